@@ -1,0 +1,70 @@
+# Builds Shoal into $(BUILD)/bin. Sources are found by where they lie; docs/architecture.md has
+# the rules.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+all:
+
+include mk/dependencies.mk
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
+    -Wwrite-strings -Wformat=2 -Wundef -Wvla
+COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. -fopenmp $(WARNINGS) $(DEPENDENCY_CFLAGS) $(CPPFLAGS) \
+    $(CFLAGS)
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+KERNEL_CFLAGS ?= -O3
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
+
+# Each kernels/WORKLOAD/NAME.c is a variant; what variants share lies in folders below them.
+WORKLOADS := $(patsubst kernels/%/,%,$(wildcard kernels/*/))
+KERNEL_OBJECTS := $(call objects,kernels/*/*.c kernels/*/*/*.c) \
+    $(WORKLOADS:%=$(BUILD)/gen/%_variants.o)
+-include $(wildcard kernels/*/build.mk)
+
+# Each drivers/NAME.c or drivers/NAME/ is the program shoal-NAME, but for these.
+DRIVER_LIBRARIES := harness terminal
+PROGRAM_NAMES := $(filter-out shoal $(DRIVER_LIBRARIES) $(UNBUILT_PROGRAMS), \
+    $(sort $(basename $(notdir $(wildcard drivers/*.c) $(patsubst %/,%,$(wildcard drivers/*/))))))
+PROGRAMS := $(PROGRAM_NAMES:%=$(BUILD)/bin/shoal-%) \
+    $(if $(wildcard drivers/shoal/main.c),$(BUILD)/bin/shoal)
+
+EMBEDDED := $(sort $(wildcard analysis/charts/*.gp analysis/*/*.css configs/*.ini))
+LIBRARY_OBJECTS := $(KERNEL_OBJECTS) $(BUILD)/gen/embedded.o $(BUILD)/gen/build_facts.o \
+    $(call objects,common/*.c common/*/*.c jobs/*.c jobs/*/*.c analysis/*.c analysis/*/*.c) \
+    $(call objects,$(patsubst %,drivers/%/*.c,$(filter-out $(UNBUILT_PROGRAMS),$(DRIVER_LIBRARIES))))
+LIBRARY := $(BUILD)/libshoal.a
+
+all: $(PROGRAMS)
+
+$(BUILD)/bin/shoal: $(call objects,drivers/shoal/*.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(DEPENDENCY_LIBS) -o $@
+
+$(BUILD)/bin/shoal-%: $$(call objects,drivers/$$*.c drivers/$$*/*.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(DEPENDENCY_LIBS) -o $@
+
+# A thin archive keeps paths, so objects of one name from two folders can both be in it.
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) rcsT $@ $^
+
+$(BUILD)/obj/kernels/%.o: OBJECT_CFLAGS += $(KERNEL_CFLAGS)
+$(BUILD)/obj/%.o: %.c $(BUILD)/gen/flags
+	@mkdir -p $(@D)
+	$(COMPILE) $(OBJECT_CFLAGS) -MMD -MP -c $< -o $@
+
+include mk/generated.mk
+include mk/tests.mk
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

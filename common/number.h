@@ -1,0 +1,27 @@
+/* Numbers to and from text, the same in every locale. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A finite decimal number and nothing else. */
+bool number_parse_real(const char *text, double *value);
+
+/* A whole number, exactly: 1000, 1e3, 1k, 1.5M, 64Ki, 0xff. */
+bool number_parse_count(const char *text, uint64_t *value);
+
+/* Seconds, from 30, 30s, 250ms, 5m, 2h, 1d. */
+bool number_parse_duration(const char *text, double *seconds);
+
+/* Returned by value, so that `number_real(x).text` serves as an argument. */
+struct number_text {
+    char text[40];
+};
+
+/* The shortest text that reads back the same. */
+struct number_text number_real(double value);
+
+/* For people, to three digits: "1.25 ms", "3.40 GiB". */
+struct number_text number_duration(double seconds);
+struct number_text number_bytes(double bytes);

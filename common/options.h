@@ -1,0 +1,68 @@
+/* Option tables: one row per key drives parsing, bounds, help, CSV columns and the reference. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* Every value has one canonical text, and that is what records and files hold. */
+enum option_type {
+    OPTION_COUNT,    /* 64k, 1e6, 64Ki -> decimal digits, up to 2^64 - 1 */
+    OPTION_REAL,     /* 0.50, 2% -> the shortest text that reads back the same */
+    OPTION_DURATION, /* 30s, 5m -> seconds, as a real */
+    OPTION_FLAG,     /* yes, no */
+    OPTION_CHOICE,   /* one of `choices`, in any case -> as spelled there */
+    OPTION_TEXT,
+};
+
+enum role {
+    ROLE_PROBLEM,   /* changes the answer */
+    ROLE_METHOD,    /* must not change the answer */
+    ROLE_RESOURCE,  /* processors and binding */
+    ROLE_MEASURING, /* no part of a point's identity */
+    ROLE_OUTPUT,    /* likewise */
+    ROLE_METRIC,    /* not a key but something measured */
+};
+
+enum option_shape {
+    SHAPE_SWEEPABLE, /* each value of a list makes a point */
+    SHAPE_SINGLE,    /* one value */
+    SHAPE_LIST,      /* the whole list is one value, canonically joined by commas */
+    SHAPE_PHRASE,    /* the line up to a comment, with no lists */
+    SHAPE_RAW,       /* the rest of the line, with no lists and no comments */
+};
+
+/* A table ends with a row that has no name. */
+struct option_spec {
+    const char *name; /* one that ends in a dot, like "env.", is a family of keys */
+    enum option_type type;
+    enum role role;
+    enum option_shape shape;
+    const char *fallback; /* the default, in canonical form; NULL leaves the key unset */
+    double min, max;      /* of numbers, inclusive; a max of 0 means no limit */
+    const char *choices;  /* "a|b|c"; for a number, the words that may replace it: "auto" */
+    const char *unit;     /* for axes: "cells", "generations" */
+    const char *help;
+    bool shorthand; /* only stands for other keys, so it does not tell problems apart */
+    bool grows;     /* weak scaling changes it with the processor count */
+    bool charted;   /* a metric that gets a chart of its own */
+};
+
+const char *role_name(enum role role);
+bool role_from_name(const char *name, enum role *role);
+
+/* Whether keys of this role tell points apart. */
+static inline bool role_identifies(enum role role) {
+    return role <= ROLE_RESOURCE;
+}
+
+/* The row for a key, or NULL. */
+const struct option_spec *options_find(const struct option_spec *table, const char *key);
+
+/* One value in canonical form, or NULL and the cause, which names the key but no place. */
+char *option_parse(const struct option_spec *spec, const char *text, GError **error);
+
+/* A line or two for each row: name, values, default and help. */
+void options_print_help(const struct option_spec *table, FILE *out);
+void options_print_markdown(const struct option_spec *table, FILE *out);

@@ -1,0 +1,31 @@
+/* The median of launches, its exact interval, and when there are launches enough. */
+#pragma once
+
+#include "common/record.h"
+
+/* Fewer samples than this admit no distribution-free 95% interval. */
+enum { SAMPLING_FEWEST = 6 };
+
+struct estimate {
+    double median;
+    double low, high; /* the 95% interval; NaN below SAMPLING_FEWEST samples */
+};
+
+/* Both sort the samples. With none, everything is NaN. */
+double sampling_median(double *samples, size_t count);
+struct estimate sampling_estimate(double *samples, size_t count);
+
+struct stopping_rule {
+    uint64_t rounds;  /* 0 is auto */
+    double precision; /* how far the interval may reach from the median, as a share of it */
+    double budget;    /* seconds of launches */
+};
+
+/* From the keys `rounds`, `precision` and `budget`. */
+struct stopping_rule sampling_rule(const struct record *values);
+
+bool sampling_is_precise(struct estimate estimate, double precision);
+
+/* Whether a point with these samples, whose launches took `spent` seconds, is finished. */
+bool sampling_is_enough(const struct stopping_rule *rule, double *samples, size_t count,
+                        double spent);

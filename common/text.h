@@ -1,0 +1,23 @@
+/* Text as people save and type it. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* UTF-8 without a byte-order mark, from UTF-8, UTF-16 or, failing those, Windows-1252, which is
+ * said on stderr. `name` is the file, for messages. NULL for what is not text. */
+char *text_decode(const char *name, const char *bytes, size_t length, GError **error);
+
+/* Reads and decodes a file or pipe, and refuses one of more than `limit` bytes. */
+char *text_read_file(const char *path, uint64_t limit, GError **error);
+
+/* Replaces a file so that it appears whole or not at all. */
+bool text_write_file(const char *path, const char *text, size_t length, GError **error);
+
+/* `; did you mean "threads"?` for the candidate nearest to `word`, or the candidates themselves if
+ * none is near and they are few, or "". The candidates end with NULL. */
+char *text_suggest(const char *word, const char *const *candidates);
+
+/* The text with control characters escaped, fit for one line of a terminal or a script. */
+char *text_one_line(const char *text);

@@ -1,0 +1,14 @@
+/* The subcommands of `shoal`. Each gets its own name as argv[0] and returns the exit code. */
+#pragma once
+
+int command_run(int argc, char **argv);
+int command_plan(int argc, char **argv);
+int command_submit(int argc, char **argv);
+int command_work(int argc, char **argv);
+int command_status(int argc, char **argv);
+int command_cancel(int argc, char **argv);
+int command_report(int argc, char **argv);
+int command_compare(int argc, char **argv);
+int command_list(int argc, char **argv);
+int command_doctor(int argc, char **argv);
+int command_init(int argc, char **argv);

@@ -1,0 +1,21 @@
+# Sources that the build writes: variant registries, embedded files and facts about the build.
+
+# Replaces the target with what a command prints only if that differs, so nothing rebuilds in vain.
+refresh = @mkdir -p $(@D) && { $(1); } >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+quoted = '$(subst ','\'',$(1))'
+
+$(BUILD)/gen/flags: FORCE
+	$(call refresh,echo $(call quoted,$(COMPILE) $(KERNEL_CFLAGS) $(LDFLAGS) $(DEPENDENCY_LIBS)))
+
+$(BUILD)/gen/%_variants.c: FORCE
+	$(call refresh,mk/generate.sh registry $* $(sort $(basename $(notdir $(wildcard kernels/$*/*.c)))))
+
+$(BUILD)/gen/embedded.c: FORCE
+	$(call refresh,mk/generate.sh embedded $(EMBEDDED))
+
+$(BUILD)/gen/build_facts.c: FORCE
+	$(call refresh,mk/generate.sh facts $(VERSION) $(call quoted,$(CC)) \
+	    $(call quoted,$(CFLAGS); kernels $(KERNEL_CFLAGS)) $(call quoted,$(MPI_CFLAGS)))
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/gen/flags
+	$(COMPILE) -MMD -MP -c $< -o $@
