@@ -9,17 +9,21 @@ CFLAGS ?= -O2 -g
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
 all:
 
 include mk/dependencies.mk
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
     -Wwrite-strings -Wformat=2 -Wundef -Wvla
-COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -I. -fopenmp $(WARNINGS) $(DEPENDENCY_CFLAGS) $(CPPFLAGS) \
-    $(CFLAGS)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -I. -fopenmp $(WARNINGS) $(DEPENDENCY_CFLAGS) $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CFLAGS)
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 KERNEL_CFLAGS ?= -O3
 
+# Starts a recipe: makes the target's folder and prints one short line, or with V=1 the command.
+step = @mkdir -p $(@D) && $(if $(V),set -x,echo '$(1) $(or $(2),$@)') &&
+quoted = '$(subst ','\'',$(1))'
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 
 # Each kernels/WORKLOAD/NAME.c is a variant; what variants share lies in folders below them.
@@ -44,12 +48,10 @@ LIBRARY := $(BUILD)/libshoal.a
 all: $(PROGRAMS)
 
 $(BUILD)/bin/shoal: $(call objects,drivers/shoal/*.c) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) $^ $(DEPENDENCY_LIBS) -o $@
+	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
 $(BUILD)/bin/shoal-%: $$(call objects,drivers/$$*.c drivers/$$*/*.c) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) $^ $(DEPENDENCY_LIBS) -o $@
+	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
 # A thin archive keeps paths, so objects of one name from two folders can both be in it.
 $(LIBRARY): $(LIBRARY_OBJECTS)
@@ -58,11 +60,9 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 
 $(BUILD)/obj/kernels/%.o: OBJECT_CFLAGS += $(KERNEL_CFLAGS)
 $(BUILD)/obj/%.o: %.c $(BUILD)/gen/flags
-	@mkdir -p $(@D)
-	$(COMPILE) $(OBJECT_CFLAGS) -MMD -MP -c $< -o $@
+	$(call step,compile,$<) $(COMPILE) $(OBJECT_CFLAGS) -MMD -MP -c $< -o $@
 
-include mk/generated.mk
-include mk/tests.mk
+include $(filter-out $(MAKEFILE_LIST),$(sort $(wildcard mk/*.mk)))
 
 clean:
 	rm -rf $(BUILD)

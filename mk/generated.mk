@@ -2,7 +2,6 @@
 
 # Replaces the target with what a command prints only if that differs, so nothing rebuilds in vain.
 refresh = @mkdir -p $(@D) && { $(1); } >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
-quoted = '$(subst ','\'',$(1))'
 
 $(BUILD)/gen/flags: FORCE
 	$(call refresh,echo $(call quoted,$(COMPILE) $(KERNEL_CFLAGS) $(LDFLAGS) $(DEPENDENCY_LIBS)))
@@ -18,4 +17,4 @@ $(BUILD)/gen/build_facts.c: FORCE
 	    $(call quoted,$(CFLAGS); kernels $(KERNEL_CFLAGS)) $(call quoted,$(MPI_CFLAGS)))
 
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/gen/flags
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(call step,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@

@@ -1,6 +1,15 @@
-# Builds and runs the tests. Each tests/unit/NAME.c is a GLib test program.
+# make test [ONLY='WORD...']: the tests, or those whose path holds one of the words.
+# make test-sanitized: the unit tests under ASan and UBSan, and those of the snakes under TSan.
 
-UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
+TEST_JOBS ?= 1
+
+# A test belongs to the program that its name starts with, and is left out with it.
+UNBUILT_TESTS := $(wildcard $(UNBUILT_PROGRAMS:%=tests/*/%*))
+chosen = $(sort $(foreach file,$(filter-out $(UNBUILT_TESTS),$(wildcard $(1))), \
+    $(if $(ONLY),$(foreach word,$(ONLY),$(if $(findstring $(word),$(file)),$(file))),$(file))))
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(call chosen,tests/unit/*.c))
+BATS_TESTS := $(call chosen,tests/*/*.bats)
 TEST_SUPPORT := $(BUILD)/libsupport.a
 
 $(TEST_SUPPORT): $(call objects,tests/support/*.c)
@@ -8,10 +17,25 @@ $(TEST_SUPPORT): $(call objects,tests/support/*.c)
 	@$(AR) rcsT $@ $^
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) $^ $(DEPENDENCY_LIBS) -o $@
+	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
-.PHONY: test
-test: all $(UNIT_TESTS)
-	prove --exec '' $(UNIT_TESTS)
-	BIN=$(abspath $(BUILD))/bin bats tests/cli
+RUN_TESTS = @BIN=$(call quoted,$(abspath $(BUILD))/bin) TEST_JOBS=$(TEST_JOBS) tests/support/run.sh
+
+.PHONY: test test-unit test-sanitized test-address test-thread
+test: $(UNIT_TESTS) $(if $(BATS_TESTS),all)
+	$(RUN_TESTS) $(UNIT_TESTS) $(BATS_TESTS)
+
+test-unit: $(UNIT_TESTS)
+	$(RUN_TESTS) $^
+
+# The arguments of a make that builds with sanitizers: $(call sanitized,FOLDER,SANITIZERS)
+sanitized = BUILD=$(BUILD)/$(1) KERNEL_CFLAGS= \
+    CFLAGS='-O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$(2)'
+
+test-sanitized: test-address test-thread
+
+test-address:
+	@$(MAKE) $(call sanitized,address,address$(comma)undefined) test-unit
+
+test-thread:
+	@$(MAKE) $(call sanitized,thread,thread) test-unit ONLY=snakes

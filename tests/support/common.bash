@@ -1,0 +1,77 @@
+# For every .bats file, by `load ../support/common`: $ROOT, $BIN (also on the PATH), an empty
+# working folder for each test, and assertions about the last `run`.
+# shellcheck disable=SC2154 # bats sets status, output and stderr
+
+bats_require_minimum_version 1.5.0
+
+# shellcheck source=test-environment.bash
+. "$(dirname "${BASH_SOURCE[0]}")/test-environment.bash"
+PATH=$BIN:$PATH
+
+# A file with a setup of its own calls this first.
+enter_scratch() {
+    mkdir -p "$BATS_TEST_TMPDIR/work" && cd "$BATS_TEST_TMPDIR/work" || return
+}
+
+setup() {
+    enter_scratch
+}
+
+fail() {
+    printf '%s\n' "$@" >&2
+    return 1
+}
+
+# Skips a test that this machine cannot run. CI must be able to run them all.
+skip_or_fail() {
+    [[ -z ${CI-} ]] || fail "cannot run here, which CI does not allow: $1" || return
+    skip "$1"
+}
+
+needs() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null || skip_or_fail "$program is not installed" || return
+    done
+}
+
+assert_status() {
+    [[ $status == "$1" ]] || fail "expected exit status $1, got $status"
+}
+
+# assert_equal ACTUAL EXPECTED
+assert_equal() {
+    [[ $1 == "$2" ]] || fail "expected: $2" "     got: $1"
+}
+
+# assert_contains TEXT PART
+assert_contains() {
+    [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+}
+
+# The next four take literal text. Those on stderr need `run --separate-stderr`.
+assert_output() {
+    assert_contains "$output" "$1"
+}
+
+refute_output() {
+    [[ $output != *"$1"* ]] || fail "expected not to find: $1"
+}
+
+assert_stderr() {
+    assert_contains "$stderr" "$1"
+}
+
+refute_stderr() {
+    [[ $stderr != *"$1"* ]] || fail "expected not to find on stderr: $1"
+}
+
+# wait_until SECONDS COMMAND...: tries the command until it succeeds.
+wait_until() {
+    local seconds=$1 deadline=$((SECONDS + $1))
+    shift
+    until "$@"; do
+        ((SECONDS <= deadline)) || fail "still false after $seconds s: $*" || return
+        sleep 0.1
+    done
+}

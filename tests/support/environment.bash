@@ -1,0 +1,11 @@
+# What every test and benchmark starts from: where things are, and an MPI that will run them.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+export ROOT BIN=${BIN:-$ROOT/build/bin}
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+
+# cells FILE.csv COLUMN [KEY=VALUE...]: that column of the rows that match, a line each.
+# FILE may be - for standard input.
+cells() {
+    awk -f "$ROOT/tests/support/cells.awk" "$@"
+}

@@ -1,0 +1,61 @@
+#!/bin/bash
+# run.sh TEST...: runs GLib test programs and .bats files under prove, and ends with their total.
+# TEST_JOBS files run at once, each for at most TEST_SECONDS. FILTER picks bats tests by name.
+set -uo pipefail
+
+# shellcheck source=test-environment.bash
+. "$(dirname "$0")/test-environment.bash"
+
+start() {
+    local limit=(timeout --foreground --kill-after=20 "${TEST_SECONDS:-600}")
+    if [[ $1 == *.bats ]]; then
+        "${limit[@]}" bats --tap --print-output-on-failure ${FILTER:+--filter "$FILTER"} "$1"
+    else
+        # MPI libraries never free what they allocate at their start.
+        ! grep -q MPI_Init "$1" || export ASAN_OPTIONS=detect_leaks=0
+        UBSAN_OPTIONS=print_stacktrace=1 "${limit[@]}" "$1" --tap
+    fi
+}
+
+# Passes one file's TAP on to prove, and notes its counts. A file that ends badly is a failure even
+# if no test says so. GLib bails out at a failed assertion, which would stop the other files too.
+run_one() {
+    { start "$1" </dev/null; printf '\nexit %d\n' $?; } | awk -v tally="$TALLY" '
+        /^exit [0-9]+$/ { status = $2; next }
+        /^1\.\.[0-9]+/ { planned = substr($1, 4) + 0; has_plan = 1 }
+        /^ok / { if (tolower($0) ~ /# skip/) { skipped++; print >>(tally ".skips") } else passed++ }
+        /^not ok / { failed++ }
+        /^Bail out!/ { $0 = "# " $0 }
+        /^# (random seed|Start of|End of|GLib.*DEBUG)/ || !NF { next }
+        { print; fflush() }
+        END {
+            if (!failed && (status || !has_plan || planned != passed + skipped))
+                failed = 1
+            print passed + 0, failed + 0, skipped + 0 >>tally
+            exit status
+        }'
+}
+
+if [[ ${1-} == --one ]]; then
+    run_one "$2"
+    exit
+fi
+
+if (($# == 0)); then
+    echo "$0: no test was chosen" >&2
+    exit 2
+fi
+
+folder=$(mktemp -d) || exit
+trap 'rm -rf "$folder"' EXIT
+export TALLY=$folder/tally
+touch "$TALLY" "$TALLY.skips"
+
+prove --norc --timer --failures --comments --jobs "${TEST_JOBS:-1}" --exec "$0 --one" "$@"
+status=$?
+sed 's/^ok [0-9]* /skipped: /' "$TALLY.skips"
+awk '{ passed += $1; failed += $2; skipped += $3 }
+    END {
+        printf "%d passed, %d failed%s\n", passed, failed, skipped ? ", " skipped " skipped" : ""
+        exit failed > 0
+    }' "$TALLY" && exit "$status"
