@@ -12,6 +12,9 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(call chosen,tests/uni
 BATS_TESTS := $(call chosen,tests/*/*.bats)
 TEST_SUPPORT := $(BUILD)/libsupport.a
 
+# GLib's assertions convert between integer types.
+$(BUILD)/obj/tests/%.o $(BUILD)/lint/tests/%.ok: OBJECT_CFLAGS += -Wno-conversion -Wno-sign-conversion
+
 $(TEST_SUPPORT): $(call objects,tests/support/*.c)
 	@mkdir -p $(@D) && rm -f $@
 	@$(AR) rcsT $@ $^
