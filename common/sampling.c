@@ -6,6 +6,8 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
+static const double RISK = 0.05, STOPPING_RISK = 0.01;
+
 double sampling_median(double *samples, size_t count) {
     if (count == 0)
         return NAN;
@@ -28,14 +30,17 @@ static size_t interval_rank(size_t count, double risk) {
     return low;
 }
 
-struct estimate sampling_estimate(double *samples, size_t count) {
+static struct estimate estimate_at_rank(double *samples, size_t count, size_t rank) {
     struct estimate estimate = {sampling_median(samples, count), NAN, NAN};
-    size_t rank = interval_rank(count, 0.05);
     if (rank > 0) {
         estimate.low = samples[rank - 1];
         estimate.high = samples[count - rank];
     }
     return estimate;
+}
+
+struct estimate sampling_estimate(double *samples, size_t count) {
+    return estimate_at_rank(samples, count, interval_rank(count, RISK));
 }
 
 struct stopping_rule sampling_rule(const struct record *values) {
@@ -49,12 +54,22 @@ bool sampling_is_precise(struct estimate estimate, double precision) {
     return estimate.median - estimate.low <= reach && estimate.high - estimate.median <= reach;
 }
 
+/* To stop at the first narrow interval is to pick those that are narrow by luck, and they miss the
+ * median up to 9% of the time. So we look only at the counts whose interval has the most coverage
+ * to spare (6, 8, 11, 14, 16, ...: the last before it steps inwards), and ask that the wider 99%
+ * interval be narrow too. */
+static bool may_stop_early(double *samples, size_t count, double precision) {
+    if (count > SAMPLING_FEWEST && interval_rank(count, RISK) == interval_rank(count + 1, RISK))
+        return false;
+    size_t rank = interval_rank(count, STOPPING_RISK);
+    return sampling_is_precise(estimate_at_rank(samples, count, MAX(rank, 1)), precision);
+}
+
 bool sampling_is_enough(const struct stopping_rule *rule, double *samples, size_t count,
                         double spent) {
     if (rule->rounds > 0)
         return count >= rule->rounds;
     if (count < SAMPLING_FEWEST)
         return false;
-    return !(spent < rule->budget) ||
-           sampling_is_precise(sampling_estimate(samples, count), rule->precision);
+    return !(spent < rule->budget) || may_stop_early(samples, count, rule->precision);
 }
