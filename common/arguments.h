@@ -14,3 +14,6 @@ struct record *arguments_parse(const char *const *arguments,
 struct record *arguments_parse_point(const char *const *arguments, const char *workload,
                                      const struct option_spec *const *tables, uint64_t max_cores,
                                      GError **error);
+
+/* Whether an argument names a sweep file rather than setting a key. */
+bool arguments_is_file(const char *argument);

@@ -19,6 +19,8 @@ struct number_text {
     char text[40];
 };
 
+struct number_text number_count(uint64_t value);
+
 /* The shortest text that reads back the same. */
 struct number_text number_real(double value);
 

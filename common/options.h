@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "common/record.h"
+
 /* Every value has one canonical text, and that is what records and files hold. */
 enum option_type {
     OPTION_COUNT,    /* 64k, 1e6, 64Ki -> decimal digits, up to 2^64 - 1 */
@@ -59,6 +61,14 @@ static inline bool role_identifies(enum role role) {
 
 /* The row for a key, or NULL. */
 const struct option_spec *options_find(const struct option_spec *table, const char *key);
+
+/* These take a NULL-terminated list of tables, and pass over metrics. */
+const struct option_spec *options_find_key(const struct option_spec *const *tables,
+                                           const char *key);
+char *options_suggest(const struct option_spec *const *tables, const char *key);
+void options_fill_defaults(const struct option_spec *const *tables, struct record *values);
+
+bool option_is_family(const struct option_spec *spec);
 
 /* One value in canonical form, or NULL and the cause, which names the key but no place. */
 char *option_parse(const struct option_spec *spec, const char *text, GError **error);

@@ -48,7 +48,8 @@ struct repetition {
 
 /* One start of the program. Only a launch that is ok has repetitions. */
 struct launch {
-    uint32_t round; /* from 1 */
+    uint32_t round;   /* from 1 */
+    uint32_t attempt; /* its place among the point's launches, failed ones included */
     enum status status;
     double elapsed;       /* wall seconds, start-up included */
     GArray *repetitions;  /* struct repetition */
@@ -86,6 +87,9 @@ enum status point_status(const struct point *point);
 
 /* NULL if there is none. */
 const struct launch *point_last_launch(const struct point *point);
+
+/* How many of its launches are ok. */
+uint32_t point_rounds(const struct point *point);
 
 /* The samples of the launches that are ok, as an array of double. */
 GArray *point_samples(const struct point *point);

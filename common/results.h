@@ -5,6 +5,8 @@
 
 enum { RESULTS_FORMAT = 1 };
 
+#define RESULTS_JOURNALS "launches"
+
 struct results {
     char *folder;
     GPtrArray *experiments; /* struct experiment */
@@ -30,6 +32,13 @@ bool results_exist(const char *folder);
 
 /* Reads the points and every finished launch, and verifies checksums. Safe while jobs write. */
 struct results *results_load(const char *folder, GError **error);
+
+/* The steps of that, for those who write: the catalogue lies between them. */
+bool results_check_format(const char *folder, GError **error);
+bool results_read_launches(struct results *results, GError **error);
+
+/* Makes an existing folder a results folder. */
+bool results_mark(const char *folder, GError **error);
 
 /* Takes a point, whose id is set, and adds it to its experiment too. */
 void results_add_point(struct results *results, struct point *point);

@@ -1,0 +1,124 @@
+/* What this process may use of the machine that it runs on. */
+#include "common/machine.h"
+
+#include <glib.h>
+#include <hwloc.h>
+#include <math.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "common/number.h"
+
+/* The rest of the first line that starts with `name`, from a file of "name: value" lines. */
+static char *read_field(const char *path, const char *name) {
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return NULL;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, name)) {
+            const char *value = *line + strlen(name);
+            return g_strdup(value + strspn(value, " \t:"));
+        }
+    }
+    return NULL;
+}
+
+static double read_limit(const char *path, const char *name) {
+    g_autofree char *text = read_field(path, name);
+    return text && g_ascii_isdigit(*text) ? g_ascii_strtod(text, NULL) : INFINITY;
+}
+
+/* The tightest limit on the way from a cgroup to the root. */
+static double cgroup_limit(const char *mount, const char *group, const char *file) {
+    double limit = INFINITY;
+    g_autofree char *folder = g_strconcat(mount, group, NULL);
+    for (char *cut = folder + strlen(folder); cut >= folder + strlen(mount);
+         cut = strrchr(folder, '/')) {
+        *cut = '\0';
+        g_autofree char *path = g_build_filename(folder, file, NULL);
+        limit = fmin(limit, read_limit(path, ""));
+    }
+    return limit;
+}
+
+static double cgroups_limit(void) {
+    g_autofree char *text = NULL;
+    g_auto(GStrv) lines = g_strsplit(
+        g_file_get_contents("/proc/self/cgroup", &text, NULL, NULL) ? text : "", "\n", -1);
+    double limit = INFINITY;
+    for (char **line = lines; *line; line++) {
+        const char *version_1 = strstr(*line, ":memory:");
+        if (g_str_has_prefix(*line, "0::"))
+            limit =
+                fmin(limit, cgroup_limit("/sys/fs/cgroup", *line + strlen("0::"), "memory.max"));
+        else if (version_1)
+            limit =
+                fmin(limit, cgroup_limit("/sys/fs/cgroup/memory", version_1 + strlen(":memory:"),
+                                         "memory.limit_in_bytes"));
+    }
+    return limit;
+}
+
+double machine_memory(void) {
+    double bytes = fmin(read_limit("/proc/meminfo", "MemAvailable") * 1024, cgroups_limit());
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+        bytes = fmin(bytes, (double)space.rlim_cur);
+    return bytes;
+}
+
+static hwloc_topology_t load_topology(void) {
+    hwloc_topology_t topology = NULL;
+    if (hwloc_topology_init(&topology) != 0 || hwloc_topology_load(topology) != 0)
+        g_error("hwloc cannot read this machine's topology");
+    return topology;
+}
+
+uint32_t machine_cores(bool smt) {
+    hwloc_topology_t topology = load_topology();
+    hwloc_cpuset_t ours = hwloc_bitmap_alloc();
+    if (hwloc_get_cpubind(topology, ours, HWLOC_CPUBIND_PROCESS) == 0)
+        hwloc_topology_restrict(topology, ours, 0);
+    const int threads = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
+    const int cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
+    hwloc_bitmap_free(ours);
+    hwloc_topology_destroy(topology);
+    return (uint32_t)(smt || cores <= 0 ? threads : cores);
+}
+
+char *machine_cpu(void) {
+    char *model = read_field("/proc/cpuinfo", "model name");
+    if (model)
+        return model;
+    /* Arm names a CPU by number. */
+    g_autofree char *part = read_field("/proc/cpuinfo", "CPU part");
+    struct utsname system;
+    return g_strjoin(" part ", uname(&system) == 0 ? system.machine : "unknown", part, NULL);
+}
+
+char *machine_topology(void) {
+    static const struct {
+        hwloc_obj_type_t type;
+        const char *name;
+    } parts[] = {{HWLOC_OBJ_PACKAGE, "package"}, {HWLOC_OBJ_NUMANODE, "NUMA node"},
+                 {HWLOC_OBJ_CORE, "core"},       {HWLOC_OBJ_PU, "hardware thread"},
+                 {HWLOC_OBJ_L1CACHE, "L1"},      {HWLOC_OBJ_L2CACHE, "L2"},
+                 {HWLOC_OBJ_L3CACHE, "L3"}};
+    hwloc_topology_t topology = load_topology();
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        const struct hwloc_obj *first = hwloc_get_obj_by_type(topology, parts[i].type, 0);
+        const int count = hwloc_get_nbobjs_by_type(topology, parts[i].type);
+        if (first && hwloc_obj_type_is_cache(parts[i].type))
+            g_string_append_printf(text, "%d %s of %s, ", count, parts[i].name,
+                                   number_bytes((double)first->attr->cache.size).text);
+        else if (first)
+            g_string_append_printf(text, "%d %s%s, ", count, parts[i].name, count == 1 ? "" : "s");
+    }
+    g_string_append_printf(text, "%s of memory",
+                           number_bytes((double)hwloc_get_root_obj(topology)->total_memory).text);
+    hwloc_topology_destroy(topology);
+    return g_string_free(text, false);
+}

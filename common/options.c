@@ -1,0 +1,197 @@
+/* Option tables: finding a key's row, checking a value against it, and printing it. */
+#include "common/options.h"
+
+#include <string.h>
+
+#include "common/error.h"
+#include "common/number.h"
+#include "common/text.h"
+
+static const char *const role_names[] = {"problem",   "method", "resource",
+                                         "measuring", "output", "metric"};
+
+const char *role_name(enum role role) {
+    return role_names[role];
+}
+
+bool role_from_name(const char *name, enum role *role) {
+    for (size_t i = 0; i < G_N_ELEMENTS(role_names); i++) {
+        if (strcmp(name, role_names[i]) == 0) {
+            *role = (enum role)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool option_is_family(const struct option_spec *spec) {
+    return g_str_has_suffix(spec->name, ".");
+}
+
+const struct option_spec *options_find(const struct option_spec *table, const char *key) {
+    for (const struct option_spec *spec = table; spec->name; spec++) {
+        if (option_is_family(spec) ? g_str_has_prefix(key, spec->name) && key[strlen(spec->name)]
+                                   : strcmp(key, spec->name) == 0)
+            return spec;
+    }
+    return NULL;
+}
+
+const struct option_spec *options_find_key(const struct option_spec *const *tables,
+                                           const char *key) {
+    for (; *tables; tables++) {
+        const struct option_spec *spec = options_find(*tables, key);
+        if (spec && spec->role != ROLE_METRIC)
+            return spec;
+    }
+    return NULL;
+}
+
+char *options_suggest(const struct option_spec *const *tables, const char *key) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    const char *dot = strchr(key, '.');
+    for (; *tables; tables++)
+        for (const struct option_spec *spec = *tables; spec->name; spec++)
+            if (spec->role != ROLE_METRIC)
+                g_ptr_array_add(
+                    names,
+                    g_strconcat(spec->name, option_is_family(spec) && dot ? dot + 1 : "", NULL));
+    g_ptr_array_add(names, NULL);
+    return text_suggest(key, (const char *const *)names->pdata);
+}
+
+void options_fill_defaults(const struct option_spec *const *tables, struct record *values) {
+    for (; *tables; tables++)
+        for (const struct option_spec *spec = *tables; spec->name; spec++)
+            if (spec->fallback && !record_get(values, spec->name))
+                record_set(values, spec->name, spec->fallback);
+}
+
+/* "3 to 31", "at least 3" or "". */
+static char *bounds_text(const struct option_spec *spec) {
+    if (spec->max != 0)
+        return g_strdup_printf("%s to %s", number_real(spec->min).text,
+                               number_real(spec->max).text);
+    return spec->min != 0 ? g_strdup_printf("at least %s", number_real(spec->min).text)
+                          : g_strdup("");
+}
+
+static const char *const type_names[] = {
+    [OPTION_COUNT] = "a whole number", [OPTION_REAL] = "a number", [OPTION_DURATION] = "a duration",
+    [OPTION_FLAG] = "yes or no",       [OPTION_CHOICE] = "",       [OPTION_TEXT] = "text",
+};
+
+/* What a key takes, in words: "a whole number, at least 1, or auto". */
+static char *values_text(const struct option_spec *spec) {
+    GString *text = g_string_new(type_names[spec->type]);
+    g_autofree char *bounds = bounds_text(spec);
+    if (*bounds)
+        g_string_append_printf(text, ", %s", bounds);
+    g_auto(GStrv) words = g_strsplit(spec->choices ? spec->choices : "", "|", -1);
+    for (char **word = words; *word; word++)
+        g_string_append_printf(text, "%s%s", !text->len ? "" : word[1] ? ", " : " or ", *word);
+    return g_string_free(text, false);
+}
+
+static bool parse_share(const char *text, double *value) {
+    if (!g_str_has_suffix(text, "%"))
+        return number_parse_real(text, value);
+    g_autofree char *digits = g_strchomp(g_strndup(text, strlen(text) - 1));
+    if (!number_parse_real(digits, value))
+        return false;
+    *value /= 100;
+    return true;
+}
+
+static char *parse_number(const struct option_spec *spec, const char *text) {
+    uint64_t count = 0;
+    double real = 0;
+    if (!(spec->type == OPTION_COUNT  ? number_parse_count(text, &count)
+          : spec->type == OPTION_REAL ? parse_share(text, &real)
+                                      : number_parse_duration(text, &real)))
+        return NULL;
+    if (spec->type == OPTION_COUNT)
+        real = (double)count;
+    if (real < spec->min || (spec->max != 0 && real > spec->max))
+        return NULL;
+    return g_strdup(spec->type == OPTION_COUNT ? number_count(count).text : number_real(real).text);
+}
+
+static char *parse_flag(const char *text) {
+    static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            return g_strdup(words[i % 2]);
+    return NULL;
+}
+
+/* 1.000 is one in some countries and a thousand in others. */
+static bool has_thousands_point(const char *text) {
+    const char *point = strchr(text, '.');
+    return point && strspn(point + 1, "0123456789") == 3 && (!point[4] || point[4] == '.');
+}
+
+char *option_parse(const struct option_spec *spec, const char *text, GError **error) {
+    g_auto(GStrv) words = g_strsplit(spec->choices ? spec->choices : "", "|", -1);
+    for (char **word = words; *word; word++)
+        if (g_ascii_strcasecmp(text, *word) == 0)
+            return g_strdup(*word);
+    if (spec->type == OPTION_TEXT && g_utf8_validate(text, -1, NULL))
+        return g_strdup(text);
+
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *shown = text_one_line(valid);
+    if (spec->type == OPTION_TEXT) {
+        bad_input(error, "%s must be UTF-8, which \"%s\" is not", spec->name, shown);
+    } else if (spec->type == OPTION_CHOICE) {
+        g_autofree char *hint = text_suggest(text, (const char *const *)words);
+        bad_input(error, "unknown %s \"%s\"%s", spec->name, shown, hint);
+    } else if (spec->type == OPTION_COUNT && has_thousands_point(text)) {
+        bad_input(error, "%s \"%s\" is ambiguous; write a whole number without separators",
+                  spec->name, shown);
+    } else {
+        char *value = spec->type == OPTION_FLAG ? parse_flag(text) : parse_number(spec, text);
+        if (value)
+            return value;
+        g_autofree char *expected = values_text(spec);
+        bad_input(error, "%s must be %s, not \"%s\"", spec->name, expected, shown);
+    }
+    return NULL;
+}
+
+static char *default_text(const struct option_spec *spec) {
+    double seconds = 0;
+    const bool has_unit =
+        spec->type == OPTION_DURATION && number_parse_real(spec->fallback, &seconds);
+    return g_strconcat(spec->fallback, has_unit ? "s" : "", NULL);
+}
+
+void options_print_help(const struct option_spec *table, FILE *out) {
+    for (const struct option_spec *spec = table; spec->name; spec++) {
+        g_autofree char *name = g_strconcat(spec->name, option_is_family(spec) ? "NAME" : "", NULL);
+        fprintf(out, "  %-19s %s\n", name, spec->help ? spec->help : "");
+        if (spec->role == ROLE_METRIC || (spec->type == OPTION_TEXT && !spec->fallback))
+            continue;
+        g_autofree char *values = values_text(spec);
+        g_autofree char *fallback = spec->fallback ? default_text(spec) : NULL;
+        fprintf(out, "  %-19s   (%s%s%s%s)\n", "", spec->shape == SHAPE_LIST ? "a list, each " : "",
+                values, fallback ? "; default " : "", fallback ? fallback : "");
+    }
+}
+
+void options_print_markdown(const struct option_spec *table, FILE *out) {
+    static const char *const shapes[] = {
+        [SHAPE_SWEEPABLE] = "",         [SHAPE_SINGLE] = " (one value)", [SHAPE_LIST] = " (a list)",
+        [SHAPE_PHRASE] = " (no lists)", [SHAPE_RAW] = " (raw)",
+    };
+    fputs("| key | values | default | role | meaning |\n|---|---|---|---|---|\n", out);
+    for (const struct option_spec *spec = table; spec->name; spec++) {
+        const bool is_key = spec->role != ROLE_METRIC;
+        g_autofree char *values =
+            is_key ? values_text(spec) : g_strdup(spec->unit ? spec->unit : "");
+        g_autofree char *fallback = spec->fallback ? default_text(spec) : g_strdup("");
+        fprintf(out, "| `%s%s` | %s%s | %s | %s | %s |\n", spec->name,
+                option_is_family(spec) ? "NAME" : "", values, is_key ? shapes[spec->shape] : "",
+                fallback, role_name(spec->role), spec->help ? spec->help : "");
+    }
+}

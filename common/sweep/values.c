@@ -1,0 +1,150 @@
+/* The lists that a key's text stands for. */
+#include "common/sweep/values.h"
+
+#include <string.h>
+
+#include "common/error.h"
+#include "common/number.h"
+#include "common/sweep/range.h"
+
+#define BLANKS " \t"
+#define DIGITS "0123456789"
+
+static bool is_numeric(const struct option_spec *spec) {
+    return spec->type == OPTION_COUNT || spec->type == OPTION_REAL || spec->type == OPTION_DURATION;
+}
+
+/* A comma between digits may part a list, group thousands or be a decimal sign. 64,128,256 can
+ * only be a list. 1,000 and 0,5 cannot be told, nor can "1,500, 2,500" with its two kinds. */
+static bool check_commas(const struct option_spec *spec, const char *text, GError **error) {
+    if (strpbrk(text, "\"'") || (!is_numeric(spec) && text[strspn(text, DIGITS ", ")]))
+        return true;
+    const bool has_spaced_comma = strstr(text, ", "), has_point = strchr(text, '.');
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+        const size_t digits = strspn(comma + 1, DIGITS);
+        if (comma == text || !g_ascii_isdigit(comma[-1]) || digits == 0)
+            continue;
+        if (digits == 3 && (comma[1] == '0' || has_spaced_comma))
+            return bad_input(error,
+                             "\"%s\" is ambiguous; write numbers without thousands "
+                             "separators, and a space after each comma of a list",
+                             text);
+        if ((spec->type == OPTION_REAL || spec->type == OPTION_DURATION) && !has_point)
+            return bad_input(error,
+                             "\"%s\" is ambiguous; write decimals with a point, and a space "
+                             "after each comma of a list",
+                             text);
+    }
+    return true;
+}
+
+static bool add_one(const struct option_spec *spec, const char *item, GPtrArray *values,
+                    GError **error) {
+    if (values->len >= POINT_LIMIT)
+        return bad_input(error, "the list is past the limit of %d points", POINT_LIMIT);
+    char *value = option_parse(spec, item, error);
+    if (value)
+        g_ptr_array_add(values, value);
+    return value;
+}
+
+static bool add_all_choices(const struct option_spec *spec, GPtrArray *values, GError **error) {
+    g_auto(GStrv) choices = g_strsplit(spec->choices, "|", -1);
+    for (char **choice = choices; *choice; choice++)
+        if (!add_one(spec, *choice, values, error))
+            return false;
+    return true;
+}
+
+/* Whether an item is several valid values with only blanks between them. */
+static bool lacks_commas(const struct option_spec *spec, const char *item) {
+    if (spec->type == OPTION_TEXT || !strpbrk(item, BLANKS))
+        return false;
+    g_auto(GStrv) words = g_strsplit_set(item, BLANKS, -1);
+    for (char **word = words; *word; word++) {
+        g_autofree char *value = **word ? option_parse(spec, *word, NULL) : NULL;
+        if (**word && !value && !(is_numeric(spec) && !(*word)[strspn(*word, DIGITS)]))
+            return false;
+    }
+    return true;
+}
+
+static bool add_item(const struct option_spec *spec, const char *item, uint64_t max,
+                     GPtrArray *values, GError **error) {
+    if (!*item)
+        return bad_input(error, "a comma has no value before it");
+    if (range_is_meant(spec, item))
+        return range_expand(spec, item, max, POINT_LIMIT, values, error);
+    if (max && g_ascii_strcasecmp(item, "max") == 0)
+        return add_one(spec, number_count(max).text, values, error);
+    if (spec->type == OPTION_CHOICE && g_ascii_strcasecmp(item, "all") == 0)
+        return add_all_choices(spec, values, error);
+    if (lacks_commas(spec, item))
+        return bad_input(error, "\"%s\" is ambiguous; put commas between the values of a list",
+                         item);
+    return add_one(spec, item, values, error);
+}
+
+static bool add_list(const struct option_spec *spec, const char *text, uint64_t max,
+                     GPtrArray *values, GError **error) {
+    if (!check_commas(spec, text, error))
+        return false;
+    for (const char *at = text; *at; at += strspn(at, BLANKS)) {
+        const bool quoted = *at == '"' || *at == '\'';
+        const char *end = quoted ? strchr(at + 1, *at) : at + strcspn(at, ",");
+        if (!end)
+            return bad_input(error, "a quote is never closed");
+        g_autofree char *item = g_strndup(at + quoted, (size_t)(end - at - quoted));
+        if (!(quoted ? add_one(spec, item, values, error)
+                     : add_item(spec, g_strchomp(item), max, values, error)))
+            return false;
+        at = end + quoted + strspn(end + quoted, BLANKS);
+        if (*at && *at++ != ',')
+            return bad_input(error, "text follows a closing quote; put the whole value in quotes");
+    }
+    return true;
+}
+
+/* A phrase may stand in quotes, but its words may too: only a pair round the whole comes off. */
+static char *unquoted_phrase(const char *text) {
+    const size_t length = strlen(text);
+    const bool quoted =
+        length >= 2 && strchr("\"'", *text) && strchr(text + 1, *text) == text + length - 1;
+    return quoted ? g_strndup(text + 1, length - 2) : g_strdup(text);
+}
+
+static bool expand(const struct option_spec *spec, const char *text, uint64_t max,
+                   GPtrArray *values, GError **error) {
+    if (spec->shape == SHAPE_RAW)
+        return add_one(spec, text, values, error);
+    if (spec->shape == SHAPE_PHRASE) {
+        g_autofree char *phrase = unquoted_phrase(text);
+        return add_one(spec, phrase, values, error);
+    }
+    if (!add_list(spec, text, max, values, error))
+        return false;
+    if (spec->shape == SHAPE_SINGLE && values->len > 1)
+        return bad_input(error, "%s takes one value, not a list%s", spec->name,
+                         spec->type == OPTION_TEXT ? "; quotes make a comma part of it" : "");
+    if (spec->shape == SHAPE_LIST) {
+        g_ptr_array_add(values, NULL);
+        char *joined = g_strjoinv(",", (char **)values->pdata);
+        g_ptr_array_set_size(values, 0);
+        g_ptr_array_add(values, joined);
+    }
+    return true;
+}
+
+GPtrArray *values_expand(const struct option_spec *spec, const struct ini_entry *entry,
+                         uint64_t max, GError **error) {
+    const bool is_typed = entry->source == INI_TYPED;
+    g_autofree char *text = is_typed || spec->shape == SHAPE_RAW ? g_strdup(entry->text)
+                                                                 : ini_without_comment(entry->text);
+    g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+    if (*text ? expand(spec, text, max, values, error)
+              : is_typed ||
+                    bad_input(error, "%s has no value; give one or remove the line", entry->key))
+        return g_steal_pointer(&values);
+    g_prefix_error(error, "%s: ", entry->place);
+    return NULL;
+}

@@ -1,0 +1,149 @@
+/* Text as people save and type it. */
+#include "common/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/error.h"
+#include "common/number.h"
+
+static bool starts_with(const char *bytes, size_t length, const char *mark) {
+    return length >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
+}
+
+/* Without a mark, UTF-16 shows in the zero half of its first character. */
+static const char *wide_encoding(const char *bytes, size_t length) {
+    if (length < 2)
+        return NULL;
+    if (starts_with(bytes, length, "\xFF\xFE") || (bytes[0] && !bytes[1]))
+        return "UTF-16LE";
+    if (starts_with(bytes, length, "\xFE\xFF") || (!bytes[0] && bytes[1]))
+        return "UTF-16BE";
+    return NULL;
+}
+
+static size_t line_of(const char *text, const char *place) {
+    size_t line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
+char *text_decode(const char *name, const char *bytes, size_t length, GError **error) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    const char *encoding = wide_encoding(bytes, length);
+    const char *invalid = NULL;
+    if (!encoding && !g_utf8_validate_len(bytes, length, &invalid)) {
+        if (memchr(bytes, 0, length) || starts_with(bytes, length, mark)) {
+            bad_input(error, "%s:%zu: this is not text, or it is damaged; save it as UTF-8", name,
+                      line_of(bytes, invalid));
+            return NULL;
+        }
+        encoding = "WINDOWS-1252";
+    }
+    char *text = encoding ? g_convert(bytes, (gssize)length, "UTF-8", encoding, NULL, &length, NULL)
+                          : g_strndup(length ? bytes : "", length);
+    if (!text || strlen(text) != length) {
+        g_free(text);
+        bad_input(error, "%s: this is neither UTF-8 nor %s; save it as UTF-8", name, encoding);
+        return NULL;
+    }
+    if (encoding && invalid)
+        message("%s:%zu: not UTF-8; reading the file as Windows-1252", name,
+                line_of(bytes, invalid));
+    if (starts_with(text, length, mark))
+        memmove(text, text + strlen(mark), length - strlen(mark) + 1);
+    return text;
+}
+
+char *text_read_file(const char *path, uint64_t limit, GError **error) {
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        bad_input(error, "%s: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    struct stat about;
+    bool too_large = fstat(fileno(file), &about) == 0 && (uint64_t)about.st_size > limit;
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    char block[1 << 16];
+    for (size_t got = sizeof block; got == sizeof block && !too_large;) {
+        got = fread(block, 1, sizeof block, file);
+        g_string_append_len(bytes, block, (gssize)got);
+        too_large = bytes->len > limit;
+    }
+    const int cause = ferror(file) ? errno : 0;
+    fclose(file);
+    if (cause)
+        bad_input(error, "%s: %s", path, g_strerror(cause));
+    else if (too_large)
+        bad_input(error, "%s: larger than the limit of %s", path, number_bytes((double)limit).text);
+    else
+        return text_decode(path, bytes->str, bytes->len, error);
+    return NULL;
+}
+
+bool text_write_file(const char *path, const char *text, size_t length, GError **error) {
+    g_autoptr(GError) cause = NULL;
+    if (g_file_set_contents(path, text, (gssize)length, &cause))
+        return true;
+    /* GLib's message names its temporary file, and ends with the system's own words. */
+    const char *reason = strrchr(cause->message, ':');
+    return bad_input(error, "cannot write %s: %s", path, reason ? reason + 2 : cause->message);
+}
+
+enum { LONGEST_WORD = 48 };
+
+/* Edits from one word to the other, ignoring case; swapping neighbours is one edit. */
+static size_t distance(const char *a, const char *b) {
+    const size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);
+    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            const bool differ = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+            cost[i][j] = MIN(cost[i - 1][j - 1] + differ, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[rows][columns];
+}
+
+char *text_suggest(const char *word, const char *const *candidates) {
+    enum { FEW = 12 };
+    const char *nearest = NULL;
+    size_t count = 0, least = SIZE_MAX;
+    for (; candidates[count]; count++) {
+        const size_t edits = distance(word, candidates[count]);
+        if (edits < least) {
+            least = edits;
+            nearest = candidates[count];
+        }
+    }
+    const bool is_near = least <= MAX(strlen(word), 3) / 2;
+    if (nearest && (is_near || count > FEW))
+        return g_strdup_printf(is_near ? "; did you mean \"%s\"?" : "; the nearest is \"%s\"",
+                               nearest);
+    GString *all = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(all, "%s %s", i ? "," : "; choose from", candidates[i]);
+    return g_string_free(all, false);
+}
+
+char *text_one_line(const char *text) {
+    GString *line = g_string_sized_new(strlen(text));
+    for (const char *at = text; *at; at++) {
+        if (*at == '\n')
+            g_string_append(line, "\\n");
+        else if (g_ascii_iscntrl(*at))
+            g_string_append_printf(line, "\\x%02x", (unsigned)*at);
+        else
+            g_string_append_c(line, *at);
+    }
+    return g_string_free(line, false);
+}
