@@ -10,6 +10,7 @@ chosen = $(sort $(foreach file,$(filter-out $(UNBUILT_TESTS),$(wildcard $(1))), 
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(call chosen,tests/unit/*.c))
 BATS_TESTS := $(call chosen,tests/*/*.bats)
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
 TEST_SUPPORT := $(BUILD)/libsupport.a
 
 # GLib's assertions convert between integer types.
@@ -22,10 +23,13 @@ $(TEST_SUPPORT): $(call objects,tests/support/*.c)
 $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT) $(LIBRARY)
 	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
+$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_SUPPORT) $(LIBRARY)
+	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
+
 RUN_TESTS = @BIN=$(call quoted,$(abspath $(BUILD))/bin) TEST_JOBS=$(TEST_JOBS) tests/support/run.sh
 
 .PHONY: test test-unit test-sanitized test-address test-thread
-test: $(UNIT_TESTS) $(if $(BATS_TESTS),all)
+test: $(UNIT_TESTS) $(if $(BATS_TESTS),all $(TEST_PROGRAMS))
 	$(RUN_TESTS) $(UNIT_TESTS) $(BATS_TESTS)
 
 test-unit: $(UNIT_TESTS)
