@@ -1,0 +1,80 @@
+# For a .bats file that needs SLURM, by `load ../support/slurm`: all of common.bash, and one cluster
+# for the file, which is idle and whole before each test. cluster.sh and slurm.conf describe it.
+
+# shellcheck source=common.bash
+. "$(dirname "${BASH_SOURCE[0]}")/common.bash"
+
+CLUSTER=$BATS_FILE_TMPDIR/cluster
+
+# cluster kill-node NODE | revive-node NODE | freeze | thaw
+cluster() {
+    "$ROOT/tests/support/cluster.sh" "$1" "$CLUSTER" "${@:2}"
+}
+
+in_cluster() {
+    cluster exec "$@"
+}
+
+# Starts a command in the background, in a process group of its own. $! is its PID and the group's.
+start_in_cluster() {
+    setsid env --default-signal=INT "$ROOT/tests/support/cluster.sh" exec "$CLUSTER" "$@" 3>&- &
+}
+
+queue_is_empty() {
+    local jobs
+    jobs=$(in_cluster squeue -h) && [[ -z $jobs ]]
+}
+
+# job_is ID STATE
+job_is() {
+    [[ $(in_cluster squeue -h -t all -j "$1" -o %T | sort -u) == "$2" ]]
+}
+
+# node_is NODE STATE, as in `sinfo -o %t`, where a star marks a node that does not answer.
+node_is() {
+    [[ $(in_cluster sinfo -h -N -n "$1" -o %t | sort -u) == "$2" ]]
+}
+
+# A file with a setup_file of its own calls this, with any settings for slurm.conf.
+# shellcheck disable=SC2120
+start_cluster() {
+    CLUSTER_OWNER=$$ cluster start "$@" 2>"$CLUSTER.refusal" && return
+    (($? == 77)) || fail "$(<"$CLUSTER.refusal")"
+}
+
+# A file with a setup of its own calls this first.
+enter_cluster() {
+    [[ ! -s $CLUSTER.refusal ]] || skip_or_fail "$(<"$CLUSTER.refusal")" || return
+    enter_scratch
+}
+
+# Cancels at each look, since a job that is ending may still submit another.
+cancel_everything() {
+    in_cluster scancel --user "$(id -un)" && queue_is_empty && node_is 'n[1-3]' idle
+}
+
+# A file with a teardown of its own calls this last.
+reset_cluster() {
+    [[ ! -s $CLUSTER.refusal ]] || return 0
+    [[ -n ${BATS_TEST_COMPLETED-} ]] || tail -n 15 "$CLUSTER/controller.log"
+    local node
+    cluster thaw
+    for node in n1 n2 n3; do cluster revive-node "$node"; done
+    wait_until 60 cancel_everything
+}
+
+setup_file() {
+    start_cluster
+}
+
+setup() {
+    enter_cluster
+}
+
+teardown() {
+    reset_cluster
+}
+
+teardown_file() {
+    cluster stop
+}
