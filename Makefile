@@ -5,12 +5,15 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-.PHONY: all clean FORCE
+.PHONY: all demo clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 all:
+
+comma := ,
+quoted = '$(subst ','\'',$(1))'
 
 include mk/dependencies.mk
 
@@ -23,7 +26,6 @@ KERNEL_CFLAGS ?= -O3
 
 # Starts a recipe: makes the target's folder and prints one short line, or with V=1 the command.
 step = @mkdir -p $(@D) && $(if $(V),set -x,echo '$(1) $(or $(2),$@)') &&
-quoted = '$(subst ','\'',$(1))'
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 
 # Each kernels/WORKLOAD/NAME.c is a variant; what variants share lies in folders below them.
@@ -59,10 +61,13 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 	@$(AR) rcsT $@ $^
 
 $(BUILD)/obj/kernels/%.o: OBJECT_CFLAGS += $(KERNEL_CFLAGS)
-$(BUILD)/obj/%.o: %.c $(BUILD)/gen/flags
+$(BUILD)/obj/%.o: %.c $(CONFIGURED)
 	$(call step,compile,$<) $(COMPILE) $(OBJECT_CFLAGS) -MMD -MP -c $< -o $@
 
 include $(filter-out $(MAKEFILE_LIST),$(sort $(wildcard mk/*.mk)))
+
+demo: all
+	$(BUILD)/bin/shoal run configs/quick.ini
 
 clean:
 	rm -rf $(BUILD)

@@ -1,7 +1,7 @@
 # make bench [ONLY='WORD...']: runs tests/bench/*.sh, and ends with each figure beside its target.
 
 .PHONY: bench
-bench: all
+bench: needs-bench all
 	@rm -rf $(BUILD)/bench && mkdir $(BUILD)/bench
 	@export BIN=$(call quoted,$(abspath $(BUILD))/bin); status=0; \
 	for script in $(call chosen,tests/bench/*.sh); do \

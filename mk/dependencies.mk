@@ -1,13 +1,50 @@
-# Finds the libraries that Shoal builds with.
+# Finds the libraries that Shoal builds with. MPICC picks the MPI, and WITH_LIKWID=no and
+# WITH_NCURSES=no leave those out. `make setup GOAL...` first installs what the goals need.
+
+# What setup took from conda-forge is searched last, so that it hides nothing of the site's.
+CONDA_FOLDER ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/shoal/dependencies
+export PATH := $(PATH)$(if $(wildcard $(CONDA_FOLDER)/bin),:$(CONDA_FOLDER)/bin)
 
 MPICC ?= mpicc
-MPI_FLAGS := $(shell $(MPICC) -show 2>/dev/null)
-comma := ,
-MPI_CFLAGS ?= $(filter -I% -D%,$(MPI_FLAGS))
-MPI_LIBS ?= $(filter -L% -l% -Wl$(comma)%,$(MPI_FLAGS))
+SETTINGS = $(foreach name,PATH CC CPPFLAGS LDFLAGS MPICC MPI_CFLAGS MPI_LIBS WITH_LIKWID \
+    WITH_NCURSES CONDA_FOLDER,$(name)=$(call quoted,$($(name))))
+ask = $(shell $(SETTINGS) mk/dependencies.sh $(1))
 
-PACKAGES := glib-2.0 hwloc gsl ncursesw
-DEPENDENCY_CFLAGS := $(patsubst -I%,-isystem %,$(MPI_CFLAGS) $(shell pkg-config --cflags-only-I $(PACKAGES))) \
-    -DSHOAL_HAVE_LIKWID
-DEPENDENCY_LIBS := $(MPI_LIBS) $(shell pkg-config --libs $(PACKAGES)) -llikwid -lm
-UNBUILT_PROGRAMS :=
+MPI_COMMAND := $(call ask,mpi_command)
+MPI_CFLAGS ?= $(filter -I% -D%,$(MPI_COMMAND))
+MPI_LIBS ?= $(filter -L% -l%,$(MPI_COMMAND))
+LIKWID := $(call ask,uses likwid)
+NCURSES := $(call ask,uses ncurses)
+UNBUILT_PROGRAMS := $(if $(NCURSES),,play watch terminal)
+
+PACKAGES := glib-2.0 hwloc gsl $(if $(NCURSES),ncursesw)
+DEPENDENCY_CFLAGS := $(if $(LIKWID),-DSHOAL_HAVE_LIKWID) \
+    $(patsubst -I%,-isystem %,$(MPI_CFLAGS) $(call ask,flags --cflags-only-I $(PACKAGES)))
+DEPENDENCY_LIBS := $(MPI_LIBS) $(call ask,flags --libs $(PACKAGES)) $(if $(LIKWID),-llikwid) -lm
+
+# The programs remember where their libraries lie, since a job may not load the same modules.
+DEPENDENCY_LIBS += -Wl,--enable-new-dtags \
+    $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter -L%,$(DEPENDENCY_LIBS) $(LDFLAGS)))
+
+# Every object depends on this, and so is rebuilt when a flag changes.
+CONFIGURED := $(BUILD)/gen/configured
+$(CONFIGURED): $(BUILD)/gen/flags
+	@$(SETTINGS) mk/dependencies.sh check build && touch $@
+
+needs-%: FORCE
+	@$(SETTINGS) mk/dependencies.sh check $*
+
+.PHONY: setup
+setup: all
+
+# Make brings an included file up to date before any goal, even with -j, and then starts again.
+# Only then do the lines above find what was installed. It would do so under -n too.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j$(shell n=$$(nproc); echo $$((n < 8 ? n : 8)))
+ifeq ($(MAKE_RESTARTS)$(findstring n,$(firstword -$(MAKEFLAGS))),)
+include $(BUILD)/gen/setup.mk
+$(BUILD)/gen/setup.mk: FORCE
+	@$(SETTINGS) mk/setup.sh $(filter test lint bench fuzz scale,$(MAKECMDGOALS:test-%=test))
+	@mkdir -p $(@D) && touch $@
+endif
+endif

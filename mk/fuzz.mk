@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 30
 FUZZERS = $(basename $(notdir $(call chosen,tests/fuzz/*.c)))
 
 .PHONY: fuzz run-fuzzers
-fuzz:
+fuzz: needs-fuzz
 	@$(MAKE) $(call sanitized,fuzz,fuzzer-no-link$(comma)address$(comma)undefined) \
 	    CC=$(FUZZ_CC) run-fuzzers
 

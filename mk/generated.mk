@@ -12,9 +12,9 @@ $(BUILD)/gen/%_variants.c: FORCE
 $(BUILD)/gen/embedded.c: FORCE
 	$(call refresh,mk/generate.sh embedded $(EMBEDDED))
 
-$(BUILD)/gen/build_facts.c: FORCE
+$(BUILD)/gen/build_facts.c: FORCE $(CONFIGURED)
 	$(call refresh,mk/generate.sh facts $(VERSION) $(call quoted,$(CC)) \
 	    $(call quoted,$(CFLAGS); kernels $(KERNEL_CFLAGS)) $(call quoted,$(MPI_CFLAGS)))
 
-$(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(BUILD)/gen/flags
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c $(CONFIGURED)
 	$(call step,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@

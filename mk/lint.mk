@@ -16,17 +16,17 @@ LINTED_UNITS := $(filter-out $(UNBUILT_TESTS) $(UNBUILT_PROGRAMS:%=drivers/%%), 
 lint: lint-format lint-includes lint-shell $(LINTED_UNITS:%.c=$(BUILD)/lint/%.ok)
 	@echo 'lint: $(words $(LINTED_C) $(LINTED_SHELL)) files are clean'
 
-lint-format:
+lint-format: needs-lint
 	@$(if $(LINTED_C),$(CLANG_FORMAT) --dry-run --Werror $(LINTED_C))
 
 lint-includes:
 	@$(if $(LINTED_C),awk -f mk/includes.awk $(LINTED_C))
 
-lint-shell:
+lint-shell: needs-lint
 	@$(if $(LINTED_SHELL),shellcheck $(LINTED_SHELL))
 
 # clang-tidy also counts aloud what it hides in system headers, so only a failure shows its output.
-$(BUILD)/lint/%.ok: %.c .clang-tidy $(BUILD)/gen/flags
+$(BUILD)/lint/%.ok: %.c .clang-tidy $(CONFIGURED) | needs-lint
 	@mkdir -p $(@D)
 	@$(COMPILE) $(OBJECT_CFLAGS) -g0 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
 	@$(CLANG_TIDY) --quiet $< -- $(SOURCE_FLAGS) $(OBJECT_CFLAGS) >$@ 2>&1 || { cat $@; exit 1; }

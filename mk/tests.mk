@@ -29,7 +29,7 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_SUPPORT) $(LIBRARY)
 RUN_TESTS = @BIN=$(call quoted,$(abspath $(BUILD))/bin) TEST_JOBS=$(TEST_JOBS) tests/support/run.sh
 
 .PHONY: test test-unit test-sanitized test-address test-thread
-test: $(UNIT_TESTS) $(if $(BATS_TESTS),all $(TEST_PROGRAMS))
+test: needs-test $(UNIT_TESTS) $(if $(BATS_TESTS),all $(TEST_PROGRAMS))
 	$(RUN_TESTS) $(UNIT_TESTS) $(BATS_TESTS)
 
 test-unit: $(UNIT_TESTS)
@@ -45,4 +45,4 @@ test-address:
 	@$(MAKE) $(call sanitized,address,address$(comma)undefined) test-unit
 
 test-thread:
-	@$(MAKE) $(call sanitized,thread,thread) test-unit ONLY=snakes
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(call sanitized,thread,thread) test-unit ONLY=snakes
