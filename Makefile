@@ -37,7 +37,8 @@ KERNEL_OBJECTS := $(call objects,kernels/*/*.c kernels/*/*/*.c) \
 # Each drivers/NAME.c or drivers/NAME/ is the program shoal-NAME, but for these.
 DRIVER_LIBRARIES := harness terminal
 PROGRAM_NAMES := $(filter-out shoal $(DRIVER_LIBRARIES) $(UNBUILT_PROGRAMS), \
-    $(sort $(basename $(notdir $(wildcard drivers/*.c) $(patsubst %/,%,$(wildcard drivers/*/))))))
+    $(sort $(foreach file,$(wildcard drivers/*.c drivers/*/*.c), \
+        $(basename $(word 2,$(subst /, ,$(file)))))))
 PROGRAMS := $(PROGRAM_NAMES:%=$(BUILD)/bin/shoal-%) \
     $(if $(wildcard drivers/shoal/main.c),$(BUILD)/bin/shoal)
 
@@ -60,6 +61,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) rcsT $@ $^
 
+$(KERNEL_OBJECTS): | $(CONFIGURED)
 $(BUILD)/obj/kernels/%.o: OBJECT_CFLAGS += $(KERNEL_CFLAGS)
 $(BUILD)/obj/%.o: %.c $(CONFIGURED)
 	$(call step,compile,$<) $(COMPILE) $(OBJECT_CFLAGS) -MMD -MP -c $< -o $@
