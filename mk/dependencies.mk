@@ -41,7 +41,7 @@ setup: all
 # Only then do the lines above find what was installed. It would do so under -n too.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell n=$$(nproc); echo $$((n < 8 ? n : 8)))
-ifeq ($(MAKE_RESTARTS)$(findstring n,$(firstword -$(MAKEFLAGS))),)
+ifeq ($(MAKE_RESTARTS)$(findstring n,$(filter-out -%,$(firstword $(MAKEFLAGS)))),)
 include $(BUILD)/gen/setup.mk
 $(BUILD)/gen/setup.mk: FORCE
 	@$(SETTINGS) mk/setup.sh $(filter test lint bench fuzz scale,$(MAKECMDGOALS:test-%=test))
