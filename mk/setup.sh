@@ -26,7 +26,7 @@ keep_present_mpi() {
     present=$(type -P "${MPICC%% *}" mpiexec | head -n 1) || true
     case $1:$(realpath -q "$present") in
     *:) cat ;;
-    apt:/usr/bin/*@(mpich|hydra)*) sed '/^mpi|/s/[^|]*$/libmpich-dev mpich/' ;;
+    apt:/usr/bin/*mpich* | apt:/usr/bin/*hydra*) sed '/^mpi|/s/[^|]*$/libmpich-dev mpich/' ;;
     apt:/usr/bin/*) cat ;;
     *) sed '/^mpi|/d' ;;
     esac
