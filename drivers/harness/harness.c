@@ -1,0 +1,220 @@
+/* A driver's command line: from its arguments to the rows of one launch. */
+#include "drivers/harness/harness.h"
+
+#include "common/arguments.h"
+#include "common/embedded.h"
+#include "common/keys.h"
+#include "common/machine.h"
+#include "common/timings.h"
+#include "drivers/harness/measure.h"
+#include "drivers/harness/origin.h"
+#include "drivers/harness/protocol.h"
+#include "drivers/harness/team.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+struct driver {
+    const struct workload *workload;
+    const struct description *description;
+    struct origin origin;
+};
+
+static int report(const struct driver *driver, GError **error) {
+    g_prefix_error(error, "shoal-%s: ", driver->workload->name);
+    return error_report(*error);
+}
+
+static bool flush_output(GError **error) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           failure(error, "cannot write to standard output: %s", g_strerror(errno));
+}
+
+static enum parallel parallel_of(const struct driver *driver, const struct record *values) {
+    return description_variant(driver->description, record_get(values, "variant"))->parallel;
+}
+
+/* Launchers never mind how many ranks a program believes in, so this is the place to. */
+static bool check_company(const struct driver *driver, const struct world *world,
+                          const struct record *values, GError **error) {
+    const struct origin *origin = &driver->origin;
+    if (origin->size > 1 && origin->size != world->size)
+        return failure(error,
+                       "%s started %u processes, but MPI sees %u: each would run alone. Use the "
+                       "launcher of %s, which this program was built with, or srun --mpi=pmix",
+                       origin->launcher, origin->size, world->size, build_facts.mpi);
+    const uint64_t ranks = record_count(values, "ranks");
+    if (ranks != world->size)
+        return failure(error,
+                       "the point has %" PRIu64 " ranks, but MPI has %u; start it with `mpirun -n "
+                       "%" PRIu64 "` or `srun -n %" PRIu64 "`",
+                       ranks, world->size, ranks, ranks);
+    return world->allows_threads || record_count(values, "threads") == 1 ||
+           failure(error, "%s was built without support for threads", build_facts.mpi);
+}
+
+static bool resolve_counts(const struct driver *driver, const struct world *world,
+                           struct record *values, GError **error) {
+    static const char *const counts[] = {"cores", "ranks", "threads"};
+    const enum parallel parallel = parallel_of(driver, values);
+    g_autoptr(Record) asked = record_copy(values);
+    const bool ranks_follow = record_get(values, "cores") &&
+                              (parallel == PARALLEL_RANKS || record_get(values, "threads"));
+    if (parallel & PARALLEL_RANKS && !ranks_follow && !record_get(values, "ranks"))
+        record_set_count(values, "ranks", world->size);
+    if (!resources_resolve(values, parallel, error))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(counts) && world->rank == 0; i++) {
+        const char *count = record_get(asked, counts[i]);
+        if (count && !record_is(values, counts[i], count))
+            message("note: variant %s has no use for %s=%s", record_get(values, "variant"),
+                    counts[i], count);
+    }
+    return true;
+}
+
+static void add_columns(struct experiment *experiment, const struct option_spec *table) {
+    for (const struct option_spec *spec = table; spec->name; spec++)
+        experiment_set_column(experiment, spec->name, spec->role, spec->unit ? spec->unit : "");
+}
+
+/* Takes the launch. */
+static bool print_rows(const struct driver *driver, const struct record *values,
+                       struct launch *launch, GError **error) {
+    const struct workload *workload = driver->workload;
+    const char *name = record_get(values, "experiment");
+    struct experiment *experiment =
+        experiment_create(name ? name : workload->name, workload->name, workload->work_unit);
+    add_columns(experiment, description_keys(driver->description));
+    add_columns(experiment, launch_keys);
+    add_columns(experiment, description_metrics(driver->description));
+
+    struct point *point = point_create(experiment);
+    record_merge(point->values, values);
+    record_set(point->values, "workload", workload->name);
+    g_ptr_array_add(point->launches, launch);
+    g_autoptr(GPtrArray) points = g_ptr_array_new();
+    g_ptr_array_add(points, point);
+    g_autoptr(GString) rows = timings_to_csv(points);
+    point_destroy(point);
+    experiment_destroy(experiment);
+
+    fputs(rows->str, stdout);
+    return flush_output(error);
+}
+
+static bool launch_point(const struct driver *driver, const struct world *world,
+                         struct record *values, GError **error) {
+    double memory = 0;
+    const bool fine = resolve_counts(driver, world, values, error) &&
+                      check_company(driver, world, values, error) &&
+                      protocol_resolve(driver->workload, values, true, &memory, error);
+    if (!world_agree(world, fine, error))
+        return false;
+    struct launch *launch = measure(driver->workload, world, values, memory, error);
+    if (!launch)
+        return false;
+    if (world->rank == 0)
+        return print_rows(driver, values, launch, error);
+    launch_destroy(launch);
+    return true;
+}
+
+static uint64_t cores_at_hand(bool smt) {
+    g_autoptr(CpuSet) given = team_openmp_cpus();
+    g_autoptr(Topology) topology = given ? cpus_load_topology(NULL) : NULL;
+    if (!topology)
+        return machine_cores(smt);
+    g_autoptr(CpuSet) cores = cpus_owners(topology, given, smt ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE);
+    return (uint64_t)hwloc_bitmap_weight(cores);
+}
+
+/* Finding out what `max` stands for takes longer than many a launch. */
+static bool may_say_max(const char *const *arguments) {
+    for (; *arguments; arguments++) {
+        const char *value = strchr(*arguments, '=');
+        if (!value || strcasestr(value, "max"))
+            return true;
+    }
+    return false;
+}
+
+static struct record *read_point(const struct driver *driver, const char *const *arguments,
+                                 GError **error) {
+    const char *name = driver->workload->name;
+    const struct option_spec *const tables[] = {description_keys(driver->description), launch_keys,
+                                                round_keys, NULL};
+    if (!may_say_max(arguments))
+        return arguments_parse_point(arguments, name, tables, 1, error);
+    g_autoptr(Record) values =
+        arguments_parse_point(arguments, name, tables, cores_at_hand(false), error);
+    if (!values || !record_flag(values, "smt"))
+        return g_steal_pointer(&values);
+    return arguments_parse_point(arguments, name, tables, cores_at_hand(true), error);
+}
+
+/* Of several processes only the first reports a failure and exits with its code. If the others did
+ * too, the launcher might kill it before it has said why. */
+static int run_point(const struct driver *driver, const char *const *arguments) {
+    const bool is_first = driver->origin.rank == 0;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Record) values = read_point(driver, arguments, &error);
+    const bool uses_ranks = values && parallel_of(driver, values) & PARALLEL_RANKS;
+    if (values && !uses_ranks && driver->origin.size > 1) {
+        bad_input(&error,
+                  "variant %s uses no ranks, but %s started %u copies of it; start it alone, or "
+                  "choose a variant that uses MPI",
+                  record_get(values, "variant"), driver->origin.launcher, driver->origin.size);
+        return is_first ? report(driver, &error) : EXIT_FINE;
+    }
+
+    /* A file may be readable on some nodes only, so ranks that have failed start MPI too, for the
+     * sake of those that have not. That may abort, hence the report beforehand. */
+    int code = !values && is_first ? report(driver, &error) : EXIT_FINE;
+    const struct world world = world_start(uses_ranks || driver->origin.size > 1);
+    const bool fine =
+        world_agree(&world, values != NULL, &error) && launch_point(driver, &world, values, &error);
+    if (!fine && code == EXIT_FINE && world.rank == 0 && (is_first || world.size > 1))
+        code = report(driver, &error);
+    world_finish(&world);
+    return code;
+}
+
+static bool answer_flag(const struct driver *driver, const char *const *arguments, GError **error) {
+    const char *flag = arguments[0];
+    const bool resolves = g_str_equal(flag, "--resolve");
+    const bool here = resolves && g_strcmp0(arguments[1], "--here") == 0;
+    if (g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h")) {
+        protocol_print_help(driver->workload, driver->description);
+        return true;
+    }
+    if (!resolves && !g_str_equal(flag, "--describe") && !g_str_equal(flag, "--version"))
+        return bad_input(error, "unknown flag \"%s\"; keys are written key=value, see --help",
+                         flag);
+    if (arguments[here ? 2 : 1])
+        return bad_input(error, "unexpected \"%s\" after %s", arguments[here ? 2 : 1], flag);
+    if (resolves)
+        return protocol_resolve_all(driver->workload, driver->description, here, error);
+    g_autofree char *text = g_str_equal(flag, "--describe")
+                                ? description_to_csv(driver->description)
+                                : g_strdup_printf("shoal %s\n", build_facts.version);
+    fputs(text, stdout);
+    return true;
+}
+
+int harness_main(const struct workload *workload, int argc, char **argv) {
+    g_autoptr(Description) description = protocol_describe(workload);
+    const struct driver driver = {workload, description, origin_from_environment()};
+    const char *const *arguments = (const char *const *)argv + 1;
+    int flag = 0;
+    while (flag < argc - 1 && arguments[flag][0] != '-')
+        flag++;
+    if (flag >= argc - 1)
+        return run_point(&driver, arguments);
+
+    g_autoptr(GError) error = NULL;
+    if (driver.origin.rank != 0 ||
+        (answer_flag(&driver, arguments + flag, &error) && flush_output(&error)))
+        return EXIT_FINE;
+    return report(&driver, &error);
+}

@@ -1,0 +1,11 @@
+/* One launch of one point: placement, warm-up, the timed repetitions and the untimed one. */
+#pragma once
+
+#include "common/point.h"
+#include "drivers/harness/harness.h"
+#include "drivers/harness/world.h"
+
+/* Every rank calls this with the same resolved point, to which it adds `nodes`. All succeed, and
+ * rank 0's launch counts; or all fail with one error. `memory` is what the ranks hold together. */
+struct launch *measure(const struct workload *workload, const struct world *world,
+                       struct record *values, double memory, GError **error);

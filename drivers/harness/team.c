@@ -1,0 +1,196 @@
+/* The threads of one rank of a driver: their seats, and the probes that kernels call. */
+#include "drivers/harness/team.h"
+
+#include "common/error.h"
+#include "drivers/harness/clock.h"
+
+#include <math.h>
+#include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Two cache lines each, as CPUs fetch them in pairs. */
+struct member {
+    _Alignas(128) int64_t since;
+    int64_t spent[PHASE_COUNT];
+    enum phase phase;
+    bool took_part;
+};
+
+struct team {
+    struct probe probe; /* first, so that the probe's address is the team's */
+    struct binding *binding;
+    uint32_t threads;
+    struct member *members;
+    pthread_key_t seated_as; /* a thread's member, once it has that one's seat */
+    atomic_bool has_stranger;
+};
+
+static const char *const phase_facts[] = {
+    [PHASE_COMPUTE] = "compute_seconds",
+    [PHASE_HALO] = "halo_seconds",
+    [PHASE_WAIT] = "wait_seconds",
+    [PHASE_REDUCE] = "reduce_seconds",
+};
+
+hwloc_bitmap_t team_openmp_cpus(void) {
+    if (omp_get_proc_bind() == omp_proc_bind_false || omp_get_num_places() == 0)
+        return NULL;
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        const int count = omp_get_place_num_procs(place);
+        g_autofree int *ids = g_new(int, (size_t)count);
+        omp_get_place_proc_ids(place, ids);
+        for (int i = 0; i < count; i++)
+            hwloc_bitmap_set(cpus, (unsigned)ids[i]);
+    }
+    return cpus;
+}
+
+static struct member *find_member(struct team *team, uint32_t thread) {
+    if (thread < team->threads)
+        return &team->members[thread];
+    team->has_stranger = true;
+    return NULL;
+}
+
+static void change_phase(struct probe *probe, uint32_t thread, enum phase phase) {
+    struct member *member = find_member((struct team *)probe, thread);
+    if (!member)
+        return;
+    const int64_t now = clock_nanoseconds();
+    member->spent[member->phase] += now - member->since;
+    member->since = now;
+    member->phase = phase;
+}
+
+static void thread_begins(struct probe *probe, uint32_t thread) {
+    struct team *team = (struct team *)probe;
+    struct member *member = find_member(team, thread);
+    if (!member)
+        return;
+    if (pthread_getspecific(team->seated_as) != member) {
+        binding_seat_thread(team->binding, thread);
+        pthread_setspecific(team->seated_as, member);
+    }
+    if (probe->phase) {
+        member->took_part = true;
+        member->phase = PHASE_COMPUTE;
+        member->since = clock_nanoseconds();
+    }
+}
+
+static void thread_ends(struct probe *probe, uint32_t thread) {
+    struct team *team = (struct team *)probe;
+    probe_phase(probe, thread, PHASE_OUTPUT);
+    if (find_member(team, thread))
+        binding_watch_thread(team->binding, thread);
+}
+
+/* A new pthread would inherit its creator's one CPU, and queue behind it until it can move. */
+static void start_new_threads_on(hwloc_const_bitmap_t cpus) {
+    const size_t count = (size_t)hwloc_bitmap_last(cpus) + 1;
+    const size_t size = CPU_ALLOC_SIZE(count);
+    g_autofree cpu_set_t *set = g_malloc0(size);
+    for (int cpu = -1; (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0;)
+        CPU_SET_S((size_t)cpu, size, set);
+    pthread_attr_t attributes;
+    if (pthread_getattr_default_np(&attributes) != 0)
+        return;
+    if (pthread_attr_setaffinity_np(&attributes, size, set) == 0)
+        pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
+static uint32_t seat_openmp_threads(struct team *team) {
+    uint32_t started = 0;
+    omp_set_dynamic(false);
+    omp_set_num_threads((int)team->threads);
+#pragma omp parallel reduction(+ : started)
+    {
+        thread_begins(&team->probe, (uint32_t)omp_get_thread_num());
+        started++;
+    }
+    return started;
+}
+
+struct team *team_create(struct binding *binding, uint32_t threads, GError **error) {
+    g_autoptr(Team) team = g_new0(struct team, 1);
+    team->probe = (struct probe){.thread_begins = thread_begins, .thread_ends = thread_ends};
+    team->binding = binding;
+    team->threads = threads;
+    team->members = g_aligned_alloc0(threads, sizeof(struct member), _Alignof(struct member));
+    pthread_key_create(&team->seated_as, NULL);
+
+    const uint32_t started = seat_openmp_threads(team);
+    if (started != threads) {
+        failure(error,
+                "OpenMP gave %u of the %u threads asked for; is OMP_THREAD_LIMIT or "
+                "OMP_MAX_ACTIVE_LEVELS set?",
+                started, threads);
+        return NULL;
+    }
+    if (threads > 1 && !binding_is_simulated(binding)) {
+        g_autoptr(CpuSet) cpus = binding_cpus(binding);
+        start_new_threads_on(cpus);
+    }
+    return g_steal_pointer(&team);
+}
+
+void team_destroy(struct team *team) {
+    if (!team)
+        return;
+    pthread_key_delete(team->seated_as);
+    g_aligned_free(team->members);
+    g_free(team);
+}
+
+struct probe *team_probe(struct team *team, bool with_phases) {
+    team->probe.phase = with_phases ? change_phase : NULL;
+    return &team->probe;
+}
+
+bool team_check(const struct team *team, GError **error) {
+    return !team->has_stranger ||
+           failure(error, "the kernel ran more threads than the %u asked for", team->threads);
+}
+
+void team_report_phases(const struct team *team, struct record *report) {
+    int64_t spent[PHASE_COUNT] = {0};
+    int64_t slowest = 0;
+    uint64_t workers = 0;
+    for (uint32_t thread = 0; thread < team->threads; thread++) {
+        const struct member *member = &team->members[thread];
+        workers += member->took_part;
+        slowest = MAX(slowest, member->spent[PHASE_COMPUTE]);
+        for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+            spent[phase] += member->spent[phase];
+    }
+    record_set_count(report, "workers", workers);
+    record_set_count(report, "slowest", (uint64_t)slowest);
+    for (size_t phase = 0; phase < G_N_ELEMENTS(phase_facts); phase++)
+        record_set_count(report, phase_facts[phase], (uint64_t)spent[phase]);
+}
+
+static uint64_t total(const GPtrArray *reports, const char *name) {
+    uint64_t sum = 0;
+    for (guint i = 0; i < reports->len; i++)
+        sum += record_count(reports->pdata[i], name);
+    return sum;
+}
+
+void team_combine_phases(const GPtrArray *reports, struct record *facts) {
+    const uint64_t workers = total(reports, "workers");
+    if (workers == 0)
+        return;
+    for (size_t phase = 0; phase < G_N_ELEMENTS(phase_facts); phase++)
+        record_set_real(facts, phase_facts[phase],
+                        clock_seconds((int64_t)(total(reports, phase_facts[phase]) / workers)));
+
+    uint64_t slowest = 0;
+    for (guint i = 0; i < reports->len; i++)
+        slowest = MAX(slowest, record_count(reports->pdata[i], "slowest"));
+    const double mean = (double)total(reports, phase_facts[PHASE_COMPUTE]) / (double)workers;
+    if (mean > 0)
+        record_set_real(facts, "imbalance", round(((double)slowest / mean - 1) * 1e4) / 1e4);
+}
