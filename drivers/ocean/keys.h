@@ -14,5 +14,8 @@ extern const struct option_spec ocean_keys[];
  * `ranks` and `threads` are 1. */
 bool ocean_keys_resolve(struct record *values, uint64_t scale, double *memory, GError **error);
 
+/* The ranks that the values ask for: 1 if unset. */
+uint32_t ocean_keys_ranks(const struct record *values);
+
 /* From resolved values. Fails if this machine cannot run the ISA that they name. */
 bool ocean_keys_to_params(const struct record *values, struct ocean_params *params, GError **error);

@@ -52,6 +52,10 @@ enum ocean_support ocean_isa_support(const char *isa);
 /* "plain", "bytes" or "bits", for an ISA or for "auto", the best that this CPU has. NULL if it
  * cannot run here. `plain` has no vectors, so it takes any ISA and reports "scalar". */
 const struct ocean_stencil *ocean_stencil_find(const char *name, const char *isa);
+
+/* The build that runs on every processor of this architecture. */
+const struct ocean_stencil *ocean_stencil_baseline(const char *name);
+
 const char *ocean_stencil_isa(const struct ocean_stencil *stencil);
 
 /* Planning, without allocating. There may not be more ranks than rows. */
@@ -68,6 +72,9 @@ double ocean_traffic(const struct ocean_params *params);
 /* NULL if memory ran out. The cells are undefined until ocean_reset. */
 struct ocean *ocean_create(const struct ocean_params *params);
 void ocean_destroy(struct ocean *ocean);
+
+/* 0 without a network. */
+uint32_t ocean_rank(const struct ocean *ocean);
 
 /* Goes back to generation 0, drawn from the seed. */
 void ocean_reset(struct ocean *ocean);

@@ -1,0 +1,159 @@
+/* One worker's rows: their memory, and the order in which a round goes through them.
+ *
+ * In the kth generation of a round of depth d, the rows from k up to rows - k depend on no ghost
+ * row. They are taken in bands that lean back by a row for each generation, so that a band goes
+ * through all d generations while it is in cache. What is left at each end is d rows a generation,
+ * some of them ghosts that the neighbour computes as well:
+ *
+ *     row      -3 -2 -1  0  1  2  3  4  5  6  7  8  9 10 11 12 13 14
+ *     k = 1        e  e  e  A  A  A  A  B  B  B  B  B  C  e  e  e        A, B, C: bands
+ *     k = 2           e  e  e  A  A  B  B  B  B  B  C  e  e  e           e: the ends
+ *     k = 3              e  e  e  B  B  B  B  B  C  e  e  e
+ */
+#include "kernels/ocean/core/strip.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE = 2 << 20,
+    BAND_BYTES = 256 << 10, /* half of a small second-level cache */
+    MIN_BAND_ROWS = 32,     /* each band sums two rows more than it has */
+};
+
+static size_t edge_bytes(struct row_layout layout, size_t halo) {
+    return halo * live_bytes(layout);
+}
+
+size_t strip_overhead(struct row_layout layout, uint32_t width, uint32_t halo) {
+    return SIDES * (halo * row_bytes(layout) + 2 * edge_bytes(layout, halo)) + width;
+}
+
+static void *reserve(size_t bytes) {
+    const bool huge = bytes >= HUGE_PAGE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, huge ? HUGE_PAGE : CACHE_LINE_PAIR, bytes) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (huge)
+        (void)madvise(memory, bytes, MADV_HUGEPAGE); /* only advice: small pages work too */
+#endif
+    return memory;
+}
+
+bool strip_init(struct strip *strip, const struct ocean_params *params, uint64_t top,
+                uint64_t rows) {
+    const struct row_layout layout = params->stencil->layout(params->model.width);
+    *strip = (struct strip){
+        .stencil = params->stencil,
+        .grid = {.model = params->model, .layout = layout, .top = top},
+        .rows = (int64_t)rows,
+        .halo = params->halo,
+    };
+    if (rows > PTRDIFF_MAX / 8 / row_bytes(layout))
+        return false;
+    strip->memory = reserve(rows * row_bytes(layout) +
+                            strip_overhead(layout, params->model.width, params->halo));
+    if (!strip->memory)
+        return false;
+    strip->grid.row_zero = strip->memory + params->halo * row_bytes(layout);
+    strip->edges = grid_row(&strip->grid, strip->rows + strip->halo);
+    strip->cells = (int8_t *)strip->edges + edge_bytes(layout, params->halo) * 2 * SIDES;
+    return true;
+}
+
+void strip_release(struct strip *strip) {
+    free(strip->memory);
+}
+
+static void draw_row(const struct ocean_model *model, uint64_t y, int8_t *restrict cells) {
+    const uint64_t key = row_key(generation_key(model->seed, 0), y);
+    const uint64_t fish_below = (uint64_t)(model->fish * 0x1p32);
+    const uint64_t animals_below = fish_below + (uint64_t)(model->sharks * 0x1p32);
+    for (uint32_t x = 0; x < model->width; x++) {
+        const uint32_t drawn = draw(key, x);
+        cells[x] = (int8_t)(2 * (drawn < fish_below) - (drawn < animals_below));
+    }
+}
+
+void strip_reset(struct strip *strip) {
+    const struct grid *grid = &strip->grid;
+    if (strip->round == 0)
+        memset(strip->memory, 0, (size_t)((unsigned char *)strip->cells - strip->memory));
+    strip->generation = 0;
+    for (int64_t row = 0; row < strip->rows; row++) {
+        draw_row(&grid->model, grid_y(grid, row), strip->cells);
+        strip->stencil->write(grid, 0, row, strip->cells);
+    }
+}
+
+const int8_t *strip_read(struct strip *strip, int64_t row) {
+    strip->stencil->read(&strip->grid, strip->generation, row, strip->cells);
+    return strip->cells;
+}
+
+static unsigned char *edge_of(const struct strip *strip, enum side side, uint64_t round) {
+    const size_t bytes = edge_bytes(strip->grid.layout, (size_t)strip->halo);
+    return strip->edges + (round % 2 * SIDES + side) * bytes;
+}
+
+const void *strip_edge(const struct strip *strip, enum side side, uint64_t round) {
+    return edge_of(strip, side, round);
+}
+
+static void copy_out(const struct strip *strip, int64_t first, unsigned char *edge) {
+    const size_t bytes = live_bytes(strip->grid.layout);
+    for (int64_t row = first; row < first + strip->depth; row++, edge += bytes)
+        memcpy(edge, grid_live(&strip->grid, strip->generation, row), bytes);
+}
+
+static void copy_in(const struct strip *strip, int64_t first, const unsigned char *edge) {
+    const size_t bytes = live_bytes(strip->grid.layout);
+    for (int64_t row = first; row < first + strip->depth; row++, edge += bytes)
+        memcpy(grid_live(&strip->grid, strip->generation, row), edge, bytes);
+}
+
+uint32_t strip_begin_round(struct strip *strip, uint64_t generations_left) {
+    strip->round++;
+    strip->depth = (int64_t)at_most(generations_left, (size_t)strip->halo);
+    strip->front = 0;
+    copy_out(strip, 0, edge_of(strip, ABOVE, strip->round));
+    copy_out(strip, strip->rows - strip->depth, edge_of(strip, BELOW, strip->round));
+    signal_raise(&strip->begun, strip->round);
+    return (uint32_t)strip->depth;
+}
+
+static void step(const struct strip *strip, int64_t k, int64_t first, int64_t end) {
+    if (first < end)
+        strip->stencil->step(&strip->grid, strip->generation + (uint64_t)k, first, end);
+}
+
+static int64_t larger(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+bool strip_advance_interior(struct strip *strip) {
+    const int64_t band =
+        larger((int64_t)(BAND_BYTES / row_bytes(strip->grid.layout)), MIN_BAND_ROWS);
+    const int64_t first = strip->front;
+    const int64_t end = first + band < strip->rows ? first + band : strip->rows;
+    for (int64_t k = 1; k <= strip->depth; k++)
+        step(strip, k, larger(first - k, k), end - k);
+    strip->front = end;
+    return end < strip->rows;
+}
+
+void strip_take_ghosts(struct strip *strip, const void *above, const void *below) {
+    copy_in(strip, -strip->depth, above);
+    copy_in(strip, strip->rows, below);
+}
+
+void strip_end_round(struct strip *strip) {
+    const int64_t rows = strip->rows, depth = strip->depth;
+    for (int64_t k = 1; k <= depth; k++) {
+        step(strip, k, k - depth, k);
+        step(strip, k, larger(rows - k, k), rows + depth - k); /* the ends meet in a thin strip */
+    }
+    strip->generation += (uint64_t)depth;
+}

@@ -1,0 +1,138 @@
+/* A byte for each cell, a vector of cells at a time.
+ *
+ * A face is the row between two vectors of padding, where a copy of the far end's cell closes the
+ * torus. Comparisons give masks: -1 where they hold, else 0. */
+#include "kernels/ocean/stencils/vector.h"
+
+typedef int8_t bytes __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef uint8_t counts __attribute__((vector_size(VECTOR_BYTES), may_alias));
+
+/* A row is taken in runs whose sums stay in the first-level cache. */
+enum { RUN_CELLS = 2048, RUN_VECTORS = RUN_CELLS / VECTOR_BYTES };
+
+/* For each column of a run, and a vector more on each side, the animals in three rows: all of them
+ * in the low four bits, those of breeding age in the high four. */
+struct column_sums {
+    counts fish[RUN_VECTORS + 2], sharks[RUN_VECTORS + 2];
+};
+
+static struct row_layout layout(uint32_t width) {
+    return (struct row_layout){.face = (divide_up(width, VECTOR_BYTES) + 2) * VECTOR_BYTES};
+}
+
+static bytes *cells_of(const struct grid *grid, uint64_t generation, int64_t row) {
+    return (bytes *)grid_face(grid, generation, row) + 1;
+}
+
+static void close_torus(int8_t *cells, uint32_t width) {
+    cells[-1] = cells[width - 1];
+    cells[width] = cells[0];
+}
+
+INLINE counts count_above(const bytes column[3], int8_t limit) {
+    return (counts)(0 - (column[0] > limit) - (column[1] > limit) - (column[2] > limit));
+}
+
+INLINE counts count_below(const bytes column[3], int8_t limit) {
+    return (counts)(0 - (column[0] < limit) - (column[1] < limit) - (column[2] < limit));
+}
+
+/* No count is large enough to spill into the next byte, and few ISAs can shift single bytes. */
+INLINE counts pack(counts all, counts breeding) {
+    return all | (counts)((bits)breeding << 4);
+}
+
+INLINE void sum_columns(const struct ocean_model *model, const bytes *const rows[3], size_t vectors,
+                        struct column_sums *sums) {
+    const int8_t young_fish = (int8_t)(model->fish_breeding_age - 1);
+    const int8_t young_shark = (int8_t)(1 - model->shark_breeding_age);
+    for (size_t i = 0; i < vectors + 2; i++) {
+        const bytes column[3] = {(rows[0] - 1)[i], (rows[1] - 1)[i], (rows[2] - 1)[i]};
+        sums->fish[i] = pack(count_above(column, 0), count_above(column, young_fish));
+        sums->sharks[i] = pack(count_below(column, 0), count_below(column, young_shark));
+    }
+}
+
+/* The sum over each cell's 3 by 3 square, the cell itself included. */
+INLINE counts sum_square(const counts *columns) {
+    counts west, east;
+    memcpy(&west, (const uint8_t *)columns - 1, sizeof west);
+    memcpy(&east, (const uint8_t *)columns + 1, sizeof east);
+    return west + *columns + east;
+}
+
+INLINE bytes next_cells(const struct ocean_model *model, bytes cell, counts fish_square,
+                        counts shark_square, bytes doomed) {
+    const bytes fish = (bytes)(fish_square & 15), sharks = (bytes)(shark_square & 15);
+    const bytes fish_born = (fish >= 4) & (fish_square >= 3 << 4) & (sharks < 4);
+    const bytes shark_born = (sharks >= 4) & (shark_square >= 3 << 4) & (fish < 4);
+
+    /* An animal is in its own square, so its own kind counts one more than in the rules. */
+    const bytes fish_lives =
+        (cell > 0) & (cell < (int8_t)model->fish_lifespan) & (sharks < 5) & (fish < 9);
+    const bytes starves = (sharks >= 7) & (fish == 0);
+    const bytes shark_lives =
+        (cell < 0) & (cell > (int8_t)-model->shark_lifespan) & ~starves & (doomed == 0);
+
+    return ((cell == 0) & (shark_born - fish_born)) | (fish_lives & (cell + 1)) |
+           (shark_lives & (cell - 1));
+}
+
+/* A byte for each cell of a run: 1 where a shark would die by chance. */
+INLINE void roll_run(struct dice *dice, size_t vectors, bytes *doomed) {
+    for (size_t block = 0; block < divide_up(vectors, 8); block++) {
+        const counts doom = (counts)roll_doom(dice);
+        for (size_t i = 0; i < VECTOR_BYTES; i++) {
+            const uint64_t eight = bits_to_bytes(doom[i]);
+            memcpy((uint8_t *)&doomed[8 * block] + 8 * i, &eight, sizeof eight);
+        }
+    }
+}
+
+static void step_row(const struct grid *grid, uint64_t generation, int64_t row) {
+    const struct ocean_model model = grid->model;
+    const size_t total = divide_up(model.width, VECTOR_BYTES);
+    bytes *next = cells_of(grid, generation, row);
+    struct dice dice =
+        dice_at(row_key(generation_key(model.seed, generation), grid_y(grid, row)), 0);
+
+    for (size_t start = 0; start < total; start += RUN_VECTORS) {
+        const size_t vectors = at_most(total - start, RUN_VECTORS);
+        const bytes *const rows[3] = {cells_of(grid, generation - 1, row - 1) + start,
+                                      cells_of(grid, generation - 1, row) + start,
+                                      cells_of(grid, generation - 1, row + 1) + start};
+        struct column_sums sums;
+        bytes doomed[RUN_VECTORS];
+        sum_columns(&model, rows, vectors, &sums);
+        roll_run(&dice, vectors, doomed);
+        for (size_t i = 0; i < vectors; i++)
+            next[start + i] = next_cells(&model, rows[1][i], sum_square(&sums.fish[i + 1]),
+                                         sum_square(&sums.sharks[i + 1]), doomed[i]);
+    }
+    close_torus((int8_t *)next, model.width);
+}
+
+static void step(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
+    for (int64_t row = first; row < end; row++)
+        step_row(grid, generation, row);
+}
+
+static void write_row(const struct grid *grid, uint64_t generation, int64_t row,
+                      const int8_t *cells) {
+    int8_t *stored = (int8_t *)cells_of(grid, generation, row);
+    memcpy(stored, cells, grid->model.width);
+    close_torus(stored, grid->model.width);
+}
+
+static void read_row(const struct grid *grid, uint64_t generation, int64_t row, int8_t *cells) {
+    memcpy(cells, cells_of(grid, generation, row), grid->model.width);
+}
+
+const struct ocean_stencil STENCIL_FOR(bytes, ISA) = {
+    .name = "bytes",
+    .isa = ISA_NAME(ISA),
+    .layout = layout,
+    .write = write_row,
+    .read = read_row,
+    .step = step,
+};
