@@ -32,6 +32,19 @@ hwloc_bitmap_t cpus_from_text(const char *text) {
     return cpus;
 }
 
+struct cpu_mask *cpus_to_mask(hwloc_const_bitmap_t cpus) {
+    const size_t size = (size_t)(hwloc_bitmap_last(cpus) / CPU_SETSIZE + 1) * sizeof(cpu_set_t);
+    struct cpu_mask *mask = g_malloc0(sizeof *mask + size);
+    mask->size = size;
+    for (int cpu = -1; (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0;)
+        CPU_SET_S((size_t)cpu, size, mask->set);
+    return mask;
+}
+
+void cpus_confine(const struct cpu_mask *mask) {
+    sched_setaffinity(0, mask->size, mask->set);
+}
+
 hwloc_topology_t cpus_load_topology(GError **error) {
     hwloc_topology_t topology = NULL;
     if (hwloc_topology_init(&topology) == 0 && hwloc_topology_load(topology) == 0)

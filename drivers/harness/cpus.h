@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <hwloc.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +16,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Topology, hwloc_topology_destroy)
 /* To and from "0-3,8". Text that is missing or no such list gives the empty set. */
 char *cpus_to_text(hwloc_const_bitmap_t cpus);
 hwloc_bitmap_t cpus_from_text(const char *text);
+
+/* A set as the C library takes it, of any size. Freed with g_free. */
+struct cpu_mask {
+    size_t size;
+    cpu_set_t set[];
+};
+
+struct cpu_mask *cpus_to_mask(hwloc_const_bitmap_t cpus);
+
+/* Confines the calling thread; safe between fork and exec. */
+void cpus_confine(const struct cpu_mask *mask);
 
 hwloc_topology_t cpus_load_topology(GError **error);
 

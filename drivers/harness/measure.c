@@ -3,7 +3,10 @@
 
 #include "common/machine.h"
 #include "common/number.h"
+#include "drivers/harness/ceiling.h"
 #include "drivers/harness/clock.h"
+#include "drivers/harness/counters.h"
+#include "drivers/harness/markers.h"
 #include "drivers/harness/placement.h"
 #include "drivers/harness/team.h"
 
@@ -20,6 +23,7 @@ struct run {
 
     struct binding *binding;
     struct team *team;
+    struct markers *markers;
     struct record *report; /* what this rank tells the others */
     GPtrArray *reports;    /* what they all last told */
 
@@ -66,6 +70,7 @@ static bool take_places(struct run *run, double memory, GError **error) {
         return false;
 
     binding_choose(run->binding, run->reports, run->report);
+    run->markers = markers_create(run->values, run->binding, run->report);
     run->team = team_create(run->binding, (uint32_t)record_count(run->values, "threads"), error);
     if (!world_agree(run->world, run->team != NULL, error) || !verify_placement(run, error))
         return false;
@@ -98,12 +103,14 @@ static bool end_repetition(struct run *run, struct record *metrics, GError **err
 }
 
 /* From a common start until the slowest rank is done. */
-static double time_kernel(const struct run *run) {
+static double time_kernel(const struct run *run, const struct markers *markers) {
     struct probe *probe = team_probe(run->team, false);
+    markers_begin(markers);
     world_barrier(run->world);
     const int64_t start = clock_nanoseconds();
     run->workload->run(run->trial, probe);
     double seconds = clock_seconds(clock_nanoseconds() - start);
+    markers_end(markers);
     world_maximum(run->world, &seconds, 1);
     return seconds;
 }
@@ -113,7 +120,7 @@ static bool warm_up(struct run *run, GError **error) {
     for (uint64_t i = 0; i < record_count(run->values, "warmup"); i++) {
         if (!begin_repetition(run, error))
             return false;
-        time_kernel(run);
+        time_kernel(run, NULL);
         if (!end_repetition(run, unused, error))
             return false;
     }
@@ -136,7 +143,9 @@ static bool repeat(struct run *run, GError **error) {
     do {
         if (!begin_repetition(run, error))
             return false;
-        struct repetition repetition = {.seconds = time_kernel(run)};
+        /* Counting one repetition keeps totals the same however many there are. */
+        const bool counted = run->launch->repetitions->len == 0;
+        struct repetition repetition = {.seconds = time_kernel(run, counted ? run->markers : NULL)};
         if (!end_repetition(run, run->launch->facts, error))
             return false;
         repetition.work = (double)run->outcome.work;
@@ -183,14 +192,22 @@ static bool run_trial(struct run *run, GError **error) {
         !repeat(run, error))
         return false;
     note_outcome(run);
+    markers_finish(g_steal_pointer(&run->markers));
     if (record_flag(run->values, "inspect") && !inspect(run, error))
         return false;
     g_clear_pointer(&run->trial, run->workload->destroy);
+    return verify_placement(run, error);
+}
 
-    if (!verify_placement(run, error))
-        return false;
-    team_combine_phases(run->reports, run->launch->facts);
-    return true;
+static void add_last_facts(const struct run *run) {
+    const struct record *values = run->values;
+    struct record *facts = run->launch->facts;
+    team_combine_phases(run->reports, facts);
+    if (record_get(values, "counters"))
+        counters_combine(run->reports, record_get(values, "counters"), facts);
+    if (record_flag(values, "ceiling") && record_flag(values, "inspect"))
+        ceiling_measure(run->world, run->reports, record_count(values, "threads"),
+                        run->outcome.working_set, facts);
 }
 
 struct launch *measure(const struct workload *workload, const struct world *world,
@@ -201,12 +218,15 @@ struct launch *measure(const struct workload *workload, const struct world *worl
         .values = values,
         .launch = launch_create((uint32_t)record_count(values, "round"), STATUS_OK),
     };
-    if (!take_places(&run, memory, error) || !run_trial(&run, error))
+    if (take_places(&run, memory, error) && run_trial(&run, error))
+        add_last_facts(&run);
+    else
         g_clear_pointer(&run.launch, launch_destroy);
 
     /* If only some ranks have a trial, they would wait for the rest in a collective `destroy`. */
     if (run.trial && (world->size == 1 || run.repetitions > 0))
         workload->destroy(run.trial);
+    markers_finish(run.markers);
     g_clear_pointer(&run.reports, g_ptr_array_unref);
     record_destroy(run.report);
     team_destroy(run.team);

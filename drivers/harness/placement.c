@@ -2,7 +2,6 @@
 #include "drivers/harness/placement.h"
 
 #include "common/error.h"
-#include "drivers/harness/cpus.h"
 
 #include <inttypes.h>
 
@@ -20,6 +19,16 @@ GPtrArray *placement_hosts(const GPtrArray *reports) {
         g_ptr_array_add(host, reports->pdata[i]);
     }
     return hosts;
+}
+
+hwloc_bitmap_t placement_cpus(const GPtrArray *host) {
+    hwloc_bitmap_t all = hwloc_bitmap_alloc();
+    for (guint i = 0; i < host->len; i++) {
+        g_autofree char *list = g_strdup(record_get(host->pdata[i], "cpus"));
+        g_autoptr(CpuSet) cpus = cpus_from_text(g_strdelimit(list, " ", ','));
+        hwloc_bitmap_or(all, all, cpus);
+    }
+    return all;
 }
 
 struct worker {

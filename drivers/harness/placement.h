@@ -2,12 +2,16 @@
 #pragma once
 
 #include "common/record.h"
+#include "drivers/harness/cpus.h"
 
 /* A rank's report holds `rank`, `host`, `given`, and in `cpus` and `cores` a word for each thread:
  * the CPUs that it may run on, and the cores that those belong to. */
 
 /* The reports by host, in order of first mention: an array of arrays that borrow them. */
 GPtrArray *placement_hosts(const GPtrArray *reports);
+
+/* All the CPUs in the reports of one host. */
+hwloc_bitmap_t placement_cpus(const GPtrArray *host);
 
 /* Sets the facts `placement` and `oversubscribed`. Fails if the hosts are not as `nodes` and
  * `ranks_per_node` say, where set, or if workers share a core without `oversubscribe`. */

@@ -89,15 +89,11 @@ static void thread_ends(struct probe *probe, uint32_t thread) {
 
 /* A new pthread would inherit its creator's one CPU, and queue behind it until it can move. */
 static void start_new_threads_on(hwloc_const_bitmap_t cpus) {
-    const size_t count = (size_t)hwloc_bitmap_last(cpus) + 1;
-    const size_t size = CPU_ALLOC_SIZE(count);
-    g_autofree cpu_set_t *set = g_malloc0(size);
-    for (int cpu = -1; (cpu = hwloc_bitmap_next(cpus, cpu)) >= 0;)
-        CPU_SET_S((size_t)cpu, size, set);
+    g_autofree struct cpu_mask *mask = cpus_to_mask(cpus);
     pthread_attr_t attributes;
     if (pthread_getattr_default_np(&attributes) != 0)
         return;
-    if (pthread_attr_setaffinity_np(&attributes, size, set) == 0)
+    if (pthread_attr_setaffinity_np(&attributes, mask->size, mask->set) == 0)
         pthread_setattr_default_np(&attributes);
     pthread_attr_destroy(&attributes);
 }
