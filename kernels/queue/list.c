@@ -78,6 +78,7 @@ const struct queue_variant queue_list = {
     .name = "list",
     .summary = "sorted linked list, searched from the head",
     .entry_bytes = sizeof(struct node) + sizeof(size_t), /* with malloc's own word */
+    .linear = true,
     .create = create,
     .destroy = destroy,
     .push = push,

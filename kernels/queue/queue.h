@@ -23,6 +23,7 @@ struct queue;
 struct queue_variant {
     const char *name, *summary;
     size_t entry_bytes; /* the most that an entry takes in a large queue */
+    bool linear;        /* an operation takes time in proportion to the entries */
 
     struct queue *(*create)(void); /* NULL without memory */
     void (*destroy)(struct queue *queue);

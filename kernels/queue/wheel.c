@@ -5,6 +5,7 @@
  * buckets, level after level, are in order of time, each on level 0 holds one due time, and entries
  * that are due together share a bucket, in order of arrival. When `now` reaches a bucket above
  * level 0, its entries are dealt out to the levels below. No two entries are ever compared. */
+#include "kernels/queue/prefetch.h"
 #include "kernels/queue/simulation.h"
 
 #include <stdlib.h>
@@ -14,7 +15,6 @@ enum {
     LEVEL_BUCKETS = 1 << DIGIT_BITS,
     BUCKETS = (64 + DIGIT_BITS - 1) / DIGIT_BITS * LEVEL_BUCKETS,
     CHUNK_ENTRIES = 62,
-    CACHE_LINE = 64,
 };
 
 struct chunk {
@@ -89,7 +89,8 @@ static struct chunk *last_chunk(const struct bucket *bucket) {
     return (struct chunk *)(bucket->end - CHUNK_ENTRIES);
 }
 
-static void extend(struct queue *queue, size_t index) {
+/* Gives a bucket a further chunk, or its first one for an entry that is due at `due`. */
+static void extend(struct queue *queue, size_t index, uint64_t due) {
     struct bucket *bucket = &queue->buckets[index];
     struct chunk *chunk = queue->spare;
     queue->spare = chunk->next;
@@ -98,7 +99,7 @@ static void extend(struct queue *queue, size_t index) {
         last_chunk(bucket)->next = chunk;
     } else {
         bucket->first = chunk;
-        bucket->earliest = UINT64_MAX;
+        bucket->earliest = due;
         queue->filled[index / 64] |= UINT64_C(1) << index % 64;
         queue->filled_words |= UINT64_C(1) << index / 64;
     }
@@ -106,15 +107,24 @@ static void extend(struct queue *queue, size_t index) {
     bucket->end = chunk->entries + CHUNK_ENTRIES;
 }
 
-static inline void place(struct queue *queue, struct queue_entry entry) {
-    const unsigned level =
-        (63 ^ (unsigned)__builtin_clzll((entry.due ^ queue->now) | 1)) / DIGIT_BITS;
-    const size_t index = level * LEVEL_BUCKETS + (entry.due >> level * DIGIT_BITS) % LEVEL_BUCKETS;
+static inline void append(struct queue *queue, size_t index, struct queue_entry entry) {
     struct bucket *bucket = &queue->buckets[index];
     if (__builtin_expect(bucket->write == bucket->end, false))
-        extend(queue, index);
-    bucket->earliest = entry.due < bucket->earliest ? entry.due : bucket->earliest;
+        extend(queue, index, entry.due);
     *bucket->write++ = entry;
+}
+
+static inline void place(struct queue *queue, struct queue_entry entry) {
+    const uint64_t differing = entry.due ^ queue->now;
+    if (__builtin_expect(differing < LEVEL_BUCKETS, true)) {
+        append(queue, entry.due % LEVEL_BUCKETS, entry);
+        return;
+    }
+    const size_t level = (size_t)(63 - __builtin_clzll(differing)) / DIGIT_BITS;
+    const size_t index = level * LEVEL_BUCKETS + (entry.due >> level * DIGIT_BITS) % LEVEL_BUCKETS;
+    append(queue, index, entry);
+    uint64_t *earliest = &queue->buckets[index].earliest;
+    *earliest = entry.due < *earliest ? entry.due : *earliest;
 }
 
 static size_t first_filled(const struct queue *queue) {
@@ -134,8 +144,7 @@ static void open_chunk(struct queue *queue, size_t index) {
     if (chunk->next) {
         queue->stop = chunk->entries + CHUNK_ENTRIES;
         bucket->first = chunk->next;
-        for (size_t offset = 0; offset < sizeof *chunk; offset += CACHE_LINE)
-            __builtin_prefetch((const char *)chunk->next + offset);
+        prefetch(chunk->next, sizeof *chunk);
         return;
     }
     queue->stop = bucket->write;
