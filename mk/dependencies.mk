@@ -20,7 +20,7 @@ UNBUILT_PROGRAMS := $(if $(NCURSES),,play watch terminal)
 PACKAGES := glib-2.0 hwloc gsl $(if $(NCURSES),ncursesw)
 DEPENDENCY_CFLAGS := $(if $(LIKWID),-DSHOAL_HAVE_LIKWID) \
     $(patsubst -I%,-isystem %,$(MPI_CFLAGS) $(call ask,flags --cflags-only-I $(PACKAGES)))
-DEPENDENCY_LIBS := $(MPI_LIBS) $(call ask,flags --libs $(PACKAGES)) $(if $(LIKWID),-llikwid) -lm
+DEPENDENCY_LIBS := $(MPI_LIBS) $(call ask,flags --libs $(PACKAGES)) $(if $(LIKWID),-llikwid) -ldl -lm
 
 # The programs remember where their libraries lie, since a job may not load the same modules.
 DEPENDENCY_LIBS += -Wl,--enable-new-dtags \
