@@ -4,6 +4,7 @@
 #include "common/error.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 char *cpus_to_text(hwloc_const_bitmap_t cpus) {
     const size_t size = (size_t)hwloc_bitmap_list_snprintf(NULL, 0, cpus) + 1;
@@ -45,10 +46,31 @@ void cpus_confine(const struct cpu_mask *mask) {
     sched_setaffinity(0, mask->size, mask->set);
 }
 
+static bool is_only_thread(void) {
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
+}
+
+/* hwloc's plugins find GPUs and PCI devices, and take longer to load than all the rest. Only a
+ * variable keeps them out, which other threads might be reading. */
+static bool init_topology(hwloc_topology_t *topology) {
+    const bool hides = is_only_thread() && !g_getenv("HWLOC_PLUGINS_PATH");
+    if (hides)
+        g_setenv("HWLOC_PLUGINS_PATH", "", true);
+    const bool fine = hwloc_topology_init(topology) == 0;
+    if (hides)
+        g_unsetenv("HWLOC_PLUGINS_PATH");
+    return fine;
+}
+
 hwloc_topology_t cpus_load_topology(GError **error) {
     hwloc_topology_t topology = NULL;
-    if (hwloc_topology_init(&topology) == 0 && hwloc_topology_load(topology) == 0)
-        return topology;
+    if (init_topology(&topology)) {
+        /* That one would visit every CPU, for details that Linux's own picture does without. */
+        hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+        if (hwloc_topology_load(topology) == 0)
+            return topology;
+    }
     failure(error, "hwloc cannot read this machine's topology: %s", g_strerror(errno));
     g_clear_pointer(&topology, hwloc_topology_destroy);
     return NULL;

@@ -121,13 +121,17 @@ bool likwid_read_bandwidth(const char *output, double *bandwidth, hwloc_bitmap_t
 
 char *likwid_read_complaint(const char *errors) {
     static const char *const chatter[] = {"Warning:", "WARN", "INFO", "Running without Marker"};
+    char *place = NULL;
     g_auto(GStrv) lines = g_strsplit(errors, "\n", -1);
     for (char **line = lines; *line; line++) {
         bool says_why = g_strstrip(*line)[0] != '\0';
         for (size_t i = 0; i < G_N_ELEMENTS(chatter); i++)
             says_why &= !g_str_has_prefix(*line, chatter[i]);
-        if (says_why)
+        /* Such a line names a place in LIKWID's source, and the next one the cause. */
+        const bool is_place = g_str_has_prefix(*line, "ERROR - [");
+        if (says_why && !is_place)
             return g_utf8_make_valid(*line, (gssize)strnlen(*line, 300));
+        place = is_place ? *line : place;
     }
-    return NULL;
+    return place ? g_utf8_make_valid(place, (gssize)strnlen(place, 300)) : NULL;
 }

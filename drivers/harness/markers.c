@@ -6,14 +6,40 @@
 #include "drivers/harness/perfctr.h"
 
 #ifdef SHOAL_HAVE_LIKWID
+#include <dlfcn.h>
 #include <likwid.h>
 
 static const char region[] = "shoal";
 
+/* The library is opened only when counters are asked for: merely loading it takes longer than the
+ * rest of a driver's start, and touches 14 MB. */
+struct marker_api {
+    __typeof__(likwid_markerInit) *init, *thread_init, *close;
+    __typeof__(likwid_markerStartRegion) *register_region, *start_region, *stop_region;
+};
+
 struct markers {
+    struct marker_api api;
     struct perfctr *perfctr;
     struct record *report;
 };
+
+static bool open_api(struct marker_api *api, GError **error) {
+    void *library = dlopen("liblikwid.so.5", RTLD_NOW);
+    if (library)
+        *api = (struct marker_api){
+            .init = dlsym(library, "likwid_markerInit"),
+            .thread_init = dlsym(library, "likwid_markerThreadInit"),
+            .close = dlsym(library, "likwid_markerClose"),
+            .register_region = dlsym(library, "likwid_markerRegisterRegion"),
+            .start_region = dlsym(library, "likwid_markerStartRegion"),
+            .stop_region = dlsym(library, "likwid_markerStopRegion"),
+        };
+    return (api->init && api->thread_init && api->close && api->register_region &&
+            api->start_region && api->stop_region) ||
+           failure(error, "cannot load LIKWID 5's marker API: %s",
+                   library ? "a function is missing" : dlerror());
+}
 
 static struct perfctr *start(const struct record *values, struct binding *binding, GError **error) {
     if (!counters_check_request(values, error))
@@ -31,12 +57,14 @@ struct markers *markers_create(const struct record *values, struct binding *bind
     if (!record_get(values, "counters"))
         return NULL;
     g_autoptr(GError) error = NULL;
-    const struct markers markers = {start(values, binding, &error), report};
+    struct markers markers = {.report = report};
+    if (open_api(&markers.api, &error))
+        markers.perfctr = start(values, binding, &error);
     if (!markers.perfctr) {
         record_set(report, "counters_note", error->message);
         return NULL;
     }
-    likwid_markerInit();
+    markers.api.init();
     return g_memdup2(&markers, sizeof markers);
 }
 
@@ -46,10 +74,10 @@ void markers_begin(const struct markers *markers) {
 #pragma omp parallel
     {
         /* Registering may start an access daemon, which no region should have to wait for. */
-        likwid_markerThreadInit();
-        likwid_markerRegisterRegion(region);
+        markers->api.thread_init();
+        markers->api.register_region(region);
 #pragma omp barrier
-        likwid_markerStartRegion(region);
+        markers->api.start_region(region);
     }
 }
 
@@ -57,13 +85,13 @@ void markers_end(const struct markers *markers) {
     if (!markers)
         return;
 #pragma omp parallel
-    likwid_markerStopRegion(region);
+    markers->api.stop_region(region);
 }
 
 void markers_finish(struct markers *markers) {
     if (!markers)
         return;
-    likwid_markerClose();
+    markers->api.close();
     g_autoptr(GError) error = NULL;
     if (!perfctr_finish(markers->perfctr, markers->report, &error))
         record_set(markers->report, "counters_note", error->message);

@@ -102,7 +102,7 @@ static bool end_repetition(struct run *run, struct record *metrics, GError **err
     return world_agree(run->world, fine, error);
 }
 
-/* From a common start until the slowest rank is done. */
+/* From a common start until the slowest rank is done. Markers are slow, so they enclose the clock. */
 static double time_kernel(const struct run *run, const struct markers *markers) {
     struct probe *probe = team_probe(run->team, false);
     markers_begin(markers);
@@ -110,8 +110,8 @@ static double time_kernel(const struct run *run, const struct markers *markers) 
     const int64_t start = clock_nanoseconds();
     run->workload->run(run->trial, probe);
     double seconds = clock_seconds(clock_nanoseconds() - start);
-    markers_end(markers);
     world_maximum(run->world, &seconds, 1);
+    markers_end(markers);
     return seconds;
 }
 
