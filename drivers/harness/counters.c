@@ -6,6 +6,7 @@
 #include "drivers/harness/cpus.h"
 #include "drivers/harness/placement.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool counters_check_request(const struct record *values, GError **error) {
@@ -74,7 +75,7 @@ static const char *combine(const GPtrArray *reports, const GPtrArray *hosts, con
         if (!separable)
             return "may come from counters that the workers share, and cannot be combined";
     }
-    if (tally.numbers == 0)
+    if (tally.numbers == 0 || fabs(tally.sum) > 1e300)
         return "has no value in LIKWID's output";
     *value = sums ? tally.sum : tally.sum / (double)tally.numbers;
     return NULL;

@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# shoal-place and shoal-probe, through which sweeps start and check a user's own program.
+# shellcheck disable=SC2016,SC2153 # the programs expand their own variables; support sets the capitals
+
+load ../support/common
+load ../support/harness
+
+SHOW='echo "$(taskset -pc $$ | sed "s/.*: //") $OMP_NUM_THREADS $OMP_PLACES $OMP_PROC_BIND"'
+
+@test "the program gets its CPUs and OpenMP's variables" {
+    run -0 shoal-place threads=2 smt=yes record=a -- sh -c "$SHOW"
+    assert_equal "$output" "$FIRST,$SECOND 2 {$FIRST},{$SECOND} close"
+    run -0 shoal-place --collect threads=2 nodes=1 record=a
+    assert_contains "$output" "placement=$HOSTNAME: $BOTH"
+    assert_output oversubscribed=no
+    run -0 shoal-place bind=none record=b -- sh -c "$SHOW"
+    assert_equal "$output" "$FIRST,$SECOND 1  "
+}
+
+@test "arguments, input and the exit code are the program's own" {
+    run -0 shoal-place 'record=a folder, "quoted"' -- printf '[%s]' 'a  b' '$(date)' -- '' --help
+    assert_equal "$output" '[a  b][$(date)][--][][--help]'
+    run -0 shoal-place --collect 'record=a folder, "quoted"'
+    run -7 shoal-place record=b -- sh -c 'read -r code; exit "$code"' <<<7
+    run -1 shoal-place record=c -- ./absent
+    assert_equal "$output" 'shoal-place: cannot run ./absent: No such file or directory'
+}
+
+@test "ranks divide a set that they share, and keep one that is their own" {
+    run -0 ranks 2 shoal-place ranks=2 smt=yes record=a -- sh -c "$SHOW"
+    assert_output "$FIRST 1 {$FIRST} close"
+    assert_output "$SECOND 1 {$SECOND} close"
+    run -0 ranks 1 taskset -c "$SECOND" shoal-place ranks=2 smt=yes record=b -- true : \
+        -n 1 taskset -c "$FIRST" shoal-place ranks=2 smt=yes record=b -- true
+    run -0 shoal-place --collect ranks=2 record=b
+    assert_output "placement=$HOSTNAME: $SECOND,$FIRST"
+}
+
+@test "a hybrid program on a pretend machine of two sockets" {
+    HWLOC_SYNTHETIC='pack:2 core:4 pu:2' \
+        run -0 ranks 2 shoal-place ranks=2 threads=2 bind=spread record=a -- true
+    run -0 shoal-place --collect ranks=2 threads=2 record=a
+    assert_equal "$output" "placement=$HOSTNAME: 0-12:4 (simulated),oversubscribed=no"
+}
+
+@test "a program whose workers would share a core is not started" {
+    run -1 ranks 2 shoal-place ranks=2 threads=2 record=a -- touch started
+    assert_output 'shoal-place: workers share a core'
+    [[ ! -e started ]]
+    run -0 ranks 2 shoal-place ranks=2 threads=2 oversubscribe=yes record=b -- true
+    run -0 shoal-place --collect ranks=2 oversubscribe=yes record=b
+    assert_output oversubscribed=yes
+    run -1 shoal-place --collect ranks=2 record=b
+    assert_output 'shoal-place: workers share a core'
+}
+
+@test "the launcher must have started as many ranks as asked for" {
+    run -1 shoal-place ranks=2 record=a -- true
+    assert_output 'no launcher that Shoal knows'
+    run -1 ranks 2 shoal-place ranks=3 record=a -- true
+    assert_output 'started 2'
+    OMP_THREAD_LIMIT=1 run -1 shoal-place threads=2 record=a -- true
+    assert_output OMP_THREAD_LIMIT=1
+}
+
+@test "--collect misses no rank, no node and no copy" {
+    shoal-place record=a -- true
+    run -1 shoal-place record=a -- true
+    assert_output 'each launch needs a new folder'
+    run -1 shoal-place --collect ranks=2 record=a
+    assert_output 'rank 1 of 2 did not report'
+    run -1 shoal-place --collect nodes=2 record=a
+    assert_output 'nodes=2 was asked for, but the ranks are on 1'
+    sed 's/host=/host=other/' a/*.rank >other && mv other a/other.0.rank
+    run -1 shoal-place --collect ranks=2 record=a
+    assert_output 'rank 0 reported twice'
+    : >a/other.0.rank
+    run -1 shoal-place --collect record=a
+    assert_output 'other.0.rank is damaged'
+}
+
+@test "a bad command line exits 2, and neither program passes for a workload" {
+    run -2 shoal-place record=a
+    run -2 shoal-place -- true
+    run -2 shoal-place record=a bind=compcat -- true
+    assert_output 'did you mean "compact"?'
+    run -2 shoal-place --describe
+    run -2 shoal-probe --describe
+}
+
+@test "shoal-probe says what MPI really has" {
+    run -0 --separate-stderr ranks 3 shoal-probe ranks=3
+    assert_equal "$output" 'shoal-probe ranks=3 hosts=1'
+    run -1 --separate-stderr shoal-probe ranks=3
+    assert_equal "$output" 'shoal-probe ranks=1 hosts=1'
+}
