@@ -32,10 +32,9 @@ static void set_up_child(gpointer mask) {
 static GStrv make_command(const struct load *load, const char *kernel) {
     const double iterations = MAX(ceil(4e9 * (double)load->workers / load->bytes), 3);
     const bool large = load->bytes >= 1e9; /* it reads the number as an int */
-    g_autofree char *line =
-        g_strdup_printf("likwid-bench -t %s%s -i %.0f -W N:%.0f%s:%" G_GUINT64_FORMAT, kernel,
-                        widest_vectors(), iterations, large ? load->bytes / 1e3 : load->bytes,
-                        large ? "kB" : "B", load->workers);
+    g_autofree char *line = g_strdup_printf(
+        "likwid-bench -t %s%s -i %.0f -W N:%.0f%s:%" G_GUINT64_FORMAT, kernel, widest_vectors(),
+        iterations, large ? load->bytes / 1e3 : load->bytes, large ? "kB" : "B", load->workers);
     return g_strsplit(line, " ", -1);
 }
 

@@ -4,7 +4,8 @@
 #include "common/error.h"
 #include "common/number.h"
 
-/* likwid-perfctr quotes nothing, and pads each line with commas to the width of the widest table. */
+/* likwid-perfctr quotes nothing, and pads each line with commas to the width of the widest table.
+ */
 static GStrv split_fields(const char *line) {
     g_autofree char *text = g_strchomp(g_strdup(line));
     for (size_t length = strlen(text); length > 0 && text[length - 1] == ','; length--)

@@ -102,7 +102,8 @@ static bool end_repetition(struct run *run, struct record *metrics, GError **err
     return world_agree(run->world, fine, error);
 }
 
-/* From a common start until the slowest rank is done. Markers are slow, so they enclose the clock. */
+/* From a common start until the slowest rank is done. Markers are slow, so they enclose the clock.
+ */
 static double time_kernel(const struct run *run, const struct markers *markers) {
     struct probe *probe = team_probe(run->team, false);
     markers_begin(markers);

@@ -1,5 +1,6 @@
 /* A likwid-perfctr that runs beside the measured program instead of around it. Were it the parent,
- * it would split arguments at spaces, and not start the program at all where counters are denied. */
+ * it would split arguments at spaces, and not start the program at all where counters are denied.
+ */
 #pragma once
 
 #include "common/record.h"

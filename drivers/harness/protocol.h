@@ -6,7 +6,8 @@
 struct description *protocol_describe(const struct workload *workload);
 void protocol_print_help(const struct workload *workload, const struct description *description);
 
-/* Completes a point whose counts are set. With `here`, also asks whether this machine can run it. */
+/* Completes a point whose counts are set. With `here`, also asks whether this machine can run it.
+ */
 bool protocol_resolve(const struct workload *workload, struct record *values, bool here,
                       double *memory, GError **error);
 

@@ -79,9 +79,8 @@ static bool enter_report(GPtrArray *reports, const char *path, GError **error) {
     if (rank >= reports->len)
         return failure(error, "rank %" PRIu64 " reported, but ranks=%u", rank, reports->len);
     if (reports->pdata[rank])
-        return failure(error,
-                       "rank %" PRIu64 " reported twice: the launcher started copies, not ranks",
-                       rank);
+        return failure(
+            error, "rank %" PRIu64 " reported twice: the launcher started copies, not ranks", rank);
     reports->pdata[rank] = g_steal_pointer(&report);
     return true;
 }

@@ -1,8 +1,8 @@
 /* Binding and its check, on a pretend machine of two sockets, four cores each, two threads a core.
  * As Linux would have it, CPUs 0-7 are the cores' first threads and 8-15 their second. */
+#include "drivers/harness/placement.h"
 #include "drivers/harness/binding.h"
 #include "drivers/harness/origin.h"
-#include "drivers/harness/placement.h"
 
 static const char machine[] =
     "pack:2 numa:1 l3:1 core:4 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)";
@@ -74,7 +74,6 @@ static void test_layouts(void) {
         {"0-1 0-1 0-7 0", "threads=1 bind=none", "{0-1}*2,{0-7},0", true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_test_message("given %s, %s", cases[i].given, cases[i].keys);
         g_autoptr(Record) values = parse(cases[i].keys);
         g_autoptr(GPtrArray) reports = place(cases[i].given, values);
         g_autoptr(Record) facts = record_create();
