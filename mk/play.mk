@@ -1,0 +1,6 @@
+# The test and the fuzzer of saved games and maps link the part of shoal-play that reads and writes
+# them. It is linked after the library, so that is searched again.
+
+GAME_FILE_CHECKS := $(BUILD)/tests/game_files $(BUILD)/game_files/fuzzer
+$(GAME_FILE_CHECKS): $(call objects,$(addprefix drivers/play/,read.c reader.c write.c))
+$(GAME_FILE_CHECKS): private DEPENDENCY_LIBS := $(LIBRARY) $(DEPENDENCY_LIBS)
