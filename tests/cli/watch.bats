@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# shoal watch, in a real terminal.
+
+load ../support/common
+load ../support/terminal
+
+@test "it helps, refuses bad input, and is no workload" {
+    run -0 shoal-watch --help
+    assert_output shark_lifespan
+    run -2 shoal-watch --describe
+    run -2 shoal-watch variant=mpi
+    run -2 shoal-watch </dev/null
+    assert_output 'needs a terminal'
+
+    open_terminal 80 24 shoal-watch fish=0.9 sharks=0.9
+    ends_with 2
+    see 'add up to more than 1'
+    open_terminal 80 24 shoal-watch size=1e8
+    ends_with 2
+    see 'more memory than is at hand'
+}
+
+@test "in ASCII it fills the window with the ocean that the benchmark computes" {
+    shoal-ocean width=80 height=22 steps=25 seed=7 repeat=1 >ocean.csv
+    local fish sharks
+    fish=$(cells ocean.csv fish_count) sharks=$(cells ocean.csv shark_count)
+    open_terminal 80 24 LC_ALL=C TERM=vt100 shoal-watch steps=25 seed=7 speed=1000
+    see 'generation 25 ' paused "fish $fish " "sharks $sharks "
+    assert_equal "$(screen | sed -n 2,23p | tr -cd '.:' | wc -c)" "$fish"
+    assert_equal "$(screen | sed -n 2,23p | tr -cd xX | wc -c)" "$sharks"
+    press q
+    ends_with 0
+}
+
+@test "keys step, change the speed, run, pause and restart" {
+    open_terminal 80 24 shoal-watch steps=0 variant=openmp threads=2
+    see 'generation 0 ' 'paused 10/s' ▄
+    press n n n + + -
+    see 'generation 3 ' 'paused 20/s'
+    press Space
+    see 'speed 20/s' 'generation 1'
+    press Space r
+    see paused 'generation 0 '
+    press C-c
+    ends_with 130
+}
+
+@test "a large ocean can be panned and zoomed out, in a window of any size" {
+    open_terminal 80 24 shoal-watch size=300 steps=0 ascii=yes
+    see 'Z zoom'
+    local row
+    row=$(screen | sed -n 10p | cut -c 9-40)
+    press Right Down +
+    see 'paused 20/s'
+    assert_equal "$(screen | sed -n 2p | cut -c 1-32)" "$row"
+    press z z
+    see 1:4
+    pane resize-window -t main -x 20 -y 4
+    see 'Window too small'
+    pane resize-window -t main -x 100 -y 30
+    see 'generation 0 '
+    press q
+    ends_with 0
+}
