@@ -6,6 +6,9 @@
 #include <errno.h>
 #include <sched.h>
 
+/* Well beyond any node, and well short of where OpenMP's libraries overrun their stack. */
+enum { MOST_THREADS = 8192 };
+
 struct seat {
     hwloc_bitmap_t found; /* where the thread may run, as the operating system tells it */
     int error_number;
@@ -23,6 +26,10 @@ struct binding {
 
 struct binding *binding_create(const struct record *values, hwloc_const_bitmap_t given,
                                GError **error) {
+    if (record_count(values, "threads") > MOST_THREADS) {
+        bad_input(error, "a rank may have at most %d threads", MOST_THREADS);
+        return NULL;
+    }
     hwloc_topology_t topology = cpus_load_topology(error);
     if (!topology)
         return NULL;

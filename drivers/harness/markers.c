@@ -35,10 +35,12 @@ static bool open_api(struct marker_api *api, GError **error) {
             .start_region = dlsym(library, "likwid_markerStartRegion"),
             .stop_region = dlsym(library, "likwid_markerStopRegion"),
         };
-    return (api->init && api->thread_init && api->close && api->register_region &&
-            api->start_region && api->stop_region) ||
-           failure(error, "cannot load LIKWID 5's marker API: %s",
-                   library ? "a function is missing" : dlerror());
+    if (api->init && api->thread_init && api->close && api->register_region && api->start_region &&
+        api->stop_region)
+        return true;
+    failure(error, "cannot load LIKWID 5's marker API: %s",
+            library ? "a function is missing" : dlerror());
+    return false;
 }
 
 static struct perfctr *start(const struct record *values, struct binding *binding, GError **error) {

@@ -206,9 +206,11 @@ static void add_last_facts(const struct run *run) {
     team_combine_phases(run->reports, facts);
     if (record_get(values, "counters"))
         counters_combine(run->reports, record_get(values, "counters"), facts);
-    if (record_flag(values, "ceiling") && record_flag(values, "inspect"))
+    if (record_flag(values, "ceiling") && record_flag(values, "inspect")) {
+        team_dismiss();
         ceiling_measure(run->world, run->reports, record_count(values, "threads"),
                         run->outcome.working_set, facts);
+    }
 }
 
 struct launch *measure(const struct workload *workload, const struct world *world,

@@ -8,6 +8,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* Two cache lines each, as CPUs fetch them in pairs. */
 struct member {
@@ -115,8 +116,13 @@ struct team *team_create(struct binding *binding, uint32_t threads, GError **err
     team->probe = (struct probe){.thread_begins = thread_begins, .thread_ends = thread_ends};
     team->binding = binding;
     team->threads = threads;
-    team->members = g_aligned_alloc0(threads, sizeof(struct member), _Alignof(struct member));
     pthread_key_create(&team->seated_as, NULL);
+    team->members = aligned_alloc(_Alignof(struct member), threads * sizeof(struct member));
+    if (!team->members) {
+        failure(error, "no memory for %u threads", threads);
+        return NULL;
+    }
+    memset(team->members, 0, threads * sizeof(struct member));
 
     const uint32_t started = seat_openmp_threads(team);
     if (started != threads) {
@@ -137,8 +143,14 @@ void team_destroy(struct team *team) {
     if (!team)
         return;
     pthread_key_delete(team->seated_as);
-    g_aligned_free(team->members);
+    free(team->members);
     g_free(team);
+}
+
+void team_dismiss(void) {
+#if defined __clang__ || __GNUC__ >= 9
+    omp_pause_resource_all(omp_pause_soft);
+#endif
 }
 
 struct probe *team_probe(struct team *team, bool with_phases) {

@@ -18,6 +18,9 @@ void team_destroy(struct team *team);
 typedef struct team Team;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Team, team_destroy)
 
+/* Frees the cores of OpenMP's idle threads, which may otherwise spin for ever. */
+void team_dismiss(void);
+
 /* The probe for the repetitions to come; one that takes phase times is not for timed ones. */
 struct probe *team_probe(struct team *team, bool with_phases);
 

@@ -127,10 +127,12 @@ bool start_program(const struct record *values, char **command, int *status, GEr
     if (roll_has(rank.folder, rank.origin.local_rank))
         return failure(error, "%s holds this rank's record already: each launch needs a new folder",
                        rank.folder);
-    g_autoptr(Binding) binding = rank.binding = binding_create(values, NULL, error);
+    g_autoptr(Binding) binding = binding_create(values, NULL, error);
     if (!binding)
         return false;
-    g_autoptr(Record) report = rank.report = binding_introduce(binding, rank.origin.rank);
+    g_autoptr(Record) report = binding_introduce(binding, rank.origin.rank);
+    rank.binding = binding;
+    rank.report = report;
     g_autoptr(GPtrArray) peers = take_place(&rank, error);
     if (!peers)
         return false;

@@ -53,6 +53,8 @@ holds() {
     assert_equal "$(first placement) $(first last_cpu)" "$HOSTNAME: $BOTH $SECOND"
     OMP_THREAD_LIMIT=1 run -1 --separate-stderr "$NULL" variant=openmp threads=2 smt=yes
     assert_said_once 'OpenMP gave 1 of the 2 threads'
+    run -2 --separate-stderr "$NULL" variant=openmp threads=1e6 oversubscribe=yes
+    assert_said_once 'at most 8192 threads'
 }
 
 @test "workers stay inside the CPU set, and may share it only if told to" {

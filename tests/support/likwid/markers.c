@@ -3,12 +3,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* NOLINTBEGIN(readability-identifier-naming): the names are LIKWID's. */
 void likwid_markerInit(void);
 void likwid_markerThreadInit(void);
 void likwid_markerClose(void);
 int likwid_markerRegisterRegion(const char *region);
 int likwid_markerStartRegion(const char *region);
 int likwid_markerStopRegion(const char *region);
+/* NOLINTEND(readability-identifier-naming) */
 
 static int note(const char *call, const char *region) {
     const char *path = getenv("LIKWID_FILEPATH");

@@ -1,0 +1,28 @@
+# Ranks that srun starts on several nodes. Each node is shown the same pretend machine, since the
+# test cluster's CPUs are really the host's few.
+
+load ../support/slurm
+
+NULL=$BIN/../tests/programs/null
+
+on_nodes() {
+    HWLOC_SYNTHETIC='pack:2 core:2 pu:1' in_cluster timeout 60 srun --cpu-bind=none "$@"
+}
+
+@test "a driver's ranks divide each node, and the row names the nodes" {
+    run -0 --separate-stderr on_nodes --mpi=pmix -N2 -n4 -c2 "$NULL" variant=hybrid nodes=2 repeat=1
+    assert_equal "$(cells - placement nodes=2 ranks=4 cores=8 <<<"$output")" 'n1,n2: 0-3 (simulated)'
+    run -0 --separate-stderr on_nodes --mpi=pmix -N3 -n4 shoal-probe ranks=4
+    assert_equal "$output" 'shoal-probe ranks=4 hosts=3'
+}
+
+@test "copies of a serial variant are refused once" {
+    run -2 on_nodes -N2 -n4 "$NULL" variant=serial
+    assert_equal "$(grep -c 'uses no ranks, but srun started 4 copies' <<<"$output")" 1
+}
+
+@test "shoal-place finds its neighbours on nodes with unequal numbers of ranks" {
+    run -0 on_nodes -N3 -n5 -c2 shoal-place ranks=5 bind=spread record=a -- true
+    run -0 shoal-place --collect ranks=5 nodes=3 record=a
+    assert_output 'placement=n1,n2: 0,2; n3: 0 (simulated)'
+}
