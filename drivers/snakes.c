@@ -27,7 +27,6 @@ static const struct option_spec options[] = {
 
 struct trial {
     struct snakes_board *board;
-    uint32_t threads;
     struct snakes_tally tally;
 };
 
@@ -81,13 +80,14 @@ static bool resolve(struct record *values, uint64_t scale, double *memory, GErro
 
 static struct trial *create(const struct record *values, GError **error) {
     const struct snakes_rules rules = rules_of(values);
-    struct snakes_board *board = snakes_board_create(&rules, variant_of(values));
+    const uint32_t threads = (uint32_t)MAX(record_count(values, "threads"), 1);
+    struct snakes_board *board = snakes_board_create(&rules, variant_of(values), threads);
     if (!board) {
         failure(error, "no memory for a grid of size %" PRIu32, rules.size);
         return NULL;
     }
     struct trial *trial = g_new(struct trial, 1);
-    *trial = (struct trial){.board = board, .threads = (uint32_t)record_count(values, "threads")};
+    *trial = (struct trial){.board = board};
     return trial;
 }
 
@@ -103,7 +103,7 @@ static bool reset(struct trial *trial, GError **error) {
 }
 
 static void run(struct trial *trial, struct probe *probe) {
-    trial->tally = snakes_benchmark(trial->board, trial->threads, probe);
+    trial->tally = snakes_benchmark(trial->board, probe);
 }
 
 static bool finish(struct trial *trial, struct outcome *outcome, GError **error) {

@@ -1,11 +1,9 @@
-/* No mutex: a move holds the cells that it depends on by compare-and-swap.
+/* No mutex: a move takes its cell by compare-and-swap.
  *
- * Just swapping the head into an empty cell would keep snakes apart, but not the log true: a snake
- * could find a cell taken, and have its death logged after the move that left that cell. So a cell
- * is held from the look at it until the event has its place in the log.
- *
- * This cannot deadlock. A thread waits with a cell in hand only if that cell was empty, and then
- * for its own tail; whoever holds that tail found it taken, and so waits for nothing. */
+ * That alone would keep snakes apart, but not the log true: a snake could find a cell taken, and
+ * have its death logged after the move that left that cell. So a move marks both of its cells HELD
+ * until it has its place in the log, and a death takes its place only if no event has come since it
+ * looked. No thread waits while it holds a cell, so none can deadlock. */
 #include "kernels/snakes/gate.h"
 #include "kernels/snakes/move.h"
 
@@ -28,48 +26,49 @@ static void destroy(struct snakes_locks *locks) {
     free(locks);
 }
 
-/* With more threads than cores, the holder may need this core in order to finish. */
-static void await_release(const snakes_cell *cell) {
-    for (uint64_t spins = 0; __atomic_load_n(cell, __ATOMIC_RELAXED) == HELD; spins++) {
+/* What a cell holds once no move does. With more threads than cores, the holder may need this core
+ * in order to finish. */
+static inline snakes_cell look(const snakes_cell *cell, bool *waited) {
+    for (uint64_t spins = 0;; spins++) {
+        const snakes_cell seen = __atomic_load_n(cell, __ATOMIC_ACQUIRE);
+        if (__builtin_expect(seen != HELD, true))
+            return seen;
+        *waited = true;
         if (spins >= SPINS_BEFORE_YIELD)
             sched_yield();
     }
 }
 
-/* Returns what the cell held, of which `guess` is the likeliest. */
-// NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes to the cell
-static inline snakes_cell hold(snakes_cell *cell, snakes_cell guess, bool *waited) {
-    snakes_cell seen = guess;
-    while (
-        !__atomic_compare_exchange_n(cell, &seen, HELD, true, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) {
-        if (seen == HELD) {
-            *waited = true;
-            await_release(cell);
-            seen = guess;
+/* Whether the cell is taken, and if so at the very place in the log that the death gets. */
+static inline bool is_blocked(const snakes_cell *to, struct move move, bool *waited) {
+    if (!move.log)
+        return look(to, waited) != SNAKES_EMPTY;
+    move.event->milliseconds = move.log->clock();
+    for (;;) {
+        uint64_t order = atomic_load(&move.log->events);
+        if (look(to, waited) == SNAKES_EMPTY)
+            return false;
+        if (atomic_compare_exchange_strong(&move.log->events, &order, order + 1)) {
+            move.event->order = order;
+            return true;
         }
     }
-    return seen;
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): as above
-static inline void release(snakes_cell *cell, snakes_cell value) {
-    __atomic_store_n(cell, value, __ATOMIC_RELEASE);
 }
 
 static inline struct move_result attempt(const struct snakes_board *board, struct move move) {
     snakes_cell *to = cell_at(board, move.to);
     snakes_cell *tail = cell_at(board, move.tail);
     bool waited = false;
-    const snakes_cell occupant = hold(to, SNAKES_EMPTY, &waited);
-    if (occupant != SNAKES_EMPTY) {
-        move_stamp(move);
-        release(to, occupant);
-        return (struct move_result){.moved = false, .waited = waited};
+    for (;; waited = true) {
+        if (is_blocked(to, move, &waited))
+            return (struct move_result){.moved = false, .waited = waited};
+        if (__sync_bool_compare_and_swap(to, SNAKES_EMPTY, HELD))
+            break;
     }
-    hold(tail, move.mark, &waited);
+    __atomic_store_n(tail, HELD, __ATOMIC_RELAXED); /* only its own snake writes a taken cell */
     move_stamp(move);
-    release(to, move.mark);
-    release(tail, SNAKES_EMPTY);
+    __atomic_store_n(tail, SNAKES_EMPTY, __ATOMIC_RELEASE);
+    __atomic_store_n(to, move.mark, __ATOMIC_RELEASE);
     return (struct move_result){.moved = true, .waited = waited};
 }
 

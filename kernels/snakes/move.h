@@ -64,8 +64,7 @@ static inline uint32_t next_segment(const struct snake *snake, uint32_t length, 
 
 static inline void log_stamp(struct snakes_log *log, struct snakes_event *event) {
     event->milliseconds = log->clock();
-    /* Relaxed, as the variant must order the events that touch one cell anyway. */
-    event->order = atomic_fetch_add_explicit(&log->events, 1, memory_order_relaxed);
+    event->order = atomic_fetch_add_explicit(&log->events, 1, memory_order_release);
 }
 
 /* Gives the move, or the death that it ends in, its place in the log. */
@@ -85,14 +84,19 @@ static inline bool move_under_lock(const struct snakes_board *board, struct move
     return empty;
 }
 
-/* Turns left, not at all, or right, and tries to go that way. */
+/* Chooses between left, straight on and right. */
+static inline void aim(const struct snakes_board *board, struct snake *snake) {
+    const uint32_t turn = (uint32_t)((mix(snake->random++) >> 32) * 3 >> 32);
+    snake->next_heading = (snake->heading + turn + HEADINGS - 1) % HEADINGS;
+    snake->next_place = neighbour(board->rules.size, snake->body[snake->head], snake->next_heading);
+    __builtin_prefetch(cell_at(board, snake->next_place), 1);
+}
+
 __attribute__((always_inline)) static inline struct move_result
 move_snake(const struct snakes_board *board, struct snake *snake, struct snakes_log *log,
            struct snakes_event *event, move_attempt *attempt) {
-    const uint32_t turn = (uint32_t)((mix(snake->random++) >> 32) * 3 >> 32);
-    const uint32_t heading = (snake->heading + turn + HEADINGS - 1) % HEADINGS;
     const uint32_t tail = next_segment(snake, board->rules.length, snake->head);
-    const struct move move = {.to = neighbour(board->rules.size, snake->body[snake->head], heading),
+    const struct move move = {.to = snake->next_place,
                               .tail = snake->body[tail],
                               .mark = (snakes_cell)(snake->id + 1),
                               .log = log,
@@ -101,7 +105,7 @@ move_snake(const struct snakes_board *board, struct snake *snake, struct snakes_
     if (result.moved) {
         snake->body[tail] = move.to;
         snake->head = tail;
-        snake->heading = heading;
+        snake->heading = snake->next_heading;
     }
     return result;
 }
@@ -125,6 +129,7 @@ move_step(const struct snakes_board *board, struct snake *snake, struct snakes_l
     event->from = snake->body[snake->head];
     const bool moved = move_snake(board, snake, log, event, attempt).moved;
     event->to = snake->body[snake->head];
+    aim(board, snake);
     return moved;
 }
 
@@ -134,10 +139,12 @@ move_roam(const struct snakes_board *shared, uint32_t first, uint32_t end, move_
     const struct snakes_board board = *shared;
     struct snakes_tally tally = {0};
     for (uint64_t step = 0; step < board.rules.steps; step++) {
-        for (struct snake *snake = &board.snakes[first]; snake < &board.snakes[end]; snake++) {
+        for (uint32_t index = first; index < end; index++) {
+            struct snake *snake = board.snakes[index];
             const struct move_result result = move_snake(&board, snake, NULL, NULL, attempt);
             if (!result.moved)
                 turn_round(&board.rules, snake);
+            aim(&board, snake);
             tally.moved += result.moved;
             tally.waited += result.waited;
         }

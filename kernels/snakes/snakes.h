@@ -30,13 +30,18 @@ struct snakes_event {
     uint32_t snake;
 };
 
-/* Only the thread that moves a snake touches this, so it has a cache line to itself. */
+/* Only the thread that moves a snake touches this. */
 struct snake {
-    /* A ring: `stride` places on from the head, which is 1 or -1 modulo the length, is the tail. */
-    _Alignas(SNAKES_CACHE_LINE) struct snakes_place *body;
-    uint32_t head, stride;
-    uint32_t id, heading;
     uint64_t random;
+    uint32_t id, heading;
+
+    /* The next attempt, chosen in advance so that its cell is in the cache by then. */
+    uint32_t next_heading;
+    struct snakes_place next_place;
+
+    /* A ring: `stride` places on from the head, which is 1 or -1 modulo the length, is the tail. */
+    uint32_t head, stride;
+    struct snakes_place body[];
 };
 
 /* Each variant defines its own. */
@@ -46,9 +51,10 @@ struct snakes_board {
     struct snakes_rules rules;
     const struct snakes_variant *variant;
     struct snakes_locks *locks;
-    snakes_cell *cells; /* row after row */
-    struct snake *snakes;
-    struct snakes_place *bodies; /* what the snakes point into */
+    snakes_cell *cells;    /* row after row */
+    struct snake **snakes; /* by starting column, so that a thread's share are neighbours */
+    uint32_t threads;      /* among which the benchmark shares them */
+    char *arena;           /* where they lie */
 };
 
 /* What gives events their order and their time. */
@@ -90,9 +96,10 @@ extern const struct snakes_variant *const snakes_variants[];
 /* NULL if no variant has this name. */
 const struct snakes_variant *snakes_variant_named(const char *name);
 
-/* A board with the snakes at their start, or NULL without memory. */
+/* A board with the snakes at their start, or NULL without memory. There must be no more threads
+ * than snakes. */
 struct snakes_board *snakes_board_create(const struct snakes_rules *rules,
-                                         const struct snakes_variant *variant);
+                                         const struct snakes_variant *variant, uint32_t threads);
 void snakes_board_destroy(struct snakes_board *board);
 double snakes_board_bytes(const struct snakes_rules *rules, const struct snakes_variant *variant);
 
@@ -103,6 +110,10 @@ void snakes_board_reset(struct snakes_board *board);
  * board must be reset before further use. */
 const char *snakes_board_fault(struct snakes_board *board);
 
-/* Shares the snakes out among OpenMP threads, which let them roam. */
-struct snakes_tally snakes_benchmark(const struct snakes_board *board, uint32_t threads,
-                                     struct probe *probe);
+/* Where a thread's share of the snakes starts. */
+static inline uint32_t snakes_share(const struct snakes_board *board, uint32_t thread) {
+    return board->rules.snakes * thread / board->threads;
+}
+
+/* Lets each share roam on an OpenMP thread. */
+struct snakes_tally snakes_benchmark(const struct snakes_board *board, struct probe *probe);

@@ -126,7 +126,7 @@ static int run_threads(struct simulation *simulation, struct life *lives) {
     const bool has_printer = error == 0;
     uint32_t born = 0;
     while (!error && born < board->rules.snakes) {
-        lives[born] = (struct life){.simulation = simulation, .snake = &board->snakes[born]};
+        lives[born] = (struct life){.simulation = simulation, .snake = board->snakes[born]};
         error = pthread_create(&lives[born].thread, &attributes, live, &lives[born]);
         born += error == 0;
     }
@@ -134,8 +134,8 @@ static int run_threads(struct simulation *simulation, struct life *lives) {
 
     pthread_rwlock_unlock(&simulation->start);
     pthread_attr_destroy(&attributes);
-    for (uint32_t id = 0; id < born; id++)
-        pthread_join(lives[id].thread, NULL);
+    for (uint32_t index = 0; index < born; index++)
+        pthread_join(lives[index].thread, NULL);
     if (has_printer)
         pthread_join(printer, NULL);
     return atomic_load(&simulation->error);
@@ -169,8 +169,8 @@ int snakes_classic(const struct snakes_board *board, const struct snakes_pace *p
     if (!error)
         error = print_log(&simulation, lives);
 
-    for (uint32_t id = 0; lives && id < board->rules.snakes; id++)
-        free(lives[id].events);
+    for (uint32_t index = 0; lives && index < board->rules.snakes; index++)
+        free(lives[index].events);
     free(lives);
     free(simulation.picture);
     pthread_rwlock_destroy(&simulation.start);
