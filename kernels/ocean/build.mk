@@ -14,6 +14,10 @@ $(STENCIL_OBJECTS)/%.o: kernels/ocean/stencils/$$(basename $$*).c $(BUILD)/gen/f
 	    $(addprefix -DISA=,$(stem_isa)) $(ISA_FLAGS_$(stem_isa)) -MMD -MP -c $< -o $@
 stem_isa = $(subst .,,$(suffix $*))
 
+# Left to itself, GCC moves operations down to where they are used and runs out of registers.
+KEEP_ORDER := $(shell $(CC) -Werror -fno-tree-ter -fno-tree-reassoc -E - </dev/null >/dev/null 2>&1 \
+    && echo -fno-tree-ter -fno-tree-reassoc)
+$(STENCIL_OBJECTS)/bits%o: OBJECT_CFLAGS += $(KEEP_ORDER)
 $(STENCIL_OBJECTS)/plain.o: OBJECT_CFLAGS += -fno-tree-vectorize -fno-tree-slp-vectorize
 
 # For the tests: the 512-bit code without its ISA flag, so that any processor can check it.

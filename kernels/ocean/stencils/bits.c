@@ -28,7 +28,7 @@ INLINE bits load_shifted(const bits *block, ptrdiff_t words) {
 
 INLINE struct row_sum sum_row(const bits *block) {
     const bits here = *block;
-    const bits west = here << 1 | load_shifted(block, -1) >> 31;
+    const bits west = here + here - (bits)((signed_bits)load_shifted(block, -1) < 0);
     const bits east = here >> 1 | load_shifted(block, 1) << 31;
     return (struct row_sum){west ^ east ^ here, (west & east) | ((west ^ east) & here)};
 }

@@ -17,6 +17,7 @@
 
 /* A block is a run of cells with a bit each in a vector: cell x is bit x % 32 of lane x / 32. */
 typedef uint32_t bits __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef int32_t signed_bits __attribute__((vector_size(VECTOR_BYTES)));
 
 enum { BLOCK_WORDS = VECTOR_BYTES / 4, BLOCK_CELLS = BLOCK_WORDS * WORD_CELLS };
 
