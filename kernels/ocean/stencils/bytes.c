@@ -2,7 +2,7 @@
  *
  * A face is the row between two vectors of padding, where a copy of the far end's cell closes the
  * torus. Comparisons give masks: -1 where they hold, else 0. */
-#include "kernels/ocean/stencils/vector.h"
+#include "kernels/ocean/stencils/dice.h"
 
 typedef int8_t bytes __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef uint8_t counts __attribute__((vector_size(VECTOR_BYTES), may_alias));

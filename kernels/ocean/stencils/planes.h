@@ -1,18 +1,13 @@
 /* How the `bits` stencil stores a row: nine planes with a bit for each cell.
  *
  * A face is the four planes that neighbours count, one after another with a vector of padding
- * around each, where a copy of the far end's bit closes the torus. The core is the ages, in binary.
+ * around each, where a copy of the far end's bit closes the torus. The core is the ages.
  * The age of an empty cell, and all bits past the copy at the east end, mean nothing. */
 #pragma once
 
-#include "kernels/ocean/stencils/vector.h"
+#include "kernels/ocean/stencils/ageing.h"
 
 enum plane { FISH, BREEDING_FISH, SHARKS, BREEDING_SHARKS, PLANES };
-enum { AGE_BITS = 5 };
-
-struct ages {
-    bits bit[AGE_BITS];
-};
 
 /* From a block of one plane to the same block of the next, in vectors. */
 INLINE size_t plane_stride(uint32_t width) {

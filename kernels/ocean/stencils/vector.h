@@ -21,34 +21,6 @@ typedef int32_t signed_bits __attribute__((vector_size(VECTOR_BYTES)));
 
 enum { BLOCK_WORDS = VECTOR_BYTES / 4, BLOCK_CELLS = BLOCK_WORDS * WORD_CELLS };
 
-/* The draws of a row, a block at a time: `counter` is what draw() starts from, for each lane. */
-struct dice {
-    bits counter, high;
-};
-
-INLINE struct dice dice_at(uint64_t key, size_t block) {
-    bits lane = {0};
-    for (uint32_t i = 0; i < BLOCK_WORDS; i++)
-        lane[i] = i;
-    const uint32_t word_stride = DOOM_DRAWS * DRAW_STRIDE;
-    const uint32_t first = (uint32_t)key + (uint32_t)block * BLOCK_WORDS * word_stride;
-    return (struct dice){first + lane * word_stride, (bits){0} + (uint32_t)(key >> 32)};
-}
-
-/* The cells of the next block in which a shark would die by chance. */
-INLINE bits roll_doom(struct dice *dice) {
-    bits doom = ~(bits){0};
-    UNROLLED
-    for (uint32_t i = 0; i < DOOM_DRAWS; i++) {
-        bits x = dice->counter + i * DRAW_STRIDE;
-        x = (x ^ x >> 16) * DRAW_FIRST_FACTOR;
-        x = (x ^ x >> 15 ^ dice->high) * DRAW_SECOND_FACTOR;
-        doom &= x ^ x >> 15;
-    }
-    dice->counter += BLOCK_WORDS * DOOM_DRAWS * DRAW_STRIDE;
-    return doom;
-}
-
 /* Between 8 bits and 8 bytes of 0 or 1: bit i is byte i. */
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bytes are numbered from the low end");

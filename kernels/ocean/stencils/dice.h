@@ -1,0 +1,57 @@
+/* The sharks' deaths by chance, drawn for a block of cells at a time.
+ *
+ * A draw is a chain of two slow multiplications. So a roll is cut into turns, each of which takes
+ * three draws one stage on, and a stencil can do other work between the turns. */
+#pragma once
+
+#include "kernels/ocean/stencils/vector.h"
+
+enum { ROLL_TURNS = DOOM_DRAWS + 2 };
+
+/* The draws of a row: `counter` is what the next draw() would start from, in each lane. */
+struct dice {
+    bits counter, high;
+};
+
+struct roll {
+    uint32_t turns;
+    bits started, halfway;
+    bits doom; /* after ROLL_TURNS, the cells in which a shark would die by chance */
+};
+
+INLINE struct dice dice_at(uint64_t key, size_t block) {
+    bits lane = {0};
+    for (uint32_t i = 0; i < BLOCK_WORDS; i++)
+        lane[i] = i;
+    const uint32_t word_stride = DOOM_DRAWS * DRAW_STRIDE;
+    const uint32_t first = (uint32_t)key + (uint32_t)block * BLOCK_WORDS * word_stride;
+    return (struct dice){first + lane * word_stride, (bits){0} + (uint32_t)(key >> 32)};
+}
+
+INLINE struct roll roll_begin(void) {
+    return (struct roll){.doom = ~(bits){0}};
+}
+
+/* Once inlined, `turns` is a constant and only the stages that apply are left. */
+INLINE void roll_on(struct roll *roll, struct dice *dice) {
+    const uint32_t turn = roll->turns++;
+    if (turn >= 2 && turn < DOOM_DRAWS + 2)
+        roll->doom &= roll->halfway ^ roll->halfway >> 15;
+    if (turn >= 1 && turn < DOOM_DRAWS + 1)
+        roll->halfway = (roll->started ^ dice->high ^ roll->started >> 15) * DRAW_SECOND_FACTOR;
+    if (turn < DOOM_DRAWS) {
+        roll->started = (dice->counter ^ dice->counter >> 16) * DRAW_FIRST_FACTOR;
+        /* After its last draw, each lane passes over the words of the others. */
+        const uint32_t passed = turn == DOOM_DRAWS - 1 ? (BLOCK_WORDS - 1) * DOOM_DRAWS : 0;
+        dice->counter += (1 + passed) * DRAW_STRIDE;
+    }
+}
+
+/* A whole roll, for the next block. */
+INLINE bits roll_doom(struct dice *dice) {
+    struct roll roll = roll_begin();
+    UNROLLED
+    for (int turn = 0; turn < ROLL_TURNS; turn++)
+        roll_on(&roll, dice);
+    return roll.doom;
+}
