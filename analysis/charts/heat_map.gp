@@ -1,0 +1,33 @@
+# Time over threads and ranks. Panel p is block p - 1 of the data.
+
+set xrange [0.5:|thread_count| + 0.5]
+set yrange [0.5:|rank_count| + 0.5]
+set xtics () scale 0
+set ytics () scale 0
+do for [i = 1:|thread_count|] { set xtics add (thread_count[i] i) }
+do for [i = 1:|rank_count|] { set ytics add (rank_count[i] i) }
+set xlabel "threads per rank"
+set ylabel "ranks"
+
+# Viridis, from light to dark, on a logarithmic scale.
+set palette defined (0 "#FDE725", 1 "#5EC962", 2 "#21918C", 3 "#3B528B", 4 "#440154")
+set cbrange [0:log(spread)]
+set cbtics ()
+do for [i = 0:4] { set cbtics add (sprintf("%.3g×", spread ** (i / 4.)) log(spread) * i / 4) }
+set cblabel "time over the fastest"
+ink(ratio) = log(ratio) > 0.45 * log(spread) ? 0xFFFFFF : 0x000000
+
+do for [format in formats] {
+    eval begin_page(format)
+    do for [p = 1:panels] {
+        eval begin_panel
+        set colorbox user origin from_left(panel_x(p) + panel_width + 10), \
+            from_top(panel_y(p) + panel_height) size from_left(12), 1 - from_top(panel_height)
+        plot data index p - 1 using 1:2:(0.49):(0.48):(log($4)) \
+                 with boxxyerror linecolor palette fillstyle solid noborder, \
+             data index p - 1 using 1:2:5:(ink($4)) \
+                 with labels textcolor rgb variable font "sans-serif,11"
+        eval end_panel
+    }
+    eval end_page
+}

@@ -1,0 +1,199 @@
+/* A quantity against a swept key, in lines and panels. */
+#include "analysis/axes.h"
+#include "analysis/charts/curves.h"
+#include "analysis/charts/kinds.h"
+#include "analysis/charts/panels.h"
+#include "analysis/models.h"
+
+#include <math.h>
+
+enum { PANELS_A_PAGE = 12, MOST_PAGES = 3, IDEAL_POINTS = 32, DASHED = 2, DOTTED = 3 };
+
+struct plot {
+    const struct quantity *quantity;
+    const char *key;
+    const struct panels *panels;
+    GArray *x_values;
+    bool ideal, companions;
+    guint ideal_style, first_companion_style;
+};
+
+/* One curve for each different ideal among a panel's lines. */
+static void add_ideals(struct curves *curves, const struct plot *plot, const GPtrArray *lines) {
+    double least = g_array_index(plot->x_values, double, 0);
+    double most = g_array_index(plot->x_values, double, plot->x_values->len - 1);
+    g_autoptr(GHashTable) drawn =
+        g_hash_table_new_full(g_double_hash, g_double_equal, g_free, NULL);
+    for (guint i = 0; i < lines->len; i++) {
+        const struct entry *entry = entries_first(lines->pdata[i]);
+        if (!entry->base || !(entry->base->cores > 0))
+            continue;
+        double end = plot->quantity->ideal(entry, most);
+        if (!g_hash_table_add(drawn, g_memdup2(&end, sizeof end)))
+            continue;
+        curves_begin_curve(curves, plot->ideal_style, "ideal");
+        for (int step = 0; step <= IDEAL_POINTS; step++) {
+            double cores = least * pow(most / least, (double)step / IDEAL_POINTS);
+            curves_add_point(curves, cores,
+                             (struct estimate){plot->quantity->ideal(entry, cores), NAN, NAN});
+        }
+    }
+}
+
+static GArray *companion_of(const struct plot *plot, const GPtrArray *series) {
+    GArray *coordinates = g_array_new(false, false, sizeof(double));
+    if (plot->quantity->companion)
+        plot->quantity->companion(series, plot->key, coordinates);
+    return coordinates;
+}
+
+static void add_series(struct curves *curves, const struct plot *plot, const GPtrArray *series) {
+    guint line = panels_line_of(plot->panels, entries_first(series));
+    g_autofree char *name = entry_name(entries_first(series), plot->panels->line_keys);
+    g_autoptr(GArray) pairs = companion_of(plot, series);
+    if (pairs->len)
+        curves_begin_curve(curves, plot->first_companion_style + line,
+                           plot->quantity->companion_name);
+    for (guint i = 0; i < pairs->len; i += 2)
+        curves_add_point(curves, g_array_index(pairs, double, i),
+                         (struct estimate){g_array_index(pairs, double, i + 1), NAN, NAN});
+
+    curves_begin_curve(curves, line + 1, name);
+    for (guint i = 0; i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        curves_add_point(curves, record_real(entry->values, plot->key),
+                         plot->quantity->of(entry, plot->quantity->fact));
+    }
+}
+
+static void add_styles(struct curves *curves, struct plot *plot) {
+    const struct panels *panels = plot->panels;
+    bool legend = panels->line_keys->len || plot->ideal || plot->companions;
+    for (guint i = 0; i < panels->lines->len; i++) {
+        const struct entry *entry = entries_first(panels->lines->pdata[i]);
+        const char *variant = record_get(entry->values, "variant");
+        g_autofree char *name = entry_name(entry, panels->line_keys);
+        const char *otherwise = variant && !panels->panel_keys->len ? variant
+                                : entry->parallel == PARALLEL_SERIAL && i + 1 < panels->lines->len
+                                    ? "serial"
+                                    : "measured";
+        curves_add_style(curves, g_array_index(panels->styles, struct style, i),
+                         !legend ? NULL
+                         : *name ? name
+                                 : otherwise);
+    }
+    if (plot->ideal)
+        plot->ideal_style = curves_add_style(curves, (struct style){"#8A8A8A", DASHED, 0}, "ideal");
+    if (!plot->companions)
+        return;
+    curves_add_style(curves, (struct style){"#444444", DOTTED, 0}, plot->quantity->companion_name);
+    plot->first_companion_style = curves->style_count + 1;
+    for (guint i = 0; i < panels->lines->len; i++) {
+        const char *colour = g_array_index(panels->styles, struct style, i).colour;
+        curves_add_style(curves, (struct style){colour, DOTTED, 0}, NULL);
+    }
+}
+
+static bool has_companions(const struct plot *plot, guint first, guint end) {
+    for (guint p = first; p < end; p++) {
+        g_autoptr(GPtrArray) lines =
+            entries_split(plot->panels->panels->pdata[p], plot->panels->line_keys);
+        for (guint i = 0; i < lines->len; i++) {
+            g_autoptr(GArray) pairs = companion_of(plot, lines->pdata[i]);
+            if (pairs->len)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void write_caption(GString *caption, const struct plot *plot, const GPtrArray *entries) {
+    const struct quantity *quantity = plot->quantity;
+    bool intervals = false, shared = false;
+    for (guint i = 0; i < entries->len; i++) {
+        intervals |= !isnan(quantity->of(entries->pdata[i], quantity->fact).low);
+        shared |= entry_is_oversubscribed(entries->pdata[i]);
+    }
+    g_string_append_printf(caption, "The %s against %s.", quantity->name,
+                           key_short_name(plot->key));
+    if (intervals)
+        g_string_append(caption, " Error bars come from the 95% intervals of the medians.");
+    if (quantity->remark)
+        g_string_append_printf(caption, " %s", quantity->remark);
+    if (shared)
+        g_string_append(caption, " At some points the workers had to share cores.");
+    if (plot->panels->wanted > plot->panels->panels->len)
+        g_string_append_printf(caption, " %u of %u panels are drawn; summary.csv has all points.",
+                               plot->panels->panels->len, plot->panels->wanted);
+}
+
+static void add_page(struct gallery *gallery, struct plot *plot, const GPtrArray *entries,
+                     guint first, guint end) {
+    const struct section *section = entries_first(entries)->section;
+    const struct quantity *quantity = plot->quantity;
+    const struct key *key = section_key(section, plot->key);
+    const char *x_name = key_short_name(key->name);
+    g_autofree char *slug = name_to_slug(x_name);
+    g_autofree char *subject = g_strdup_printf("%s-%s", quantity->subject, slug);
+    g_autofree char *title = g_strdup_printf("%s against %s", quantity->name, x_name);
+    struct chart *chart = gallery_add(gallery, section, subject, "lines", title);
+    g_autoptr(Curves) curves = curves_create(chart, quantity->notation);
+
+    plot->companions = has_companions(plot, first, end);
+    add_styles(curves, plot);
+    for (guint p = first; p < end; p++) {
+        const GPtrArray *panel = plot->panels->panels->pdata[p];
+        g_autofree char *name = entry_name(entries_first(panel), plot->panels->panel_keys);
+        g_autoptr(GPtrArray) lines = entries_split(panel, plot->panels->line_keys);
+        curves_begin_panel(curves, name);
+        if (plot->ideal)
+            add_ideals(curves, plot, lines);
+        for (guint i = lines->len; i-- > 0;) /* the first line lies on top */
+            add_series(curves, plot, lines->pdata[i]);
+    }
+    write_caption(chart->caption, plot, entries);
+    g_autofree char *x_label = *key->unit && !g_str_equal(key->unit, x_name)
+                                   ? g_strdup_printf("%s (%s)", x_name, key->unit)
+                                   : g_strdup(x_name);
+    curves_finish(curves, &(struct curve_axes){x_label, quantity->label, plot->x_values,
+                                               quantity->may_be_log, quantity->one_scale});
+}
+
+static int ascending(const void *left, const void *right) {
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* The entries that have a place on the axis; its different values go to `values`. */
+static GPtrArray *place(const GPtrArray *known, const char *key, GArray *values) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *placed = g_ptr_array_new();
+    for (guint i = 0; i < known->len; i++) {
+        struct entry *entry = known->pdata[i];
+        double x = record_real(entry->values, key);
+        bool counts = g_strcmp0(key, entry->section->processors) == 0;
+        if (!(fabs(x) < 1e100) || !(counts || entry_choice(entry, key)))
+            continue;
+        g_ptr_array_add(placed, entry);
+        if (g_hash_table_add(seen, (char *)record_get(entry->values, key)))
+            g_array_append_val(values, x);
+    }
+    g_array_sort(values, ascending);
+    return placed;
+}
+
+void chart_lines(struct gallery *gallery, const struct section *section,
+                 const struct quantity *quantity, const char *key) {
+    g_autoptr(GArray) x_values = g_array_new(false, false, sizeof(double));
+    g_autoptr(GPtrArray) known = quantity_entries(quantity, section);
+    g_autoptr(GPtrArray) entries = place(known, key, x_values);
+    if (!entries->len)
+        return;
+    g_autoptr(Panels) panels = panels_create(gallery, entries, key, PANELS_A_PAGE * MOST_PAGES);
+    struct plot plot = {.quantity = quantity, .key = key, .panels = panels, .x_values = x_values};
+    plot.ideal = quantity->ideal && g_strcmp0(key, section->processors) == 0;
+
+    guint count = panels->panels->len, pages = (count + PANELS_A_PAGE - 1) / PANELS_A_PAGE;
+    for (guint page = 0; page < pages; page++)
+        add_page(gallery, &plot, entries, page * count / pages, (page + 1) * count / pages);
+}

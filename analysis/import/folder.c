@@ -1,0 +1,133 @@
+/* A results folder's points as a study's entries. */
+#include "analysis/import/import.h"
+#include "common/number.h"
+
+#include <math.h>
+
+static void add_keys(struct section *section, const struct experiment *experiment,
+                     const char *source) {
+    for (guint i = 0; i < experiment->columns->len; i++) {
+        const struct column *column = experiment->columns->pdata[i];
+        struct key *key = section_add_key(section, column->name, column->role, column->unit);
+        key->grows |= column->grows;
+        key->charted |= column->charted;
+    }
+    if (source)
+        section_add_key(section, "source", ROLE_METHOD, NULL)->requested = true;
+    if (!section->work_unit && *experiment->work_unit)
+        section->work_unit = g_strdup(experiment->work_unit);
+}
+
+static void set_values(struct entry *entry, const struct point *point, const char *source) {
+    struct section *section = entry->section;
+    for (guint k = 0; k < section->keys->len; k++) {
+        struct key *key = section->keys->pdata[k];
+        const char *value =
+            role_identifies(key->role) ? record_get(point->values, key->name) : NULL;
+        if (value && *value)
+            record_set(entry->values, key->name, value);
+        key->requested |= value && record_get(point->request, key->name);
+    }
+    if (source)
+        record_set(entry->values, "source", source);
+}
+
+static void set_facts(struct entry *entry, const struct point *point) {
+    g_autoptr(GHashTable) numbers =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    for (guint i = 0; i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        for (size_t f = 0; launch->status == STATUS_OK && f < record_size(launch->facts); f++) {
+            const char *name = record_name_at(launch->facts, f);
+            const char *text = record_value_at(launch->facts, f);
+            double number = 0;
+            if (!record_is(entry->facts, name, text))
+                record_set(entry->facts, name, text);
+            if (!number_parse_real(text, &number))
+                continue;
+            if (!g_hash_table_contains(numbers, name))
+                g_hash_table_insert(numbers, (char *)name,
+                                    g_array_new(false, false, sizeof number));
+            g_array_append_val(g_hash_table_lookup(numbers, name), number);
+        }
+    }
+    for (size_t f = 0; f < record_size(entry->facts); f++) {
+        const char *name = record_name_at(entry->facts, f);
+        GArray *all = g_hash_table_lookup(numbers, name);
+        if (g_str_has_prefix(name, "counter."))
+            section_add_key(entry->section, name, ROLE_METRIC, NULL)->charted = true;
+        if (all)
+            record_set_real(entry->facts, name,
+                            sampling_median(&g_array_index(all, double, 0), all->len));
+    }
+}
+
+static void set_outcome(struct entry *entry, const struct point *point, const char *folder) {
+    g_autoptr(GArray) work = g_array_new(false, false, sizeof(double));
+    for (guint i = 0; i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        entry->failed_launches +=
+            launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT;
+        if (launch->status != STATUS_OK || !launch->repetitions->len)
+            continue;
+        const struct repetition *first = &g_array_index(launch->repetitions, struct repetition, 0);
+        if (!isnan(first->work))
+            g_array_append_val(work, first->work);
+        if (launch->checksum && !entry->checksum)
+            entry->checksum = g_strdup(launch->checksum);
+    }
+    entry->work = sampling_median(&g_array_index(work, double, 0), work->len);
+
+    const struct launch *last = point_last_launch(point);
+    entry->status = point_status(point);
+    entry->unfinished =
+        entry->status == STATUS_OK && last->status != STATUS_SKIPPED && !point_is_finished(point);
+    if (last && entry->status != STATUS_OK) {
+        entry->cause = g_strdup(last->cause);
+        entry->log = last->log ? g_build_filename(folder, last->log, NULL) : NULL;
+    }
+}
+
+static void fill(struct entry *entry, const struct point *point, const struct results *results,
+                 const char *source) {
+    const char *parallel = record_get(point->values, "parallel");
+    if (parallel)
+        parallel_from_name(parallel, &entry->parallel);
+    g_array_unref(entry->samples);
+    entry->samples = point_samples(point);
+    entry->problem = g_strdup(point->problem);
+    entry->output = results_output_folder(results, point);
+    entry->baseline = g_strdup(record_get(point->values, "baseline"));
+    entry->precision = record_real(point->values, "precision");
+    entry->exact = !record_get(point->values, "tolerance");
+    set_values(entry, point, source);
+    set_facts(entry, point);
+    set_outcome(entry, point, source ? results->folder : "");
+}
+
+void import_results(struct study *study, const struct results *results, const char *source) {
+    g_autoptr(GHashTable) originals = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(study->sources, g_strdup(results->folder));
+    for (guint e = 0; e < results->experiments->len; e++) {
+        const struct experiment *experiment = results->experiments->pdata[e];
+        struct section *sections[2] = {NULL, NULL};
+        for (guint i = 0; i < experiment->points->len; i++) {
+            struct point *point = experiment->points->pdata[i];
+            bool weak = record_is(point->values, "scaling", "weak");
+            if (!sections[weak]) {
+                sections[weak] = study_section(study, experiment->name, experiment->workload, weak);
+                add_keys(sections[weak], experiment, source);
+            }
+            struct entry *original = g_hash_table_lookup(originals, point);
+            struct entry *entry = study_add_entry(study, sections[weak], original);
+            if (!original)
+                g_hash_table_insert(originals, point, entry);
+            fill(entry, point, results, source);
+        }
+    }
+    for (guint i = 0; i < results->runs->len; i++) {
+        struct record *run = record_copy(results->runs->pdata[i]);
+        record_set(run, "folder", results->folder);
+        g_ptr_array_add(study->runs, run);
+    }
+}

@@ -1,0 +1,100 @@
+/* Numbers as spreadsheets write them. */
+#include "analysis/import/numerals.h"
+
+#include <glib.h>
+
+#define DIGITS "0123456789"
+
+static bool starts_blank(const char *text) {
+    if (*text > ' ' && *text < 0x7F)
+        return false;
+    gunichar c = g_utf8_get_char(text);
+    return g_unichar_isspace(c) || c == 0xFEFF || c == 0x200B;
+}
+
+static const char *skip_blanks(const char *text) {
+    while (starts_blank(text))
+        text = g_utf8_next_char(text);
+    return text;
+}
+
+bool is_blank(const char *text) {
+    return !*skip_blanks(text);
+}
+
+char *trimmed(const char *text) {
+    text = skip_blanks(text);
+    const char *end = text + strlen(text);
+    while (end > text && starts_blank(g_utf8_prev_char(end)))
+        end = g_utf8_prev_char(end);
+    return g_strndup(text, (size_t)(end - text));
+}
+
+/* Past a separator of thousands that exactly three digits follow, or NULL. */
+static const char *skip_separator(const char *text, char mark) {
+    bool separates = *text == (mark == '.' ? ',' : '.') || *text == '\'' ||
+                     (*text && (starts_blank(text) || g_str_has_prefix(text, "’")));
+    const char *next = separates ? g_utf8_next_char(text) : text;
+    return separates && strspn(next, DIGITS) == 3 ? next : NULL;
+}
+
+struct writer {
+    struct numeral *numeral;
+    size_t length;
+};
+
+static void put(struct writer *writer, const char *text, size_t length) {
+    if (writer->length + length < sizeof writer->numeral->text) {
+        memcpy(writer->numeral->text + writer->length, text, length);
+        writer->numeral->text[writer->length + length] = '\0';
+    }
+    writer->length += length;
+}
+
+static const char *put_digits(struct writer *writer, const char *text) {
+    size_t count = strspn(text, DIGITS);
+    put(writer, text, count);
+    return text + count;
+}
+
+const char *numeral_read(const char *text, char mark, struct numeral *numeral) {
+    struct writer writer = {numeral, 0};
+    const char *at = skip_blanks(text);
+    if (*at == '-' || g_str_has_prefix(at, "−"))
+        put(&writer, "-", 1);
+    if (writer.length || *at == '+')
+        at = g_utf8_next_char(at);
+
+    const char *first = at;
+    at = put_digits(&writer, at);
+    if (at > first && at - first <= 3 && *first != '0')
+        for (const char *group; (group = skip_separator(at, mark));)
+            at = put_digits(&writer, group);
+    if (*at == mark && (at > first || g_ascii_isdigit(at[1]))) {
+        put(&writer, ".", 1);
+        at = put_digits(&writer, at + 1);
+    }
+    if (at == first)
+        return NULL;
+    size_t lead = g_ascii_tolower(*at) != 'e' ? 0 : at[1] == '+' || at[1] == '-' ? 2 : 1;
+    if (lead && g_ascii_isdigit(at[lead])) {
+        put(&writer, at, lead);
+        at = put_digits(&writer, at + lead);
+    }
+    return writer.length < sizeof numeral->text ? skip_blanks(at) : NULL;
+}
+
+/* A unit may follow. */
+static bool reads_whole(const char *text, char mark, struct numeral *numeral) {
+    const char *rest = numeral_read(text, mark, numeral);
+    return rest && !strpbrk(rest, DIGITS ".,");
+}
+
+enum evidence numeral_evidence(const char *text) {
+    if (!strpbrk(text, ".,"))
+        return EVIDENCE_NONE;
+    struct numeral numeral;
+    bool point = reads_whole(text, '.', &numeral), comma = reads_whole(text, ',', &numeral);
+    return point ? (comma ? EVIDENCE_AMBIGUOUS : EVIDENCE_POINT)
+                 : (comma ? EVIDENCE_COMMA : EVIDENCE_NONE);
+}

@@ -1,0 +1,12 @@
+/* One point's rows of a CSV file as an entry's samples, status and facts. */
+#pragma once
+
+#include "analysis/import/sheet.h"
+
+/* Each row's status, as bytes: the file's word, else ok. Fails on a word that is unknown, and on a
+ * row that is ok but has no time. */
+guint8 *sheet_statuses(const struct sheet *sheet, GError **error);
+
+/* `rows` are in the file's order, and are reordered. */
+void entry_take_rows(struct entry *entry, const struct sheet *sheet, const guint8 *statuses,
+                     guint *rows, guint count);

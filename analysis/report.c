@@ -1,0 +1,227 @@
+/* From results to summary.csv, charts, tables and reports. */
+#include "analysis/report.h"
+
+#include "analysis/axes.h"
+#include "analysis/charts/gallery.h"
+#include "analysis/content/content.h"
+#include "analysis/format.h"
+#include "analysis/shelf.h"
+#include "analysis/summary.h"
+#include "common/error.h"
+#include "common/text.h"
+#include "common/timings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const no_companions[] = {NULL};
+static const struct shelf_kind table_shelf = {"tables", ".tex", "%", no_companions};
+
+static char *study_name(const char *const *sources) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; sources[i]; i++)
+        g_ptr_array_add(names, import_source_name(sources, i));
+    return format_list(names, 4);
+}
+
+/* The settings that all of a section's points share. */
+static char *settings_sentence(const struct section *section) {
+    static const char *const idle[] = {"workload", "scaling", "parallel", "source", NULL};
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    for (guint k = 0; k < section->keys->len; k++) {
+        const struct key *key = section->keys->pdata[k];
+        const char *value = NULL;
+        bool shared = role_identifies(key->role) && !g_strv_contains(idle, key->name);
+        for (guint i = 0; shared && i < section->entries->len; i++) {
+            const char *own =
+                record_get(((struct entry *)section->entries->pdata[i])->values, key->name);
+            shared = !own || !value || g_str_equal(own, value);
+            value = own ? own : value;
+        }
+        if (shared && value && !section_sweeps(section, key->name))
+            g_ptr_array_add(parts, g_strdup_printf("%s=%s", key->name, value));
+    }
+    g_autofree char *list = format_list(parts, 40);
+    return g_strdup_printf("%u point%s%s%s%s%s.", section->entries->len,
+                           plural(section->entries->len), *section->workload ? " of " : "",
+                           section->workload, parts->len ? ", with " : "", list);
+}
+
+static void add_section(struct document *document, const struct section *section,
+                        const struct gallery *gallery) {
+    g_autofree char *settings = settings_sentence(section), *base = base_sentence(section);
+    document_add(document, BLOCK_HEADING, "%s", section->title);
+    document_add(document, BLOCK_PARAGRAPH, "%s", settings);
+    if (base)
+        document_add(document, BLOCK_PARAGRAPH, "%s", base);
+    for (guint i = 0; i < gallery->charts->len; i++) {
+        const struct chart *chart = gallery->charts->pdata[i];
+        if (gallery->sections->pdata[i] != section || !chart->drawn)
+            continue;
+        struct block *figure = document_add(document, BLOCK_FIGURE, "%s", chart->caption->str);
+        figure->chart = g_strdup(chart->name);
+        figure->raster = chart->raster;
+        figure->width = chart->width;
+    }
+    document_add_table(document, points_table(section, false));
+    document_add_table(document, scaling_table(section));
+    document_add_table(document, growth_table(section));
+    document_add_table(document, phases_table(section));
+    document_add_table(document, metrics_table(section));
+}
+
+static struct document *compose(const struct study *study, const char *name,
+                                const struct gallery *gallery) {
+    struct document *document = document_create();
+    g_autofree char *overview = overview_sentence(study);
+    guint shown = MIN(study->sections->len, MOST_SECTIONS);
+    document_add(document, BLOCK_TITLE, "Benchmark report: %s", name);
+    document_add(document, BLOCK_HEADING, "Findings");
+    document_add(document, BLOCK_PARAGRAPH, "%s", overview);
+    for (guint s = 0; s < shown; s++) {
+        const struct section *section = study->sections->pdata[s];
+        if (shown > 1)
+            document_add(document, BLOCK_SUBHEADING, "%s", section->title);
+        add_findings(document, section);
+    }
+    for (guint s = 0; s < shown; s++)
+        add_section(document, study->sections->pdata[s], gallery);
+    add_appendix(document, study, gallery->trouble);
+    return document;
+}
+
+/* Takes the text. */
+static bool write_file(const char *folder, const char *name, GString *text, GError **error) {
+    g_autoptr(GString) owned = text;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return text_write_file(path, owned->str, owned->len, error);
+}
+
+static bool write_tables(const struct document *document, const char *folder, GError **error) {
+    g_autoptr(Shelf) shelf = shelf_open(folder, &table_shelf, error);
+    for (guint i = 0; shelf && i < document->blocks->len; i++) {
+        const struct table *table = ((struct block *)document->blocks->pdata[i])->table;
+        g_autofree char *latex = table ? table_to_latex(table) : NULL;
+        if (table && !shelf_put(shelf, table->name, latex, error))
+            return false;
+    }
+    return shelf && shelf_sweep(shelf, error);
+}
+
+static void print_tables(const struct study *study) {
+    for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
+        const struct section *section = study->sections->pdata[s];
+        g_autoptr(Table) table = points_table(section, true);
+        table_finish(table);
+        g_autofree char *text = table_to_text(table), *base = base_sentence(section);
+        g_autofree char *line = base ? text_one_line(base) : NULL;
+        printf("%s%s\n%s%s%s", s ? "\n" : "", table->caption, text, line ? line : "",
+               line ? "\n" : "");
+    }
+    fflush(stdout);
+}
+
+static bool write_report(const struct study *study, const char *name, const char *folder,
+                         GError **error) {
+    g_autoptr(Gallery) gallery = gallery_create(study);
+    if (!write_file(folder, "summary.csv", summary_to_csv(study), error) ||
+        !gallery_draw(gallery, folder, error))
+        return false;
+    g_autoptr(Document) document = compose(study, name, gallery);
+    if (!write_tables(document, folder, error) ||
+        !write_file(folder, "report.md", document_to_markdown(document), error) ||
+        !write_file(folder, "report.html", document_to_html(document, folder), error))
+        return false;
+
+    g_autofree char *overview = overview_sentence(study);
+    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
+    print_tables(study);
+    study_print_notes(study);
+    if (gallery->trouble)
+        message("Charts are missing: %s.", gallery->trouble);
+    message("%s\nThe report is %s", overview, path);
+    return true;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool check_output(const struct report_request *request, const char *folder, GError **error) {
+    if (results_exist(folder))
+        return bad_input(
+            error, "%s holds other results and their report; name another folder with -o", folder);
+    g_autofree char *summary = g_build_filename(folder, "summary.csv", NULL);
+    for (const char *const *source = request->sources; *source; source++)
+        if (is_same_file(*source, summary))
+            return bad_input(error, "the report would replace %s; name another folder with -o",
+                             *source);
+    return true;
+}
+
+/* Reports take turns, so that the last to read is the last to write. Where the file system has no
+ * locks, each file still appears whole. Returns what to close, or -1. */
+static int take_turn(const char *folder) {
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0)
+        flock(descriptor, LOCK_EX);
+    return descriptor;
+}
+
+static bool read_in_place(struct study *study, const char *folder, GError **error) {
+    g_autoptr(Results) results = results_load(folder, error);
+    if (results)
+        import_results(study, results, NULL);
+    return results && timings_write(results->points, folder, error);
+}
+
+static bool report_in_place(const struct report_request *request, struct study *study,
+                            const char *name, GError **error) {
+    const char *folder = request->sources[0];
+    int turn = take_turn(folder);
+    bool done = read_in_place(study, folder, error) &&
+                study_analyse(study, request->baseline, error) &&
+                write_report(study, name, folder, error);
+    if (turn >= 0)
+        close(turn);
+    return done;
+}
+
+static bool report_elsewhere(const struct report_request *request, struct study *study,
+                             const char *name, GError **error) {
+    g_autofree char *stem = request->sources[1] ? g_strdup("combined") : g_strdup(name);
+    g_autofree char *folder =
+        request->output ? g_strdup(request->output) : g_strdup_printf("results/%s-report", stem);
+    if (!check_output(request, folder, error) ||
+        !import_paths(study, request->sources, &request->import, error) ||
+        !study_analyse(study, request->baseline, error))
+        return false;
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return bad_input(error, "%s: cannot make the folder: %s", folder, g_strerror(errno));
+    int turn = take_turn(folder);
+    bool done = write_report(study, name, folder, error);
+    if (turn >= 0)
+        close(turn);
+    return done;
+}
+
+bool report_make(const struct report_request *request, GError **error) {
+    const char *first = request->sources[0];
+    g_autoptr(Study) study = study_create();
+    g_autofree char *name = study_name(request->sources), *quoted = g_shell_quote(first);
+    study->command =
+        request->command ? g_strdup(request->command) : g_strconcat("shoal report ", quoted, NULL);
+    bool in_place = !request->sources[1] && g_file_test(first, G_FILE_TEST_IS_DIR) &&
+                    (!request->output || is_same_file(first, request->output));
+    return (in_place ? report_in_place : report_elsewhere)(request, study, name, error);
+}
+
+bool report_folder(const char *folder, GError **error) {
+    return report_make(&(struct report_request){.sources = (const char *[]){folder, NULL}}, error);
+}

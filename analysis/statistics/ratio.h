@@ -1,0 +1,18 @@
+/* Whether one set of launches is slower than another. */
+#pragma once
+
+#include "common/sampling.h"
+
+enum { RATIO_FEWEST_SAMPLES = 3 };
+
+/* The ratio of the medians, new over old, of sorted, positive samples. The intervals of all
+ * `comparisons` hold together 95% of the time. With too few samples there is no interval. */
+struct estimate ratio_estimate(const GArray *old, const GArray *new, size_t comparisons);
+
+enum verdict { VERDICT_FASTER, VERDICT_SLOWER, VERDICT_SAME, VERDICT_INCONCLUSIVE, VERDICTS };
+
+const char *verdict_name(enum verdict verdict);
+
+/* `threshold` is a share: 0.05. */
+enum verdict ratio_verdict(struct estimate ratio, double threshold);
+bool ratio_is_regression(struct estimate ratio, double threshold);
