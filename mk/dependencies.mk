@@ -4,6 +4,10 @@
 # What setup took from conda-forge is searched last, so that it hides nothing of the site's.
 CONDA_FOLDER ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/shoal/dependencies
 export PATH := $(PATH)$(if $(wildcard $(CONDA_FOLDER)/bin),:$(CONDA_FOLDER)/bin)
+# Before version 4.4, make's $(shell) does not get that PATH.
+ifeq ($(shell command -v $(firstword $(CC))),)
+override CC := $(or $(wildcard $(CONDA_FOLDER)/bin/$(CC)),$(CC))
+endif
 
 MPICC ?= mpicc
 SETTINGS = $(foreach name,PATH CC CPPFLAGS LDFLAGS MPICC MPI_CFLAGS MPI_LIBS WITH_LIKWID \
@@ -20,7 +24,7 @@ UNBUILT_PROGRAMS := $(if $(NCURSES),,play watch terminal)
 PACKAGES := glib-2.0 hwloc gsl $(if $(NCURSES),ncursesw)
 DEPENDENCY_CFLAGS := $(if $(LIKWID),-DSHOAL_HAVE_LIKWID) \
     $(patsubst -I%,-isystem %,$(MPI_CFLAGS) $(call ask,flags --cflags-only-I $(PACKAGES)))
-DEPENDENCY_LIBS := $(MPI_LIBS) $(call ask,flags --libs $(PACKAGES)) $(if $(LIKWID),-llikwid) -ldl -lm
+DEPENDENCY_LIBS := $(MPI_LIBS) $(call ask,flags --libs $(PACKAGES)) -ldl -lm
 
 # The programs remember where their libraries lie, since a job may not load the same modules.
 DEPENDENCY_LIBS += -Wl,--enable-new-dtags \
