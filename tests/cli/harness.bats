@@ -88,9 +88,10 @@ holds() {
 }
 
 @test "only variants with ranks start MPI" {
-    needs ompi_info
-    OMPI_MCA_pml=absent run -0 "$NULL" variant=openmp repeat=1
-    OMPI_MCA_pml=absent run ! "$NULL" variant=mpi repeat=1
+    run -0 "$NULL" variant=openmp repeat=1
+    assert_equal "$(first has_mpi)" 0
+    run -0 --separate-stderr "$NULL" variant=mpi repeat=1
+    assert_equal "$(first has_mpi)" 1
 }
 
 @test "bad input under MPI is said once" {
@@ -133,7 +134,7 @@ holds() {
 
     # A launcher that this MPI does not understand: MPICH's for Open MPI, and the other way round.
     local foreign=(PMI_SIZE=4 PMI_RANK)
-    command -v ompi_info >/dev/null ||
+    [[ $(mpirun --version) != *HYDRA* ]] ||
         foreign=(OMPI_COMM_WORLD_{SIZE=4,LOCAL_SIZE=4,LOCAL_RANK=0,RANK})
     local rank=${foreign[-1]}
     unset 'foreign[-1]'

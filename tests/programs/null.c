@@ -29,6 +29,7 @@ static const struct option_spec options[] = {
      .help = "what goes wrong, on the last rank"},
     {.name = "runs", .role = ROLE_METRIC, .help = "repetitions of any kind so far"},
     {.name = "last_cpu", .role = ROLE_METRIC, .help = "where the last thread of rank 0 ran"},
+    {.name = "has_mpi", .role = ROLE_METRIC, .help = "whether MPI was started"},
     {0},
 };
 
@@ -153,6 +154,9 @@ static bool finish(struct trial *trial, struct outcome *outcome, GError **error)
     outcome->bytes = 2 * outcome->working_set;
     record_set_count(outcome->metrics, "runs", trial->runs);
     record_set_count(outcome->metrics, "last_cpu", (uint64_t)trial->cpus[trial->threads - 1]);
+    int has_mpi = 0;
+    MPI_Initialized(&has_mpi);
+    record_set_count(outcome->metrics, "has_mpi", has_mpi != 0);
     return passes_here(trial, "finish", error);
 }
 
