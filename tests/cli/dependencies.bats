@@ -29,7 +29,7 @@ END
 @test "plain make names what is missing, and neither installs nor compiles" {
     hide gsl
     run -2 make -j2
-    assert_output 'missing: gsl (Debian: libgsl-dev; conda-forge: gsl)'
+    assert_output 'missing: gsl (Debian: libgsl-dev; conda-forge: gsl '
     assert_output 'make setup'
     refute_output 'missing: glib'
     refute_output compile
@@ -39,7 +39,7 @@ END
 @test "setup asks for what is missing and no more, and checks that it came" {
     hide gsl
     run -2 make setup
-    [[ $(<asked) == *"--prefix $PWD/conda --override-channels --channel conda-forge gsl" ]]
+    [[ $(<asked) == *"--prefix $PWD/conda --override-channels --channel conda-forge gsl libblas=*=*netlib" ]]
     assert_output 'missing: gsl'
 }
 
