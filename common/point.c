@@ -164,15 +164,26 @@ GArray *point_samples(const struct point *point) {
     return samples;
 }
 
-bool point_is_finished(const struct point *point) {
+double point_spent(const struct point *point) {
     double spent = 0;
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
         spent += launch->status == STATUS_OK ? launch->elapsed : 0;
     }
+    return spent;
+}
+
+bool point_is_finished(const struct point *point) {
     const struct stopping_rule rule = sampling_rule(point->values);
     g_autoptr(GArray) samples = point_samples(point);
-    return sampling_is_enough(&rule, &g_array_index(samples, double, 0), samples->len, spent);
+    return sampling_is_enough(&rule, &g_array_index(samples, double, 0), samples->len,
+                              point_spent(point));
+}
+
+bool point_is_extra_key(const struct point *point, const char *key) {
+    const struct column *column = find_column(point->experiment, key);
+    return (column && column->role == ROLE_OUTPUT) || strcmp(key, "counters") == 0 ||
+           strcmp(key, "ceiling") == 0;
 }
 
 const char *point_fact(const struct point *point, const char *name) {

@@ -56,7 +56,7 @@ struct launch {
     char *checksum;       /* NULL if the program gives none */
     char *cause, *log;    /* why it is not ok, and its log, relative to the folder; or NULL */
     struct record *facts; /* metrics, phase times and placement: further columns of timings.csv */
-    struct record *trace; /* when, where and from what: started, host, job, run, program, cpu */
+    struct record *trace; /* when, where and from what: started, run, launcher, extras */
 };
 
 struct launch *launch_create(uint32_t round, enum status status);
@@ -88,14 +88,18 @@ enum status point_status(const struct point *point);
 /* NULL if there is none. */
 const struct launch *point_last_launch(const struct point *point);
 
-/* How many of its launches are ok. */
+/* How many of its launches are ok, and the wall seconds that those took. */
 uint32_t point_rounds(const struct point *point);
+double point_spent(const struct point *point);
 
 /* The samples of the launches that are ok, as an array of double. */
 GArray *point_samples(const struct point *point);
 
 /* Whether it has the rounds that its measuring keys ask for. */
 bool point_is_finished(const struct point *point);
+
+/* Whether a key asks for something besides the time: pictures, counters, a ceiling. */
+bool point_is_extra_key(const struct point *point, const char *key);
 
 /* The newest value of a fact among the launches that are ok, or NULL. */
 const char *point_fact(const struct point *point, const char *name);

@@ -17,34 +17,47 @@ bool timings_is_fixed_column(const char *name) {
 /* The columns after the fixed ones, in the order in which they first appear. */
 struct header {
     GPtrArray *keys, *facts;
-    GHashTable *seen;
 };
 
-static void note_column(struct header *header, GPtrArray *names, const char *name) {
-    if (g_hash_table_contains(header->seen, name) || timings_is_fixed_column(name))
-        return;
-    char *copy = g_strdup(name);
-    g_hash_table_add(header->seen, copy);
-    g_ptr_array_add(names, copy);
+static GHashTable *fixed_names(void) {
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const char *const *name = fixed_columns; *name; name++)
+        g_hash_table_add(names, (char *)*name);
+    return names;
 }
 
-static void find_columns(struct header *header, const GPtrArray *points) {
+GPtrArray *timings_key_columns(const GPtrArray *points) {
+    g_autoptr(GHashTable) seen = fixed_names();
+    GPtrArray *keys = g_ptr_array_new();
+    for (size_t i = FIRST_KEY; i < PAST_KEYS; i++)
+        g_ptr_array_add(keys, (char *)fixed_columns[i]);
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         for (guint j = 0; j < point->experiment->columns->len; j++) {
             const struct column *column = point->experiment->columns->pdata[j];
-            if (role_identifies(column->role) && record_get(point->values, column->name))
-                note_column(header, header->keys, column->name);
+            if (role_identifies(column->role) && record_get(point->values, column->name) &&
+                g_hash_table_add(seen, column->name))
+                g_ptr_array_add(keys, column->name);
         }
     }
+    return keys;
+}
+
+static GPtrArray *fact_columns(const GPtrArray *points, const GPtrArray *keys) {
+    g_autoptr(GHashTable) seen = fixed_names();
+    for (guint i = 0; i < keys->len; i++)
+        g_hash_table_add(seen, keys->pdata[i]);
+    GPtrArray *facts = g_ptr_array_new();
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         for (guint j = 0; j < point->launches->len; j++) {
             const struct launch *launch = point->launches->pdata[j];
             for (size_t k = 0; k < record_size(launch->facts); k++)
-                note_column(header, header->facts, record_name_at(launch->facts, k));
+                if (g_hash_table_add(seen, (char *)record_name_at(launch->facts, k)))
+                    g_ptr_array_add(facts, (char *)record_name_at(launch->facts, k));
         }
     }
+    return facts;
 }
 
 static void add_values(GString *out, const GPtrArray *names, const struct record *values) {
@@ -100,11 +113,10 @@ static void add_point(GString *out, const struct header *header, const struct po
 }
 
 GString *timings_to_csv(const GPtrArray *points) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    g_autoptr(GPtrArray) facts = g_ptr_array_new();
-    struct header header = {keys, facts, seen};
-    find_columns(&header, points);
+    g_autoptr(GPtrArray) keys = timings_key_columns(points);
+    g_ptr_array_remove_range(keys, 0, PAST_KEYS - FIRST_KEY);
+    g_autoptr(GPtrArray) facts = fact_columns(points, keys);
+    const struct header header = {keys, facts};
 
     GString *out = g_string_new(NULL);
     for (const char *const *name = fixed_columns; *name; name++)

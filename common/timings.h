@@ -7,6 +7,10 @@
  * launches' facts follow the fixed columns. */
 GString *timings_to_csv(const GPtrArray *points);
 
+/* The columns that tell these points apart, as borrowed names: the fixed ones from `variant` to
+ * `threads`, then the other keys. */
+GPtrArray *timings_key_columns(const GPtrArray *points);
+
 /* Replaces timings.csv in a folder. */
 bool timings_write(const GPtrArray *points, const char *folder, GError **error);
 

@@ -1,0 +1,32 @@
+/* What starts ranks: srun or an mpirun, found by trying. */
+#pragma once
+
+#include "jobs/slurm/allocation.h"
+
+struct layout {
+    uint64_t nodes, ranks, ranks_per_node;
+};
+
+struct launcher;
+
+/* `setting` is "auto" or a command with its flags. A launcher is taken only once it has started
+ * two ranks of one MPI run; the error says what each one did instead. */
+struct launcher *launcher_find(const char *setting, const struct allocation *allocation,
+                               const char *const *environment, GError **error);
+void launcher_destroy(struct launcher *launcher);
+
+typedef struct launcher Launcher;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launcher, launcher_destroy)
+
+/* "srun --mpi=pmix" */
+const char *launcher_name(const struct launcher *launcher);
+
+/* Adds the words that go before the program. The ranks start unbound, and bind themselves. */
+void launcher_add_words(const struct launcher *launcher, const struct layout *layout,
+                        GPtrArray *words);
+
+/* The same for a program without ranks: none, unless it must get from a login node to a node. */
+void launcher_add_lone_words(const struct allocation *allocation, GPtrArray *words);
+
+/* Our environment, without what a job's own shape would force on the steps in it. */
+char **launcher_environment(void);

@@ -1,0 +1,120 @@
+/* An experiment's columns, and the identity that they give its points. */
+#include "jobs/plan/columns.h"
+
+#include <string.h>
+
+#include "jobs/command/command.h"
+#include "jobs/command/extract.h"
+
+static bool list_holds(const struct record *request, const char *list, const char *key) {
+    const char *text = record_get(request, list);
+    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *full = command_key(request, *name);
+        if (strcmp(full, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool columns_is_zipped(const struct record *request, const char *key) {
+    return list_holds(request, "zip", key);
+}
+
+static void add_column(struct experiment *experiment, const char *key,
+                       const struct option_spec *spec, const struct record *request) {
+    enum role role = spec->role;
+    /* Of the user's own program we cannot know what an environment variable changes. */
+    if (command_is(experiment) && g_str_has_prefix(key, "env."))
+        role = ROLE_PROBLEM;
+    if (role == ROLE_PROBLEM && list_holds(request, "methods", key))
+        role = ROLE_METHOD;
+    const bool follows_processors =
+        role == ROLE_PROBLEM && columns_is_zipped(request, key) &&
+        (columns_is_zipped(request, "nodes") || columns_is_zipped(request, "cores") ||
+         columns_is_zipped(request, "ranks") || columns_is_zipped(request, "threads"));
+    struct column *column = experiment_set_column(experiment, key, role, spec->unit);
+    column->grows = spec->grows || follows_processors;
+    column->charted = spec->charted;
+}
+
+struct experiment *columns_make_experiment(const struct sweep_experiment *source,
+                                           const struct record *request) {
+    const struct description *description = source->description;
+    struct experiment *experiment =
+        experiment_create(source->section->name, description_workload(description),
+                          description_work_unit(description));
+    for (const struct option_spec *const *table = source->tables; *table; table++)
+        for (const struct option_spec *spec = *table; spec->name; spec++)
+            if (!option_is_family(spec))
+                add_column(experiment, spec->name, spec, request);
+    experiment_set_column(experiment, "parallel", ROLE_METHOD, NULL);
+    for (size_t i = 0; i < record_size(request); i++) {
+        const char *key = record_name_at(request, i), *extracted = extract_name(key);
+        add_column(experiment, key, options_find_key(source->tables, key), request);
+        if (extracted && extract_is_metric(extracted))
+            experiment_set_column(experiment, extracted, ROLE_METRIC, NULL)->charted = true;
+    }
+    for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
+        add_column(experiment, spec->name, spec, request);
+    return experiment;
+}
+
+struct trait {
+    const char *key, *fallback;
+    bool of_problem;
+};
+
+static gint compare_traits(gconstpointer a, gconstpointer b) {
+    const struct trait *left = a, *right = b;
+    return strcmp(left->key, right->key);
+}
+
+GArray *columns_identity(const struct experiment *experiment,
+                         const struct sweep_experiment *source) {
+    GArray *identity = g_array_new(false, false, sizeof(struct trait));
+    for (guint i = 0; i < experiment->columns->len; i++) {
+        const struct column *column = experiment->columns->pdata[i];
+        const struct option_spec *spec = options_find_key(source->tables, column->name);
+        const struct trait trait = {column->name, spec ? spec->fallback : NULL,
+                                    spec && column->role == ROLE_PROBLEM && !spec->shorthand};
+        if (role_identifies(column->role))
+            g_array_append_val(identity, trait);
+    }
+    g_array_sort(identity, compare_traits);
+    return identity;
+}
+
+static void add_trait(GString *text, const char *key, const char *value) {
+    g_string_append(text, key);
+    g_string_append_c(text, '=');
+    g_string_append(text, value);
+    g_string_append_c(text, '\n');
+}
+
+static void set_id(char id[POINT_ID_SIZE], const GString *text) {
+    g_autofree char *hash =
+        g_compute_checksum_for_string(G_CHECKSUM_MD5, text->str, (gssize)text->len);
+    g_strlcpy(id, hash, POINT_ID_SIZE);
+}
+
+/* Stored folders depend on these ids. A key at its default is left out of them, so that a new key
+ * changes none; a default must therefore never change. */
+void columns_identify(const GArray *identity, struct point *point) {
+    g_autoptr(GString) whole = g_string_sized_new(256);
+    g_autoptr(GString) problem = g_string_sized_new(256);
+    for (guint i = 0; i < identity->len; i++) {
+        const struct trait *trait = &g_array_index(identity, struct trait, i);
+        const char *value = record_get(point->values, trait->key);
+        if (!value || g_strcmp0(value, trait->fallback) == 0)
+            continue;
+        add_trait(whole, trait->key, value);
+        if (trait->of_problem)
+            add_trait(problem, trait->key, value);
+    }
+    /* A driver has scaled its problem's keys by now; the user's program scales out of our sight. */
+    if (command_is(point->experiment) && record_is(point->values, "scaling", "weak"))
+        add_trait(problem, "cores", record_get(point->values, "cores"));
+    set_id(point->id, whole);
+    set_id(point->problem, problem);
+}

@@ -1,0 +1,19 @@
+/* An experiment's columns, and the identity that they give its points. */
+#pragma once
+
+#include "common/point.h"
+#include "jobs/plan/sweep.h"
+
+/* An experiment with a column for each key and metric. `request` is any one of its requests. */
+struct experiment *columns_make_experiment(const struct sweep_experiment *source,
+                                           const struct record *request);
+
+/* The keys that tell the points of an experiment apart, for columns_identify. */
+GArray *columns_identity(const struct experiment *experiment,
+                         const struct sweep_experiment *source);
+
+/* Sets a resolved point's `id` and `problem`. */
+void columns_identify(const GArray *identity, struct point *point);
+
+/* Whether a key is among those that `zip` pairs. */
+bool columns_is_zipped(const struct record *request, const char *key);

@@ -1,0 +1,252 @@
+/* The points that a sweep comes to on a site, and those that it must drop. */
+#include "jobs/plan/plan.h"
+
+#include <string.h>
+
+#include "common/condition.h"
+#include "common/error.h"
+#include "common/sampling.h"
+#include "common/sweep/values.h"
+#include "jobs/command/command.h"
+#include "jobs/driver.h"
+#include "jobs/plan/checks.h"
+#include "jobs/plan/columns.h"
+#include "jobs/plan/product.h"
+
+/* The state of planning one experiment. */
+struct planner {
+    struct plan *plan;
+    const struct sweep *sweep;
+    const struct sweep_experiment *source;
+    const struct site *site;
+    struct experiment *experiment;
+    struct condition *exclude; /* or NULL */
+    GHashTable *seen;          /* the ids of its points and the titles of its drops */
+};
+
+/* A NULL reason is `exclude`. */
+static void drop_point(const struct planner *planner, struct point *point, const char *key,
+                       const char *reason) {
+    char *title = point_title(point);
+    if (g_hash_table_add(planner->seen, title)) {
+        const struct drop drop = {g_strdup(title), g_strdup(reason ? reason : "excluded"),
+                                  sweep_place(planner->source, key)};
+        g_array_append_val(planner->plan->drops, drop);
+    }
+    point_destroy(point);
+}
+
+static void fill_request(const struct planner *planner, const struct product *product, size_t index,
+                         struct record *request) {
+    product_fill(product, index, request);
+    record_set(request, "workload", description_workload(planner->source->description));
+    record_unset(request, "output");
+}
+
+static enum parallel fill_values(const struct planner *planner, struct point *point) {
+    struct record *values = point->values;
+    record_merge(values, point->request);
+    options_fill_defaults(planner->source->tables, values);
+    record_unset(values, "output");
+    if (!command_is(planner->experiment))
+        return description_variant(planner->source->description, record_get(values, "variant"))
+            ->parallel;
+
+    const char *workdir = record_get(values, "workdir");
+    g_autofree char *folder =
+        g_canonicalize_filename(workdir ? workdir : ".", planner->sweep->folder);
+    record_set(values, "workdir", folder);
+    record_unset(values, "repeat");
+    record_unset(values, "warmup");
+    return resources_parallel(values);
+}
+
+/* Two experiments may ask for one point, and each gets the measuring that it asks for. */
+static void join_points(struct point *kept, const struct point *twin) {
+    const uint64_t rounds = record_count(kept->values, "rounds"),
+                   asked = record_count(twin->values, "rounds");
+    if ((asked ? asked : SAMPLING_FEWEST + 1) > (rounds ? rounds : SAMPLING_FEWEST + 1))
+        record_set(kept->values, "rounds", record_get(twin->values, "rounds"));
+    for (size_t i = 0; i < record_size(twin->request); i++) {
+        const char *key = record_name_at(twin->request, i),
+                   *value = record_value_at(twin->request, i);
+        if (record_get(kept->request, key) || !point_is_extra_key(twin, key))
+            continue;
+        record_set(kept->request, key, value);
+        record_set(kept->values, key, value);
+    }
+}
+
+static bool is_excluded(const struct planner *planner, const struct point *point) {
+    return planner->exclude && condition_holds(planner->exclude, point->values);
+}
+
+static void keep_point(const struct planner *planner, const GArray *identity, struct point *point) {
+    columns_identify(identity, point);
+    const bool is_new_here = g_hash_table_add(planner->seen, g_strdup(point->id));
+    struct point *twin = g_hash_table_lookup(planner->plan->results->by_id, point->id);
+    if (!twin) {
+        results_add_point(planner->plan->results, point);
+        return;
+    }
+    if (is_new_here) {
+        join_points(twin, point);
+        g_ptr_array_add(planner->experiment->points, twin);
+    }
+    point_destroy(point);
+}
+
+/* Takes the points. */
+static bool settle_points(const struct planner *planner, GPtrArray *points, GError **error) {
+    g_autoptr(GArray) resolutions = NULL;
+    if (!command_is(planner->experiment) && points->len &&
+        !(resolutions =
+              driver_resolve(planner->experiment->workload, points, planner->site->is_here, error)))
+        return false;
+    g_autoptr(GArray) identity = columns_identity(planner->experiment, planner->source);
+    for (guint i = 0; i < points->len; i++) {
+        struct point *point = g_steal_pointer(&points->pdata[i]);
+        struct resolution none = {0};
+        struct resolution *resolution =
+            resolutions ? &g_array_index(resolutions, struct resolution, i) : &none;
+        if (resolution->values) {
+            record_destroy(point->values);
+            point->values = g_steal_pointer(&resolution->values);
+        }
+        g_autoptr(GError) lack = NULL;
+        if (is_excluded(planner, point))
+            drop_point(planner, point, "exclude", NULL);
+        else if (resolution->refusal)
+            drop_point(planner, point, "", resolution->refusal);
+        else if (!site_holds(planner->site, point->values, resolution->memory, &lack))
+            drop_point(planner, point, "size", lack->message);
+        else
+            keep_point(planner, identity, point);
+    }
+    return true;
+}
+
+static bool add_points(const struct planner *planner, const struct product *product,
+                       GError **error) {
+    g_autoptr(GPtrArray) fitting = g_ptr_array_new_with_free_func((GDestroyNotify)point_destroy);
+    for (size_t i = 0; i < product_size(product); i++) {
+        struct point *point = point_create(planner->experiment);
+        fill_request(planner, product, i, point->request);
+        g_autoptr(GError) lack = NULL;
+        if (site_fit(planner->site, point->values, fill_values(planner, point), &lack))
+            g_ptr_array_add(fitting, point);
+        else
+            drop_point(planner, point, "cores", is_excluded(planner, point) ? NULL : lack->message);
+    }
+    return settle_points(planner, fitting, error);
+}
+
+/* Makes the experiment from its first point, and checks its keys on that one. */
+static bool start_experiment(struct planner *planner, const struct product *product,
+                             GError **error) {
+    static const char *const always_set[] = {"cores", "ranks", "threads", "nodes",
+                                             "ranks_per_node"};
+    struct point *first = point_create(NULL);
+    fill_request(planner, product, 0, first->request);
+    planner->experiment = columns_make_experiment(planner->source, first->request);
+    g_ptr_array_add(planner->plan->results->experiments, planner->experiment);
+    fill_values(planner, first);
+    for (size_t i = 0; i < G_N_ELEMENTS(always_set); i++)
+        record_set(first->values, always_set[i], "1");
+    const bool passed = checks_pass(planner->source, planner->experiment, first->values, error);
+    if (passed && record_get(first->values, "exclude"))
+        planner->exclude = condition_parse(record_get(first->values, "exclude"), NULL);
+    point_destroy(first);
+    if (passed && sweep_entry(planner->source, "output"))
+        message(
+            "%s: output is for a driver run by hand; a sweep keeps pictures in its results folder",
+            sweep_place(planner->source, "output"));
+    return passed;
+}
+
+static bool plan_experiment(struct planner planner, const struct product *product, GError **error) {
+    if (!start_experiment(&planner, product, error))
+        return false;
+    g_autoptr(Condition) exclude = planner.exclude;
+    g_autoptr(GHashTable) seen = planner.seen =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!add_points(&planner, product, error))
+        return false;
+    if (planner.experiment->points->len == 0)
+        g_ptr_array_remove(planner.plan->results->experiments, planner.experiment);
+    return true;
+}
+
+/* All lists are expanded first, so that a sweep past the limit is refused before any point is made.
+ * An experiment that is not chosen has NULL. */
+static GPtrArray *expand_all(const struct sweep *sweep, const char *const *only,
+                             const struct site *site, GError **error) {
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    for (const char *const *name = only; name && *name; name++) {
+        struct ini_section *section = ini_need_experiment(sweep->ini, *name, error);
+        if (!section)
+            return NULL;
+        g_hash_table_add(chosen, section);
+    }
+    g_autoptr(GPtrArray) products = g_ptr_array_new_with_free_func((GDestroyNotify)product_destroy);
+    size_t room = POINT_LIMIT;
+    for (guint i = 0; i < sweep->experiments->len; i++) {
+        const struct sweep_experiment *source =
+            &g_array_index(sweep->experiments, struct sweep_experiment, i);
+        struct product *product = NULL;
+        if (!only || g_hash_table_contains(chosen, source->section)) {
+            if (!(product = product_create(source, site, room, error)))
+                return NULL;
+            room -= product_size(product);
+        }
+        g_ptr_array_add(products, product);
+    }
+    return g_steal_pointer(&products);
+}
+
+static void drop_clear(struct drop *drop) {
+    g_free(drop->title);
+    g_free(drop->reason);
+}
+
+struct plan *plan_create(const struct sweep *sweep, const char *const *only,
+                         const struct site *site, const char *folder, GError **error) {
+    g_autoptr(GPtrArray) products = expand_all(sweep, only, site, error);
+    if (!products)
+        return NULL;
+    g_autoptr(Plan) plan = g_new(struct plan, 1);
+    *plan = (struct plan){results_create(folder), g_array_new(false, false, sizeof(struct drop))};
+    g_array_set_clear_func(plan->drops, (GDestroyNotify)drop_clear);
+    for (guint i = 0; i < products->len; i++) {
+        const struct planner planner = {
+            .plan = plan,
+            .sweep = sweep,
+            .site = site,
+            .source = &g_array_index(sweep->experiments, struct sweep_experiment, i)};
+        if (products->pdata[i] && !plan_experiment(planner, products->pdata[i], error))
+            return NULL;
+    }
+    if (plan->results->points->len)
+        return g_steal_pointer(&plan);
+    const struct drop *first = &g_array_index(plan->drops, struct drop, 0);
+    bad_input(error, "%s: no point is left to run; %s was dropped: %s", first->place, first->title,
+              first->reason);
+    return NULL;
+}
+
+void plan_destroy(struct plan *plan) {
+    if (!plan)
+        return;
+    results_destroy(plan->results);
+    g_array_unref(plan->drops);
+    g_free(plan);
+}
+
+void plan_print_drops(const struct plan *plan, size_t most, FILE *out) {
+    for (guint i = 0; i < plan->drops->len && i < most; i++) {
+        const struct drop *drop = &g_array_index(plan->drops, struct drop, i);
+        fprintf(out, "dropped  %s: %s\n", drop->title, drop->reason);
+    }
+    if (plan->drops->len > most)
+        fprintf(out, "dropped  %zu more, which `shoal plan` lists\n", plan->drops->len - most);
+}

@@ -1,0 +1,171 @@
+/* The product of an experiment's lists. */
+#include "jobs/plan/product.h"
+
+#include <string.h>
+
+#include "common/error.h"
+#include "common/sweep/values.h"
+#include "common/text.h"
+#include "jobs/command/command.h"
+
+struct axis {
+    const char *key;
+    GPtrArray *values;
+    const struct axis *leader; /* the first of the keys that it is zipped with, or itself */
+    size_t stride;
+};
+
+/* `max` depends on `smt`, so each value of that key has lists of its own. */
+struct block {
+    GPtrArray *axes;
+    size_t size;
+};
+
+struct product {
+    struct block blocks[2];
+};
+
+static void axis_destroy(struct axis *axis) {
+    g_ptr_array_unref(axis->values);
+    g_free(axis);
+}
+
+static GPtrArray *expand(const struct sweep_experiment *experiment, const struct ini_entry *entry,
+                         uint64_t max, GError **error) {
+    return values_expand(options_find_key(experiment->tables, entry->key), entry, max, error);
+}
+
+/* The keys that `zip` names, in full. */
+static GPtrArray *zipped_keys(const struct sweep_experiment *experiment, GError **error) {
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    const struct ini_entry *zip = sweep_entry(experiment, "zip");
+    g_autoptr(GPtrArray) list = zip ? expand(experiment, zip, 0, error) : g_ptr_array_new();
+    if (!list)
+        return NULL;
+    g_autoptr(Record) set = record_create();
+    g_autofree const char **known = g_new0(const char *, experiment->entries->len + 1);
+    for (guint i = 0; i < experiment->entries->len; i++) {
+        const struct ini_entry *entry = experiment->entries->pdata[i];
+        record_set(set, known[i] = entry->key, "");
+    }
+    g_auto(GStrv) names = g_strsplit(list->len ? list->pdata[0] : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        g_ptr_array_add(keys, command_key(set, *name));
+        if (!record_get(set, keys->pdata[keys->len - 1])) {
+            g_autofree char *hint = text_suggest(*name, known);
+            bad_input(error, "%s: zip names \"%s\", which [%s] does not set%s",
+                      sweep_place(experiment, "zip"), *name, experiment->section->name, hint);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&keys);
+}
+
+static void replace_values(GPtrArray *values, char *only) {
+    g_ptr_array_set_size(values, 0);
+    g_ptr_array_add(values, only);
+}
+
+static char *joined(const GPtrArray *texts) {
+    GString *all = g_string_new(NULL);
+    for (guint i = 0; i < texts->len; i++)
+        g_string_append_printf(all, i ? ",%s" : "%s", (const char *)texts->pdata[i]);
+    return g_string_free(all, false);
+}
+
+struct expansion {
+    const struct sweep_experiment *experiment;
+    const struct site *site;
+    GPtrArray *zipped;
+    size_t limit;
+};
+
+static bool fill_block(const struct expansion *expansion, bool smt, struct block *block,
+                       GError **error) {
+    const struct sweep_experiment *experiment = expansion->experiment;
+    const struct axis *first_zipped = NULL;
+    block->axes = g_ptr_array_new_with_free_func((GDestroyNotify)axis_destroy);
+    block->size = 1;
+    for (guint i = 0; i < experiment->entries->len; i++) {
+        const struct ini_entry *entry = experiment->entries->pdata[i];
+        g_autoptr(GPtrArray) values =
+            expand(experiment, entry, site_max(expansion->site, entry->key, smt), error);
+        if (!values)
+            return false;
+        if (values->len == 0)
+            continue;
+        if (strcmp(entry->key, "smt") == 0)
+            replace_values(values, g_strdup(smt ? "yes" : "no"));
+        if (strcmp(entry->key, "zip") == 0)
+            replace_values(values, joined(expansion->zipped));
+        struct axis *axis = g_new(struct axis, 1);
+        *axis = (struct axis){entry->key, g_steal_pointer(&values), axis, 1};
+        g_ptr_array_add(block->axes, axis);
+
+        if (g_ptr_array_find_with_equal_func(expansion->zipped, axis->key, g_str_equal, NULL))
+            axis->leader = first_zipped = first_zipped ? first_zipped : axis;
+        if (axis->values->len != axis->leader->values->len)
+            return bad_input(
+                error, "%s: zip pairs lists of one length, but %s has %u values and %s has %u",
+                sweep_place(experiment, "zip"), axis->leader->key, axis->leader->values->len,
+                axis->key, axis->values->len);
+        if (axis->leader == axis && (block->size *= axis->values->len) > expansion->limit)
+            return bad_input(error, "%s: with %s the sweep is past the limit of %d points",
+                             entry->place, entry->key, POINT_LIMIT);
+    }
+    size_t stride = 1;
+    for (guint i = block->axes->len; i-- > 0;) {
+        struct axis *axis = block->axes->pdata[i];
+        axis->stride = stride;
+        stride *= axis->leader == axis ? axis->values->len : 1;
+    }
+    return true;
+}
+
+struct product *product_create(const struct sweep_experiment *experiment, const struct site *site,
+                               size_t limit, GError **error) {
+    g_autoptr(GPtrArray) zipped = zipped_keys(experiment, error);
+    const struct ini_entry *smt = sweep_entry(experiment, "smt");
+    g_autoptr(GPtrArray) flags = zipped && smt ? expand(experiment, smt, 0, error) : NULL;
+    if (!zipped || (smt && !flags))
+        return NULL;
+    if (g_ptr_array_find_with_equal_func(zipped, "smt", g_str_equal, NULL)) {
+        bad_input(error, "%s: smt cannot be zipped; use two sections",
+                  sweep_place(experiment, "zip"));
+        return NULL;
+    }
+    const bool with = flags && g_ptr_array_find_with_equal_func(flags, "yes", g_str_equal, NULL);
+    const bool without = !with || g_ptr_array_find_with_equal_func(flags, "no", g_str_equal, NULL);
+
+    g_autoptr(Product) product = g_new0(struct product, 1);
+    struct expansion expansion = {experiment, site, zipped, limit};
+    if (without && !fill_block(&expansion, false, &product->blocks[0], error))
+        return NULL;
+    expansion.limit -= product->blocks[0].size;
+    if (with && !fill_block(&expansion, true, &product->blocks[1], error))
+        return NULL;
+    return g_steal_pointer(&product);
+}
+
+void product_destroy(struct product *product) {
+    if (!product)
+        return;
+    g_clear_pointer(&product->blocks[0].axes, g_ptr_array_unref);
+    g_clear_pointer(&product->blocks[1].axes, g_ptr_array_unref);
+    g_free(product);
+}
+
+size_t product_size(const struct product *product) {
+    return product->blocks[0].size + product->blocks[1].size;
+}
+
+void product_fill(const struct product *product, size_t index, struct record *request) {
+    const struct block *block = &product->blocks[0];
+    if (index >= block->size)
+        index -= block++->size;
+    for (guint i = 0; i < block->axes->len; i++) {
+        const struct axis *axis = block->axes->pdata[i];
+        record_set(request, axis->key,
+                   axis->values->pdata[index / axis->leader->stride % axis->values->len]);
+    }
+}

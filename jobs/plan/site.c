@@ -1,0 +1,78 @@
+/* The processors that a sweep is planned for, and how a point fits them. */
+#include "jobs/plan/site.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/error.h"
+#include "common/machine.h"
+#include "common/number.h"
+
+struct site site_of_machine(void) {
+    return (struct site){.name = "this machine",
+                         .nodes = 1,
+                         .cores = machine_cores(false),
+                         .threads = machine_cores(true),
+                         .memory = machine_memory(),
+                         .is_here = true};
+}
+
+uint64_t site_max(const struct site *site, const char *key, bool smt) {
+    const uint64_t per_node = smt ? site->threads : site->cores;
+    if (strcmp(key, "cores") == 0 || strcmp(key, "ranks") == 0)
+        return site->nodes * per_node;
+    if (strcmp(key, "threads") == 0 || strcmp(key, "ranks_per_node") == 0)
+        return per_node;
+    return strcmp(key, "nodes") == 0 ? site->nodes : 0;
+}
+
+static uint64_t divide_up(uint64_t a, uint64_t b) {
+    return (a + b - 1) / b;
+}
+
+bool site_fit(const struct site *site, struct record *values, enum parallel parallel,
+              GError **error) {
+    const bool has_ranks = parallel & PARALLEL_RANKS,
+               may_share = record_flag(values, "oversubscribe");
+    const uint64_t room = record_flag(values, "smt") ? site->threads : site->cores;
+    const uint64_t threads = resources_threads(values, parallel);
+    const uint64_t asked_nodes = has_ranks ? record_count(values, "nodes") : 1;
+    const uint64_t asked_per_node = has_ranks ? record_count(values, "ranks_per_node") : 0;
+    const uint64_t per_node = asked_per_node ? asked_per_node : MAX(room / threads, 1);
+
+    if (has_ranks && (asked_nodes || asked_per_node) && !record_get(values, "cores") &&
+        !record_get(values, "ranks"))
+        record_set_count(values, "ranks", MAX(asked_nodes, 1) * per_node);
+    if (!resources_resolve(values, parallel, error))
+        return false;
+
+    const uint64_t ranks = record_count(values, "ranks");
+    uint64_t nodes = asked_nodes ? asked_nodes : divide_up(ranks, per_node);
+    if (may_share && !asked_nodes && !asked_per_node)
+        nodes = MIN(nodes, site->nodes);
+    const uint64_t fullest = divide_up(ranks, nodes);
+    record_set_count(values, "nodes", nodes);
+    record_set_count(values, "ranks_per_node", fullest);
+
+    if (ranks < nodes || (asked_nodes && asked_per_node && fullest != asked_per_node))
+        return bad_input(error, "%" PRIu64 " ranks do not fill %" PRIu64 " nodes%s", ranks, nodes,
+                         asked_per_node ? " at that ranks_per_node" : "");
+    if (nodes > site->nodes && (asked_nodes || asked_per_node || site->nodes > 1))
+        return bad_input(error, "it needs %" PRIu64 " nodes, and %s has %" PRIu64, nodes,
+                         site->name, site->nodes);
+    const uint64_t workers = (nodes > site->nodes ? ranks : fullest) * threads;
+    if (workers > room && !may_share)
+        return bad_input(error,
+                         "it needs %" PRIu64 " cores on one node, and %s has %" PRIu64
+                         " (oversubscribe = yes lets workers share)",
+                         workers, site->name, room);
+    return true;
+}
+
+bool site_holds(const struct site *site, const struct record *values, double memory,
+                GError **error) {
+    const double share = memory / record_real(values, "nodes");
+    return share <= site->memory ||
+           bad_input(error, "it needs %s of memory on one node, and %s has %s",
+                     number_bytes(share).text, site->name, number_bytes(site->memory).text);
+}

@@ -1,0 +1,201 @@
+/* Launches points, round by round, until each has what it needs. */
+#include "jobs/run/runner.h"
+
+#include <math.h>
+
+#include "common/error.h"
+#include "common/files.h"
+#include "jobs/run/attempt.h"
+#include "jobs/run/progress.h"
+#include "jobs/run/schedule.h"
+#include "jobs/store/provenance.h"
+#include "jobs/store/recorder.h"
+#include "jobs/system/guard.h"
+#include "jobs/system/process.h"
+
+struct runner {
+    const struct run *run;
+    struct schedule *schedule;
+    struct toolsets *toolsets;
+    struct recorder *recorder;
+    struct progress progress;
+    double deadline;
+    bool is_out_of_time; /* for some point; shorter ones may still fit */
+};
+
+static double now(void) {
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+/* Early enough to end a launch and to write the tables. */
+static double find_deadline(const struct allocation *allocation) {
+    const double left = allocation_time_left(allocation);
+    return now() + left - CLAMP(left / 10, 5, 60);
+}
+
+static struct launch *unlaunched(const struct point *point, enum status status, const char *cause) {
+    struct launch *launch = launch_create(point_rounds(point) + 1, status);
+    launch->cause = g_strdup(cause);
+    return launch;
+}
+
+/* Leaves `launch` NULL if it was cut short. */
+static bool launch_point(struct runner *runner, const struct point *point, struct launch **launch,
+                         GString *log, GError **error) {
+    const struct run *run = runner->run;
+    g_autoptr(GError) trouble = NULL;
+    g_auto(GStrv) environment = toolsets_environment(runner->toolsets, point, &trouble);
+    if (!environment) {
+        *launch = guard_stop_is_asked() ? NULL : unlaunched(point, STATUS_FAILED, trouble->message);
+        return true;
+    }
+    const struct attempt attempt = {run->folder,
+                                    run->allocation,
+                                    runner->toolsets,
+                                    point,
+                                    (const char *const *)environment,
+                                    fmax(runner->deadline - now(), 1e-3)};
+    g_autoptr(Record) observed = pins_observe(run->pins, point, attempt.environment);
+    if (!pins_check(run->pins, point, observed, error))
+        return false;
+
+    g_autofree char *started = provenance_now();
+    g_autofree char *extras = schedule_lacks_extras(point) ? schedule_extras(point) : NULL;
+    locks_set_running(run->folder->locks, point, true);
+    *launch = attempt_run(&attempt, log);
+    locks_set_running(run->folder->locks, point, false);
+    if (!*launch)
+        return true;
+    record_set((*launch)->trace, "started", started);
+    if (extras)
+        record_set((*launch)->trace, "extras", extras);
+    if ((*launch)->status != STATUS_OK || pins_set(run->pins, point, observed, error))
+        return true;
+    g_clear_pointer(launch, launch_destroy);
+    return false;
+}
+
+/* Gives a point its turn, and says in `again` whether it wants another. */
+static bool take_turn(struct runner *runner, struct point *point, bool *again, GError **error) {
+    const struct launch *last = point_last_launch(point);
+    const double expected = last && last->status == STATUS_OK ? last->elapsed : 0;
+    g_autofree char *too_large = schedule_is_too_large(runner->schedule, point);
+    g_autoptr(GString) log = g_string_new(NULL);
+    struct launch *launch = too_large ? unlaunched(point, STATUS_SKIPPED, too_large) : NULL;
+    if (!launch && now() + expected >= runner->deadline) {
+        runner->is_out_of_time = true;
+        return true;
+    }
+    if (!launch && !launch_point(runner, point, &launch, log, error))
+        return false;
+    *again = true;
+    if (!launch)
+        return true;
+    if (!recorder_add(runner->recorder, point, launch, log->len ? log : NULL, error))
+        return false;
+    if (launch->status != STATUS_OK)
+        progress_tell_trouble(&runner->progress, point, runner->run->folder->path);
+    *again = launch->status == STATUS_OK && schedule_needs_launch(point);
+    return true;
+}
+
+/* One launch of every point before the next of any, so that a slow spell of the machine touches
+ * many points a little instead of one a lot. */
+static bool run_rounds(struct runner *runner, GPtrArray *active, GError **error) {
+    while (active->len) {
+        progress_start_round(&runner->progress, active->len);
+        guint kept = 0;
+        for (guint i = 0; i < active->len; i++) {
+            if (guard_stop_is_asked())
+                return unfinished(error, "Stopped on request.");
+            bool again = false;
+            progress_start_launch(&runner->progress, i, active->pdata[i]);
+            if (!take_turn(runner, active->pdata[i], &again, error))
+                return false;
+            if (again)
+                active->pdata[kept++] = active->pdata[i];
+        }
+        g_ptr_array_set_size(active, (gint)kept);
+    }
+    return !runner->is_out_of_time || unfinished(error, "Stopped ahead of the job's time limit.");
+}
+
+/* Runs those of `waiting` that it can claim, and leaves the others there. */
+static bool run_claimable(struct runner *runner, GPtrArray *waiting, GError **error) {
+    struct folder *folder = runner->run->folder;
+    g_autoptr(GPtrArray) claimed = g_ptr_array_new();
+    guint kept = 0;
+    for (guint i = 0; i < waiting->len; i++) {
+        if (locks_claim(folder->locks, waiting->pdata[i]))
+            g_ptr_array_add(claimed, waiting->pdata[i]);
+        else
+            waiting->pdata[kept++] = waiting->pdata[i];
+    }
+    g_ptr_array_set_size(waiting, (gint)kept);
+    if (claimed->len == 0)
+        return true;
+
+    /* Only now is it certain that nobody adds to what these points have. */
+    if (!results_read_launches(folder->results, error))
+        return false;
+    g_autoptr(GPtrArray) active = g_ptr_array_new();
+    for (guint i = 0; i < claimed->len; i++)
+        if (schedule_is_open(runner->schedule, claimed->pdata[i]))
+            g_ptr_array_add(active, claimed->pdata[i]);
+    const bool ran = run_rounds(runner, active, error);
+    progress_wipe(&runner->progress);
+    const bool flushed = recorder_flush(runner->recorder, ran ? error : NULL);
+    locks_release_claims(folder->locks);
+    return ran && flushed;
+}
+
+static bool run_all(struct runner *runner, const GPtrArray *points, GError **error) {
+    enum { JOB_PATIENCE = 10 }; /* seconds, enough for a cancelled job to let go */
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    for (guint i = 0; i < points->len; i++)
+        if (schedule_needs_launch(points->pdata[i]))
+            g_ptr_array_add(waiting, points->pdata[i]);
+    for (uint64_t waited = 0;; waited++) {
+        if (!run_claimable(runner, waiting, error))
+            return false;
+        if (waiting->len == 0)
+            return true;
+        if (runner->run->allocation->job && waited == JOB_PATIENCE)
+            return unfinished(error,
+                              "Another command holds %u of the points, so this job leaves them.",
+                              waiting->len);
+        if (waited == 0)
+            message("Waiting for another command, which holds %u of the points.", waiting->len);
+        if (guard_pause(1))
+            return unfinished(error, "Stopped on request.");
+    }
+}
+
+bool runner_run(const struct run *run, const GPtrArray *points, GError **error) {
+    /* Two commands on one host would disturb each other's timings; jobs are kept apart by SLURM. */
+    if (!run->allocation->job && !locks_wait(run->folder->locks, LOCK_HOST, error))
+        return false;
+    g_autoptr(Schedule) schedule = schedule_create(run->folder->results->points);
+    g_autoptr(GPtrArray) ordered = schedule_order(schedule, points);
+    g_autoptr(Toolsets) toolsets = toolsets_create(run->allocation, run->launcher);
+    g_autoptr(Recorder) recorder = recorder_create(run->folder, run->provenance);
+    struct runner runner = {run,      schedule,          toolsets,
+                            recorder, progress_create(), find_deadline(run->allocation),
+                            false};
+    const bool ran = run_all(&runner, ordered, error);
+    points_verify(run->folder->results->points);
+    return ran;
+}
+
+struct record *runner_machine(const struct allocation *allocation, GError **error) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    launcher_add_lone_words(allocation, words);
+    if (words->len == 0)
+        return provenance_of_machine();
+    g_ptr_array_add(words, files_beside_program("shoal"));
+    g_ptr_array_add(words, g_strdup("work"));
+    g_ptr_array_add(words, g_strdup("--machine"));
+    g_ptr_array_add(words, NULL);
+    g_auto(GStrv) environment = launcher_environment();
+    return process_ask((const char *const *)words->pdata, (const char *const *)environment, error);
+}

@@ -1,0 +1,39 @@
+/* Which points need a launch, in what order, and what that may cost. */
+#pragma once
+
+#include "common/point.h"
+
+/* The pictures, counters and the like that a point asks for, as one text; "" if none. A launch
+ * keeps it in its trace as `extras`. */
+char *schedule_extras(const struct point *point);
+bool schedule_lacks_extras(const struct point *point);
+
+/* Whether it lacks rounds or extras, or last failed. A skipped point does too: whether it is
+ * skipped again is for schedule_is_too_large to say. */
+bool schedule_needs_launch(const struct point *point);
+
+/* The series of `stop_above` among a folder's points: those that differ only in size. */
+struct schedule;
+
+struct schedule *schedule_create(const GPtrArray *points);
+void schedule_destroy(struct schedule *schedule);
+
+typedef struct schedule Schedule;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schedule, schedule_destroy)
+
+/* Some of those points, in their order but for each series, which goes from small to large. */
+GPtrArray *schedule_order(const struct schedule *schedule, const GPtrArray *points);
+
+/* If the point has no sample yet and a smaller one of its series took too long: why. Else NULL. */
+char *schedule_is_too_large(const struct schedule *schedule, const struct point *point);
+
+/* Whether running the sweep again would do anything about this point. */
+bool schedule_is_open(const struct schedule *schedule, const struct point *point);
+
+/* The first point of its series, or itself: such points must stay together in one job. */
+const struct point *schedule_leader(const struct schedule *schedule, const struct point *point);
+
+/* The launches that it needs at least, and a guess at the seconds that it may take: from its own
+ * launches, or with none from a second a launch. */
+uint64_t schedule_launches_left(const struct point *point);
+double schedule_seconds_left(const struct point *point);

@@ -1,0 +1,138 @@
+/* Sends what is missing of a sweep to SLURM. */
+#include "jobs/slurm/campaign.h"
+
+#include <string.h>
+
+#include "common/error.h"
+#include "common/text.h"
+#include "jobs/run/schedule.h"
+#include "jobs/slurm/queue.h"
+#include "jobs/slurm/script.h"
+#include "jobs/slurm/submission.h"
+#include "jobs/slurm/tool.h"
+
+static uint64_t count_queued(const GArray *queue, bool reports) {
+    uint64_t count = 0;
+    for (guint i = 0; i < queue->len; i++) {
+        const struct queued *queued = &g_array_index(queue, struct queued, i);
+        count += queued->is_report == reports && !queued->is_ending;
+    }
+    return count;
+}
+
+struct campaign *campaign_plan(const struct results *results, const GPtrArray *points,
+                               const struct partition *partition, GError **error) {
+    g_autoptr(Campaign) campaign = g_new0(struct campaign, 1);
+    if (!(campaign->queue = queue_read(results, error)))
+        return NULL;
+    g_autoptr(GHashTable) holders = queue_holders(campaign->queue, results);
+    g_autoptr(Schedule) schedule = schedule_create(results->points);
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (guint i = 0; i < points->len; i++) {
+        if (!schedule_is_open(schedule, points->pdata[i]))
+            campaign->done++;
+        else if (g_hash_table_contains(holders, points->pdata[i]))
+            campaign->queued++;
+        else
+            g_ptr_array_add(missing, points->pdata[i]);
+    }
+    const uint64_t most = record_count(partition->settings, "max_jobs");
+    const uint64_t slots = most - MIN(most, count_queued(campaign->queue, false));
+    if (slots == 0) {
+        campaign->without_a_slot = missing->len;
+        g_ptr_array_set_size(missing, 0);
+    }
+    campaign->jobs = pack_jobs(missing, partition, slots);
+    return g_steal_pointer(&campaign);
+}
+
+void campaign_destroy(struct campaign *campaign) {
+    if (!campaign)
+        return;
+    g_clear_pointer(&campaign->queue, g_array_unref);
+    g_clear_pointer(&campaign->jobs, g_array_unref);
+    g_free(campaign);
+}
+
+void campaign_print(const struct campaign *campaign, const struct partition *partition, FILE *out) {
+    if (campaign->done || campaign->queued)
+        fprintf(out, "Points that need no new job: %zu done, %zu queued.\n", campaign->done,
+                campaign->queued);
+    if (campaign->jobs->len)
+        pack_print(campaign->jobs, partition, out);
+}
+
+/* Takes the text. */
+static bool write_script(GPtrArray *scripts, const char *folder, const char *name, char *text,
+                         GError **error) {
+    char *path = submission_path(folder, name, ".sbatch");
+    g_ptr_array_add(scripts, path);
+    const bool written = text_write_file(path, text, strlen(text), error);
+    g_free(text);
+    return written;
+}
+
+GPtrArray *campaign_write(const struct campaign *campaign, const struct partition *partition,
+                          const char *folder, const char *submission, GError **error) {
+    g_autoptr(GPtrArray) scripts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < campaign->jobs->len; i++) {
+        const struct job *job = &g_array_index(campaign->jobs, struct job, i);
+        g_autofree char *name = g_strdup_printf("%s-%u", submission, i + 1);
+        for (guint j = 0; j < job->tasks->len; j++) {
+            g_autofree char *task = g_strdup_printf("%s-%u", name, j);
+            if (!submission_write_points(folder, task, job->tasks->pdata[j], error))
+                return NULL;
+        }
+        if (!write_script(scripts, folder, name, script_for_job(folder, name, job, partition),
+                          error))
+            return NULL;
+    }
+    g_autofree char *name = g_strconcat(submission, "-report", NULL);
+    return write_script(scripts, folder, name, script_for_report(folder, name, partition), error)
+               ? g_steal_pointer(&scripts)
+               : NULL;
+}
+
+/* `flag` may be NULL. */
+static char *submit_script(const char *script, const char *flag, GError **error) {
+    const char *const arguments[] = {"sbatch", "--parsable", flag ? flag : script,
+                                     flag ? script : NULL, NULL};
+    g_auto(GStrv) lines = slurm_call(arguments, error);
+    char *id = lines ? slurm_find_job_id(lines) : NULL;
+    if (id)
+        message("Submitted job %s: %s", id, script);
+    else if (lines)
+        unfinished(error, "sbatch gave no job id for %s", script);
+    return id;
+}
+
+bool campaign_lacks_report(const struct campaign *campaign) {
+    return count_queued(campaign->queue, false) && !count_queued(campaign->queue, true);
+}
+
+bool campaign_submit(const struct campaign *campaign, const GPtrArray *scripts, bool with_report,
+                     GError **error) {
+    g_autoptr(GString) after = g_string_new("--dependency=afterany");
+    const size_t bare = after->len;
+    for (guint i = 0; i < campaign->queue->len; i++) {
+        const struct queued *queued = &g_array_index(campaign->queue, struct queued, i);
+        if (!queued->is_report)
+            g_string_append_printf(after, ":%s", queued->id);
+    }
+    /* A report that is waiting would come too early now, and it takes up the user's quota. */
+    if (with_report && !queue_cancel(campaign->queue, true, error))
+        return false;
+    g_autoptr(GError) refusal = NULL;
+    for (guint i = 0; i + 1 < scripts->len && !refusal; i++) {
+        g_autofree char *id = submit_script(scripts->pdata[i], NULL, &refusal);
+        if (id)
+            g_string_append_printf(after, ":%s", id);
+    }
+    if (with_report && after->len > bare)
+        g_free(
+            submit_script(scripts->pdata[scripts->len - 1], after->str, refusal ? NULL : &refusal));
+    return !refusal || unfinished(error, "%s\n%s The same command submits what is still missing.",
+                                  refusal->message,
+                                  after->len > bare ? "The jobs before that are queued."
+                                                    : "No job was queued.");
+}

@@ -1,0 +1,192 @@
+/* Packs points into few jobs, each of the size that its points need. */
+#include "jobs/slurm/pack.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "jobs/run/schedule.h"
+#include "jobs/slurm/tool.h"
+
+/* A task is filled to this share of its time, since the seconds of its points are a guess. */
+static const double fill = 0.75;
+
+/* The points that run in jobs of one shape. */
+struct group {
+    uint64_t nodes, cores;
+    GPtrArray *points;
+    double seconds;
+    uint64_t tasks;
+    bool is_mixed;
+};
+
+static struct group *group_at(const GArray *groups, guint index) {
+    return &g_array_index(groups, struct group, index);
+}
+
+static gint compare_groups(gconstpointer a, gconstpointer b) {
+    const struct group *left = a, *right = b;
+    if (left->nodes != right->nodes)
+        return left->nodes < right->nodes ? -1 : 1;
+    return (left->cores > right->cores) - (left->cores < right->cores);
+}
+
+static struct group shape_of(const struct point *point, const struct partition *partition) {
+    const struct site *site = &partition->site;
+    const uint64_t per_core = record_flag(point->values, "smt") ? site->threads / site->cores : 1;
+    const uint64_t workers =
+        record_count(point->values, "ranks_per_node") * record_count(point->values, "threads");
+    return (struct group){.nodes = MAX(record_count(point->values, "nodes"), partition->min_nodes),
+                          .cores = record_flag(partition->settings, "exclusive")
+                                       ? site->cores
+                                       : MIN((workers + per_core - 1) / per_core, site->cores)};
+}
+
+static void group_clear(struct group *group) {
+    g_ptr_array_unref(group->points);
+}
+
+static GArray *group_points(const GPtrArray *points, const struct partition *partition) {
+    GArray *groups = g_array_new(false, false, sizeof(struct group));
+    g_array_set_clear_func(groups, (GDestroyNotify)group_clear);
+    for (guint i = 0; i < points->len; i++) {
+        struct group shape = shape_of(points->pdata[i], partition);
+        guint at = 0;
+        while (at < groups->len && compare_groups(group_at(groups, at), &shape) < 0)
+            at++;
+        if (at == groups->len || compare_groups(group_at(groups, at), &shape) != 0) {
+            shape.points = g_ptr_array_new();
+            g_array_insert_val(groups, at, shape);
+        }
+        g_ptr_array_add(group_at(groups, at)->points, points->pdata[i]);
+        group_at(groups, at)->seconds += schedule_seconds_left(points->pdata[i]);
+    }
+    return groups;
+}
+
+static double idle_core_seconds(const struct group *small, const struct group *large) {
+    const double held = (double)(large->nodes * MAX(small->cores, large->cores));
+    return small->seconds * (held - (double)(small->nodes * small->cores)) +
+           large->seconds * (held - (double)(large->nodes * large->cores));
+}
+
+/* Joins the neighbours whose joining leaves the fewest cores idle. */
+static void join_cheapest(GArray *groups) {
+    guint best = 0;
+    for (guint i = 1; i + 1 < groups->len; i++)
+        if (idle_core_seconds(group_at(groups, i), group_at(groups, i + 1)) <
+            idle_core_seconds(group_at(groups, best), group_at(groups, best + 1)))
+            best = i;
+    struct group *small = group_at(groups, best), *large = group_at(groups, best + 1);
+    g_ptr_array_extend(large->points, small->points, NULL, NULL);
+    large->cores = MAX(small->cores, large->cores);
+    large->seconds += small->seconds;
+    large->is_mixed = true;
+    g_array_remove_index(groups, best);
+}
+
+/* Each further task goes to the group whose tasks are longest, until all fit their time. */
+static void share_slots(const GArray *groups, uint64_t slots, double time) {
+    for (guint i = 0; i < groups->len; i++)
+        group_at(groups, i)->tasks = 1;
+    for (uint64_t used = groups->len; used < slots; used++) {
+        struct group *neediest = NULL;
+        double longest = fill * time;
+        for (guint i = 0; i < groups->len; i++) {
+            struct group *group = group_at(groups, i);
+            if (group->tasks < group->points->len &&
+                group->seconds / (double)group->tasks > longest) {
+                longest = group->seconds / (double)group->tasks;
+                neediest = group;
+            }
+        }
+        if (!neediest)
+            return;
+        neediest->tasks++;
+    }
+}
+
+/* Each point goes to the task with least to do so far, or to that of its series. */
+static void add_jobs(GArray *jobs, const struct group *group, const struct schedule *schedule,
+                     uint64_t max_array) {
+    g_autofree GPtrArray **tasks = g_new0(GPtrArray *, group->tasks);
+    g_autofree double *seconds = g_new0(double, group->tasks);
+    g_autoptr(GHashTable) task_of = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < group->points->len; i++) {
+        struct point *point = group->points->pdata[i];
+        gpointer leader = (gpointer)schedule_leader(schedule, point), known = NULL;
+        size_t task = 0;
+        for (size_t j = 1; j < group->tasks; j++)
+            task = seconds[j] < seconds[task] ? j : task;
+        if (g_hash_table_lookup_extended(task_of, leader, NULL, &known))
+            task = GPOINTER_TO_SIZE(known);
+        g_hash_table_insert(task_of, leader, GSIZE_TO_POINTER(task));
+        if (!tasks[task])
+            tasks[task] = g_ptr_array_new();
+        g_ptr_array_add(tasks[task], point);
+        seconds[task] += schedule_seconds_left(point);
+    }
+    for (size_t i = 0; i < group->tasks && tasks[i]; i++) {
+        if (i % MAX(max_array, 1) == 0) {
+            const struct job job = {
+                group->nodes, group->cores,
+                g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref), 0,
+                group->is_mixed};
+            g_array_append_val(jobs, job);
+        }
+        struct job *job = &g_array_index(jobs, struct job, jobs->len - 1);
+        g_ptr_array_add(job->tasks, tasks[i]);
+        job->seconds = fmax(job->seconds, seconds[i]);
+    }
+}
+
+static void job_clear(struct job *job) {
+    g_ptr_array_unref(job->tasks);
+}
+
+GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, uint64_t slots) {
+    g_autoptr(Schedule) schedule = schedule_create(points);
+    g_autoptr(GArray) groups = group_points(points, partition);
+    while (groups->len > MAX(slots, 1))
+        join_cheapest(groups);
+    share_slots(groups, slots, record_real(partition->settings, "time"));
+    GArray *jobs = g_array_new(false, false, sizeof(struct job));
+    g_array_set_clear_func(jobs, (GDestroyNotify)job_clear);
+    for (guint i = 0; i < groups->len; i++)
+        add_jobs(jobs, group_at(groups, i), schedule, partition->max_array);
+    return jobs;
+}
+
+double pack_report_seconds(const struct partition *partition) {
+    return fmin(record_real(partition->settings, "time"), 15 * 60);
+}
+
+void pack_print(const GArray *jobs, const struct partition *partition, FILE *out) {
+    const double time = record_real(partition->settings, "time");
+    g_autofree char *limit = slurm_format_time(time);
+    double core_hours =
+        (double)MAX(partition->min_nodes, 1) * pack_report_seconds(partition) / 3600;
+    guint total = 0;
+    fprintf(out, "%5s  %5s  %10s  %6s  %11s  %10s\n", "jobs", "nodes", "cores each", "points",
+            "time limit", "core-hours");
+    for (guint i = 0; i < jobs->len; i++) {
+        const struct job *job = &g_array_index(jobs, struct job, i);
+        guint points = 0;
+        for (guint j = 0; j < job->tasks->len; j++) {
+            const GPtrArray *task = job->tasks->pdata[j];
+            points += task->len;
+        }
+        /* A whole node is charged whole, even where cores_per_node uses less of it. */
+        const uint64_t held = record_flag(partition->settings, "exclusive")
+                                  ? MAX(job->cores, partition->widest)
+                                  : job->cores;
+        const double cost = (double)(job->tasks->len * job->nodes * held) * time / 3600;
+        fprintf(out, "%5u  %5" PRIu64 "  %10" PRIu64 "  %6u  %11s  %10.1f%s%s\n", job->tasks->len,
+                job->nodes, held, points, limit, cost,
+                job->is_mixed ? "  also smaller points, to keep within max_jobs" : "",
+                job->seconds > time ? "  may run out of time; submit again for the rest" : "");
+        core_hours += cost;
+        total += job->tasks->len;
+    }
+    fprintf(out, "%u job%s and one for the report: at most %.1f core-hours.\n", total,
+            total == 1 ? "" : "s", core_hours);
+}

@@ -1,0 +1,25 @@
+/* Packs points into few jobs, each of the size that its points need. */
+#pragma once
+
+#include <stdio.h>
+
+#include "common/point.h"
+#include "jobs/slurm/partition.h"
+
+/* One script: a job, or an array of jobs of one shape. */
+struct job {
+    uint64_t nodes;
+    uint64_t cores;   /* physical, on each node */
+    GPtrArray *tasks; /* for each, the array of its points */
+    double seconds;   /* the guess for its longest task */
+    bool is_mixed;    /* some of its points need less, but max_jobs allowed no more jobs */
+};
+
+/* An array of struct job with at most `slots` tasks in all. */
+GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, uint64_t slots);
+
+/* The time limit of the job that builds the report. */
+double pack_report_seconds(const struct partition *partition);
+
+/* A table of the jobs, and the most that they can cost. */
+void pack_print(const GArray *jobs, const struct partition *partition, FILE *out);

@@ -1,0 +1,109 @@
+/* A results folder's jobs in SLURM's queue. */
+#include "jobs/slurm/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/number.h"
+#include "jobs/slurm/submission.h"
+#include "jobs/slurm/tool.h"
+
+enum { ID, OWN_ID, INDEX, STATE, REASON, NAME, FIELDS };
+
+char *queue_name_prefix(const char *folder) {
+    g_autofree char *real = realpath(folder, NULL);
+    g_autofree char *name = g_path_get_basename(real ? real : folder);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, real ? real : folder, -1);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-.", '_');
+    return g_strdup_printf("shoal-%.24s-%.8s-", name, hash);
+}
+
+/* The jobs in which `shoal run` has worked on this very folder, and not on the one that it was
+ * copied from. */
+static GHashTable *jobs_of_runs(const struct results *results, const char *prefix) {
+    GHashTable *jobs = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < results->runs->len; i++) {
+        const struct record *run = results->runs->pdata[i];
+        if (record_get(run, "job") && record_is(run, "batch_of", prefix))
+            g_hash_table_add(jobs, (char *)record_get(run, "job"));
+    }
+    return jobs;
+}
+
+static void queued_clear(struct queued *queued) {
+    g_free(queued->id);
+    g_free(queued->task);
+    g_free(queued->state);
+    g_free(queued->reason);
+}
+
+GArray *queue_read(const struct results *results, GError **error) {
+    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(struct queued));
+    g_array_set_clear_func(queue, (GDestroyNotify)queued_clear);
+    g_autofree char *prefix = queue_name_prefix(results->folder);
+    g_autoptr(GHashTable) runs = jobs_of_runs(results, prefix);
+    if (!(submission_exists(results->folder) || g_hash_table_size(runs)) || !slurm_is_installed())
+        return g_steal_pointer(&queue);
+
+    const struct number_text user = number_count(getuid());
+    const char *const arguments[] = {"squeue",
+                                     "--all",
+                                     "--noheader",
+                                     "--array",
+                                     "--user",
+                                     user.text,
+                                     "--format=%i|%A|%K|%T|%r|%j",
+                                     NULL};
+    g_auto(GStrv) lines = slurm_call(arguments, error);
+    for (char **line = lines; line && *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, "|", FIELDS);
+        if (g_strv_length(fields) != FIELDS)
+            continue;
+        const char *script =
+            g_str_has_prefix(fields[NAME], prefix) ? fields[NAME] + strlen(prefix) : NULL;
+        if (!script && !g_hash_table_contains(runs, fields[OWN_ID]))
+            continue;
+        struct queued queued = {g_strdup(fields[ID]),
+                                NULL,
+                                g_strdup(fields[STATE]),
+                                g_strdup(fields[REASON]),
+                                script && g_str_has_suffix(script, "report"),
+                                strcmp(fields[STATE], "COMPLETING") == 0};
+        if (script && !queued.is_report)
+            queued.task = g_strconcat(script, "-",
+                                      g_ascii_isdigit(*fields[INDEX]) ? fields[INDEX] : "0", NULL);
+        g_array_append_val(queue, queued);
+    }
+    return lines ? g_steal_pointer(&queue) : NULL;
+}
+
+GHashTable *queue_holders(const GArray *queue, const struct results *results) {
+    GHashTable *holders = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < queue->len; i++) {
+        struct queued *queued = &g_array_index(queue, struct queued, i);
+        g_autoptr(GPtrArray) points = queued->task && !queued->is_ending
+                                          ? submission_read_points(results, queued->task, NULL)
+                                          : NULL;
+        for (guint j = 0; points && j < points->len; j++)
+            g_hash_table_insert(holders, points->pdata[j], queued);
+    }
+    return holders;
+}
+
+/* Reports first, or the end of the others would start them. */
+bool queue_cancel(const GArray *queue, bool only_reports, GError **error) {
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+    for (guint i = 0; i < queue->len; i++) {
+        const struct queued *queued = &g_array_index(queue, struct queued, i);
+        if (queued->is_report || !only_reports)
+            g_ptr_array_insert(arguments, queued->is_report ? 0 : -1, queued->id);
+    }
+    if (arguments->len == 0)
+        return true;
+    g_ptr_array_insert(arguments, 0, (char *)"--quiet");
+    g_ptr_array_insert(arguments, 0, (char *)"scancel");
+    g_ptr_array_add(arguments, NULL);
+    g_auto(GStrv) lines = slurm_call((const char *const *)arguments->pdata, error);
+    return lines;
+}

@@ -1,0 +1,102 @@
+/* The batch scripts that `shoal submit` writes. */
+#include "jobs/slurm/script.h"
+
+#include <string.h>
+
+#include "common/files.h"
+#include "common/number.h"
+#include "jobs/slurm/queue.h"
+#include "jobs/slurm/tool.h"
+#include "jobs/system/spawn.h"
+
+/* sbatch has a quoting of its own. No text gets here with a line break in it. */
+static void add_quoted(GString *script, const char *text) {
+    if (*text && !strpbrk(text, " \t\"'\\#")) {
+        g_string_append(script, text);
+        return;
+    }
+    g_string_append_c(script, '"');
+    for (const char *at = text; *at; at++)
+        g_string_append_printf(script, strchr("\"\\", *at) ? "\\%c" : "%c", *at);
+    g_string_append_c(script, '"');
+}
+
+/* Nothing for a NULL value. */
+static void add_flag(GString *script, const char *flag, const char *value) {
+    if (!value)
+        return;
+    g_string_append_printf(script, "#SBATCH --%s=", flag);
+    add_quoted(script, value);
+    g_string_append_c(script, '\n');
+}
+
+static void add_options(GString *script, const char *options) {
+    g_auto(GStrv) words = options ? spawn_split_words(options, NULL) : NULL;
+    for (char **word = words; word && *word; word++) {
+        g_string_append(script, word == words ? "#SBATCH " : **word == '-' ? "\n#SBATCH " : " ");
+        add_quoted(script, *word);
+    }
+    if (words)
+        g_string_append_c(script, '\n');
+}
+
+static GString *start_script(const char *purpose, const char *folder, const char *name,
+                             const char *log, double seconds, const struct record *settings) {
+    static const char *const passed[] = {"partition", "account", "qos", "constraint"};
+    GString *script = g_string_new(NULL);
+    g_string_printf(
+        script, "#!/bin/sh\n# %s\n# Written by `shoal submit`, and fit to submit again by hand.\n",
+        purpose);
+    g_autofree char *prefix = queue_name_prefix(folder);
+    g_autofree char *job_name = g_strconcat(prefix, name, NULL);
+    g_autofree char *output = g_strdup_printf("logs/job-%s%s.log", name, log);
+    g_autofree char *time = slurm_format_time(seconds);
+    add_flag(script, "job-name", job_name);
+    add_flag(script, "chdir", folder);
+    add_flag(script, "output", output);
+    add_flag(script, "open-mode", "append");
+    add_flag(script, "time", time);
+    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++)
+        add_flag(script, passed[i], record_get(settings, passed[i]));
+    return script;
+}
+
+static char *end_script(GString *script, const struct record *settings, const char *command,
+                        const char *folder, const char *rest) {
+    g_string_append(script, "#SBATCH --requeue\n");
+    add_options(script, record_get(settings, "options"));
+    g_autofree char *shoal = files_beside_program("shoal");
+    g_autofree char *line = spawn_join_words((const char *const[]){shoal, command, folder, NULL});
+    g_string_append_printf(script, "\nexec %s%s\n", line, rest);
+    return g_string_free(script, false);
+}
+
+char *script_for_job(const char *folder, const char *name, const struct job *job,
+                     const struct partition *partition) {
+    const struct record *settings = partition->settings;
+    const bool is_array = job->tasks->len > 1;
+    GString *script = start_script(
+        "Runs, one launch at a time, what is missing of the points in its .points file.", folder,
+        name, is_array ? "-%a" : "-0", record_real(settings, "time"), settings);
+    if (is_array)
+        g_string_append_printf(script, "#SBATCH --array=0-%u\n", job->tasks->len - 1);
+    add_flag(script, "nodes", number_count(job->nodes).text);
+    add_flag(script, "mem", record_get(settings, "mem"));
+    const struct number_text cpus = number_count(job->cores * partition->cpus_per_core);
+    if (record_flag(settings, "exclusive")) {
+        g_string_append(script, "#SBATCH --exclusive\n");
+        add_flag(script, "mincpus", record_get(settings, "cores_per_node") ? cpus.text : NULL);
+    } else {
+        add_flag(script, "ntasks-per-node", cpus.text);
+    }
+    g_autofree char *task =
+        g_strdup_printf(is_array ? " \"%s-$SLURM_ARRAY_TASK_ID\"" : " %s-0", name);
+    return end_script(script, settings, "work", folder, task);
+}
+
+char *script_for_report(const char *folder, const char *name, const struct partition *partition) {
+    GString *script = start_script("Builds the report from whatever has been measured.", folder,
+                                   name, "", pack_report_seconds(partition), partition->settings);
+    add_flag(script, "nodes", number_count(MAX(partition->min_nodes, 1)).text);
+    return end_script(script, partition->settings, "report", folder, "");
+}

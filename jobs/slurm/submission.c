@@ -1,0 +1,85 @@
+/* The files of one `shoal submit`. */
+#include "jobs/slurm/submission.h"
+
+#include <string.h>
+
+#include "common/csv.h"
+#include "common/error.h"
+#include "common/files.h"
+#include "common/text.h"
+
+char *submission_path(const char *folder, const char *name, const char *suffix) {
+    return g_strconcat(folder, "/jobs/", name, suffix, NULL);
+}
+
+bool submission_exists(const char *folder) {
+    g_autofree char *jobs = submission_path(folder, "", "");
+    return g_file_test(jobs, G_FILE_TEST_IS_DIR);
+}
+
+char *submission_create(const char *folder, const struct record *request, GError **error) {
+    g_autofree char *jobs = submission_path(folder, "", "");
+    g_autofree char *logs = g_build_filename(folder, "logs", NULL); /* SLURM will not make it */
+    if (!files_make_folder(jobs, error) || !files_make_folder(logs, error))
+        return NULL;
+    g_autoptr(GString) row = g_string_new(NULL);
+    csv_add_record(row, request);
+    csv_end_row(row);
+    for (unsigned number = 1;; number++) {
+        g_autofree char *name = g_strdup_printf("%03u", number);
+        g_autofree char *path = submission_path(folder, name, ".request");
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return text_write_file(path, row->str, row->len, error) ? g_steal_pointer(&name) : NULL;
+    }
+}
+
+/* A line for each: its id, and for the reader its title. */
+bool submission_write_points(const char *folder, const char *task, const GPtrArray *points,
+                             GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        g_autofree char *title = point_title(point);
+        g_string_append_printf(text, "%s %s\n", point->id, title);
+    }
+    g_autofree char *path = submission_path(folder, task, ".points");
+    return text_write_file(path, text->str, text->len, error);
+}
+
+GPtrArray *submission_read_points(const struct results *results, const char *task, GError **error) {
+    g_autofree char *path = submission_path(results->folder, task, ".points");
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return NULL;
+    GPtrArray *points = g_ptr_array_new();
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        line[strcspn(line, " ")] = '\0';
+        struct point *point = g_hash_table_lookup(results->by_id, line);
+        if (point)
+            g_ptr_array_add(points, point);
+    }
+    return points;
+}
+
+static char *path_for_task(const char *folder, const char *task, const char *suffix) {
+    g_autofree char *name = g_strndup(task, strcspn(task, "-"));
+    return submission_path(folder, name, suffix);
+}
+
+struct record *submission_read_request(const char *folder, const char *task, GError **error) {
+    g_autofree char *path = path_for_task(folder, task, ".request");
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error))
+        return NULL;
+    g_autoptr(CsvReader) reader = csv_reader_create(path, text, strlen(text), ',');
+    struct csv_row row;
+    if (csv_read(reader, &row, NULL))
+        return csv_row_record(&row, 0);
+    bad_input(error, "%s:1: this file is damaged; submit the sweep again", path);
+    return NULL;
+}
+
+char *submission_dry_plan_folder(const char *folder, const char *task) {
+    return path_for_task(folder, task, "");
+}

@@ -1,0 +1,29 @@
+/* The files of one `shoal submit`, in the folder jobs/. For submission 003 these are
+ *
+ *   003.request        what was asked for: provenance, and the launcher
+ *   003-2.sbatch       the script of its second job or array
+ *   003-2-0.points     the points of that one's task 0, whose log is logs/job-003-2-0.log
+ *   003-report.sbatch  the script that builds the report
+ *   003/catalogue.csv  after a dry run only: points that the folder gets if a script is run */
+#pragma once
+
+#include "common/results.h"
+
+/* The path of one of those files, from its name and suffix. */
+char *submission_path(const char *folder, const char *name, const char *suffix);
+
+/* Whether anything was ever submitted from the folder. */
+bool submission_exists(const char *folder);
+
+/* Starts the next submission, and returns its name. */
+char *submission_create(const char *folder, const struct record *request, GError **error);
+
+bool submission_write_points(const char *folder, const char *task, const GPtrArray *points,
+                             GError **error);
+
+/* Those of a task's points that the results hold. */
+GPtrArray *submission_read_points(const struct results *results, const char *task, GError **error);
+
+/* These take the name of any task of the submission. */
+struct record *submission_read_request(const char *folder, const char *task, GError **error);
+char *submission_dry_plan_folder(const char *folder, const char *task);

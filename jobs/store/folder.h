@@ -1,0 +1,32 @@
+/* A results folder that is open for writing. */
+#pragma once
+
+#include "common/results.h"
+#include "common/sweep/ini.h"
+#include "jobs/store/locks.h"
+
+struct folder {
+    char *path; /* absolute */
+    struct locks *locks;
+    struct results *results; /* NULL until folder_add_plan or folder_load */
+};
+
+/* Makes the folder if need be. Refuses one where Shoal would overwrite what it did not write. */
+struct folder *folder_open(const char *path, GError **error);
+void folder_close(struct folder *folder);
+
+typedef struct folder Folder;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_close)
+
+bool folder_load(struct folder *folder, GError **error);
+
+/* Stores a plan's points beside those that are there, and returns them as stored, with their
+ * launches. The plan's own are spent. */
+GPtrArray *folder_add_plan(struct folder *folder, struct results *plan, const struct ini *sweep,
+                           GError **error);
+
+/* Keeps the sweep as it is run, and returns its path within the folder. */
+char *folder_keep_sweep(const struct folder *folder, const struct ini *sweep, GError **error);
+
+/* Renames a results folder, if there is one, to make way for a fresh one. */
+bool folder_set_aside(const char *path, GError **error);

@@ -1,0 +1,202 @@
+/* pins.csv: rows of label, subject and value. */
+#include "jobs/store/pins.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "common/csv.h"
+#include "common/error.h"
+#include "common/text.h"
+#include "jobs/command/command.h"
+#include "jobs/driver.h"
+#include "jobs/system/spawn.h"
+
+struct pins {
+    const struct folder *folder;
+    char *path, *cpu;
+    GString *text;      /* the file */
+    GHashTable *values; /* "label\nsubject" -> value */
+    GHashTable *hashes; /* a file's path, times and size -> the hash of its content */
+};
+
+static char *pin_name(const char *label, const char *subject) {
+    return g_strconcat(label ? label : "", "\n", subject, NULL);
+}
+
+static bool read_pins(struct pins *pins, GError **error) {
+    if (!g_file_test(pins->path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(pins->path, &text, NULL, error))
+        return false;
+    g_string_assign(pins->text, text);
+    g_autoptr(CsvReader) reader = csv_reader_create(pins->path, text, strlen(text), ',');
+    for (struct csv_row row; csv_read(reader, &row, NULL);) {
+        if (row.count != 3)
+            return bad_input(error, "%s:%zu: expected label, subject and value", pins->path,
+                             row.line);
+        g_hash_table_insert(pins->values, pin_name(row.fields[0], row.fields[1]),
+                            g_strdup(row.fields[2]));
+    }
+    return true;
+}
+
+struct pins *pins_open(const struct folder *folder, const char *cpu, GError **error) {
+    g_autoptr(Pins) pins = g_new(struct pins, 1);
+    *pins = (struct pins){folder,
+                          g_build_filename(folder->path, "pins.csv", NULL),
+                          g_strdup(cpu),
+                          g_string_new(NULL),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return read_pins(pins, error) ? g_steal_pointer(&pins) : NULL;
+}
+
+void pins_close(struct pins *pins) {
+    if (!pins)
+        return;
+    g_free(pins->path);
+    g_free(pins->cpu);
+    g_string_free(pins->text, true);
+    g_hash_table_unref(pins->values);
+    g_hash_table_unref(pins->hashes);
+    g_free(pins);
+}
+
+/* NULL for what is not a file that we can read; its launch will say so. */
+static const char *hash_file(struct pins *pins, const char *path) {
+    struct stat about;
+    if (!path || stat(path, &about) != 0 || !S_ISREG(about.st_mode))
+        return NULL;
+    g_autofree char *state = g_strdup_printf("%s %ju %jd %jd.%ld", path, (uintmax_t)about.st_ino,
+                                             (intmax_t)about.st_size,
+                                             (intmax_t)about.st_ctim.tv_sec, about.st_ctim.tv_nsec);
+    char *hash = g_hash_table_lookup(pins->hashes, state);
+    g_autofree char *content = NULL;
+    gsize length = 0;
+    if (!hash && g_file_get_contents(path, &content, &length, NULL)) {
+        hash = g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)content, length);
+        g_hash_table_insert(pins->hashes, g_steal_pointer(&state), hash);
+    }
+    return hash;
+}
+
+static void observe_file(struct pins *pins, struct record *observed, const struct point *point,
+                         const char *name, const char *path) {
+    const char *hash = hash_file(pins, path), *modules = record_get(point->values, "modules");
+    g_autofree char *subject =
+        g_strconcat("program ", name, modules ? " with " : NULL, modules, NULL);
+    if (hash)
+        record_set(observed, subject, hash);
+}
+
+static bool is_interpreter(const char *program) {
+    static const char *const names[] = {"sh",   "bash", "dash",  "zsh",     "python", "perl",
+                                        "ruby", "node", "julia", "Rscript", "lua",    NULL};
+    g_autofree char *name = g_path_get_basename(program);
+    name[strcspn(name, "0123456789.")] = '\0';
+    return g_strv_contains(names, name);
+}
+
+static void observe_command(struct pins *pins, struct record *observed, const struct point *point,
+                            const char *const *environment) {
+    const char *workdir = record_get(point->values, "workdir");
+    g_auto(GStrv) words = command_words(point->values, NULL, NULL);
+    if (!words)
+        return;
+    g_autofree char *program = spawn_find_program(words[0], environment, workdir);
+    observe_file(pins, observed, point, words[0], program);
+    if (is_interpreter(words[0]) && words[1]) {
+        g_autofree char *script = g_canonicalize_filename(words[1], workdir);
+        observe_file(pins, observed, point, words[1], script);
+    }
+    /* Adding a checksum later is harmless; timing another way is not. */
+    const char *seconds = record_get(point->values, "extract.seconds");
+    g_autofree char *subject =
+        g_strconcat("extract.seconds of ", record_get(point->values, "command"), NULL);
+    record_set(observed, subject, seconds ? seconds : "wall time");
+}
+
+struct record *pins_observe(struct pins *pins, const struct point *point,
+                            const char *const *environment) {
+    struct record *observed = record_create();
+    if (pins->cpu)
+        record_set(observed, "kind of CPU", pins->cpu);
+    if (command_is(point->experiment)) {
+        observe_command(pins, observed, point, environment);
+    } else {
+        g_autofree char *path = driver_path(point->experiment->workload);
+        observe_file(pins, observed, point, strrchr(path, '/') + 1, path);
+    }
+    return observed;
+}
+
+static const char *pinned(const struct pins *pins, const struct point *point, const char *subject) {
+    g_autofree char *name = pin_name(record_get(point->values, "label"), subject);
+    return g_hash_table_lookup(pins->values, name);
+}
+
+bool pins_check(const struct pins *pins, const struct point *point, const struct record *observed,
+                GError **error) {
+    for (size_t i = 0; i < record_size(observed); i++) {
+        const char *subject = record_name_at(observed, i), *now = record_value_at(observed, i);
+        const char *then = pinned(pins, point, subject),
+                   *label = record_get(point->values, "label");
+        if (then && strcmp(then, now) != 0)
+            return bad_input(error,
+                             "The %s has changed since the points in %s %s%s were measured (it was "
+                             "%s, and is %s).\nAdd label=NAME to measure beside them, or --fresh "
+                             "to set them aside.",
+                             subject, pins->folder->path, label ? "with label " : "without a label",
+                             label ? label : "", then, now);
+    }
+    return true;
+}
+
+bool pins_check_all(struct pins *pins, const GPtrArray *points, GError **error) {
+    for (guint i = 0; pins->text->len && i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        if (record_get(point->values, "modules") || record_get(point->values, "env.PATH"))
+            continue;
+        g_autoptr(Record) observed = pins_observe(pins, point, NULL);
+        if (!pins_check(pins, point, observed, error))
+            return false;
+    }
+    return true;
+}
+
+static GString *unpinned_rows(const struct pins *pins, const struct point *point,
+                              const struct record *observed) {
+    GString *rows = g_string_new(NULL);
+    for (size_t i = 0; i < record_size(observed); i++) {
+        if (pinned(pins, point, record_name_at(observed, i)))
+            continue;
+        csv_add(rows, record_get(point->values, "label"));
+        csv_add(rows, record_name_at(observed, i));
+        csv_add(rows, record_value_at(observed, i));
+        csv_end_row(rows);
+    }
+    return rows;
+}
+
+static bool add_pins(struct pins *pins, const struct point *point, const struct record *observed,
+                     GError **error) {
+    if (!read_pins(pins, error) || !pins_check(pins, point, observed, error))
+        return false;
+    g_autoptr(GString) text = unpinned_rows(pins, point, observed);
+    g_string_prepend(text, pins->text->str);
+    return text_write_file(pins->path, text->str, text->len, error) && read_pins(pins, error);
+}
+
+bool pins_set(struct pins *pins, const struct point *point, const struct record *observed,
+              GError **error) {
+    g_autoptr(GString) rows = unpinned_rows(pins, point, observed);
+    if (rows->len == 0)
+        return true;
+    if (!locks_wait(pins->folder->locks, LOCK_CATALOGUE, error))
+        return false;
+    const bool added = add_pins(pins, point, observed, error);
+    locks_release(pins->folder->locks, LOCK_CATALOGUE);
+    return added;
+}

@@ -1,0 +1,120 @@
+/* Writes the journal and the logs of one command or job, in files that are its alone. */
+#include "jobs/store/recorder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "common/files.h"
+#include "common/journal.h"
+
+/* The first failures get a log each. All else shares one, which stops growing at its limit. */
+enum { OWN_LOGS = 100, SHARED_LOG_LIMIT = 16 << 20 };
+
+struct recorder {
+    const struct folder *folder;
+    struct record *run;
+    char *journal_name, *log_name; /* within the folder */
+    int journal, log;              /* -1 until they are needed */
+    size_t own_logs, log_size;
+    double unflushed; /* seconds of launches */
+};
+
+struct recorder *recorder_create(const struct folder *folder, const struct record *run) {
+    struct recorder *recorder = g_new(struct recorder, 1);
+    const char *name = record_get(run, "run");
+    *recorder = (struct recorder){.folder = folder,
+                                  .run = record_copy(run),
+                                  .journal_name = g_strdup_printf(RESULTS_JOURNALS "/%s.csv", name),
+                                  .log_name = g_strdup_printf("logs/%s.log", name),
+                                  .journal = -1,
+                                  .log = -1};
+    return recorder;
+}
+
+void recorder_destroy(struct recorder *recorder) {
+    if (!recorder)
+        return;
+    if (recorder->journal >= 0)
+        close(recorder->journal);
+    if (recorder->log >= 0)
+        close(recorder->log);
+    record_destroy(recorder->run);
+    g_free(recorder->journal_name);
+    g_free(recorder->log_name);
+    g_free(recorder);
+}
+
+/* Opens the file first if it is not open. Leaves the cause of a failure in errno. */
+static bool append(const struct recorder *recorder, const char *name, int *file,
+                   const GString *text) {
+    if (*file < 0) {
+        g_autofree char *path = g_build_filename(recorder->folder->path, name, NULL);
+        g_autofree char *parent = g_path_get_dirname(path);
+        if (!files_make_folder(parent, NULL) ||
+            (*file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) < 0)
+            return false;
+    }
+    for (size_t done = 0; done < text->len;) {
+        const ssize_t written = write(*file, text->str + done, text->len - done);
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+/* The log's path within the folder; NULL if there is no room for it. */
+static char *keep_log(struct recorder *recorder, const struct point *point,
+                      const struct launch *launch, const GString *log) {
+    if (launch->status != STATUS_OK && recorder->own_logs++ < OWN_LOGS) {
+        g_autofree char *name = g_strdup_printf("logs/%s.log", point->id);
+        int file = -1;
+        const bool written = append(recorder, name, &file, log);
+        return file >= 0 && close(file) == 0 && written ? g_steal_pointer(&name) : NULL;
+    }
+    if (recorder->log_size > SHARED_LOG_LIMIT)
+        return NULL;
+    g_autoptr(GString) entry = g_string_new_len(log->str, (gssize)log->len);
+    recorder->log_size += log->len;
+    g_string_append(entry, recorder->log_size > SHARED_LOG_LIMIT ? "\n[this log is full]\n" : "\n");
+    return append(recorder, recorder->log_name, &recorder->log, entry)
+               ? g_strdup(recorder->log_name)
+               : NULL;
+}
+
+static bool cannot_write(const struct recorder *recorder, GError **error) {
+    return unfinished(error, "cannot write %s/%s: %s", recorder->folder->path,
+                      recorder->journal_name, g_strerror(errno));
+}
+
+bool recorder_flush(struct recorder *recorder, GError **error) {
+    recorder->unflushed = 0;
+    return recorder->journal < 0 || fdatasync(recorder->journal) == 0 ||
+           cannot_write(recorder, error);
+}
+
+bool recorder_add(struct recorder *recorder, struct point *point, struct launch *launch,
+                  const GString *log, GError **error) {
+    /* A flush outlasts a trivial launch, so those share one. What was written survives the death
+     * of this process either way; only the death of its node can take this much of it. */
+    static const double flush_after = 0.02;
+    const struct launch *last = point_last_launch(point);
+    launch->attempt = last ? last->attempt + 1 : 1;
+    launch->log = log ? keep_log(recorder, point, launch, log) : NULL;
+    record_set(launch->trace, "run", record_get(recorder->run, "run"));
+
+    g_autoptr(GString) lines = g_string_new(NULL);
+    if (recorder->journal < 0)
+        journal_format_run(lines, recorder->run);
+    journal_format_launch(lines, point, launch);
+    if (!append(recorder, recorder->journal_name, &recorder->journal, lines)) {
+        cannot_write(recorder, error);
+        launch_destroy(launch);
+        return false;
+    }
+    g_ptr_array_add(point->launches, launch);
+    recorder->unflushed += launch->elapsed;
+    return recorder->unflushed < flush_after || recorder_flush(recorder, error);
+}

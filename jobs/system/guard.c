@@ -1,0 +1,100 @@
+/* Makes sure that nothing a sweep starts outlives it, however it ends. */
+#include "jobs/system/guard.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/error.h"
+#include "jobs/system/tree.h"
+
+sigset_t guard_stop_signals(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGQUIT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGUSR1);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* nohup */
+        sigaddset(&signals, SIGHUP);
+    return signals;
+}
+
+static int relay_signals(pid_t worker, const sigset_t *signals) {
+    const sigset_t stops = guard_stop_signals();
+    int status = 0;
+    bool was_stopped = false;
+    while (waitpid(worker, &status, WNOHANG) == 0) {
+        const int signal = sigwaitinfo(signals, NULL);
+        if (signal == SIGTSTP) {
+            kill(worker, SIGSTOP);
+            raise(SIGSTOP);
+        } else if (signal > 0 && signal != SIGCHLD) {
+            kill(worker, signal);
+            was_stopped |= sigismember(&stops, signal);
+        }
+    }
+    if (was_stopped)
+        raise(SIGTERM);
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    tree_clear();
+    message("The sweep was ended by a signal (%s). The same command finishes it.",
+            g_strsignal(WTERMSIG(status)));
+    return EXIT_UNFINISHED;
+}
+
+bool guard_split(int *exit_code) {
+    sigset_t signals = guard_stop_signals();
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGCONT);
+    sigaddset(&signals, SIGTSTP);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    fflush(NULL);
+
+    const pid_t front = getpid(), worker = fork();
+    if (worker < 0) {
+        message("cannot start a process: %s", g_strerror(errno));
+        *exit_code = EXIT_UNFINISHED;
+        return false;
+    }
+    if (worker > 0) {
+        *exit_code = relay_signals(worker, &signals);
+        if (!guard_stop_is_asked())
+            sigprocmask(SIG_UNBLOCK, &signals, NULL);
+        return false;
+    }
+    setsid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != front)
+        raise(SIGTERM);
+    /* A closed terminal or a file size limit is then an error of one write, not the end. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    return true;
+}
+
+bool guard_is_on(void) {
+    int adopts = 0;
+    return prctl(PR_GET_CHILD_SUBREAPER, &adopts) == 0 && adopts && getsid(0) == getpid();
+}
+
+bool guard_pause(double seconds) {
+    const sigset_t signals = guard_stop_signals();
+    struct pollfd stop = {signalfd(-1, &signals, SFD_CLOEXEC), POLLIN, 0};
+    const bool is_asked = poll(&stop, 1, (int)(seconds * 1000)) > 0;
+    close(stop.fd);
+    return is_asked;
+}
+
+bool guard_stop_is_asked(void) {
+    return guard_pause(0);
+}

@@ -1,0 +1,25 @@
+/* Makes sure that nothing a sweep starts outlives it, however it ends.
+ *
+ * The command splits in two. The half that the user sees only passes signals on. The half that
+ * works is in a session of its own, adopts every orphan below it, and is told when the first half
+ * dies. So even kill -9 of either one leaves the other to clear up. */
+#pragma once
+
+#include <glib.h>
+#include <signal.h>
+#include <stdbool.h>
+
+/* True in the half that works. In the other, false once that one has ended, with its exit code;
+ * guard_stop_is_asked then tells whether it was asked to. */
+bool guard_split(int *exit_code);
+
+/* Whether this is a half that works. */
+bool guard_is_on(void);
+
+/* The signals that ask for a stop. The half that works keeps them blocked and never takes them, so
+ * a request stays pending, for anyone to see, until the process ends. */
+sigset_t guard_stop_signals(void);
+bool guard_stop_is_asked(void);
+
+/* Sleeps, but no longer than until a stop is asked, and returns whether one is. */
+bool guard_pause(double seconds);

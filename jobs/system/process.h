@@ -1,0 +1,49 @@
+/* Runs a program without a shell, times it, and keeps what it prints. */
+#pragma once
+
+#include "common/record.h"
+
+struct process_request {
+    const char *const *arguments;   /* the first is looked up on the environment's PATH */
+    const char *const *environment; /* NULL is ours */
+    const char *folder;             /* NULL is ours */
+    const GString *input;           /* NULL is none */
+    double timeout;                 /* seconds; 0 is none */
+    bool keeps_all;                 /* else only both ends of a very long output are kept */
+    bool is_measured;               /* so that a suspension spoils it */
+    bool is_pinned;                 /* to the first CPU that we may use */
+};
+
+enum ending {
+    ENDING_EXIT,
+    ENDING_SIGNAL,
+    ENDING_TIMEOUT,
+    ENDING_UNSTARTED,
+    ENDING_STOP,      /* we were asked to stop: see guard.h */
+    ENDING_SUSPENDED, /* it ended by itself, but we were suspended meanwhile: no time to trust */
+};
+
+struct process {
+    enum ending ending;
+    int code; /* the exit code, the signal, or the errno that kept it from starting */
+    double seconds;
+    int cpu; /* where it was found to be pinned; else -1 */
+    GString *out, *err;
+    char *program;
+};
+
+/* Never NULL. Under a guard, all that the program started has ended too when this returns. */
+struct process *process_run(const struct process_request *request);
+void process_destroy(struct process *process);
+
+typedef struct process Process;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_destroy)
+
+bool process_succeeded(const struct process *process);
+
+/* Why it did not, on one line, with the telling line of its stderr. */
+char *process_cause(const struct process *process);
+
+/* Runs a program that answers with one CSV row of name=value fields. */
+struct record *process_ask(const char *const *arguments, const char *const *environment,
+                           GError **error);
