@@ -35,12 +35,15 @@ static const char *shipped_text(const char *name) {
 static bool write_new(const char *path, const char *text, GError **error) {
     FILE *file = fopen(path, "wx");
     if (!file && errno == EEXIST)
-        return bad_input(error, "%s is there already, and is left as it is; choose another name", path);
+        return bad_input(error, "%s is there already, and is left as it is; choose another name",
+                         path);
     const bool written = file && fputs(text, file) >= 0;
-    return (file && fclose(file) == 0 && written) || bad_input(error, "cannot write %s: %s", path, g_strerror(errno));
+    return (file && fclose(file) == 0 && written) ||
+           bad_input(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-static bool write_starter(const char *name, const char *from, const char *const *shipped, GError **error) {
+static bool write_starter(const char *name, const char *from, const char *const *shipped,
+                          GError **error) {
     g_autofree char *bare = without_suffix(name);
     g_autofree char *base = g_path_get_basename(bare);
     const char *source = from ? from : shipped_text(base) ? base : "ocean-strong";
@@ -51,7 +54,9 @@ static bool write_starter(const char *name, const char *from, const char *const 
     g_autofree char *path = g_strconcat(bare, SUFFIX, NULL);
     if (!write_new(path, shipped_text(source), error))
         return false;
-    message("Wrote %s, a copy of the shipped sweep %s. Edit it, then `shoal plan` or `shoal run` it.", path, source);
+    message(
+        "Wrote %s, a copy of the shipped sweep %s. Edit it, then `shoal plan` or `shoal run` it.",
+        path, source);
     return true;
 }
 
@@ -65,13 +70,15 @@ int command_init(int argc, char **argv) {
     g_autoptr(GPtrArray) shipped = shipped_names();
     g_autofree char *list = g_strjoinv("\n  ", (char **)shipped->pdata);
     g_autofree char *summary =
-        g_strconcat("Writes NAME.ini, a commented sweep to start from. The shipped sweeps are:\n  ", list, NULL);
+        g_strconcat("Writes NAME.ini, a commented sweep to start from. The shipped sweeps are:\n  ",
+                    list, NULL);
     const struct usage usage = {"NAME", summary, {flags}};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (operands && (!operands[0] || operands[1]))
         bad_input(&error, "shoal init: give one NAME. %s", summary);
-    return operands && !error && write_starter(operands[0], from, (const char *const *)shipped->pdata, &error)
+    return operands && !error &&
+                   write_starter(operands[0], from, (const char *const *)shipped->pdata, &error)
                ? EXIT_FINE
                : error_report(error);
 }

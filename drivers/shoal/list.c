@@ -9,7 +9,8 @@
 
 static void print_markdown(const struct description *description) {
     printf("## Workload `%s`\n\n%c%s.\n\n", description_workload(description),
-           g_ascii_toupper(*description_summary(description)), description_summary(description) + 1);
+           g_ascii_toupper(*description_summary(description)),
+           description_summary(description) + 1);
     options_print_markdown(description_keys(description), stdout);
     if (description_metrics(description)->name) {
         printf("\nIt also measures:\n\n");
@@ -33,16 +34,19 @@ static void print_shared_keys(bool is_markdown) {
 int command_list(int argc, char **argv) {
     gboolean is_markdown = false;
     const GOptionEntry flags[] = {
-        {"markdown", 0, 0, G_OPTION_ARG_NONE, &is_markdown, "Print the tables of the key reference", NULL},
+        {"markdown", 0, 0, G_OPTION_ARG_NONE, &is_markdown, "Print the tables of the key reference",
+         NULL},
         {0},
     };
-    const struct usage usage = {"[WORKLOAD...]", "Lists the workloads with their variants and keys.", {flags}};
+    const struct usage usage = {
+        "[WORKLOAD...]", "Lists the workloads with their variants and keys.", {flags}};
     g_autoptr(GError) error = NULL;
     g_autofree const char **names = flags_parse(&usage, argc, argv, &error);
     if (!names)
         return error_report(error);
     g_autoptr(GPtrArray) descriptions =
-        *names ? g_ptr_array_new_with_free_func((GDestroyNotify)description_destroy) : driver_describe_all();
+        *names ? g_ptr_array_new_with_free_func((GDestroyNotify)description_destroy)
+               : driver_describe_all();
     for (const char **name = names; *name; name++) {
         g_ptr_array_add(descriptions, driver_describe(*name, &error));
         if (error)

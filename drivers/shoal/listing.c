@@ -41,7 +41,8 @@ void listing_print(const GArray *standings, enum state state, FILE *out) {
         struct standing *standing = &g_array_index(standings, struct standing, i);
         if (standing->state != state)
             continue;
-        g_autofree char *cause = g_strconcat(standing->cause ? standing->cause : "", standing->log, NULL);
+        g_autofree char *cause =
+            g_strconcat(standing->cause ? standing->cause : "", standing->log, NULL);
         GPtrArray *group = g_hash_table_lookup(by_cause, cause);
         if (!group) {
             g_ptr_array_add(groups, group = g_ptr_array_new());

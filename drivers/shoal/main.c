@@ -25,7 +25,6 @@ static const struct command {
     {"report", command_report, "draw the charts and the report, from results or any CSV"},
     {"compare", command_compare, "show which points got faster or slower"},
     {"list", command_list, "list workloads, variants and keys"},
-    {"doctor", command_doctor, "try what this machine offers, and say what it lacks"},
     {"watch", NULL, "see the ocean live"},
     {"play", NULL, "play the snake game"},
     {"work", command_work, NULL},
@@ -34,27 +33,32 @@ static const struct command {
 static void print_help(FILE *out) {
     fputs("Usage: shoal COMMAND [ARGUMENTS]\n\n"
           "Turns an INI sweep into a verified scaling study, on this machine or on SLURM.\n\n"
-          "Commands:\n", out);
+          "Commands:\n",
+          out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (commands[i].summary)
             fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs("\nOne launch of one point, with CSV on stdout:\n", out);
     g_autoptr(GPtrArray) all = driver_describe_all();
     for (guint i = 0; i + 1 < all->len; i++)
-        fprintf(out, "  %-9s %s\n", description_workload(all->pdata[i]), description_summary(all->pdata[i]));
+        fprintf(out, "  %-9s %s\n", description_workload(all->pdata[i]),
+                description_summary(all->pdata[i]));
     fputs("\nEach takes --help. `shoal --version` gives the version and the build.\n"
           "Exit codes: 0 fine; 1 a point failed, results disagree, or a regression; 2 bad input;\n"
-          "3 not finished.\n", out);
+          "3 not finished.\n",
+          out);
 }
 
 static int unknown_command(const char *name) {
     g_autoptr(GPtrArray) all = driver_describe_all();
     g_autofree const char **names = g_new0(const char *, G_N_ELEMENTS(commands) + all->len);
     for (size_t i = 0; i + 1 < G_N_ELEMENTS(commands) + all->len; i++)
-        names[i] = i < G_N_ELEMENTS(commands) ? commands[i].name
-                                              : description_workload(all->pdata[i - G_N_ELEMENTS(commands)]);
-    g_autofree char *hint = g_str_has_suffix(name, ".ini") ? g_strdup("; a sweep is run with `shoal run`")
-                                                           : text_suggest(name, names);
+        names[i] = i < G_N_ELEMENTS(commands)
+                       ? commands[i].name
+                       : description_workload(all->pdata[i - G_N_ELEMENTS(commands)]);
+    g_autofree char *hint = g_str_has_suffix(name, ".ini")
+                                ? g_strdup("; a sweep is run with `shoal run`")
+                                : text_suggest(name, names);
     message("shoal: unknown command \"%s\"%s", name, hint);
     return EXIT_BAD_INPUT;
 }
@@ -72,7 +76,8 @@ static int dispatch(int argc, char **argv) {
     if (strchr(argv[0], '/') || !g_file_test(path, G_FILE_TEST_EXISTS)) {
         if (!command)
             return unknown_command(argv[0]);
-        message("shoal %s is not built, since it needs ncurses; install that and run make again", argv[0]);
+        message("shoal %s is not built, since it needs ncurses; install that and run make again",
+                argv[0]);
         return EXIT_BAD_INPUT;
     }
     argv[0] = path;
@@ -83,7 +88,8 @@ static int dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     int code = EXIT_FINE;
-    const bool asks_help = argc > 1 && g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1]);
+    const bool asks_help =
+        argc > 1 && g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1]);
     if (argc < 2) {
         print_help(stderr);
         code = EXIT_BAD_INPUT;
@@ -93,8 +99,8 @@ int main(int argc, char **argv) {
     } else if (asks_help) {
         print_help(stdout);
     } else if (strcmp(argv[1], "--version") == 0) {
-        printf("shoal %s\ncommit %s, %s, %s\n", build_facts.version, build_facts.commit, build_facts.compiler,
-               build_facts.mpi);
+        printf("shoal %s\ncommit %s, %s, %s\n", build_facts.version, build_facts.commit,
+               build_facts.compiler, build_facts.mpi);
     } else {
         code = dispatch(argc - 1, argv + 1);
     }

@@ -35,8 +35,9 @@ static void print_points(const struct results *results, const GPtrArray *points,
         const struct point *point = points->pdata[i];
         const bool is_open = schedule_is_open(schedule, point);
         g_autofree char *title = point_title(point);
-        printf("%-7s  %5s  %5s  %7s  %s\n", is_open ? "to run" : "done", record_get(point->values, "nodes"),
-               record_get(point->values, "ranks"), record_get(point->values, "threads"), title);
+        printf("%-7s  %5s  %5s  %7s  %s\n", is_open ? "to run" : "done",
+               record_get(point->values, "nodes"), record_get(point->values, "ranks"),
+               record_get(point->values, "threads"), title);
         if (!is_open)
             continue;
         open++;
@@ -45,17 +46,21 @@ static void print_points(const struct results *results, const GPtrArray *points,
         core_seconds += schedule_seconds_left(point) * record_real(point->values, "cores");
     }
     plan_print_drops(plan, SIZE_MAX, stdout);
-    printf("\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64 " cores): %u to run, %u done; %u dropped.\n",
-           points->len, points->len == 1 ? "" : "s", site->name, site->nodes, site->nodes == 1 ? "" : "s",
-           site->cores, open, points->len - open, plan->drops->len);
+    printf("\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
+           " cores): %u to run, %u done; %u dropped.\n",
+           points->len, points->len == 1 ? "" : "s", site->name, site->nodes,
+           site->nodes == 1 ? "" : "s", site->cores, open, points->len - open, plan->drops->len);
     if (open)
-        printf("At least %" PRIu64 " launches. If every point spends its budget, and a launch not yet seen takes "
+        printf("At least %" PRIu64
+               " launches. If every point spends its budget, and a launch not yet seen takes "
                "a second: %s, or %.2f core-hours.\n",
                launches, number_duration(seconds).text, core_seconds / 3600);
 }
 
-static bool print_plan(const struct request *request, bool is_for_slurm, bool is_csv, GError **error) {
-    g_autoptr(Partition) partition = is_for_slurm ? partition_find(request->sweep->ini->slurm, true, error) : NULL;
+static bool print_plan(const struct request *request, bool is_for_slurm, bool is_csv,
+                       GError **error) {
+    g_autoptr(Partition) partition =
+        is_for_slurm ? partition_find(request->sweep->ini->slurm, true, error) : NULL;
     const struct allocation allocation = allocation_current();
     struct site site = partition ? partition->site : (struct site){0};
     if (is_for_slurm ? !partition : !allocation_site(&allocation, &site, error))
@@ -84,14 +89,17 @@ static bool print_plan(const struct request *request, bool is_for_slurm, bool is
 int command_plan(int argc, char **argv) {
     gboolean is_for_slurm = false, is_csv = false, ignored = false;
     const GOptionEntry flags[] = {
-        {"slurm", 0, 0, G_OPTION_ARG_NONE, &is_for_slurm, "Plan as `shoal submit` would, with its jobs", NULL},
-        {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print a row for each point, and only that", NULL},
+        {"slurm", 0, 0, G_OPTION_ARG_NONE, &is_for_slurm,
+         "Plan as `shoal submit` would, with its jobs", NULL},
+        {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print a row for each point, and only that",
+         NULL},
         {"no-report", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored, NULL, NULL},
         {0},
     };
     g_autoptr(GError) error = NULL;
     g_autoptr(Request) request = request_parse(
-        "Lists the points of a sweep, what is dropped and why, and the cost. Runs nothing.", flags, argc,
-        argv, &error);
-    return request && print_plan(request, is_for_slurm, is_csv, &error) ? EXIT_FINE : error_report(error);
+        "Lists the points of a sweep, what is dropped and why, and the cost. Runs nothing.", flags,
+        argc, argv, &error);
+    return request && print_plan(request, is_for_slurm, is_csv, &error) ? EXIT_FINE
+                                                                        : error_report(error);
 }

@@ -32,5 +32,5 @@ struct record *request_provenance(const struct request *request, const struct fo
 
 /* What the folder would hold with the plan in it, with nothing written, and in `points` the plan's
  * share of that. The plan's own points are spent. */
-struct results *request_preview(const struct request *request, struct plan *plan, GPtrArray **points,
-                                GError **error);
+struct results *request_preview(const struct request *request, struct plan *plan,
+                                GPtrArray **points, GError **error);

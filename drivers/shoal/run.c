@@ -62,17 +62,19 @@ int command_run(int argc, char **argv) {
     enum { DROPS_SHOWN = 8 };
     gboolean has_no_report = false;
     const GOptionEntry flags[] = {
-        {"no-report", 0, 0, G_OPTION_ARG_NONE, &has_no_report, "Write timings.csv, but no report", NULL},
+        {"no-report", 0, 0, G_OPTION_ARG_NONE, &has_no_report, "Write timings.csv, but no report",
+         NULL},
         {0},
     };
     g_autoptr(GError) error = NULL;
-    g_autoptr(Request) request = request_parse(
-        "Runs what is missing of a sweep, on this machine or in the current allocation, and reports.",
-        flags, argc, argv, &error);
+    g_autoptr(Request) request = request_parse("Runs what is missing of a sweep, on this machine "
+                                               "or in the current allocation, and reports.",
+                                               flags, argc, argv, &error);
     const struct allocation allocation = allocation_current();
     struct site site;
-    g_autoptr(Plan) plan =
-        request && allocation_site(&allocation, &site, &error) ? request_plan(request, &site, &error) : NULL;
+    g_autoptr(Plan) plan = request && allocation_site(&allocation, &site, &error)
+                               ? request_plan(request, &site, &error)
+                               : NULL;
     if (!plan)
         return error_report(error);
     plan_print_drops(plan, DROPS_SHOWN, stderr);
@@ -93,7 +95,8 @@ static bool load_for_task(struct folder *folder, const char *task, GError **erro
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return folder_load(folder, error);
     g_autoptr(Results) plan = results_create(path);
-    g_autoptr(GPtrArray) points = catalogue_read(plan, error) ? folder_add_plan(folder, plan, NULL, error) : NULL;
+    g_autoptr(GPtrArray) points =
+        catalogue_read(plan, error) ? folder_add_plan(folder, plan, NULL, error) : NULL;
     return points;
 }
 
@@ -111,7 +114,8 @@ static int work_on_task(const char *path, const char *task) {
         return error_report(error);
     const char *setting = record_get(provenance, "launcher_setting");
     g_autofree char *launcher = g_strdup(setting ? setting : "auto");
-    return measure((struct run){folder, pins, &allocation, launcher, NULL}, points, provenance, machine);
+    return measure((struct run){folder, pins, &allocation, launcher, NULL}, points, provenance,
+                   machine);
 }
 
 int command_work(int argc, char **argv) {
@@ -120,8 +124,10 @@ int command_work(int argc, char **argv) {
         {"machine", 0, 0, G_OPTION_ARG_NONE, &shows_machine, "Only describe this machine", NULL},
         {0},
     };
-    const struct usage usage = {"DIR TASK", "Runs the points in DIR/jobs/TASK.points, as the scripts of `shoal submit` do.",
-                                {flags}};
+    const struct usage usage = {
+        "DIR TASK",
+        "Runs the points in DIR/jobs/TASK.points, as the scripts of `shoal submit` do.",
+        {flags}};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (operands && shows_machine) {

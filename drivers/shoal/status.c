@@ -32,8 +32,8 @@ static void print_text(const GArray *standings, const GArray *queue) {
     for (guint i = 0; queue && i < queue->len; i++) {
         const struct queued *queued = &g_array_index(queue, struct queued, i);
         const bool has_reason = !g_str_equal(queued->reason, "None");
-        printf("job      %s%s: %s%s%s\n", queued->id, queued->is_report ? ", the report" : "", queued->state,
-               has_reason ? ", " : "", has_reason ? queued->reason : "");
+        printf("job      %s%s: %s%s%s\n", queued->id, queued->is_report ? ", the report" : "",
+               queued->state, has_reason ? ", " : "", has_reason ? queued->reason : "");
     }
     for (enum state state = STATE_RUNNING; state < STATES; state++)
         listing_print(standings, state, stdout);
@@ -47,8 +47,11 @@ int command_status(int argc, char **argv) {
         {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print a row for each point", NULL},
         {0},
     };
-    const struct usage usage = {"DIR", "Shows which points are done, running, pending or failed, and why.\n"
-                                       "Exits 0 if all are done, 3 if some are not finished, else 1.", {flags}};
+    const struct usage usage = {
+        "DIR",
+        "Shows which points are done, running, pending or failed, and why.\n"
+        "Exits 0 if all are done, 3 if some are not finished, else 1.",
+        {flags}};
     g_autoptr(GError) error = NULL;
     const char *folder = flags_parse_folder(&usage, argc, argv, &error);
     g_autoptr(Results) results = folder ? results_load(folder, &error) : NULL;
@@ -66,7 +69,8 @@ int command_status(int argc, char **argv) {
 }
 
 int command_cancel(int argc, char **argv) {
-    const struct usage usage = {"DIR", "Ends the jobs of this results folder, and no others. What is measured stays.", {0}};
+    const struct usage usage = {
+        "DIR", "Ends the jobs of this results folder, and no others. What is measured stays.", {0}};
     g_autoptr(GError) error = NULL;
     const char *folder = flags_parse_folder(&usage, argc, argv, &error);
     g_autoptr(Results) results = folder ? results_load(folder, &error) : NULL;
@@ -74,7 +78,8 @@ int command_cancel(int argc, char **argv) {
     if (!queue || !queue_cancel(queue, false, &error))
         return error_report(error);
     if (queue->len)
-        message("Cancelled %u job%s. Submitting the sweep again finishes it.", queue->len, queue->len == 1 ? "" : "s");
+        message("Cancelled %u job%s. Submitting the sweep again finishes it.", queue->len,
+                queue->len == 1 ? "" : "s");
     else
         message("%s has no job in the queue.", folder);
     return EXIT_FINE;

@@ -40,36 +40,47 @@ static bool keep_dry_plan(const struct submit *submit, const char *submission, G
 static bool write_only(const struct submit *submit, GError **error) {
     g_autofree char *submission = start_submission(submit, error);
     g_autoptr(GPtrArray) points = NULL;
-    g_autoptr(Results) results = submission && keep_dry_plan(submit, submission, error)
-                                     ? request_preview(submit->request, submit->plan, &points, error)
-                                     : NULL;
-    g_autoptr(Campaign) campaign = results ? campaign_plan(results, points, submit->partition, error) : NULL;
+    g_autoptr(Results) results =
+        submission && keep_dry_plan(submit, submission, error)
+            ? request_preview(submit->request, submit->plan, &points, error)
+            : NULL;
+    g_autoptr(Campaign) campaign =
+        results ? campaign_plan(results, points, submit->partition, error) : NULL;
     g_autoptr(GPtrArray) scripts =
-        campaign ? campaign_write(campaign, submit->partition, submit->folder->path, submission, error) : NULL;
+        campaign
+            ? campaign_write(campaign, submit->partition, submit->folder->path, submission, error)
+            : NULL;
     if (!scripts)
         return false;
     campaign_print(campaign, submit->partition, stdout);
-    message("Nothing was submitted. The scripts are %s/jobs/%s-*.sbatch.", submit->request->folder, submission);
+    message("Nothing was submitted. The scripts are %s/jobs/%s-*.sbatch.", submit->request->folder,
+            submission);
     return true;
 }
 
 static bool send_jobs(const struct submit *submit, const GPtrArray *points, GError **error) {
-    g_autoptr(Campaign) campaign = campaign_plan(submit->folder->results, points, submit->partition, error);
+    g_autoptr(Campaign) campaign =
+        campaign_plan(submit->folder->results, points, submit->partition, error);
     if (!campaign)
         return false;
     campaign_print(campaign, submit->partition, stdout);
     fflush(stdout);
     if (campaign->without_a_slot)
-        return unfinished(error, "%zu points wait for a job, but max_jobs are queued already; submit "
-                                 "again when some have ended.", campaign->without_a_slot);
+        return unfinished(error,
+                          "%zu points wait for a job, but max_jobs are queued already; submit "
+                          "again when some have ended.",
+                          campaign->without_a_slot);
     if (!campaign->jobs->len && (submit->has_no_report || !campaign_lacks_report(campaign))) {
         message("Nothing to submit.");
         /* The report's own job may have been refused or cancelled. */
-        return campaign->queue->len || submit->has_no_report || report_folder(submit->request->folder, error);
+        return campaign->queue->len || submit->has_no_report ||
+               report_folder(submit->request->folder, error);
     }
     g_autofree char *submission = start_submission(submit, error);
     g_autoptr(GPtrArray) scripts =
-        submission ? campaign_write(campaign, submit->partition, submit->folder->path, submission, error) : NULL;
+        submission
+            ? campaign_write(campaign, submit->partition, submit->folder->path, submission, error)
+            : NULL;
     if (!scripts || !campaign_submit(campaign, scripts, !submit->has_no_report, error))
         return false;
     if (!submit->waits)
@@ -117,20 +128,24 @@ static bool check_path(const char *folder, GError **error) {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_autofree char *shown = text_one_line(absolute);
     return strcmp(absolute, shown) == 0 ||
-           bad_input(error, "SLURM cannot be given the folder \"%s\"; choose another with -o", shown);
+           bad_input(error, "SLURM cannot be given the folder \"%s\"; choose another with -o",
+                     shown);
 }
 
 static int submit_plan(struct submit submit) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Folder) folder = submit.folder =
-        check_path(submit.request->folder, &error) ? request_open_folder(submit.request, &error) : NULL;
-    g_autoptr(Pins) pins = folder && check_path(folder->path, &error) ? pins_open(folder, NULL, &error) : NULL;
+    g_autoptr(Folder) folder = submit.folder = check_path(submit.request->folder, &error)
+                                                   ? request_open_folder(submit.request, &error)
+                                                   : NULL;
+    g_autoptr(Pins) pins =
+        folder && check_path(folder->path, &error) ? pins_open(folder, NULL, &error) : NULL;
     if (!pins || !pins_check_all(pins, submit.plan->results->points, &error) ||
         !locks_wait(folder->locks, LOCK_SUBMIT, &error))
         return error_report(error);
     if (submit.is_dry)
         return write_only(&submit, &error) ? EXIT_FINE : error_report(error);
-    g_autoptr(GPtrArray) points = folder_add_plan(folder, submit.plan->results, submit.request->sweep->ini, &error);
+    g_autoptr(GPtrArray) points =
+        folder_add_plan(folder, submit.plan->results, submit.request->sweep->ini, &error);
     if (!points || !send_jobs(&submit, points, &error))
         return error_report(error);
     locks_release(folder->locks, LOCK_SUBMIT);
@@ -142,18 +157,22 @@ int command_submit(int argc, char **argv) {
     struct submit submit = {0};
     const GOptionEntry flags[] = {
         {"wait", 0, 0, G_OPTION_ARG_NONE, &submit.waits, "Return when the jobs have ended", NULL},
-        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &submit.is_dry, "Show the jobs and write their scripts, but submit none", NULL},
-        {"no-report", 0, 0, G_OPTION_ARG_NONE, &submit.has_no_report, "Queue no job for the report", NULL},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &submit.is_dry,
+         "Show the jobs and write their scripts, but submit none", NULL},
+        {"no-report", 0, 0, G_OPTION_ARG_NONE, &submit.has_no_report, "Queue no job for the report",
+         NULL},
         {0},
     };
     g_autoptr(GError) error = NULL;
     g_autoptr(Request) request = request_parse(
-        "Sends what is missing of a sweep to SLURM in a few jobs, and a last one for the report.", flags,
-        argc, argv, &error);
+        "Sends what is missing of a sweep to SLURM in a few jobs, and a last one for the report.",
+        flags, argc, argv, &error);
     if (request && request->is_fresh && submit.is_dry)
-        bad_input(&error, "a dry run sets nothing aside; `shoal plan --slurm --fresh` shows those jobs");
+        bad_input(&error,
+                  "a dry run sets nothing aside; `shoal plan --slurm --fresh` shows those jobs");
     g_autoptr(Partition) partition =
-        request && !error ? partition_find(request->sweep->ini->slurm, submit.is_dry, &error) : NULL;
+        request && !error ? partition_find(request->sweep->ini->slurm, submit.is_dry, &error)
+                          : NULL;
     g_autoptr(Plan) plan = partition ? request_plan(request, &partition->site, &error) : NULL;
     if (!plan)
         return error_report(error);
