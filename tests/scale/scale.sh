@@ -9,9 +9,9 @@ shopt -s inherit_errexit
 cd "$1"
 
 : "${RANKS:=16 64 256 1024}"
-: "${HALOS:=1 4 16 auto}"
-: "${STEPS:=32}"
-: "${SIZES:=2048 8192}"      # strong scaling: the grid's side
+: "${HALOS:=1 2 4 8 auto}"
+: "${STEPS:=16}"
+: "${SIZES:=1024 8192}"      # strong scaling: the grid's side
 : "${SHARE:=2048x16}"        # weak scaling: one rank's columns and rows
 : "${RATE:=3.5e9}"           # cell updates a second on one core
 : "${CALL:=0.25e-6}"         # seconds of a core for each send or receive

@@ -14,7 +14,8 @@
 void smpi_execute_flops(double flops); /* for the linters, which see another MPI's header */
 #endif
 
-/* In rows computed: summing the two rows that start a band, and copying a row to or from an edge. */
+/* In rows computed: summing the two rows that start a band, and copying a row to or from an edge.
+ */
 #define BAND_START 0.5
 #define ROW_COPY 0.4
 
