@@ -26,3 +26,14 @@ on_nodes() {
     run -0 shoal-place --collect ranks=5 nodes=3 record=a
     assert_output 'placement=n1,n2: 0,2; n3: 0 (simulated)'
 }
+
+@test "doctor asks sbatch without submitting, and tries srun inside a job" {
+    run -0 in_cluster shoal doctor
+    assert_output 'sbatch would accept a job (partitions: main*, short)'
+    queue_is_empty
+    run -0 in_cluster shoal doctor partition=absent
+    assert_output 'invalid partition'
+    in_cluster sbatch --wait -N2 --exclusive -o said --wrap 'shoal doctor'
+    assert_contains "$(<said)" 'srun --mpi=pmix'
+    assert_contains "$(<said)" 'two ranks ran on n1: '
+}
