@@ -25,6 +25,7 @@ static const struct command {
     {"report", command_report, "draw the charts and the report, from results or any CSV"},
     {"compare", command_compare, "show which points got faster or slower"},
     {"list", command_list, "list workloads, variants and keys"},
+    {"doctor", command_doctor, "try what this machine offers, and say what it lacks"},
     {"watch", NULL, "see the ocean live"},
     {"play", NULL, "play the snake game"},
     {"work", command_work, NULL},

@@ -42,7 +42,7 @@ doctor_with() {
 }
 
 @test "a launcher that starts copies is found out" {
-    printf '#!/bin/sh\n[ "$1" = -n ] && shift 2 && "$@" && "$@"\n' >copies
+    printf '#!/bin/sh\nPATH="%s"\n[ "$1" = -n ] && shift 2 && { "$@"; "$@"; }\n' "$PATH" >copies
     chmod +x copies
     run -1 doctor_with '' launcher=./copies
     assert_output 'MPI FAILED'

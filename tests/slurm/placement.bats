@@ -28,6 +28,9 @@ on_nodes() {
 }
 
 @test "doctor asks sbatch without submitting, and tries srun inside a job" {
+    # LIKWID's programs sleep for seconds, and are not what this is about.
+    mkdir quick && ln -s "$(type -P false)" quick/likwid-bench && cp -P quick/likwid-{bench,perfctr}
+    PATH=$PWD/quick:$PATH
     run -0 in_cluster shoal doctor
     assert_output 'sbatch would accept a job (partitions: main*, short)'
     queue_is_empty

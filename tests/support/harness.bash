@@ -3,6 +3,9 @@
 
 NULL=$BIN/../tests/programs/null
 
+# Or mpirun waits two seconds whenever a rank fails.
+export OMPI_MCA_odls_base_sigkill_timeout=0
+
 setup() {
     enter_scratch
     needs taskset
