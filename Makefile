@@ -4,6 +4,7 @@
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
+SOURCE_FOLDERS := .ci analysis common configs drivers examples jobs kernels mk share tests
 
 .PHONY: all demo clean FORCE
 .DELETE_ON_ERROR:

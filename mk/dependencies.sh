@@ -47,6 +47,10 @@ has_slurm() {
     has sbatch && { [[ $(type -P sbatch) != @(/usr|)/bin/sbatch ]] || { has slurmctld && has slurmd; }; }
 }
 
+has_modules() {
+    [[ -n ${MODULESHOME-} || -r /etc/profile.d/modules.sh || -r /etc/profile.d/lmod.sh ]]
+}
+
 has_arm_compiler() {
     CC=aarch64-linux-gnu-gcc CPPFLAGS='' has_header stdio.h
 }

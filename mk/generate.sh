@@ -31,10 +31,13 @@ embedded() {
     echo '{0}};'
 }
 
+commit() {
+    if [ -e .git ]; then git describe --always --dirty --abbrev=12; else cat COMMIT; fi 2>/dev/null ||
+        echo unknown
+}
+
 # facts VERSION CC FLAGS MPI_CFLAGS
 facts() {
-    commit=unknown
-    [ ! -e .git ] || commit=$(git describe --always --dirty --abbrev=12 2>/dev/null || echo unknown)
     # shellcheck disable=SC2086 # CC and the flags are lists of words
     mpi=$(echo '#include <mpi.h>' | $2 $4 -E -dM - 2>/dev/null | awk '
         { value[$2] = $3 }
@@ -49,7 +52,7 @@ facts() {
         }' | tr -d '"')
     echo '#include "common/embedded.h"'
     echo 'const struct build_facts build_facts = {'
-    for fact in "$1" "$commit" "$($2 --version | head -n 1)" "$3" "$mpi"; do
+    for fact in "$1" "$(commit)" "$($2 --version | head -n 1)" "$3" "$mpi"; do
         printf %s "$fact" | literal
         echo ,
     done

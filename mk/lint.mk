@@ -3,7 +3,7 @@
 
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
-FILES ?= $(wildcard .ci analysis common configs drivers examples jobs kernels mk share tests)
+FILES ?= $(wildcard $(SOURCE_FOLDERS))
 
 LINTED := $(if $(filter lint% format,$(MAKECMDGOALS)), \
     $(shell find $(FILES) -type f ! -path 'tests/data/*' ! -path 'tests/fuzz/*/*'))
