@@ -94,33 +94,42 @@ static inline bool any(bits vector) {
     return (((halves)vector)[0] | ((halves)vector)[1]) != 0;
 }
 
-/* The functions below are inlined twice, once with the small grid's shape as constants. */
+/* The functions below are inlined with the colour, and the small grid's shape, as constants. */
 #define INLINED static inline __attribute__((always_inline))
 
 struct shape {
     uint32_t rows, columns;
 };
 
-/* A cell of this colour is reached if it is open and next to one that is. Returns the changes. */
+/* A cell is reached if it is open and next to one that is. Does that for every other vector of a
+ * row, from column `first` on, and returns the changes. */
+INLINED bits spread_row(bits *reached, const bits *open, struct shape shape, uint32_t row,
+                        uint32_t first) {
+    const size_t width = shape.columns, last_row = shape.rows - 1;
+    bits *here = reached + row * width;
+    const bits *above = reached + (row > 0 ? row - 1 : last_row) * width;
+    const bits *below = reached + (row < last_row ? row + 1 : 0) * width;
+    bits changed = {0}, left = first ? here[0] : here[width - 1] << 1;
+    for (size_t pair = 0; pair < width / 2; pair++) {
+        const size_t at = 2 * pair + first;
+        const bits right = at + 1 < width ? here[at + 1] : here[0] >> 1;
+        const bits up = row > 0 ? above[at] : SHUFFLE(above[at], 8, 0, 1, 2, 3, 4, 5, 6);
+        const bits down = row < last_row ? below[at] : SHUFFLE(below[at], 1, 2, 3, 4, 5, 6, 7, 8);
+        const bits now = (left | right | up | down) & open[row * width + at];
+        changed |= now ^ here[at];
+        here[at] = now;
+        left = right;
+    }
+    return changed;
+}
+
 INLINED bits spread(bits *restrict reached, const bits *restrict open, struct shape shape,
                     uint32_t colour) {
-    const uint32_t width = shape.columns, last_row = (shape.rows - 1) * width;
-    bits changed = {0};
-    for (uint32_t row = 0; row <= last_row; row += width, colour ^= 1)
-        for (uint32_t column = colour; column < width; column += 2) {
-            const uint32_t at = row + column;
-            const bits left = column > 0 ? reached[at - 1] : reached[row + width - 1] << 1;
-            const bits right = column < width - 1 ? reached[at + 1] : reached[row] >> 1;
-            const bits above = row > 0
-                                   ? reached[at - width]
-                                   : SHUFFLE(reached[last_row + column], 8, 0, 1, 2, 3, 4, 5, 6);
-            const bits below = row < last_row ? reached[at + width]
-                                              : SHUFFLE(reached[column], 1, 2, 3, 4, 5, 6, 7, 8);
-            const bits now = (left | right | above | below) & open[at];
-            changed |= now ^ reached[at];
-            reached[at] = now;
-        }
-    return changed;
+    bits changed = spread_row(reached, open, shape, 0, colour);
+    for (uint32_t row = 1; row < shape.rows - 1; row += 2)
+        changed |= spread_row(reached, open, shape, row, colour ^ 1) |
+                   spread_row(reached, open, shape, row + 1, colour);
+    return changed | spread_row(reached, open, shape, shape.rows - 1, colour ^ 1);
 }
 
 /* Starts from the fruit of one colour. False if there is none. */
@@ -136,23 +145,12 @@ INLINED bool sow(bits *restrict reached, const bits *restrict fruit, struct shap
     return any(sown);
 }
 
-INLINED bool holds(const bits *plane, struct place place) {
-    return ((const uint16_t *)plane)[place.lane] & place.bit;
-}
-
-/* The first of the cells beside the head that has been reached. */
+/* The first of the cells beside the head that has been reached, or DIRECTION_COUNT. */
 INLINED enum direction first_reached(const bits *reached, const struct place *goals) {
-    unsigned found = 1u << DIRECTION_COUNT;
     for (enum direction move = 0; move < DIRECTION_COUNT; move++)
-        found |= (unsigned)holds(reached, goals[move]) << move;
-    return (enum direction)__builtin_ctz(found);
-}
-
-INLINED bool any_reached(const bits *reached, const struct place *goals) {
-    unsigned found = 0;
-    for (enum direction move = 0; move < DIRECTION_COUNT; move++)
-        found |= ((const uint16_t *)reached)[goals[move].lane] & goals[move].bit;
-    return found;
+        if (((const uint16_t *)reached)[goals[move].lane] & goals[move].bit)
+            return move;
+    return DIRECTION_COUNT;
 }
 
 /* The goals all have one colour. Fruit of that colour is an even number of steps from them and the
@@ -169,8 +167,9 @@ INLINED enum direction nearest(const struct pilot *pilot, struct shape shape,
         if (odd)
             spread(reached, pilot->open, shape, goal_colour);
         for (uint32_t distance = odd; distance < shortest; distance += 2) {
-            if (any_reached(reached, goals)) {
-                best = first_reached(reached, goals);
+            const enum direction move = first_reached(reached, goals);
+            if (move != DIRECTION_COUNT) {
+                best = move;
                 shortest = distance;
                 break;
             }
@@ -191,13 +190,11 @@ static enum direction search(struct pilot *pilot, const struct game *game, uint3
         goals[move].bit &= (uint16_t)(0u - (moves >> move & 1));
     }
 
-    const uint32_t vector = goals[0].lane / LANES;
-    if (pilot->columns > SMALL_COLUMNS)
-        return nearest(pilot, (struct shape){pilot->rows, pilot->columns}, goals,
-                       (vector / pilot->columns + vector) % 2);
-    const struct shape small = {SMALL_ROWS, SMALL_COLUMNS};
-    return (vector / SMALL_COLUMNS + vector) % 2 ? nearest(pilot, small, goals, 1)
-                                                 : nearest(pilot, small, goals, 0);
+    const bool colour = (head % game->size + head / game->size + 1) % 2;
+    const struct shape shape = {pilot->rows, pilot->columns}, small = {SMALL_ROWS, SMALL_COLUMNS};
+    if (shape.columns == SMALL_COLUMNS)
+        return colour ? nearest(pilot, small, goals, 1) : nearest(pilot, small, goals, 0);
+    return colour ? nearest(pilot, shape, goals, 1) : nearest(pilot, shape, goals, 0);
 }
 
 const struct game_variant game_bitbfs = {

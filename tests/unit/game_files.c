@@ -183,7 +183,7 @@ static void test_any_changed_byte_is_noticed(void) {
     g_autofree char *text = contents(SAVE);
     for (char *byte = text; *byte; byte++) {
         const char original = *byte;
-        *byte = original == '.' ? 'A' : (char)(original ^ 1);
+        *byte = (char)(original == '.' ? 'A' : original ^ 1);
         g_assert_true(g_ascii_isspace(*byte) || !game_text_check(text));
         *byte = original;
     }
