@@ -4,3 +4,7 @@
 GAME_FILE_CHECKS := $(BUILD)/tests/game_files $(BUILD)/game_files/fuzzer
 $(GAME_FILE_CHECKS): $(call objects,$(addprefix drivers/play/,read.c reader.c write.c))
 $(GAME_FILE_CHECKS): private DEPENDENCY_LIBS := $(LIBRARY) $(DEPENDENCY_LIBS)
+
+# This test counts allocations, and makes them fail.
+$(BUILD)/tests/game_memory: private DEPENDENCY_LIBS += \
+    -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc

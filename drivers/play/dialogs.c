@@ -58,8 +58,8 @@ void show_help(struct session *session) {
         "with one to spare you break through. The first death ends\n"
         "the game. Delamain always goes for the nearest fruit.\n"
         "\n"
-        "In a low window two rows may share a line: A' is then an\n"
-        "apple in the upper one, and .a one in the lower.\n",
+        "With few colours, two rows may share a line: A' is then\n"
+        "an apple in the upper row, and .a one in the lower.\n",
         "Press any key");
 }
 

@@ -1,6 +1,8 @@
 /* Draws the board in one of three styles, and scrolls it if none of them fits. */
 #include "drivers/play/view.h"
 
+enum { STRIPE_LENGTH = 4 };
+
 struct look {
     struct colour colour;
     const char *ascii;   /* in full */
@@ -20,6 +22,8 @@ static const struct look looks[SPRITE_COUNT] = {
     [THING_BOUNDARY] = {{241, COLOR_WHITE, false}, "##", NULL, "###", false},
     [SPRITE_BODY] = {{34, COLOR_GREEN, false}, "oo", NULL, "\"o8", false},
     [SPRITE_BODY + 1] = {{32, COLOR_CYAN, false}, "xx", NULL, "*x%", false},
+    [SPRITE_STRIPE] = {{28, COLOR_GREEN, false}, "oo", NULL, "\"o8", false},
+    [SPRITE_STRIPE + 1] = {{25, COLOR_CYAN, false}, "xx", NULL, "*x%", false},
     [SPRITE_HEAD] = {{120, COLOR_GREEN, true}, "11", NULL, "111", true},
     [SPRITE_HEAD + 1] = {{117, COLOR_CYAN, true}, "22", NULL, "222", true},
     [SPRITE_CRASH] = {{208, COLOR_RED, true}, "!!", "╳╳", "!!!", true},
@@ -30,13 +34,17 @@ struct colour sprite_colour(int sprite) {
     return looks[sprite].colour;
 }
 
-static void add_snakes(uint8_t *sprites, const struct scene *scene) {
+/* Stripes let the eye follow a snake that lies in coils. */
+static void add_snakes(uint8_t *sprites, const struct scene *scene, bool striped) {
     const struct game *game = scene->game;
     for (uint32_t player = 0; player < game->player_count; player++) {
         const struct snake *snake = &game->players[player].snake;
-        for (uint32_t index = 1; index < snake->length; index++)
+        for (uint32_t index = 1; index < snake->length; index++) {
+            const uint32_t body =
+                striped && index / STRIPE_LENGTH % 2 ? SPRITE_STRIPE : SPRITE_BODY;
             if (!snake_segment(snake, index)->broken)
-                sprites[snake_segment(snake, index)->cell] = (uint8_t)(SPRITE_BODY + player);
+                sprites[snake_segment(snake, index)->cell] = (uint8_t)(body + player);
+        }
     }
     /* A head shows even when broken, and a crash over everything. */
     for (uint32_t player = 0; player < game->player_count; player++)
@@ -47,7 +55,7 @@ static void add_snakes(uint8_t *sprites, const struct scene *scene) {
             sprites[snake_segment(&game->players[player].snake, 0)->cell] = SPRITE_CRASH;
 }
 
-static uint8_t *make_sprites(const struct scene *scene) {
+static uint8_t *make_sprites(const struct view *view, const struct scene *scene) {
     const struct game *game = scene->game;
     const uint32_t area = game->size * game->size;
     uint8_t *sprites = g_malloc(area);
@@ -56,7 +64,7 @@ static uint8_t *make_sprites(const struct scene *scene) {
                            game_is_start_cell(game->size, cell);
         sprites[cell] = start ? SPRITE_START : game->cells[cell];
     }
-    add_snakes(sprites, scene);
+    add_snakes(sprites, scene, view->terminal->rich);
     return sprites;
 }
 
@@ -126,10 +134,14 @@ static void draw_full(const struct view *view, int row, int column, int sprite, 
 
 enum half { HALF_UPPER, HALF_LOWER, HALF_BOTH };
 
+static bool packs_as_block(const struct view *view, int sprite) {
+    return uses_blocks(view) && sprite != THING_NONE && !looks[sprite].marked;
+}
+
 static void add_packed(const struct view *view, int sprite, enum half half) {
-    static const char *const blocks[] = {"▀", "▄", "█"};
+    static const char *const blocks[] = {[HALF_UPPER] = "▀", [HALF_LOWER] = "▄", [HALF_BOTH] = "█"};
     set_pen(view, sprite, A_NORMAL);
-    if (uses_blocks(view) && sprite != THING_NONE && !looks[sprite].marked)
+    if (packs_as_block(view, sprite))
         addstr(blocks[half]);
     else
         addch((chtype)looks[sprite].packed[half]);
@@ -138,7 +150,11 @@ static void add_packed(const struct view *view, int sprite, enum half half) {
 /* Where the two cells differ, the left character is the upper one and the right the lower. */
 static void draw_packed(const struct view *view, int row, int column, int upper, int lower) {
     move(row, column);
-    if (upper == lower) {
+    if (packs_as_block(view, upper) && packs_as_block(view, lower)) {
+        for (int half = 0; half < 2; half++)
+            terminal_halves(view->terminal, row, column + half, looks[upper].colour,
+                            looks[lower].colour);
+    } else if (upper == lower) {
         add_packed(view, upper, HALF_BOTH);
         add_packed(view, upper, HALF_BOTH);
     } else if (lower == THING_NONE && looks[upper].marked) {
@@ -170,7 +186,7 @@ static void draw_pair(const struct view *view, const uint8_t *sprites, int size,
 
 void view_draw(struct view *view, const struct scene *scene) {
     lay_out(view, scene);
-    g_autofree uint8_t *sprites = make_sprites(scene);
+    g_autofree uint8_t *sprites = make_sprites(view, scene);
     const int size = (int)scene->game->size;
     for (int line = 0; line < view->rows; line++)
         for (int x = 0; x < view->width; x++) {

@@ -17,7 +17,8 @@ enum {
 /* What a cell is drawn as: an enum thing, or one of these. */
 enum sprite {
     SPRITE_BODY = THING_COUNT, /* and the second player's after it */
-    SPRITE_HEAD = SPRITE_BODY + GAME_MAX_PLAYERS,
+    SPRITE_STRIPE = SPRITE_BODY + GAME_MAX_PLAYERS,
+    SPRITE_HEAD = SPRITE_STRIPE + GAME_MAX_PLAYERS,
     SPRITE_CRASH = SPRITE_HEAD + GAME_MAX_PLAYERS,
     SPRITE_START,
     SPRITE_COUNT

@@ -66,6 +66,6 @@ void terminal_pen(const struct terminal *terminal, struct colour ink, struct col
 /* Cut off at the right edge, with `?` for what the terminal cannot show. */
 void terminal_print(int row, int column, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Two square pixels in one character. Only for a rich terminal. */
+/* Two square pixels in one character. Needs Unicode and colour. */
 void terminal_halves(const struct terminal *terminal, int row, int column, struct colour upper,
                      struct colour lower);

@@ -159,8 +159,8 @@ save_as() {
     open_terminal 80 24 shoal-play "load=$DATA/format-1.save"
     see Paused 'lives 13  speed 5'
     assert_equal "$(screen | grep -c '▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄▄')" 2
-    # Text, faint text, floor, boundary, bricks, five fruits, two bodies and two heads.
-    assert_equal "$(screen_with_colours | grep -oE '8;5;[0-9]+' | sort -u | wc -l)" 14
+    # Text, faint text, floor, boundary, bricks, five fruits, and three shades for each snake.
+    assert_equal "$(screen_with_colours | grep -oE '8;5;[0-9]+' | sort -u | wc -l)" 16
 
     for setting in TERM=vt100 NO_COLOR=1; do
         open_terminal 80 24 LC_ALL=C "$setting" shoal-play "load=$DATA/format-1.save"
@@ -193,7 +193,21 @@ save_as() {
     done
 }
 
-@test "so does one that comes while the queue keeps the program busy" {
+@test "Ctrl-Z gives the terminal back, and the game returns paused" {
+    open_terminal 80 24 TERM=xterm-256color HISTFILE=/dev/null bash --norc -i
+    press 'shoal-play size=200' Enter
+    see 'One player'
+    press 1 Enter
+    see 'Space: pause'
+    press C-z
+    see Stopped
+    modes_are 010
+    press fg Enter
+    see Paused
+    modes_are 101
+}
+
+@test "a signal restores it even while the queue keeps the program busy" {
     play queue=list dummies=3000000
     see 'One player'
     press 1
