@@ -42,11 +42,11 @@ static bool create_snakes(struct snakes_board *board) {
                                  rules->snakes * snake_bytes(rules) + board->threads * PAGE);
     if (!board->snakes || !board->arena)
         return false;
-    for (uint32_t thread = 0; thread < board->threads; thread++) {
-        for (uint32_t index = snakes_share(board, thread); index < snakes_share(board, thread + 1);
-             index++)
-            board->snakes[index] =
-                (struct snake *)(board->arena + index * snake_bytes(rules) + thread * PAGE);
+    uint32_t thread = 0;
+    for (uint32_t index = 0; index < rules->snakes; index++) {
+        thread += index == snakes_share(board, thread + 1);
+        board->snakes[index] =
+            (struct snake *)(board->arena + index * snake_bytes(rules) + thread * PAGE);
     }
     return true;
 }
@@ -112,8 +112,8 @@ void snakes_board_reset(struct snakes_board *board) {
         while (*cell_at(board, head) != SNAKES_EMPTY);
         *cell_at(board, head) = (snakes_cell)(id + 1);
     }
-    uint32_t index = 0;
-    for (head.x = 0; head.x < rules->size; head.x++) {
+    head.x = 0;
+    for (uint32_t index = 0; index < rules->snakes; head.x++) {
         if (*cell_at(board, head) != SNAKES_EMPTY)
             lay_snake(board, board->snakes[index++], *cell_at(board, head) - 1U, head);
     }
