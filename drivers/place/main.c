@@ -9,6 +9,7 @@
 #include "drivers/place/start.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -40,6 +41,15 @@ static bool flush_output(GError **error) {
            failure(error, "cannot write to standard output: %s", g_strerror(errno));
 }
 
+/* Ranks that stay to read counters also time the program. */
+static void add_program_seconds(const GPtrArray *reports, struct record *facts) {
+    double longest = NAN;
+    for (guint i = 0; i < reports->len; i++)
+        longest = fmax(longest, record_real(reports->pdata[i], "program_seconds"));
+    if (!isnan(longest))
+        record_set_real(facts, "program_seconds", longest);
+}
+
 static bool collect(const struct record *values, GError **error) {
     g_autoptr(GPtrArray) reports =
         roll_collect(record_get(values, "record"), record_count(values, "ranks"), error);
@@ -48,6 +58,7 @@ static bool collect(const struct record *values, GError **error) {
         return false;
     if (record_get(values, "counters"))
         counters_combine(reports, record_get(values, "counters"), facts);
+    add_program_seconds(reports, facts);
     g_autoptr(GString) line = g_string_new(NULL);
     csv_add_record(line, facts);
     csv_end_row(line);

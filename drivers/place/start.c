@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "drivers/harness/binding.h"
+#include "drivers/harness/clock.h"
 #include "drivers/harness/counters.h"
 #include "drivers/harness/origin.h"
 #include "drivers/harness/perfctr.h"
@@ -97,6 +98,24 @@ static bool cannot_run(const char *program, int number, GError **error) {
     return failure(error, "cannot run %s: %s", program, g_strerror(number));
 }
 
+/* LIKWID takes seconds to start, which whoever times this process would take for the program's. */
+static bool run_and_wait(char **command, struct record *report, int *status, GError **error) {
+    const int64_t start = clock_nanoseconds();
+    pid_t child = 0;
+    const int number = posix_spawnp(&child, command[0], NULL, NULL, command, environ);
+    if (number != 0)
+        return cannot_run(command[0], number, error);
+    while (waitpid(child, status, 0) < 0 && errno == EINTR)
+        continue;
+    record_set_real(report, "program_seconds", clock_seconds(clock_nanoseconds() - start));
+    return true;
+}
+
+static bool await_counting(const struct rank *rank, GError **error) {
+    g_autoptr(GPtrArray) first = roll_await(rank->folder, 1, "counting", error);
+    return first != NULL;
+}
+
 /* One likwid-perfctr serves the whole node, as two would fight over a socket's counters. */
 static bool run_counted(const struct rank *rank, const GPtrArray *peers, char **command,
                         int *status, GError **error) {
@@ -106,13 +125,11 @@ static bool run_counted(const struct rank *rank, const GPtrArray *peers, char **
                                   ? perfctr_start(record_get(rank->values, "counters"), cpus,
                                                   PERFCTR_THROUGHOUT, &trouble)
                                   : NULL;
-    pid_t child = 0;
-    const int number = posix_spawnp(&child, command[0], NULL, NULL, command, environ);
-    while (number == 0 && waitpid(child, status, 0) < 0 && errno == EINTR)
-        continue;
+    record_set(rank->report, "counting", "yes");
+    const bool ran = sign(rank, error) && run_and_wait(command, rank->report, status, error);
     if (!perfctr || !perfctr_finish(perfctr, rank->report, &trouble))
         record_set(rank->report, "counters_note", trouble->message);
-    return number == 0 ? sign(rank, error) : cannot_run(command[0], number, error);
+    return ran && sign(rank, error);
 }
 
 bool start_program(const struct record *values, char **command, int *status, GError **error) {
@@ -139,6 +156,8 @@ bool start_program(const struct record *values, char **command, int *status, GEr
     tell_openmp(&rank);
     if (record_get(values, "counters") && rank.origin.local_rank == 0)
         return run_counted(&rank, peers, command, status, error);
+    if (record_get(values, "counters") && !await_counting(&rank, error))
+        return false;
     execvp(command[0], command);
     return cannot_run(command[0], errno, error);
 }

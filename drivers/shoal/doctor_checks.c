@@ -23,11 +23,13 @@ static struct finding found(const char *advice, const char *format, ...) {
 
 static struct process *try(const struct patient *patient, const char *const *arguments,
                            GError **error) {
-    g_autoptr(Process) process = process_run(&(struct process_request){
+    struct process *process = process_run(&(struct process_request){
         .arguments = arguments, .environment = patient->environment, .timeout = PATIENCE_SECONDS});
+    g_assert(process);
     if (process_succeeded(process))
-        return g_steal_pointer(&process);
+        return process;
     g_autofree char *cause = process_cause(process);
+    process_destroy(process);
     failure(error, "%s", cause);
     return NULL;
 }

@@ -51,6 +51,7 @@ is_gone() {
     assert_equal "$(calls perfctr)" "$FIRST,$SECOND"
     run -0 shoal-place --collect ranks=2 counters=MEM_DP record=a
     assert_output 'counter.DP [MFLOP/s]=2000.3885,counter.Memory bandwidth [MBytes/s]=8001.5879'
+    assert_output program_seconds=
 
     run -3 shoal-place counters=MEM_DP record=b -- sh -c 'exit 3'
     run -143 shoal-place counters=MEM_DP record=c -- sh -c 'kill $$'
