@@ -96,7 +96,7 @@ static void find_problems(const struct points *points) {
         ((struct entry *)points->entries->pdata[i])->problem = problem_of(points, i, fields, NULL);
 }
 
-/* Where the file does not say, a variant is as parallel as its most parallel point. */
+/* Unless the file or its name says, a variant is as parallel as its most parallel point. */
 static void find_parallelism(const struct points *points) {
     g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
     const struct field *variant = sheet_field(points->sheet, "variant");
@@ -113,7 +113,7 @@ static void find_parallelism(const struct points *points) {
             kind |= (threads > 1 ? PARALLEL_THREADS : 0) |
                     (ranks > 1 || (others > 1 && threads <= 1) ? PARALLEL_RANKS : 0);
             g_hash_table_insert(kinds, name, GUINT_TO_POINTER(kind));
-            if (!said || !parallel_from_name(said, &entry->parallel))
+            if (!parallel_from_name(said ? said : name, &entry->parallel))
                 entry->parallel = kind;
         }
 }

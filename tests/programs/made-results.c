@@ -1,0 +1,190 @@
+/* made-results FOLDER: a results folder from formulas, with all that a small machine cannot measure
+ * (96 cores, counters) and every way in which a point can go wrong. Each median is exact. */
+#include "common/catalogue.h"
+#include "common/error.h"
+#include "common/files.h"
+#include "common/journal.h"
+#include "common/resources.h"
+#include "common/text.h"
+
+#include <math.h>
+
+static const int core_counts[] = {1, 2, 4, 8, 16, 32, 64, 96};
+
+struct maker {
+    struct results *results;
+    struct experiment *experiment;
+    GString *journal;
+};
+
+struct made {
+    enum parallel parallel;
+    int size, ranks, threads;
+    bool weak, counted;
+    int rounds; /* 0 is all seven; -1 is none */
+    enum status status;
+    const char *checksum;
+};
+
+static void begin(struct maker *maker, const char *name) {
+    struct experiment *experiment = maker->experiment = experiment_create(name, "model", "cells");
+    g_ptr_array_add(maker->results->experiments, experiment);
+    experiment_set_column(experiment, "workload", ROLE_PROBLEM, NULL);
+    experiment_set_column(experiment, "variant", ROLE_METHOD, NULL);
+    experiment_set_column(experiment, "size", ROLE_PROBLEM, "cells a side");
+    experiment_set_column(experiment, "height", ROLE_PROBLEM, "cells")->grows = true;
+    experiment_set_column(experiment, "scaling", ROLE_PROBLEM, NULL);
+    for (const char *const *key = (const char *[]){"cores", "ranks", "threads", NULL}; *key; key++)
+        experiment_set_column(experiment, *key, ROLE_RESOURCE, NULL);
+}
+
+/* A nanosecond a cell. Threads obey Amdahl's law with 5%, ranks the Universal Scalability Law. */
+static double seconds_of(const struct made *made, double cells) {
+    double ranks = made->ranks, threads = made->threads;
+    double overhead = 0.05 * (threads - 1) + 0.01 * (ranks - 1) + 0.0004 * ranks * (ranks - 1);
+    return 1e-9 * cells * (1 + (made->weak ? overhead / 10 : overhead)) / (ranks * threads);
+}
+
+static void set_facts(struct record *facts, const struct made *made, double cells) {
+    double seconds = seconds_of(made, cells), compute = 1e-9 * cells / made->ranks / made->threads;
+    double halo_share = made->ranks > 1 ? 0.5 : 0;
+    record_set(facts, "oversubscribed", "no");
+    record_set_real(facts, "timer_resolution", 1e-7);
+    record_set_real(facts, "compute_seconds", compute);
+    record_set_real(facts, "halo_seconds", (seconds - compute) * halo_share);
+    record_set_real(facts, "wait_seconds", (seconds - compute) * (0.9 - halo_share));
+    record_set_real(facts, "reduce_seconds", (seconds - compute) * 0.1);
+    record_set_real(facts, "imbalance", 0.001 * made->ranks * made->threads);
+    if (!made->counted)
+        return;
+    record_set_real(facts, "bytes", 2 * cells);
+    record_set_real(facts, "ceiling_bandwidth", made->threads * (made->size > 1024 ? 4e9 : 2e10));
+    record_set_real(facts, "counter.CPI", 0.3 + 0.02 * log2(made->size) + 0.01 * made->threads);
+    record_set_real(facts, "counter.L3 bandwidth [MBytes/s]", 2e-6 * cells / seconds);
+}
+
+static void add_launches(struct maker *maker, const struct point *point, const struct made *made) {
+    static const double spread[] = {1, 0.99, 1.01, 0.995, 1.005, 0.985, 1.06};
+    double cells = made->size * record_real(point->values, "height");
+    for (int round = 0; round < (made->rounds ? made->rounds : 7); round++) {
+        struct launch *launch = launch_create(round + 1, made->status);
+        for (int rep = 0; rep < 3 && made->status == STATUS_OK; rep++) {
+            struct repetition repetition = {seconds_of(made, cells) * spread[round] * spread[rep],
+                                            cells};
+            g_array_append_val(launch->repetitions, repetition);
+        }
+        if (made->status == STATUS_OK) {
+            launch->checksum = g_strconcat("0x", made->checksum ? made->checksum : point->problem, NULL);
+            set_facts(launch->facts, made, cells);
+        } else {
+            launch->cause = g_strdup("rank 3 ended with <signal 9>");
+        }
+        journal_format_launch(maker->journal, point, launch);
+        launch_destroy(launch);
+    }
+}
+
+static void hash(char id[POINT_ID_SIZE], char *text) {
+    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    g_strlcpy(id, sum, POINT_ID_SIZE);
+    g_free(text);
+}
+
+static void add(struct maker *maker, struct made made) {
+    struct point *point = point_create(maker->experiment);
+    int cores = made.ranks * made.threads, height = made.size * (made.weak ? cores : 1);
+    hash(point->problem, g_strdup_printf("%d %d", made.size, height));
+    hash(point->id, g_strdup_printf("%s %d %d %d", point->problem, made.parallel, made.ranks,
+                                    made.threads));
+    struct point *known = g_hash_table_lookup(maker->results->by_id, point->id);
+    if (known) {
+        point_destroy(point);
+        g_ptr_array_add(maker->experiment->points, known);
+        return;
+    }
+    record_set(point->request, "variant", parallel_name(made.parallel));
+    record_set_count(point->request, "size", made.size);
+    record_set_count(point->request, "cores", cores);
+    record_merge(point->values, point->request);
+    record_set(point->values, "workload", "model");
+    record_set(point->values, "parallel", parallel_name(made.parallel));
+    record_set(point->values, "scaling", made.weak ? "weak" : "strong");
+    record_set_count(point->values, "height", height);
+    record_set_count(point->values, "ranks", made.ranks);
+    record_set_count(point->values, "threads", made.threads);
+    record_set_count(point->values, "rounds", 7);
+    record_set_real(point->values, "precision", made.size == 64 ? 0.02 : 0.1);
+    point->slot = maker->results->points->len + 1;
+    results_add_point(maker->results, point);
+    add_launches(maker, point, &made);
+}
+
+static void add_scaling(struct maker *maker, int size, bool weak) {
+    add(maker, (struct made){PARALLEL_SERIAL, size, 1, 1, .weak = weak});
+    for (size_t i = 0; i < G_N_ELEMENTS(core_counts); i++) {
+        int cores = core_counts[i];
+        add(maker, (struct made){PARALLEL_THREADS, size, 1, cores, .weak = weak});
+        add(maker, (struct made){PARALLEL_RANKS, size, cores, 1, .weak = weak});
+        if (cores > 1)
+            add(maker, (struct made){PARALLEL_HYBRID, size, cores / 2, 2, .weak = weak});
+    }
+}
+
+static bool write_file(const char *folder, const char *name, const char *text, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return files_make_folder(folder, error) && text_write_file(path, text, strlen(text), error);
+}
+
+static bool write_outputs(const char *folder, GError **error) {
+    /* Two by two: the top left is the one light pixel. */
+    static const char picture[] = "P6\n2 2\n255\n\xE6\x9F\x01\x01\x72\xB2\x01\x72\xB2\x01\x72\xB2";
+    return write_file(folder, "legend.csv", "name,colour\nprey,#0172B2\nhunters,#E69F01\n", error) &&
+           write_file(folder, "census.csv", "step,prey,hunters\n0,50,25\n10,70,9\n20,64,2\n", error) &&
+           write_file(folder, "snapshot-0.ppm", picture, error) &&
+           write_file(folder, "snapshot-20.ppm", picture, error);
+}
+
+static void add_experiments(struct maker *maker) {
+    begin(maker, "strong");
+    add_scaling(maker, 2000, false);
+    add_scaling(maker, 10000, false);
+    begin(maker, "weak");
+    add_scaling(maker, 500, true);
+    begin(maker, "hybrid"); /* its serial base is in the first experiment */
+    for (int ranks = 1; ranks <= 32; ranks *= 2)
+        for (int threads = 2; threads <= 16 && ranks * threads <= 96; threads *= 2)
+            add(maker, (struct made){PARALLEL_HYBRID, 10000, ranks, .threads = threads});
+    begin(maker, "sizes");
+    for (int size = 64; size <= 16384; size *= 4) {
+        add(maker, (struct made){PARALLEL_SERIAL, size, 1, 1, .counted = true});
+        add(maker, (struct made){PARALLEL_THREADS, size, 1, 8, .counted = true});
+    }
+    begin(maker, "troubled");
+    add(maker, (struct made){PARALLEL_SERIAL, 700, 1, .threads = 1});
+    add(maker, (struct made){PARALLEL_THREADS, 700, 1, 4, .rounds = 3});
+    add(maker, (struct made){PARALLEL_RANKS, 700, 4, 1, .rounds = 1, .status = STATUS_FAILED});
+    add(maker, (struct made){PARALLEL_HYBRID, 700, 2, 2, .rounds = -1});
+    add(maker, (struct made){PARALLEL_SERIAL, 800, 1, .threads = 1});
+    add(maker, (struct made){PARALLEL_THREADS, 800, 1, 4, .checksum = "bad"});
+}
+
+int main(int argc, char **argv) {
+    if (argc != 2)
+        return EXIT_BAD_INPUT;
+    g_autoptr(Results) results = results_create(argv[1]);
+    g_autoptr(GString) journal = g_string_new(NULL);
+    g_autoptr(Record) run = record_create();
+    g_autoptr(GError) error = NULL;
+    record_set(run, "run", "made");
+    record_set(run, "cpu", "Imaginary 96-core processor");
+    record_set(run, "command", "made-results");
+    journal_format_run(journal, run);
+    add_experiments(&(struct maker){results, NULL, journal});
+
+    g_autofree char *launches = g_build_filename(argv[1], RESULTS_JOURNALS, NULL);
+    g_autofree char *outputs = results_output_folder(results, results->points->pdata[0]);
+    bool written = write_file(launches, "made.csv", journal->str, &error) &&
+                   results_mark(argv[1], &error) && catalogue_write(results, &error) &&
+                   write_outputs(outputs, &error);
+    return written ? EXIT_FINE : error_report(error);
+}
