@@ -97,17 +97,17 @@ char *axis_commands(const struct axis *axis, char letter, int pixels) {
     return commands(letter, axis->log, low, high, ticks);
 }
 
-/* Large powers of two read best as 64Ki and 1Mi, which is also how a sweep writes them. */
-static struct number_text key_label(double value) {
-    static const char *const prefixes[] = {"Ki", "Mi", "Gi", "Ti"};
-    struct number_text label = format_tick(value, "");
-    if (value < 1e4 || fmod(value, 1024) != 0 || fmod(value, 1000) == 0)
-        return label;
+/* On an axis that reaches `most`. Large sizes read best as a sweep writes them: 64k or 64Ki. */
+static struct number_text key_label(double value, double most) {
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    bool binary = fmod(value, 1000) != 0 && fmod(value, 1024) == 0;
+    double base = binary ? 1024 : 1000;
     size_t index = 0;
-    for (value /= 1024; fmod(value, 1024) == 0 && index + 1 < G_N_ELEMENTS(prefixes); index++)
-        value /= 1024;
-    if (value < 1024)
-        g_snprintf(label.text, sizeof label.text, "%g%s", value, prefixes[index]);
+    for (; most >= 1e5 && fabs(value) >= base && index + 1 < G_N_ELEMENTS(prefixes); index++)
+        value /= base;
+    struct number_text label;
+    g_snprintf(label.text, sizeof label.text, "%.*g%s%s", index ? 4 : 5, value, prefixes[index],
+               binary && index ? "i" : "");
     return label;
 }
 
@@ -126,11 +126,11 @@ static double widest_gap(const double *values, guint count, bool log) {
 /* As many as have room, from both ends inwards: the last value is the one that people look for. */
 static void add_key_ticks(GString *ticks, const double *values, guint count, bool log,
                           double pixels_per_unit) {
-    double taken = -INFINITY;
-    double last_half = (double)strlen(key_label(values[count - 1]).text) * CHARACTER_WIDTH / 2;
+    double taken = -INFINITY, most = values[count - 1];
+    double last_half = (double)strlen(key_label(most, most).text) * CHARACTER_WIDTH / 2;
     double last = position(values[count - 1], log) * pixels_per_unit - last_half;
     for (guint i = 0; i < count; i++) {
-        struct number_text label = key_label(values[i]);
+        struct number_text label = key_label(values[i], most);
         double centre = position(values[i], log) * pixels_per_unit;
         double half = (double)strlen(label.text) * CHARACTER_WIDTH / 2;
         bool fits = i + 1 == count || (centre - half > taken + 6 && centre + half < last - 6);

@@ -88,7 +88,7 @@ void chart_set_style(struct chart *chart, guint number, struct style style) {
     g_string_append_printf(chart->settings,
                            "set style line %u linecolor rgb \"%s\" linewidth %s dashtype %d "
                            "pointtype %d\n",
-                           number, style.colour, style.marker || style.dash == 1 ? "1.8" : "1.3",
+                           number, style.colour, style.marker || style.dash != 2 ? "1.8" : "1.2",
                            style.dash, style.marker ? style.marker : -1);
 }
 
@@ -135,7 +135,7 @@ struct layout layout_for(guint panels, bool titled) {
                            .columns = columns,
                            .width = widths[columns - 1],
                            .height = heights[columns - 1],
-                           .left = 74,
+                           .left = 82,
                            .right = 16,
                            .above = titled ? 28 : 10,
                            .beneath = 48};

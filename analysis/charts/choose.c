@@ -155,6 +155,9 @@ static GPtrArray *find_axes(const struct section *section) {
         if (chief || count > 2)
             g_ptr_array_add(count > 2 ? axes : lesser, name);
     }
+    /* Two sizes make a poor chart beside a better one, but two core counts are all a laptop has. */
+    if (axes->len)
+        keys_remove(lesser, "size");
     g_ptr_array_extend_and_steal(axes, lesser);
     g_ptr_array_set_size(axes, (int)MIN(axes->len, MOST_AXES));
     return axes;

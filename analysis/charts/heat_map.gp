@@ -13,9 +13,11 @@ set ylabel "ranks"
 set palette defined (0 "#FDE725", 1 "#5EC962", 2 "#21918C", 3 "#3B528B", 4 "#440154")
 set cbrange [0:log(spread)]
 set cbtics ()
-do for [i = 0:4] { set cbtics add (sprintf("%.3g×", spread ** (i / 4.)) log(spread) * i / 4) }
+ratios = spread < 1.5 ? "1 1.05 1.1 1.2 1.3 1.4" : spread < 4 ? "1 1.2 1.5 2 2.5 3" : \
+         spread < 100 ? "1 2 5 10 20 50" : "1 10 100 1000 10000"
+do for [ratio in ratios] { set cbtics add (sprintf("%s×", ratio) log(ratio + 0)) }
 set cblabel "time over the fastest"
-ink(ratio) = log(ratio) > 0.45 * log(spread) ? 0xFFFFFF : 0x000000
+ink(slowness) = log(slowness) > 0.45 * log(spread) ? 0xFFFFFF : 0x000000
 
 do for [format in formats] {
     eval begin_page(format)

@@ -17,7 +17,7 @@ do for [format in formats] {
         eval y_axis[p]
         if ((p - 1) % panel_columns == 0) {
             set label y_label center rotate by 90 \
-                at screen from_left(panel_x(p) - 62), from_top(panel_y(p) + panel_height / 2)
+                at screen from_left(panel_x(p) - 68), from_top(panel_y(p) + panel_height / 2)
         }
         plot for [c = first_curve[p]:first_curve[p + 1] - 1] data index c using 1:2 \
                  with linespoints linestyle curve_style[c + 1], \

@@ -42,6 +42,7 @@ legend_boxes = legend_names . "; set for [i = 1:legend_items] object i rectangle
     noclip fillcolor linestyle i fillstyle solid border rgb '#555555'"
 
 unset key
+set pointintervalbox 0
 set border 3 linecolor rgb "#555555"
 set tics nomirror out scale 0.5 textcolor rgb "#222222"
 set style line 100 linecolor rgb "#E3E3E3" linewidth 0.8
