@@ -23,7 +23,7 @@ static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wante
                             .left = texts_width(names, LONGEST_NAME) + 24,
                             .right = texts_width(values, LONGEST_VALUE) + 28,
                             .above = 10,
-                            .beneath = 48};
+                            .beneath = 52};
     chart_lay_out(chart, &layout, legend);
     if (wanted > rows->len)
         g_string_append_printf(chart->caption,

@@ -2,7 +2,6 @@
 
 set grid xtics back linestyle 100
 set errorbars 0.7
-set xlabel x_label
 set yrange [|row_name| + 0.6:0.4]
 unset ytics
 

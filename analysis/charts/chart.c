@@ -138,7 +138,7 @@ struct layout layout_for(guint panels, bool titled) {
                            .left = 82,
                            .right = 16,
                            .above = titled ? 28 : 10,
-                           .beneath = 48};
+                           .beneath = 52};
 }
 
 void chart_lay_out(struct chart *chart, const struct layout *layout, const GPtrArray *legend) {

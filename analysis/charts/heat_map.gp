@@ -6,8 +6,8 @@ set xtics () scale 0
 set ytics () scale 0
 do for [i = 1:|thread_count|] { set xtics add (thread_count[i] i) }
 do for [i = 1:|rank_count|] { set ytics add (rank_count[i] i) }
-set xlabel "threads per rank"
-set ylabel "ranks"
+x_label = "threads per rank"
+y_label = "ranks"
 
 # Viridis, from light to dark, on a logarithmic scale.
 set palette defined (0 "#FDE725", 1 "#5EC962", 2 "#21918C", 3 "#3B528B", 4 "#440154")
@@ -16,13 +16,15 @@ set cbtics ()
 ratios = spread < 1.5 ? "1 1.05 1.1 1.2 1.3 1.4" : spread < 4 ? "1 1.2 1.5 2 2.5 3" : \
          spread < 100 ? "1 2 5 10 20 50" : "1 10 100 1000 10000"
 do for [ratio in ratios] { set cbtics add (sprintf("%s×", ratio) log(ratio + 0)) }
-set cblabel "time over the fastest"
 ink(slowness) = log(slowness) > 0.45 * log(spread) ? 0xFFFFFF : 0x000000
 
 do for [format in formats] {
     eval begin_page(format)
     do for [p = 1:panels] {
         eval begin_panel
+        eval y_label_at(48)
+        set label "time over the fastest" center rotate by 90 \
+            at screen from_left(panel_x(p) + panel_width + 82), from_top(panel_y(p) + panel_height / 2)
         set colorbox user origin from_left(panel_x(p) + panel_width + 10), \
             from_top(panel_y(p) + panel_height) size from_left(12), 1 - from_top(panel_height)
         plot data index p - 1 using 1:2:(0.49):(0.48):(log($4)) \

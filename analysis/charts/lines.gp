@@ -2,7 +2,6 @@
 
 set grid xtics ytics back linestyle 100
 set errorbars 0.7
-set xlabel x_label
 
 do for [format in formats] {
     eval begin_page(format)
@@ -15,15 +14,12 @@ do for [format in formats] {
     do for [p = 1:panels] {
         eval begin_panel
         eval y_axis[p]
-        if ((p - 1) % panel_columns == 0) {
-            set label y_label center rotate by 90 \
-                at screen from_left(panel_x(p) - 68), from_top(panel_y(p) + panel_height / 2)
-        }
-        plot for [c = first_curve[p]:first_curve[p + 1] - 1] data index c using 1:2 \
-                 with linespoints linestyle curve_style[c + 1], \
-             for [c = first_curve[p]:first_curve[p + 1] - 1] data index c \
+        if ((p - 1) % panel_columns == 0) { eval y_label_at(68) }
+        plot for [c = first_curve[p]:first_curve[p + 1] - 1] data index c \
                  using 1:(or_away($2, $3)):(or_away($3, $3)):(or_away($4, $3)) \
-                 with yerrorbars linestyle curve_style[c + 1] linewidth 1 dashtype solid pointtype -1
+                 with yerrorbars linestyle curve_style[c + 1] linewidth 1 dashtype solid pointtype -1, \
+             for [c = first_curve[p]:first_curve[p + 1] - 1] data index c using 1:2 \
+                 with linespoints linestyle curve_style[c + 1]
         eval end_panel
     }
     eval end_page

@@ -10,8 +10,8 @@ output_stem = (exists("output_folder") ? output_folder : data[1:strlen(data) - s
 formats = strstrt(GPVAL_TERMINALS, "pngcairo") ? "svg pdf png" : "svg"
 svg = sprintf('svg size %d,%d font "sans-serif,12" noenhanced background "white"', \
               page_width, page_height)
-pdf = sprintf('pdfcairo size %fin,%fin font "sans-serif,12" fontscale 0.375 linewidth 0.75 \
-               pointscale 0.55 noenhanced', page_width / 96., page_height / 96.)
+pdf = sprintf('pdfcairo size %fin,%fin font "sans-serif,12" fontscale 0.5 linewidth 1 \
+               pointscale 0.7 noenhanced', page_width / 96., page_height / 96.)
 png = sprintf('pngcairo size %d,%d font "sans-serif,12" fontscale 1.5 linewidth 2 \
                pointscale 2 noenhanced', 2 * page_width, 2 * page_height)
 begin_page(format) = "set terminal " . value(format) . "; set output output_stem . '." . format . "'; \
@@ -28,7 +28,11 @@ begin_panel = "set lmargin at screen from_left(panel_x(p)); \
     set tmargin at screen from_top(panel_y(p)); \
     set bmargin at screen from_top(panel_y(p) + panel_height); \
     if (exists('panel_title')) { set label panel_title[p] center \
-        at screen from_left(panel_x(p) + panel_width / 2), from_top(panel_y(p) - 12) }"
+        at screen from_left(panel_x(p) + panel_width / 2), from_top(panel_y(p) - 12) }; \
+    if (exists('x_label')) { set label x_label center \
+        at screen from_left(panel_x(p) + panel_width / 2), from_top(panel_y(p) + panel_height + 39) }"
+y_label_at(distance) = sprintf("set label y_label center rotate by 90 at screen %f, %f", \
+    from_left(panel_x(p) - distance), from_top(panel_y(p) + panel_height / 2))
 end_panel = "unset label; unset arrow; unset object"
 
 # The legend lies above the panels, where it can hide no data.
@@ -42,9 +46,10 @@ legend_boxes = legend_names . "; set for [i = 1:legend_items] object i rectangle
     noclip fillcolor linestyle i fillstyle solid border rgb '#555555'"
 
 unset key
-set pointintervalbox 0
+set pointintervalbox 0.001
 set border 3 linecolor rgb "#555555"
-set tics nomirror out scale 0.5 textcolor rgb "#222222"
+set tics nomirror out scale 0.4 textcolor rgb "#222222"
+set xtics offset 0, 0.25
 set style line 100 linecolor rgb "#E3E3E3" linewidth 0.8
 
 # An interval that is missing is drawn far outside the plot.

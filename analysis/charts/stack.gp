@@ -2,7 +2,7 @@
 
 set xrange [0:100]
 set xtics 20 format "%g%%"
-set xlabel "share of the time"
+x_label = "share of the time"
 set yrange [|row_name| + 0.6:0.4]
 unset ytics
 up_to(phase) = 100 * (sum [i = 1:phase] column(i + 1))

@@ -1,8 +1,13 @@
 /* What the report says: sentences and tables, computed from a study. */
 #pragma once
 
+#include "analysis/charts/gallery.h"
 #include "analysis/document/document.h"
 #include "analysis/study.h"
+
+/* The whole report, with those of the gallery's charts that were drawn. The rest are its parts. */
+struct document *compose_report(const struct study *study, const char *name,
+                                const struct gallery *gallery);
 
 /* A table in the report shows no more rows than this. */
 enum { MOST_TABLE_ROWS = 200 };
@@ -24,10 +29,6 @@ struct table *scaling_table(const struct section *section);
 struct table *growth_table(const struct section *section);
 struct table *phases_table(const struct section *section);
 struct table *metrics_table(const struct section *section);
-
-/* Why a series has no law, or the law: "n log n". */
-struct growth;
-char *growth_verdict_text(const struct growth *growth);
 
 /* What was verified, what failed or is missing, the method, the machine, and how to reproduce.
  * `trouble` says why charts are missing, and may be NULL. */

@@ -220,8 +220,7 @@ static void add_growth(struct document *document, const struct section *section,
                      fitted - MOST_SERIES);
     if (!fitted)
         document_add(document, BLOCK_ITEM,
-                     "There are too few sizes to fit a law of growth: that takes %d.",
-                     GROWTH_FEWEST_SIZES);
+                     "There are too few sizes to fit a law of growth: that takes four.");
 }
 
 static void add_overheads(struct document *document, const struct focus *focus) {

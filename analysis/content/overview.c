@@ -69,7 +69,7 @@ char *base_sentence(const struct section *section) {
         if (g_hash_table_size(seen) == 1)
             g_string_append_printf(text, " (%s).", base);
         else
-            g_string_append_printf(text, " (for %s: %s).", point, base);
+            g_string_append_printf(text, ". For \"%s\" it is %s.", point, base);
     }
     if (section->weak)
         g_string_append(text, " The problem grows with the cores, so the efficiency is the base's "

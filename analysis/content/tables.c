@@ -116,7 +116,7 @@ struct table *scaling_table(const struct section *section) {
     return table;
 }
 
-char *growth_verdict_text(const struct growth *growth) {
+static char *growth_verdict_text(const struct growth *growth) {
     if (growth->verdict == GROWTH_POOR)
         return g_strdup("poor fit");
     if (growth->verdict == GROWTH_AMBIGUOUS)

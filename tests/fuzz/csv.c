@@ -1,0 +1,30 @@
+/* Any bytes as a CSV file, all the way to the charts' scripts and the report's text. */
+#include "analysis/compare.h"
+#include "analysis/content/content.h"
+#include "analysis/import/import.h"
+#include "analysis/summary.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    g_autoptr(Study) study = study_create();
+    char *text = g_utf8_make_valid((const char *)data, (gssize)size);
+    study->command = g_strdup("");
+    if (!import_csv(study, "fuzz.csv", text, NULL, &(struct import_options){0}, NULL) ||
+        !study_analyse(study, NULL, NULL))
+        return 0;
+
+    g_autoptr(Gallery) gallery = gallery_create(study);
+    for (guint i = 0; i < gallery->charts->len; i++) {
+        const struct chart *chart = gallery->charts->pdata[i];
+        g_assert_null(strchr(chart->settings->str, '`'));
+    }
+    g_autoptr(Document) document = compose_report(study, "fuzz", gallery);
+    g_autoptr(GString) summary = summary_to_csv(study), html = document_to_html(document, ".");
+    g_autoptr(GString) markdown = document_to_markdown(document);
+    g_assert_true(g_utf8_validate(html->str, -1, NULL));
+    g_assert_null(strstr(html->str, "<script"));
+    g_autoptr(Changes) changes = changes_find(study, study, 0, NULL);
+    g_assert_true(!changes || changes->regressions == 0);
+    return 0;
+}

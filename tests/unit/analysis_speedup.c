@@ -1,0 +1,153 @@
+/* Bases, speed-ups and the sentences about them, on small tables with known answers. */
+#include "analysis/axes.h"
+#include "tests/support/studies.h"
+
+#include <math.h>
+
+static void assert_scaling(const struct study *study, const char *point, double base_seconds,
+                           double speedup, double efficiency) {
+    const struct entry *entry = point_of(study, point);
+    g_assert_nonnull(entry->base);
+    g_assert_cmpfloat(entry->base->time.median, ==, base_seconds);
+    g_assert_cmpfloat_with_epsilon(entry->speedup.median, speedup, 1e-12);
+    g_assert_cmpfloat_with_epsilon(entry->efficiency.median, efficiency, 1e-12);
+}
+
+static void assert_says(const struct study *study, const char *words) {
+    g_autofree char *report = report_of(study);
+    if (!strstr(report, words))
+        g_test_fail_printf("no \"%s\" in:\n%s", words, report);
+}
+
+static void the_base_is_the_best_serial_of_the_same_kind(void) {
+    g_autoptr(Study) study = study_of("experiment,variant,stencil,halo,size,cores,seconds\n"
+                                      "a,naive,bits,,10,1,12\n"
+                                      "a,tuned,bits,,10,1,8\n"
+                                      "a,tuned,plain,,10,1,80\n"
+                                      "a,tuned,bits,,20,1,32\n"
+                                      "b,ranks,bits,1,10,1,7\n"
+                                      "b,ranks,bits,1,10,4,2.5\n"
+                                      "b,ranks,plain,1,10,4,20\n"
+                                      "b,ranks,bits,1,20,4,10\n");
+    const char *point = "stencil = bits and size = 10 and cores = 4";
+    assert_scaling(study, point, 8, 3.2, 0.8);
+    assert_scaling(study, "stencil = plain and cores = 4", 80, 4, 1);
+    assert_scaling(study, "size = 20 and cores = 4", 32, 3.2, 0.8);
+    g_assert_cmpfloat_with_epsilon(point_of(study, point)->serial_fraction, 1.0 / 12, 1e-12);
+    assert_says(study, "fastest serial run");
+    assert_says(study, "tuned, 8.00 s");
+}
+
+static void without_a_serial_run_it_is_the_fewest_cores(void) {
+    g_autoptr(Study) study = study_of("variant,cores,seconds\nx,8,3\nx,2,9\ny,4,5\ny,8,4\n");
+    assert_scaling(study, "variant = x and cores = 8", 9, 3, 0.75);
+    assert_scaling(study, "variant = y and cores = 8", 5, 1.25, 0.625);
+    assert_says(study, "fewest cores");
+}
+
+static void another_label_is_no_base(void) {
+    g_autoptr(Study) study = study_of("label,variant,cores,seconds\nlaptop,serial,1,50\n"
+                                      "cluster,mpi,2,6\ncluster,mpi,4,4\n");
+    assert_scaling(study, "cores = 4", 6, 1.5, 0.75);
+}
+
+static void a_baseline_picks_the_base(void) {
+    const char *csv = "variant,size,seconds\nlist,1,4\nheap,1,2\nlist,2,16\nheap,2,4\nheap,3,7\n";
+    g_autoptr(Study) chosen = study_create();
+    g_autoptr(GError) error = NULL;
+    g_assert_true(import_csv(chosen, "t.csv", g_strdup(csv), NULL, &(struct import_options){0}, &error));
+    chosen->command = g_strdup("");
+    g_assert_true(study_analyse(chosen, "variant = list", &error));
+    g_assert_cmpfloat(point_of(chosen, "variant = heap and size = 2")->speedup.median, ==, 4);
+    g_assert_null(point_of(chosen, "size = 3")->base);
+    assert_says(chosen, "the baseline \"variant = list\" picks");
+    assert_says(chosen, "picks no point of the same problem for 1 of 5 series");
+}
+
+static void weak_scaling_compares_shares(void) {
+    g_autoptr(Study) study = study_of("scaling,variant,size,cores,seconds\nweak,serial,100,1,2\n"
+                                      "weak,mpi,100,1,2.2\nweak,mpi,400,4,2.5\nweak,mpi,800,8,4\n");
+    assert_scaling(study, "cores = 4", 2, 3.2, 0.8);
+    assert_scaling(study, "cores = 8", 2, 4, 0.5);
+    g_assert_true(isnan(point_of(study, "cores = 8")->serial_fraction));
+}
+
+static void a_wrong_answer_is_no_base(void) {
+    g_autoptr(Study) study = study_of("variant,size,cores,seconds,checksum\nserial,1,1,8,0xa\n"
+                                      "mpi,1,2,4,0xb\nserial,2,1,8,0xc\nmpi,2,2,5,0xc\n");
+    const struct entry *wrong = point_of(study, "size = 1 and cores = 2");
+    g_assert_cmpint(wrong->status, ==, STATUS_MISMATCH);
+    g_assert_null(wrong->base);
+    g_assert_cmpuint(wrong->section->timed->len, ==, 2);
+    g_assert_true(point_of(study, "size = 2 and cores = 2")->verified);
+}
+
+static void intervals_of_speedup_span_both_times(void) {
+    g_autoptr(GString) csv = g_string_new("threads,seconds\n");
+    for (int i = 0; i < 6; i++)
+        g_string_append_printf(csv, "1,%d\n2,%d\n", 100 + 4 * i, 50 + 2 * i);
+    g_autoptr(Study) study = study_of(csv->str);
+    struct estimate speedup = point_of(study, "threads = 2")->speedup;
+    g_assert_cmpfloat(speedup.median, ==, 2);
+    g_assert_cmpfloat(speedup.low, ==, 100.0 / 60);
+    g_assert_cmpfloat(speedup.high, ==, 120.0 / 50);
+}
+
+static void keys_that_follow_others_make_no_axis(void) {
+    g_autoptr(Study) study = study_of("variant,size,width,ranks,threads,seconds\n"
+                                      "openmp,1,10,1,1,8\nopenmp,1,10,1,2,4\nmpi,1,10,2,1,4\n"
+                                      "openmp,2,20,1,2,16\n");
+    g_autofree char *title = entry_title_but(point_of(study, "variant = mpi"), NULL);
+    g_assert_cmpstr(title, ==, "mpi, size=1, cores=2");
+}
+
+static void findings_follow_the_data(void) {
+    static const struct {
+        const char *csv, *words;
+    } cases[] = {
+        {"cores,seconds\n1,100\n2,55\n4,32.5\n8,21.25\n16,15.625\n", "serial fraction of 10%"},
+        {"cores,seconds\n1,100\n2,51\n4,28\n8,19.5\n16,21.25\n", "stop paying at about 10."},
+        {"cores,seconds\n1,100\n2,55\n4,32.5\n8,21.25\n", "too few core counts"},
+        {"cores,seconds\n1,1\n2,5\n4,0.3\n8,4\n16,0.2\n", "both a poor fit"},
+        {"n,seconds\n100,1\n200,4\n400,16\n800,64\n", "power 2.00 (2.00 to 2.00); the law that fits is n²"},
+        {"size,seconds\n100,1\n200,4\n400,16\n", "too few sizes"},
+        {"size,seconds\n100,1\n400,8\n1600,64\n6400,512\n", "poor fit"},
+        {"size,seconds\n100,1\n101,1.01\n102,1.02\n103,1.03\n", "cannot tell n from n log n"},
+        {"variant,seconds\na,2\nb,5\n", "the slowest, b, takes 2.50× as long"},
+        {"variant,seconds\na,0\nb,5\n", "Too short for the timer"},
+        {"variant,seconds,bytes,ceiling_bandwidth\na,2,4e9,8e9\nb,4,4e9,8e9\n",
+         "2.00 GB/s, or 25% of the ceiling of 8.00 GB/s"},
+        {"cores,seconds,compute_seconds,halo_seconds,wait_seconds\n1,4,4,0,0\n2,4,2,1.5,0.5\n",
+         "50% of its time is compute, 38% halo, 12% waiting and 0% reduction"},
+        {"cores,seconds,counter.MEM,counters_note\n1,4,unavailable,no MSRs\n2,3,unavailable,no MSRs\n",
+         "The counters are unavailable: no MSRs"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Study) study = study_of(cases[i].csv);
+        assert_says(study, cases[i].words);
+    }
+}
+
+static void the_lead_changes_only_when_it_is_clear(void) {
+    g_autoptr(GString) csv = g_string_new("variant,size,seconds\n");
+    for (int i = 0; i < 6; i++)
+        g_string_append_printf(csv, "a,1,1%d\nb,1,2%d\na,2,3%d\nb,2,3%d\na,4,6%d\nb,4,4%d\n", i, i,
+                               i + 1, i, i, i);
+    g_autoptr(Study) study = study_of(csv->str);
+    assert_says(study, "a from size=1; b from size=4.");
+}
+
+int main(int argc, char **argv) {
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/speedup/serial", the_base_is_the_best_serial_of_the_same_kind);
+    g_test_add_func("/speedup/fewest-cores", without_a_serial_run_it_is_the_fewest_cores);
+    g_test_add_func("/speedup/label", another_label_is_no_base);
+    g_test_add_func("/speedup/baseline", a_baseline_picks_the_base);
+    g_test_add_func("/speedup/weak", weak_scaling_compares_shares);
+    g_test_add_func("/speedup/mismatch", a_wrong_answer_is_no_base);
+    g_test_add_func("/speedup/intervals", intervals_of_speedup_span_both_times);
+    g_test_add_func("/speedup/axes", keys_that_follow_others_make_no_axis);
+    g_test_add_func("/speedup/findings", findings_follow_the_data);
+    g_test_add_func("/speedup/lead", the_lead_changes_only_when_it_is_clear);
+    return g_test_run();
+}
