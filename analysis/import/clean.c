@@ -189,6 +189,31 @@ static bool means_nothing(const char *text) {
     return g_strv_contains(words, text);
 }
 
+/* A sum or a mean below the table would pass for a point. A variant may be called "sum", but then
+ * its row is as full as the first. */
+static bool check_footer(const struct sheet *sheet, GError **error) {
+    enum { LAST_ROWS = 4 };
+    for (guint row = MAX(sheet->rows, LAST_ROWS + 1) - LAST_ROWS; row < sheet->rows; row++) {
+        const struct field *first = NULL;
+        bool gaps = false;
+        for (guint f = 0; f < sheet->fields->len; f++) {
+            const struct field *field = sheet->fields->pdata[f];
+            bool blank = field == sheet->timing || is_blank(field_text(field, row));
+            first = first || blank ? first : field;
+            gaps |= blank && field != sheet->timing && !is_blank(field_text(field, 0));
+        }
+        const char *pattern = gaps ? "^ *((grand |sub)?totals?|sum|average|mean|median)[ :]*$"
+                                   : "^ *(grand )?totals?[ :]*$";
+        if (first &&
+            line_of(sheet, first, field_code(first, row)) == line_of(sheet, sheet->timing, row) &&
+            (gaps || row + 1 == sheet->rows) &&
+            g_regex_match_simple(pattern, field_text(first, row), G_REGEX_CASELESS, 0))
+            return refuse(sheet, first, field_code(first, row),
+                          "which looks like a row of totals; delete that row", error);
+    }
+    return true;
+}
+
 static bool clean_field(const struct cleaning *cleaning, struct field *field, GError **error) {
     static const char *const counts[] = {"cores", "ranks", "threads", "nodes", NULL};
     static const char *const amounts[] = {"size", "steps", "work", NULL};
@@ -229,7 +254,8 @@ bool sheet_clean(struct sheet *sheet, const struct import_options *options, stru
         if (sheet->fields->pdata[f] != sheet->timing &&
             is_ignored(sheet->fields->pdata[f], options))
             g_ptr_array_remove_index(sheet->fields, f);
-    if ((!cleaning.mark && !find_mark(&cleaning, error)) || !read_seconds(&cleaning, error))
+    if (!check_footer(sheet, error) || (!cleaning.mark && !find_mark(&cleaning, error)) ||
+        !read_seconds(&cleaning, error))
         return false;
     for (guint f = 0; f < sheet->fields->len; f++)
         if (sheet->fields->pdata[f] != sheet->timing &&

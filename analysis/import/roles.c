@@ -144,7 +144,7 @@ static void judge(struct judgement *judgement, struct field *field, bool after_s
 }
 
 /* By its name or the user's word. In Shoal's own files all keys come before all facts. */
-static bool settle(struct field *field, const struct import_options *options, bool among_facts) {
+static bool settle(struct field *field, const struct import_options *options, bool is_fact) {
     if (is_named(options->metrics, field)) {
         field->role = ROLE_METRIC;
         field->charted = true;
@@ -157,8 +157,8 @@ static bool settle(struct field *field, const struct import_options *options, bo
     } else if (is_named(options->keys, field) || g_str_has_prefix(field->name, "param.")) {
         field->role = ROLE_PROBLEM;
         field->guessed = true;
-    } else if (among_facts || is_remark(field)) {
-        field->role = among_facts ? ROLE_METRIC : ROLE_MEASURING;
+    } else if (is_fact || is_remark(field)) {
+        field->role = is_fact ? ROLE_METRIC : ROLE_MEASURING;
     } else {
         return false;
     }
@@ -211,7 +211,9 @@ guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *opti
     bool native = sheet_is_native(sheet);
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
-        if (!settle(field, options, native && field->after_fact))
+        bool is_fact = (native && field->after_fact) || (g_str_equal(field->name, "bytes") &&
+                                                         sheet_field(sheet, "ceiling_bandwidth"));
+        if (!settle(field, options, is_fact))
             g_ptr_array_add(unknown, field);
         else if (role_identifies(field->role))
             refine(&judgement.points, field, sheet->rows);

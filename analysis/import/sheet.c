@@ -42,8 +42,8 @@ struct field *sheet_field(const struct sheet *sheet, const char *name) {
 }
 
 bool sheet_is_native(const struct sheet *sheet) {
-    static const char *const marks[] = {"experiment", "workload", "round",   "rep",
-                                        "checksum",   "status", "scaling"};
+    static const char *const marks[] = {"experiment", "workload", "round",  "rep",
+                                        "checksum",   "status",   "scaling"};
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         if (!sheet_field(sheet, marks[i]))
             return false;

@@ -74,7 +74,8 @@ static void add_launches(struct maker *maker, const struct point *point, const s
             g_array_append_val(launch->repetitions, repetition);
         }
         if (made->status == STATUS_OK) {
-            launch->checksum = g_strconcat("0x", made->checksum ? made->checksum : point->problem, NULL);
+            launch->checksum =
+                g_strconcat("0x", made->checksum ? made->checksum : point->problem, NULL);
             set_facts(launch->facts, made, cells);
         } else {
             launch->cause = g_strdup("rank 3 ended with <signal 9>");
@@ -94,8 +95,8 @@ static void add(struct maker *maker, struct made made) {
     struct point *point = point_create(maker->experiment);
     int cores = made.ranks * made.threads, height = made.size * (made.weak ? cores : 1);
     hash(point->problem, g_strdup_printf("%d %d", made.size, height));
-    hash(point->id, g_strdup_printf("%s %d %d %d", point->problem, made.parallel, made.ranks,
-                                    made.threads));
+    hash(point->id,
+         g_strdup_printf("%s %d %d %d", point->problem, made.parallel, made.ranks, made.threads));
     struct point *known = g_hash_table_lookup(maker->results->by_id, point->id);
     if (known) {
         point_destroy(point);
@@ -138,8 +139,10 @@ static bool write_file(const char *folder, const char *name, const char *text, G
 static bool write_outputs(const char *folder, GError **error) {
     /* Two by two: the top left is the one light pixel. */
     static const char picture[] = "P6\n2 2\n255\n\xE6\x9F\x01\x01\x72\xB2\x01\x72\xB2\x01\x72\xB2";
-    return write_file(folder, "legend.csv", "name,colour\nprey,#0172B2\nhunters,#E69F01\n", error) &&
-           write_file(folder, "census.csv", "step,prey,hunters\n0,50,25\n10,70,9\n20,64,2\n", error) &&
+    return write_file(folder, "legend.csv", "name,colour\nprey,#0172B2\nhunters,#E69F01\n",
+                      error) &&
+           write_file(folder, "census.csv", "step,prey,hunters\n0,50,25\n10,70,9\n20,64,2\n",
+                      error) &&
            write_file(folder, "snapshot-0.ppm", picture, error) &&
            write_file(folder, "snapshot-20.ppm", picture, error);
 }

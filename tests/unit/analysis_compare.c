@@ -9,9 +9,9 @@ enum { POINTS = 24 };
 
 struct noise {
     int rounds;
-    double spread;     /* of a launch */
-    double stray;      /* the share of launches that something slows by up to a half */
-    double drift;      /* of a whole sweep */
+    double spread; /* of a launch */
+    double stray;  /* the share of launches that something slows by up to a half */
+    double drift;  /* of a whole sweep */
     double least_power;
 };
 
@@ -64,9 +64,12 @@ static void verdicts_follow_the_interval(void) {
         enum verdict verdict;
         bool regression;
     } cases[] = {
-        {{1.2, 1.1, 1.3}, VERDICT_SLOWER, true},         {{1.06, 1.03, 1.09}, VERDICT_SLOWER, false},
-        {{0.8, 0.7, 0.9}, VERDICT_FASTER, false},        {{1.01, 1.005, 1.04}, VERDICT_SAME, false},
-        {{1.2, 0.9, 1.5}, VERDICT_INCONCLUSIVE, false},  {{9, NAN, NAN}, VERDICT_INCONCLUSIVE, false},
+        {{1.2, 1.1, 1.3}, VERDICT_SLOWER, true},
+        {{1.06, 1.03, 1.09}, VERDICT_SLOWER, false},
+        {{0.8, 0.7, 0.9}, VERDICT_FASTER, false},
+        {{1.01, 1.005, 1.04}, VERDICT_SAME, false},
+        {{1.2, 0.9, 1.5}, VERDICT_INCONCLUSIVE, false},
+        {{9, NAN, NAN}, VERDICT_INCONCLUSIVE, false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_assert_cmpint(ratio_verdict(cases[i].ratio, 0.05), ==, cases[i].verdict);

@@ -22,7 +22,8 @@ static struct scaling_fit fit_of(double serial, double coherence, double noise, 
 
 static void karp_flatt_inverts_amdahl(void) {
     g_assert_cmpfloat_with_epsilon(karp_flatt(1 / (0.1 + 0.9 / 8), 8, 1), 0.1, 1e-12);
-    g_assert_cmpfloat_with_epsilon(karp_flatt((0.1 + 0.9 / 4) / (0.1 + 0.9 / 32), 32, 4), 0.1, 1e-12);
+    g_assert_cmpfloat_with_epsilon(karp_flatt((0.1 + 0.9 / 4) / (0.1 + 0.9 / 32), 32, 4), 0.1,
+                                   1e-12);
     g_assert_cmpfloat(karp_flatt(9, 8, 1), <, 0);
 }
 

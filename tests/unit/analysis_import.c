@@ -21,7 +21,8 @@ static void spellings_of_one_table(void) {
         "size,seconds\n1000,\"0,5\"\n2000,\"1234,5\"\n",
         "size\tseconds\r\n1k\t500 ms\r\n2e3\t1'234.5s",
         "sep=;\rSize;Seconds (s);;\r1000.0;0.5;;\r;;;\r2000;1234.5;;\r",
-        "\"Timings\" in seconds\nseconds,again\n\n# size, seconds\n 1000 , 0.5 \n# warm\n2000,1234.5\n",
+        "\"Timings\" in seconds\nseconds,again\n\n# size, seconds\n 1000 , 0.5 \n# "
+        "warm\n2000,1234.5\n",
         ",size,seconds\n0,1000,0.5\n1,2000,1234.5\n",
         "size,seconds [ms]\n1000,500\n2000,1234500\n",
         "size,seconds\n1000,0.5\nseconds,size\n1234.5,2000\n",
@@ -37,8 +38,10 @@ static void flags_settle_what_the_file_does_not(void) {
                 &(struct import_options){
                     .columns = (char *[]){(char *)"seconds=time_ms", (char *)"size=n", NULL},
                     .ignored = (char *[]){(char *)"seconds", NULL}});
-    assert_same("size\tseconds\n1\t1,250\n2\t2,500\n", clean, &(struct import_options){.decimal = ','});
-    assert_same("size;seconds\n1;1.250\n2;2.500\n", clean, &(struct import_options){.decimal = '.'});
+    assert_same("size\tseconds\n1\t1,250\n2\t2,500\n", clean,
+                &(struct import_options){.decimal = ','});
+    assert_same("size;seconds\n1;1.250\n2;2.500\n", clean,
+                &(struct import_options){.decimal = '.'});
 }
 
 static void refusals_name_the_place(void) {
@@ -58,8 +61,10 @@ static void refusals_name_the_place(void) {
         {"size,seconds\n1,-2\n", "t.csv:2: seconds is \"-2\""},
         {"size,seconds\n1,1e999\n", "t.csv:2: seconds is \"1e999\""},
         {"size,seconds\n1,0:01:02\n", "t.csv:2: seconds is \"0:01:02\""},
-        {"size;seconds\n1;0,5\n2;0.7\n", "t.csv:3: seconds is \"0.7\", but other numbers have a decimal comma"},
-        {"size\tseconds\n1\t2\n2\t1,234\n", "t.csv:3: seconds is \"1,234\", which may have three decimals"},
+        {"size;seconds\n1;0,5\n2;0.7\n",
+         "t.csv:3: seconds is \"0.7\", but other numbers have a decimal comma"},
+        {"size\tseconds\n1\t2\n2\t1,234\n",
+         "t.csv:3: seconds is \"1,234\", which may have three decimals"},
         {"size;seconds\n1.000;2\n", "t.csv:2: size is \"1.000\", which may have three decimals"},
         {"size,seconds\n1,2\nTotal,2\n", "t.csv:3: "},
         {"variant,size,seconds\na,1,2\nb,1,3\nTotal,,5\n", "t.csv:4: "},
@@ -86,7 +91,8 @@ static void assert_samples(const char *csv, guint points, guint samples, double 
 static void a_sample_is_a_launch(void) {
     assert_samples("size,rep,seconds\n1,1,1\n1,2,2\n1,3,9\n", 1, 3, 2);
     assert_samples("size,round,seconds\n1,1,1\n1,2,8\n1,1,2\n1,1,9\n", 1, 2, 5);
-    assert_samples("size,round,rep,seconds\n1,1,1,1\n1,1,2,3\nsize,round,rep,seconds\n1,1,1,6\n", 1, 2, 4);
+    assert_samples("size,round,rep,seconds\n1,1,1,1\n1,1,2,3\nsize,round,rep,seconds\n1,1,1,6\n", 1,
+                   2, 4);
     assert_samples("size,seconds,status\n1,1,ok\n1,3,OK\n1,0.1,failed\n2,,timeout\n", 2, 2, 2);
 }
 
@@ -118,7 +124,8 @@ static void put_cell(GString *out, const struct dialect *dialect, const char *te
 }
 
 static char *spell(const struct dialect *dialect, guint32 seed) {
-    static const char *const names[] = {"plain", "a,b", "a;b", "say \"x\"", "two\nlines", "naïve", "=1+1"};
+    static const char *const names[] = {"plain",      "a,b",   "a;b", "say \"x\"",
+                                        "two\nlines", "naïve", "=1+1"};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GString *out = g_string_new(NULL);
     if (dialect->titled)
@@ -130,7 +137,9 @@ static char *spell(const struct dialect *dialect, guint32 seed) {
     for (int rows = g_rand_int_range(random, 1, 40); rows > 0; rows--) {
         char size[16], seconds[16];
         g_snprintf(size, sizeof size, "%d%s000", g_rand_int_range(random, 1, 4),
-                   !dialect->grouped ? "" : dialect->mark == '.' ? "," : ".");
+                   !dialect->grouped      ? ""
+                   : dialect->mark == '.' ? ","
+                                          : ".");
         int whole = g_rand_int_range(random, 0, 99);
         g_snprintf(seconds, sizeof seconds, "%d%c%04d", whole, dialect->mark,
                    g_rand_int_range(random, 1, 9999));
@@ -146,8 +155,14 @@ static char *spell(const struct dialect *dialect, guint32 seed) {
 static struct dialect any_dialect(GRand *random) {
     static const char *const newlines[] = {"\n", "\r\n", "\r"};
     guint32 bits = g_rand_int(random);
-    return (struct dialect){",;\t"[g_rand_int_range(random, 0, 3)], ".,"[bits & 1],
-                            newlines[bits % 3], bits & 2, bits & 4, bits & 8, bits & 16, bits & 32,
+    return (struct dialect){",;\t"[g_rand_int_range(random, 0, 3)],
+                            ".,"[bits & 1],
+                            newlines[bits % 3],
+                            bits & 2,
+                            bits & 4,
+                            bits & 8,
+                            bits & 16,
+                            bits & 32,
                             bits & 64};
 }
 

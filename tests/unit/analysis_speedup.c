@@ -55,7 +55,8 @@ static void a_baseline_picks_the_base(void) {
     const char *csv = "variant,size,seconds\nlist,1,4\nheap,1,2\nlist,2,16\nheap,2,4\nheap,3,7\n";
     g_autoptr(Study) chosen = study_create();
     g_autoptr(GError) error = NULL;
-    g_assert_true(import_csv(chosen, "t.csv", g_strdup(csv), NULL, &(struct import_options){0}, &error));
+    g_assert_true(
+        import_csv(chosen, "t.csv", g_strdup(csv), NULL, &(struct import_options){0}, &error));
     chosen->command = g_strdup("");
     g_assert_true(study_analyse(chosen, "variant = list", &error));
     g_assert_cmpfloat(point_of(chosen, "variant = heap and size = 2")->speedup.median, ==, 4);
@@ -109,7 +110,8 @@ static void findings_follow_the_data(void) {
         {"cores,seconds\n1,100\n2,51\n4,28\n8,19.5\n16,21.25\n", "stop paying at about 10."},
         {"cores,seconds\n1,100\n2,55\n4,32.5\n8,21.25\n", "too few core counts"},
         {"cores,seconds\n1,1\n2,5\n4,0.3\n8,4\n16,0.2\n", "both a poor fit"},
-        {"n,seconds\n100,1\n200,4\n400,16\n800,64\n", "power 2.00 (2.00 to 2.00); the law that fits is n²"},
+        {"n,seconds\n100,1\n200,4\n400,16\n800,64\n",
+         "power 2.00 (2.00 to 2.00); the law that fits is n²"},
         {"size,seconds\n100,1\n200,4\n400,16\n", "too few sizes"},
         {"size,seconds\n100,1\n400,8\n1600,64\n6400,512\n", "poor fit"},
         {"size,seconds\n100,1\n101,1.01\n102,1.02\n103,1.03\n", "cannot tell n from n log n"},
@@ -119,7 +121,8 @@ static void findings_follow_the_data(void) {
          "2.00 GB/s, or 25% of the ceiling of 8.00 GB/s"},
         {"cores,seconds,compute_seconds,halo_seconds,wait_seconds\n1,4,4,0,0\n2,4,2,1.5,0.5\n",
          "50% of its time is compute, 38% halo, 12% waiting and 0% reduction"},
-        {"cores,seconds,counter.MEM,counters_note\n1,4,unavailable,no MSRs\n2,3,unavailable,no MSRs\n",
+        {"cores,seconds,counter.MEM,counters_note\n1,4,unavailable,no MSRs\n2,3,unavailable,no "
+         "MSRs\n",
          "The counters are unavailable: no MSRs"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -78,7 +78,9 @@ static void intervals_cover_under_the_rule(void) {
         const char *name;
         double (*noise)(GRand *);
         double claim;
-    } shapes[] = {{"normal", normal, 0.95}, {"skewed", skewed, 0.95}, {"flat", flat, 0.95},
+    } shapes[] = {{"normal", normal, 0.95},
+                  {"skewed", skewed, 0.95},
+                  {"flat", flat, 0.95},
                   {"two humps", two_humps, 0.91}};
     static const double spreads[] = {0.025, 0.01, 0.02, 0.04, 0.06};
     int trials = g_test_slow() ? 20000 : 2000;
