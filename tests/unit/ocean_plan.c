@@ -27,7 +27,8 @@ static void test_chosen_halo(void) {
         {1024, 1024, 1, 1}, {8192, 1024, 1, 1}, {128, 2, 1, 8},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const struct ocean_params params = {.model = {cases[i].size, cases[i].size},
+        const struct ocean_params params = {.model.width = cases[i].size,
+                                            .model.height = cases[i].size,
                                             .threads = cases[i].threads};
         g_assert_cmpuint(ocean_halo(&params, cases[i].ranks), ==, cases[i].halo);
     }

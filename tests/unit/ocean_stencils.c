@@ -145,8 +145,8 @@ static void test_every_age(const void *stencil) {
     uint64_t seed = 0;
     while (!spares_the_four(seed))
         seed++;
-    for (uint8_t breeding_age = 1; breeding_age <= OCEAN_MAX_AGE; breeding_age++)
-        for (uint8_t lifespan = 1; lifespan <= OCEAN_MAX_AGE; lifespan++) {
+    for (int breeding_age = 1; breeding_age <= OCEAN_MAX_AGE; breeding_age++)
+        for (int lifespan = 1; lifespan <= OCEAN_MAX_AGE; lifespan++) {
             check_ages(stencil, seed, 1, breeding_age, lifespan);
             check_ages(stencil, seed, -1, breeding_age, lifespan);
         }
