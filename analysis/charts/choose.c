@@ -3,6 +3,7 @@
 
 #include "analysis/axes.h"
 #include "analysis/charts/kinds.h"
+#include "analysis/charts/outputs.h"
 #include "analysis/models.h"
 #include "analysis/speedup.h"
 
@@ -214,7 +215,7 @@ static void plot_metrics(struct gallery *gallery, const struct section *section,
     }
 }
 
-void choose_charts(struct gallery *gallery, const struct section *section) {
+static void plot_timings(struct gallery *gallery, const struct section *section) {
     g_autoptr(GPtrArray) axes = find_axes(section);
     const char *chief = axes->len ? axes->pdata[0] : NULL;
     bool by_cores = section->processors &&
@@ -239,6 +240,13 @@ void choose_charts(struct gallery *gallery, const struct section *section) {
     chart_phases(gallery, section);
     plot(gallery, section, chief ? &bandwidth : &ceiling_share, chief);
     plot_metrics(gallery, section, chief);
+}
+
+void choose_charts(struct gallery *gallery, const struct section *section) {
+    /* A lone point with pictures was run for them, and one bar would add nothing. */
+    g_autoptr(GPtrArray) pictured = outputs_find(section, "snapshot-");
+    if (section->entries->len > 1 || !pictured->len)
+        plot_timings(gallery, section);
     chart_census(gallery, section);
     chart_pictures(gallery, section);
 }

@@ -32,6 +32,13 @@ static bool is_ignored(const struct field *field, const struct import_options *o
     return false;
 }
 
+static bool has_heading(const struct sheet *sheet, const char *name) {
+    for (guint f = 0; f < sheet->fields->len; f++)
+        if (heading_is(((const struct field *)sheet->fields->pdata[f])->heading, name))
+            return true;
+    return false;
+}
+
 static bool holds_names(const struct field *field) {
     static const char *const names[] = {"experiment", "workload", "variant", "label",
                                         "placement",  "modules",  "status",  NULL};
@@ -250,6 +257,9 @@ static bool clean_field(const struct cleaning *cleaning, struct field *field, GE
 bool sheet_clean(struct sheet *sheet, const struct import_options *options, struct study *study,
                  GError **error) {
     struct cleaning cleaning = {sheet, options, study, options->decimal};
+    for (char **name = options->ignored; name && *name; name++)
+        if (!has_heading(sheet, *name))
+            return bad_input(error, "%s: --ignore %s: there is no such column", sheet->path, *name);
     for (guint f = sheet->fields->len; f-- > 0;)
         if (sheet->fields->pdata[f] != sheet->timing &&
             is_ignored(sheet->fields->pdata[f], options))
