@@ -1,5 +1,6 @@
 # Finds the libraries that Shoal builds with. MPICC picks the MPI, and WITH_LIKWID=no and
-# WITH_NCURSES=no leave those out. `make setup GOAL...` first installs what the goals need.
+# WITH_NCURSES=no leave those out. `make setup GOAL...` first installs what the goals need,
+# and `make setup FOR='GOAL...'` does so without making them.
 
 # What setup took from conda-forge is searched last, so that it hides nothing of the site's.
 CONDA_FOLDER ?= $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/shoal/dependencies
@@ -48,7 +49,7 @@ MAKEFLAGS += -j$(shell n=$$(nproc); echo $$((n < 8 ? n : 8)))
 ifeq ($(MAKE_RESTARTS)$(findstring n,$(filter-out -%,$(firstword $(MAKEFLAGS)))),)
 include $(BUILD)/gen/setup.mk
 $(BUILD)/gen/setup.mk: FORCE
-	@$(SETTINGS) mk/setup.sh $(filter test lint bench fuzz scale,$(MAKECMDGOALS:test-%=test))
+	@$(SETTINGS) mk/setup.sh $(FOR) $(MAKECMDGOALS:test-%=test)
 	@mkdir -p $(@D) && touch $@
 endif
 endif

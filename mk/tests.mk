@@ -1,8 +1,6 @@
 # make test [ONLY='WORD...']: the tests, or those whose path holds one of the words.
 # make test-sanitized: the unit tests under ASan and UBSan, and those of the snakes under TSan.
 
-TEST_JOBS ?= 1
-
 # A test belongs to the program that its name starts with, and is left out with it.
 UNBUILT_TESTS := $(wildcard $(UNBUILT_PROGRAMS:%=tests/*/%*))
 chosen = $(sort $(foreach file,$(filter-out $(UNBUILT_TESTS),$(wildcard $(1))), \
@@ -26,23 +24,28 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT) $(LIBRARY)
 $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_SUPPORT) $(LIBRARY)
 	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
-RUN_TESTS = @BIN=$(call quoted,$(abspath $(BUILD))/bin) TEST_JOBS=$(TEST_JOBS) tests/support/run.sh
+RUN_TESTS = @BIN=$(call quoted,$(abspath $(BUILD))/bin) tests/support/run.sh
 
-.PHONY: test test-unit test-sanitized test-address test-thread
+.PHONY: test test-unit unit-programs test-sanitized test-address test-thread
 test: needs-test $(UNIT_TESTS) $(if $(BATS_TESTS),all $(TEST_PROGRAMS))
 	$(RUN_TESTS) $(UNIT_TESTS) $(BATS_TESTS)
 
-test-unit: $(UNIT_TESTS)
-	$(RUN_TESTS) $^
+unit-programs: $(UNIT_TESTS)
+test-unit: needs-test unit-programs
+	$(RUN_TESTS) $(UNIT_TESTS)
 
 # The arguments of a make that builds with sanitizers: $(call sanitized,FOLDER,SANITIZERS)
 sanitized = BUILD=$(BUILD)/$(1) KERNEL_CFLAGS= \
     CFLAGS='-O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$(2)'
 
+# Set to unit-programs, the goals below only build.
+SANITIZED_GOAL := test-unit
+
 test-sanitized: test-address test-thread
 
 test-address:
-	@$(MAKE) $(call sanitized,address,address$(comma)undefined) test-unit
+	@$(MAKE) $(call sanitized,address,address$(comma)undefined) $(SANITIZED_GOAL)
 
 test-thread:
-	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(call sanitized,thread,thread) test-unit ONLY=snakes
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(call sanitized,thread,thread) $(SANITIZED_GOAL) \
+	    ONLY=snakes

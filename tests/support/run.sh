@@ -1,6 +1,7 @@
 #!/bin/bash
 # run.sh TEST...: runs GLib test programs and .bats files under prove, and ends with their total.
-# TEST_JOBS files run at once, each for at most TEST_SECONDS. FILTER picks bats tests by name.
+# The SLURM files mostly wait, so they run beside the others, up to TEST_JOBS files in all. Each
+# file may take TEST_SECONDS. FILTER picks bats tests by name.
 set -uo pipefail
 
 # shellcheck source=test-environment.bash
@@ -51,7 +52,8 @@ trap 'rm -rf "$folder"' EXIT
 export TALLY=$folder/tally
 touch "$TALLY" "$TALLY.skips"
 
-prove --norc --timer --failures --comments --jobs "${TEST_JOBS:-1}" --exec "$0 --one" "$@"
+prove --norc --timer --failures --comments --formatter TAP::Formatter::File --exec "$0 --one" \
+    --jobs "${TEST_JOBS:-4}" --rules 'seq={tests/cli/*,**/tests/*}' --rules 'par=**' "$@"
 status=$?
 sed 's/^ok [0-9]* /skipped: /' "$TALLY.skips"
 awk '{ passed += $1; failed += $2; skipped += $3 }
