@@ -25,7 +25,7 @@ static const struct option_spec options[] = {
     {"longest_game", OPTION_REAL, ROLE_METRIC, .unit = "mean games",
      .help = "moves of the longest game over those of the mean game"},
     {"busiest_thread", OPTION_REAL, ROLE_METRIC, .unit = "even shares",
-     .help = "moves of the busiest thread over an even share", .charted = true},
+     .help = "moves of the busiest thread over an even share"},
     {0},
 };
 
