@@ -55,6 +55,9 @@ static bool watch(struct record *values, struct terminal *terminal, GError **err
     if (!ocean_keys_resolve(values, 1, &memory, error) ||
         !ocean_keys_to_params(values, &params, error))
         return false;
+    if (params.threads != record_count(values, "threads"))
+        return bad_input(error, "variant=%s has one thread; for more, add variant=openmp",
+                         params.variant->name);
     if (memory <= machine_memory())
         viewer.ocean = ocean_create(&params);
     if (!viewer.ocean)

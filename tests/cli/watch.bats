@@ -15,6 +15,9 @@ load ../support/terminal
     open_terminal 80 24 shoal-watch fish=0.9 sharks=0.9
     ends_with 2
     see 'add up to more than 1'
+    open_terminal 80 24 shoal-watch threads=2
+    ends_with 2
+    see 'variant=serial has one thread'
     open_terminal 80 24 shoal-watch size=1e8
     ends_with 2
     see 'more memory than is at hand'
