@@ -208,7 +208,8 @@ static void add_growth(struct document *document, const struct section *section,
         g_autofree char *law =
             growth.verdict == GROWTH_CLEAR ? g_strdup_printf("the law that fits is %s", growth.law)
             : growth.verdict == GROWTH_POOR
-                ? g_strdup("every law tried is a poor fit")
+                ? g_strdup_printf("even the nearest law is a poor fit (off by %s)",
+                                  format_percent(expm1(growth.misfit)).text)
                 : g_strdup_printf("the data cannot tell %s from %s", growth.law, growth.runner_up);
         document_add(document, BLOCK_ITEM,
                      "For %s, time grows with %s to the power %.2f (%.2f to %.2f); %s.", name,

@@ -190,6 +190,13 @@ static void recode(struct sheet *sheet, struct field *field, const GPtrArray *va
     g_ptr_array_set_size(field->texts, (int)count);
 }
 
+/* Takes the text, and gives each accented letter one spelling. */
+static char *composed(char *text) {
+    g_autofree char *taken = text;
+    return g_str_is_ascii(taken) ? g_steal_pointer(&taken)
+                                 : g_utf8_normalize(taken, -1, G_NORMALIZE_NFC);
+}
+
 static bool means_nothing(const char *text) {
     static const char *const words[] = {"-",   "–",   "—",    "NA",   "N/A",  "n/a", "#N/A",
                                         "NaN", "nan", "null", "NULL", "None", NULL};
@@ -228,14 +235,15 @@ static bool clean_field(const struct cleaning *cleaning, struct field *field, GE
     bool is_amount = g_strv_contains(amounts, field->name);
     bool is_text = holds_names(field) || holds_versions(field);
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    guint numbers = 0, first_text = G_MAXUINT;
+    guint numbers = 0, first_text = G_MAXUINT, unused = 0;
+    /* A spreadsheet with decimal commas leaves a column with points as it found it. */
+    char mark = (char)(weigh(field, &unused) == EVIDENCE_POINT ? '.' : cleaning->mark);
     g_clear_pointer(&field->index, g_hash_table_unref);
     field->numbers = g_array_new(false, false, sizeof(double));
     for (guint code = 0; code < field->texts->len; code++) {
-        g_autofree char *text = trimmed(csv_unguard(field->texts->pdata[code]));
+        g_autofree char *text = composed(trimmed(csv_unguard(field->texts->pdata[code])));
         struct number_text canonical;
-        bool is_number =
-            !is_text && read_number(text, cleaning->mark, is_count || is_amount, &canonical);
+        bool is_number = !is_text && read_number(text, mark, is_count || is_amount, &canonical);
         const char *value = is_number                         ? canonical.text
                             : !is_text && means_nothing(text) ? ""
                                                               : text;

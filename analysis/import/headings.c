@@ -87,8 +87,10 @@ char *heading_name(const char *heading, const struct import_options *options, ch
     const char *bracketed = key_short_name(whole) == whole ? cut_unit(stem) : "";
     if (unit)
         *unit = g_strdup(*bracketed ? bracketed : unit_in_name(whole));
-    const char *name = is_known(g_strdelimit(stem, " -", '_')) ? stem : whole;
-    name = key_short_name(whole) == whole ? name : whole;
+    const char *name = key_short_name(whole) != whole            ? whole
+                       : is_known(g_strdelimit(stem, " -", '_')) ? stem
+                       : *bracketed                              ? whole
+                                                                 : g_strdelimit(whole, " ", '_');
 
     bool replaced = g_str_equal(name, "source");
     for (char **mapping = options->columns; mapping && *mapping; mapping++) {

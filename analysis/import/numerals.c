@@ -67,7 +67,11 @@ const char *numeral_read(const char *text, char mark, struct numeral *numeral) {
 
     const char *first = at;
     at = put_digits(&writer, at);
-    if (at > first && at - first <= 3 && *first != '0')
+    const char *exponent = strpbrk(at, "eE");
+    bool scientific = exponent && exponent > first && g_ascii_isdigit(exponent[-1]);
+    if (scientific && (*at == '.' || *at == ','))
+        mark = *at; /* there are no thousands before an exponent, so this cannot be misread */
+    if (at > first && at - first <= 3 && *first != '0' && !scientific)
         for (const char *group; (group = skip_separator(at, mark));)
             at = put_digits(&writer, group);
     if (*at == mark && (at > first || g_ascii_isdigit(at[1]))) {
@@ -93,8 +97,10 @@ static bool reads_whole(const char *text, char mark, struct numeral *numeral) {
 enum evidence numeral_evidence(const char *text) {
     if (!strpbrk(text, ".,"))
         return EVIDENCE_NONE;
-    struct numeral numeral;
-    bool point = reads_whole(text, '.', &numeral), comma = reads_whole(text, ',', &numeral);
+    struct numeral with_point, with_comma;
+    bool point = reads_whole(text, '.', &with_point), comma = reads_whole(text, ',', &with_comma);
+    if (point && comma && g_str_equal(with_point.text, with_comma.text))
+        return strchr(text, ',') ? EVIDENCE_COMMA : EVIDENCE_NONE;
     return point ? (comma ? EVIDENCE_AMBIGUOUS : EVIDENCE_POINT)
                  : (comma ? EVIDENCE_COMMA : EVIDENCE_NONE);
 }

@@ -30,8 +30,7 @@ static char *problem_of(const struct points *points, guint index, const GPtrArra
             g_string_append_printf(problem, "%s=%zu:%s", field->name, strlen(text), text);
     }
     const struct entry *entry = points->entries->pdata[index];
-    if (entry->section->weak && entry->parallel != PARALLEL_SERIAL &&
-        !sheet_is_native(points->sheet))
+    if (entry->section->weak && entry->parallel != PARALLEL_SERIAL && !points->sheet->native)
         g_string_append_printf(problem, "%u", index); /* how it grew is not known */
     return g_string_free(problem, false);
 }

@@ -67,8 +67,8 @@ static bool is_remark(const struct field *field) {
     static const char *const counters[] = {"run",       "trial",     "repeat", "repetition",
                                            "replicate", "iteration", "sample", "attempt",
                                            "id",        "index",     "#",      NULL};
-    static const char *const remarks[] = {"date",     "timestamp", "started", "comment",
-                                          "comments", "note",      "notes",   NULL};
+    static const char *const remarks[] = {"date", "timestamp", "started", "comment", "comments",
+                                          "note", "notes",     "remark",  "remarks", NULL};
     return (field->numeric && g_strv_contains(counters, field->name)) ||
            g_strv_contains(remarks, field->name);
 }
@@ -89,6 +89,14 @@ static bool counts_rows(const struct field *field, guint rows) {
            fabs(field_number(field, rows - 1) - field_number(field, 0)) == rows - 1;
 }
 
+/* The line of its first empty cell, or 0. */
+static guint first_gap(const struct field *field) {
+    for (guint code = 0; code < field->texts->len; code++)
+        if (!*(const char *)field->texts->pdata[code])
+            return g_array_index(field->lines, guint, code);
+    return 0;
+}
+
 struct judgement {
     const struct sheet *sheet;
     struct partition points;
@@ -107,13 +115,15 @@ static bool looks_measured(const struct judgement *judgement, const struct field
     }
     bool lonely = 3 * (size_t)finer.count > 2 * (size_t)samples;
     bool fresh = 2 * (size_t)field->texts->len > finer.count;
-    if (judgement->points.count == 1 && !sheet_is_native(judgement->sheet))
+    if (judgement->sheet->native && field->after_fact) /* only some launches have it */
+        return first_gap(field) > 0;
+    if (judgement->points.count == 1 && !judgement->sheet->native)
         return false;
     if (!field->numeric) /* times of day, job ids */
         return lonely && fresh && g_ascii_isdigit(*field_text(field, 0)) &&
                strpbrk(field_text(field, 0), ":/-");
     size_t digits = fraction_digits(field);
-    if (sheet_is_native(judgement->sheet))
+    if (judgement->sheet->native)
         return digits > 6;
     return (lonely && fresh && (after_seconds || digits > 2 || counts_rows(field, rows))) ||
            (after_seconds && digits > 4);
@@ -121,17 +131,21 @@ static bool looks_measured(const struct judgement *judgement, const struct field
 
 static void judge(struct judgement *judgement, struct field *field, bool after_seconds) {
     const struct sheet *sheet = judgement->sheet;
-    bool native = sheet_is_native(sheet);
+    bool native = sheet->native;
     field->role = ROLE_PROBLEM;
     field->guessed = true;
+    bool among_facts = native && field->after_fact; /* a text that a user may have added */
     if (field->texts->len < 2) {
-        field->role = field->numeric || native ? ROLE_PROBLEM : ROLE_METHOD;
+        field->role = among_facts                ? ROLE_METRIC
+                      : field->numeric || native ? ROLE_PROBLEM
+                                                 : ROLE_METHOD;
         return;
     }
     struct partition finer = refined(judgement->points, field, sheet->rows);
     bool splits = finer.count > judgement->points.count;
     if (splits ? looks_measured(judgement, field, finer, after_seconds)
-               : !native && field->numeric && (after_seconds || fraction_digits(field) > 2)) {
+               : among_facts ||
+                     (!native && field->numeric && (after_seconds || fraction_digits(field) > 2))) {
         field->role = ROLE_METRIC;
         field->charted = field->numeric && !native && !counts_rows(field, sheet->rows);
         g_free(finer.classes);
@@ -165,12 +179,34 @@ static bool settle(struct field *field, const struct import_options *options, bo
     return true;
 }
 
+/* The likeliest keys are judged first. */
 static int by_plainness(const void *left, const void *right) {
     const struct field *const *a = left, *const *b = right;
+    if ((*a)->after_fact != (*b)->after_fact)
+        return (*a)->after_fact - (*b)->after_fact;
     int fractions = (fraction_digits(*a) > 2) - (fraction_digits(*b) > 2);
     return fractions
                ? fractions
                : ((*a)->texts->len > (*b)->texts->len) - ((*a)->texts->len < (*b)->texts->len);
+}
+
+/* Case may matter, as in -O2 and -o2, so values that look alike stay apart, but not silently. */
+static void note_lookalikes(const struct sheet *sheet, const struct field *field,
+                            struct study *study) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint code = 0; code < field->texts->len && !field->numeric; code++) {
+        char *text = field->texts->pdata[code];
+        g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+        g_autofree char *outline = g_strstrip(g_strdelimit(g_utf8_casefold(plain, -1), "._", ' '));
+        const char *other = g_hash_table_lookup(seen, outline);
+        if (other) {
+            study_note(study, "%s:%u: %s \"%s\" looks like \"%s\", but counts as another value.",
+                       sheet->path, g_array_index(field->lines, guint, code), field->name, text,
+                       other);
+            return;
+        }
+        g_hash_table_insert(seen, g_steal_pointer(&outline), text);
+    }
 }
 
 static void explain(const struct sheet *sheet, struct study *study) {
@@ -186,10 +222,9 @@ static void explain(const struct sheet *sheet, struct study *study) {
             g_ptr_array_add(keys, field->name);
         else if (!timings_is_fixed_column(field->name))
             g_ptr_array_add(remarks, field->name);
-        for (guint code = 0; role_identifies(field->role) && code < field->texts->len; code++)
-            if (!*(const char *)field->texts->pdata[code])
-                study_note(study, "%s: %s is empty in line %u, which counts as a value of its own.",
-                           sheet->path, field->name, g_array_index(field->lines, guint, code));
+        if (role_identifies(field->role) && first_gap(field))
+            study_note(study, "%s: %s is empty in line %u, which counts as a value of its own.",
+                       sheet->path, field->name, first_gap(field));
     }
     g_autofree char *key_list = format_list(keys, 20), *metric_list = format_list(metrics, 20);
     g_autofree char *remark_list = format_list(remarks, 20);
@@ -208,11 +243,12 @@ guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *opti
     struct judgement judgement = {
         sheet, {g_new0(guint, sheet->rows), 1}, sheet_field(sheet, "round")};
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
-    bool native = sheet_is_native(sheet);
+    bool native = sheet->native;
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
-        bool is_fact = (native && field->after_fact) || (g_str_equal(field->name, "bytes") &&
-                                                         sheet_field(sheet, "ceiling_bandwidth"));
+        bool is_fact =
+            (native && field->after_fact && (field->numeric || is_remark(field))) ||
+            (g_str_equal(field->name, "bytes") && sheet_field(sheet, "ceiling_bandwidth"));
         if (!settle(field, options, is_fact))
             g_ptr_array_add(unknown, field);
         else if (role_identifies(field->role))
@@ -226,6 +262,9 @@ guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *opti
         g_ptr_array_find(sheet->fields, unknown->pdata[i], &place);
         judge(&judgement, unknown->pdata[i], place > seconds_place && seconds_place > 0);
     }
+    for (guint f = 0; f < sheet->fields->len; f++)
+        if (role_identifies(((struct field *)sheet->fields->pdata[f])->role))
+            note_lookalikes(sheet, sheet->fields->pdata[f], study);
     if (!native)
         explain(sheet, study);
     *points = judgement.points.count;

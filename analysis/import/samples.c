@@ -134,8 +134,8 @@ static void set_facts(struct entry *entry, const struct sheet *sheet,
     }
 }
 
-/* A sweep's file has had its checksums compared, perhaps within a tolerance; that cannot apply to
- * hexadecimal ones. */
+/* A file with statuses has had its checksums compared, perhaps within a tolerance; that cannot
+ * apply to hexadecimal ones. */
 static void set_checksum(struct entry *entry, const struct sheet *sheet, const guint *rows,
                          guint count) {
     const struct field *field = sheet_field(sheet, "checksum");
@@ -143,7 +143,7 @@ static void set_checksum(struct entry *entry, const struct sheet *sheet, const g
         const char *text = field_text(field, rows[i]);
         if (*text && !entry->checksum) {
             entry->checksum = g_strdup(text);
-            entry->exact = !sheet_is_native(sheet) || g_str_has_prefix(text, "0x");
+            entry->exact = !sheet_field(sheet, "status") || g_str_has_prefix(text, "0x");
         } else if (*text && entry->exact && !g_str_equal(text, entry->checksum)) {
             entry->status = STATUS_MISMATCH;
         }
@@ -165,7 +165,7 @@ void entry_take_rows(struct entry *entry, const struct sheet *sheet, const guint
     /* Only in Shoal's own files does the last row stand for the point's present state. */
     if (mismatch)
         entry->status = STATUS_MISMATCH;
-    else if (timed && !(sheet_is_native(sheet) && entry->failed_launches))
+    else if (timed && !(sheet->native && entry->failed_launches))
         entry->status = STATUS_OK;
     if (!timed)
         return;

@@ -5,8 +5,9 @@
 #include "analysis/import/headings.h"
 #include "analysis/import/numerals.h"
 #include "common/error.h"
+#include "common/timings.h"
 
-enum { MOST_COLUMNS = 1000 };
+enum { MOST_COLUMNS = 1000, FIXED_COLUMNS = 16 };
 
 static void field_destroy(void *data) {
     struct field *field = data;
@@ -41,13 +42,17 @@ struct field *sheet_field(const struct sheet *sheet, const char *name) {
     return NULL;
 }
 
-bool sheet_is_native(const struct sheet *sheet) {
-    static const char *const marks[] = {"experiment", "workload", "round",  "rep",
-                                        "checksum",   "status",   "scaling"};
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (!sheet_field(sheet, marks[i]))
+/* Shoal's files start with the fixed columns, and have all keys before all facts. */
+static bool is_native(const struct sheet *sheet) {
+    guint fixed = 0;
+    for (guint f = 0; f < sheet->fields->len; f++) {
+        const struct field *field = sheet->fields->pdata[f];
+        enum role role = ROLE_METRIC;
+        fixed += fixed == f && timings_is_fixed_column(field->name);
+        if (field->after_fact && heading_role(field->name, &role) && role != ROLE_METRIC)
             return false;
-    return true;
+    }
+    return fixed >= FIXED_COLUMNS && sheet_field(sheet, "scaling");
 }
 
 static guint intern(struct field *field, const char *text, guint line) {
@@ -95,7 +100,7 @@ struct header {
 static bool read_header(struct sheet *sheet, const struct csv_row *row,
                         const struct import_options *options, struct header *header,
                         GError **error) {
-    if (row->count + sheet->fields->len > 2 * MOST_COLUMNS)
+    if (row->count + sheet->fields->len > 2 * (size_t)MOST_COLUMNS)
         return bad_input(error, "%s:%zu: more than the limit of %d columns", sheet->path, row->line,
                          MOST_COLUMNS);
     bool after_fact = false;
@@ -234,6 +239,7 @@ struct sheet *sheet_read(const char *path, char *text, const struct import_optio
     struct passed_over passed = {0};
     bool read = read_rows(sheet, options, &header, &passed, error);
     g_free(header.unnamed);
+    sheet->native = is_native(sheet);
     if (titles)
         study_note(study, "%s: passed over %zu line%s above the header.", path, titles,
                    plural(titles));

@@ -26,6 +26,7 @@ struct field {
 struct sheet {
     const char *path;
     char separator;
+    bool native; /* Shoal wrote it, as timings.csv or from a driver */
     guint rows;
     GArray *lines;        /* guint, by row */
     GPtrArray *fields;    /* struct field, from left to right */
@@ -54,9 +55,6 @@ guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *opti
 
 /* NULL if there is none. */
 struct field *sheet_field(const struct sheet *sheet, const char *name);
-
-/* Whether Shoal wrote it, as timings.csv or from a driver. */
-bool sheet_is_native(const struct sheet *sheet);
 
 static inline guint field_code(const struct field *field, guint row) {
     return field && field->codes ? g_array_index(field->codes, guint, row) : 0;

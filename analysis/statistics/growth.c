@@ -6,7 +6,9 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-static const double POOR_MISFIT = 0.20;
+/* Caches bend every real curve a little, and the more so over a wide range. So a law is poor only
+ * if it misses by this much, and also by more than an exponent that is POOR_SLOPE off would. */
+static const double POOR_MISFIT = 0.25, POOR_SLOPE = 0.12;
 
 /* A closer fit than this is no evidence: no timing is that good. */
 static const double LEAST_MISFIT = 0.01;
@@ -63,7 +65,7 @@ struct growth growth_fit(const double *sizes, const double *seconds, size_t coun
     double freedom = (double)used - 1;
     double excess = (pow(second, 2) - pow(growth.misfit, 2)) /
                     (pow(fmax(growth.misfit, LEAST_MISFIT), 2) / freedom);
-    if (growth.misfit > POOR_MISFIT)
+    if (growth.misfit > fmax(POOR_MISFIT, POOR_SLOPE * gsl_stats_sd(log_sizes, 1, used)))
         growth.verdict = GROWTH_POOR;
     else if (gsl_cdf_fdist_Q(excess, 1, freedom) > 0.05)
         growth.verdict = GROWTH_AMBIGUOUS;

@@ -15,6 +15,7 @@ static void assert_same(const char *csv, const char *clean, const struct import_
 static void spellings_of_one_table(void) {
     static const char *const forms[] = {
         "size;seconds\n1000;0,5\n2000;1234,5\n",
+        "size;seconds\n1000;5.000e-01\n2000;1234,5\n",
         "size;seconds\n1.000;5,0E-01\n2.000;1.234,5\n",
         "size;seconds\n1\u202F000;,5\n2\u00A0000;1 234,50\n",
         "size,seconds\n\"1,000\",.5\n\"2,000\",\"1,234.5\"\n",
@@ -104,6 +105,30 @@ static void measurements_are_no_keys(void) {
     assert_samples("algo,seconds,n\na,1,10\na,3,20\nb,4,10\nb,4,20\n", 4, 1, 1);
     assert_samples("gcc,seconds\n9.1,1\n9.10,3\n", 2, 1, 1);
     assert_samples("seed,seconds\n18446744073709551615,1\n18446744073709551614,3\n", 2, 1, 1);
+}
+
+static void lookalikes_are_merged_or_named(void) {
+    assert_samples("variant,seconds\nna\u00EFve,1\nnai\u0308ve,3\n", 1, 2, 2);
+    g_autoptr(Study) study = study_of("variant,seconds\nserial,1\nSerial,3\n");
+    g_assert_cmpstr(
+        study->notes->pdata[0], ==,
+        "t.csv:3: variant \"Serial\" looks like \"serial\", but counts as another value.");
+}
+
+#define FIXED                                                                                      \
+    "experiment,workload,variant,label,size,steps,nodes,cores,ranks,threads,round,rep,seconds,"    \
+    "work,checksum,status"
+
+static void shoals_own_files_may_be_edited(void) {
+    assert_samples(FIXED ",scaling,placement,longest,machine\n"
+                         "e,w,v,,1,1,1,1,1,1,1,1,1,,,ok,strong,a,7,old\n"
+                         "e,w,v,,1,1,1,1,1,1,2,1,3,,,ok,strong,b,8,old\n"
+                         "e,w,v,,1,1,1,1,1,1,1,1,9,,,ok,strong,a,7,new\n",
+                   2, 2, 2);
+    assert_samples(FIXED ",placement,depth,scaling\n"
+                         "e,w,v,,1,1,1,1,1,1,1,1,1,,,ok,a,1,strong\n"
+                         "e,w,v,,1,1,1,1,1,1,1,1,3,,,ok,a,2,strong\n",
+                   2, 1, 1);
 }
 
 struct dialect {
@@ -199,6 +224,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/import/refusals", refusals_name_the_place);
     g_test_add_func("/import/samples", a_sample_is_a_launch);
     g_test_add_func("/import/measurements", measurements_are_no_keys);
+    g_test_add_func("/import/lookalikes", lookalikes_are_merged_or_named);
+    g_test_add_func("/import/own-files", shoals_own_files_may_be_edited);
     g_test_add_func("/import/dialects", random_tables_in_random_dialects);
     g_test_add_func("/import/damage", damage_is_refused_or_reported_on);
     return g_test_run();
