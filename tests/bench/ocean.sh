@@ -30,14 +30,15 @@ one_core() {
 [defaults]
 workload = ocean
 isa      = $isa
-rounds   = $ROUNDS
-repeat   = 15
+rounds   = $((3 * ROUNDS))
+repeat   = 3
 [default]
 stencil = bytes, bits
 [slow]
 zip     = stencil, size
 stencil = plain, bits
 size    = 1024, 16384
+rounds  = $ROUNDS
 repeat  = 1
 warmup  = 0
 [odd]
@@ -135,6 +136,8 @@ fi
 
 figure 'set-up and checksum over 100 generations, 4096^2' "$(untimed_parts)" at-most 1
 figure 'bits, peak bytes a cell, 16384^2' "$(peak_bytes_a_cell)" at-most 2
+bandwidth=$(shoal ocean size=16384 steps=0 repeat=1 warmup=0 ceiling=yes | cells - ceiling_bandwidth)
+[[ -z $bandwidth ]] || figure "one core's bandwidth to memory, GB/s" "$(ratio "$bandwidth" 1e9)"
 figure 'plain, instructions a cell' "$(instructions_a_cell plain 8)"
 figure 'bytes, instructions a cell' "$(instructions_a_cell bytes 100)"
 figure 'bits, instructions a cell' "$(instructions_a_cell bits 100)"

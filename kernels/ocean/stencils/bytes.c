@@ -6,6 +6,8 @@
 
 typedef int8_t bytes __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef uint8_t counts __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef uint64_t octet __attribute__((may_alias));
+typedef uint64_t octets __attribute__((vector_size(VECTOR_BYTES)));
 
 /* A row is taken in runs whose sums stay in the first-level cache. */
 enum { RUN_CELLS = 2048, RUN_VECTORS = RUN_CELLS / VECTOR_BYTES };
@@ -64,13 +66,14 @@ INLINE counts sum_square(const counts *columns) {
 INLINE bytes next_cells(const struct ocean_model *model, bytes cell, counts fish_square,
                         counts shark_square, bytes doomed) {
     const bytes fish = (bytes)(fish_square & 15), sharks = (bytes)(shark_square & 15);
-    const bytes fish_born = (fish >= 4) & (fish_square >= 3 << 4) & (sharks < 4);
-    const bytes shark_born = (sharks >= 4) & (shark_square >= 3 << 4) & (fish < 4);
+    const bytes four_fish = fish > 3, four_sharks = sharks > 3;
+    const bytes fish_born = four_fish & ~four_sharks & ~(fish_square < 3 << 4);
+    const bytes shark_born = four_sharks & ~four_fish & ~(shark_square < 3 << 4);
 
     /* An animal is in its own square, so its own kind counts one more than in the rules. */
-    const bytes fish_lives =
-        (cell > 0) & (cell < (int8_t)model->fish_lifespan) & (sharks < 5) & (fish < 9);
-    const bytes starves = (sharks >= 7) & (fish == 0);
+    const bytes fish_dies = (sharks > 4) | (fish == 9);
+    const bytes fish_lives = (cell > 0) & (cell < (int8_t)model->fish_lifespan) & ~fish_dies;
+    const bytes starves = (sharks > 6) & (fish == 0);
     const bytes shark_lives =
         (cell < 0) & (cell > (int8_t)-model->shark_lifespan) & ~starves & (doomed == 0);
 
@@ -78,14 +81,12 @@ INLINE bytes next_cells(const struct ocean_model *model, bytes cell, counts fish
            (shark_lives & (cell - 1));
 }
 
-/* A byte for each cell of a run: 1 where a shark would die by chance. */
-INLINE void roll_run(struct dice *dice, size_t vectors, bytes *doomed) {
+/* Gives each cell of a run a copy of the byte that holds its bit of doom. */
+INLINE void roll_run(struct dice *dice, size_t vectors, octets *doom) {
     for (size_t block = 0; block < divide_up(vectors, 8); block++) {
-        const counts doom = (counts)roll_doom(dice);
-        for (size_t i = 0; i < VECTOR_BYTES; i++) {
-            const uint64_t eight = bits_to_bytes(doom[i]);
-            memcpy((uint8_t *)&doomed[8 * block] + 8 * i, &eight, sizeof eight);
-        }
+        const counts rolled = (counts)roll_doom(dice);
+        for (size_t i = 0; i < VECTOR_BYTES; i++)
+            ((octet *)&doom[8 * block])[i] = rolled[i] * EACH_BYTE;
     }
 }
 
@@ -102,12 +103,13 @@ static void step_row(const struct grid *grid, uint64_t generation, int64_t row) 
                                       cells_of(grid, generation - 1, row) + start,
                                       cells_of(grid, generation - 1, row + 1) + start};
         struct column_sums sums;
-        bytes doomed[RUN_VECTORS];
+        octets doom[RUN_VECTORS];
         sum_columns(&model, rows, vectors, &sums);
-        roll_run(&dice, vectors, doomed);
+        roll_run(&dice, vectors, doom);
         for (size_t i = 0; i < vectors; i++)
-            next[start + i] = next_cells(&model, rows[1][i], sum_square(&sums.fish[i + 1]),
-                                         sum_square(&sums.sharks[i + 1]), doomed[i]);
+            next[start + i] =
+                next_cells(&model, rows[1][i], sum_square(&sums.fish[i + 1]),
+                           sum_square(&sums.sharks[i + 1]), (bytes)(doom[i] & OWN_BITS));
     }
     close_torus((int8_t *)next, model.width);
 }

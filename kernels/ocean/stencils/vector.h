@@ -25,9 +25,10 @@ enum { BLOCK_WORDS = VECTOR_BYTES / 4, BLOCK_CELLS = BLOCK_WORDS * WORD_CELLS };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bytes are numbered from the low end");
 #define EACH_BYTE UINT64_C(0x0101010101010101)
+#define OWN_BITS UINT64_C(0x8040201008040201) /* bit i of byte i */
 
 INLINE uint64_t bits_to_bytes(uint8_t eight) {
-    const uint64_t own_bit = eight * EACH_BYTE & UINT64_C(0x8040201008040201);
+    const uint64_t own_bit = eight * EACH_BYTE & OWN_BITS;
     return (own_bit + 0x7F * EACH_BYTE) >> 7 & EACH_BYTE;
 }
 
