@@ -54,12 +54,17 @@ static bool count_suffix(const char *suffix, int64_t *exponent, uint64_t *factor
     return true;
 }
 
+bool number_has_thousands_point(const char *text) {
+    const char *point = strchr(text, '.');
+    return point && strspn(point + 1, DIGITS) == 3 && (!point[4] || point[4] == '.');
+}
+
 /* In integers throughout, because a seed needs all 64 bits and a double has 53. */
 bool number_parse_count(const char *text, uint64_t *value) {
     if (g_ascii_strncasecmp(text, "0x", 2) == 0)
         return g_ascii_string_to_unsigned(text + 2, 16, 0, UINT64_MAX, value, NULL);
     const char *end = skip_decimal(text);
-    if (end == text || *text == '-')
+    if (end == text || *text == '-' || number_has_thousands_point(text))
         return false;
 
     uint64_t digits = 0;

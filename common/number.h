@@ -11,6 +11,9 @@ bool number_parse_real(const char *text, double *value);
 /* A whole number, exactly: 1000, 1e3, 1k, 1.5M, 64Ki, 0xff. */
 bool number_parse_count(const char *text, uint64_t *value);
 
+/* 1.000 is one in some countries and a thousand in others, so it is no count. */
+bool number_has_thousands_point(const char *text);
+
 /* Seconds, from 30, 30s, 250ms, 5m, 2h, 1d. */
 bool number_parse_duration(const char *text, double *seconds);
 

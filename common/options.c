@@ -125,38 +125,40 @@ static char *parse_flag(const char *text) {
     return NULL;
 }
 
-/* 1.000 is one in some countries and a thousand in others. */
-static bool has_thousands_point(const char *text) {
-    const char *point = strchr(text, '.');
-    return point && strspn(point + 1, "0123456789") == 3 && (!point[4] || point[4] == '.');
+static bool explain_refusal(const struct option_spec *spec, const char *text,
+                            const char *const *choices, GError **error) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *shown = text_one_line(valid);
+    if (spec->type == OPTION_TEXT)
+        return bad_input(error, "%s must be UTF-8, which \"%s\" is not", spec->name, shown);
+    if (spec->type == OPTION_CHOICE) {
+        g_autofree char *hint = text_suggest(text, choices);
+        return bad_input(error, "unknown %s \"%s\"%s", spec->name, shown, hint);
+    }
+    if (spec->type == OPTION_COUNT && number_has_thousands_point(text))
+        return bad_input(error, "%s \"%s\" is ambiguous; write a whole number without separators",
+                         spec->name, shown);
+    g_autofree char *expected = values_text(spec);
+    return bad_input(error, "%s must be %s, not \"%s\"", spec->name, expected, shown);
 }
 
 char *option_parse(const struct option_spec *spec, const char *text, GError **error) {
+    if (g_strcmp0(text, spec->fallback) == 0) /* most values of a large sweep */
+        return g_strdup(text);
     g_auto(GStrv) words = g_strsplit(spec->choices ? spec->choices : "", "|", -1);
     for (char **word = words; *word; word++)
         if (g_ascii_strcasecmp(text, *word) == 0)
             return g_strdup(*word);
-    if (spec->type == OPTION_TEXT && g_utf8_validate(text, -1, NULL))
-        return g_strdup(text);
-
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *shown = text_one_line(valid);
-    if (spec->type == OPTION_TEXT) {
-        bad_input(error, "%s must be UTF-8, which \"%s\" is not", spec->name, shown);
-    } else if (spec->type == OPTION_CHOICE) {
-        g_autofree char *hint = text_suggest(text, (const char *const *)words);
-        bad_input(error, "unknown %s \"%s\"%s", spec->name, shown, hint);
-    } else if (spec->type == OPTION_COUNT && has_thousands_point(text)) {
-        bad_input(error, "%s \"%s\" is ambiguous; write a whole number without separators",
-                  spec->name, shown);
-    } else {
-        char *value = spec->type == OPTION_FLAG ? parse_flag(text) : parse_number(spec, text);
-        if (value)
-            return value;
-        g_autofree char *expected = values_text(spec);
-        bad_input(error, "%s must be %s, not \"%s\"", spec->name, expected, shown);
-    }
-    return NULL;
+    char *value = NULL;
+    if (spec->type == OPTION_TEXT)
+        value = g_utf8_validate(text, -1, NULL) ? g_strdup(text) : NULL;
+    else if (spec->type == OPTION_FLAG)
+        value = parse_flag(text);
+    else if (spec->type != OPTION_CHOICE)
+        value = parse_number(spec, text);
+    if (!value)
+        explain_refusal(spec, text, (const char *const *)words, error);
+    return value;
 }
 
 static char *default_text(const struct option_spec *spec) {

@@ -10,7 +10,7 @@
  * space and matches it in time. Name and value share one allocation. */
 struct field {
     char *name;
-    const char *value;
+    uint32_t name_size, hash;
 };
 
 struct record {
@@ -26,13 +26,18 @@ static struct field field_create(const char *name, const char *value) {
     char *both = g_malloc(name_size + value_size);
     memcpy(both, name, name_size);
     memcpy(both + name_size, value, value_size);
-    return (struct field){both, both + name_size};
+    return (struct field){both, (uint32_t)name_size, g_str_hash(name)};
+}
+
+static const char *value_of(const struct field *field) {
+    return field->name + field->name_size;
 }
 
 static struct field *find(const struct record *record, const char *name) {
+    const uint32_t hash = g_str_hash(name);
     for (size_t i = 0; i < record->fields->len; i++) {
         struct field *field = field_at(record, i);
-        if (field->name[0] == name[0] && strcmp(field->name, name) == 0)
+        if (field->hash == hash && strcmp(field->name, name) == 0)
             return field;
     }
     return NULL;
@@ -48,7 +53,7 @@ struct record *record_copy(const struct record *record) {
     struct record *copy = record_create();
     for (size_t i = 0; i < record->fields->len; i++) {
         const struct field field =
-            field_create(field_at(record, i)->name, field_at(record, i)->value);
+            field_create(field_at(record, i)->name, value_of(field_at(record, i)));
         g_array_append_val(copy->fields, field);
     }
     return copy;
@@ -93,12 +98,12 @@ void record_unset(struct record *record, const char *name) {
 
 void record_merge(struct record *record, const struct record *other) {
     for (size_t i = 0; i < other->fields->len; i++)
-        record_set(record, field_at(other, i)->name, field_at(other, i)->value);
+        record_set(record, field_at(other, i)->name, value_of(field_at(other, i)));
 }
 
 const char *record_get(const struct record *record, const char *name) {
     const struct field *field = find(record, name);
-    return field ? field->value : NULL;
+    return field ? value_of(field) : NULL;
 }
 
 bool record_is(const struct record *record, const char *name, const char *value) {
@@ -142,5 +147,5 @@ const char *record_name_at(const struct record *record, size_t index) {
 }
 
 const char *record_value_at(const struct record *record, size_t index) {
-    return field_at(record, index)->value;
+    return value_of(field_at(record, index));
 }

@@ -83,7 +83,10 @@ char **launcher_environment(void) {
     char **environment = g_get_environ();
     for (size_t i = 0; i < G_N_ELEMENTS(shaping); i++)
         environment = g_environ_unsetenv(environment, shaping[i]);
-    return environment;
+    g_autofree char *programs = files_beside_program(".");
+    g_autofree char *path =
+        g_strjoin(":", g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin", programs, NULL);
+    return g_environ_setenv(environment, "PATH", path, true);
 }
 
 /* All that a program prints when given one flag. */

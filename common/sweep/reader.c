@@ -106,9 +106,12 @@ static char *with_plain_spaces(const char *text) {
     static const char no_break_space[] = "\xC2\xA0";
     char *plain = g_strdup(text), *to = plain;
     for (const char *from = text; *from; from++) {
-        const bool is_space = strncmp(from, no_break_space, 2) == 0;
-        from += is_space;
-        *to++ = is_space ? (char)' ' : *from;
+        if (strncmp(from, no_break_space, 2) == 0) {
+            from++;
+            *to++ = ' ';
+        } else {
+            *to++ = *from;
+        }
     }
     *to = '\0';
     return plain;

@@ -75,10 +75,11 @@ int command_init(int argc, char **argv) {
     const struct usage usage = {"NAME", summary, {flags}};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
-    if (operands && (!operands[0] || operands[1]))
-        bad_input(&error, "shoal init: give one NAME. %s", summary);
-    return operands && !error &&
-                   write_starter(operands[0], from, (const char *const *)shipped->pdata, &error)
-               ? EXIT_FINE
-               : error_report(error);
+    if (!operands)
+        return error_report(error);
+    const bool written =
+        operands[0] && !operands[1]
+            ? write_starter(operands[0], from, (const char *const *)shipped->pdata, &error)
+            : bad_input(&error, "shoal init: give one NAME. %s", summary);
+    return written ? EXIT_FINE : error_report(error);
 }

@@ -52,6 +52,12 @@ int command_list(int argc, char **argv) {
         if (error)
             return error_report(error);
     }
+    if (is_markdown)
+        puts("# Keys\n\nEvery key, as `shoal list` prints it; `make docs` writes this page. [Sweep "
+             "files](sweeps.md) "
+             "gives the\nsyntax, and [Result files](results.md#running-again) the roles. A key can "
+             "be swept "
+             "unless its values\nsay otherwise.\n");
     for (guint i = 0; i < descriptions->len; i++) {
         if (i)
             putchar('\n');

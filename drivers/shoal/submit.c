@@ -91,7 +91,7 @@ static bool send_jobs(const struct submit *submit, const GPtrArray *points, GErr
 /* A controller that does not answer is waited for like the jobs, since they go on without it. */
 static void wait_for_queue(const struct results *results) {
     bool was_answering = true;
-    for (double pause = 0.25;; pause = MIN(pause * 1.2, 30)) {
+    for (gulong pause = G_USEC_PER_SEC / 4;; pause = MIN(pause + pause / 5, 30 * G_USEC_PER_SEC)) {
         g_autoptr(GError) error = NULL;
         g_autoptr(GArray) queue = queue_read(results, &error);
         if (queue && queue->len == 0)
@@ -99,7 +99,7 @@ static void wait_for_queue(const struct results *results) {
         if (error && was_answering)
             message("Still waiting, though %s", error->message);
         was_answering = queue;
-        g_usleep((gulong)(pause * G_USEC_PER_SEC));
+        g_usleep(pause);
     }
 }
 

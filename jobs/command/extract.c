@@ -103,7 +103,10 @@ static bool take_value(const struct record *values, const char *name, const char
 
 bool extract_launch(const struct record *values, const struct process *process,
                     struct launch *launch, GError **error) {
-    const struct repetition wall = {process->seconds, NAN};
+    /* LIKWID takes a second to start, so under it shoal-place times the program itself. */
+    const struct repetition wall = {
+        fmin(process->seconds, record_real(launch->facts, "program_seconds")), NAN};
+    record_unset(launch->facts, "program_seconds");
     g_array_append_val(launch->repetitions, wall);
     for (size_t i = 0; i < record_size(values); i++) {
         const char *name = extract_name(record_name_at(values, i));

@@ -167,14 +167,13 @@ static bool start_experiment(struct planner *planner, const struct product *prod
 static bool plan_experiment(struct planner planner, const struct product *product, GError **error) {
     if (!start_experiment(&planner, product, error))
         return false;
-    g_autoptr(Condition) exclude = planner.exclude;
-    g_autoptr(GHashTable) seen = planner.seen =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!add_points(&planner, product, error))
-        return false;
+    planner.seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const bool added = add_points(&planner, product, error);
+    g_hash_table_unref(planner.seen);
+    condition_destroy(planner.exclude);
     if (planner.experiment->points->len == 0)
         g_ptr_array_remove(planner.plan->results->experiments, planner.experiment);
-    return true;
+    return added;
 }
 
 /* All lists are expanded first, so that a sweep past the limit is refused before any point is made.

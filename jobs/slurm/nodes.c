@@ -27,8 +27,14 @@ static uint64_t count_in(const char *field) {
 
 bool nodes_survey(const char *selector, const char *constraint, struct nodes *nodes,
                   GError **error) {
-    const char *const arguments[] = {
-        "sinfo", "--all", "--noheader", "--Node", selector, "--format=%N|%c|%X|%Y|%Z|%m|%f", NULL};
+    /* Nodes may be in hidden partitions, but sinfo refuses --all beside a partition's name. */
+    const char *const arguments[] = {"sinfo",
+                                     "--noheader",
+                                     "--Node",
+                                     selector,
+                                     "--format=%N|%c|%X|%Y|%Z|%m|%f",
+                                     g_str_has_prefix(selector, "--nodes") ? "--all" : NULL,
+                                     NULL};
     g_auto(GStrv) lines = slurm_call(arguments, error);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     *nodes = (struct nodes){0, UINT64_MAX, UINT64_MAX, UINT64_MAX, INFINITY, 0};

@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "jobs/command/command.h"
 #include "jobs/driver.h"
+#include "jobs/launcher.h"
 #include "jobs/system/spawn.h"
 
 struct pins {
@@ -155,11 +156,12 @@ bool pins_check(const struct pins *pins, const struct point *point, const struct
 }
 
 bool pins_check_all(struct pins *pins, const GPtrArray *points, GError **error) {
+    g_auto(GStrv) environment = launcher_environment();
     for (guint i = 0; pins->text->len && i < points->len; i++) {
         const struct point *point = points->pdata[i];
         if (record_get(point->values, "modules") || record_get(point->values, "env.PATH"))
             continue;
-        g_autoptr(Record) observed = pins_observe(pins, point, NULL);
+        g_autoptr(Record) observed = pins_observe(pins, point, (const char *const *)environment);
         if (!pins_check(pins, point, observed, error))
             return false;
     }
