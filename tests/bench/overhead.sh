@@ -1,0 +1,34 @@
+#!/bin/bash
+# What Shoal adds to the launches of a sweep, as wall time of whole commands.
+# shellcheck source=../support/bench.bash
+. "$(dirname "$0")/../support/bench.bash"
+
+program=$(type -P true)
+
+# best_of_three COMMAND...: its least seconds. Each try starts without results.
+best_of_three() {
+    local start
+    for _ in 1 2 3; do
+        [[ $2 != run ]] || rm -rf results
+        start=$EPOCHREALTIME
+        "$@" >/dev/null 2>&1
+        echo "${start/,/.} ${EPOCHREALTIME/,/.}"
+    done | LC_ALL=C awk '{ t = $2 - $1; if (NR == 1 || t < best) best = t } END { if (NR == 3) print best }'
+}
+
+shell_loop() {
+    local i
+    for ((i = 0; i < $1; i++)); do "$program" "$i"; done
+}
+
+keys=(workload=command "command=$program {size}" rounds=1 -o results)
+loop=$(best_of_three shell_loop 1000)
+reported=$(best_of_three shoal run "${keys[@]}" size=1..1000)
+thousand=$(best_of_three shoal run "${keys[@]}" size=1..1000 --no-report)
+ten_thousand=$(best_of_three shoal run "${keys[@]}" size=1..10000 --no-report)
+
+figure '1,000 trivial points over a shell loop' "$(ratio "$thousand" "$loop")" at-most 5
+figure 'the same with the report' "$(ratio "$reported" "$loop")" at-most 5
+figure '10,000 points over 1,000' "$(ratio "$ten_thousand" "$thousand")" at-most 12
+figure 'seconds to plan 10,000 points' "$(best_of_three shoal plan workload=ocean size=3..10002)" at-most 1
+figure 'seconds for the status of 10,000 points' "$(best_of_three shoal status results)" at-most 1

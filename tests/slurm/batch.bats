@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# jobs/sweep.sbatch, and `shoal run` inside an allocation.
+
+load ../support/slurm
+load ../support/sweep
+
+@test "sbatch runs the shipped strong-scaling sweep across two nodes, with srun" {
+    run -0 in_cluster sbatch --wait -N2 "$ROOT/jobs/sweep.sbatch" "$ROOT/configs/ocean-strong.ini" \
+        size=64 steps=4 rounds=1 repeat=1 cores=4,max oversubscribe=yes
+    local summary=results/ocean-strong/summary.csv
+    assert_equal "$(cells $summary status | sort -u)" ok
+    assert_equal "$(cells $summary nodes variant=mpi cores=8 | sort -u)" 2
+    assert_equal "$(cells $summary ranks variant=hybrid cores=8 | sort -u)" 4
+    assert_equal "$(cells results/ocean-strong/timings.csv checksum | sort -u | wc -l)" 1
+    assert_contains "$(cells results/ocean-strong/timings.csv placement variant=mpi cores=8)" n2
+    assert_contains "$(cat results/ocean-strong/launches/*)" 'launcher=srun --mpi=pmix'
+    assert_equal "$(cells results/ocean-strong/timings.csv oversubscribed variant=openmp cores=8)" yes
+    [[ -s results/ocean-strong/report.html ]]
+}
+
+@test "a user's MPI program scales weakly over nodes, also under mpirun" {
+    cat >weak.ini <<'INI'
+workload = command
+command  = shoal-example 8 {size} 2 plain
+parallel = hybrid
+scaling  = weak
+nodes    = 1..max
+size     = 8, 16
+zip      = nodes, size
+rounds   = 1
+oversubscribe = yes
+extract.ranks = (\d+) ranks
+[slurm]
+launcher = mpirun
+INI
+    run -0 in_cluster sbatch --wait -N2 "$ROOT/jobs/sweep.sbatch" weak.ini
+    assert_equal "$(cells results/weak/summary.csv ranks size=16 status=ok)" 4
+    [[ -n $(cells results/weak/summary.csv efficiency size=16) ]]
+    assert_contains "$(cat results/weak/launches/*)" 'launcher=mpirun'
+}
+
+@test "a launcher that cannot start ranks fails those points, and no others" {
+    run -1 in_cluster sbatch --wait -N2 "$ROOT/jobs/sweep.sbatch" workload=ocean variant=serial,mpi \
+        size=16 cores=2 rounds=1 repeat=1 'slurm.launcher=srun --mpi=none' --no-report
+    assert_equal "$(cells results/ocean/timings.csv status variant=serial)" ok
+    assert_equal "$(cells results/ocean/timings.csv status variant=mpi)" failed
+    assert_contains "$(<slurm-*.out)" 'no launcher starts MPI ranks (srun --mpi=none'
+}
+
+@test "after salloc, points run on the nodes and not on the login node" {
+    run -0 in_cluster salloc -N1 --exclusive shoal run workload=command command=hostname rounds=1 \
+        'extract.checksum=(\S+)' --no-report
+    assert_equal "$(cells results/command/timings.csv checksum)" n1
+}
+
+@test "a timeout ends the ranks on every node, and the next point still runs" {
+    write_job
+    touch hold-1
+    run -1 in_cluster sbatch --wait -N2 "$ROOT/jobs/sweep.sbatch" sweep.ini size=1,2 parallel=mpi \
+        nodes=2 ranks=2 timeout=4s oversubscribe=yes --no-report
+    assert_equal "$(cells results/sweep/timings.csv status size=1)" timeout
+    assert_equal "$(sorted started)" '1 1 2 2'
+    assert_equal "$(sorted finished)" '2 2'
+    nothing_is_alive
+}
+
+@test "two jobs on two nodes and one folder run no point twice" {
+    write_job
+    touch hold-2
+    in_cluster sbatch -w n1 "$ROOT/jobs/sweep.sbatch" sweep.ini
+    in_cluster sbatch -w n2 "$ROOT/jobs/sweep.sbatch" sweep.ini
+    wait_until 30 grep -qs 'Waiting for another command' --include='slurm-*.out' -r .
+    rm hold-2
+    wait_until 30 queue_is_empty
+    assert_each_ran_once
+}
+
+@test "cancel ends a sweep.sbatch job that works in the folder" {
+    write_job
+    touch hold-2
+    in_cluster sbatch "$ROOT/jobs/sweep.sbatch" sweep.ini
+    wait_until 30 has_started 2
+    run -0 in_cluster shoal cancel results/sweep
+    wait_until 30 queue_is_empty
+    assert_equal "$(IN=in_cluster states results/sweep)" '1:done 2:pending 3:pending 4:pending'
+}

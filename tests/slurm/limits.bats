@@ -1,0 +1,31 @@
+#!/usr/bin/env bats
+# Time limits, which take real time to come about.
+
+load ../support/slurm
+load ../support/sweep
+
+export IN=in_cluster
+
+@test "one job stops by itself ahead of its limit, and another is killed at its limit" {
+    mkdir careful surprised
+    local place job
+    for place in careful surprised; do
+        (cd $place && write_job && touch hold-3)
+    done
+    (cd careful && in_cluster shoal submit sweep.ini slurm.time=1m)
+    (cd surprised && in_cluster shoal submit sweep.ini && wait_until 30 has_started 3)
+    job=$(in_cluster shoal status surprised/results/sweep --csv | cells - job size=3)
+    in_cluster scontrol update job="$job" EndTime=now+1
+    wait_until 120 queue_is_empty
+
+    assert_contains "$(cat careful/results/sweep/logs/job-001-1-0.log)" "Stopped ahead of the job's time limit"
+    run -1 grep 'DUE TO TIME LIMIT' careful/results/sweep/logs/job-001-1-0.log
+    grep 'DUE TO TIME LIMIT' surprised/results/sweep/logs/job-001-1-0.log
+    for place in careful surprised; do
+        cd "$BATS_TEST_TMPDIR/work/$place"
+        assert_equal "$(column_of results/sweep/summary.csv status)" 'ok ok pending pending'
+        rm hold-3
+        run -0 in_cluster shoal submit sweep.ini --wait
+        assert_each_ran_once
+    done
+}
