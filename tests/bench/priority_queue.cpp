@@ -2,10 +2,11 @@
 // the period in the entry, compares without a branch, and does not time the filling.
 #include "kernels/mix.h"
 
+#include <charconv>
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>
-#include <cstdlib>
+#include <cstring>
 #include <queue>
 #include <vector>
 
@@ -22,17 +23,21 @@ struct Later {
     }
 };
 
+bool read_count(const char *text, uint64_t &count) {
+    const char *end = text + std::strlen(text);
+    const auto result = std::from_chars(text, end, count);
+    return result.ec == std::errc{} && result.ptr == end;
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
-    if (argc != 5) {
-        std::fputs("usage: priority_queue SIZE STEPS MAX_PERIOD SEED\n", stderr);
+    uint64_t size, steps, max_period, seed;
+    if (argc != 5 || !read_count(argv[1], size) || !read_count(argv[2], steps) ||
+        !read_count(argv[3], max_period) || !read_count(argv[4], seed) || max_period == 0) {
+        std::fputs("usage: priority_queue SIZE STEPS MAX_PERIOD SEED, all in digits\n", stderr);
         return 2;
     }
-    const uint64_t size = std::strtoull(argv[1], nullptr, 10);
-    const uint64_t steps = std::strtoull(argv[2], nullptr, 10);
-    const uint64_t max_period = std::strtoull(argv[3], nullptr, 10);
-    const uint64_t seed = std::strtoull(argv[4], nullptr, 10);
 
     std::priority_queue<Entry, std::vector<Entry>, Later> queue;
     uint64_t arrivals = 0;

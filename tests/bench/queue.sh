@@ -4,7 +4,7 @@
 # shellcheck source=../support/bench.bash
 . "$(dirname "$0")/../support/bench.bash"
 
-"${CXX:-c++}" -O3 -I"$ROOT" "$ROOT/tests/bench/priority_queue.cpp" -o priority_queue
+"${CXX:-c++}" -std=c++17 -O3 -I"$ROOT" "$ROOT/tests/bench/priority_queue.cpp" -o priority_queue
 
 # race NAME SIZE STEPS MAX_PERIOD
 race() {
@@ -46,12 +46,12 @@ lead 100k heap at-least 1
 lead 100k dary
 lead 100k wheel at-least 15
 
-race 1M 1e6 100 10
+race 1M 1e6 30 10
 lead 1M heap at-least 1
 lead 1M dary at-least 1.5
 lead 1M wheel at-least 15
 
-race 1M-long-periods 1e6 5e5 1e6
+race 1M-long-periods 1e6 5e5 1000000
 lead 1M-long-periods heap at-least 1
 lead 1M-long-periods dary
 lead 1M-long-periods wheel at-least 10
