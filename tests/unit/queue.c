@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* A linear queue takes an hour over the larger vectors, which `-m thorough` includes. */
+/* A linear queue takes many minutes over the larger vectors, which `-m thorough` includes. */
 static const double most_work_times_size = 1e9;
 
 static void test_vectors(gconstpointer data) {
