@@ -13,6 +13,7 @@
 #include "jobs/slurm/campaign.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
+#include "jobs/system/spawn.h"
 
 struct submit {
     const struct request *request;
@@ -83,8 +84,10 @@ static bool send_jobs(const struct submit *submit, const GPtrArray *points, GErr
             : NULL;
     if (!scripts || !campaign_submit(campaign, scripts, !submit->has_no_report, error))
         return false;
+    g_autofree char *status =
+        spawn_join_words((const char *const[]){"shoal", "status", submit->request->folder, NULL});
     if (!submit->waits)
-        message("Follow it with `shoal status %s`.", submit->request->folder);
+        message("Follow it with: %s", status);
     return true;
 }
 
@@ -123,13 +126,15 @@ static int wait_for_points(const struct submit *submit, const GPtrArray *points)
     return (int)standings_exit_code(standings);
 }
 
-/* An #SBATCH line has no way to hold a line break. */
+/* An #SBATCH line cannot hold a line break, and a backslash in a log's path turns off the %a that
+ * keeps the logs of an array apart. Either shows as a backslash here. */
 static bool check_path(const char *folder, GError **error) {
     g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
     g_autofree char *shown = text_one_line(absolute);
-    return strcmp(absolute, shown) == 0 ||
-           bad_input(error, "SLURM cannot be given the folder \"%s\"; choose another with -o",
-                     shown);
+    return !strchr(shown, '\\') || bad_input(error,
+                                             "SLURM cannot write to \"%s\", for its backslash or "
+                                             "control character; choose another folder with -o",
+                                             shown);
 }
 
 static int submit_plan(struct submit submit) {

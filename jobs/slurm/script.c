@@ -49,11 +49,14 @@ static GString *start_script(const char *purpose, const char *folder, const char
         purpose);
     g_autofree char *prefix = queue_name_prefix(folder);
     g_autofree char *job_name = g_strconcat(prefix, name, NULL);
-    g_autofree char *output = g_strdup_printf("logs/job-%s%s.log", name, log);
+    /* SLURM expands % in a log's whole path, even in the part that it takes from --chdir. */
+    g_autoptr(GString) output = g_string_new(folder);
+    g_string_replace(output, "%", "%%", 0);
+    g_string_append_printf(output, "/logs/job-%s%s.log", name, log);
     g_autofree char *time = slurm_format_time(seconds);
     add_flag(script, "job-name", job_name);
     add_flag(script, "chdir", folder);
-    add_flag(script, "output", output);
+    add_flag(script, "output", output->str);
     add_flag(script, "open-mode", "append");
     add_flag(script, "time", time);
     for (size_t i = 0; i < G_N_ELEMENTS(passed); i++)

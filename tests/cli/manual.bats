@@ -10,7 +10,7 @@ load ../support/common
 @test "the sweeps that the manual shows are valid" {
     local page file
     for page in sweeps own-program; do
-        awk -v page=$page '/^```/ { file = /^```ini/ ? page ++count ".ini" : ""; next } file { print >file }' \
+        awk -v page=$page '/^```/ { file = /^```ini/ ? sprintf("%s%d.ini", page, ++count) : ""; next } file { print >file }' \
             "$ROOT/docs/$page.md"
     done
     assert_equal "$(echo ./*.ini)" './own-program1.ini ./own-program2.ini ./sweeps1.ini'

@@ -36,16 +36,16 @@ queued() {
     assert_equal "$(cells results/command/summary.csv status | uniq -c | xargs)" '500 ok'
 }
 
-@test "long work is split into arrays within MaxArraySize and max_jobs, and each point runs once" {
+@test "long work is split into arrays within MaxArraySize and max_jobs, and no round runs twice" {
     write_job
     touch hold-{1..9}
     run -0 in_cluster shoal submit sweep.ini size=1..9 rounds=auto budget=1h slurm.max_jobs=7
     assert_equal "$(queued task%K)" 'task0 task0 task1 task1 task2 task2 taskN/A'
-    run -3 in_cluster shoal submit sweep.ini size=1..10 slurm.max_jobs=7
+    run -3 in_cluster shoal submit sweep.ini size=10 slurm.max_jobs=7
     assert_output 'max_jobs are queued already'
     rm hold-*
     wait_until 60 queue_is_empty
-    assert_equal "$(sorted finished)" '1 2 3 4 5 6 7 8 9'
+    assert_equal "$(sorted finished)" "$(for _ in 1 2 3 4 5 6; do seq 9; done | sorted)"
 }
 
 @test "status shows done, running and pending; submitting again adds nothing; cancel spares others" {
@@ -125,7 +125,7 @@ queued() {
 
 # shellcheck disable=SC2016 # the dollars are meant to stay as they are
 @test "users' text reaches jobs as text" {
-    local folder='my "res" $(touch pwned) `touch pwned` it'\''s 100%j #1 \x ü'
+    local folder='my "res" $(touch pwned) `touch pwned` it'\''s 100%j #1 ü'
     cat >odd.ini <<'INI'
 [a "b" $(touch pwned); #SBATCH --nodes=3]
 workload = command
@@ -145,6 +145,7 @@ INI
     assert_equal "$(find . -name pwned)" ''
 
     run -2 in_cluster shoal submit odd.ini -o $'two\n#SBATCH --nodes=3'
+    run -2 in_cluster shoal submit odd.ini -o 'back\slash'
     run -2 in_cluster shoal submit odd.ini $'slurm.account=a\n#SBATCH --nodes=3'
     queue_is_empty
 }
