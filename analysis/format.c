@@ -80,7 +80,7 @@ struct number_text format_interval(struct estimate seconds) {
 }
 
 struct number_text format_tick(double value, const char *unit) {
-    if (value == 0 || (!*unit && fabs(value) < 1e4))
+    if (value == 0 || (!*unit && fabs(value) < 1e3))
         return print(value, "%.5g", value);
     struct prefix prefix = prefix_for(value, unit);
     return print(value, "%.4g%s%s%s", value / prefix.factor, *unit ? " " : "", prefix.name, unit);

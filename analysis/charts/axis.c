@@ -28,8 +28,24 @@ struct number_text notation_format(enum notation notation, double value) {
                                           : format_prefixed(value, "");
 }
 
+/* On an axis that reaches `most`. Large sizes read best as a sweep writes them: 64k or 64Ki. */
+static struct number_text key_label(double value, double most) {
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    bool binary = fmod(value, 1000) != 0 && fmod(value, 1024) == 0;
+    double base = binary ? 1024 : 1000;
+    size_t index = 0;
+    for (; most >= 1e5 && fabs(value) >= base && index + 1 < G_N_ELEMENTS(prefixes); index++)
+        value /= base;
+    struct number_text label;
+    g_snprintf(label.text, sizeof label.text, "%.*g%s%s", index ? 4 : 5, value, prefixes[index],
+               binary && index ? "i" : "");
+    return label;
+}
+
 /* A tick's label is a format to gnuplot, so its per cent sign is doubled. */
-static struct number_text tick_label(enum notation notation, double value) {
+static struct number_text tick_label(enum notation notation, double value, double high) {
+    if (notation == NOTATION_PLAIN && high < 1e5)
+        return key_label(value, high);
     if (notation != NOTATION_PERCENT)
         return format_tick(value, notation == NOTATION_SECONDS ? "s" : "");
     struct number_text label = format_tick(100 * value, "");
@@ -58,7 +74,7 @@ static void add_linear_ticks(GString *ticks, enum notation notation, double low,
                              int most) {
     double step = round_step((high - low) / most), first = ceil(low / step);
     for (int i = 0; i <= most && (first + i) * step <= high; i++)
-        add_tick(ticks, tick_label(notation, (first + i) * step).text, (first + i) * step);
+        add_tick(ticks, tick_label(notation, (first + i) * step, high).text, (first + i) * step);
 }
 
 static void add_log_ticks(GString *ticks, enum notation notation, double low, double high,
@@ -75,7 +91,7 @@ static void add_log_ticks(GString *ticks, enum notation notation, double low, do
         for (size_t i = 0; i < each && power % stride == 0; i++) {
             double value = multiples[i] * pow(10, power);
             if (value >= low && value <= high)
-                add_tick(ticks, tick_label(notation, value).text, value);
+                add_tick(ticks, tick_label(notation, value, high).text, value);
         }
 }
 
@@ -95,20 +111,6 @@ char *axis_commands(const struct axis *axis, char letter, int pixels) {
         add_linear_ticks(ticks, axis->notation, low, high, most);
     }
     return commands(letter, axis->log, low, high, ticks);
-}
-
-/* On an axis that reaches `most`. Large sizes read best as a sweep writes them: 64k or 64Ki. */
-static struct number_text key_label(double value, double most) {
-    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-    bool binary = fmod(value, 1000) != 0 && fmod(value, 1024) == 0;
-    double base = binary ? 1024 : 1000;
-    size_t index = 0;
-    for (; most >= 1e5 && fabs(value) >= base && index + 1 < G_N_ELEMENTS(prefixes); index++)
-        value /= base;
-    struct number_text label;
-    g_snprintf(label.text, sizeof label.text, "%.*g%s%s", index ? 4 : 5, value, prefixes[index],
-               binary && index ? "i" : "");
-    return label;
 }
 
 static double position(double value, bool log) {

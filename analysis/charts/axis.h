@@ -25,7 +25,7 @@ char *axis_commands(const struct axis *axis, char letter, int pixels);
 
 /* The same for a swept key, with ticks at its values (doubles, ascending) if they are few. The
  * scale is logarithmic if that spreads them more evenly. */
-char *axis_commands_for_key(const GArray *values, int pixels, bool *log);
+char *axis_commands_for_key(const GArray *array, int pixels, bool *log);
 
 /* A single value, to three digits. */
 struct number_text notation_format(enum notation notation, double value);

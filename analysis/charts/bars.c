@@ -91,7 +91,7 @@ void chart_phases(struct gallery *gallery, const struct section *section) {
         if (!entry_phase_shares(entry, row + 1))
             continue;
         g_ptr_array_add(known, entry);
-        parallel |= entry->parallel != PARALLEL_SERIAL;
+        parallel |= entry->cores > 1;
     }
     if (!parallel)
         return;

@@ -195,6 +195,13 @@ static void plot_scaling(struct gallery *gallery, const struct section *section,
         chart_lines(gallery, section, &serial_fraction, key);
 }
 
+static bool is_level(const struct quantity *quantity, const struct section *section) {
+    struct axis range = axis_create(quantity->notation);
+    for (guint i = 0; i < section->timed->len; i++)
+        axis_include(&range, quantity->of(section->timed->pdata[i], quantity->fact).median);
+    return range.least >= range.most;
+}
+
 static void plot_metrics(struct gallery *gallery, const struct section *section, const char *axis) {
     for (guint k = 0, count = 0; k < section->keys->len && count < MOST_METRICS; k++) {
         const struct key *key = section->keys->pdata[k];
@@ -210,6 +217,8 @@ static void plot_metrics(struct gallery *gallery, const struct section *section,
                                   .may_be_log = true,
                                   .of = fact_of,
                                   .fact = key->name};
+        if (is_level(&metric, section) && !g_str_has_prefix(key->name, "counter."))
+            continue;
         plot(gallery, section, &metric, axis);
         count++;
     }

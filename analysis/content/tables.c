@@ -154,7 +154,7 @@ struct table *phases_table(const struct section *section) {
     double shares[PHASES];
     for (guint i = 0; i < section->timed->len; i++) {
         struct entry *entry = section->timed->pdata[i];
-        if (entry->parallel != PARALLEL_SERIAL && entry_phase_shares(entry, shares))
+        if (entry->cores > 1 && entry_phase_shares(entry, shares))
             g_ptr_array_add(known, entry);
     }
     struct table *table = begin(section, "phases",

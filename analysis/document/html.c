@@ -45,7 +45,7 @@ static void append_figure(GString *out, const struct block *block, const char *f
         append_escaped(out,
                        "<div class=\"scroll\" tabindex=\"0\"><img alt=\"%s\" width=\"%d\" "
                        "style=\"min-width: %dpx\" src=\"data:image/%s;base64,",
-                       block->text, block->width, block->width / 2,
+                       block->text, block->width, block->raster ? 0 : block->width / 2,
                        block->raster ? "png" : "svg+xml");
         g_string_append(g_string_append(out, encoded), "\"></div>\n");
     }

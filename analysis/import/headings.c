@@ -194,6 +194,7 @@ bool header_find(const char *path, char *text, const struct import_options *opti
     if (!header)
         return refuse(path, widest_line, widest, options, error);
     for (char *c = text; c < header; c++)
-        *c = strchr("\r\n", *c) ? *c : ' ';
+        if (!strchr("\r\n", *c))
+            *c = ' ';
     return true;
 }

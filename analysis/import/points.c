@@ -156,7 +156,7 @@ static void add_keys(const struct points *points) {
 
 /* The rows, point by point; `ends` gets where each point's end. */
 static guint *rows_by_point(const guint *classes, guint rows, guint *ends, guint points) {
-    guint *sorted = g_new(guint, rows);
+    guint *sorted = g_new0(guint, rows);
     for (guint row = 0; row < rows; row++)
         ends[classes[row] + 1]++;
     for (guint point = 1; point < points; point++)

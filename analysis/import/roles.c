@@ -15,14 +15,15 @@ struct partition {
 };
 
 static struct partition refined(struct partition partition, const struct field *field, guint rows) {
-    struct partition finer = {g_new(guint, rows), 0};
+    struct partition finer = {g_new0(guint, rows), 0};
     g_autofree gint64 *pairs = g_new(gint64, rows);
     g_autoptr(GHashTable) known = g_hash_table_new(g_int64_hash, g_int64_equal);
     gint64 codes = field->texts->len, previous = -1;
     for (guint row = 0; row < rows; row++) {
         gint64 pair = partition.classes[row] * codes + field_code(field, row);
-        guint number = pair == previous ? finer.classes[row - 1] + 1
-                                        : GPOINTER_TO_UINT(g_hash_table_lookup(known, &pair));
+        guint number = row > 0 && pair == previous
+                           ? finer.classes[row - 1] + 1
+                           : GPOINTER_TO_UINT(g_hash_table_lookup(known, &pair));
         if (!number) {
             pairs[finer.count] = pair;
             g_hash_table_insert(known, &pairs[finer.count], GUINT_TO_POINTER(finer.count + 1));
@@ -37,8 +38,9 @@ static struct partition refined(struct partition partition, const struct field *
 static void refine(struct partition *partition, const struct field *field, guint rows) {
     if (field->texts->len < 2)
         return;
-    g_autofree guint *coarser = partition->classes;
-    *partition = refined(*partition, field, rows);
+    struct partition finer = refined(*partition, field, rows);
+    g_free(partition->classes);
+    *partition = finer;
 }
 
 static bool is_named(char **names, const struct field *field) {

@@ -135,7 +135,7 @@ static void set_facts(struct entry *entry, const struct sheet *sheet,
 }
 
 /* A file with statuses has had its checksums compared, perhaps within a tolerance; that cannot
- * apply to hexadecimal ones. */
+ * apply to those that are no decimal numbers. */
 static void set_checksum(struct entry *entry, const struct sheet *sheet, const guint *rows,
                          guint count) {
     const struct field *field = sheet_field(sheet, "checksum");
@@ -143,7 +143,7 @@ static void set_checksum(struct entry *entry, const struct sheet *sheet, const g
         const char *text = field_text(field, rows[i]);
         if (*text && !entry->checksum) {
             entry->checksum = g_strdup(text);
-            entry->exact = !sheet_field(sheet, "status") || g_str_has_prefix(text, "0x");
+            entry->exact = !sheet_field(sheet, "status") || isnan(field_number(field, rows[i]));
         } else if (*text && entry->exact && !g_str_equal(text, entry->checksum)) {
             entry->status = STATUS_MISMATCH;
         }

@@ -10,8 +10,8 @@ static const struct option_spec threshold_spec = {"--threshold", OPTION_REAL, .f
 
 /* "5" could be 5% or six times as slow, and a check that cannot fail is worse than none. */
 static bool read_threshold(const char *text, double *threshold, GError **error) {
-    g_autofree char *share =
-        option_parse(&threshold_spec, text ? text : threshold_spec.fallback, error);
+    text = text ? text : threshold_spec.fallback;
+    g_autofree char *share = option_parse(&threshold_spec, text, error);
     if (!share || !number_parse_real(share, threshold))
         return false;
     return *threshold < 1 || strchr(text, '%') ||
@@ -71,10 +71,12 @@ int command_compare(int argc, char **argv) {
     g_option_context_add_main_entries(context, flags, NULL);
     double threshold = 0;
     if (!g_option_context_parse(context, &argc, &argv, &error) ||
-        !read_threshold(threshold_text, &threshold, &error) ||
-        ((!paths || g_strv_length(paths) != 2) &&
-         !bad_input(&error, "name the old results and the new; see shoal compare --help")))
+        !read_threshold(threshold_text, &threshold, &error))
         return error_report(error);
+    if (!paths || g_strv_length(paths) != 2) {
+        message("name the old results and the new; see shoal compare --help");
+        return EXIT_BAD_INPUT;
+    }
 
     g_autoptr(Study) old = load(paths[0], &import, &error);
     g_autoptr(Study) new = old ? load(paths[1], &import, &error) : NULL;

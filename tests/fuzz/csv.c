@@ -23,6 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(GString) summary = summary_to_csv(study), html = document_to_html(document, ".");
     g_autoptr(GString) markdown = document_to_markdown(document);
     g_assert_true(g_utf8_validate(html->str, -1, NULL));
+    g_assert_true(g_utf8_validate(summary->str, -1, NULL));
+    g_assert_null(strstr(markdown->str, "<script"));
     g_assert_null(strstr(html->str, "<script"));
     g_autoptr(Changes) changes = changes_find(study, study, 0, NULL);
     g_assert_true(!changes || changes->regressions == 0);
