@@ -22,8 +22,8 @@ static void spellings_of_one_table(void) {
         "size,seconds\n1000,\"0,5\"\n2000,\"1234,5\"\n",
         "size\tseconds\r\n1k\t500 ms\r\n2e3\t1'234.5s",
         "sep=;\rSize;Seconds (s);;\r1000.0;0.5;;\r;;;\r2000;1234.5;;\r",
-        "\"Timings\" in seconds\nseconds,again\n\n# size, seconds\n 1000 , 0.5 \n# "
-        "warm\n2000,1234.5\n",
+        "\"Timings\" in seconds\nseconds,again\n\nsize,seconds\n1000,0.5\n2000,1234.5\n",
+        "# size, seconds\n 1000 , 0.5 \n# warm\n2000,1234.5\n",
         ",size,seconds\n0,1000,0.5\n1,2000,1234.5\n",
         "size,seconds [ms]\n1000,500\n2000,1234500\n",
         "size,seconds\n1000,0.5\nseconds,size\n1234.5,2000\n",
