@@ -44,7 +44,8 @@ has_mpi() {
 
 # A site's own SLURM must not get Debian's beside it.
 has_slurm() {
-    has sbatch && { [[ $(type -P sbatch) != @(/usr|)/bin/sbatch ]] || { has slurmctld && has slurmd; }; }
+    has sbatch || return
+    [[ $(type -P sbatch) != @(/usr|)/bin/sbatch ]] || { has slurmctld && has slurmd; }
 }
 
 has_modules() {
@@ -105,7 +106,8 @@ check() {
             status=1
         fi
     done < <(rows "$@" | missing) >&2
-    ((status == 0)) || echo "Install these, or load their modules. ${ADVICE-Or run: make setup ${1#build}}" >&2
+    ((status == 0)) ||
+        echo "Install these, or load their modules. ${ADVICE-Or run: make setup ${1#build}}" >&2
     return $status
 }
 

@@ -13,7 +13,8 @@ as_root() {
 }
 
 may_be_root() {
-    ((EUID == 0)) || { has sudo && { [[ " $(id -Gn) " =~ \ (sudo|admin)\  ]] || sudo -n true 2>/dev/null; }; }
+    ((EUID != 0)) || return 0
+    has sudo && { [[ " $(id -Gn) " == *\ @(sudo|admin)\ * ]] || sudo -n true 2>/dev/null; }
 }
 
 apt_get() {
@@ -40,7 +41,9 @@ install_with_apt() {
         [[ $(LC_ALL=C apt-cache policy "$package") != *'Candidate: '[0-9]* ]] || known+=("$package")
     done
     if [[ " $* " == *' slurm-wlm '* ]]; then
-        for package in munged slurmd slurmctld; do has $package || daemons+=("${package/munged/munge}"); done
+        for package in munged slurmd slurmctld; do
+            has $package || daemons+=("${package/munged/munge}")
+        done
         if [[ ! -e $POLICY ]]; then
             trap 'as_root rm -f $POLICY' EXIT
             printf '#!/bin/sh\nexit 101\n' | as_root install /dev/stdin $POLICY

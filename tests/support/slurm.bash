@@ -56,7 +56,7 @@ cancel_everything() {
 # A file with a teardown of its own calls this last.
 reset_cluster() {
     [[ ! -s $CLUSTER.refusal ]] || return 0
-    [[ -n ${BATS_TEST_COMPLETED-} ]] || tail -n 15 "$CLUSTER/controller.log"
+    [[ -n ${BATS_TEST_COMPLETED-} ]] || sed -n '/JobId=/p' "$CLUSTER/controller.log" | tail
     local node
     cluster thaw
     for node in n1 n2 n3; do cluster revive-node "$node"; done
