@@ -6,6 +6,7 @@ load ../support/common
 setup() {
     enter_scratch
     cp -R "$ROOT/Makefile" "$ROOT/mk" .
+    rm mk/examples.mk
     mkdir drivers tools
     echo 'int main(void) { return 0; }' | tee drivers/play.c >drivers/other.c
     mkdir common && cp "$ROOT/common/embedded.h" common
