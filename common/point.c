@@ -149,7 +149,8 @@ enum status point_status(const struct point *point) {
         return STATUS_MISMATCH;
     if (!last)
         return STATUS_PENDING;
-    return last->status == STATUS_SKIPPED && point_rounds(point) ? STATUS_OK : last->status;
+    const bool is_no_fault = last->status == STATUS_SKIPPED || last->status == STATUS_PENDING;
+    return is_no_fault && point_rounds(point) ? STATUS_OK : last->status;
 }
 
 GArray *point_samples(const struct point *point) {
@@ -183,7 +184,7 @@ bool point_is_finished(const struct point *point) {
 bool point_is_extra_key(const struct point *point, const char *key) {
     const struct column *column = find_column(point->experiment, key);
     return (column && column->role == ROLE_OUTPUT) || strcmp(key, "counters") == 0 ||
-           strcmp(key, "ceiling") == 0;
+           strcmp(key, "ceiling") == 0 || g_str_has_prefix(key, "extract.");
 }
 
 const char *point_fact(const struct point *point, const char *name) {
@@ -208,7 +209,10 @@ char *point_title(const struct point *point) {
             strcmp(key, "command") != 0)
             g_string_append_printf(title, " %s=%s", key, value);
     }
-    if (title->str[title->len - 1] == ':')
+    const char *command = record_get(point->values, "command");
+    if (title->str[title->len - 1] == ':' && command)
+        g_string_append_printf(title, " %s", command);
+    else if (title->str[title->len - 1] == ':')
         g_string_truncate(title, title->len - 1);
     return text_one_line(title->str);
 }

@@ -56,7 +56,7 @@ struct launch {
     char *checksum;       /* NULL if the program gives none */
     char *cause, *log;    /* why it is not ok, and its log, relative to the folder; or NULL */
     struct record *facts; /* metrics, phase times and placement: further columns of timings.csv */
-    struct record *trace; /* when, where and from what: started, run, launcher, extras */
+    struct record *trace; /* when, where and from what: started, run, launcher, extra keys */
 };
 
 struct launch *launch_create(uint32_t round, enum status status);
@@ -81,8 +81,8 @@ struct point {
 struct point *point_create(struct experiment *experiment);
 void point_destroy(struct point *point);
 
-/* Mismatch; else pending with no launch; else as its last launch, but ok rather than skipped if
- * it has samples. A point that is ok may still lack rounds: see point_is_finished. */
+/* Mismatch; else pending with no launch; else as its last launch, but ok rather than skipped or
+ * pending if it has samples. A point that is ok may still lack rounds: see point_is_finished. */
 enum status point_status(const struct point *point);
 
 /* NULL if there is none. */
@@ -98,7 +98,7 @@ GArray *point_samples(const struct point *point);
 /* Whether it has the rounds that its measuring keys ask for. */
 bool point_is_finished(const struct point *point);
 
-/* Whether a key asks for something besides the time: pictures, counters, a ceiling. */
+/* Whether a key asks a launch for something further: pictures, counters, an extracted value. */
 bool point_is_extra_key(const struct point *point, const char *key);
 
 /* The newest value of a fact among the launches that are ok, or NULL. */

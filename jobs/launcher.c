@@ -19,6 +19,7 @@ struct launcher {
     char **words;
     enum dialect dialect;
     struct allocation allocation;
+    uint64_t cpus_per_core;
 };
 
 G_GNUC_PRINTF(2, 3)
@@ -32,14 +33,17 @@ static void add(GPtrArray *words, const char *format, ...) {
         g_ptr_array_add(words, g_strdup(*part));
 }
 
-/* Each step gets all of its nodes' CPUs, or `spread` would have nothing to spread over. */
-static void add_srun_words(const struct allocation *allocation, const struct layout *layout,
-                           GPtrArray *words) {
+/* Each step gets all it can of its nodes' CPUs, or `spread` would have nothing to spread over.
+ * Where SLURM hands out whole cores, tasks that ask for parts of them may wait for ever. */
+static void add_srun_words(const struct allocation *allocation, uint64_t cpus_per_core,
+                           const struct layout *layout, GPtrArray *words) {
+    const uint64_t share = allocation->cpus / layout->ranks_per_node;
+    const uint64_t whole = share - share % cpus_per_core;
     add(words, "--nodes=%" PRIu64 " --ntasks=%" PRIu64, layout->nodes, layout->ranks);
-    if (layout->ranks_per_node > allocation->cpus)
+    if (share == 0)
         add(words, "--overcommit");
     else
-        add(words, "--cpus-per-task=%" PRIu64, allocation->cpus / layout->ranks_per_node);
+        add(words, "--cpus-per-task=%" PRIu64, MAX(whole, MIN(layout->threads, share)));
     if (layout->ranks == layout->nodes * layout->ranks_per_node)
         add(words, "--ntasks-per-node=%" PRIu64, layout->ranks_per_node);
     add(words, "--distribution=block,NoPack --cpu-bind=none --kill-on-bad-exit=1 --export=ALL");
@@ -52,7 +56,7 @@ void launcher_add_words(const struct launcher *launcher, const struct layout *la
     for (char **word = launcher->words; *word; word++)
         g_ptr_array_add(words, g_strdup(*word));
     if (launcher->dialect == DIALECT_SRUN) {
-        add_srun_words(&launcher->allocation, layout, words);
+        add_srun_words(&launcher->allocation, launcher->cpus_per_core, layout, words);
         return;
     }
     add(words, "-n %" PRIu64, layout->ranks);
@@ -71,7 +75,7 @@ void launcher_add_lone_words(const struct allocation *allocation, GPtrArray *wor
     if (!allocation->job || allocation->is_on_node)
         return;
     add(words, "srun --mpi=none");
-    add_srun_words(allocation, &(struct layout){1, 1, 1}, words);
+    add_srun_words(allocation, 1, &(struct layout){1, 1, 1, 1}, words);
 }
 
 char **launcher_environment(void) {
@@ -115,7 +119,7 @@ static enum dialect dialect_of(const char *program, const char *const *environme
 static char *probe(const struct launcher *launcher, const char *const *environment) {
     const uint64_t nodes = CLAMP(launcher->allocation.nodes, 1, 2);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    launcher_add_words(launcher, &(struct layout){nodes, 2, 2 / nodes}, words);
+    launcher_add_words(launcher, &(struct layout){nodes, 2, 2 / nodes, 1}, words);
     g_ptr_array_add(words, files_beside_program("shoal-probe"));
     add(words, "ranks=2");
     g_ptr_array_add(words, NULL);
@@ -160,6 +164,9 @@ static void add_candidates(GPtrArray *candidates, const char *setting, bool in_j
 
 struct launcher *launcher_find(const char *setting, const struct allocation *allocation,
                                const char *const *environment, GError **error) {
+    struct nodes nodes = {.cpus = 1, .cores = 1};
+    if (allocation->job && !allocation_nodes(allocation, &nodes, error))
+        return NULL;
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
     add_candidates(candidates, setting, allocation->job, environment);
     g_autoptr(GString) faults = g_string_new(candidates->len ? "" : "no mpirun is on the PATH; ");
@@ -167,7 +174,7 @@ struct launcher *launcher_find(const char *setting, const struct allocation *all
         g_autoptr(Launcher) launcher = g_new(struct launcher, 1);
         *launcher = (struct launcher){g_strdup(candidates->pdata[i]),
                                       spawn_split_words(candidates->pdata[i], error), DIALECT_SRUN,
-                                      *allocation};
+                                      *allocation, nodes.cpus / nodes.cores};
         if (!launcher->words)
             return NULL;
         /* Points run in folders of their own, where a relative path would lead elsewhere. */

@@ -4,7 +4,7 @@
 #include "jobs/slurm/allocation.h"
 
 struct layout {
-    uint64_t nodes, ranks, ranks_per_node;
+    uint64_t nodes, ranks, ranks_per_node, threads;
 };
 
 struct launcher;

@@ -61,6 +61,9 @@ static char *why_pending(const struct view *view, const struct standing *standin
         return g_strdup_printf("job %s is %s (%s)", holder->id, holder->state, holder->reason);
     if (locks_is_claimed(view->locks, standing->point))
         return g_strdup("has its turn in a run that is under way");
+    const struct launch *last = point_last_launch(standing->point);
+    if (last && last->status == STATUS_PENDING)
+        return g_strdup(last->cause);
     if (!view->holders)
         return g_strdup("not finished");
     return g_strdup(standing->log ? "its job ended before it was finished; submit the sweep again"

@@ -14,8 +14,18 @@ static bool is_numeric(const struct option_spec *spec) {
     return spec->type == OPTION_COUNT || spec->type == OPTION_REAL || spec->type == OPTION_DURATION;
 }
 
-/* A comma between digits may part a list, group thousands or be a decimal sign. 64,128,256 can
- * only be a list. 1,000 and 0,5 cannot be told, nor can "1,500, 2,500" with its two kinds. */
+/* 16,384 and 2,500 are; 16,128 and 10,100 are not. */
+static bool is_likely_one_number(const char *text) {
+    char *comma = NULL, *end = NULL;
+    const uint64_t thousands = g_ascii_strtoull(text, &comma, 10);
+    if (*comma != ',' || thousands == 0 || thousands > 999)
+        return false;
+    const uint64_t rest = g_ascii_strtoull(comma + 1, &end, 10), whole = 1000 * thousands + rest;
+    return !*end && ((whole & (whole - 1)) == 0 || (rest % 50 == 0 && rest > 100 * thousands));
+}
+
+/* A comma between digits may part a list, group thousands or be a decimal sign. 64,128,256 is a
+ * list. 1,000 and 0,5 cannot be told, nor can "1,500, 2,500" with its two kinds of comma. */
 static bool check_commas(const struct option_spec *spec, const char *text, GError **error) {
     if (strpbrk(text, "\"'") || (!is_numeric(spec) && text[strspn(text, DIGITS ", ")]))
         return true;
@@ -24,7 +34,7 @@ static bool check_commas(const struct option_spec *spec, const char *text, GErro
         const size_t digits = strspn(comma + 1, DIGITS);
         if (comma == text || !g_ascii_isdigit(comma[-1]) || digits == 0)
             continue;
-        if (digits == 3 && (comma[1] == '0' || has_spaced_comma))
+        if (digits == 3 && (comma[1] == '0' || has_spaced_comma || is_likely_one_number(text)))
             return bad_input(error,
                              "\"%s\" is ambiguous; write numbers without thousands "
                              "separators, and a space after each comma of a list",

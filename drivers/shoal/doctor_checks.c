@@ -90,7 +90,7 @@ static struct record *place(const struct patient *patient, GPtrArray *launch,
 struct finding doctor_check_binding(struct patient *patient) {
     g_autoptr(GPtrArray) launch = g_ptr_array_new_with_free_func(g_free);
     if (patient->launcher)
-        launcher_add_words(patient->launcher, &(struct layout){1, 2, 2}, launch);
+        launcher_add_words(patient->launcher, &(struct layout){1, 2, 2, 1}, launch);
     else
         launcher_add_lone_words(&patient->allocation, launch);
     const char *const keys[] = {patient->launcher ? "ranks=2" : "threads=2", "oversubscribe=yes",

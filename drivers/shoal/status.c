@@ -81,6 +81,8 @@ int command_cancel(int argc, char **argv) {
         message("Cancelled %u job%s. Submitting the sweep again finishes it.", queue->len,
                 queue->len == 1 ? "" : "s");
     else
-        message("%s has no job in the queue.", folder);
+        message("%s has no job in the queue. (One of jobs/sweep.sbatch is known only once it has "
+                "measured something.)",
+                folder);
     return EXIT_FINE;
 }

@@ -20,12 +20,12 @@ static const struct option_spec keys[] = {
     {"seed", OPTION_COUNT, ROLE_PROBLEM, .help = "its random seed"},
     {"param.", OPTION_TEXT, ROLE_PROBLEM, .help = "a key of your own, {NAME} in the command"},
     {"methods", OPTION_TEXT, ROLE_MEASURING, SHAPE_LIST,
-     .help = "the param and env keys that must not change the answer"},
+     .help = "those of the param and env keys and workdir that must not change the answer"},
     {"extract.", OPTION_TEXT, ROLE_MEASURING, SHAPE_RAW,
      .help = "a regex whose group gives seconds, checksum, work, ranks or a metric"},
     {"tolerance", OPTION_REAL, ROLE_MEASURING, SHAPE_SINGLE,
      .help = "compare checksums as numbers, within this share of the largest"},
-    {"workdir", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE,
+    {"workdir", OPTION_TEXT, ROLE_PROBLEM,
      .help = "where the command runs; the sweep file's folder unless set"},
     {0},
 };
@@ -83,7 +83,7 @@ static char *fill(const char *word, const struct record *values, const struct re
         }
         g_autofree char *name = g_strndup(at + 1, length);
         g_autofree char *key = command_key(values, name);
-        const char *value = record_get(values, key);
+        const char *value = record_get(values, strcmp(key, "workdir") == 0 ? COMMAND_FOLDER : key);
         if (!value && (strcmp(key, "launch_dir") == 0 || strcmp(key, "round") == 0))
             value = launch ? record_get(launch, key) : "";
         if (!value) {
@@ -124,14 +124,14 @@ static bool check_methods(const struct record *values, GError **error) {
 }
 
 bool command_check(const char *key, const struct record *values, GError **error) {
-    const char *value = record_get(values, key);
     if (strcmp(key, "command") == 0) {
         g_auto(GStrv) words = command_words(values, NULL, error);
         return words;
     }
     if (strcmp(key, "methods") == 0)
         return check_methods(values, error);
-    if (strcmp(key, "workdir") == 0 && !g_file_test(value, G_FILE_TEST_IS_DIR))
-        return bad_input(error, "workdir %s is no folder", value);
+    if (strcmp(key, "workdir") == 0 &&
+        !g_file_test(record_get(values, COMMAND_FOLDER), G_FILE_TEST_IS_DIR))
+        return bad_input(error, "workdir %s is no folder", record_get(values, COMMAND_FOLDER));
     return !extract_name(key) || extract_check(key, values, error);
 }

@@ -6,6 +6,10 @@
 
 #define COMMAND_WORKLOAD "command"
 
+/* Among a point's values: where `workdir` leads, as an absolute path. It is no part of the point's
+ * identity, so that a study can be moved. */
+#define COMMAND_FOLDER "folder"
+
 struct description *command_describe(void);
 
 bool command_is(const struct experiment *experiment);

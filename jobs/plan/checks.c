@@ -50,6 +50,10 @@ static bool check_condition(const struct sweep_experiment *source,
 }
 
 static bool check_variable(const char *name, GError **error) {
+    if (strcmp(name, "OMP_NUM_THREADS") == 0)
+        return bad_input(
+            error, "Shoal sets OMP_NUM_THREADS, and binds that many; write threads = ... instead");
+
     return (!g_ascii_isdigit(*name) &&
             !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")]) ||
            bad_input(error, "\"%s\" is no name for an environment variable", name);
@@ -81,4 +85,20 @@ bool checks_pass(const struct sweep_experiment *source, const struct experiment 
         }
     }
     return true;
+}
+
+const char *checks_binding_variable(const struct record *values) {
+    static const char *const keys[] = {"env.OMP_PROC_BIND", "env.OMP_PLACES",
+                                       "env.GOMP_CPU_AFFINITY", "env.KMP_AFFINITY"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (record_get(values, keys[i]))
+            return keys[i];
+    return NULL;
+}
+
+bool checks_binding(const struct record *values, GError **error) {
+    const char *key = checks_binding_variable(values);
+    return !key || record_is(values, "bind", "none") ||
+           bad_input(error, "bind=%s would overrule %s; use one or the other",
+                     record_get(values, "bind"), key);
 }

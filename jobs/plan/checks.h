@@ -7,3 +7,9 @@
 /* `values` are those of any one of its points, with the defaults. Errors name file and line. */
 bool checks_pass(const struct sweep_experiment *source, const struct experiment *experiment,
                  const struct record *values, GError **error);
+
+/* The env key, if any, by which a point leaves its binding to OpenMP. */
+const char *checks_binding_variable(const struct record *values);
+
+/* Fails for a point whose `bind` would overrule that. */
+bool checks_binding(const struct record *values, GError **error);

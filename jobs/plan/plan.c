@@ -11,6 +11,7 @@
 #include "jobs/driver.h"
 #include "jobs/plan/checks.h"
 #include "jobs/plan/columns.h"
+#include "jobs/plan/notices.h"
 #include "jobs/plan/product.h"
 
 /* The state of planning one experiment. */
@@ -45,6 +46,8 @@ static void fill_request(const struct planner *planner, const struct product *pr
 
 static enum parallel fill_values(const struct planner *planner, struct point *point) {
     struct record *values = point->values;
+    if (!record_get(point->request, "bind") && checks_binding_variable(point->request))
+        record_set(point->request, "bind", "none");
     record_merge(values, point->request);
     options_fill_defaults(planner->source->tables, values);
     record_unset(values, "output");
@@ -55,45 +58,59 @@ static enum parallel fill_values(const struct planner *planner, struct point *po
     const char *workdir = record_get(values, "workdir");
     g_autofree char *folder =
         g_canonicalize_filename(workdir ? workdir : ".", planner->sweep->folder);
-    record_set(values, "workdir", folder);
+    record_set(values, COMMAND_FOLDER, folder);
     record_unset(values, "repeat");
     record_unset(values, "warmup");
     return resources_parallel(values);
 }
 
 /* Two experiments may ask for one point, and each gets the measuring that it asks for. */
-static void join_points(struct point *kept, const struct point *twin) {
-    const uint64_t rounds = record_count(kept->values, "rounds"),
-                   asked = record_count(twin->values, "rounds");
+static bool join_points(const struct planner *planner, struct point *kept, const struct point *twin,
+                        GError **error) {
+    const uint64_t rounds = record_count(kept->values, "rounds");
+    const uint64_t asked = record_count(twin->values, "rounds");
     if ((asked ? asked : SAMPLING_FEWEST + 1) > (rounds ? rounds : SAMPLING_FEWEST + 1))
         record_set(kept->values, "rounds", record_get(twin->values, "rounds"));
+    const char *clash =
+        record_is(kept->values, "extract.seconds", record_get(twin->values, "extract.seconds"))
+            ? NULL
+            : "extract.seconds";
     for (size_t i = 0; i < record_size(twin->request); i++) {
-        const char *key = record_name_at(twin->request, i),
-                   *value = record_value_at(twin->request, i);
-        if (record_get(kept->request, key) || !point_is_extra_key(twin, key))
+        const char *key = record_name_at(twin->request, i);
+        const char *value = record_value_at(twin->request, i);
+        if (!point_is_extra_key(twin, key))
             continue;
+        if (record_get(kept->request, key) && !record_is(kept->request, key, value))
+            clash = key;
         record_set(kept->request, key, value);
         record_set(kept->values, key, value);
     }
+    return !clash ||
+           bad_input(
+               error,
+               "%s: [%s] shares a point with [%s], but has another %s; give one of them a label",
+               sweep_place(planner->source, clash), twin->experiment->name, kept->experiment->name,
+               clash);
 }
 
 static bool is_excluded(const struct planner *planner, const struct point *point) {
     return planner->exclude && condition_holds(planner->exclude, point->values);
 }
 
-static void keep_point(const struct planner *planner, const GArray *identity, struct point *point) {
+static bool keep_point(const struct planner *planner, const GArray *identity, struct point *point,
+                       GError **error) {
     columns_identify(identity, point);
     const bool is_new_here = g_hash_table_add(planner->seen, g_strdup(point->id));
     struct point *twin = g_hash_table_lookup(planner->plan->results->by_id, point->id);
     if (!twin) {
         results_add_point(planner->plan->results, point);
-        return;
+        return true;
     }
-    if (is_new_here) {
-        join_points(twin, point);
+    if (is_new_here)
         g_ptr_array_add(planner->experiment->points, twin);
-    }
+    const bool joined = join_points(planner, twin, point, error);
     point_destroy(point);
+    return joined;
 }
 
 /* Takes the points. */
@@ -120,8 +137,8 @@ static bool settle_points(const struct planner *planner, GPtrArray *points, GErr
             drop_point(planner, point, "", resolution->refusal);
         else if (!site_holds(planner->site, point->values, resolution->memory, &lack))
             drop_point(planner, point, "size", lack->message);
-        else
-            keep_point(planner, identity, point);
+        else if (!keep_point(planner, identity, point, error))
+            return false;
     }
     return true;
 }
@@ -133,7 +150,8 @@ static bool add_points(const struct planner *planner, const struct product *prod
         struct point *point = point_create(planner->experiment);
         fill_request(planner, product, i, point->request);
         g_autoptr(GError) lack = NULL;
-        if (site_fit(planner->site, point->values, fill_values(planner, point), &lack))
+        if (site_fit(planner->site, point->values, fill_values(planner, point), &lack) &&
+            checks_binding(point->values, &lack))
             g_ptr_array_add(fitting, point);
         else
             drop_point(planner, point, "cores", is_excluded(planner, point) ? NULL : lack->message);
@@ -157,10 +175,6 @@ static bool start_experiment(struct planner *planner, const struct product *prod
     if (passed && record_get(first->values, "exclude"))
         planner->exclude = condition_parse(record_get(first->values, "exclude"), NULL);
     point_destroy(first);
-    if (passed && sweep_entry(planner->source, "output"))
-        message(
-            "%s: output is for a driver run by hand; a sweep keeps pictures in its results folder",
-            sweep_place(planner->source, "output"));
     return passed;
 }
 
@@ -173,6 +187,8 @@ static bool plan_experiment(struct planner planner, const struct product *produc
     condition_destroy(planner.exclude);
     if (planner.experiment->points->len == 0)
         g_ptr_array_remove(planner.plan->results->experiments, planner.experiment);
+    else if (added)
+        notices_tell(planner.source, planner.experiment);
     return added;
 }
 

@@ -130,8 +130,7 @@ static bool add_experiment(struct sweep *sweep, struct ini_section *section,
     struct sweep_experiment experiment = {section,
                                           description,
                                           {description_keys(description), launch_keys, sweep_keys},
-                                          g_ptr_array_new(),
-                                          false};
+                                          .entries = g_ptr_array_new()};
     g_array_append_val(sweep->experiments, experiment);
     for (guint i = 0; i < everywhere->entries->len; i++) {
         const struct ini_entry *entry = everywhere->entries->pdata[i];
@@ -217,9 +216,12 @@ struct sweep *sweep_read(const char *const *arguments, GError **error) {
     if (!check_shared_keys(sweep, sweep->ini->defaults, error) ||
         !check_shared_keys(sweep, everywhere, error))
         return NULL;
-    for (guint i = 0; i < sweep->experiments->len; i++)
-        g_array_index(sweep->experiments, struct sweep_experiment, i).has_other_workloads =
-            g_hash_table_size(sweep->descriptions) > 1;
+    for (guint i = 0; i < sweep->experiments->len; i++) {
+        struct sweep_experiment *experiment =
+            &g_array_index(sweep->experiments, struct sweep_experiment, i);
+        experiment->is_one_of_several = sweep->experiments->len > 1;
+        experiment->has_other_workloads = g_hash_table_size(sweep->descriptions) > 1;
+    }
     sweep->name = name_of(sweep);
     return g_steal_pointer(&sweep);
 }

@@ -8,9 +8,9 @@
 struct sweep_experiment {
     const struct ini_section *section;
     const struct description *description;
-    const struct option_spec *tables[4]; /* its keys; ends with NULL */
-    GPtrArray *entries;                  /* struct ini_entry, borrowed: each key's winner */
-    bool has_other_workloads;            /* in the same sweep */
+    const struct option_spec *tables[4];         /* its keys; ends with NULL */
+    GPtrArray *entries;                          /* struct ini_entry, borrowed: each key's winner */
+    bool is_one_of_several, has_other_workloads; /* in the same sweep */
 };
 
 struct sweep {

@@ -7,6 +7,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
+#include "common/number.h"
 #include "jobs/command/command.h"
 #include "jobs/command/extract.h"
 #include "jobs/driver.h"
@@ -56,7 +57,7 @@ static bool add_command(const struct attempt *attempt, uint32_t round, struct st
     const enum parallel parallel = resources_parallel(point->values);
     g_autofree char *program = parallel & PARALLEL_RANKS
                                    ? spawn_find_program(words[0], attempt->environment,
-                                                        record_get(point->values, "workdir"))
+                                                        record_get(point->values, COMMAND_FOLDER))
                                    : NULL;
     if (program &&
         !toolsets_check_mpi(attempt->toolsets, point, program, attempt->environment, error))
@@ -84,9 +85,9 @@ static bool prepare(const struct attempt *attempt, struct launch *launch, struct
         const struct launcher *launcher = toolsets_launcher(attempt->toolsets, point, error);
         if (!launcher)
             return false;
-        const struct layout layout = {record_count(point->values, "nodes"),
-                                      record_count(point->values, "ranks"),
-                                      record_count(point->values, "ranks_per_node")};
+        const struct layout layout = {
+            record_count(point->values, "nodes"), record_count(point->values, "ranks"),
+            record_count(point->values, "ranks_per_node"), record_count(point->values, "threads")};
         launcher_add_words(launcher, &layout, start->words);
         record_set(launch->trace, "launcher", launcher_name(launcher));
     } else {
@@ -163,14 +164,29 @@ static void write_log(GString *log, const struct point *point, const struct star
 }
 
 /* SLURM ends a job by signalling all its processes, and ours may hear of it after the launch. */
-static bool was_cut_short(const struct attempt *attempt, const struct process *process,
-                          double timeout) {
+static bool was_cut_short(const struct attempt *attempt, const struct process *process) {
     if (process->ending == ENDING_STOP || process->ending == ENDING_SUSPENDED)
         return true;
-    if (process->ending == ENDING_TIMEOUT)
-        return !(timeout <= attempt->time_left);
     const bool was_ended = process->ending == ENDING_SIGNAL || process->code > 128;
     return attempt->allocation->job && was_ended && guard_pause(1);
+}
+
+/* Running into the end of the job is no fault of the point's, so it stays pending. */
+static struct launch *without_result(const struct attempt *attempt, const struct launch *tried,
+                                     const struct process *process, const char *cause) {
+    const bool was_killed = process && process->ending == ENDING_TIMEOUT;
+    const bool job_ended =
+        was_killed && !(record_real(attempt->point->values, "timeout") <= attempt->time_left);
+    struct launch *launch = launch_create(tried->round, job_ended    ? STATUS_PENDING
+                                                        : was_killed ? STATUS_TIMEOUT
+                                                                     : STATUS_FAILED);
+    launch->elapsed = tried->elapsed;
+    launch->cause = job_ended
+                        ? g_strdup_printf("a launch was still running after %s, when its job's "
+                                          "time ran out; it may need a longer time limit",
+                                          number_duration(tried->elapsed).text)
+                        : g_strdup(cause);
+    return launch;
 }
 
 static void tidy(struct start *start) {
@@ -200,7 +216,7 @@ struct launch *attempt_run(const struct attempt *attempt, GString *log) {
         process = process_run(
             &(struct process_request){.arguments = (const char *const *)start.words->pdata,
                                       .environment = attempt->environment,
-                                      .folder = record_get(point->values, "workdir"),
+                                      .folder = record_get(point->values, COMMAND_FOLDER),
                                       .timeout = fmin(timeout, attempt->time_left),
                                       .keeps_all = !command_is(point->experiment),
                                       .is_measured = true,
@@ -208,14 +224,10 @@ struct launch *attempt_run(const struct attempt *attempt, GString *log) {
         launch->elapsed = process->seconds;
         read_result(point, &start, process, launch, &error);
     }
-    if (error && (guard_stop_is_asked() || (process && was_cut_short(attempt, process, timeout)))) {
+    if (error && (guard_stop_is_asked() || (process && was_cut_short(attempt, process)))) {
         g_clear_pointer(&launch, launch_destroy);
     } else if (error) {
-        struct launch *failed = launch_create(
-            launch->round,
-            process && process->ending == ENDING_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED);
-        failed->elapsed = launch->elapsed;
-        failed->cause = g_strdup(error->message);
+        struct launch *failed = without_result(attempt, launch, process, error->message);
         launch_destroy(launch);
         launch = failed;
     }

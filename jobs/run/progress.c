@@ -51,7 +51,8 @@ void progress_start_launch(struct progress *progress, size_t index, const struct
 void progress_tell_trouble(struct progress *progress, const struct point *point,
                            const char *folder) {
     const struct launch *launch = point_last_launch(point);
-    const bool is_red = progress->has_colour && launch->status != STATUS_SKIPPED;
+    const bool is_red = progress->has_colour &&
+                        (launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT);
     g_autofree char *title = point_title(point);
     progress_wipe(progress);
     message("%s%-7s%s  %s: %s", is_red ? "\033[31m" : "", status_name(launch->status),

@@ -60,15 +60,14 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
         return false;
 
     g_autofree char *started = provenance_now();
-    g_autofree char *extras = schedule_lacks_extras(point) ? schedule_extras(point) : NULL;
     locks_set_running(run->folder->locks, point, true);
     *launch = attempt_run(&attempt, log);
     locks_set_running(run->folder->locks, point, false);
     if (!*launch)
         return true;
     record_set((*launch)->trace, "started", started);
-    if (extras)
-        record_set((*launch)->trace, "extras", extras);
+    if (schedule_lacks_extras(point))
+        schedule_note_extras(point, *launch);
     if ((*launch)->status != STATUS_OK || pins_set(run->pins, point, observed, error))
         return true;
     g_clear_pointer(launch, launch_destroy);
@@ -93,6 +92,7 @@ static bool take_turn(struct runner *runner, struct point *point, bool *again, G
         return true;
     if (!recorder_add(runner->recorder, point, launch, log->len ? log : NULL, error))
         return false;
+    runner->is_out_of_time |= launch->status == STATUS_PENDING;
     if (launch->status != STATUS_OK)
         progress_tell_trouble(&runner->progress, point, runner->run->folder->path);
     *again = launch->status == STATUS_OK && schedule_needs_launch(point);
@@ -117,7 +117,7 @@ static bool run_rounds(struct runner *runner, GPtrArray *active, GError **error)
         }
         g_ptr_array_set_size(active, (gint)kept);
     }
-    return !runner->is_out_of_time || unfinished(error, "Stopped ahead of the job's time limit.");
+    return true;
 }
 
 /* Runs those of `waiting` that it can claim, and leaves the others there. */
@@ -138,11 +138,18 @@ static bool run_claimable(struct runner *runner, GPtrArray *waiting, GError **er
     /* Only now is it certain that nobody adds to what these points have. */
     if (!results_read_launches(folder->results, error))
         return false;
+    /* A point that has outlasted a job goes last, or it would keep the others waiting for ever. */
     g_autoptr(GPtrArray) active = g_ptr_array_new();
-    for (guint i = 0; i < claimed->len; i++)
+    g_autoptr(GPtrArray) overlong = g_ptr_array_new();
+    for (guint i = 0; i < claimed->len; i++) {
+        const struct launch *last = point_last_launch(claimed->pdata[i]);
         if (schedule_is_open(runner->schedule, claimed->pdata[i]))
-            g_ptr_array_add(active, claimed->pdata[i]);
-    const bool ran = run_rounds(runner, active, error);
+            g_ptr_array_add(last && last->status == STATUS_PENDING ? overlong : active,
+                            claimed->pdata[i]);
+    }
+    const bool ran =
+        run_rounds(runner, active, error) && run_rounds(runner, overlong, error) &&
+        (!runner->is_out_of_time || unfinished(error, "Stopped ahead of the job's time limit."));
     progress_wipe(&runner->progress);
     const bool flushed = recorder_flush(runner->recorder, ran ? error : NULL);
     locks_release_claims(folder->locks);

@@ -8,25 +8,34 @@
 #include "common/sampling.h"
 #include "jobs/plan/columns.h"
 
-char *schedule_extras(const struct point *point) {
-    GString *extras = g_string_new(NULL);
-    for (size_t i = 0; i < record_size(point->request); i++) {
-        const char *key = record_name_at(point->request, i),
-                   *value = record_value_at(point->request, i);
-        if (point_is_extra_key(point, key) && strcmp(value, "no") != 0)
-            g_string_append_printf(extras, "%s%s=%s", extras->len ? " " : "", key, value);
+static bool asks_for_extra(const struct point *point, size_t index) {
+    return point_is_extra_key(point, record_name_at(point->request, index)) &&
+           strcmp(record_value_at(point->request, index), "no") != 0;
+}
+
+void schedule_note_extras(const struct point *point, struct launch *launch) {
+    for (size_t i = 0; i < record_size(point->request); i++)
+        if (asks_for_extra(point, i))
+            record_set(launch->trace, record_name_at(point->request, i),
+                       record_value_at(point->request, i));
+}
+
+static const char *last_delivered(const struct point *point, const char *key) {
+    for (guint i = point->launches->len; i-- > 0;) {
+        const struct launch *launch = point->launches->pdata[i];
+        if (launch->status == STATUS_OK && record_get(launch->trace, key))
+            return record_get(launch->trace, key);
     }
-    return g_string_free(extras, false);
+    return NULL;
 }
 
 bool schedule_lacks_extras(const struct point *point) {
-    g_autofree char *extras = schedule_extras(point);
-    for (guint i = point->launches->len; *extras && i-- > 0;) {
-        const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_OK && record_get(launch->trace, "extras"))
-            return !record_is(launch->trace, "extras", extras);
+    for (size_t i = 0; i < record_size(point->request); i++) {
+        const char *key = record_name_at(point->request, i);
+        if (asks_for_extra(point, i) && !record_is(point->request, key, last_delivered(point, key)))
+            return true;
     }
-    return *extras;
+    return false;
 }
 
 bool schedule_needs_launch(const struct point *point) {
@@ -123,7 +132,9 @@ static double longest_time(const struct point *point) {
             longest = fmax(longest, launch_seconds(launch));
     }
     const struct launch *last = point_last_launch(point);
-    return last && last->status == STATUS_TIMEOUT ? fmax(longest, last->elapsed) : longest;
+    return last && (last->status == STATUS_TIMEOUT || last->status == STATUS_PENDING)
+               ? fmax(longest, last->elapsed)
+               : longest;
 }
 
 char *schedule_is_too_large(const struct schedule *schedule, const struct point *point) {

@@ -3,9 +3,9 @@
 
 #include "common/point.h"
 
-/* The pictures, counters and the like that a point asks for, as one text; "" if none. A launch
- * keeps it in its trace as `extras`. */
-char *schedule_extras(const struct point *point);
+/* Extras are the pictures, counters and the like that a point asks for. The launch that delivers
+ * them notes their keys in its trace. */
+void schedule_note_extras(const struct point *point, struct launch *launch);
 bool schedule_lacks_extras(const struct point *point);
 
 /* Whether it lacks rounds or extras, or last failed. A skipped point does too: whether it is

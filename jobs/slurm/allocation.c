@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 #include "common/machine.h"
-#include "jobs/slurm/nodes.h"
+
 #include "jobs/slurm/tool.h"
 
 struct allocation allocation_current(void) {
@@ -22,17 +22,20 @@ struct allocation allocation_current(void) {
     return allocation;
 }
 
+bool allocation_nodes(const struct allocation *allocation, struct nodes *nodes, GError **error) {
+    g_autofree char *selector = g_strconcat("--nodes=", g_getenv("SLURM_JOB_NODELIST"), NULL);
+    return nodes_survey(selector, NULL, nodes, error) &&
+           (nodes->count || unfinished(error, "sinfo knows no node of job %s", allocation->job));
+}
+
 bool allocation_site(const struct allocation *allocation, struct site *site, GError **error) {
     if (!allocation->job) {
         *site = site_of_machine();
         return true;
     }
-    g_autofree char *selector = g_strconcat("--nodes=", g_getenv("SLURM_JOB_NODELIST"), NULL);
     struct nodes nodes;
-    if (!nodes_survey(selector, NULL, &nodes, error))
+    if (!allocation_nodes(allocation, &nodes, error))
         return false;
-    if (nodes.count == 0)
-        return unfinished(error, "sinfo knows no node of job %s", allocation->job);
     const uint64_t cpus = MIN(allocation->cpus, nodes.cpus);
     *site = (struct site){.name = "the allocation",
                           .nodes = allocation->nodes,

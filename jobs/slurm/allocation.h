@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/plan/site.h"
+#include "jobs/slurm/nodes.h"
 
 struct allocation {
     const char *job; /* NULL outside SLURM */
@@ -13,6 +14,9 @@ struct allocation {
 
 /* From the environment. */
 struct allocation allocation_current(void);
+
+/* Its nodes whole, though it may hold only a part of each. */
+bool allocation_nodes(const struct allocation *allocation, struct nodes *nodes, GError **error);
 
 /* What a sweep is planned for: the allocation, or outside SLURM this machine. */
 bool allocation_site(const struct allocation *allocation, struct site *site, GError **error);

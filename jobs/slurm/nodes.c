@@ -6,7 +6,7 @@
 
 #include "jobs/slurm/tool.h"
 
-enum { NAME, CPUS, SOCKETS, CORES, THREADS, MEMORY, FEATURES, FIELDS };
+enum { NAME, CPUS, SOCKETS, CORES, THREADS, MEMORY, STATE, FEATURES, FIELDS };
 
 /* Counts, brackets and mixtures are left to SLURM, so every node passes them here. */
 static bool meets(const char *features, const char *constraint) {
@@ -32,12 +32,13 @@ bool nodes_survey(const char *selector, const char *constraint, struct nodes *no
                                      "--noheader",
                                      "--Node",
                                      selector,
-                                     "--format=%N|%c|%X|%Y|%Z|%m|%f",
+                                     "--format=%N|%c|%X|%Y|%Z|%m|%t|%f",
                                      g_str_has_prefix(selector, "--nodes") ? "--all" : NULL,
                                      NULL};
     g_auto(GStrv) lines = slurm_call(arguments, error);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    *nodes = (struct nodes){0, UINT64_MAX, UINT64_MAX, UINT64_MAX, INFINITY, 0};
+    *nodes = (struct nodes){
+        .cpus = UINT64_MAX, .cores = UINT64_MAX, .threads = UINT64_MAX, .memory = INFINITY};
     for (char **line = lines; line && *line; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, "|", FIELDS);
         if (g_strv_length(fields) != FIELDS || !meets(fields[FEATURES], constraint) ||
@@ -46,6 +47,8 @@ bool nodes_survey(const char *selector, const char *constraint, struct nodes *no
         const uint64_t cpus = count_in(fields[CPUS]);
         const uint64_t cores = MIN(count_in(fields[SOCKETS]) * count_in(fields[CORES]), cpus);
         nodes->count++;
+        nodes->out_of_service +=
+            g_regex_match_simple("^(down|dra?in|drng|fail|maint|inval)", fields[STATE], 0, 0) != 0;
         nodes->most_cores = MAX(nodes->most_cores, cores);
         nodes->cpus = MIN(nodes->cpus, cpus);
         nodes->cores = MIN(nodes->cores, cores);

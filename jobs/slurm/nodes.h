@@ -7,7 +7,7 @@
 
 /* Each figure is that of the node with the least. */
 struct nodes {
-    uint64_t count;
+    uint64_t count, out_of_service;
     uint64_t cpus; /* what SLURM hands out: cores at some sites, hardware threads at others */
     uint64_t cores, threads;
     double memory;

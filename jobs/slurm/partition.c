@@ -49,13 +49,35 @@ static struct record *show_partition(const char *name, const char *place, GError
     return NULL;
 }
 
-static bool find_max_array(struct partition *partition, GError **error) {
+static struct record *show_config(GError **error) {
     const char *const arguments[] = {"scontrol", "show", "config", NULL};
     g_auto(GStrv) lines = slurm_call(arguments, error);
-    for (char **line = lines; line && *line; line++)
-        if (g_str_has_prefix(*line, "MaxArraySize") && strchr(*line, '='))
-            partition->max_array = g_ascii_strtoull(strchr(*line, '=') + 1, NULL, 10);
-    return lines;
+    struct record *config = lines ? record_create() : NULL;
+    for (char **line = lines; line && *line; line++) {
+        g_auto(GStrv) parts = g_strsplit(*line, "=", 2);
+        if (g_strv_length(parts) == 2)
+            record_set(config, g_strstrip(parts[0]), g_strstrip(parts[1]));
+    }
+    return config;
+}
+
+static uint64_t megabytes_of(const struct record *shown, const struct record *config,
+                             const char *name) {
+    return record_count(record_count(shown, name) ? shown : config, name);
+}
+
+/* Where a site gives jobs a default share of memory, it gives no more to one that has the whole
+ * node. Other sites may refuse any --mem, so it is asked for only here. */
+static void settle_memory(struct record *settings, const struct record *shown,
+                          const struct record *config) {
+    if (record_get(settings, "mem") || !record_flag(settings, "exclusive") ||
+        !(megabytes_of(shown, config, "DefMemPerCPU") ||
+          megabytes_of(shown, config, "DefMemPerNode")) ||
+        megabytes_of(shown, config, "MaxMemPerCPU"))
+        return;
+    const uint64_t most = megabytes_of(shown, config, "MaxMemPerNode");
+    record_set_count(settings, "mem", most); /* 0 is all */
+    record_set_count(settings, "mem_bytes", most << 20);
 }
 
 /* SLURM accepts a job over the limit, and leaves it pending for ever. */
@@ -97,6 +119,10 @@ static bool settle_site(struct partition *partition, const struct record *shown,
         return bad_input(error, "%s: the largest node of partition %s has %" PRIu64 " cores",
                          slurm_settings_place(section, "cores_per_node"), name, nodes.most_cores);
     partition->site.nodes = asked ? MIN(asked, most) : most;
+    if (partition->site.nodes > nodes.count - nodes.out_of_service)
+        message("Partition %s has %" PRIu64 " nodes in service. A job that needs more will wait, "
+                                            "and the report with it; max_nodes avoids that.",
+                name, nodes.count - nodes.out_of_service);
     partition->site.cores = cores ? cores : nodes.cores;
     partition->site.threads = partition->site.cores * (nodes.threads / nodes.cores);
     partition->site.memory =
@@ -112,11 +138,14 @@ static bool ask_slurm(struct partition *partition, const struct ini_section *sec
     const char *name = record_get(partition->settings, "partition");
     g_autoptr(Record) shown = show_partition(name ? name : g_getenv("SBATCH_PARTITION"),
                                              slurm_settings_place(section, "partition"), error);
-    if (!shown)
+    g_autoptr(Record) config = shown ? show_config(error) : NULL;
+    if (!config)
         return false;
+    partition->max_array = record_count(config, "MaxArraySize");
+    settle_memory(partition->settings, shown, config);
     record_set(partition->settings, "partition", record_get(shown, "PartitionName"));
     return settle_time(partition->settings, shown, section, error) &&
-           settle_site(partition, shown, section, error) && find_max_array(partition, error);
+           settle_site(partition, shown, section, error);
 }
 
 static bool imagine(struct partition *partition, bool may, GError **error) {

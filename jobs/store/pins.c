@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/csv.h"
 #include "common/error.h"
@@ -83,40 +84,67 @@ static const char *hash_file(struct pins *pins, const char *path) {
     return hash;
 }
 
-static void observe_file(struct pins *pins, struct record *observed, const struct point *point,
+/* Returns whether it is a file. */
+static bool observe_file(struct pins *pins, struct record *observed, const struct point *point,
                          const char *name, const char *path) {
-    const char *hash = hash_file(pins, path), *modules = record_get(point->values, "modules");
+    const char *hash = hash_file(pins, path);
+    const char *workdir = record_get(point->values, "workdir"),
+               *modules = record_get(point->values, "modules");
     g_autofree char *subject =
-        g_strconcat("program ", name, modules ? " with " : NULL, modules, NULL);
+        g_strconcat("program ", name, workdir ? " in " : "", workdir ? workdir : "",
+                    modules ? " with " : NULL, modules, NULL);
     if (hash)
         record_set(observed, subject, hash);
+    return hash;
 }
 
-static bool is_interpreter(const char *program) {
-    static const char *const names[] = {"sh",   "bash", "dash",  "zsh",     "python", "perl",
-                                        "ruby", "node", "julia", "Rscript", "lua",    NULL};
+static bool is_among(const char *program, const char *const *names) {
     g_autofree char *name = g_path_get_basename(program);
     name[strcspn(name, "0123456789.")] = '\0';
     return g_strv_contains(names, name);
 }
 
+/* The first word, and what that runs if it is known to run something. Any other argument may be a
+ * file that the program writes. */
+static void observe_programs(struct pins *pins, struct record *observed, const struct point *point,
+                             char *const *words, const char *const *environment) {
+    static const char *const wrappers[] = {"env",     "nice",     "ionice", "chrt", "numactl",
+                                           "taskset", "setarch",  "stdbuf", "time", "timeout",
+                                           "perf",    "valgrind", NULL};
+    static const char *const interpreters[] = {"sh",   "bash", "dash",  "zsh",     "python", "perl",
+                                               "ruby", "node", "julia", "Rscript", "lua",    NULL};
+    const char *folder = record_get(point->values, COMMAND_FOLDER);
+    bool wants_script = false;
+    for (char *const *word = words; *word; word++) {
+        if (wants_script && (strcmp(*word, "-c") == 0 || strcmp(*word, "-m") == 0))
+            return; /* the script is no file */
+
+        g_autofree char *path = wants_script ? g_canonicalize_filename(*word, folder)
+                                             : spawn_find_program(*word, environment, folder);
+        const bool is_program = path && (wants_script || access(path, X_OK) == 0);
+        if (!(is_program && observe_file(pins, observed, point, *word, path)) && word != words)
+            continue;
+        if (wants_script || !(is_among(*word, wrappers) || is_among(*word, interpreters)))
+            return;
+        wants_script = is_among(*word, interpreters);
+    }
+}
+
+static void observe_regex(struct record *observed, const struct point *point, const char *key,
+                          const char *fallback) {
+    const char *regex = record_get(point->values, key);
+    g_autofree char *subject = g_strconcat(key, " of ", record_get(point->values, "command"), NULL);
+    if (regex || fallback)
+        record_set(observed, subject, regex ? regex : fallback);
+}
+
 static void observe_command(struct pins *pins, struct record *observed, const struct point *point,
                             const char *const *environment) {
-    const char *workdir = record_get(point->values, "workdir");
     g_auto(GStrv) words = command_words(point->values, NULL, NULL);
-    if (!words)
-        return;
-    g_autofree char *program = spawn_find_program(words[0], environment, workdir);
-    observe_file(pins, observed, point, words[0], program);
-    if (is_interpreter(words[0]) && words[1]) {
-        g_autofree char *script = g_canonicalize_filename(words[1], workdir);
-        observe_file(pins, observed, point, words[1], script);
-    }
-    /* Adding a checksum later is harmless; timing another way is not. */
-    const char *seconds = record_get(point->values, "extract.seconds");
-    g_autofree char *subject =
-        g_strconcat("extract.seconds of ", record_get(point->values, "command"), NULL);
-    record_set(observed, subject, seconds ? seconds : "wall time");
+    if (words)
+        observe_programs(pins, observed, point, words, environment);
+    observe_regex(observed, point, "extract.seconds", "wall time");
+    observe_regex(observed, point, "extract.checksum", NULL);
 }
 
 struct record *pins_observe(struct pins *pins, const struct point *point,

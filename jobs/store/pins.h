@@ -1,5 +1,5 @@
 /* Keeps the timings of one label comparable. Its first good launch pins the kind of CPU, the
- * program's file and the regex that reads a command's time; other ones are refused. */
+ * program's file and the regexes that read a command's time and answer; other ones are refused. */
 #pragma once
 
 #include "jobs/store/folder.h"

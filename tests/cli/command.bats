@@ -122,3 +122,50 @@ INI
     assert_equal "$(cells $timings seconds size=1)" 1
     (($(cat results/command/logs/* | wc -c) < 100000))
 }
+
+@test "one command in two folders is two points, and one point cannot be timed in two ways" {
+    mkdir a b
+    echo 'echo t=1' >a/s && echo 'echo t=2' >b/s
+    run -0 own 'command=sh s' workdir=a,b 'extract.seconds=t=(\S+)'
+    assert_equal "$(cells $timings seconds | xargs)" '1 2'
+    printf 'workload = command\ncommand = true\n[x]\nextract.seconds = x(.)\n[y]\n' >two.ini
+    run -2 shoal plan two.ini
+    assert_output 'two.ini:5: [y] shares a point with [x], but has another extract.seconds'
+}
+
+@test "a checksum that is asked for later is fetched and compared, and cannot then be read another way" {
+    local keys=('command=echo norm {cc}' 'param.cc=1,2' methods=cc)
+    run -0 own "${keys[@]}"
+    run -1 own "${keys[@]}" 'extract.checksum=norm (\S+)'
+    assert_output mismatch
+    run -2 own "${keys[@]}" 'extract.checksum=(norm)'
+}
+
+@test "a rebuild is seen behind a wrapper and behind an interpreter's flags" {
+    local command
+    for command in 'env A=1 nice -n 1 ./w' 'sh -e w'; do
+        printf '#!/bin/sh\n' >w && chmod +x w
+        run -0 own "command=$command" --fresh
+        echo : >>w
+        run -2 own "command=$command"
+        assert_output 'w has changed'
+    done
+}
+
+@test "OpenMP's own binding variables reach the program, or the point is refused" {
+    local keys=('command=printenv OMP_PROC_BIND' parallel=openmp 'extract.checksum=(\S+)')
+    run -0 own "${keys[@]}" env.OMP_PROC_BIND=spread,false
+    assert_equal "$(cells $timings checksum bind=none | xargs)" 'spread false'
+    run -2 own "${keys[@]}" env.OMP_PROC_BIND=spread bind=compact
+    assert_output 'bind=compact would overrule env.OMP_PROC_BIND'
+    run -2 own "${keys[@]}" env.OMP_NUM_THREADS=1,2
+}
+
+@test "plan tells of a missing program and of counts that do nothing" {
+    run -0 shoal plan workload=command command=./missing threads=1,2
+    assert_output 'there is no program ./missing'
+    assert_output 'threads has no effect'
+    run -0 shoal plan workload=command command=true parallel=openmp threads=1,2
+    refute_output 'no program'
+    refute_output 'no effect'
+}

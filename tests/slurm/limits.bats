@@ -21,6 +21,8 @@ export IN=in_cluster
     assert_contains "$(cat careful/results/sweep/logs/job-001-1-0.log)" "Stopped ahead of the job's time limit"
     run -1 grep 'DUE TO TIME LIMIT' careful/results/sweep/logs/job-001-1-0.log
     grep 'DUE TO TIME LIMIT' surprised/results/sweep/logs/job-001-1-0.log
+    run -3 in_cluster shoal status careful/results/sweep
+    assert_output 'it may need a longer time limit'
     for place in careful surprised; do
         cd "$BATS_TEST_TMPDIR/work/$place"
         assert_equal "$(column_of results/sweep/summary.csv status)" 'ok ok pending pending'
@@ -28,4 +30,6 @@ export IN=in_cluster
         run -0 in_cluster shoal submit sweep.ini --wait
         assert_each_ran_once
     done
+    # The point that outlasted its job went last, so it could not have held up the other again.
+    assert_equal "$(xargs <../careful/finished)" '1 2 4 3'
 }

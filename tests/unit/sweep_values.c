@@ -40,6 +40,8 @@ static void test_accepted(void) {
     static const struct example examples[] = {
         {&count, "1, 2,3 ,4,", "1|2|3|4"},
         {&count, "64,128,256", "64|128|256"},
+        {&count, "1,128", "1|128"},
+        {&count, "10,100", "10|100"},
         {&count, "1..4", "1|2|3|4"},
         {&count, "0..25 +10", "0|10|20"},
         {&count, "256..4096 x2", "256|512|1024|2048|4096"},
@@ -82,6 +84,8 @@ static void test_accepted(void) {
 static void test_refused(void) {
     static const struct example examples[] = {
         {&count, "1,000", "ambiguous"},
+        {&count, "16,384", "ambiguous"},
+        {&count, "2,500", "ambiguous"},
         {&count, "1,500, 2,500", "ambiguous"},
         {&count, "1.000", "ambiguous"},
         {&count, "1.000..4.000 x2", "no range"},
