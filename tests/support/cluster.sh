@@ -108,7 +108,7 @@ be_login() {
 configure() {
     local node
     { printf '%s\n' "$@"; sed "s/@USER@/$(id -un)/" "${SELF%/*}/slurm.conf"; } |
-        awk -F= '/^(Node|Partition)Name/ || !/^[A-Z]/ || !seen[$1]++' >"$SLURM_CONF"
+        awk -F= '!/^[A-Z]/ || !seen[/^(Node|Partition)Name/ ? $2 : $1]++' >"$SLURM_CONF"
     printf '%s\n' '127.0.0.1 localhost' '10.9.0.254 login' >"$DIR/hosts"
     for node in "${NODES[@]}"; do
         echo "10.9.0.${node#n} $node" >>"$DIR/hosts"
