@@ -29,7 +29,9 @@ lint-shell: needs-lint
 $(BUILD)/lint/%.ok: %.c .clang-tidy $(CONFIGURED) | needs-lint
 	@mkdir -p $(@D)
 	@$(COMPILE) $(OBJECT_CFLAGS) -g0 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
-	@$(CLANG_TIDY) --quiet $< -- $(SOURCE_FLAGS) $(OBJECT_CFLAGS) >$@ 2>&1 || { cat $@; exit 1; }
+	@$(CLANG_TIDY) --quiet $< -- $(SOURCE_FLAGS) $(OBJECT_CFLAGS) >$@.log 2>&1 || \
+	    { cat $@.log; exit 1; }
+	@mv $@.log $@
 
 format:
 	@$(CLANG_FORMAT) -i $(LINTED_C)
