@@ -13,6 +13,7 @@ struct link {
     MPI_Datatype row; /* messages count rows, since their bytes may overflow an int */
     int depth;
     MPI_Request requests[REQUESTS];
+    MPI_Status statuses[REQUESTS]; /* unread; GCC warns of MPICH's MPI_STATUSES_IGNORE */
     size_t edge_bytes;
     unsigned char inbox[]; /* [round % 2][side] edges */
 };
@@ -74,15 +75,15 @@ void link_send(struct link *link, enum side side, const void *edge) {
 
 void link_poll(struct link *link) {
     int done = 0;
-    MPI_Testall(REQUESTS, link->requests, &done, MPI_STATUSES_IGNORE);
+    MPI_Testall(REQUESTS, link->requests, &done, link->statuses);
 }
 
 void link_await(struct link *link) {
-    MPI_Waitall(SENDING, link->requests, MPI_STATUSES_IGNORE);
+    MPI_Waitall(SENDING, link->requests, link->statuses);
 }
 
 void link_flush(struct link *link) {
-    MPI_Waitall(REQUESTS, link->requests, MPI_STATUSES_IGNORE);
+    MPI_Waitall(REQUESTS, link->requests, link->statuses);
 }
 
 static void sum(uint64_t *terms, size_t count) {
