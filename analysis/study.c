@@ -163,7 +163,7 @@ bool entry_is_too_short(const struct entry *entry) {
 
 static void summarise(struct entry *entry) {
     size_t count = entry->samples->len;
-    double *samples = &g_array_index(entry->samples, double, 0);
+    double *samples = doubles_of(entry->samples);
     entry->time = sampling_estimate(samples, count);
     entry->mean = count ? gsl_stats_mean(samples, 1, count) : NAN;
     entry->min = count ? samples[0] : NAN;

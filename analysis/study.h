@@ -100,6 +100,11 @@ struct key *section_add_key(struct section *section, const char *name, enum role
 /* NULL if there is none. */
 const struct key *section_key(const struct section *section, const char *name);
 
+/* NULL if the array is empty. */
+static inline double *doubles_of(const GArray *array) {
+    return (double *)array->data;
+}
+
 static inline double entry_rate(const struct entry *entry) {
     return entry->work / entry->time.median;
 }

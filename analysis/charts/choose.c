@@ -237,8 +237,11 @@ static void plot_timings(struct gallery *gallery, const struct section *section)
     if (section_has_speedups(section))
         plot_scaling(gallery, section, by_cores ? section->processors : chief);
 
-    /* Where the work is the same all along the axis, the rate only mirrors the time. */
-    if (chief && (section->weak || section_key(section, chief)->role == ROLE_PROBLEM)) {
+    /* Where the work is the same all along the axis, the rate has the shape of the speed-up. That
+     * compares variants only if they share a serial base. */
+    bool own_bases = by_cores && entries_last(section->timed)->base_kind == BASE_FEWEST_CORES;
+    if (chief &&
+        (section->weak || own_bases || section_key(section, chief)->role == ROLE_PROBLEM)) {
         g_autofree char *label =
             g_strdup_printf("%s/s", section->work_unit ? section->work_unit : "work");
         struct quantity rate = {

@@ -57,8 +57,7 @@ static void set_facts(struct entry *entry, const struct point *point) {
         if (g_str_has_prefix(name, "counter."))
             section_add_key(entry->section, name, ROLE_METRIC, NULL)->charted = true;
         if (all)
-            record_set_real(entry->facts, name,
-                            sampling_median(&g_array_index(all, double, 0), all->len));
+            record_set_real(entry->facts, name, sampling_median(doubles_of(all), all->len));
     }
 }
 
@@ -76,7 +75,7 @@ static void set_outcome(struct entry *entry, const struct point *point, const ch
         if (launch->checksum && !entry->checksum)
             entry->checksum = g_strdup(launch->checksum);
     }
-    entry->work = sampling_median(&g_array_index(work, double, 0), work->len);
+    entry->work = sampling_median(doubles_of(work), work->len);
 
     const struct launch *last = point_last_launch(point);
     entry->status = point_status(point);

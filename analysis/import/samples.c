@@ -99,8 +99,8 @@ static void add_medians(GArray *medians, const struct sheet *sheet, const struct
             if (!isnan(value))
                 all_same &= value == g_array_index(g_array_append_val(values, value), double, 0);
         }
-        double median = sampling_median(&g_array_index(values, double, 0),
-                                        all_same ? MIN(values->len, 1) : values->len);
+        double median =
+            sampling_median(doubles_of(values), all_same ? MIN(values->len, 1) : values->len);
         if (values->len)
             g_array_append_val(medians, median);
     }
@@ -112,7 +112,7 @@ static double median_of(const struct sheet *sheet, const struct field *field,
         return field_number(field, 0);
     g_autoptr(GArray) medians = g_array_new(false, false, sizeof(double));
     add_medians(medians, sheet, field, launches);
-    return sampling_median(&g_array_index(medians, double, 0), medians->len);
+    return sampling_median(doubles_of(medians), medians->len);
 }
 
 static void set_facts(struct entry *entry, const struct sheet *sheet,
