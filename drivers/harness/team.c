@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "drivers/harness/clock.h"
+#include "drivers/harness/openmp.h"
 
 #include <math.h>
 #include <omp.h>
@@ -99,18 +100,6 @@ static void start_new_threads_on(hwloc_const_bitmap_t cpus) {
     pthread_attr_destroy(&attributes);
 }
 
-static uint32_t seat_openmp_threads(struct team *team) {
-    uint32_t started = 0;
-    omp_set_dynamic(false);
-    omp_set_num_threads((int)team->threads);
-#pragma omp parallel reduction(+ : started)
-    {
-        thread_begins(&team->probe, (uint32_t)omp_get_thread_num());
-        started++;
-    }
-    return started;
-}
-
 struct team *team_create(struct binding *binding, uint32_t threads, GError **error) {
     g_autoptr(Team) team = g_new0(struct team, 1);
     team->probe = (struct probe){.thread_begins = thread_begins, .thread_ends = thread_ends};
@@ -124,14 +113,10 @@ struct team *team_create(struct binding *binding, uint32_t threads, GError **err
     }
     memset(team->members, 0, threads * sizeof(struct member));
 
-    const uint32_t started = seat_openmp_threads(team);
-    if (started != threads) {
-        failure(error,
-                "OpenMP gave %u of the %u threads asked for; is OMP_THREAD_LIMIT or "
-                "OMP_MAX_ACTIVE_LEVELS set?",
-                started, threads);
+    if (!openmp_start_threads(threads, error))
         return NULL;
-    }
+#pragma omp parallel
+    thread_begins(&team->probe, (uint32_t)omp_get_thread_num());
     if (threads > 1 && !binding_is_simulated(binding)) {
         g_autoptr(CpuSet) cpus = binding_cpus(binding);
         start_new_threads_on(cpus);

@@ -3,6 +3,7 @@
 #include "common/error.h"
 #include "common/machine.h"
 #include "common/number.h"
+#include "drivers/harness/openmp.h"
 #include "drivers/ocean/keys.h"
 #include "drivers/watch/viewer.h"
 
@@ -99,10 +100,13 @@ int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Record) values = arguments_parse((const char *const *)argv + 1, tables, &error);
     struct terminal terminal;
-    if (values && terminal_open(&terminal, values, VIEWER_MIN_COLUMNS, VIEWER_MIN_ROWS, &error)) {
+    /* OpenMP exits if it cannot make a thread, which must not find the terminal taken. */
+    if (values && openmp_start_threads((uint32_t)record_count(values, "threads"), &error) &&
+        terminal_open(&terminal, values, VIEWER_MIN_COLUMNS, VIEWER_MIN_ROWS, &error)) {
         watch(values, &terminal, &error);
         terminal_close(&terminal);
     }
     terminal_pass_on_signal();
+    g_prefix_error(&error, "shoal-watch: ");
     return error ? error_report(error) : EXIT_FINE;
 }

@@ -10,7 +10,7 @@ load ../support/terminal
     run -2 shoal-watch --describe
     run -2 shoal-watch variant=mpi
     run -2 shoal-watch </dev/null
-    assert_output 'needs a terminal'
+    assert_output 'shoal-watch: this needs a terminal'
 
     open_terminal 80 24 shoal-watch fish=0.9 sharks=0.9
     ends_with 2
@@ -21,6 +21,23 @@ load ../support/terminal
     open_terminal 80 24 shoal-watch size=1e8
     ends_with 2
     see 'more memory than is at hand'
+}
+
+@test "it fails if OpenMP withholds threads, and leaves the terminal as it was" {
+    for limit in OMP_THREAD_LIMIT=1 OMP_MAX_ACTIVE_LEVELS=0; do
+        open_terminal 80 24 "$limit" shoal-watch variant=openmp threads=2
+        ends_with 1
+        see 'shoal-watch: OpenMP gave 1 of the 2 threads'
+    done
+    open_terminal 80 24 OMP_STACKSIZE=1000000G shoal-watch variant=openmp threads=2
+    ends_with 1
+}
+
+@test "OMP_DYNAMIC takes none of its threads away" {
+    open_terminal 80 24 OMP_DYNAMIC=true shoal-watch variant=openmp threads=$(($(nproc) + 1)) steps=3
+    see 'generation 3 '
+    press q
+    ends_with 0
 }
 
 @test "in ASCII it fills the window with the ocean that the benchmark computes" {
