@@ -4,6 +4,7 @@
 #include "common/arguments.h"
 #include "common/machine.h"
 #include "common/number.h"
+#include "drivers/harness/origin.h"
 #include "drivers/harness/protocol.h"
 
 #include <string.h>
@@ -47,7 +48,11 @@ static bool parse(const struct option_spec *keys, const struct positional_form *
 }
 
 static bool run(const struct workload *workload, const struct positional_form *form,
-                const char *const *arguments, GError **error) {
+                const struct origin *origin, const char *const *arguments, GError **error) {
+    if (origin->size > 1)
+        return bad_input(error,
+                         "this form uses no ranks, but %s started %u copies of it; start it alone",
+                         origin->launcher, origin->size);
     g_autoptr(Description) description = protocol_describe(workload);
     g_autoptr(Record) values = record_create();
     double memory = 0;
@@ -65,18 +70,22 @@ int positional_main(const struct workload *workload, const struct positional_for
                     char **argv) {
     const char *const *arguments = (const char *const *)argv + 1;
     const char *usage = workload->usage + strspn(workload->usage, " ");
-    if (g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h")) {
+    const struct origin origin = origin_from_environment();
+    const bool helps = g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h");
+    if (!helps && (argc < 2 || !is_bare_value(arguments[0])))
+        return harness_main(workload, argc, argv);
+    if (origin.rank != 0)
+        return EXIT_FINE; /* the first copy speaks for all */
+    if (helps) {
         const int code = harness_main(workload, argc, argv);
         g_autofree char *shared = g_strjoinv(", ", (char **)form->workload_keys);
         printf("\nKeys of `%s`,\nbeside %s:\n", usage, shared);
         options_print_help(form->own_keys, stdout);
         return code;
     }
-    if (argc < 2 || !is_bare_value(arguments[0]))
-        return harness_main(workload, argc, argv);
 
     g_autoptr(GError) error = NULL;
-    if (run(workload, form, arguments, &error))
+    if (run(workload, form, &origin, arguments, &error))
         return EXIT_FINE;
     if (g_error_matches(error, SHOAL_ERROR, EXIT_BAD_INPUT))
         message("Usage: %s", usage);

@@ -47,6 +47,15 @@ heap 10 stretches=0|stretches must be
 END
 }
 
+@test "under a launcher the classic form is refused once, and helps once" {
+    export OMPI_MCA_odls_base_sigkill_timeout=0
+    run -2 timeout 60 mpirun -n 2 shoal-queue heap 10
+    assert_equal "$(grep -c 'started 2 copies of it' <<<"$output")" 1
+    assert_equal "$(grep -c '^Time for' <<<"$output")" 0
+    run -0 timeout 60 mpirun -n 2 shoal-queue --help
+    assert_equal "$(grep -c '^Keys of .shoal queue variant' <<<"$output")" 1
+}
+
 @test "a queue larger than memory is refused at once, in both forms" {
     ulimit -v 2000000
     run -2 shoal-queue heap 1e9
