@@ -50,7 +50,7 @@ static void run_screens(struct session *session) {
         screen = screens[screen](session);
 }
 
-static int play(const struct record *values) {
+static void play(const struct record *values, GError **error) {
     struct session session = {0};
     if (set_up(&session, values, &session.error) &&
         terminal_open(&session.terminal, values, MIN_COLUMNS, MIN_ROWS, &session.error)) {
@@ -64,8 +64,8 @@ static int play(const struct record *values) {
     g_free(session.notice);
     g_free(session.game_path);
     g_free(session.map_path);
-    g_autoptr(GError) error = session.error;
-    return error ? error_report(error) : EXIT_FINE;
+    if (session.error)
+        g_propagate_error(error, session.error);
 }
 
 int main(int argc, char **argv) {
@@ -91,7 +91,10 @@ int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     const struct option_spec *const tables[] = {keys, terminal_keys, NULL};
     g_autoptr(Record) values = arguments_parse((const char *const *)argv + 1, tables, &error);
-    const int code = values ? play(values) : error_report(error);
+    if (values)
+        play(values, &error);
+    g_prefix_error(&error, "shoal-play: ");
+    const int code = error ? error_report(error) : EXIT_FINE;
     terminal_pass_on_signal();
     return code;
 }

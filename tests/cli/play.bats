@@ -28,7 +28,7 @@ save_as() {
     run -2 shoal-play queue=lst
     assert_output list
     run -2 shoal-play </dev/null
-    assert_output 'needs a terminal'
+    assert_output 'shoal-play: this needs a terminal'
     sed '1s/1/2/' "$DATA/format-1.save" >newer.save
     run -2 shoal-play load=newer.save
     assert_output 'newer.save:1: game format 2 is newer than this Shoal'
