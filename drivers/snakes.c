@@ -61,8 +61,11 @@ static bool resolve(struct record *values, uint64_t scale, double *memory, GErro
     if (snakes > size)
         return bad_input(error,
                          "%" PRIu64 " snakes do not fit a grid of size %" PRIu64
-                         ": each starts in a column of its own",
-                         snakes, size);
+                         ": each starts in a column of its own%s",
+                         snakes, size,
+                         scale > 1 ? ", and weak scaling multiplies the snakes by the cores but "
+                                     "the size only by their square root"
+                                   : "");
     if (length > size)
         return bad_input(error,
                          "a snake of length %" PRIu64 " does not fit a grid of size %" PRIu64

@@ -91,6 +91,12 @@ END
     assert_equal "$(cells rows.csv size) $(cells rows.csv snakes)" "100 20"
 }
 
+@test "snakes that outgrow the columns under weak scaling are blamed on it" {
+    run -2 shoal-snakes scaling=weak size=16 snakes=16 threads=2 oversubscribe=yes
+    assert_output "32 snakes do not fit a grid of size 23"
+    assert_output "weak scaling multiplies the snakes"
+}
+
 @test "configs/snakes.ini runs" {
     run -0 shoal run "$ROOT/configs/snakes.ini" steps=10 rounds=1 repeat=1 warmup=0 threads=1 --no-report -o out
     assert_equal "$(cells out/timings.csv status | sort -u)" ok
