@@ -30,13 +30,10 @@ static const struct option_spec options[] = {
 };
 
 static bool variant_at(size_t index, struct variant_info *info) {
-    for (size_t at = 0; game_variants[at]; at++)
-        if (at == index) {
-            *info = (struct variant_info){game_variants[at]->name, game_variants[at]->summary,
-                                          PARALLEL_THREADS};
-            return true;
-        }
-    return false;
+    const struct game_variant *variant = game_variants[index];
+    if (variant)
+        *info = (struct variant_info){variant->name, variant->summary, PARALLEL_THREADS};
+    return variant != NULL;
 }
 
 static bool resolve(struct record *values, uint64_t scale, double *memory, GError **error) {
