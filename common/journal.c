@@ -119,6 +119,11 @@ static bool read_launch(struct results *results, const struct csv_row *row) {
                    record_value_at(named, i));
     }
 
+    /* A run finds its launcher only once its first line is written. */
+    if (results->runs->len && record_get(launch->trace, "launcher"))
+        record_set(results->runs->pdata[results->runs->len - 1], "launcher",
+                   record_get(launch->trace, "launcher"));
+
     /* Attempts order the launches of several journals, since the nodes' clocks may disagree. */
     guint place = point->launches->len;
     for (; place > 0; place--) {

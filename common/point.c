@@ -187,16 +187,6 @@ bool point_is_extra_key(const struct point *point, const char *key) {
            strcmp(key, "ceiling") == 0 || g_str_has_prefix(key, "extract.");
 }
 
-const char *point_fact(const struct point *point, const char *name) {
-    for (guint i = point->launches->len; i-- > 0;) {
-        const struct launch *launch = point->launches->pdata[i];
-        const char *value = record_get(launch->facts, name);
-        if (value && launch->status == STATUS_OK)
-            return value;
-    }
-    return NULL;
-}
-
 char *point_title(const struct point *point) {
     g_autoptr(GString) title = g_string_new(point->experiment->name);
     g_string_append_c(title, ':');

@@ -101,9 +101,6 @@ bool point_is_finished(const struct point *point);
 /* Whether a key asks a launch for something further: pictures, counters, an extracted value. */
 bool point_is_extra_key(const struct point *point, const char *key);
 
-/* The newest value of a fact among the launches that are ok, or NULL. */
-const char *point_fact(const struct point *point, const char *name);
-
 /* "strong: variant=mpi size=1024 cores=4", from the keys that the sweep set. */
 char *point_title(const struct point *point);
 

@@ -46,7 +46,7 @@ lead 100k heap at-least 1
 lead 100k dary
 lead 100k wheel at-least 15
 
-race 1M 1e6 30 10
+race 1M 1e6 100 10
 lead 1M heap at-least 1
 lead 1M dary at-least 1.5
 lead 1M wheel at-least 15

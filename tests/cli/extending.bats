@@ -20,7 +20,7 @@ follow() {
 # The objects come along, with their times, so that only what is new gets compiled.
 setup() {
     enter_scratch
-    cp -a "$ROOT"/{Makefile,mk,analysis,common,configs,drivers,jobs,kernels,tests} .
+    cp -a "$ROOT"/{Makefile,mk,analysis,common,configs,drivers,examples,jobs,kernels,tests} .
     mkdir build
     cp -a "$BIN"/../{obj,gen} build
 }

@@ -13,7 +13,7 @@ load ../support/sweep
     assert_equal "$(cells $summary ranks variant=hybrid cores=8 | sort -u)" 4
     assert_equal "$(cells results/ocean-strong/timings.csv checksum | sort -u | wc -l)" 1
     assert_contains "$(cells results/ocean-strong/timings.csv placement variant=mpi cores=8)" n2
-    assert_contains "$(cat results/ocean-strong/launches/*)" 'launcher=srun --mpi=pmix'
+    assert_contains "$(<results/ocean-strong/report.html)" 'srun --mpi=pmix'
     assert_equal "$(cells results/ocean-strong/timings.csv oversubscribed variant=openmp cores=8)" yes
     [[ -s results/ocean-strong/report.html ]]
 }
