@@ -178,11 +178,35 @@ static void find_swept(struct section *section) {
         }
 }
 
-void section_find_axes(struct section *section) {
+/* Whether the sweep gave its cores under this other name. */
+static bool stands_for_cores(const struct section *section, const char *name) {
+    const struct key *key = section_key(section, name), *cores = section_key(section, "cores");
+    bool stands = key && cores && key->requested && !cores->requested;
+    for (guint i = 0; stands && i < section->entries->len; i++) {
+        const struct entry *entry = section->entries->pdata[i];
+        stands = record_real(entry->values, name) == record_real(entry->values, "cores");
+    }
+    return stands;
+}
+
+/* A fixed count of threads is one per node if the nodes vary. Fixed cores or ranks are totals. */
+static const char *find_processors(const struct section *section) {
     static const char *const counts[] = {"cores", "threads", "ranks", "nodes"};
-    for (size_t i = 0; i < G_N_ELEMENTS(counts) && !section->processors; i++)
-        if (entries_count_numbers(section->entries, counts[i]) > 0)
-            section->processors = counts[i];
+    if (stands_for_cores(section, "threads"))
+        return "threads";
+    if (stands_for_cores(section, "ranks"))
+        return "ranks";
+    bool nodes_vary = entries_count_numbers(section->entries, "nodes") > 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        size_t fewest = nodes_vary && g_str_equal(counts[i], "threads") ? 2 : 1;
+        if (entries_count_numbers(section->entries, counts[i]) >= fewest)
+            return counts[i];
+    }
+    return NULL;
+}
+
+void section_find_axes(struct section *section) {
+    section->processors = find_processors(section);
 
     g_autoptr(GPtrArray) timed = g_ptr_array_new();
     for (guint i = 0; i < section->entries->len; i++) {

@@ -98,7 +98,11 @@ static void note_points(struct changes *changes, const char *what, const GPtrArr
     for (guint i = 0; i < MIN(entries->len, MOST_NAMED); i++) {
         const struct entry *entry = entries->pdata[i];
         g_autofree char *title = entry_title_but(entry, NULL);
-        g_string_append_printf(names, "%s%s", i ? "; " : "", title);
+        const char *experiment = entry->section->experiment;
+        g_string_append(names, i ? "; " : "");
+        if (*experiment && !g_str_equal(experiment, title))
+            g_string_append_printf(names, "%s: ", experiment);
+        g_string_append(names, title);
         if (entry->status != STATUS_OK)
             g_string_append_printf(names, " (%s)", status_name(entry->status));
     }
@@ -182,6 +186,7 @@ struct changes *changes_find(const struct study *old, const struct study *new, d
         if (isnan(change->ratio.low))
             g_ptr_array_add(scant, (struct entry *)change->new);
     }
+    changes->untested = scant->len;
     note_points(changes, "Without an interval, which takes three samples a side", scant);
     return g_steal_pointer(&changes);
 }

@@ -15,6 +15,7 @@ struct changes {
     GArray *pairs;    /* struct change, for the points that have a time in both */
     GPtrArray *notes; /* sentences on what was not compared */
     size_t verdicts[VERDICTS], regressions;
+    size_t untested; /* pairs with too few samples for an interval */
 };
 
 /* Both studies must have been analysed, and must outlive the result. Fails if no point has a time

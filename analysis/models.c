@@ -42,6 +42,11 @@ bool series_fit_scaling(const GPtrArray *series, struct scaling_fit *fit) {
     return scaling_fit(both, both + series->len, series->len, fit);
 }
 
+double series_half_efficiency(const GPtrArray *series, const struct scaling_fit *fit) {
+    const struct entry *base = entries_last(series)->base;
+    return scaling_half_efficiency(scaling_best(fit), base->time.median * base->cores);
+}
+
 /* Sizes are whole numbers, and a sweep of them covers a wide range. */
 static bool looks_like_size(const struct section *section, const char *name) {
     double least = INFINITY, most = 0;

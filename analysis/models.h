@@ -9,6 +9,9 @@
 GPtrArray *section_strong_series(const struct section *section);
 bool series_fit_scaling(const GPtrArray *series, struct scaling_fit *fit);
 
+/* Where the better law puts an efficiency of a half, against the series' base. */
+double series_half_efficiency(const GPtrArray *series, const struct scaling_fit *fit);
+
 /* The swept key that is the problem's size, or NULL, and the series along it. */
 const char *section_size_key(const struct section *section);
 GPtrArray *section_growth_series(const struct section *section);

@@ -85,15 +85,15 @@ void chart_phases(struct gallery *gallery, const struct section *section) {
     static const char *const colours[PHASES] = {"#332288", "#CC6677", "#DDCC77", "#117733"};
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     double row[1 + PHASES];
-    bool parallel = false;
+    bool has_overhead = false; /* a kernel that tells no phases apart has nothing but compute */
     for (guint i = 0; i < section->timed->len; i++) {
         struct entry *entry = section->timed->pdata[i];
         if (!entry_phase_shares(entry, row + 1))
             continue;
         g_ptr_array_add(known, entry);
-        parallel |= entry->cores > 1;
+        has_overhead |= entry->cores > 1 && row[1] < 1;
     }
-    if (!parallel)
+    if (!has_overhead)
         return;
 
     g_autoptr(GPtrArray) rows = phase_rows(section, known), legend = g_ptr_array_new();

@@ -146,14 +146,25 @@ static void add_leaders(struct document *document, const struct focus *focus, co
     document_add(document, BLOCK_ITEM, "The lead changes with the size: %s.", list);
 }
 
+/* The only series of a nameless file would be called "timings". */
+static char *series_name(const GPtrArray *series, const char *along) {
+    const struct entry *last = entries_last(series);
+    g_autofree char *name = entry_title_but(last, along);
+    bool nameless = !*last->section->experiment && g_str_equal(name, last->section->title);
+    return nameless ? g_strdup("this series") : g_steal_pointer(&name);
+}
+
 static void add_fit(struct document *document, const GPtrArray *series,
                     const struct scaling_fit *fit) {
     const struct entry *last = entries_last(series);
     const char *unit = last->section->processors;
-    g_autofree char *name = entry_title_but(last, unit);
-    double limit =
-        fit->retrograde ? scaling_peak(&fit->usl) : scaling_half_efficiency(&fit->amdahl);
+    g_autofree char *name = series_name(series, unit);
+    double limit = fit->retrograde ? scaling_peak(&fit->usl) : series_half_efficiency(series, fit);
     const char *beyond = limit > last->cores ? ", which is beyond what was measured" : "";
+    g_autofree char *half = isnan(limit) ? g_strdup("is below a half from the start")
+                                         : g_strdup_printf("falls to a half at about %s %s%s",
+                                                           format_whole(limit).text, unit, beyond);
+    double cap = last->base->time.median / (fit->amdahl.seconds * fit->amdahl.serial);
     if (fit->poor)
         document_add(document, BLOCK_ITEM,
                      "For %s, Amdahl's law and the Universal Scalability Law are both a poor fit "
@@ -171,10 +182,8 @@ static void add_fit(struct document *document, const GPtrArray *series,
     else
         document_add(document, BLOCK_ITEM,
                      "For %s, Amdahl's law fits, with a serial fraction of %s: that caps the "
-                     "speed-up at %s, and efficiency falls to a half at about %s %s%s.",
-                     name, format_percent(fit->amdahl.serial).text,
-                     format_number(1 / fit->amdahl.serial).text, format_whole(limit).text, unit,
-                     beyond);
+                     "speed-up at %s, and efficiency %s.",
+                     name, format_percent(fit->amdahl.serial).text, format_number(cap).text, half);
 }
 
 static void add_fits(struct document *document, const struct focus *focus) {
@@ -204,7 +213,7 @@ static void add_growth(struct document *document, const struct section *section,
         struct growth growth = series_fit_growth(all->pdata[i], size);
         if (growth.verdict == GROWTH_TOO_FEW || ++fitted > MOST_SERIES)
             continue;
-        g_autofree char *name = entry_title_but(entries_first(all->pdata[i]), size);
+        g_autofree char *name = series_name(all->pdata[i], size);
         g_autofree char *law =
             growth.verdict == GROWTH_CLEAR ? g_strdup_printf("the law that fits is %s", growth.law)
             : growth.verdict == GROWTH_POOR
@@ -226,7 +235,7 @@ static void add_growth(struct document *document, const struct section *section,
 
 static void add_overheads(struct document *document, const struct focus *focus) {
     const struct entry *worst = NULL, *nearest = NULL;
-    double shares[PHASES], least = INFINITY, most = 0;
+    double shares[PHASES], least = 1, most = 0;
     for (guint i = 0; i < focus->entries->len; i++) {
         const struct entry *entry = focus->entries->pdata[i];
         if (entry->cores > 1 && entry_phase_shares(entry, shares) && shares[0] < least) {
@@ -257,6 +266,17 @@ static void add_overheads(struct document *document, const struct focus *focus) 
     }
 }
 
+static void add_sharing(struct document *document, const struct section *section) {
+    guint shared = 0;
+    for (guint i = 0; i < section->timed->len; i++)
+        shared += entry_is_oversubscribed(section->timed->pdata[i]);
+    if (shared)
+        document_add(document, BLOCK_ITEM,
+                     "At %u of these %u point%s the workers had to share cores, so those times say "
+                     "little about scaling.",
+                     shared, section->timed->len, plural(section->timed->len));
+}
+
 void add_findings(struct document *document, const struct section *section) {
     if (!section->timed->len) {
         document_add(document, BLOCK_ITEM, "No point has a time that can be charted.");
@@ -276,6 +296,7 @@ void add_findings(struct document *document, const struct section *section) {
     if (size)
         add_growth(document, section, size);
     add_overheads(document, &focus);
+    add_sharing(document, section);
     g_ptr_array_unref(focus.problem_keys);
     g_ptr_array_unref(focus.method_keys);
     g_ptr_array_unref(focus.entries);

@@ -108,7 +108,7 @@ struct table *scaling_table(const struct section *section) {
         table_add(table, format_number(fit.usl.coherence < 1e-12 ? 0 : fit.usl.coherence).text);
         table_add(table, format_percent(fit.usl.misfit).text);
         table_add(table,
-                  format_whole(fit.poor ? NAN : scaling_half_efficiency(scaling_best(&fit))).text);
+                  format_whole(fit.poor ? NAN : series_half_efficiency(all->pdata[i], &fit)).text);
         table_add(table,
                   format_whole(fit.poor || !fit.retrograde ? NAN : scaling_peak(&fit.usl)).text);
         table_add(table, fit.poor ? "poor fit" : fit.retrograde ? "USL" : "Amdahl");
@@ -154,7 +154,7 @@ struct table *phases_table(const struct section *section) {
     double shares[PHASES];
     for (guint i = 0; i < section->timed->len; i++) {
         struct entry *entry = section->timed->pdata[i];
-        if (entry->cores > 1 && entry_phase_shares(entry, shares))
+        if (entry->cores > 1 && entry_phase_shares(entry, shares) && shares[0] < 1)
             g_ptr_array_add(known, entry);
     }
     struct table *table = begin(section, "phases",

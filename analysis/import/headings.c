@@ -149,7 +149,8 @@ static bool refuse(const char *path, size_t line, const GPtrArray *cells,
     const char *example = "NAME";
     for (guint i = cells->len; i-- > 0;) {
         g_autofree char *name = folded(cells->pdata[i]);
-        if (strlen(name) < 40 && g_regex_match_simple("time|sec|elapsed|duration|wall", name, 0, 0))
+        if (strlen(name) < 40 &&
+            g_regex_match_simple("time|sec|elapsed|duration|wall|^median$", name, 0, 0))
             example = cells->pdata[i];
     }
     for (char **mapping = options->columns; mapping && *mapping; mapping++)

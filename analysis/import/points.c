@@ -1,4 +1,5 @@
 /* A CSV file's points as a study's entries, with what a results folder would have said of them. */
+#include "analysis/import/hints.h"
 #include "analysis/import/samples.h"
 #include "common/error.h"
 
@@ -75,6 +76,14 @@ static bool is_optional(const struct points *points, const struct field *field) 
     return false;
 }
 
+/* Without checksums to go by, its name may say so. */
+static bool is_called_a_method(const struct points *points, const struct field *field) {
+    static const char *const names[] = {
+        "algorithm", "algo",    "implementation", "impl",     "method",  "version", "compiler",
+        "flags",     "library", "language",       "schedule", "machine", NULL};
+    return !sheet_field(points->sheet, "checksum") && g_strv_contains(names, field->name);
+}
+
 static int by_name(const void *left, const void *right) {
     return strcmp((*(const struct field *const *)left)->name,
                   (*(const struct field *const *)right)->name);
@@ -88,7 +97,8 @@ static void find_problems(const struct points *points) {
         for (guint f = 0; f < fields->len; f++) {
             struct field *field = fields->pdata[f];
             if (field->guessed && field->role == ROLE_PROBLEM && field->codes &&
-                (turn ? leaves_answers_alone(points, fields, field) : is_optional(points, field)))
+                (turn ? leaves_answers_alone(points, fields, field)
+                      : is_optional(points, field) || is_called_a_method(points, field)))
                 field->role = ROLE_METHOD;
         }
     for (guint i = 0; i < points->entries->len; i++)
@@ -190,9 +200,11 @@ bool import_csv(struct study *study, const char *path, char *text, const char *s
     const struct field *experiment = sheet_field(sheet, "experiment");
     const struct field *workload = sheet_field(sheet, "workload");
     const struct field *scaling = sheet_field(sheet, "scaling");
+    bool grows = !scaling && sheet_looks_weak(sheet, study);
+    sheet_suggest_columns(sheet, study);
     for (guint point = 0, start = 0; point < count; start = ends[point++]) {
         guint row = rows[start];
-        bool weak = g_ascii_strcasecmp(field_text(scaling, row), "weak") == 0;
+        bool weak = grows || g_ascii_strcasecmp(field_text(scaling, row), "weak") == 0;
         struct section *section =
             study_section(study, field_text(experiment, row), field_text(workload, row), weak);
         struct entry *entry = study_add_entry(study, section, NULL);

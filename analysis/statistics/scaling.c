@@ -98,8 +98,10 @@ double scaling_peak(const struct scaling_model *model) {
     return fmax(1, sqrt((1 - model->serial) / model->coherence));
 }
 
-/* The root of serial (p - 1) + coherence p (p - 1) = 1, in the form that allows no coherence. */
-double scaling_half_efficiency(const struct scaling_model *model) {
-    double linear = model->serial + model->coherence;
-    return 1 + 2 / (linear + sqrt(linear * linear + 4 * model->coherence));
+/* The root of serial (p - 1) + coherence p (p - 1) = slack, in a form that allows no coherence. */
+double scaling_half_efficiency(const struct scaling_model *model, double base_cost) {
+    double linear = model->serial + model->coherence, slack = 2 * base_cost / model->seconds - 1;
+    if (!(slack > 0))
+        return NAN;
+    return 1 + 2 * slack / (linear + sqrt(linear * linear + 4 * model->coherence * slack));
 }

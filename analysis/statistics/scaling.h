@@ -30,7 +30,9 @@ const struct scaling_model *scaling_best(const struct scaling_fit *fit);
 
 double scaling_seconds(const struct scaling_model *model, double cores);
 
-/* The core count with the least time, and that at which efficiency is down to a half. Either may
- * be infinite. */
+/* The core count with the least time. It may be infinite. */
 double scaling_peak(const struct scaling_model *model);
-double scaling_half_efficiency(const struct scaling_model *model);
+
+/* The core count at which efficiency is down to a half, against a base whose time times its cores
+ * is `base_cost`. It may be infinite, and is NaN if one core is already less efficient. */
+double scaling_half_efficiency(const struct scaling_model *model, double base_cost);

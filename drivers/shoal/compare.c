@@ -43,6 +43,9 @@ static int conclude(const struct changes *changes, double threshold, bool csv) {
     if (changes->regressions)
         message("Regression: %zu point%s slowed down by more than %g%%.", changes->regressions,
                 plural(changes->regressions), 100 * threshold);
+    else if (changes->untested == changes->pairs->len)
+        message(
+            "Nothing was tested: no point has three samples a side, so no slowdown could show.");
     else
         message("No slowdown clears the threshold of %g%%.", 100 * threshold);
     return changes->regressions ? EXIT_FAILED : EXIT_FINE;

@@ -51,3 +51,12 @@ timings() {
     run -2 shoal compare old.csv other.csv
     assert_output "no point with a time in common"
 }
+
+@test "too few samples do not pass for a clean result" {
+    printf 'experiment,size,seconds\nsort,1,1\nsort,2,2\n' >old.csv
+    printf 'experiment,size,seconds\nsort,1,5\nsort,2,9\n' >new.csv
+    run -0 shoal compare old.csv new.csv
+    assert_output "Nothing was tested"
+    assert_output "sort: size=1; sort: size=2"
+    refute_output "No slowdown clears"
+}

@@ -99,11 +99,11 @@ static void points_pair_by_their_keys(void) {
     g_assert_cmpfloat(g_array_index(changes->pairs, struct change, 0).ratio.median, ==, 1.5);
     static const char *const notes[] = {
         "Comparing label=v1 with label=v2.",
-        "Only in the old results (1 point): size=1.",
-        "Only in the new results (1 point): size=4.",
-        "Not compared, for want of a time on one side (1 point): size=3 (failed).",
-        "The checksum changed (1 point): size=2.",
-        "Without an interval, which takes three samples a side (1 point): size=2."};
+        "Only in the old results (1 point): x: size=1.",
+        "Only in the new results (1 point): y: size=4.",
+        "Not compared, for want of a time on one side (1 point): y: size=3 (failed).",
+        "The checksum changed (1 point): y: size=2.",
+        "Without an interval, which takes three samples a side (1 point): y: size=2."};
     g_assert_cmpuint(changes->notes->len, ==, G_N_ELEMENTS(notes));
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
         g_assert_cmpstr(changes->notes->pdata[i], ==, notes[i]);

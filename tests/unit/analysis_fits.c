@@ -32,14 +32,15 @@ static void exact_models_are_recovered(void) {
     g_assert_false(fit.retrograde || fit.poor);
     g_assert_cmpfloat_with_epsilon(fit.amdahl.seconds, 3, 1e-9);
     g_assert_cmpfloat_with_epsilon(fit.amdahl.serial, 0.05, 1e-9);
-    g_assert_cmpfloat_with_epsilon(scaling_half_efficiency(&fit.amdahl), 21, 1e-6);
+    g_assert_cmpfloat_with_epsilon(scaling_half_efficiency(&fit.amdahl, fit.amdahl.seconds), 21,
+                                   1e-6);
 
     fit = fit_of(0.04, 0.0006, 0, NULL);
     g_assert_true(fit.retrograde && !fit.poor);
     g_assert_cmpfloat_with_epsilon(fit.usl.serial, 0.04, 1e-9);
     g_assert_cmpfloat_with_epsilon(fit.usl.coherence, 0.0006, 1e-9);
     g_assert_cmpfloat_with_epsilon(scaling_peak(&fit.usl), 40, 1e-6);
-    double half = scaling_half_efficiency(&fit.usl);
+    double half = scaling_half_efficiency(&fit.usl, fit.usl.seconds);
     g_assert_cmpfloat_with_epsilon(3 / scaling_seconds(&fit.usl, half) / half, 0.5, 1e-9);
 
     fit = fit_of(0, 0, 0, NULL);

@@ -1,0 +1,87 @@
+# What a report concludes from a user's own CSV file.
+
+load ../support/common
+
+# report [FLAGS]: of standard input and without pictures, into $output and report.md.
+report() {
+    cat >t.csv
+    PATH=$BIN shoal report t.csv -o . "$@" >/dev/null
+    run cat report.md
+}
+
+# amdahl SECONDS FIRST: from FIRST to 64 threads, with a serial fraction of 5%.
+amdahl() {
+    LC_ALL=C awk -v t="$1" -v p="$2" \
+        'BEGIN { for (; p <= 64; p *= 2) print "omp," p "," t * (0.05 + 0.95 / p) }'
+}
+
+@test "forecasts are against the base that the speed-ups have" {
+    report < <(printf 'variant,threads,seconds\nserial,1,8\n' && amdahl 10 1)
+    assert_output "caps the speed-up at 16.0, and efficiency falls to a half at about 13 threads"
+    assert_output "| 13 | Amdahl |"
+    report < <(printf 'variant,threads,seconds\nserial,1,4\n' && amdahl 10 1)
+    assert_output "caps the speed-up at 8.00, and efficiency is below a half from the start"
+    report < <(echo variant,threads,seconds && amdahl 10 4)
+    assert_output "caps the speed-up at 5.75, and efficiency falls to a half at about 27 threads"
+}
+
+@test "sizes in step with the cores are weak scaling" {
+    report <<<$'cores,size,seconds\n1,100,2\n2,200,2.1\n4,400,2.2\n8,800,2.5'
+    assert_output "size grows in step with cores"
+    assert_output "weak-scaling efficiency on 8 cores is 80%"
+    refute_output "time grows with size"
+    report <<<$'ranks,N,seconds\n1,100,2\n2,141,2.1\n4,200,4'
+    assert_output "weak-scaling efficiency on 4 ranks is 50%"
+    report <<<$'cores,size,seconds,scaling\n1,100,2,strong\n2,200,2.1,strong'
+    refute_output "weak"
+    report <<<$'cores,size,seconds\n1,100,2\n2,200,2.1\n2,100,1'
+    refute_output "weak"
+}
+
+@test "nodes give speed-ups beside a fixed count of threads" {
+    report <<<$'nodes,threads,seconds\n1,8,10\n2,8,5\n4,8,4'
+    assert_equal "$(cells summary.csv efficiency nodes=4)" 0.625
+}
+
+@test "algorithms are compared with each other" {
+    report <<<$'algorithm,n,seconds\nmerge,10,2\nmerge,99,20\ninsertion,10,1\ninsertion,99,100'
+    assert_output "At n=99, the fastest is algorithm=merge"
+}
+
+@test "a column that --column would put to use is pointed out" {
+    report <<<$'procs,seconds\n1,10\n2,5'
+    assert_output "cores=procs gives speed-ups"
+    report <<<$'ranks,cells,seconds\n1,100,2\n2,200,2.1'
+    assert_output "size=cells"
+    local rows=$'impl,threads,seconds\nSerial,1,8\nomp,1,10\nomp,2,5'
+    report <<<"$rows"
+    assert_output "variant=impl makes the serial run the base"
+    report --column variant=impl <<<"$rows"
+    refute_output "makes the serial run the base"
+    assert_equal "$(cells summary.csv speedup threads=2)" 1.6
+    echo size,median,base_seconds >t.csv
+    run -2 shoal report t.csv
+    assert_output "--column seconds=median"
+}
+
+@test "the findings say when workers shared cores" {
+    report <<<$'threads,seconds,oversubscribed\n1,10,no\n2,5,no\n4,5,yes'
+    assert_output "At 1 of these 3 points the workers had to share cores"
+}
+
+@test "a run that timed nothing but compute has no breakdown" {
+    local header=threads,seconds,compute_seconds,wait_seconds
+    report <<<"$header"$'\n1,10,10,0\n2,9,9,0'
+    refute_output "loses most to overhead"
+    [[ ! -e charts/timings-phases.gp ]]
+    report <<<"$header"$'\n1,10,10,0\n2,8,6,2'
+    assert_output "75% of its time is compute"
+    [[ -e charts/timings-phases.gp ]]
+}
+
+@test "a sweep of threads is charted against threads" {
+    shoal run "$ROOT/configs/snakes.ini" --only threads --no-report -o out \
+        threads=1,2 oversubscribe=yes variant=atomic size=256 steps=10 rounds=1 repeat=1
+    PATH=$BIN shoal report out
+    assert_contains "$(cat out/charts/threads-rate-threads.gp)" "moves attempted/s"
+}
