@@ -214,6 +214,14 @@ static void add_growth(struct document *document, const struct section *section,
         if (growth.verdict == GROWTH_TOO_FEW || ++fitted > MOST_SERIES)
             continue;
         g_autofree char *name = series_name(all->pdata[i], size);
+        if (growth.verdict == GROWTH_POOR && growth.exponent.low <= 0) {
+            document_add(document, BLOCK_ITEM,
+                         "For %s, time %s with %s: the exponent is %.2f (%.2f to %.2f).", name,
+                         growth.exponent.high < 0 ? "falls" : "shows no clear growth",
+                         key_short_name(size), growth.exponent.median, growth.exponent.low,
+                         growth.exponent.high);
+            continue;
+        }
         g_autofree char *law =
             growth.verdict == GROWTH_CLEAR ? g_strdup_printf("the law that fits is %s", growth.law)
             : growth.verdict == GROWTH_POOR

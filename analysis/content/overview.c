@@ -47,6 +47,21 @@ static char *describe_kind(const struct section *section, const struct entry *ex
     return g_strdup_printf("the run that the baseline \"%s\" picks", example->baseline);
 }
 
+/* Whether series of one problem start from different core counts. */
+static bool has_uneven_bases(const struct section *section) {
+    g_autoptr(GHashTable) bases = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < section->timed->len; i++) {
+        const struct entry *entry = section->timed->pdata[i];
+        if (entry->base_kind != BASE_FEWEST_CORES)
+            continue;
+        const struct entry *other = g_hash_table_lookup(bases, entry->problem);
+        if (other && other->cores != entry->base->cores)
+            return true;
+        g_hash_table_insert(bases, entry->problem, (struct entry *)entry->base);
+    }
+    return false;
+}
+
 char *base_sentence(const struct section *section) {
     if (!section_has_speedups(section))
         return NULL;
@@ -71,6 +86,10 @@ char *base_sentence(const struct section *section) {
         else
             g_string_append_printf(text, ". For \"%s\" it is %s.", point, base);
     }
+    if (has_uneven_bases(section))
+        g_string_append(text,
+                        " These bases differ in their cores, so the speed-ups of different series "
+                        "do not compare; a baseline would give them one base.");
     if (section->weak)
         g_string_append(text, " The problem grows with the cores, so the efficiency is the base's "
                               "time over the point's, and the speed-up is scaled by the cores.");

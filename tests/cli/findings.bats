@@ -85,3 +85,19 @@ amdahl() {
     PATH=$BIN shoal report out
     assert_contains "$(cat out/charts/threads-rate-threads.gp)" "moves attempted/s"
 }
+
+@test "time that does not grow is not said to" {
+    report <<<$'size,seconds\n10,1\n20,1.1\n40,0.9\n80,1'
+    assert_output "For this series, time shows no clear growth with size"
+    report <<<$'size,seconds\n10,8\n20,4\n40,2\n80,1'
+    assert_output "time falls with size: the exponent is -1.00"
+}
+
+@test "series that start from different cores are not passed off as comparable" {
+    local rows=$'ranks,threads,seconds\n1,1,8\n2,1,4\n1,2,5\n2,2,2.5'
+    report <<<"$rows"
+    assert_output "do not compare"
+    report --baseline 'cores = 1' <<<"$rows"
+    refute_output "do not compare"
+    assert_equal "$(cells summary.csv speedup cores=4)" 3.2
+}
