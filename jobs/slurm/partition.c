@@ -121,7 +121,7 @@ static bool settle_site(struct partition *partition, const struct record *shown,
     partition->site.nodes = asked ? MIN(asked, most) : most;
     if (partition->site.nodes > nodes.count - nodes.out_of_service)
         message("Partition %s has %" PRIu64 " nodes in service. A job that needs more will wait, "
-                                            "and the report with it; max_nodes avoids that.",
+                "and the report with it; max_nodes avoids that.",
                 name, nodes.count - nodes.out_of_service);
     partition->site.cores = cores ? cores : nodes.cores;
     partition->site.threads = partition->site.cores * (nodes.threads / nodes.cores);

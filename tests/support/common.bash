@@ -66,12 +66,12 @@ refute_stderr() {
     [[ $stderr != *"$1"* ]] || fail "expected not to find on stderr: $1"
 }
 
-# wait_until SECONDS COMMAND...: tries the command until it succeeds.
+# wait_until SECONDS COMMAND...: tries the command until it succeeds, less often after a second.
 wait_until() {
-    local seconds=$1 deadline=$((SECONDS + $1))
+    local seconds=$1 deadline=$((SECONDS + $1)) tries=0
     shift
     until "$@"; do
         ((SECONDS <= deadline)) || fail "still false after $seconds s: $*" || return
-        sleep 0.1
+        if ((tries++ < 10)); then sleep 0.1; else sleep 0.5; fi
     done
 }
