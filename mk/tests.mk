@@ -36,7 +36,7 @@ test-unit: needs-test unit-programs
 
 # The arguments of a make that builds with sanitizers: $(call sanitized,FOLDER,SANITIZERS)
 sanitized = BUILD=$(BUILD)/$(1) KERNEL_CFLAGS= \
-    CFLAGS='-O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$(2)'
+    CFLAGS='-DSANITIZED -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$(2)'
 
 # Set to unit-programs, the goals below only build.
 SANITIZED_GOAL := test-unit

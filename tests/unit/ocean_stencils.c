@@ -189,7 +189,8 @@ static void test_vectors(const void *data) {
     struct ocean_case vectors[OCEAN_VECTORS];
     g_assert_true(ocean_vectors_read(vectors));
     for (size_t i = 0; i < OCEAN_VECTORS; i++)
-        if (quick || g_test_slow() || ocean_case_is_small(&vectors[i]))
+        if (g_test_slow() || ocean_case_is_small(&vectors[i]) ||
+            (quick && ocean_case_suits_build(&vectors[i])))
             g_assert_true(ocean_case_holds(
                 &vectors[i], (struct ocean_params){{0}, &ocean_serial, stencil, 1, 0}));
 }

@@ -27,7 +27,8 @@ static void check_vectors(const struct split *split, bool everything) {
     for (const struct ocean_case *known = vectors; known < vectors + OCEAN_VECTORS; known++)
         for (size_t i = 0; i < count && split->ranks <= known->model.height; i++)
             if (everything || ocean_case_is_small(known) ||
-                stencils[i] == ocean_stencil_find("bits", "auto"))
+                (stencils[i] == ocean_stencil_find("bits", "auto") &&
+                 ocean_case_suits_build(known)))
                 g_assert_true(ocean_case_holds(known, params_for(split, known, stencils[i])));
 }
 
