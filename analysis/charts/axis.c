@@ -30,15 +30,16 @@ struct number_text notation_format(enum notation notation, double value) {
 
 /* On an axis that reaches `most`. Large sizes read best as a sweep writes them: 64k or 64Ki. */
 static struct number_text key_label(double value, double most) {
-    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    static const char *const prefixes[][2] = {
+        {"", ""}, {"k", "Ki"}, {"M", "Mi"}, {"G", "Gi"}, {"T", "Ti"}};
     bool binary = fmod(value, 1000) != 0 && fmod(value, 1024) == 0;
     double base = binary ? 1024 : 1000;
     size_t index = 0;
     for (; most >= 1e5 && fabs(value) >= base && index + 1 < G_N_ELEMENTS(prefixes); index++)
         value /= base;
     struct number_text label;
-    g_snprintf(label.text, sizeof label.text, "%.*g%s%s", index ? 4 : 5, value, prefixes[index],
-               binary && index ? "i" : "");
+    g_snprintf(label.text, sizeof label.text, "%.*g%s", index ? 4 : 5, value,
+               prefixes[index][binary]);
     return label;
 }
 

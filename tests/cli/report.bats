@@ -78,6 +78,15 @@ two_sizes() {
     assert_contains "$(cat "$MADE/charts/strong-serial_fraction-cores.gp")" 'style line 3 linecolor rgb "#009E73"'
 }
 
+@test "large sizes are labelled as a sweep writes them" {
+    printf '%s\n' size,seconds 4096,1 64000,2 1048576,3 >t.csv
+    run -0 without_gnuplot report t.csv -o out
+    local label
+    for label in 4Ki 64k 1Mi; do
+        assert_contains "$(grep xtics out/charts/timings-time-size.gp)" "\"$label\""
+    done
+}
+
 @test "timings.csv gives the folder's numbers" {
     run -0 without_gnuplot report "$MADE/timings.csv" -o out
     local column
