@@ -4,7 +4,7 @@
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
-SOURCE_FOLDERS := .ci analysis common configs drivers examples jobs kernels mk share tests
+SOURCE_FOLDERS := .ci analysis cli common configs drivers examples jobs kernels mk share tests
 
 .PHONY: all demo clean FORCE
 .DELETE_ON_ERROR:
@@ -35,26 +35,27 @@ KERNEL_OBJECTS := $(call objects,kernels/*/*.c kernels/*/*/*.c) \
     $(WORKLOADS:%=$(BUILD)/gen/%_variants.o)
 -include $(wildcard kernels/*/build.mk)
 
-# Each drivers/NAME.c or drivers/NAME/ is the program shoal-NAME, but for these.
-DRIVER_LIBRARIES := harness terminal
-PROGRAM_NAMES := $(filter-out shoal $(DRIVER_LIBRARIES) $(UNBUILT_PROGRAMS), \
-    $(sort $(foreach file,$(wildcard drivers/*.c drivers/*/*.c), \
+# Each drivers/NAME.c, drivers/NAME/ or cli/NAME/ is the program shoal-NAME, but for these.
+PROGRAM_LIBRARIES := drivers/harness cli/terminal
+NOT_PROGRAMS := shoal $(notdir $(PROGRAM_LIBRARIES)) $(UNBUILT_PROGRAMS)
+PROGRAM_NAMES := $(filter-out $(NOT_PROGRAMS), \
+    $(sort $(foreach file,$(wildcard drivers/*.c drivers/*/*.c cli/*/*.c), \
         $(basename $(word 2,$(subst /, ,$(file)))))))
 PROGRAMS := $(PROGRAM_NAMES:%=$(BUILD)/bin/shoal-%) \
-    $(if $(wildcard drivers/shoal/main.c),$(BUILD)/bin/shoal)
+    $(if $(wildcard cli/shoal/main.c),$(BUILD)/bin/shoal)
 
 EMBEDDED := $(sort $(wildcard analysis/charts/*.gp analysis/*/*.css configs/*.ini))
-LIBRARY_OBJECTS := $(KERNEL_OBJECTS) $(BUILD)/gen/embedded.o $(BUILD)/gen/build_facts.o \
-    $(call objects,common/*.c common/*/*.c jobs/*.c jobs/*/*.c analysis/*.c analysis/*/*.c) \
-    $(call objects,$(patsubst %,drivers/%/*.c,$(filter-out $(UNBUILT_PROGRAMS),$(DRIVER_LIBRARIES))))
+LIBRARY_OBJECTS := $(KERNEL_OBJECTS) $(BUILD)/gen/embedded.o $(BUILD)/gen/build_info.o \
+    $(call objects,common/*.c common/*/*.c jobs/*/*.c analysis/*.c analysis/*/*.c) \
+    $(call objects,$(addsuffix /*.c,$(filter-out $(UNBUILT_PROGRAMS:%=cli/%),$(PROGRAM_LIBRARIES))))
 LIBRARY := $(BUILD)/libshoal.a
 
 all: $(PROGRAMS)
 
-$(BUILD)/bin/shoal: $(call objects,drivers/shoal/*.c) $(LIBRARY)
+$(BUILD)/bin/shoal: $(call objects,cli/shoal/*.c) $(LIBRARY)
 	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
-$(BUILD)/bin/shoal-%: $$(call objects,drivers/$$*.c drivers/$$*/*.c) $(LIBRARY)
+$(BUILD)/bin/shoal-%: $$(call objects,drivers/$$*.c drivers/$$*/*.c cli/$$*/*.c) $(LIBRARY)
 	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
 # A thin archive keeps paths, so objects of one name from two folders can both be in it.

@@ -1,8 +1,8 @@
 /* Numbers and lists in running text. A number that is not known gives "". */
 #pragma once
 
+#include "common/model/sampling.h"
 #include "common/number.h"
-#include "common/sampling.h"
 
 struct number_text format_number(double value);  /* three digits: 0.0123, 12.0, 1230 */
 struct number_text format_whole(double value);   /* 12, 1230 */

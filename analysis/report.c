@@ -7,8 +7,8 @@
 #include "analysis/shelf.h"
 #include "analysis/summary.h"
 #include "common/error.h"
+#include "common/results/timings.h"
 #include "common/text.h"
-#include "common/timings.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* What the analysis works on, whether it came from results folders or from CSV files. */
 #pragma once
 
-#include "common/point.h"
-#include "common/resources.h"
-#include "common/sampling.h"
+#include "common/model/point.h"
+#include "common/model/resources.h"
+#include "common/model/sampling.h"
 
 enum base_kind { BASE_NONE, BASE_SERIAL, BASE_FEWEST_CORES, BASE_CHOSEN };
 

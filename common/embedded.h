@@ -1,4 +1,5 @@
-/* Files and facts that the build puts into the programs, so that they work from any prefix. */
+/* Files, and a record of the build, that are put into the programs, so that they work from any
+ * prefix. */
 #pragma once
 
 struct embedded_file {
@@ -12,8 +13,8 @@ extern const struct embedded_file embedded_files[];
 /* NULL if there is no such file. */
 const char *embedded_text(const char *path);
 
-struct build_facts {
+struct build_info {
     const char *version, *commit, *compiler, *flags, *mpi;
 };
 
-extern const struct build_facts build_facts;
+extern const struct build_info build_info;

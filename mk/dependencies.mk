@@ -20,10 +20,14 @@ MPI_CFLAGS ?= $(filter -I% -D%,$(MPI_COMMAND))
 MPI_LIBS ?= $(filter -L% -l%,$(MPI_COMMAND))
 LIKWID := $(call ask,uses likwid)
 NCURSES := $(call ask,uses ncurses)
+JSON := $(call ask,uses json-glib)
+LIBDW := $(call ask,uses libdw)
 UNBUILT_PROGRAMS := $(if $(NCURSES),,play watch terminal)
 
-PACKAGES := glib-2.0 hwloc gsl $(if $(NCURSES),ncursesw)
-DEPENDENCY_CFLAGS := $(if $(LIKWID),-DSHOAL_HAVE_LIKWID) \
+PACKAGES := glib-2.0 hwloc gsl $(if $(NCURSES),ncursesw) $(if $(JSON),json-glib-1.0) \
+    $(if $(LIBDW),libdw)
+DEPENDENCY_CFLAGS := $(if $(LIKWID),-DSHOAL_HAVE_LIKWID) $(if $(JSON),-DSHOAL_HAVE_JSON) \
+    $(if $(LIBDW),-DSHOAL_HAVE_LIBDW) \
     $(patsubst -I%,-isystem %,$(MPI_CFLAGS) $(call ask,flags --cflags-only-I $(PACKAGES)))
 DEPENDENCY_LIBS := $(MPI_LIBS) $(call ask,flags --libs $(PACKAGES)) -ldl -lm
 

@@ -17,7 +17,7 @@ ask_pkg_config() {
 }
 
 has_library() {
-    ask_pkg_config --atleast-version="$2" "$1"
+    ask_pkg_config --atleast-version="${2-0}" "$1"
 }
 
 has_header() {

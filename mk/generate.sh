@@ -36,8 +36,8 @@ commit() {
         echo unknown
 }
 
-# facts VERSION CC FLAGS MPI_CFLAGS
-facts() {
+# build_info VERSION CC FLAGS MPI_CFLAGS
+build_info() {
     # shellcheck disable=SC2086 # CC and the flags are lists of words
     mpi=$(echo '#include <mpi.h>' | $2 $4 -E -dM - 2>/dev/null | awk '
         { value[$2] = $3 }
@@ -51,9 +51,9 @@ facts() {
                 print "MPI " value["MPI_VERSION"] "." value["MPI_SUBVERSION"]
         }' | tr -d '"')
     echo '#include "common/embedded.h"'
-    echo 'const struct build_facts build_facts = {'
-    for fact in "$1" "$(commit)" "$($2 --version | head -n 1)" "$3" "$mpi"; do
-        printf %s "$fact" | literal
+    echo 'const struct build_info build_info = {'
+    for item in "$1" "$(commit)" "$($2 --version | head -n 1)" "$3" "$mpi"; do
+        printf %s "$item" | literal
         echo ,
     done
     echo '};'

@@ -11,11 +11,11 @@ BEGIN {
 function owner(header) {
     if (header ~ /^"/)
         return match(header, /^"[a-z]+\//) && header !~ /\.\./ ? substr(header, 2, RLENGTH - 2) : "?"
-    if (match(header, /^<(analysis|common|drivers|jobs|kernels|tests)\//))
+    if (match(header, /^<(analysis|cli|common|drivers|jobs|kernels|tests)\//))
         return substr(header, 2, RLENGTH - 2)
     if (match(header, /^<(glib|gsl|hwloc|likwid|mpi|omp)/))
         return substr(header, 2, RLENGTH - 1)
-    if (header ~ /^<(gio|gobject)/)
+    if (header ~ /^<(gio|gobject|json-glib)/)
         return "glib"
     return header ~ /curses/ ? "ncurses" : ""
 }

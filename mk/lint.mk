@@ -9,7 +9,7 @@ LINTED := $(if $(filter lint% format,$(MAKECMDGOALS)), \
     $(shell find $(FILES) -type f ! -path 'tests/data/*' ! -path 'tests/fuzz/*/*'))
 LINTED_C := $(filter %.c %.h %.cc %.cpp,$(LINTED))
 LINTED_SHELL := $(filter %.sh %.bash %.bats %.sbatch .ci/run,$(LINTED))
-LINTED_UNITS := $(filter-out $(UNBUILT_TESTS) $(UNBUILT_PROGRAMS:%=drivers/%%), \
+LINTED_UNITS := $(filter-out $(UNBUILT_TESTS) $(UNBUILT_PROGRAMS:%=cli/%%), \
     $(filter %.c,$(LINTED)))
 
 .PHONY: lint lint-format lint-shell lint-includes format

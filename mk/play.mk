@@ -2,7 +2,7 @@
 # them. It is linked after the library, so that is searched again.
 
 GAME_FILE_CHECKS := $(BUILD)/tests/game_files $(BUILD)/game_files/fuzzer
-$(GAME_FILE_CHECKS): $(call objects,$(addprefix drivers/play/,read.c reader.c write.c))
+$(GAME_FILE_CHECKS): $(call objects,$(addprefix cli/play/,read.c reader.c write.c))
 $(GAME_FILE_CHECKS): private DEPENDENCY_LIBS := $(LIBRARY) $(DEPENDENCY_LIBS)
 
 # This test counts allocations, and makes them fail.

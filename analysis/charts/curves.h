@@ -3,7 +3,7 @@
 
 #include "analysis/charts/axis.h"
 #include "analysis/charts/chart.h"
-#include "common/sampling.h"
+#include "common/model/sampling.h"
 
 struct curves {
     struct chart *chart;

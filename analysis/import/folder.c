@@ -37,9 +37,9 @@ static void set_facts(struct entry *entry, const struct point *point) {
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
-        for (size_t f = 0; launch->status == STATUS_OK && f < record_size(launch->facts); f++) {
-            const char *name = record_name_at(launch->facts, f);
-            const char *text = record_value_at(launch->facts, f);
+        for (size_t f = 0; launch->status == STATUS_OK && f < record_size(launch->notes); f++) {
+            const char *name = record_name_at(launch->notes, f);
+            const char *text = record_value_at(launch->notes, f);
             double number = 0;
             if (!record_is(entry->facts, name, text))
                 record_set(entry->facts, name, text);

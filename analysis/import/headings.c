@@ -6,8 +6,8 @@
 #include "analysis/import/numerals.h"
 #include "common/csv.h"
 #include "common/error.h"
-#include "common/keys.h"
-#include "common/timings.h"
+#include "common/results/timings.h"
+#include "common/sweep/keys.h"
 
 enum { MOST_TITLE_LINES = 200 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/study.h"
-#include "common/results.h"
+#include "common/results/results.h"
 
 enum { IMPORT_MOST_ROWS = 10000000 };
 

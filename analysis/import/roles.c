@@ -4,7 +4,7 @@
 #include "analysis/import/headings.h"
 #include "analysis/import/sheet.h"
 #include "common/error.h"
-#include "common/timings.h"
+#include "common/results/timings.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 #include "analysis/import/headings.h"
 #include "analysis/import/numerals.h"
 #include "common/error.h"
-#include "common/timings.h"
+#include "common/results/timings.h"
 
 enum { MOST_COLUMNS = 1000, FIXED_COLUMNS = 16 };
 

@@ -1,7 +1,7 @@
 /* How time grows with size: the exponent, and the law that fits. */
 #pragma once
 
-#include "common/sampling.h"
+#include "common/model/sampling.h"
 
 enum { GROWTH_FEWEST_SIZES = 4 };
 

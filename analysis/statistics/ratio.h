@@ -1,7 +1,7 @@
 /* Whether one set of launches is slower than another. */
 #pragma once
 
-#include "common/sampling.h"
+#include "common/model/sampling.h"
 
 enum { RATIO_FEWEST_SAMPLES = 3 };
 

@@ -1,11 +1,11 @@
 /* A driver's command line: from its arguments to the rows of one launch. */
 #include "drivers/harness/harness.h"
 
-#include "common/arguments.h"
 #include "common/embedded.h"
-#include "common/keys.h"
 #include "common/machine.h"
-#include "common/timings.h"
+#include "common/results/timings.h"
+#include "common/sweep/arguments.h"
+#include "common/sweep/keys.h"
 #include "drivers/harness/measure.h"
 #include "drivers/harness/origin.h"
 #include "drivers/harness/protocol.h"
@@ -42,7 +42,7 @@ static bool check_company(const struct driver *driver, const struct world *world
         return failure(error,
                        "%s started %u processes, but MPI sees %u: each would run alone. Use the "
                        "launcher of %s, which this program was built with, or srun --mpi=pmix",
-                       origin->launcher, origin->size, world->size, build_facts.mpi);
+                       origin->launcher, origin->size, world->size, build_info.mpi);
     const uint64_t ranks = record_count(values, "ranks");
     if (ranks != world->size)
         return failure(error,
@@ -50,7 +50,7 @@ static bool check_company(const struct driver *driver, const struct world *world
                        "%" PRIu64 "` or `srun -n %" PRIu64 "`",
                        ranks, world->size, ranks, ranks);
     return world->allows_threads || record_count(values, "threads") == 1 ||
-           failure(error, "%s was built without support for threads", build_facts.mpi);
+           failure(error, "%s was built without support for threads", build_info.mpi);
 }
 
 static bool resolve_counts(const struct driver *driver, const struct world *world,
@@ -197,7 +197,7 @@ static bool answer_flag(const struct driver *driver, const char *const *argument
         return protocol_resolve_all(driver->workload, driver->description, here, error);
     g_autofree char *text = g_str_equal(flag, "--describe")
                                 ? description_to_csv(driver->description)
-                                : g_strdup_printf("shoal %s\n", build_facts.version);
+                                : g_strdup_printf("shoal %s\n", build_info.version);
     fputs(text, stdout);
     return true;
 }

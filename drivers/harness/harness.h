@@ -1,8 +1,8 @@
 /* What a driver hands to the harness, which owns its command line, placement, timing and CSV. */
 #pragma once
 
-#include "common/description.h"
 #include "common/error.h"
+#include "common/model/description.h"
 #include "common/record.h"
 #include "kernels/probe.h"
 

@@ -56,7 +56,7 @@ static bool verify_placement(struct run *run, GError **error) {
     if (!world_agree(run->world, fine, error))
         return false;
     share_reports(run);
-    return placement_verify(run->reports, run->values, run->launch->facts, error);
+    return placement_verify(run->reports, run->values, run->launch->notes, error);
 }
 
 static bool take_places(struct run *run, double memory, GError **error) {
@@ -147,7 +147,7 @@ static bool repeat(struct run *run, GError **error) {
         /* Counting one repetition keeps totals the same however many there are. */
         const bool counted = run->launch->repetitions->len == 0;
         struct repetition repetition = {.seconds = time_kernel(run, counted ? run->markers : NULL)};
-        if (!end_repetition(run, run->launch->facts, error))
+        if (!end_repetition(run, run->launch->notes, error))
             return false;
         repetition.work = (double)run->outcome.work;
         g_array_append_val(run->launch->repetitions, repetition);
@@ -156,7 +156,7 @@ static bool repeat(struct run *run, GError **error) {
 }
 
 static void note_outcome(const struct run *run) {
-    struct record *facts = run->launch->facts;
+    struct record *facts = run->launch->notes;
     if (run->outcome.has_checksum)
         run->launch->checksum = g_strdup_printf("0x%016" PRIx64, run->outcome.checksum);
     if (run->outcome.bytes > 0)
@@ -181,8 +181,8 @@ static bool inspect(struct run *run, GError **error) {
     if (!end_repetition(run, metrics, error))
         return false;
     for (size_t i = 0; i < record_size(metrics); i++)
-        if (!record_get(run->launch->facts, record_name_at(metrics, i)))
-            record_set(run->launch->facts, record_name_at(metrics, i), record_value_at(metrics, i));
+        if (!record_get(run->launch->notes, record_name_at(metrics, i)))
+            record_set(run->launch->notes, record_name_at(metrics, i), record_value_at(metrics, i));
     team_report_phases(run->team, run->report);
     return true;
 }
@@ -202,7 +202,7 @@ static bool run_trial(struct run *run, GError **error) {
 
 static void add_last_facts(const struct run *run) {
     const struct record *values = run->values;
-    struct record *facts = run->launch->facts;
+    struct record *facts = run->launch->notes;
     team_combine_phases(run->reports, facts);
     if (record_get(values, "counters"))
         counters_combine(run->reports, record_get(values, "counters"), facts);

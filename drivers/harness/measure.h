@@ -1,7 +1,7 @@
 /* One launch of one point: placement, warm-up, the timed repetitions and the untimed one. */
 #pragma once
 
-#include "common/point.h"
+#include "common/model/point.h"
 #include "drivers/harness/harness.h"
 #include "drivers/harness/world.h"
 

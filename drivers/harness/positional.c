@@ -1,9 +1,9 @@
 /* A second command line for a driver: bare values in a fixed order, and then `key=value`. */
 #include "drivers/harness/positional.h"
 
-#include "common/arguments.h"
 #include "common/machine.h"
 #include "common/number.h"
+#include "common/sweep/arguments.h"
 #include "drivers/harness/origin.h"
 #include "drivers/harness/protocol.h"
 

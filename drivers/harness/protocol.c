@@ -2,7 +2,7 @@
 #include "drivers/harness/protocol.h"
 
 #include "common/csv.h"
-#include "common/keys.h"
+#include "common/sweep/keys.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* shoal-place: gives a user's own program the binding, and the check of it, that drivers have. */
-#include "common/arguments.h"
 #include "common/csv.h"
 #include "common/error.h"
-#include "common/keys.h"
+#include "common/sweep/arguments.h"
+#include "common/sweep/keys.h"
 #include "drivers/harness/counters.h"
 #include "drivers/harness/placement.h"
 #include "drivers/place/roll.h"

@@ -7,7 +7,7 @@
 #include "common/error.h"
 #include "common/number.h"
 #include "common/text.h"
-#include "jobs/command/command.h"
+#include "jobs/workloads/command.h"
 
 static bool unknown_in_condition(const struct experiment *experiment, const char *key,
                                  GError **error) {

@@ -1,7 +1,7 @@
 /* What can be wrong with an experiment's keys once each value is valid by itself. */
 #pragma once
 
-#include "common/point.h"
+#include "common/model/point.h"
 #include "jobs/plan/sweep.h"
 
 /* `values` are those of any one of its points, with the defaults. Errors name file and line. */

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "jobs/command/command.h"
-#include "jobs/command/extract.h"
+#include "jobs/workloads/command.h"
+#include "jobs/workloads/extract.h"
 
 static bool list_holds(const struct record *request, const char *list, const char *key) {
     const char *text = record_get(request, list);

@@ -1,7 +1,7 @@
 /* An experiment's columns, and the identity that they give its points. */
 #pragma once
 
-#include "common/point.h"
+#include "common/model/point.h"
 #include "jobs/plan/sweep.h"
 
 /* An experiment with a column for each key and metric. `request` is any one of its requests. */

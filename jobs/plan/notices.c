@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "common/error.h"
-#include "jobs/command/command.h"
-#include "jobs/launcher.h"
+#include "jobs/launch/launcher.h"
 #include "jobs/system/spawn.h"
+#include "jobs/workloads/command.h"
 
 static bool uses_count(const struct point *point, const char *key) {
     const enum parallel parallel = resources_parallel(point->values);

@@ -1,7 +1,7 @@
 /* What is valid in an experiment but hardly what its author meant, said on stderr. */
 #pragma once
 
-#include "common/point.h"
+#include "common/model/point.h"
 #include "jobs/plan/sweep.h"
 
 void notices_tell(const struct sweep_experiment *source, const struct experiment *experiment);

@@ -5,14 +5,14 @@
 
 #include "common/condition.h"
 #include "common/error.h"
-#include "common/sampling.h"
+#include "common/model/sampling.h"
 #include "common/sweep/values.h"
-#include "jobs/command/command.h"
-#include "jobs/driver.h"
 #include "jobs/plan/checks.h"
 #include "jobs/plan/columns.h"
 #include "jobs/plan/notices.h"
 #include "jobs/plan/product.h"
+#include "jobs/workloads/command.h"
+#include "jobs/workloads/driver.h"
 
 /* The state of planning one experiment. */
 struct planner {

@@ -1,7 +1,7 @@
 /* The points that a sweep comes to on a site, and those that it must drop. */
 #pragma once
 
-#include "common/results.h"
+#include "common/results/results.h"
 #include "jobs/plan/site.h"
 #include "jobs/plan/sweep.h"
 

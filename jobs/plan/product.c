@@ -6,7 +6,7 @@
 #include "common/error.h"
 #include "common/sweep/values.h"
 #include "common/text.h"
-#include "jobs/command/command.h"
+#include "jobs/workloads/command.h"
 
 struct axis {
     const char *key;

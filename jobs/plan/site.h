@@ -1,7 +1,7 @@
 /* The processors that a sweep is planned for, and how a point fits them. */
 #pragma once
 
-#include "common/resources.h"
+#include "common/model/resources.h"
 
 struct site {
     const char *name; /* "this machine", "the allocation", "the partition" */

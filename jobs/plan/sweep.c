@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-#include "common/arguments.h"
 #include "common/error.h"
-#include "common/keys.h"
+#include "common/sweep/arguments.h"
+#include "common/sweep/keys.h"
 #include "common/sweep/reader.h"
 #include "common/sweep/values.h"
-#include "jobs/driver.h"
 #include "jobs/slurm/settings.h"
+#include "jobs/workloads/driver.h"
 
 static bool is_family(const char *key) {
     return g_str_has_prefix(key, "env.") || g_str_has_prefix(key, "param.") ||

@@ -1,7 +1,7 @@
 /* A sweep as the user gave it: a file, with the command line laid over it. */
 #pragma once
 
-#include "common/description.h"
+#include "common/model/description.h"
 #include "common/sweep/ini.h"
 
 /* A section, with all that it inherits. */

@@ -2,7 +2,7 @@
  * then. */
 #pragma once
 
-#include "common/point.h"
+#include "common/model/point.h"
 
 struct progress {
     bool is_terminal, has_colour;

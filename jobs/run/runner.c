@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "jobs/run/attempt.h"
+#include "jobs/launch/launch.h"
 #include "jobs/run/progress.h"
 #include "jobs/run/schedule.h"
 #include "jobs/store/provenance.h"
@@ -16,7 +16,7 @@
 struct runner {
     const struct run *run;
     struct schedule *schedule;
-    struct toolsets *toolsets;
+    struct environments *environments;
     struct recorder *recorder;
     struct progress progress;
     double deadline;
@@ -44,19 +44,20 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
                          GString *log, GError **error) {
     const struct run *run = runner->run;
     g_autoptr(GError) trouble = NULL;
-    g_auto(GStrv) environment = toolsets_environment(runner->toolsets, point, &trouble);
+    g_auto(GStrv) environment = environments_environment(runner->environments, point, &trouble);
     if (!environment) {
         *launch = guard_stop_is_asked() ? NULL : unlaunched(point, STATUS_FAILED, trouble->message);
         return true;
     }
     const struct attempt attempt = {run->folder,
                                     run->allocation,
-                                    runner->toolsets,
+                                    runner->environments,
                                     point,
                                     (const char *const *)environment,
                                     fmax(runner->deadline - now(), 1e-3)};
-    g_autoptr(Record) observed = pins_observe(run->pins, point, attempt.environment);
-    if (!pins_check(run->pins, point, observed, error))
+    g_autoptr(Record) observed =
+        fingerprints_observe(run->fingerprints, point, attempt.environment);
+    if (!fingerprints_check(run->fingerprints, point, observed, error))
         return false;
 
     g_autofree char *started = provenance_now();
@@ -68,7 +69,8 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
     record_set((*launch)->trace, "started", started);
     if (schedule_lacks_extras(point))
         schedule_note_extras(point, *launch);
-    if ((*launch)->status != STATUS_OK || pins_set(run->pins, point, observed, error))
+    if ((*launch)->status != STATUS_OK ||
+        fingerprints_set(run->fingerprints, point, observed, error))
         return true;
     g_clear_pointer(launch, launch_destroy);
     return false;
@@ -184,9 +186,9 @@ bool runner_run(const struct run *run, const GPtrArray *points, GError **error) 
         return false;
     g_autoptr(Schedule) schedule = schedule_create(run->folder->results->points);
     g_autoptr(GPtrArray) ordered = schedule_order(schedule, points);
-    g_autoptr(Toolsets) toolsets = toolsets_create(run->allocation, run->launcher);
+    g_autoptr(Environments) environments = environments_create(run->allocation, run->launcher);
     g_autoptr(Recorder) recorder = recorder_create(run->folder, run->provenance);
-    struct runner runner = {run,      schedule,          toolsets,
+    struct runner runner = {run,      schedule,          environments,
                             recorder, progress_create(), find_deadline(run->allocation),
                             false};
     const bool ran = run_all(&runner, ordered, error);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "jobs/slurm/allocation.h"
-#include "jobs/store/pins.h"
+#include "jobs/store/fingerprints.h"
 
 struct run {
     struct folder *folder;
-    struct pins *pins;
+    struct fingerprints *fingerprints;
     const struct allocation *allocation;
     const char *launcher; /* the setting */
     const struct record *provenance;

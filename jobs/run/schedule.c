@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/model/sampling.h"
 #include "common/number.h"
-#include "common/sampling.h"
 #include "jobs/plan/columns.h"
 
 static bool asks_for_extra(const struct point *point, size_t index) {

@@ -1,7 +1,7 @@
 /* Which points need a launch, in what order, and what that may cost. */
 #pragma once
 
-#include "common/point.h"
+#include "common/model/point.h"
 
 /* Extras are the pictures, counters and the like that a point asks for. The launch that delivers
  * them notes their keys in its trace. */

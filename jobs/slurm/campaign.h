@@ -1,7 +1,7 @@
 /* Sends what is missing of a sweep to SLURM. */
 #pragma once
 
-#include "common/results.h"
+#include "common/results/results.h"
 #include "jobs/slurm/pack.h"
 
 /* What a submission would add to the queue. */

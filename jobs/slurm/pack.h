@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "common/point.h"
+#include "common/model/point.h"
 #include "jobs/slurm/partition.h"
 
 /* One script: a job, or an array of jobs of one shape. */

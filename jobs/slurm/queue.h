@@ -2,7 +2,7 @@
  * folder's path, so there is no list of ids that a crash could leave wrong. */
 #pragma once
 
-#include "common/results.h"
+#include "common/results/results.h"
 
 /* A job, or one task of an array. */
 struct queued {

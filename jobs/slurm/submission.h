@@ -7,7 +7,7 @@
  *   003/catalogue.csv  after a dry run only: points that the folder gets if a script is run */
 #pragma once
 
-#include "common/results.h"
+#include "common/results/results.h"
 
 /* The path of one of those files, from its name and suffix. */
 char *submission_path(const char *folder, const char *name, const char *suffix);

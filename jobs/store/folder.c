@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/catalogue.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/results/catalogue.h"
 #include "common/text.h"
 #include "jobs/store/merge.h"
 

@@ -1,7 +1,7 @@
 /* A results folder that is open for writing. */
 #pragma once
 
-#include "common/results.h"
+#include "common/results/results.h"
 #include "common/sweep/ini.h"
 #include "jobs/store/locks.h"
 

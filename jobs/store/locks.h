@@ -2,7 +2,7 @@
  * so they vanish with their holder, however that ends, and hold across the nodes of a cluster. */
 #pragma once
 
-#include "common/point.h"
+#include "common/model/point.h"
 
 enum lock {
     LOCK_CATALOGUE, /* to change the catalogue or the pins */

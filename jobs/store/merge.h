@@ -1,7 +1,7 @@
 /* Lays a plan over what a results folder holds, in memory. */
 #pragma once
 
-#include "common/results.h"
+#include "common/results/results.h"
 #include "common/sweep/ini.h"
 
 /* Returns the plan's points as they now stand in `stored`, and leaves the plan's own spent. No

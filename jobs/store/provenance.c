@@ -61,11 +61,11 @@ void provenance_start_run(struct record *run) {
     take(run, "run",
          g_strdup_printf("%s-%06d-%08x", stamp, g_date_time_get_microsecond(now), g_random_int()));
     take(run, "started", provenance_now());
-    record_set(run, "version", build_facts.version);
-    record_set(run, "commit", build_facts.commit);
-    record_set(run, "compiler", build_facts.compiler);
-    record_set(run, "flags", build_facts.flags);
-    record_set(run, "mpi", build_facts.mpi);
+    record_set(run, "version", build_info.version);
+    record_set(run, "commit", build_info.commit);
+    record_set(run, "compiler", build_info.compiler);
+    record_set(run, "flags", build_info.flags);
+    record_set(run, "mpi", build_info.mpi);
     take(run, "job", g_strdup(g_getenv("SLURM_JOB_ID")));
     take(run, "hosts", g_strdup(g_getenv("SLURM_JOB_NODELIST")));
 }

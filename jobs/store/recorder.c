@@ -7,7 +7,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "common/journal.h"
+#include "common/results/journal.h"
 
 /* The first failures get a log each. All else shares one, which stops growing at its limit. */
 enum { OWN_LOGS = 100, SHARED_LOG_LIMIT = 16 << 20 };

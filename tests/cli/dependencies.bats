@@ -7,8 +7,8 @@ setup() {
     enter_scratch
     cp -R "$ROOT/Makefile" "$ROOT/mk" .
     rm mk/examples.mk
-    mkdir drivers tools
-    echo 'int main(void) { return 0; }' | tee drivers/play.c >drivers/other.c
+    mkdir -p drivers cli/play tools
+    echo 'int main(void) { return 0; }' | tee cli/play/main.c >drivers/other.c
     mkdir common && cp "$ROOT/common/embedded.h" common
     printf '#!/bin/sh\necho "$@" >asked\n' >tools/micromamba
     chmod +x tools/micromamba

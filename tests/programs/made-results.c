@@ -1,10 +1,10 @@
 /* made-results FOLDER: a results folder from formulas, with all that a small machine cannot measure
  * (96 cores, counters) and every way in which a point can go wrong. Each median is exact. */
-#include "common/catalogue.h"
 #include "common/error.h"
 #include "common/files.h"
-#include "common/journal.h"
-#include "common/resources.h"
+#include "common/model/resources.h"
+#include "common/results/catalogue.h"
+#include "common/results/journal.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -76,7 +76,7 @@ static void add_launches(struct maker *maker, const struct point *point, const s
         if (made->status == STATUS_OK) {
             launch->checksum =
                 g_strconcat("0x", made->checksum ? made->checksum : point->problem, NULL);
-            set_facts(launch->facts, made, cells);
+            set_facts(launch->notes, made, cells);
         } else {
             launch->cause = g_strdup("rank 3 ended with <signal 9>");
         }

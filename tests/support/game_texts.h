@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "drivers/play/files.h"
+#include "cli/play/files.h"
 #include "tests/support/boards.h"
 
 static inline char *game_or_map_text(const struct game *game) {

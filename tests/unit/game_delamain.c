@@ -2,7 +2,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
-#include "drivers/play/files.h"
+#include "cli/play/files.h"
 #include "kernels/game/batch.h"
 #include "tests/support/boards.h"
 

@@ -1,7 +1,7 @@
 /* When the game allocates, and what it does if that fails. The linker sends its calls here. */
 #include <glib.h>
 
-#include "drivers/play/files.h"
+#include "cli/play/files.h"
 #include "tests/support/boards.h"
 
 /* An allocator has no argument to carry this in. */

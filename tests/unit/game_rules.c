@@ -1,7 +1,7 @@
 /* Each rule of the snake game, on a small board. */
 #include <glib.h>
 
-#include "drivers/play/files.h"
+#include "cli/play/files.h"
 #include "tests/support/boards.h"
 
 #define TOP "########"

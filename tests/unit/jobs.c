@@ -1,7 +1,7 @@
 /* Fitting points to nodes, packing them into jobs, command lines, and SLURM's forms of text. */
-#include "jobs/command/command.h"
 #include "jobs/slurm/pack.h"
 #include "jobs/slurm/tool.h"
+#include "jobs/workloads/command.h"
 
 #include <math.h>
 #include <string.h>

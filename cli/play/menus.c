@@ -1,0 +1,210 @@
+/* The menus: at the start, in a pause and after a game. They stand beside the board. */
+#include <string.h>
+
+#include "cli/play/session.h"
+
+enum action {
+    ACTION_NONE,
+    ACTION_ONE_PLAYER,
+    ACTION_TWO_PLAYERS,
+    ACTION_AGAINST_DELAMAIN,
+    ACTION_RESUME,
+    ACTION_SAVE,
+    ACTION_LOAD,
+    ACTION_RESTART,
+    ACTION_EDIT,
+    ACTION_HELP,
+    ACTION_MAIN_MENU,
+    ACTION_QUIT,
+};
+
+static const struct {
+    char key;
+    const char *label;
+} entries[] = {
+    [ACTION_ONE_PLAYER] = {'1', "One player"},
+    [ACTION_TWO_PLAYERS] = {'2', "Two players"},
+    [ACTION_AGAINST_DELAMAIN] = {'d', "Against Delamain"},
+    [ACTION_RESUME] = {'c', "Resume"},
+    [ACTION_SAVE] = {'s', "Save"},
+    [ACTION_LOAD] = {'l', "Load"},
+    [ACTION_RESTART] = {'r', "Restart"},
+    [ACTION_EDIT] = {'e', "Edit map"},
+    [ACTION_HELP] = {'h', "Help"},
+    [ACTION_MAIN_MENU] = {'m', "Main menu"},
+    [ACTION_QUIT] = {'q', "Quit"},
+};
+
+struct menu {
+    const enum action *actions;
+    int count, chosen;
+    int top, left;
+};
+
+#define MENU(list) ((struct menu){.actions = (list), .count = G_N_ELEMENTS(list)})
+#define MENU_HINT "Arrows and Enter, a letter, or the mouse"
+
+static void draw_menu(const struct session *session, struct menu *menu, int top) {
+    menu->top = top;
+    menu->left = session->view.panel_left;
+    for (int index = 0; index < menu->count; index++) {
+        const enum action action = menu->actions[index];
+        terminal_pen(&session->terminal, sprite_colour(SPRITE_HEAD), colour_black, A_BOLD);
+        terminal_print(top + index, menu->left, "%c", g_ascii_toupper(entries[action].key));
+        terminal_pen(&session->terminal, colour_text, colour_black,
+                     index == menu->chosen ? A_REVERSE : A_NORMAL);
+        terminal_print(top + index, menu->left + 2, "%-17s", entries[action].label);
+    }
+}
+
+static enum action clicked(struct menu *menu) {
+    MEVENT event;
+    if (getmouse(&event) != OK || !(event.bstate & BUTTON1_PRESSED) || event.y < menu->top ||
+        event.y >= menu->top + menu->count || event.x < menu->left ||
+        event.x >= menu->left + PANEL_COLUMNS)
+        return ACTION_NONE;
+    menu->chosen = event.y - menu->top;
+    return menu->actions[menu->chosen];
+}
+
+static enum action choose(struct menu *menu, int key) {
+    if (key == KEY_STOP)
+        return ACTION_QUIT;
+    if (key == KEY_MOUSE)
+        return clicked(menu);
+    if (key == KEY_ENTER)
+        return menu->actions[menu->chosen];
+    if (key == KEY_UP || key == KEY_DOWN)
+        menu->chosen = (menu->chosen + (key == KEY_UP ? menu->count - 1 : 1)) % menu->count;
+    for (int index = 0; index < menu->count; index++)
+        if (key_folded(key) == entries[menu->actions[index]].key)
+            return menu->actions[index];
+    return ACTION_NONE;
+}
+
+static enum stage begin(struct session *session, uint32_t player_count, bool against_delamain) {
+    session->game->players[0].computer = false;
+    session->game->players[1].computer = against_delamain;
+    return session_restart(session, player_count);
+}
+
+/* Returns `current` for an action that comes back to the menu. */
+static enum stage act(struct session *session, enum action action, enum stage current) {
+    if (action != ACTION_NONE)
+        session_clear_notice(session);
+    switch (action) {
+    case ACTION_ONE_PLAYER:
+        return begin(session, 1, false);
+    case ACTION_TWO_PLAYERS:
+    case ACTION_AGAINST_DELAMAIN:
+        return begin(session, 2, action == ACTION_AGAINST_DELAMAIN);
+    case ACTION_RESUME:
+        return STAGE_PLAY;
+    case ACTION_RESTART:
+        return session_restart(session, session->game->player_count);
+    case ACTION_LOAD:
+        if (!ask_and_load(session))
+            return current;
+        return session->game->player_count ? STAGE_PAUSE : STAGE_START;
+    case ACTION_SAVE:
+        save_game(session);
+        break;
+    case ACTION_EDIT:
+        edit_map(session);
+        break;
+    case ACTION_HELP:
+        show_help(session);
+        break;
+    case ACTION_MAIN_MENU:
+        return STAGE_START;
+    case ACTION_QUIT:
+        return STAGE_QUIT;
+    case ACTION_NONE:
+        break;
+    }
+    return current;
+}
+
+/* Behind the start menu, Delamain plays on a copy of the map. */
+static struct game *create_demonstration(const struct game *original) {
+    struct game_machinery machinery = original->machinery;
+    machinery.dummies = 0;
+    g_autoptr(Game) game = game_create(original->size, &machinery);
+    if (!game)
+        return NULL;
+    memcpy(game->map, original->map, (size_t)game->size * game->size);
+    game->players[0].computer = true;
+    return game_restart(game, 1, g_random_int()) ? g_steal_pointer(&game) : NULL;
+}
+
+enum stage start_screen(struct session *session) {
+    static const enum action actions[] = {
+        ACTION_ONE_PLAYER, ACTION_TWO_PLAYERS, ACTION_AGAINST_DELAMAIN, ACTION_LOAD, ACTION_EDIT,
+        ACTION_HELP,       ACTION_QUIT,
+    };
+    struct menu menu = MENU(actions);
+    game_clear(session->game);
+    g_autoptr(Game) demonstration = create_demonstration(session->game);
+    int64_t next_tick = 0;
+    for (bool running = demonstration; running;) {
+        draw_frame(session, &(struct scene){.game = demonstration}, "Snake", MENU_HINT);
+        draw_menu(session, &menu, session->view.top + 1);
+        draw_legend(session, menu.top + menu.count + 1, THING_NONE);
+        const int key = terminal_key(&session->terminal, next_tick);
+        const enum action action = choose(&menu, key);
+        if (action != ACTION_NONE)
+            return act(session, action, STAGE_START);
+        if (key == KEY_DEADLINE) {
+            next_tick = g_get_monotonic_time() + GAME_TICK_MS * MILLISECONDS;
+            running = demonstration->over ? game_restart(demonstration, 1, g_random_int())
+                                          : game_run(demonstration, demonstration->tick + 1);
+        }
+    }
+    return session_out_of_memory(session);
+}
+
+/* Space stands for the first entry. */
+static enum stage run_menu(struct session *session, struct menu menu, enum stage current,
+                           const char *title, const char *hint) {
+    for (;;) {
+        draw_frame(session, &(struct scene){.game = session->game}, title, hint);
+        draw_menu(session, &menu, draw_scores(session));
+        const int key = terminal_key(&session->terminal, TERMINAL_NO_DEADLINE);
+        const enum action action = key == ' ' ? menu.actions[0] : choose(&menu, key);
+        if (action != ACTION_NONE)
+            return act(session, action, current);
+    }
+}
+
+enum stage pause_screen(struct session *session) {
+    static const enum action actions[] = {
+        ACTION_RESUME, ACTION_SAVE, ACTION_LOAD,      ACTION_RESTART,
+        ACTION_EDIT,   ACTION_HELP, ACTION_MAIN_MENU, ACTION_QUIT,
+    };
+    return run_menu(session, MENU(actions), STAGE_PAUSE, "Paused", "Space: resume");
+}
+
+static void tell_result(struct session *session) {
+    const struct game *game = session->game;
+    const uint32_t loser = game->players[0].snake.lives == 0 ? 0 : 1;
+    const enum thing met = game->players[loser].met;
+    const char *article = met == THING_BOUNDARY ? "the" : "a";
+    if (game->player_count == 1) {
+        const uint32_t score = snake_score(&game->players[0].snake);
+        session_notify(session, "You hit %s %s. Score %u%s", article, thing_name(met), score,
+                       score > session->best_score ? ", your best yet!" : ".");
+        session->best_score = MAX(session->best_score, score);
+    } else if (game->players[1 - loser].snake.lives == 0) {
+        session_notify(session, "Both crashed. It is a draw.");
+    } else {
+        session_notify(session, "%s hit %s %s. %s wins!", player_name(game, loser), article,
+                       thing_name(met), player_name(game, 1 - loser));
+    }
+}
+
+enum stage over_screen(struct session *session) {
+    static const enum action actions[] = {ACTION_RESTART, ACTION_LOAD, ACTION_MAIN_MENU,
+                                          ACTION_QUIT};
+    tell_result(session);
+    return run_menu(session, MENU(actions), STAGE_OVER, "Game over", "Space: play again");
+}

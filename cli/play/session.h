@@ -1,0 +1,62 @@
+/* One sitting at the game: its state, and the screens that it passes through. */
+#pragma once
+
+#include "cli/play/files.h"
+#include "cli/play/meter.h"
+#include "cli/play/view.h"
+
+struct session {
+    struct terminal terminal;
+    struct view view;
+    struct game *game; /* always there, since it holds the map; with no players between games */
+    bool seeded;       /* every game starts from `seed`, not from a random one */
+    uint64_t seed;
+    uint32_t best_score;
+    struct meter meter;
+    char *notice;               /* under the board */
+    char *game_path, *map_path; /* last saved or loaded, and so replaced without a question */
+    GError *error;              /* ends the sitting */
+};
+
+enum stage { STAGE_START, STAGE_READY, STAGE_PLAY, STAGE_PAUSE, STAGE_OVER, STAGE_QUIT };
+
+/* Each runs its screen until the user leaves it, and returns the next. */
+enum stage start_screen(struct session *session);
+enum stage ready_screen(struct session *session);
+enum stage play_screen(struct session *session);
+enum stage pause_screen(struct session *session);
+enum stage over_screen(struct session *session);
+
+/* These return to the screen that they were opened from. */
+void edit_map(struct session *session);
+void show_help(struct session *session);
+void save_game(struct session *session);
+void save_map(struct session *session);
+
+/* Asks for a saved game or a map and loads it. If that fails, nothing has changed. */
+bool ask_and_load(struct session *session);
+bool session_load(struct session *session, const char *path, GError **error);
+
+enum stage session_restart(struct session *session, uint32_t player_count);
+enum stage session_out_of_memory(struct session *session);
+void session_notify(struct session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void session_clear_notice(struct session *session);
+
+/* Draws the title, the board and the lines under it, and leaves the panel empty. */
+void draw_frame(struct session *session, const struct scene *scene, const char *title,
+                const char *hint);
+
+/* These draw on the panel, and return the first of its rows that is still free. */
+int draw_scores(const struct session *session);
+int draw_legend(const struct session *session, int row, int chosen_thing);
+
+const char *player_name(const struct game *game, uint32_t player);
+const char *thing_name(enum thing thing);
+
+/* The things of the legend, row by row. */
+enum { LEGEND_ROWS = THING_BRICK };
+static inline enum thing legend_thing(int row) {
+    return (enum thing)(THING_APPLE + row);
+}
+
+#define MILLISECONDS INT64_C(1000)

@@ -1,0 +1,57 @@
+/* Points and how they stand, for people and as CSV. */
+#include "cli/shoal/listing.h"
+
+#include "common/csv.h"
+
+void listing_add_header(GString *out, const GPtrArray *keys) {
+    csv_add(out, "experiment");
+    csv_add(out, "workload");
+    for (guint i = 0; i < keys->len; i++)
+        csv_add_guarded(out, keys->pdata[i]);
+}
+
+void listing_add_point(GString *out, const GPtrArray *keys, const struct point *point) {
+    csv_add_guarded(out, point->experiment->name);
+    csv_add(out, point->experiment->workload);
+    for (guint i = 0; i < keys->len; i++)
+        csv_add_guarded(out, record_get(point->values, keys->pdata[i]));
+}
+
+static void print_group(const GPtrArray *group, FILE *out) {
+    enum { SHOWN = 5 };
+    const struct point_state *first = group->pdata[0];
+    for (guint i = 0; i < group->len && i < SHOWN; i++) {
+        const struct point_state *current = group->pdata[i];
+        g_autofree char *title = point_title(current->point);
+        fprintf(out, "%-7s  %s\n", state_name(first->state), title);
+    }
+    if (group->len > SHOWN)
+        fprintf(out, "%-7s  and %u more\n", state_name(first->state), group->len - SHOWN);
+    if (first->cause)
+        fprintf(out, "           %s\n", first->cause);
+    if (first->log)
+        fprintf(out, "           see %s\n", first->log);
+}
+
+void listing_print(const GArray *states, enum state state, FILE *out) {
+    enum { SHOWN = 40 };
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < states->len; i++) {
+        struct point_state *current = &g_array_index(states, struct point_state, i);
+        if (current->state != state)
+            continue;
+        g_autofree char *cause =
+            g_strconcat(current->cause ? current->cause : "", current->log, NULL);
+        GPtrArray *group = g_hash_table_lookup(by_cause, cause);
+        if (!group) {
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+            g_hash_table_insert(by_cause, g_steal_pointer(&cause), group);
+        }
+        g_ptr_array_add(group, current);
+    }
+    for (guint i = 0; i < groups->len && i < SHOWN; i++)
+        print_group(groups->pdata[i], out);
+    if (groups->len > SHOWN)
+        fprintf(out, "%-7s  and more, which `shoal status --csv` lists\n", state_name(state));
+}

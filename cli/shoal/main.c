@@ -1,0 +1,112 @@
+/* The `shoal` command: finds the subcommand, or the program of that name beside itself. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/shoal/commands.h"
+#include "common/embedded.h"
+#include "common/error.h"
+#include "common/files.h"
+#include "common/text.h"
+#include "jobs/workloads/driver.h"
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv); /* NULL for a program that a build may lack */
+    const char *summary;               /* NULL for what people do not type */
+} commands[] = {
+    {"init", command_init, "write a commented sweep to start from"},
+    {"plan", command_plan, "list a sweep's points and its cost"},
+    {"run", command_run, "run a sweep here, and report"},
+    {"submit", command_submit, "send a sweep to SLURM"},
+    {"status", command_status, "show what is done, running, pending or failed"},
+    {"cancel", command_cancel, "end a sweep's jobs"},
+    {"report", command_report, "draw the charts and the report, from results or any CSV"},
+    {"compare", command_compare, "show which points got faster or slower"},
+    {"list", command_list, "list workloads, variants and keys"},
+    {"doctor", command_doctor, "try what this machine offers, and say what it lacks"},
+    {"watch", NULL, "see the ocean live"},
+    {"play", NULL, "play the snake game"},
+    {"work", command_work, NULL},
+};
+
+static void print_help(FILE *out) {
+    fputs("Usage: shoal COMMAND [ARGUMENTS]\n\n"
+          "Turns an INI sweep into a verified scaling study, on this machine or on SLURM.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i].summary)
+            fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nOne launch of one point, with CSV on stdout:\n", out);
+    g_autoptr(GPtrArray) all = driver_describe_all();
+    for (guint i = 0; i + 1 < all->len; i++)
+        fprintf(out, "  %-9s %s\n", description_workload(all->pdata[i]),
+                description_summary(all->pdata[i]));
+    fputs("\nEach takes --help. `shoal --version` gives the version and the build.\n"
+          "Exit codes: 0 fine; 1 a point failed, results disagree, or a regression; 2 bad input;\n"
+          "3 not finished.\n",
+          out);
+}
+
+static int unknown_command(const char *name) {
+    g_autoptr(GPtrArray) all = driver_describe_all();
+    g_autofree const char **names = g_new0(const char *, G_N_ELEMENTS(commands) + all->len);
+    for (size_t i = 0; i + 1 < G_N_ELEMENTS(commands) + all->len; i++)
+        names[i] = i < G_N_ELEMENTS(commands)
+                       ? commands[i].name
+                       : description_workload(all->pdata[i - G_N_ELEMENTS(commands)]);
+    g_autofree char *hint = g_str_has_suffix(name, ".ini")
+                                ? g_strdup("; a sweep is run with `shoal run`")
+                                : text_suggest(name, names);
+    message("shoal: unknown command \"%s\"%s", name, hint);
+    return EXIT_BAD_INPUT;
+}
+
+static int dispatch(int argc, char **argv) {
+    const struct command *command = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        command = strcmp(argv[0], commands[i].name) == 0 ? &commands[i] : command;
+    if (command && command->run) {
+        g_autofree char *name = g_strconcat("shoal ", argv[0], NULL);
+        g_set_prgname(name);
+        return command->run(argc, argv);
+    }
+    g_autofree char *path = driver_path(argv[0]);
+    if (strchr(argv[0], '/') || !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        if (!command)
+            return unknown_command(argv[0]);
+        message("shoal %s is not built, since it needs ncurses; install that and run make again",
+                argv[0]);
+        return EXIT_BAD_INPUT;
+    }
+    argv[0] = path;
+    execv(path, argv);
+    message("cannot start %s: %s", path, g_strerror(errno));
+    return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv) {
+    int code = EXIT_FINE;
+    const bool asks_help =
+        argc > 1 && g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1]);
+    if (argc < 2) {
+        print_help(stderr);
+        code = EXIT_BAD_INPUT;
+    } else if (asks_help && argc > 2) {
+        char flag[] = "--help";
+        code = dispatch(2, (char *[]){argv[2], flag, NULL});
+    } else if (asks_help) {
+        print_help(stdout);
+    } else if (strcmp(argv[1], "--version") == 0) {
+        printf("shoal %s\ncommit %s, %s, %s\n", build_info.version, build_info.commit,
+               build_info.compiler, build_info.mpi);
+    } else {
+        code = dispatch(argc - 1, argv + 1);
+    }
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return code;
+    message("shoal: cannot write the output: %s", g_strerror(errno));
+    return code == EXIT_FINE ? EXIT_UNFINISHED : code;
+}

@@ -1,0 +1,105 @@
+/* `shoal plan`: what a sweep comes to, with nothing run or written. */
+#include "cli/shoal/commands.h"
+
+#include <inttypes.h>
+
+#include "cli/shoal/listing.h"
+#include "cli/shoal/request.h"
+#include "common/csv.h"
+#include "common/number.h"
+#include "common/results/timings.h"
+#include "jobs/run/schedule.h"
+#include "jobs/slurm/allocation.h"
+#include "jobs/slurm/campaign.h"
+
+static void print_csv(const GPtrArray *points) {
+    g_autoptr(GPtrArray) keys = timings_key_columns(points);
+    g_autoptr(GString) out = g_string_new(NULL);
+    listing_add_header(out, keys);
+    csv_end_row(out);
+    for (guint i = 0; i < points->len; i++) {
+        listing_add_point(out, keys, points->pdata[i]);
+        csv_end_row(out);
+    }
+    fputs(out->str, stdout);
+}
+
+static void print_points(const struct results *results, const GPtrArray *points,
+                         const struct plan *plan, const struct site *site) {
+    g_autoptr(Schedule) schedule = schedule_create(results->points);
+    uint64_t launches = 0;
+    guint open = 0;
+    double seconds = 0, core_seconds = 0;
+    printf("%-7s  %5s  %5s  %7s  %s\n", "", "nodes", "ranks", "threads", "point");
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        const bool is_open = schedule_is_open(schedule, point);
+        g_autofree char *title = point_title(point);
+        printf("%-7s  %5s  %5s  %7s  %s\n", is_open ? "to run" : "done",
+               record_get(point->values, "nodes"), record_get(point->values, "ranks"),
+               record_get(point->values, "threads"), title);
+        if (!is_open)
+            continue;
+        open++;
+        launches += schedule_launches_left(point);
+        seconds += schedule_seconds_left(point);
+        core_seconds += schedule_seconds_left(point) * record_real(point->values, "cores");
+    }
+    plan_print_drops(plan, SIZE_MAX, stdout);
+    printf("\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
+           " cores): %u to run, %u done; %u dropped.\n",
+           points->len, points->len == 1 ? "" : "s", site->name, site->nodes,
+           site->nodes == 1 ? "" : "s", site->cores, open, points->len - open, plan->drops->len);
+    if (open)
+        printf("At least %" PRIu64
+               " launches. If every point spends its budget, and a launch not yet seen takes "
+               "a second: %s, or %.2f core-hours.\n",
+               launches, number_duration(seconds).text, core_seconds / 3600);
+}
+
+static bool print_plan(const struct request *request, bool is_for_slurm, bool is_csv,
+                       GError **error) {
+    g_autoptr(Partition) partition =
+        is_for_slurm ? partition_find(request->sweep->ini->slurm, true, error) : NULL;
+    const struct allocation allocation = allocation_current();
+    struct site site = partition ? partition->site : (struct site){0};
+    if (is_for_slurm ? !partition : !allocation_site(&allocation, &site, error))
+        return false;
+    g_autoptr(Plan) plan = request_plan(request, &site, error);
+    if (plan && is_csv) {
+        plan_print_drops(plan, SIZE_MAX, stderr);
+        print_csv(plan->results->points);
+        return true;
+    }
+    g_autoptr(GPtrArray) points = NULL;
+    g_autoptr(Results) results = plan ? request_preview(request, plan, &points, error) : NULL;
+    if (!results)
+        return false;
+    print_points(results, points, plan, &site);
+    if (!partition)
+        return true;
+    g_autoptr(Campaign) campaign = campaign_plan(results, points, partition, error);
+    if (campaign) {
+        putchar('\n');
+        campaign_print(campaign, partition, stdout);
+    }
+    return campaign;
+}
+
+int command_plan(int argc, char **argv) {
+    gboolean is_for_slurm = false, is_csv = false, ignored = false;
+    const GOptionEntry flags[] = {
+        {"slurm", 0, 0, G_OPTION_ARG_NONE, &is_for_slurm,
+         "Plan as `shoal submit` would, with its jobs", NULL},
+        {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print a row for each point, and only that",
+         NULL},
+        {"no-report", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ignored, NULL, NULL},
+        {0},
+    };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Request) request = request_parse(
+        "Lists the points of a sweep, what is dropped and why, and the cost. Runs nothing.", flags,
+        argc, argv, &error);
+    return request && print_plan(request, is_for_slurm, is_csv, &error) ? EXIT_FINE
+                                                                        : error_report(error);
+}

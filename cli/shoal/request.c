@@ -1,0 +1,94 @@
+/* What `run`, `plan` and `submit` share. */
+#include "cli/shoal/request.h"
+
+#include "cli/shoal/flags.h"
+#include "common/error.h"
+#include "common/results/catalogue.h"
+#include "jobs/slurm/queue.h"
+#include "jobs/slurm/settings.h"
+#include "jobs/store/merge.h"
+#include "jobs/store/provenance.h"
+#include "jobs/system/spawn.h"
+
+struct request *request_parse(const char *summary, const GOptionEntry *flags, int argc, char **argv,
+                              GError **error) {
+    g_autoptr(Request) request = g_new0(struct request, 1);
+    const GOptionEntry shared[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->folder,
+         "The results folder; results/NAME unless given", "DIR"},
+        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->only,
+         "Only this experiment; may be given several times", "SECTION"},
+        {"fresh", 0, 0, G_OPTION_ARG_NONE, &request->is_fresh,
+         "Set the stored results aside and start anew; deletes nothing", NULL},
+        {0},
+    };
+    const struct usage usage = {
+        "[FILE.ini] [key=value ...] [SECTION.key=value ...]", summary, {shared, flags}};
+    g_autofree const char **operands = flags_parse(&usage, argc, argv, error);
+    if (operands && !*operands)
+        bad_input(error,
+                  "shoal %s: name a sweep file, or give keys such as workload=ocean; see --help",
+                  argv[0]);
+    if (!operands || !*operands || !(request->sweep = sweep_read(operands, error)) ||
+        !(request->slurm = slurm_settings(request->sweep->ini->slurm, error)))
+        return NULL;
+    if (!request->folder)
+        request->folder = g_build_filename("results", request->sweep->name, NULL);
+    g_autofree char *typed = spawn_join_words((const char *const *)argv);
+    request->command = g_strconcat("shoal ", typed, NULL);
+    return g_steal_pointer(&request);
+}
+
+void request_destroy(struct request *request) {
+    if (!request)
+        return;
+    g_free(request->command);
+    g_free(request->folder);
+    g_strfreev(request->only);
+    sweep_destroy(request->sweep);
+    record_destroy(request->slurm);
+    g_free(request);
+}
+
+struct plan *request_plan(const struct request *request, const struct site *site, GError **error) {
+    return plan_create(request->sweep, (const char *const *)request->only, site, request->folder,
+                       error);
+}
+
+/* A job that is waiting holds no lock yet, and would find its folder gone. */
+static bool check_no_job_waits(const char *folder, GError **error) {
+    g_autoptr(Results) results = results_create(folder);
+    g_autoptr(GArray) queue = queue_read(results, error);
+    for (guint i = 0; queue && i < queue->len; i++)
+        if (!g_array_index(queue, struct queued, i).is_ending)
+            return bad_input(error,
+                             "%s still has jobs in the queue; `shoal cancel` them before --fresh",
+                             folder);
+    return queue;
+}
+
+struct folder *request_open_folder(const struct request *request, GError **error) {
+    if (request->is_fresh && g_getenv("SLURM_RESTART_COUNT"))
+        message("This job was requeued, so it goes on with its results in spite of --fresh.");
+    else if (request->is_fresh && !(check_no_job_waits(request->folder, error) &&
+                                    folder_set_aside(request->folder, error)))
+        return NULL;
+    return folder_open(request->folder, error);
+}
+
+struct record *request_provenance(const struct request *request, const struct folder *folder,
+                                  GError **error) {
+    g_autofree char *kept = folder_keep_sweep(folder, request->sweep->ini, error);
+    return kept ? provenance_of_request(request->command, kept, request->sweep->folder) : NULL;
+}
+
+struct results *request_preview(const struct request *request, struct plan *plan,
+                                GPtrArray **points, GError **error) {
+    const bool has_stored = results_exist(request->folder) && !request->is_fresh;
+    g_autoptr(Results) results = results_create(request->folder);
+    if (has_stored &&
+        !(results_check_format(request->folder, error) && catalogue_read(results, error)))
+        return NULL;
+    *points = merge_plan(results, plan->results, request->sweep->ini);
+    return !has_stored || results_read_launches(results, error) ? g_steal_pointer(&results) : NULL;
+}

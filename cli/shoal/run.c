@@ -1,0 +1,150 @@
+/* `shoal run`, and `shoal work`, which is what a submitted job runs. */
+#include "cli/shoal/commands.h"
+
+#include "analysis/report.h"
+#include "cli/shoal/flags.h"
+#include "cli/shoal/listing.h"
+#include "cli/shoal/request.h"
+#include "common/csv.h"
+#include "common/results/catalogue.h"
+#include "common/results/timings.h"
+#include "jobs/run/runner.h"
+#include "jobs/slurm/queue.h"
+#include "jobs/slurm/submission.h"
+#include "jobs/store/provenance.h"
+#include "jobs/system/guard.h"
+
+/* Runs the points and tells how they stand. `provenance` is what was asked for. */
+static int measure(struct run run, const GPtrArray *points, struct record *provenance,
+                   const struct record *machine) {
+    record_merge(provenance, machine);
+    provenance_start_run(provenance);
+    run.provenance = provenance;
+    g_autoptr(GError) error = NULL;
+    const int stopped = runner_run(&run, points, &error) ? EXIT_FINE : error_report(error);
+
+    g_autoptr(GArray) states = status_of_points(run.folder->results, points, NULL);
+    listing_print(states, STATE_FAILED, stderr);
+    g_autofree char *tally = status_tally(states);
+    const int code = stopped == EXIT_BAD_INPUT ? stopped : (int)status_exit_code(states);
+    message("%s.%s", tally, code == EXIT_UNFINISHED ? " The same command finishes the rest." : "");
+    return code == EXIT_FINE ? stopped : code;
+}
+
+static int run_plan(const struct request *request, struct plan *plan,
+                    const struct allocation *allocation, bool will_report) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Record) machine = runner_machine(allocation, &error);
+    g_autoptr(Folder) folder = machine ? request_open_folder(request, &error) : NULL;
+    g_autoptr(Fingerprints) fingerprints =
+        folder ? fingerprints_open(folder, record_get(machine, "cpu"), &error) : NULL;
+    if (!fingerprints || !fingerprints_check_all(fingerprints, plan->results->points, &error))
+        return error_report(error);
+    g_autoptr(Record) provenance = request_provenance(request, folder, &error);
+    g_autoptr(GPtrArray) points =
+        provenance ? folder_add_plan(folder, plan->results, request->sweep->ini, &error) : NULL;
+    if (!points)
+        return error_report(error);
+
+    /* So that `shoal cancel` knows the job, unless that is somebody's interactive session. */
+    g_autofree char *prefix = queue_name_prefix(folder->path);
+    if (allocation->job && allocation->is_on_node && !allocation->is_in_step)
+        record_set(provenance, "batch_of", prefix);
+    const struct run run = {folder, fingerprints, allocation,
+                            record_get(request->slurm, "launcher"), NULL};
+    const int code = measure(run, points, provenance, machine);
+    if ((will_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
+        timings_write(folder->results->points, folder->path, &error))
+        return code;
+    error_report(error);
+    return EXIT_UNFINISHED;
+}
+
+int command_run(int argc, char **argv) {
+    enum { DROPS_SHOWN = 8 };
+    gboolean has_no_report = false;
+    const GOptionEntry flags[] = {
+        {"no-report", 0, 0, G_OPTION_ARG_NONE, &has_no_report, "Write timings.csv, but no report",
+         NULL},
+        {0},
+    };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Request) request = request_parse("Runs what is missing of a sweep, on this machine "
+                                               "or in the current allocation, and reports.",
+                                               flags, argc, argv, &error);
+    const struct allocation allocation = allocation_current();
+    struct site site;
+    g_autoptr(Plan) plan = request && allocation_site(&allocation, &site, &error)
+                               ? request_plan(request, &site, &error)
+                               : NULL;
+    if (!plan)
+        return error_report(error);
+    plan_print_drops(plan, DROPS_SHOWN, stderr);
+
+    int code = EXIT_FINE;
+    if (guard_split(&code))
+        return run_plan(request, plan, &allocation, !has_no_report);
+    if (has_no_report || code == EXIT_BAD_INPUT || guard_stop_is_asked() ||
+        !results_exist(request->folder) || report_folder(request->folder, &error))
+        return code;
+    error_report(error);
+    return EXIT_UNFINISHED;
+}
+
+/* A dry run leaves its points out of the catalogue until one of its scripts is really run. */
+static bool load_for_task(struct folder *folder, const char *task, GError **error) {
+    g_autofree char *path = submission_dry_plan_folder(folder->path, task);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return folder_load(folder, error);
+    g_autoptr(Results) plan = results_create(path);
+    g_autoptr(GPtrArray) points =
+        catalogue_read(plan, error) ? folder_add_plan(folder, plan, NULL, error) : NULL;
+    return points;
+}
+
+static int work_on_task(const char *path, const char *task) {
+    g_autoptr(GError) error = NULL;
+    const struct allocation allocation = allocation_current();
+    g_autoptr(Record) provenance = submission_read_request(path, task, &error);
+    g_autoptr(Record) machine = provenance ? runner_machine(&allocation, &error) : NULL;
+    g_autoptr(Folder) folder = machine ? folder_open(path, &error) : NULL;
+    g_autoptr(GPtrArray) points = folder && load_for_task(folder, task, &error)
+                                      ? submission_read_points(folder->results, task, &error)
+                                      : NULL;
+    g_autoptr(Fingerprints) fingerprints =
+        points ? fingerprints_open(folder, record_get(machine, "cpu"), &error) : NULL;
+    if (!fingerprints)
+        return error_report(error);
+    const char *setting = record_get(provenance, "launcher_setting");
+    g_autofree char *launcher = g_strdup(setting ? setting : "auto");
+    return measure((struct run){folder, fingerprints, &allocation, launcher, NULL}, points,
+                   provenance, machine);
+}
+
+int command_work(int argc, char **argv) {
+    gboolean shows_machine = false;
+    const GOptionEntry flags[] = {
+        {"machine", 0, 0, G_OPTION_ARG_NONE, &shows_machine, "Only describe this machine", NULL},
+        {0},
+    };
+    const struct usage usage = {
+        "DIR TASK",
+        "Runs the points in DIR/jobs/TASK.points, as the scripts of `shoal submit` do.",
+        {flags}};
+    g_autoptr(GError) error = NULL;
+    g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
+    if (operands && shows_machine) {
+        g_autoptr(Record) machine = provenance_of_machine();
+        g_autoptr(GString) row = g_string_new(NULL);
+        csv_add_record(row, machine);
+        csv_end_row(row);
+        fputs(row->str, stdout);
+        return EXIT_FINE;
+    }
+    if (operands && g_strv_length((char **)operands) != 2)
+        bad_input(&error, "shoal work: name a results folder and a task; see --help");
+    if (!operands || error)
+        return error_report(error);
+    int code = EXIT_FINE;
+    return guard_split(&code) ? work_on_task(operands[0], operands[1]) : code;
+}

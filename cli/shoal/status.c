@@ -1,0 +1,88 @@
+/* `shoal status` and `shoal cancel`. */
+#include "cli/shoal/commands.h"
+
+#include "cli/shoal/flags.h"
+#include "cli/shoal/listing.h"
+#include "common/csv.h"
+#include "common/results/timings.h"
+#include "jobs/slurm/queue.h"
+
+static void print_csv(const struct results *results, const GArray *states) {
+    g_autoptr(GPtrArray) keys = timings_key_columns(results->points);
+    g_autoptr(GString) out = g_string_new(NULL);
+    listing_add_header(out, keys);
+    g_string_append(out, "state,status,samples,job,cause,log\n");
+    for (guint i = 0; i < states->len; i++) {
+        const struct point_state *current = &g_array_index(states, struct point_state, i);
+        listing_add_point(out, keys, current->point);
+        csv_add(out, state_name(current->state));
+        const enum status status = point_status(current->point);
+        const bool is_open = current->state == STATE_RUNNING || current->state == STATE_PENDING;
+        csv_add(out, status_name(is_open ? STATUS_PENDING : status));
+        csv_add_count(out, point_rounds(current->point));
+        csv_add(out, current->job);
+        csv_add_guarded(out, current->cause);
+        csv_add_guarded(out, current->log);
+        csv_end_row(out);
+    }
+    fputs(out->str, stdout);
+}
+
+static void print_text(const GArray *states, const GArray *queue) {
+    for (guint i = 0; queue && i < queue->len; i++) {
+        const struct queued *queued = &g_array_index(queue, struct queued, i);
+        const bool has_reason = !g_str_equal(queued->reason, "None");
+        printf("job      %s%s: %s%s%s\n", queued->id, queued->is_report ? ", the report" : "",
+               queued->state, has_reason ? ", " : "", has_reason ? queued->reason : "");
+    }
+    for (enum state state = STATE_RUNNING; state < STATES; state++)
+        listing_print(states, state, stdout);
+    g_autofree char *tally = status_tally(states);
+    printf("%s.\n", tally);
+}
+
+int command_status(int argc, char **argv) {
+    gboolean is_csv = false;
+    const GOptionEntry flags[] = {
+        {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print a row for each point", NULL},
+        {0},
+    };
+    const struct usage usage = {
+        "DIR",
+        "Shows which points are done, running, pending or failed, and why.\n"
+        "Exits 0 if all are done, 3 if some are not finished, else 1.",
+        {flags}};
+    g_autoptr(GError) error = NULL;
+    const char *folder = flags_parse_folder(&usage, argc, argv, &error);
+    g_autoptr(Results) results = folder ? results_load(folder, &error) : NULL;
+    if (!results)
+        return error_report(error);
+    g_autoptr(GArray) queue = queue_read(results, &error);
+    if (!queue)
+        message("This is what the folder alone shows, since %s", error->message);
+    g_autoptr(GArray) states = status_of_points(results, results->points, queue);
+    if (is_csv)
+        print_csv(results, states);
+    else
+        print_text(states, queue);
+    return (int)status_exit_code(states);
+}
+
+int command_cancel(int argc, char **argv) {
+    const struct usage usage = {
+        "DIR", "Ends the jobs of this results folder, and no others. What is measured stays.", {0}};
+    g_autoptr(GError) error = NULL;
+    const char *folder = flags_parse_folder(&usage, argc, argv, &error);
+    g_autoptr(Results) results = folder ? results_load(folder, &error) : NULL;
+    g_autoptr(GArray) queue = results ? queue_read(results, &error) : NULL;
+    if (!queue || !queue_cancel(queue, false, &error))
+        return error_report(error);
+    if (queue->len)
+        message("Cancelled %u job%s. Submitting the sweep again finishes it.", queue->len,
+                queue->len == 1 ? "" : "s");
+    else
+        message("%s has no job in the queue. (One of jobs/sweep.sbatch is known only once it has "
+                "measured something.)",
+                folder);
+    return EXIT_FINE;
+}

@@ -1,0 +1,190 @@
+/* `shoal submit`: sends a sweep to SLURM. */
+#include "cli/shoal/commands.h"
+
+#include <string.h>
+
+#include "analysis/report.h"
+#include "cli/shoal/listing.h"
+#include "cli/shoal/request.h"
+#include "common/files.h"
+#include "common/results/catalogue.h"
+#include "common/results/timings.h"
+#include "common/text.h"
+#include "jobs/slurm/campaign.h"
+#include "jobs/slurm/queue.h"
+#include "jobs/slurm/submission.h"
+#include "jobs/system/spawn.h"
+
+struct submit {
+    const struct request *request;
+    const struct partition *partition;
+    struct plan *plan;
+    struct folder *folder;
+    gboolean waits, is_dry, has_no_report;
+};
+
+static char *start_submission(const struct submit *submit, GError **error) {
+    g_autoptr(Record) provenance = request_provenance(submit->request, submit->folder, error);
+    if (!provenance)
+        return NULL;
+    record_set(provenance, "launcher_setting", record_get(submit->request->slurm, "launcher"));
+    return submission_create(submit->folder->path, provenance, error);
+}
+
+static bool keep_dry_plan(const struct submit *submit, const char *submission, GError **error) {
+    struct results *plan = submit->plan->results;
+    g_free(plan->folder);
+    plan->folder = submission_dry_plan_folder(submit->folder->path, submission);
+    return files_make_folder(plan->folder, error) && catalogue_write(plan, error);
+}
+
+static bool write_only(const struct submit *submit, GError **error) {
+    g_autofree char *submission = start_submission(submit, error);
+    g_autoptr(GPtrArray) points = NULL;
+    g_autoptr(Results) results =
+        submission && keep_dry_plan(submit, submission, error)
+            ? request_preview(submit->request, submit->plan, &points, error)
+            : NULL;
+    g_autoptr(Campaign) campaign =
+        results ? campaign_plan(results, points, submit->partition, error) : NULL;
+    g_autoptr(GPtrArray) scripts =
+        campaign
+            ? campaign_write(campaign, submit->partition, submit->folder->path, submission, error)
+            : NULL;
+    if (!scripts)
+        return false;
+    campaign_print(campaign, submit->partition, stdout);
+    message("Nothing was submitted. The scripts are %s/jobs/%s-*.sbatch.", submit->request->folder,
+            submission);
+    return true;
+}
+
+static bool send_jobs(const struct submit *submit, const GPtrArray *points, GError **error) {
+    g_autoptr(Campaign) campaign =
+        campaign_plan(submit->folder->results, points, submit->partition, error);
+    if (!campaign)
+        return false;
+    campaign_print(campaign, submit->partition, stdout);
+    fflush(stdout);
+    if (campaign->without_a_slot)
+        return unfinished(error,
+                          "%zu points wait for a job, but max_jobs are queued already; submit "
+                          "again when some have ended.",
+                          campaign->without_a_slot);
+    if (!campaign->jobs->len && (submit->has_no_report || !campaign_lacks_report(campaign))) {
+        message("Nothing to submit.");
+        /* The report's own job may have been refused or cancelled. */
+        return campaign->queue->len || submit->has_no_report ||
+               report_folder(submit->request->folder, error);
+    }
+    g_autofree char *submission = start_submission(submit, error);
+    g_autoptr(GPtrArray) scripts =
+        submission
+            ? campaign_write(campaign, submit->partition, submit->folder->path, submission, error)
+            : NULL;
+    if (!scripts || !campaign_submit(campaign, scripts, !submit->has_no_report, error))
+        return false;
+    g_autofree char *status =
+        spawn_join_words((const char *const[]){"shoal", "status", submit->request->folder, NULL});
+    if (!submit->waits)
+        message("Follow it with: %s", status);
+    return true;
+}
+
+/* A controller that does not answer is waited for like the jobs, since they go on without it. */
+static void wait_for_queue(const struct results *results) {
+    bool was_answering = true;
+    for (gulong pause = G_USEC_PER_SEC / 4;; pause = MIN(pause + pause / 5, 30 * G_USEC_PER_SEC)) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GArray) queue = queue_read(results, &error);
+        if (queue && queue->len == 0)
+            return;
+        if (error && was_answering)
+            message("Still waiting, though %s", error->message);
+        was_answering = queue;
+        g_usleep(pause);
+    }
+}
+
+static int wait_for_points(const struct submit *submit, const GPtrArray *points) {
+    struct results *results = submit->folder->results;
+    message("Waiting for the jobs. Ctrl-C leaves them running.");
+    wait_for_queue(results);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(struct queued));
+    if (!results_read_launches(results, &error) ||
+        (submit->has_no_report && !timings_write(results->points, results->folder, &error)))
+        return error_report(error);
+    g_autoptr(GArray) states = status_of_points(results, points, queue);
+    listing_print(states, STATE_PENDING, stderr);
+    listing_print(states, STATE_FAILED, stderr);
+    g_autofree char *tally = status_tally(states);
+    g_autofree char *report = g_build_filename(submit->request->folder, "report.html", NULL);
+    message("%s.", tally);
+    if (!submit->has_no_report && g_file_test(report, G_FILE_TEST_EXISTS))
+        message("The report is %s", report);
+    return (int)status_exit_code(states);
+}
+
+/* An #SBATCH line cannot hold a line break, and a backslash in a log's path turns off the %a that
+ * keeps the logs of an array apart. Either shows as a backslash here. */
+static bool check_path(const char *folder, GError **error) {
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    g_autofree char *shown = text_one_line(absolute);
+    return !strchr(shown, '\\') || bad_input(error,
+                                             "SLURM cannot write to \"%s\", for its backslash or "
+                                             "control character; choose another folder with -o",
+                                             shown);
+}
+
+static int submit_plan(struct submit submit) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Folder) folder = submit.folder = check_path(submit.request->folder, &error)
+                                                   ? request_open_folder(submit.request, &error)
+                                                   : NULL;
+    g_autoptr(Fingerprints) fingerprints =
+        folder && check_path(folder->path, &error) ? fingerprints_open(folder, NULL, &error) : NULL;
+    if (!fingerprints ||
+        !fingerprints_check_all(fingerprints, submit.plan->results->points, &error) ||
+        !locks_wait(folder->locks, LOCK_SUBMIT, &error))
+        return error_report(error);
+    if (submit.is_dry)
+        return write_only(&submit, &error) ? EXIT_FINE : error_report(error);
+    g_autoptr(GPtrArray) points =
+        folder_add_plan(folder, submit.plan->results, submit.request->sweep->ini, &error);
+    if (!points || !send_jobs(&submit, points, &error))
+        return error_report(error);
+    locks_release(folder->locks, LOCK_SUBMIT);
+    return submit.waits ? wait_for_points(&submit, points) : EXIT_FINE;
+}
+
+int command_submit(int argc, char **argv) {
+    enum { DROPS_SHOWN = 8 };
+    struct submit submit = {0};
+    const GOptionEntry flags[] = {
+        {"wait", 0, 0, G_OPTION_ARG_NONE, &submit.waits, "Return when the jobs have ended", NULL},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &submit.is_dry,
+         "Show the jobs and write their scripts, but submit none", NULL},
+        {"no-report", 0, 0, G_OPTION_ARG_NONE, &submit.has_no_report, "Queue no job for the report",
+         NULL},
+        {0},
+    };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Request) request = request_parse(
+        "Sends what is missing of a sweep to SLURM in a few jobs, and a last one for the report.",
+        flags, argc, argv, &error);
+    if (request && request->is_fresh && submit.is_dry)
+        bad_input(&error,
+                  "a dry run sets nothing aside; `shoal plan --slurm --fresh` shows those jobs");
+    g_autoptr(Partition) partition =
+        request && !error ? partition_find(request->sweep->ini->slurm, submit.is_dry, &error)
+                          : NULL;
+    g_autoptr(Plan) plan = partition ? request_plan(request, &partition->site, &error) : NULL;
+    if (!plan)
+        return error_report(error);
+    plan_print_drops(plan, DROPS_SHOWN, stderr);
+    submit.request = request;
+    submit.partition = partition;
+    submit.plan = plan;
+    return submit_plan(submit);
+}

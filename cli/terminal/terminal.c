@@ -1,0 +1,139 @@
+/* Taking the terminal, reading its keys, and giving it back. */
+#include "cli/terminal/terminal.h"
+
+#include <langinfo.h>
+#include <locale.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/terminal/rescue.h"
+#include "common/error.h"
+#include "common/record.h"
+
+enum { ESCAPE_DELAY_MS = 50, LONGEST_WAIT_MS = 250 };
+
+const struct option_spec terminal_keys[] = {
+    {"ascii", OPTION_FLAG, ROLE_OUTPUT, SHAPE_SINGLE, "no",
+     .help = "draw with ASCII even where the locale is UTF-8"},
+    {"colour", OPTION_FLAG, ROLE_OUTPUT, SHAPE_SINGLE, "yes",
+     .help = "use colour if the terminal has it and NO_COLOR is not set"},
+    {0},
+};
+
+bool terminal_wants_help(char *const *arguments) {
+    const char *const *list = (const char *const *)arguments;
+    return g_strv_contains(list, "--help") || g_strv_contains(list, "-h");
+}
+
+static bool start_curses(struct terminal *terminal, GError **error) {
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+        return bad_input(error, "this needs a terminal for input and output; over SSH, use ssh -t");
+    rescue_install();
+    terminal->screen = newterm(NULL, stdout, stdin);
+    if (terminal->screen && tigetstr("cup")) {
+        rescue_arm();
+        return true;
+    }
+    terminal_close(terminal);
+    const char *name = g_getenv("TERM");
+    return bad_input(error, "cannot draw on a terminal of type \"%s\"; try TERM=xterm-256color",
+                     name ? name : "");
+}
+
+bool terminal_open(struct terminal *terminal, const struct record *values, int min_columns,
+                   int min_rows, GError **error) {
+    *terminal = (struct terminal){.min_columns = min_columns, .min_rows = min_rows};
+    setlocale(LC_CTYPE, "");
+    if (!start_curses(terminal, error))
+        return false;
+    cbreak();
+    noecho();
+    nodelay(stdscr, true);
+    keypad(stdscr, true);
+    set_escdelay(ESCAPE_DELAY_MS);
+    curs_set(0);
+
+    const char *no_colour = g_getenv("NO_COLOR");
+    terminal->colour = record_flag(values, "colour") && !(no_colour && *no_colour) &&
+                       has_colors() && start_color() == OK;
+    terminal->unicode = !record_flag(values, "ascii") && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    terminal->rich = terminal->colour && terminal->unicode && COLORS == 256;
+    return true;
+}
+
+static void send_mouse_code(const char *code) {
+    if (has_mouse()) {
+        fputs(code, stdout);
+        fflush(stdout);
+    }
+}
+
+void terminal_use_mouse(void) {
+    mousemask(ALL_MOUSE_EVENTS | REPORT_MOUSE_POSITION, NULL);
+    mouseinterval(0);
+    refresh();
+    send_mouse_code(MOUSE_DRAGS_ON);
+}
+
+void terminal_close(struct terminal *terminal) {
+    if (!terminal->screen)
+        return;
+    send_mouse_code(MOUSE_DRAGS_OFF);
+    flushinp(); /* or the last keys of a game would reach the shell */
+    endwin();
+    rescue_disarm();
+    delscreen(terminal->screen);
+    terminal->screen = NULL;
+}
+
+void terminal_pass_on_signal(void) {
+    if (rescue_stop_signal()) {
+        fflush(stdout);
+        rescue_die_by(rescue_stop_signal());
+    }
+}
+
+static int canonical(int key) {
+    if (key == '\n' || key == '\r')
+        return KEY_ENTER;
+    return key == '\b' || key == 127 ? KEY_BACKSPACE : key;
+}
+
+/* A signal that comes just before the poll is seen at most LONGEST_WAIT_MS late. */
+static int wait_for_key(struct terminal *terminal, int64_t deadline) {
+    while (!terminal->stopped && !rescue_stop_signal()) {
+        if (rescue_take_continued()) {
+            send_mouse_code(MOUSE_DRAGS_ON);
+            return KEY_RESIZE;
+        }
+        const int key = getch();
+        if (key != ERR)
+            return canonical(key);
+        const int64_t left = deadline - g_get_monotonic_time();
+        if (left <= 0)
+            return KEY_DEADLINE;
+        struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+        poll(&input, 1, (int)MIN(left / 1000 + 1, LONGEST_WAIT_MS));
+        terminal->stopped = input.revents & (POLLHUP | POLLERR | POLLNVAL);
+    }
+    return KEY_STOP;
+}
+
+static int wait_for_room(struct terminal *terminal) {
+    erase();
+    terminal_pen(terminal, colour_text, colour_black, A_NORMAL);
+    terminal_print(0, 0, "Window too small");
+    terminal_print(1, 0, "Needs %d by %d", terminal->min_columns, terminal->min_rows);
+    terminal_print(2, 0, "Q quits");
+    refresh();
+    terminal->stopped |= key_folded(wait_for_key(terminal, TERMINAL_NO_DEADLINE)) == 'q';
+    return terminal->stopped || rescue_stop_signal() ? KEY_STOP : KEY_RESIZE;
+}
+
+int terminal_key(struct terminal *terminal, int64_t deadline) {
+    if (COLS < terminal->min_columns || LINES < terminal->min_rows)
+        return wait_for_room(terminal);
+    refresh();
+    return wait_for_key(terminal, deadline);
+}

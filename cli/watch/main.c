@@ -1,0 +1,112 @@
+/* shoal-watch: the ocean, live in a terminal. */
+#include "cli/watch/viewer.h"
+#include "common/error.h"
+#include "common/machine.h"
+#include "common/number.h"
+#include "common/sweep/arguments.h"
+#include "drivers/harness/openmp.h"
+#include "drivers/ocean/keys.h"
+
+/* Those of the ocean's keys that write no files. Its size and its end are left open. */
+static struct option_spec *borrow_ocean_keys(void) {
+    GArray *keys = g_array_new(true, true, sizeof(struct option_spec));
+    for (const struct option_spec *original = ocean_keys; original->name; original++) {
+        struct option_spec key = *original;
+        if (g_str_equal(key.name, "size")) {
+            key.fallback = NULL;
+            key.help = "width and height at once; unset, the ocean fills the window";
+        } else if (g_str_equal(key.name, "steps")) {
+            key.fallback = NULL;
+            key.help = "pause at this generation";
+        }
+        if (role_identifies(key.role))
+            g_array_append_val(keys, key);
+    }
+    return (struct option_spec *)(void *)g_array_free(keys, false);
+}
+
+static char *one_process_variants(void) {
+    GString *choices = g_string_new(NULL);
+    for (const struct ocean_variant *const *variant = ocean_variants; *variant; variant++)
+        if (!(*variant)->network)
+            g_string_append_printf(choices, "%s%s", choices->len ? "|" : "", (*variant)->name);
+    return g_string_free(choices, false);
+}
+
+static void fill_window(struct record *values, const struct terminal *terminal) {
+    if (record_get(values, "size"))
+        return;
+    if (!record_get(values, "width"))
+        record_set_count(values, "width", viewer_columns());
+    if (!record_get(values, "height"))
+        record_set_count(values, "height", viewer_rows(terminal));
+}
+
+static bool watch(struct record *values, struct terminal *terminal, GError **error) {
+    struct viewer viewer = {
+        .terminal = terminal,
+        .pause_at = record_get(values, "steps") ? record_count(values, "steps") : UINT64_MAX,
+        .speed = (uint32_t)record_count(values, "speed"),
+    };
+    fill_window(values, terminal);
+    record_set_count(values, "steps", record_count(values, "steps"));
+
+    double memory;
+    struct ocean_params params;
+    if (!ocean_keys_resolve(values, 1, &memory, error) ||
+        !ocean_keys_to_params(values, &params, error))
+        return false;
+    if (params.threads != record_count(values, "threads"))
+        return bad_input(error, "variant=%s has one thread; for more, add variant=openmp",
+                         params.variant->name);
+    if (memory <= machine_memory())
+        viewer.ocean = ocean_create(&params);
+    if (!viewer.ocean)
+        return bad_input(error, "this ocean needs %s, more memory than is at hand; make it smaller",
+                         number_bytes(memory).text);
+    viewer.model = params.model;
+    viewer_run(&viewer);
+    ocean_destroy(viewer.ocean);
+    return true;
+}
+
+static void print_help(const struct option_spec *const *tables) {
+    puts("Usage: shoal watch [key=value ...]\n\n"
+         "Shows the ocean live. Space pauses, N steps, + and - change the speed, R restarts and Q\n"
+         "quits. In an ocean larger than the window, the arrows move and Z zooms out.\n");
+    for (; *tables; tables++)
+        options_print_help(*tables, stdout);
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    g_autofree char *variants = one_process_variants();
+    g_autofree struct option_spec *borrowed = borrow_ocean_keys();
+    const struct option_spec keys[] = {
+        {"variant", OPTION_CHOICE, ROLE_METHOD, .fallback = "serial", .choices = variants,
+         .help = "how the rows are shared out"},
+        {"threads", OPTION_COUNT, ROLE_RESOURCE, .fallback = "1", .min = 1, .max = 4096,
+         .help = "for a threaded variant"},
+        {"speed", OPTION_COUNT, ROLE_OUTPUT, .fallback = "10", .min = 1, .max = VIEWER_MAX_SPEED,
+         .help = "generations a second, at the start"},
+        {0},
+    };
+    const struct option_spec *const tables[] = {borrowed, keys, terminal_keys, NULL};
+    if (terminal_wants_help(argv + 1)) {
+        print_help(tables);
+        return EXIT_FINE;
+    }
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Record) values = arguments_parse((const char *const *)argv + 1, tables, &error);
+    struct terminal terminal;
+    /* OpenMP exits if it cannot make a thread, which must not find the terminal taken. */
+    if (values && openmp_start_threads((uint32_t)record_count(values, "threads"), &error) &&
+        terminal_open(&terminal, values, VIEWER_MIN_COLUMNS, VIEWER_MIN_ROWS, &error)) {
+        watch(values, &terminal, &error);
+        terminal_close(&terminal);
+    }
+    terminal_pass_on_signal();
+    g_prefix_error(&error, "shoal-watch: ");
+    return error ? error_report(error) : EXIT_FINE;
+}

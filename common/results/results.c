@@ -1,0 +1,103 @@
+/* A results folder, read whole. */
+#include "common/results/results.h"
+
+#include <string.h>
+
+#include "common/error.h"
+#include "common/files.h"
+#include "common/results/catalogue.h"
+#include "common/results/journal.h"
+#include "common/text.h"
+
+#define FORMAT_FILE "format"
+#define FORMAT_PREFIX "shoal results "
+
+struct results *results_create(const char *folder) {
+    struct results *results = g_new(struct results, 1);
+    *results = (struct results){
+        .folder = g_strdup(folder),
+        .experiments = g_ptr_array_new_with_free_func((GDestroyNotify)experiment_destroy),
+        .points = g_ptr_array_new_with_free_func((GDestroyNotify)point_destroy),
+        .by_id = g_hash_table_new(g_str_hash, g_str_equal),
+        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy),
+    };
+    return results;
+}
+
+void results_destroy(struct results *results) {
+    if (!results)
+        return;
+    g_free(results->folder);
+    g_hash_table_unref(results->by_id);
+    g_ptr_array_unref(results->points);
+    g_ptr_array_unref(results->experiments);
+    g_ptr_array_unref(results->runs);
+    g_free(results);
+}
+
+bool results_exist(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+bool results_mark(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL);
+    g_autofree char *text = g_strdup_printf(FORMAT_PREFIX "%d\n", RESULTS_FORMAT);
+    return text_write_file(path, text, strlen(text), error);
+}
+
+bool results_check_format(const char *folder, GError **error) {
+    if (!results_exist(folder))
+        return bad_input(error, "%s: %s", folder,
+                         g_file_test(folder, G_FILE_TEST_EXISTS)
+                             ? "this is no results folder of Shoal's"
+                             : "no such folder");
+    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL);
+    g_autofree char *text = text_read_file(path, 1024, error);
+    guint64 format = 0;
+    if (!text)
+        return false;
+    if (!g_str_has_prefix(g_strstrip(text), FORMAT_PREFIX) ||
+        !g_ascii_string_to_unsigned(text + strlen(FORMAT_PREFIX), 10, 1, G_MAXUINT64, &format,
+                                    NULL))
+        return bad_input(error, "%s:1: expected \"" FORMAT_PREFIX "%d\"", path, RESULTS_FORMAT);
+    return format <= RESULTS_FORMAT ||
+           bad_input(error,
+                     "%s is in the format \"%s\", and this Shoal reads up to %d; use a newer one",
+                     folder, text, RESULTS_FORMAT);
+}
+
+bool results_read_launches(struct results *results, GError **error) {
+    g_ptr_array_set_size(results->runs, 0);
+    for (guint i = 0; i < results->points->len; i++) {
+        const struct point *point = results->points->pdata[i];
+        g_ptr_array_set_size(point->launches, 0);
+    }
+    g_autofree char *folder = g_build_filename(results->folder, RESULTS_JOURNALS, NULL);
+    g_autoptr(GPtrArray) paths = files_list(folder, ".csv", error);
+    for (guint i = 0; paths && i < paths->len; i++)
+        if (!journal_read(results, paths->pdata[i], error))
+            return false;
+    points_verify(results->points);
+    return paths;
+}
+
+struct results *results_load(const char *folder, GError **error) {
+    g_autoptr(Results) results = results_create(folder);
+    return results_check_format(folder, error) && catalogue_read(results, error) &&
+                   results_read_launches(results, error)
+               ? g_steal_pointer(&results)
+               : NULL;
+}
+
+void results_add_point(struct results *results, struct point *point) {
+    point->slot = results->points->len;
+    g_ptr_array_add(results->points, point);
+    g_hash_table_insert(results->by_id, point->id, point);
+    if (point->experiment)
+        g_ptr_array_add(point->experiment->points, point);
+}
+
+char *results_output_folder(const struct results *results, const struct point *point) {
+    return g_build_filename(results->folder, "output", point->id, NULL);
+}

@@ -1,0 +1,71 @@
+/* The keys that belong to Shoal rather than to one workload. */
+#include "common/sweep/keys.h"
+
+#define MOST_WORKERS 16777216
+
+const struct option_spec launch_keys[] = {
+    {"label", OPTION_TEXT, ROLE_METHOD, .help = "a free name for this build or machine"},
+    {"cores", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS,
+     .help = "processors: threads, ranks, or for hybrid their product"},
+    {"ranks", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS,
+     .help = "MPI ranks, instead of cores"},
+    {"threads", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS,
+     .help = "threads of each rank; 2 for hybrid unless set"},
+    {"nodes", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS,
+     .help = "nodes; as few as hold the ranks unless set"},
+    {"ranks_per_node", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS,
+     .shorthand = true, .help = "ranks on each node; as many as fit unless set"},
+    {"bind", OPTION_CHOICE, ROLE_RESOURCE, .fallback = "compact", .choices = "compact|spread|none",
+     .help = "workers on neighbouring cores, as far apart as can be, or unbound"},
+    {"smt", OPTION_FLAG, ROLE_RESOURCE, .fallback = "no",
+     .help = "count hardware threads as cores"},
+    {"oversubscribe", OPTION_FLAG, ROLE_RESOURCE, .fallback = "no",
+     .help = "let workers share a core; such rows are marked"},
+    {"scaling", OPTION_CHOICE, ROLE_PROBLEM, .fallback = "strong", .choices = "strong|weak",
+     .shorthand = true, .help = "weak takes size as the share of one core"},
+    {"repeat", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "auto", .min = 1, .max = 1e6,
+     .choices = "auto", .help = "timed repetitions in a launch; auto fills about 0.1 s"},
+    {"warmup", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "1", .max = 1e6,
+     .help = "untimed repetitions before those"},
+    {"counters", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE,
+     .help = "a LIKWID group of hardware counters to collect"},
+    {"ceiling", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "no",
+     .help = "measure the bandwidth at the point's working set, with likwid-bench"},
+    {"output", OPTION_TEXT, ROLE_OUTPUT, SHAPE_SINGLE, .fallback = ".",
+     .help = "the folder for pictures and the census; a sweep sets it itself"},
+    {0},
+};
+
+const struct option_spec round_keys[] = {
+    {"experiment", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE, .help = "names the rows"},
+    {"round", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "1", .min = 1,
+     .max = UINT32_MAX, .help = "numbers the rows"},
+    {"inspect", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "yes",
+     .help = "add the untimed repetition that gives phases, pictures and the census"},
+    {0},
+};
+
+const struct option_spec sweep_keys[] = {
+    {"workload", OPTION_TEXT, ROLE_PROBLEM, SHAPE_SINGLE,
+     .help = "a workload of `shoal list`, or command for your own program"},
+    {"zip", OPTION_TEXT, ROLE_MEASURING, SHAPE_LIST,
+     .help = "keys whose lists are paired instead of crossed"},
+    {"exclude", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
+     .help = "a condition; points that meet it are dropped"},
+    {"baseline", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
+     .help = "a condition that picks the base of speed-up"},
+    {"rounds", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "auto", .min = 1, .max = 1e6,
+     .choices = "auto",
+     .help = "launches of each point; auto is 6, then on until precision or budget"},
+    {"precision", OPTION_REAL, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "0.02", .max = 1,
+     .help = "how near the median its 95% interval should lie: 0.02 or 2%"},
+    {"budget", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "10",
+     .help = "the time that auto rounds may spend on a point"},
+    {"timeout", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, .min = 0.001,
+     .help = "a launch that takes longer is killed and fails"},
+    {"stop_above", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE,
+     .help = "once a point takes longer, the larger sizes of its series are skipped"},
+    {"modules", OPTION_TEXT, ROLE_METHOD, SHAPE_LIST, .help = "environment modules to load"},
+    {"env.", OPTION_TEXT, ROLE_METHOD, .help = "an environment variable"},
+    {0},
+};

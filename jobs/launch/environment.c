@@ -1,0 +1,170 @@
+/* The environment that a list of modules gives, and the launcher that works in it. */
+#include "jobs/launch/environment.h"
+
+#include <string.h>
+
+#include "common/error.h"
+#include "common/files.h"
+#include "jobs/system/process.h"
+
+enum { PATIENCE = 120 };
+
+struct modules_state {
+    char **environment;
+    struct launcher *launcher;
+    GError *environment_error, *launcher_error;
+};
+
+struct environments {
+    const struct allocation *allocation;
+    const char *launcher_setting;
+    GHashTable *by_modules; /* -> struct modules_state */
+    GHashTable *mpi_of;     /* a program's path -> the name of its MPI library, or "" */
+};
+
+static void modules_destroy(struct modules_state *modules_state) {
+    g_strfreev(modules_state->environment);
+    launcher_destroy(modules_state->launcher);
+    g_clear_error(&modules_state->environment_error);
+    g_clear_error(&modules_state->launcher_error);
+    g_free(modules_state);
+}
+
+struct environments *environments_create(const struct allocation *allocation,
+                                         const char *launcher_setting) {
+    struct environments *environments = g_new(struct environments, 1);
+    *environments = (struct environments){
+        allocation, launcher_setting,
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)modules_destroy),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return environments;
+}
+
+void environments_destroy(struct environments *environments) {
+    if (!environments)
+        return;
+    g_hash_table_unref(environments->by_modules);
+    g_hash_table_unref(environments->mpi_of);
+    g_free(environments);
+}
+
+/* `module` is a shell function, so a shell runs it and hands back the environment. The names reach
+ * it as arguments, never as part of the script. */
+static char **load_modules(const char *modules, char **base, GError **error) {
+    static const char script[] =
+        "for init in \"$MODULESHOME/init/bash\" /etc/profile.d/lmod.sh /etc/profile.d/modules.sh; "
+        "do\n"
+        "    type module >/dev/null 2>&1 || ! [ -r \"$init\" ] || . \"$init\" >&2\n"
+        "done\n"
+        "type module >/dev/null 2>&1 || { echo 'this machine has no module command' >&2; exit 1; "
+        "}\n"
+        "module load \"$@\" >&2 && exec env -0\n";
+    g_auto(GStrv) names = g_strsplit_set(modules, ", ", -1);
+    g_autofree const char **arguments = g_new0(const char *, g_strv_length(names) + 5);
+    size_t count = 0;
+    arguments[count++] = "bash";
+    arguments[count++] = "-c";
+    arguments[count++] = script;
+    arguments[count++] = "bash";
+    for (char **name = names; *name; name++)
+        if (**name)
+            arguments[count++] = *name;
+    g_autoptr(Process) shell = process_run(&(struct process_request){
+        .arguments = arguments, .environment = (const char *const *)base, .timeout = PATIENCE});
+    if (!process_succeeded(shell)) {
+        g_autofree char *cause = process_cause(shell);
+        failure(error, "cannot load the modules %s: %s", modules, cause);
+        return NULL;
+    }
+    GPtrArray *variables = g_ptr_array_new();
+    for (size_t at = 0; at < shell->out->len; at += strlen(shell->out->str + at) + 1)
+        g_ptr_array_add(variables, g_strdup(shell->out->str + at));
+    g_ptr_array_add(variables, NULL);
+    return (char **)g_ptr_array_free(variables, false);
+}
+
+static struct modules_state *modules_of(struct environments *environments,
+                                        const struct point *point, GError **error) {
+    const char *modules = record_get(point->values, "modules");
+    struct modules_state *modules_state =
+        g_hash_table_lookup(environments->by_modules, modules ? modules : "");
+    if (!modules_state) {
+        modules_state = g_new0(struct modules_state, 1);
+        g_auto(GStrv) base = launcher_environment();
+        modules_state->environment =
+            modules ? load_modules(modules, base, &modules_state->environment_error)
+                    : g_steal_pointer(&base);
+        g_hash_table_insert(environments->by_modules, g_strdup(modules ? modules : ""),
+                            modules_state);
+    }
+    if (modules_state->environment)
+        return modules_state;
+    g_propagate_error(error, g_error_copy(modules_state->environment_error));
+    return NULL;
+}
+
+char **environments_environment(struct environments *environments, const struct point *point,
+                                GError **error) {
+    const struct modules_state *modules_state = modules_of(environments, point, error);
+    if (!modules_state)
+        return NULL;
+    char **environment = g_environ_setenv(g_strdupv(modules_state->environment), "OMP_NUM_THREADS",
+                                          record_get(point->values, "threads"), true);
+    for (size_t i = 0; i < record_size(point->values); i++) {
+        const char *key = record_name_at(point->values, i);
+        if (g_str_has_prefix(key, "env."))
+            environment = g_environ_setenv(environment, key + strlen("env."),
+                                           record_value_at(point->values, i), true);
+    }
+    return environment;
+}
+
+const struct launcher *environments_launcher(struct environments *environments,
+                                             const struct point *point, GError **error) {
+    struct modules_state *modules_state = modules_of(environments, point, error);
+    if (!modules_state)
+        return NULL;
+    if (!modules_state->launcher && !modules_state->launcher_error)
+        modules_state->launcher = launcher_find(
+            environments->launcher_setting, environments->allocation,
+            (const char *const *)modules_state->environment, &modules_state->launcher_error);
+    if (!modules_state->launcher)
+        g_propagate_error(error, g_error_copy(modules_state->launcher_error));
+    return modules_state->launcher;
+}
+
+static const char *mpi_library(struct environments *environments, const char *program,
+                               const char *const *environment) {
+    char *library = g_hash_table_lookup(environments->mpi_of, program);
+    if (library)
+        return library;
+    const char *const arguments[] = {"ldd", program, NULL};
+    g_autoptr(Process) ldd = process_run(&(struct process_request){
+        .arguments = arguments, .environment = environment, .timeout = PATIENCE});
+    g_autoptr(GRegex) form = g_regex_new("\\blibmpi(ch)?\\.so[.0-9]*", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    library =
+        g_regex_match(form, ldd->out->str, 0, &match) ? g_match_info_fetch(match, 0) : g_strdup("");
+    g_hash_table_insert(environments->mpi_of, g_strdup(program), library);
+    return library;
+}
+
+bool environments_check_mpi(struct environments *environments, const struct point *point,
+                            const char *program, const char *const *environment, GError **error) {
+    if (record_get(point->values, "extract.ranks") || record_count(point->values, "ranks") == 1)
+        return true;
+    const bool is_new = !g_hash_table_contains(environments->mpi_of, program);
+    g_autofree char *probe = files_beside_program("shoal-probe");
+    const char *theirs = mpi_library(environments, program, environment);
+    const char *ours = mpi_library(environments, probe, environment);
+    if (!*theirs && is_new)
+        message(
+            "%s links no MPI library that Shoal knows, so nothing shows that its copies form one "
+            "run; extract.ranks = REGEX would check that",
+            program);
+    return !*theirs || strcmp(theirs, ours) == 0 ||
+           failure(error,
+                   "%s uses %s, but Shoal and its launcher use %s; set launcher in [slurm], "
+                   "and extract.ranks to a regex that finds the program's rank count",
+                   program, theirs, *ours ? ours : "another MPI");
+}

@@ -1,0 +1,144 @@
+/* How each point of a sweep stands. */
+#include "jobs/status/status.h"
+
+#include <string.h>
+
+#include "common/files.h"
+#include "jobs/run/schedule.h"
+#include "jobs/slurm/queue.h"
+#include "jobs/slurm/submission.h"
+#include "jobs/store/locks.h"
+
+const char *state_name(enum state state) {
+    static const char *const names[] = {"done", "running", "pending", "failed"};
+    return names[state];
+}
+
+/* For each point that was ever given to a job that started, the log of the last such job. */
+static GHashTable *job_logs(const struct results *results) {
+    GHashTable *logs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autofree char *folder = submission_path(results->folder, "", "");
+    g_autoptr(GPtrArray) lists = files_list(folder, ".points", NULL);
+    for (guint i = 0; lists && i < lists->len; i++) {
+        g_autofree char *task = g_path_get_basename(lists->pdata[i]);
+        *strrchr(task, '.') = '\0';
+        g_autofree char *log = g_strdup_printf("%s/logs/job-%s.log", results->folder, task);
+        g_autoptr(GPtrArray) points = g_file_test(log, G_FILE_TEST_EXISTS)
+                                          ? submission_read_points(results, task, NULL)
+                                          : NULL;
+        for (guint j = 0; points && j < points->len; j++)
+            g_hash_table_insert(logs, points->pdata[j], g_strdup(log));
+    }
+    return logs;
+}
+
+struct view {
+    const struct results *results;
+    const struct schedule *schedule;
+    const struct locks *locks;
+    GHashTable *holders; /* NULL if the queue is not known */
+    GHashTable *logs;
+};
+
+static char *answers_of(const struct point *point) {
+    const char *first = NULL;
+    for (guint i = 0; i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        if (first && launch->checksum && strcmp(first, launch->checksum) != 0)
+            return g_strdup_printf("mismatch: its checksum changes between launches, from %s to %s",
+                                   first, launch->checksum);
+        first = first ? first : launch->checksum;
+    }
+    return g_strdup_printf("mismatch: the points of its problem disagree; its checksum is %s",
+                           first ? first : "missing");
+}
+
+static char *why_pending(const struct view *view, const struct point_state *current,
+                         const struct queued *holder) {
+    if (holder && strcmp(holder->state, "RUNNING") == 0)
+        return g_strdup_printf("has its turn in job %s", holder->id);
+    if (holder)
+        return g_strdup_printf("job %s is %s (%s)", holder->id, holder->state, holder->reason);
+    if (locks_is_claimed(view->locks, current->point))
+        return g_strdup("has its turn in a run that is under way");
+    const struct launch *last = point_last_launch(current->point);
+    if (last && last->status == STATUS_PENDING)
+        return g_strdup(last->cause);
+    if (!view->holders)
+        return g_strdup("not finished");
+    return g_strdup(current->log ? "its job ended before it was finished; submit the sweep again"
+                                 : "in no job or run; run or submit the sweep again");
+}
+
+static struct point_state state_of(const struct view *view, const struct point *point) {
+    const struct launch *last = point_last_launch(point);
+    const enum status status = point_status(point);
+    const struct queued *holder = view->holders ? g_hash_table_lookup(view->holders, point) : NULL;
+    const bool is_open = schedule_is_open(view->schedule, point);
+    /* A failure stands until a job that has yet to start is there to try again. */
+    const bool has_failed = (status == STATUS_FAILED || status == STATUS_TIMEOUT) &&
+                            !(holder && strcmp(holder->state, "PENDING") == 0);
+    struct point_state current = {point, STATE_DONE,
+                                  holder && is_open ? g_strdup(holder->id) : NULL, NULL, NULL};
+    if (is_open && locks_is_running(view->locks, point)) {
+        current.state = STATE_RUNNING;
+    } else if (has_failed) {
+        current.state = STATE_FAILED;
+        current.cause = g_strdup(last->cause);
+        current.log = last->log ? g_build_filename(view->results->folder, last->log, NULL) : NULL;
+    } else if (is_open) {
+        current.state = STATE_PENDING;
+        current.log = holder ? NULL : g_strdup(g_hash_table_lookup(view->logs, point));
+        current.cause = why_pending(view, &current, holder);
+    } else if (status == STATUS_MISMATCH) {
+        current.state = STATE_FAILED;
+        current.cause = answers_of(point);
+    } else if (status == STATUS_SKIPPED) {
+        current.cause = g_strdup(last->cause);
+    }
+    return current;
+}
+
+static void state_clear(struct point_state *current) {
+    g_free(current->job);
+    g_free(current->cause);
+    g_free(current->log);
+}
+
+GArray *status_of_points(const struct results *results, const GPtrArray *points,
+                         const GArray *queue) {
+    g_autoptr(Schedule) schedule = schedule_create(results->points);
+    g_autoptr(Locks) locks = locks_open_to_look(results->folder);
+    g_autoptr(GHashTable) holders = queue ? queue_holders(queue, results) : NULL;
+    g_autoptr(GHashTable) logs = queue ? job_logs(results) : g_hash_table_new(NULL, NULL);
+    const struct view view = {results, schedule, locks, holders, logs};
+    GArray *states = g_array_sized_new(false, false, sizeof(struct point_state), points->len);
+    g_array_set_clear_func(states, (GDestroyNotify)state_clear);
+    for (guint i = 0; i < points->len; i++) {
+        const struct point_state current = state_of(&view, points->pdata[i]);
+        g_array_append_val(states, current);
+    }
+    return states;
+}
+
+static size_t count_state(const GArray *states, enum state state) {
+    size_t count = 0;
+    for (guint i = 0; i < states->len; i++)
+        count += g_array_index(states, struct point_state, i).state == state;
+    return count;
+}
+
+char *status_tally(const GArray *states) {
+    GString *tally = g_string_new(NULL);
+    g_string_printf(tally, "%u point%s", states->len, states->len == 1 ? "" : "s");
+    for (enum state state = STATE_DONE; state < STATES; state++)
+        g_string_append_printf(tally, "%s %zu %s", state == STATE_DONE ? ":" : ",",
+                               count_state(states, state), state_name(state));
+    return g_string_free(tally, false);
+}
+
+enum exit_code status_exit_code(const GArray *states) {
+    if (count_state(states, STATE_RUNNING) || count_state(states, STATE_PENDING))
+        return EXIT_UNFINISHED;
+    return count_state(states, STATE_FAILED) ? EXIT_FAILED : EXIT_FINE;
+}

@@ -1,0 +1,27 @@
+/* How each point of a sweep stands, from its launches, the folder's locks and the queue. */
+#pragma once
+
+#include "common/error.h"
+#include "common/results/results.h"
+
+enum state { STATE_DONE, STATE_RUNNING, STATE_PENDING, STATE_FAILED, STATES };
+
+struct point_state {
+    const struct point *point;
+    enum state state;
+    char *job;   /* that holds it, or NULL */
+    char *cause; /* why it failed, was skipped or waits, or NULL */
+    char *log;   /* a path, or NULL */
+};
+
+/* An array of struct point_state for some of the results' points. `queue` is from queue_read, or
+ * NULL if that is not known or does not matter. */
+GArray *status_of_points(const struct results *results, const GPtrArray *points,
+                         const GArray *queue);
+
+const char *state_name(enum state state);
+
+/* "24 points: 20 done, 3 pending, 1 failed" */
+char *status_tally(const GArray *states);
+
+enum exit_code status_exit_code(const GArray *states);
