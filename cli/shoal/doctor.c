@@ -6,6 +6,7 @@
 #include "common/machine.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
+#include "jobs/slurm/allocation.h"
 #include "jobs/slurm/settings.h"
 
 static const char usage[] =

@@ -57,8 +57,9 @@ static void add_words(GPtrArray *command, const char *const *words) {
         g_ptr_array_add(command, g_strdup(*words));
 }
 
-/* The facts of `true`, started as a sweep would start a user's program. `launch` holds the words
- * that go before it. A job's nodes may share no temporary folder, but do share the current one. */
+/* The placement of `true`, started as a sweep would start a user's program. `launch` holds the
+ * words that go before it. A job's nodes may share no temporary folder, but do share the current
+ * one. */
 static struct record *place(const struct patient *patient, GPtrArray *launch,
                             const char *const *keys, GError **error) {
     const char *parent = patient->allocation.job ? "." : g_get_tmp_dir();
@@ -80,11 +81,11 @@ static struct record *place(const struct patient *patient, GPtrArray *launch,
     g_ptr_array_add(collect, NULL);
 
     g_autoptr(Process) process = try(patient, (const char *const *)launch->pdata, error);
-    struct record *facts =
+    struct record *notes =
         process ? process_ask((const char *const *)collect->pdata, patient->environment, error)
                 : NULL;
     files_remove_tree(folder);
-    return facts;
+    return notes;
 }
 
 struct finding doctor_check_binding(struct patient *patient) {
@@ -96,21 +97,21 @@ struct finding doctor_check_binding(struct patient *patient) {
     const char *const keys[] = {patient->launcher ? "ranks=2" : "threads=2", "oversubscribe=yes",
                                 NULL};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) facts = place(patient, launch, keys, &error);
-    if (!facts)
+    g_autoptr(Record) notes = place(patient, launch, keys, &error);
+    if (!notes)
         return found("Sweeps can do without binding, with `bind = none`, but their timings will "
                      "vary more.",
                      "%s", error->message);
 
     const char *advice = NULL;
-    if (g_str_has_suffix(record_get(facts, "placement"), "(simulated)"))
+    if (g_str_has_suffix(record_get(notes, "placement"), "(simulated)"))
         advice = "hwloc describes a pretend machine, so nothing is really bound. Unset "
                  "HWLOC_SYNTHETIC and HWLOC_XMLFILE, or set HWLOC_THISSYSTEM=1 if it is this one.";
-    else if (record_flag(facts, "oversubscribed"))
+    else if (record_flag(notes, "oversubscribed"))
         advice = "They share a core, so only one is at hand here. Run in a larger allocation or "
                  "CPU set, or use `shoal submit`.";
     return found(advice, "two %s ran on %s", patient->launcher ? "ranks" : "threads",
-                 record_get(facts, "placement"));
+                 record_get(notes, "placement"));
 }
 
 struct finding doctor_check_slurm(struct patient *patient) {
@@ -155,13 +156,13 @@ struct finding doctor_check_counters(struct patient *patient) {
     g_autoptr(GPtrArray) launch = g_ptr_array_new_with_free_func(g_free);
     launcher_add_lone_words(&patient->allocation, launch);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) facts = place(patient, launch, (const char *[]){key, NULL}, &error);
-    if (facts && !record_is(facts, whole_group, "unavailable"))
+    g_autoptr(Record) notes = place(patient, launch, (const char *[]){key, NULL}, &error);
+    if (notes && !record_is(notes, whole_group, "unavailable"))
         return found(NULL, "LIKWID reads the group %s", group);
     return found("Only `counters =` needs them; timings come without. Virtual machines and login "
                  "nodes rarely grant counters, so try inside a job. On your own machine, `sudo "
                  "modprobe msr` and see likwid-accessD(1). `likwid-perfctr -a` lists the groups.",
-                 "%s", facts ? record_get(facts, "counters_note") : error->message);
+                 "%s", notes ? record_get(notes, "counters_note") : error->message);
 #endif
 }
 

@@ -1,4 +1,4 @@
-/* Points and how they stand, for people and as CSV. */
+/* Points and their states, for people and as CSV. */
 #include "cli/shoal/listing.h"
 
 #include "common/csv.h"
@@ -19,10 +19,10 @@ void listing_add_point(GString *out, const GPtrArray *keys, const struct point *
 
 static void print_group(const GPtrArray *group, FILE *out) {
     enum { SHOWN = 5 };
-    const struct point_state *first = group->pdata[0];
+    const struct status_entry *first = group->pdata[0];
     for (guint i = 0; i < group->len && i < SHOWN; i++) {
-        const struct point_state *current = group->pdata[i];
-        g_autofree char *title = point_title(current->point);
+        const struct status_entry *entry = group->pdata[i];
+        g_autofree char *title = point_title(entry->point);
         fprintf(out, "%-7s  %s\n", state_name(first->state), title);
     }
     if (group->len > SHOWN)
@@ -33,22 +33,21 @@ static void print_group(const GPtrArray *group, FILE *out) {
         fprintf(out, "           see %s\n", first->log);
 }
 
-void listing_print(const GArray *states, enum state state, FILE *out) {
+void listing_print(const GArray *entries, enum state state, FILE *out) {
     enum { SHOWN = 40 };
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < states->len; i++) {
-        struct point_state *current = &g_array_index(states, struct point_state, i);
-        if (current->state != state)
+    for (guint i = 0; i < entries->len; i++) {
+        struct status_entry *entry = &g_array_index(entries, struct status_entry, i);
+        if (entry->state != state)
             continue;
-        g_autofree char *cause =
-            g_strconcat(current->cause ? current->cause : "", current->log, NULL);
+        g_autofree char *cause = g_strconcat(entry->cause ? entry->cause : "", entry->log, NULL);
         GPtrArray *group = g_hash_table_lookup(by_cause, cause);
         if (!group) {
             g_ptr_array_add(groups, group = g_ptr_array_new());
             g_hash_table_insert(by_cause, g_steal_pointer(&cause), group);
         }
-        g_ptr_array_add(group, current);
+        g_ptr_array_add(group, entry);
     }
     for (guint i = 0; i < groups->len && i < SHOWN; i++)
         print_group(groups->pdata[i], out);

@@ -1,4 +1,4 @@
-/* Points and how they stand, for people and as CSV. */
+/* Points and their states, for people and as CSV. */
 #pragma once
 
 #include <stdio.h>
@@ -10,4 +10,4 @@ void listing_add_header(GString *out, const GPtrArray *keys);
 void listing_add_point(GString *out, const GPtrArray *keys, const struct point *point);
 
 /* The points in one state, with their causes and logs; those with the same ones go together. */
-void listing_print(const GArray *states, enum state state, FILE *out);
+void listing_print(const GArray *entries, enum state state, FILE *out);

@@ -61,9 +61,9 @@ static bool print_plan(const struct request *request, bool is_for_slurm, bool is
                        GError **error) {
     g_autoptr(Partition) partition =
         is_for_slurm ? partition_find(request->sweep->ini->slurm, true, error) : NULL;
-    const struct allocation allocation = allocation_current();
+    struct allocation allocation;
     struct site site = partition ? partition->site : (struct site){0};
-    if (is_for_slurm ? !partition : !allocation_site(&allocation, &site, error))
+    if (is_for_slurm ? !partition : !allocation_with_site(&allocation, &site, error))
         return false;
     g_autoptr(Plan) plan = request_plan(request, &site, error);
     if (plan && is_csv) {

@@ -9,6 +9,7 @@
 #include "common/results/catalogue.h"
 #include "common/results/timings.h"
 #include "jobs/run/runner.h"
+#include "jobs/slurm/allocation.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
 #include "jobs/store/provenance.h"
@@ -72,9 +73,9 @@ int command_run(int argc, char **argv) {
     g_autoptr(Request) request = request_parse("Runs what is missing of a sweep, on this machine "
                                                "or in the current allocation, and reports.",
                                                flags, argc, argv, &error);
-    const struct allocation allocation = allocation_current();
+    struct allocation allocation;
     struct site site;
-    g_autoptr(Plan) plan = request && allocation_site(&allocation, &site, &error)
+    g_autoptr(Plan) plan = request && allocation_with_site(&allocation, &site, &error)
                                ? request_plan(request, &site, &error)
                                : NULL;
     if (!plan)

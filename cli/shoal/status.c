@@ -7,28 +7,28 @@
 #include "common/results/timings.h"
 #include "jobs/slurm/queue.h"
 
-static void print_csv(const struct results *results, const GArray *states) {
+static void print_csv(const struct results *results, const GArray *entries) {
     g_autoptr(GPtrArray) keys = timings_key_columns(results->points);
     g_autoptr(GString) out = g_string_new(NULL);
     listing_add_header(out, keys);
     g_string_append(out, "state,status,samples,job,cause,log\n");
-    for (guint i = 0; i < states->len; i++) {
-        const struct point_state *current = &g_array_index(states, struct point_state, i);
-        listing_add_point(out, keys, current->point);
-        csv_add(out, state_name(current->state));
-        const enum status status = point_status(current->point);
-        const bool is_open = current->state == STATE_RUNNING || current->state == STATE_PENDING;
+    for (guint i = 0; i < entries->len; i++) {
+        const struct status_entry *entry = &g_array_index(entries, struct status_entry, i);
+        listing_add_point(out, keys, entry->point);
+        csv_add(out, state_name(entry->state));
+        const enum status status = point_status(entry->point);
+        const bool is_open = entry->state == STATE_RUNNING || entry->state == STATE_PENDING;
         csv_add(out, status_name(is_open ? STATUS_PENDING : status));
-        csv_add_count(out, point_rounds(current->point));
-        csv_add(out, current->job);
-        csv_add_guarded(out, current->cause);
-        csv_add_guarded(out, current->log);
+        csv_add_count(out, point_rounds(entry->point));
+        csv_add(out, entry->job);
+        csv_add_guarded(out, entry->cause);
+        csv_add_guarded(out, entry->log);
         csv_end_row(out);
     }
     fputs(out->str, stdout);
 }
 
-static void print_text(const GArray *states, const GArray *queue) {
+static void print_text(const GArray *entries, const GArray *queue) {
     for (guint i = 0; queue && i < queue->len; i++) {
         const struct queued *queued = &g_array_index(queue, struct queued, i);
         const bool has_reason = !g_str_equal(queued->reason, "None");
@@ -36,8 +36,8 @@ static void print_text(const GArray *states, const GArray *queue) {
                queued->state, has_reason ? ", " : "", has_reason ? queued->reason : "");
     }
     for (enum state state = STATE_RUNNING; state < STATES; state++)
-        listing_print(states, state, stdout);
-    g_autofree char *tally = status_tally(states);
+        listing_print(entries, state, stdout);
+    g_autofree char *tally = status_tally(entries);
     printf("%s.\n", tally);
 }
 
@@ -60,12 +60,12 @@ int command_status(int argc, char **argv) {
     g_autoptr(GArray) queue = queue_read(results, &error);
     if (!queue)
         message("This is what the folder alone shows, since %s", error->message);
-    g_autoptr(GArray) states = status_of_points(results, results->points, queue);
+    g_autoptr(GArray) entries = status_of_points(results, results->points, queue);
     if (is_csv)
-        print_csv(results, states);
+        print_csv(results, entries);
     else
-        print_text(states, queue);
-    return (int)status_exit_code(states);
+        print_text(entries, queue);
+    return (int)status_exit_code(entries);
 }
 
 int command_cancel(int argc, char **argv) {

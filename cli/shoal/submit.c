@@ -115,15 +115,15 @@ static int wait_for_points(const struct submit *submit, const GPtrArray *points)
     if (!results_read_launches(results, &error) ||
         (submit->has_no_report && !timings_write(results->points, results->folder, &error)))
         return error_report(error);
-    g_autoptr(GArray) states = status_of_points(results, points, queue);
-    listing_print(states, STATE_PENDING, stderr);
-    listing_print(states, STATE_FAILED, stderr);
-    g_autofree char *tally = status_tally(states);
+    g_autoptr(GArray) entries = status_of_points(results, points, queue);
+    listing_print(entries, STATE_PENDING, stderr);
+    listing_print(entries, STATE_FAILED, stderr);
+    g_autofree char *tally = status_tally(entries);
     g_autofree char *report = g_build_filename(submit->request->folder, "report.html", NULL);
     message("%s.", tally);
     if (!submit->has_no_report && g_file_test(report, G_FILE_TEST_EXISTS))
         message("The report is %s", report);
-    return (int)status_exit_code(states);
+    return (int)status_exit_code(entries);
 }
 
 /* An #SBATCH line cannot hold a line break, and a backslash in a log's path turns off the %a that

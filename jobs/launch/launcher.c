@@ -19,7 +19,6 @@ struct launcher {
     char **words;
     enum dialect dialect;
     struct allocation allocation;
-    uint64_t cpus_per_core;
 };
 
 G_GNUC_PRINTF(2, 3)
@@ -35,10 +34,10 @@ static void add(GPtrArray *words, const char *format, ...) {
 
 /* Each step gets all it can of its nodes' CPUs, or `spread` would have nothing to spread over.
  * Where SLURM hands out whole cores, tasks that ask for parts of them may wait for ever. */
-static void add_srun_words(const struct allocation *allocation, uint64_t cpus_per_core,
-                           const struct layout *layout, GPtrArray *words) {
+static void add_srun_words(const struct allocation *allocation, const struct layout *layout,
+                           GPtrArray *words) {
     const uint64_t share = allocation->cpus / layout->ranks_per_node;
-    const uint64_t whole = share - share % cpus_per_core;
+    const uint64_t whole = share - share % MAX(allocation->cpus_per_core, 1);
     add(words, "--nodes=%" PRIu64 " --ntasks=%" PRIu64, layout->nodes, layout->ranks);
     if (share == 0)
         add(words, "--overcommit");
@@ -56,7 +55,7 @@ void launcher_add_words(const struct launcher *launcher, const struct layout *la
     for (char **word = launcher->words; *word; word++)
         g_ptr_array_add(words, g_strdup(*word));
     if (launcher->dialect == DIALECT_SRUN) {
-        add_srun_words(&launcher->allocation, launcher->cpus_per_core, layout, words);
+        add_srun_words(&launcher->allocation, layout, words);
         return;
     }
     add(words, "-n %" PRIu64, layout->ranks);
@@ -75,7 +74,7 @@ void launcher_add_lone_words(const struct allocation *allocation, GPtrArray *wor
     if (!allocation->job || allocation->is_on_node)
         return;
     add(words, "srun --mpi=none");
-    add_srun_words(allocation, 1, &(struct layout){1, 1, 1, 1}, words);
+    add_srun_words(allocation, &(struct layout){1, 1, 1, 1}, words);
 }
 
 char **launcher_environment(void) {
@@ -164,9 +163,10 @@ static void add_candidates(GPtrArray *candidates, const char *setting, bool in_j
 
 struct launcher *launcher_find(const char *setting, const struct allocation *allocation,
                                const char *const *environment, GError **error) {
-    struct nodes nodes = {.cpus = 1, .cores = 1};
-    if (allocation->job && !allocation_nodes(allocation, &nodes, error))
+    if (allocation->job && !allocation->cpus_per_core) {
+        unfinished(error, "SLURM did not describe the nodes of job %s", allocation->job);
         return NULL;
+    }
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
     add_candidates(candidates, setting, allocation->job, environment);
     g_autoptr(GString) faults = g_string_new(candidates->len ? "" : "no mpirun is on the PATH; ");
@@ -174,7 +174,7 @@ struct launcher *launcher_find(const char *setting, const struct allocation *all
         g_autoptr(Launcher) launcher = g_new(struct launcher, 1);
         *launcher = (struct launcher){g_strdup(candidates->pdata[i]),
                                       spawn_split_words(candidates->pdata[i], error), DIALECT_SRUN,
-                                      *allocation, nodes.cpus / nodes.cores};
+                                      *allocation};
         if (!launcher->words)
             return NULL;
         /* Points run in folders of their own, where a relative path would lead elsewhere. */

@@ -1,7 +1,9 @@
 /* What starts ranks: srun or an mpirun, found by trying. */
 #pragma once
 
-#include "jobs/slurm/allocation.h"
+#include <glib.h>
+
+#include "jobs/launch/allocation.h"
 
 struct layout {
     uint64_t nodes, ranks, ranks_per_node, threads;

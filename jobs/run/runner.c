@@ -29,8 +29,8 @@ static double now(void) {
 
 /* Early enough to end a launch and to write the tables. */
 static double find_deadline(const struct allocation *allocation) {
-    const double left = allocation_time_left(allocation);
-    return now() + left - CLAMP(left / 10, 5, 60);
+    const double left = allocation->deadline - now();
+    return allocation->deadline - CLAMP(left / 10, 5, 60);
 }
 
 static struct launch *unlaunched(const struct point *point, enum status status, const char *cause) {

@@ -1,4 +1,4 @@
-/* How each point of a sweep stands. */
+/* The state of each point of a sweep. */
 #include "jobs/status/status.h"
 
 #include <string.h>
@@ -53,56 +53,56 @@ static char *answers_of(const struct point *point) {
                            first ? first : "missing");
 }
 
-static char *why_pending(const struct view *view, const struct point_state *current,
+static char *why_pending(const struct view *view, const struct status_entry *entry,
                          const struct queued *holder) {
     if (holder && strcmp(holder->state, "RUNNING") == 0)
         return g_strdup_printf("has its turn in job %s", holder->id);
     if (holder)
         return g_strdup_printf("job %s is %s (%s)", holder->id, holder->state, holder->reason);
-    if (locks_is_claimed(view->locks, current->point))
+    if (locks_is_claimed(view->locks, entry->point))
         return g_strdup("has its turn in a run that is under way");
-    const struct launch *last = point_last_launch(current->point);
+    const struct launch *last = point_last_launch(entry->point);
     if (last && last->status == STATUS_PENDING)
         return g_strdup(last->cause);
     if (!view->holders)
         return g_strdup("not finished");
-    return g_strdup(current->log ? "its job ended before it was finished; submit the sweep again"
-                                 : "in no job or run; run or submit the sweep again");
+    return g_strdup(entry->log ? "its job ended before it was finished; submit the sweep again"
+                               : "in no job or run; run or submit the sweep again");
 }
 
-static struct point_state state_of(const struct view *view, const struct point *point) {
+static struct status_entry entry_of(const struct view *view, const struct point *point) {
     const struct launch *last = point_last_launch(point);
     const enum status status = point_status(point);
     const struct queued *holder = view->holders ? g_hash_table_lookup(view->holders, point) : NULL;
     const bool is_open = schedule_is_open(view->schedule, point);
-    /* A failure stands until a job that has yet to start is there to try again. */
+    /* A failure counts until a job that has yet to start is there to try again. */
     const bool has_failed = (status == STATUS_FAILED || status == STATUS_TIMEOUT) &&
                             !(holder && strcmp(holder->state, "PENDING") == 0);
-    struct point_state current = {point, STATE_DONE,
-                                  holder && is_open ? g_strdup(holder->id) : NULL, NULL, NULL};
+    struct status_entry entry = {point, STATE_DONE, holder && is_open ? g_strdup(holder->id) : NULL,
+                                 NULL, NULL};
     if (is_open && locks_is_running(view->locks, point)) {
-        current.state = STATE_RUNNING;
+        entry.state = STATE_RUNNING;
     } else if (has_failed) {
-        current.state = STATE_FAILED;
-        current.cause = g_strdup(last->cause);
-        current.log = last->log ? g_build_filename(view->results->folder, last->log, NULL) : NULL;
+        entry.state = STATE_FAILED;
+        entry.cause = g_strdup(last->cause);
+        entry.log = last->log ? g_build_filename(view->results->folder, last->log, NULL) : NULL;
     } else if (is_open) {
-        current.state = STATE_PENDING;
-        current.log = holder ? NULL : g_strdup(g_hash_table_lookup(view->logs, point));
-        current.cause = why_pending(view, &current, holder);
+        entry.state = STATE_PENDING;
+        entry.log = holder ? NULL : g_strdup(g_hash_table_lookup(view->logs, point));
+        entry.cause = why_pending(view, &entry, holder);
     } else if (status == STATUS_MISMATCH) {
-        current.state = STATE_FAILED;
-        current.cause = answers_of(point);
+        entry.state = STATE_FAILED;
+        entry.cause = answers_of(point);
     } else if (status == STATUS_SKIPPED) {
-        current.cause = g_strdup(last->cause);
+        entry.cause = g_strdup(last->cause);
     }
-    return current;
+    return entry;
 }
 
-static void state_clear(struct point_state *current) {
-    g_free(current->job);
-    g_free(current->cause);
-    g_free(current->log);
+static void entry_clear(struct status_entry *entry) {
+    g_free(entry->job);
+    g_free(entry->cause);
+    g_free(entry->log);
 }
 
 GArray *status_of_points(const struct results *results, const GPtrArray *points,
@@ -112,33 +112,33 @@ GArray *status_of_points(const struct results *results, const GPtrArray *points,
     g_autoptr(GHashTable) holders = queue ? queue_holders(queue, results) : NULL;
     g_autoptr(GHashTable) logs = queue ? job_logs(results) : g_hash_table_new(NULL, NULL);
     const struct view view = {results, schedule, locks, holders, logs};
-    GArray *states = g_array_sized_new(false, false, sizeof(struct point_state), points->len);
-    g_array_set_clear_func(states, (GDestroyNotify)state_clear);
+    GArray *entries = g_array_sized_new(false, false, sizeof(struct status_entry), points->len);
+    g_array_set_clear_func(entries, (GDestroyNotify)entry_clear);
     for (guint i = 0; i < points->len; i++) {
-        const struct point_state current = state_of(&view, points->pdata[i]);
-        g_array_append_val(states, current);
+        const struct status_entry entry = entry_of(&view, points->pdata[i]);
+        g_array_append_val(entries, entry);
     }
-    return states;
+    return entries;
 }
 
-static size_t count_state(const GArray *states, enum state state) {
+static size_t count_state(const GArray *entries, enum state state) {
     size_t count = 0;
-    for (guint i = 0; i < states->len; i++)
-        count += g_array_index(states, struct point_state, i).state == state;
+    for (guint i = 0; i < entries->len; i++)
+        count += g_array_index(entries, struct status_entry, i).state == state;
     return count;
 }
 
-char *status_tally(const GArray *states) {
+char *status_tally(const GArray *entries) {
     GString *tally = g_string_new(NULL);
-    g_string_printf(tally, "%u point%s", states->len, states->len == 1 ? "" : "s");
+    g_string_printf(tally, "%u point%s", entries->len, entries->len == 1 ? "" : "s");
     for (enum state state = STATE_DONE; state < STATES; state++)
         g_string_append_printf(tally, "%s %zu %s", state == STATE_DONE ? ":" : ",",
-                               count_state(states, state), state_name(state));
+                               count_state(entries, state), state_name(state));
     return g_string_free(tally, false);
 }
 
-enum exit_code status_exit_code(const GArray *states) {
-    if (count_state(states, STATE_RUNNING) || count_state(states, STATE_PENDING))
+enum exit_code status_exit_code(const GArray *entries) {
+    if (count_state(entries, STATE_RUNNING) || count_state(entries, STATE_PENDING))
         return EXIT_UNFINISHED;
-    return count_state(states, STATE_FAILED) ? EXIT_FAILED : EXIT_FINE;
+    return count_state(entries, STATE_FAILED) ? EXIT_FAILED : EXIT_FINE;
 }

@@ -1,4 +1,4 @@
-/* How each point of a sweep stands, from its launches, the folder's locks and the queue. */
+/* The state of each point of a sweep, from its launches, the folder's locks and the queue. */
 #pragma once
 
 #include "common/error.h"
@@ -6,7 +6,7 @@
 
 enum state { STATE_DONE, STATE_RUNNING, STATE_PENDING, STATE_FAILED, STATES };
 
-struct point_state {
+struct status_entry {
     const struct point *point;
     enum state state;
     char *job;   /* that holds it, or NULL */
@@ -14,7 +14,7 @@ struct point_state {
     char *log;   /* a path, or NULL */
 };
 
-/* An array of struct point_state for some of the results' points. `queue` is from queue_read, or
+/* An array of struct status_entry for some of the results' points. `queue` is from queue_read, or
  * NULL if that is not known or does not matter. */
 GArray *status_of_points(const struct results *results, const GPtrArray *points,
                          const GArray *queue);
@@ -22,6 +22,6 @@ GArray *status_of_points(const struct results *results, const GPtrArray *points,
 const char *state_name(enum state state);
 
 /* "24 points: 20 done, 3 pending, 1 failed" */
-char *status_tally(const GArray *states);
+char *status_tally(const GArray *entries);
 
-enum exit_code status_exit_code(const GArray *states);
+enum exit_code status_exit_code(const GArray *entries);
