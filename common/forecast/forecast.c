@@ -1,0 +1,270 @@
+/* What a series of measurements says about points that were not measured. */
+#include "common/forecast/forecast.h"
+
+#include "common/forecast/knee.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+/* A closer fit than this is no evidence: no timing is that good. */
+static const double LEAST_NOISE = 0.003;
+
+/* Taken for a point whose error is not known. */
+static const double USUAL_NOISE = 0.01;
+
+/* No machine follows a law for ever, so even a perfect fit may be off by this much more with each
+ * doubling beyond the data. */
+static const double LEAST_DRIFT = 0.01;
+
+/* The scatter of a poor fit, and the miss of a failed check, unless noise explains them. */
+static const double POOR_SCATTER = 0.15, FAILED_MISS = 0.25;
+
+/* A knee near the end that is this likely leaves nothing to go on. */
+static const double LATE_KNEE_CHANCE = 0.25;
+
+static const double Z_95 = 1.96;
+static const struct estimate UNKNOWN = {NAN, NAN, NAN};
+
+struct estimate forecast_interval(double figures[FORECAST_DRAWS]) {
+    gsl_sort(figures, 1, FORECAST_DRAWS);
+    const size_t outside = FORECAST_DRAWS / 40;
+    return (struct estimate){figures[FORECAST_DRAWS / 2], figures[outside - 1],
+                             figures[FORECAST_DRAWS - outside]};
+}
+
+static double doublings_beyond(const struct forecast *forecast, const double keys[LAW_KEYS]) {
+    double doublings = 0;
+    for (size_t k = 0; k < forecast->keys; k++)
+        doublings = hypot(doublings, fmax(0, fmax(log2(keys[k] / forecast->most[k]),
+                                                  log2(forecast->least[k] / keys[k]))));
+    return doublings;
+}
+
+static void log_costs(const struct forecast *forecast, const double keys[LAW_KEYS],
+                      double logs[FORECAST_DRAWS]) {
+    for (size_t d = 0; d < FORECAST_DRAWS; d++)
+        logs[d] = log(law_value(&forecast->draws[d], keys));
+}
+
+/* The draws' interval, widened by the drift and by a further relative error. */
+static struct estimate cost_at(const struct forecast *forecast, const double keys[LAW_KEYS],
+                               double error) {
+    double logs[FORECAST_DRAWS];
+    log_costs(forecast, keys, logs);
+    const struct estimate laws = forecast_interval(logs);
+    const double reach = Z_95 * hypot(error, forecast->drift * doublings_beyond(forecast, keys));
+    return (struct estimate){exp(laws.median),
+                             exp(laws.median - hypot(laws.median - laws.low, reach)),
+                             exp(laws.median + hypot(laws.high - laws.median, reach))};
+}
+
+static struct estimate inverse(struct estimate cost) {
+    return (struct estimate){1 / cost.median, 1 / cost.high, 1 / cost.low};
+}
+
+struct estimate forecast_at(const struct forecast *forecast, const double keys[LAW_KEYS]) {
+    const struct estimate cost = cost_at(forecast, keys, forecast->scatter / 2);
+    return forecast->rate ? inverse(cost) : cost;
+}
+
+static bool is_long(const struct tail *tail) {
+    return !tail->from || tail->values >= FORECAST_FEWEST_AFTER_KNEE;
+}
+
+static void draw_laws(struct forecast *forecast, const struct tails *tails) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    forecast->draws = g_new(struct law, FORECAST_DRAWS);
+    double passed = 0;
+    for (size_t t = 0, drawn = 0; t < tails->count; t++) {
+        passed += tails->tails[t].chance;
+        const size_t until = (size_t)lround(FORECAST_DRAWS * passed);
+        if (until > drawn)
+            search_draw(tails->tails[t].search, random, forecast->draws + drawn, until - drawn);
+        drawn = until;
+    }
+}
+
+/* The likeliest of the long tails or of the short ones, and their chance together. */
+static const struct tail *likeliest(const struct tails *tails, bool long_ones, double *chance) {
+    const struct tail *best = NULL;
+    *chance = 0;
+    for (const struct tail *tail = tails->tails; tail < tails->tails + tails->count; tail++)
+        if (is_long(tail) == long_ones) {
+            *chance += tail->chance;
+            best = !best || tail->chance > best->chance ? tail : best;
+        }
+    return best;
+}
+
+static double miss_of(const struct forecast_check *check) {
+    return fabs(log(check->point.value / check->expected.median));
+}
+
+static void describe_tail(struct forecast *forecast, const struct tail *tail,
+                          const struct measurement *points, size_t count) {
+    forecast->best = search_best(tail->search);
+    forecast->scatter = search_scatter(tail->search);
+    forecast->drift = hypot(LEAST_DRIFT, forecast->scatter / 3);
+    for (size_t k = 0; k < forecast->keys; k++)
+        forecast->least[k] = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        if (points[i].keys[tail->key] < tail->from)
+            continue;
+        for (size_t k = 0; k < forecast->keys; k++) {
+            forecast->least[k] = fmin(forecast->least[k], points[i].keys[k]);
+            forecast->most[k] = fmax(forecast->most[k], points[i].keys[k]);
+        }
+        const struct forecast_check check = {
+            points[i], {law_value(&forecast->best, points[i].keys), NAN, NAN}};
+        if (!(miss_of(&check) <= miss_of(&forecast->worst)))
+            forecast->worst = check;
+    }
+}
+
+static double typical_noise(const struct measurement *costs, size_t count) {
+    g_autofree double *errors = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        errors[i] = costs[i].error > 0 ? fmax(costs[i].error, LEAST_NOISE) : USUAL_NOISE;
+    return sampling_median(errors, count);
+}
+
+static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct measurement *costs,
+                            size_t count, size_t fewest) {
+    struct forecast *forecast = g_new0(struct forecast, 1);
+    forecast->keys = kinds[1] == KIND_NONE ? 1 : 2;
+    forecast->worst.expected = forecast->held_back.expected = UNKNOWN;
+    for (size_t i = 0; i < count; i++)
+        if (!(costs[i].value > 1e-60 && costs[i].value < 1e60))
+            forecast->verdict = FORECAST_NOT_POSITIVE;
+    for (size_t k = 0; k < forecast->keys; k++) {
+        g_autoptr(GArray) values = measurements_values(costs, count, k);
+        if (values->len < fewest || count < forecast->keys * fewest)
+            forecast->verdict = FORECAST_TOO_FEW;
+    }
+    if (forecast->verdict != FORECAST_SOUND)
+        return forecast;
+
+    const double noise = typical_noise(costs, count);
+    struct tails tails;
+    tails_find(&tails, kinds, costs, count, noise);
+    draw_laws(forecast, &tails);
+    double chance = 0;
+    const struct tail *tail = likeliest(&tails, true, &chance);
+    const struct tail *late = likeliest(&tails, false, &chance);
+    describe_tail(forecast, tail, costs, count);
+    if (chance > LATE_KNEE_CHANCE) {
+        forecast->verdict = FORECAST_LATE_KNEE;
+        tail = late;
+    } else if (forecast->scatter > fmax(POOR_SCATTER, 2 * noise)) {
+        forecast->verdict = FORECAST_POOR_FIT;
+    }
+    forecast->knee.key = tail->key;
+    forecast->knee.before = tail->before;
+    forecast->knee.after = tail->from;
+    tails_clear(&tails);
+    return forecast;
+}
+
+/* Fits again without the last point, and without any knee that the whole has shown. What that
+ * misses the point by, beyond its own interval, counts as drift. */
+static void hold_back(struct forecast *forecast, const enum key_kind kinds[LAW_KEYS],
+                      const struct measurement *costs, size_t count) {
+    g_autofree struct measurement *rest = g_new(struct measurement, count);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (costs[i].keys[forecast->knee.key] >= forecast->knee.after)
+            rest[kept++] = costs[i];
+    const struct measurement *last = &rest[--kept];
+    g_autoptr(Forecast) blind = fit(kinds, rest, kept, 2);
+    if (!blind->draws)
+        return;
+    const struct estimate expected = cost_at(blind, last->keys, fmax(blind->scatter, last->error));
+    forecast->held_back = (struct forecast_check){*last, expected};
+    if (last->value >= expected.low && last->value <= expected.high)
+        return;
+    const double miss = miss_of(&forecast->held_back);
+    forecast->drift = hypot(forecast->drift, miss / Z_95);
+    if (miss > log1p(FAILED_MISS))
+        forecast->verdict = FORECAST_FAILED_CHECK;
+}
+
+static gint smaller_first(gconstpointer a, gconstpointer b) {
+    const double *left = ((const struct measurement *)a)->keys,
+                 *right = ((const struct measurement *)b)->keys;
+    const size_t k = left[0] == right[0];
+    return (left[k] > right[k]) - (left[k] < right[k]);
+}
+
+static void invert_check(struct forecast_check *check) {
+    check->point.value = 1 / check->point.value;
+    check->expected = inverse(check->expected);
+}
+
+static bool is_in_range(double key) {
+    return key > 1e-20 && key < 1e20;
+}
+
+struct forecast *forecast_create(const struct forecast_data *data) {
+    const bool two = data->kinds[1] != KIND_NONE;
+    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(struct measurement));
+    for (size_t i = 0; i < data->count; i++) {
+        struct measurement point = data->points[i];
+        point.value = data->rate ? 1 / point.value : point.value;
+        if (is_in_range(point.keys[0]) && (!two || is_in_range(point.keys[1])))
+            g_array_append_val(sorted, point);
+    }
+    g_array_sort(sorted, smaller_first);
+    const struct measurement *costs = (const struct measurement *)sorted->data;
+    struct forecast *forecast =
+        fit(data->kinds, costs, sorted->len, two ? FORECAST_FEWEST_OF_TWO : FORECAST_FEWEST);
+    if (forecast->verdict == FORECAST_SOUND)
+        hold_back(forecast, data->kinds, costs, sorted->len);
+    if ((forecast->rate = data->rate)) {
+        invert_check(&forecast->worst);
+        invert_check(&forecast->held_back);
+    }
+    return forecast;
+}
+
+void forecast_destroy(struct forecast *forecast) {
+    if (forecast)
+        g_free(forecast->draws);
+    g_free(forecast);
+}
+
+/* The variance of the target's logarithm that a measurement at `keys` would leave. */
+static double variance_left(const struct forecast *forecast, const double target[LAW_KEYS],
+                            const double at_target[FORECAST_DRAWS], const double keys[LAW_KEYS]) {
+    double logs[FORECAST_DRAWS];
+    log_costs(forecast, keys, logs);
+    struct forecast wider = *forecast;
+    for (size_t k = 0; k < LAW_KEYS; k++)
+        wider.most[k] = fmax(wider.most[k], keys[k]);
+    const double shared = gsl_stats_covariance(logs, 1, at_target, 1, FORECAST_DRAWS);
+    const double own = gsl_stats_variance(logs, 1, FORECAST_DRAWS) + pow(forecast->scatter, 2);
+    return gsl_stats_variance(at_target, 1, FORECAST_DRAWS) - shared * shared / own +
+           pow(forecast->drift * doublings_beyond(&wider, target), 2);
+}
+
+double forecast_next_point(const struct forecast *forecast, const double target[LAW_KEYS],
+                           double next[LAW_KEYS]) {
+    double at_target[FORECAST_DRAWS], choices[LAW_KEYS][3], least = INFINITY;
+    log_costs(forecast, target, at_target);
+    for (size_t k = 0; k < LAW_KEYS; k++) {
+        choices[k][0] = CLAMP(target[k], forecast->least[k], 2 * forecast->most[k]);
+        choices[k][1] = forecast->most[k];
+        choices[k][2] = forecast->least[k];
+    }
+    for (size_t a = 0; a < 3; a++)
+        for (size_t b = 0; b < (forecast->keys > 1 ? 3 : 1); b++) {
+            const double keys[LAW_KEYS] = {choices[0][a], choices[1][b]};
+            const double left = variance_left(forecast, target, at_target, keys);
+            if (left < least || (a == 0 && b == 0)) {
+                least = left;
+                memcpy(next, keys, sizeof keys);
+            }
+        }
+    return sqrt(least / (gsl_stats_variance(at_target, 1, FORECAST_DRAWS) +
+                         pow(forecast->drift * doublings_beyond(forecast, target), 2)));
+}

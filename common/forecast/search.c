@@ -1,0 +1,299 @@
+/* The search among sums of terms: the evidence for each, and laws drawn by that evidence.
+ *
+ * Errors are relative, so each point's row is divided by its value, and a sum of terms is a linear
+ * least-squares fit to a column of ones. Each column is scaled to a top of 1, which makes a weight
+ * the largest share that its term has of any point. The weights and the unknown scatter then
+ * integrate out in closed form (Bayesian model averaging), from one table of inner products. */
+#include "common/forecast/search.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sf_gamma.h>
+#include <math.h>
+
+/* So many of the likeliest sums of each length are tried with one term more. */
+enum { BEAM_ONE_KEY = 16, BEAM_TWO_KEYS = 96 };
+
+/* A term's share is as likely in one decade as in the next, down to about this. */
+static const double SMALL_SHARE = 0.05;
+
+/* A point counts for less once its own error is above what any law misses by. */
+static const double USUAL_SCATTER = 0.02;
+
+struct sum {
+    uint8_t count, terms[LAW_TERMS]; /* rising */
+    double evidence;                 /* a logarithm */
+};
+
+struct search {
+    struct terms terms;
+    size_t points;
+    double noise;
+    double scales[MOST_TERMS];
+    double *products; /* of the columns with each other; the last is the column of ones */
+    GArray *sums;     /* struct sum, the likeliest first */
+    double evidence;
+};
+
+struct solution {
+    double shares[LAW_TERMS];
+    double root[LAW_TERMS][LAW_TERMS]; /* R, lower triangular, where R'R inverts the products */
+    double squares, freedom;           /* of the residuals; `noise` counts as one of them */
+};
+
+static double *product(const struct search *search, size_t a, size_t b) {
+    return &search->products[a * (search->terms.count + 1) + b];
+}
+
+/* Cholesky's method, written out because it runs thousands of times on at most four unknowns.
+ * False if the points cannot tell the terms apart. */
+static bool solve(const struct search *search, const struct sum *sum, struct solution *solution) {
+    const size_t ones = search->terms.count;
+    *solution = (struct solution){.squares = *product(search, ones, ones),
+                                  .freedom = (double)(search->points - sum->count + 1)};
+    for (size_t i = 0; i < sum->count; i++) {
+        double *row = solution->root[i], along = 0;
+        const double whole = *product(search, sum->terms[i], sum->terms[i]);
+        double rest = whole;
+        row[i] = 1;
+        for (size_t j = 0; j < i; j++) {
+            double overlap = 0;
+            for (size_t k = 0; k <= j; k++)
+                overlap += solution->root[j][k] * *product(search, sum->terms[i], sum->terms[k]);
+            for (size_t k = 0; k <= j; k++)
+                row[k] -= overlap * solution->root[j][k];
+            rest -= overlap * overlap;
+        }
+        if (!(rest > 1e-9 * whole))
+            return false;
+        const double scale = 1 / sqrt(rest);
+        for (size_t k = 0; k <= i; k++)
+            along += (row[k] *= scale) * *product(search, sum->terms[k], ones);
+        for (size_t k = 0; k <= i; k++)
+            solution->shares[k] += along * row[k];
+        solution->squares -= along * along;
+    }
+    solution->squares = fmax(solution->squares, 0) + search->noise * search->noise;
+    return true;
+}
+
+/* The normal distribution function, to within 0.01 and at a fraction of its cost. */
+static double below(double z) {
+    return z > 4 ? 1 : 1 / (1 + exp(-1.702 * z));
+}
+
+/* But for a factor that depends on the length alone. Minus infinity if a weight is clearly
+ * negative. */
+static double evidence_of(const struct search *search, const struct sum *sum) {
+    struct solution solution;
+    if (!solve(search, sum, &solution))
+        return -INFINITY;
+    double chance = terms_odds(&search->terms, sum->terms, sum->count);
+    for (size_t t = 0; t < sum->count; t++) {
+        double variance = 0;
+        for (size_t i = t; i < sum->count; i++)
+            variance += solution.root[i][t] * solution.root[i][t];
+        const double share = solution.shares[t];
+        const double error = sqrt(variance * solution.squares / solution.freedom);
+        if (share < -error)
+            return -INFINITY;
+        const double density = 1 / ((fmax(share, error) + SMALL_SHARE) * log1p(1 / SMALL_SHARE));
+        const double possible = below(share / error) - below((share - 2) / error);
+        chance *= density * possible * solution.root[t][t];
+    }
+    return log(chance) - solution.freedom / 2 * log(solution.squares);
+}
+
+static void fill_products(struct search *search, const struct measurement *points) {
+    const size_t terms = search->terms.count, rows = search->points;
+    g_autofree double *columns = g_new(double, (terms + 1) * rows);
+    double *ones = &columns[terms * rows];
+    for (size_t i = 0; i < rows; i++)
+        ones[i] = fmin(1, fmax(USUAL_SCATTER, search->noise) / fmax(points[i].error, 1e-9));
+    for (size_t t = 0; t < terms; t++) {
+        double *column = &columns[t * rows], top = 0;
+        for (size_t i = 0; i < rows; i++) {
+            column[i] = term_value(&search->terms.terms[t], points[i].keys) / points[i].value;
+            top = fmax(top, column[i]);
+        }
+        search->scales[t] = 1 / top;
+        for (size_t i = 0; i < rows; i++)
+            column[i] *= ones[i] / top;
+    }
+    search->products = g_new(double, (terms + 1) * (terms + 1));
+    for (size_t a = 0; a <= terms; a++)
+        for (size_t b = 0; b <= a; b++) {
+            double total = 0;
+            for (size_t i = 0; i < rows; i++)
+                total += columns[a * rows + i] * columns[b * rows + i];
+            *product(search, a, b) = *product(search, b, a) = total;
+        }
+}
+
+static struct key_course course_of(enum key_kind kind, size_t key, const struct measurement *points,
+                                   size_t count) {
+    double least = INFINITY, mean = 0, spread = 0, together = 0;
+    if (kind == KIND_NONE)
+        return (struct key_course){kind, 1, 0};
+    for (size_t i = 0; i < count; i++) {
+        least = fmin(least, points[i].keys[key]);
+        mean += log(points[i].keys[key]) / (double)count;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const double offset = log(points[i].keys[key]) - mean;
+        spread += offset * offset;
+        together += offset * log(points[i].value);
+    }
+    return (struct key_course){kind, least, spread > 1e-12 ? together / spread : 0};
+}
+
+static gint likelier_first(gconstpointer a, gconstpointer b) {
+    const double left = ((const struct sum *)a)->evidence,
+                 right = ((const struct sum *)b)->evidence;
+    return (left < right) - (left > right);
+}
+
+/* The sum with one more term, and a number that only it has; 0 if it had the term. */
+static guint extend(struct sum *sum, uint8_t term) {
+    size_t place = sum->count++;
+    for (; place > 0 && sum->terms[place - 1] >= term; place--) {
+        if (sum->terms[place - 1] == term)
+            return 0;
+        sum->terms[place] = sum->terms[place - 1];
+    }
+    sum->terms[place] = term;
+    guint code = 0;
+    for (size_t t = 0; t < sum->count; t++)
+        code = code << 8 | (sum->terms[t] + 1U);
+    return code;
+}
+
+static GArray *longer_sums(const struct search *search, const struct sum *sums, size_t count) {
+    const double spare = (double)(search->points - sums->count) - 1;
+    const double common =
+        gsl_sf_lngamma((spare + 1) / 2) - (spare + 1) / 2 * log(G_PI) + log(search->noise);
+    GArray *longer = g_array_new(false, false, sizeof(struct sum));
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (size_t s = 0; s < count; s++)
+        for (size_t t = 0; t < search->terms.count; t++) {
+            struct sum sum = sums[s];
+            const guint code = extend(&sum, (uint8_t)t);
+            if (!code || !g_hash_table_add(seen, GUINT_TO_POINTER(code)))
+                continue;
+            sum.evidence = common + evidence_of(search, &sum);
+            if (isfinite(sum.evidence))
+                g_array_append_val(longer, sum);
+        }
+    g_array_sort(longer, likelier_first);
+    return longer;
+}
+
+static const struct sum *sum_at(const struct search *search, size_t index) {
+    return &g_array_index(search->sums, struct sum, index);
+}
+
+struct search *search_create(const enum key_kind kinds[LAW_KEYS], const struct measurement *points,
+                             size_t count, double noise) {
+    struct search *search = g_new(struct search, 1);
+    search->points = count;
+    search->noise = noise;
+    search->sums = g_array_new(false, false, sizeof(struct sum));
+    terms_choose(&search->terms, (struct key_course[]){course_of(kinds[0], 0, points, count),
+                                                       course_of(kinds[1], 1, points, count)});
+    fill_products(search, points);
+
+    const bool two = kinds[1] != KIND_NONE;
+    const size_t longest = CLAMP(count - 1, 1, two ? LAW_TERMS : LAW_TERMS - 1);
+    const size_t beam = two ? BEAM_TWO_KEYS : BEAM_ONE_KEY;
+    for (size_t length = 1, first = 0; length <= longest; length++) {
+        const size_t shorter = search->sums->len - first;
+        if (length > 1 && !shorter)
+            break;
+        g_autoptr(GArray) sums =
+            length == 1 ? longer_sums(search, &(struct sum){0}, 1)
+                        : longer_sums(search, sum_at(search, first), MIN(shorter, beam));
+        first = search->sums->len;
+        g_array_append_vals(search->sums, sums->data, sums->len);
+    }
+    g_array_sort(search->sums, likelier_first);
+
+    double total = 0;
+    for (size_t s = 0; s < search->sums->len; s++)
+        total += exp(sum_at(search, s)->evidence - sum_at(search, 0)->evidence);
+    search->evidence = total > 0 ? sum_at(search, 0)->evidence +
+                                       log(total / terms_total_odds(&search->terms, longest))
+                                 : -INFINITY;
+    return search;
+}
+
+void search_destroy(struct search *search) {
+    if (!search)
+        return;
+    g_free(search->products);
+    g_array_unref(search->sums);
+    g_free(search);
+}
+
+double search_evidence(const struct search *search) {
+    return search->evidence;
+}
+
+static struct law law_of(const struct search *search, const struct sum *sum, const double *shares) {
+    struct law law = {0};
+    for (size_t t = 0; t < sum->count; t++)
+        if (shares[t] > 0) {
+            law.terms[law.count] = search->terms.terms[sum->terms[t]];
+            law.weights[law.count++] = shares[t] * search->scales[sum->terms[t]];
+        }
+    return law;
+}
+
+struct law search_best(const struct search *search) {
+    struct solution solution;
+    solve(search, sum_at(search, 0), &solution);
+    return law_of(search, sum_at(search, 0), solution.shares);
+}
+
+double search_scatter(const struct search *search) {
+    struct solution solution;
+    solve(search, sum_at(search, 0), &solution);
+    return sqrt(solution.squares / solution.freedom);
+}
+
+static double gaussian(GRand *random) {
+    return gsl_cdf_ugaussian_Pinv(g_rand_double_range(random, 1e-9, 1 - 1e-9));
+}
+
+/* From Student's distribution about the solution, again and again until no weight is negative.
+ * The scatter is drawn by Wilson and Hilferty's form of chi-squared. */
+static struct law draw(const struct search *search, const struct sum *sum, GRand *random) {
+    struct solution solution;
+    solve(search, sum, &solution);
+    for (int attempt = 0; attempt < 32; attempt++) {
+        const double spread = 2 / (9 * solution.freedom);
+        const double root = fmax(0.2, 1 - spread + sqrt(spread) * gaussian(random));
+        const double scatter = sqrt(solution.squares / (solution.freedom * root * root * root));
+        double shares[LAW_TERMS];
+        memcpy(shares, solution.shares, sizeof shares);
+        for (size_t i = 0; i < sum->count; i++) {
+            const double step = scatter * gaussian(random);
+            for (size_t t = 0; t <= i; t++)
+                shares[t] += step * solution.root[i][t];
+        }
+        const struct law law = law_of(search, sum, shares);
+        if (law.count == sum->count)
+            return law;
+    }
+    return search_best(search);
+}
+
+void search_draw(const struct search *search, GRand *random, struct law *laws, size_t count) {
+    const double top = sum_at(search, 0)->evidence;
+    double total = 0, passed = 0;
+    for (size_t s = 0; s < search->sums->len; s++)
+        total += exp(sum_at(search, s)->evidence - top);
+    for (size_t s = 0, drawn = 0; drawn < count; s++) {
+        passed += exp(sum_at(search, s)->evidence - top);
+        while (drawn < count && ((double)drawn + 0.5) / (double)count <= passed / total)
+            laws[drawn++] = draw(search, sum_at(search, s), random);
+    }
+}

@@ -1,0 +1,2 @@
+# tests/bench/forecast.sh runs this program.
+bench: $(BUILD)/tests/programs/forecast-trials
