@@ -3,8 +3,8 @@
 
 #include "analysis/axes.h"
 #include "analysis/statistics/scaling.h"
-#include "common/condition.h"
 #include "common/error.h"
+#include "common/expression/expression.h"
 
 #include <math.h>
 
@@ -84,12 +84,12 @@ static const struct entry *best_serial(const struct task *task, const struct ent
 /* Of those that meet the condition: the most like the entry, then on the fewest cores, then the
  * fastest. */
 static const struct entry *best_chosen(const struct task *task, const struct entry *entry,
-                                       const struct condition *condition) {
+                                       const struct expression *condition) {
     const struct entry *best = NULL;
     unsigned fewest = 0;
     for (guint i = 0; i < task->all->len; i++) {
         const struct entry *other = task->all->pdata[i];
-        if (!condition_holds(condition, other->values))
+        if (!expression_holds(condition, &(struct scope){.keys = other->values}, NULL))
             continue;
         unsigned differences = method_differences(entry, other) +
                                (g_strcmp0(record_get(entry->values, "variant"),
@@ -128,7 +128,7 @@ static void set_base(struct entry *entry, const struct entry *base, enum base_ki
 
 /* Returns whether the condition, which may be NULL, picked the base. */
 static bool set_series_base(const GPtrArray *series, GHashTable *tasks,
-                            const struct condition *condition) {
+                            const struct expression *condition) {
     const struct entry *first = entries_first(series), *base = NULL;
     const struct task *known = NULL;
     enum base_kind kind = BASE_NONE;
@@ -161,7 +161,7 @@ static bool set_section_bases(struct study *study, const struct section *section
     for (guint i = 0; i < all_series->len; i++) {
         const GPtrArray *series = all_series->pdata[i];
         const char *text = entries_last(series)->baseline;
-        g_autoptr(Condition) condition = text ? condition_parse(text, error) : NULL;
+        g_autoptr(Expression) condition = text ? expression_parse_condition(text, error) : NULL;
         if (text && !condition) {
             g_prefix_error(error, "baseline: ");
             return false;

@@ -98,20 +98,67 @@ bool number_parse_count(const char *text, uint64_t *value) {
     return true;
 }
 
-bool number_parse_duration(const char *text, double *seconds) {
-    static const struct {
-        const char *name;
-        double times, over;
-    } units[] = {{"", 1, 1},   {"s", 1, 1},    {"sec", 1, 1},  {"ms", 1, 1e3}, {"us", 1, 1e6},
-                 {"m", 60, 1}, {"min", 60, 1}, {"h", 3600, 1}, {"d", 86400, 1}};
-    const char *end = skip_decimal(text);
-    for (size_t i = 0; end != text && i < G_N_ELEMENTS(units); i++) {
-        if (g_ascii_strcasecmp(end + strspn(end, " "), units[i].name) == 0) {
-            *seconds = g_ascii_strtod(text, NULL) * units[i].times / units[i].over;
-            return isfinite(*seconds);
-        }
+static const struct time_unit {
+    const char *names;
+    double times, over; /* a division is exact where a product with 1e-3 is not */
+} time_units[] = {
+    {" s sec secs second seconds ", 1, 1},
+    {" ms msec msecs millisecond milliseconds ", 1, 1e3},
+    {" us µs μs usec usecs microsecond microseconds ", 1, 1e6},
+    {" ns nsec nsecs nanosecond nanoseconds ", 1, 1e9},
+    {" m min mins minute minutes ", 60, 1},
+    {" h hr hrs hour hours ", 3600, 1},
+    {" d day days ", 86400, 1},
+};
+
+static const struct time_unit *find_time_unit(const char *name, size_t length) {
+    g_autofree char *lower = g_ascii_strdown(name, (gssize)length);
+    g_autofree char *word = g_strconcat(" ", lower, " ", NULL);
+    for (size_t i = 0; !strchr(lower, ' ') && i < G_N_ELEMENTS(time_units); i++)
+        if (strstr(time_units[i].names, word))
+            return &time_units[i];
+    return NULL;
+}
+
+double number_unit_seconds(const char *unit) {
+    const struct time_unit *found = find_time_unit(unit, strlen(unit));
+    return found ? found->times / found->over : NAN;
+}
+
+/* 1:02.5 is minutes and seconds; 1:02:03 has hours, and 2-01:02:03 days. */
+static bool parse_clock(const char *text, double *seconds) {
+    if (!g_regex_match_simple("^((\\d+-)?\\d+:[0-5]\\d|\\d+):[0-5]\\d(\\.\\d*)?$", text, 0, 0))
+        return false;
+    *seconds = 0;
+    for (char *end = NULL; *text; text = end + (*end != '\0')) {
+        *seconds += g_ascii_strtod(text, &end);
+        *seconds *= *end == '-' ? 24 : *end == ':' ? 60 : 1;
     }
-    return false;
+    return true;
+}
+
+bool number_parse_time(const char *text, const char *unit, double *seconds) {
+    if (strchr(text, ':'))
+        return parse_clock(text, seconds);
+    *seconds = 0;
+    double before = INFINITY;
+    for (const char *at = text; *at || at == text;) {
+        const char *end = skip_decimal(at), *name = end + strspn(end, " ");
+        const size_t length = strcspn(name, DIGITS " ");
+        const bool is_bare = at == text && !*end;
+        const struct time_unit *found =
+            is_bare ? find_time_unit(unit, strlen(unit)) : find_time_unit(name, length);
+        if (end == at || !found || found->times / found->over >= before)
+            return false;
+        before = found->times / found->over;
+        *seconds += g_ascii_strtod(at, NULL) * found->times / found->over;
+        at = name + length + strspn(name + length, " ");
+    }
+    return isfinite(*seconds);
+}
+
+bool number_parse_duration(const char *text, double *seconds) {
+    return !strchr(text, ':') && number_parse_time(text, "s", seconds);
 }
 
 struct number_text number_count(uint64_t value) {

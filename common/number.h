@@ -17,6 +17,13 @@ bool number_has_thousands_point(const char *text);
 /* Seconds, from 30, 30s, 250ms, 5m, 2h, 1d. */
 bool number_parse_duration(const char *text, double *seconds);
 
+/* Seconds, from a time as programs print it: 22.5 us, 1m2.5s, 1:02.5, or a bare number in `unit`.
+ */
+bool number_parse_time(const char *text, const char *unit, double *seconds);
+
+/* The seconds in one "ms" or "usec"; NaN for what is no unit of time. */
+double number_unit_seconds(const char *unit);
+
 /* Returned by value, so that `number_real(x).text` serves as an argument. */
 struct number_text {
     char text[40];

@@ -35,6 +35,9 @@ enum option_shape {
     SHAPE_RAW,       /* the rest of the line, with no lists and no comments */
 };
 
+/* Which way a metric is better. One that is not judged is only charted. */
+enum better { BETTER_UNJUDGED, BETTER_LOWER, BETTER_HIGHER };
+
 /* A table ends with a row that has no name. */
 struct option_spec {
     const char *name; /* one that ends in a dot, like "env.", is a family of keys */
@@ -48,7 +51,11 @@ struct option_spec {
     const char *help;
     bool shorthand; /* only stands for other keys, so it does not tell problems apart */
     bool grows;     /* weak scaling changes it with the processor count */
-    bool charted;   /* a metric that gets a chart of its own */
+
+    /* Of a metric; common/model/metric.h explains them. */
+    bool charted;
+    enum better better;
+    const char *label, *stack, *bounds, *formula;
 };
 
 const char *role_name(enum role role);

@@ -1,4 +1,4 @@
-/* Named texts in the order in which they were first set: a point's keys, a launch's facts. */
+/* Named texts in the order in which they were first set: a point's keys, a launch's notes. */
 #pragma once
 
 #include <glib.h>

@@ -10,12 +10,17 @@ static void add_keys(struct section *section, const struct experiment *experimen
         const struct column *column = experiment->columns->pdata[i];
         struct key *key = section_add_key(section, column->name, column->role, column->unit);
         key->grows |= column->grows;
-        key->charted |= column->charted;
     }
+    for (guint i = 2; i < experiment->metrics->len; i++) {
+        const struct metric *metric = &g_array_index(experiment->metrics, struct metric, i);
+        section_add_key(section, metric->name, ROLE_METRIC, metric->unit)->charted |=
+            metric->charted;
+    }
+    const char *work_unit = experiment_metric(experiment, METRIC_WORK)->unit;
     if (source)
         section_add_key(section, "source", ROLE_METHOD, NULL)->requested = true;
-    if (!section->work_unit && *experiment->work_unit)
-        section->work_unit = g_strdup(experiment->work_unit);
+    if (!section->work_unit && *work_unit)
+        section->work_unit = g_strdup(work_unit);
 }
 
 static void set_values(struct entry *entry, const struct point *point, const char *source) {
@@ -33,31 +38,17 @@ static void set_values(struct entry *entry, const struct point *point, const cha
 }
 
 static void set_facts(struct entry *entry, const struct point *point) {
-    g_autoptr(GHashTable) numbers =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
-        for (size_t f = 0; launch->status == STATUS_OK && f < record_size(launch->notes); f++) {
-            const char *name = record_name_at(launch->notes, f);
-            const char *text = record_value_at(launch->notes, f);
-            double number = 0;
-            if (!record_is(entry->facts, name, text))
-                record_set(entry->facts, name, text);
-            if (!number_parse_real(text, &number))
-                continue;
-            if (!g_hash_table_contains(numbers, name))
-                g_hash_table_insert(numbers, (char *)name,
-                                    g_array_new(false, false, sizeof number));
-            g_array_append_val(g_hash_table_lookup(numbers, name), number);
-        }
+        if (launch->status == STATUS_OK)
+            record_merge(entry->facts, launch->notes);
     }
-    for (size_t f = 0; f < record_size(entry->facts); f++) {
-        const char *name = record_name_at(entry->facts, f);
-        GArray *all = g_hash_table_lookup(numbers, name);
-        if (g_str_has_prefix(name, "counter."))
-            section_add_key(entry->section, name, ROLE_METRIC, NULL)->charted = true;
-        if (all)
-            record_set_real(entry->facts, name, sampling_median(doubles_of(all), all->len));
+    for (guint i = 0; i < point->measurements->len; i++) {
+        const struct measurement *each = point->measurements->pdata[i];
+        g_autoptr(GArray) all = measurement_values(each);
+        if (!each->at && !g_str_equal(each->metric, METRIC_TIME) &&
+            !g_str_equal(each->metric, METRIC_WORK))
+            record_set_real(entry->facts, each->metric, sampling_median(doubles_of(all), all->len));
     }
 }
 
@@ -93,7 +84,7 @@ static void fill(struct entry *entry, const struct point *point, const struct re
     if (parallel)
         parallel_from_name(parallel, &entry->parallel);
     g_array_unref(entry->samples);
-    entry->samples = point_samples(point);
+    entry->samples = measurement_values(point_measurement(point, METRIC_TIME, NULL));
     entry->problem = g_strdup(point->problem);
     entry->output = results_output_folder(results, point);
     entry->baseline = g_strdup(record_get(point->values, "baseline"));

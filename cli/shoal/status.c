@@ -19,7 +19,7 @@ static void print_csv(const struct results *results, const GArray *entries) {
         const enum status status = point_status(entry->point);
         const bool is_open = entry->state == STATE_RUNNING || entry->state == STATE_PENDING;
         csv_add(out, status_name(is_open ? STATUS_PENDING : status));
-        csv_add_count(out, point_rounds(entry->point));
+        csv_add_count(out, entry->point->rounds);
         csv_add(out, entry->job);
         csv_add_guarded(out, entry->cause);
         csv_add_guarded(out, entry->log);

@@ -8,7 +8,7 @@
 
 /* Driver and `shoal` come from one build, so the CSV carries enums as numbers, under this version.
  */
-#define PROTOCOL "shoal-workload-1"
+#define PROTOCOL "shoal-workload-2"
 
 struct description {
     GStringChunk *texts;
@@ -69,6 +69,10 @@ void description_add_options(struct description *description, const struct optio
         copy.choices = keep(description, spec->choices);
         copy.unit = keep(description, spec->unit);
         copy.help = keep(description, spec->help);
+        copy.label = keep(description, spec->label);
+        copy.stack = keep(description, spec->stack);
+        copy.bounds = keep(description, spec->bounds);
+        copy.formula = keep(description, spec->formula);
         g_array_append_val(spec->role == ROLE_METRIC ? description->metrics : description->keys,
                            copy);
     }
@@ -121,10 +125,12 @@ void description_print_help(const struct description *description, FILE *out) {
 
 static void add_option_rows(GString *out, const struct option_spec *table) {
     for (const struct option_spec *spec = table; spec->name; spec++) {
-        const char *const texts[] = {"option",      spec->name, spec->fallback,
-                                     spec->choices, spec->unit, spec->help};
-        const double numbers[] = {spec->type, spec->role,      spec->shape, spec->min,
-                                  spec->max,  spec->shorthand, spec->grows, spec->charted};
+        const char *const texts[] = {"option",     spec->name,   spec->fallback, spec->choices,
+                                     spec->unit,   spec->help,   spec->label,    spec->stack,
+                                     spec->bounds, spec->formula};
+        const double numbers[] = {spec->type,  spec->role,    spec->shape,
+                                  spec->min,   spec->max,     spec->shorthand,
+                                  spec->grows, spec->charted, spec->better};
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
             csv_add(out, texts[i]);
         for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -154,7 +160,7 @@ char *description_to_csv(const struct description *description) {
 }
 
 static bool read_option(struct description *description, const struct csv_row *row) {
-    enum { TEXTS = 6, NUMBERS = 8 };
+    enum { TEXTS = 10, NUMBERS = 9 };
     if (row->count != TEXTS + NUMBERS)
         return false;
     double n[NUMBERS];
@@ -164,7 +170,9 @@ static bool read_option(struct description *description, const struct csv_row *r
         {row->fields[1], (enum option_type)n[0], (enum role)n[1], (enum option_shape)n[2],
          .fallback = row->fields[2], .choices = row->fields[3], .unit = row->fields[4],
          .help = row->fields[5], .min = n[3], .max = n[4], .shorthand = n[5] != 0,
-         .grows = n[6] != 0, .charted = n[7] != 0},
+         .grows = n[6] != 0, .charted = n[7] != 0, .better = (enum better)n[8],
+         .label = row->fields[6], .stack = row->fields[7], .bounds = row->fields[8],
+         .formula = row->fields[9]},
         {0}};
     description_add_options(description, table);
     return true;

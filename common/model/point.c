@@ -1,123 +1,28 @@
-/* Experiments, points and launches, and what follows from a point's launches. */
+/* A point, and what follows from its launches. */
 #include "common/model/point.h"
 
-#include <math.h>
-#include <string.h>
-
+#include "common/model/derive.h"
 #include "common/model/sampling.h"
 #include "common/number.h"
 #include "common/text.h"
 
-static const char *const status_names[] = {"ok",      "failed",  "timeout",
-                                           "skipped", "pending", "mismatch"};
+#include <math.h>
+#include <string.h>
 
-const char *status_name(enum status status) {
-    return status_names[status];
-}
-
-bool status_from_name(const char *name, enum status *status) {
-    for (size_t i = 0; i < G_N_ELEMENTS(status_names); i++) {
-        if (strcmp(name, status_names[i]) == 0) {
-            *status = (enum status)i;
-            return true;
-        }
-    }
-    return false;
-}
-
-static void column_destroy(struct column *column) {
-    g_free(column->name);
-    g_free(column->unit);
-    g_free(column);
-}
-
-struct experiment *experiment_create(const char *name, const char *workload,
-                                     const char *work_unit) {
-    struct experiment *experiment = g_new(struct experiment, 1);
-    *experiment = (struct experiment){
-        .name = g_strdup(name),
-        .workload = g_strdup(workload),
-        .work_unit = g_strdup(work_unit ? work_unit : ""),
-        .columns = g_ptr_array_new_with_free_func((GDestroyNotify)column_destroy),
-        .points = g_ptr_array_new(),
-    };
-    return experiment;
-}
-
-void experiment_destroy(struct experiment *experiment) {
-    if (!experiment)
-        return;
-    g_free(experiment->name);
-    g_free(experiment->workload);
-    g_free(experiment->work_unit);
-    g_ptr_array_unref(experiment->columns);
-    g_ptr_array_unref(experiment->points);
-    g_free(experiment);
-}
-
-static struct column *find_column(const struct experiment *experiment, const char *name) {
-    for (guint i = 0; i < experiment->columns->len; i++) {
-        struct column *column = experiment->columns->pdata[i];
-        if (column->name[0] == name[0] && strcmp(column->name, name) == 0)
-            return column;
-    }
-    return NULL;
-}
-
-struct column *experiment_set_column(struct experiment *experiment, const char *name,
-                                     enum role role, const char *unit) {
-    const struct column fresh = {g_strdup(name), role, g_strdup(unit ? unit : ""), false, false};
-    struct column *column = find_column(experiment, name);
-    if (!column) {
-        column = g_new0(struct column, 1);
-        g_ptr_array_add(experiment->columns, column);
-    }
-    g_free(column->name);
-    g_free(column->unit);
-    *column = fresh;
-    return column;
-}
-
-const struct column *experiment_column(const struct experiment *experiment, const char *name) {
-    return find_column(experiment, name);
-}
-
-struct launch *launch_create(uint32_t round, enum status status) {
-    struct launch *launch = g_new(struct launch, 1);
-    *launch = (struct launch){.round = round,
-                              .status = status,
-                              .repetitions = g_array_new(false, false, sizeof(struct repetition)),
-                              .notes = record_create(),
-                              .trace = record_create()};
-    return launch;
-}
-
-void launch_destroy(struct launch *launch) {
-    if (!launch)
-        return;
-    g_array_unref(launch->repetitions);
-    g_free(launch->checksum);
-    g_free(launch->cause);
-    g_free(launch->log);
-    record_destroy(launch->notes);
-    record_destroy(launch->trace);
-    g_free(launch);
-}
-
-double launch_seconds(const struct launch *launch) {
-    g_autofree double *seconds = g_new(double, launch->repetitions->len + 1);
-    for (guint i = 0; i < launch->repetitions->len; i++)
-        seconds[i] = g_array_index(launch->repetitions, struct repetition, i).seconds;
-    return sampling_median(seconds, launch->repetitions->len);
+static void measurement_destroy(struct measurement *measurement) {
+    g_array_unref(measurement->samples);
+    g_free(measurement);
 }
 
 struct point *point_create(struct experiment *experiment) {
     struct point *point = g_new(struct point, 1);
-    *point =
-        (struct point){.experiment = experiment,
-                       .values = record_create(),
-                       .request = record_create(),
-                       .launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_destroy)};
+    *point = (struct point){
+        .experiment = experiment,
+        .values = record_create(),
+        .request = record_create(),
+        .launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_destroy),
+        .measurements = g_ptr_array_new_with_free_func((GDestroyNotify)measurement_destroy),
+        .served = record_create()};
     return point;
 }
 
@@ -126,21 +31,198 @@ void point_destroy(struct point *point) {
         return;
     record_destroy(point->values);
     record_destroy(point->request);
+    record_destroy(point->served);
     g_ptr_array_unref(point->launches);
+    g_ptr_array_unref(point->measurements);
+    g_clear_pointer(&point->index, g_hash_table_unref);
     g_free(point);
+}
+
+void point_clear_launches(struct point *point) {
+    g_ptr_array_set_size(point->launches, 0);
+    g_ptr_array_set_size(point->measurements, 0);
+    g_clear_pointer(&point->index, g_hash_table_unref);
+    record_destroy(point->served);
+    point->served = record_create();
+    point->rounds = point->profiles = 0;
+    point->spent = 0;
+}
+
+static guint hash_measurement(gconstpointer key) {
+    const struct measurement *measurement = key;
+    return g_direct_hash(measurement->metric) * 31 + g_direct_hash(measurement->at);
+}
+
+static gboolean is_same_measurement(gconstpointer left, gconstpointer right) {
+    const struct measurement *a = left, *b = right;
+    return a->metric == b->metric && a->at == b->at;
+}
+
+static struct measurement *find(const struct point *point, const struct measurement *wanted) {
+    if (point->index)
+        return g_hash_table_lookup(point->index, wanted);
+    guint at = 0;
+    return g_ptr_array_find_with_equal_func(point->measurements, wanted, is_same_measurement, &at)
+               ? point->measurements->pdata[at]
+               : NULL;
+}
+
+const struct measurement *point_measurement(const struct point *point, const char *metric,
+                                            const char *at) {
+    return find(point, &(struct measurement){g_intern_string(metric), at, NULL});
+}
+
+void point_add_sample(struct point *point, const char *metric, const char *at,
+                      struct sample sample) {
+    enum { FEW = 32 };
+    if (isnan(sample.value))
+        return;
+    if (!point->index && point->measurements->len > FEW) {
+        point->index = g_hash_table_new(hash_measurement, is_same_measurement);
+        for (guint i = 0; i < point->measurements->len; i++)
+            g_hash_table_add(point->index, point->measurements->pdata[i]);
+    }
+    struct measurement wanted = {g_intern_string(metric), at, NULL};
+    struct measurement *measurement = find(point, &wanted);
+    if (!measurement) {
+        wanted.samples = g_array_new(false, false, sizeof sample);
+        g_ptr_array_add(point->measurements, measurement = g_memdup2(&wanted, sizeof wanted));
+        if (point->index)
+            g_hash_table_add(point->index, measurement);
+    }
+    g_array_append_val(measurement->samples, sample);
+}
+
+static void add_samples(struct point *point, struct launch *launch) {
+    if (!launch->is_profile)
+        derive_observations(point->experiment, point->values, launch, NULL);
+    struct sample sample = {NAN, g_quark_from_string(record_get(launch->trace, "run")),
+                            launch->pass};
+    sample.value = launch_value(launch, METRIC_TIME);
+    point_add_sample(point, METRIC_TIME, NULL, sample);
+    sample.value = launch_value(launch, METRIC_WORK);
+    point_add_sample(point, METRIC_WORK, NULL, sample);
+    const char *declared = NULL;
+    for (guint i = 0; i < launch->observations->len; i++) {
+        const struct observation *each =
+            &g_array_index(launch->observations, struct observation, i);
+        if (point->experiment && each->metric != declared)
+            experiment_meet_metric(point->experiment, declared = each->metric);
+        sample.value = each->value;
+        if (each->at || strcmp(each->metric, METRIC_WORK) != 0)
+            point_add_sample(point, each->metric, each->at, sample);
+    }
+}
+
+/* The metric that `extract.NAME`, `reduce.NAME` or `from.NAME` tells how to read; else NULL. */
+static const char *metric_read_by(const char *key) {
+    const bool reads = g_str_has_prefix(key, "extract.") || g_str_has_prefix(key, "reduce.") ||
+                       g_str_has_prefix(key, "from.");
+    return reads ? strchr(key, '.') + 1 : NULL;
+}
+
+bool point_is_on_demand(const struct point *point, const char *key) {
+    if (metric_read_by(key) || strcmp(key, "counters") == 0 || strcmp(key, "ceiling") == 0)
+        return true;
+    const struct column *column = experiment_column(point->experiment, key);
+    return column && column->role == ROLE_OUTPUT;
+}
+
+static void forget_metric(struct point *point, const char *metric) {
+    for (guint i = 0; i < point->launches->len; i++) {
+        struct launch *launch = point->launches->pdata[i];
+        launch_forget(launch, metric);
+        for (guint r = 0; g_str_equal(metric, METRIC_WORK) && r < launch->repetitions->len; r++)
+            g_array_index(launch->repetitions, struct repetition, r).work = NAN;
+    }
+    g_ptr_array_set_size(point->measurements, 0);
+    g_clear_pointer(&point->index, g_hash_table_unref);
+    for (guint i = 0; i < point->launches->len; i++) {
+        struct launch *launch = point->launches->pdata[i];
+        if (launch->status == STATUS_OK)
+            add_samples(point, launch);
+    }
+}
+
+/* In a trace, an empty value says that a key is no longer set. */
+static void note_served(struct point *point, const struct record *trace) {
+    for (size_t i = 0; i < record_size(trace); i++) {
+        const char *key = record_name_at(trace, i), *value = record_value_at(trace, i);
+        if (!point->experiment || !point_is_on_demand(point, key) ||
+            record_is(point->served, key, value))
+            continue;
+        if (metric_read_by(key))
+            forget_metric(point, metric_read_by(key));
+        if (*value)
+            record_set(point->served, key, value);
+        else
+            record_unset(point->served, key);
+    }
+}
+
+void point_add_launch(struct point *point, struct launch *launch) {
+    if (launch->status == STATUS_OK) {
+        note_served(point, launch->trace);
+        add_samples(point, launch);
+        ++*(launch->is_profile ? &point->profiles : &point->rounds);
+        point->spent += launch->is_profile ? 0 : launch->elapsed;
+    }
+    g_ptr_array_add(point->launches, launch);
+}
+
+static bool defines(const struct point *point, const char *family, const char *metric) {
+    g_autofree char *key = g_strconcat(family, metric, NULL);
+    return record_get(point->values, key);
+}
+
+bool point_defines(const struct point *point, const char *metric) {
+    return defines(point, "extract.", metric) || defines(point, DERIVE_PREFIX, metric);
+}
+
+void point_read_column(const struct point *point, struct launch *launch, const char *name,
+                       const char *text) {
+    double value = NAN;
+    if (number_parse_real(text, &value) &&
+        (strcmp(name, "timer_resolution") != 0 || point_defines(point, name)))
+        launch_observe(launch, name, NULL, value);
+    else
+        record_set(launch->notes, name, text);
+}
+
+static struct record *unserved(const struct point *point) {
+    struct record *keys = record_create();
+    for (size_t i = 0; i < record_size(point->request); i++) {
+        const char *key = record_name_at(point->request, i);
+        const char *value = record_value_at(point->request, i);
+        if (point_is_on_demand(point, key) && strcmp(value, "no") != 0 &&
+            !record_is(point->served, key, value))
+            record_set(keys, key, value);
+    }
+    for (size_t i = 0; i < record_size(point->served); i++) {
+        const char *key = record_name_at(point->served, i), *metric = metric_read_by(key);
+        if (metric && !record_get(point->request, key) && defines(point, "extract.", metric))
+            record_set(keys, key, "");
+    }
+    return keys;
+}
+
+bool point_has_demands(const struct point *point) {
+    g_autoptr(Record) keys = unserved(point);
+    return record_size(keys);
+}
+
+void point_note_demands(const struct point *point, struct launch *launch) {
+    g_autoptr(Record) keys = unserved(point);
+    record_merge(launch->trace, keys);
+}
+
+const char *point_objective(const struct point *point) {
+    const char *objective = record_get(point->values, "objective");
+    return objective ? objective : METRIC_TIME;
 }
 
 const struct launch *point_last_launch(const struct point *point) {
     return point->launches->len ? point->launches->pdata[point->launches->len - 1] : NULL;
-}
-
-uint32_t point_rounds(const struct point *point) {
-    uint32_t rounds = 0;
-    for (guint i = 0; i < point->launches->len; i++) {
-        const struct launch *launch = point->launches->pdata[i];
-        rounds += launch->status == STATUS_OK;
-    }
-    return rounds;
 }
 
 enum status point_status(const struct point *point) {
@@ -150,41 +232,36 @@ enum status point_status(const struct point *point) {
     if (!last)
         return STATUS_PENDING;
     const bool is_no_fault = last->status == STATUS_SKIPPED || last->status == STATUS_PENDING;
-    return is_no_fault && point_rounds(point) ? STATUS_OK : last->status;
+    return is_no_fault && point->rounds ? STATUS_OK : last->status;
 }
 
-GArray *point_samples(const struct point *point) {
-    GArray *samples = g_array_sized_new(false, false, sizeof(double), point->launches->len + 1);
-    for (guint i = 0; i < point->launches->len; i++) {
-        const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_OK) {
-            const double seconds = launch_seconds(launch);
-            g_array_append_val(samples, seconds);
-        }
-    }
-    return samples;
-}
-
-double point_spent(const struct point *point) {
-    double spent = 0;
-    for (guint i = 0; i < point->launches->len; i++) {
-        const struct launch *launch = point->launches->pdata[i];
-        spent += launch->status == STATUS_OK ? launch->elapsed : 0;
-    }
-    return spent;
-}
-
+/* A place in a table may come up in only some launches, so the fullest one counts the rounds. A
+ * metric that the sweep does not define may never come, and then the time stands in for it. */
 bool point_is_finished(const struct point *point) {
     const struct stopping_rule rule = sampling_rule(point->values);
-    g_autoptr(GArray) samples = point_samples(point);
-    return sampling_is_enough(&rule, &g_array_index(samples, double, 0), samples->len,
-                              point_spent(point));
-}
-
-bool point_is_extra_key(const struct point *point, const char *key) {
-    const struct column *column = find_column(point->experiment, key);
-    return (column && column->role == ROLE_OUTPUT) || strcmp(key, "counters") == 0 ||
-           strcmp(key, "ceiling") == 0 || g_str_has_prefix(key, "extract.");
+    const char *objective = g_intern_string(point_objective(point));
+    guint most = 0;
+    for (guint i = 0; i < point->measurements->len; i++) {
+        const struct measurement *each = point->measurements->pdata[i];
+        most = MAX(most, each->metric == objective ? each->samples->len : 0);
+    }
+    if (most == 0 && point_has_demands(point))
+        return false;
+    if (most == 0) {
+        objective = g_intern_static_string(METRIC_TIME);
+        most = point->rounds;
+    }
+    if (rule.rounds || most == 0)
+        return most > 0 && most >= rule.rounds;
+    for (guint i = 0; i < point->measurements->len; i++) {
+        const struct measurement *each = point->measurements->pdata[i];
+        if (each->metric != objective || each->samples->len < most)
+            continue;
+        g_autoptr(GArray) values = measurement_values(each);
+        if (!sampling_is_enough(&rule, &g_array_index(values, double, 0), most, point->spent))
+            return false;
+    }
+    return true;
 }
 
 char *point_title(const struct point *point) {
@@ -192,7 +269,7 @@ char *point_title(const struct point *point) {
     g_string_append_c(title, ':');
     for (size_t i = 0; i < record_size(point->request); i++) {
         const char *key = record_name_at(point->request, i);
-        const struct column *column = find_column(point->experiment, key);
+        const struct column *column = experiment_column(point->experiment, key);
         const char *value = record_get(point->values, key);
         /* The workload and a command line are the same throughout an experiment. */
         if (value && column && role_identifies(column->role) && strcmp(key, "workload") != 0 &&
@@ -205,55 +282,4 @@ char *point_title(const struct point *point) {
     else if (title->str[title->len - 1] == ':')
         g_string_truncate(title, title->len - 1);
     return text_one_line(title->str);
-}
-
-/* The answers given for one problem so far. */
-struct answers {
-    const char *first;
-    bool differ_as_text, all_numbers;
-    double least, most;
-    double tolerance; /* the loosest that any of its points allows; NaN if none does */
-};
-
-static void note_answer(struct answers *answers, const char *checksum) {
-    double number = NAN;
-    answers->all_numbers &= number_parse_real(checksum, &number);
-    answers->least = fmin(answers->least, number);
-    answers->most = fmax(answers->most, number);
-    if (!answers->first)
-        answers->first = checksum;
-    answers->differ_as_text |= strcmp(answers->first, checksum) != 0;
-}
-
-/* The tolerance is relative to the largest answer. */
-static bool answers_differ(const struct answers *answers) {
-    if (!answers->differ_as_text || isnan(answers->tolerance) || !answers->all_numbers)
-        return answers->differ_as_text;
-    return answers->most - answers->least >
-           answers->tolerance * fmax(fabs(answers->least), fabs(answers->most));
-}
-
-void points_verify(GPtrArray *points) {
-    g_autoptr(GHashTable) problems = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    for (guint i = 0; i < points->len; i++) {
-        struct point *point = points->pdata[i];
-        struct answers *answers = g_hash_table_lookup(problems, point->problem);
-        if (!answers) {
-            answers = g_new(struct answers, 1);
-            *answers =
-                (struct answers){.all_numbers = true, .least = NAN, .most = NAN, .tolerance = NAN};
-            g_hash_table_insert(problems, point->problem, answers);
-        }
-        answers->tolerance = fmax(answers->tolerance, record_real(point->values, "tolerance"));
-        for (guint j = 0; j < point->launches->len; j++) {
-            const struct launch *launch = point->launches->pdata[j];
-            if (launch->status == STATUS_OK && launch->checksum)
-                note_answer(answers, launch->checksum);
-        }
-    }
-    for (guint i = 0; i < points->len; i++) {
-        struct point *point = points->pdata[i];
-        point->mismatch =
-            point_rounds(point) && answers_differ(g_hash_table_lookup(problems, point->problem));
-    }
 }

@@ -50,7 +50,7 @@ struct stopping_rule sampling_rule(const struct record *values) {
 }
 
 bool sampling_is_precise(struct estimate estimate, double precision) {
-    double reach = precision * estimate.median;
+    double reach = precision * fabs(estimate.median);
     return estimate.median - estimate.low <= reach && estimate.high - estimate.median <= reach;
 }
 

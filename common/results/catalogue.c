@@ -1,5 +1,5 @@
 /* catalogue.csv, whose rows start with their kind: every point and its request, then each
- * experiment with its columns and members, then an end that shows the file to be whole. */
+ * experiment with its columns, metrics and members, then an end that shows the file to be whole. */
 #include "common/results/catalogue.h"
 
 #include <string.h>
@@ -21,11 +21,26 @@ static void add_point(GString *out, const struct point *point) {
     csv_end_row(out);
 }
 
+static void add_metric(GString *out, const struct metric *metric) {
+    const char *const fields[] = {"metric",
+                                  metric->name,
+                                  metric->unit,
+                                  metric->label,
+                                  metric->stack,
+                                  metric->bounds,
+                                  metric->formula,
+                                  better_name(metric->better),
+                                  metric->charted ? "charted" : ""};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        csv_add(out, fields[i]);
+    csv_end_row(out);
+}
+
 static void add_experiment(GString *out, const struct experiment *experiment) {
     csv_add(out, "experiment");
     csv_add(out, experiment->name);
     csv_add(out, experiment->workload);
-    csv_add(out, experiment->work_unit);
+    csv_add(out, experiment_metric(experiment, METRIC_WORK)->unit);
     csv_end_row(out);
     for (guint i = 0; i < experiment->columns->len; i++) {
         const struct column *column = experiment->columns->pdata[i];
@@ -34,9 +49,10 @@ static void add_experiment(GString *out, const struct experiment *experiment) {
         csv_add(out, role_name(column->role));
         csv_add(out, column->unit);
         csv_add(out, column->grows ? "grows" : "");
-        csv_add(out, column->charted ? "charted" : "");
         csv_end_row(out);
     }
+    for (guint i = 0; i < experiment->metrics->len; i++)
+        add_metric(out, &g_array_index(experiment->metrics, struct metric, i));
     csv_add(out, "members");
     for (guint i = 0; i < experiment->points->len; i++) {
         const struct point *point = experiment->points->pdata[i];
@@ -81,13 +97,27 @@ static bool read_request(struct point *point, const struct csv_row *row) {
     return point;
 }
 
+/* In format 1 a metric is a column too, with a sixth field that says whether it is charted. */
 static bool read_column(struct experiment *experiment, const struct csv_row *row) {
     enum role role = ROLE_PROBLEM;
-    if (!experiment || row->count < 6 || !role_from_name(row->fields[2], &role))
+    const char *const *field = row->fields;
+    if (!experiment || row->count < 5 || !role_from_name(field[2], &role))
         return false;
-    struct column *column = experiment_set_column(experiment, row->fields[1], role, row->fields[3]);
-    column->grows = *row->fields[4];
-    column->charted = *row->fields[5];
+    if (role == ROLE_METRIC)
+        experiment_set_metric(experiment, (struct metric){field[1], field[3],
+                                                          .charted = row->count > 5 && *field[5]});
+    else
+        experiment_set_column(experiment, field[1], role, field[3])->grows = *field[4];
+    return true;
+}
+
+static bool read_metric(struct experiment *experiment, const struct csv_row *row) {
+    enum better better = BETTER_UNJUDGED;
+    const char *const *field = row->fields;
+    if (!experiment || row->count < 9 || !better_from_name(field[7], &better))
+        return false;
+    experiment_set_metric(experiment, (struct metric){field[1], field[2], field[3], field[4],
+                                                      field[5], field[6], better, *field[8]});
     return true;
 }
 
@@ -112,6 +142,8 @@ static bool read_row(struct results *results, const struct csv_row *row) {
         return read_request(last_of(results->points), row);
     if (strcmp(kind, "column") == 0)
         return read_column(last_of(results->experiments), row);
+    if (strcmp(kind, "metric") == 0)
+        return read_metric(last_of(results->experiments), row);
     if (strcmp(kind, "members") == 0)
         return read_members(results, row);
     if (strcmp(kind, "experiment") != 0 || row->count < 4)

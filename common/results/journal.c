@@ -10,7 +10,11 @@
 
 enum { HASH_LENGTH = 8 };
 
-/* After these come the facts as name=value, and the trace as @name=value. */
+#define VALUE_PREFIX "@value."
+
+/* After these come the notes as name=value, the trace as @name=value, then @pass, and last the
+ * observations as @value.METRIC=number, each at the coordinates of the @at before it. A launch of
+ * format 1 has no @pass, and its observations stand among its notes. */
 enum field {
     KIND,
     POINT,
@@ -58,6 +62,24 @@ static void add_repetitions(GString *row, const GArray *repetitions) {
     g_string_append_c(row, ',');
 }
 
+static void add_named(GString *row, const char *prefix, const char *name, const char *value) {
+    g_autofree char *field = g_strconcat(prefix, name, "=", value, NULL);
+    csv_add(row, field);
+}
+
+static void add_observations(GString *row, const GArray *observations) {
+    const char *at = NULL;
+    for (guint i = 0; i < observations->len; i++) {
+        const struct observation *each = &g_array_index(observations, struct observation, i);
+        if (each->is_derived)
+            continue;
+        if (each->at != at)
+            add_named(row, "@", "at", each->at ? each->at : "");
+        at = each->at;
+        add_named(row, VALUE_PREFIX, each->metric, number_real(each->value).text);
+    }
+}
+
 void journal_format_launch(GString *out, const struct point *point, const struct launch *launch) {
     g_autoptr(GString) row = g_string_new("launch,");
     csv_add(row, point->id);
@@ -70,11 +92,12 @@ void journal_format_launch(GString *out, const struct point *point, const struct
     csv_add(row, launch->log);
     add_repetitions(row, launch->repetitions);
     csv_add_record(row, launch->notes);
-    for (size_t i = 0; i < record_size(launch->trace); i++) {
-        g_autofree char *field = g_strconcat("@", record_name_at(launch->trace, i), "=",
-                                             record_value_at(launch->trace, i), NULL);
-        csv_add(row, field);
-    }
+    for (size_t i = 0; i < record_size(launch->trace); i++)
+        add_named(row, "@", record_name_at(launch->trace, i), record_value_at(launch->trace, i));
+    if (launch->is_profile)
+        add_named(row, "@", "profile", "yes");
+    add_named(row, "@", "pass", number_count(launch->pass).text);
+    add_observations(row, launch->observations);
     add_line(out, row);
 }
 
@@ -96,6 +119,45 @@ static char *text_or_null(const char *field) {
     return *field ? g_strdup(field) : NULL;
 }
 
+static void read_observations(const char *const *fields, size_t count, struct launch *launch) {
+    const char *at = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const char *equals = strrchr(fields[i], '=');
+        if (g_str_has_prefix(fields[i], "@at=")) {
+            at = fields[i][strlen("@at=")] ? g_intern_string(fields[i] + strlen("@at=")) : NULL;
+        } else if (g_str_has_prefix(fields[i], VALUE_PREFIX) && equals) {
+            const char *start = fields[i] + strlen(VALUE_PREFIX);
+            g_autofree char *metric = g_strndup(start, (size_t)(equals - start));
+            launch_observe(launch, metric, at, g_ascii_strtod(equals + 1, NULL));
+        }
+    }
+}
+
+static void read_named(const struct point *point, const struct csv_row *row,
+                       struct launch *launch) {
+    size_t pass = FIXED;
+    while (pass < row->count && !g_str_has_prefix(row->fields[pass], "@pass="))
+        pass++;
+    const bool is_format_1 = pass == row->count;
+    g_autoptr(Record) named =
+        csv_row_record(&(struct csv_row){row->fields, pass, row->line}, FIXED);
+    launch->is_profile = record_flag(named, "@profile");
+    record_unset(named, "@profile");
+    for (size_t i = 0; i < record_size(named); i++) {
+        const char *name = record_name_at(named, i), *value = record_value_at(named, i);
+        if (*name == '@')
+            record_set(launch->trace, name + 1, value);
+        else if (is_format_1)
+            point_read_column(point, launch, name, value);
+        else
+            record_set(launch->notes, name, value);
+    }
+    if (is_format_1)
+        return;
+    launch->pass = (uint32_t)g_ascii_strtoull(row->fields[pass] + strlen("@pass="), NULL, 10);
+    read_observations(row->fields + pass, row->count - pass, launch);
+}
+
 static bool read_launch(struct results *results, const struct csv_row *row) {
     enum status status = STATUS_OK;
     if (row->count < FIXED || !status_from_name(row->fields[STATUS], &status))
@@ -112,26 +174,13 @@ static bool read_launch(struct results *results, const struct csv_row *row) {
     launch->cause = text_or_null(row->fields[CAUSE]);
     launch->log = text_or_null(row->fields[LOG]);
     read_repetitions(launch->repetitions, row->fields[SECONDS], row->fields[WORK]);
-    g_autoptr(Record) named = csv_row_record(row, FIXED);
-    for (size_t i = 0; i < record_size(named); i++) {
-        const char *name = record_name_at(named, i);
-        record_set(*name == '@' ? launch->trace : launch->notes, name + (*name == '@'),
-                   record_value_at(named, i));
-    }
-
+    read_named(point, row, launch);
     /* A run finds its launcher only once its first line is written. */
     if (results->runs->len && record_get(launch->trace, "launcher"))
         record_set(results->runs->pdata[results->runs->len - 1], "launcher",
                    record_get(launch->trace, "launcher"));
 
-    /* Attempts order the launches of several journals, since the nodes' clocks may disagree. */
-    guint place = point->launches->len;
-    for (; place > 0; place--) {
-        const struct launch *before = point->launches->pdata[place - 1];
-        if (before->attempt <= launch->attempt)
-            break;
-    }
-    g_ptr_array_insert(point->launches, (gint)place, launch);
+    g_ptr_array_add(point->launches, launch);
     return true;
 }
 

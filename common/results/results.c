@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
+#include "common/model/checksums.h"
 #include "common/results/catalogue.h"
 #include "common/results/journal.h"
 #include "common/text.h"
@@ -67,17 +68,32 @@ bool results_check_format(const char *folder, GError **error) {
                      folder, text, RESULTS_FORMAT);
 }
 
+static gint by_attempt(gconstpointer left, gconstpointer right) {
+    const struct launch *a = *(const struct launch *const *)left,
+                        *b = *(const struct launch *const *)right;
+    return (a->attempt > b->attempt) - (a->attempt < b->attempt);
+}
+
+/* Attempts order the launches of several journals, since the nodes' clocks may disagree. */
+static void take_in_order(struct point *point) {
+    gsize count = 0;
+    g_ptr_array_sort(point->launches, by_attempt);
+    g_autofree gpointer *launches = g_ptr_array_steal(point->launches, &count);
+    for (gsize i = 0; i < count; i++)
+        point_add_launch(point, launches[i]);
+}
+
 bool results_read_launches(struct results *results, GError **error) {
     g_ptr_array_set_size(results->runs, 0);
-    for (guint i = 0; i < results->points->len; i++) {
-        const struct point *point = results->points->pdata[i];
-        g_ptr_array_set_size(point->launches, 0);
-    }
+    for (guint i = 0; i < results->points->len; i++)
+        point_clear_launches(results->points->pdata[i]);
     g_autofree char *folder = g_build_filename(results->folder, RESULTS_JOURNALS, NULL);
     g_autoptr(GPtrArray) paths = files_list(folder, ".csv", error);
     for (guint i = 0; paths && i < paths->len; i++)
         if (!journal_read(results, paths->pdata[i], error))
             return false;
+    for (guint i = 0; i < results->points->len; i++)
+        take_in_order(results->points->pdata[i]);
     points_verify(results->points);
     return paths;
 }

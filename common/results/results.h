@@ -3,7 +3,7 @@
 
 #include "common/model/point.h"
 
-enum { RESULTS_FORMAT = 1 };
+enum { RESULTS_FORMAT = 2 };
 
 #define RESULTS_JOURNALS "launches"
 

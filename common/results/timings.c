@@ -4,6 +4,8 @@
 #include "common/csv.h"
 #include "common/text.h"
 
+#include <math.h>
+
 static const char *const fixed_columns[] = {
     "experiment", "workload", "variant", "label",   "size", "steps",    "nodes",  "cores", "ranks",
     "threads",    "round",    "rep",     "seconds", "work", "checksum", "status", NULL};
@@ -16,7 +18,7 @@ bool timings_is_fixed_column(const char *name) {
 
 /* The columns after the fixed ones, in the order in which they first appear. */
 struct header {
-    GPtrArray *keys, *facts;
+    GPtrArray *keys, *measured;
 };
 
 static GHashTable *fixed_names(void) {
@@ -43,21 +45,35 @@ GPtrArray *timings_key_columns(const GPtrArray *points) {
     return keys;
 }
 
-static GPtrArray *fact_columns(const GPtrArray *points, const GPtrArray *keys) {
+/* Its notes and what it observed without coordinates. */
+static struct record *measured_of(const struct launch *launch) {
+    struct record *measured = record_copy(launch->notes);
+    for (guint i = 0; i < launch->observations->len; i++) {
+        const struct observation *each =
+            &g_array_index(launch->observations, struct observation, i);
+        if (!each->at)
+            record_set_real(measured, each->metric, each->value);
+    }
+    return measured;
+}
+
+static GPtrArray *measured_columns(const GPtrArray *points, const GPtrArray *keys) {
     g_autoptr(GHashTable) seen = fixed_names();
     for (guint i = 0; i < keys->len; i++)
         g_hash_table_add(seen, keys->pdata[i]);
-    GPtrArray *facts = g_ptr_array_new();
+    GPtrArray *names = g_ptr_array_new();
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         for (guint j = 0; j < point->launches->len; j++) {
-            const struct launch *launch = point->launches->pdata[j];
-            for (size_t k = 0; k < record_size(launch->notes); k++)
-                if (g_hash_table_add(seen, (char *)record_name_at(launch->notes, k)))
-                    g_ptr_array_add(facts, (char *)record_name_at(launch->notes, k));
+            g_autoptr(Record) measured = measured_of(point->launches->pdata[j]);
+            for (size_t k = 0; k < record_size(measured); k++) {
+                char *name = (char *)g_intern_string(record_name_at(measured, k));
+                if (g_hash_table_add(seen, name))
+                    g_ptr_array_add(names, name);
+            }
         }
     }
-    return facts;
+    return names;
 }
 
 static void add_values(GString *out, const GPtrArray *names, const struct record *values) {
@@ -82,7 +98,8 @@ static void add_launch(GString *out, const struct header *header, const struct p
     csv_add_guarded(after, launch ? launch->checksum : NULL);
     csv_add(after, status_name(status));
     add_values(after, header->keys, point->values);
-    add_values(after, header->facts, launch ? launch->notes : NULL);
+    g_autoptr(Record) measured = launch ? measured_of(launch) : NULL;
+    add_values(after, header->measured, measured);
     csv_end_row(after);
 
     if (!launch || launch->repetitions->len == 0) {
@@ -95,7 +112,8 @@ static void add_launch(GString *out, const struct header *header, const struct p
         g_string_append_len(out, before->str, (gssize)before->len);
         csv_add_count(out, i + 1);
         csv_add_real(out, repetition->seconds);
-        csv_add_real(out, repetition->work);
+        csv_add_real(out, isnan(repetition->work) ? launch_value(launch, METRIC_WORK)
+                                                  : repetition->work);
         g_string_append_len(out, after->str, (gssize)after->len);
     }
 }
@@ -104,7 +122,7 @@ static void add_launch(GString *out, const struct header *header, const struct p
 static void add_point(GString *out, const struct header *header, const struct point *point) {
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_OK)
+        if (launch->status == STATUS_OK && !launch->is_profile)
             add_launch(out, header, point, launch, point->mismatch ? STATUS_MISMATCH : STATUS_OK);
     }
     const enum status status = point_status(point);
@@ -115,14 +133,14 @@ static void add_point(GString *out, const struct header *header, const struct po
 GString *timings_to_csv(const GPtrArray *points) {
     g_autoptr(GPtrArray) keys = timings_key_columns(points);
     g_ptr_array_remove_range(keys, 0, PAST_KEYS - FIRST_KEY);
-    g_autoptr(GPtrArray) facts = fact_columns(points, keys);
-    const struct header header = {keys, facts};
+    g_autoptr(GPtrArray) measured = measured_columns(points, keys);
+    const struct header header = {keys, measured};
 
     GString *out = g_string_new(NULL);
     for (const char *const *name = fixed_columns; *name; name++)
         csv_add(out, *name);
-    for (guint i = 0; i < keys->len + facts->len; i++)
-        csv_add_guarded(out, i < keys->len ? keys->pdata[i] : facts->pdata[i - keys->len]);
+    for (guint i = 0; i < keys->len + measured->len; i++)
+        csv_add_guarded(out, i < keys->len ? keys->pdata[i] : measured->pdata[i - keys->len]);
     csv_end_row(out);
     for (guint i = 0; i < points->len; i++)
         add_point(out, &header, points->pdata[i]);

@@ -4,7 +4,7 @@
 #include "common/model/point.h"
 
 /* The header and all rows of these points. Their problem, method and resource keys and their
- * launches' facts follow the fixed columns. */
+ * launches' notes and metrics follow the fixed columns. */
 GString *timings_to_csv(const GPtrArray *points);
 
 /* The columns that tell these points apart, as borrowed names: the fixed ones from `variant` to

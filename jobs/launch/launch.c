@@ -98,7 +98,7 @@ static bool prepare(const struct attempt *attempt, struct launch *launch, struct
         return add_command(attempt, launch->round, start, error);
     g_autofree char *output = results_output_folder(attempt->folder->results, point);
     driver_add_words(start->words, point, launch->round,
-                     launch->round == 1 || schedule_lacks_extras(point), output);
+                     launch->round == 1 || point_has_demands(point), output);
     return true;
 }
 
@@ -110,8 +110,8 @@ static bool collect_placement(const struct point *point, const char *roll, struc
     add_place_words(point, roll, words);
     g_ptr_array_add(words, NULL);
     g_autoptr(Record) facts = process_ask((const char *const *)words->pdata, NULL, error);
-    if (facts)
-        record_merge(launch->notes, facts);
+    for (size_t i = 0; facts && i < record_size(facts); i++)
+        point_read_column(point, launch, record_name_at(facts, i), record_value_at(facts, i));
     return facts;
 }
 
@@ -208,7 +208,7 @@ static void tidy(struct start *start) {
 struct launch *attempt_run(const struct attempt *attempt, GString *log) {
     const struct point *point = attempt->point;
     const double timeout = record_real(point->values, "timeout");
-    struct launch *launch = launch_create(point_rounds(point) + 1, STATUS_OK);
+    struct launch *launch = launch_create(point->rounds + 1, STATUS_OK);
     struct start start = {.words = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GError) error = NULL;
     g_autoptr(Process) process = NULL;

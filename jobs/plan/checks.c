@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "common/condition.h"
 #include "common/error.h"
+#include "common/expression/expression.h"
 #include "common/number.h"
 #include "common/text.h"
 #include "jobs/workloads/command.h"
@@ -25,26 +25,28 @@ static bool unknown_in_condition(const struct experiment *experiment, const char
 static bool check_condition(const struct sweep_experiment *source,
                             const struct experiment *experiment, const char *text,
                             bool is_inherited, GError **error) {
-    g_autoptr(Condition) condition = condition_parse(text, error);
-    for (size_t i = 0; condition && i < condition_size(condition); i++) {
-        const struct comparison *comparison = condition_at(condition, i);
-        const struct column *column = experiment_column(experiment, comparison->key);
-        const struct option_spec *spec = options_find_key(source->tables, comparison->key);
+    g_autoptr(Expression) condition = expression_parse_condition(text, error);
+    g_autoptr(GArray) mentions =
+        condition ? expression_mentions(condition, &(struct scope){0}) : NULL;
+    for (guint i = 0; mentions && i < mentions->len; i++) {
+        const struct mention *comparison = &g_array_index(mentions, struct mention, i);
+        const struct column *column = experiment_column(experiment, comparison->name);
+        const struct option_spec *spec = options_find_key(source->tables, comparison->name);
         if (is_inherited && (!column || (spec && spec->type == OPTION_CHOICE)))
             continue;
         if (!column || column->role == ROLE_METRIC)
-            return unknown_in_condition(experiment, comparison->key, error);
+            return unknown_in_condition(experiment, comparison->name, error);
         double number = 0;
         uint64_t count = 0;
-        if (!spec ||
-            (spec->type != OPTION_CHOICE && (number_parse_real(comparison->value, &number) ||
-                                             number_parse_count(comparison->value, &count))))
+        if (!spec || !comparison->word ||
+            (spec->type != OPTION_CHOICE && (number_parse_real(comparison->word, &number) ||
+                                             number_parse_count(comparison->word, &count))))
             continue;
-        g_autofree char *value = option_parse(spec, comparison->value, error);
+        g_autofree char *value = option_parse(spec, comparison->word, error);
         if (!value)
             return false;
-        if (comparison->less != comparison->greater)
-            return bad_input(error, "%s can only be compared with = or !=", comparison->value);
+        if (comparison->is_ordered)
+            return bad_input(error, "%s can only be compared with = or !=", comparison->word);
     }
     return condition;
 }

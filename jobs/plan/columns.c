@@ -35,7 +35,6 @@ static void add_column(struct experiment *experiment, const char *key,
          columns_is_zipped(request, "ranks") || columns_is_zipped(request, "threads"));
     struct column *column = experiment_set_column(experiment, key, role, spec->unit);
     column->grows = spec->grows || follows_processors;
-    column->charted = spec->charted;
 }
 
 struct experiment *columns_make_experiment(const struct sweep_experiment *source,
@@ -53,10 +52,11 @@ struct experiment *columns_make_experiment(const struct sweep_experiment *source
         const char *key = record_name_at(request, i), *extracted = extract_name(key);
         add_column(experiment, key, options_find_key(source->tables, key), request);
         if (extracted && extract_is_metric(extracted))
-            experiment_set_column(experiment, extracted, ROLE_METRIC, NULL)->charted = true;
+            experiment_set_metric(experiment, (struct metric){extracted, .charted = true});
     }
     for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
-        add_column(experiment, spec->name, spec, request);
+        if (spec->type != OPTION_TEXT)
+            experiment_set_metric(experiment, metric_of_spec(spec));
     return experiment;
 }
 

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "common/condition.h"
 #include "common/error.h"
+#include "common/expression/expression.h"
 #include "common/model/sampling.h"
 #include "common/sweep/values.h"
 #include "jobs/plan/checks.h"
@@ -21,8 +21,8 @@ struct planner {
     const struct sweep_experiment *source;
     const struct site *site;
     struct experiment *experiment;
-    struct condition *exclude; /* or NULL */
-    GHashTable *seen;          /* the ids of its points and the titles of its drops */
+    struct expression *exclude; /* or NULL */
+    GHashTable *seen;           /* the ids of its points and the titles of its drops */
 };
 
 /* A NULL reason is `exclude`. */
@@ -78,7 +78,7 @@ static bool join_points(const struct planner *planner, struct point *kept, const
     for (size_t i = 0; i < record_size(twin->request); i++) {
         const char *key = record_name_at(twin->request, i);
         const char *value = record_value_at(twin->request, i);
-        if (!point_is_extra_key(twin, key))
+        if (!point_is_on_demand(twin, key))
             continue;
         if (record_get(kept->request, key) && !record_is(kept->request, key, value))
             clash = key;
@@ -94,7 +94,8 @@ static bool join_points(const struct planner *planner, struct point *kept, const
 }
 
 static bool is_excluded(const struct planner *planner, const struct point *point) {
-    return planner->exclude && condition_holds(planner->exclude, point->values);
+    return planner->exclude &&
+           expression_holds(planner->exclude, &(struct scope){.keys = point->values}, NULL);
 }
 
 static bool keep_point(const struct planner *planner, const GArray *identity, struct point *point,
@@ -173,7 +174,7 @@ static bool start_experiment(struct planner *planner, const struct product *prod
         record_set(first->values, always_set[i], "1");
     const bool passed = checks_pass(planner->source, planner->experiment, first->values, error);
     if (passed && record_get(first->values, "exclude"))
-        planner->exclude = condition_parse(record_get(first->values, "exclude"), NULL);
+        planner->exclude = expression_parse_condition(record_get(first->values, "exclude"), NULL);
     point_destroy(first);
     return passed;
 }
@@ -184,7 +185,7 @@ static bool plan_experiment(struct planner planner, const struct product *produc
     planner.seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const bool added = add_points(&planner, product, error);
     g_hash_table_unref(planner.seen);
-    condition_destroy(planner.exclude);
+    expression_destroy(planner.exclude);
     if (planner.experiment->points->len == 0)
         g_ptr_array_remove(planner.plan->results->experiments, planner.experiment);
     else if (added)

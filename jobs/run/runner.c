@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
+#include "common/model/checksums.h"
 #include "jobs/launch/launch.h"
 #include "jobs/run/progress.h"
 #include "jobs/run/schedule.h"
@@ -34,7 +35,7 @@ static double find_deadline(const struct allocation *allocation) {
 }
 
 static struct launch *unlaunched(const struct point *point, enum status status, const char *cause) {
-    struct launch *launch = launch_create(point_rounds(point) + 1, status);
+    struct launch *launch = launch_create(point->rounds + 1, status);
     launch->cause = g_strdup(cause);
     return launch;
 }
@@ -67,8 +68,7 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
     if (!*launch)
         return true;
     record_set((*launch)->trace, "started", started);
-    if (schedule_lacks_extras(point))
-        schedule_note_extras(point, *launch);
+    point_note_demands(point, *launch);
     if ((*launch)->status != STATUS_OK ||
         fingerprints_set(run->fingerprints, point, observed, error))
         return true;

@@ -8,40 +8,10 @@
 #include "common/number.h"
 #include "jobs/plan/columns.h"
 
-static bool asks_for_extra(const struct point *point, size_t index) {
-    return point_is_extra_key(point, record_name_at(point->request, index)) &&
-           strcmp(record_value_at(point->request, index), "no") != 0;
-}
-
-void schedule_note_extras(const struct point *point, struct launch *launch) {
-    for (size_t i = 0; i < record_size(point->request); i++)
-        if (asks_for_extra(point, i))
-            record_set(launch->trace, record_name_at(point->request, i),
-                       record_value_at(point->request, i));
-}
-
-static const char *last_delivered(const struct point *point, const char *key) {
-    for (guint i = point->launches->len; i-- > 0;) {
-        const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_OK && record_get(launch->trace, key))
-            return record_get(launch->trace, key);
-    }
-    return NULL;
-}
-
-bool schedule_lacks_extras(const struct point *point) {
-    for (size_t i = 0; i < record_size(point->request); i++) {
-        const char *key = record_name_at(point->request, i);
-        if (asks_for_extra(point, i) && !record_is(point->request, key, last_delivered(point, key)))
-            return true;
-    }
-    return false;
-}
-
 bool schedule_needs_launch(const struct point *point) {
     const struct launch *last = point_last_launch(point);
     return !last || last->status != STATUS_OK || !point_is_finished(point) ||
-           schedule_lacks_extras(point);
+           point_has_demands(point);
 }
 
 struct schedule {
@@ -129,7 +99,7 @@ static double longest_time(const struct point *point) {
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
         if (launch->status == STATUS_OK)
-            longest = fmax(longest, launch_seconds(launch));
+            longest = fmax(longest, launch_value(launch, METRIC_TIME));
     }
     const struct launch *last = point_last_launch(point);
     return last && (last->status == STATUS_TIMEOUT || last->status == STATUS_PENDING)
@@ -139,7 +109,7 @@ static double longest_time(const struct point *point) {
 
 char *schedule_is_too_large(const struct schedule *schedule, const struct point *point) {
     const GPtrArray *series = g_hash_table_lookup(schedule->series_of, point);
-    if (!series || point_rounds(point))
+    if (!series || point->rounds)
         return NULL;
     const double limit = record_real(point->values, "stop_above");
     for (guint i = 0; i < series->len && size_of(series->pdata[i]) < size_of(point); i++) {
@@ -165,14 +135,14 @@ const struct point *schedule_leader(const struct schedule *schedule, const struc
 }
 
 uint64_t schedule_launches_left(const struct point *point) {
-    const uint64_t asked = record_count(point->values, "rounds"), done = point_rounds(point);
+    const uint64_t asked = record_count(point->values, "rounds"), done = point->rounds;
     const uint64_t rounds = asked ? asked : SAMPLING_FEWEST;
     return rounds > done ? rounds - done : 1;
 }
 
 double schedule_seconds_left(const struct point *point) {
-    const double spent = point_spent(point);
-    const uint32_t rounds = point_rounds(point);
+    const double spent = point->spent;
+    const uint32_t rounds = point->rounds;
     const double each = rounds ? spent / rounds : 1,
                  least = each * (double)schedule_launches_left(point);
     const struct stopping_rule rule = sampling_rule(point->values);

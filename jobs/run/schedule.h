@@ -3,12 +3,7 @@
 
 #include "common/model/point.h"
 
-/* Extras are the pictures, counters and the like that a point asks for. The launch that delivers
- * them notes their keys in its trace. */
-void schedule_note_extras(const struct point *point, struct launch *launch);
-bool schedule_lacks_extras(const struct point *point);
-
-/* Whether it lacks rounds or extras, or last failed. A skipped point does too: whether it is
+/* Whether it lacks rounds, has demands, or last failed. A skipped point does too: whether it is
  * skipped again is for schedule_is_too_large to say. */
 bool schedule_needs_launch(const struct point *point);
 

@@ -38,7 +38,8 @@ struct folder *folder_open(const char *path, GError **error) {
         unfinished(error, "another command is setting %s aside; try again", path);
         return NULL;
     }
-    return results_exist(path) || results_mark(path, error) ? g_steal_pointer(&folder) : NULL;
+    /* An older format is a part of ours, so all that its folder needs is the new mark. */
+    return results_mark(path, error) ? g_steal_pointer(&folder) : NULL;
 }
 
 void folder_close(struct folder *folder) {

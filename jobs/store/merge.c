@@ -25,8 +25,7 @@ static struct experiment *find_or_add(struct results *stored, const struct exper
             strcmp(experiment->workload, planned->workload) == 0)
             return experiment;
     }
-    struct experiment *experiment =
-        experiment_create(planned->name, planned->workload, planned->work_unit);
+    struct experiment *experiment = experiment_create(planned->name, planned->workload, NULL);
     g_ptr_array_add(stored->experiments, experiment);
     return experiment;
 }
@@ -38,8 +37,9 @@ static void merge_experiment(struct results *stored, const struct experiment *pl
         struct column *column =
             experiment_set_column(experiment, given->name, given->role, given->unit);
         column->grows = given->grows;
-        column->charted = given->charted;
     }
+    for (guint i = 0; i < planned->metrics->len; i++)
+        experiment_set_metric(experiment, g_array_index(planned->metrics, struct metric, i));
     g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < experiment->points->len; i++)
         g_hash_table_add(members, experiment->points->pdata[i]);

@@ -114,7 +114,7 @@ bool recorder_add(struct recorder *recorder, struct point *point, struct launch 
         launch_destroy(launch);
         return false;
     }
-    g_ptr_array_add(point->launches, launch);
+    point_add_launch(point, launch);
     recorder->unflushed += launch->elapsed;
     return recorder->unflushed < flush_after || recorder_flush(recorder, error);
 }

@@ -137,9 +137,8 @@ void driver_add_words(GPtrArray *words, const struct point *point, uint32_t roun
     add_key(words, "output", output);
 }
 
-static bool is_fact(const struct point *point, const char *name) {
-    const struct column *column = experiment_column(point->experiment, name);
-    return !timings_is_fixed_column(name) && (!column || column->role == ROLE_METRIC);
+static bool is_measured(const struct point *point, const char *name) {
+    return !timings_is_fixed_column(name) && !experiment_column(point->experiment, name);
 }
 
 static bool read_row(const struct point *point, char *const *header, const struct csv_row *row,
@@ -154,8 +153,8 @@ static bool read_row(const struct point *point, char *const *header, const struc
             number_parse_real(value, &repetition.work);
         else if (is_first && *value && strcmp(name, "checksum") == 0)
             launch->checksum = g_strdup(value);
-        else if (is_first && *value && is_fact(point, name))
-            record_set(launch->notes, name, value);
+        else if (is_first && *value && is_measured(point, name))
+            point_read_column(point, launch, name, value);
     }
     g_array_append_val(launch->repetitions, repetition);
     return repetition.seconds >= 0;

@@ -91,7 +91,7 @@ static bool take_value(const struct record *values, const char *name, const char
     } else if (strcmp(name, "work") == 0) {
         repetition->work = number;
     } else if (strcmp(name, "ranks") != 0) {
-        record_set_real(launch->notes, name, number);
+        launch_observe(launch, name, NULL, number);
     } else if (number != record_real(values, "ranks")) {
         return failure(error,
                        "the program ran with %s of the %s ranks asked for; the launcher "
@@ -104,9 +104,9 @@ static bool take_value(const struct record *values, const char *name, const char
 bool extract_launch(const struct record *values, const struct process *process,
                     struct launch *launch, GError **error) {
     /* LIKWID takes a second to start, so under it shoal-place times the program itself. */
-    const struct repetition wall = {
-        fmin(process->seconds, record_real(launch->notes, "program_seconds")), NAN};
-    record_unset(launch->notes, "program_seconds");
+    const struct repetition wall = {fmin(process->seconds, launch_value(launch, "program_seconds")),
+                                    NAN};
+    launch_forget(launch, "program_seconds");
     g_array_append_val(launch->repetitions, wall);
     for (size_t i = 0; i < record_size(values); i++) {
         const char *name = extract_name(record_name_at(values, i));

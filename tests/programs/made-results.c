@@ -45,22 +45,24 @@ static double seconds_of(const struct made *made, double cells) {
     return 1e-9 * cells * (1 + (made->weak ? overhead / 10 : overhead)) / (ranks * threads);
 }
 
-static void set_facts(struct record *facts, const struct made *made, double cells) {
+static void observe(struct launch *launch, const struct made *made, double cells) {
     double seconds = seconds_of(made, cells), compute = 1e-9 * cells / made->ranks / made->threads;
     double halo_share = made->ranks > 1 ? 0.5 : 0;
-    record_set(facts, "oversubscribed", "no");
-    record_set_real(facts, "timer_resolution", 1e-7);
-    record_set_real(facts, "compute_seconds", compute);
-    record_set_real(facts, "halo_seconds", (seconds - compute) * halo_share);
-    record_set_real(facts, "wait_seconds", (seconds - compute) * (0.9 - halo_share));
-    record_set_real(facts, "reduce_seconds", (seconds - compute) * 0.1);
-    record_set_real(facts, "imbalance", 0.001 * made->ranks * made->threads);
+    record_set(launch->notes, "oversubscribed", "no");
+    record_set_real(launch->notes, "timer_resolution", 1e-7);
+    launch_observe(launch, "compute_seconds", NULL, compute);
+    launch_observe(launch, "halo_seconds", NULL, (seconds - compute) * halo_share);
+    launch_observe(launch, "wait_seconds", NULL, (seconds - compute) * (0.9 - halo_share));
+    launch_observe(launch, "reduce_seconds", NULL, (seconds - compute) * 0.1);
+    launch_observe(launch, "imbalance", NULL, 0.001 * made->ranks * made->threads);
     if (!made->counted)
         return;
-    record_set_real(facts, "bytes", 2 * cells);
-    record_set_real(facts, "ceiling_bandwidth", made->threads * (made->size > 1024 ? 4e9 : 2e10));
-    record_set_real(facts, "counter.CPI", 0.3 + 0.02 * log2(made->size) + 0.01 * made->threads);
-    record_set_real(facts, "counter.L3 bandwidth [MBytes/s]", 2e-6 * cells / seconds);
+    launch_observe(launch, "bytes", NULL, 2 * cells);
+    launch_observe(launch, "ceiling_bandwidth", NULL,
+                   made->threads * (made->size > 1024 ? 4e9 : 2e10));
+    launch_observe(launch, "counter.CPI", NULL,
+                   0.3 + 0.02 * log2(made->size) + 0.01 * made->threads);
+    launch_observe(launch, "counter.L3 bandwidth [MBytes/s]", NULL, 2e-6 * cells / seconds);
 }
 
 static void add_launches(struct maker *maker, const struct point *point, const struct made *made) {
@@ -76,7 +78,7 @@ static void add_launches(struct maker *maker, const struct point *point, const s
         if (made->status == STATUS_OK) {
             launch->checksum =
                 g_strconcat("0x", made->checksum ? made->checksum : point->problem, NULL);
-            set_facts(launch->notes, made, cells);
+            observe(launch, made, cells);
         } else {
             launch->cause = g_strdup("rank 3 ended with <signal 9>");
         }

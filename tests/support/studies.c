@@ -3,7 +3,7 @@
 
 #include "analysis/content/content.h"
 #include "analysis/summary.h"
-#include "common/condition.h"
+#include "common/expression/expression.h"
 
 #include <math.h>
 
@@ -25,11 +25,11 @@ struct study *study_of(const char *csv) {
 }
 
 const struct entry *point_of(const struct study *study, const char *condition) {
-    g_autoptr(Condition) parsed = condition_parse(condition, NULL);
+    g_autoptr(Expression) parsed = expression_parse_condition(condition, NULL);
     const struct entry *found = NULL;
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
-        if (condition_holds(parsed, entry->values)) {
+        if (expression_holds(parsed, &(struct scope){.keys = entry->values}, NULL)) {
             g_assert_null(found);
             found = entry;
         }

@@ -1,7 +1,7 @@
 /* What must hold of any bytes that are read as a sweep file, for the fuzzer and the seeded test. */
 #pragma once
 
-#include "common/condition.h"
+#include "common/expression/expression.h"
 #include "common/sweep/reader.h"
 #include "common/sweep/values.h"
 #include "common/text.h"
@@ -21,7 +21,7 @@ static inline void check_entry(const struct ini_entry *entry) {
             g_assert_cmpstr(again, ==, values->pdata[i]);
         }
     }
-    condition_destroy(condition_parse(entry->text, NULL));
+    expression_destroy(expression_parse_condition(entry->text, NULL));
 }
 
 static inline void check_section(const struct ini_section *section) {

@@ -1,6 +1,7 @@
 /* CSV, journals, and the check of checksums. */
 #include "common/csv.h"
 #include "common/files.h"
+#include "common/model/checksums.h"
 #include "common/results/journal.h"
 
 #include <string.h>
@@ -43,7 +44,7 @@ static struct launch *add_launch(struct point *point, const char *checksum) {
     launch->attempt = launch->round;
     launch->checksum = g_strdup(checksum);
     g_array_append_vals(launch->repetitions, repetitions, 2);
-    g_ptr_array_add(point->launches, launch);
+    point_add_launch(point, launch);
     return launch;
 }
 

@@ -1,5 +1,5 @@
 /* The values, lists and ranges of the sweep language. */
-#include "common/condition.h"
+#include "common/expression/expression.h"
 #include "common/number.h"
 #include "common/sweep/values.h"
 
@@ -156,14 +156,15 @@ static void test_conditions(void) {
     record_set(values, "size", "200000");
     record_set(values, "param.CC", "a b");
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
-        g_autoptr(Condition) condition = condition_parse(examples[i].text, NULL);
-        if (!condition || condition_holds(condition, values) != examples[i].holds)
+        g_autoptr(Expression) condition = expression_parse_condition(examples[i].text, NULL);
+        if (!condition ||
+            expression_holds(condition, &(struct scope){.keys = values}, NULL) != examples[i].holds)
             g_error("wrong about: %s", examples[i].text);
     }
     static const char *const broken[] = {
         "", "size", "size >", "size > 1 and", "size > 1 size < 3", "= 3"};
     for (size_t i = 0; i < G_N_ELEMENTS(broken); i++)
-        g_assert_null(condition_parse(broken[i], NULL));
+        g_assert_null(expression_parse_condition(broken[i], NULL));
 }
 
 int main(int argc, char **argv) {

@@ -1,0 +1,216 @@
+/* Metrics that follow from others, and the condition that a launch must meet. */
+#include "common/model/derive.h"
+
+#include "common/error.h"
+#include "common/expression/expression.h"
+#include "common/model/standard_metrics.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What a launch observed at one coordinate, and after that what it observed at none. */
+struct row {
+    const char *at;
+    struct record *coordinates;
+    GArray *numbers; /* struct named_number */
+};
+
+static void row_destroy(struct row *row) {
+    record_destroy(row->coordinates);
+    g_array_unref(row->numbers);
+    g_free(row);
+}
+
+static struct row *add_row(GPtrArray *rows, const char *at) {
+    struct row *row = g_new(struct row, 1);
+    *row = (struct row){at, coordinates_record(at),
+                        g_array_new(false, false, sizeof(struct named_number))};
+    g_ptr_array_add(rows, row);
+    return row;
+}
+
+static void row_add(const struct row *row, const char *name, double value) {
+    const struct named_number number = {name, value};
+    if (!isnan(value))
+        g_array_append_val(row->numbers, number);
+}
+
+/* The first row is the one without coordinates. */
+static GPtrArray *rows_of(const struct launch *launch) {
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_destroy);
+    g_autoptr(GHashTable) by_place = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(by_place, NULL, add_row(rows, NULL));
+    for (guint i = 0; i < launch->observations->len; i++) {
+        const struct observation *each =
+            &g_array_index(launch->observations, struct observation, i);
+        struct row *row = g_hash_table_lookup(by_place, each->at);
+        if (!row)
+            g_hash_table_insert(by_place, (char *)each->at, row = add_row(rows, each->at));
+        row_add(row, each->metric, each->value);
+    }
+    /* A time that the program printed in a table is meant by `seconds` in each of its rows. */
+    bool table_has_time = false;
+    for (guint i = 0; i < launch->observations->len && !table_has_time; i++)
+        table_has_time = g_str_equal(
+            g_array_index(launch->observations, struct observation, i).metric, METRIC_TIME);
+    if (!table_has_time)
+        row_add(rows->pdata[0], METRIC_TIME, launch_value(launch, METRIC_TIME));
+    row_add(rows->pdata[0], METRIC_WORK, launch_value(launch, METRIC_WORK));
+    return rows;
+}
+
+static struct scope scope_of(const struct record *values, const struct row *row) {
+    return (struct scope){values, row->coordinates, (const struct named_number *)row->numbers->data,
+                          row->numbers->len};
+}
+
+static void inherit(const struct row *row, const struct row *plain) {
+    g_array_append_vals(row->numbers, plain->numbers->data, plain->numbers->len);
+}
+
+struct formula {
+    const char *name, *text;
+    struct expression *expression;
+    bool is_users; /* the workload's own are left out where they have no result */
+};
+
+static void formula_clear(struct formula *formula) {
+    expression_destroy(formula->expression);
+}
+
+static void add_formula(GArray *formulas, const char *name, const char *text, bool is_users) {
+    const struct formula formula = {g_intern_string(name), text,
+                                    expression_parse_formula(text, NULL), is_users};
+    if (formula.expression)
+        g_array_append_val(formulas, formula);
+}
+
+static GArray *formulas_of(const struct experiment *experiment, const struct record *values) {
+    GArray *formulas = g_array_new(false, false, sizeof(struct formula));
+    g_array_set_clear_func(formulas, (GDestroyNotify)formula_clear);
+    for (size_t i = 0; i < record_size(values); i++)
+        if (g_str_has_prefix(record_name_at(values, i), DERIVE_PREFIX))
+            add_formula(formulas, record_name_at(values, i) + strlen(DERIVE_PREFIX),
+                        record_value_at(values, i), true);
+    for (guint i = 0; experiment && i < experiment->metrics->len; i++) {
+        const struct metric *metric = &g_array_index(experiment->metrics, struct metric, i);
+        if (*metric->formula)
+            add_formula(formulas, metric->name, metric->formula, false);
+    }
+    for (const struct option_spec *spec = standard_metrics; experiment && spec->name; spec++)
+        if (spec->formula && !experiment_metric(experiment, spec->name))
+            add_formula(formulas, spec->name, spec->formula, false);
+    return formulas;
+}
+
+static bool row_has(const struct row *row, const char *name) {
+    for (guint i = 0; i < row->numbers->len; i++)
+        if (strcmp(g_array_index(row->numbers, struct named_number, i).name, name) == 0)
+            return true;
+    return false;
+}
+
+static void tell_fault(const struct formula *formula, const struct scope *scope, const char *at,
+                       const GError *fault, GError **error) {
+    g_autofree char *numbers = expression_describe_values(formula->expression, scope);
+    g_autofree char *place = coordinates_title(at);
+    if (formula->is_users && error && !*error)
+        failure(error, DERIVE_PREFIX "%s = %s: %s%s%s (%s)", formula->name, formula->text,
+                fault->message, at ? " at " : "", place, numbers);
+}
+
+/* Formulas may use each other in any order, so it goes round until nothing is new. */
+static void derive_row(const GArray *formulas, const struct record *values, const struct row *row,
+                       GError **error) {
+    for (guint known = G_MAXUINT; known != row->numbers->len;) {
+        known = row->numbers->len;
+        for (guint i = 0; i < formulas->len; i++) {
+            const struct formula *formula = &g_array_index(formulas, struct formula, i);
+            const struct scope scope = scope_of(values, row);
+            g_autoptr(GError) fault = NULL;
+            double value = NAN;
+            if (row_has(row, formula->name))
+                continue;
+            if (expression_value(formula->expression, &scope, &value, &fault))
+                row_add(row, formula->name, value);
+            else if (fault)
+                tell_fault(formula, &scope, row->at, fault, error);
+        }
+    }
+}
+
+bool derive_observations(const struct experiment *experiment, const struct record *values,
+                         struct launch *launch, GError **error) {
+    g_autoptr(GArray) formulas = formulas_of(experiment, values);
+    for (guint i = 0; i < formulas->len; i++)
+        launch_forget(launch, g_array_index(formulas, struct formula, i).name);
+    g_autoptr(GPtrArray) rows = formulas->len ? rows_of(launch) : g_ptr_array_new();
+    g_autoptr(GError) fault = NULL;
+    for (guint r = 0; r < rows->len; r++) {
+        const struct row *row = rows->pdata[r];
+        if (r > 0)
+            inherit(row, rows->pdata[0]);
+        const guint given = row->numbers->len;
+        derive_row(formulas, values, row, &fault);
+        for (guint i = given; i < row->numbers->len; i++) {
+            const struct named_number *number =
+                &g_array_index(row->numbers, struct named_number, i);
+            const struct observation derived = {number->name, row->at, number->value, true};
+            g_array_append_val(launch->observations, derived);
+        }
+    }
+    if (!fault)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
+static bool knows_all(const struct expression *condition, const struct scope *scope) {
+    g_autoptr(GArray) mentions = expression_mentions(condition, scope);
+    for (guint i = 0; i < mentions->len; i++) {
+        const struct mention *mention = &g_array_index(mentions, struct mention, i);
+        if (!scope_knows(scope, mention->name) ||
+            (mention->is_ordered && g_ascii_isalpha(*mention->word)))
+            return false;
+    }
+    return true;
+}
+
+bool derive_check_requirement(const struct record *values, const struct launch *launch,
+                              GError **error) {
+    const char *text = record_get(values, "require");
+    g_autoptr(Expression) condition = text ? expression_parse_condition(text, error) : NULL;
+    if (!condition)
+        return !text;
+    g_autoptr(GPtrArray) rows = rows_of(launch);
+    bool was_checked = false;
+    for (guint r = 0; r < rows->len && !(r == 1 && was_checked); r++) {
+        const struct row *row = rows->pdata[r];
+        if (r > 0)
+            inherit(row, rows->pdata[0]);
+        const struct scope scope = scope_of(values, row);
+        if (!knows_all(condition, &scope))
+            continue;
+        was_checked = true;
+        g_autoptr(GError) fault = NULL;
+        if (expression_holds(condition, &scope, &fault))
+            continue;
+        g_autofree char *numbers = expression_describe_values(condition, &scope);
+        g_autofree char *place = coordinates_title(row->at);
+        return failure(error, "require = %s: %s%s%s (%s)", text, fault ? fault->message : "not met",
+                       row->at ? " at " : "", place, numbers);
+    }
+    return was_checked ||
+           failure(error, "require = %s: no row of the output has all that it names", text);
+}
+
+bool derive_from_keys(const struct record *values, const char *name, double *value,
+                      GError **error) {
+    g_autoptr(Launch) nothing = launch_create(0, STATUS_OK);
+    g_autoptr(GError) fault = NULL;
+    derive_observations(NULL, values, nothing, &fault);
+    *value = launch_value(nothing, name);
+    if (isnan(*value) && fault)
+        g_propagate_error(error, g_steal_pointer(&fault));
+    return !isnan(*value);
+}

@@ -1,0 +1,86 @@
+/* One start of a program, and what came of it. */
+#include "common/model/launch.h"
+
+#include "common/model/sampling.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const status_names[] = {"ok",      "failed",  "timeout",
+                                           "skipped", "pending", "mismatch"};
+
+const char *status_name(enum status status) {
+    return status_names[status];
+}
+
+bool status_from_name(const char *name, enum status *status) {
+    for (size_t i = 0; i < G_N_ELEMENTS(status_names); i++) {
+        if (strcmp(name, status_names[i]) == 0) {
+            *status = (enum status)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct launch *launch_create(uint32_t round, enum status status) {
+    struct launch *launch = g_new(struct launch, 1);
+    *launch = (struct launch){.round = round,
+                              .status = status,
+                              .repetitions = g_array_new(false, false, sizeof(struct repetition)),
+                              .observations = g_array_new(false, false, sizeof(struct observation)),
+                              .notes = record_create(),
+                              .trace = record_create()};
+    return launch;
+}
+
+void launch_destroy(struct launch *launch) {
+    if (!launch)
+        return;
+    g_array_unref(launch->repetitions);
+    g_array_unref(launch->observations);
+    g_free(launch->checksum);
+    g_free(launch->cause);
+    g_free(launch->log);
+    record_destroy(launch->notes);
+    record_destroy(launch->trace);
+    g_free(launch);
+}
+
+void launch_observe(struct launch *launch, const char *metric, const char *at, double value) {
+    const struct observation observation = {g_intern_string(metric), at, value, false};
+    g_array_append_val(launch->observations, observation);
+}
+
+static double median_of_repetitions(const struct launch *launch, bool of_work) {
+    g_autofree double *values = g_new(double, launch->repetitions->len + 1);
+    size_t count = 0;
+    for (guint i = 0; i < launch->repetitions->len; i++) {
+        const struct repetition *each = &g_array_index(launch->repetitions, struct repetition, i);
+        values[count] = of_work ? each->work : each->seconds;
+        count += isnan(values[count]) ? 0 : 1;
+    }
+    return sampling_median(values, count);
+}
+
+double launch_value(const struct launch *launch, const char *metric) {
+    for (guint i = 0; i < launch->observations->len; i++) {
+        const struct observation *each =
+            &g_array_index(launch->observations, struct observation, i);
+        if (!each->at && strcmp(each->metric, metric) == 0)
+            return each->value;
+    }
+    const bool is_work = strcmp(metric, METRIC_WORK) == 0;
+    return is_work || strcmp(metric, METRIC_TIME) == 0 ? median_of_repetitions(launch, is_work)
+                                                       : NAN;
+}
+
+void launch_forget(struct launch *launch, const char *metric) {
+    guint kept = 0;
+    for (guint i = 0; i < launch->observations->len; i++) {
+        const struct observation each = g_array_index(launch->observations, struct observation, i);
+        if (strcmp(each.metric, metric) != 0)
+            g_array_index(launch->observations, struct observation, kept++) = each;
+    }
+    g_array_set_size(launch->observations, kept);
+}

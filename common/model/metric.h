@@ -1,0 +1,64 @@
+/* What is measured. Time is one metric among others.
+ *
+ * A launch gives observations. Each becomes a sample of one of its point's measurements, and an
+ * estimate (sampling.h) sums up a measurement's samples. */
+#pragma once
+
+#include "common/options.h"
+
+/* The two metrics that every workload has. A launch holds one of each for every repetition. */
+#define METRIC_TIME "seconds"
+#define METRIC_WORK "work"
+
+/* Its texts are interned, and never NULL. */
+struct metric {
+    const char *name, *unit;
+    const char *label;   /* for people; may be empty */
+    const char *stack;   /* metrics with the same one are the parts of a whole: "phases" */
+    const char *bounds;  /* the metric of which this is the upper limit, and on whose chart it is */
+    const char *formula; /* by which it follows from other metrics */
+    enum better better;
+    bool charted; /* it gets a chart of its own */
+};
+
+/* Interns the texts, which may be NULL. */
+struct metric metric_interned(struct metric metric);
+struct metric metric_of_spec(const struct option_spec *spec);
+
+/* "", "lower" or "higher". */
+const char *better_name(enum better better);
+bool better_from_name(const char *name, enum better *better);
+
+/* A rate is better higher, and a time lower. */
+enum better better_of_unit(const char *unit);
+
+/* Coordinates say where in a program's table a value stands: at bytes=1024, or at kernel=Triad
+ * and rank=3. They are one interned text, so equal ones are the same pointer. NULL is none. */
+const char *coordinates_intern(const struct record *coordinates);
+struct record *coordinates_record(const char *at);
+
+/* "kernel=Triad rank=3" */
+char *coordinates_title(const char *at);
+
+struct observation {
+    const char *metric, *at; /* interned */
+    double value;
+    bool is_derived; /* it is worked out anew from the others, and not stored */
+};
+
+/* Samples of several points that have the same `run` and `pass` were taken close together, and
+ * are pairs. A `pass` of 0 pairs with nothing. */
+struct sample {
+    double value;
+    GQuark run;
+    uint32_t pass;
+};
+
+/* The samples of one metric at one place in a point's table. */
+struct measurement {
+    const char *metric, *at; /* interned */
+    GArray *samples;         /* struct sample, oldest first; never empty */
+};
+
+/* The values alone, as an array of double. The measurement may be NULL. */
+GArray *measurement_values(const struct measurement *measurement);
