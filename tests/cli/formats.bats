@@ -26,12 +26,12 @@ setup() {
 }
 
 @test "a newer format is refused by name, and left alone" {
-    echo 'shoal results 2' >stored/format
+    echo 'shoal results 3' >stored/format
     local command
     for command in 'status stored' 'report stored' 'compare stored stored' 'run workload=ocean -o stored'; do
         # shellcheck disable=SC2086
         run -2 shoal $command
-        assert_output 'is in the format "shoal results 2", and this Shoal reads up to 1'
+        assert_output 'is in the format "shoal results 3", and this Shoal reads up to 2'
     done
     diff -r -x format "$ROOT/tests/data/results-1" stored
 }
