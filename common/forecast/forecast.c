@@ -68,8 +68,17 @@ struct estimate forecast_at(const struct forecast *forecast, const double keys[L
     return forecast->rate ? inverse(cost) : cost;
 }
 
+enum forecast_verdict forecast_judge(const struct forecast *forecast, const double keys[LAW_KEYS]) {
+    if (forecast->verdict != FORECAST_SOUND)
+        return forecast->verdict;
+    if (keys[forecast->knee.key] < forecast->knee.after)
+        return FORECAST_BEFORE_KNEE;
+    const struct estimate estimate = forecast_at(forecast, keys);
+    return estimate.high / estimate.low <= FORECAST_WIDEST ? FORECAST_SOUND : FORECAST_TOO_WIDE;
+}
+
 static bool is_long(const struct tail *tail) {
-    return !tail->from || tail->values >= FORECAST_FEWEST_AFTER_KNEE;
+    return tail->from == 0 || tail->values >= FORECAST_FEWEST_AFTER_KNEE;
 }
 
 static void draw_laws(struct forecast *forecast, const struct tails *tails) {
@@ -170,7 +179,7 @@ static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct me
  * misses the point by, beyond its own interval, counts as drift. */
 static void hold_back(struct forecast *forecast, const enum key_kind kinds[LAW_KEYS],
                       const struct measurement *costs, size_t count) {
-    g_autofree struct measurement *rest = g_new(struct measurement, count);
+    g_autofree struct measurement *rest = g_new0(struct measurement, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (costs[i].keys[forecast->knee.key] >= forecast->knee.after)

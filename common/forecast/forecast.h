@@ -9,6 +9,9 @@ enum { FORECAST_FEWEST = 4, FORECAST_FEWEST_OF_TWO = 3, FORECAST_FEWEST_AFTER_KN
 
 enum { FORECAST_DRAWS = 400 };
 
+/* An interval whose top is more times its bottom says nothing. */
+enum { FORECAST_WIDEST = 10 };
+
 struct forecast_data {
     enum key_kind kinds[LAW_KEYS];
     bool rate; /* higher is better, so that the laws describe the inverse */
@@ -23,6 +26,8 @@ enum forecast_verdict {
     FORECAST_POOR_FIT,     /* see `worst` */
     FORECAST_LATE_KNEE,    /* too few points follow it */
     FORECAST_FAILED_CHECK,
+    FORECAST_BEFORE_KNEE, /* these two are of one target, and only from forecast_judge */
+    FORECAST_TOO_WIDE,
 };
 
 /* A measured value beside what a fit made of it. */
@@ -65,6 +70,9 @@ void forecast_destroy(struct forecast *forecast);
 
 typedef struct forecast Forecast;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forecast, forecast_destroy)
+
+/* Whether a forecast for this target can be defended. */
+enum forecast_verdict forecast_judge(const struct forecast *forecast, const double keys[LAW_KEYS]);
 
 /* These need `draws`, which every verdict has but the two that set nothing else. */
 

@@ -40,6 +40,7 @@ static void exact_laws_are_named(void) {
     g_autoptr(Forecast) tree = OF(KIND_WEAK, false, 10, 11, 12, 13, 14, 15);
     assert_law(tree, "10 + 1*log2(p)");
     assert_forecast(tree, 1024, 20);
+    g_assert_cmpint(forecast_judge(tree, (double[LAW_KEYS]){1e30}), ==, FORECAST_TOO_WIDE);
 
     g_autoptr(Forecast) rate = OF(KIND_STRONG, true, 1 / 17.0, 1 / 9.0, 1 / 5.0, 1 / 3.0, 0.5);
     assert_forecast(rate, 64, 0.8);
@@ -50,6 +51,7 @@ static void a_knee_is_named_or_declined(void) {
     g_autoptr(Forecast) early = OF(KIND_SIZE, false, 1, 2, 4, 24, 48, 96, 192);
     g_assert_true(early->knee.before == 4 && early->knee.after == 8);
     assert_forecast(early, 256, 768);
+    g_assert_cmpint(forecast_judge(early, (double[LAW_KEYS]){3}), ==, FORECAST_BEFORE_KNEE);
 
     g_autoptr(Forecast) late = OF(KIND_SIZE, false, 1, 2, 4, 8, 16, 96, 192);
     g_assert_cmpint(late->verdict, ==, FORECAST_LATE_KNEE);
