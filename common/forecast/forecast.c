@@ -89,7 +89,7 @@ static void draw_laws(struct forecast *forecast, const struct tails *tails) {
         passed += tails->tails[t].chance;
         const size_t until = (size_t)lround(FORECAST_DRAWS * passed);
         if (until > drawn)
-            search_draw(tails->tails[t].search, random, forecast->draws + drawn, until - drawn);
+            law_search_draw(tails->tails[t].search, random, forecast->draws + drawn, until - drawn);
         drawn = until;
     }
 }
@@ -111,9 +111,9 @@ static double miss_of(const struct forecast_check *check) {
 }
 
 static void describe_tail(struct forecast *forecast, const struct tail *tail,
-                          const struct measurement *points, size_t count) {
-    forecast->best = search_best(tail->search);
-    forecast->scatter = search_scatter(tail->search);
+                          const struct datum *points, size_t count) {
+    forecast->best = law_search_best(tail->search);
+    forecast->scatter = law_search_scatter(tail->search);
     forecast->drift = hypot(LEAST_DRIFT, forecast->scatter / 3);
     for (size_t k = 0; k < forecast->keys; k++)
         forecast->least[k] = INFINITY;
@@ -131,14 +131,14 @@ static void describe_tail(struct forecast *forecast, const struct tail *tail,
     }
 }
 
-static double typical_noise(const struct measurement *costs, size_t count) {
+static double typical_noise(const struct datum *costs, size_t count) {
     g_autofree double *errors = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         errors[i] = costs[i].error > 0 ? fmax(costs[i].error, LEAST_NOISE) : USUAL_NOISE;
     return sampling_median(errors, count);
 }
 
-static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct measurement *costs,
+static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct datum *costs,
                             size_t count, size_t fewest) {
     struct forecast *forecast = g_new0(struct forecast, 1);
     forecast->keys = kinds[1] == KIND_NONE ? 1 : 2;
@@ -147,7 +147,7 @@ static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct me
         if (!(costs[i].value > 1e-60 && costs[i].value < 1e60))
             forecast->verdict = FORECAST_NOT_POSITIVE;
     for (size_t k = 0; k < forecast->keys; k++) {
-        g_autoptr(GArray) values = measurements_values(costs, count, k);
+        g_autoptr(GArray) values = data_values(costs, count, k);
         if (values->len < fewest || count < forecast->keys * fewest)
             forecast->verdict = FORECAST_TOO_FEW;
     }
@@ -178,13 +178,13 @@ static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct me
 /* Fits again without the last point, and without any knee that the whole has shown. What that
  * misses the point by, beyond its own interval, counts as drift. */
 static void hold_back(struct forecast *forecast, const enum key_kind kinds[LAW_KEYS],
-                      const struct measurement *costs, size_t count) {
-    g_autofree struct measurement *rest = g_new0(struct measurement, count);
+                      const struct datum *costs, size_t count) {
+    g_autofree struct datum *rest = g_new0(struct datum, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
         if (costs[i].keys[forecast->knee.key] >= forecast->knee.after)
             rest[kept++] = costs[i];
-    const struct measurement *last = &rest[--kept];
+    const struct datum *last = &rest[--kept];
     g_autoptr(Forecast) blind = fit(kinds, rest, kept, 2);
     if (!blind->draws)
         return;
@@ -199,8 +199,7 @@ static void hold_back(struct forecast *forecast, const enum key_kind kinds[LAW_K
 }
 
 static gint smaller_first(gconstpointer a, gconstpointer b) {
-    const double *left = ((const struct measurement *)a)->keys,
-                 *right = ((const struct measurement *)b)->keys;
+    const double *left = ((const struct datum *)a)->keys, *right = ((const struct datum *)b)->keys;
     const size_t k = left[0] == right[0];
     return (left[k] > right[k]) - (left[k] < right[k]);
 }
@@ -216,15 +215,15 @@ static bool is_in_range(double key) {
 
 struct forecast *forecast_create(const struct forecast_data *data) {
     const bool two = data->kinds[1] != KIND_NONE;
-    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(struct measurement));
+    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(struct datum));
     for (size_t i = 0; i < data->count; i++) {
-        struct measurement point = data->points[i];
+        struct datum point = data->points[i];
         point.value = data->rate ? 1 / point.value : point.value;
         if (is_in_range(point.keys[0]) && (!two || is_in_range(point.keys[1])))
             g_array_append_val(sorted, point);
     }
     g_array_sort(sorted, smaller_first);
-    const struct measurement *costs = (const struct measurement *)sorted->data;
+    const struct datum *costs = (const struct datum *)sorted->data;
     struct forecast *forecast =
         fit(data->kinds, costs, sorted->len, two ? FORECAST_FEWEST_OF_TWO : FORECAST_FEWEST);
     if (forecast->verdict == FORECAST_SOUND)

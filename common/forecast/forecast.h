@@ -15,7 +15,7 @@ enum { FORECAST_WIDEST = 10 };
 struct forecast_data {
     enum key_kind kinds[LAW_KEYS];
     bool rate; /* higher is better, so that the laws describe the inverse */
-    const struct measurement *points;
+    const struct datum *points;
     size_t count;
 };
 
@@ -32,7 +32,7 @@ enum forecast_verdict {
 
 /* A measured value beside what a fit made of it. */
 struct forecast_check {
-    struct measurement point;
+    struct datum point;
     struct estimate expected; /* NaN if there was no check */
 };
 
@@ -58,7 +58,7 @@ struct forecast {
     double drift;
 };
 
-/* A measurement's `error`, from its 95% interval. */
+/* A datum's `error`, from its 95% interval. */
 static inline double forecast_error(struct estimate estimate) {
     return (estimate.high - estimate.low) / (4 * estimate.median);
 }

@@ -10,7 +10,7 @@ static const double KNEE_ODDS = 0.1;
 /* One law that comes this close is not questioned. In two keys each try costs much more. */
 static const double CLOSE_FIT[LAW_KEYS] = {0.005, 0.03};
 
-GArray *measurements_values(const struct measurement *points, size_t count, size_t key) {
+GArray *data_values(const struct datum *points, size_t count, size_t key) {
     GArray *values = g_array_sized_new(false, false, sizeof(double), (guint)count);
     for (size_t i = 0; i < count; i++)
         g_array_append_val(values, points[i].keys[key]);
@@ -25,27 +25,27 @@ GArray *measurements_values(const struct measurement *points, size_t count, size
 
 /* Returns the evidence for one law before the knee and another after it. */
 static double split(struct tail *tail, const enum key_kind kinds[LAW_KEYS],
-                    const struct measurement *points, size_t count, double noise) {
-    g_autofree struct measurement *sides = g_new(struct measurement, count);
+                    const struct datum *points, size_t count, double noise) {
+    g_autofree struct datum *sides = g_new(struct datum, count);
     size_t before = 0, after = count;
     for (size_t i = 0; i < count; i++)
         sides[points[i].keys[tail->key] < tail->from ? before++ : --after] = points[i];
-    struct search *head = search_create(kinds, sides, before, noise);
-    tail->search = search_create(kinds, sides + before, count - before, noise);
-    const double evidence = search_evidence(head) + search_evidence(tail->search);
-    search_destroy(head);
+    struct law_search *head = law_search_create(kinds, sides, before, noise);
+    tail->search = law_search_create(kinds, sides + before, count - before, noise);
+    const double evidence = law_search_evidence(head) + law_search_evidence(tail->search);
+    law_search_destroy(head);
     return evidence;
 }
 
 void tails_find(struct tails *tails, const enum key_kind kinds[LAW_KEYS],
-                const struct measurement *points, size_t count, double noise) {
+                const struct datum *points, size_t count, double noise) {
     const size_t keys = kinds[1] == KIND_NONE ? 1 : 2;
-    struct search *whole = search_create(kinds, points, count, noise);
-    double evidence[MOST_TAILS] = {search_evidence(whole)}, top = evidence[0], total = 0;
+    struct law_search *whole = law_search_create(kinds, points, count, noise);
+    double evidence[MOST_TAILS] = {law_search_evidence(whole)}, top = evidence[0], total = 0;
     *tails = (struct tails){1, {{.values = count, .search = whole}}};
-    const bool doubted = isfinite(top) && search_scatter(whole) > CLOSE_FIT[keys - 1];
+    const bool doubted = isfinite(top) && law_search_scatter(whole) > CLOSE_FIT[keys - 1];
     for (size_t key = 0; key < keys && doubted; key++) {
-        g_autoptr(GArray) distinct = measurements_values(points, count, key);
+        g_autoptr(GArray) distinct = data_values(points, count, key);
         const double *values = (const double *)distinct->data;
         const size_t gaps = distinct->len - 1, tries = MIN(gaps, (MOST_TAILS - 1) / keys);
         for (size_t try = 1; try <= tries; try++) {
@@ -66,5 +66,5 @@ void tails_find(struct tails *tails, const enum key_kind kinds[LAW_KEYS],
 
 void tails_clear(struct tails *tails) {
     for (size_t t = 0; t < tails->count; t++)
-        search_destroy(tails->tails[t].search);
+        law_search_destroy(tails->tails[t].search);
 }

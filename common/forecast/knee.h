@@ -11,7 +11,7 @@ struct tail {
     double before, from; /* the values on both sides of the knee; 0 for the whole series */
     size_t values;       /* how many the key takes in the tail */
     double chance;
-    struct search *search;
+    struct law_search *search;
 };
 
 struct tails {
@@ -20,8 +20,8 @@ struct tails {
 };
 
 void tails_find(struct tails *tails, const enum key_kind kinds[LAW_KEYS],
-                const struct measurement *points, size_t count, double noise);
+                const struct datum *points, size_t count, double noise);
 void tails_clear(struct tails *tails);
 
 /* The values that a key takes, as doubles in rising order. */
-GArray *measurements_values(const struct measurement *points, size_t count, size_t key);
+GArray *data_values(const struct datum *points, size_t count, size_t key);

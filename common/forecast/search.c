@@ -24,7 +24,7 @@ struct sum {
     double evidence;                 /* a logarithm */
 };
 
-struct search {
+struct law_search {
     struct terms terms;
     size_t points;
     double noise;
@@ -40,13 +40,14 @@ struct solution {
     double squares, freedom;           /* of the residuals; `noise` counts as one of them */
 };
 
-static double *product(const struct search *search, size_t a, size_t b) {
+static double *product(const struct law_search *search, size_t a, size_t b) {
     return &search->products[a * (search->terms.count + 1) + b];
 }
 
 /* Cholesky's method, written out because it runs thousands of times on at most four unknowns.
  * False if the points cannot tell the terms apart. */
-static bool solve(const struct search *search, const struct sum *sum, struct solution *solution) {
+static bool solve(const struct law_search *search, const struct sum *sum,
+                  struct solution *solution) {
     const size_t ones = search->terms.count;
     *solution = (struct solution){.squares = *product(search, ones, ones),
                                   .freedom = (double)(search->points - sum->count + 1)};
@@ -83,7 +84,7 @@ static double below(double z) {
 
 /* But for a factor that depends on the length alone. Minus infinity if a weight is clearly
  * negative. */
-static double evidence_of(const struct search *search, const struct sum *sum) {
+static double evidence_of(const struct law_search *search, const struct sum *sum) {
     struct solution solution;
     if (!solve(search, sum, &solution))
         return -INFINITY;
@@ -103,7 +104,7 @@ static double evidence_of(const struct search *search, const struct sum *sum) {
     return log(chance) - solution.freedom / 2 * log(solution.squares);
 }
 
-static void fill_products(struct search *search, const struct measurement *points) {
+static void fill_products(struct law_search *search, const struct datum *points) {
     const size_t terms = search->terms.count, rows = search->points;
     g_autofree double *columns = g_new(double, (terms + 1) * rows);
     double *ones = &columns[terms * rows];
@@ -129,7 +130,7 @@ static void fill_products(struct search *search, const struct measurement *point
         }
 }
 
-static struct key_course course_of(enum key_kind kind, size_t key, const struct measurement *points,
+static struct key_course course_of(enum key_kind kind, size_t key, const struct datum *points,
                                    size_t count) {
     double least = INFINITY, mean = 0, spread = 0, together = 0;
     if (kind == KIND_NONE)
@@ -167,7 +168,7 @@ static guint extend(struct sum *sum, uint8_t term) {
     return code;
 }
 
-static GArray *longer_sums(const struct search *search, const struct sum *sums, size_t count) {
+static GArray *longer_sums(const struct law_search *search, const struct sum *sums, size_t count) {
     const double spare = (double)(search->points - sums->count) - 1;
     const double common =
         gsl_sf_lngamma((spare + 1) / 2) - (spare + 1) / 2 * log(G_PI) + log(search->noise);
@@ -187,13 +188,13 @@ static GArray *longer_sums(const struct search *search, const struct sum *sums, 
     return longer;
 }
 
-static const struct sum *sum_at(const struct search *search, size_t index) {
+static const struct sum *sum_at(const struct law_search *search, size_t index) {
     return &g_array_index(search->sums, struct sum, index);
 }
 
-struct search *search_create(const enum key_kind kinds[LAW_KEYS], const struct measurement *points,
-                             size_t count, double noise) {
-    struct search *search = g_new(struct search, 1);
+struct law_search *law_search_create(const enum key_kind kinds[LAW_KEYS],
+                                     const struct datum *points, size_t count, double noise) {
+    struct law_search *search = g_new(struct law_search, 1);
     search->points = count;
     search->noise = noise;
     search->sums = g_array_new(false, false, sizeof(struct sum));
@@ -225,7 +226,7 @@ struct search *search_create(const enum key_kind kinds[LAW_KEYS], const struct m
     return search;
 }
 
-void search_destroy(struct search *search) {
+void law_search_destroy(struct law_search *search) {
     if (!search)
         return;
     g_free(search->products);
@@ -233,11 +234,12 @@ void search_destroy(struct search *search) {
     g_free(search);
 }
 
-double search_evidence(const struct search *search) {
+double law_search_evidence(const struct law_search *search) {
     return search->evidence;
 }
 
-static struct law law_of(const struct search *search, const struct sum *sum, const double *shares) {
+static struct law law_of(const struct law_search *search, const struct sum *sum,
+                         const double *shares) {
     struct law law = {0};
     for (size_t t = 0; t < sum->count; t++)
         if (shares[t] > 0) {
@@ -247,13 +249,13 @@ static struct law law_of(const struct search *search, const struct sum *sum, con
     return law;
 }
 
-struct law search_best(const struct search *search) {
+struct law law_search_best(const struct law_search *search) {
     struct solution solution;
     solve(search, sum_at(search, 0), &solution);
     return law_of(search, sum_at(search, 0), solution.shares);
 }
 
-double search_scatter(const struct search *search) {
+double law_search_scatter(const struct law_search *search) {
     struct solution solution;
     solve(search, sum_at(search, 0), &solution);
     return sqrt(solution.squares / solution.freedom);
@@ -265,7 +267,7 @@ static double gaussian(GRand *random) {
 
 /* From Student's distribution about the solution, again and again until no weight is negative.
  * The scatter is drawn by Wilson and Hilferty's form of chi-squared. */
-static struct law draw(const struct search *search, const struct sum *sum, GRand *random) {
+static struct law draw(const struct law_search *search, const struct sum *sum, GRand *random) {
     struct solution solution;
     solve(search, sum, &solution);
     for (int attempt = 0; attempt < 32; attempt++) {
@@ -283,10 +285,11 @@ static struct law draw(const struct search *search, const struct sum *sum, GRand
         if (law.count == sum->count)
             return law;
     }
-    return search_best(search);
+    return law_search_best(search);
 }
 
-void search_draw(const struct search *search, GRand *random, struct law *laws, size_t count) {
+void law_search_draw(const struct law_search *search, GRand *random, struct law *laws,
+                     size_t count) {
     const double top = sum_at(search, 0)->evidence;
     double total = 0, passed = 0;
     for (size_t s = 0; s < search->sums->len; s++)

@@ -9,7 +9,7 @@
 
 struct guesses {
     GPtrArray *launched;
-    GHashTable *series;    /* the keys that it runs along -> (its name -> struct measurement) */
+    GHashTable *series;    /* the keys that it runs along -> (its name -> struct datum) */
     GHashTable *forecasts; /* a series' array -> struct forecast */
 };
 
@@ -20,7 +20,7 @@ struct guesses *guesses_create(const GPtrArray *points) {
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
     guesses->forecasts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)forecast_destroy);
     for (guint i = 0; i < points->len; i++)
-        if (point_rounds(points->pdata[i]))
+        if (((const struct point *)points->pdata[i])->rounds)
             g_ptr_array_add(guesses->launched, points->pdata[i]);
     return guesses;
 }
@@ -55,9 +55,9 @@ static char *series_name(const struct point *point, const char *const along[LAW_
     return g_string_free(name, false);
 }
 
-static struct measurement place_of(const struct point *point, const char *const along[LAW_KEYS]) {
-    return (struct measurement){.keys = {record_real(point->values, along[0]),
-                                         along[1] ? record_real(point->values, along[1]) : 0}};
+static struct datum place_of(const struct point *point, const char *const along[LAW_KEYS]) {
+    return (struct datum){.keys = {record_real(point->values, along[0]),
+                                   along[1] ? record_real(point->values, along[1]) : 0}};
 }
 
 static GHashTable *series_along(struct guesses *guesses, const char *const along[LAW_KEYS]) {
@@ -73,10 +73,10 @@ static GHashTable *series_along(struct guesses *guesses, const char *const along
         GArray *series = g_hash_table_lookup(all, name);
         if (!series)
             g_hash_table_insert(all, g_steal_pointer(&name),
-                                series = g_array_new(false, false, sizeof(struct measurement)));
-        struct measurement measurement = place_of(point, along);
-        measurement.value = point_spent(point) / point_rounds(point);
-        g_array_append_val(series, measurement);
+                                series = g_array_new(false, false, sizeof(struct datum)));
+        struct datum datum = place_of(point, along);
+        datum.value = point->spent / point->rounds;
+        g_array_append_val(series, datum);
     }
     return all;
 }
@@ -100,11 +100,11 @@ static double guess_along(struct guesses *guesses, const struct point *point, co
     if (!forecast) {
         forecast = forecast_create(
             &(struct forecast_data){.kinds = {kind_of(point, first), kind_of(point, second)},
-                                    .points = (const struct measurement *)series->data,
+                                    .points = (const struct datum *)series->data,
                                     .count = series->len});
         g_hash_table_insert(guesses->forecasts, series, forecast);
     }
-    const struct measurement place = place_of(point, along);
+    const struct datum place = place_of(point, along);
     return forecast_judge(forecast, place.keys) == FORECAST_SOUND
                ? forecast_at(forecast, place.keys).median
                : NAN;

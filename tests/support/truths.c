@@ -90,7 +90,7 @@ static double key_at(enum key_kind kind, size_t doublings) {
     return kind == KIND_NONE ? 0 : ldexp(kind == KIND_SIZE ? FIRST_SIZE : 1, (int)doublings);
 }
 
-static void measure(struct measurement *point, double value, size_t launches, GRand *random) {
+static void measure(struct datum *point, double value, size_t launches, GRand *random) {
     g_autofree double *samples = g_new(double, launches);
     for (size_t i = 0; i < launches; i++)
         samples[i] = value * exp(NOISE * normal(random));
@@ -111,7 +111,7 @@ struct trial truth_try(const struct truth *truth, size_t trials, size_t launches
         double dice[3];
         for (size_t d = 0; d < G_N_ELEMENTS(dice); d++)
             dice[d] = g_rand_double(random);
-        struct measurement points[25] = {0};
+        struct datum points[25] = {0};
         for (size_t i = 0; i < count; i++) {
             points[i].keys[0] = key_at(truth->kinds[0], i % steps);
             points[i].keys[1] = key_at(truth->kinds[1], i / steps);

@@ -9,9 +9,9 @@ enum { STEPS = 7 };
 /* Of values at 1, 2, 4 and so on. */
 static struct forecast *of_values(enum key_kind kind, bool rate, const double *values,
                                   size_t count) {
-    struct measurement points[STEPS] = {0};
+    struct datum points[STEPS] = {0};
     for (size_t i = 0; i < count; i++)
-        points[i] = (struct measurement){{1 << i}, values[i], 0.003};
+        points[i] = (struct datum){{1 << i}, values[i], 0.003};
     return forecast_create(&(struct forecast_data){{kind}, rate, points, count});
 }
 
@@ -73,10 +73,10 @@ static void bad_series_are_declined(void) {
 
 /* Sizes reach the target already, so the doubt lies with the cores. */
 static void the_next_point_is_where_the_doubt_is(void) {
-    struct measurement points[16];
+    struct datum points[16];
     for (size_t i = 0; i < G_N_ELEMENTS(points); i++) {
         const double p = 1 << (i % 4), n = 100 << (i / 4);
-        points[i] = (struct measurement){{p, n}, n / p + 0.01 * n, 0.01};
+        points[i] = (struct datum){{p, n}, n / p + 0.01 * n, 0.01};
     }
     g_autoptr(Forecast) forecast = forecast_create(
         &(struct forecast_data){{KIND_STRONG, KIND_SIZE}, false, points, G_N_ELEMENTS(points)});

@@ -28,7 +28,8 @@ static void unseen_points_follow_their_series(void) {
         for (int size = 10; size <= 160; size *= 2) {
             struct launch *launch = launch_create(1, STATUS_OK);
             launch->elapsed = truth(cores, size);
-            g_ptr_array_add(add(points, experiment, "a", cores, size)->launches, launch);
+            g_array_append_val(launch->repetitions, ((struct repetition){1, NAN}));
+            point_add_launch(add(points, experiment, "a", cores, size), launch);
         }
     struct guesses *guesses = guesses_create(points);
     static const int targets[][2] = {{4, 640}, {16, 40}, {16, 320}};
