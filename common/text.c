@@ -147,3 +147,34 @@ char *text_one_line(const char *text) {
     }
     return g_string_free(line, false);
 }
+
+char *text_list(const GPtrArray *texts, size_t most) {
+    GString *list = g_string_new(NULL);
+    size_t shown = MIN(texts->len, most);
+    for (size_t i = 0; i < shown; i++) {
+        if (i > 0)
+            g_string_append(list, i + 1 == texts->len ? " and " : ", ");
+        g_string_append(list, texts->pdata[i]);
+    }
+    if (shown < texts->len)
+        g_string_append_printf(list, " and %zu more", texts->len - shown);
+    return g_string_free(list, false);
+}
+
+char *text_shortened(const char *text, size_t most) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *line = text_one_line(valid);
+    long length = g_utf8_strlen(line, -1), kept = (long)most - 1;
+    if (length <= (long)most)
+        return g_steal_pointer(&line);
+    const char *head_end = g_utf8_offset_to_pointer(line, kept - kept / 2);
+    return g_strdup_printf("%.*s…%s", (int)(head_end - line), line,
+                           g_utf8_offset_to_pointer(line, length - kept / 2));
+}
+
+void text_note(GPtrArray *notes, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}

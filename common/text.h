@@ -19,5 +19,18 @@ bool text_write_file(const char *path, const char *text, size_t length, GError *
  * none is near and they are few, or "". The candidates end with NULL. */
 char *text_suggest(const char *word, const char *const *candidates);
 
+static inline const char *text_plural(size_t count) {
+    return count == 1 ? "" : "s";
+}
+
+/* "a, b and c". Past `most` texts: "a, b and 7 more". */
+char *text_list(const GPtrArray *texts, size_t most);
+
+/* One line of at most `most` characters, cut in the middle. */
+char *text_shortened(const char *text, size_t most);
+
+/* Adds a sentence to an array that owns its texts. */
+void text_note(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* The text with control characters escaped, fit for one line of a terminal or a script. */
 char *text_one_line(const char *text);

@@ -1,5 +1,4 @@
 /* Turns a sheet's cells into values: numbers in one spelling, texts without blanks around them. */
-#include "analysis/format.h"
 #include "analysis/import/headings.h"
 #include "analysis/import/numerals.h"
 #include "analysis/import/sheet.h"
@@ -10,7 +9,7 @@
 struct cleaning {
     struct sheet *sheet;
     const struct import_options *options;
-    struct study *study;
+    GPtrArray *notes;
     char mark;
 };
 
@@ -20,7 +19,7 @@ static guint line_of(const struct sheet *sheet, const struct field *field, guint
 
 static bool refuse(const struct sheet *sheet, const struct field *field, guint code,
                    const char *cause, GError **error) {
-    g_autofree char *shown = format_shortened(field->texts->pdata[code], 60);
+    g_autofree char *shown = text_shortened(field->texts->pdata[code], 60);
     return bad_input(error, "%s:%u: %s is \"%s\", %s", sheet->path, line_of(sheet, field, code),
                      field->name, shown, cause);
 }
@@ -89,8 +88,8 @@ static bool find_mark(struct cleaning *cleaning, GError **error) {
                       "which may have three decimals or be in thousands; say which mark is the "
                       "decimal one with --decimal point or --decimal comma",
                       error);
-    study_note(cleaning->study, "%s: read the comma in \"%s\" (line %u) as a decimal comma.",
-               sheet->path, text, line_of(sheet, doubted, code));
+    text_note(cleaning->notes, "%s: read the comma in \"%s\" (line %u) as a decimal comma.",
+              sheet->path, text, line_of(sheet, doubted, code));
     return true;
 }
 
@@ -117,8 +116,8 @@ static bool read_seconds(const struct cleaning *cleaning, GError **error) {
         return bad_input(error, "%s: the column \"%s\" is in \"%s\", which is no unit of time",
                          sheet->path, timing->heading, timing->unit);
     if (usual != 1)
-        study_note(cleaning->study, "%s: read the column \"%s\" in %s.", sheet->path,
-                   timing->heading, timing->unit);
+        text_note(cleaning->notes, "%s: read the column \"%s\" in %s.", sheet->path,
+                  timing->heading, timing->unit);
     g_array_set_size(sheet->seconds, sheet->rows);
     for (guint row = 0; row < sheet->rows; row++) {
         const char *text = timing->texts->pdata[row];
@@ -262,9 +261,9 @@ static bool clean_field(const struct cleaning *cleaning, struct field *field, GE
     return true;
 }
 
-bool sheet_clean(struct sheet *sheet, const struct import_options *options, struct study *study,
+bool sheet_clean(struct sheet *sheet, const struct import_options *options, GPtrArray *notes,
                  GError **error) {
-    struct cleaning cleaning = {sheet, options, study, options->decimal};
+    struct cleaning cleaning = {sheet, options, notes, options->decimal};
     for (char **name = options->ignored; name && *name; name++)
         if (!has_heading(sheet, *name))
             return bad_input(error, "%s: --ignore %s: there is no such column", sheet->path, *name);

@@ -1,5 +1,6 @@
 /* A results folder's points as a study's entries. */
 #include "analysis/import/import.h"
+#include "common/error.h"
 #include "common/number.h"
 
 #include <math.h>
@@ -53,17 +54,12 @@ static void set_facts(struct entry *entry, const struct point *point) {
 }
 
 static void set_outcome(struct entry *entry, const struct point *point, const char *folder) {
-    g_autoptr(GArray) work = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) work = measurement_values(point_measurement(point, METRIC_WORK, NULL));
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
         entry->failed_launches +=
             launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT;
-        if (launch->status != STATUS_OK || !launch->repetitions->len)
-            continue;
-        const struct repetition *first = &g_array_index(launch->repetitions, struct repetition, 0);
-        if (!isnan(first->work))
-            g_array_append_val(work, first->work);
-        if (launch->checksum && !entry->checksum)
+        if (launch->status == STATUS_OK && launch->checksum && !entry->checksum)
             entry->checksum = g_strdup(launch->checksum);
     }
     entry->work = sampling_median(doubles_of(work), work->len);
@@ -120,4 +116,47 @@ void import_results(struct study *study, const struct results *results, const ch
         record_set(run, "folder", results->folder);
         g_ptr_array_add(study->runs, run);
     }
+}
+
+static char *last_part(const char *path) {
+    if (g_str_equal(path, "-"))
+        return g_strdup("stdin");
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    char *name = g_path_get_basename(whole);
+    if (g_str_has_suffix(name, ".csv"))
+        name[strlen(name) - strlen(".csv")] = '\0';
+    return name;
+}
+
+char *import_source_name(const char *const *paths, size_t index) {
+    g_autofree char *name = last_part(paths[index]);
+    for (size_t i = 0; paths[i]; i++) {
+        g_autofree char *other = last_part(paths[i]);
+        if (i != index && g_str_equal(name, other))
+            return g_utf8_make_valid(paths[index], -1);
+    }
+    return g_utf8_make_valid(name, -1);
+}
+
+bool import_csv(struct study *study, const char *path, char *text, const char *source,
+                const struct import_options *options, GError **error) {
+    g_autoptr(Results) results = import_text(path, text, options, study->notes, error);
+    if (results)
+        import_results(study, results, source);
+    return results != NULL;
+}
+
+bool import_paths(struct study *study, const char *const *paths,
+                  const struct import_options *options, GError **error) {
+    for (size_t i = 0; paths[i]; i++) {
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (g_str_equal(paths[earlier], paths[i]))
+                return bad_input(error, "%s is named twice", paths[i]);
+        g_autofree char *source = paths[1] ? import_source_name(paths, i) : NULL;
+        g_autoptr(Results) results = import_path(paths[i], options, study->notes, error);
+        if (!results)
+            return false;
+        import_results(study, results, source);
+    }
+    return true;
 }

@@ -1,13 +1,12 @@
 /* A CSV file's header: where it is, and what its columns are called. */
 #include "analysis/import/headings.h"
 
-#include "analysis/axes.h"
-#include "analysis/format.h"
 #include "analysis/import/numerals.h"
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/results/timings.h"
 #include "common/sweep/keys.h"
+#include "common/text.h"
 
 enum { MOST_TITLE_LINES = 200 };
 
@@ -46,11 +45,16 @@ static bool is_known(const char *name) {
     return timings_is_fixed_column(name) || heading_role(name, &role);
 }
 
+static bool has_family(const char *name) {
+    return g_str_has_prefix(name, "param.") || g_str_has_prefix(name, "env.") ||
+           g_str_has_prefix(name, "counter.");
+}
+
 /* In lower case, and without the # of a header that was written as a comment. */
 static char *folded(const char *heading) {
     g_autofree char *whole = trimmed(csv_unguard(heading));
     g_autofree char *bare = trimmed(whole + (whole[0] == '#' && whole[1]));
-    return key_short_name(bare) != bare ? g_steal_pointer(&bare) : g_utf8_strdown(bare, -1);
+    return has_family(bare) ? g_steal_pointer(&bare) : g_utf8_strdown(bare, -1);
 }
 
 /* Cuts "(ms)" or "[ms]" off a folded heading, and returns what was inside. */
@@ -84,10 +88,10 @@ static const char *unit_in_name(const char *name) {
 
 char *heading_name(const char *heading, const struct import_options *options, char **unit) {
     g_autofree char *whole = folded(heading), *stem = g_strdup(whole);
-    const char *bracketed = key_short_name(whole) == whole ? cut_unit(stem) : "";
+    const char *bracketed = !has_family(whole) ? cut_unit(stem) : "";
     if (unit)
         *unit = g_strdup(*bracketed ? bracketed : unit_in_name(whole));
-    const char *name = key_short_name(whole) != whole            ? whole
+    const char *name = has_family(whole)                         ? whole
                        : is_known(g_strdelimit(stem, " -", '_')) ? stem
                        : *bracketed                              ? whole
                                                                  : g_strdelimit(whole, " ", '_');
@@ -145,7 +149,7 @@ static bool refuse(const char *path, size_t line, const GPtrArray *cells,
                    const struct import_options *options, GError **error) {
     if (!cells)
         return bad_input(error, "%s:1: the file is empty", path);
-    g_autofree char *list = format_list(cells, 12), *shown = format_shortened(list, 200);
+    g_autofree char *list = text_list(cells, 12), *shown = text_shortened(list, 200);
     const char *example = "NAME";
     for (guint i = cells->len; i-- > 0;) {
         g_autofree char *name = folded(cells->pdata[i]);

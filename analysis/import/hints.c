@@ -41,14 +41,14 @@ static const struct field *find_sizes(const struct sheet *sheet) {
     return sizes ? sizes : sheet_field(sheet, "n");
 }
 
-bool sheet_looks_weak(const struct sheet *sheet, struct study *study) {
+bool sheet_looks_weak(const struct sheet *sheet, GPtrArray *notes) {
     const struct field *counts = find_counts(sheet), *sizes = find_sizes(sheet);
     if (!grows_in_step(sheet, sizes, counts))
         return false;
-    study_note(study,
-               "%s: %s grows in step with %s, so this is taken as weak scaling. A column "
-               "\"scaling\" can say strong or weak.",
-               sheet->path, sizes->name, counts->name);
+    text_note(notes,
+              "%s: %s grows in step with %s, so this is taken as weak scaling. A column "
+              "\"scaling\" can say strong or weak.",
+              sheet->path, sizes->name, counts->name);
     return true;
 }
 
@@ -60,7 +60,7 @@ static bool has_serial_value(const struct field *field) {
     return false;
 }
 
-void sheet_suggest_columns(const struct sheet *sheet, struct study *study) {
+void sheet_suggest_columns(const struct sheet *sheet, GPtrArray *notes) {
     static const char *const counting = "^(n|num|number_of|no)?_?(p|procs?|process(es|ors)|cpus?|"
                                         "cores|threads|ranks|nodes|tasks|workers)$";
     const struct field *counts = find_counts(sheet);
@@ -72,15 +72,15 @@ void sheet_suggest_columns(const struct sheet *sheet, struct study *study) {
         g_autofree char *heading =
             strchr(field->heading, ' ') ? g_shell_quote(field->heading) : g_strdup(field->heading);
         if (!counts && field->numeric && g_regex_match_simple(counting, field->name, 0, 0))
-            study_note(study, "%s: if %s counts processors, --column cores=%s gives speed-ups.",
-                       sheet->path, field->name, heading);
+            text_note(notes, "%s: if %s counts processors, --column cores=%s gives speed-ups.",
+                      sheet->path, field->name, heading);
         if (unsized && grows_in_step(sheet, field, counts))
-            study_note(study,
-                       "%s: if %s is the problem's size, this is weak scaling; say so with "
-                       "--column size=%s.",
-                       sheet->path, field->name, heading);
+            text_note(notes,
+                      "%s: if %s is the problem's size, this is weak scaling; say so with "
+                      "--column size=%s.",
+                      sheet->path, field->name, heading);
         if (counts && !sheet_field(sheet, "variant") && has_serial_value(field))
-            study_note(study, "%s: --column variant=%s makes the serial run the base of speed-up.",
-                       sheet->path, heading);
+            text_note(notes, "%s: --column variant=%s makes the serial run the base of speed-up.",
+                      sheet->path, heading);
     }
 }

@@ -1,28 +1,27 @@
-/* Reads results folders and CSV files into a study. */
+/* Reads a results folder, or a file that Shoal may not have written, into the model. */
 #pragma once
 
-#include "analysis/study.h"
 #include "common/results/results.h"
 
 enum { IMPORT_MOST_ROWS = 10000000 };
 
-/* What a user may say of a CSV file. The lists end with NULL, and may be NULL. */
+/* What a user may say of a file. The lists end with NULL, and may be NULL. */
 struct import_options {
     char **columns; /* "seconds=time": Shoal's name, then the file's */
     char **keys, **metrics, **ignored;
     char decimal; /* '.' or ','; 0 works it out */
 };
 
-/* Points of several sources differ in the key `source`; `source` is NULL for a lone one. */
-void import_results(struct study *study, const struct results *results, const char *source);
+/* "-" is standard input. Sentences on how a file was read are added to `notes`, which owns them.
+ *
+ * From a file, `folder` is its path and there are no runs. A point's samples are in its
+ * measurements; its launches hold only statuses, the checksum and notes. It may lack any key, and
+ * any metric, even the time. */
+struct results *import_path(const char *path, const struct import_options *options,
+                            GPtrArray *notes, GError **error);
 
-/* Takes `text`, which is UTF-8 and was read from `path`. */
-bool import_csv(struct study *study, const char *path, char *text, const char *source,
-                const struct import_options *options, GError **error);
+/* The same for a file's text, which is UTF-8 and is taken. */
+struct results *import_text(const char *path, char *text, const struct import_options *options,
+                            GPtrArray *notes, GError **error);
 
-/* A name for one of the paths, as short as tells it from the others. */
-char *import_source_name(const char *const *paths, size_t index);
-
-/* Folders and files alike; "-" is standard input. The list ends with NULL. */
-bool import_paths(struct study *study, const char *const *paths,
-                  const struct import_options *options, GError **error);
+#include "analysis/import/folder.h"

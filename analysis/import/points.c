@@ -1,21 +1,37 @@
-/* A CSV file's points as a study's entries, with what a results folder would have said of them. */
+/* A CSV file's points in the model, with what a results folder would have said of them. */
 #include "analysis/import/hints.h"
 #include "analysis/import/samples.h"
 #include "common/error.h"
+#include "common/model/resources.h"
+#include "common/model/standard_metrics.h"
 
 #include <math.h>
 
 enum { MOST_POINTS = 100000 };
 
-/* The entries of one file, and the first row of each. */
+/* The points of one file, and the first row of each. */
 struct points {
     const struct sheet *sheet;
-    GPtrArray *entries;
+    GPtrArray *all;
     GArray *rows;
 };
 
 static bool is_key(const struct field *field) {
     return role_identifies(field->role) && !g_str_equal(field->name, "experiment");
+}
+
+static void set_digest(char id[POINT_ID_SIZE], const char *text) {
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+    g_strlcpy(id, digest, POINT_ID_SIZE);
+}
+
+static const char *checksum_of(const struct point *point) {
+    for (guint i = 0; i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        if (launch->checksum)
+            return launch->checksum;
+    }
+    return NULL;
 }
 
 /* Its problem keys, but for one that may be NULL, in an order that other files share. */
@@ -30,8 +46,9 @@ static char *problem_of(const struct points *points, guint index, const GPtrArra
         if (*text)
             g_string_append_printf(problem, "%s=%zu:%s", field->name, strlen(text), text);
     }
-    const struct entry *entry = points->entries->pdata[index];
-    if (entry->section->weak && entry->parallel != PARALLEL_SERIAL && !points->sheet->native)
+    const struct point *point = points->all->pdata[index];
+    if (record_is(point->values, "scaling", "weak") &&
+        !record_is(point->values, "parallel", "serial") && !points->sheet->native)
         g_string_append_printf(problem, "%u", index); /* how it grew is not known */
     return g_string_free(problem, false);
 }
@@ -41,9 +58,9 @@ static bool leaves_answers_alone(const struct points *points, const GPtrArray *b
                                  const struct field *field) {
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool shown = false;
-    for (guint i = 0; i < points->entries->len; i++) {
-        const struct entry *entry = points->entries->pdata[i];
-        if (!entry->checksum || entry->status == STATUS_MISMATCH)
+    for (guint i = 0; i < points->all->len; i++) {
+        const struct point *point = points->all->pdata[i];
+        if (!checksum_of(point) || point->mismatch)
             continue;
         g_autofree char *problem = problem_of(points, i, by_name, field);
         guint first = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, problem));
@@ -54,8 +71,7 @@ static bool leaves_answers_alone(const struct points *points, const GPtrArray *b
         if (field_code(field, g_array_index(points->rows, guint, i)) ==
             field_code(field, g_array_index(points->rows, guint, first)))
             continue;
-        if (!g_str_equal(entry->checksum,
-                         ((struct entry *)points->entries->pdata[first])->checksum))
+        if (!g_str_equal(checksum_of(point), checksum_of(points->all->pdata[first])))
             return false;
         shown = true;
     }
@@ -66,12 +82,12 @@ static bool leaves_answers_alone(const struct points *points, const GPtrArray *b
 static bool is_optional(const struct points *points, const struct field *field) {
     g_autoptr(GHashTable) with = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) without = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < points->entries->len; i++) {
-        const struct entry *entry = points->entries->pdata[i];
-        bool has = record_get(entry->values, field->name) != NULL;
-        if (g_hash_table_contains(has ? without : with, entry->section->workload))
+    for (guint i = 0; i < points->all->len; i++) {
+        const struct point *point = points->all->pdata[i];
+        bool has = record_get(point->values, field->name) != NULL;
+        if (g_hash_table_contains(has ? without : with, point->experiment->workload))
             return !g_str_has_prefix(field->name, "param.");
-        g_hash_table_add(has ? with : without, entry->section->workload);
+        g_hash_table_add(has ? with : without, point->experiment->workload);
     }
     return false;
 }
@@ -101,8 +117,11 @@ static void find_problems(const struct points *points) {
                       : is_optional(points, field) || is_called_a_method(points, field)))
                 field->role = ROLE_METHOD;
         }
-    for (guint i = 0; i < points->entries->len; i++)
-        ((struct entry *)points->entries->pdata[i])->problem = problem_of(points, i, fields, NULL);
+    for (guint i = 0; i < points->all->len; i++) {
+        struct point *point = points->all->pdata[i];
+        g_autofree char *problem = problem_of(points, i, fields, NULL);
+        set_digest(point->problem, problem);
+    }
 }
 
 /* Unless the file or its name says, a variant is as parallel as its most parallel point. */
@@ -110,58 +129,76 @@ static void find_parallelism(const struct points *points) {
     g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
     const struct field *variant = sheet_field(points->sheet, "variant");
     for (int turn = 0; turn < 2; turn++)
-        for (guint i = 0; i < points->entries->len; i++) {
-            struct entry *entry = points->entries->pdata[i];
+        for (guint i = 0; i < points->all->len; i++) {
+            struct point *point = points->all->pdata[i];
             char *name = (char *)field_text(variant, g_array_index(points->rows, guint, i));
-            const char *said = record_get(entry->values, "parallel");
+            const char *said = record_get(point->values, "parallel");
             guint kind = GPOINTER_TO_UINT(g_hash_table_lookup(kinds, name));
-            guint64 ranks = record_count(entry->values, "ranks");
-            guint64 threads = record_count(entry->values, "threads");
+            guint64 ranks = record_count(point->values, "ranks");
+            guint64 threads = record_count(point->values, "threads");
             guint64 others =
-                MAX(record_count(entry->values, "cores"), record_count(entry->values, "nodes"));
+                MAX(record_count(point->values, "cores"), record_count(point->values, "nodes"));
             kind |= (threads > 1 ? PARALLEL_THREADS : 0) |
                     (ranks > 1 || (others > 1 && threads <= 1) ? PARALLEL_RANKS : 0);
             g_hash_table_insert(kinds, name, GUINT_TO_POINTER(kind));
-            if (!parallel_from_name(said ? said : name, &entry->parallel))
-                entry->parallel = kind;
+            enum parallel parallel = kind;
+            parallel_from_name(said ? said : name, &parallel);
+            if (turn && !said)
+                record_set(point->values, "parallel", parallel_name(parallel));
         }
 }
 
-static void set_values(struct entry *entry, const struct sheet *sheet, guint row,
-                       const char *source) {
+static void set_values(struct point *point, const struct sheet *sheet, guint row) {
+    g_autoptr(GString) identity = g_string_new(point->experiment->name);
     for (guint f = 0; f < sheet->fields->len; f++) {
         const struct field *field = sheet->fields->pdata[f];
-        if (is_key(field) && *field_text(field, row))
-            record_set(entry->values, field->name, field_text(field, row));
+        const char *text = is_key(field) ? field_text(field, row) : "";
+        if (!*text)
+            continue;
+        record_set(point->values, field->name, text);
+        g_string_append_printf(identity, "\n%s=%zu:%s", field->name, strlen(text), text);
     }
-    double ranks = fmax(1, record_real(entry->values, "ranks"));
-    double threads = fmax(1, record_real(entry->values, "threads"));
-    if (!record_get(entry->values, "cores") && sheet_field(sheet, "ranks") &&
+    set_digest(point->id, identity->str);
+    double ranks = fmax(1, record_real(point->values, "ranks"));
+    double threads = fmax(1, record_real(point->values, "threads"));
+    if (!record_get(point->values, "cores") && sheet_field(sheet, "ranks") &&
         sheet_field(sheet, "threads"))
-        record_set_real(entry->values, "cores", ranks * threads);
-    if (source)
-        record_set(entry->values, "source", source);
+        record_set_real(point->values, "cores", ranks * threads);
+    record_set(point->values, "rounds", "1"); /* nothing more is to come */
 }
 
-static void add_keys(const struct points *points) {
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < points->entries->len; i++) {
-        const struct entry *entry = points->entries->pdata[i];
-        struct section *section = entry->section;
-        if (!g_hash_table_add(done, section))
+static void declare_columns(struct experiment *experiment, const struct sheet *sheet) {
+    for (guint f = 0; f < sheet->fields->len; f++) {
+        const struct field *field = sheet->fields->pdata[f];
+        const char *unit = strstr(field->name, field->unit) ? NULL : field->unit;
+        if (is_key(field))
+            experiment_set_column(experiment, field->name, field->role, unit);
+        else if (field->role != ROLE_METRIC || g_str_equal(field->name, "timer_resolution"))
             continue;
-        for (guint f = 0; f < points->sheet->fields->len; f++) {
-            const struct field *field = points->sheet->fields->pdata[f];
-            if (is_key(field) || field->role == ROLE_METRIC)
-                section_add_key(section, field->name, field->role,
-                                strstr(field->name, field->unit) ? NULL : field->unit)
-                    ->charted |= field->charted;
-        }
-        if (record_get(entry->values, "cores"))
-            section_add_key(section, "cores", ROLE_RESOURCE, NULL);
-        if (record_get(entry->values, "source"))
-            section_add_key(section, "source", ROLE_METHOD, NULL);
+        else if (options_find(standard_metrics, field->name))
+            experiment_meet_metric(experiment, field->name);
+        else if (field->numeric)
+            experiment_set_metric(experiment, (struct metric){field->name, unit,
+                                                              .better = better_of_unit(field->unit),
+                                                              .charted = field->charted});
     }
+    if (sheet_field(sheet, "ranks") && sheet_field(sheet, "threads"))
+        experiment_set_column(experiment, "cores", ROLE_RESOURCE, NULL);
+}
+
+static struct experiment *experiment_of(struct results *results, GHashTable *known,
+                                        const struct sheet *sheet, guint row) {
+    const char *name = field_text(sheet_field(sheet, "experiment"), row);
+    const char *workload = field_text(sheet_field(sheet, "workload"), row);
+    g_autofree char *both = g_strconcat(name, "\n", workload, NULL);
+    struct experiment *experiment = g_hash_table_lookup(known, both);
+    if (!experiment) {
+        experiment = experiment_create(name, workload, NULL);
+        declare_columns(experiment, sheet);
+        g_ptr_array_add(results->experiments, experiment);
+        g_hash_table_insert(known, g_steal_pointer(&both), experiment);
+    }
+    return experiment;
 }
 
 /* The rows, point by point; `ends` gets where each point's end. */
@@ -176,47 +213,47 @@ static guint *rows_by_point(const guint *classes, guint rows, guint *ends, guint
     return sorted;
 }
 
-bool import_csv(struct study *study, const char *path, char *text, const char *source,
-                const struct import_options *options, GError **error) {
-    g_autoptr(Sheet) sheet = sheet_read(path, text, options, study, error);
-    if (!sheet || !sheet_clean(sheet, options, study, error))
-        return false;
+struct results *import_text(const char *path, char *text, const struct import_options *options,
+                            GPtrArray *notes, GError **error) {
+    g_autoptr(Sheet) sheet = sheet_read(path, text, options, notes, error);
+    if (!sheet || !sheet_clean(sheet, options, notes, error))
+        return NULL;
     guint count = 0;
     g_autofree guint8 *statuses = sheet_statuses(sheet, error);
     g_autofree guint *classes =
-        statuses ? sheet_assign_roles(sheet, options, study, &count, error) : NULL;
+        statuses ? sheet_assign_roles(sheet, options, notes, &count, error) : NULL;
     if (!classes)
-        return false;
-    if (count > MOST_POINTS)
-        return bad_input(error,
-                         "%s: its keys make %u points, more than the limit of 100,000; if one of "
-                         "them is no key, name it with --metric or --ignore",
-                         path, count);
+        return NULL;
+    if (count > MOST_POINTS) {
+        bad_input(error,
+                  "%s: its keys make %u points, more than the limit of 100,000; if one of "
+                  "them is no key, name it with --metric or --ignore",
+                  path, count);
+        return NULL;
+    }
 
+    struct results *results = results_create(path);
     g_autofree guint *ends = g_new0(guint, count + 1);
     g_autofree guint *rows = rows_by_point(classes, sheet->rows, ends, count);
-    g_autoptr(GPtrArray) entries = g_ptr_array_new();
     g_autoptr(GArray) first_rows = g_array_new(false, false, sizeof(guint));
-    const struct field *experiment = sheet_field(sheet, "experiment");
-    const struct field *workload = sheet_field(sheet, "workload");
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const struct field *scaling = sheet_field(sheet, "scaling");
-    bool grows = !scaling && sheet_looks_weak(sheet, study);
-    sheet_suggest_columns(sheet, study);
-    for (guint point = 0, start = 0; point < count; start = ends[point++]) {
+    bool grows = !scaling && sheet_looks_weak(sheet, notes);
+    sheet_suggest_columns(sheet, notes);
+    for (guint i = 0, start = 0; i < count; start = ends[i++]) {
         guint row = rows[start];
-        bool weak = grows || g_ascii_strcasecmp(field_text(scaling, row), "weak") == 0;
-        struct section *section =
-            study_section(study, field_text(experiment, row), field_text(workload, row), weak);
-        struct entry *entry = study_add_entry(study, section, NULL);
-        set_values(entry, sheet, row, source);
-        entry_take_rows(entry, sheet, statuses, rows + start, ends[point] - start);
-        g_ptr_array_add(entries, entry);
+        struct point *point = point_create(experiment_of(results, known, sheet, row));
+        set_values(point, sheet, row);
+        if (grows || g_ascii_strcasecmp(field_text(scaling, row), "weak") == 0)
+            record_set(point->values, "scaling", "weak");
+        point_take_rows(point, sheet, statuses, rows + start, ends[i] - start);
+        results_add_point(results, point);
         g_array_append_val(first_rows, row);
     }
-    struct points points = {sheet, entries, first_rows};
+    struct points points = {sheet, results->points, first_rows};
     find_parallelism(&points);
     find_problems(&points);
-    add_keys(&points);
-    g_ptr_array_add(study->sources, g_strdup(path));
-    return true;
+    for (guint i = 0; i < results->experiments->len; i++)
+        declare_columns(results->experiments->pdata[i], sheet); /* with the roles as they are now */
+    return results;
 }

@@ -1,6 +1,5 @@
 /* Tells a CSV file's keys from its measurements. Shoal's own names have their own roles; any other
  * column is a key if it splits the rows as a setting would. */
-#include "analysis/format.h"
 #include "analysis/import/headings.h"
 #include "analysis/import/sheet.h"
 #include "common/error.h"
@@ -194,7 +193,7 @@ static int by_plainness(const void *left, const void *right) {
 
 /* Case may matter, as in -O2 and -o2, so values that look alike stay apart, but not silently. */
 static void note_lookalikes(const struct sheet *sheet, const struct field *field,
-                            struct study *study) {
+                            GPtrArray *notes) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint code = 0; code < field->texts->len && !field->numeric; code++) {
         char *text = field->texts->pdata[code];
@@ -202,16 +201,16 @@ static void note_lookalikes(const struct sheet *sheet, const struct field *field
         g_autofree char *outline = g_strstrip(g_strdelimit(g_utf8_casefold(plain, -1), "._", ' '));
         const char *other = g_hash_table_lookup(seen, outline);
         if (other) {
-            study_note(study, "%s:%u: %s \"%s\" looks like \"%s\", but counts as another value.",
-                       sheet->path, g_array_index(field->lines, guint, code), field->name, text,
-                       other);
+            text_note(notes, "%s:%u: %s \"%s\" looks like \"%s\", but counts as another value.",
+                      sheet->path, g_array_index(field->lines, guint, code), field->name, text,
+                      other);
             return;
         }
         g_hash_table_insert(seen, g_steal_pointer(&outline), text);
     }
 }
 
-static void explain(const struct sheet *sheet, struct study *study) {
+static void explain(const struct sheet *sheet, GPtrArray *notes) {
     g_autoptr(GPtrArray) keys = g_ptr_array_new(), metrics = g_ptr_array_new();
     g_autoptr(GPtrArray) remarks = g_ptr_array_new();
     for (guint f = 0; f < sheet->fields->len; f++) {
@@ -225,19 +224,19 @@ static void explain(const struct sheet *sheet, struct study *study) {
         else if (!timings_is_fixed_column(field->name))
             g_ptr_array_add(remarks, field->name);
         if (role_identifies(field->role) && first_gap(field))
-            study_note(study, "%s: %s is empty in line %u, which counts as a value of its own.",
-                       sheet->path, field->name, first_gap(field));
+            text_note(notes, "%s: %s is empty in line %u, which counts as a value of its own.",
+                      sheet->path, field->name, first_gap(field));
     }
-    g_autofree char *key_list = format_list(keys, 20), *metric_list = format_list(metrics, 20);
-    g_autofree char *remark_list = format_list(remarks, 20);
-    study_note(study, "%s: points differ in %s%s%s%s%s. Each %s is a sample.", sheet->path,
-               keys->len ? key_list : "nothing", metrics->len ? "; taken as measured: " : "",
-               metric_list, remarks->len ? "; passed over: " : "", remark_list,
-               sheet_field(sheet, "round") ? "round's median" : "row");
+    g_autofree char *key_list = text_list(keys, 20), *metric_list = text_list(metrics, 20);
+    g_autofree char *remark_list = text_list(remarks, 20);
+    text_note(notes, "%s: points differ in %s%s%s%s%s. Each %s is a sample.", sheet->path,
+              keys->len ? key_list : "nothing", metrics->len ? "; taken as measured: " : "",
+              metric_list, remarks->len ? "; passed over: " : "", remark_list,
+              sheet_field(sheet, "round") ? "round's median" : "row");
 }
 
 guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *options,
-                          struct study *study, guint *points, GError **error) {
+                          GPtrArray *notes, guint *points, GError **error) {
     if (!check_names(sheet, options->columns, "column", error) ||
         !check_names(sheet, options->keys, "key", error) ||
         !check_names(sheet, options->metrics, "metric", error))
@@ -266,9 +265,9 @@ guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *opti
     }
     for (guint f = 0; f < sheet->fields->len; f++)
         if (role_identifies(((struct field *)sheet->fields->pdata[f])->role))
-            note_lookalikes(sheet, sheet->fields->pdata[f], study);
+            note_lookalikes(sheet, sheet->fields->pdata[f], notes);
     if (!native)
-        explain(sheet, study);
+        explain(sheet, notes);
     *points = judgement.points.count;
     return judgement.points.classes;
 }

@@ -1,9 +1,10 @@
-/* One point's rows of a CSV file as an entry's samples, status and facts. */
+/* One point's rows of a CSV file as its samples, statuses and notes. */
 #include "analysis/import/samples.h"
 
-#include "analysis/format.h"
 #include "analysis/import/numerals.h"
 #include "common/error.h"
+#include "common/model/derive.h"
+#include "common/model/sampling.h"
 
 #include <math.h>
 
@@ -18,7 +19,7 @@ static bool read_status(const char *text, enum status *status) {
 
 static bool lacks_time(const struct sheet *sheet, guint row, GError **error) {
     const char *text = sheet->timing->texts->pdata[row];
-    g_autofree char *shown = format_shortened(text, 60);
+    g_autofree char *shown = text_shortened(text, 60);
     guint line = g_array_index(sheet->lines, guint, row);
     if (is_blank(text))
         return bad_input(error, "%s:%u: seconds is empty; give a time, or a status such as failed",
@@ -32,7 +33,7 @@ guint8 *sheet_statuses(const struct sheet *sheet, GError **error) {
     g_autofree enum status *by_code = g_new0(enum status, field ? field->texts->len : 1);
     for (guint code = 0; field && code < field->texts->len; code++)
         if (!read_status(field->texts->pdata[code], &by_code[code])) {
-            g_autofree char *shown = format_shortened(field->texts->pdata[code], 60);
+            g_autofree char *shown = text_shortened(field->texts->pdata[code], 60);
             bad_input(error,
                       "%s:%u: status is \"%s\"; write ok, failed, timeout, skipped, pending or "
                       "mismatch, or pass --ignore status",
@@ -86,93 +87,115 @@ static GArray *find_launches(const struct sheet *sheet, guint *rows, guint count
     return ends;
 }
 
-/* Appends each launch's median of a field, or of the seconds if that is NULL. */
-static void add_medians(GArray *medians, const struct sheet *sheet, const struct field *field,
-                        const struct launches *launches) {
-    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
-    for (guint l = 0, i = 0; l < launches->ends->len; l++) {
-        bool all_same = true;
-        for (g_array_set_size(values, 0); i < g_array_index(launches->ends, guint, l); i++) {
-            guint row = launches->rows[i];
-            double value =
-                field ? field_number(field, row) : g_array_index(sheet->seconds, double, row);
-            if (!isnan(value))
-                all_same &= value == g_array_index(g_array_append_val(values, value), double, 0);
-        }
-        double median =
-            sampling_median(doubles_of(values), all_same ? MIN(values->len, 1) : values->len);
-        if (values->len)
-            g_array_append_val(medians, median);
+/* The median of a field over some rows, or of the seconds if it is NULL. */
+static double median_of(const struct sheet *sheet, const struct field *field, const guint *rows,
+                        guint count, double *scratch) {
+    size_t known = 0;
+    for (guint i = 0; i < count; i++) {
+        scratch[known] =
+            field ? field_number(field, rows[i]) : g_array_index(sheet->seconds, double, rows[i]);
+        known += isnan(scratch[known]) ? 0 : 1;
     }
+    return known == 1 ? scratch[0] : sampling_median(scratch, known);
 }
 
-static double median_of(const struct sheet *sheet, const struct field *field,
-                        const struct launches *launches) {
-    if (!field->codes)
-        return field_number(field, 0);
-    g_autoptr(GArray) medians = g_array_new(false, false, sizeof(double));
-    add_medians(medians, sheet, field, launches);
-    return sampling_median(doubles_of(medians), medians->len);
+static bool is_observed(const struct field *field) {
+    return g_str_equal(field->name, METRIC_WORK) ||
+           (field->role == ROLE_METRIC && !g_str_equal(field->name, "timer_resolution"));
 }
 
-static void set_facts(struct entry *entry, const struct sheet *sheet,
-                      const struct launches *launches, guint count) {
+static void add_samples(struct point *point, const struct sheet *sheet, guint *rows, guint count) {
+    g_autoptr(GArray) ends = find_launches(sheet, rows, count);
+    g_autoptr(Launch) launch = launch_create(0, STATUS_OK);
+    g_autofree double *scratch = g_new(double, count);
+    const struct field *round = sheet_field(sheet, "round");
+    const bool derives = experiment_metric(point->experiment, "bytes");
+    struct sample sample = {.run = g_quark_from_string(sheet->path)};
+    for (guint l = 0, start = 0; l < ends->len; start = g_array_index(ends, guint, l++)) {
+        const guint length = g_array_index(ends, guint, l) - start;
+        g_array_set_size(launch->observations, 0);
+        launch_observe(launch, METRIC_TIME, NULL,
+                       median_of(sheet, NULL, rows + start, length, scratch));
+        for (guint f = 0; f < sheet->fields->len; f++) {
+            const struct field *field = sheet->fields->pdata[f];
+            const double value =
+                is_observed(field) ? median_of(sheet, field, rows + start, length, scratch) : NAN;
+            if (!isnan(value))
+                launch_observe(launch, field->name, NULL, value);
+        }
+        if (derives)
+            derive_observations(point->experiment, point->values, launch, NULL);
+        sample.pass = *field_text(round, rows[start]) ? field_code(round, rows[start]) + 1 : 0;
+        for (guint i = 0; i < launch->observations->len; i++) {
+            const struct observation *each =
+                &g_array_index(launch->observations, struct observation, i);
+            if (each->is_derived)
+                experiment_meet_metric(point->experiment, each->metric);
+            sample.value = each->value;
+            point_add_sample(point, each->metric, NULL, sample);
+        }
+    }
+    point->rounds = ends->len;
+}
+
+/* The newest text of each measured column that gave no number. */
+static void set_notes(struct launch *launch, const struct point *point, const struct sheet *sheet,
+                      const guint *rows, guint count) {
     for (guint f = 0; f < sheet->fields->len; f++) {
         const struct field *field = sheet->fields->pdata[f];
-        if (g_str_equal(field->name, "work"))
-            entry->work = median_of(sheet, field, launches);
-        if (field->role != ROLE_METRIC)
+        if (field->role != ROLE_METRIC || point_measurement(point, field->name, NULL))
             continue;
-        double median = median_of(sheet, field, launches);
         const char *text = "";
-        for (guint i = count; i-- > 0 && isnan(median) && !*text;)
-            text = field_text(field, launches->rows[i]);
-        if (!isnan(median))
-            record_set_real(entry->facts, field->name, median);
-        else if (*text)
-            record_set(entry->facts, field->name, text);
+        for (guint i = count; i-- > 0 && !*text;)
+            text = field_text(field, rows[i]);
+        if (*text)
+            record_set(launch->notes, field->name, text);
     }
 }
 
 /* A file with statuses has had its checksums compared, perhaps within a tolerance; that cannot
- * apply to those that are no decimal numbers. */
-static void set_checksum(struct entry *entry, const struct sheet *sheet, const guint *rows,
-                         guint count) {
+ * apply to those that are no decimal numbers. No two numbers differ by more than twice the larger.
+ */
+static void set_checksum(struct launch *launch, struct point *point, const struct sheet *sheet,
+                         const guint *rows, guint count) {
     const struct field *field = sheet_field(sheet, "checksum");
     for (guint i = 0; field && i < count; i++) {
         const char *text = field_text(field, rows[i]);
-        if (*text && !entry->checksum) {
-            entry->checksum = g_strdup(text);
-            entry->exact = !sheet_field(sheet, "status") || isnan(field_number(field, rows[i]));
-        } else if (*text && entry->exact && !g_str_equal(text, entry->checksum)) {
-            entry->status = STATUS_MISMATCH;
+        if (!*text)
+            continue;
+        if (!launch->checksum)
+            launch->checksum = g_strdup(text);
+        if (sheet_field(sheet, "status") && !isnan(field_number(field, rows[i]))) {
+            record_set(point->values, "tolerance", "2");
+            return;
         }
+        point->mismatch |= !g_str_equal(text, launch->checksum);
     }
 }
 
-void entry_take_rows(struct entry *entry, const struct sheet *sheet, const guint8 *statuses,
+void point_take_rows(struct point *point, const struct sheet *sheet, const guint8 *statuses,
                      guint *rows, guint count) {
     guint timed = 0;
-    bool mismatch = false;
+    enum status last = STATUS_PENDING;
     for (guint i = 0; i < count; i++) {
-        enum status status = entry->status = statuses[rows[i]];
-        mismatch |= status == STATUS_MISMATCH;
-        entry->failed_launches += status == STATUS_FAILED || status == STATUS_TIMEOUT;
-        if ((status == STATUS_OK || status == STATUS_MISMATCH) &&
+        last = statuses[rows[i]];
+        point->mismatch |= last == STATUS_MISMATCH;
+        if (last == STATUS_FAILED || last == STATUS_TIMEOUT)
+            point_add_launch(point, launch_create(0, last));
+        if ((last == STATUS_OK || last == STATUS_MISMATCH) &&
             !isnan(g_array_index(sheet->seconds, double, rows[i])))
             rows[timed++] = rows[i];
     }
-    /* Only in Shoal's own files does the last row stand for the point's present state. */
-    if (mismatch)
-        entry->status = STATUS_MISMATCH;
-    else if (timed && !(sheet->native && entry->failed_launches))
-        entry->status = STATUS_OK;
-    if (!timed)
+    if (!timed) {
+        if (last == STATUS_SKIPPED || last == STATUS_PENDING)
+            point_add_launch(point, launch_create(0, last));
         return;
-
-    g_autoptr(GArray) ends = find_launches(sheet, rows, timed);
-    struct launches launches = {rows, ends};
-    add_medians(entry->samples, sheet, NULL, &launches);
-    set_facts(entry, sheet, &launches, timed);
-    set_checksum(entry, sheet, rows, timed);
+    }
+    struct launch *launch = launch_create(1, STATUS_OK);
+    add_samples(point, sheet, rows, timed);
+    set_notes(launch, point, sheet, rows, timed);
+    set_checksum(launch, point, sheet, rows, timed);
+    /* Only in Shoal's own files does the last row stand for the point's present state. */
+    const bool ends_badly = sheet->native && (last == STATUS_FAILED || last == STATUS_TIMEOUT);
+    g_ptr_array_insert(point->launches, ends_badly ? 0 : -1, launch);
 }

@@ -1,4 +1,4 @@
-/* One point's rows of a CSV file as an entry's samples, status and facts. */
+/* One point's rows of a CSV file as its samples, statuses and notes. */
 #pragma once
 
 #include "analysis/import/sheet.h"
@@ -8,5 +8,5 @@
 guint8 *sheet_statuses(const struct sheet *sheet, GError **error);
 
 /* `rows` are in the file's order, and are reordered. */
-void entry_take_rows(struct entry *entry, const struct sheet *sheet, const guint8 *statuses,
+void point_take_rows(struct point *point, const struct sheet *sheet, const guint8 *statuses,
                      guint *rows, guint count);

@@ -1,7 +1,6 @@
 /* Reads a CSV file's rows into columns. */
 #include "analysis/import/sheet.h"
 
-#include "analysis/format.h"
 #include "analysis/import/headings.h"
 #include "analysis/import/numerals.h"
 #include "common/error.h"
@@ -162,7 +161,7 @@ static bool add_row(struct sheet *sheet, const struct csv_row *row, size_t width
         return bad_input(error,
                          "%s:%zu: this row has %zu cell%s, but the header in line %zu has %zu%s",
                          sheet->path, row->line, MAX(width, MIN(row->count, header->width)),
-                         plural(row->count), header->line, header->width,
+                         text_plural(row->count), header->line, header->width,
                          width > header->width && sheet->separator == ','
                              ? "; put quotes around a cell that holds a comma"
                              : "");
@@ -220,7 +219,7 @@ static bool read_rows(struct sheet *sheet, const struct import_options *options,
 }
 
 struct sheet *sheet_read(const char *path, char *text, const struct import_options *options,
-                         struct study *study, GError **error) {
+                         GPtrArray *notes, GError **error) {
     g_autoptr(Sheet) sheet = g_new(struct sheet, 1);
     *sheet = (struct sheet){.path = path,
                             .lines = g_array_new(false, false, sizeof(guint)),
@@ -241,13 +240,13 @@ struct sheet *sheet_read(const char *path, char *text, const struct import_optio
     g_free(header.unnamed);
     sheet->native = is_native(sheet);
     if (titles)
-        study_note(study, "%s: passed over %zu line%s above the header.", path, titles,
-                   plural(titles));
+        text_note(notes, "%s: passed over %zu line%s above the header.", path, titles,
+                  text_plural(titles));
     if (passed.comments)
-        study_note(study, "%s: passed over %zu comment%s, the first in line %zu.", path,
-                   passed.comments, plural(passed.comments), passed.first_comment);
+        text_note(notes, "%s: passed over %zu comment%s, the first in line %zu.", path,
+                  passed.comments, text_plural(passed.comments), passed.first_comment);
     if (passed.unnamed_place)
-        study_note(study, "%s: passed over column %zu, which has no heading.", path,
-                   passed.unnamed_place);
+        text_note(notes, "%s: passed over column %zu, which has no heading.", path,
+                  passed.unnamed_place);
     return read ? g_steal_pointer(&sheet) : NULL;
 }

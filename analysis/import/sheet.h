@@ -4,6 +4,8 @@
 
 #include "analysis/import/import.h"
 #include "common/csv.h"
+#include "common/number.h"
+#include "common/text.h"
 
 struct field {
     char *heading, *name, *unit;
@@ -36,22 +38,22 @@ struct sheet {
     GStringChunk *chunk;
 };
 
-/* Takes the text. What was passed over goes into the study's notes. */
+/* Takes the text. What was passed over goes into the notes. */
 struct sheet *sheet_read(const char *path, char *text, const struct import_options *options,
-                         struct study *study, GError **error);
+                         GPtrArray *notes, GError **error);
 void sheet_destroy(struct sheet *sheet);
 
 typedef struct sheet Sheet;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_destroy)
 
 /* Settles the decimal mark, reads the numbers, and gives all spellings of a value one code. */
-bool sheet_clean(struct sheet *sheet, const struct import_options *options, struct study *study,
+bool sheet_clean(struct sheet *sheet, const struct import_options *options, GPtrArray *notes,
                  GError **error);
 
 /* Decides which columns are keys. Returns each row's point, numbered in the order in which the
  * points first appear, and their number in `points`. */
 guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *options,
-                          struct study *study, guint *points, GError **error);
+                          GPtrArray *notes, guint *points, GError **error);
 
 /* NULL if there is none. */
 struct field *sheet_field(const struct sheet *sheet, const char *name);
