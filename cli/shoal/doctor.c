@@ -90,5 +90,8 @@ int command_doctor(int argc G_GNUC_UNUSED, char **argv) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Record) keys =
         arguments_parse(arguments, (const struct option_spec *const[]){table, NULL}, &error);
-    return keys ? examine(keys) : error_report(error);
+    if (!keys)
+        return error_report(error);
+    slurm_settings_add_environment(keys);
+    return examine(keys);
 }

@@ -121,13 +121,13 @@ struct finding doctor_check_slurm(struct patient *patient) {
                      "sbatch is not on the PATH");
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) partitions =
-        slurm_call((const char *[]){"sinfo", "--noheader", "--format=%P", NULL}, &error);
-    if (!partitions)
+        slurm_call(NULL, (const char *[]){"sinfo", "--noheader", "--format=%P", NULL}, &error);
+    if (!partitions || (!*partitions && !slurm_unclear("sinfo", partitions, &error)))
         return found("`shoal run` does not need it. On a cluster, check SLURM_CONF and `scontrol "
                      "ping`, and try again later.",
                      "%s", error->message);
 
-    static const char *const flags[] = {"partition", "account", "qos", "constraint"};
+    static const char *const flags[] = {"partition", "account", "qos", "reservation", "constraint"};
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     add_words(command, (const char *[]){"sbatch", "--test-only", "--time=1", "--wrap=true", NULL});
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
@@ -135,7 +135,7 @@ struct finding doctor_check_slurm(struct patient *patient) {
             g_ptr_array_add(
                 command, g_strdup_printf("--%s=%s", flags[i], record_get(patient->keys, flags[i])));
     g_ptr_array_add(command, NULL);
-    g_auto(GStrv) answer = slurm_call((const char *const *)command->pdata, &error);
+    g_auto(GStrv) answer = slurm_call(NULL, (const char *const *)command->pdata, &error);
     g_autofree char *names = g_strjoinv(", ", partitions);
     if (!answer)
         return found("Find what the site asks for with `shoal doctor partition=... account=... "

@@ -5,7 +5,7 @@
 #include "cli/shoal/listing.h"
 #include "common/csv.h"
 #include "common/results/timings.h"
-#include "jobs/slurm/queue.h"
+#include "jobs/slurm/batch.h"
 
 static void print_csv(const struct results *results, const GArray *entries) {
     g_autoptr(GPtrArray) keys = timings_key_columns(results->points);
@@ -73,16 +73,23 @@ int command_cancel(int argc, char **argv) {
         "DIR", "Ends the jobs of this results folder, and no others. What is measured stays.", {0}};
     g_autoptr(GError) error = NULL;
     const char *folder = flags_parse_folder(&usage, argc, argv, &error);
-    g_autoptr(Results) results = folder ? results_load(folder, &error) : NULL;
-    g_autoptr(GArray) queue = results ? queue_read(results, &error) : NULL;
-    if (!queue || !queue_cancel(queue, false, &error))
+    if (!folder)
+        return error_report(error);
+    /* A job of jobs/sweep.sbatch makes its folder only when it starts. */
+    g_autoptr(GError) absent = NULL;
+    g_autoptr(Results) results = results_load(folder, &absent);
+    if (!results)
+        results = results_create(folder);
+    g_autoptr(GArray) queue = queue_read(results, &error);
+    const bool is_known = queue && batch_add_jobs(queue, folder, &error);
+    if (absent && !(is_known && queue->len))
+        return error_report(absent);
+    if (!is_known || !queue_cancel(queue, folder, false, &error))
         return error_report(error);
     if (queue->len)
         message("Cancelled %u job%s. Submitting the sweep again finishes it.", queue->len,
                 queue->len == 1 ? "" : "s");
     else
-        message("%s has no job in the queue. (One of jobs/sweep.sbatch is known only once it has "
-                "measured something.)",
-                folder);
+        message("%s has no job in the queue.", folder);
     return EXIT_FINE;
 }

@@ -82,7 +82,8 @@ static bool send_jobs(const struct submit *submit, const GPtrArray *points, GErr
         submission
             ? campaign_write(campaign, submit->partition, submit->folder->path, submission, error)
             : NULL;
-    if (!scripts || !campaign_submit(campaign, scripts, !submit->has_no_report, error))
+    if (!scripts ||
+        !campaign_submit(campaign, submit->folder->path, scripts, !submit->has_no_report, error))
         return false;
     g_autofree char *status =
         spawn_join_words((const char *const[]){"shoal", "status", submit->request->folder, NULL});

@@ -7,6 +7,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
+#include "common/machine.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 
@@ -19,6 +20,7 @@ struct launcher {
     char **words;
     enum dialect dialect;
     struct allocation allocation;
+    uint64_t cores, cpus; /* ours, on a node */
 };
 
 G_GNUC_PRINTF(2, 3)
@@ -33,21 +35,42 @@ static void add(GPtrArray *words, const char *format, ...) {
 }
 
 /* Each step gets all it can of its nodes' CPUs, or `spread` would have nothing to spread over.
- * Where SLURM hands out whole cores, tasks that ask for parts of them may wait for ever. */
+ * Where an equal share of whole cores is too little for a rank, the step takes the nodes undivided:
+ * parts of cores may be waited for for ever, or hold fewer hardware threads than the ranks have
+ * threads. */
 static void add_srun_words(const struct allocation *allocation, const struct layout *layout,
                            GPtrArray *words) {
     const uint64_t share = allocation->cpus / layout->ranks_per_node;
     const uint64_t whole = share - share % MAX(allocation->cpus_per_core, 1);
     add(words, "--nodes=%" PRIu64 " --ntasks=%" PRIu64, layout->nodes, layout->ranks);
-    if (share == 0)
+    if (whole < layout->threads)
         add(words, "--overcommit");
     else
-        add(words, "--cpus-per-task=%" PRIu64, MAX(whole, MIN(layout->threads, share)));
+        add(words, "--cpus-per-task=%" PRIu64, whole);
     if (layout->ranks == layout->nodes * layout->ranks_per_node)
         add(words, "--ntasks-per-node=%" PRIu64, layout->ranks_per_node);
     add(words, "--distribution=block,NoPack --cpu-bind=none --kill-on-bad-exit=1 --export=ALL");
     if (allocation->is_in_step)
         add(words, "--overlap");
+}
+
+static bool names_hosts(char *const *words) {
+    while (*words && !g_regex_match_simple("^--?(H|host|hostfile|machinefile)$", *words, 0, 0))
+        words++;
+    return *words;
+}
+
+/* Ranks that Open MPI takes to be oversubscribed yield the CPU while they wait, which changes their
+ * latency. So it is told that only when they are, or when a list of hosts sets its slots. */
+static void add_open_mpi_words(const struct launcher *launcher, const struct layout *layout,
+                               GPtrArray *words) {
+    add(words, "--bind-to none%s", geteuid() == 0 ? " --allow-run-as-root" : "");
+    if (layout->ranks_per_node > launcher->cpus || names_hosts(launcher->words))
+        add(words, "--oversubscribe");
+    else if (layout->ranks_per_node > launcher->cores)
+        add(words, "--use-hwthread-cpus");
+    if (launcher->allocation.job)
+        add(words, "--map-by ppr:%" PRIu64 ":node", layout->ranks_per_node);
 }
 
 void launcher_add_words(const struct launcher *launcher, const struct layout *layout,
@@ -59,15 +82,10 @@ void launcher_add_words(const struct launcher *launcher, const struct layout *la
         return;
     }
     add(words, "-n %" PRIu64, layout->ranks);
-    if (launcher->dialect == DIALECT_OPEN_MPI) {
-        /* Whether workers may share a core is checked by the ranks, who see where they are. */
-        add(words, "--bind-to none --oversubscribe%s",
-            geteuid() == 0 ? " --allow-run-as-root" : "");
-        if (launcher->allocation.job)
-            add(words, "--map-by ppr:%" PRIu64 ":node", layout->ranks_per_node);
-    } else if (launcher->dialect == DIALECT_HYDRA && launcher->allocation.job) {
+    if (launcher->dialect == DIALECT_OPEN_MPI)
+        add_open_mpi_words(launcher, layout, words);
+    else if (launcher->dialect == DIALECT_HYDRA && launcher->allocation.job)
         add(words, "-ppn %" PRIu64, layout->ranks_per_node);
-    }
 }
 
 void launcher_add_lone_words(const struct allocation *allocation, GPtrArray *words) {
@@ -86,6 +104,13 @@ char **launcher_environment(void) {
     char **environment = g_get_environ();
     for (size_t i = 0; i < G_N_ELEMENTS(shaping); i++)
         environment = g_environ_unsetenv(environment, shaping[i]);
+    /* mpirun takes the job's tasks for its slots, though a task may hold many CPUs. */
+    const char *cpus = g_getenv("SLURM_JOB_CPUS_PER_NODE");
+    if (cpus)
+        environment = g_environ_setenv(environment, "SLURM_TASKS_PER_NODE", cpus, true);
+    /* Intel MPI and MVAPICH bind ranks by themselves, under any launcher. */
+    environment = g_environ_setenv(environment, "I_MPI_PIN", "off", true);
+    environment = g_environ_setenv(environment, "MV2_ENABLE_AFFINITY", "0", true);
     g_autofree char *programs = files_beside_program(".");
     g_autofree char *path =
         g_strjoin(":", g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin", programs, NULL);
@@ -167,14 +192,20 @@ struct launcher *launcher_find(const char *setting, const struct allocation *all
         unfinished(error, "SLURM did not describe the nodes of job %s", allocation->job);
         return NULL;
     }
+    const uint64_t cpus = allocation->job ? allocation->cpus : machine_cores(true);
+    const uint64_t cores =
+        allocation->job ? cpus / allocation->cpus_per_core : machine_cores(false);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
     add_candidates(candidates, setting, allocation->job, environment);
     g_autoptr(GString) faults = g_string_new(candidates->len ? "" : "no mpirun is on the PATH; ");
     for (guint i = 0; i < candidates->len && !guard_stop_is_asked(); i++) {
         g_autoptr(Launcher) launcher = g_new(struct launcher, 1);
         *launcher = (struct launcher){g_strdup(candidates->pdata[i]),
-                                      spawn_split_words(candidates->pdata[i], error), DIALECT_SRUN,
-                                      *allocation};
+                                      spawn_split_words(candidates->pdata[i], error),
+                                      DIALECT_SRUN,
+                                      *allocation,
+                                      cores,
+                                      cpus};
         if (!launcher->words)
             return NULL;
         /* Points run in folders of their own, where a relative path would lead elsewhere. */

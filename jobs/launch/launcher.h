@@ -30,6 +30,6 @@ void launcher_add_words(const struct launcher *launcher, const struct layout *la
 /* The same for a program without ranks: none, unless it must get from a login node to a node. */
 void launcher_add_lone_words(const struct allocation *allocation, GPtrArray *words);
 
-/* Our environment, without what a job's own shape would force on the steps in it, and with
- * Shoal's own programs at the end of the PATH. */
+/* Our environment, without what a job's own shape would force on the steps in it, with the MPIs'
+ * own binding off, and with Shoal's own programs at the end of the PATH. */
 char **launcher_environment(void);

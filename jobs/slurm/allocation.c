@@ -14,7 +14,7 @@ static double seconds_left(const char *job) {
      */
     const char *const arguments[] = {"squeue", "--noheader", "--format=%A %L", "--jobs", job, NULL};
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) lines = slurm_call(arguments, &error);
+    g_auto(GStrv) lines = slurm_call(NULL, arguments, &error);
     for (char **line = lines; line && *line; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, " ", 2);
         double seconds = 0;
@@ -51,18 +51,20 @@ bool allocation_with_site(struct allocation *allocation, struct site *site, GErr
         *site = site_of_machine();
         return true;
     }
-    g_autofree char *selector = g_strconcat("--nodes=", g_getenv("SLURM_JOB_NODELIST"), NULL);
+    const char *threads = g_getenv("SLURM_THREADS_PER_CORE"); /* also set by --hint=nomultithread */
+    const struct node_request request = {
+        .among = g_getenv("SLURM_JOB_NODELIST"),
+        .reserved_cores = "0", /* the job's count of CPUs leaves them out already */
+        .threads_per_core = threads ? g_ascii_strtoull(threads, NULL, 10) : 0};
     struct nodes nodes;
-    if (!nodes_survey(selector, NULL, &nodes, error))
+    if (!nodes_survey(&request, &nodes, error))
         return false;
-    if (nodes.count == 0)
-        return unfinished(error, "sinfo knows no node of job %s", allocation->job);
-    allocation->cpus_per_core = nodes.cpus / nodes.cores;
-    const uint64_t cpus = MIN(allocation->cpus, nodes.cpus);
+    allocation->cpus_per_core = nodes.cpus_per_core;
+    const uint64_t cpus = MIN(allocation->cpus, nodes.cores * nodes.cpus_per_core);
     *site = (struct site){.name = "the allocation",
                           .nodes = allocation->nodes,
-                          .cores = MAX(nodes.cores * cpus / nodes.cpus, 1),
-                          .threads = MAX(nodes.threads * cpus / nodes.cpus, 1),
+                          .cores = MAX(cpus / nodes.cpus_per_core, 1),
+                          .threads = MAX(cpus * nodes.threads_per_core / nodes.cpus_per_core, 1),
                           .memory = allocation->is_on_node ? fmin(nodes.memory, machine_memory())
                                                            : nodes.memory,
                           .is_here = allocation->is_on_node};

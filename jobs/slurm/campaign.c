@@ -25,6 +25,14 @@ struct campaign *campaign_plan(const struct results *results, const GPtrArray *p
     g_autoptr(Campaign) campaign = g_new0(struct campaign, 1);
     if (!(campaign->queue = queue_read(results, error)))
         return NULL;
+    g_autofree char *cluster = submission_read_cluster(results->folder);
+    if (campaign->queue->len && g_strcmp0(cluster, record_get(partition->settings, "clusters"))) {
+        bad_input(
+            error,
+            "%s has jobs on %s; let them end or `shoal cancel` them before you change the cluster",
+            results->folder, cluster ? cluster : "this cluster");
+        return NULL;
+    }
     g_autoptr(GHashTable) holders = queue_holders(campaign->queue, results);
     g_autoptr(Schedule) schedule = schedule_create(results->points);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
@@ -74,6 +82,8 @@ static bool write_script(GPtrArray *scripts, const char *folder, const char *nam
 
 GPtrArray *campaign_write(const struct campaign *campaign, const struct partition *partition,
                           const char *folder, const char *submission, GError **error) {
+    if (!submission_write_cluster(folder, record_get(partition->settings, "clusters"), error))
+        return NULL;
     g_autoptr(GPtrArray) scripts = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < campaign->jobs->len; i++) {
         const struct job *job = &g_array_index(campaign->jobs, struct job, i);
@@ -93,16 +103,35 @@ GPtrArray *campaign_write(const struct campaign *campaign, const struct partitio
                : NULL;
 }
 
+/* sbatch may time out, or bury the id in notices, although the controller took the job. */
+static char *find_in_queue(const char *cluster, const char *folder, const char *script) {
+    g_autofree char *prefix = queue_name_prefix(folder);
+    g_autofree char *file = g_path_get_basename(script);
+    g_autofree char *name = g_strdup_printf("%s%.*s", prefix, (int)strcspn(file, "."), file);
+    g_autoptr(GPtrArray) jobs = slurm_list_jobs(cluster, "ijT", NULL);
+    for (guint i = 0; jobs && i < jobs->len; i++) {
+        char *const *job = jobs->pdata[i];
+        if (g_str_equal(job[1], name) && !g_str_equal(job[2], "COMPLETING"))
+            return g_strndup(job[0], strcspn(job[0], "_"));
+    }
+    return NULL;
+}
+
 /* `flag` may be NULL. */
-static char *submit_script(const char *script, const char *flag, GError **error) {
+static char *submit_script(const char *folder, const char *script, const char *flag,
+                           GError **error) {
     const char *const arguments[] = {"sbatch", "--parsable", flag ? flag : script,
                                      flag ? script : NULL, NULL};
-    g_auto(GStrv) lines = slurm_call(arguments, error);
+    g_autofree char *cluster = submission_read_cluster(folder);
+    g_autoptr(GError) refusal = NULL;
+    g_auto(GStrv) lines = slurm_call(cluster, arguments, &refusal);
     char *id = lines ? slurm_find_job_id(lines) : NULL;
-    if (id)
-        message("Submitted job %s: %s", id, script);
+    if (id || (id = find_in_queue(cluster, folder, script)))
+        message("Submitted job %s: jobs%s", id, strrchr(script, '/'));
     else if (lines)
-        unfinished(error, "sbatch gave no job id for %s", script);
+        slurm_unclear("sbatch", lines, error);
+    else
+        g_propagate_error(error, g_steal_pointer(&refusal));
     return id;
 }
 
@@ -110,8 +139,8 @@ bool campaign_lacks_report(const struct campaign *campaign) {
     return count_queued(campaign->queue, false) && !count_queued(campaign->queue, true);
 }
 
-bool campaign_submit(const struct campaign *campaign, const GPtrArray *scripts, bool with_report,
-                     GError **error) {
+bool campaign_submit(const struct campaign *campaign, const char *folder, const GPtrArray *scripts,
+                     bool with_report, GError **error) {
     g_autoptr(GString) after = g_string_new("--dependency=afterany");
     const size_t bare = after->len;
     for (guint i = 0; i < campaign->queue->len; i++) {
@@ -120,19 +149,19 @@ bool campaign_submit(const struct campaign *campaign, const GPtrArray *scripts, 
             g_string_append_printf(after, ":%s", queued->id);
     }
     /* A report that is waiting would come too early now, and it takes up the user's quota. */
-    if (with_report && !queue_cancel(campaign->queue, true, error))
+    if (with_report && !queue_cancel(campaign->queue, folder, true, error))
         return false;
     g_autoptr(GError) refusal = NULL;
     for (guint i = 0; i + 1 < scripts->len && !refusal; i++) {
-        g_autofree char *id = submit_script(scripts->pdata[i], NULL, &refusal);
+        g_autofree char *id = submit_script(folder, scripts->pdata[i], NULL, &refusal);
         if (id)
             g_string_append_printf(after, ":%s", id);
     }
     if (with_report && after->len > bare)
-        g_free(
-            submit_script(scripts->pdata[scripts->len - 1], after->str, refusal ? NULL : &refusal));
+        g_free(submit_script(folder, scripts->pdata[scripts->len - 1], after->str,
+                             refusal ? NULL : &refusal));
     return !refusal || unfinished(error, "%s\n%s The same command submits what is still missing.",
                                   refusal->message,
                                   after->len > bare ? "The jobs before that are queued."
-                                                    : "No job was queued.");
+                                                    : "No job was queued, as far as SLURM says.");
 }

@@ -29,8 +29,8 @@ GPtrArray *campaign_write(const struct campaign *campaign, const struct partitio
 
 /* Submits those. If sbatch refuses one, the jobs before it stay queued and still get their report.
  */
-bool campaign_submit(const struct campaign *campaign, const GPtrArray *scripts, bool with_report,
-                     GError **error);
+bool campaign_submit(const struct campaign *campaign, const char *folder, const GPtrArray *scripts,
+                     bool with_report, GError **error);
 
 /* Whether jobs are queued with no report to follow them. */
 bool campaign_lacks_report(const struct campaign *campaign);

@@ -11,6 +11,7 @@ struct partition {
     uint64_t widest;        /* the cores of its largest node */
     uint64_t cpus_per_core; /* how many of SLURM's CPUs make a physical core */
     uint64_t max_array;     /* tasks in an array; 0 if there are no arrays */
+    bool is_capped;         /* MaxCPUsPerNode keeps a job from whole nodes, so it asks for CPUs */
 };
 
 /* Asks SLURM. Where that is not installed, `may_imagine` takes the section's word for it. */
@@ -20,3 +21,5 @@ void partition_destroy(struct partition *partition);
 
 typedef struct partition Partition;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partition, partition_destroy)
+
+bool partition_gives_whole_nodes(const struct partition *partition);

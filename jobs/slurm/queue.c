@@ -3,13 +3,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "common/number.h"
+#include "common/error.h"
 #include "jobs/slurm/submission.h"
 #include "jobs/slurm/tool.h"
 
-enum { ID, OWN_ID, INDEX, STATE, REASON, NAME, FIELDS };
+enum { ID, OWN_ID, INDEX, STATE, REASON, NAME };
 
 char *queue_name_prefix(const char *folder) {
     g_autofree char *real = realpath(folder, NULL);
@@ -46,20 +45,10 @@ GArray *queue_read(const struct results *results, GError **error) {
     if (!(submission_exists(results->folder) || g_hash_table_size(runs)) || !slurm_is_installed())
         return g_steal_pointer(&queue);
 
-    const struct number_text user = number_count(getuid());
-    const char *const arguments[] = {"squeue",
-                                     "--all",
-                                     "--noheader",
-                                     "--array",
-                                     "--user",
-                                     user.text,
-                                     "--format=%i|%A|%K|%T|%r|%j",
-                                     NULL};
-    g_auto(GStrv) lines = slurm_call(arguments, error);
-    for (char **line = lines; line && *line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, "|", FIELDS);
-        if (g_strv_length(fields) != FIELDS)
-            continue;
+    g_autofree char *cluster = submission_read_cluster(results->folder);
+    g_autoptr(GPtrArray) jobs = slurm_list_jobs(cluster, "iAKTrj", error);
+    for (guint i = 0; jobs && i < jobs->len; i++) {
+        char *const *fields = jobs->pdata[i];
         const char *script =
             g_str_has_prefix(fields[NAME], prefix) ? fields[NAME] + strlen(prefix) : NULL;
         if (!script && !g_hash_table_contains(runs, fields[OWN_ID]))
@@ -75,7 +64,7 @@ GArray *queue_read(const struct results *results, GError **error) {
                                       g_ascii_isdigit(*fields[INDEX]) ? fields[INDEX] : "0", NULL);
         g_array_append_val(queue, queued);
     }
-    return lines ? g_steal_pointer(&queue) : NULL;
+    return jobs ? g_steal_pointer(&queue) : NULL;
 }
 
 GHashTable *queue_holders(const GArray *queue, const struct results *results) {
@@ -91,8 +80,28 @@ GHashTable *queue_holders(const GArray *queue, const struct results *results) {
     return holders;
 }
 
+/* scancel exits with 0 even for a job that it was not allowed to end. */
+static bool check_ended(const char *cluster, const char *const *ids, GError **error) {
+    enum { LOOKS = 5 };
+    for (int look = 1;; look++) {
+        g_autoptr(GPtrArray) jobs = slurm_list_jobs(cluster, "iT", error);
+        char *const *left = NULL;
+        for (guint i = 0; jobs && i < jobs->len && !left; i++) {
+            char *const *job = jobs->pdata[i];
+            if (g_strv_contains(ids, job[0]) && !g_str_equal(job[1], "COMPLETING"))
+                left = job;
+        }
+        if (!left)
+            return jobs;
+        if (look == LOOKS)
+            return unfinished(error, "job %s is still %s after scancel; try again", left[0],
+                              left[1]);
+        g_usleep(G_USEC_PER_SEC / 2);
+    }
+}
+
 /* Reports first, or the end of the others would start them. */
-bool queue_cancel(const GArray *queue, bool only_reports, GError **error) {
+bool queue_cancel(const GArray *queue, const char *folder, bool only_reports, GError **error) {
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     for (guint i = 0; i < queue->len; i++) {
         const struct queued *queued = &g_array_index(queue, struct queued, i);
@@ -104,6 +113,7 @@ bool queue_cancel(const GArray *queue, bool only_reports, GError **error) {
     g_ptr_array_insert(arguments, 0, (char *)"--quiet");
     g_ptr_array_insert(arguments, 0, (char *)"scancel");
     g_ptr_array_add(arguments, NULL);
-    g_auto(GStrv) lines = slurm_call((const char *const *)arguments->pdata, error);
-    return lines;
+    g_autofree char *cluster = submission_read_cluster(folder);
+    g_auto(GStrv) lines = slurm_call(cluster, (const char *const *)arguments->pdata, error);
+    return lines && check_ended(cluster, (const char *const *)arguments->pdata, error);
 }

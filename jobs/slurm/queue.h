@@ -23,5 +23,5 @@ GArray *queue_read(const struct results *results, GError **error);
 /* For each point that a job has still to see to, that job: struct point -> struct queued. */
 GHashTable *queue_holders(const GArray *queue, const struct results *results);
 
-/* Cancels the reports among them, or all. */
-bool queue_cancel(const GArray *queue, bool only_reports, GError **error);
+/* Cancels the reports among them, or all, and checks that they end. */
+bool queue_cancel(const GArray *queue, const char *folder, bool only_reports, GError **error);

@@ -42,7 +42,8 @@ static void add_options(GString *script, const char *options) {
 
 static GString *start_script(const char *purpose, const char *folder, const char *name,
                              const char *log, double seconds, const struct record *settings) {
-    static const char *const passed[] = {"partition", "account", "qos", "constraint"};
+    static const char *const passed[] = {"clusters", "partition",   "account",
+                                         "qos",      "reservation", "constraint"};
     GString *script = g_string_new(NULL);
     g_string_printf(
         script, "#!/bin/sh\n# %s\n# Written by `shoal submit`, and fit to submit again by hand.\n",
@@ -74,6 +75,29 @@ static char *end_script(GString *script, const struct record *settings, const ch
     return g_string_free(script, false);
 }
 
+/* A task for each core, with all of its CPUs: sites differ in whether a bare task gets a core or a
+ * hardware thread. If `options` gives one of the two counts, the other makes up the product. */
+static void add_cpus(GString *script, const struct job *job, const struct partition *partition) {
+    const struct record *settings = partition->settings;
+    const uint64_t cpus = job->cores * partition->cpus_per_core;
+    if (partition_gives_whole_nodes(partition)) {
+        g_string_append(script, "#SBATCH --exclusive\n");
+        if (record_get(settings, "cores_per_node"))
+            add_flag(script, "mincpus", number_count(cpus).text);
+        return;
+    }
+    const uint64_t per_node = record_count(settings, "ntasks-per-node");
+    const uint64_t tasks = per_node ? per_node : record_count(settings, "ntasks") / job->nodes;
+    const uint64_t given = record_count(settings, "cpus-per-task");
+    const uint64_t each = given   ? given
+                          : tasks ? (cpus + tasks - 1) / tasks
+                                  : partition->cpus_per_core;
+    if (!tasks)
+        add_flag(script, "ntasks-per-node", number_count((cpus + each - 1) / each).text);
+    if (!given && each > 1)
+        add_flag(script, "cpus-per-task", number_count(each).text);
+}
+
 char *script_for_job(const char *folder, const char *name, const struct job *job,
                      const struct partition *partition) {
     const struct record *settings = partition->settings;
@@ -85,13 +109,7 @@ char *script_for_job(const char *folder, const char *name, const struct job *job
         g_string_append_printf(script, "#SBATCH --array=0-%u\n", job->tasks->len - 1);
     add_flag(script, "nodes", number_count(job->nodes).text);
     add_flag(script, "mem", record_get(settings, "mem"));
-    const struct number_text cpus = number_count(job->cores * partition->cpus_per_core);
-    if (record_flag(settings, "exclusive")) {
-        g_string_append(script, "#SBATCH --exclusive\n");
-        add_flag(script, "mincpus", record_get(settings, "cores_per_node") ? cpus.text : NULL);
-    } else {
-        add_flag(script, "ntasks-per-node", cpus.text);
-    }
+    add_cpus(script, job, partition);
     g_autofree char *task =
         g_strdup_printf(is_array ? " \"%s-$SLURM_ARRAY_TASK_ID\"" : " %s-0", name);
     return end_script(script, settings, "work", folder, task);

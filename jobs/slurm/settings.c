@@ -7,12 +7,14 @@
 #include "common/error.h"
 #include "common/number.h"
 #include "common/sweep/values.h"
+#include "common/text.h"
+#include "jobs/slurm/flags.h"
 #include "jobs/slurm/tool.h"
 #include "jobs/system/spawn.h"
 
 const struct option_spec slurm_keys[] = {
-    {"partition", OPTION_TEXT, ROLE_RESOURCE, SHAPE_SINGLE,
-     .help = "the site's default unless set"},
+    {"partition", OPTION_TEXT, ROLE_RESOURCE, SHAPE_LIST,
+     .help = "one, or several to choose from; the site's default unless set"},
     {"account", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .help = "as for sbatch"},
     {"qos", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .help = "as for sbatch"},
     {"constraint", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .help = "as for sbatch"},
@@ -30,7 +32,8 @@ const struct option_spec slurm_keys[] = {
      .help = "the most jobs and array tasks in the queue at once, besides the report's"},
     {"launcher", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .fallback = "auto",
      .help = "what starts ranks: auto, or srun or an mpirun with any flags"},
-    {"options", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .help = "any other flags for sbatch"},
+    {"options", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE,
+     .help = "any other flags for sbatch; they outrank the keys above"},
     {0},
 };
 
@@ -45,35 +48,41 @@ static bool settle_time(struct record *settings, const char *text, GError **erro
 }
 
 /* SLURM counts in powers of two, and in megabytes where no unit is given. */
-static bool settle_memory(struct record *settings, const char *text, GError **error) {
+static bool settle_memory(struct record *settings, const char *key, const char *text,
+                          GError **error) {
     static const char units[] = "KMGT";
     if (!g_regex_match_simple("^[0-9]{1,12}([KMGT]B?)?$", text, G_REGEX_CASELESS, 0))
-        return bad_input(error, "mem must be an amount such as 500M or 64G, not \"%s\"", text);
+        return bad_input(error, "%s must be an amount such as 500M or 64G, not \"%s\"", key, text);
     char *unit = NULL;
     const double amount = (double)g_ascii_strtoull(text, &unit, 10);
     const char *place = strchr(units, *unit ? g_ascii_toupper(*unit) : 'M');
-    record_set_real(settings, "mem_bytes", amount * pow(1024, (double)(place - units + 1)));
+    g_autofree char *name = g_strconcat(key, "_bytes", NULL);
+    record_set_real(settings, name, amount * pow(1024, (double)(place - units + 1)));
     return true;
 }
 
-static bool check_options(const char *text, GError **error) {
-    static const char *const own[] = {"--array",     "--nodes",    "--job-name", "--output",
-                                      "--chdir",     "--wrap",     "--wait",     "--time",
-                                      "--partition", "--clusters", NULL};
-    g_auto(GStrv) words = spawn_split_words(text, error);
-    if (words && **words != '-')
-        return bad_input(error, "options takes flags of sbatch such as --mail-type=END, not \"%s\"",
-                         *words);
-    for (char **word = words; word && *word; word++) {
-        g_autofree char *flag = g_strndup(*word, strcspn(*word, "="));
-        if (g_strv_contains(own, flag) ||
-            (flag[0] == '-' && flag[1] && strchr("aNJoDWtpM", flag[1])))
-            return bad_input(
-                error, "options cannot hold %s, which Shoal sets itself from the sweep", flag);
-        if (strcmp(flag, "hetjob") == 0 || strcmp(flag, ":") == 0 || strcmp(flag, "--") == 0)
-            return bad_input(error, "options cannot hold \"%s\"", flag);
+static bool settle_options(struct record *settings, GError **error) {
+    g_autoptr(Record) flags = sbatch_flags_parse(record_get(settings, "options"), error);
+    if (!flags)
+        return false;
+    /* --exclusive=user keeps others off the nodes, but gives a job only the CPUs it asks for. */
+    const char *exclusive = record_get(flags, "exclusive");
+    if (exclusive || record_get(flags, "oversubscribe"))
+        record_set(flags, "exclusive", exclusive && !*exclusive ? "yes" : "no");
+    if (record_get(flags, "hint") && !record_is(flags, "hint", "multithread"))
+        record_set(flags, "threads-per-core", "1");
+    /* sbatch refuses two ways of asking for memory. */
+    if (record_get(flags, "mem-per-cpu") || record_get(flags, "mem-per-gpu")) {
+        record_unset(settings, "mem");
+        record_unset(settings, "mem_bytes");
     }
-    return words;
+    record_merge(settings, flags);
+    static const char *const amounts[] = {"mem", "mem-per-cpu"};
+    for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
+        if (record_get(flags, amounts[i]) &&
+            !settle_memory(settings, amounts[i], record_get(flags, amounts[i]), error))
+            return false;
+    return true;
 }
 
 static bool settle(struct record *settings, const char *key, const char *text, GError **error) {
@@ -84,9 +93,7 @@ static bool settle(struct record *settings, const char *key, const char *text, G
     if (strcmp(key, "time") == 0)
         return settle_time(settings, text, error);
     if (strcmp(key, "mem") == 0)
-        return settle_memory(settings, text, error);
-    if (strcmp(key, "options") == 0)
-        return check_options(text, error);
+        return settle_memory(settings, key, text, error);
     if (strcmp(key, "launcher") != 0)
         return true;
     g_auto(GStrv) words = spawn_split_words(text, error);
@@ -112,8 +119,28 @@ struct record *slurm_settings(const struct ini_section *section, GError **error)
             return NULL;
         }
     }
+    if (record_get(settings, "options") && !settle_options(settings, error)) {
+        g_prefix_error(error, "%s: ", slurm_settings_place(section, "options"));
+        return NULL;
+    }
     options_fill_defaults(tables, settings);
     return g_steal_pointer(&settings);
+}
+
+void slurm_settings_add_environment(struct record *settings) {
+    static const char *const variables[][2] = {{"partition", "SBATCH_PARTITION"},
+                                               {"account", "SBATCH_ACCOUNT"},
+                                               {"qos", "SBATCH_QOS"},
+                                               {"reservation", "SBATCH_RESERVATION"},
+                                               {"clusters", "SLURM_CLUSTERS"},
+                                               {"clusters", "SBATCH_CLUSTERS"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        const char *key = variables[i][0], *value = g_getenv(variables[i][1]);
+        /* A line break would end the #SBATCH line. */
+        g_autofree char *line = value && *value ? text_one_line(value) : NULL;
+        if (line && !record_get(settings, key))
+            record_set(settings, key, line);
+    }
 }
 
 const char *slurm_settings_place(const struct ini_section *section, const char *key) {

@@ -33,6 +33,21 @@ char *submission_create(const char *folder, const struct record *request, GError
     }
 }
 
+char *submission_read_cluster(const char *folder) {
+    g_autofree char *path = submission_path(folder, "cluster", "");
+    g_autofree char *name = NULL;
+    return g_file_get_contents(path, &name, NULL, NULL) && *g_strstrip(name)
+               ? g_steal_pointer(&name)
+               : NULL;
+}
+
+bool submission_write_cluster(const char *folder, const char *cluster, GError **error) {
+    g_autofree char *path = submission_path(folder, "cluster", "");
+    g_autofree char *stored = submission_read_cluster(folder);
+    g_autofree char *line = g_strconcat(cluster ? cluster : "", "\n", NULL);
+    return g_strcmp0(stored, cluster) == 0 || text_write_file(path, line, strlen(line), error);
+}
+
 /* A line for each: its id, and for the reader its title. */
 bool submission_write_points(const char *folder, const char *task, const GPtrArray *points,
                              GError **error) {

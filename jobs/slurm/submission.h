@@ -4,7 +4,9 @@
  *   003-2.sbatch       the script of its second job or array
  *   003-2-0.points     the points of that one's task 0, whose log is logs/job-003-2-0.log
  *   003-report.sbatch  the script that builds the report
- *   003/catalogue.csv  after a dry run only: points that the folder gets if a script is run */
+ *   003/catalogue.csv  after a dry run only: points that the folder gets if a script is run
+ *
+ * The file `cluster` names the one that the folder's jobs go to, if that was given. */
 #pragma once
 
 #include "common/results/results.h"
@@ -17,6 +19,10 @@ bool submission_exists(const char *folder);
 
 /* Starts the next submission, and returns its name. */
 char *submission_create(const char *folder, const struct record *request, GError **error);
+
+/* NULL for the usual cluster. */
+char *submission_read_cluster(const char *folder);
+bool submission_write_cluster(const char *folder, const char *cluster, GError **error);
 
 bool submission_write_points(const char *folder, const char *task, const GPtrArray *points,
                              GError **error);

@@ -84,3 +84,50 @@ INI
     wait_until 30 queue_is_empty
     assert_equal "$(IN=in_cluster states results/sweep)" '1:done 2:pending 3:pending 4:pending'
 }
+
+# hold ARGUMENT...: the id of a sweep.sbatch job that waits.
+hold() {
+    in_cluster sbatch --parsable --hold "$ROOT/jobs/sweep.sbatch" "$@"
+}
+
+@test "cancel ends the waiting sweep.sbatch jobs of its folder, and no others" {
+    write_job
+    mkdir elsewhere
+    cp sweep.ini 'my sweep.ini'
+    cp sweep.ini elsewhere
+    local plain spaced named bare other
+    plain=$(hold sweep.ini size=1) spaced=$(hold 'my sweep.ini') named=$(hold -o 'results/sweep 2' sweep.ini)
+    bare=$(hold workload=command 'command=cat job') other=$(cd elsewhere && hold sweep.ini)
+    if [[ $(in_cluster scontrol show job "$plain") != *sweep.ini* ]]; then
+        run -2 in_cluster shoal cancel results/sweep
+        assert_output "Job $plain waits to run a sweep, but SLURM does not show which"
+        return
+    fi
+    run -0 in_cluster shoal cancel results/sweep
+    assert_output 'Cancelled 1 job'
+    job_is "$plain" CANCELLED
+    in_cluster shoal cancel 'results/my sweep' && job_is "$spaced" CANCELLED
+    in_cluster shoal cancel "$PWD/results/sweep 2/" && job_is "$named" CANCELLED
+    in_cluster shoal cancel results/command && job_is "$bare" CANCELLED
+    assert_equal "$(in_cluster squeue -h -o %i)" "$other"
+    run -2 in_cluster shoal cancel results/typo
+}
+
+@test "stand-in: where squeue hides a job's arguments, accounting gives them" {
+    write_job
+    local job
+    job=$(hold sweep.ini -o out)
+    in_front squeue <<<'real "$@" | sed "s/ sweep.ini -o out//"'
+    in_front sacct <<<"echo 'sbatch --hold -o out.log jobs/sweep.sbatch sweep.ini -o out'"
+    run -0 in_cluster shoal cancel out
+    job_is "$job" CANCELLED
+}
+
+@test "under mpirun, ranks that have a CPU each are not oversubscribed, and no MPI binds them" {
+    # shellcheck disable=SC2016 # for the ranks to expand
+    run -0 in_cluster sbatch --wait -n1 -c4 "$ROOT/jobs/sweep.sbatch" workload=command parallel=mpi ranks=2,5 \
+        'command=sh -c "echo flag=0$OMPI_MCA_rmaps_base_oversubscribe $I_MPI_PIN"' \
+        'extract.flag=flag=(\d+)' 'extract.checksum=\d (o\w+)' slurm.launcher=mpirun rounds=1 oversubscribe=yes --no-report
+    assert_equal "$(cells results/command/timings.csv checksum ranks=2)" off
+    assert_equal "$(cells results/command/timings.csv flag | xargs)" '0 1'
+}

@@ -63,6 +63,11 @@ join_network() {
     ip link set "$1" up
 }
 
+start_munge() {
+    munged --force --key-file=/var/spool/munge.key --socket=/var/spool/munge/socket \
+        --pid-file=/var/spool/munge/pid --seed-file=/var/spool/munge/seed --log-file="$DIR/munge-$1.log"
+}
+
 boot() {
     unshare "${NEW_HOST[@]}" "$SELF" be-node "$DIR" "$1" >>"$DIR/$1.log" 2>&1 &
 }
@@ -78,6 +83,9 @@ be_node() {
     mount -t proc proc /proc
     mount -t tmpfs shm /dev/shm
     mkdir -p "/var/spool/$node"
+    # A munged takes each credential once, and newer SLURMs send the same one to several nodes.
+    mount -t tmpfs -o mode=755 munge /var/spool/munge
+    start_munge "$node"
     slurmd -D -c -b &
     wait
 }
@@ -92,8 +100,8 @@ be_login() {
     ip link add switch address 02:00:00:00:00:ff type bridge
     join_network switch 254
     mungekey --keyfile=/var/spool/munge.key
-    munged --force --key-file=/var/spool/munge.key --socket=/var/spool/munge.socket \
-        --pid-file=/var/spool/munge.pid --seed-file=/var/spool/munge.seed --log-file="$DIR/munge.log"
+    mkdir /var/spool/munge
+    start_munge login
     (note_pid controller && exec slurmctld -D -i) >"$DIR/controller.log" 2>&1 &
     await grep -qs 'Running as primary' "$DIR/controller.log"
     while [[ -e $DIR && -e /proc/${CLUSTER_OWNER:-self} ]]; do
@@ -107,8 +115,12 @@ be_login() {
 
 configure() {
     local node
-    { printf '%s\n' "$@"; sed "s/@USER@/$(id -un)/" "${SELF%/*}/slurm.conf"; } |
+    local edits=(-e "s/@USER@/$(id -un)/")
+    [[ $* != *NodeName=* ]] || edits+=(-e /^NodeName=/d)
+    { printf '%s\n' "$@"; sed "${edits[@]}" "${SELF%/*}/slurm.conf"; } |
         awk -F= '!/^[A-Z]/ || !seen[/^(Node|Partition)Name/ ? $2 : $1]++' >"$SLURM_CONF"
+    # The nodes may not touch the host's cgroups. SLURM 22.05 leaves them alone unless asked.
+    [[ $(slurmd -V) == *' 22.'* ]] || echo CgroupPlugin=disabled >"$DIR/cgroup.conf"
     printf '%s\n' '127.0.0.1 localhost' '10.9.0.254 login' >"$DIR/hosts"
     for node in "${NODES[@]}"; do
         echo "10.9.0.${node#n} $node" >>"$DIR/hosts"

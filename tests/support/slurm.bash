@@ -35,6 +35,16 @@ node_is() {
     [[ $(in_cluster sinfo -h -N -n "$1" -o %t | sort -u) == "$2" ]]
 }
 
+# in_front PROGRAM <<'END' ... END: a stand-in on the PATH, for what the cluster cannot be made to
+# say. Its lines may call `real`.
+in_front() {
+    mkdir -p bin
+    rm -f "bin/$1"
+    printf '#!/bin/sh\nreal() { %s "$@"; }\n%s\n' "$(hash -r && type -P "$1")" "$(cat)" >"bin/$1"
+    chmod +x "bin/$1"
+    [[ $PATH == "$PWD/bin:"* ]] || PATH=$PWD/bin:$PATH
+}
+
 # A file with a setup_file of its own calls this, with any settings for slurm.conf.
 # shellcheck disable=SC2120
 start_cluster() {
