@@ -10,7 +10,7 @@ DISTRIBUTED := $(wildcard $(SOURCE_FOLDERS) docs Makefile README.md LICENSE .cla
 
 .PHONY: install uninstall dist
 install: all $(BUILD)/shoal.1
-	@mk/install.sh $(DESTINATION) $(BUILD)/shoal.1 $(PROGRAMS)
+	@mk/install.sh $(DESTINATION) $(BUILD) $(PROGRAMS)
 
 uninstall:
 	@mk/install.sh $(DESTINATION)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# install.sh PREFIX [MANUAL PROGRAM...]: removes the Shoal that is there, and installs the given one.
+# install.sh PREFIX [BUILD PROGRAM...]: removes the Shoal that is there, and installs the given one.
 set -euo pipefail
 
 PREFIX=$1
@@ -10,7 +10,7 @@ uninstall() {
     local file folder
     while IFS= read -r file; do rm -f "$PREFIX/$file"; done <"$PREFIX/$MANIFEST"
     rm "$PREFIX/$MANIFEST"
-    for folder in "$PREFIX"/share/{shoal,doc/shoal}; do
+    for folder in "$PREFIX"/{lib/shoal,share/shoal,share/doc/shoal}; do
         [[ ! -d $folder ]] || find "$folder" -type d -empty -delete
     done
 }
@@ -40,7 +40,12 @@ fi
 umask 022
 mkdir -p "$PREFIX/share/shoal"
 for program in "${@:3}"; do put "$program" "bin/${program##*/}"; done
-put "$2" share/man/man1/shoal.1
+for file in "$2"/{include/shoal.h,lib/libshoal.so.1,lib/pkgconfig/shoal.pc,lib/shoal/*.so}; do
+    [[ $file == *'*.so' ]] || put "$file" "${file#"$2"/}"
+done
+echo lib/libshoal.so >>"$PREFIX/$MANIFEST"
+ln -sf libshoal.so.1 "$PREFIX/lib/libshoal.so"
+put "$2/shoal.1" share/man/man1/shoal.1
 put share/completion.bash share/bash-completion/completions/shoal
 put_below share/shoal configs examples jobs/*.sbatch
 put_below share/doc/shoal README.md LICENSE docs

@@ -1,4 +1,4 @@
-/* `shoal init`: a starter sweep, from those that are shipped. */
+/* `shoal init`: a starter sweep, from those that are shipped, or a folder for one's own kernel. */
 #include "cli/shoal/commands.h"
 
 #include <errno.h>
@@ -8,9 +8,11 @@
 #include "cli/shoal/flags.h"
 #include "common/embedded.h"
 #include "common/error.h"
+#include "common/files.h"
 #include "common/text.h"
 
 #define FOLDER "configs/"
+#define KERNEL_FOLDER "examples/kernel/"
 #define SUFFIX ".ini"
 
 static char *without_suffix(const char *name) {
@@ -60,11 +62,69 @@ static bool write_starter(const char *name, const char *from, const char *const 
     return true;
 }
 
+/* The name becomes that of a workload, of a program and of make's target. */
+static bool check_kernel_name(const char *name, GError **error) {
+    static const char alphabet[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-";
+    static const char *const taken[] = {"all",      "build", "clean",    "command", "results",
+                                        "variants", "FORCE", "Makefile", NULL};
+    if (!g_ascii_isalpha(name[0]) || name[strspn(name, alphabet)])
+        return bad_input(error, "shoal init: a kernel's name starts with a letter, and has only "
+                                "letters, digits, - and _");
+    return !g_strv_contains(taken, name) ||
+           bad_input(error, "shoal init: \"%s\" has another meaning there; choose another name",
+                     name);
+}
+
+/* Where this Shoal's shoal.pc lies, as a word for the shell in a Makefile. */
+static char *quoted_pkgconfig_folder(void) {
+    g_autofree char *beside = files_beside_program("../lib/pkgconfig");
+    g_autofree char *folder = g_canonicalize_filename(beside, NULL);
+    g_autofree char *quoted = g_shell_quote(folder);
+    GString *word = g_string_new(strchr(folder, '\n') ? "''" : quoted);
+    g_string_replace(word, "$", "$$", 0);
+    g_string_replace(word, "#", "\\#", 0);
+    return g_string_free(word, false);
+}
+
+static bool write_kernel_file(const char *folder, const char *name,
+                              const struct embedded_file *file, GError **error) {
+    g_autofree char *pkgconfig = quoted_pkgconfig_folder();
+    g_autoptr(GString) text = g_string_new(file->text);
+    g_autoptr(GString) relative = g_string_new(file->path + strlen(KERNEL_FOLDER));
+    g_string_replace(relative, "KERNEL", name, 0);
+    g_string_replace(text, "KERNEL", name, 0);
+    g_string_replace(text, "'/usr/local/lib/pkgconfig'", pkgconfig, 0);
+    g_autofree char *path = g_build_filename(folder, relative->str, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    return files_make_folder(parent, error) && write_new(path, text->str, error);
+}
+
+static bool write_kernel(const char *folder, GError **error) {
+    g_autofree char *name = g_path_get_basename(folder);
+    if (!check_kernel_name(name, error))
+        return false;
+    if (g_file_test(folder, G_FILE_TEST_EXISTS))
+        return bad_input(error, "%s is there already, and is left as it is; choose another name",
+                         folder);
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (g_str_has_prefix(file->path, KERNEL_FOLDER) &&
+            !write_kernel_file(folder, name, file, error))
+            return false;
+    g_autofree char *quoted = g_shell_quote(folder);
+    message("Wrote the folder %s, with a driver, two variants and a sweep. Next:\n"
+            "  cd %s && make && shoal run %s.ini",
+            folder, strcmp(folder, name) == 0 ? name : quoted, name);
+    return true;
+}
+
 int command_init(int argc, char **argv) {
     g_autofree char *from = NULL;
+    gboolean is_kernel = false;
     const GOptionEntry flags[] = {
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &from,
          "The sweep to copy; else the one called NAME, else ocean-strong", "SWEEP"},
+        {"kernel", 0, 0, G_OPTION_ARG_NONE, &is_kernel,
+         "Write the folder NAME, for a kernel of your own", NULL},
         {0},
     };
     g_autoptr(GPtrArray) shipped = shipped_names();
@@ -78,8 +138,9 @@ int command_init(int argc, char **argv) {
     if (!operands)
         return error_report(error);
     const bool written =
-        operands[0] && !operands[1]
-            ? write_starter(operands[0], from, (const char *const *)shipped->pdata, &error)
-            : bad_input(&error, "shoal init: give one NAME. %s", summary);
+        !operands[0] || operands[1] ? bad_input(&error, "shoal init: give one NAME. %s", summary)
+        : is_kernel && from ? bad_input(&error, "shoal init: give --kernel or --from, not both")
+        : is_kernel         ? write_kernel(operands[0], &error)
+                    : write_starter(operands[0], from, (const char *const *)shipped->pdata, &error);
     return written ? EXIT_FINE : error_report(error);
 }

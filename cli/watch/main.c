@@ -5,12 +5,14 @@
 #include "common/number.h"
 #include "common/sweep/arguments.h"
 #include "drivers/harness/openmp.h"
+#include "drivers/harness/workload.h"
 #include "drivers/ocean/keys.h"
 
 /* Those of the ocean's keys that write no files. Its size and its end are left open. */
 static struct option_spec *borrow_ocean_keys(void) {
     GArray *keys = g_array_new(true, true, sizeof(struct option_spec));
-    for (const struct option_spec *original = ocean_keys; original->name; original++) {
+    g_autofree struct option_spec *all = workload_options(ocean_keys, sizeof *ocean_keys);
+    for (const struct option_spec *original = all; original->name; original++) {
         struct option_spec key = *original;
         if (g_str_equal(key.name, "size")) {
             key.fallback = NULL;
@@ -42,7 +44,8 @@ static void fill_window(struct record *values, const struct terminal *terminal) 
         record_set_count(values, "height", viewer_rows(terminal));
 }
 
-static bool watch(struct record *values, struct terminal *terminal, GError **error) {
+static bool watch(const struct option_spec *keys, struct record *values, struct terminal *terminal,
+                  GError **error) {
     struct viewer viewer = {
         .terminal = terminal,
         .pause_at = record_get(values, "steps") ? record_count(values, "steps") : UINT64_MAX,
@@ -53,8 +56,10 @@ static bool watch(struct record *values, struct terminal *terminal, GError **err
 
     double memory;
     struct ocean_params params;
-    if (!ocean_keys_resolve(values, 1, &memory, error) ||
-        !ocean_keys_to_params(values, &params, error))
+    struct shoal_point point = HANDLE(.keys = keys, .values = values);
+    const bool fine =
+        ocean_keys_resolve(&point, 1, &memory) && ocean_keys_to_params(&point, &params);
+    if (!handle_check(&point, fine, "resolve", error) || !fine)
         return false;
     if (params.threads != record_count(values, "threads"))
         return bad_input(error, "variant=%s has one thread; for more, add variant=openmp",
@@ -103,7 +108,7 @@ int main(int argc, char **argv) {
     /* OpenMP exits if it cannot make a thread, which must not find the terminal taken. */
     if (values && openmp_start_threads((uint32_t)record_count(values, "threads"), &error) &&
         terminal_open(&terminal, values, VIEWER_MIN_COLUMNS, VIEWER_MIN_ROWS, &error)) {
-        watch(values, &terminal, &error);
+        watch(borrowed, values, &terminal, &error);
         terminal_close(&terminal);
     }
     terminal_pass_on_signal();

@@ -9,7 +9,7 @@
 /* Well beyond any node, and well short of where OpenMP's libraries overrun their stack. */
 enum { MOST_THREADS = 8192 };
 
-struct seat {
+struct affinity {
     hwloc_bitmap_t found; /* where the thread may run, as the operating system tells it */
     int error_number;
 };
@@ -21,7 +21,7 @@ struct binding {
     hwloc_bitmap_t given;
     GArray *choice;
     uint32_t threads;
-    struct seat *seats;
+    struct affinity *affinities;
 };
 
 struct binding *binding_create(const struct record *values, hwloc_const_bitmap_t given,
@@ -43,9 +43,9 @@ struct binding *binding_create(const struct record *values, hwloc_const_bitmap_t
         .given = given ? hwloc_bitmap_dup(given) : hwloc_bitmap_alloc(),
         .threads = (uint32_t)record_count(values, "threads"),
     };
-    binding->seats = g_new0(struct seat, binding->threads);
+    binding->affinities = g_new0(struct affinity, binding->threads);
     for (uint32_t thread = 0; thread < binding->threads; thread++)
-        binding->seats[thread].found = hwloc_bitmap_alloc();
+        binding->affinities[thread].found = hwloc_bitmap_alloc();
 
     if (!given)
         hwloc_get_cpubind(topology, binding->given, HWLOC_CPUBIND_THREAD);
@@ -61,8 +61,8 @@ void binding_destroy(struct binding *binding) {
     if (!binding)
         return;
     for (uint32_t thread = 0; thread < binding->threads; thread++)
-        hwloc_bitmap_free(binding->seats[thread].found);
-    g_free(binding->seats);
+        hwloc_bitmap_free(binding->affinities[thread].found);
+    g_free(binding->affinities);
     g_clear_pointer(&binding->choice, g_array_unref);
     hwloc_bitmap_free(binding->given);
     hwloc_topology_destroy(binding->topology);
@@ -105,47 +105,47 @@ const GArray *binding_choice(const struct binding *binding) {
     return binding->choice;
 }
 
-static void read_back(const struct binding *binding, struct seat *seat) {
-    if (hwloc_get_cpubind(binding->topology, seat->found, HWLOC_CPUBIND_THREAD) != 0)
-        seat->error_number = errno;
+static void read_back(const struct binding *binding, struct affinity *affinity) {
+    if (hwloc_get_cpubind(binding->topology, affinity->found, HWLOC_CPUBIND_THREAD) != 0)
+        affinity->error_number = errno;
 }
 
 /* Binds the calling thread, if there is a choice to apply, and notes where it then is. */
-static void take_seat(const struct binding *binding, hwloc_const_bitmap_t wanted,
-                      struct seat *seat) {
+static void bind_to(const struct binding *binding, hwloc_const_bitmap_t wanted,
+                    struct affinity *affinity) {
     if (binding->simulated) {
-        hwloc_bitmap_copy(seat->found, binding->choice ? wanted : binding->given);
+        hwloc_bitmap_copy(affinity->found, binding->choice ? wanted : binding->given);
         return;
     }
     if (binding->choice && hwloc_set_cpubind(binding->topology, wanted, HWLOC_CPUBIND_THREAD) != 0)
-        seat->error_number = errno;
-    read_back(binding, seat);
+        affinity->error_number = errno;
+    read_back(binding, affinity);
 }
 
-void binding_seat_thread(struct binding *binding, uint32_t thread) {
+void binding_bind_thread(struct binding *binding, uint32_t thread) {
     g_autoptr(CpuSet) wanted = hwloc_bitmap_alloc();
     if (binding->choice)
         hwloc_bitmap_set(wanted, g_array_index(binding->choice, unsigned, thread));
-    take_seat(binding, wanted, &binding->seats[thread]);
+    bind_to(binding, wanted, &binding->affinities[thread]);
 }
 
 void binding_watch_thread(struct binding *binding, uint32_t thread) {
-    struct seat *seat = &binding->seats[thread];
+    struct affinity *affinity = &binding->affinities[thread];
     const int cpu = sched_getcpu();
-    if (!binding->simulated && cpu >= 0 && !hwloc_bitmap_isset(seat->found, (unsigned)cpu))
-        read_back(binding, seat);
+    if (!binding->simulated && cpu >= 0 && !hwloc_bitmap_isset(affinity->found, (unsigned)cpu))
+        read_back(binding, affinity);
 }
 
-void binding_seat_process(struct binding *binding) {
+void binding_bind_process(struct binding *binding) {
     g_autoptr(CpuSet) wanted = hwloc_bitmap_alloc();
     for (guint i = 0; binding->choice && i < binding->choice->len; i++)
         hwloc_bitmap_set(wanted, g_array_index(binding->choice, unsigned, i));
-    take_seat(binding, wanted, &binding->seats[0]);
+    bind_to(binding, wanted, &binding->affinities[0]);
 
-    g_autoptr(CpuSet) found = hwloc_bitmap_dup(binding->seats[0].found);
+    g_autoptr(CpuSet) found = hwloc_bitmap_dup(binding->affinities[0].found);
     const bool as_wanted = binding->choice && hwloc_bitmap_isequal(found, wanted);
     for (uint32_t thread = 0; thread < binding->threads; thread++) {
-        hwloc_bitmap_t own = binding->seats[thread].found;
+        hwloc_bitmap_t own = binding->affinities[thread].found;
         if (as_wanted)
             hwloc_bitmap_only(own, g_array_index(binding->choice, unsigned, thread));
         else
@@ -156,7 +156,7 @@ void binding_seat_process(struct binding *binding) {
 hwloc_bitmap_t binding_cpus(const struct binding *binding) {
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
     for (uint32_t thread = 0; thread < binding->threads; thread++)
-        hwloc_bitmap_or(cpus, cpus, binding->seats[thread].found);
+        hwloc_bitmap_or(cpus, cpus, binding->affinities[thread].found);
     return cpus;
 }
 
@@ -169,13 +169,13 @@ bool binding_report(const struct binding *binding, struct record *report, GError
     g_autoptr(GString) cpus = g_string_new(NULL);
     g_autoptr(GString) cores = g_string_new(NULL);
     for (uint32_t thread = 0; thread < binding->threads; thread++) {
-        const struct seat *seat = &binding->seats[thread];
-        if (seat->error_number != 0)
+        const struct affinity *affinity = &binding->affinities[thread];
+        if (affinity->error_number != 0)
             return failure(error, "cannot bind thread %u: %s; bind=none runs without binding",
-                           thread, g_strerror(seat->error_number));
-        g_autoptr(CpuSet) owners = cpus_owners(binding->topology, seat->found,
+                           thread, g_strerror(affinity->error_number));
+        g_autoptr(CpuSet) owners = cpus_owners(binding->topology, affinity->found,
                                                binding->smt ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE);
-        add_word(cpus, seat->found);
+        add_word(cpus, affinity->found);
         add_word(cores, owners);
     }
     g_autoptr(CpuSet) all = binding_cpus(binding);

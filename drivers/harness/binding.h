@@ -29,11 +29,11 @@ void binding_choose(struct binding *binding, const GPtrArray *peers, const struc
 const GArray *binding_choice(const struct binding *binding);
 
 /* Each thread makes its own calls. The first binds; the second is cheap, and notices a move. */
-void binding_seat_thread(struct binding *binding, uint32_t thread);
+void binding_bind_thread(struct binding *binding, uint32_t thread);
 void binding_watch_thread(struct binding *binding, uint32_t thread);
 
 /* Confines a process that has one thread to the CPUs picked for all, which it must deal out. */
-void binding_seat_process(struct binding *binding);
+void binding_bind_process(struct binding *binding);
 
 /* All the CPUs that the threads were found on. */
 hwloc_bitmap_t binding_cpus(const struct binding *binding);

@@ -63,8 +63,8 @@ static bool run_bench(const struct load *load, const char *kernel, double *bandw
 
 /* Copying is the faster in cache. From memory it also loads what it is about to overwrite, and
  * updating in place does better. */
-static void measure_node(const GPtrArray *host, uint64_t threads, double bytes,
-                         struct record *report) {
+void ceiling_measure_node(const GPtrArray *host, uint64_t threads, double bytes,
+                          struct record *report) {
     enum { FEWEST_BYTES = 1024 }; /* a few turns of the unrolled loop */
     g_autoptr(CpuSet) cpus = placement_cpus(host);
     struct load load = {cpus, MIN(host->len * threads, (uint64_t)hwloc_bitmap_weight(cpus)), bytes};
@@ -73,38 +73,21 @@ static void measure_node(const GPtrArray *host, uint64_t threads, double bytes,
     double update = 0;
     load.bytes = MAX(load.bytes, (double)(FEWEST_BYTES * load.workers));
     if (run_bench(&load, "copy", &copy, &error) && run_bench(&load, "update", &update, &error))
-        record_set_real(report, "bandwidth", round(MAX(copy, update)));
+        record_set_real(report, "ceiling_bandwidth", round(MAX(copy, update)));
     else
-        record_set(report, "note", error->message);
+        record_set(report, "ceiling_note", error->message);
 }
 
-void ceiling_measure(const struct world *world, const GPtrArray *reports, uint64_t threads,
-                     double working_set, struct record *facts) {
-    if (world->rank != 0)
-        working_set = 0;
-    world_maximum(world, &working_set, 1);
-    if (working_set <= 0) {
-        record_set(facts, "ceiling_note", "the kernel declares no working set");
-        return;
-    }
-    g_autoptr(Record) own = record_create();
-    g_autoptr(GPtrArray) hosts = placement_hosts(reports);
-    for (guint i = 0; i < hosts->len; i++) {
-        const GPtrArray *host = hosts->pdata[i];
-        if (record_count(host->pdata[0], "rank") == world->rank)
-            measure_node(host, threads, working_set * host->len / world->size, own);
-    }
-    world_rest(world);
-
-    g_autoptr(GPtrArray) results = world_share(world, own);
+void ceiling_combine(const GPtrArray *reports, struct record *columns) {
     double sum = 0;
-    for (guint i = 0; i < results->len; i++) {
-        const struct record *result = results->pdata[i];
-        if (record_get(result, "note")) {
-            record_set(facts, "ceiling_note", record_get(result, "note"));
+    for (guint i = 0; i < reports->len; i++) {
+        const struct record *report = reports->pdata[i];
+        if (record_get(report, "ceiling_note")) {
+            record_set(columns, "ceiling_note", record_get(report, "ceiling_note"));
             return;
         }
-        sum += record_get(result, "bandwidth") ? record_real(result, "bandwidth") : 0;
+        sum += fmax(record_real(report, "ceiling_bandwidth"), 0);
     }
-    record_set_real(facts, "ceiling_bandwidth", sum);
+    if (sum > 0)
+        record_set_real(columns, "ceiling_bandwidth", sum);
 }

@@ -1,4 +1,4 @@
-/* Makes facts of the hardware counters in the ranks' reports. */
+/* Combines the hardware counters in the ranks' reports. */
 #include "drivers/harness/counters.h"
 
 #include "common/error.h"
@@ -81,8 +81,8 @@ static const char *combine(const GPtrArray *reports, const GPtrArray *hosts, con
     return NULL;
 }
 
-static const char *find_trouble(const GPtrArray *reports, const struct record *facts) {
-    if (record_flag(facts, "oversubscribed"))
+static const char *find_trouble(const GPtrArray *reports, const struct record *columns) {
+    if (record_flag(columns, "oversubscribed"))
         return "counters belong to CPUs, which these workers share";
     for (guint i = 0; i < reports->len; i++)
         if (record_get(reports->pdata[i], "counters_note"))
@@ -91,17 +91,18 @@ static const char *find_trouble(const GPtrArray *reports, const struct record *f
 }
 
 /* LIKWID prints no more digits than this, and sums would grow false ones. */
-static void set_rounded(struct record *facts, const char *name, double value) {
+static void set_rounded(struct record *columns, const char *name, double value) {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-    record_set_real(facts, name, strtod(g_ascii_formatd(text, sizeof text, "%.10g", value), NULL));
+    record_set_real(columns, name,
+                    strtod(g_ascii_formatd(text, sizeof text, "%.10g", value), NULL));
 }
 
-void counters_combine(const GPtrArray *reports, const char *group, struct record *facts) {
-    const char *trouble = find_trouble(reports, facts);
+void counters_combine(const GPtrArray *reports, const char *group, struct record *columns) {
+    const char *trouble = find_trouble(reports, columns);
     if (trouble) {
         g_autofree char *name = g_strdelimit(g_strconcat("counter.", group, NULL), "=", ' ');
-        record_set(facts, name, "unavailable");
-        record_set(facts, "counters_note", trouble);
+        record_set(columns, name, "unavailable");
+        record_set(columns, "counters_note", trouble);
         return;
     }
     g_autoptr(GPtrArray) hosts = placement_hosts(reports);
@@ -113,13 +114,13 @@ void counters_combine(const GPtrArray *reports, const char *group, struct record
         double value = 0;
         const char *reason = combine(reports, hosts, name, &value);
         if (!reason) {
-            set_rounded(facts, name, value);
+            set_rounded(columns, name, value);
             continue;
         }
-        record_set(facts, name, "unavailable");
+        record_set(columns, name, "unavailable");
         g_string_append_printf(note, "%s%s %s", note->len > 0 ? "; " : "",
                                name + strlen("counter."), reason);
     }
     if (note->len > 0)
-        record_set(facts, "counters_note", note->str);
+        record_set(columns, "counters_note", note->str);
 }

@@ -2,27 +2,37 @@
 #include "drivers/harness/harness.h"
 
 #include "common/embedded.h"
+#include "common/error.h"
 #include "common/machine.h"
-#include "common/results/timings.h"
+#include "common/number.h"
 #include "common/sweep/arguments.h"
 #include "common/sweep/keys.h"
 #include "drivers/harness/measure.h"
 #include "drivers/harness/origin.h"
+#include "drivers/harness/output.h"
 #include "drivers/harness/protocol.h"
 #include "drivers/harness/team.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 struct driver {
     const struct workload *workload;
     const struct description *description;
     struct origin origin;
+    const char *program;
+    const struct help_form *form;
+    bool is_watched; /* a person reads the output */
 };
 
-static int report(const struct driver *driver, GError **error) {
-    g_prefix_error(error, "shoal-%s: ", driver->workload->name);
+int harness_report(const char *workload, GError **error) {
+    g_prefix_error(error, "shoal-%s: ", workload);
     return error_report(*error);
+}
+
+static int report(const struct driver *driver, GError **error) {
+    return harness_report(driver->workload->driver.name, error);
 }
 
 static bool flush_output(GError **error) {
@@ -73,51 +83,23 @@ static bool resolve_counts(const struct driver *driver, const struct world *worl
     return true;
 }
 
-static void add_columns(struct experiment *experiment, const struct option_spec *table) {
-    for (const struct option_spec *spec = table; spec->name; spec++)
-        experiment_set_column(experiment, spec->name, spec->role, spec->unit ? spec->unit : "");
-}
-
-/* Takes the launch. */
-static bool print_rows(const struct driver *driver, const struct record *values,
-                       struct launch *launch, GError **error) {
-    const struct workload *workload = driver->workload;
-    const char *name = record_get(values, "experiment");
-    struct experiment *experiment =
-        experiment_create(name ? name : workload->name, workload->name, workload->work_unit);
-    add_columns(experiment, description_keys(driver->description));
-    add_columns(experiment, launch_keys);
-    add_columns(experiment, description_metrics(driver->description));
-
-    struct point *point = point_create(experiment);
-    record_merge(point->values, values);
-    record_set(point->values, "workload", workload->name);
-    g_ptr_array_add(point->launches, launch);
-    g_autoptr(GPtrArray) points = g_ptr_array_new();
-    g_ptr_array_add(points, point);
-    g_autoptr(GString) rows = timings_to_csv(points);
-    point_destroy(point);
-    experiment_destroy(experiment);
-
-    fputs(rows->str, stdout);
-    return flush_output(error);
-}
-
 static bool launch_point(const struct driver *driver, const struct world *world,
                          struct record *values, GError **error) {
     double memory = 0;
     const bool fine = resolve_counts(driver, world, values, error) &&
                       check_company(driver, world, values, error) &&
-                      protocol_resolve(driver->workload, values, true, &memory, error);
+                      workload_resolve(driver->workload, values, true, &memory, error);
     if (!world_agree(world, fine, error))
         return false;
     struct launch *launch = measure(driver->workload, world, values, memory, error);
     if (!launch)
         return false;
-    if (world->rank == 0)
-        return print_rows(driver, values, launch, error);
-    launch_destroy(launch);
-    return true;
+    if (world->rank != 0) {
+        launch_destroy(launch);
+        return true;
+    }
+    output_print(driver->description, values, launch, driver->is_watched);
+    return flush_output(error);
 }
 
 static uint64_t cores_at_hand(bool smt) {
@@ -141,7 +123,7 @@ static bool may_say_max(const char *const *arguments) {
 
 static struct record *read_point(const struct driver *driver, const char *const *arguments,
                                  GError **error) {
-    const char *name = driver->workload->name;
+    const char *name = driver->workload->driver.name;
     const struct option_spec *const tables[] = {description_keys(driver->description), launch_keys,
                                                 round_keys, NULL};
     if (!may_say_max(arguments))
@@ -185,7 +167,7 @@ static bool answer_flag(const struct driver *driver, const char *const *argument
     const bool resolves = g_str_equal(flag, "--resolve");
     const bool here = resolves && g_strcmp0(arguments[1], "--here") == 0;
     if (g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h")) {
-        protocol_print_help(driver->workload, driver->description);
+        help_print(driver->workload, driver->program, driver->form);
         return true;
     }
     if (!resolves && !g_str_equal(flag, "--describe") && !g_str_equal(flag, "--version"))
@@ -194,7 +176,7 @@ static bool answer_flag(const struct driver *driver, const char *const *argument
     if (arguments[here ? 2 : 1])
         return bad_input(error, "unexpected \"%s\" after %s", arguments[here ? 2 : 1], flag);
     if (resolves)
-        return protocol_resolve_all(driver->workload, driver->description, here, error);
+        return protocol_resolve_all(driver->workload, here, error);
     g_autofree char *text = g_str_equal(flag, "--describe")
                                 ? description_to_csv(driver->description)
                                 : g_strdup_printf("shoal %s\n", build_info.version);
@@ -202,19 +184,53 @@ static bool answer_flag(const struct driver *driver, const char *const *argument
     return true;
 }
 
-int harness_main(const struct workload *workload, int argc, char **argv) {
-    g_autoptr(Description) description = protocol_describe(workload);
-    const struct driver driver = {workload, description, origin_from_environment()};
-    const char *const *arguments = (const char *const *)argv + 1;
-    int flag = 0;
-    while (flag < argc - 1 && arguments[flag][0] != '-')
+/* Leading words that name a variant or a size, and no file, get their keys: `ocean openmp 100`. */
+static GStrv spell_out(const struct description *description, const char *const *arguments) {
+    GStrv words = g_strdupv((char **)arguments);
+    for (char **word = words; *word && !g_file_test(*word, G_FILE_TEST_IS_REGULAR); word++) {
+        const bool is_size = options_find(description_keys(description), "size") &&
+                             number_parse_count(*word, &(uint64_t){0});
+        if (!is_size && !description_variant(description, *word))
+            break;
+        g_autofree char *bare = *word;
+        *word = g_strconcat(is_size ? "size=" : "variant=", bare, NULL);
+    }
+    return words;
+}
+
+/* Open MPI gives its ranks a terminal even in a pipe, and only a sweep numbers the round. */
+static bool is_watched(const struct origin *origin, const char *const *arguments) {
+    for (; *arguments; arguments++)
+        if (g_str_has_prefix(*arguments, "round="))
+            return false;
+    return !origin->launcher && isatty(STDOUT_FILENO);
+}
+
+int harness_main(const struct workload *workload, const struct help_form *form, int argc,
+                 char **argv) {
+    g_auto(GStrv) words = spell_out(workload->description, (const char *const *)argv + (argc > 0));
+    const char *const *arguments = (const char *const *)words;
+    const struct origin origin = origin_from_environment();
+    const struct driver driver = {workload, workload->description,         origin, argv[0],
+                                  form,     is_watched(&origin, arguments)};
+    const char *const *flag = arguments;
+    while (*flag && **flag != '-')
         flag++;
-    if (flag >= argc - 1)
+    if (!*flag)
         return run_point(&driver, arguments);
 
     g_autoptr(GError) error = NULL;
-    if (driver.origin.rank != 0 ||
-        (answer_flag(&driver, arguments + flag, &error) && flush_output(&error)))
+    if (origin.rank != 0 || (answer_flag(&driver, flag, &error) && flush_output(&error)))
         return EXIT_FINE;
     return report(&driver, &error);
+}
+
+int shoal_main_sized(const struct shoal_workload *workload, int argc, char **argv,
+                     size_t workload_size, size_t key_size, size_t metric_size,
+                     size_t variant_size) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Workload) checked = workload_create(
+        workload, (struct sizes){workload_size, key_size, metric_size, variant_size}, &error);
+    return checked ? harness_main(checked, NULL, argc, argv)
+                   : harness_report(workload->name ? workload->name : "driver", &error);
 }

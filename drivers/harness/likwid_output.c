@@ -103,12 +103,13 @@ bool likwid_read_metrics(const char *output, uint32_t cpus, struct record *repor
 bool likwid_read_bandwidth(const char *output, double *bandwidth, hwloc_bitmap_t cpus,
                            GError **error) {
     static const char rate[] = "MByte/s:";
-    static const char seat[] = " running on hwthread ";
+    static const char marker[] = " running on hwthread ";
     g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
     double megabytes = 0;
     for (char **line = lines; *line; line++) {
-        const char *where = g_str_has_prefix(*line, "Group: ") ? strstr(*line, seat) : NULL;
-        const guint64 cpu = where ? g_ascii_strtoull(where + strlen(seat), NULL, 10) : G_MAXUINT64;
+        const char *where = g_str_has_prefix(*line, "Group: ") ? strstr(*line, marker) : NULL;
+        const guint64 cpu =
+            where ? g_ascii_strtoull(where + strlen(marker), NULL, 10) : G_MAXUINT64;
         if (cpu <= G_MAXUINT16)
             hwloc_bitmap_set(cpus, (unsigned)cpu);
         if (g_str_has_prefix(*line, rate) &&
@@ -120,10 +121,28 @@ bool likwid_read_bandwidth(const char *output, double *bandwidth, hwloc_bitmap_t
            failure(error, "likwid-bench printed no bandwidth");
 }
 
+static const char in_use[] = " is in use.";
+
+bool likwid_found_counters_in_use(const char *errors) {
+    return strstr(errors, in_use) != NULL;
+}
+
+/* The line after it offers -f, which only sets this variable. */
+static char *explain_in_use(char *const *lines) {
+    while (!strstr(*lines, in_use))
+        lines++;
+    g_autofree char *text = g_strdup_printf(
+        "%.100s %.100s. If nobody else is counting, env.LIKWID_FORCE = 1 does what -f does",
+        lines[0], lines[1] ? lines[1] : "");
+    return g_utf8_make_valid(text, -1);
+}
+
 char *likwid_read_complaint(const char *errors) {
     static const char *const chatter[] = {"Warning:", "WARN", "INFO", "Running without Marker"};
     char *place = NULL;
     g_auto(GStrv) lines = g_strsplit(errors, "\n", -1);
+    if (likwid_found_counters_in_use(errors))
+        return explain_in_use(lines);
     for (char **line = lines; *line; line++) {
         bool says_why = g_strstrip(*line)[0] != '\0';
         for (size_t i = 0; i < G_N_ELEMENTS(chatter); i++)

@@ -14,5 +14,8 @@ bool likwid_read_metrics(const char *output, uint32_t cpus, struct record *repor
 bool likwid_read_bandwidth(const char *output, double *bandwidth, hwloc_bitmap_t cpus,
                            GError **error);
 
+/* Whether likwid-perfctr's standard error says that it left out counters which others are using. */
+bool likwid_found_counters_in_use(const char *errors);
+
 /* The line of a tool's standard error that best says why it failed; NULL if none does. */
 char *likwid_read_complaint(const char *errors);

@@ -46,7 +46,7 @@ static bool open_api(struct marker_api *api, GError **error) {
 static struct perfctr *start(const struct record *values, struct binding *binding, GError **error) {
     if (!counters_check_request(values, error))
         return NULL;
-    binding_seat_process(binding);
+    binding_bind_process(binding);
     g_autoptr(CpuSet) cpus = binding_cpus(binding);
     if ((uint64_t)hwloc_bitmap_weight(cpus) == record_count(values, "threads"))
         return perfctr_start(record_get(values, "counters"), cpus, PERFCTR_MARKERS, error);

@@ -7,7 +7,7 @@
 struct markers;
 
 /* NULL unless the point has `counters`. Comes after binding_choose, but before any thread is
- * started or seated, since LIKWID may follow only the threads that it sees being made. */
+ * started or bound, since LIKWID may follow only the threads that it sees being made. */
 struct markers *markers_create(const struct record *values, struct binding *binding,
                                struct record *report);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/model/point.h"
-#include "drivers/harness/harness.h"
+#include "drivers/harness/workload.h"
 #include "drivers/harness/world.h"
 
 /* Every rank calls this with the same resolved point, to which it adds `nodes`. All succeed, and

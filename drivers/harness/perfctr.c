@@ -73,12 +73,17 @@ static bool hear_echo(struct perfctr *perfctr) {
            read_until(perfctr, call);
 }
 
+/* The start of its standard error. */
+static char *read_errors(const struct perfctr *perfctr) {
+    char errors[8192];
+    const ssize_t length = pread(perfctr->errors, errors, sizeof errors, 0);
+    return g_strndup(errors, (size_t)MAX(length, 0));
+}
+
 /* False if it has said nothing of the kind. */
 static bool pass_on_complaint(const struct perfctr *perfctr, GError **error) {
-    char errors[8192] = "";
-    g_autofree char *complaint = pread(perfctr->errors, errors, sizeof errors - 1, 0) > 0
-                                     ? likwid_read_complaint(errors)
-                                     : NULL;
+    g_autofree char *errors = read_errors(perfctr);
+    g_autofree char *complaint = likwid_read_complaint(errors);
     if (complaint) {
         g_clear_error(error);
         failure(error, "likwid-perfctr: %s", complaint);
@@ -163,7 +168,11 @@ struct perfctr *perfctr_start(const char *group, hwloc_const_bitmap_t cpus, enum
 bool perfctr_finish(struct perfctr *perfctr, struct record *report, GError **error) {
     shutdown(perfctr->channel, SHUT_WR);
     read_until(perfctr, NULL);
-    const bool fine = likwid_read_metrics(perfctr->output->str, perfctr->cpus, report, error);
+
+    /* It goes on without such counters, and works out its metrics from the rest. */
+    g_autofree char *errors = read_errors(perfctr);
+    const bool fine = !likwid_found_counters_in_use(errors) &&
+                      likwid_read_metrics(perfctr->output->str, perfctr->cpus, report, error);
     if (!fine)
         pass_on_complaint(perfctr, error);
     perfctr_destroy(perfctr);

@@ -125,7 +125,7 @@ static bool check_hosts(const GPtrArray *hosts, const struct record *values, GEr
     return true;
 }
 
-bool placement_verify(const GPtrArray *reports, const struct record *values, struct record *facts,
+bool placement_verify(const GPtrArray *reports, const struct record *values, struct record *columns,
                       GError **error) {
     g_autoptr(GPtrArray) hosts = placement_hosts(reports);
     if (!check_hosts(hosts, values, error))
@@ -138,7 +138,7 @@ bool placement_verify(const GPtrArray *reports, const struct record *values, str
         return false;
 
     g_autofree char *description = placement_describe(hosts);
-    record_set(facts, "placement", description);
-    record_set(facts, "oversubscribed", shared ? "yes" : "no");
+    record_set(columns, "placement", description);
+    record_set(columns, "oversubscribed", shared ? "yes" : "no");
     return true;
 }

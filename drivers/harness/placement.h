@@ -13,9 +13,9 @@ GPtrArray *placement_hosts(const GPtrArray *reports);
 /* All the CPUs in the reports of one host. */
 hwloc_bitmap_t placement_cpus(const GPtrArray *host);
 
-/* Sets the facts `placement` and `oversubscribed`. Fails if the hosts are not as `nodes` and
+/* Sets the columns `placement` and `oversubscribed`. Fails if the hosts are not as `nodes` and
  * `ranks_per_node` say, where set, or if workers share a core without `oversubscribe`. */
-bool placement_verify(const GPtrArray *reports, const struct record *values, struct record *facts,
+bool placement_verify(const GPtrArray *reports, const struct record *values, struct record *columns,
                       GError **error);
 
 /* "node1..node64 (64 hosts): 0-31": each host's workers by rank and thread. `0-6:2` is every second

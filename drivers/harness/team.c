@@ -1,4 +1,4 @@
-/* The threads of one rank of a driver: their seats, and the probes that kernels call. */
+/* The threads of one rank of a driver: their binding, and the probes that kernels call. */
 #include "drivers/harness/team.h"
 
 #include "common/error.h"
@@ -20,15 +20,15 @@ struct member {
 };
 
 struct team {
-    struct probe probe; /* first, so that the probe's address is the team's */
+    struct shoal_probe probe; /* first, so that the probe's address is the team's */
     struct binding *binding;
     uint32_t threads;
     struct member *members;
-    pthread_key_t seated_as; /* a thread's member, once it has that one's seat */
+    pthread_key_t bound_as; /* a thread's member, once it is bound to that one's CPU */
     atomic_bool has_stranger;
 };
 
-static const char *const phase_facts[] = {
+static const char *const phase_names[] = {
     [PHASE_COMPUTE] = "compute_seconds",
     [PHASE_HALO] = "halo_seconds",
     [PHASE_WAIT] = "wait_seconds",
@@ -71,9 +71,9 @@ static void thread_begins(struct probe *probe, uint32_t thread) {
     struct member *member = find_member(team, thread);
     if (!member)
         return;
-    if (pthread_getspecific(team->seated_as) != member) {
-        binding_seat_thread(team->binding, thread);
-        pthread_setspecific(team->seated_as, member);
+    if (pthread_getspecific(team->bound_as) != member) {
+        binding_bind_thread(team->binding, thread);
+        pthread_setspecific(team->bound_as, member);
     }
     if (probe->phase) {
         member->took_part = true;
@@ -102,10 +102,10 @@ static void start_new_threads_on(hwloc_const_bitmap_t cpus) {
 
 struct team *team_create(struct binding *binding, uint32_t threads, GError **error) {
     g_autoptr(Team) team = g_new0(struct team, 1);
-    team->probe = (struct probe){.thread_begins = thread_begins, .thread_ends = thread_ends};
+    team->probe.kernel = (struct probe){.thread_begins = thread_begins, .thread_ends = thread_ends};
     team->binding = binding;
     team->threads = threads;
-    pthread_key_create(&team->seated_as, NULL);
+    pthread_key_create(&team->bound_as, NULL);
     team->members = aligned_alloc(_Alignof(struct member), threads * sizeof(struct member));
     if (!team->members) {
         failure(error, "no memory for %u threads", threads);
@@ -116,7 +116,7 @@ struct team *team_create(struct binding *binding, uint32_t threads, GError **err
     if (!openmp_start_threads(threads, error))
         return NULL;
 #pragma omp parallel
-    thread_begins(&team->probe, (uint32_t)omp_get_thread_num());
+    thread_begins(&team->probe.kernel, (uint32_t)omp_get_thread_num());
     if (threads > 1 && !binding_is_simulated(binding)) {
         g_autoptr(CpuSet) cpus = binding_cpus(binding);
         start_new_threads_on(cpus);
@@ -127,7 +127,7 @@ struct team *team_create(struct binding *binding, uint32_t threads, GError **err
 void team_destroy(struct team *team) {
     if (!team)
         return;
-    pthread_key_delete(team->seated_as);
+    pthread_key_delete(team->bound_as);
     free(team->members);
     g_free(team);
 }
@@ -138,8 +138,8 @@ void team_dismiss(void) {
 #endif
 }
 
-struct probe *team_probe(struct team *team, bool with_phases) {
-    team->probe.phase = with_phases ? change_phase : NULL;
+struct shoal_probe *team_probe(struct team *team, bool with_phases) {
+    team->probe.kernel.phase = with_phases ? change_phase : NULL;
     return &team->probe;
 }
 
@@ -161,8 +161,8 @@ void team_report_phases(const struct team *team, struct record *report) {
     }
     record_set_count(report, "workers", workers);
     record_set_count(report, "slowest", (uint64_t)slowest);
-    for (size_t phase = 0; phase < G_N_ELEMENTS(phase_facts); phase++)
-        record_set_count(report, phase_facts[phase], (uint64_t)spent[phase]);
+    for (size_t phase = 0; phase < G_N_ELEMENTS(phase_names); phase++)
+        record_set_count(report, phase_names[phase], (uint64_t)spent[phase]);
 }
 
 static uint64_t total(const GPtrArray *reports, const char *name) {
@@ -172,18 +172,18 @@ static uint64_t total(const GPtrArray *reports, const char *name) {
     return sum;
 }
 
-void team_combine_phases(const GPtrArray *reports, struct record *facts) {
+void team_combine_phases(const GPtrArray *reports, struct record *columns) {
     const uint64_t workers = total(reports, "workers");
     if (workers == 0)
         return;
-    for (size_t phase = 0; phase < G_N_ELEMENTS(phase_facts); phase++)
-        record_set_real(facts, phase_facts[phase],
-                        clock_seconds((int64_t)(total(reports, phase_facts[phase]) / workers)));
+    for (size_t phase = 0; phase < G_N_ELEMENTS(phase_names); phase++)
+        record_set_real(columns, phase_names[phase],
+                        clock_seconds((int64_t)(total(reports, phase_names[phase]) / workers)));
 
     uint64_t slowest = 0;
     for (guint i = 0; i < reports->len; i++)
         slowest = MAX(slowest, record_count(reports->pdata[i], "slowest"));
-    const double mean = (double)total(reports, phase_facts[PHASE_COMPUTE]) / (double)workers;
+    const double mean = (double)total(reports, phase_names[PHASE_COMPUTE]) / (double)workers;
     if (mean > 0)
-        record_set_real(facts, "imbalance", round(((double)slowest / mean - 1) * 1e4) / 1e4);
+        record_set_real(columns, "imbalance", round(((double)slowest / mean - 1) * 1e4) / 1e4);
 }

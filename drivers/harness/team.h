@@ -1,8 +1,8 @@
-/* The threads of one rank of a driver: their seats, and the probes that kernels call. */
+/* The threads of one rank of a driver: their binding, and the probes that kernels call. */
 #pragma once
 
 #include "drivers/harness/binding.h"
-#include "kernels/probe.h"
+#include "drivers/harness/probe.h"
 
 /* The CPUs that the process was given, if OpenMP has already moved its first thread to one of
  * them, as OMP_PROC_BIND and OMP_PLACES make it do before `main`. Otherwise NULL. */
@@ -10,7 +10,7 @@ hwloc_bitmap_t team_openmp_cpus(void);
 
 struct team;
 
-/* Starts OpenMP's threads and seats them. Threads that a kernel starts by other means are seated
+/* Starts OpenMP's threads and binds them. Threads that a kernel starts by other means are bound
  * when they first call the probe. Borrows the binding. */
 struct team *team_create(struct binding *binding, uint32_t threads, GError **error);
 void team_destroy(struct team *team);
@@ -22,11 +22,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Team, team_destroy)
 void team_dismiss(void);
 
 /* The probe for the repetitions to come; one that takes phase times is not for timed ones. */
-struct probe *team_probe(struct team *team, bool with_phases);
+struct shoal_probe *team_probe(struct team *team, bool with_phases);
 
 /* Fails if the kernel has run more threads than it was asked to. */
 bool team_check(const struct team *team, GError **error);
 
-/* Adds this rank's phase times to its report, and makes facts of those of all ranks. */
+/* Adds this rank's phase times to its report, and combines those of all ranks. */
 void team_report_phases(const struct team *team, struct record *report);
-void team_combine_phases(const GPtrArray *reports, struct record *facts);
+void team_combine_phases(const GPtrArray *reports, struct record *columns);

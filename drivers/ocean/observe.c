@@ -2,8 +2,6 @@
 #include "drivers/ocean/observe.h"
 
 #include "common/csv.h"
-#include "common/error.h"
-#include "common/files.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -28,30 +26,30 @@ static const struct {
 struct observer {
     struct ocean *ocean;
     const struct ocean_model *model;
-    const char *folder;
-    GError *error; /* the first; rank 0 carries on after it, since the other ranks do */
+    struct shoal_point *point;
+    bool fine; /* rank 0 carries on after a failure, since the other ranks do */
 };
 
-bool observing(const struct record *values) {
-    return record_get(values, "snapshots") || record_get(values, "census");
+bool observing(const struct shoal_point *point) {
+    return shoal_text(point, "snapshots") || shoal_text(point, "census");
 }
 
-bool observe_prepare(const struct record *values, GError **error) {
-    const char *folder = record_get(values, "output");
-    if (!files_make_folder(folder, error))
-        return false;
+bool observe_prepare(struct shoal_point *point) {
+    const char *folder = shoal_text(point, "output");
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return shoal_refuse(point, "cannot make the folder %s: %s", folder, g_strerror(errno));
     if (access(folder, W_OK | X_OK) != 0)
-        return bad_input(error, "cannot write in %s: %s", folder, g_strerror(errno));
+        return shoal_refuse(point, "cannot write in %s: %s", folder, g_strerror(errno));
     return true;
 }
 
 static void save(struct observer *observer, const char *name, const GString *text) {
-    if (ocean_rank(observer->ocean) != 0 || observer->error)
+    if (ocean_rank(observer->ocean) != 0 || !observer->fine)
         return;
-    g_autofree char *path = g_build_filename(observer->folder, name, NULL);
+    g_autofree char *path = g_build_filename(shoal_text(observer->point, "output"), name, NULL);
     g_autoptr(GError) cause = NULL;
     if (!g_file_set_contents(path, text->str, (gssize)text->len, &cause))
-        failure(&observer->error, "%s", cause->message);
+        observer->fine = shoal_fail(observer->point, "%s", cause->message);
 }
 
 static void save_legend(struct observer *observer) {
@@ -118,11 +116,13 @@ static void take_census(struct ocean *ocean, GString *table) {
     csv_end_row(table);
 }
 
-static uint64_t next_snapshot(const GArray *snapshots, uint64_t from) {
+static uint64_t next_snapshot(char *const *snapshots, uint64_t from) {
     uint64_t next = NEVER;
-    for (guint i = 0; i < snapshots->len; i++)
-        if (g_array_index(snapshots, uint64_t, i) >= from)
-            next = MIN(next, g_array_index(snapshots, uint64_t, i));
+    for (; *snapshots; snapshots++) {
+        const uint64_t generation = g_ascii_strtoull(*snapshots, NULL, 10);
+        if (generation >= from)
+            next = MIN(next, generation);
+    }
     return next;
 }
 
@@ -133,11 +133,11 @@ static uint64_t next_census(uint64_t every, uint64_t steps, uint64_t from) {
     return MIN((from + every - 1) / every * every, steps);
 }
 
-bool observe(struct ocean *ocean, const struct ocean_model *model, const struct record *values,
-             GError **error) {
-    struct observer observer = {ocean, model, record_get(values, "output"), NULL};
-    const uint64_t every = record_count(values, "census"), steps = record_count(values, "steps");
-    g_autoptr(GArray) snapshots = record_counts(values, "snapshots");
+bool observe(struct ocean *ocean, const struct ocean_model *model, struct shoal_point *point) {
+    struct observer observer = {ocean, model, point, true};
+    const uint64_t every = shoal_count(point, "census"), steps = shoal_count(point, "steps");
+    const char *list = shoal_text(point, "snapshots");
+    g_auto(GStrv) snapshots = g_strsplit(list ? list : "", ",", -1);
     g_autoptr(GString) table = g_string_new("generation,fish,sharks\n");
 
     for (uint64_t from = 0;; from = ocean_generation(ocean) + 1) {
@@ -154,9 +154,5 @@ bool observe(struct ocean *ocean, const struct ocean_model *model, const struct 
     if (every > 0)
         save(&observer, "census.csv", table);
     save_legend(&observer);
-
-    if (!observer.error)
-        return true;
-    g_propagate_error(error, observer.error);
-    return false;
+    return observer.fine;
 }

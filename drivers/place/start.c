@@ -4,18 +4,15 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "drivers/harness/binding.h"
-#include "drivers/harness/clock.h"
+#include "drivers/harness/ceiling.h"
 #include "drivers/harness/counters.h"
 #include "drivers/harness/origin.h"
 #include "drivers/harness/perfctr.h"
 #include "drivers/harness/placement.h"
-#include "drivers/place/roll.h"
+#include "drivers/place/child.h"
+#include "drivers/place/reports.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 struct rank {
     const struct record *values;
@@ -38,8 +35,8 @@ static bool check_origin(const struct origin *origin, uint64_t ranks, GError **e
            failure(error, "%s does not say which ranks share a node", origin->launcher);
 }
 
-static bool sign(const struct rank *rank, GError **error) {
-    return roll_sign(rank->folder, rank->origin.local_rank, rank->report, error);
+static bool publish(const struct rank *rank, GError **error) {
+    return reports_write(rank->folder, rank->origin.local_rank, rank->report, error);
 }
 
 /* Only its neighbours can tell a rank whether the CPUs that it was given are its own. */
@@ -48,8 +45,8 @@ static bool choose_cpus(const struct rank *rank, GError **error) {
     if (rank->origin.local_size == 1 || record_is(rank->values, "bind", "none")) {
         peers = g_ptr_array_new();
         g_ptr_array_add(peers, rank->report);
-    } else if (sign(rank, error)) {
-        peers = roll_await(rank->folder, rank->origin.local_size, "given", error);
+    } else if (publish(rank, error)) {
+        peers = reports_await(rank->folder, rank->origin.local_size, "given", error);
     }
     if (peers)
         binding_choose(rank->binding, peers, rank->report);
@@ -84,35 +81,19 @@ static bool check_thread_limit(const struct record *values, GError **error) {
 static GPtrArray *take_place(const struct rank *rank, GError **error) {
     if (!choose_cpus(rank, error))
         return NULL;
-    binding_seat_process(rank->binding);
-    if (!binding_report(rank->binding, rank->report, error) || !sign(rank, error))
+    binding_bind_process(rank->binding);
+    if (!binding_report(rank->binding, rank->report, error) || !publish(rank, error))
         return NULL;
-    g_autoptr(GPtrArray) peers = roll_await(rank->folder, rank->origin.local_size, "cpus", error);
+    g_autoptr(GPtrArray) peers =
+        reports_await(rank->folder, rank->origin.local_size, "cpus", error);
     g_autoptr(Record) rules = record_create();
-    g_autoptr(Record) facts = record_create();
+    g_autoptr(Record) columns = record_create();
     record_set(rules, "oversubscribe", record_get(rank->values, "oversubscribe"));
-    return peers && placement_verify(peers, rules, facts, error) ? g_steal_pointer(&peers) : NULL;
-}
-
-static bool cannot_run(const char *program, int number, GError **error) {
-    return failure(error, "cannot run %s: %s", program, g_strerror(number));
-}
-
-/* LIKWID takes seconds to start, which whoever times this process would take for the program's. */
-static bool run_and_wait(char **command, struct record *report, int *status, GError **error) {
-    const int64_t start = clock_nanoseconds();
-    pid_t child = 0;
-    const int number = posix_spawnp(&child, command[0], NULL, NULL, command, environ);
-    if (number != 0)
-        return cannot_run(command[0], number, error);
-    while (waitpid(child, status, 0) < 0 && errno == EINTR)
-        continue;
-    record_set_real(report, "program_seconds", clock_seconds(clock_nanoseconds() - start));
-    return true;
+    return peers && placement_verify(peers, rules, columns, error) ? g_steal_pointer(&peers) : NULL;
 }
 
 static bool await_counting(const struct rank *rank, GError **error) {
-    g_autoptr(GPtrArray) first = roll_await(rank->folder, 1, "counting", error);
+    g_autoptr(GPtrArray) first = reports_await(rank->folder, 1, "counting", error);
     return first != NULL;
 }
 
@@ -126,10 +107,28 @@ static bool run_counted(const struct rank *rank, const GPtrArray *peers, char **
                                                   PERFCTR_THROUGHOUT, &trouble)
                                   : NULL;
     record_set(rank->report, "counting", "yes");
-    const bool ran = sign(rank, error) && run_and_wait(command, rank->report, status, error);
+    const bool ran = publish(rank, error) && child_run(command, rank->report, status, error);
     if (!perfctr || !perfctr_finish(perfctr, rank->report, &trouble))
         record_set(rank->report, "counters_note", trouble->message);
-    return ran && sign(rank, error);
+    return ran;
+}
+
+static bool run(const struct rank *rank, const GPtrArray *peers, char **command, int *status,
+                GError **error) {
+    const struct record *values = rank->values;
+    const bool is_first = rank->origin.local_rank == 0, counts = record_get(values, "counters");
+    if (!command) {
+        const double share = (double)peers->len / rank->origin.size;
+        if (is_first)
+            ceiling_measure_node(peers, record_count(values, "threads"),
+                                 record_real(values, "working_set") * share, rank->report);
+        return true;
+    }
+    tell_openmp(rank);
+    if (counts && is_first)
+        return run_counted(rank, peers, command, status, error);
+    return (!counts || await_counting(rank, error)) &&
+           child_run(command, rank->report, status, error);
 }
 
 bool start_program(const struct record *values, char **command, int *status, GError **error) {
@@ -141,7 +140,7 @@ bool start_program(const struct record *values, char **command, int *status, GEr
     if (!check_origin(&rank.origin, record_count(values, "ranks"), error) ||
         !check_thread_limit(values, error) || !files_make_folder(rank.folder, error))
         return false;
-    if (roll_has(rank.folder, rank.origin.local_rank))
+    if (reports_exist(rank.folder, rank.origin.local_rank))
         return failure(error, "%s holds this rank's record already: each launch needs a new folder",
                        rank.folder);
     g_autoptr(Binding) binding = binding_create(values, NULL, error);
@@ -151,13 +150,5 @@ bool start_program(const struct record *values, char **command, int *status, GEr
     rank.binding = binding;
     rank.report = report;
     g_autoptr(GPtrArray) peers = take_place(&rank, error);
-    if (!peers)
-        return false;
-    tell_openmp(&rank);
-    if (record_get(values, "counters") && rank.origin.local_rank == 0)
-        return run_counted(&rank, peers, command, status, error);
-    if (record_get(values, "counters") && !await_counting(&rank, error))
-        return false;
-    execvp(command[0], command);
-    return cannot_run(command[0], errno, error);
+    return peers && run(&rank, peers, command, status, error) && publish(&rank, error);
 }

@@ -3,6 +3,6 @@
 
 #include "common/record.h"
 
-/* Becomes the program. Returns only with an error, or if it had to stay to read counters, with the
- * program's wait status. */
+/* Runs the program and gives its wait status. Without a command, it measures the bandwidth of the
+ * ranks' CPUs on `working_set` instead. */
 bool start_program(const struct record *values, char **command, int *status, GError **error);

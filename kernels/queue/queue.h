@@ -1,9 +1,10 @@
-/* Priority queues that schedule game entities, and the model that measures them. */
+/* Priority queues that schedule game entities. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* A queue orders entries by `due` alone, and only carries the rest. */
 struct queue_entry {
@@ -45,17 +46,9 @@ struct queue_variant {
 extern const struct queue_variant *const queue_variants[];
 
 /* NULL if no variant has this name. */
-const struct queue_variant *queue_variant_named(const char *name);
-
-/* The player, with id 0 and period 1, and the dummies 1 to `size`. */
-struct queue_model {
-    uint32_t size, max_period;
-    uint64_t seed;
-};
-
-/* One of the model's entities, as it first enters the queue. */
-struct queue_entry queue_model_entity(const struct queue_model *model, uint32_t id);
-
-/* A new queue that holds all of them, or NULL without memory. */
-struct queue *queue_model_fill(const struct queue_model *model,
-                               const struct queue_variant *variant);
+static inline const struct queue_variant *queue_variant_named(const char *name) {
+    const struct queue_variant *const *variant = queue_variants;
+    while (*variant && strcmp((*variant)->name, name) != 0)
+        variant++;
+    return *variant;
+}

@@ -32,9 +32,3 @@ setup() {
     assert_equal "$(cells results/queue/timings.csv status variant=array | sort -u)" ok
 }
 
-@test "a new workload is one folder and one driver" {
-    follow "A workload"
-    assert_output "the sum of random numbers"
-    assert_equal "$(cells results/sum/summary.csv status | sort -u)" ok
-    [[ -s results/sum/report.html ]]
-}

@@ -40,7 +40,7 @@ SHOW='echo "$(taskset -pc $$ | sed "s/.*: //") $OMP_NUM_THREADS $OMP_PLACES $OMP
     HWLOC_SYNTHETIC='pack:2 core:4 pu:2' \
         run -0 ranks 2 shoal-place ranks=2 threads=2 bind=spread record=a -- true
     run -0 shoal-place --collect ranks=2 threads=2 record=a
-    assert_equal "$output" "placement=$HOSTNAME: 0-12:4 (simulated),oversubscribed=no"
+    assert_equal "${output%%,program_seconds=*}" "placement=$HOSTNAME: 0-12:4 (simulated),oversubscribed=no"
 }
 
 @test "a program whose workers would share a core is not started" {

@@ -53,7 +53,7 @@ END
     assert_equal "$(grep -c 'started 2 copies of it' <<<"$output")" 1
     assert_equal "$(grep -c '^Time for' <<<"$output")" 0
     run -0 timeout 60 mpirun -n 2 shoal-queue --help
-    assert_equal "$(grep -c '^Keys of .shoal queue variant' <<<"$output")" 1
+    assert_equal "$(grep -c '^shoal queue variant size$' <<<"$output")" 1
 }
 
 @test "a queue larger than memory is refused at once, in both forms" {

@@ -14,12 +14,12 @@ static void read_metrics(const char *output, uint32_t cpus) {
     g_autoptr(GPtrArray) reports = g_ptr_array_new();
     g_ptr_array_add(reports, report);
     g_ptr_array_add(reports, report);
-    g_autoptr(Record) facts = record_create();
-    counters_combine(reports, "GROUP", facts);
-    for (size_t i = 0; i < record_size(facts); i++) {
-        const char *value = record_value_at(facts, i);
+    g_autoptr(Record) columns = record_create();
+    counters_combine(reports, "GROUP", columns);
+    for (size_t i = 0; i < record_size(columns); i++) {
+        const char *value = record_value_at(columns, i);
         double number = 0;
-        if (g_str_has_prefix(record_name_at(facts, i), "counter."))
+        if (g_str_has_prefix(record_name_at(columns, i), "counter."))
             g_assert_true(g_str_equal(value, "unavailable") || number_parse_real(value, &number));
     }
 }

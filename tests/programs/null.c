@@ -1,13 +1,13 @@
 /* A driver whose kernel does nothing, or sleeps, or goes wrong on request: it tests the harness. */
-#include "drivers/harness/harness.h"
+#include "drivers/harness/shoal.h"
 
+#include <glib.h>
 #include <mpi.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
 
-struct trial {
-    const struct record *values;
+struct shoal_trial {
     uint32_t threads;
     int rank, ranks;
     gulong microseconds;
@@ -16,30 +16,34 @@ struct trial {
     int *cpus; /* where each thread last found itself, without asking the harness */
 };
 
-static const struct option_spec options[] = {
+static const struct shoal_key keys[] = {
     {.name = "size", .fallback = "1", .min = 1, .unit = "bytes", .help = "memory to claim"},
     {.name = "sleep",
-     .type = OPTION_DURATION,
+     .type = SHOAL_DURATION,
      .fallback = "0",
      .help = "how long the last worker computes; the others wait"},
     {.name = "fault",
-     .type = OPTION_CHOICE,
+     .type = SHOAL_CHOICE,
      .fallback = "none",
      .choices = "none|resolve|supported|create|reset|finish|inspect|checksum|move|overstaff",
      .help = "what goes wrong, on the last rank"},
-    {.name = "runs", .role = ROLE_METRIC, .help = "repetitions of any kind so far"},
-    {.name = "last_cpu", .role = ROLE_METRIC, .help = "where the last thread of rank 0 ran"},
-    {.name = "has_mpi", .role = ROLE_METRIC, .help = "whether MPI was started"},
     {0},
 };
 
-static bool variant_at(size_t index, struct variant_info *info) {
-    static const struct variant_info variants[] = {
-        {"serial", "one thread", PARALLEL_SERIAL},
-        {"openmp", "OpenMP threads", PARALLEL_THREADS},
-        {"pthreads", "new threads in each repetition", PARALLEL_THREADS},
-        {"mpi", "ranks", PARALLEL_RANKS},
-        {"hybrid", "ranks of OpenMP threads", PARALLEL_HYBRID},
+static const struct shoal_metric metrics[] = {
+    {.name = "runs", .help = "repetitions of any kind so far"},
+    {.name = "last_cpu", .help = "where the last thread of rank 0 ran"},
+    {.name = "has_mpi", .help = "whether MPI was started"},
+    {0},
+};
+
+static bool variant_at(size_t index, struct shoal_variant *info) {
+    static const struct shoal_variant variants[] = {
+        {"serial", "one thread", SHOAL_SERIAL},
+        {"openmp", "OpenMP threads", SHOAL_THREADS},
+        {"pthreads", "new threads in each repetition", SHOAL_THREADS},
+        {"mpi", "ranks", SHOAL_RANKS},
+        {"hybrid", "ranks of OpenMP threads", SHOAL_HYBRID},
     };
     if (index >= G_N_ELEMENTS(variants))
         return false;
@@ -47,54 +51,53 @@ static bool variant_at(size_t index, struct variant_info *info) {
     return true;
 }
 
-static bool passes(const struct record *values, const char *step, GError **error) {
-    return !record_is(values, "fault", step) || failure(error, "planted fault in %s", step);
+static bool passes(struct shoal_point *point, const char *step) {
+    return !shoal_is(point, "fault", step) || shoal_fail(point, "planted fault in %s", step);
 }
 
-static bool passes_here(const struct trial *trial, const char *step, GError **error) {
-    return trial->rank != trial->ranks - 1 || passes(trial->values, step, error);
+static bool passes_here(const struct shoal_trial *trial, struct shoal_point *point,
+                        const char *step) {
+    return trial->rank != trial->ranks - 1 || passes(point, step);
 }
 
-static bool resolve(struct record *values, uint64_t scale, double *memory, GError **error) {
-    record_set_count(values, "size", record_count(values, "size") * scale);
-    *memory = record_real(values, "size");
-    return passes(values, "resolve", error);
+static bool resolve(struct shoal_point *point, uint64_t scale, double *memory) {
+    shoal_set_count(point, "size", shoal_count(point, "size") * scale);
+    *memory = shoal_real(point, "size");
+    return passes(point, "resolve");
 }
 
-static bool supported(const struct record *values, GError **error) {
-    return passes(values, "supported", error);
+static bool supported(struct shoal_point *point) {
+    return passes(point, "supported");
 }
 
-static struct trial *create(const struct record *values, GError **error) {
-    struct trial trial = {
-        .values = values,
-        .threads = (uint32_t)record_count(values, "threads"),
-        .ranks = (int)record_count(values, "ranks"),
-        .microseconds = (gulong)(record_real(values, "sleep") * 1e6),
-        .uses_pthreads = record_is(values, "variant", "pthreads"),
-        .moves = record_is(values, "fault", "move"),
-        .overstaffs = record_is(values, "fault", "overstaff"),
+static struct shoal_trial *create(struct shoal_point *point) {
+    struct shoal_trial trial = {
+        .threads = (uint32_t)shoal_count(point, "threads"),
+        .rank = (int)shoal_rank(point),
+        .ranks = (int)shoal_count(point, "ranks"),
+        .microseconds = (gulong)(shoal_real(point, "sleep") * 1e6),
+        .uses_pthreads = shoal_is(point, "variant", "pthreads"),
+        .moves = shoal_is(point, "fault", "move"),
+        .overstaffs = shoal_is(point, "fault", "overstaff"),
     };
-    if (trial.ranks > 1)
-        MPI_Comm_rank(MPI_COMM_WORLD, &trial.rank);
-    if (!passes_here(&trial, "create", error))
+    if (!passes_here(&trial, point, "create"))
         return NULL;
     trial.cpus = g_new0(int, trial.threads);
     return g_memdup2(&trial, sizeof trial);
 }
 
-static void destroy(struct trial *trial) {
+static void destroy(struct shoal_trial *trial) {
     g_free(trial->cpus);
     g_free(trial);
 }
 
-static bool reset(struct trial *trial, GError **error) {
-    return passes_here(trial, "reset", error);
+static bool reset(struct shoal_trial *trial, struct shoal_point *point) {
+    return passes_here(trial, point, "reset");
 }
 
 struct job {
-    struct trial *trial;
-    struct probe *probe;
+    struct shoal_trial *trial;
+    struct shoal_probe *probe;
     uint32_t thread;
     pthread_t id;
 };
@@ -108,22 +111,22 @@ static void move_to(int cpu) {
 
 static void *work(void *argument) {
     const struct job *job = argument;
-    struct trial *trial = job->trial;
+    struct shoal_trial *trial = job->trial;
     const bool is_last = trial->rank == trial->ranks - 1 && job->thread == trial->threads - 1;
-    probe_thread_begins(job->probe, job->thread);
+    shoal_thread_begins(job->probe, job->thread);
     if (is_last && trial->moves && trial->runs > 0)
         move_to(trial->cpus[0]);
     if (is_last && trial->overstaffs)
-        probe_thread_begins(job->probe, trial->threads);
+        shoal_thread_begins(job->probe, trial->threads);
     if (is_last && trial->microseconds > 0)
         g_usleep(trial->microseconds);
-    probe_phase(job->probe, job->thread, PHASE_WAIT);
+    shoal_thread_enters(job->probe, job->thread, SHOAL_WAIT);
     trial->cpus[job->thread] = sched_getcpu();
-    probe_thread_ends(job->probe, job->thread);
+    shoal_thread_ends(job->probe, job->thread);
     return NULL;
 }
 
-static void run_pthreads(struct trial *trial, struct probe *probe) {
+static void run_pthreads(struct shoal_trial *trial, struct shoal_probe *probe) {
     g_autofree struct job *jobs = g_new(struct job, trial->threads);
     for (uint32_t thread = 0; thread < trial->threads; thread++) {
         jobs[thread] = (struct job){.trial = trial, .probe = probe, .thread = thread};
@@ -133,7 +136,7 @@ static void run_pthreads(struct trial *trial, struct probe *probe) {
         pthread_join(jobs[thread].id, NULL);
 }
 
-static void run(struct trial *trial, struct probe *probe) {
+static void run(struct shoal_trial *trial, struct shoal_probe *probe) {
     if (trial->uses_pthreads) {
         run_pthreads(trial, probe);
     } else if (trial->threads == 1) {
@@ -146,31 +149,30 @@ static void run(struct trial *trial, struct probe *probe) {
     trial->runs++;
 }
 
-static bool finish(struct trial *trial, struct outcome *outcome, GError **error) {
-    outcome->work = 7;
-    outcome->has_checksum = true;
-    outcome->checksum = record_is(trial->values, "fault", "checksum") ? trial->runs : 0xabc;
-    outcome->working_set = record_real(trial->values, "size");
-    outcome->bytes = 2 * outcome->working_set;
-    record_set_count(outcome->metrics, "runs", trial->runs);
-    record_set_count(outcome->metrics, "last_cpu", (uint64_t)trial->cpus[trial->threads - 1]);
+static bool finish(struct shoal_trial *trial, struct shoal_point *point) {
+    shoal_set_count(point, "work", 7);
+    shoal_set_count(point, "checksum", shoal_is(point, "fault", "checksum") ? trial->runs : 0xabc);
+    shoal_set_real(point, "working_set", shoal_real(point, "size"));
+    shoal_set_real(point, "bytes", 2 * shoal_real(point, "size"));
+    shoal_set_count(point, "runs", trial->runs);
+    shoal_set_count(point, "last_cpu", (uint64_t)trial->cpus[trial->threads - 1]);
     int has_mpi = 0;
     MPI_Initialized(&has_mpi);
-    record_set_count(outcome->metrics, "has_mpi", has_mpi != 0);
-    return passes_here(trial, "finish", error);
+    shoal_set_count(point, "has_mpi", has_mpi != 0);
+    return passes_here(trial, point, "finish");
 }
 
-static bool inspect(struct trial *trial, struct probe *probe, GError **error) {
-    run(trial, probe);
-    return passes_here(trial, "inspect", error);
+static bool observe(struct shoal_trial *trial, struct shoal_point *point) {
+    return passes_here(trial, point, "inspect");
 }
 
 int main(int argc, char **argv) {
-    static const struct workload workload = {
+    static const struct shoal_workload workload = {
         .name = "null",
         .summary = "nothing at all",
         .work_unit = "nothings",
-        .options = options,
+        .keys = keys,
+        .metrics = metrics,
         .default_variant = "serial",
         .variant_at = variant_at,
         .resolve = resolve,
@@ -180,7 +182,7 @@ int main(int argc, char **argv) {
         .reset = reset,
         .run = run,
         .finish = finish,
-        .inspect = inspect,
+        .observe = observe,
     };
-    return harness_main(&workload, argc, argv);
+    return shoal_main(&workload, argc, argv);
 }

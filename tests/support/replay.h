@@ -1,7 +1,7 @@
 /* Checks what the classic snakes print by replaying it, with none of the kernel's own logic. */
 #pragma once
 
-#include "kernels/snakes/classic.h"
+#include "kernels/snakes/classic/classic.h"
 
 struct replay_counts {
     uint64_t grids, moves, blocked, aged;

@@ -26,11 +26,11 @@ static struct record *add_rank(GPtrArray *reports, const char *name, const char 
 }
 
 static void assert_fact(const GPtrArray *reports, const char *name, const char *expected) {
-    g_autoptr(Record) facts = record_create();
-    counters_combine(reports, "GROUP", facts);
-    g_assert_cmpstr(record_get(facts, name), ==, expected);
+    g_autoptr(Record) columns = record_create();
+    counters_combine(reports, "GROUP", columns);
+    g_assert_cmpstr(record_get(columns, name), ==, expected);
     if (g_strcmp0(expected, "unavailable") == 0)
-        g_assert_nonnull(record_get(facts, "counters_note"));
+        g_assert_nonnull(record_get(columns, "counters_note"));
 }
 
 static const char bandwidth[] = "counter.Memory bandwidth [MBytes/s]";

@@ -36,7 +36,7 @@ static GPtrArray *place(const char *given, const struct record *values) {
     for (guint rank = 0; rank < reports->len; rank++) {
         binding_choose(bindings->pdata[rank], reports, reports->pdata[rank]);
         for (uint32_t thread = 0; thread < record_count(values, "threads"); thread++)
-            binding_seat_thread(bindings->pdata[rank], thread);
+            binding_bind_thread(bindings->pdata[rank], thread);
         g_assert_true(binding_report(bindings->pdata[rank], reports->pdata[rank], NULL));
     }
     return reports;
@@ -76,17 +76,17 @@ static void test_layouts(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Record) values = parse(cases[i].keys);
         g_autoptr(GPtrArray) reports = place(cases[i].given, values);
-        g_autoptr(Record) facts = record_create();
+        g_autoptr(Record) columns = record_create();
         g_autoptr(GError) error = NULL;
-        g_assert_cmpint(placement_verify(reports, values, facts, &error), ==, !cases[i].shared);
+        g_assert_cmpint(placement_verify(reports, values, columns, &error), ==, !cases[i].shared);
         if (cases[i].shared)
             g_assert_true(g_str_has_prefix(error->message, "workers share a core on n: rank "));
 
         record_set(values, "oversubscribe", "yes");
-        g_assert_true(placement_verify(reports, values, facts, NULL));
+        g_assert_true(placement_verify(reports, values, columns, NULL));
         g_autofree char *expected = g_strdup_printf("n: %s (simulated)", cases[i].layout);
-        g_assert_cmpstr(record_get(facts, "placement"), ==, expected);
-        g_assert_cmpint(record_flag(facts, "oversubscribed"), ==, cases[i].shared);
+        g_assert_cmpstr(record_get(columns, "placement"), ==, expected);
+        g_assert_cmpint(record_flag(columns, "oversubscribed"), ==, cases[i].shared);
     }
 }
 
@@ -127,10 +127,10 @@ static void add_ranks(GPtrArray *reports, guint node, guint first_cpu, guint cou
 
 static void assert_verdict(const GPtrArray *reports, const char *keys, const char *expected) {
     g_autoptr(Record) values = parse(keys);
-    g_autoptr(Record) facts = record_create();
+    g_autoptr(Record) columns = record_create();
     g_autoptr(GError) error = NULL;
-    const bool fine = placement_verify(reports, values, facts, &error);
-    g_assert_cmpstr(fine ? record_get(facts, "placement") : error->message, ==, expected);
+    const bool fine = placement_verify(reports, values, columns, &error);
+    g_assert_cmpstr(fine ? record_get(columns, "placement") : error->message, ==, expected);
 }
 
 static void test_many_hosts(void) {

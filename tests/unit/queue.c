@@ -1,6 +1,6 @@
 /* Every queue variant against the known answers, and against a model on random operations. */
-#include "kernels/queue/queue.h"
 #include "kernels/mix.h"
+#include "kernels/queue/model/model.h"
 
 #include <glib.h>
 

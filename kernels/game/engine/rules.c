@@ -4,6 +4,7 @@
 
 #include "kernels/game/game.h"
 #include "kernels/mix.h"
+#include "kernels/queue/model/model.h"
 
 enum { DUMMY_MAX_PERIOD = 10 };
 

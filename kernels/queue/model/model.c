@@ -1,15 +1,7 @@
-/* The entities of the queue workload, and the choice of a variant to hold them. */
+/* The entities of the queue workload. */
+#include "kernels/queue/model/model.h"
+
 #include "kernels/mix.h"
-#include "kernels/queue/queue.h"
-
-#include <string.h>
-
-const struct queue_variant *queue_variant_named(const char *name) {
-    const struct queue_variant *const *variant = queue_variants;
-    while (*variant && strcmp((*variant)->name, name) != 0)
-        variant++;
-    return *variant;
-}
 
 struct queue_entry queue_model_entity(const struct queue_model *model, uint32_t id) {
     const uint32_t period =

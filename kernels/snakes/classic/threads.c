@@ -1,5 +1,5 @@
 /* The threads of the classic simulation. */
-#include "kernels/snakes/classic.h"
+#include "kernels/snakes/classic/classic.h"
 #include "kernels/snakes/move.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
-/* The record folder of one launch, in which each rank leaves a file: a roll call without MPI. */
-#include "drivers/place/roll.h"
+/* The record folder of one launch, in which each rank leaves a report, as there is no MPI. */
+#include "drivers/place/reports.h"
 
 #include "common/csv.h"
 #include "common/error.h"
@@ -17,14 +17,14 @@ static char *path_of(const char *folder, uint32_t local_rank) {
     return g_strdup_printf("%s/%s.%u.rank", folder, host, local_rank);
 }
 
-bool roll_has(const char *folder, uint32_t local_rank) {
+bool reports_exist(const char *folder, uint32_t local_rank) {
     g_autofree char *path = path_of(folder, local_rank);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 /* The file need not outlive a crash, and waiting for the disk would count as the program's time. */
-bool roll_sign(const char *folder, uint32_t local_rank, const struct record *report,
-               GError **error) {
+bool reports_write(const char *folder, uint32_t local_rank, const struct record *report,
+                   GError **error) {
     g_autofree char *path = path_of(folder, local_rank);
     g_autofree char *draft = g_strconcat(path, ".new", NULL);
     g_autoptr(GString) line = g_string_new(NULL);
@@ -51,7 +51,7 @@ static struct record *read_report(const char *path) {
     return g_steal_pointer(&report);
 }
 
-GPtrArray *roll_await(const char *folder, uint32_t local_size, const char *key, GError **error) {
+GPtrArray *reports_await(const char *folder, uint32_t local_size, const char *key, GError **error) {
     const gint64 start = g_get_monotonic_time();
     g_autoptr(GPtrArray) reports = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy);
     while (reports->len < local_size) {
@@ -85,7 +85,7 @@ static bool enter_report(GPtrArray *reports, const char *path, GError **error) {
     return true;
 }
 
-GPtrArray *roll_collect(const char *folder, uint64_t ranks, GError **error) {
+GPtrArray *reports_collect(const char *folder, uint64_t ranks, GError **error) {
     g_autoptr(GPtrArray) paths = files_list(folder, ".rank", error);
     if (!paths)
         return NULL;

@@ -1,0 +1,40 @@
+/* A driver's workload as the harness holds it: checked, and with every field that it knows. */
+#pragma once
+
+#include "common/model/description.h"
+#include "drivers/harness/handle.h"
+
+/* Of the structs in the shoal.h that a driver was compiled with. */
+struct sizes {
+    size_t workload, key, metric, variant;
+};
+
+#define OWN_SIZES                                                                                  \
+    ((struct sizes){sizeof(struct shoal_workload), sizeof(struct shoal_key),                       \
+                    sizeof(struct shoal_metric), sizeof(struct shoal_variant)})
+
+struct workload {
+    struct shoal_workload driver;
+    struct description *description; /* with the harness's own metrics */
+    struct option_spec *metrics;     /* the driver's alone */
+};
+
+/* Fails for a driver that is incomplete, or newer than this library. */
+struct workload *workload_create(const struct shoal_workload *driver, struct sizes sizes,
+                                 GError **error);
+void workload_destroy(struct workload *workload);
+
+typedef struct workload Workload;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_destroy)
+
+/* A table of keys as an option table that borrows its texts. Freed with g_free. */
+struct option_spec *workload_options(const struct shoal_key *keys, size_t key_size);
+
+/* Completes a point whose counts are set. With `here`, also asks whether this machine can run it.
+ */
+bool workload_resolve(const struct workload *workload, struct record *values, bool here,
+                      double *memory, GError **error);
+
+#define WORKLOAD_HANDLE(workload, ...)                                                             \
+    HANDLE(.keys = description_keys((workload)->description), .metrics = (workload)->metrics,      \
+           __VA_ARGS__)

@@ -1,0 +1,34 @@
+# Builds the driver KERNEL from driver.c and every file in variants/.
+# Try other flags with: make CC=clang CFLAGS='-O3 -march=native'
+
+CFLAGS ?= -O2 -g -Wall -Wextra
+LDLIBS ?= -lm
+
+# shoal.pc gives the flags for Shoal, OpenMP and Shoal's own MPI. It is looked for on your
+# PKG_CONFIG_PATH, then beside the `shoal` on your PATH, then where this folder came from.
+SHOAL_PC := '/usr/local/lib/pkgconfig'
+ask = $(shell beside=$$(dirname "$$(readlink -f "$$(command -v shoal)")")/../lib/pkgconfig; \
+    PKG_CONFIG_PATH="$$PKG_CONFIG_PATH:$$beside":$(SHOAL_PC) pkg-config $(1) shoal)
+SHOAL_CFLAGS := $(call ask,--cflags)
+SHOAL_LIBS := $(call ask,--silence-errors --libs)
+
+OBJECTS := $(patsubst %.c,build/%.o,$(wildcard *.c) $(sort $(wildcard variants/*.c)))
+COMPILE = $(CC) -I. $(SHOAL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(OBJECTS) $(SHOAL_LIBS) $(LDLIBS)
+
+KERNEL: $(OBJECTS)
+	$(LINK) -o $@
+
+build/%.o: %.c $(wildcard *.h) build/commands
+	@mkdir -p $(@D)
+	$(COMPILE) -DVARIANT_NAME='"$(notdir $*)"' -c $< -o $@
+
+# Changes when a flag or the list of variants does, so that all is built again.
+build/commands: export COMMANDS = $(COMPILE) $(LINK)
+build/commands: FORCE
+	$(if $(SHOAL_LIBS),,$(error cannot find shoal.pc: put Shoal's bin folder on your PATH))
+	@mkdir -p build && printenv COMMANDS | cmp -s - $@ || printenv COMMANDS >$@
+
+.PHONY: clean FORCE
+clean:
+	rm -rf build KERNEL

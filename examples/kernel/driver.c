@@ -1,0 +1,105 @@
+/* The driver of KERNEL: its keys, its data and the check of its answer. shoal.h explains each call.
+ */
+#include <kernel.h>
+#include <stdlib.h>
+
+/* A row here is all that a key needs: parsing, --help and its column follow from it. */
+static const struct shoal_key keys[] = {
+    {"size", SHOAL_COUNT, SHOAL_PROBLEM, .fallback = "1M", .min = 1, .max = 1e12,
+     .unit = "elements", .grows = true, .help = "the length of the vectors"},
+    {"tolerance", SHOAL_REAL, SHOAL_MEASURING, .fallback = "1e-9",
+     .help = "the share by which answers may differ, as rounding follows the order of a sum"},
+    {0},
+};
+
+struct shoal_trial {
+    const struct variant *variant;
+    struct problem problem;
+    double answer;
+};
+
+static struct variant *variants;
+
+void variant_add(struct variant *variant) {
+    struct variant **end = &variants;
+    while (*end)
+        end = &(*end)->next;
+    *end = variant;
+}
+
+static bool variant_at(size_t index, struct shoal_variant *about) {
+    const struct variant *variant = variants;
+    for (; variant && index > 0; index--)
+        variant = variant->next;
+    if (variant)
+        *about = variant->about;
+    return variant != NULL;
+}
+
+/* Under weak scaling, `scale` is the number of cores. */
+static bool resolve(struct shoal_point *point, uint64_t scale, double *memory) {
+    shoal_set_count(point, "size", shoal_count(point, "size") * scale);
+    *memory = 2 * sizeof(double) * shoal_real(point, "size");
+    return true;
+}
+
+static void destroy(struct shoal_trial *trial) {
+    free(trial->problem.x);
+    free(trial->problem.y);
+    free(trial);
+}
+
+/* Not timed. Each thread first touches the part that it will use, which puts it in near memory. */
+static struct shoal_trial *create(struct shoal_point *point) {
+    const uint64_t size = shoal_count(point, "size"), ranks = shoal_count(point, "ranks");
+    const uint64_t first = size * shoal_rank(point) / ranks;
+    const size_t count = size * (shoal_rank(point) + 1) / ranks - first;
+    double *x = calloc(count + 1, sizeof *x), *y = calloc(count + 1, sizeof *y);
+    struct shoal_trial *trial = malloc(sizeof *trial);
+    if (!x || !y || !trial) {
+        free(x), free(y), free(trial);
+        shoal_fail(point, "no memory for %zu elements", count);
+        return NULL;
+    }
+#pragma omp parallel for schedule(static)
+    for (size_t i = 0; i < count; i++) {
+        x[i] = 1 / (double)(1 + (first + i) % 7);
+        y[i] = (double)(1 + (first + i) % 5);
+    }
+    *trial = (struct shoal_trial){.variant = variants, .problem = {count, x, y}};
+    while (!shoal_is(point, "variant", trial->variant->about.name))
+        trial->variant = trial->variant->next;
+    return trial;
+}
+
+/* Timed, many times over. A kernel that changes its data also needs a `reset`. */
+static void run(struct shoal_trial *trial, struct shoal_probe *probe) {
+    trial->answer = trial->variant->run(&trial->problem, probe);
+}
+
+/* Not timed. Shoal marks a problem whose variants disagree on the checksum. */
+static bool finish(struct shoal_trial *trial, struct shoal_point *point) {
+    const uint64_t size = shoal_count(point, "size");
+    shoal_set_real(point, "checksum", trial->answer);
+    shoal_set_count(point, "work", 2 * size);
+    shoal_set_count(point, "bytes", 2 * sizeof(double) * size);
+    shoal_set_count(point, "working_set", 2 * sizeof(double) * size);
+    return true;
+}
+
+int main(int argc, char **argv) {
+    static const struct shoal_workload workload = {
+        .name = "KERNEL",
+        .summary = "the dot product of two vectors",
+        .work_unit = "FLOP",
+        .example = "variant=openmp threads=2 size=10M",
+        .keys = keys,
+        .variant_at = variant_at,
+        .resolve = resolve,
+        .create = create,
+        .destroy = destroy,
+        .run = run,
+        .finish = finish,
+    };
+    return shoal_main(&workload, argc, argv);
+}
