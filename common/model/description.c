@@ -5,10 +5,13 @@
 
 #include "common/csv.h"
 #include "common/error.h"
+#include "common/number.h"
 
-/* Driver and `shoal` come from one build, so the CSV carries enums as numbers, under this version.
- */
-#define PROTOCOL "shoal-workload-2"
+/* The first field of a description. The number stands for all that passes between `shoal` and a
+ * driver: this CSV, with its enums as numbers, --resolve, and the keys and rows of a launch. */
+#define PROTOCOL_NAME "shoal-workload-"
+#define PROTOCOL_VERSION 2
+#define PROTOCOL PROTOCOL_NAME G_STRINGIFY(PROTOCOL_VERSION)
 
 struct description {
     GStringChunk *texts;
@@ -188,11 +191,29 @@ static bool read_variant(struct description *description, const struct csv_row *
     return true;
 }
 
+static bool check_protocol(const char *field, GError **error) {
+    uint64_t version = 0;
+    if (!g_str_has_prefix(field, PROTOCOL_NAME) ||
+        !number_parse_count(field + strlen(PROTOCOL_NAME), &version))
+        return bad_input(error, "it is no driver, as it does not answer --describe like one; an "
+                                "ordinary program is measured with workload = command");
+    return version == PROTOCOL_VERSION ||
+           bad_input(error,
+                     "it speaks protocol %s, and this shoal speaks %d. Build it again against this "
+                     "Shoal, or run it with the %s one that it was built with",
+                     number_count(version).text, PROTOCOL_VERSION,
+                     version < PROTOCOL_VERSION ? "older" : "newer");
+}
+
 struct description *description_from_csv(const char *text, GError **error) {
+    /* A driver's `main` and its libraries may print something first. */
+    const char *start = strstr(text, "\n" PROTOCOL_NAME);
+    text = start && !g_str_has_prefix(text, PROTOCOL_NAME) ? start + 1 : text;
     g_autoptr(CsvReader) reader = csv_reader_create("description", text, strlen(text), ',');
     struct csv_row row = {0};
-    bool fine =
-        csv_read(reader, &row, NULL) && row.count == 4 && strcmp(row.fields[0], PROTOCOL) == 0;
+    if (!check_protocol(csv_read(reader, &row, NULL) ? row.fields[0] : "", error))
+        return NULL;
+    bool fine = row.count == 4;
     g_autoptr(Description) description =
         fine ? description_create(row.fields[1], row.fields[2], row.fields[3]) : NULL;
     while (fine && csv_read(reader, &row, NULL))
@@ -200,6 +221,6 @@ struct description *description_from_csv(const char *text, GError **error) {
                                                     : read_variant(description, &row);
     if (fine)
         return g_steal_pointer(&description);
-    bad_input(error, "its description is not from this version of Shoal; rebuild it");
+    bad_input(error, "line %zu of its answer to --describe is damaged", row.line);
     return NULL;
 }
