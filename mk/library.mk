@@ -2,7 +2,8 @@
 # they do in an installed prefix, and shoal.pc finds the others from where it is.
 
 SONAME := libshoal.so.1
-all: $(BUILD)/include/shoal.h $(BUILD)/lib/libshoal.so $(BUILD)/lib/pkgconfig/shoal.pc
+all: $(if $(wildcard drivers/harness/shoal.h), \
+    $(addprefix $(BUILD)/,include/shoal.h lib/libshoal.so lib/pkgconfig/shoal.pc))
 
 SHARED_OBJECTS := $(call objects,common/*.c common/*/*.c drivers/harness/*.c) \
     $(BUILD)/gen/build_info.o
