@@ -1,0 +1,33 @@
+/* Totals for each place that calls MPI, in a table of fixed size. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+enum { SITE_SLOTS = 2048, MAX_FUNCTIONS = 256, MAX_OBJECTS = 32, MAX_OBJECT_PATH = 1024 };
+
+struct site {
+    _Atomic uint64_t key;
+    _Atomic int64_t calls, nanoseconds, bytes;
+};
+
+/* It holds no pointer, so it can travel between ranks. What finds no slot goes to the one that
+ * each function has at the end, whose place is unknown. */
+struct sites {
+    struct site slots[SITE_SLOTS + MAX_FUNCTIONS];
+    char objects[MAX_OBJECTS][MAX_OBJECT_PATH];
+};
+
+struct place {
+    uint8_t function;
+    const char *object; /* a program's or library's path; NULL in the process's own table */
+    uint64_t address;   /* within the object, if there is one; 0 if unknown */
+};
+
+/* Finds or makes a site. Threads may do so at once, if their places have no object. */
+struct site *sites_at(struct sites *sites, struct place place);
+struct place sites_place(const struct sites *sites, const struct site *site);
+
+/* Adds the process's own table to `into`, by object and offset: addresses differ between ranks. */
+void sites_locate(struct sites *into, const struct sites *own);
+void sites_merge(struct sites *into, const struct sites *from);
