@@ -1,0 +1,253 @@
+/* The POP centre's efficiencies, the spread over ranks, and the call sites. */
+#include "jobs/launch/profile_figures.h"
+
+#include "common/model/profile_metrics.h"
+#include "common/model/resources.h"
+#include "common/number.h"
+#include "jobs/launch/profile_lines.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+G_GNUC_PRINTF(2, 3)
+static void add_note(struct launch *launch, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *before = record_get(launch->notes, PROFILE_NOTE);
+    g_autofree char *note = g_strjoin("; ", before ? before : text, before ? text : NULL, NULL);
+    record_set(launch->notes, PROFILE_NOTE, note);
+}
+
+/* A rank's time outside MPI, and what its threads did in that time, summed over them. */
+struct shares {
+    double outside_mpi, useful, serial, idle;
+};
+
+/* Threads that wait while their rank is in MPI have lost that time to MPI, so it is not counted
+ * again as idling. Threads that go on working keep their rank from counting as in MPI. */
+static struct shares shares_of(const struct profile_rank *rank, double threads) {
+    const double alone = fmax(0, rank->span - rank->regions - rank->mpi_outside);
+    const double useful = alone + rank->useful;
+    const double serial = (threads - 1) * alone + fmax(0, threads * rank->regions - rank->teams);
+    const double outside_mpi =
+        fmax(rank->span - rank->mpi_outside - rank->mpi_inside, (useful + serial) / threads);
+    return (struct shares){outside_mpi, useful, serial, fmax(0, threads * outside_mpi - useful - serial)};
+}
+
+/* What all the figures are made from. */
+struct profile {
+    const struct profile_run *run;
+    double ranks, threads, span;
+    double repetitions;    /* totals are divided by this, so that a driver's are those of one */
+    struct shares *shares; /* of each rank */
+    struct shares sum;
+    guint busiest;
+};
+
+static struct profile profile_of(const struct profile_run *run, uint64_t threads) {
+    const struct profile_rank *ranks = &g_array_index(run->ranks, struct profile_rank, 0);
+    struct profile profile = {.run = run,
+                              .ranks = run->ranks->len,
+                              .threads = (double)threads,
+                              .span = profile_run_span(run),
+                              .repetitions = (double)MAX(1, ranks->repetitions),
+                              .shares = g_new(struct shares, run->ranks->len)};
+    for (guint i = 0; i < run->ranks->len; i++) {
+        const struct shares own = profile.shares[i] = shares_of(&ranks[i], profile.threads);
+        profile.sum.outside_mpi += own.outside_mpi;
+        profile.sum.useful += own.useful;
+        profile.sum.serial += own.serial;
+        profile.sum.idle += own.idle;
+        if (own.outside_mpi > profile.shares[profile.busiest].outside_mpi)
+            profile.busiest = i;
+    }
+    return profile;
+}
+
+static void observe_total(const struct profile *profile, const char *metric, const char *at,
+                          double total, struct launch *launch) {
+    launch_observe(launch, metric, at, total / profile->repetitions);
+}
+
+static void observe_share(const char *metric, double part, double whole, struct launch *launch) {
+    if (whole > 0)
+        launch_observe(launch, metric, NULL, fmin(1, part / whole));
+}
+
+static void observe_workers(const struct profile *profile, bool has_openmp, struct launch *launch) {
+    const struct shares sum = profile->sum;
+    const double workers = profile->ranks * profile->threads;
+    const double longest = profile->shares[profile->busiest].outside_mpi;
+    observe_share("parallel_efficiency", sum.useful, workers * profile->span, launch);
+    observe_total(profile, "useful_core_seconds", NULL, sum.useful, launch);
+    if (profile->run->has_mpi) {
+        observe_total(profile, "imbalance_core_seconds", NULL,
+                      fmax(0, workers * longest - profile->threads * sum.outside_mpi), launch);
+        observe_total(profile, "communication_core_seconds", NULL,
+                      fmax(0, workers * (profile->span - longest)), launch);
+    }
+    if (has_openmp) {
+        const double all = sum.useful + sum.serial + sum.idle;
+        observe_share("openmp_efficiency", sum.useful, all, launch);
+        observe_share("openmp_serialisation", sum.useful, sum.useful + sum.serial, launch);
+        observe_share("openmp_balance", sum.useful + sum.serial, all, launch);
+        observe_total(profile, "serial_core_seconds", NULL, sum.serial, launch);
+        observe_total(profile, "idle_core_seconds", NULL, sum.idle, launch);
+    }
+}
+
+static void observe_ranks(const struct profile *profile, struct launch *launch) {
+    const guint count = profile->run->ranks->len;
+    const double longest = profile->shares[profile->busiest].outside_mpi;
+    observe_share("load_balance", profile->sum.outside_mpi / count, longest, launch);
+    observe_share("communication_efficiency", longest, profile->span, launch);
+    launch_observe(launch, "busiest_rank", NULL, profile->busiest);
+
+    const guint width = (count + PROFILE_RANK_GROUPS - 1) / PROFILE_RANK_GROUPS;
+    g_autoptr(Record) coordinates = record_create();
+    for (guint first = 0; first < count; first += width) {
+        const guint end = MIN(first + width, count);
+        double sum = 0, least = INFINITY, most = 0;
+        for (guint i = first; i < end; i++) {
+            sum += profile->shares[i].outside_mpi;
+            least = fmin(least, profile->shares[i].outside_mpi);
+            most = fmax(most, profile->shares[i].outside_mpi);
+        }
+        record_set_count(coordinates, "rank", first);
+        const char *at = coordinates_intern(coordinates);
+        observe_total(profile, "rank_seconds", at, sum / (end - first), launch);
+        if (width > 1) {
+            observe_total(profile, "rank_seconds_min", at, least, launch);
+            observe_total(profile, "rank_seconds_max", at, most, launch);
+        }
+    }
+}
+
+struct line {
+    const char *function, *at; /* interned */
+    double calls, seconds, bytes;
+};
+
+static const char *site_coordinates(const char *function, const char *site) {
+    g_autoptr(Record) coordinates = record_create();
+    record_set(coordinates, "function", function);
+    record_set(coordinates, "site", site);
+    return coordinates_intern(coordinates);
+}
+
+/* A compiler may make several calls of one in the source. */
+static void add_to_line(GArray *lines, struct line line) {
+    for (guint i = 0; i < lines->len; i++) {
+        struct line *known = &g_array_index(lines, struct line, i);
+        if (known->at != line.at)
+            continue;
+        known->calls += line.calls;
+        known->seconds += line.seconds;
+        known->bytes += line.bytes;
+        return;
+    }
+    g_array_append_val(lines, line);
+}
+
+static gint costliest_first(gconstpointer left, gconstpointer right) {
+    const struct line *a = left, *b = right;
+    return (a->seconds < b->seconds) - (a->seconds > b->seconds);
+}
+
+/* A rank's span ends as it calls MPI_Finalize, where it waits for the last one to do so. */
+static double seconds_at(const struct profile *profile, const struct profile_site *site) {
+    if (!g_str_equal(site->function, "MPI_Finalize"))
+        return site->seconds;
+    double waits = 0;
+    for (guint i = 0; i < profile->run->ranks->len; i++)
+        waits += profile->span - g_array_index(profile->run->ranks, struct profile_rank, i).span;
+    return waits * site->calls / profile->ranks;
+}
+
+static void observe_sites(const struct profile *profile, struct launch *launch) {
+    g_autoptr(SourceLines) sources = source_lines_create();
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct line));
+    for (guint i = 0; i < profile->run->sites->len; i++) {
+        const struct profile_site *site = &g_array_index(profile->run->sites, struct profile_site, i);
+        g_autofree char *name = site->object ? source_lines_name(sources, site->object, site->address) : NULL;
+        add_to_line(lines, (struct line){site->function, site_coordinates(site->function, name ? name : "elsewhere"),
+                                         site->calls, seconds_at(profile, site), site->bytes});
+    }
+    g_array_sort(lines, costliest_first);
+    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct line));
+    for (guint i = 0; i < lines->len; i++) {
+        struct line line = g_array_index(lines, struct line, i);
+        if (i >= PROFILE_SITES)
+            line.at = site_coordinates(line.function, "elsewhere");
+        add_to_line(kept, line);
+    }
+    for (guint i = 0; i < kept->len; i++) {
+        const struct line *line = &g_array_index(kept, struct line, i);
+        observe_total(profile, "site_seconds", line->at, line->seconds / profile->ranks, launch);
+        observe_total(profile, "site_calls", line->at, line->calls, launch);
+        observe_total(profile, "site_bytes", line->at, line->bytes, launch);
+    }
+    if (source_lines_lack() && lines->len > 0)
+        add_note(launch, "%s", source_lines_lack());
+}
+
+/* Whether the time of every thread is known. If not, the note says why. */
+static bool sees_threads(const struct profile_run *run, uint64_t threads_given, struct launch *launch) {
+    for (guint i = 0; i < run->ranks->len; i++) {
+        if (!g_array_index(run->ranks, struct profile_rank, i).is_obscure)
+            continue;
+        add_note(launch, "the threads were not timed: the program nests parallel regions, runs "
+                         "several at once, or exits inside one");
+        return false;
+    }
+    if (threads_given == 1 || profile_run_threads(run) > 0)
+        return true;
+    add_note(launch,
+             "the threads were not timed: the profiler saw no OpenMP region, so the program has "
+             "none, links OpenMP statically, or starts threads in another way");
+    return false;
+}
+
+/* Start-up is outside the span, and so is all but the kernel of a driver. A script, though, may
+ * have spent the launch in a program that the profiler cannot enter. */
+static bool is_a_bystander(const struct profile_run *run, double elapsed) {
+    const double span = profile_run_span(run);
+    return !run->has_mpi && !profile_run_threads(run) &&
+           !g_array_index(run->ranks, struct profile_rank, 0).repetitions && span < elapsed / 2 &&
+           elapsed - span > 0.25;
+}
+
+void profile_observe(const struct profile_run *run, const struct record *values,
+                     struct launch *launch) {
+    const uint64_t ranks_given = record_count(values, "ranks");
+    const uint64_t threads_given = MAX(1, record_count(values, "threads"));
+    if (ranks_given > 1 && run->ranks->len != ranks_given) {
+        add_note(launch, "the profiler saw %s with %u ranks, not %" PRIu64, run->program,
+                 run->ranks->len, ranks_given);
+        return;
+    }
+    if (is_a_bystander(run, launch->elapsed)) {
+        add_note(launch, "the profiler saw only %s, for %s of %s; the program may be linked statically",
+                 run->program, number_duration(profile_run_span(run)).text,
+                 number_duration(launch->elapsed).text);
+        return;
+    }
+    if (run->others)
+        add_note(launch, "the launch ran %u parallel programs, and only the longest, %s, is shown",
+                 run->others + 1, run->program);
+
+    /* Many programs with ranks alone link a library that opens regions for one thread. */
+    const uint64_t team = profile_run_threads(run);
+    const bool has_openmp = team > 1 || (team && resources_parallel(values) & PARALLEL_THREADS);
+    const struct profile profile = profile_of(run, team ? MAX(team, threads_given) : 1);
+    observe_total(&profile, "profile_seconds", NULL, profile.span, launch);
+    if (sees_threads(run, threads_given, launch))
+        observe_workers(&profile, has_openmp, launch);
+    if (run->has_mpi) {
+        observe_ranks(&profile, launch);
+        observe_sites(&profile, launch);
+    }
+    g_free(profile.shares);
+}
