@@ -39,8 +39,7 @@ static _Atomic bool is_timing;
 static PER_THREAD bool is_in_mpi;
 
 static struct site *count_call(enum function function, const void *caller) {
-    struct site *site =
-        sites_at(&sites, (struct place){(uint8_t)function, NULL, (word)interpose_origin(caller)});
+    struct site *site = sites_of_caller(&sites, (uint8_t)function, interpose_origin(caller));
     timers_add(&site->calls, 1);
     return site;
 }
@@ -69,7 +68,7 @@ static word time_call(const struct binding *binding, const void *caller,
     const struct payload payload = payloads[binding->function];
     if (payload.kind != PAYLOAD_NOTHING && has_succeeded(result, arguments, binding->fortran_count))
         timers_add(&site->bytes, world_bytes(payload, arguments, binding->fortran_count > 0));
-    timers_add(&site->nanoseconds, timers_leave_mpi(visit));
+    timers_add(&site->time, timers_leave_mpi(visit));
     return result;
 }
 

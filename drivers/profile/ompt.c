@@ -3,6 +3,7 @@
  */
 #include "drivers/profile/interpose.h"
 #include "drivers/profile/output.h"
+#include "drivers/profile/ticks.h"
 #include "drivers/profile/timers.h"
 
 enum event {
@@ -74,7 +75,7 @@ static void switch_tasks(union tool_data *prior, UNUSED int status, const union 
 
 /* No second event follows a test that fails, so a wait is known only when it is over. */
 static void ask_for_mutex(void) {
-    asked_for_mutex = timers_now();
+    asked_for_mutex = ticks_now();
 }
 
 static void get_mutex(void) {

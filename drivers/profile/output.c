@@ -1,6 +1,7 @@
 #include "drivers/profile/output.h"
 
 #include "drivers/profile/interpose.h"
+#include "drivers/profile/ticks.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -77,8 +78,7 @@ static void write_site(FILE *file, const struct run *run, const struct site *sit
     fprintf(file,
             "event=site,function=%s,calls=%" PRId64 ",nanoseconds=%" PRId64 ",bytes=%" PRId64
             ",address=%" PRIu64,
-            run->functions[place.function], site->calls, site->nanoseconds, site->bytes,
-            place.address);
+            run->functions[place.function], site->calls, site->time, site->bytes, place.address);
     if (place.object)
         write_text(file, "object", place.object);
     fputc('\n', file);
@@ -114,7 +114,10 @@ __attribute__((constructor)) static void begin_process(void) {
     writes_at_exit = !getenv("SHOAL_PROFILE_RANKS");
     if (seconds)
         patience = strtol(seconds, NULL, 10);
+    const int number = errno;
+    ticks_start();
     timers_start(false);
+    errno = number;
 }
 
 __attribute__((destructor)) static void end_process(void) {

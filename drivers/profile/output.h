@@ -1,5 +1,5 @@
-/* The launch's one file, which $SHOAL_PROFILE names and jobs/launch/profile_file.c reads. Each line is a
- * CSV row of name=value cells, and `event` says what it is:
+/* The launch's one file, which $SHOAL_PROFILE names and jobs/launch/profile_file.c reads. Each line
+ * is a CSV row of name=value cells, and `event` says what it is:
  *
  *   start    a process began to use MPI or OpenMP, so a `run` is due
  *   blind    MPI could not be timed, for a `cause`

@@ -1,5 +1,7 @@
 #include "drivers/profile/sites.h"
 
+#include "drivers/profile/ticks.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
@@ -22,13 +24,12 @@ static uint64_t object_number(struct sites *sites, const char *path) {
     return 0;
 }
 
-struct site *sites_at(struct sites *sites, struct place place) {
-    struct site *unknown = &sites->slots[SITE_SLOTS + place.function];
-    const uint64_t object = place.object ? object_number(sites, place.object) : 0;
-    if (!place.address || place.address >> OBJECT_SHIFT || (place.object && !object))
+static struct site *find(struct sites *sites, uint64_t function, uint64_t object,
+                         uint64_t address) {
+    struct site *unknown = &sites->slots[SITE_SLOTS + function];
+    if (!address || address >> OBJECT_SHIFT)
         return unknown;
-    const uint64_t key =
-        (uint64_t)place.function << FUNCTION_SHIFT | object << OBJECT_SHIFT | place.address;
+    const uint64_t key = function << FUNCTION_SHIFT | object << OBJECT_SHIFT | address;
     const uint64_t hash = key * 0x9e3779b97f4a7c15u >> 40;
     for (uint64_t probe = 0; probe < MAX_PROBES; probe++) {
         struct site *site = &sites->slots[(hash + probe) % SITE_SLOTS];
@@ -37,6 +38,15 @@ struct site *sites_at(struct sites *sites, struct place place) {
             return site;
     }
     return unknown;
+}
+
+struct site *sites_of_caller(struct sites *own, uint8_t function, const void *caller) {
+    return find(own, function, 0, (uintptr_t)caller);
+}
+
+struct site *sites_at(struct sites *sites, struct place place) {
+    const uint64_t object = place.object ? object_number(sites, place.object) : 0;
+    return find(sites, place.function, object, object ? place.address : 0);
 }
 
 struct place sites_place(const struct sites *sites, const struct site *site) {
@@ -48,13 +58,14 @@ struct place sites_place(const struct sites *sites, const struct site *site) {
                           object ? sites->objects[object - 1] : NULL, key % (1ull << OBJECT_SHIFT)};
 }
 
-static void add(struct site *into, const struct site *from) {
+static void add(struct site *into, const struct site *from, double unit) {
     into->calls += from->calls;
-    into->nanoseconds += from->nanoseconds;
+    into->time += (int64_t)((double)from->time * unit);
     into->bytes += from->bytes;
 }
 
 void sites_locate(struct sites *into, const struct sites *own) {
+    const double tick = ticks_nanoseconds();
     const struct link_map *named = NULL;
     char path[PATH_MAX];
     for (size_t i = 0; i < SITE_SLOTS + MAX_FUNCTIONS; i++) {
@@ -71,12 +82,12 @@ void sites_locate(struct sites *into, const struct sites *own) {
             if (named)
                 place = (struct place){raw.function, path, raw.address - object->l_addr};
         }
-        add(sites_at(into, place), &own->slots[i]);
+        add(sites_at(into, place), &own->slots[i], tick);
     }
 }
 
 void sites_merge(struct sites *into, const struct sites *from) {
     for (size_t i = 0; i < SITE_SLOTS + MAX_FUNCTIONS; i++)
         if (from->slots[i].calls)
-            add(sites_at(into, sites_place(from, &from->slots[i])), &from->slots[i]);
+            add(sites_at(into, sites_place(from, &from->slots[i])), &from->slots[i], 1);
 }

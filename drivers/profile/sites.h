@@ -8,7 +8,8 @@ enum { SITE_SLOTS = 2048, MAX_FUNCTIONS = 256, MAX_OBJECTS = 32, MAX_OBJECT_PATH
 
 struct site {
     _Atomic uint64_t key;
-    _Atomic int64_t calls, nanoseconds, bytes;
+    _Atomic int64_t calls, bytes;
+    _Atomic int64_t time; /* ticks in the process's own table, and else nanoseconds */
 };
 
 /* It holds no pointer, so it can travel between ranks. What finds no slot goes to the one that
@@ -24,7 +25,8 @@ struct place {
     uint64_t address;   /* within the object, if there is one; 0 if unknown */
 };
 
-/* Finds or makes a site. Threads may do so at once, if their places have no object. */
+/* Both find or make a site. Threads may call the first at once. */
+struct site *sites_of_caller(struct sites *own, uint8_t function, const void *caller);
 struct site *sites_at(struct sites *sites, struct place place);
 struct place sites_place(const struct sites *sites, const struct site *site);
 

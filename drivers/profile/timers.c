@@ -1,9 +1,9 @@
 #include "drivers/profile/timers.h"
 
 #include "drivers/profile/interpose.h"
+#include "drivers/profile/ticks.h"
 
 #include <stdalign.h>
-#include <time.h>
 
 /* Threads add to cache lines of their own, until there have been more threads than this. */
 enum { LANES = 512 };
@@ -25,21 +25,15 @@ static PER_THREAD struct {
     bool is_in_team, is_working;
 } self;
 
-int64_t timers_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static struct totals read_counters(void) {
     int64_t useful = 0;
     for (uint32_t i = 0; i < LANES && i < lanes_taken; i++)
         useful += lanes[i].useful;
-    return (struct totals){timers_now(), mpi[false].time, mpi[true].time,
-                           regions,      teams,           .useful = useful};
+    return (struct totals){ticks_now(), mpi[false].time, mpi[true].time,
+                           regions,     teams,           .useful = useful};
 }
 
-struct totals timers_read(void) {
+static struct totals read_totals(void) {
     if (is_paused)
         return kept;
     const struct totals now = read_counters();
@@ -54,6 +48,16 @@ struct totals timers_read(void) {
                            .is_obscure = is_obscure || open_regions > 0};
 }
 
+struct totals timers_read(void) {
+    struct totals totals = read_totals();
+    const double tick = ticks_nanoseconds();
+    int64_t *const times[] = {&totals.span,    &totals.mpi_outside, &totals.mpi_inside,
+                              &totals.regions, &totals.teams,       &totals.useful};
+    for (size_t i = 0; i < sizeof times / sizeof *times; i++)
+        *times[i] = (int64_t)((double)*times[i] * tick);
+    return totals;
+}
+
 void timers_start(bool is_mpi_concurrent) {
     is_concurrent = is_mpi_concurrent;
     largest_team = 0;
@@ -66,7 +70,7 @@ bool timers_mark_repetition(bool is_running) {
             largest_team = 0;
         at_start = read_counters();
     } else {
-        kept = timers_read();
+        kept = read_totals();
     }
     is_paused = !is_running;
     return is_running && kept.repetitions == 1;
@@ -101,24 +105,24 @@ static bool set_working_at(bool is_working, int64_t now) {
 bool timers_set_working(bool is_working) {
     if (!self.is_in_team || is_working == self.is_working)
         return self.is_working;
-    return set_working_at(is_working, timers_now());
+    return set_working_at(is_working, ticks_now());
 }
 
 void timers_waited_since(int64_t start) {
-    set_working_at(set_working_at(false, start), timers_now());
+    set_working_at(set_working_at(false, start), ticks_now());
 }
 
 /* The first thread in subtracts the time and the last one out adds it, which sums the periods in
  * which there was any. */
 struct mpi_visit timers_enter_mpi(void) {
-    const int64_t now = timers_now();
+    const int64_t now = ticks_now();
     if (timers_add(&mpi[self.is_in_team].visitors, 1) == 0)
         timers_add(&mpi[self.is_in_team].time, -now);
-    return (struct mpi_visit){now, set_working_at(false, now)};
+    return (struct mpi_visit){now, self.is_in_team && set_working_at(false, now)};
 }
 
 int64_t timers_leave_mpi(struct mpi_visit visit) {
-    const int64_t now = timers_now();
+    const int64_t now = ticks_now();
     if (timers_add(&mpi[self.is_in_team].visitors, -1) == 1)
         timers_add(&mpi[self.is_in_team].time, now);
     set_working_at(visit.was_working, now);
@@ -130,12 +134,12 @@ bool timers_open_region(void) {
         return false;
     if (open_regions++ > 0)
         is_obscure = true;
-    self.region_start = timers_now();
+    self.region_start = ticks_now();
     return true;
 }
 
 void timers_close_region(void) {
-    const int64_t now = timers_now();
+    const int64_t now = ticks_now();
     set_working_at(false, now);
     self.is_in_team = false;
     regions += now - self.region_start;
@@ -157,5 +161,5 @@ void timers_join_team(bool is_outermost, int64_t threads) {
     if (threads != team_size)
         team_size = threads;
     self.is_in_team = self.is_working = true;
-    self.since = timers_now();
+    self.since = ticks_now();
 }

@@ -1,10 +1,11 @@
-/* Where the time of one process goes, as running totals in nanoseconds. */
+/* Where the time of one process goes, as running totals. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+/* In nanoseconds. All other times here are ticks. */
 struct totals {
     int64_t span;
     int64_t mpi_outside, mpi_inside; /* while any thread was in MPI, outside and inside regions */
@@ -15,8 +16,6 @@ struct totals {
     int64_t repetitions; /* that the totals are made of; 0 if they cover the whole span */
     int64_t is_obscure;  /* OpenMP was used in a way that these totals cannot hold */
 };
-
-int64_t timers_now(void);
 
 /* Starts the span, or starts it again. Unless `is_mpi_concurrent`, one thread is in MPI at a time.
  */

@@ -129,12 +129,12 @@ int64_t world_bytes(struct payload payload, const word arguments[MAX_ARGUMENTS],
 /* A rank that runs without this library never comes, and the program must end all the same. */
 static bool await_all_ranks(void) {
     int (*const test)(MPI_Request *, int *, MPI_Status *) = FIND(Test);
-    const int64_t start = timers_now();
+    const time_t start = time(NULL);
     MPI_Request request;
     FIND(Ibarrier)(MPI_COMM_WORLD, &request);
     int has_all = false;
     while (test(&request, &has_all, MPI_STATUS_IGNORE) == MPI_SUCCESS && !has_all &&
-           (timers_now() - start) / 1000000000 < output_patience())
+           time(NULL) - start <= output_patience())
         nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     return has_all;
 }

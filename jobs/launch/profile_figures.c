@@ -33,7 +33,8 @@ static struct shares shares_of(const struct profile_rank *rank, double threads) 
     const double serial = (threads - 1) * alone + fmax(0, threads * rank->regions - rank->teams);
     const double outside_mpi =
         fmax(rank->span - rank->mpi_outside - rank->mpi_inside, (useful + serial) / threads);
-    return (struct shares){outside_mpi, useful, serial, fmax(0, threads * outside_mpi - useful - serial)};
+    return (struct shares){outside_mpi, useful, serial,
+                           fmax(0, threads * outside_mpi - useful - serial)};
 }
 
 /* What all the figures are made from. */
@@ -170,10 +171,14 @@ static void observe_sites(const struct profile *profile, struct launch *launch) 
     g_autoptr(SourceLines) sources = source_lines_create();
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct line));
     for (guint i = 0; i < profile->run->sites->len; i++) {
-        const struct profile_site *site = &g_array_index(profile->run->sites, struct profile_site, i);
-        g_autofree char *name = site->object ? source_lines_name(sources, site->object, site->address) : NULL;
-        add_to_line(lines, (struct line){site->function, site_coordinates(site->function, name ? name : "elsewhere"),
-                                         site->calls, seconds_at(profile, site), site->bytes});
+        const struct profile_site *site =
+            &g_array_index(profile->run->sites, struct profile_site, i);
+        g_autofree char *name =
+            site->object ? source_lines_name(sources, site->object, site->address) : NULL;
+        add_to_line(lines,
+                    (struct line){site->function,
+                                  site_coordinates(site->function, name ? name : "elsewhere"),
+                                  site->calls, seconds_at(profile, site), site->bytes});
     }
     g_array_sort(lines, costliest_first);
     g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct line));
@@ -194,7 +199,8 @@ static void observe_sites(const struct profile *profile, struct launch *launch) 
 }
 
 /* Whether the time of every thread is known. If not, the note says why. */
-static bool sees_threads(const struct profile_run *run, uint64_t threads_given, struct launch *launch) {
+static bool sees_threads(const struct profile_run *run, uint64_t threads_given,
+                         struct launch *launch) {
     for (guint i = 0; i < run->ranks->len; i++) {
         if (!g_array_index(run->ranks, struct profile_rank, i).is_obscure)
             continue;
@@ -229,7 +235,8 @@ void profile_observe(const struct profile_run *run, const struct record *values,
         return;
     }
     if (is_a_bystander(run, launch->elapsed)) {
-        add_note(launch, "the profiler saw only %s, for %s of %s; the program may be linked statically",
+        add_note(launch,
+                 "the profiler saw only %s, for %s of %s; the program may be linked statically",
                  run->program, number_duration(profile_run_span(run)).text,
                  number_duration(launch->elapsed).text);
         return;

@@ -95,9 +95,10 @@ static bool close_run(struct reading *reading) {
 /* False if it is damaged or out of place. */
 static bool read_event(struct reading *reading, const struct record *event) {
     if (reading->open)
-        return record_is(event, "event", "rank")   ? add_rank(reading->open, event)
-               : record_is(event, "event", "site") ? add_site(reading->open, event)
-                                                   : record_is(event, "event", "end") && close_run(reading);
+        return record_is(event, "event", "rank") ? add_rank(reading->open, event)
+               : record_is(event, "event", "site")
+                   ? add_site(reading->open, event)
+                   : record_is(event, "event", "end") && close_run(reading);
     if (!record_is(event, "event", "start"))
         return record_is(event, "event", "run") && open_run(reading, event);
     reading->started[record_is(event, "model", "mpi") ? MODEL_MPI : MODEL_OPENMP]++;
@@ -126,7 +127,9 @@ static bool check_endings(const struct reading *reading, GError **error) {
     if (reading->started[MODEL_MPI] > reading->ended[MODEL_MPI])
         return failure(error, "the program ended without calling MPI_Finalize");
     if (!reading->ended[MODEL_MPI] && reading->started[MODEL_OPENMP] > reading->ended[MODEL_OPENMP])
-        return failure(error, "the program ended early: by _exit, exec or a signal, or inside a parallel region");
+        return failure(
+            error,
+            "the program ended early: by _exit, exec or a signal, or inside a parallel region");
     return reading->best ||
            failure(error, "the profiler saw no program: it may be linked statically, or a script "
                           "unsets LD_PRELOAD, or it has ranks and never calls MPI_Init");

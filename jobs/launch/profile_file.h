@@ -21,8 +21,8 @@ struct profile_site {
 struct profile_run {
     const char *program; /* interned */
     bool has_mpi;
-    GArray *ranks; /* struct profile_rank; never empty */
-    GArray *sites; /* struct profile_site */
+    GArray *ranks;   /* struct profile_rank; never empty */
+    GArray *sites;   /* struct profile_site */
     uint32_t others; /* further programs of the launch that were as parallel, and shorter */
 };
 

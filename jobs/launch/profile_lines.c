@@ -21,7 +21,8 @@ struct source_lines {
 
 struct source_lines *source_lines_create(void) {
     struct source_lines *lines = g_new(struct source_lines, 1);
-    lines->sessions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)dwfl_end);
+    lines->sessions =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)dwfl_end);
     return lines;
 }
 
@@ -47,7 +48,8 @@ static Dwfl *session_of(struct source_lines *lines, const char *object) {
 static char *name_by_line(Dwfl_Module *module, uint64_t address) {
     Dwarf_Addr bias = 0;
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
-        Dwarf_Line *line = dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
+        Dwarf_Line *line =
+            dwarf_haspc(unit, address - bias) > 0 ? dwarf_getsrc_die(unit, address - bias) : NULL;
         const char *path = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
         int number = 0;
         if (path && dwarf_lineno(line, &number) == 0 && number > 0) {
@@ -60,10 +62,12 @@ static char *name_by_line(Dwfl_Module *module, uint64_t address) {
 
 /* A machine that runs C++ has its library. The parameters would only make the name long. */
 static char *demangled(const char *symbol) {
-    void *library = g_str_has_prefix(symbol, "_Z") ? dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE) : NULL;
+    void *library =
+        g_str_has_prefix(symbol, "_Z") ? dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE) : NULL;
     if (!library)
         return g_strdup(symbol);
-    char *(*const demangle)(const char *, char *, size_t *, int *) = dlsym(library, "__cxa_demangle");
+    char *(*const demangle)(const char *, char *, size_t *, int *) =
+        dlsym(library, "__cxa_demangle");
     char *plain = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
     const char *parameters = plain ? strrchr(plain, '(') : NULL;
     char *name = parameters ? g_strndup(plain, (size_t)(parameters - plain)) : g_strdup(symbol);
@@ -105,7 +109,8 @@ struct source_lines *source_lines_create(void) {
 
 void source_lines_destroy(G_GNUC_UNUSED struct source_lines *lines) {}
 
-char *source_lines_name(G_GNUC_UNUSED struct source_lines *lines, const char *object, uint64_t address) {
+char *source_lines_name(G_GNUC_UNUSED struct source_lines *lines, const char *object,
+                        uint64_t address) {
     return name_by_offset(object, address - 1);
 }
 
