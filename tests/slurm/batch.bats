@@ -126,9 +126,9 @@ hold() {
 # shellcheck disable=SC2016 # for the stand-in to expand
 @test "mpirun oversubscribes only ranks that lack a CPU, and no MPI is left to bind them" {
     unset OMPI_MCA_rmaps_base_oversubscribe PRTE_MCA_rmaps_default_mapping_policy
-    in_front mpirun <<<'echo "$@" >>"$SLURM_SUBMIT_DIR/calls"; real "$@"'
+    in_front mpirun <<<'echo "mpirun $*" >>"$SLURM_SUBMIT_DIR/calls"; real "$@"'
     run -0 in_cluster sbatch --wait -n1 -c4 "$ROOT/jobs/sweep.sbatch" workload=command parallel=mpi ranks=2,5 \
         'command=printenv I_MPI_PIN' 'extract.checksum=(\w+)' slurm.launcher=mpirun rounds=1 oversubscribe=yes --no-report
     assert_equal "$(cells results/command/timings.csv checksum | xargs)" 'off off'
-    assert_equal "$(grep -e --oversubscribe calls | cut -d ' ' -f 1,2)" '-n 5'
+    assert_equal "$(grep -e --oversubscribe calls | cut -d ' ' -f 2,3)" '-n 5'
 }
