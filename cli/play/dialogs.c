@@ -56,7 +56,8 @@ void show_help(struct session *session) {
         "\n"
         "The boundary kills. A brick or a snake costs a life, and\n"
         "with one to spare you break through. The first death ends\n"
-        "the game. Delamain always goes for the nearest fruit.\n"
+        "the game, and a full board wins it. Delamain, the computer\n"
+        "player, goes for the nearest fruit or fills the board.\n"
         "\n"
         "With few colours, two rows may share a line: A' is then\n"
         "an apple in the upper row, and .a one in the lower.\n",

@@ -11,11 +11,12 @@ static char *queue_choices(void) {
 }
 
 static void print_help(const struct option_spec *keys) {
-    puts("Usage: shoal play [key=value ...]\n\n"
-         "Snake, for one player, for two, or against Delamain. The game has its own help.\n"
+    puts("Usage: shoal play [QUEUE [DUMMIES]] [key=value ...]\n\n"
+         "Snake, for one player, for two, or against Delamain, the computer player.\n"
          "With queue or dummies it shows its working time, and prints the times on exit.\n");
     options_print_help(keys, stdout);
     options_print_help(terminal_keys, stdout);
+    puts("\nExample:\n  shoal play list 1000");
 }
 
 static bool set_up(struct session *session, const struct record *values, GError **error) {
@@ -32,6 +33,7 @@ static bool set_up(struct session *session, const struct record *values, GError 
     if (!session->game)
         return failure(error, "out of memory");
     session->view.terminal = &session->terminal;
+    session->strategy = record_is(values, "strategy", "fill") ? STRATEGY_FILL : STRATEGY_NEAREST;
     session->seeded = record_get(values, "seed");
     session->seed = record_count(values, "seed");
     if (queue || record_get(values, "dummies"))
@@ -51,7 +53,7 @@ static void run_screens(struct session *session) {
 }
 
 static void play(const struct record *values, GError **error) {
-    struct session session = {0};
+    struct session session = {.haste = 1};
     if (set_up(&session, values, &session.error) &&
         terminal_open(&session.terminal, values, MIN_COLUMNS, MIN_ROWS, &session.error)) {
         run_screens(&session);
@@ -77,8 +79,10 @@ int main(int argc, char **argv) {
          .max = GAME_MAX_SIZE, .help = "side of the board, with its boundary; 30 if unset"},
         {"seed", OPTION_COUNT, ROLE_PROBLEM, SHAPE_SINGLE,
          .help = "gives every game the same fruit; random if unset"},
+        {"strategy", OPTION_CHOICE, ROLE_PROBLEM, SHAPE_SINGLE, .fallback = "nearest",
+         .choices = "nearest|fill", .help = "how Delamain plays in a new game"},
         {"queue", OPTION_CHOICE, ROLE_METHOD, SHAPE_SINGLE, .choices = queues,
-         .help = "the queue that schedules snakes and dummies; heap if unset"},
+         .help = "what schedules snakes and dummies; heap if unset"},
         {"dummies", OPTION_COUNT, ROLE_METHOD, SHAPE_SINGLE, .max = 1e7,
          .help = "further entities, which only keep the queue busy"},
         {0},
@@ -90,7 +94,9 @@ int main(int argc, char **argv) {
 
     g_autoptr(GError) error = NULL;
     const struct option_spec *const tables[] = {keys, terminal_keys, NULL};
-    g_autoptr(Record) values = arguments_parse((const char *const *)argv + 1, tables, &error);
+    g_auto(GStrv) arguments =
+        terminal_name_arguments(argv + 1, (const char *const[]){"queue", "dummies", NULL});
+    g_autoptr(Record) values = arguments_parse((const char *const *)arguments, tables, &error);
     if (values)
         play(values, &error);
     g_prefix_error(&error, "shoal-play: ");

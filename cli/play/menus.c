@@ -8,6 +8,8 @@ enum action {
     ACTION_ONE_PLAYER,
     ACTION_TWO_PLAYERS,
     ACTION_AGAINST_DELAMAIN,
+    ACTION_WATCH_DELAMAIN,
+    ACTION_STRATEGY,
     ACTION_RESUME,
     ACTION_SAVE,
     ACTION_LOAD,
@@ -25,6 +27,8 @@ static const struct {
     [ACTION_ONE_PLAYER] = {'1', "One player"},
     [ACTION_TWO_PLAYERS] = {'2', "Two players"},
     [ACTION_AGAINST_DELAMAIN] = {'d', "Against Delamain"},
+    [ACTION_WATCH_DELAMAIN] = {'w', "Watch Delamain"},
+    [ACTION_STRATEGY] = {'t', "Strategy: "},
     [ACTION_RESUME] = {'c', "Resume"},
     [ACTION_SAVE] = {'s', "Save"},
     [ACTION_LOAD] = {'l', "Load"},
@@ -53,7 +57,9 @@ static void draw_menu(const struct session *session, struct menu *menu, int top)
         terminal_print(top + index, menu->left, "%c", g_ascii_toupper(entries[action].key));
         terminal_pen(&session->terminal, colour_text, colour_black,
                      index == menu->chosen ? A_REVERSE : A_NORMAL);
-        terminal_print(top + index, menu->left + 2, "%-17s", entries[action].label);
+        const char *label = entries[action].label;
+        terminal_print(top + index, menu->left + 2, "%s%-*s", label, 17 - (int)strlen(label),
+                       action == ACTION_STRATEGY ? game_strategy_names[session->strategy] : "");
     }
 }
 
@@ -82,9 +88,12 @@ static enum action choose(struct menu *menu, int key) {
     return ACTION_NONE;
 }
 
-static enum stage begin(struct session *session, uint32_t player_count, bool against_delamain) {
-    session->game->players[0].computer = false;
-    session->game->players[1].computer = against_delamain;
+static enum stage begin(struct session *session, uint32_t player_count, bool with_delamain) {
+    for (uint32_t index = 0; index < GAME_MAX_PLAYERS; index++) {
+        struct player *player = &session->game->players[index];
+        player->computer = with_delamain && index == player_count - 1;
+        player->strategy = player->computer ? session->strategy : STRATEGY_NEAREST;
+    }
     return session_restart(session, player_count);
 }
 
@@ -98,6 +107,11 @@ static enum stage act(struct session *session, enum action action, enum stage cu
     case ACTION_TWO_PLAYERS:
     case ACTION_AGAINST_DELAMAIN:
         return begin(session, 2, action == ACTION_AGAINST_DELAMAIN);
+    case ACTION_WATCH_DELAMAIN:
+        return begin(session, 1, true);
+    case ACTION_STRATEGY:
+        session->strategy = (session->strategy + 1) % STRATEGY_COUNT;
+        break;
     case ACTION_RESUME:
         return STAGE_PLAY;
     case ACTION_RESTART:
@@ -126,7 +140,7 @@ static enum stage act(struct session *session, enum action action, enum stage cu
 }
 
 /* Behind the start menu, Delamain plays on a copy of the map. */
-static struct game *create_demonstration(const struct game *original) {
+static struct game *create_demonstration(const struct game *original, enum strategy strategy) {
     struct game_machinery machinery = original->machinery;
     machinery.dummies = 0;
     g_autoptr(Game) game = game_create(original->size, &machinery);
@@ -134,26 +148,37 @@ static struct game *create_demonstration(const struct game *original) {
         return NULL;
     memcpy(game->map, original->map, (size_t)game->size * game->size);
     game->players[0].computer = true;
+    game->players[0].strategy = strategy;
     return game_restart(game, 1, g_random_int()) ? g_steal_pointer(&game) : NULL;
 }
 
 enum stage start_screen(struct session *session) {
     static const enum action actions[] = {
-        ACTION_ONE_PLAYER, ACTION_TWO_PLAYERS, ACTION_AGAINST_DELAMAIN, ACTION_LOAD, ACTION_EDIT,
-        ACTION_HELP,       ACTION_QUIT,
+        ACTION_ONE_PLAYER,     ACTION_TWO_PLAYERS, ACTION_AGAINST_DELAMAIN,
+        ACTION_WATCH_DELAMAIN, ACTION_STRATEGY,    ACTION_LOAD,
+        ACTION_EDIT,           ACTION_HELP,        ACTION_QUIT,
+    };
+    static const char *const introductions[STRATEGY_COUNT] = {
+        "Delamain, the computer player, goes for the nearest fruit",
+        "Delamain, the computer player, tries to fill the board",
     };
     struct menu menu = MENU(actions);
+    menu.chosen = session->start_choice;
+    if (!session->notice)
+        session_notify(session, "%s", introductions[session->strategy]);
     game_clear(session->game);
-    g_autoptr(Game) demonstration = create_demonstration(session->game);
+    g_autoptr(Game) demonstration = create_demonstration(session->game, session->strategy);
     int64_t next_tick = 0;
     for (bool running = demonstration; running;) {
         draw_frame(session, &(struct scene){.game = demonstration}, "Snake", MENU_HINT);
-        draw_menu(session, &menu, session->view.top + 1);
+        draw_menu(session, &menu, session->view.top);
         draw_legend(session, menu.top + menu.count + 1, THING_NONE);
         const int key = terminal_key(&session->terminal, next_tick);
         const enum action action = choose(&menu, key);
-        if (action != ACTION_NONE)
+        if (action != ACTION_NONE) {
+            session->start_choice = action == ACTION_STRATEGY ? menu.chosen : 0;
             return act(session, action, STAGE_START);
+        }
         if (key == KEY_DEADLINE) {
             next_tick = g_get_monotonic_time() + GAME_TICK_MS * MILLISECONDS;
             running = demonstration->over ? game_restart(demonstration, 1, g_random_int())
@@ -184,16 +209,28 @@ enum stage pause_screen(struct session *session) {
     return run_menu(session, MENU(actions), STAGE_PAUSE, "Paused", "Space: resume");
 }
 
-static void tell_result(struct session *session) {
+/* Of two snakes that have filled the board together, the longer wins. */
+static void tell_win(struct session *session) {
+    const struct game *game = session->game;
+    const uint32_t first = snake_score(&game->players[0].snake);
+    const uint32_t second = game->player_count == 2 ? snake_score(&game->players[1].snake) : 0;
+    if (game->player_count == 2 && first == second)
+        session_notify(session, "The board is full. It is a draw.");
+    else
+        session_notify(session, "The board is full. %s wins!", player_name(game, second > first));
+}
+
+static void tell_crash(struct session *session) {
     const struct game *game = session->game;
     const uint32_t loser = game->players[0].snake.lives == 0 ? 0 : 1;
     const enum thing met = game->players[loser].met;
     const char *article = met == THING_BOUNDARY ? "the" : "a";
-    if (game->player_count == 1) {
-        const uint32_t score = snake_score(&game->players[0].snake);
+    const uint32_t score = snake_score(&game->players[0].snake);
+    if (game->player_count == 1 && game->players[0].computer) {
+        session_notify(session, "Delamain hit %s %s. Score %u.", article, thing_name(met), score);
+    } else if (game->player_count == 1) {
         session_notify(session, "You hit %s %s. Score %u%s", article, thing_name(met), score,
                        score > session->best_score ? ", your best yet!" : ".");
-        session->best_score = MAX(session->best_score, score);
     } else if (game->players[1 - loser].snake.lives == 0) {
         session_notify(session, "Both crashed. It is a draw.");
     } else {
@@ -205,6 +242,12 @@ static void tell_result(struct session *session) {
 enum stage over_screen(struct session *session) {
     static const enum action actions[] = {ACTION_RESTART, ACTION_LOAD, ACTION_MAIN_MENU,
                                           ACTION_QUIT};
-    tell_result(session);
+    const struct game *game = session->game;
+    if (game->filled)
+        tell_win(session);
+    else
+        tell_crash(session);
+    if (game->player_count == 1 && !game->players[0].computer)
+        session->best_score = MAX(session->best_score, snake_score(&game->players[0].snake));
     return run_menu(session, MENU(actions), STAGE_OVER, "Game over", "Space: play again");
 }

@@ -2,14 +2,22 @@
 #include "cli/play/session.h"
 
 enum { NOTICE_TICKS = 60, EXCHANGE_HOLD_MS = 900, CRASH_BLINKS = 5, BLINK_MS = 180 };
+enum { HASTE_FACTOR = 4, MAX_HASTE = 1024 };
 
 static bool is_human(const struct game *game, uint32_t player) {
     return player < game->player_count && !game->players[player].computer;
 }
 
+static bool is_watched(const struct game *game) {
+    return !is_human(game, 0) && !is_human(game, 1);
+}
+
 static void draw(struct session *session, bool hide_crash) {
     const struct game *game = session->game;
-    const char *hint = is_human(game, 0) && is_human(game, 1)
+    g_autofree char *watching =
+        g_strdup_printf("+ and -: fast-forward (x%u)   Space: pause", session->haste);
+    const char *hint = is_watched(game) ? watching
+                       : is_human(game, 0) && is_human(game, 1)
                            ? "Player 1: arrows   Player 2: WASD   Space: pause"
                            : "Arrows or WASD: steer   Space: pause";
     draw_frame(session, &(struct scene){.game = game, .hide_crash = hide_crash}, "Snake", hint);
@@ -33,11 +41,20 @@ static bool steer(struct game *game, int key) {
     return false;
 }
 
+static void hasten(struct session *session, int key) {
+    if (key == '+' || key == '=')
+        session->haste = MIN(session->haste * HASTE_FACTOR, MAX_HASTE);
+    else if (key == '-')
+        session->haste = MAX(session->haste / HASTE_FACTOR, 1);
+}
+
 static bool pauses(int key) {
     return key == ' ' || key == 'p' || key == 'q' || key == KEY_ESCAPE;
 }
 
 enum stage ready_screen(struct session *session) {
+    if (is_watched(session->game))
+        return STAGE_PLAY;
     for (;;) {
         session_notify(session, "Ready: steer or press Enter to start");
         draw(session, false);
@@ -56,8 +73,10 @@ enum stage ready_screen(struct session *session) {
 static bool announce(struct session *session, uint32_t player) {
     const struct game *game = session->game;
     const enum thing met = game->players[player].met;
-    if (met == THING_EXCHANGE && game->player_count == 2)
-        session_notify(session, "Exchange! You have swapped snakes");
+    if (met == THING_EXCHANGE)
+        session_notify(session, game->player_count == 2
+                                    ? "Exchange! You have swapped snakes"
+                                    : "An exchange needs two snakes: no effect");
     else if (thing_is_obstacle(met) && !game->over)
         session_notify(session, "%s hit a %s and lost a life", player_name(game, player),
                        thing_name(met));
@@ -74,8 +93,12 @@ struct pace {
 static bool play_tick(struct session *session, struct pace *pace) {
     struct game *game = session->game;
     const uint64_t moves[GAME_MAX_PLAYERS] = {game->players[0].moves, game->players[1].moves};
-    if (!meter_play_tick(&session->meter, game))
-        return false;
+    const int64_t deadline = g_get_monotonic_time() + GAME_TICK_MS * MILLISECONDS;
+    uint32_t ticks = is_watched(game) ? session->haste : 1;
+    do
+        if (!meter_play_tick(&session->meter, game))
+            return false;
+    while (--ticks > 0 && !game->over && g_get_monotonic_time() < deadline);
 
     /* Time that was lost is not made up for, or the snakes would rush. */
     const int64_t now = g_get_monotonic_time();
@@ -85,7 +108,7 @@ static bool play_tick(struct session *session, struct pace *pace) {
     for (uint32_t player = 0; player < GAME_MAX_PLAYERS; player++)
         if (game->players[player].moves != moves[player] && announce(session, player)) {
             pace->notice_until = game->tick + NOTICE_TICKS;
-            if (game->players[player].met == THING_EXCHANGE)
+            if (game->players[player].met == THING_EXCHANGE && game->player_count == 2)
                 pace->next_tick = now + EXCHANGE_HOLD_MS * MILLISECONDS;
         }
     return true;
@@ -116,7 +139,9 @@ enum stage play_screen(struct session *session) {
             return STAGE_QUIT;
         if (pauses(key) || key == KEY_RESIZE)
             return STAGE_PAUSE;
-        if (key != KEY_DEADLINE)
+        if (key != KEY_DEADLINE && is_watched(session->game))
+            hasten(session, key);
+        else if (key != KEY_DEADLINE)
             steer(session->game, key);
         else if (!play_tick(session, &pace))
             return session_out_of_memory(session);

@@ -144,14 +144,35 @@ static bool read_body(struct reader *reader, struct game *game, uint32_t player)
     return true;
 }
 
+/* DIRECTION_COUNT if the word names none. */
+static enum direction direction_named(const char *word) {
+    enum direction direction = 0;
+    while (direction < DIRECTION_COUNT && !g_str_equal(word, direction_names[direction]))
+        direction++;
+    return direction;
+}
+
+static bool read_route(struct reader *reader, struct game *game) {
+    g_auto(GStrv) words = reader_words(reader, "route");
+    if (!words)
+        return false;
+    if (g_strv_length(words) > game->size * game->size)
+        return reader_fail(reader, "a route has at most %u moves", game->size * game->size);
+    for (char **word = words; *word; word++) {
+        if (direction_named(*word) == DIRECTION_COUNT)
+            return reader_fail(reader, "\"%.20s\" is none of right, down, left and up", *word);
+        game->route.moves[game->route.length++] = (uint8_t)direction_named(*word);
+    }
+    reader_advance(reader);
+    return true;
+}
+
 static bool read_turns(struct reader *reader, struct game *game, uint32_t player) {
     g_auto(GStrv) words = reader_words(reader, "turns");
     if (!words)
         return false;
     for (char **word = words; *word; word++) {
-        enum direction turn = 0;
-        while (turn < DIRECTION_COUNT && !g_str_equal(*word, direction_names[turn]))
-            turn++;
+        const enum direction turn = direction_named(*word);
         if (turn == DIRECTION_COUNT || !game_turn(game, player, turn))
             return reader_fail(reader, "\"%.20s\" is no turn that this snake can have waiting",
                                *word);
@@ -165,10 +186,12 @@ static bool read_player(struct reader *reader, struct game *game, uint32_t index
     g_auto(GStrv) words = reader_words(reader, "player");
     if (!words)
         return false;
-    if (g_strv_length(words) != 1 ||
-        !(g_str_equal(words[0], "human") || g_str_equal(words[0], "computer")))
-        return reader_fail(reader, "a player is \"human\" or \"computer\"");
-    player->computer = g_str_equal(words[0], "computer");
+    g_autofree char *kind = g_strjoinv(" ", words);
+    const bool fills = g_str_equal(kind, "computer fill");
+    player->computer = fills || g_str_equal(kind, "computer");
+    player->strategy = fills ? STRATEGY_FILL : STRATEGY_NEAREST;
+    if (!player->computer && !g_str_equal(kind, "human"))
+        return reader_fail(reader, "a player is \"human\" or \"computer\", or \"computer fill\"");
     reader_advance(reader);
 
     uint64_t lives, speed, wait;
@@ -179,7 +202,10 @@ static bool read_player(struct reader *reader, struct game *game, uint32_t index
     player->snake.lives = (uint32_t)lives;
     player->snake.speed = (uint32_t)speed;
     player->snake.due = game->tick + wait;
-    return read_body(reader, game, index) && read_turns(reader, game, index);
+    if (!read_body(reader, game, index) || !read_turns(reader, game, index))
+        return false;
+    return !fills || (reader_number(reader, "hunger", 0, MAX_TICK, &player->hunger) &&
+                      (game->player_count == 2 || read_route(reader, game)));
 }
 
 /* The checksum may be left out, so that a position can be written by hand. */

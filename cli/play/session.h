@@ -11,6 +11,9 @@ struct session {
     struct game *game; /* always there, since it holds the map; with no players between games */
     bool seeded;       /* every game starts from `seed`, not from a random one */
     uint64_t seed;
+    enum strategy strategy; /* Delamain's, in the next new game */
+    uint32_t haste;         /* ticks for each one on the clock, while no human plays */
+    int start_choice;       /* the entry on which the start menu opens */
     uint32_t best_score;
     struct meter meter;
     char *notice;               /* under the board */

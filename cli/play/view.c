@@ -126,7 +126,9 @@ static void draw_full(const struct view *view, int row, int column, int sprite, 
     const struct look *look = &looks[sprite];
     const bool solid = uses_blocks(view) && !look->unicode;
     set_pen(view, sprite, cursor || solid ? A_REVERSE : A_NORMAL);
-    if (solid)
+    if (cursor && uses_blocks(view) && sprite == THING_BRICK)
+        mvaddstr(row, column, "><"); /* a shade looks the same in reverse */
+    else if (solid)
         mvaddstr(row, column, cursor ? "><" : "  ");
     else
         mvaddstr(row, column, uses_blocks(view) ? look->unicode : look->ascii);

@@ -14,9 +14,10 @@ static void write_grid(GString *text, const uint8_t *cells, uint32_t size) {
 
 static void write_player(GString *text, const struct game *game, const struct player *player) {
     const struct snake *snake = &player->snake;
-    g_string_append_printf(text, "\nplayer %s\nlives %u\nspeed %u\nwait %" PRIu64 "\nbody",
-                           player->computer ? "computer" : "human", snake->lives, snake->speed,
-                           snake->due - game->tick);
+    const bool fills = player->computer && player->strategy == STRATEGY_FILL;
+    g_string_append_printf(text, "\nplayer %s%s\nlives %u\nspeed %u\nwait %" PRIu64 "\nbody",
+                           player->computer ? "computer" : "human", fills ? " fill" : "",
+                           snake->lives, snake->speed, snake->due - game->tick);
     for (uint32_t index = 0; index < snake->length; index++) {
         const struct segment *segment = snake_segment(snake, index);
         g_string_append_printf(text, " %u,%u%s", segment->cell % game->size,
@@ -25,6 +26,13 @@ static void write_player(GString *text, const struct game *game, const struct pl
     g_string_append(text, "\nturns");
     for (uint32_t turn = 0; turn < player->turn_count; turn++)
         g_string_append_printf(text, " %s", direction_names[player->turns[turn]]);
+    if (fills)
+        g_string_append_printf(text, "\nhunger %" PRIu64, player->hunger);
+    if (fills && game->player_count == 1) {
+        g_string_append(text, "\nroute");
+        for (uint32_t move = game->route.made; move < game->route.length; move++)
+            g_string_append_printf(text, " %s", direction_names[game->route.moves[move]]);
+    }
     g_string_append_c(text, '\n');
 }
 

@@ -26,6 +26,16 @@ bool terminal_wants_help(char *const *arguments) {
     return g_strv_contains(list, "--help") || g_strv_contains(list, "-h");
 }
 
+GStrv terminal_name_arguments(char *const *arguments, const char *const *keys) {
+    GStrv named = g_strdupv((char **)arguments);
+    for (size_t i = 0;
+         arguments[i] && keys[i] && !strchr(arguments[i], '=') && *arguments[i] != '-'; i++) {
+        g_free(named[i]);
+        named[i] = g_strconcat(keys[i], "=", arguments[i], NULL);
+    }
+    return named;
+}
+
 static bool start_curses(struct terminal *terminal, GError **error) {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return bad_input(error, "this needs a terminal for input and output; over SSH, use ssh -t");

@@ -32,6 +32,10 @@ void terminal_pass_on_signal(void);
 /* Whether one of the arguments, which end with NULL, asks for help. */
 bool terminal_wants_help(char *const *arguments);
 
+/* The arguments, with `key=` put before each of the leading ones that have none, as far as these
+ * keys go. Both lists end with NULL. */
+GStrv terminal_name_arguments(char *const *arguments, const char *const *keys);
+
 /* Beside the keys of ncurses. Enter and Backspace always come as KEY_ENTER and KEY_BACKSPACE, and
  * KEY_RESIZE also stands for a return from the background. */
 enum { KEY_ESCAPE = 27, KEY_DEADLINE = KEY_MAX + 1024, KEY_STOP };

@@ -7,6 +7,7 @@
 struct batch_plan {
     uint32_t size, players, threads;
     uint64_t games, steps, seed;
+    enum strategy strategy;
     bool dynamic; /* a thread takes the next game when it is free, not a fixed block of them */
     struct game_machinery machinery;
 };
@@ -14,6 +15,7 @@ struct batch_plan {
 struct batch_result {
     bool complete; /* false if memory ran out */
     uint64_t moves, checksum;
+    uint64_t full_boards;
     uint64_t final_lengths;  /* of all snakes together */
     uint64_t longest_game;   /* in moves */
     uint64_t busiest_thread; /* likewise */

@@ -54,9 +54,22 @@ struct snake {
     uint64_t due;    /* the tick of its next move */
 };
 
+/* How Delamain plays: for the nearest fruit, or to fill the board. */
+enum strategy { STRATEGY_NEAREST, STRATEGY_FILL, STRATEGY_COUNT };
+
+extern const char *const game_strategy_names[STRATEGY_COUNT];
+
+/* The way to its next fruit that a lone snake has planned under `fill`. */
+struct route {
+    uint8_t *moves; /* an enum direction each; there is room for one a cell */
+    uint32_t made, length;
+};
+
 struct player {
     struct snake snake;
     bool computer;
+    enum strategy strategy; /* of a computer */
+    uint64_t hunger;        /* moves since its last fruit */
     uint32_t turn_count;
     enum direction turns[GAME_MAX_TURNS]; /* asked for and not yet made, the oldest first */
     enum thing met;                       /* what its last move ran into */
@@ -80,6 +93,9 @@ struct game {
     struct player players[GAME_MAX_PLAYERS];
     uint64_t tick, random;
     bool over;
+    bool filled;   /* a move has left no cell to move to, which wins the game */
+    bool plays_on; /* even then */
+    struct route route;
     uint64_t trail; /* a hash of every move since game_schedule */
 
     /* The cells of the latest changes, change n at n % GAME_JOURNAL_LENGTH, from which a pilot
@@ -90,6 +106,8 @@ struct game {
     struct game_machinery machinery;
     struct queue *queue;
     struct pilot *pilot;
+    struct lanes *lanes; /* this and the next are for `fill` */
+    struct scout *scout;
 };
 
 /* What Delamain keeps for one game. Each variant defines its own. */
@@ -132,8 +150,11 @@ bool game_run(struct game *game, uint64_t until);
  * backwards, or one too many. */
 bool game_turn(struct game *game, uint32_t player, enum direction direction);
 
-/* The move that Delamain would make for this player. */
+/* The move that Delamain would make for this player under `nearest`. */
 enum direction game_advice(const struct game *game, uint32_t player);
+
+/* The move that a computer makes now, under its own strategy. */
+enum direction game_computer_move(struct game *game, uint32_t player);
 
 /* Of all that decides how the game goes on. */
 uint64_t game_checksum(const struct game *game);
@@ -191,6 +212,17 @@ static inline enum direction direction_opposite(enum direction direction) {
 /* The head is segment 0. */
 static inline struct segment *snake_segment(const struct snake *snake, uint32_t index) {
     return &snake->ring[(snake->head - index) & snake->ring_mask];
+}
+
+/* Bit d is set for each direction d that leads to a free cell and may be taken. */
+static inline unsigned game_free_moves(const struct game *game, uint32_t player) {
+    const struct snake *snake = &game->players[player].snake;
+    const uint32_t head = snake_segment(snake, 0)->cell;
+    unsigned moves = 0;
+    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
+        moves |= (unsigned)!thing_is_obstacle(game->cells[game_neighbour(game, head, direction)])
+                 << direction;
+    return moves & ~(1u << direction_opposite(snake->heading)); /* free if the neck is broken */
 }
 
 static inline uint32_t snake_score(const struct snake *snake) {

@@ -232,3 +232,48 @@ save_as() {
     see 'Working time per 100 player updates, queue=list dummies=200' '   1  ' 'mean  ' \
         'for 16 updates'
 }
+
+@test "a bare queue and number stand for queue and dummies" {
+    open_terminal 80 24 shoal-play list 1000 ascii=yes
+    see 'list, 1000 dummies:'
+    run -2 shoal-play lst 1000
+    assert_output list
+    run -2 shoal-play list 1000 5
+    assert_output 'expected key=value, not "5"'
+}
+
+@test "the menu says who Delamain is, and it can be watched filling the board" {
+    play size=10
+    see 'Delamain, the computer player, goes for the nearest fruit' 'Strategy: nearest'
+    press t
+    see 'tries to fill the board' 'Strategy: fill'
+    press w + + +
+    see 'The board is full. Delamain wins!' 'score 61'
+}
+
+@test "an opponent's strategy is saved with the game" {
+    play strategy=fill
+    see 'Strategy: fill'
+    press d Space
+    save_as s duel
+    assert_equal "$(grep '^player ' duel | paste -sd ,)" 'player human,player computer fill'
+}
+
+@test "the editor's cursor shows on a brick" {
+    open_terminal 80 24 shoal-play size=12
+    see 'One player'
+    press e b Right b
+    see '▒▒><'
+}
+
+@test "an exchange fruit changes nothing for a lone player, who is told so" {
+    {
+        echo 'shoal map 1'
+        printf '%s\n' '############' '#...E......#' '#..........#'{,,,,,,,,} '############'
+    } >lone.map
+    play load=lone.map seed=1
+    see 'One player'
+    press 1 Enter
+    see 'Game over' 'You hit the boundary. Score 0.' 'Player 1'
+    grep -aq 'needs two snakes' output
+}

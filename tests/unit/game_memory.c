@@ -32,15 +32,17 @@ static struct game *started(const struct game_variant *variant) {
 }
 
 static void test_no_move_allocates(void) {
-    for (const struct game_variant *const *variant = game_variants; *variant; variant++) {
-        allocations.calls = allocations.failing_call = 0;
-        g_autoptr(Game) game = started(*variant);
-        const uint64_t at_the_start = allocations.calls;
-        game->players[0].computer = true;
-        g_assert_true(game_run(game, 100000));
-        g_assert_true(at_the_start > 0 && game->players[0].moves > 1000);
-        g_assert_cmpuint(allocations.calls, ==, at_the_start);
-    }
+    for (const struct game_variant *const *variant = game_variants; *variant; variant++)
+        for (enum strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
+            allocations.calls = allocations.failing_call = 0;
+            g_autoptr(Game) game = started(*variant);
+            game->players[0].strategy = strategy;
+            const uint64_t at_the_start = allocations.calls;
+            game->players[0].computer = true;
+            g_assert_true(game_run(game, 100000));
+            g_assert_true(at_the_start > 0 && game->players[0].moves > 1000);
+            g_assert_cmpuint(allocations.calls, ==, at_the_start);
+        }
 }
 
 static void test_each_allocation_may_fail(void) {

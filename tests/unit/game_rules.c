@@ -215,7 +215,17 @@ static void test_first_death_ends_the_game(void) {
 }
 
 static void test_full_board(void) {
+    g_autoptr(Game) won = BOARD(TOP, "#210A###", TOP, TOP, TOP, TOP, TOP);
+    play(won, 10);
+    g_assert_true(won->over && won->filled && won->tick == 1 && snake_of(won, 0)->lives == 1);
+
+    /* A fruit that does not make the snake grow leaves a cell free. */
+    g_autoptr(Game) open = BOARD(TOP, "#210L###", TOP, TOP, TOP, TOP, TOP);
+    play(open, 1);
+    g_assert_false(open->over || open->filled);
+
     g_autoptr(Game) game = BOARD(TOP, "#210A###", TOP, TOP, TOP, TOP, TOP);
+    game->plays_on = true;
     snake_of(game, 0)->lives = 2;
     play(game, 1);
     g_assert_cmpuint(game_fruit_count(game), ==, 0);

@@ -11,6 +11,20 @@ struct batch {
     struct game *boards[];
 };
 
+static struct game *create_board(const struct batch_plan *plan) {
+    struct game *game = game_create(plan->size, &plan->machinery);
+    if (!game)
+        return NULL;
+    for (uint32_t player = 0; player < plan->players; player++) {
+        game->players[player].computer = true;
+        game->players[player].strategy = plan->strategy;
+    }
+    /* Now and then `nearest` fills a tiny board, and stored checksums cover its moves after that.
+     */
+    game->plays_on = plan->strategy == STRATEGY_NEAREST;
+    return game;
+}
+
 struct batch *batch_create(const struct batch_plan *plan) {
     struct batch *batch = calloc(1, sizeof *batch + plan->threads * sizeof(struct game *));
     if (!batch)
@@ -20,10 +34,8 @@ struct batch *batch_create(const struct batch_plan *plan) {
     bool made = true;
 #pragma omp parallel for num_threads(plan->threads) schedule(static, 1) reduction(&& : made)
     for (uint32_t thread = 0; thread < plan->threads; thread++) {
-        struct game *game = batch->boards[thread] = game_create(plan->size, &plan->machinery);
+        struct game *game = batch->boards[thread] = create_board(plan);
         made = made && game;
-        for (uint32_t player = 0; game && player < plan->players; player++)
-            game->players[player].computer = true;
     }
     if (made)
         return batch;
@@ -56,6 +68,7 @@ static void play_game(const struct batch_plan *plan, struct game *game, uint64_t
         result->final_lengths += game->players[player].snake.length;
     }
     result->moves += moves;
+    result->full_boards += game->filled;
     result->longest_game = larger(result->longest_game, moves);
     result->checksum += mix(game->trail ^ game_checksum(game));
 }
@@ -64,6 +77,7 @@ static void add_thread(struct batch_result *total, const struct batch_result *ow
     total->complete &= own->complete;
     total->moves += own->moves;
     total->checksum += own->checksum;
+    total->full_boards += own->full_boards;
     total->final_lengths += own->final_lengths;
     total->longest_game = larger(total->longest_game, own->longest_game);
     total->busiest_thread = larger(total->busiest_thread, own->moves);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "kernels/game/engine/lines.h"
-#include "kernels/game/game.h"
+#include "kernels/game/fill/fill.h"
 #include "kernels/mix.h"
 
 const struct game_variant *game_variant_named(const char *name) {
@@ -28,7 +28,11 @@ static bool allocate(struct game *game) {
     game->cells = lines_allocate(area);
     game->map = lines_allocate(area);
     game->pilot = game->machinery.variant->create(game);
-    return game->cells && game->map && game->pilot;
+    game->route.moves = lines_allocate(area);
+    game->lanes = lanes_create(game);
+    game->scout = scout_create(game);
+    return game->cells && game->map && game->pilot && game->route.moves && game->lanes &&
+           game->scout;
 }
 
 struct game *game_create(uint32_t size, const struct game_machinery *machinery) {
@@ -61,6 +65,9 @@ void game_destroy(struct game *game) {
     game->machinery.variant->destroy(game->pilot);
     for (uint32_t player = 0; player < GAME_MAX_PLAYERS; player++)
         free(game->players[player].snake.ring);
+    lanes_destroy(game->lanes);
+    scout_destroy(game->scout);
+    free(game->route.moves);
     free(game->cells);
     free(game->map);
     free(game);
@@ -68,6 +75,7 @@ void game_destroy(struct game *game) {
 
 void game_clear(struct game *game) {
     game->player_count = 0;
+    game->route.made = game->route.length = 0;
     for (uint32_t cell = 0; cell < game->size * game->size; cell++)
         if (game->cells[cell] != game->map[cell])
             game_put(game, cell, game->map[cell]);
@@ -111,6 +119,7 @@ enum edit_result game_edit(struct game *game, uint32_t cell, enum thing thing) {
         return EDIT_ON_START;
     game->map[cell] = (uint8_t)thing;
     game_put(game, cell, thing);
+    game->route.made = game->route.length = 0;
     return EDIT_DONE;
 }
 
@@ -118,6 +127,8 @@ static uint64_t add_player(uint64_t sum, const struct game *game, const struct p
     const struct snake *snake = &player->snake;
     sum = mix(mix(mix(sum ^ snake->lives) ^ snake->speed) ^ (snake->due - game->tick));
     sum = mix(sum ^ player->computer);
+    if (player->strategy == STRATEGY_FILL)
+        sum = mix(sum ^ player->hunger);
     for (uint32_t turn = 0; turn < player->turn_count; turn++)
         sum = mix(sum ^ player->turns[turn]);
     for (uint32_t index = 0; index < snake->length; index++) {
@@ -134,5 +145,7 @@ uint64_t game_checksum(const struct game *game) {
             sum += mix(256 * cell + game->cells[cell]);
     for (uint32_t player = 0; player < game->player_count; player++)
         sum = add_player(sum, game, &game->players[player]);
+    for (uint32_t move = game->route.made; move < game->route.length; move++)
+        sum = mix(sum ^ game->route.moves[move]);
     return sum;
 }

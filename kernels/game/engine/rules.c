@@ -67,7 +67,7 @@ bool game_schedule(struct game *game) {
     game->queue = game->machinery.queue->create();
     if (!game->queue)
         return false;
-    game->over = false;
+    game->over = game->filled = false;
     game->trail = 0;
     for (uint32_t index = 0; index < game->player_count; index++) {
         struct player *player = &game->players[index];
@@ -88,6 +88,7 @@ static void start_player(struct game *game, uint32_t index) {
 
     struct player *player = &game->players[index];
     player->turn_count = 0;
+    player->hunger = 0;
     player->snake.lives = 1;
     player->snake.speed = GAME_START_SPEED;
     player->snake.due = speed_period(GAME_START_SPEED);
@@ -116,27 +117,12 @@ bool game_turn(struct game *game, uint32_t index, enum direction direction) {
     return true;
 }
 
-enum direction game_advice(const struct game *game, uint32_t player) {
-    const struct snake *snake = &game->players[player].snake;
-    const uint32_t head = snake_segment(snake, 0)->cell;
-    unsigned moves = 0;
-    for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
-        moves |= (unsigned)!thing_is_obstacle(game->cells[game_neighbour(game, head, direction)])
-                 << direction;
-    moves &= ~(1u << direction_opposite(snake->heading)); /* free if the neck is broken */
-    if (!moves)
-        return snake->heading;
-
-    const enum direction best = game->machinery.variant->search(game->pilot, game, head, moves);
-    return best != DIRECTION_COUNT ? best : (enum direction)__builtin_ctz(moves);
-}
-
 /* Settles which way a player goes and what lies there. Returns that cell. */
 static uint32_t aim(struct game *game, uint32_t index) {
     struct player *player = &game->players[index];
     struct snake *snake = &player->snake;
     if (player->computer) {
-        snake->heading = game_advice(game, index);
+        snake->heading = game_computer_move(game, index);
     } else if (player->turn_count) {
         snake->heading = player->turns[0];
         memmove(player->turns, player->turns + 1, --player->turn_count * sizeof *player->turns);
@@ -189,6 +175,7 @@ static void move(struct game *game, struct player *player, uint32_t target) {
 
     snake->due = game->tick + speed_period(snake->speed);
     player->moves++;
+    player->hunger = thing_is_fruit(player->met) ? 0 : player->hunger + 1;
     game->over |= dead;
     game->trail = game->trail * UINT64_C(0x100000001B3) + target;
 }
@@ -223,6 +210,10 @@ static bool move_snakes(struct game *game, unsigned entities) {
         exchanged ^= movers[index]->met == THING_EXCHANGE;
         if (!enqueue(game, &movers[index]->snake))
             return false;
+    }
+    if (!game->over && game->counts[THING_NONE] == 0 && game_fruit_count(game) == 0) {
+        game->filled = true;
+        game->over = !game->plays_on;
     }
     if (game->over)
         return true;
