@@ -10,3 +10,8 @@ $(PROFILE_OBJECTS): OBJECT_CFLAGS += $(UNSANITIZED_FLAGS) -fPIC -fvisibility=hid
 all: $(PROFILE_LIBRARY)
 $(PROFILE_LIBRARY): $(PROFILE_OBJECTS)
 	$(call step,link) $(LINK) $(UNSANITIZED_FLAGS) -shared -Wl,-z,defs $^ -ldl -o $@
+
+# These two try the library's merge without loading the rest of it.
+$(BUILD)/tests/profile $(BUILD)/tests/programs/profile-merge: \
+    $(call objects,drivers/profile/sites.c drivers/profile/ticks.c)
+bench: $(BUILD)/tests/programs/profile-merge

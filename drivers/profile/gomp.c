@@ -135,15 +135,15 @@ __attribute__((noinline)) static void run_task(void *data, size_t number) {
 }
 
 /* Each number is written in octal, a digit at a time. */
-#define EIGHT(each, n)                                                                             \
+/* clang-format off */
+#define EIGHT(each, n) \
     each(n##0) each(n##1) each(n##2) each(n##3) each(n##4) each(n##5) each(n##6) each(n##7)
-#define SIXTY_FOUR(each, n)                                                                        \
-    EIGHT(each, n##0)                                                                              \
-    EIGHT(each, n##1)                                                                              \
-    EIGHT(each, n##2) EIGHT(each, n##3) EIGHT(each, n##4) EIGHT(each, n##5) EIGHT(each, n##6)      \
-        EIGHT(each, n##7)
-#define STAND_INS(each)                                                                            \
+#define SIXTY_FOUR(each, n) \
+    EIGHT(each, n##0) EIGHT(each, n##1) EIGHT(each, n##2) EIGHT(each, n##3) \
+    EIGHT(each, n##4) EIGHT(each, n##5) EIGHT(each, n##6) EIGHT(each, n##7)
+#define STAND_INS(each) \
     SIXTY_FOUR(each, 00) SIXTY_FOUR(each, 01) SIXTY_FOUR(each, 02) SIXTY_FOUR(each, 03)
+/* clang-format on */
 #define DEFINE_STAND_IN(n)                                                                         \
     static void stand_in_##n(void *data) {                                                         \
         run_task(data, n);                                                                         \

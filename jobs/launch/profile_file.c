@@ -141,7 +141,8 @@ struct profile_run *profile_file_read(const char *path, GError **error) {
     g_file_get_contents(path, &bytes, &length, NULL);
     g_autofree char *text = g_utf8_make_valid(bytes ? bytes : "", (gssize)length);
     struct reading reading = {0};
-    if (read_events(&reading, text, strlen(text), error) && check_endings(&reading, error)) {
+    if (read_events(&reading, text, strlen(text), error) && check_endings(&reading, error) &&
+        reading.best) {
         const enum model model = model_of(reading.best);
         reading.best->others = model == MODEL_NONE ? 0 : reading.ended[model] - 1;
         return reading.best;

@@ -68,8 +68,8 @@ static void as_tasks(int threads) {
 #pragma omp task
         work_share(0);
 #pragma omp taskloop grainsize(1)
-        for (int i = 1; i < threads; i++)
-            work_share(i);
+        for (size_t i = 1; i < (size_t)threads; i++)
+            work_share((int)i);
     }
 }
 

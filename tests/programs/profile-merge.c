@@ -1,0 +1,36 @@
+/* profile-merge RANKS FILE: prints the seconds that it takes, without the network, to merge that
+ * many ranks' call sites and to make the figures of their totals, which it writes to FILE. */
+#include "drivers/profile/sites.h"
+#include "jobs/launch/profile_figures.h"
+
+#include <stdio.h>
+
+int main(int argc, char **argv) {
+    enum { SITES = 300 };
+    static struct sites own, all;
+    const unsigned ranks = argc == 3 ? g_ascii_strtoull(argv[1], NULL, 10) : 0;
+    g_autoptr(GString) file = g_string_new(NULL);
+    g_string_printf(file, "event=run,program=made,mpi=1,ranks=%u\n", ranks);
+    for (unsigned rank = 0; rank < ranks; rank++)
+        g_string_append_printf(
+            file,
+            "event=rank,span=1000000,mpi_outside=%u,mpi_inside=0,regions=0,teams=0,useful=0\n",
+            rank);
+    if (!ranks ||
+        !g_file_set_contents(argv[2], g_string_append(file, "event=end\n")->str, -1, NULL))
+        return 2;
+    for (uint64_t site = 1; site <= SITES; site++)
+        sites_at(&own, (struct place){1, site % 2 ? "/bin/made" : "/lib/made.so", 5 * site})
+            ->calls = 1;
+
+    const gint64 start = g_get_monotonic_time();
+    for (unsigned rank = 0; rank < ranks; rank++)
+        sites_merge(&all, &own);
+    g_autoptr(ProfileRun) run = profile_file_read(argv[2], NULL);
+    g_autoptr(Record) values = record_create();
+    g_autoptr(Launch) launch = launch_create(1, STATUS_OK);
+    if (run)
+        profile_observe(run, values, launch);
+    printf("%g\n", (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
+    return !run || sites_at(&all, (struct place){1, "/bin/made", 5})->calls != ranks;
+}
