@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/error.h"
 
@@ -27,9 +28,31 @@ GPtrArray *files_list(const char *folder, const char *suffix, GError **error) {
     return g_steal_pointer(&paths);
 }
 
+bool files_fail(GError **error, const char *what, const char *path) {
+    const int cause = errno;
+    const bool is_full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+    return (is_full ? unfinished : bad_input)(error, "%s %s: %s", what, path, g_strerror(cause));
+}
+
+bool files_is_same(int file, const char *path) {
+    struct stat opened, named;
+    return fstat(file, &opened) == 0 && stat(path, &named) == 0 && opened.st_dev == named.st_dev &&
+           opened.st_ino == named.st_ino;
+}
+
+bool files_append(int file, const GString *text) {
+    for (size_t done = 0; done < text->len;) {
+        const ssize_t written = write(file, text->str + done, text->len - done);
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
 bool files_make_folder(const char *folder, GError **error) {
     return g_mkdir_with_parents(folder, 0777) == 0 ||
-           bad_input(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
+           files_fail(error, "cannot make the folder", folder);
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *about,

@@ -7,6 +7,16 @@
 /* The sorted paths of a folder's entries that end in `suffix`; none if there is no such folder. */
 GPtrArray *files_list(const char *folder, const char *suffix, GError **error);
 
+/* Fails with "WHAT PATH: the cause in errno". A full disk leaves the work unfinished; all else is
+ * bad input. */
+bool files_fail(GError **error, const char *what, const char *path);
+
+/* Whether the path still leads to this open file. */
+bool files_is_same(int file, const char *path);
+
+/* Writes all of the text. Leaves the cause of a failure in errno. */
+bool files_append(int file, const GString *text);
+
 /* Makes a folder and those above it. */
 bool files_make_folder(const char *folder, GError **error);
 

@@ -22,7 +22,11 @@ static int measure(struct run run, const GPtrArray *points, struct record *prove
     provenance_start_run(provenance);
     run.provenance = provenance;
     g_autoptr(GError) error = NULL;
-    const int stopped = runner_run(&run, points, &error) ? EXIT_FINE : error_report(error);
+    const bool ran = runner_run(&run, points, &error);
+    g_autoptr(GError) loss = NULL;
+    if (!folder_check(run.folder, &loss))
+        return error_report(loss);
+    const int stopped = ran ? EXIT_FINE : error_report(error);
 
     g_autoptr(GArray) states = status_of_points(run.folder->results, points, NULL);
     listing_print(states, STATE_FAILED, stderr);
@@ -55,7 +59,7 @@ static int run_plan(const struct request *request, struct plan *plan,
                             record_get(request->slurm, "launcher"), NULL};
     const int code = measure(run, points, provenance, machine);
     if ((will_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
-        timings_write(folder->results->points, folder->path, &error))
+        !folder_check(folder, NULL) || timings_write(folder->results->points, folder->path, &error))
         return code;
     error_report(error);
     return EXIT_UNFINISHED;
@@ -86,7 +90,8 @@ int command_run(int argc, char **argv) {
     if (guard_split(&code))
         return run_plan(request, plan, &allocation, !has_no_report);
     if (has_no_report || code == EXIT_BAD_INPUT || guard_stop_is_asked() ||
-        !results_exist(request->folder) || report_folder(request->folder, &error))
+        (code != EXIT_FINE && !results_exist(request->folder)) ||
+        report_folder(request->folder, &error))
         return code;
     error_report(error);
     return EXIT_UNFINISHED;

@@ -1,7 +1,7 @@
 /* catalogue.csv: the experiments and points that a results folder holds. */
 #pragma once
 
-#include "common/results/results.h"
+#include "common/results/contents.h"
 
 /* A folder without one has no points yet. */
 bool catalogue_read(struct results *results, GError **error);

@@ -6,14 +6,15 @@
 
 #include "common/csv.h"
 #include "common/error.h"
+#include "common/files.h"
 #include "common/number.h"
 
 enum { HASH_LENGTH = 8 };
 
 #define VALUE_PREFIX "@value."
 
-/* After these come the notes as name=value, the trace as @name=value, then @pass, and last the
- * observations as @value.METRIC=number, each at the coordinates of the @at before it. A launch of
+/* After these come the notes as name=value, the trace as @name=value, then @pass, the observations
+ * as @value.METRIC=number, each at the coordinates of the @at before it, and last @run. A launch of
  * format 1 has no @pass, and its observations stand among its notes. */
 enum field {
     KIND,
@@ -93,11 +94,15 @@ void journal_format_launch(GString *out, const struct point *point, const struct
     add_repetitions(row, launch->repetitions);
     csv_add_record(row, launch->notes);
     for (size_t i = 0; i < record_size(launch->trace); i++)
-        add_named(row, "@", record_name_at(launch->trace, i), record_value_at(launch->trace, i));
+        if (strcmp(record_name_at(launch->trace, i), "run") != 0)
+            add_named(row, "@", record_name_at(launch->trace, i),
+                      record_value_at(launch->trace, i));
     if (launch->is_profile)
         add_named(row, "@", "profile", "yes");
     add_named(row, "@", "pass", number_count(launch->pass).text);
     add_observations(row, launch->observations);
+    if (record_get(launch->trace, "run"))
+        add_named(row, "@", "run", record_get(launch->trace, "run"));
     add_line(out, row);
 }
 
@@ -154,11 +159,14 @@ static void read_named(const struct point *point, const struct csv_row *row,
     }
     if (is_format_1)
         return;
+    const char *last = row->fields[row->count - 1];
+    if (g_str_has_prefix(last, "@run="))
+        record_set(launch->trace, "run", last + strlen("@run="));
     launch->pass = (uint32_t)g_ascii_strtoull(row->fields[pass] + strlen("@pass="), NULL, 10);
     read_observations(row->fields + pass, row->count - pass, launch);
 }
 
-static bool read_launch(struct results *results, const struct csv_row *row) {
+static bool read_launch(struct results *results, struct record *run, const struct csv_row *row) {
     enum status status = STATUS_OK;
     if (row->count < FIXED || !status_from_name(row->fields[STATUS], &status))
         return false;
@@ -176,15 +184,16 @@ static bool read_launch(struct results *results, const struct csv_row *row) {
     read_repetitions(launch->repetitions, row->fields[SECONDS], row->fields[WORK]);
     read_named(point, row, launch);
     /* A run finds its launcher only once its first line is written. */
-    if (results->runs->len && record_get(launch->trace, "launcher"))
-        record_set(results->runs->pdata[results->runs->len - 1], "launcher",
-                   record_get(launch->trace, "launcher"));
-
+    if (run && record_get(launch->trace, "launcher"))
+        record_set(run, "launcher", record_get(launch->trace, "launcher"));
     g_ptr_array_add(point->launches, launch);
     return true;
 }
 
-static bool read_line(struct results *results, const char *line, size_t length) {
+/* `run` is that of the lines so far. No two launches have the same line, as each names its run and
+ * its attempt. */
+static bool read_line(struct results *results, GHashTable *seen, struct record **run,
+                      const char *line, size_t length) {
     length -= length && line[length - 1] == '\r';
     if (length <= HASH_LENGTH + 1)
         return false;
@@ -195,21 +204,41 @@ static bool read_line(struct results *results, const char *line, size_t length) 
     struct csv_row row;
     if (memcmp(hash, line, HASH_LENGTH) != 0 || !csv_read(reader, &row, NULL))
         return false;
-    if (strcmp(row.fields[KIND], "run") != 0)
-        return read_launch(results, &row);
-    g_ptr_array_add(results->runs, csv_row_record(&row, 1));
-    return true;
+    gpointer known = NULL;
+    const bool is_run = strcmp(row.fields[KIND], "run") == 0;
+    const bool is_copy = g_hash_table_lookup_extended(seen, hash, NULL, &known);
+    if (is_run)
+        *run = is_copy ? known : csv_row_record(&row, 1);
+    if (is_copy)
+        return true;
+    g_hash_table_insert(seen, g_steal_pointer(&hash), *run);
+    if (is_run)
+        g_ptr_array_add(results->runs, *run);
+    return is_run || read_launch(results, *run, &row);
 }
 
-bool journal_read(struct results *results, const char *path, GError **error) {
+static bool read_file(struct results *results, GHashTable *seen, const char *path, GError **error) {
     g_autofree char *text = NULL;
     gsize length = 0;
     if (!g_file_get_contents(path, &text, &length, error))
         return false;
     size_t number = 1;
+    struct record *run = NULL;
     for (const char *line = text, *end = NULL;
          (end = memchr(line, '\n', length - (size_t)(line - text))); line = end + 1, number++)
-        if (!read_line(results, line, (size_t)(end - line)))
+        if (!read_line(results, seen, &run, line, (size_t)(end - line)))
             message("%s:%zu: this line is damaged; its launch counts as missing", path, number);
     return true;
+}
+
+bool journals_read(struct results *results, const char *folder, GError **error) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) paths = files_list(folder, ".csv", error);
+    for (guint i = 0; paths && i < paths->len; i++) {
+        /* Hidden files are what rsync and macOS leave behind. */
+        const bool is_hidden = strrchr(paths->pdata[i], '/')[1] == '.';
+        if (!is_hidden && !read_file(results, seen, paths->pdata[i], error))
+            return false;
+    }
+    return paths;
 }

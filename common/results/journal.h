@@ -2,12 +2,13 @@
  * Each line starts with a hash of the rest, so a launch is there whole or not at all. */
 #pragma once
 
-#include "common/results/results.h"
+#include "common/results/contents.h"
 
 /* The first line of a journal, and each further one. Both end with a newline. */
 void journal_format_run(GString *out, const struct record *run);
 void journal_format_launch(GString *out, const struct point *point, const struct launch *launch);
 
-/* Adds a journal's run and launches to the results. A last line that was cut short is passed over;
- * any other damage is said on stderr, and that launch counts as missing. */
-bool journal_read(struct results *results, const char *path, GError **error);
+/* Adds the runs and launches of all journals in a folder to the results, each once, however many
+ * copies there are. A last line that was cut short is passed over; any other damage is said on
+ * stderr, and that launch counts as missing. */
+bool journals_read(struct results *results, const char *folder, GError **error);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/error.h"
-#include "common/files.h"
 #include "common/model/checksums.h"
 #include "common/results/catalogue.h"
 #include "common/results/journal.h"
@@ -12,29 +11,6 @@
 
 #define FORMAT_FILE "format"
 #define FORMAT_PREFIX "shoal results "
-
-struct results *results_create(const char *folder) {
-    struct results *results = g_new(struct results, 1);
-    *results = (struct results){
-        .folder = g_strdup(folder),
-        .experiments = g_ptr_array_new_with_free_func((GDestroyNotify)experiment_destroy),
-        .points = g_ptr_array_new_with_free_func((GDestroyNotify)point_destroy),
-        .by_id = g_hash_table_new(g_str_hash, g_str_equal),
-        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy),
-    };
-    return results;
-}
-
-void results_destroy(struct results *results) {
-    if (!results)
-        return;
-    g_free(results->folder);
-    g_hash_table_unref(results->by_id);
-    g_ptr_array_unref(results->points);
-    g_ptr_array_unref(results->experiments);
-    g_ptr_array_unref(results->runs);
-    g_free(results);
-}
 
 bool results_exist(const char *folder) {
     g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL);
@@ -74,13 +50,18 @@ static gint by_attempt(gconstpointer left, gconstpointer right) {
     return (a->attempt > b->attempt) - (a->attempt < b->attempt);
 }
 
-/* Attempts order the launches of several journals, since the nodes' clocks may disagree. */
+/* Attempts order the launches of several journals, since the nodes' clocks may disagree. Journals
+ * that were written apart, in two copies of a folder, may have given out one round twice. */
 static void take_in_order(struct point *point) {
     gsize count = 0;
     g_ptr_array_sort(point->launches, by_attempt);
     g_autofree gpointer *launches = g_ptr_array_steal(point->launches, &count);
-    for (gsize i = 0; i < count; i++)
-        point_add_launch(point, launches[i]);
+    for (gsize i = 0; i < count; i++) {
+        struct launch *launch = launches[i];
+        if (!launch->is_profile)
+            launch->round = MAX(launch->round, results_next_round(point));
+        point_add_launch(point, launch);
+    }
 }
 
 bool results_read_launches(struct results *results, GError **error) {
@@ -88,14 +69,12 @@ bool results_read_launches(struct results *results, GError **error) {
     for (guint i = 0; i < results->points->len; i++)
         point_clear_launches(results->points->pdata[i]);
     g_autofree char *folder = g_build_filename(results->folder, RESULTS_JOURNALS, NULL);
-    g_autoptr(GPtrArray) paths = files_list(folder, ".csv", error);
-    for (guint i = 0; paths && i < paths->len; i++)
-        if (!journal_read(results, paths->pdata[i], error))
-            return false;
+    if (!journals_read(results, folder, error))
+        return false;
     for (guint i = 0; i < results->points->len; i++)
         take_in_order(results->points->pdata[i]);
     points_verify(results->points);
-    return paths;
+    return true;
 }
 
 struct results *results_load(const char *folder, GError **error) {
@@ -104,14 +83,6 @@ struct results *results_load(const char *folder, GError **error) {
                    results_read_launches(results, error)
                ? g_steal_pointer(&results)
                : NULL;
-}
-
-void results_add_point(struct results *results, struct point *point) {
-    point->slot = results->points->len;
-    g_ptr_array_add(results->points, point);
-    g_hash_table_insert(results->by_id, point->id, point);
-    if (point->experiment)
-        g_ptr_array_add(point->experiment->points, point);
 }
 
 char *results_output_folder(const struct results *results, const struct point *point) {

@@ -10,6 +10,7 @@
 #include "common/number.h"
 #include "jobs/run/schedule.h"
 #include "jobs/system/guard.h"
+#include "jobs/system/process.h"
 #include "jobs/system/spawn.h"
 #include "jobs/workloads/command.h"
 #include "jobs/workloads/driver.h"
@@ -208,7 +209,7 @@ static void tidy(struct start *start) {
 struct launch *attempt_run(const struct attempt *attempt, GString *log) {
     const struct point *point = attempt->point;
     const double timeout = record_real(point->values, "timeout");
-    struct launch *launch = launch_create(point->rounds + 1, STATUS_OK);
+    struct launch *launch = launch_create(results_next_round(point), STATUS_OK);
     struct start start = {.words = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GError) error = NULL;
     g_autoptr(Process) process = NULL;

@@ -9,6 +9,7 @@
 #include "common/files.h"
 #include "common/machine.h"
 #include "jobs/system/guard.h"
+#include "jobs/system/process.h"
 #include "jobs/system/spawn.h"
 
 enum dialect { DIALECT_SRUN, DIALECT_OPEN_MPI, DIALECT_HYDRA, DIALECT_STANDARD };

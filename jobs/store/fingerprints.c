@@ -234,7 +234,8 @@ bool fingerprints_set(struct fingerprints *fingerprints, const struct point *poi
     g_autoptr(GString) rows = unpinned_rows(fingerprints, point, observed);
     if (rows->len == 0)
         return true;
-    if (!locks_wait(fingerprints->folder->locks, LOCK_CATALOGUE, error))
+    if (!folder_check(fingerprints->folder, error) ||
+        !locks_wait(fingerprints->folder->locks, LOCK_CATALOGUE, error))
         return false;
     const bool added = add_pins(fingerprints, point, observed, error);
     locks_release(fingerprints->folder->locks, LOCK_CATALOGUE);

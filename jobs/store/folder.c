@@ -32,7 +32,7 @@ struct folder *folder_open(const char *path, GError **error) {
         return NULL;
     g_autoptr(Folder) folder = g_new0(struct folder, 1);
     folder->path = realpath(path, NULL);
-    if (!(folder->locks = locks_open(path, error)))
+    if (!(folder->locks = locks_open(folder->path ? folder->path : path, error)))
         return NULL;
     if (!locks_try_shared(folder->locks, LOCK_IN_USE)) {
         unfinished(error, "another command is setting %s aside; try again", path);
@@ -49,6 +49,14 @@ void folder_close(struct folder *folder) {
     locks_close(folder->locks);
     free(folder->path);
     g_free(folder);
+}
+
+bool folder_check(const struct folder *folder, GError **error) {
+    return locks_are_in_place(folder->locks) ||
+           unfinished(error,
+                      "%s was deleted, moved or replaced during the run, so nothing more can be "
+                      "stored there. The same command measures what is missing.",
+                      folder->path);
 }
 
 bool folder_load(struct folder *folder, GError **error) {

@@ -18,6 +18,9 @@ void folder_close(struct folder *folder);
 typedef struct folder Folder;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_close)
 
+/* Fails if the folder was deleted, moved or replaced since it was opened. */
+bool folder_check(const struct folder *folder, GError **error);
+
 bool folder_load(struct folder *folder, GError **error);
 
 /* Stores a plan's points beside those that are there, and returns them as stored, with their

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/error.h"
+#include "common/files.h"
 #include "jobs/system/guard.h"
 
 #define FILE_NAME "locks"
@@ -18,6 +19,7 @@ enum { REGION = 1 << 28, HOSTS = REGION, CLAIMS = 2 * REGION, RUNNING = 3 * REGI
 
 struct locks {
     int file;
+    char *path;
 };
 
 static bool set(const struct locks *locks, short type, off_t start, off_t length) {
@@ -30,10 +32,30 @@ static bool is_held(const struct locks *locks, off_t byte) {
     return locks && fcntl(locks->file, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
-/* The mount option, if any, by which locks in a folder succeed but hold on this node alone. */
-static const char *local_lock_option(const char *folder) {
+/* BeeGFS has this in the settings of its client, whose file the mount names. */
+static bool beegfs_locks_globally(const struct mntent *mount) {
+    const char *option = hasmntopt(mount, "cfgFile");
+    const char *value = option ? strchr(option, '=') : NULL;
+    g_autofree char *path = value ? g_strndup(value + 1, strcspn(value + 1, ","))
+                                  : g_strdup("/etc/beegfs/beegfs-client.conf");
+    g_autofree char *settings = NULL;
+    return g_file_get_contents(path, &settings, NULL, NULL) &&
+           g_regex_match_simple("^\\h*tuneUseGlobalFileLocks\\h*=\\h*(true|yes|y|1)\\b", settings,
+                                G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+const char *locks_why_local(const struct mntent *mount) {
     static const char *const options[] = {"localflock", "nolock", "local_lock=all",
                                           "local_lock=posix"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if (hasmntopt(mount, options[i]))
+            return options[i];
+    return strcmp(mount->mnt_type, "beegfs") == 0 && !beegfs_locks_globally(mount)
+               ? "BeeGFS and no tuneUseGlobalFileLocks"
+               : NULL;
+}
+
+static const char *local_lock_option(const char *folder) {
     g_autofree char *path = realpath(folder, NULL);
     FILE *mounts = path ? setmntent("/proc/self/mounts", "re") : NULL;
     const char *found = NULL;
@@ -44,9 +66,7 @@ static const char *local_lock_option(const char *folder) {
             (path[length] && path[length] != '/'))
             continue;
         deepest = length;
-        found = NULL;
-        for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
-            found = hasmntopt(mount, options[i]) ? options[i] : found;
+        found = locks_why_local(mount);
     }
     if (mounts)
         endmntent(mounts);
@@ -59,14 +79,14 @@ static struct locks *open_file(const char *folder, int flags) {
     if (file < 0)
         return NULL;
     struct locks *locks = g_new(struct locks, 1);
-    locks->file = file;
+    *locks = (struct locks){file, g_steal_pointer(&path)};
     return locks;
 }
 
 struct locks *locks_open(const char *folder, GError **error) {
     g_autoptr(Locks) locks = open_file(folder, O_RDWR | O_CREAT);
     if (!locks) {
-        bad_input(error, "cannot write in %s: %s", folder, g_strerror(errno));
+        files_fail(error, "cannot write in", folder);
         return NULL;
     }
     if (!set(locks, F_RDLCK, REGION - 1, 1)) {
@@ -87,9 +107,15 @@ struct locks *locks_open_to_look(const char *folder) {
 }
 
 void locks_close(struct locks *locks) {
-    if (locks)
-        close(locks->file);
+    if (!locks)
+        return;
+    close(locks->file);
+    g_free(locks->path);
     g_free(locks);
+}
+
+bool locks_are_in_place(const struct locks *locks) {
+    return files_is_same(locks->file, locks->path);
 }
 
 static off_t byte_of(enum lock lock) {

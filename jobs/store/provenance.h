@@ -1,4 +1,4 @@
-/* Where results come from: the keys of a run in common/results/results.h. */
+/* Where results come from: the keys of a run in common/results/contents.h. */
 #pragma once
 
 #include "common/record.h"

@@ -56,13 +56,7 @@ static bool append(const struct recorder *recorder, const char *name, int *file,
             (*file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) < 0)
             return false;
     }
-    for (size_t done = 0; done < text->len;) {
-        const ssize_t written = write(*file, text->str + done, text->len - done);
-        if (written < 0)
-            return false;
-        done += (size_t)written;
-    }
-    return true;
+    return files_append(*file, text);
 }
 
 /* The log's path within the folder; NULL if there is no room for it. */
@@ -89,6 +83,15 @@ static bool cannot_write(const struct recorder *recorder, GError **error) {
                       recorder->journal_name, g_strerror(errno));
 }
 
+/* What is written to a file that has lost its name is lost with it. */
+static bool check_in_place(const struct recorder *recorder, GError **error) {
+    g_autofree char *path = g_build_filename(recorder->folder->path, recorder->journal_name, NULL);
+    return folder_check(recorder->folder, error) &&
+           (recorder->journal < 0 || files_is_same(recorder->journal, path) ||
+            unfinished(error, "%s was deleted or replaced during the run, with its launches.",
+                       path));
+}
+
 bool recorder_flush(struct recorder *recorder, GError **error) {
     recorder->unflushed = 0;
     return recorder->journal < 0 || fdatasync(recorder->journal) == 0 ||
@@ -100,6 +103,10 @@ bool recorder_add(struct recorder *recorder, struct point *point, struct launch 
     /* A flush outlasts a trivial launch, so those share one. What was written survives the death
      * of this process either way; only the death of its node can take this much of it. */
     static const double flush_after = 0.02;
+    if (!check_in_place(recorder, error)) {
+        launch_destroy(launch);
+        return false;
+    }
     const struct launch *last = point_last_launch(point);
     launch->attempt = last ? last->attempt + 1 : 1;
     launch->log = log ? keep_log(recorder, point, launch, log) : NULL;

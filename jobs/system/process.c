@@ -1,41 +1,40 @@
 /* Runs a program without a shell, times it, and keeps what it prints. */
 #include "jobs/system/process.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/number.h"
-#include "common/text.h"
 #include "jobs/system/guard.h"
-#include "jobs/system/spawn.h"
+#include "jobs/system/last_words.h"
+#include "jobs/system/supervisor.h"
 #include "jobs/system/tree.h"
 
 /* Launchers need a moment after SIGTERM to end their ranks on other nodes. */
 static const double grace_seconds = 3;
 
-enum { OUT, ERR, CHILD, STOP, WATCHED };
+/* Under a guard, the socket to the supervisor that starts all programs of this process. */
+static int supervisor = -1;
+
+enum { OUT, ERR, NEWS, STOP, SUPERVISOR, WATCHED };
 
 struct watch {
     const struct process_request *request;
     struct process *process;
     struct pollfd files[WATCHED];
-    pid_t child;
+    struct child child;
     double deadline;
     bool is_ending, was_suspended;
 };
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 /* Reads once, and returns whether there was anything. */
 static bool take_output(struct watch *watch, size_t stream) {
@@ -54,6 +53,7 @@ static bool take_output(struct watch *watch, size_t stream) {
     if (text->len > 3 * KEPT_END && !(stream == OUT && watch->request->keeps_all)) {
         g_string_erase(text, KEPT_END, (gssize)text->len - 2 * KEPT_END);
         g_string_insert(text, KEPT_END, "\n[...]\n");
+        watch->process->is_cut = true;
     }
     return true;
 }
@@ -62,55 +62,131 @@ static bool take_output(struct watch *watch, size_t stream) {
 static void end_child(struct watch *watch, enum ending why) {
     const int signal = watch->is_ending ? SIGKILL : SIGTERM;
     if (signal == SIGKILL)
-        tree_signal(watch->child, signal);
-    kill(guard_is_on() ? -watch->child : watch->child, signal);
+        tree_signal(watch->child.id, signal);
+    kill(supervisor >= 0 ? -watch->child.id : watch->child.id, signal);
     if (!watch->is_ending)
         watch->process->ending = why;
     watch->is_ending = true;
-    watch->deadline = now() + grace_seconds;
+    watch->deadline = spawn_clock() + grace_seconds;
     watch->files[STOP].events = 0;
 }
 
-static bool child_has_ended(struct watch *watch, int *status) {
-    struct signalfd_siginfo signal;
-    while (read(watch->files[CHILD].fd, &signal, sizeof signal) > 0)
-        watch->was_suspended |= signal.ssi_signo == SIGCONT;
-    return waitpid(watch->child, status, WNOHANG) != 0;
+/* Whoever kills the supervisor wants the sweep to end. */
+static void lose_supervisor(struct watch *watch) {
+    close(supervisor);
+    supervisor = -1;
+    tree_clear();
+    raise(SIGTERM);
+    watch->child.end = spawn_clock();
+    watch->process->ending = ENDING_STOP;
+    watch->is_ending = true;
 }
 
-static int wait_for_child(struct watch *watch) {
-    for (int status = 0;;) {
-        const double left = fmin(fmax(watch->deadline - now(), 0), 3600);
+static bool child_has_ended(struct watch *watch) {
+    struct signalfd_siginfo signal;
+    while (watch->files[NEWS].revents && read(watch->files[NEWS].fd, &signal, sizeof signal) > 0)
+        watch->was_suspended |= signal.ssi_signo == SIGCONT;
+    if (supervisor < 0)
+        return watch->files[NEWS].revents && spawn_reap(&watch->child);
+    if (watch->files[SUPERVISOR].revents && !supervisor_reap(supervisor, &watch->child))
+        lose_supervisor(watch);
+    return watch->files[SUPERVISOR].revents;
+}
+
+static void wait_for_child(struct watch *watch) {
+    for (;;) {
+        const double left = fmin(fmax(watch->deadline - spawn_clock(), 0), 3600);
         poll(watch->files, WATCHED, (int)ceil(left * 1000));
-        if (watch->files[CHILD].revents && child_has_ended(watch, &status))
-            return status;
+        if (child_has_ended(watch))
+            return;
         for (size_t stream = OUT; stream <= ERR; stream++)
             if (watch->files[stream].revents)
                 take_output(watch, stream);
         if (watch->files[STOP].revents)
             end_child(watch, ENDING_STOP);
-        else if (now() >= watch->deadline)
+        else if (spawn_clock() >= watch->deadline)
             end_child(watch, watch->was_suspended ? ENDING_SUSPENDED : ENDING_TIMEOUT);
     }
 }
 
-static void watch_child(struct watch *watch, double start) {
+static void watch_child(struct watch *watch) {
     struct process *process = watch->process;
+    const struct child *child = &watch->child;
     const double timeout = watch->request->timeout;
-    watch->deadline = timeout > 0 ? start + timeout : INFINITY;
-    const int status = wait_for_child(watch);
-    process->seconds = round((now() - start) * 1e9) / 1e9;
-    if (guard_is_on())
-        tree_clear();
+    watch->deadline = timeout > 0 ? child->start + timeout : INFINITY;
+    wait_for_child(watch);
+    process->seconds = round((child->end - child->start) * 1e9) / 1e9;
+    process->cpu_seconds = child->cpu_seconds;
+    process->peak_memory = child->peak_memory;
+    process->cpu = child->cpu;
     for (size_t stream = OUT; stream <= ERR; stream++)
         while (take_output(watch, stream))
             ;
     if (watch->is_ending)
         return;
-    process->code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-    process->ending = watch->was_suspended ? ENDING_SUSPENDED
-                      : WIFEXITED(status)  ? ENDING_EXIT
-                                           : ENDING_SIGNAL;
+    process->code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : WTERMSIG(child->status);
+    process->ending = watch->was_suspended       ? ENDING_SUSPENDED
+                      : WIFEXITED(child->status) ? ENDING_EXIT
+                                                 : ENDING_SIGNAL;
+}
+
+/* A text becomes a file in memory, so that a program can read it at its own pace while we read its
+ * output. */
+static int open_input(const struct process_request *request) {
+    const GString *input = request->input;
+    if (!input)
+        return open(request->input_path ? request->input_path : "/dev/null", O_RDONLY | O_CLOEXEC);
+    const int file = memfd_create("input", MFD_CLOEXEC);
+    if (file >= 0 && pwrite(file, input->str, input->len, 0) != (ssize_t)input->len) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
+/* Returns the end to write to. */
+static int open_pipe(struct pollfd *ours) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    *ours = (struct pollfd){ends[0], POLLIN, 0};
+    return ends[1];
+}
+
+static int blame(struct process *process, const char *file) {
+    const int cause = errno;
+    char *both = g_strconcat(process->program, file ? ": " : NULL, file, NULL);
+    g_free(process->program);
+    process->program = both;
+    return cause;
+}
+
+/* Returns 0 or an errno. */
+static int start_child(struct watch *watch) {
+    const struct process_request *request = watch->request;
+    if (supervisor < 0 && guard_is_on() && (supervisor = supervisor_open()) < 0)
+        return blame(watch->process, SUPERVISOR_PROGRAM);
+    const int input = open_input(request);
+    if (input < 0)
+        return blame(watch->process, request->input_path);
+    const struct spawn_request start = {
+        request->arguments,
+        request->environment,
+        request->folder,
+        {input, open_pipe(&watch->files[OUT]), open_pipe(&watch->files[ERR])},
+        .is_pinned = request->is_pinned};
+    if (start.streams[STDOUT_FILENO] < 0 || start.streams[STDERR_FILENO] < 0)
+        watch->child.cause = errno;
+    else
+        watch->child = supervisor >= 0 ? supervisor_spawn(supervisor, &start) : spawn(&start);
+    for (size_t i = 0; i < SPAWN_STREAMS; i++)
+        if (start.streams[i] >= 0)
+            close(start.streams[i]);
+    watch->files[SUPERVISOR] = (struct pollfd){supervisor, POLLIN, 0};
+    if (watch->child.cause == EPIPE)
+        lose_supervisor(watch);
+    return watch->child.cause;
 }
 
 struct process *process_run(const struct process_request *request) {
@@ -131,19 +207,13 @@ struct process *process_run(const struct process_request *request) {
     sigprocmask(SIG_BLOCK, &news, &before);
 
     struct watch watch = {.request = request, .process = process};
-    watch.files[CHILD] =
-        (struct pollfd){signalfd(-1, &news, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0};
+    watch.files[OUT].fd = watch.files[ERR].fd = -1;
+    watch.files[NEWS] = (struct pollfd){signalfd(-1, &news, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0};
     watch.files[STOP] = (struct pollfd){signalfd(-1, &stops, SFD_CLOEXEC), POLLIN, 0};
-    struct spawned spawned;
-    process->code = spawn(request, &spawned);
-    watch.files[OUT] = (struct pollfd){spawned.out, POLLIN, 0};
-    watch.files[ERR] = (struct pollfd){spawned.err, POLLIN, 0};
-    if (process->code == 0) {
-        watch.child = spawned.child;
-        process->cpu = spawned.cpu;
-        watch_child(&watch, (double)spawned.start.tv_sec + 1e-9 * (double)spawned.start.tv_nsec);
-    }
-    for (size_t i = 0; i < WATCHED; i++)
+    process->code = start_child(&watch);
+    if (process->code == 0)
+        watch_child(&watch);
+    for (size_t i = 0; i < SUPERVISOR; i++)
         if (watch.files[i].fd >= 0)
             close(watch.files[i].fd);
     sigprocmask(SIG_SETMASK, &before, NULL);
@@ -163,32 +233,8 @@ bool process_succeeded(const struct process *process) {
     return process->ending == ENDING_EXIT && process->code == 0;
 }
 
-/* Launchers wrap a program's last words in their own. Best is a line from one of Shoal's programs,
- * then the first that tells of a crash, then the last before the launcher's boilerplate. */
-static char *telling_line(const GString *err) {
-    enum { LONGEST = 400, TAIL = 1 << 16 };
-    const size_t skipped = err->len > TAIL ? err->len - TAIL : 0;
-    g_autofree char *valid = g_utf8_make_valid(err->str + skipped, (gssize)(err->len - skipped));
-    g_auto(GStrv) lines = g_strsplit(valid, "\n", -1);
-    const char *own = NULL, *crash = NULL, *last = NULL;
-    bool in_boilerplate = false;
-    for (char **line = lines; *line; line++) {
-        g_strstrip(*line);
-        if (g_str_has_prefix(*line, "shoal-") && strstr(*line, ": "))
-            own = *line;
-        if (!crash && (strstr(*line, "exited on signal") || g_str_has_prefix(*line, "srun: error")))
-            crash = *line;
-        in_boilerplate |= last && (g_str_has_prefix(*line, "-----") || crash);
-        if (!in_boilerplate && **line && **line != '-')
-            last = *line;
-    }
-    const char *best = own ? own : crash && strstr(crash, "signal") ? crash : last ? last : "";
-    g_autofree char *cut = g_utf8_substring(best, 0, MIN(g_utf8_strlen(best, -1), LONGEST));
-    return text_one_line(cut);
-}
-
 char *process_cause(const struct process *process) {
-    g_autofree char *line = telling_line(process->err);
+    g_autofree char *line = last_words(process->out, process->err);
     const char *colon = *line ? ": " : "";
     switch (process->ending) {
     case ENDING_EXIT:

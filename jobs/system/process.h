@@ -8,6 +8,7 @@ struct process_request {
     const char *const *environment; /* NULL is ours */
     const char *folder;             /* NULL is ours */
     const GString *input;           /* NULL is none */
+    const char *input_path;         /* a file to read in place of that, from our own folder */
     double timeout;                 /* seconds; 0 is none */
     bool keeps_all;                 /* else only both ends of a very long output are kept */
     bool is_measured;               /* so that a suspension spoils it */
@@ -27,9 +28,13 @@ struct process {
     enum ending ending;
     int code; /* the exit code, the signal, or the errno that kept it from starting */
     double seconds;
-    int cpu; /* where it was found to be pinned; else -1 */
+    double cpu_seconds; /* user and system, with all descendants that were waited for */
+    uint64_t
+        peak_memory; /* bytes, of the largest of those; only under a guard is it free of ours */
+    int cpu;         /* where it was found to be pinned; else -1 */
     GString *out, *err;
-    char *program;
+    bool is_cut;   /* the middle of one of those was too long to keep */
+    char *program; /* with the file that kept it from starting, if one did */
 };
 
 /* Never NULL. Under a guard, all that the program started has ended too when this returns. */
@@ -41,7 +46,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_destroy)
 
 bool process_succeeded(const struct process *process);
 
-/* Why it did not, on one line, with the telling line of its stderr. */
+/* Why it did not, on one line, with the telling line of its output. */
 char *process_cause(const struct process *process);
 
 /* Runs a program that answers with one CSV row of name=value fields. */

@@ -1,5 +1,5 @@
-/* Finds and starts a program. GLib's own spawning forks when it must set up a session, and a fork
- * costs more the larger the sweep is; posix_spawn costs the same at any size. */
+/* Finds, starts and reaps a program. GLib's own spawning forks when it must set up a session, and a
+ * fork costs more the larger the sweep is; posix_spawn costs the same at any size. */
 #include "jobs/system/spawn.h"
 
 #include <errno.h>
@@ -7,11 +7,12 @@
 #include <sched.h>
 #include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/error.h"
-#include "jobs/system/guard.h"
 
 static char *from_folder(const char *folder, const char *path) {
     return folder && !g_path_is_absolute(path) ? g_build_filename(folder, path, NULL)
@@ -57,26 +58,10 @@ char *spawn_join_words(const char *const *words) {
     return g_string_free(line, false);
 }
 
-/* A file in memory, so that a program can read its input at its own pace while we read its output.
- */
-static int open_input(const GString *input) {
-    if (!input)
-        return open("/dev/null", O_RDONLY | O_CLOEXEC);
-    const int file = memfd_create("input", MFD_CLOEXEC);
-    if (file >= 0 && pwrite(file, input->str, input->len, 0) != (ssize_t)input->len) {
-        close(file);
-        return -1;
-    }
-    return file;
-}
-
-static int open_pipe(int *ours) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return -1;
-    *ours = ends[0];
-    fcntl(*ours, F_SETFL, O_NONBLOCK);
-    return ends[1];
+double spawn_clock(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 /* Room for 8,192 CPUs, the most that Linux supports. */
@@ -91,8 +76,8 @@ static int first_cpu(const struct cpus *cpus) {
     return cpu;
 }
 
-static int start(const struct process_request *request, const char *program,
-                 const posix_spawn_file_actions_t *actions, struct spawned *spawned) {
+static int start(const struct spawn_request *request, const char *program,
+                 const posix_spawn_file_actions_t *actions, struct child *child) {
     sigset_t none, all;
     sigemptyset(&none);
     sigfillset(&all);
@@ -100,65 +85,73 @@ static int start(const struct process_request *request, const char *program,
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                                  (guard_is_on() ? POSIX_SPAWN_SETPGROUP : 0)));
+    posix_spawnattr_setflags(&attributes,
+                             (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                     (request->has_own_group ? POSIX_SPAWN_SETPGROUP : 0)));
     char *const *environment = request->environment ? (char *const *)request->environment : environ;
-    clock_gettime(CLOCK_MONOTONIC, &spawned->start);
-    const int cause = posix_spawn(&spawned->child, program, actions, &attributes,
+    child->start = spawn_clock();
+    const int cause = posix_spawn(&child->id, program, actions, &attributes,
                                   (char *const *)request->arguments, environment);
     posix_spawnattr_destroy(&attributes);
     return cause;
 }
 
 /* The child inherits the CPU, so it is there from its first instruction. */
-static int start_pinned(const struct process_request *request, const char *program,
-                        const posix_spawn_file_actions_t *actions, struct spawned *spawned) {
+static int start_pinned(const struct spawn_request *request, const char *program,
+                        const posix_spawn_file_actions_t *actions, struct child *child) {
     struct cpus ours, one = {0};
     if (sched_getaffinity(0, sizeof ours, ours.sets) != 0)
         return errno;
     CPU_SET_S((size_t)first_cpu(&ours), sizeof one, one.sets);
     if (sched_setaffinity(0, sizeof one, one.sets) != 0)
         return errno;
-    const int cause = start(request, program, actions, spawned);
+    const int cause = start(request, program, actions, child);
     sched_setaffinity(0, sizeof ours, ours.sets);
-    if (cause == 0 && sched_getaffinity(spawned->child, sizeof one, one.sets) == 0 &&
+    if (cause == 0 && sched_getaffinity(child->id, sizeof one, one.sets) == 0 &&
         CPU_COUNT_S(sizeof one, one.sets) == 1)
-        spawned->cpu = first_cpu(&one);
+        child->cpu = first_cpu(&one);
     return cause;
 }
 
 /* We step into the folder ourselves, since the C library of many clusters cannot have the child
  * do it. */
-static int start_in_folder(const struct process_request *request,
-                           const posix_spawn_file_actions_t *actions, struct spawned *spawned) {
+static int start_in_folder(const struct spawn_request *request,
+                           const posix_spawn_file_actions_t *actions, struct child *child) {
     const int back = request->folder ? open(".", O_PATH | O_CLOEXEC) : -1;
     int cause = request->folder && chdir(request->folder) != 0 ? errno : 0;
     if (cause == 0) {
         g_autofree char *program =
             spawn_find_program(request->arguments[0], request->environment, NULL);
         cause = !program             ? ENOENT
-                : request->is_pinned ? start_pinned(request, program, actions, spawned)
-                                     : start(request, program, actions, spawned);
+                : request->is_pinned ? start_pinned(request, program, actions, child)
+                                     : start(request, program, actions, child);
     }
     if (back >= 0 && (fchdir(back) != 0 || close(back) != 0))
         g_error("cannot return to the current folder: %s", g_strerror(errno));
     return cause;
 }
 
-int spawn(const struct process_request *request, struct spawned *spawned) {
-    *spawned = (struct spawned){.out = -1, .err = -1, .cpu = -1};
-    const int streams[] = {open_input(request->input), open_pipe(&spawned->out),
-                           open_pipe(&spawned->err)};
-    int cause = 0;
+struct child spawn(const struct spawn_request *request) {
+    struct child child = {.cpu = -1};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < 3 && cause == 0; i++)
-        cause = streams[i] < 0 ? errno : posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    if (cause == 0)
-        cause = start_in_folder(request, &actions, spawned);
+    for (int i = 0; i < SPAWN_STREAMS && child.cause == 0; i++)
+        if (request->streams[i] != i)
+            child.cause = posix_spawn_file_actions_adddup2(&actions, request->streams[i], i);
+    if (child.cause == 0)
+        child.cause = start_in_folder(request, &actions, &child);
     posix_spawn_file_actions_destroy(&actions);
-    for (int i = 0; i < 3; i++)
-        if (streams[i] >= 0)
-            close(streams[i]);
-    return cause;
+    return child;
+}
+
+bool spawn_reap(struct child *child) {
+    struct rusage used = {0};
+    if (wait4(child->id, &child->status, WNOHANG, &used) == 0)
+        return false;
+    child->end = spawn_clock();
+    const int64_t microseconds = (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * G_USEC_PER_SEC +
+                                 used.ru_utime.tv_usec + used.ru_stime.tv_usec;
+    child->cpu_seconds = (double)microseconds / G_USEC_PER_SEC;
+    child->peak_memory = (uint64_t)used.ru_maxrss * 1024;
+    return true;
 }

@@ -1,20 +1,41 @@
-/* Finds and starts a program. */
+/* Finds, starts and reaps a program. */
 #pragma once
 
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
-#include <time.h>
 
-#include "jobs/system/process.h"
+enum { SPAWN_STREAMS = 3 };
 
-struct spawned {
-    pid_t child;
-    int out, err; /* to read from without blocking; -1 if they were not opened */
-    int cpu;      /* as in struct process */
-    struct timespec start;
+struct spawn_request {
+    const char *const *arguments;   /* the first is looked up on the environment's PATH */
+    const char *const *environment; /* NULL is ours */
+    const char *folder;             /* NULL is ours */
+    int streams[SPAWN_STREAMS];     /* its standard input, output and error */
+    bool is_pinned;                 /* to the first CPU that we may use */
+    bool has_own_group;             /* of processes */
 };
 
-/* Returns 0 or an errno. */
-int spawn(const struct process_request *request, struct spawned *spawned);
+struct child {
+    int cause; /* the errno that kept it from starting, or 0 */
+    pid_t id;
+    int cpu;      /* where it was found to be pinned; else -1 */
+    double start; /* by spawn_clock */
+
+    /* Known once it is reaped. */
+    int status; /* as from waitpid */
+    double end, cpu_seconds;
+    uint64_t peak_memory; /* bytes */
+};
+
+struct child spawn(const struct spawn_request *request);
+
+/* False while it still runs. */
+bool spawn_reap(struct child *child);
+
+/* Seconds on the monotonic clock, which all processes of a machine share. */
+double spawn_clock(void);
 
 /* The file that a program's name stands for from this folder and environment, or NULL. Either of
  * those may be NULL, for ours. */

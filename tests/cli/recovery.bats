@@ -47,6 +47,61 @@ teardown() {
     finish_and_check
 }
 
+@test "kill -9 of both halves ends the program and its children, even those that left its session" {
+    write_job
+    sed -i '4i [ "$1" != 3 ] || [ ! -e hold-3 ] || { trap "" TERM; (setsid sleep 100 &); }' job
+    touch hold-3
+    shoal run sweep.ini 2>first.log >&2 3>&- &
+    wait_until 20 has_started 3
+    local worker
+    worker=$(pgrep -P $!)
+    kill -STOP "$worker" $!
+    kill -KILL "$worker" $!
+    finish_and_check
+}
+
+@test "a results folder that is deleted or replaced, or loses its journal, stops the run" {
+    local loss
+    for loss in 'rm -r results' 'mv results old; cp -r old results' 'rm -r results/sweep/launches'; do
+        rm -rf results started
+        start_and_hang
+        eval "$loss"
+        rm hold-3
+        assert_ends_with 3 "$RUN"
+        assert_contains "$(<first.log)" 'replaced during the run'
+        assert_equal "$(sorted started)" '1 2 3'
+        run -0 shoal run sweep.ini --no-report
+        assert_equal "$(column_of results/sweep/timings.csv seconds)" '0.1 0.2 0.3 0.4'
+    done
+}
+
+@test "copies of a journal count once" {
+    write_job
+    shoal run sweep.ini --no-report
+    local journal=(results/sweep/launches/*)
+    cp "${journal[0]}" "${journal[0]%.csv} (copy).csv"
+    head -n 3 "${journal[0]}" >results/sweep/launches/partial.csv
+    echo 'resource fork' >results/sweep/launches/._partial.csv
+    run -0 shoal run sweep.ini --no-report
+    refute_output damaged
+    assert_each_ran_once
+}
+
+@test "no round is given out twice, after a lost launch or when two copies of a folder are joined" {
+    local keys=(workload=command 'command=echo took {round}' 'extract.seconds=took (\d+)' --no-report)
+    shoal run "${keys[@]}" rounds=3 -o one
+    sed -i 3d one/launches/*
+    shoal run "${keys[@]}" rounds=3 -o one
+    assert_equal "$(cells one/timings.csv round | xargs)" '1 3 4'
+    assert_equal "$(cells one/timings.csv seconds | xargs)" '1 3 4'
+    cp -r one two
+    shoal run "${keys[@]}" rounds=4 -o one
+    shoal run "${keys[@]}" rounds=4 -o two
+    cp two/launches/* one/launches
+    shoal run "${keys[@]}" rounds=6 -o one
+    assert_equal "$(cells one/timings.csv round | xargs)" '1 3 4 5 6 7'
+}
+
 @test "kill -9 of both halves at any moment" {
     local keys=(workload=command 'command=sh -c "echo took $0" {size}' 'extract.seconds=took (\d+)'
         size=1..400 rounds=2 --no-report) pause stored=0 now

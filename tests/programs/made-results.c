@@ -5,6 +5,7 @@
 #include "common/model/resources.h"
 #include "common/results/catalogue.h"
 #include "common/results/journal.h"
+#include "common/results/results.h"
 #include "common/text.h"
 
 #include <math.h>

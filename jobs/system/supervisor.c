@@ -1,0 +1,172 @@
+/* A request is a header, which carries the three streams, and then the folder, the arguments and
+ * the environment, each text with its NUL. The answer is a struct child at the program's start, and
+ * another at its end. */
+#include "jobs/system/supervisor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "common/files.h"
+#include "jobs/system/guard.h"
+#include "jobs/system/tree.h"
+
+struct header {
+    size_t length; /* of the texts */
+    uint32_t arguments, variables;
+    bool is_pinned;
+};
+
+union control {
+    char bytes[CMSG_SPACE(SPAWN_STREAMS * sizeof(int))];
+    struct cmsghdr first;
+};
+
+static bool receive(int socket, void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        const ssize_t got = recv(socket, (char *)bytes + done, length - done, MSG_WAITALL);
+        if (got <= 0)
+            return false;
+        done += (size_t)got;
+    }
+    return true;
+}
+
+static bool transmit(int socket, const void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        const ssize_t sent = send(socket, (const char *)bytes + done, length - done, MSG_NOSIGNAL);
+        if (sent < 0)
+            return false;
+        done += (size_t)sent;
+    }
+    return true;
+}
+
+int supervisor_open(void) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return -1;
+    g_autofree char *program = files_beside_program(SUPERVISOR_PROGRAM);
+    const struct child supervisor =
+        spawn(&(struct spawn_request){.arguments = (const char *const[]){program, NULL},
+                                      .streams = {ends[1], STDOUT_FILENO, STDERR_FILENO},
+                                      .has_own_group = true});
+    close(ends[1]);
+    if (supervisor.cause == 0)
+        return ends[0];
+    close(ends[0]);
+    errno = supervisor.cause;
+    return -1;
+}
+
+static uint32_t add_texts(GString *out, const char *const *texts) {
+    uint32_t count = 0;
+    for (; texts[count]; count++)
+        g_string_append_len(out, texts[count], (gssize)strlen(texts[count]) + 1);
+    return count;
+}
+
+struct child supervisor_spawn(int socket, const struct spawn_request *request) {
+    g_autoptr(GString) texts = g_string_sized_new(4096);
+    struct header header = {0};
+    add_texts(texts, (const char *const[]){request->folder ? request->folder : "", NULL});
+    header.arguments = add_texts(texts, request->arguments);
+    header.variables = add_texts(texts, request->environment ? request->environment
+                                                             : (const char *const *)environ);
+    header.length = texts->len;
+    header.is_pinned = request->is_pinned;
+
+    union control control = {.first = {.cmsg_len = CMSG_LEN(sizeof request->streams),
+                                       .cmsg_level = SOL_SOCKET,
+                                       .cmsg_type = SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&control.first), request->streams, sizeof request->streams);
+    const struct msghdr message = {.msg_iov = &(struct iovec){&header, sizeof header},
+                                   .msg_iovlen = 1,
+                                   .msg_control = &control,
+                                   .msg_controllen = sizeof control};
+    struct child child;
+    return sendmsg(socket, &message, MSG_NOSIGNAL) == sizeof header &&
+                   transmit(socket, texts->str, texts->len) && receive(socket, &child, sizeof child)
+               ? child
+               : (struct child){.cause = EPIPE};
+}
+
+bool supervisor_reap(int socket, struct child *child) {
+    return receive(socket, child, sizeof *child);
+}
+
+static const char **take_texts(const char **at, uint32_t count) {
+    const char **texts = g_new0(const char *, count + 1);
+    for (uint32_t i = 0; i < count; i++, *at += strlen(*at) + 1)
+        texts[i] = *at;
+    return texts;
+}
+
+/* False if no more requests come. */
+static bool spawn_next(int socket, struct child *child) {
+    struct header header;
+    union control control;
+    struct msghdr message = {.msg_iov = &(struct iovec){&header, sizeof header},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    if (recvmsg(socket, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof header ||
+        message.msg_controllen < sizeof control)
+        return false;
+    g_autofree char *texts = g_malloc(header.length);
+    if (!receive(socket, texts, header.length))
+        return false;
+    const char *at = texts + strlen(texts) + 1;
+    g_autofree const char **arguments = take_texts(&at, header.arguments);
+    g_autofree const char **environment = take_texts(&at, header.variables);
+    struct spawn_request request = {arguments, environment, *texts ? texts : NULL,
+                                    .is_pinned = header.is_pinned, .has_own_group = true};
+    memcpy(request.streams, CMSG_DATA(&control.first), sizeof request.streams);
+    *child = spawn(&request);
+    for (size_t i = 0; i < SPAWN_STREAMS; i++)
+        close(request.streams[i]);
+    return true;
+}
+
+/* A program that signals its parent means Shoal, so that is passed on. Once Shoal is gone, a
+ * launcher gets a moment to end its ranks on other nodes. */
+static void wait_for_end(int socket, int signals, pid_t shoal, struct child *child) {
+    enum { GRACE_MS = 1000 };
+    struct pollfd files[] = {{signals, POLLIN, 0}, {socket, POLLIN, 0}};
+    while (poll(files, G_N_ELEMENTS(files), files[1].fd < 0 ? GRACE_MS : -1) != 0) {
+        struct signalfd_siginfo signal;
+        if (files[0].revents && read(signals, &signal, sizeof signal) > 0) {
+            if (signal.ssi_signo == SIGCHLD && spawn_reap(child))
+                return;
+            if (signal.ssi_signo != SIGCHLD && getppid() == shoal)
+                kill(shoal, (int)signal.ssi_signo);
+        }
+        if (files[1].revents) {
+            kill(-child->id, SIGTERM);
+            files[1].fd = -1;
+        }
+    }
+}
+
+void supervisor_serve(int socket) {
+    sigset_t news = guard_stop_signals();
+    sigaddset(&news, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &news, NULL);
+    const int signals = signalfd(-1, &news, SFD_CLOEXEC);
+    const pid_t shoal = getppid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_NAME, "supervisor"); /* so that `pkill -9 shoal` leaves it to clear up */
+    for (struct child child; spawn_next(socket, &child);) {
+        transmit(socket, &child, sizeof child);
+        if (child.cause)
+            continue;
+        wait_for_end(socket, signals, shoal, &child);
+        tree_clear();
+        transmit(socket, &child, sizeof child);
+    }
+    close(signals);
+}
