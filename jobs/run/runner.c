@@ -35,7 +35,7 @@ static double find_deadline(const struct allocation *allocation) {
 }
 
 static struct launch *unlaunched(const struct point *point, enum status status, const char *cause) {
-    struct launch *launch = launch_create(point->rounds + 1, status);
+    struct launch *launch = launch_create(results_next_round(point), status);
     launch->cause = g_strdup(cause);
     return launch;
 }
@@ -94,6 +94,7 @@ static bool take_turn(struct runner *runner, struct point *point, bool *again, G
         return true;
     if (!recorder_add(runner->recorder, point, launch, log->len ? log : NULL, error))
         return false;
+    schedule_note_launches(runner->schedule, point);
     runner->is_out_of_time |= launch->status == STATUS_PENDING;
     if (launch->status != STATUS_OK)
         progress_tell_trouble(&runner->progress, point, runner->run->folder->path);
@@ -138,8 +139,10 @@ static bool run_claimable(struct runner *runner, GPtrArray *waiting, GError **er
         return true;
 
     /* Only now is it certain that nobody adds to what these points have. */
-    if (!results_read_launches(folder->results, error))
+    if (!folder_check(folder, error) || !results_read_launches(folder->results, error))
         return false;
+    for (guint i = 0; i < folder->results->points->len; i++)
+        schedule_note_launches(runner->schedule, folder->results->points->pdata[i]);
     /* A point that has outlasted a job goes last, or it would keep the others waiting for ever. */
     g_autoptr(GPtrArray) active = g_ptr_array_new();
     g_autoptr(GPtrArray) overlong = g_ptr_array_new();

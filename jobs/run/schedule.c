@@ -14,21 +14,79 @@ bool schedule_needs_launch(const struct point *point) {
            point_has_demands(point);
 }
 
-struct schedule {
-    GHashTable *series_of; /* struct point -> the array of its series, by size */
+struct slowest {
+    const struct point *point;
+    double seconds;
 };
 
-/* All that identifies it but its size and what is zipped with that. Resources count as resolved,
- * and the rest as asked for, since a driver derives keys from the size. */
-static char *series_name(const struct point *point) {
+/* Points that differ only along one key, from small to large. */
+struct series {
+    const char *key;
+    GPtrArray *points;
+    GArray *slowest; /* struct slowest: up to each of the first points, as far as was asked */
+};
+
+struct member {
+    struct series *series;
+    guint index;
+};
+
+struct schedule {
+    GHashTable *series;  /* by name */
+    GHashTable *members; /* struct point -> struct member */
+};
+
+/* NaN if it is no number. */
+static double place_along(const struct point *point, const char *key) {
+    const char *text = record_get(point->request, key);
+    uint64_t count = 0;
+    double real = NAN;
+    if (text && number_parse_count(text, &count))
+        return (double)count;
+    return text && number_parse_real(text, &real) ? real : NAN;
+}
+
+static guint count_places(const struct experiment *experiment, const char *key) {
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < experiment->points->len; i++) {
+        const struct point *point = experiment->points->pdata[i];
+        if (!isnan(place_along(point, key)))
+            g_hash_table_add(places, (gpointer)record_get(point->request, key));
+    }
+    return g_hash_table_size(places);
+}
+
+/* The size if that varies; else the problem key that takes the most numbers. A larger seed is no
+ * larger problem. */
+static const char *series_key(const struct experiment *experiment) {
+    const char *key = "size";
+    guint most = 1;
+    if (count_places(experiment, key) > most)
+        return key;
+    for (guint i = 0; i < experiment->columns->len; i++) {
+        const struct column *column = experiment->columns->pdata[i];
+        const bool may_grow = column->role == ROLE_PROBLEM && strcmp(column->name, "seed") != 0;
+        const guint places = may_grow ? count_places(experiment, column->name) : 0;
+        if (places > most) {
+            most = places;
+            key = column->name;
+        }
+    }
+    return key;
+}
+
+/* All that identifies it but that key and what is zipped with it. Resources count as resolved, and
+ * the rest as asked for, since a driver derives keys from the size. */
+static char *series_name(const struct point *point, const char *along) {
     GString *name = g_string_new(point->experiment->name);
-    const bool size_is_zipped = columns_is_zipped(point->request, "size");
+    const bool is_zipped = columns_is_zipped(point->request, along);
+    g_string_append_printf(name, "\n%s", along);
     for (size_t i = 0; i < record_size(point->request); i++) {
         const char *key = record_name_at(point->request, i),
                    *value = record_get(point->values, key);
         const struct column *column = experiment_column(point->experiment, key);
-        if (value && column && role_identifies(column->role) && strcmp(key, "size") != 0 &&
-            !(size_is_zipped && columns_is_zipped(point->request, key)))
+        if (value && column && role_identifies(column->role) && strcmp(key, along) != 0 &&
+            !(is_zipped && columns_is_zipped(point->request, key)))
             g_string_append_printf(
                 name, "\n%s=%s", key,
                 column->role == ROLE_RESOURCE ? value : record_value_at(point->request, i));
@@ -36,37 +94,56 @@ static char *series_name(const struct point *point) {
     return g_string_free(name, false);
 }
 
-static uint64_t size_of(const struct point *point) {
-    return record_count(point->request, "size");
+static gint compare_places(gconstpointer a, gconstpointer b, gpointer series) {
+    const char *key = ((const struct series *)series)->key;
+    const double left = place_along(*(const struct point *const *)a, key),
+                 right = place_along(*(const struct point *const *)b, key);
+    return (left > right) - (left < right);
 }
 
-static gint compare_sizes(gconstpointer a, gconstpointer b) {
-    const uint64_t left = size_of(*(const struct point *const *)a),
-                   right = size_of(*(const struct point *const *)b);
-    return (left > right) - (left < right);
+static void series_destroy(struct series *series) {
+    g_ptr_array_unref(series->points);
+    g_array_unref(series->slowest);
+    g_free(series);
+}
+
+static void add_to_series(struct schedule *schedule, struct point *point, const char *key) {
+    g_autofree char *name = series_name(point, key);
+    struct series *series = g_hash_table_lookup(schedule->series, name);
+    if (!series) {
+        series = g_new(struct series, 1);
+        *series = (struct series){key, g_ptr_array_new(),
+                                  g_array_new(false, false, sizeof(struct slowest))};
+        g_hash_table_insert(schedule->series, g_steal_pointer(&name), series);
+    }
+    g_ptr_array_add(series->points, point);
 }
 
 struct schedule *schedule_create(const GPtrArray *points) {
     struct schedule *schedule = g_new(struct schedule, 1);
-    schedule->series_of =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_name =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    *schedule = (struct schedule){
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)series_destroy),
+        g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL); /* by experiment */
     for (guint i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
         if (!record_get(point->values, "stop_above"))
             continue;
-        g_autofree char *name = series_name(point);
-        GPtrArray *series = g_hash_table_lookup(by_name, name);
-        if (!series)
-            g_hash_table_insert(by_name, g_steal_pointer(&name), series = g_ptr_array_new());
-        g_ptr_array_add(series, point);
-        g_hash_table_insert(schedule->series_of, point, g_ptr_array_ref(series));
+        if (!g_hash_table_contains(keys, point->experiment))
+            g_hash_table_insert(keys, point->experiment, (gpointer)series_key(point->experiment));
+        const char *key = g_hash_table_lookup(keys, point->experiment);
+        if (!isnan(place_along(point, key)))
+            add_to_series(schedule, point, key);
     }
     GHashTableIter all;
-    g_hash_table_iter_init(&all, by_name);
-    for (gpointer series = NULL; g_hash_table_iter_next(&all, NULL, &series);)
-        g_ptr_array_sort(series, compare_sizes);
+    g_hash_table_iter_init(&all, schedule->series);
+    for (gpointer each = NULL; g_hash_table_iter_next(&all, NULL, &each);) {
+        struct series *series = each;
+        g_ptr_array_sort_with_data(series->points, compare_places, series);
+        for (struct member member = {series, 0}; member.index < series->points->len; member.index++)
+            g_hash_table_insert(schedule->members, series->points->pdata[member.index],
+                                g_memdup2(&member, sizeof member));
+    }
     return schedule;
 }
 
@@ -76,7 +153,8 @@ GPtrArray *schedule_order(const struct schedule *schedule, const GPtrArray *poin
         g_hash_table_add(left, points->pdata[i]);
     GPtrArray *ordered = g_ptr_array_sized_new(points->len);
     for (guint i = 0; i < points->len; i++) {
-        const GPtrArray *series = g_hash_table_lookup(schedule->series_of, points->pdata[i]);
+        const struct member *member = g_hash_table_lookup(schedule->members, points->pdata[i]);
+        const GPtrArray *series = member ? member->series->points : NULL;
         if (!series)
             g_ptr_array_add(ordered, points->pdata[i]);
         else if (g_hash_table_contains(left, points->pdata[i]))
@@ -88,9 +166,17 @@ GPtrArray *schedule_order(const struct schedule *schedule, const GPtrArray *poin
 }
 
 void schedule_destroy(struct schedule *schedule) {
-    if (schedule)
-        g_hash_table_unref(schedule->series_of);
+    if (!schedule)
+        return;
+    g_hash_table_unref(schedule->series);
+    g_hash_table_unref(schedule->members);
     g_free(schedule);
+}
+
+void schedule_note_launches(struct schedule *schedule, const struct point *point) {
+    const struct member *member = g_hash_table_lookup(schedule->members, point);
+    if (member && member->index < member->series->slowest->len)
+        g_array_set_size(member->series->slowest, member->index);
 }
 
 /* Any launch counts, not the median, so that the verdict never turns back as rounds come in. */
@@ -107,19 +193,33 @@ static double longest_time(const struct point *point) {
                : longest;
 }
 
-char *schedule_is_too_large(const struct schedule *schedule, const struct point *point) {
-    const GPtrArray *series = g_hash_table_lookup(schedule->series_of, point);
-    if (!series || point->rounds)
-        return NULL;
-    const double limit = record_real(point->values, "stop_above");
-    for (guint i = 0; i < series->len && size_of(series->pdata[i]) < size_of(point); i++) {
-        const double seconds = longest_time(series->pdata[i]);
-        if (seconds > limit)
-            return g_strdup_printf("size %s took %s, which is above stop_above",
-                                   number_count(size_of(series->pdata[i])).text,
-                                   number_duration(seconds).text);
+static struct slowest slowest_of_first(struct series *series, guint count) {
+    GArray *known = series->slowest;
+    while (known->len < count) {
+        const struct point *point = series->points->pdata[known->len];
+        struct slowest slowest = {point, longest_time(point)};
+        if (known->len &&
+            g_array_index(known, struct slowest, known->len - 1).seconds >= slowest.seconds)
+            slowest = g_array_index(known, struct slowest, known->len - 1);
+        g_array_append_val(known, slowest);
     }
-    return NULL;
+    return count ? g_array_index(known, struct slowest, count - 1) : (struct slowest){0};
+}
+
+char *schedule_is_too_large(const struct schedule *schedule, const struct point *point) {
+    const struct member *member = g_hash_table_lookup(schedule->members, point);
+    if (!member || point->rounds)
+        return NULL;
+    struct series *series = member->series;
+    guint smaller = member->index;
+    while (smaller && compare_places(&series->points->pdata[smaller - 1], &point, series) == 0)
+        smaller--;
+    const struct slowest slowest = slowest_of_first(series, smaller);
+    if (!slowest.point || slowest.seconds <= record_real(point->values, "stop_above"))
+        return NULL;
+    return g_strdup_printf("%s %s took %s, which is above stop_above", series->key,
+                           record_get(slowest.point->request, series->key),
+                           number_duration(slowest.seconds).text);
 }
 
 bool schedule_is_open(const struct schedule *schedule, const struct point *point) {
@@ -130,8 +230,8 @@ bool schedule_is_open(const struct schedule *schedule, const struct point *point
 }
 
 const struct point *schedule_leader(const struct schedule *schedule, const struct point *point) {
-    const GPtrArray *series = g_hash_table_lookup(schedule->series_of, point);
-    return series ? series->pdata[0] : point;
+    const struct member *member = g_hash_table_lookup(schedule->members, point);
+    return member ? member->series->points->pdata[0] : point;
 }
 
 uint64_t schedule_launches_left(const struct point *point) {

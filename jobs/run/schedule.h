@@ -7,7 +7,8 @@
  * skipped again is for schedule_is_too_large to say. */
 bool schedule_needs_launch(const struct point *point);
 
-/* The series of `stop_above` among a folder's points: those that differ only in size. */
+/* The series of `stop_above` among a folder's points: those that differ only in size or, where
+ * an experiment's size does not vary, in the problem key that takes the most numbers. */
 struct schedule;
 
 struct schedule *schedule_create(const GPtrArray *points);
@@ -15,6 +16,9 @@ void schedule_destroy(struct schedule *schedule);
 
 typedef struct schedule Schedule;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schedule, schedule_destroy)
+
+/* To be told whenever the launches of a point have changed. */
+void schedule_note_launches(struct schedule *schedule, const struct point *point);
 
 /* Some of those points, in their order but for each series, which goes from small to large. */
 GPtrArray *schedule_order(const struct schedule *schedule, const GPtrArray *points);

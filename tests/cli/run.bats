@@ -62,6 +62,13 @@ timings=results/sweep/timings.csv
     assert_equal "$(xargs <started)" '1 2 1 2 3'
 }
 
+@test "stop_above follows another problem key where the size does not vary" {
+    write_job
+    run -0 shoal run sweep.ini 'command=./job {n}' size=7 param.n=4,2,1,3 seed=1..5 stop_above=0.15 --no-report
+    assert_equal "$(xargs <started)" '1 2 1 2 1 2 1 2 1 2'
+    assert_output 'n 2 took 200 ms, which is above stop_above'
+}
+
 @test "a changed program stops the sweep; a label or --fresh goes on, and nothing is deleted" {
     write_job
     run -0 shoal run sweep.ini size=1 --no-report
