@@ -9,7 +9,7 @@
 #define SELDOM 0.006
 #define RARE 0.0006
 
-static const double POWER_STEP = 0.05, USL_GAIN = 20;
+static const double POWER_STEP = 0.05, USL_GAIN = 40;
 
 struct choice {
     struct factor factor;
@@ -27,7 +27,7 @@ static const struct choice strong[] = {
     {{0, 0}, USUAL},        /* serial work: with the first, Amdahl's law */
     {{0, 1}, KNOWN},        /* a tree, as in a reduction */
     {{0.5, 0}, RARE},       /* a row of a square of workers */
-    {{1, 0}, SELDOM * 2},   /* each with all: with Amdahl's two, the Universal Scalability Law */
+    {{1, 0}, SELDOM},       /* each with all: with Amdahl's two, the Universal Scalability Law */
     {{1, 1}, RARE},         {{0, 0}, 0},
 };
 
