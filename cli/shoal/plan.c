@@ -42,8 +42,9 @@ static void print_points(const struct results *results, const GPtrArray *points,
             continue;
         open++;
         launches += schedule_launches_left(point);
-        seconds += schedule_seconds_left(point);
-        core_seconds += schedule_seconds_left(point) * record_real(point->values, "cores");
+        seconds += schedule_seconds_left(schedule, point);
+        core_seconds +=
+            schedule_seconds_left(schedule, point) * record_real(point->values, "cores");
     }
     plan_print_drops(plan, SIZE_MAX, stdout);
     printf("\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
@@ -53,7 +54,7 @@ static void print_points(const struct results *results, const GPtrArray *points,
     if (open)
         printf("At least %" PRIu64
                " launches. If every point spends its budget, and a launch not yet seen takes "
-               "a second: %s, or %.2f core-hours.\n",
+               "what the measured points forecast, or else a second: %s, or %.2f core-hours.\n",
                launches, number_duration(seconds).text, core_seconds / 3600);
 }
 

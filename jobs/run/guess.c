@@ -19,9 +19,17 @@ struct guesses *guesses_create(const GPtrArray *points) {
     guesses->series =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
     guesses->forecasts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)forecast_destroy);
-    for (guint i = 0; i < points->len; i++)
-        if (((const struct point *)points->pdata[i])->rounds)
-            g_ptr_array_add(guesses->launched, points->pdata[i]);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < points->len; i++) {
+        struct experiment *experiment = ((const struct point *)points->pdata[i])->experiment;
+        if (!g_hash_table_add(seen, experiment))
+            continue;
+        for (guint p = 0; p < experiment->points->len; p++) {
+            struct point *point = experiment->points->pdata[p];
+            if (point->rounds && g_hash_table_add(seen, point))
+                g_ptr_array_add(guesses->launched, point);
+        }
+    }
     return guesses;
 }
 

@@ -5,7 +5,8 @@
 
 struct guesses;
 
-/* Borrows a folder's points. Nothing is fitted before it is asked for. */
+/* From all that these points' experiments have measured. Nothing is fitted before it is asked for.
+ */
 struct guesses *guesses_create(const GPtrArray *points);
 void guesses_destroy(struct guesses *guesses);
 

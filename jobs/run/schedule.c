@@ -7,6 +7,7 @@
 #include "common/model/sampling.h"
 #include "common/number.h"
 #include "jobs/plan/columns.h"
+#include "jobs/run/guess.h"
 
 bool schedule_needs_launch(const struct point *point) {
     const struct launch *last = point_last_launch(point);
@@ -34,6 +35,7 @@ struct member {
 struct schedule {
     GHashTable *series;  /* by name */
     GHashTable *members; /* struct point -> struct member */
+    struct guesses *guesses;
 };
 
 /* NaN if it is no number. */
@@ -123,7 +125,7 @@ struct schedule *schedule_create(const GPtrArray *points) {
     struct schedule *schedule = g_new(struct schedule, 1);
     *schedule = (struct schedule){
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)series_destroy),
-        g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+        g_hash_table_new_full(NULL, NULL, NULL, g_free), guesses_create(points)};
     g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL); /* by experiment */
     for (guint i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
@@ -170,6 +172,7 @@ void schedule_destroy(struct schedule *schedule) {
         return;
     g_hash_table_unref(schedule->series);
     g_hash_table_unref(schedule->members);
+    guesses_destroy(schedule->guesses);
     g_free(schedule);
 }
 
@@ -240,10 +243,11 @@ uint64_t schedule_launches_left(const struct point *point) {
     return rounds > done ? rounds - done : 1;
 }
 
-double schedule_seconds_left(const struct point *point) {
+double schedule_seconds_left(const struct schedule *schedule, const struct point *point) {
     const double spent = point->spent;
     const uint32_t rounds = point->rounds;
-    const double each = rounds ? spent / rounds : 1,
+    const double known = rounds ? spent / rounds : guesses_launch_seconds(schedule->guesses, point);
+    const double each = isnan(known) ? 1 : known,
                  least = each * (double)schedule_launches_left(point);
     const struct stopping_rule rule = sampling_rule(point->values);
     return rule.rounds ? least : fmax(least, rule.budget - spent + each);

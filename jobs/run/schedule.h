@@ -33,6 +33,6 @@ bool schedule_is_open(const struct schedule *schedule, const struct point *point
 const struct point *schedule_leader(const struct schedule *schedule, const struct point *point);
 
 /* The launches that it needs at least, and a guess at the seconds that it may take: from its own
- * launches, or with none from a second a launch. */
+ * launches, or else from a forecast by its experiment's other points, or else at a second each. */
 uint64_t schedule_launches_left(const struct point *point);
-double schedule_seconds_left(const struct point *point);
+double schedule_seconds_left(const struct schedule *schedule, const struct point *point);

@@ -45,7 +45,8 @@ static void group_clear(struct group *group) {
     g_ptr_array_unref(group->points);
 }
 
-static GArray *group_points(const GPtrArray *points, const struct partition *partition) {
+static GArray *group_points(const GPtrArray *points, const struct schedule *schedule,
+                            const struct partition *partition) {
     GArray *groups = g_array_new(false, false, sizeof(struct group));
     g_array_set_clear_func(groups, (GDestroyNotify)group_clear);
     for (guint i = 0; i < points->len; i++) {
@@ -58,7 +59,7 @@ static GArray *group_points(const GPtrArray *points, const struct partition *par
             g_array_insert_val(groups, at, shape);
         }
         g_ptr_array_add(group_at(groups, at)->points, points->pdata[i]);
-        group_at(groups, at)->seconds += schedule_seconds_left(points->pdata[i]);
+        group_at(groups, at)->seconds += schedule_seconds_left(schedule, points->pdata[i]);
     }
     return groups;
 }
@@ -123,7 +124,7 @@ static void add_jobs(GArray *jobs, const struct group *group, const struct sched
         if (!tasks[task])
             tasks[task] = g_ptr_array_new();
         g_ptr_array_add(tasks[task], point);
-        seconds[task] += schedule_seconds_left(point);
+        seconds[task] += schedule_seconds_left(schedule, point);
     }
     for (size_t i = 0; i < group->tasks && tasks[i]; i++) {
         if (i % MAX(max_array, 1) == 0) {
@@ -145,7 +146,7 @@ static void job_clear(struct job *job) {
 
 GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, uint64_t slots) {
     g_autoptr(Schedule) schedule = schedule_create(points);
-    g_autoptr(GArray) groups = group_points(points, partition);
+    g_autoptr(GArray) groups = group_points(points, schedule, partition);
     while (groups->len > MAX(slots, 1))
         join_cheapest(groups);
     share_slots(groups, slots, record_real(partition->settings, "time"));

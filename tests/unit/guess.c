@@ -1,5 +1,6 @@
 /* The guess of a launch's time, from points whose launches follow a known law. */
 #include "jobs/run/guess.h"
+#include "jobs/run/schedule.h"
 
 #include <math.h>
 
@@ -11,6 +12,7 @@ static struct point *add(GPtrArray *points, struct experiment *experiment, const
     record_set_count(point->request, "size", size);
     record_merge(point->values, point->request);
     g_ptr_array_add(points, point);
+    g_ptr_array_add(experiment->points, point);
     return point;
 }
 
@@ -41,6 +43,11 @@ static void unseen_points_follow_their_series(void) {
     }
     g_assert_true(isnan(guesses_launch_seconds(guesses, add(points, experiment, "b", 4, 640))));
     guesses_destroy(guesses);
+
+    struct point *large = add(points, experiment, "a", 2, 1000);
+    record_set_count(large->values, "rounds", 3);
+    g_autoptr(Schedule) schedule = schedule_create(points);
+    g_assert_cmpfloat_with_epsilon(schedule_seconds_left(schedule, large), 3 * truth(2, 1000), 300);
     experiment_destroy(experiment);
 }
 
