@@ -168,16 +168,40 @@ static char *default_text(const struct option_spec *spec) {
     return g_strconcat(spec->fallback, has_unit ? "s" : "", NULL);
 }
 
+enum { HELP_MARGIN = 22, HELP_WIDTH = 80 };
+
+/* Continues a line that has reached `column`. */
+static void print_wrapped(const char *text, int column, int margin, FILE *out) {
+    g_auto(GStrv) words = g_strsplit(text ? text : "", " ", -1);
+    for (char **word = words; *word; word++) {
+        const int length = (int)g_utf8_strlen(*word, -1);
+        if (column > margin && column + 1 + length > HELP_WIDTH) {
+            fputc('\n', out);
+            column = 0;
+        }
+        const int gap = MAX(margin - column, 1);
+        fprintf(out, "%*s%s", gap, "", *word);
+        column += gap + length;
+    }
+    fputc('\n', out);
+}
+
+void options_print_entry(const char *name, const char *text, FILE *out) {
+    print_wrapped(text, fprintf(out, "  %s ", name), HELP_MARGIN, out);
+}
+
 void options_print_help(const struct option_spec *table, FILE *out) {
     for (const struct option_spec *spec = table; spec->name; spec++) {
         g_autofree char *name = g_strconcat(spec->name, option_is_family(spec) ? "NAME" : "", NULL);
-        fprintf(out, "  %-19s %s\n", name, spec->help ? spec->help : "");
+        options_print_entry(name, spec->help, out);
         if (spec->role == ROLE_METRIC || (spec->type == OPTION_TEXT && !spec->fallback))
             continue;
         g_autofree char *values = values_text(spec);
         g_autofree char *fallback = spec->fallback ? default_text(spec) : NULL;
-        fprintf(out, "  %-19s   (%s%s%s%s)\n", "", spec->shape == SHAPE_LIST ? "a list, each " : "",
-                values, fallback ? "; default " : "", fallback ? fallback : "");
+        g_autofree char *line =
+            g_strdup_printf("(%s%s%s%s)", spec->shape == SHAPE_LIST ? "a list, each " : "", values,
+                            fallback ? "; default " : "", fallback ? fallback : "");
+        print_wrapped(line, 0, HELP_MARGIN + 2, out);
     }
 }
 

@@ -80,6 +80,9 @@ bool option_is_family(const struct option_spec *spec);
 /* One value in canonical form, or NULL and the cause, which names the key but no place. */
 char *option_parse(const struct option_spec *spec, const char *text, GError **error);
 
-/* A line or two for each row: name, values, default and help. */
+/* A name, and beside it a text that is broken into lines of at most 80 columns. */
+void options_print_entry(const char *name, const char *text, FILE *out);
+
+/* A few lines for each row: name, values, default and help. */
 void options_print_help(const struct option_spec *table, FILE *out);
 void options_print_markdown(const struct option_spec *table, FILE *out);

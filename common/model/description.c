@@ -118,7 +118,7 @@ void description_print_help(const struct description *description, FILE *out) {
     if (description->variants->len)
         fputs("\nVariants:\n", out);
     for (const struct variant_info *v = description_variants(description); v->name; v++)
-        fprintf(out, "  %-19s %s\n", v->name, v->summary ? v->summary : "");
+        options_print_entry(v->name, v->summary, out);
     fputs("\nKeys:\n", out);
     options_print_help(description_keys(description), out);
     if (description->metrics->len)

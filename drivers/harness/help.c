@@ -46,9 +46,9 @@ void help_print(const struct workload *workload, const char *program,
          "  --resolve [--here]  complete or refuse each point on standard input\n"
          "\nExample:");
     if (form)
-        printf("  %s %s\n", command, form->example);
+        printf("    %s %s\n", command, form->example);
     if (workload->driver.example)
-        printf("  %s %s\n", command, workload->driver.example);
+        printf("    %s %s\n", command, workload->driver.example);
     else
-        printf("  %s variant=%s\n", command, options_find(keys, "variant")->fallback);
+        printf("    %s variant=%s\n", command, options_find(keys, "variant")->fallback);
 }

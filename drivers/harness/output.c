@@ -37,7 +37,7 @@ static void print_csv(const struct description *description, const struct record
 
 static void print_row(const char *name, const char *value) {
     if (value)
-        printf("%-18s %s\n", name, value);
+        options_print_entry(name, value, stdout);
 }
 
 /* The keys that say most: these, and any that is not at its default. */
@@ -50,7 +50,7 @@ static void print_title(const struct description *description, const struct reco
             g_string_append_printf(title, "%s=%s ", key->name, value);
     }
     g_string_append_printf(title, "cores=%s", record_get(values, "cores"));
-    print_row(description_workload(description), title->str);
+    printf("%s %s\n", description_workload(description), title->str);
 }
 
 static void print_time(const struct launch *launch, const char *work_unit) {
@@ -107,7 +107,7 @@ static void print_table(const struct description *description, const struct reco
         const struct option_spec *metric = options_find(description_metrics(description), name);
         g_autofree char *value = with_unit(metric, record_value_at(launch->notes, i));
         if (is_news(metric, name, record_value_at(launch->notes, i)))
-            print_row(name, value);
+            print_row(name, g_strchomp(value));
     }
 }
 

@@ -70,7 +70,7 @@ static bool run(const struct workload *workload, const struct positional_form *f
         return bad_input(error, "the problem needs %s of memory, and %s is at hand",
                          number_bytes(memory).text, number_bytes(at_hand).text);
     if (picks_seed)
-        message("Picked seed=%s; add that to start the same way again.",
+        message("This run has seed=%s. Add that to the command for the same start.",
                 record_get(values, "seed"));
     struct shoal_point point = WORKLOAD_HANDLE(workload, .values = values);
     return handle_check(&point, form->run(&point), "run", error);
@@ -87,7 +87,7 @@ static void introduce(const struct shoal_workload *driver, const struct position
                       const char *usage) {
     printf("Usage: shoal %s %s [key=value ...]\n\n%s\n\n", driver->name, usage, form->summary);
     printf("`shoal %s --help` lists the keys, and says how to time it.\n\n", driver->name);
-    printf("Example:\n  shoal %s %s\n", driver->name, form->example);
+    printf("Example:\n    shoal %s %s\n", driver->name, form->example);
 }
 
 int positional_main(const struct shoal_workload *driver, const struct positional_form *form,

@@ -22,8 +22,8 @@ static const char usage[] =
     "program, and notes in DIR where it ran and what it took. The second measures the\n"
     "bandwidth of the same CPUs. The third checks the notes and sums them up.\n\n";
 
-static const char example[] = "\nExample:\n  shoal-place record=notes threads=2 -- ./solver\n"
-                              "  shoal-place --collect record=notes threads=2\n";
+static const char example[] = "\nExample:\n    shoal-place record=notes threads=2 -- ./solver\n"
+                              "    shoal-place --collect record=notes threads=2\n";
 
 static const char *const shared_keys[] = {"ranks", "threads", "nodes",         "ranks_per_node",
                                           "bind",  "smt",     "oversubscribe", "counters"};

@@ -7,8 +7,8 @@ LDLIBS ?= -lm
 # shoal.pc gives the flags for Shoal, OpenMP and Shoal's own MPI. It is looked for on your
 # PKG_CONFIG_PATH, then beside the `shoal` on your PATH, then where this folder came from.
 SHOAL_PC := '/usr/local/lib/pkgconfig'
-ask = $(shell beside=$$(dirname "$$(readlink -f "$$(command -v shoal)")")/../lib/pkgconfig; \
-    PKG_CONFIG_PATH="$$PKG_CONFIG_PATH:$$beside":$(SHOAL_PC) pkg-config $(1) shoal)
+ask = $(shell shoal=$$(readlink -f "$$(command -v shoal)"); \
+    PKG_CONFIG_PATH="$$PKG_CONFIG_PATH:$${shoal%/bin/*}/lib/pkgconfig":$(SHOAL_PC) pkg-config $(1) shoal)
 SHOAL_CFLAGS := $(call ask,--cflags)
 SHOAL_LIBS := $(call ask,--silence-errors --libs)
 

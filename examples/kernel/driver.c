@@ -1,5 +1,4 @@
-/* The driver of KERNEL: its keys, its data and the check of its answer. shoal.h explains each call.
- */
+/* The keys of KERNEL, its data and its answer. shoal.h explains each call. */
 #include <kernel.h>
 #include <stdlib.h>
 

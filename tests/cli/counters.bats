@@ -21,10 +21,6 @@ calls() {
     awk -v call="$1" '$1 == call { print $NF }' likwid.log | sort -n | xargs
 }
 
-is_gone() {
-    [[ ! -e /proc/$1 ]] || grep -qs '^State:.Z' "/proc/$1/status"
-}
-
 @test "stand-in: each thread marks one timed repetition on its own CPU" {
     use_stand_in
     for variant in openmp pthreads; do
@@ -63,6 +59,18 @@ is_gone() {
     assert_equal "$(first status) $(first counter.NOPE)" 'ok unavailable'
     assert_contains "$(first counters_note)" 'Cannot read group file NOPE.txt'
     wait_until 10 is_gone "$(<abandoned.pid)"
+}
+
+@test "stand-in: counters in use give LIKWID's message, and its way out works" {
+    use_stand_in
+    touch counters-in-use
+    sweep=(shoal run workload=command command=true counters=MEM_DP rounds=1 --no-report)
+    "${sweep[@]}" -o busy
+    assert_equal "$(cells busy/timings.csv counter.MEM_DP)" unavailable
+    assert_contains "$(<busy/timings.csv)" 'PMC0 is in use. Please run likwid with force option (-f'
+    assert_contains "$(<busy/timings.csv)" 'env.LIKWID_FORCE = 1'
+    "${sweep[@]}" env.LIKWID_FORCE=1 -o forced
+    [[ $(cells forced/timings.csv counter.CPI) =~ [1-9] ]]
 }
 
 @test "stand-in: workers without a CPU of their own get no counters" {

@@ -26,6 +26,30 @@ SHOW='echo "$(taskset -pc $$ | sed "s/.*: //") $OMP_NUM_THREADS $OMP_PLACES $OMP
     assert_equal "$output" 'shoal-place: cannot run ./absent: No such file or directory'
 }
 
+@test "the program alone is timed, with the CPU time and memory of what it starts" {
+    shoal-place record=small -- sleep 0.2
+    run -0 ranks 2 shoal-place ranks=2 smt=yes record=large -- \
+        sh -c 'dd if=/dev/zero of=/dev/null bs=64M count=8; true'
+    holds() { shoal-place --collect "${@:2}" | tr ',=' '\n ' | awk "{ v[\$1] = \$2 } END { exit !($1) }"; }
+    holds 'v["program_seconds"] >= 0.2 && v["cpu_seconds"] < 0.1' record=small
+    holds 'v["peak_memory"] > 1e5 && v["peak_memory"] < 2^26' record=small
+    holds 'v["peak_memory"] >= 2^26 && v["peak_memory"] < 2^27' record=large ranks=2
+    sum=$(grep -oh 'cpu_seconds=[^,]*' large/*.rank | awk -F= '{ sum += $2 } END { print sum }')
+    holds "$sum > 0.01 && (v[\"cpu_seconds\"] - $sum) ^ 2 < 1e-8" record=large ranks=2
+}
+
+@test "a signal reaches the program, and the program does not outlive shoal-place" {
+    shoal-place record=a -- sh -c 'trap "exit 5" USR1; touch ready; while :; do sleep 0.05; done' 3>&- &
+    wait_until 10 test -e ready
+    kill -USR1 $!
+    wait $! || code=$?
+    assert_equal "$code" 5
+    shoal-place record=b -- sh -c 'echo $$ >pid; exec sleep 60' 3>&- &
+    wait_until 10 test -s pid
+    kill -KILL $!
+    wait_until 10 is_gone "$(<pid)"
+}
+
 @test "ranks divide a set that they share, and keep one that is their own" {
     run -0 ranks 2 shoal-place ranks=2 smt=yes record=a -- sh -c "$SHOW"
     assert_output "$FIRST 1 {$FIRST} close"

@@ -29,6 +29,10 @@ first() {
     cells - "$1" rep=1 <<<"$output"
 }
 
+is_gone() {
+    [[ ! -e /proc/$1 ]] || grep -qs '^State:.Z' "/proc/$1/status"
+}
+
 assert_said_once() {
     assert_stderr "$1"
     assert_equal "$(grep -c '^shoal-null: ' <<<"$stderr")" 1
