@@ -35,17 +35,23 @@ static bool variant_at(size_t index, struct shoal_variant *info) {
     return variant != NULL;
 }
 
+/* The harness has checked the name. */
+static const struct queue_variant *variant_of(const struct shoal_point *point) {
+    const struct queue_variant *variant = queue_variant_named(shoal_text(point, "variant"));
+    g_assert(variant);
+    return variant;
+}
+
 static bool resolve(struct shoal_point *point, uint64_t scale, double *memory) {
     (void)scale; /* any values go together, on one core */
-    const struct queue_variant *variant = queue_variant_named(shoal_text(point, "variant"));
-    *memory = (double)((shoal_count(point, "size") + 1) * variant->entry_bytes);
+    *memory = (double)((shoal_count(point, "size") + 1) * variant_of(point)->entry_bytes);
     return true;
 }
 
 static struct shoal_trial *create(struct shoal_point *point) {
     struct shoal_trial *trial = g_new(struct shoal_trial, 1);
     *trial = (struct shoal_trial){
-        .variant = queue_variant_named(shoal_text(point, "variant")),
+        .variant = variant_of(point),
         .model = {.size = (uint32_t)shoal_count(point, "size"),
                   .max_period = (uint32_t)shoal_count(point, "max_period"),
                   .seed = shoal_count(point, "seed")},

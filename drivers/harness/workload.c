@@ -112,7 +112,8 @@ static bool add_variants(struct workload *workload, GError **error) {
     size_t index = 0;
     for (struct shoal_variant variant = {0}; workload->driver.variant_at(index, &variant);
          index++, variant = (struct shoal_variant){0}) {
-        if (!check_name("variant", variant.name ? variant.name : "", NAME_ALPHABET, error))
+        variant.name = variant.name ? variant.name : "";
+        if (!check_name("variant", variant.name, NAME_ALPHABET, error))
             return false;
         if (description_variant(workload->description, variant.name) ||
             g_str_equal(variant.name, "all"))

@@ -26,7 +26,7 @@ on_terminal() {
 @test "a bare number is the size and a bare word the variant, unless a file has that name" {
     assert_equal "$(shoal ocean 100 repeat=1 | cells - width height=100)" 100
     assert_equal "$(shoal ocean openmp 32 repeat=1 | cells - variant size=32)" openmp
-    printf '[a]\nsize = 24\n' >100
+    printf '[a]\nsize = 24\n' >./100
     assert_equal "$(shoal ocean 100 repeat=1 | cells - size)" 24
 }
 
