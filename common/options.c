@@ -63,7 +63,7 @@ char *options_suggest(const struct option_spec *const *tables, const char *key) 
 void options_fill_defaults(const struct option_spec *const *tables, struct record *values) {
     for (; *tables; tables++)
         for (const struct option_spec *spec = *tables; spec->name; spec++)
-            if (spec->fallback && !record_get(values, spec->name))
+            if (spec->fallback && !spec->late && !record_get(values, spec->name))
                 record_set(values, spec->name, spec->fallback);
 }
 

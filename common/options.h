@@ -51,6 +51,7 @@ struct option_spec {
     const char *help;
     bool shorthand; /* only stands for other keys, so it does not tell problems apart */
     bool grows;     /* weak scaling changes it with the processor count */
+    bool late;      /* the driver fills the default in, and may choose another than `fallback` */
 
     /* Of a metric; common/model/metric.h explains them. */
     bool charted;

@@ -5,6 +5,9 @@
 
 #include <glib.h>
 
+#define NEAREST_STEPS "100000"
+#define MAX_STEPS 1e9
+
 struct shoal_trial {
     struct batch_plan plan;
     struct batch *batch;
@@ -18,8 +21,12 @@ static const struct shoal_key keys[] = {
      .help = "games to play; weak scaling multiplies them", .grows = true},
     {"players", SHOAL_COUNT, SHOAL_PROBLEM, .fallback = "1", .min = 1, .max = GAME_MAX_PLAYERS,
      .help = "snakes in each game, all played by Delamain"},
-    {"steps", SHOAL_COUNT, SHOAL_PROBLEM, .fallback = "100000", .min = 3, .max = 1e9,
-     .unit = "ticks", .help = "a game that lasts this long is stopped"},
+    {"strategy", SHOAL_CHOICE, SHOAL_PROBLEM, .fallback = "nearest", .choices = "nearest|fill",
+     .help = "go for the nearest fruit, or try to fill the board"},
+    {"steps", SHOAL_COUNT, SHOAL_PROBLEM, .fallback = NEAREST_STEPS, .min = 3, .max = MAX_STEPS,
+     .unit = "ticks", .late = true,
+     .help = "a game that lasts this long is stopped; with fill, the default is 5 times size to "
+             "the 4th"},
     {"seed", SHOAL_COUNT, SHOAL_PROBLEM, .fallback = "1", .help = "decides the fruit of all games"},
     {"schedule", SHOAL_CHOICE, SHOAL_METHOD, .fallback = "dynamic", .choices = "static|dynamic",
      .help = "each thread plays a fixed block of games, or takes the next when it is free"},
@@ -27,12 +34,14 @@ static const struct shoal_key keys[] = {
 };
 
 static const struct shoal_metric metrics[] = {
-    {"mean_length", SHOAL_REAL, .unit = "cells",
+    {"mean_length", SHOAL_REAL, .unit = "cells", .label = "final length",
      .help = "mean length of a snake at the end of its game"},
-    {"longest_game", SHOAL_REAL, .unit = "mean games",
+    {"longest_game", SHOAL_REAL, .unit = "mean games", .label = "longest game",
      .help = "moves of the longest game over those of the mean game"},
-    {"busiest_thread", SHOAL_REAL, .unit = "even shares",
+    {"busiest_thread", SHOAL_REAL, .unit = "even shares", .label = "busiest thread",
      .help = "moves of the busiest thread over an even share"},
+    {"full_boards", SHOAL_COUNT, .unit = "games", .label = "boards filled",
+     .help = "games in which the board was filled"},
     {0},
 };
 
@@ -45,7 +54,14 @@ static bool variant_at(size_t index, struct shoal_variant *info) {
 
 static bool resolve(struct shoal_point *point, uint64_t scale, double *memory) {
     shoal_set_count(point, "games", shoal_count(point, "games") * scale);
-    const double size = shoal_real(point, "size"), cell_bytes = 24;
+    const double size = shoal_real(point, "size"), cell_bytes = 96;
+    /* Filling takes fewer moves than the area squared, and no move takes longer than the slowest.
+     */
+    const double to_fill = MIN(speed_period(1) * size * size * size * size, MAX_STEPS);
+    if (!shoal_text(point, "steps") && shoal_is(point, "strategy", "fill"))
+        shoal_set_count(point, "steps", (uint64_t)to_fill);
+    else if (!shoal_text(point, "steps"))
+        shoal_set_text(point, "steps", NEAREST_STEPS);
     *memory = shoal_real(point, "threads") * size * size * cell_bytes;
     return true;
 }
@@ -65,6 +81,7 @@ static struct shoal_trial *create(struct shoal_point *point) {
         .games = shoal_count(point, "games"),
         .steps = shoal_count(point, "steps"),
         .seed = shoal_count(point, "seed"),
+        .strategy = shoal_is(point, "strategy", "fill") ? STRATEGY_FILL : STRATEGY_NEAREST,
         .dynamic = shoal_is(point, "schedule", "dynamic"),
         .machinery = {game_variant_named(shoal_text(point, "variant")), queue_variant_named("heap"),
                       .dummies = 0},
@@ -88,6 +105,7 @@ static bool finish(struct shoal_trial *trial, struct shoal_point *point) {
         return shoal_fail(point, "out of memory in the middle of a game");
     shoal_set_count(point, "work", result->moves);
     shoal_set_count(point, "checksum", result->checksum);
+    shoal_set_count(point, "full_boards", result->full_boards);
 
     const double games = (double)trial->plan.games, moves = (double)result->moves;
     shoal_set_real(point, "mean_length",

@@ -8,20 +8,20 @@
 #include "drivers/harness/workload.h"
 #include "drivers/ocean/keys.h"
 
-/* Those of the ocean's keys that write no files. Its size and its end are left open. */
-static struct option_spec *borrow_ocean_keys(void) {
+/* Those of the ocean's keys that write no files and need no ranks. Its size and its end are left
+ * open. */
+static struct option_spec *borrow_ocean_keys(const struct option_spec *all) {
     GArray *keys = g_array_new(true, true, sizeof(struct option_spec));
-    g_autofree struct option_spec *all = workload_options(ocean_keys, sizeof *ocean_keys);
     for (const struct option_spec *original = all; original->name; original++) {
         struct option_spec key = *original;
         if (g_str_equal(key.name, "size")) {
             key.fallback = NULL;
-            key.help = "width and height at once; unset, the ocean fills the window";
+            key.help = "width and height at once; the window if unset";
         } else if (g_str_equal(key.name, "steps")) {
             key.fallback = NULL;
             key.help = "pause at this generation";
         }
-        if (role_identifies(key.role))
+        if (role_identifies(key.role) && !g_str_equal(key.name, "decomposition"))
             g_array_append_val(keys, key);
     }
     return (struct option_spec *)(void *)g_array_free(keys, false);
@@ -76,17 +76,19 @@ static bool watch(const struct option_spec *keys, struct record *values, struct 
 }
 
 static void print_help(const struct option_spec *const *tables) {
-    puts("Usage: shoal watch [key=value ...]\n\n"
-         "Shows the ocean live. Space pauses, N steps, + and - change the speed, R restarts and Q\n"
-         "quits. In an ocean larger than the window, the arrows move and Z zooms out.\n");
+    puts("Usage: shoal watch [SIZE] [key=value ...]\n\n"
+         "Shows the ocean live. Space pauses, N steps, + and - change the speed,\n"
+         "R restarts and Q quits. In a large ocean the arrows move and Z zooms out.\n");
     for (; *tables; tables++)
         options_print_help(*tables, stdout);
+    puts("\nExample:\n  shoal watch shark_lifespan=31 speed=50");
 }
 
 int main(int argc, char **argv) {
     (void)argc;
     g_autofree char *variants = one_process_variants();
-    g_autofree struct option_spec *borrowed = borrow_ocean_keys();
+    g_autofree struct option_spec *all = workload_options(ocean_keys, sizeof *ocean_keys);
+    g_autofree struct option_spec *borrowed = borrow_ocean_keys(all);
     const struct option_spec keys[] = {
         {"variant", OPTION_CHOICE, ROLE_METHOD, .fallback = "serial", .choices = variants,
          .help = "how the rows are shared out"},
@@ -103,12 +105,14 @@ int main(int argc, char **argv) {
     }
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) values = arguments_parse((const char *const *)argv + 1, tables, &error);
+    g_auto(GStrv) arguments =
+        terminal_name_arguments(argv + 1, (const char *const[]){"size", NULL});
+    g_autoptr(Record) values = arguments_parse((const char *const *)arguments, tables, &error);
     struct terminal terminal;
     /* OpenMP exits if it cannot make a thread, which must not find the terminal taken. */
     if (values && openmp_start_threads((uint32_t)record_count(values, "threads"), &error) &&
         terminal_open(&terminal, values, VIEWER_MIN_COLUMNS, VIEWER_MIN_ROWS, &error)) {
-        watch(borrowed, values, &terminal, &error);
+        watch(all, values, &terminal, &error);
         terminal_close(&terminal);
     }
     terminal_pass_on_signal();

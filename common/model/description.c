@@ -131,9 +131,9 @@ static void add_option_rows(GString *out, const struct option_spec *table) {
         const char *const texts[] = {"option",     spec->name,   spec->fallback, spec->choices,
                                      spec->unit,   spec->help,   spec->label,    spec->stack,
                                      spec->bounds, spec->formula};
-        const double numbers[] = {spec->type,  spec->role,    spec->shape,
-                                  spec->min,   spec->max,     spec->shorthand,
-                                  spec->grows, spec->charted, spec->better};
+        const double numbers[] = {spec->type,   spec->role,      spec->shape, spec->min,
+                                  spec->max,    spec->shorthand, spec->grows, spec->charted,
+                                  spec->better, spec->late};
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
             csv_add(out, texts[i]);
         for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -163,7 +163,7 @@ char *description_to_csv(const struct description *description) {
 }
 
 static bool read_option(struct description *description, const struct csv_row *row) {
-    enum { TEXTS = 10, NUMBERS = 9 };
+    enum { TEXTS = 10, NUMBERS = 10 };
     if (row->count != TEXTS + NUMBERS)
         return false;
     double n[NUMBERS];
@@ -173,7 +173,7 @@ static bool read_option(struct description *description, const struct csv_row *r
         {row->fields[1], (enum option_type)n[0], (enum role)n[1], (enum option_shape)n[2],
          .fallback = row->fields[2], .choices = row->fields[3], .unit = row->fields[4],
          .help = row->fields[5], .min = n[3], .max = n[4], .shorthand = n[5] != 0,
-         .grows = n[6] != 0, .charted = n[7] != 0, .better = (enum better)n[8],
+         .grows = n[6] != 0, .charted = n[7] != 0, .better = (enum better)n[8], .late = n[9] != 0,
          .label = row->fields[6], .stack = row->fields[7], .bounds = row->fields[8],
          .formula = row->fields[9]},
         {0}};

@@ -12,7 +12,7 @@ static bool check_values(const struct record *values, const struct option_spec *
                          GError **error) {
     for (const struct option_spec *spec = table; spec->name; spec++) {
         const char *value = record_get(values, spec->name);
-        if (!value && spec->fallback && !spec->shorthand)
+        if (!value && spec->fallback && !spec->shorthand && !spec->late)
             return bad_input(error, "%s is not set", spec->name);
         if (value && spec->shape != SHAPE_LIST) {
             g_autofree char *canonical = option_parse(spec, value, error);

@@ -46,6 +46,7 @@ struct shoal_key {
     bool grows;     /* weak scaling changes it with the number of cores */
     bool shorthand; /* only stands for other keys, which `resolve` sets from it */
     bool list;      /* its value is a whole list, such as "0,10,100" */
+    bool late;      /* unless given it reaches `resolve` unset, which may choose another default */
     const char *help;
 };
 

@@ -49,6 +49,7 @@ struct option_spec *workload_options(const struct shoal_key *keys, size_t key_si
             .help = key.help,
             .shorthand = key.shorthand,
             .grows = key.grows,
+            .late = key.late,
         };
         g_array_append_val(table, spec);
     }

@@ -34,12 +34,15 @@ const struct shoal_key ocean_keys[] = {
      .unit = "generations", .help = "the last age that a shark has"},
 
     {"stencil", SHOAL_CHOICE, SHOAL_METHOD, .fallback = "bits", .choices = "plain|bytes|bits",
-     .help = "the obvious loop, vectors of bytes, or vectors of bit planes"},
+     .help = "the obvious loop, or vectors of bytes or of bit planes"},
     {"isa", SHOAL_CHOICE, SHOAL_METHOD, .fallback = "auto", .choices = "auto|sse2|avx2|avx512|neon",
      .help = "the vector instructions; auto is the best that the CPU has"},
     {"halo", SHOAL_COUNT, SHOAL_METHOD, .fallback = "auto", .min = 1, .max = 1 << 20,
      .choices = "auto", .unit = "rows",
-     .help = "generations between exchanges, and so the ghost rows on each side"},
+     .help = "generations between exchanges, and ghost rows on each side"},
+    {"decomposition", SHOAL_CHOICE, SHOAL_METHOD, .fallback = "strips",
+     .choices = "strips|blocks|auto", .late = true,
+     .help = "what a rank owns; auto takes what should be faster"},
 
     {"snapshots", SHOAL_COUNT, SHOAL_OUTPUT, .list = true, .max = MAX_STEPS,
      .help = "generations to picture, in the folder output"},
@@ -83,6 +86,9 @@ static bool read_params(struct shoal_point *point, struct ocean_params *params) 
         .variant = variant,
         .threads = variant->threaded ? count_or_one(point, "threads") : 1,
         .halo = (uint32_t)shoal_count(point, "halo"),
+        .decomposition = shoal_is(point, "decomposition", "blocks") ? OCEAN_BLOCKS
+                         : shoal_is(point, "decomposition", "auto") ? OCEAN_EITHER
+                                                                    : OCEAN_STRIPS,
     };
     return true;
 }
@@ -108,17 +114,24 @@ static bool check(struct shoal_point *point, const struct ocean_params *params) 
     if (model->fish + model->sharks > 1)
         return shoal_refuse(point, "fish=%s and sharks=%s add up to more than 1; lower one of them",
                             shoal_text(point, "fish"), shoal_text(point, "sharks"));
-    if (ranks > model->height)
+    const uint64_t deepest = ocean_deepest_halo(params, ranks);
+    const bool strips = params->decomposition == OCEAN_STRIPS;
+    if (deepest == 0 && !strips)
+        return shoal_refuse(
+            point,
+            "too many ranks (%" PRIu32
+            "): each needs a row of 32 cells or a whole row; use fewer ranks or a larger grid",
+            ranks);
+    if (deepest == 0)
         return shoal_refuse(point,
                             "more ranks (%" PRIu32 ") than rows (%" PRIu64
-                            "); use fewer ranks or a taller grid",
+                            "); use fewer ranks, a taller grid or decomposition=blocks",
                             ranks, model->height);
-    if (params->halo > ocean_deepest_halo(params, ranks))
+    if (params->halo > deepest)
         return shoal_refuse(point,
-                            "halo=%" PRIu32
-                            " is deeper than the thinnest strip of rows; use at most "
+                            "halo=%" PRIu32 " is deeper than the thinnest %s; use at most "
                             "%" PRIu64 ", or auto",
-                            params->halo, ocean_deepest_halo(params, ranks));
+                            params->halo, strips ? "strip of rows" : "block", deepest);
     if ((double)model->width * (double)model->height * shoal_real(point, "steps") >= 0x1p64)
         return shoal_refuse(point,
                             "width times height times steps must stay below 2^64 cell updates");
@@ -131,6 +144,10 @@ bool ocean_keys_resolve(struct shoal_point *point, uint64_t scale, double *memor
         return false;
     if (!variant->threaded && !variant->network)
         shoal_set_text(point, "halo", NULL);
+    if (!variant->network)
+        shoal_set_text(point, "decomposition", NULL);
+    else if (!shoal_text(point, "decomposition"))
+        shoal_set_text(point, "decomposition", "strips");
     if (shoal_is(point, "stencil", "plain"))
         shoal_set_text(point, "isa", NULL);
 

@@ -6,14 +6,17 @@
 #include "drivers/ocean/observe.h"
 
 static const struct shoal_metric metrics[] = {
-    {"fish_count", SHOAL_COUNT, .help = "fish in the last generation"},
-    {"shark_count", SHOAL_COUNT, .help = "sharks in the last generation"},
-    {"isa_used", SHOAL_TEXT, .help = "the ISA that ran"},
-    {"halo_used", SHOAL_COUNT, .unit = "rows", .help = "the halo that ran"},
-    {"setup_seconds", SHOAL_REAL, .unit = "s",
+    {"fish_count", SHOAL_COUNT, .label = "fish at the end", .help = "fish in the last generation"},
+    {"shark_count", SHOAL_COUNT, .label = "sharks at the end",
+     .help = "sharks in the last generation"},
+    {"isa_used", SHOAL_TEXT, .label = "ISA used", .help = "the ISA that ran"},
+    {"halo_used", SHOAL_COUNT, .unit = "rows", .label = "halo used", .help = "the halo that ran"},
+    {"setup_seconds", SHOAL_REAL, .unit = "s", .label = "set-up time",
      .help = "the time to draw generation 0, outside the timed part"},
-    {"checksum_seconds", SHOAL_REAL, .unit = "s",
+    {"checksum_seconds", SHOAL_REAL, .unit = "s", .label = "checksum time",
      .help = "the time to count and checksum the last generation, likewise"},
+    {"rank_columns", SHOAL_COUNT, .label = "columns of ranks",
+     .help = "the columns that the ranks stood in; 1 for strips"},
     {0},
 };
 
@@ -103,7 +106,9 @@ static bool finish(struct shoal_trial *trial, struct shoal_point *point) {
     shoal_set_count(point, "fish_count", census.fish);
     shoal_set_count(point, "shark_count", census.sharks);
     shoal_set_text(point, "isa_used", ocean_stencil_isa(params->stencil));
-    shoal_set_count(point, "halo_used", ocean_halo(params, trial->ranks));
+    const struct ocean_plan plan = ocean_plan(params, trial->ranks);
+    shoal_set_count(point, "halo_used", plan.halo);
+    shoal_set_count(point, "rank_columns", plan.columns);
     shoal_set_real(point, "setup_seconds", trial->setup_seconds);
     shoal_set_real(point, "checksum_seconds", seconds_since(start));
     return true;

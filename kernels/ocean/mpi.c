@@ -1,4 +1,4 @@
-/* A strip for each rank. The edges travel while the interior is computed. */
+/* A strip for each rank, as wide as its block. The edges travel while the interior is computed. */
 #include "kernels/ocean/core/link.h"
 
 static void advance(struct ocean *ocean, uint64_t generations, struct probe *probe) {
@@ -35,7 +35,7 @@ static void advance(struct ocean *ocean, uint64_t generations, struct probe *pro
 
 const struct ocean_variant ocean_mpi = {
     .name = "mpi",
-    .summary = "a strip of rows for each rank",
+    .summary = "a strip or a block for each rank",
     .network = &ocean_over_mpi,
     .advance = advance,
 };

@@ -35,12 +35,16 @@ struct ocean_variant {
 
 extern const struct ocean_variant *const ocean_variants[];
 
+/* Among ranks: whole rows, blocks wherever the grid allows them, or whichever should be faster. */
+enum ocean_decomposition { OCEAN_STRIPS, OCEAN_BLOCKS, OCEAN_EITHER };
+
 struct ocean_params {
     struct ocean_model model;
     const struct ocean_variant *variant;
     const struct ocean_stencil *stencil;
     uint32_t threads; /* of each rank; 1 unless the variant is threaded */
     uint32_t halo;    /* generations between exchanges, up to ocean_deepest_halo; 0 chooses */
+    enum ocean_decomposition decomposition;
 };
 
 /* Choosing a stencil */
@@ -58,10 +62,16 @@ const struct ocean_stencil *ocean_stencil_baseline(const char *name);
 
 const char *ocean_stencil_isa(const struct ocean_stencil *stencil);
 
-/* Planning, without allocating. There may not be more ranks than rows. */
+/* Planning, without allocating. */
 
+struct ocean_plan {
+    uint32_t ranks, columns; /* the ranks stand in so many columns; strips have one */
+    uint32_t halo;
+};
+
+/* 0 if the grid cannot be shared among so many ranks, and then nothing below may be called. */
 uint64_t ocean_deepest_halo(const struct ocean_params *params, uint32_t ranks);
-uint32_t ocean_halo(const struct ocean_params *params, uint32_t ranks);
+struct ocean_plan ocean_plan(const struct ocean_params *params, uint32_t ranks);
 
 /* The bytes that all ranks together hold, and those that one generation reads and writes. */
 double ocean_memory(const struct ocean_params *params, uint32_t ranks);
@@ -101,5 +111,6 @@ struct ocean_view {
 /* Fills columns * rows cells, row by row, on every rank. */
 void ocean_read(struct ocean *ocean, const struct ocean_view *view, int8_t *cells);
 
-/* Replaces row y, after ocean_reset. No age may exceed its species' lifespan. */
+/* Replaces row y of an ocean in strips, after ocean_reset.
+ * No age may exceed its species' lifespan. */
 void ocean_write_row(struct ocean *ocean, uint64_t y, const int8_t *cells);

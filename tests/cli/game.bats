@@ -32,3 +32,19 @@ result() {
     run -2 shoal-game size=257
     assert_output 256
 }
+
+@test "fill fills the board within its default steps, and obeys any that are given" {
+    assert_equal "$(result full_boards strategy=fill games=2)" 2
+    assert_equal "$(cells result.csv mean_length) $(cells result.csv steps)" '784 4050000'
+    assert_equal "$(result full_boards strategy=fill games=1 steps=100000)" 0
+    assert_equal "$(result full_boards games=2) $(cells result.csv steps)" '0 100000'
+}
+
+# These ids and this checksum are in folders that users have stored.
+@test "nearest keeps its points and its checksums, also where it fills a tiny board" {
+    printf '%s\n' '[game]' 'workload = game' 'games = 1' 'cores = 1' 'rounds = 1' >game.ini
+    shoal run game.ini -o stored
+    assert_contains "$(cat stored/catalogue.csv)" "point,bcd3745e972ecbc0,"
+    assert_equal "$(result checksum size=8 games=30000 inspect=no)" 0x8e9fded50c3afe18
+    assert_equal "$(cells result.csv full_boards)" 5
+}

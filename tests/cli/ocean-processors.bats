@@ -19,7 +19,7 @@ on_cpu() {
     cd "$ROOT"
     aarch64-linux-gnu-gcc -std=c11 -D_GNU_SOURCE -I. -O2 -static -o "$program" \
         tests/ocean/emulated.c tests/support/ocean_cases.c kernels/ocean/serial.c \
-        kernels/ocean/core/{ocean,plan,strip}.c kernels/ocean/stencils/*.c
+        kernels/ocean/core/{ocean,plan,sides,strip}.c kernels/ocean/stencils/*.c
     run -0 qemu-aarch64 "$program"
     assert_equal "$output" $'plain scalar\nbytes neon\nbits neon'
 }

@@ -47,16 +47,19 @@ shark_lifespan=20,stencil=bits,isa=auto,halo=auto,$*" | shoal-ocean --resolve
     ocean "${point[@]}" variant=openmp threads=3 oversubscribe=yes output=openmp >openmp.csv
     on_ranks 3 "${point[@]}" variant=mpi stencil=bytes halo=4 output=mpi >mpi.csv
     on_ranks 2 "${point[@]}" variant=hybrid threads=2 output=hybrid >hybrid.csv
+    on_ranks 5 "${point[@]}" variant=mpi decomposition=blocks output=blocks >blocks.csv
 
     assert_equal "$(cd serial && echo *)" \
         'census.csv legend.csv snapshot-0.ppm snapshot-60.ppm snapshot-7.ppm'
     assert_equal "$(cells serial/census.csv generation | xargs)" '0 25 50 60'
     assert_equal "$(tail -n 1 serial/census.csv)" 60,15263,5102
-    for variant in openmp mpi hybrid; do
+    for variant in openmp mpi hybrid blocks; do
         diff -r serial "$variant"
         assert_equal "$(cells "$variant.csv" checksum)" 0x8fdf6c227be96316
     done
     assert_equal "$(cells mpi.csv halo_used)" 4
+    assert_equal "$(cells mpi.csv rank_columns)" 1
+    (($(cells blocks.csv rank_columns) > 1))
 }
 
 @test "a small grid is also pictured as text" {
@@ -106,6 +109,13 @@ shark_lifespan=20,stencil=bits,isa=auto,halo=auto,$*" | shoal-ocean --resolve
     assert_equal "$(grep -c 'more ranks (4) than rows (3)' <<<"$output")" 1
 }
 
+@test "blocks take more ranks than rows, as far as the width allows" {
+    on_ranks 4 variant=mpi decomposition=auto width=65 height=3 steps=30 seed=4 >rows.csv
+    assert_equal "$(cells rows.csv checksum) $(cells rows.csv rank_columns)" '0x885697d64d87c9a0 2'
+    run -2 on_ranks 4 variant=mpi decomposition=blocks size=3
+    assert_output 'too many ranks (4)'
+}
+
 @test "more threads than rows works" {
     ocean variant=openmp threads=5 oversubscribe=yes width=65 height=3 steps=30 seed=4 >rows.csv
     assert_equal "$(cells rows.csv checksum)" 0x885697d64d87c9a0
@@ -117,10 +127,11 @@ shark_lifespan=20,stencil=bits,isa=auto,halo=auto,$*" | shoal-ocean --resolve
 }
 
 @test "keys that a point ignores are unset, so that a sweep runs it once" {
-    run -0 resolved halo=4 stencil=plain isa=avx2
+    run -0 resolved halo=4 stencil=plain isa=avx2 decomposition=auto
     assert_output ok,
     refute_output halo=
     refute_output isa=
+    refute_output decomposition=
     run -0 resolved halo=4 variant=openmp parallel=openmp
     assert_output halo=4
     assert_output isa=auto

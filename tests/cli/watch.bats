@@ -82,3 +82,11 @@ load ../support/terminal
     press q
     ends_with 0
 }
+
+@test "the help of watch and of play fits 80 columns and ends with an example" {
+    for command in watch play; do
+        "shoal-$command" --help >help.txt
+        assert_equal "$(awk 'length > 80' help.txt)" ''
+        assert_contains "$(tail -n 1 help.txt)" "shoal $command "
+    done
+}

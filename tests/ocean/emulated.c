@@ -18,7 +18,7 @@ int main(void) {
     const struct ocean_stencil *stencils[MOST_STENCILS];
     const size_t count = ocean_stencils_here(stencils);
     for (size_t i = 0; i < count; i++) {
-        const struct ocean_params params = {{0}, &ocean_serial, stencils[i], 1, 0};
+        const struct ocean_params params = {{0}, &ocean_serial, stencils[i], 1, 0, OCEAN_STRIPS};
         const bool is_default = stencils[i] == ocean_stencil_find("bits", "auto");
         for (size_t j = 0; j < OCEAN_VECTORS + RANDOM_OCEANS; j++)
             if ((is_default || ocean_case_is_small(&cases[j])) &&

@@ -1,8 +1,8 @@
-# Draws scale.csv: a row of panels for each network, and a line for each halo.
-# scale.sh sets networks, sizes, share, halos and ranks.
+# Draws scale.csv: a row of panels for each network, and a line for each decomposition:halo.
+# scale.sh sets networks, sizes, share, ways and ranks.
 
 columns = words(sizes) + 1
-set terminal pngcairo noenhanced size 420 * columns, 60 + 350 * words(networks) font "sans,11"
+set terminal pngcairo noenhanced size 420 * columns, 60 + 380 * words(networks) font "sans,11"
 set output "scale.png"
 set datafile separator comma
 set datafile missing NaN
@@ -17,8 +17,11 @@ set yrange [0:1.05]
 set xlabel "simulated ranks"
 set ylabel "efficiency"
 set grid linecolor "#dddddd" linetype 1
-set key outside bottom center horizontal samplen 2
-colours = "#d55e00 #0072b2 #009e73 #cc79a7 #e69f00 #56b4e9"
+set key outside bottom center horizontal samplen 2 maxcols 3 font ",9"
+colours = "#e69f00 #56b4e9 #009e73 #cc79a7 #0072b2 #d55e00 #000000"
+halo(i) = word(ways, i)[strstrt(word(ways, i), ":") + 1:]
+fixed(i) = halo(i) ne "auto"
+name(i) = word(ways, i)[:strstrt(word(ways, i), ":") - 1].(fixed(i) ? ", halo ".halo(i) : "")
 
 do for [network in networks] {
     gigabits = network[:strstrt(network, ":") - 1]
@@ -28,14 +31,14 @@ do for [network in networks] {
         size = word(sizes, panel)
         set title (weak ? "weak, ".share." a rank" : "strong, ".size."x".size) \
             ."\n".gigabits." Gbit/s, ".microseconds." us"
-        chosen(halo) = strcol("gigabits") eq gigabits && strcol("microseconds") eq microseconds \
-            && strcol("halo") eq halo && strcol("scaling") eq (weak ? "weak" : "strong") \
-            && (weak || strcol("width") eq size)
-        auto(i) = word(halos, i) eq "auto"
-        plot for [i = 1:words(halos)] "scale.csv" \
-            using "ranks":(chosen(word(halos, i)) ? column("efficiency") : NaN) \
-            with linespoints linewidth 2 pointtype 2 * i + 2 pointsize 1.3 dashtype 1 + auto(i) \
-            linecolor rgb (auto(i) ? "black" : word(colours, i)) title "halo ".word(halos, i)
+        chosen(way) = strcol("gigabits") eq gigabits && strcol("microseconds") eq microseconds \
+            && strcol("decomposition").":".strcol("halo") eq way \
+            && strcol("scaling") eq (weak ? "weak" : "strong") && (weak || strcol("width") eq size)
+        plot for [i = 1:words(ways)] "scale.csv" \
+            using "ranks":(chosen(word(ways, i)) ? column("efficiency") : NaN) \
+            with linespoints linewidth (fixed(i) ? 1 : 2.5) pointtype (fixed(i) ? 1 : 2 * i - 6) \
+            pointsize 1.2 dashtype 1 + (word(ways, i) eq "auto:auto") \
+            linecolor rgb word(colours, (i - 1) % words(colours) + 1) title name(i)
     }
 }
 unset multiplot

@@ -9,8 +9,9 @@ shopt -s inherit_errexit
 cd "$1"
 
 : "${RANKS:=16 64 256 1024}"
-: "${HALOS:=1 2 4 8 auto}"
-: "${STEPS:=16}"
+: "${HALOS:=1 2 4 8 auto}"   # for strips
+: "${OTHERS:=blocks auto}"   # further decompositions, with halo auto
+: "${STEPS:=32}"             # blocks trade their sides once in 32 generations
 : "${SIZES:=1024 8192}"      # strong scaling: the grid's side
 : "${SHARE:=2048x16}"        # weak scaling: one rank's columns and rows
 : "${RATE:=3.5e9}"           # cell updates a second on one core
@@ -29,38 +30,44 @@ platform() {
 XML
 }
 
-# simulate RANKS WIDTH HEIGHT HALO
+# simulate RANKS WIDTH HEIGHT HALO DECOMPOSITION
 simulate() {
     smpirun -np "$1" -platform platform.xml --log=root.thres:error \
         --cfg=smpi/privatization:no --cfg=smpi/simulate-computation:no --cfg=smpi/host-speed:1f \
         --cfg=network/model:CM02 --cfg=network/crosstraffic:0 --cfg=network/TCP-gamma:0 \
         --cfg=smpi/ois:"0:$CALL:0" --cfg=smpi/or:"0:$CALL:0" --cfg=smpi/test:0 --cfg=smpi/wtime:0 \
         --cfg=smpi/async-small-thresh:0 --cfg=contexts/stack-size:256 \
-        ./ocean "$2" "$3" "$STEPS" "${4/auto/0}"
+        ./ocean "$2" "$3" "$STEPS" "${4/auto/0}" "$5"
 }
 
 declare -A serial_checksums
 
-# point NETWORK SCALING RANKS WIDTH HEIGHT: a row of scale.csv for each halo that the strips allow.
+# point NETWORK SCALING RANKS WIDTH HEIGHT: a row of scale.csv for each way that the grid allows.
 point() {
-    local network=$1 scaling=$2 ranks=$3 width=$4 height=$5 grid=$4x$5 halo result
+    local network=$1 scaling=$2 ranks=$3 width=$4 height=$5 grid=$4x$5 way halo result used seconds checksum columns
     : "${serial_checksums[$grid]:=$("$BIN/shoal-ocean" width="$width" height="$height" \
         steps="$STEPS" repeat=1 warmup=0 inspect=no | cells - checksum)}"
-    for halo in $HALOS; do
+    for way in $ways; do
+        halo=${way#*:}
         [[ $halo == auto ]] || ((halo <= height / ranks)) || continue
-        result=$(simulate "$ranks" "$width" "$height" "$halo")
-        if [[ ${result##*,} != "${serial_checksums[$grid]}" ]]; then
-            echo "$grid on $ranks ranks, halo $halo: $result; serial: ${serial_checksums[$grid]}" >&2
+        result=$(simulate "$ranks" "$width" "$height" "$halo" "${way%:*}")
+        IFS=, read -r used seconds checksum columns <<<"$result"
+        if [[ $checksum != "${serial_checksums[$grid]}" ]]; then
+            echo "$grid on $ranks ranks, $way: $result; serial: ${serial_checksums[$grid]}" >&2
             return 1
         fi
-        echo "${network/:/,},$scaling,$width,$height,$ranks,$halo,$result" |
-            LC_ALL=C awk -F, -v rate="$RATE" -v steps="$STEPS" \
-                '{ printf "%s,%.3f\n", $0, $4 * $5 * steps / rate / $6 / $9 }'
+        echo "${network/:/,},$scaling,$width,$height,$ranks,$halo,$used,$seconds,$checksum" |
+            LC_ALL=C awk -F, -v rate="$RATE" -v steps="$STEPS" -v rest="${way%:*},$columns" \
+                '{ printf "%s,%.3f,%s\n", $0, $4 * $5 * steps / rate / $6 / $9, rest }'
     done
 }
 
+ways=
+for halo in $HALOS; do ways+=" strips:$halo"; done
+for decomposition in $OTHERS; do ways+=" $decomposition:auto"; done
+
 {
-    echo gigabits,microseconds,scaling,width,height,ranks,halo,halo_used,simulated_seconds,checksum,efficiency
+    echo gigabits,microseconds,scaling,width,height,ranks,halo,halo_used,simulated_seconds,checksum,efficiency,decomposition,rank_columns
     for network in $NETWORKS; do
         platform "${network%:*}" "${network#*:}" >platform.xml
         for ranks in $RANKS; do
@@ -72,6 +79,6 @@ point() {
     done
 } | tee scale.csv
 
-gnuplot -e "networks='$NETWORKS'; sizes='$SIZES'; share='$SHARE'; halos='$HALOS'; ranks='$RANKS'" \
+gnuplot -e "networks='$NETWORKS'; sizes='$SIZES'; share='$SHARE'; ways='$ways'; ranks='$RANKS'" \
     "$ROOT/tests/scale/scale.gp"
 echo "Every checksum matches the serial run. The times are simulated: $PWD/scale.png" >&2

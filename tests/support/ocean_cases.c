@@ -100,8 +100,8 @@ struct ocean_case ocean_case_random(uint64_t seed, uint32_t widest, uint32_t tal
     model.fish_lifespan = (uint8_t)pick(&state, 1, OCEAN_MAX_AGE);
     model.shark_lifespan = (uint8_t)pick(&state, 1, OCEAN_MAX_AGE);
 
-    const struct ocean_params reference = {model, &ocean_serial,
-                                           ocean_stencil_find("plain", "auto"), 1, 1};
+    const struct ocean_params reference = {
+        model, &ocean_serial, ocean_stencil_find("plain", "auto"), 1, 1, OCEAN_STRIPS};
     return run(&reference, pick(&state, 0, 40));
 }
 

@@ -6,6 +6,8 @@
 
 static const struct ocean_model defaults = {0, 0, 1, 0.5, 0.25, 2, 3, 10, 20};
 
+static const struct ocean_stencil avx2_like = {.vector_cells = 256};
+
 static void test_parts_are_even(void) {
     for (uint32_t parts = 1; parts <= 40; parts++)
         for (uint64_t total = parts; total < 100; total++) {
@@ -14,6 +16,8 @@ static void test_parts_are_even(void) {
             for (uint32_t i = 0; i < parts; i++) {
                 const uint64_t rows = part_start(total, parts, i + 1) - part_start(total, parts, i);
                 g_assert_cmpuint(rows - total / parts, <=, 1);
+                g_assert_cmpuint(part_of(total, parts, part_start(total, parts, i)), ==, i);
+                g_assert_cmpuint(part_of(total, parts, part_start(total, parts, i + 1) - 1), ==, i);
             }
         }
 }
@@ -22,15 +26,68 @@ static void test_chosen_halo(void) {
     static const struct {
         uint32_t size, ranks, threads, halo;
     } cases[] = {
-        {3, 1, 1, 1},       {3, 1, 7, 1},       {64, 1, 1, 2},    {1024, 1, 1, 8},
-        {16384, 4, 8, 8},   {1024, 1, 32, 1},   {1024, 32, 1, 2}, {1024, 256, 1, 4},
-        {1024, 1024, 1, 1}, {8192, 1024, 1, 1}, {128, 2, 1, 8},
+        {3, 1, 7, 1},      {4096, 1, 1, 32},   {1024, 1, 32, 1},   {1024, 32, 1, 2},
+        {1024, 256, 1, 4}, {1024, 1024, 1, 1}, {8192, 1024, 1, 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const struct ocean_params params = {.model.width = cases[i].size,
                                             .model.height = cases[i].size,
+                                            .stencil = &avx2_like,
                                             .threads = cases[i].threads};
-        g_assert_cmpuint(ocean_halo(&params, cases[i].ranks), ==, cases[i].halo);
+        g_assert_cmpuint(ocean_plan(&params, cases[i].ranks).halo, ==, cases[i].halo);
+    }
+}
+
+/* The blocks cover each cell once, and none is too thin for its ghosts. */
+static void check_blocks(const struct ocean_params *params, uint32_t ranks) {
+    const struct ocean_model *model = &params->model;
+    const struct ocean_plan plan = ocean_plan(params, ranks);
+    g_autofree uint8_t *owners = g_malloc0(model->width * model->height);
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        const struct block block = plan_block(model, plan, rank);
+        g_assert_true(block.rows >= plan.halo && block.width >= block.margin);
+        g_assert_true(plan.columns == 1 || block.margin >= plan.halo);
+        for (uint64_t y = block.top; y < block.top + block.rows; y++)
+            for (uint32_t x = block.left; x < block.left + block.width; x++)
+                owners[y * model->width + x]++;
+    }
+    for (size_t cell = 0; cell < model->width * model->height; cell++)
+        g_assert_cmpuint(owners[cell], ==, 1);
+}
+
+static void test_blocks_cover_the_grid(void) {
+    for (uint64_t seed = 0; seed < 1000; seed++) {
+        struct ocean_params params = {.model.width = 3 + mix(seed) % 600,
+                                      .model.height = 3 + mix(~seed) % 100,
+                                      .stencil = &avx2_like,
+                                      .threads = 1,
+                                      .decomposition = OCEAN_BLOCKS};
+        const uint32_t ranks = 1 + seed % 97;
+        const uint64_t deepest = ocean_deepest_halo(&params, ranks);
+        g_assert_true(deepest > 0 || ranks > params.model.height);
+        params.halo = mix(seed << 8) % (deepest + 1);
+        if (deepest > 0)
+            check_blocks(&params, ranks);
+    }
+}
+
+static void test_chosen_columns(void) {
+    static const struct {
+        enum ocean_decomposition decomposition;
+        uint32_t size, ranks, columns;
+    } cases[] = {
+        {OCEAN_STRIPS, 8192, 1024, 1},  {OCEAN_EITHER, 8192, 1024, 12},
+        {OCEAN_EITHER, 8192, 1021, 12}, {OCEAN_EITHER, 8192, 16, 1},
+        {OCEAN_BLOCKS, 8192, 2, 2},     {OCEAN_BLOCKS, 8192, 1, 1},
+        {OCEAN_BLOCKS, 63, 4, 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const struct ocean_params params = {.model.width = cases[i].size,
+                                            .model.height = cases[i].size,
+                                            .stencil = &avx2_like,
+                                            .threads = 1,
+                                            .decomposition = cases[i].decomposition};
+        g_assert_cmpuint(ocean_plan(&params, cases[i].ranks).columns, ==, cases[i].columns);
     }
 }
 
@@ -44,7 +101,7 @@ static void locate(uint32_t *rank, uint32_t *ranks) {
     *ranks = RANKS;
 }
 
-static struct link *open_link(size_t bytes_per_row G_GNUC_UNUSED, uint32_t halo G_GNUC_UNUSED) {
+static struct link *open_link(const struct ocean *ocean G_GNUC_UNUSED) {
     return g_malloc(1);
 }
 
@@ -66,13 +123,13 @@ static uint64_t expected_checksum(void) {
 }
 
 static void test_far_end_of_a_huge_grid(void) {
-    const struct ocean_network network = {locate, open_link, close_link, keep, NULL};
+    const struct ocean_network network = {locate, open_link, close_link, keep, NULL, NULL};
     const struct ocean_variant variant = {.network = &network, .advance = ocean_serial.advance};
     const struct ocean_stencil *stencils[MOST_STENCILS];
     const size_t count = ocean_stencils_here(stencils);
     uint64_t later[MOST_STENCILS];
     for (size_t i = 0; i < count; i++) {
-        struct ocean_params params = {defaults, &variant, stencils[i], 1, 2};
+        struct ocean_params params = {defaults, &variant, stencils[i], 1, 2, OCEAN_STRIPS};
         params.model.width = WIDTH;
         params.model.height = (uint64_t)RANKS * ROWS;
         struct ocean *ocean = ocean_create(&params);
@@ -87,7 +144,8 @@ static void test_far_end_of_a_huge_grid(void) {
 }
 
 static void test_too_large_to_hold(void) {
-    struct ocean_params params = {defaults, &ocean_serial, ocean_stencil_baseline("bits"), 1, 0};
+    struct ocean_params params = {defaults, &ocean_serial, ocean_stencil_baseline("bits"), 1,
+                                  0,        OCEAN_STRIPS};
     params.model.width = OCEAN_MAX_WIDTH;
     params.model.height = UINT64_C(1) << 40; /* so many bytes overflow 64 bits */
     g_assert_null(ocean_create(&params));
@@ -97,6 +155,8 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/ocean/parts-are-even", test_parts_are_even);
     g_test_add_func("/ocean/chosen-halo", test_chosen_halo);
+    g_test_add_func("/ocean/blocks-cover-the-grid", test_blocks_cover_the_grid);
+    g_test_add_func("/ocean/chosen-columns", test_chosen_columns);
     g_test_add_func("/ocean/far-end-of-a-huge-grid", test_far_end_of_a_huge_grid);
     g_test_add_func("/ocean/too-large-to-hold", test_too_large_to_hold);
     return g_test_run();

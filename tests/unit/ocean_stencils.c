@@ -52,7 +52,8 @@ static const struct rule {
 };
 
 static struct ocean *create(const struct ocean_stencil *stencil, struct ocean_model model) {
-    struct ocean *ocean = ocean_create(&(struct ocean_params){model, &ocean_serial, stencil, 1, 0});
+    struct ocean *ocean =
+        ocean_create(&(struct ocean_params){model, &ocean_serial, stencil, 1, 0, OCEAN_STRIPS});
     g_assert_nonnull(ocean);
     ocean_reset(ocean);
     return ocean;
@@ -192,7 +193,8 @@ static void test_vectors(const void *data) {
         if (g_test_slow() || ocean_case_is_small(&vectors[i]) ||
             (quick && ocean_case_suits_build(&vectors[i])))
             g_assert_true(ocean_case_holds(
-                &vectors[i], (struct ocean_params){{0}, &ocean_serial, stencil, 1, 0}));
+                &vectors[i],
+                (struct ocean_params){{0}, &ocean_serial, stencil, 1, 0, OCEAN_STRIPS}));
 }
 
 static size_t all_stencils(const struct ocean_stencil *stencils[MOST_STENCILS]) {
@@ -212,7 +214,8 @@ static void check_random_oceans(uint64_t seeds, uint32_t widest, uint32_t talles
         alive += known.census.fish + known.census.sharks > 0;
         for (size_t i = 1; i < count; i++)
             g_assert_true(ocean_case_holds(
-                &known, (struct ocean_params){{0}, &ocean_serial, stencils[i], 1, halo}));
+                &known,
+                (struct ocean_params){{0}, &ocean_serial, stencils[i], 1, halo, OCEAN_STRIPS}));
     }
     g_assert_cmpuint(alive, >, seeds / 2);
 }

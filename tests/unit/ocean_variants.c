@@ -11,11 +11,13 @@ enum { MOST_WORKERS = 7 };
 struct split {
     const struct ocean_variant *variant;
     uint32_t ranks, threads;
+    enum ocean_decomposition decomposition;
 };
 
 static struct ocean_params params_for(const struct split *split, const struct ocean_case *known,
                                       const struct ocean_stencil *stencil) {
-    return (struct ocean_params){known->model, split->variant, stencil, split->threads, 0};
+    return (struct ocean_params){known->model,        split->variant, stencil, split->threads, 0,
+                                 split->decomposition};
 }
 
 /* The default stencil runs the large vectors too; the others do so under `-m slow`. */
@@ -28,7 +30,8 @@ static void check_vectors(const struct split *split, bool everything) {
         for (size_t i = 0; i < count && split->ranks <= known->model.height; i++)
             if (everything || ocean_case_is_small(known) ||
                 (stencils[i] == ocean_stencil_find("bits", "auto") &&
-                 ocean_case_suits_build(known)))
+                 ocean_case_suits_build(known) &&
+                 (split->decomposition == OCEAN_STRIPS || known->steps <= 1000)))
                 g_assert_true(ocean_case_holds(known, params_for(split, known, stencils[i])));
 }
 
@@ -38,11 +41,13 @@ static void check_random_oceans(const struct split *split) {
     const size_t count = ocean_stencils_here(stencils);
     for (uint64_t i = 0; i < 15; i++) {
         const uint64_t seed = i << 16 | split->ranks << 8 | split->threads;
-        const struct ocean_case known = ocean_case_random(seed, 100, i % 3 ? 80 : 10);
-        if (split->ranks > known.model.height)
-            continue;
+        const uint32_t widest = split->decomposition == OCEAN_BLOCKS ? 150 << i % 4 : 100;
+        const struct ocean_case known = ocean_case_random(seed, widest, i % 3 ? 80 : 10);
         struct ocean_params params = params_for(split, &known, stencils[i % count]);
-        params.halo = 1 + (uint32_t)(mix(seed) % ocean_deepest_halo(&params, split->ranks));
+        const uint64_t deepest = ocean_deepest_halo(&params, split->ranks);
+        if (deepest == 0)
+            continue;
+        params.halo = 1 + (uint32_t)(mix(seed) % deepest);
         g_assert_true(ocean_case_holds(&known, params));
     }
 }
@@ -61,8 +66,11 @@ static void check_view(const struct split *split) {
     const struct ocean_model model = {70, 53, 1, 0.5, 0.25, 2, 3, 10, 20};
     const struct ocean_stencil *stencil = ocean_stencil_find("bits", "auto");
     int8_t expected[30 * 20], seen[30 * 20];
-    look(&(struct ocean_params){model, &ocean_serial, stencil, 1, 0}, &view, expected);
-    look(&(struct ocean_params){model, split->variant, stencil, split->threads, 0}, &view, seen);
+    look(&(struct ocean_params){model, &ocean_serial, stencil, 1, 0, OCEAN_STRIPS}, &view,
+         expected);
+    look(&(struct ocean_params){model, split->variant, stencil, split->threads, 0,
+                                split->decomposition},
+         &view, seen);
     g_assert_cmpmem(seen, sizeof seen, expected, sizeof expected);
 }
 
@@ -82,10 +90,13 @@ static int run_as_rank(bool everything) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     for (const struct ocean_variant *const *variant = ocean_variants; *variant; variant++)
-        if ((*variant)->network)
-            check_split(&(struct split){*variant, ranks,
-                                        (*variant)->threaded ? MOST_WORKERS + 1 - ranks : 1},
-                        everything);
+        if ((*variant)->network) {
+            struct split split = {
+                *variant, ranks, (*variant)->threaded ? MOST_WORKERS + 1 - ranks : 1, OCEAN_STRIPS};
+            check_split(&split, everything);
+            split.decomposition = OCEAN_BLOCKS;
+            check_split(&split, everything);
+        }
     return MPI_Finalize();
 }
 
@@ -116,7 +127,7 @@ int main(int argc, char **argv) {
         for (const struct ocean_variant *const *variant = ocean_variants; *variant; variant++) {
             if ((*variant)->network || (count > 1 && !(*variant)->threaded))
                 continue;
-            const struct split split = {*variant, 1, count};
+            const struct split split = {*variant, 1, count, OCEAN_STRIPS};
             g_autofree char *path = g_strdup_printf("/ocean/%s/%u", (*variant)->name, count);
             g_test_add_data_func_full(path, g_memdup2(&split, sizeof split), test_threads, g_free);
         }

@@ -1,4 +1,4 @@
-/* The ocean's use of MPI: edges around a ring of ranks, and sums. */
+/* The ocean's use of MPI: edges round a column of ranks, sides between columns, and sums. */
 #include "kernels/ocean/core/link.h"
 
 #include <limits.h>
@@ -10,8 +10,11 @@ enum { RECEIVING = 0, SENT_BEFORE = SIDES, SENDING = 2 * SIDES, REQUESTS = 3 * S
 
 struct link {
     int neighbour[SIDES];
-    MPI_Datatype row; /* messages count rows, since their bytes may overflow an int */
-    int depth;
+    struct block block;
+    uint64_t height;
+    struct row_layout layout;
+    MPI_Datatype unit; /* messages count these, since their bytes may overflow an int */
+    int units;         /* in each edge of this round */
     MPI_Request requests[REQUESTS];
     MPI_Status statuses[REQUESTS]; /* unread; GCC warns of MPICH's MPI_STATUSES_IGNORE */
     size_t edge_bytes;
@@ -26,25 +29,29 @@ static void locate(uint32_t *rank, uint32_t *ranks) {
     *ranks = (uint32_t)size;
 }
 
-static struct link *open_link(size_t bytes_per_row, uint32_t halo) {
-    const size_t edge_bytes = bytes_per_row * halo;
-    struct link *link = malloc(sizeof *link + edge_bytes * 2 * SIDES);
+static struct link *open_link(const struct ocean *ocean) {
+    const struct row_layout layout = ocean->strips->grid.layout;
+    const size_t bytes = edge_bytes(layout, ocean->params.halo);
+    struct link *link = malloc(sizeof *link + bytes * 2 * SIDES);
     if (!link)
         return NULL;
-    uint32_t rank = 0, ranks = 1;
-    locate(&rank, &ranks);
-    link->neighbour[ABOVE] = (int)((rank + ranks - 1) % ranks);
-    link->neighbour[BELOW] = (int)((rank + 1) % ranks);
-    link->edge_bytes = edge_bytes;
+    const struct column column = ocean->block.column;
+    const uint32_t place = ocean->rank - column.first;
+    link->neighbour[ABOVE] = (int)(column.first + (place + column.count - 1) % column.count);
+    link->neighbour[BELOW] = (int)(column.first + (place + 1) % column.count);
+    link->block = ocean->block;
+    link->height = ocean->params.model.height;
+    link->layout = layout;
+    link->edge_bytes = bytes;
     for (size_t i = 0; i < REQUESTS; i++)
         link->requests[i] = MPI_REQUEST_NULL;
-    MPI_Type_contiguous((int)bytes_per_row, MPI_BYTE, &link->row);
-    MPI_Type_commit(&link->row);
+    MPI_Type_contiguous(EDGE_UNIT, MPI_BYTE, &link->unit);
+    MPI_Type_commit(&link->unit);
     return link;
 }
 
 static void close_link(struct link *link) {
-    MPI_Type_free(&link->row);
+    MPI_Type_free(&link->unit);
     free(link);
 }
 
@@ -58,18 +65,18 @@ const void *link_edge(const struct link *link, enum side side, uint64_t round) {
 
 /* A tag is the side that a message leaves by: with two ranks, both neighbours are the same. */
 void link_expect(struct link *link, uint64_t round, uint32_t depth) {
-    link->depth = (int)depth;
+    link->units = (int)(edge_bytes(link->layout, depth) / EDGE_UNIT);
     for (enum side side = ABOVE; side < SIDES; side++) {
         link->requests[SENT_BEFORE + side] = link->requests[SENDING + side];
         link->requests[SENDING + side] = MPI_REQUEST_NULL;
-        MPI_Irecv(link->inbox + inbox_offset(link, side, round), link->depth, link->row,
+        MPI_Irecv(link->inbox + inbox_offset(link, side, round), link->units, link->unit,
                   link->neighbour[side], side == ABOVE ? BELOW : ABOVE, MPI_COMM_WORLD,
                   &link->requests[RECEIVING + side]);
     }
 }
 
 void link_send(struct link *link, enum side side, const void *edge) {
-    MPI_Isend(edge, link->depth, link->row, link->neighbour[side], (int)side, MPI_COMM_WORLD,
+    MPI_Isend(edge, link->units, link->unit, link->neighbour[side], (int)side, MPI_COMM_WORLD,
               &link->requests[SENDING + side]);
 }
 
@@ -84,6 +91,43 @@ void link_await(struct link *link) {
 
 void link_flush(struct link *link) {
     MPI_Waitall(REQUESTS, link->requests, link->statuses);
+}
+
+/* Columns differ by at most one rank, so a block borders at most this many in the next. */
+enum { MOST_PARTNERS = 3, SIDE_REQUESTS = 2 * FLANKS * MOST_PARTNERS };
+
+/* Starts to trade with each rank of the next column the rows that both have. A tag says by which
+ * flank a message leaves. Returns the end of the requests. */
+static MPI_Request *start_flank(const struct link *link, enum flank flank, struct parcel sent,
+                                struct parcel received, MPI_Request *request) {
+    const struct block *block = &link->block;
+    const struct column next = flank == WEST ? block->west : block->east;
+    MPI_Datatype sent_row, received_row;
+    MPI_Type_contiguous((int)sent.row_bytes, MPI_BYTE, &sent_row);
+    MPI_Type_contiguous((int)received.row_bytes, MPI_BYTE, &received_row);
+    MPI_Type_commit(&sent_row);
+    MPI_Type_commit(&received_row);
+    for (uint64_t row = 0, end; row < block->rows; row = end) {
+        const uint32_t place = part_of(link->height, next.count, block->top + row);
+        const int partner = (int)(next.first + place);
+        end = at_most(part_start(link->height, next.count, place + 1) - block->top, block->rows);
+        MPI_Irecv(received.rows + row * received.row_bytes, (int)(end - row), received_row, partner,
+                  SIDES + (flank == WEST ? EAST : WEST), MPI_COMM_WORLD, request++);
+        MPI_Isend(sent.rows + row * sent.row_bytes, (int)(end - row), sent_row, partner,
+                  SIDES + (int)flank, MPI_COMM_WORLD, request++);
+    }
+    MPI_Type_free(&sent_row);
+    MPI_Type_free(&received_row);
+    return request;
+}
+
+static void trade_sides(struct link *link, const struct parcel sent[FLANKS],
+                        const struct parcel received[FLANKS]) {
+    MPI_Request requests[SIDE_REQUESTS], *end = requests;
+    MPI_Status statuses[SIDE_REQUESTS];
+    for (enum flank flank = WEST; flank < FLANKS; flank++)
+        end = start_flank(link, flank, sent[flank], received[flank], end);
+    MPI_Waitall((int)(end - requests), requests, statuses);
 }
 
 static void sum(uint64_t *terms, size_t count) {
@@ -102,4 +146,5 @@ const struct ocean_network ocean_over_mpi = {
     .close = close_link,
     .sum = sum,
     .sum_cells = sum_cells,
+    .trade_sides = trade_sides,
 };

@@ -1,4 +1,5 @@
-/* A rank's connection to the ranks above and below it. One thread makes all the calls. */
+/* A rank's connection to the ranks above and below it in its column. One thread makes all the
+ * calls. */
 #pragma once
 
 #include "kernels/ocean/core/share.h"

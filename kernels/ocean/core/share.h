@@ -8,27 +8,43 @@ struct link;
 struct ocean {
     struct ocean_params params; /* with the halo chosen */
     uint32_t rank;
-    struct link *link; /* to the other ranks, or NULL */
+    struct block block;
+    struct link *link;    /* to the other ranks, or NULL */
+    unsigned char *sides; /* a block's, on their way out and in */
+    uint32_t margin_left; /* the generations for which its margins still last */
 
     /* From top to bottom, one for each thread; fewer if there are not enough rows. */
     struct strip *strips;
     uint32_t strip_count;
 };
 
+enum flank { WEST, EAST, FLANKS };
+
+/* One side of each row of a block, from top to bottom. */
+struct parcel {
+    unsigned char *rows;
+    size_t row_bytes;
+};
+
 /* What a variant with ranks adds, kept behind pointers so that the others need no MPI. */
 struct ocean_network {
     void (*locate)(uint32_t *rank, uint32_t *ranks);
 
-    /* For edges of up to `halo` rows. NULL if memory ran out. */
-    struct link *(*open)(size_t bytes_per_row, uint32_t halo);
+    /* For an ocean that has its strips. NULL if memory ran out. */
+    struct link *(*open)(const struct ocean *ocean);
     void (*close)(struct link *link);
 
     /* Both leave the sums over all ranks in place of the terms. */
     void (*sum)(uint64_t *terms, size_t count);
     void (*sum_cells)(int8_t *cells, size_t count);
+
+    /* Returns when all has left and arrived. */
+    void (*trade_sides)(struct link *link, const struct parcel sent[FLANKS],
+                        const struct parcel received[FLANKS]);
 };
 
-/* Where the `index`th of `parts` nearly equal parts of `total` starts. */
-static inline uint64_t part_start(uint64_t total, uint32_t parts, uint32_t index) {
-    return index * (total / parts) + at_most(index, total % parts);
-}
+/* The bytes that a block needs for each row to trade its sides. */
+size_t sides_bytes(const struct ocean_params *params, const struct block *block);
+
+/* Fills the margins of a block's own rows. */
+void sides_trade(struct ocean *ocean, struct probe *probe);

@@ -22,10 +22,6 @@ enum {
     MIN_BAND_ROWS = 32,     /* each band sums two rows more than it has */
 };
 
-static size_t edge_bytes(struct row_layout layout, size_t halo) {
-    return halo * live_bytes(layout);
-}
-
 size_t strip_overhead(struct row_layout layout, uint32_t width, uint32_t halo) {
     return SIDES * (halo * row_bytes(layout) + 2 * edge_bytes(layout, halo)) + width;
 }
@@ -42,19 +38,19 @@ static void *reserve(size_t bytes) {
     return memory;
 }
 
-bool strip_init(struct strip *strip, const struct ocean_params *params, uint64_t top,
-                uint64_t rows) {
-    const struct row_layout layout = params->stencil->layout(params->model.width);
+bool strip_init(struct strip *strip, const struct ocean_params *params, struct window window,
+                uint64_t top, uint64_t rows) {
+    const struct row_layout layout = params->stencil->layout(window.width);
     *strip = (struct strip){
         .stencil = params->stencil,
-        .grid = {.model = params->model, .layout = layout, .top = top},
+        .grid = {.model = params->model, .window = window, .layout = layout, .top = top},
         .rows = (int64_t)rows,
         .halo = params->halo,
     };
     if (rows > PTRDIFF_MAX / 8 / row_bytes(layout))
         return false;
-    strip->memory = reserve(rows * row_bytes(layout) +
-                            strip_overhead(layout, params->model.width, params->halo));
+    strip->memory =
+        reserve(rows * row_bytes(layout) + strip_overhead(layout, window.width, params->halo));
     if (!strip->memory)
         return false;
     strip->grid.row_zero = strip->memory + params->halo * row_bytes(layout);
@@ -67,30 +63,35 @@ void strip_release(struct strip *strip) {
     free(strip->memory);
 }
 
-static void draw_row(const struct ocean_model *model, uint64_t y, int8_t *restrict cells) {
+/* `count` cells from x on. */
+static void draw_cells(const struct ocean_model *model, uint64_t y, uint32_t x, uint32_t count,
+                       int8_t *restrict cells) {
     const uint64_t key = row_key(generation_key(model->seed, 0), y);
     const uint64_t fish_below = (uint64_t)(model->fish * 0x1p32);
     const uint64_t animals_below = fish_below + (uint64_t)(model->sharks * 0x1p32);
-    for (uint32_t x = 0; x < model->width; x++) {
-        const uint32_t drawn = draw(key, x);
-        cells[x] = (int8_t)(2 * (drawn < fish_below) - (drawn < animals_below));
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t drawn = draw(key, x + i);
+        cells[i] = (int8_t)(2 * (drawn < fish_below) - (drawn < animals_below));
     }
 }
 
 void strip_reset(struct strip *strip) {
     const struct grid *grid = &strip->grid;
+    const struct window window = grid->window;
     if (strip->round == 0)
-        memset(strip->memory, 0, (size_t)((unsigned char *)strip->cells - strip->memory));
+        memset(strip->memory, 0,
+               (size_t)((unsigned char *)strip->cells + window.width - strip->memory));
     strip->generation = 0;
     for (int64_t row = 0; row < strip->rows; row++) {
-        draw_row(&grid->model, grid_y(grid, row), strip->cells);
+        draw_cells(&grid->model, grid_y(grid, row), window_x(window, window.own),
+                   window.width - window.own, strip->cells + window.own);
         strip->stencil->write(grid, 0, row, strip->cells);
     }
 }
 
 const int8_t *strip_read(struct strip *strip, int64_t row) {
     strip->stencil->read(&strip->grid, strip->generation, row, strip->cells);
-    return strip->cells;
+    return strip->cells + strip->grid.window.own;
 }
 
 static unsigned char *edge_of(const struct strip *strip, enum side side, uint64_t round) {
@@ -102,24 +103,23 @@ const void *strip_edge(const struct strip *strip, enum side side, uint64_t round
     return edge_of(strip, side, round);
 }
 
-static void copy_out(const struct strip *strip, int64_t first, unsigned char *edge) {
-    const size_t bytes = live_bytes(strip->grid.layout);
-    for (int64_t row = first; row < first + strip->depth; row++, edge += bytes)
-        memcpy(edge, grid_live(&strip->grid, strip->generation, row), bytes);
-}
-
-static void copy_in(const struct strip *strip, int64_t first, const unsigned char *edge) {
-    const size_t bytes = live_bytes(strip->grid.layout);
-    for (int64_t row = first; row < first + strip->depth; row++, edge += bytes)
-        memcpy(grid_live(&strip->grid, strip->generation, row), edge, bytes);
+/* Between an edge and the round's rows from `far` on, going up or down. */
+static void copy_edge(const struct strip *strip, int64_t far, int64_t way, unsigned char *edge,
+                      enum packing packing) {
+    const struct grid *grid = &strip->grid;
+    const size_t bytes = live_bytes(grid->layout);
+    copy_packed(grid_face(grid, strip->generation, far), edge, grid->layout.face, packing);
+    edge += grid->layout.face;
+    for (int64_t i = 1; i < strip->depth; i++, edge += bytes)
+        copy_packed(grid_live(grid, strip->generation, far + way * i), edge, bytes, packing);
 }
 
 uint32_t strip_begin_round(struct strip *strip, uint64_t generations_left) {
     strip->round++;
     strip->depth = (int64_t)at_most(generations_left, (size_t)strip->halo);
     strip->front = 0;
-    copy_out(strip, 0, edge_of(strip, ABOVE, strip->round));
-    copy_out(strip, strip->rows - strip->depth, edge_of(strip, BELOW, strip->round));
+    copy_edge(strip, strip->depth - 1, -1, edge_of(strip, ABOVE, strip->round), PACK);
+    copy_edge(strip, strip->rows - strip->depth, 1, edge_of(strip, BELOW, strip->round), PACK);
     signal_raise(&strip->begun, strip->round);
     return (uint32_t)strip->depth;
 }
@@ -145,8 +145,8 @@ bool strip_advance_interior(struct strip *strip) {
 }
 
 void strip_take_ghosts(struct strip *strip, const void *above, const void *below) {
-    copy_in(strip, -strip->depth, above);
-    copy_in(strip, strip->rows, below);
+    copy_edge(strip, -strip->depth, 1, (unsigned char *)above, UNPACK);
+    copy_edge(strip, strip->rows + strip->depth - 1, -1, (unsigned char *)below, UNPACK);
 }
 
 void strip_end_round(struct strip *strip) {

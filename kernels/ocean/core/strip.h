@@ -10,8 +10,8 @@
  * A neighbour may be a round ahead, so there are two sets of edges, which rounds use in turn. */
 #pragma once
 
+#include "kernels/ocean/core/plan.h"
 #include "kernels/ocean/core/signal.h"
-#include "kernels/ocean/stencils/stencil.h"
 
 enum side { ABOVE, BELOW, SIDES };
 
@@ -28,22 +28,31 @@ struct strip {
     int64_t front; /* the row that the interior has come to */
 
     unsigned char *memory;
-    unsigned char *edges; /* [round % 2][side][halo] rows of live_bytes */
+    unsigned char *edges; /* [round % 2][side] */
     int8_t *cells;        /* room to unpack one row */
 };
+
+/* An edge starts with the row that lies farthest from the neighbour. The neighbour only counts the
+ * animals there, so that row goes without its core. Edges are whole cache lines. */
+enum { EDGE_UNIT = 64 };
+
+static inline size_t edge_bytes(struct row_layout layout, size_t depth) {
+    return divide_up(depth * live_bytes(layout) - layout.core, EDGE_UNIT) * EDGE_UNIT;
+}
 
 /* The bytes that a strip holds besides its own rows. */
 size_t strip_overhead(struct row_layout layout, uint32_t width, uint32_t halo);
 
 /* Reserves the memory and leaves it untouched. False if there is none. */
-bool strip_init(struct strip *strip, const struct ocean_params *params, uint64_t top,
-                uint64_t rows);
+bool strip_init(struct strip *strip, const struct ocean_params *params, struct window window,
+                uint64_t top, uint64_t rows);
 void strip_release(struct strip *strip);
 
-/* Draws generation 0. The thread that does this first decides where the pages lie. */
+/* Draws generation 0, but for the margins. The thread that does this first decides where the pages
+ * lie. */
 void strip_reset(struct strip *strip);
 
-/* The cells of a row, valid until the next call. */
+/* The cells of a row from its first own one on, valid until the next call. */
 const int8_t *strip_read(struct strip *strip, int64_t row);
 
 /* Takes as many of the generations that are left as the halo allows, and returns that depth. */

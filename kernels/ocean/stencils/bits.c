@@ -101,6 +101,12 @@ INLINE void step_run(struct cursor at, size_t blocks, size_t pitch,
     } while (at.here != end);
 }
 
+/* A run has the same skip throughout, so a block with the window's cut in it is a run alone. */
+INLINE size_t run_end(struct window window, size_t start, size_t total) {
+    const size_t before = window.cut / BLOCK_CELLS, after = divide_up(window.cut, BLOCK_CELLS);
+    return start < before ? before : start < after ? after : total;
+}
+
 INLINE void step_band(const struct grid *band, uint64_t generation, int64_t first, int64_t end,
                       int terms) {
     const struct grid grid = *band; /* a copy, which no store to a plane can be feared to change */
@@ -108,12 +114,14 @@ INLINE void step_band(const struct grid *band, uint64_t generation, int64_t firs
     const struct milestones milestones = {
         milestone_at(model->fish_breeding_age), milestone_at(model->shark_breeding_age),
         milestone_at(model->fish_lifespan), milestone_at(model->shark_lifespan)};
+    const uint32_t width = grid.window.width;
     const uint64_t key = generation_key(model->seed, generation);
-    const size_t total = divide_up(model->width, BLOCK_CELLS), stride = plane_stride(model->width);
+    const size_t total = divide_up(width, BLOCK_CELLS), stride = plane_stride(width);
     struct row_sums sums[2][RUN_BLOCKS];
 
-    for (size_t start = 0; start < total; start += RUN_BLOCKS) {
-        const size_t blocks = at_most(total - start, RUN_BLOCKS);
+    for (size_t start = 0, blocks; start < total; start += blocks) {
+        blocks = at_most(run_end(grid.window, start, total) - start, RUN_BLOCKS);
+        const bits places = dice_places(grid.window, start);
         sum_run(planes_of(&grid, generation - 1, first - 1) + start, stride, blocks, sums[0]);
         sum_run(planes_of(&grid, generation - 1, first) + start, stride, blocks, sums[1]);
         for (int64_t row = first; row < end; row++) {
@@ -125,13 +133,13 @@ INLINE void step_band(const struct grid *band, uint64_t generation, int64_t firs
                 .sums_above = sums[(row - first) & 1],
                 .sums_here = sums[(row - first + 1) & 1],
                 .stride = stride,
-                .dice = dice_at(row_key(key, grid_y(&grid, row)), start),
+                .dice = dice_at(row_key(key, grid_y(&grid, row)), places),
             };
             step_run(at, blocks, row_bytes(grid.layout) / sizeof(bits), &milestones, terms);
         }
     }
     for (int64_t row = first; row < end; row++)
-        close_torus(planes_of(&grid, generation, row), model->width);
+        close_torus(planes_of(&grid, generation, row), width);
 }
 
 static bool ages_fit(const struct ocean_model *model, int terms) {
@@ -154,8 +162,11 @@ static void step(const struct grid *grid, uint64_t generation, int64_t first, in
 const struct ocean_stencil STENCIL_FOR(bits, ISA) = {
     .name = "bits",
     .isa = ISA_NAME(ISA),
+    .vector_cells = BLOCK_CELLS,
+    .word_bytes = (PLANES + AGE_BITS) * sizeof(uint32_t),
     .layout = layout,
     .write = write_row,
     .read = read_row,
+    .copy_words = copy_words,
     .step = step,
 };

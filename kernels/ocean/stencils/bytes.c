@@ -82,9 +82,11 @@ INLINE bytes next_cells(const struct ocean_model *model, bytes cell, counts fish
 }
 
 /* Gives each cell of a run a copy of the byte that holds its bit of doom. */
-INLINE void roll_run(struct dice *dice, size_t vectors, octets *doom) {
+INLINE void roll_run(uint64_t key, struct window window, size_t start, size_t vectors,
+                     octets *doom) {
     for (size_t block = 0; block < divide_up(vectors, 8); block++) {
-        const counts rolled = (counts)roll_doom(dice);
+        struct dice dice = dice_at(key, dice_places(window, start / 8 + block));
+        const counts rolled = (counts)roll_doom(&dice);
         for (size_t i = 0; i < VECTOR_BYTES; i++)
             ((octet *)&doom[8 * block])[i] = rolled[i] * EACH_BYTE;
     }
@@ -92,10 +94,10 @@ INLINE void roll_run(struct dice *dice, size_t vectors, octets *doom) {
 
 static void step_row(const struct grid *grid, uint64_t generation, int64_t row) {
     const struct ocean_model model = grid->model;
-    const size_t total = divide_up(model.width, VECTOR_BYTES);
+    const size_t total = divide_up(grid->window.width, VECTOR_BYTES);
     bytes *next = cells_of(grid, generation, row);
-    struct dice dice =
-        dice_at(row_key(generation_key(model.seed, generation), grid_y(grid, row)), 0);
+    const struct window window = grid->window;
+    const uint64_t key = row_key(generation_key(model.seed, generation), grid_y(grid, row));
 
     for (size_t start = 0; start < total; start += RUN_VECTORS) {
         const size_t vectors = at_most(total - start, RUN_VECTORS);
@@ -105,13 +107,13 @@ static void step_row(const struct grid *grid, uint64_t generation, int64_t row) 
         struct column_sums sums;
         octets doom[RUN_VECTORS];
         sum_columns(&model, rows, vectors, &sums);
-        roll_run(&dice, vectors, doom);
+        roll_run(key, window, start, vectors, doom);
         for (size_t i = 0; i < vectors; i++)
             next[start + i] =
                 next_cells(&model, rows[1][i], sum_square(&sums.fish[i + 1]),
                            sum_square(&sums.sharks[i + 1]), (bytes)(doom[i] & OWN_BITS));
     }
-    close_torus((int8_t *)next, model.width);
+    close_torus((int8_t *)next, grid->window.width);
 }
 
 static void step(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
@@ -122,19 +124,29 @@ static void step(const struct grid *grid, uint64_t generation, int64_t first, in
 static void write_row(const struct grid *grid, uint64_t generation, int64_t row,
                       const int8_t *cells) {
     int8_t *stored = (int8_t *)cells_of(grid, generation, row);
-    memcpy(stored, cells, grid->model.width);
-    close_torus(stored, grid->model.width);
+    memcpy(stored, cells, grid->window.width);
+    close_torus(stored, grid->window.width);
 }
 
 static void read_row(const struct grid *grid, uint64_t generation, int64_t row, int8_t *cells) {
-    memcpy(cells, cells_of(grid, generation, row), grid->model.width);
+    memcpy(cells, cells_of(grid, generation, row), grid->window.width);
+}
+
+static void copy_words(const struct grid *grid, uint64_t generation, int64_t row, uint32_t first,
+                       uint32_t count, unsigned char *packed, enum packing packing) {
+    int8_t *cells = (int8_t *)cells_of(grid, generation, row);
+    copy_cell_words(cells, grid->window.width, first, count, packed, packing);
+    close_torus(cells, grid->window.width);
 }
 
 const struct ocean_stencil STENCIL_FOR(bytes, ISA) = {
     .name = "bytes",
     .isa = ISA_NAME(ISA),
+    .vector_cells = VECTOR_BYTES,
+    .word_bytes = WORD_CELLS,
     .layout = layout,
     .write = write_row,
     .read = read_row,
+    .copy_words = copy_words,
     .step = step,
 };

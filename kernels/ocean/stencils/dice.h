@@ -19,13 +19,19 @@ struct roll {
     bits doom; /* after ROLL_TURNS, the cells in which a shark would die by chance */
 };
 
-INLINE struct dice dice_at(uint64_t key, size_t block) {
-    bits lane = {0};
+/* How far into a row's draws each word of a stored block is. */
+INLINE bits dice_places(struct window window, size_t block) {
+    bits x = {0};
     for (uint32_t i = 0; i < BLOCK_WORDS; i++)
-        lane[i] = i;
-    const uint32_t word_stride = DOOM_DRAWS * DRAW_STRIDE;
-    const uint32_t first = (uint32_t)key + (uint32_t)block * BLOCK_WORDS * word_stride;
-    return (struct dice){first + lane * word_stride, (bits){0} + (uint32_t)(key >> 32)};
+        x[i] = i * WORD_CELLS;
+    x += (uint32_t)block * BLOCK_CELLS;
+    x += (bits)((signed_bits)x >= (int32_t)window.cut) & window.skip;
+    return x / WORD_CELLS * (DOOM_DRAWS * DRAW_STRIDE);
+}
+
+/* The dice roll on from block to block, but not across a window's cut. */
+INLINE struct dice dice_at(uint64_t key, bits places) {
+    return (struct dice){places + (uint32_t)key, (bits){0} + (uint32_t)(key >> 32)};
 }
 
 INLINE struct roll roll_begin(void) {

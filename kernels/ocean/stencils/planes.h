@@ -53,9 +53,8 @@ INLINE uint8_t aged_at_least(uint64_t eight_ages, uint8_t age) {
     return bytes_to_bits((eight_ages + (0x80U - age) * EACH_BYTE) >> 7);
 }
 
-INLINE void write_eight(const struct ocean_model *model, bits *planes, struct ages *ages, size_t x,
-                        uint64_t cells) {
-    const size_t stride = plane_stride(model->width);
+INLINE void write_eight(const struct ocean_model *model, bits *planes, size_t stride,
+                        struct ages *ages, size_t x, uint64_t cells) {
     const uint64_t negative = cells >> 7 & EACH_BYTE, age = negate_bytes(cells, negative);
     const uint8_t sharks = bytes_to_bits(negative), fish = aged_at_least(age, 1) ^ sharks;
     *plane_byte(planes, stride, FISH, x) = fish;
@@ -82,21 +81,22 @@ INLINE uint64_t read_eight(bits *planes, size_t stride, struct ages *ages, size_
 static void write_row(const struct grid *grid, uint64_t generation, int64_t row,
                       const int8_t *cells) {
     const struct ocean_model model = grid->model;
+    const uint32_t width = grid->window.width;
     bits *planes = planes_of(grid, generation, row);
     struct ages *ages = grid_core(grid, row);
-    for (size_t x = 0; x < model.width; x += 8) {
+    for (size_t x = 0; x < width; x += 8) {
         uint64_t eight = 0;
-        if (x + 8 <= model.width)
+        if (x + 8 <= width)
             memcpy(&eight, cells + x, 8);
         else
-            memcpy(&eight, cells + x, model.width - x);
-        write_eight(&model, planes, ages, x, eight);
+            memcpy(&eight, cells + x, width - x);
+        write_eight(&model, planes, plane_stride(width), ages, x, eight);
     }
-    close_torus(planes, model.width);
+    close_torus(planes, width);
 }
 
 static void read_row(const struct grid *grid, uint64_t generation, int64_t row, int8_t *cells) {
-    const uint32_t width = grid->model.width;
+    const uint32_t width = grid->window.width;
     bits *planes = planes_of(grid, generation, row);
     struct ages *ages = grid_core(grid, row);
     for (size_t x = 0; x < width; x += 8) {
@@ -106,4 +106,19 @@ static void read_row(const struct grid *grid, uint64_t generation, int64_t row, 
         else
             memcpy(cells + x, &eight, width - x);
     }
+}
+
+static void copy_words(const struct grid *grid, uint64_t generation, int64_t row, uint32_t first,
+                       uint32_t count, unsigned char *packed, enum packing packing) {
+    const uint32_t width = grid->window.width;
+    bits *planes = planes_of(grid, generation, row);
+    struct ages *ages = grid_core(grid, row);
+    for (size_t x = (size_t)first * WORD_CELLS; count > 0; count--, x += WORD_CELLS) {
+        for (enum plane plane = 0; plane < PLANES; plane++, packed += sizeof(uint32_t))
+            copy_packed(plane_byte(planes, plane_stride(width), plane, x), packed, sizeof(uint32_t),
+                        packing);
+        for (size_t bit = 0; bit < AGE_BITS; bit++, packed += sizeof(uint32_t))
+            copy_packed(age_byte(ages, bit, x), packed, sizeof(uint32_t), packing);
+    }
+    close_torus(planes, width);
 }
