@@ -1,6 +1,8 @@
 /* How an ocean is shared out and what it will take, worked out before it exists. */
 #include "kernels/ocean/core/share.h"
 
+#include <assert.h>
+
 /* `auto` takes the columns and the halo that cost least under this model. Its unit is the time of
  * one cell update; docs/ocean-study.md has the simulations behind it. */
 enum {
@@ -117,6 +119,7 @@ static double cost_of(const struct ocean_params *params, struct ocean_plan plan)
 struct ocean_plan ocean_plan(const struct ocean_params *params, uint32_t ranks) {
     struct ocean_plan best = {0};
     double least = 0;
+    assert(ranks > 0);
     for (uint32_t columns = most_columns(params, ranks); columns > 0; columns--) {
         if (columns == 1 && params->decomposition == OCEAN_BLOCKS && best.columns)
             break;
