@@ -1,7 +1,6 @@
 /* The POP centre's efficiencies, the spread over ranks, and the call sites. */
 #include "jobs/launch/profile_figures.h"
 
-#include "common/model/profile_metrics.h"
 #include "common/model/resources.h"
 #include "common/number.h"
 #include "jobs/launch/profile_lines.h"

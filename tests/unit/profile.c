@@ -1,5 +1,4 @@
 /* The profiler's table of call sites, and the figures that follow from its file. */
-#include "common/model/profile_metrics.h"
 #include "drivers/profile/sites.h"
 #include "jobs/launch/profile_figures.h"
 
