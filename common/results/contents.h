@@ -12,7 +12,7 @@ struct results {
     /* A struct record for each command or job that launched something, oldest first. Its keys,
      * where known: run, started, command, directory, sweep (the sweep as run, a path within the
      * folder), sweep_commit, version, commit, compiler, flags, mpi, launcher, host, hosts, cpu,
-     * topology, governor, system, job. */
+     * topology, governor, system, job. The compiler and flags are those of what was measured. */
     GPtrArray *runs;
 };
 

@@ -7,6 +7,7 @@
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/model/relocation.h"
 #include "common/number.h"
 
 enum { HASH_LENGTH = 8 };
@@ -106,6 +107,13 @@ void journal_format_launch(GString *out, const struct point *point, const struct
     add_line(out, row);
 }
 
+char *journal_point_of(const char *line) {
+    static const char kind[] = ",launch,";
+    return strnlen(line, HASH_LENGTH) == HASH_LENGTH && g_str_has_prefix(line + HASH_LENGTH, kind)
+               ? g_strndup(line + HASH_LENGTH + strlen(kind), POINT_ID_SIZE - 1)
+               : NULL;
+}
+
 static void read_repetitions(GArray *repetitions, const char *seconds, const char *work) {
     struct repetition repetition = {.work = NAN};
     for (char *end = NULL;; seconds = end) {
@@ -166,6 +174,43 @@ static void read_named(const struct point *point, const struct csv_row *row,
     read_observations(row->fields + pass, row->count - pass, launch);
 }
 
+static void add_distinct(struct record *run, const char *key, const char *value) {
+    enum { LONGEST = 2000 };
+    const char *known = record_get(run, key);
+    if (!value || g_strcmp0(known, value) == 0 || (known && strlen(known) > LONGEST))
+        return;
+    g_autofree char *list = g_strconcat("; ", known ? known : "", "; ", NULL);
+    g_autofree char *item = g_strconcat("; ", value, "; ", NULL);
+    g_autofree char *longer = known ? g_strconcat(known, "; ", value, NULL) : g_strdup(value);
+    if (!strstr(list, item))
+        record_set(run, key, longer);
+}
+
+/* The first line of a journal has Shoal's own compiler and flags. Those of a run are the ones of
+ * the programs that it measured, which only its launches tell. */
+static const struct {
+    const char *key, *of_shoal;
+} build_keys[] = {{"compiler", "shoal_compiler"}, {"flags", "shoal_flags"}};
+
+static struct record *read_run(const struct csv_row *row) {
+    struct record *run = csv_row_record(row, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(build_keys); i++) {
+        add_distinct(run, build_keys[i].of_shoal, record_get(run, build_keys[i].key));
+        record_unset(run, build_keys[i].key);
+    }
+    return run;
+}
+
+static void complete_run(struct record *run, const struct point *point,
+                         const struct launch *launch) {
+    add_distinct(run, "launcher", record_get(launch->trace, "launcher"));
+    const bool is_users = point_runs_users_program(point);
+    for (size_t i = 0; i < G_N_ELEMENTS(build_keys); i++)
+        add_distinct(run, build_keys[i].key,
+                     is_users ? record_get(launch->trace, build_keys[i].key)
+                              : record_get(run, build_keys[i].of_shoal));
+}
+
 static bool read_launch(struct results *results, struct record *run, const struct csv_row *row) {
     enum status status = STATUS_OK;
     if (row->count < FIXED || !status_from_name(row->fields[STATUS], &status))
@@ -183,9 +228,8 @@ static bool read_launch(struct results *results, struct record *run, const struc
     launch->log = text_or_null(row->fields[LOG]);
     read_repetitions(launch->repetitions, row->fields[SECONDS], row->fields[WORK]);
     read_named(point, row, launch);
-    /* A run finds its launcher only once its first line is written. */
-    if (run && record_get(launch->trace, "launcher"))
-        record_set(run, "launcher", record_get(launch->trace, "launcher"));
+    if (run)
+        complete_run(run, point, launch);
     g_ptr_array_add(point->launches, launch);
     return true;
 }
@@ -208,7 +252,7 @@ static bool read_line(struct results *results, GHashTable *seen, struct record *
     const bool is_run = strcmp(row.fields[KIND], "run") == 0;
     const bool is_copy = g_hash_table_lookup_extended(seen, hash, NULL, &known);
     if (is_run)
-        *run = is_copy ? known : csv_row_record(&row, 1);
+        *run = is_copy ? known : read_run(&row);
     if (is_copy)
         return true;
     g_hash_table_insert(seen, g_steal_pointer(&hash), *run);

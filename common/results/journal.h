@@ -12,3 +12,6 @@ void journal_format_launch(GString *out, const struct point *point, const struct
  * copies there are. A last line that was cut short is passed over; any other damage is said on
  * stderr, and that launch counts as missing. */
 bool journals_read(struct results *results, const char *folder, GError **error);
+
+/* The id of the point whose launch a line holds; NULL for any other line. */
+char *journal_point_of(const char *line);

@@ -201,3 +201,20 @@ INSIDE
     assert_equal "$(sorted finished)" "$(column_of full.csv size state=pending)"
     assert_equal "$(column_of timings.csv size status=ok)" "$(seq 60 | sorted)"
 }
+
+@test "a disk that is full from the start, or too small for the catalogue, keeps no temporary file" {
+    unshare -rm true || skip_or_fail 'this machine forbids private mounts'
+    mkdir results
+    cat >inside <<'INSIDE'
+mount -t tmpfs -o size=64k,nr_inodes=12 none results
+shoal run workload=command 'command=true {size}' size=1..2000 --no-report
+echo "exit $?: $(ls -A results/command | xargs)."
+for name in 1 2 3 4 5 6 7 8 9; do touch results/$name; done
+shoal run workload=command command=true -o results/other
+echo "exit $? without inodes"
+INSIDE
+    run unshare -rm sh inside
+    assert_output 'catalogue.csv: No space left on device'
+    assert_output 'exit 3: format locks sweeps.'
+    assert_output 'exit 3 without inodes'
+}
