@@ -7,6 +7,7 @@ int command_submit(int argc, char **argv);
 int command_work(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_cancel(int argc, char **argv);
+int command_drop(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_compare(int argc, char **argv);
 int command_list(int argc, char **argv);

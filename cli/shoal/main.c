@@ -22,6 +22,7 @@ static const struct command {
     {"submit", command_submit, "send a sweep to SLURM"},
     {"status", command_status, "show what is done, running, pending or failed"},
     {"cancel", command_cancel, "end a sweep's jobs"},
+    {"drop", command_drop, "take unwanted points out of a results folder"},
     {"report", command_report, "draw the charts and the report, from results or any CSV"},
     {"compare", command_compare, "show which points got faster or slower"},
     {"list", command_list, "list workloads, variants and keys"},

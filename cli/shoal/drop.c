@@ -1,0 +1,132 @@
+/* `shoal drop`. */
+#include "cli/shoal/commands.h"
+
+#include <stdio.h>
+
+#include "analysis/report.h"
+#include "cli/shoal/flags.h"
+#include "common/error.h"
+#include "common/expression/expression.h"
+#include "common/results/timings.h"
+#include "common/text.h"
+#include "jobs/store/drop.h"
+
+static struct record *keys_of(const struct point *point) {
+    struct record *keys = record_copy(point->values);
+    record_set(keys, "experiment", point->experiment->name);
+    record_set(keys, "status", status_name(point_status(point)));
+    return keys;
+}
+
+/* A mistyped name would match nothing, and so hide half of an `or`. */
+static bool check_names(const struct expression *condition, const GPtrArray *points,
+                        GError **error) {
+    g_autoptr(Record) known = record_create();
+    for (guint i = 0; i < points->len; i++) {
+        g_autoptr(Record) keys = keys_of(points->pdata[i]);
+        record_merge(known, keys);
+    }
+    const struct scope scope = {.keys = known};
+    g_autoptr(GArray) mentions = expression_mentions(condition, &scope);
+    for (guint i = 0; i < mentions->len; i++) {
+        const char *name = g_array_index(mentions, struct mention, i).name;
+        if (scope_knows(&scope, name))
+            continue;
+        g_autofree const char **names = g_new0(const char *, record_size(known) + 1);
+        for (size_t j = 0; j < record_size(known); j++)
+            names[j] = record_name_at(known, j);
+        g_autofree char *hint = text_suggest(name, names);
+        return bad_input(error, "no point has the key \"%s\"%s", name, hint);
+    }
+    return true;
+}
+
+/* The set of their ids. */
+static GHashTable *choose_points(const GPtrArray *points, const char *text, GError **error) {
+    g_autoptr(Expression) condition = expression_parse_condition(text, error);
+    if (!condition || !check_names(condition, points, error))
+        return NULL;
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < points->len; i++) {
+        struct point *point = points->pdata[i];
+        g_autoptr(Record) keys = keys_of(point);
+        g_autoptr(GError) fault = NULL;
+        if (expression_holds(condition, &(struct scope){.keys = keys}, &fault))
+            g_hash_table_add(ids, point->id);
+        if (fault) {
+            g_propagate_error(error, g_steal_pointer(&fault));
+            return NULL;
+        }
+    }
+    if (g_hash_table_size(ids) == 0)
+        bad_input(error, "no point meets it; `shoal status DIR --csv` lists the points");
+    else if (g_hash_table_size(ids) == points->len)
+        bad_input(error, "every point meets it; to start anew, run the sweep with --fresh");
+    else
+        return g_steal_pointer(&ids);
+    return NULL;
+}
+
+static void print_points(const GPtrArray *points, GHashTable *ids) {
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        g_autofree char *title = g_hash_table_contains(ids, point->id) ? point_title(point) : NULL;
+        if (title)
+            puts(title);
+    }
+    fflush(stdout);
+}
+
+/* The tables and the report would go on showing the points. */
+static bool refresh(struct folder *folder, const char *path, GError **error) {
+    g_autofree char *summary = g_build_filename(path, "summary.csv", NULL);
+    if (g_file_test(summary, G_FILE_TEST_EXISTS))
+        return report_folder(path, error);
+    return folder_load(folder, error) && timings_write(folder->results->points, path, error);
+}
+
+static bool drop(const char *path, const char *condition, bool is_dry, GError **error) {
+    g_autoptr(Folder) folder =
+        !is_dry && results_check_format(path, error) ? folder_open(path, error) : NULL;
+    if (!is_dry && !folder)
+        return false;
+    if (folder && !locks_try(folder->locks, LOCK_IN_USE))
+        return bad_input(error, "%s is in use by another command or job; end that first", path);
+    g_autoptr(Results) results = results_load(path, error);
+    if (!results)
+        return false;
+    g_autoptr(GHashTable) ids = choose_points(results->points, condition, error);
+    if (!ids) {
+        g_prefix_error(error, "shoal drop: \"%s\": ", condition);
+        return false;
+    }
+    print_points(results->points, ids);
+    if (is_dry)
+        return true;
+    g_autofree char *aside = drop_points(folder, ids, error);
+    if (aside)
+        message("Dropped %u of %u points. What was measured of them is now in %s.",
+                g_hash_table_size(ids), results->points->len, aside);
+    return aside && refresh(folder, path, error);
+}
+
+int command_drop(int argc, char **argv) {
+    gboolean is_dry = false;
+    const GOptionEntry flags[] = {
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry, "Only list the points", NULL},
+        {0},
+    };
+    const struct usage usage = {
+        "DIR CONDITION",
+        "Takes the points that meet a condition out of a results folder: 'size = 10000',\n"
+        "'label = old' or 'status = failed'. Their measurements move to DIR/dropped/.",
+        {flags}};
+    g_autoptr(GError) error = NULL;
+    g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
+    if (operands && g_strv_length((char **)operands) != 2)
+        bad_input(&error, "shoal drop: name a results folder and one condition, in quotes, such as "
+                          "'size = 10000'; see --help");
+    return operands && !error && drop(operands[0], operands[1], is_dry, &error)
+               ? EXIT_FINE
+               : error_report(error);
+}
