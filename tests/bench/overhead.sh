@@ -11,7 +11,7 @@ best_of_three() {
     for _ in 1 2 3; do
         [[ $2 != run ]] || rm -rf results
         start=$EPOCHREALTIME
-        "$@" >/dev/null 2>&1
+        "$@" >/dev/null 2>&1 || return
         echo "${start/,/.} ${EPOCHREALTIME/,/.}"
     done | LC_ALL=C awk '{ t = $2 - $1; if (NR == 1 || t < best) best = t } END { if (NR == 3) print best }'
 }
@@ -27,8 +27,28 @@ reported=$(best_of_three shoal run "${keys[@]}" size=1..1000)
 thousand=$(best_of_three shoal run "${keys[@]}" size=1..1000 --no-report)
 ten_thousand=$(best_of_three shoal run "${keys[@]}" size=1..10000 --no-report)
 
-figure '1,000 trivial points over a shell loop' "$(ratio "$thousand" "$loop")" at-most 5
+figure '1,000 trivial points over a shell loop' "$(ratio "$thousand" "$loop")" at-most 1.5
 figure 'the same with the report' "$(ratio "$reported" "$loop")" at-most 5
 figure '10,000 points over 1,000' "$(ratio "$ten_thousand" "$thousand")" at-most 12
 figure 'seconds to plan 10,000 points' "$(best_of_three shoal plan workload=ocean size=3..10002)" at-most 1
 figure 'seconds for the status of 10,000 points' "$(best_of_three shoal status results)" at-most 1
+
+# growth KEY=VALUE...: the cost with N in those at 3,000, over that at 300.
+growth() {
+    local few many
+    few=$(best_of_three shoal run workload=command "command=$program" "${@//N/300}" -o results --no-report)
+    many=$(best_of_three shoal run workload=command "command=$program" "${@//N/3000}" -o results --no-report)
+    figure "ten times N in $*" "$(ratio "$many" "$few")" at-most 12
+}
+
+growth rounds=N
+growth label=1..N rounds=1
+growth size=1..N stop_above=10s rounds=1
+
+seq 10000 | sed 's/.*/& bytes in 1.& us/' >long
+head -n 1 long >short
+table=(workload=command 'extract.latency=(?<bytes>\d+) bytes in (\S+)' rounds=5 -o results --no-report)
+long=$(best_of_three shoal run "${table[@]}" 'command=cat long')
+short=$(best_of_three shoal run "${table[@]}" 'command=cat short')
+figure 'seconds more for a launch that prints 10,000 rows' \
+    "$(LC_ALL=C awk -v long="$long" -v short="$short" 'BEGIN { print (long - short) / 5 }')" at-most 0.1

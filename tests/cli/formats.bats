@@ -45,3 +45,62 @@ setup() {
     run -2 shoal status stored
     assert_output 'catalogue.csv:'
 }
+
+# Release 0.1.0 wrote these: a driver, and a command that was interrupted in its fourth round. Only
+# the row for the kind of CPU is taken out, since the tests run on any.
+use_released() {
+    cp -r "$ROOT/tests/data/results-released/." .
+    chmod -R u+w .
+    sed -i '/^,kind of CPU,/d' command/pins.csv driver/pins.csv
+}
+
+# assert_same_columns FILE STORED: FILE has each column of STORED, with the same cells.
+# The resolution of the timer is a note on a launch, and no figure.
+assert_same_columns() {
+    local column
+    for column in $(head -n 1 "$2" | tr , '\n' | grep -vx timer_resolution); do
+        assert_equal "$column: $(cells "$1" "$column")" "$column: $(cells "$2" "$column")"
+    done
+}
+
+@test "folders of the released version report the same figures" {
+    use_released
+    local folder table
+    for folder in command driver; do
+        run -0 shoal report $folder
+        for table in timings summary; do
+            assert_same_columns $folder/$table.csv "$ROOT/tests/data/results-released/$folder/$table.csv"
+        done
+    done
+}
+
+@test "an interrupted folder of the released version is finished without repeating a launch" {
+    use_released
+    run -3 shoal status command
+    run -0 shoal run solver.ini -o command --no-report
+    assert_equal "$(sort started | xargs)" '1-5 1-6 2-4 2-5 2-6 3-4 3-5 3-6'
+    assert_equal "$(cells command/timings.csv seconds size=2 | xargs)" '2.1 2.2 2.3 2.4 2.5 2.6'
+    assert_equal "$(cells command/timings.csv residual size=2 | xargs)" '0.01 0.01 0.01 0.01 0.01 0.01'
+    assert_equal "$(<command/format)" 'shoal results 2'
+}
+
+@test "the fingerprints of the released version still hold" {
+    use_released
+    run -2 shoal run solver.ini -o command 'extract.seconds=took (\d)'
+    assert_output 'extract.seconds of ./solver.sh {size} {round} has changed'
+    echo '# edited' >>solver.sh
+    run -2 shoal run solver.ini -o command
+    assert_output 'The program ./solver.sh has changed'
+    [[ ! -e started ]]
+}
+
+@test "a driver's folder of the released version is topped up, but only by the build that began it" {
+    use_released
+    run -2 shoal run queue.ini -o driver rounds=3
+    assert_output 'The program shoal-queue has changed'
+    sed -i "s/^,program shoal-queue,.*/,program shoal-queue,$(md5sum <"$BIN/shoal-queue" | cut -c -32)/" driver/pins.csv
+    run -0 shoal run queue.ini -o driver rounds=3 --no-report
+    assert_equal "$(cat driver/launches/* | grep -c ,launch,)" 6
+    assert_equal "$(cells driver/timings.csv seconds size=100 | head -n 4)" \
+        "$(cells "$ROOT/tests/data/results-released/driver/timings.csv" seconds size=100)"
+}
