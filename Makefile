@@ -37,7 +37,7 @@ KERNEL_OBJECTS := $(call objects,kernels/*/*.c kernels/*/*/*.c) \
 
 # Each drivers/NAME.c, drivers/NAME/ or cli/NAME/ is the program shoal-NAME, but for these.
 PROGRAM_LIBRARIES := drivers/harness cli/terminal
-NOT_PROGRAMS := shoal profile $(notdir $(PROGRAM_LIBRARIES)) $(UNBUILT_PROGRAMS)
+NOT_PROGRAMS := shoal profile trace $(notdir $(PROGRAM_LIBRARIES)) $(UNBUILT_PROGRAMS)
 PROGRAM_NAMES := $(filter-out $(NOT_PROGRAMS), \
     $(sort $(foreach file,$(wildcard drivers/*.c drivers/*/*.c cli/*/*.c), \
         $(basename $(word 2,$(subst /, ,$(file)))))))

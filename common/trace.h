@@ -1,0 +1,40 @@
+/* What Shoal and its preloaded library, drivers/trace/, agree on. The library links only the C
+ * library, so all is here.
+ *
+ * Each process of a launch appends entries to the file that TRACE_VARIABLE names or, if that ends
+ * in a slash, to the file of its host in that folder. An entry is its kind, a path and a NUL. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+#define TRACE_VARIABLE "SHOAL_TRACE"
+#define TRACE_LIBRARY "libshoal-trace.so"
+
+enum trace_kind {
+    TRACE_PROGRAM = 'P', /* or a script */
+    TRACE_LIBRARY_LINKED = 'L',
+    TRACE_LIBRARY_OPENED = 'O', /* by dlopen */
+};
+
+/* Whether a file came with the operating system. */
+static inline bool trace_is_system(const char *path) {
+    static const char *const folders[] = {"/lib/", "/lib64/", "/bin/", "/sbin/"};
+    const char *rest = strncmp(path, "/usr/", strlen("/usr/")) == 0 ? path + strlen("/usr") : path;
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
+        if (strncmp(rest, folders[i], strlen(folders[i])) == 0)
+            return true;
+    return false;
+}
+
+/* Whether a program takes its first operand for a script. A version after its name is ignored. */
+static inline bool trace_is_interpreter(const char *program) {
+    static const char *const names[] = {"sh",   "bash", "dash",  "zsh",     "python", "perl",
+                                        "ruby", "node", "julia", "Rscript", "lua"};
+    const char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
+    const size_t length = strcspn(name, "0123456789.");
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strlen(names[i]) == length && strncmp(name, names[i], length) == 0)
+            return strspn(name + length, "0123456789.") == strlen(name + length);
+    return false;
+}
