@@ -16,21 +16,25 @@ struct csv_reader {
     GPtrArray *fields;
 };
 
-struct csv_reader *csv_reader_create(const char *name, const char *text, size_t length,
-                                     char separator) {
+struct csv_reader *csv_reader_take(const char *name, char *text, size_t length, char separator) {
     struct csv_reader *reader = g_new(struct csv_reader, 1);
-    char *copy = g_malloc(length + 1);
-    if (length)
-        memcpy(copy, text, length);
-    copy[length] = '\0';
     *reader = (struct csv_reader){.name = g_strdup(name),
-                                  .text = copy,
-                                  .at = copy,
-                                  .end = copy + length,
+                                  .text = text,
+                                  .at = text,
+                                  .end = text + length,
                                   .separator = separator,
                                   .line = 1,
                                   .fields = g_ptr_array_new()};
     return reader;
+}
+
+struct csv_reader *csv_reader_create(const char *name, const char *text, size_t length,
+                                     char separator) {
+    char *copy = g_malloc(length + 1);
+    if (length)
+        memcpy(copy, text, length);
+    copy[length] = '\0';
+    return csv_reader_take(name, copy, length, separator);
 }
 
 void csv_reader_destroy(struct csv_reader *reader) {
@@ -89,6 +93,18 @@ bool csv_read(struct csv_reader *reader, struct csv_row *row, GError **error) {
     row->fields = (const char *const *)reader->fields->pdata;
     row->count = reader->fields->len;
     return true;
+}
+
+const char *csv_peek(const struct csv_reader *reader) {
+    return reader->at < reader->end ? reader->at : NULL;
+}
+
+char *csv_read_line(struct csv_reader *reader, size_t *number) {
+    char *line = reader->at, *end = line + strcspn(line, "\r\n");
+    reader->at = end + (end[0] == '\r' && end[1] == '\n') + (end < reader->end);
+    *end = '\0';
+    *number = reader->line++;
+    return line;
 }
 
 void csv_add(GString *out, const char *text) {

@@ -8,6 +8,9 @@ struct csv_reader;
 /* Reads a copy of UTF-8 text. `name` is the file, for errors. Lines end in LF, CRLF or CR. */
 struct csv_reader *csv_reader_create(const char *name, const char *text, size_t length,
                                      char separator);
+
+/* The same without the copy. The text ends with a zero, and is taken. */
+struct csv_reader *csv_reader_take(const char *name, char *text, size_t length, char separator);
 void csv_reader_destroy(struct csv_reader *reader);
 
 typedef struct csv_reader CsvReader;
@@ -21,6 +24,11 @@ struct csv_row {
 
 /* False at the end, and on damage, which also sets the error with file and line. */
 bool csv_read(struct csv_reader *reader, struct csv_row *row, GError **error);
+
+/* For lines that are no CSV, such as comments: all that is left to read, or NULL at the end; and
+ * the next line as it stands, which lasts as the reader. */
+const char *csv_peek(const struct csv_reader *reader);
+char *csv_read_line(struct csv_reader *reader, size_t *number);
 
 /* Each adds a field and its comma; csv_end_row turns the last comma into the end of the line. */
 void csv_add(GString *out, const char *text); /* NULL is empty */

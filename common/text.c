@@ -2,11 +2,14 @@
 #include "common/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/error.h"
+#include "common/files.h"
 #include "common/number.h"
 
 static bool starts_with(const char *bytes, size_t length, const char *mark) {
@@ -84,13 +87,21 @@ char *text_read_file(const char *path, uint64_t limit, GError **error) {
     return NULL;
 }
 
+/* As g_file_set_contents, which leaves its draft behind on a full disk and hides the cause. A file
+ * that replaces another is flushed first, so that a crash cannot lose both. */
 bool text_write_file(const char *path, const char *text, size_t length, GError **error) {
-    g_autoptr(GError) cause = NULL;
-    if (g_file_set_contents(path, text, (gssize)length, &cause))
-        return true;
-    /* GLib's message names its temporary file, and ends with the system's own words. */
-    const char *reason = strrchr(cause->message, ':');
-    return bad_input(error, "cannot write %s: %s", path, reason ? reason + 2 : cause->message);
+    g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
+    const int file = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    if (file < 0)
+        return files_fail(error, "cannot write", path);
+    bool written = (files_append(file, &(GString){(char *)text, length, length}) &&
+                    (access(path, F_OK) != 0 || fsync(file) == 0 || errno == EINVAL)) ||
+                   files_fail(error, "cannot write", path);
+    if ((close(file) != 0 || (written && rename(draft, path) != 0)) && written)
+        written = files_fail(error, "cannot write", path);
+    if (!written)
+        unlink(draft);
+    return written;
 }
 
 enum { LONGEST_WORD = 48 };
