@@ -6,14 +6,15 @@
 #include "common/machine.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
+#include "common/wrap.h"
 #include "jobs/slurm/allocation.h"
 #include "jobs/slurm/settings.h"
 
 static const char usage[] =
     "Usage: shoal doctor [key=value ...]\n\n"
-    "Tries MPI, binding, SLURM, LIKWID and gnuplot, and says what to do about each that fails. It\n"
-    "submits no job; run it inside one to try the compute nodes. Exits 1 if MPI or binding fails.\n"
-    "The rest Shoal can do without.\n\n";
+    "Tries MPI, binding, SLURM, LIKWID and gnuplot, and says what to do about each\n"
+    "that fails. It submits no job; run it inside one to try the compute nodes.\n"
+    "Exits 1 if MPI or binding fails. Shoal can do without the rest.\n\n";
 
 static const struct check {
     const char *name;
@@ -25,41 +26,30 @@ static const struct check {
     {"ceiling", doctor_check_ceiling, false}, {"gnuplot", doctor_check_gnuplot, false},
 };
 
-enum { MARGIN = 19, WIDTH = 100 };
+enum { MARGIN = 19 };
 
-/* Continues a line that has reached the margin. */
-static void print_wrapped(const char *text) {
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    size_t column = MARGIN;
-    for (char **word = words; *word; word++) {
-        if (column > MARGIN && column + 1 + strlen(*word) > WIDTH) {
-            printf("\n%*s", MARGIN, "");
-            column = MARGIN;
-        }
-        printf("%s%s", column > MARGIN ? " " : "", *word);
-        column += strlen(*word) + (column > MARGIN ? 1 : 0);
-    }
-    putchar('\n');
+static void print_row(const char *name, const char *verdict, const char *text) {
+    g_autofree char *head = g_strdup_printf("%-10s%-9s", name, verdict);
+    wrap_print(stdout, head, text, MARGIN, WRAP_WIDTH);
 }
 
 static bool run_check(const struct check *check, struct patient *patient) {
     fflush(stdout);
     const struct finding finding = check->run(patient);
     const char *trouble = check->is_vital ? "FAILED" : "warning";
-    printf("%-10s%-9s", check->name, finding.advice ? trouble : "ok");
-    print_wrapped(finding.text);
+    print_row(check->name, finding.advice ? trouble : "ok", finding.text);
     g_free(finding.text);
-    if (finding.advice) {
-        printf("%*s", MARGIN, "to do:   ");
-        print_wrapped(finding.advice);
-    }
+    if (finding.advice)
+        print_row("", "to do:", finding.advice);
     return !finding.advice || !check->is_vital;
 }
 
 static int examine(const struct record *keys) {
     g_autofree char *cpu = machine_cpu();
-    printf("%s: %s, with %u cores and %s at hand\n\n", g_get_host_name(), cpu, machine_cores(false),
-           number_bytes(machine_memory()).text);
+    g_autofree char *machine =
+        g_strdup_printf("%s: %s, with %u cores and %s at hand\n", g_get_host_name(), cpu,
+                        machine_cores(false), number_bytes(machine_memory()).text);
+    wrap_print(stdout, "", machine, 0, WRAP_WIDTH);
 
     g_auto(GStrv) environment = launcher_environment();
     struct patient patient = {keys, allocation_current(), (const char *const *)environment, NULL};
@@ -85,6 +75,7 @@ int command_doctor(int argc G_GNUC_UNUSED, char **argv) {
     if (g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h")) {
         fputs(usage, stdout);
         options_print_help(table, stdout);
+        puts("\nExample:\n  shoal doctor partition=compute account=my-project");
         return EXIT_FINE;
     }
     g_autoptr(GError) error = NULL;

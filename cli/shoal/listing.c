@@ -2,6 +2,7 @@
 #include "cli/shoal/listing.h"
 
 #include "common/csv.h"
+#include "common/wrap.h"
 
 void listing_add_header(GString *out, const GPtrArray *keys) {
     csv_add(out, "experiment");
@@ -17,18 +18,25 @@ void listing_add_point(GString *out, const GPtrArray *keys, const struct point *
         csv_add_guarded(out, record_get(point->values, keys->pdata[i]));
 }
 
+/* What goes on in another line is indented further than the row's own text. */
+static void print_row(const char *state, int indent, const char *text, FILE *out) {
+    enum { MARGIN = 13 };
+    g_autofree char *head = g_strdup_printf("%-*s", indent, state);
+    wrap_print(out, head, text, MARGIN, wrap_width_of(out));
+}
+
 static void print_group(const GPtrArray *group, FILE *out) {
-    enum { SHOWN = 5 };
+    enum { SHOWN = 5, TITLE = 9, CAUSE = 11 };
     const struct status_entry *first = group->pdata[0];
     for (guint i = 0; i < group->len && i < SHOWN; i++) {
         const struct status_entry *entry = group->pdata[i];
         g_autofree char *title = point_title(entry->point);
-        fprintf(out, "%-7s  %s\n", state_name(first->state), title);
+        print_row(state_name(first->state), TITLE, title, out);
     }
     if (group->len > SHOWN)
         fprintf(out, "%-7s  and %u more\n", state_name(first->state), group->len - SHOWN);
     if (first->cause)
-        fprintf(out, "           %s\n", first->cause);
+        print_row("", CAUSE, first->cause, out);
     if (first->log)
         fprintf(out, "           see %s\n", first->log);
 }

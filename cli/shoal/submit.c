@@ -172,7 +172,7 @@ int command_submit(int argc, char **argv) {
     };
     g_autoptr(GError) error = NULL;
     g_autoptr(Request) request = request_parse(
-        "Sends what is missing of a sweep to SLURM in a few jobs, and a last one for the report.",
+        "Sends what is missing of a sweep to SLURM in a few jobs, and a last one for\nthe report.",
         flags, argc, argv, &error);
     if (request && request->is_fresh && submit.is_dry)
         bad_input(&error,

@@ -134,10 +134,9 @@ bool batch_add_jobs(GArray *queue, const char *folder, GError **error) {
                                           .reason = g_strdup(job[REASON])};
             g_array_append_val(queue, queued);
         } else if (!theirs && g_str_equal(job[STATE], "PENDING")) {
-            message(
-                "Job %s waits to run a sweep, but SLURM does not show which. It is left alone;\n"
-                "`scancel %s` ends it.",
-                job[ID], job[ID]);
+            message("Job %s waits to run a sweep, but SLURM does not show which. It is left alone; "
+                    "`scancel %s` ends it.",
+                    job[ID], job[ID]);
         }
     }
     return jobs;

@@ -183,8 +183,9 @@ void pack_print(const GArray *jobs, const struct partition *partition, FILE *out
         const double cost = (double)(job->tasks->len * job->nodes * held) * time / 3600;
         fprintf(out, "%5u  %5" PRIu64 "  %10" PRIu64 "  %6u  %11s  %10.1f%s%s\n", job->tasks->len,
                 job->nodes, held, points, limit, cost,
-                job->is_mixed ? "  also smaller points, to keep within max_jobs" : "",
-                job->seconds > time ? "  may run out of time; submit again for the rest" : "");
+                job->is_mixed ? "\n       (also smaller points, to keep within max_jobs)" : "",
+                job->seconds > time ? "\n       (may run out of time; submit again for the rest)"
+                                    : "");
         core_hours += cost;
         total += job->tasks->len;
     }

@@ -69,7 +69,7 @@ static bool settle_site(struct partition *partition, const struct limits *limits
                          slurm_settings_place(section, "cores_per_node"), name, nodes->most_cores);
     partition->site.nodes = asked ? MIN(asked, most) : most;
     if (partition->site.nodes > nodes->count - nodes->out_of_service)
-        message("Partition %s has %" PRIu64 " nodes in service. A job that needs more will wait,\n"
+        message("Partition %s has %" PRIu64 " nodes in service. A job that needs more will wait, "
                 "and the report with it; max_nodes avoids that.",
                 name, nodes->count - nodes->out_of_service);
     partition->site.cores = cores ? cores : nodes->cores;
@@ -80,7 +80,7 @@ static bool settle_site(struct partition *partition, const struct limits *limits
     partition->cpus_per_core = nodes->cpus_per_core;
     if (nodes->is_capped && record_flag(settings, "exclusive"))
         message("Partition %s gives no whole nodes (MaxCPUsPerNode). Jobs take %" PRIu64
-                " cores of each,\nand other work may run beside them.",
+                " cores of each, and other work may run beside them.",
                 name, partition->site.cores);
     return true;
 }

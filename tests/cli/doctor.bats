@@ -74,3 +74,8 @@ doctor_with() {
     run -0 shoal doctor --help
     assert_output partition
 }
+
+@test "its findings fit 80 columns" {
+    run -1 doctor_with ''
+    assert_equal "$(awk 'length > 80' said)" ''
+}

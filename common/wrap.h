@@ -1,0 +1,14 @@
+/* Text broken between words, so that it fits a window. */
+#pragma once
+
+#include <stdio.h>
+
+enum { WRAP_WIDTH = 80 };
+
+/* Prints `head` as it is, then the text and a line break. The text's further lines start at the
+ * column `margin`. A word that is longer than a line stays whole. */
+void wrap_print(FILE *out, const char *head, const char *text, size_t margin, size_t width);
+
+/* The width of the terminal that `out` is. For a file or pipe there is no limit, so that each
+ * message stays one line for grep. */
+size_t wrap_width_of(FILE *out);
