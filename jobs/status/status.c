@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/files.h"
+#include "common/model/checksums.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
@@ -37,21 +38,8 @@ struct view {
     const struct schedule *schedule;
     const struct locks *locks;
     GHashTable *holders; /* NULL if the queue is not known */
-    GHashTable *logs;
+    GHashTable *logs, *mismatches;
 };
-
-static char *answers_of(const struct point *point) {
-    const char *first = NULL;
-    for (guint i = 0; i < point->launches->len; i++) {
-        const struct launch *launch = point->launches->pdata[i];
-        if (first && launch->checksum && strcmp(first, launch->checksum) != 0)
-            return g_strdup_printf("mismatch: its checksum changes between launches, from %s to %s",
-                                   first, launch->checksum);
-        first = first ? first : launch->checksum;
-    }
-    return g_strdup_printf("mismatch: the points of its problem disagree; its checksum is %s",
-                           first ? first : "missing");
-}
 
 static char *why_pending(const struct view *view, const struct status_entry *entry,
                          const struct queued *holder) {
@@ -92,7 +80,7 @@ static struct status_entry entry_of(const struct view *view, const struct point 
         entry.cause = why_pending(view, &entry, holder);
     } else if (status == STATUS_MISMATCH) {
         entry.state = STATE_FAILED;
-        entry.cause = answers_of(point);
+        entry.cause = g_strconcat("mismatch: ", g_hash_table_lookup(view->mismatches, point), NULL);
     } else if (status == STATUS_SKIPPED) {
         entry.cause = g_strdup(last->cause);
     }
@@ -111,7 +99,8 @@ GArray *status_of_points(const struct results *results, const GPtrArray *points,
     g_autoptr(Locks) locks = locks_open_to_look(results->folder);
     g_autoptr(GHashTable) holders = queue ? queue_holders(queue, results) : NULL;
     g_autoptr(GHashTable) logs = queue ? job_logs(results) : g_hash_table_new(NULL, NULL);
-    const struct view view = {results, schedule, locks, holders, logs};
+    g_autoptr(GHashTable) mismatches = points_explain_mismatches(results->points);
+    const struct view view = {results, schedule, locks, holders, logs, mismatches};
     GArray *entries = g_array_sized_new(false, false, sizeof(struct status_entry), points->len);
     g_array_set_clear_func(entries, (GDestroyNotify)entry_clear);
     for (guint i = 0; i < points->len; i++) {
