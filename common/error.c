@@ -1,6 +1,8 @@
 /* Errors travel to a `main` as GErrors whose code is the exit code. */
 #include "common/error.h"
 
+#include "common/wrap.h"
+
 #include <stdio.h>
 
 G_DEFINE_QUARK(shoal, shoal_error)
@@ -44,5 +46,5 @@ void message(const char *format, ...) {
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fprintf(stderr, "%s\n", text);
+    wrap_print(stderr, "", text, 2, wrap_width_of(stderr));
 }

@@ -8,6 +8,7 @@ struct usage {
     const char *operands; /* "DIR" */
     const char *summary;
     const GOptionEntry *flags[2]; /* either may be NULL */
+    const char *example;          /* the command line that ends the help */
 };
 
 /* Takes the flags out of a subcommand's arguments, and returns the others; they point into `argv`.

@@ -132,7 +132,7 @@ int command_init(int argc, char **argv) {
     g_autofree char *summary =
         g_strconcat("Writes NAME.ini, a commented sweep to start from. The shipped sweeps are:\n  ",
                     list, NULL);
-    const struct usage usage = {"NAME", summary, {flags}};
+    const struct usage usage = {"NAME", summary, {flags}, "shoal init melt --from lammps"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (!operands)

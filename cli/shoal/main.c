@@ -10,6 +10,7 @@
 #include "common/files.h"
 #include "common/text.h"
 #include "jobs/workloads/driver.h"
+#include "jobs/workloads/workloads.h"
 
 static const struct command {
     const char *name;
@@ -41,7 +42,7 @@ static void print_help(FILE *out) {
         if (commands[i].summary)
             fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs("\nOne launch of one point, with CSV on stdout:\n", out);
-    g_autoptr(GPtrArray) all = driver_describe_all();
+    g_autoptr(GPtrArray) all = workloads_describe_all();
     for (guint i = 0; i + 1 < all->len; i++)
         fprintf(out, "  %-9s %s\n", description_workload(all->pdata[i]),
                 description_summary(all->pdata[i]));
@@ -52,7 +53,7 @@ static void print_help(FILE *out) {
 }
 
 static int unknown_command(const char *name) {
-    g_autoptr(GPtrArray) all = driver_describe_all();
+    g_autoptr(GPtrArray) all = workloads_describe_all();
     g_autofree const char **names = g_new0(const char *, G_N_ELEMENTS(commands) + all->len);
     for (size_t i = 0; i + 1 < G_N_ELEMENTS(commands) + all->len; i++)
         names[i] = i < G_N_ELEMENTS(commands)

@@ -8,9 +8,13 @@
 #include "common/csv.h"
 #include "common/number.h"
 #include "common/results/timings.h"
+#include "common/text.h"
+#include "jobs/launch/build.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/allocation.h"
 #include "jobs/slurm/campaign.h"
+#include "jobs/system/spawn.h"
+#include "jobs/workloads/placeholders.h"
 
 static void print_csv(const GPtrArray *points) {
     g_autoptr(GPtrArray) keys = timings_key_columns(points);
@@ -22,6 +26,28 @@ static void print_csv(const GPtrArray *points) {
         csv_end_row(out);
     }
     fputs(out->str, stdout);
+}
+
+static void print_filled(const char *heading, const char *key, const struct point *point) {
+    g_auto(GStrv) words = placeholders_words(key, point->values, NULL, NULL);
+    g_autofree char *line = words ? spawn_join_words((const char *const *)words) : NULL;
+    g_autofree char *shown = line ? text_one_line(line) : NULL;
+    if (shown)
+        printf("%-7s  %s\n", heading, shown);
+}
+
+/* Every build, and each experiment's first command. */
+static void print_commands(const struct results *results, const GPtrArray *points) {
+    g_autoptr(GPtrArray) builds = builds_of(points, results->folder);
+    for (guint i = 0; i < builds->len; i++)
+        print_filled("build", "build", builds->pdata[i]);
+    const struct experiment *shown = NULL;
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        if (point->experiment != shown && record_get(point->values, "command"))
+            print_filled("first", "command", point);
+        shown = point->experiment;
+    }
 }
 
 static void print_points(const struct results *results, const GPtrArray *points,
@@ -47,6 +73,7 @@ static void print_points(const struct results *results, const GPtrArray *points,
             schedule_seconds_left(schedule, point) * record_real(point->values, "cores");
     }
     plan_print_drops(plan, SIZE_MAX, stdout);
+    print_commands(results, points);
     printf("\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
            " cores): %u to run, %u done; %u dropped.\n",
            points->len, points->len == 1 ? "" : "s", site->name, site->nodes,
@@ -99,7 +126,11 @@ int command_plan(int argc, char **argv) {
     };
     g_autoptr(GError) error = NULL;
     g_autoptr(Request) request = request_parse(
-        "Lists the points of a sweep, what is dropped and why, and the cost. Runs nothing.", flags,
+        (struct usage){
+            .summary =
+                "Lists the points of a sweep, what is dropped and why, and the cost. Runs nothing.",
+            .flags = {flags},
+            .example = "shoal plan sweep.ini --slurm"},
         argc, argv, &error);
     return request && print_plan(request, is_for_slurm, is_csv, &error) ? EXIT_FINE
                                                                         : error_report(error);

@@ -1,7 +1,6 @@
 /* What `run`, `plan` and `submit` share. */
 #include "cli/shoal/request.h"
 
-#include "cli/shoal/flags.h"
 #include "common/error.h"
 #include "common/results/catalogue.h"
 #include "jobs/slurm/queue.h"
@@ -10,8 +9,7 @@
 #include "jobs/store/provenance.h"
 #include "jobs/system/spawn.h"
 
-struct request *request_parse(const char *summary, const GOptionEntry *flags, int argc, char **argv,
-                              GError **error) {
+struct request *request_parse(struct usage usage, int argc, char **argv, GError **error) {
     g_autoptr(Request) request = g_new0(struct request, 1);
     const GOptionEntry shared[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->folder,
@@ -19,11 +17,13 @@ struct request *request_parse(const char *summary, const GOptionEntry *flags, in
         {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->only,
          "Only this experiment; may be given several times", "SECTION"},
         {"fresh", 0, 0, G_OPTION_ARG_NONE, &request->is_fresh,
-         "Set the stored results aside and start anew; deletes nothing", NULL},
+         "Set the stored results aside, and start anew", NULL},
+        {"no-build", 0, 0, G_OPTION_ARG_NONE, &request->has_no_build, "Use the builds as they are",
+         NULL},
         {0},
     };
-    const struct usage usage = {
-        "[FILE.ini] [key=value ...] [SECTION.key=value ...]", summary, {shared, flags}};
+    usage.operands = "[FILE.ini] [[SECTION.]key=value ...]";
+    usage.flags[1] = shared;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, error);
     if (operands && !*operands)
         bad_input(error,

@@ -1,6 +1,7 @@
 /* What `run`, `plan` and `submit` share: their arguments, and the way from those to a folder. */
 #pragma once
 
+#include "cli/shoal/flags.h"
 #include "jobs/plan/plan.h"
 #include "jobs/store/fingerprints.h"
 
@@ -8,14 +9,13 @@ struct request {
     char *command; /* as it was typed */
     char *folder;
     char **only;
-    gboolean is_fresh;
+    gboolean is_fresh, has_no_build;
     struct sweep *sweep;
     struct record *slurm; /* the settings */
 };
 
-/* `flags` are the command's own. */
-struct request *request_parse(const char *summary, const GOptionEntry *flags, int argc, char **argv,
-                              GError **error);
+/* `usage` has the command's summary, example and own flags. */
+struct request *request_parse(struct usage usage, int argc, char **argv, GError **error);
 void request_destroy(struct request *request);
 
 typedef struct request Request;

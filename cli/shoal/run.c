@@ -8,6 +8,7 @@
 #include "common/csv.h"
 #include "common/results/catalogue.h"
 #include "common/results/timings.h"
+#include "jobs/launch/build.h"
 #include "jobs/run/runner.h"
 #include "jobs/slurm/allocation.h"
 #include "jobs/slurm/queue.h"
@@ -41,6 +42,8 @@ static int run_plan(const struct request *request, struct plan *plan,
     g_autoptr(GError) error = NULL;
     g_autoptr(Record) machine = runner_machine(allocation, &error);
     g_autoptr(Folder) folder = machine ? request_open_folder(request, &error) : NULL;
+    if (folder && !request->has_no_build && !builds_run(folder, plan->results->points, &error))
+        return error_report(error);
     g_autoptr(Fingerprints) fingerprints =
         folder ? fingerprints_open(folder, record_get(machine, "cpu"), &error) : NULL;
     if (!fingerprints || !fingerprints_check_all(fingerprints, plan->results->points, &error))
@@ -74,9 +77,12 @@ int command_run(int argc, char **argv) {
         {0},
     };
     g_autoptr(GError) error = NULL;
-    g_autoptr(Request) request = request_parse("Runs what is missing of a sweep, on this machine "
-                                               "or in the current allocation, and reports.",
-                                               flags, argc, argv, &error);
+    g_autoptr(Request) request =
+        request_parse((struct usage){.summary = "Runs what is missing of a sweep, on this machine "
+                                                "or in the current allocation, and reports.",
+                                     .flags = {flags},
+                                     .example = "shoal run sweep.ini cores=1,2 -o results/try"},
+                      argc, argv, &error);
     struct allocation allocation;
     struct site site;
     g_autoptr(Plan) plan = request && allocation_with_site(&allocation, &site, &error)
@@ -136,7 +142,8 @@ int command_work(int argc, char **argv) {
     const struct usage usage = {
         "DIR TASK",
         "Runs the points in DIR/jobs/TASK.points, as the scripts of `shoal submit` do.",
-        {flags}};
+        {flags},
+        NULL};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (operands && shows_machine) {

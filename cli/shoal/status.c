@@ -54,7 +54,8 @@ int command_status(int argc, char **argv) {
         "DIR",
         "Shows which points are done, running, pending or failed, and why.\n"
         "Exits 0 if all are done, 3 if some are not finished, else 1.",
-        {flags}};
+        {flags},
+        "shoal status results/quick"};
     g_autoptr(GError) error = NULL;
     const char *folder = flags_parse_folder(&usage, argc, argv, &error);
     g_autoptr(Results) results = folder ? results_load(folder, &error) : NULL;
@@ -73,7 +74,10 @@ int command_status(int argc, char **argv) {
 
 int command_cancel(int argc, char **argv) {
     const struct usage usage = {
-        "DIR", "Ends the jobs of this results folder, and no others. What is measured stays.", {0}};
+        "DIR",
+        "Ends the jobs of this results folder, and no others. What is measured stays.",
+        {0},
+        "shoal cancel results/quick"};
     g_autoptr(GError) error = NULL;
     const char *folder = flags_parse_folder(&usage, argc, argv, &error);
     if (!folder)

@@ -171,9 +171,12 @@ int command_submit(int argc, char **argv) {
         {0},
     };
     g_autoptr(GError) error = NULL;
-    g_autoptr(Request) request = request_parse(
-        "Sends what is missing of a sweep to SLURM in a few jobs, and a last one for\nthe report.",
-        flags, argc, argv, &error);
+    g_autoptr(Request) request =
+        request_parse((struct usage){.summary = "Sends what is missing of a sweep to SLURM in a "
+                                                "few jobs, and a last one for\nthe report.",
+                                     .flags = {flags},
+                                     .example = "shoal submit sweep.ini slurm.max_nodes=4 --wait"},
+                      argc, argv, &error);
     if (request && request->is_fresh && submit.is_dry)
         bad_input(&error,
                   "a dry run sets nothing aside; `shoal plan --slurm --fresh` shows those jobs");

@@ -2,7 +2,6 @@
 #include "common/model/derive.h"
 
 #include "common/error.h"
-#include "common/expression/expression.h"
 #include "common/model/standard_metrics.h"
 
 #include <math.h>
@@ -176,7 +175,7 @@ static bool knows_all(const struct expression *condition, const struct scope *sc
     return true;
 }
 
-bool derive_check_requirement(const struct record *values, const struct launch *launch,
+static bool check_requirement(const struct record *values, const struct launch *launch,
                               GError **error) {
     const char *text = record_get(values, "require");
     g_autoptr(Expression) condition = text ? expression_parse_condition(text, error) : NULL;
@@ -204,13 +203,35 @@ bool derive_check_requirement(const struct record *values, const struct launch *
            failure(error, "require = %s: no row of the output has all that it names", text);
 }
 
-bool derive_from_keys(const struct record *values, const char *name, double *value,
-                      GError **error) {
-    g_autoptr(Launch) nothing = launch_create(0, STATUS_OK);
-    g_autoptr(GError) fault = NULL;
-    derive_observations(NULL, values, nothing, &fault);
-    *value = launch_value(nothing, name);
-    if (isnan(*value) && fault)
-        g_propagate_error(error, g_steal_pointer(&fault));
-    return !isnan(*value);
+static bool was_observed(const struct launch *launch, const char *metric) {
+    for (guint i = launch->observations->len; i-- > 0;)
+        if (g_str_equal(g_array_index(launch->observations, struct observation, i).metric, metric))
+            return true;
+    return false;
+}
+
+bool derive_check(const struct record *values, const struct launch *launch, GError **error) {
+    g_autoptr(GArray) formulas = formulas_of(NULL, values);
+    for (guint i = 0; i < formulas->len; i++) {
+        const struct formula *formula = &g_array_index(formulas, struct formula, i);
+        if (was_observed(launch, formula->name))
+            continue;
+        g_autoptr(GPtrArray) rows = rows_of(launch);
+        const struct row *last = rows->pdata[rows->len - 1];
+        if (rows->len > 1)
+            inherit(last, rows->pdata[0]);
+        const struct scope scope = scope_of(values, last);
+        g_autofree char *numbers = expression_describe_values(formula->expression, &scope);
+        return failure(error,
+                       DERIVE_PREFIX "%s = %s has no value, for want of one of its names (%s)",
+                       formula->name, formula->text, numbers);
+    }
+    return check_requirement(values, launch, error);
+}
+
+GArray *derive_from_keys(const struct record *values, GError **error) {
+    g_autoptr(GArray) formulas = formulas_of(NULL, values);
+    const struct row row = {.numbers = g_array_new(false, false, sizeof(struct named_number))};
+    derive_row(formulas, values, &row, error);
+    return row.numbers;
 }

@@ -2,6 +2,7 @@
  * never stored, so a formula that is added or edited applies to every launch that there is. */
 #pragma once
 
+#include "common/expression/expression.h"
 #include "common/model/experiment.h"
 #include "common/model/launch.h"
 
@@ -13,10 +14,9 @@
 bool derive_observations(const struct experiment *experiment, const struct record *values,
                          struct launch *launch, GError **error);
 
-/* Fails, with the values, if the launch misses the point's `require`. One that names a metric
- * of a table must hold in each of its rows. */
-bool derive_check_requirement(const struct record *values, const struct launch *launch,
-                              GError **error);
+/* After that: fails, with the values, if a formula gave nothing or the launch misses the point's
+ * `require`. One that names a metric of a table must hold in each of its rows. */
+bool derive_check(const struct record *values, const struct launch *launch, GError **error);
 
-/* The value of `derive.NAME` from keys alone. False without an error if it needs more. */
-bool derive_from_keys(const struct record *values, const char *name, double *value, GError **error);
+/* An array of struct named_number: what can be derived from keys alone. The error is as above. */
+GArray *derive_from_keys(const struct record *values, GError **error);

@@ -13,8 +13,10 @@
 /* Its texts are interned, and never NULL. */
 struct metric {
     const char *name, *unit;
-    const char *label;   /* for people; may be empty */
-    const char *stack;   /* metrics with the same one are the parts of a whole: "phases" */
+    const char *label; /* for people; may be empty */
+    const char
+        *stack; /* metrics with the same one are the parts of a whole, such as "phases". The first
+                   is the useful part; one without its unit is a share shown beside them. */
     const char *bounds;  /* the metric of which this is the upper limit, and on whose chart it is */
     const char *formula; /* by which it follows from other metrics */
     enum better better;

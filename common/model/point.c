@@ -216,6 +216,11 @@ void point_note_demands(const struct point *point, struct launch *launch) {
     record_merge(launch->trace, keys);
 }
 
+bool point_lacks_profiles(const struct point *point) {
+    enum { PROFILES = 3 };
+    return record_flag(point->values, "profile") && point->profiles < PROFILES;
+}
+
 const char *point_objective(const struct point *point) {
     const char *objective = record_get(point->values, "objective");
     return objective ? objective : METRIC_TIME;
@@ -265,15 +270,17 @@ bool point_is_finished(const struct point *point) {
 }
 
 char *point_title(const struct point *point) {
+    static const char *const constant[] = {"workload", "command", "build", "prepare",
+                                           "words",    "files",   NULL};
     g_autoptr(GString) title = g_string_new(point->experiment->name);
     g_string_append_c(title, ':');
     for (size_t i = 0; i < record_size(point->request); i++) {
         const char *key = record_name_at(point->request, i);
         const struct column *column = experiment_column(point->experiment, key);
         const char *value = record_get(point->values, key);
-        /* The workload and a command line are the same throughout an experiment. */
-        if (value && column && role_identifies(column->role) && strcmp(key, "workload") != 0 &&
-            strcmp(key, "command") != 0)
+
+        if (value && column && role_identifies(column->role) && !g_strv_contains(constant, key) &&
+            !g_str_has_prefix(key, "template."))
             g_string_append_printf(title, " %s=%s", key, value);
     }
     const char *command = record_get(point->values, "command");

@@ -63,6 +63,9 @@ const struct launch *point_last_launch(const struct point *point);
 /* Whether its objective has the samples that its measuring keys ask for, at every coordinate. */
 bool point_is_finished(const struct point *point);
 
+/* Whether it asks for more launches under the profiler than it has. */
+bool point_lacks_profiles(const struct point *point);
+
 /* On-demand keys ask a launch for something further: pictures, counters, an extracted value. Adding
  * or changing one costs one more launch, whose trace then notes them all. */
 bool point_is_on_demand(const struct point *point, const char *key);

@@ -100,7 +100,9 @@ static bool is_for(const struct ini *ini, const struct ini_section *section, con
     const struct ini_entry *entry = winner(layers, "workload");
     g_autoptr(GPtrArray) names =
         entry ? values_expand(options_find(sweep_keys, "workload"), entry, 0, NULL) : NULL;
-    return !entry || (names && g_ascii_strcasecmp(names->pdata[0], workload) == 0);
+    /* A driver that is named by its path may be called anything. */
+    return !entry || (names && (strchr(names->pdata[0], '/') ||
+                                g_ascii_strcasecmp(names->pdata[0], workload) == 0));
 }
 
 static bool choose_section(const struct ini *ini, const char *path, const char *name,

@@ -125,7 +125,8 @@ char *ini_key(const char *typed) {
     char *key = g_strstrip(g_strdup(typed));
     for (char *at = key; *at; at++) {
         *at = g_ascii_tolower(*at);
-        if (*at == '.' && (g_str_has_prefix(key, "env.") || g_str_has_prefix(key, "param.")))
+        if (*at == '.' && (g_str_has_prefix(key, "env.") || g_str_has_prefix(key, "param.") ||
+                           g_str_has_prefix(key, "template.")))
             break;
     }
     return key;

@@ -56,7 +56,7 @@ const struct ini_entry *ini_get(const struct ini_section *section, const char *k
 bool ini_set(struct ini_section *section, const char *key, const char *text, const char *place,
              guint source, GError **error);
 
-/* A key in lower case, but for the user's own name after "env." or "param.". */
+/* A key in lower case, but for the user's own name after "env.", "param." or "template.". */
 char *ini_key(const char *typed);
 
 char *ini_without_comment(const char *text);

@@ -6,10 +6,11 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "jobs/system/process.h"
+#include "jobs/workloads/placeholders.h"
 
 enum { PATIENCE = 120 };
 
-struct modules_state {
+struct loaded_modules {
     char **environment;
     struct launcher *launcher;
     GError *environment_error, *launcher_error;
@@ -18,16 +19,16 @@ struct modules_state {
 struct environments {
     const struct allocation *allocation;
     const char *launcher_setting;
-    GHashTable *by_modules; /* -> struct modules_state */
+    GHashTable *by_modules; /* -> struct loaded_modules */
     GHashTable *mpi_of;     /* a program's path -> the name of its MPI library, or "" */
 };
 
-static void modules_destroy(struct modules_state *modules_state) {
-    g_strfreev(modules_state->environment);
-    launcher_destroy(modules_state->launcher);
-    g_clear_error(&modules_state->environment_error);
-    g_clear_error(&modules_state->launcher_error);
-    g_free(modules_state);
+static void modules_destroy(struct loaded_modules *loaded) {
+    g_strfreev(loaded->environment);
+    launcher_destroy(loaded->launcher);
+    g_clear_error(&loaded->environment_error);
+    g_clear_error(&loaded->launcher_error);
+    g_free(loaded);
 }
 
 struct environments *environments_create(const struct allocation *allocation,
@@ -83,54 +84,60 @@ static char **load_modules(const char *modules, char **base, GError **error) {
     return (char **)g_ptr_array_free(variables, false);
 }
 
-static struct modules_state *modules_of(struct environments *environments,
-                                        const struct point *point, GError **error) {
+static struct loaded_modules *modules_of(struct environments *environments,
+                                         const struct point *point, GError **error) {
     const char *modules = record_get(point->values, "modules");
-    struct modules_state *modules_state =
+    struct loaded_modules *loaded =
         g_hash_table_lookup(environments->by_modules, modules ? modules : "");
-    if (!modules_state) {
-        modules_state = g_new0(struct modules_state, 1);
+    if (!loaded) {
+        loaded = g_new0(struct loaded_modules, 1);
         g_auto(GStrv) base = launcher_environment();
-        modules_state->environment =
-            modules ? load_modules(modules, base, &modules_state->environment_error)
-                    : g_steal_pointer(&base);
-        g_hash_table_insert(environments->by_modules, g_strdup(modules ? modules : ""),
-                            modules_state);
+        loaded->environment = modules ? load_modules(modules, base, &loaded->environment_error)
+                                      : g_steal_pointer(&base);
+        g_hash_table_insert(environments->by_modules, g_strdup(modules ? modules : ""), loaded);
     }
-    if (modules_state->environment)
-        return modules_state;
-    g_propagate_error(error, g_error_copy(modules_state->environment_error));
+    if (loaded->environment)
+        return loaded;
+    g_propagate_error(error, g_error_copy(loaded->environment_error));
     return NULL;
 }
 
-char **environments_environment(struct environments *environments, const struct point *point,
-                                GError **error) {
-    const struct modules_state *modules_state = modules_of(environments, point, error);
-    if (!modules_state)
+const char *const *environments_of_modules(struct environments *environments,
+                                           const struct point *point, GError **error) {
+    const struct loaded_modules *loaded = modules_of(environments, point, error);
+    return loaded ? (const char *const *)loaded->environment : NULL;
+}
+
+char **environments_of_point(struct environments *environments, const struct point *point,
+                             const struct record *places, GError **error) {
+    const struct loaded_modules *loaded = modules_of(environments, point, error);
+    if (!loaded)
         return NULL;
-    char **environment = g_environ_setenv(g_strdupv(modules_state->environment), "OMP_NUM_THREADS",
+    char **environment = g_environ_setenv(g_strdupv(loaded->environment), "OMP_NUM_THREADS",
                                           record_get(point->values, "threads"), true);
     for (size_t i = 0; i < record_size(point->values); i++) {
         const char *key = record_name_at(point->values, i);
-        if (g_str_has_prefix(key, "env."))
-            environment = g_environ_setenv(environment, key + strlen("env."),
-                                           record_value_at(point->values, i), true);
+        if (!g_str_has_prefix(key, "env."))
+            continue;
+        g_autofree char *value =
+            placeholders_fill_known(record_value_at(point->values, i), point->values, places);
+        environment = g_environ_setenv(environment, key + strlen("env."), value, true);
     }
     return environment;
 }
 
 const struct launcher *environments_launcher(struct environments *environments,
                                              const struct point *point, GError **error) {
-    struct modules_state *modules_state = modules_of(environments, point, error);
-    if (!modules_state)
+    struct loaded_modules *loaded = modules_of(environments, point, error);
+    if (!loaded)
         return NULL;
-    if (!modules_state->launcher && !modules_state->launcher_error)
-        modules_state->launcher = launcher_find(
-            environments->launcher_setting, environments->allocation,
-            (const char *const *)modules_state->environment, &modules_state->launcher_error);
-    if (!modules_state->launcher)
-        g_propagate_error(error, g_error_copy(modules_state->launcher_error));
-    return modules_state->launcher;
+    if (!loaded->launcher && !loaded->launcher_error)
+        loaded->launcher =
+            launcher_find(environments->launcher_setting, environments->allocation,
+                          (const char *const *)loaded->environment, &loaded->launcher_error);
+    if (!loaded->launcher)
+        g_propagate_error(error, g_error_copy(loaded->launcher_error));
+    return loaded->launcher;
 }
 
 static const char *mpi_library(struct environments *environments, const char *program,

@@ -14,9 +14,13 @@ void environments_destroy(struct environments *environments);
 typedef struct environments Environments;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Environments, environments_destroy)
 
-/* The point's own: with its modules loaded and its env keys set. */
-char **environments_environment(struct environments *environments, const struct point *point,
-                                GError **error);
+/* With the point's modules loaded. */
+const char *const *environments_of_modules(struct environments *environments,
+                                           const struct point *point, GError **error);
+
+/* A copy of that, with its threads and its env keys set too. */
+char **environments_of_point(struct environments *environments, const struct point *point,
+                             const struct record *places, GError **error);
 
 const struct launcher *environments_launcher(struct environments *environments,
                                              const struct point *point, GError **error);

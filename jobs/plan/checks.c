@@ -4,52 +4,8 @@
 #include <string.h>
 
 #include "common/error.h"
-#include "common/expression/expression.h"
-#include "common/number.h"
-#include "common/text.h"
-#include "jobs/workloads/command.h"
-
-static bool unknown_in_condition(const struct experiment *experiment, const char *key,
-                                 GError **error) {
-    g_autofree const char **names = g_new0(const char *, experiment->columns->len + 1);
-    g_autofree char *param = g_strconcat("param.", key, NULL);
-    for (guint i = 0; i < experiment->columns->len; i++) {
-        const struct column *column = experiment->columns->pdata[i];
-        names[i] = column->name;
-    }
-    g_autofree char *hint = text_suggest(experiment_column(experiment, param) ? param : key, names);
-    return bad_input(error, "unknown key \"%s\" in the condition%s", key, hint);
-}
-
-/* A misspelt key or value would make the condition false for ever, and nobody would know. */
-static bool check_condition(const struct sweep_experiment *source,
-                            const struct experiment *experiment, const char *text,
-                            bool is_inherited, GError **error) {
-    g_autoptr(Expression) condition = expression_parse_condition(text, error);
-    g_autoptr(GArray) mentions =
-        condition ? expression_mentions(condition, &(struct scope){0}) : NULL;
-    for (guint i = 0; mentions && i < mentions->len; i++) {
-        const struct mention *comparison = &g_array_index(mentions, struct mention, i);
-        const struct column *column = experiment_column(experiment, comparison->name);
-        const struct option_spec *spec = options_find_key(source->tables, comparison->name);
-        if (is_inherited && (!column || (spec && spec->type == OPTION_CHOICE)))
-            continue;
-        if (!column || column->role == ROLE_METRIC)
-            return unknown_in_condition(experiment, comparison->name, error);
-        double number = 0;
-        uint64_t count = 0;
-        if (!spec || !comparison->word ||
-            (spec->type != OPTION_CHOICE && (number_parse_real(comparison->word, &number) ||
-                                             number_parse_count(comparison->word, &count))))
-            continue;
-        g_autofree char *value = option_parse(spec, comparison->word, error);
-        if (!value)
-            return false;
-        if (comparison->is_ordered)
-            return bad_input(error, "%s can only be compared with = or !=", comparison->word);
-    }
-    return condition;
-}
+#include "jobs/plan/measuring.h"
+#include "jobs/workloads/placeholders.h"
 
 static bool check_variable(const char *name, GError **error) {
     if (strcmp(name, "OMP_NUM_THREADS") == 0)
@@ -61,30 +17,95 @@ static bool check_variable(const char *name, GError **error) {
            bad_input(error, "\"%s\" is no name for an environment variable", name);
 }
 
-static bool check_key(const struct sweep_experiment *source, const struct experiment *experiment,
-                      const struct record *values, const char *key, GError **error) {
-    /* Defaults that experiments of several workloads inherit may name what this one lacks. */
-    if (strcmp(key, "exclude") == 0 || strcmp(key, "baseline") == 0)
-        return check_condition(source, experiment, record_get(values, key),
-                               source->has_other_workloads && !ini_get(source->section, key),
-                               error);
-    if (g_str_has_prefix(key, "env."))
-        return check_variable(key + strlen("env."), error);
-    return !command_is(experiment) || command_check(key, values, error);
+static bool check_template_name(const char *name, GError **error) {
+    g_autofree char *inside = g_canonicalize_filename(name, "/launch");
+    return (*name != '/' && g_str_has_prefix(inside, "/launch/") &&
+            !g_str_has_prefix(name, "..")) ||
+           bad_input(error, "\"%s\" is no name within the launch's folder", name);
 }
 
+/* Whether its placeholders can be filled. A template that a build writes is not there yet. */
+static bool check_filling(const char *key, const struct record *values, GError **error) {
+    static const char *const commands[] = {"command", "prepare", "build", NULL};
+    static const char *const paths[] = {"files", "stdin", "watch", "from", NULL};
+    const bool is_template = g_str_has_prefix(key, TEMPLATE_PREFIX);
+    const char *text = record_get(values, key);
+    if (g_strv_contains(commands, key)) {
+        g_autoptr(Record) of_build = record_create();
+        record_set(of_build, "build_dir", "");
+        g_auto(GStrv) words =
+            placeholders_words(key, values, g_str_equal(key, "build") ? of_build : NULL, error);
+        return words;
+    }
+    if (is_template && !check_template_name(key + strlen(TEMPLATE_PREFIX), error))
+        return false;
+    if (!is_template && !g_strv_contains(paths, key) && !g_str_has_prefix(key, "from."))
+        return true;
+    g_autofree char *filled = is_template && !placeholders_name(text, "build_dir", values)
+                                  ? placeholders_fill_template(key, values, NULL, error)
+                                  : placeholders_fill(text, values, NULL, error);
+    return filled;
+}
+
+static bool check_key(const struct sweep_experiment *source, const struct experiment *experiment,
+                      const struct record *values, const char *key, GError **error) {
+    if (source->workload->check && !source->workload->check(key, values, error))
+        return false;
+    if (!record_get(values, key))
+        return true;
+    if (g_str_has_prefix(key, "env."))
+        return check_variable(key + strlen("env."), error);
+    return measuring_check(source, experiment, values, key, error);
+}
+
+/* Formulas come first, since a placeholder may stand for one. */
 bool checks_pass(const struct sweep_experiment *source, const struct experiment *experiment,
                  const struct record *values, GError **error) {
-    if (command_is(experiment) && !record_get(values, "command"))
-        return bad_input(error,
-                         "%s: workload command needs a line such as command = ./solver {size}",
-                         source->section->place);
-    for (size_t i = 0; i < record_size(values); i++) {
-        const char *key = record_name_at(values, i);
-        if (!check_key(source, experiment, values, key, error)) {
-            g_prefix_error(error, "%s: ", sweep_place(source, key));
-            return false;
+    for (int turn = 0; turn < 2; turn++) {
+        for (guint i = 0; i < experiment->columns->len; i++) {
+            const struct column *column = experiment->columns->pdata[i];
+            const char *key = column->name;
+            if (turn == 0 ? !check_key(source, experiment, values, key, error)
+                          : record_get(values, key) && !check_filling(key, values, error)) {
+                g_prefix_error(error, "%s: ", sweep_place(source, key));
+                return false;
+            }
         }
+    }
+    return true;
+}
+
+static char *filled_line(const char *key, const struct point *point, const struct record *places) {
+    g_auto(GStrv) words = record_get(point->values, key)
+                              ? placeholders_words(key, point->values, places, NULL)
+                              : NULL;
+    return words ? g_strjoinv("\n", words) : g_strdup("");
+}
+
+/* All builds run before any launch. Two that differ, yet whose points start the same file, would
+ * both be timed as whichever was built last. */
+bool checks_builds(const struct sweep_experiment *source, const GPtrArray *points, GError **error) {
+    g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        const char *build = record_get(point->values, "build"),
+                   *modules = record_get(point->values, "modules");
+        if (!build || placeholders_name(build, "build_dir", point->values))
+            continue;
+        g_autofree char *line = filled_line("build", point, NULL),
+                        *command = filled_line("command", point, NULL);
+        g_autofree char *folder = placeholders_workdir(point->values, NULL);
+        char *how = g_strconcat(line, "\n", modules, NULL);
+        char *what = g_strconcat(point->experiment->workload, "\n", folder, "\n", command, NULL);
+        const char *known = g_hash_table_lookup(builds, what);
+        const bool clashes = known && !g_str_equal(known, how);
+        g_hash_table_insert(builds, what, how);
+        if (clashes)
+            return bad_input(
+                error,
+                "%s: points with different builds run the same command, so one build would "
+                "overwrite the other; build into {build_dir}, and run from there",
+                sweep_place(source, "build"));
     }
     return true;
 }

@@ -8,6 +8,9 @@
 bool checks_pass(const struct sweep_experiment *source, const struct experiment *experiment,
                  const struct record *values, GError **error);
 
+/* Fails if the builds of these points, the last of which are this experiment's, would collide. */
+bool checks_builds(const struct sweep_experiment *source, const GPtrArray *points, GError **error);
+
 /* The env key, if any, by which a point leaves its binding to OpenMP. */
 const char *checks_binding_variable(const struct record *values);
 

@@ -3,14 +3,15 @@
 
 #include <string.h>
 
-#include "jobs/workloads/command.h"
-#include "jobs/workloads/extract.h"
+#include "jobs/plan/measuring.h"
+#include "jobs/workloads/placeholders.h"
+#include "jobs/workloads/workloads.h"
 
 static bool list_holds(const struct record *request, const char *list, const char *key) {
     const char *text = record_get(request, list);
     g_auto(GStrv) names = g_strsplit(text ? text : "", ",", -1);
     for (char **name = names; *name; name++) {
-        g_autofree char *full = command_key(request, *name);
+        g_autofree char *full = placeholders_key(request, *name);
         if (strcmp(full, key) == 0)
             return true;
     }
@@ -21,20 +22,18 @@ bool columns_is_zipped(const struct record *request, const char *key) {
     return list_holds(request, "zip", key);
 }
 
+/* The sweep's own `methods` and `zip` have the last word on a problem key. */
+static void settle_role(struct column *column, const struct record *request) {
+    if (column->role == ROLE_PROBLEM && list_holds(request, "methods", column->name))
+        column->role = ROLE_METHOD;
+    column->grows |= column->role == ROLE_PROBLEM && columns_is_zipped(request, column->name) &&
+                     (columns_is_zipped(request, "nodes") || columns_is_zipped(request, "cores") ||
+                      columns_is_zipped(request, "ranks") || columns_is_zipped(request, "threads"));
+}
+
 static void add_column(struct experiment *experiment, const char *key,
-                       const struct option_spec *spec, const struct record *request) {
-    enum role role = spec->role;
-    /* Of the user's own program we cannot know what an environment variable changes. */
-    if (command_is(experiment) && g_str_has_prefix(key, "env."))
-        role = ROLE_PROBLEM;
-    if (role == ROLE_PROBLEM && list_holds(request, "methods", key))
-        role = ROLE_METHOD;
-    const bool follows_processors =
-        role == ROLE_PROBLEM && columns_is_zipped(request, key) &&
-        (columns_is_zipped(request, "nodes") || columns_is_zipped(request, "cores") ||
-         columns_is_zipped(request, "ranks") || columns_is_zipped(request, "threads"));
-    struct column *column = experiment_set_column(experiment, key, role, spec->unit);
-    column->grows = spec->grows || follows_processors;
+                       const struct option_spec *spec) {
+    experiment_set_column(experiment, key, spec->role, spec->unit)->grows = spec->grows;
 }
 
 struct experiment *columns_make_experiment(const struct sweep_experiment *source,
@@ -46,17 +45,18 @@ struct experiment *columns_make_experiment(const struct sweep_experiment *source
     for (const struct option_spec *const *table = source->tables; *table; table++)
         for (const struct option_spec *spec = *table; spec->name; spec++)
             if (!option_is_family(spec))
-                add_column(experiment, spec->name, spec, request);
+                add_column(experiment, spec->name, spec);
     experiment_set_column(experiment, "parallel", ROLE_METHOD, NULL);
-    for (size_t i = 0; i < record_size(request); i++) {
-        const char *key = record_name_at(request, i), *extracted = extract_name(key);
-        add_column(experiment, key, options_find_key(source->tables, key), request);
-        if (extracted && extract_is_metric(extracted))
-            experiment_set_metric(experiment, (struct metric){extracted, .charted = true});
-    }
+    for (size_t i = 0; i < record_size(request); i++)
+        add_column(experiment, record_name_at(request, i),
+                   options_find_key(source->tables, record_name_at(request, i)));
     for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
         if (spec->type != OPTION_TEXT)
             experiment_set_metric(experiment, metric_of_spec(spec));
+    source->workload->declare(experiment, request);
+    for (guint i = 0; i < experiment->columns->len; i++)
+        settle_role(experiment->columns->pdata[i], request);
+    measuring_declare(experiment, request);
     return experiment;
 }
 
@@ -112,9 +112,10 @@ void columns_identify(const GArray *identity, struct point *point) {
         if (trait->of_problem)
             add_trait(problem, trait->key, value);
     }
-    /* A driver has scaled its problem's keys by now; the user's program scales out of our sight. */
-    if (command_is(point->experiment) && record_is(point->values, "scaling", "weak"))
-        add_trait(problem, "cores", record_get(point->values, "cores"));
+    const struct workload *workload = workload_of(point);
+    const char *hidden = workload->grows_with ? workload->grows_with(point->values) : NULL;
+    if (hidden)
+        add_trait(problem, hidden, record_get(point->values, hidden));
     set_id(point->id, whole);
     set_id(point->problem, problem);
 }

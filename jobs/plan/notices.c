@@ -2,12 +2,10 @@
 #include "jobs/plan/notices.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "common/error.h"
 #include "jobs/launch/launcher.h"
-#include "jobs/system/spawn.h"
-#include "jobs/workloads/command.h"
+#include "jobs/workloads/placeholders.h"
 
 static bool uses_count(const struct point *point, const char *key) {
     const enum parallel parallel = resources_parallel(point->values);
@@ -34,29 +32,32 @@ static void tell_idle_counts(const struct sweep_experiment *source,
         if (!is_used)
             message("%s: %s has no effect in [%s], given its %s and other counts", entry->place,
                     keys[i], experiment->name,
-                    command_is(experiment) ? "value of parallel" : "variants");
+                    description_variants(source->description)->name ? "variants"
+                                                                    : "value of parallel");
     }
 }
 
-/* No error, since it may be built before a job starts, and the other points can run anyway. */
-static void tell_missing_programs(const struct sweep_experiment *source,
-                                  const struct experiment *experiment) {
-    enum { TOLD = 3 };
+static void tell_advice(const struct sweep_experiment *source,
+                        const struct experiment *experiment) {
     g_auto(GStrv) environment = launcher_environment();
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0, told = 0; i < experiment->points->len && told < TOLD; i++) {
-        const struct point *point = experiment->points->pdata[i];
-        const char *folder = record_get(point->values, COMMAND_FOLDER);
-        g_auto(GStrv) words = command_words(point->values, NULL, NULL);
-        if (!words || !g_hash_table_add(seen, g_strconcat(folder, "\n", words[0], NULL)))
-            continue;
-        g_autofree char *path =
-            spawn_find_program(words[0], (const char *const *)environment, folder);
-        if (path && access(path, X_OK) == 0)
-            continue;
-        told++;
-        message("%s: there is no program %s to run in %s", sweep_place(source, "command"), words[0],
-                folder);
+    g_autoptr(GArray) advice = g_array_new(false, false, sizeof(struct advice));
+    source->workload->advise(experiment, (const char *const *)environment, advice);
+    for (guint i = 0; i < advice->len; i++) {
+        const struct advice *one = &g_array_index(advice, struct advice, i);
+        message("%s: %s", sweep_place(source, one->key), one->text);
+        g_free(one->text);
+    }
+}
+
+/* An environment variable may hold braces of its own, so these are no error. */
+static void tell_unfilled(const struct sweep_experiment *source, const struct record *values) {
+    for (size_t i = 0; i < record_size(values); i++) {
+        const char *key = record_name_at(values, i);
+        g_autoptr(GError) fault = NULL;
+        if (g_str_has_prefix(key, "env.") || g_str_equal(key, "workdir"))
+            g_free(placeholders_fill(record_value_at(values, i), values, NULL, &fault));
+        if (fault)
+            message("%s: it stays as text, since %s", sweep_place(source, key), fault->message);
     }
 }
 
@@ -66,7 +67,8 @@ void notices_tell(const struct sweep_experiment *source, const struct experiment
             "%s: output is for a driver run by hand; a sweep keeps pictures in its results folder",
             sweep_place(source, "output"));
     tell_idle_counts(source, experiment);
-    if (command_is(experiment) && !sweep_entry(source, "modules") &&
-        !sweep_entry(source, "env.PATH"))
-        tell_missing_programs(source, experiment);
+    const struct point *first = experiment->points->pdata[0];
+    tell_unfilled(source, first->values);
+    if (source->workload->advise)
+        tell_advice(source, experiment);
 }

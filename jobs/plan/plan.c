@@ -11,8 +11,8 @@
 #include "jobs/plan/columns.h"
 #include "jobs/plan/notices.h"
 #include "jobs/plan/product.h"
-#include "jobs/workloads/command.h"
-#include "jobs/workloads/driver.h"
+
+#include "common/model/derive.h"
 
 /* The state of planning one experiment. */
 struct planner {
@@ -40,7 +40,13 @@ static void drop_point(const struct planner *planner, struct point *point, const
 static void fill_request(const struct planner *planner, const struct product *product, size_t index,
                          struct record *request) {
     product_fill(product, index, request);
-    record_set(request, "workload", description_workload(planner->source->description));
+    const char *written = record_get(request, "workload"),
+               *objective = record_get(request, "objective");
+    g_autofree char *metric = objective ? g_ascii_strdown(objective, -1) : NULL;
+    if (!written || !strchr(written, '/'))
+        record_set(request, "workload", description_workload(planner->source->description));
+    if (metric && !g_str_has_prefix(objective, "counter."))
+        record_set(request, "objective", metric);
     record_unset(request, "output");
 }
 
@@ -51,17 +57,8 @@ static enum parallel fill_values(const struct planner *planner, struct point *po
     record_merge(values, point->request);
     options_fill_defaults(planner->source->tables, values);
     record_unset(values, "output");
-    if (!command_is(planner->experiment))
-        return description_variant(planner->source->description, record_get(values, "variant"))
-            ->parallel;
-
-    const char *workdir = record_get(values, "workdir");
-    g_autofree char *folder =
-        g_canonicalize_filename(workdir ? workdir : ".", planner->sweep->folder);
-    record_set(values, COMMAND_FOLDER, folder);
-    record_unset(values, "repeat");
-    record_unset(values, "warmup");
-    return resources_parallel(values);
+    record_set(values, SWEEP_DIR, planner->sweep->folder);
+    return planner->source->workload->complete(planner->source->description, values);
 }
 
 /* Two experiments may ask for one point, and each gets the measuring that it asks for. */
@@ -71,14 +68,17 @@ static bool join_points(const struct planner *planner, struct point *kept, const
     const uint64_t asked = record_count(twin->values, "rounds");
     if ((asked ? asked : SAMPLING_FEWEST + 1) > (rounds ? rounds : SAMPLING_FEWEST + 1))
         record_set(kept->values, "rounds", record_get(twin->values, "rounds"));
-    const char *clash =
-        record_is(kept->values, "extract.seconds", record_get(twin->values, "extract.seconds"))
-            ? NULL
-            : "extract.seconds";
+    static const char *const fixed[] = {"extract.seconds", "unit.seconds", "reduce.seconds", "from",
+                                        "objective",       "require"};
+    const char *clash = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
+        if (!record_is(kept->values, fixed[i], record_get(twin->values, fixed[i])))
+            clash = fixed[i];
     for (size_t i = 0; i < record_size(twin->request); i++) {
         const char *key = record_name_at(twin->request, i);
         const char *value = record_value_at(twin->request, i);
-        if (!point_is_on_demand(twin, key))
+        if (!point_is_on_demand(twin, key) && !g_str_has_prefix(key, DERIVE_PREFIX) &&
+            !g_str_equal(key, "profile"))
             continue;
         if (record_get(kept->request, key) && !record_is(kept->request, key, value))
             clash = key;
@@ -93,9 +93,22 @@ static bool join_points(const struct planner *planner, struct point *kept, const
                clash);
 }
 
-static bool is_excluded(const struct planner *planner, const struct point *point) {
-    return planner->exclude &&
-           expression_holds(planner->exclude, &(struct scope){.keys = point->values}, NULL);
+/* Fails where arithmetic has no result for a point that is not excluded. */
+static bool judge(const struct planner *planner, const struct point *point, bool *is_excluded,
+                  GError **error) {
+    g_autoptr(GError) of_formula = NULL, of_condition = NULL;
+    g_autoptr(GArray) derived = derive_from_keys(point->values, &of_formula);
+    const struct scope scope = {point->values, NULL, (struct named_number *)derived->data,
+                                derived->len};
+    *is_excluded = planner->exclude && expression_holds(planner->exclude, &scope, &of_condition);
+    if (*is_excluded || !(of_formula || of_condition))
+        return true;
+    g_autofree char *title = point_title(point);
+    g_autofree char *key = of_condition
+                               ? g_strdup("exclude")
+                               : g_strndup(of_formula->message, strcspn(of_formula->message, " "));
+    return bad_input(error, "%s: %s, for the point %s", sweep_place(planner->source, key),
+                     (of_condition ? of_condition : of_formula)->message, title);
 }
 
 static bool keep_point(const struct planner *planner, const GArray *identity, struct point *point,
@@ -114,34 +127,38 @@ static bool keep_point(const struct planner *planner, const GArray *identity, st
     return joined;
 }
 
-/* Takes the points. */
-static bool settle_points(const struct planner *planner, GPtrArray *points, GError **error) {
-    g_autoptr(GArray) resolutions = NULL;
-    if (!command_is(planner->experiment) && points->len &&
-        !(resolutions =
-              driver_resolve(planner->experiment->workload, points, planner->site->is_here, error)))
+/* Takes the point. */
+static bool settle_point(const struct planner *planner, const GArray *identity, struct point *point,
+                         const struct resolution *resolution, GError **error) {
+    g_autoptr(GError) lack = NULL;
+    bool is_excluded = false;
+    if (!judge(planner, point, &is_excluded, error)) {
+        point_destroy(point);
         return false;
-    g_autoptr(GArray) identity = columns_identity(planner->experiment, planner->source);
-    for (guint i = 0; i < points->len; i++) {
-        struct point *point = g_steal_pointer(&points->pdata[i]);
-        struct resolution none = {0};
-        struct resolution *resolution =
-            resolutions ? &g_array_index(resolutions, struct resolution, i) : &none;
-        if (resolution->values) {
-            record_destroy(point->values);
-            point->values = g_steal_pointer(&resolution->values);
-        }
-        g_autoptr(GError) lack = NULL;
-        if (is_excluded(planner, point))
-            drop_point(planner, point, "exclude", NULL);
-        else if (resolution->refusal)
-            drop_point(planner, point, "", resolution->refusal);
-        else if (!site_holds(planner->site, point->values, resolution->memory, &lack))
-            drop_point(planner, point, "size", lack->message);
-        else if (!keep_point(planner, identity, point, error))
-            return false;
     }
+    if (is_excluded)
+        drop_point(planner, point, "exclude", NULL);
+    else if (resolution->refusal)
+        drop_point(planner, point, "", resolution->refusal);
+    else if (!site_holds(planner->site, point->values, resolution->memory, &lack))
+        drop_point(planner, point, "size", lack->message);
+    else
+        return keep_point(planner, identity, point, error);
     return true;
+}
+
+static bool settle_points(const struct planner *planner, GPtrArray *points, GError **error) {
+    const struct workload *workload = planner->source->workload;
+    g_autofree struct resolution *resolutions = g_new0(struct resolution, points->len + 1);
+    g_autoptr(GArray) identity = columns_identity(planner->experiment, planner->source);
+    bool fine = !workload->resolve || points->len == 0 ||
+                workload->resolve(points, planner->site->is_here, resolutions, error);
+    for (guint i = 0; i < points->len; i++) {
+        fine = fine && settle_point(planner, identity, g_steal_pointer(&points->pdata[i]),
+                                    &resolutions[i], error);
+        g_free(resolutions[i].refusal);
+    }
+    return fine && checks_builds(planner->source, planner->plan->results->points, error);
 }
 
 static bool add_points(const struct planner *planner, const struct product *product,
@@ -151,11 +168,14 @@ static bool add_points(const struct planner *planner, const struct product *prod
         struct point *point = point_create(planner->experiment);
         fill_request(planner, product, i, point->request);
         g_autoptr(GError) lack = NULL;
+        bool is_excluded = false;
         if (site_fit(planner->site, point->values, fill_values(planner, point), &lack) &&
-            checks_binding(point->values, &lack))
+            checks_binding(point->values, &lack)) {
             g_ptr_array_add(fitting, point);
-        else
-            drop_point(planner, point, "cores", is_excluded(planner, point) ? NULL : lack->message);
+            continue;
+        }
+        judge(planner, point, &is_excluded, NULL);
+        drop_point(planner, point, "cores", is_excluded ? NULL : lack->message);
     }
     return settle_points(planner, fitting, error);
 }
@@ -171,7 +191,8 @@ static bool start_experiment(struct planner *planner, const struct product *prod
     g_ptr_array_add(planner->plan->results->experiments, planner->experiment);
     fill_values(planner, first);
     for (size_t i = 0; i < G_N_ELEMENTS(always_set); i++)
-        record_set(first->values, always_set[i], "1");
+        if (!record_get(first->values, always_set[i]))
+            record_set(first->values, always_set[i], "1");
     const bool passed = checks_pass(planner->source, planner->experiment, first->values, error);
     if (passed && record_get(first->values, "exclude"))
         planner->exclude = expression_parse_condition(record_get(first->values, "exclude"), NULL);

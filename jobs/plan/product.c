@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/number.h"
 #include "common/sweep/values.h"
 #include "common/text.h"
-#include "jobs/workloads/command.h"
+#include "jobs/workloads/placeholders.h"
 
 struct axis {
     const char *key;
@@ -50,7 +51,7 @@ static GPtrArray *zipped_keys(const struct sweep_experiment *experiment, GError 
     }
     g_auto(GStrv) names = g_strsplit(list->len ? list->pdata[0] : "", ",", -1);
     for (char **name = names; *name; name++) {
-        g_ptr_array_add(keys, command_key(set, *name));
+        g_ptr_array_add(keys, placeholders_key(set, *name));
         if (!record_get(set, keys->pdata[keys->len - 1])) {
             g_autofree char *hint = text_suggest(*name, known);
             bad_input(error, "%s: zip names \"%s\", which [%s] does not set%s",
@@ -71,6 +72,29 @@ static char *joined(const GPtrArray *texts) {
     for (guint i = 0; i < texts->len; i++)
         g_string_append_printf(all, i ? ",%s" : "%s", (const char *)texts->pdata[i]);
     return g_string_free(all, false);
+}
+
+/* Each point holds its own copy of every value, several times over. */
+static bool check_volume(const struct sweep_experiment *experiment, const struct block *block,
+                         GError **error) {
+    static const double limit = 256 << 20;
+    double total = 0, heaviest = 0;
+    const char *culprit = "";
+    for (guint i = 0; i < block->axes->len; i++) {
+        const struct axis *axis = block->axes->pdata[i];
+        double bytes = 0;
+        for (guint j = 0; j < axis->values->len; j++)
+            bytes += (double)(strlen(axis->key) + strlen(axis->values->pdata[j]));
+        bytes *= (double)block->size / axis->values->len;
+        culprit = bytes > heaviest ? axis->key : culprit;
+        heaviest = MAX(heaviest, bytes);
+        total += bytes;
+    }
+    return total <= limit || bad_input(error,
+                                       "%s: with %s the %zu points hold %s of text, past the limit "
+                                       "of %s; put long text in a file",
+                                       sweep_place(experiment, culprit), culprit, block->size,
+                                       number_bytes(total).text, number_bytes(limit).text);
 }
 
 struct expansion {
@@ -113,6 +137,8 @@ static bool fill_block(const struct expansion *expansion, bool smt, struct block
             return bad_input(error, "%s: with %s the sweep is past the limit of %d points",
                              entry->place, entry->key, POINT_LIMIT);
     }
+    if (!check_volume(experiment, block, error))
+        return false;
     size_t stride = 1;
     for (guint i = block->axes->len; i-- > 0;) {
         struct axis *axis = block->axes->pdata[i];

@@ -8,12 +8,13 @@
 #include "common/sweep/keys.h"
 #include "common/sweep/reader.h"
 #include "common/sweep/values.h"
-#include "jobs/slurm/settings.h"
-#include "jobs/workloads/driver.h"
+
+#include "jobs/workloads/command.h"
+#include "jobs/workloads/workloads.h"
 
 static bool is_family(const char *key) {
-    return g_str_has_prefix(key, "env.") || g_str_has_prefix(key, "param.") ||
-           g_str_has_prefix(key, "extract.");
+    g_autoptr(Description) own = workload_describe(COMMAND_WORKLOAD, NULL, NULL);
+    return options_find(sweep_keys, key) || options_find(description_keys(own), key);
 }
 
 /* Section names may hold dots, so each dot is tried as the one before the key. */
@@ -45,11 +46,12 @@ static const struct description *describe(struct sweep *sweep, const struct ini_
         values_expand(options_find(sweep_keys, "workload"), entry, 0, error);
     if (!names)
         return NULL;
-    g_autofree char *name = g_ascii_strdown(names->len ? names->pdata[0] : "", -1);
+    const char *typed = names->len ? names->pdata[0] : "";
+    g_autofree char *name = strchr(typed, '/') ? g_strdup(typed) : g_ascii_strdown(typed, -1);
     struct description *description = g_hash_table_lookup(sweep->descriptions, name);
     if (description)
         return description;
-    description = driver_describe(name, error);
+    description = workload_describe(name, sweep->folder, error);
     if (description)
         g_hash_table_insert(sweep->descriptions, g_steal_pointer(&name), description);
     else
@@ -59,7 +61,10 @@ static const struct description *describe(struct sweep *sweep, const struct ini_
 
 static bool unknown_key(const struct sweep_experiment *experiment, const struct ini_entry *entry,
                         GError **error) {
-    if (options_find(slurm_keys, entry->key))
+    static const char *const of_slurm[] = {
+        "partition", "account",        "qos",      "constraint", "mem",     "time", "exclusive",
+        "max_nodes", "cores_per_node", "max_jobs", "launcher",   "options", NULL};
+    if (g_strv_contains(of_slurm, entry->key))
         return bad_input(error, "%s: %s belongs in [slurm], or on the command line as slurm.%s",
                          entry->place, entry->key, entry->key);
     g_autofree char *hint = options_suggest(experiment->tables, entry->key);
@@ -128,6 +133,7 @@ static bool add_experiment(struct sweep *sweep, struct ini_section *section,
         section =
             ini_add_experiment(sweep->ini, description_workload(description), workload->place);
     struct sweep_experiment experiment = {section,
+                                          workload_named(description_workload(description)),
                                           description,
                                           {description_keys(description), launch_keys, sweep_keys},
                                           .entries = g_ptr_array_new()};
@@ -151,7 +157,7 @@ static bool is_used(const struct sweep *sweep, const char *key) {
 }
 
 static bool is_key_of_any_workload(const char *key) {
-    g_autoptr(GPtrArray) all = driver_describe_all();
+    g_autoptr(GPtrArray) all = workloads_describe_all();
     for (guint i = 0; i < all->len; i++)
         if (options_find(description_keys(all->pdata[i]), key))
             return true;

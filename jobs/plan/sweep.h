@@ -1,12 +1,13 @@
 /* A sweep as the user gave it: a file, with the command line laid over it. */
 #pragma once
 
-#include "common/model/description.h"
 #include "common/sweep/ini.h"
+#include "jobs/workloads/workload.h"
 
 /* A section, with all that it inherits. */
 struct sweep_experiment {
     const struct ini_section *section;
+    const struct workload *workload;
     const struct description *description;
     const struct option_spec *tables[4];         /* its keys; ends with NULL */
     GPtrArray *entries;                          /* struct ini_entry, borrowed: each key's winner */

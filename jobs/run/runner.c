@@ -13,6 +13,7 @@
 #include "jobs/store/recorder.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/process.h"
+#include "jobs/workloads/placeholders.h"
 
 struct runner {
     const struct run *run;
@@ -44,31 +45,29 @@ static struct launch *unlaunched(const struct point *point, enum status status, 
 static bool launch_point(struct runner *runner, const struct point *point, struct launch **launch,
                          GString *log, GError **error) {
     const struct run *run = runner->run;
-    g_autoptr(GError) trouble = NULL;
-    g_auto(GStrv) environment = environments_environment(runner->environments, point, &trouble);
-    if (!environment) {
-        *launch = guard_stop_is_asked() ? NULL : unlaunched(point, STATUS_FAILED, trouble->message);
-        return true;
-    }
+
+    g_autoptr(Record) places = placeholders_places(point, run->folder->path, 0);
+    g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
     const struct attempt attempt = {run->folder,
                                     run->allocation,
                                     runner->environments,
                                     point,
-                                    (const char *const *)environment,
-                                    fmax(runner->deadline - now(), 1e-3)};
+                                    fmax(runner->deadline - now(), 1e-3),
+                                    .is_profile = !schedule_needs_round(point)};
     g_autoptr(Record) observed =
-        fingerprints_observe(run->fingerprints, point, attempt.environment);
+        fingerprints_observe(run->fingerprints, point, (const char *const *)environment);
     if (!fingerprints_check(run->fingerprints, point, observed, error))
         return false;
 
     g_autofree char *started = provenance_now();
     locks_set_running(run->folder->locks, point, true);
-    *launch = attempt_run(&attempt, log);
+    *launch = attempt_run(attempt, log);
     locks_set_running(run->folder->locks, point, false);
     if (!*launch)
         return true;
     record_set((*launch)->trace, "started", started);
-    point_note_demands(point, *launch);
+    if (!(*launch)->is_profile)
+        point_note_demands(point, *launch);
     if ((*launch)->status != STATUS_OK ||
         fingerprints_set(run->fingerprints, point, observed, error))
         return true;

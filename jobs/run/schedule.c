@@ -10,8 +10,12 @@
 #include "jobs/run/guess.h"
 
 bool schedule_needs_launch(const struct point *point) {
+    return schedule_needs_round(point) || point_lacks_profiles(point);
+}
+
+bool schedule_needs_round(const struct point *point) {
     const struct launch *last = point_last_launch(point);
-    return !last || last->status != STATUS_OK || !point_is_finished(point) ||
+    return !last || (last->status != STATUS_OK && !last->is_profile) || !point_is_finished(point) ||
            point_has_demands(point);
 }
 

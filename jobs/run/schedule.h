@@ -5,6 +5,9 @@
 
 /* Whether it lacks rounds, has demands, or last failed. A skipped point does too: whether it is
  * skipped again is for schedule_is_too_large to say. */
+bool schedule_needs_round(const struct point *point);
+
+/* The same, or it lacks profiles, which come after its rounds. */
 bool schedule_needs_launch(const struct point *point);
 
 /* The series of `stop_above` among a folder's points: those that differ only in size or, where

@@ -10,9 +10,8 @@
 #include "common/error.h"
 #include "common/text.h"
 #include "jobs/launch/launcher.h"
-#include "jobs/system/spawn.h"
-#include "jobs/workloads/command.h"
-#include "jobs/workloads/driver.h"
+#include "jobs/workloads/ingredients.h"
+#include "jobs/workloads/workloads.h"
 
 struct fingerprints {
     const struct folder *folder;
@@ -86,81 +85,18 @@ static const char *hash_file(struct fingerprints *fingerprints, const char *path
     return hash;
 }
 
-/* Returns whether it is a file. */
-static bool observe_file(struct fingerprints *fingerprints, struct record *observed,
-                         const struct point *point, const char *name, const char *path) {
-    const char *hash = hash_file(fingerprints, path);
-    const char *workdir = record_get(point->values, "workdir"),
-               *modules = record_get(point->values, "modules");
-    g_autofree char *subject =
-        g_strconcat("program ", name, workdir ? " in " : "", workdir ? workdir : "",
-                    modules ? " with " : NULL, modules, NULL);
-    if (hash)
-        record_set(observed, subject, hash);
-    return hash;
-}
-
-static bool is_among(const char *program, const char *const *names) {
-    g_autofree char *name = g_path_get_basename(program);
-    name[strcspn(name, "0123456789.")] = '\0';
-    return g_strv_contains(names, name);
-}
-
-/* The first word, and what that runs if it is known to run something. Any other argument may be a
- * file that the program writes. */
-static void observe_programs(struct fingerprints *fingerprints, struct record *observed,
-                             const struct point *point, char *const *words,
-                             const char *const *environment) {
-    static const char *const wrappers[] = {"env",     "nice",     "ionice", "chrt", "numactl",
-                                           "taskset", "setarch",  "stdbuf", "time", "timeout",
-                                           "perf",    "valgrind", NULL};
-    static const char *const interpreters[] = {"sh",   "bash", "dash",  "zsh",     "python", "perl",
-                                               "ruby", "node", "julia", "Rscript", "lua",    NULL};
-    const char *folder = record_get(point->values, COMMAND_FOLDER);
-    bool wants_script = false;
-    for (char *const *word = words; *word; word++) {
-        if (wants_script && (strcmp(*word, "-c") == 0 || strcmp(*word, "-m") == 0))
-            return; /* the script is no file */
-
-        g_autofree char *path = wants_script ? g_canonicalize_filename(*word, folder)
-                                             : spawn_find_program(*word, environment, folder);
-        const bool is_program = path && (wants_script || access(path, X_OK) == 0);
-        if (!(is_program && observe_file(fingerprints, observed, point, *word, path)) &&
-            word != words)
-            continue;
-        if (wants_script || !(is_among(*word, wrappers) || is_among(*word, interpreters)))
-            return;
-        wants_script = is_among(*word, interpreters);
-    }
-}
-
-static void observe_regex(struct record *observed, const struct point *point, const char *key,
-                          const char *fallback) {
-    const char *regex = record_get(point->values, key);
-    g_autofree char *subject = g_strconcat(key, " of ", record_get(point->values, "command"), NULL);
-    if (regex || fallback)
-        record_set(observed, subject, regex ? regex : fallback);
-}
-
-static void observe_command(struct fingerprints *fingerprints, struct record *observed,
-                            const struct point *point, const char *const *environment) {
-    g_auto(GStrv) words = command_words(point->values, NULL, NULL);
-    if (words)
-        observe_programs(fingerprints, observed, point, words, environment);
-    observe_regex(observed, point, "extract.seconds", "wall time");
-    observe_regex(observed, point, "extract.checksum", NULL);
-}
-
 struct record *fingerprints_observe(struct fingerprints *fingerprints, const struct point *point,
                                     const char *const *environment) {
     struct record *observed = record_create();
     if (fingerprints->cpu)
         record_set(observed, "kind of CPU", fingerprints->cpu);
-    if (command_is(point->experiment)) {
-        observe_command(fingerprints, observed, point, environment);
-    } else {
-        g_autofree char *path = driver_path(point->experiment->workload);
-        observe_file(fingerprints, observed, point, strrchr(path, '/') + 1, path);
+    g_autoptr(GArray) ingredients =
+        workload_ingredients(point, fingerprints->folder->path, environment);
+    for (guint i = 0; i < ingredients->len; i++) {
+        const struct ingredient *each = &g_array_index(ingredients, struct ingredient, i);
+        const char *value = each->path ? hash_file(fingerprints, each->path) : each->text;
+        if (value)
+            record_set(observed, each->subject, value);
     }
     return observed;
 }

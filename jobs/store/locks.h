@@ -11,6 +11,7 @@ enum lock {
     LOCK_IN_USE,    /* shared by all who write; taken alone to set the folder aside */
     LOCK_SUBMIT,    /* to look at the queue and add to it */
     LOCK_HOST,      /* to time anything on this host, outside SLURM */
+    LOCK_BUILD,     /* to build */
 };
 
 struct locks;

@@ -10,9 +10,10 @@
 #include "common/number.h"
 #include "common/results/timings.h"
 #include "common/sweep/keys.h"
-#include "common/text.h"
+
 #include "jobs/system/process.h"
-#include "jobs/workloads/command.h"
+#include "jobs/workloads/ingredients.h"
+#include "jobs/workloads/placeholders.h"
 
 #define PREFIX "shoal-"
 
@@ -35,7 +36,7 @@ static struct description *ask(const char *path, GError **error) {
     return NULL;
 }
 
-GPtrArray *driver_describe_all(void) {
+GPtrArray *driver_describe_installed(void) {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)description_destroy);
     g_autofree char *start = driver_path("");
     g_autofree char *folder = g_path_get_dirname(start);
@@ -49,69 +50,98 @@ GPtrArray *driver_describe_all(void) {
         else if (error)
             message("%s: %s", path, error->message);
     }
-    g_ptr_array_add(all, command_describe());
+
     return all;
 }
 
-struct description *driver_describe(const char *workload, GError **error) {
-    if (strcmp(workload, COMMAND_WORKLOAD) == 0)
-        return command_describe();
-    g_autofree char *path = driver_path(workload);
+static char *path_of(const char *name, const char *folder) {
+    if (!strchr(name, '/'))
+        return driver_path(name);
+    g_autoptr(Record) no_keys = record_create();
+    char *path = placeholders_path(name, folder, no_keys, NULL, NULL);
+    return path ? path : g_canonicalize_filename(name, folder);
+}
+
+static char *path_of_point(const struct point *point) {
+    const char *path = record_get(point->values, DRIVER_PATH);
+    return path_of(path ? path : point->experiment->workload,
+                   placeholders_sweep_dir(point->values));
+}
+
+static struct description *describe(const char *name, const char *folder, GError **error) {
+    g_autofree char *path = path_of(name, folder);
     g_autoptr(GError) cause = NULL;
-    struct description *description =
-        !strchr(workload, '/') && g_file_test(path, G_FILE_TEST_EXISTS) ? ask(path, &cause) : NULL;
-    if (cause) {
+    const bool is_there = g_file_test(path, G_FILE_TEST_EXISTS);
+    struct description *description = is_there ? ask(path, &cause) : NULL;
+    if (cause)
         bad_input(error, "%s: %s", path, cause->message);
-    } else if (!description) {
-        g_autoptr(GPtrArray) all = driver_describe_all();
-        g_autofree const char **names = g_new0(const char *, all->len + 1);
-        for (guint i = 0; i < all->len; i++)
-            names[i] = description_workload(all->pdata[i]);
-        g_autofree char *hint = text_suggest(workload, names);
-        bad_input(error, "unknown workload \"%s\"%s", workload, hint);
-    }
+    else if (!description && strchr(name, '/'))
+        bad_input(error,
+                  is_there ? "%s is no driver; for any other program, write workload = command"
+                           : "there is no driver %s; build it first",
+                  path);
     return description;
 }
 
-static void resolution_clear(struct resolution *resolution) {
-    record_destroy(resolution->values);
-    g_free(resolution->refusal);
+/* Points of one name at two paths are two methods. */
+static void declare(struct experiment *experiment, const struct record *request) {
+    if (strchr(record_get(request, "workload"), '/'))
+        experiment_set_column(experiment, DRIVER_PATH, ROLE_METHOD, NULL);
 }
 
-static GArray *read_resolutions(const GString *csv) {
-    GArray *resolutions = g_array_new(false, false, sizeof(struct resolution));
-    g_array_set_clear_func(resolutions, (GDestroyNotify)resolution_clear);
+static enum parallel complete(const struct description *description, struct record *values) {
+    if (strchr(record_get(values, "workload"), '/'))
+        record_set(values, DRIVER_PATH, record_get(values, "workload"));
+    record_set(values, "workload", description_workload(description));
+    return description_variant(description, record_get(values, "variant"))->parallel;
+}
+
+static guint read_resolutions(const GString *csv, const GPtrArray *points,
+                              struct resolution *resolutions) {
     g_autoptr(CsvReader) reader = csv_reader_create("", csv->str, csv->len, ',');
-    for (struct csv_row row; csv_read(reader, &row, NULL) && row.count >= 2;) {
-        struct resolution resolution = {0};
+    guint count = 0;
+    for (struct csv_row row; count < points->len && csv_read(reader, &row, NULL) && row.count >= 2;
+         count++) {
+        struct point *point = points->pdata[count];
         if (strcmp(row.fields[0], "ok") == 0) {
-            resolution.memory = g_ascii_strtod(row.fields[1], NULL);
-            resolution.values = csv_row_record(&row, 2);
+            resolutions[count].memory = g_ascii_strtod(row.fields[1], NULL);
+            record_destroy(point->values);
+            point->values = csv_row_record(&row, 2);
         } else {
-            resolution.refusal = g_strdup(row.fields[1]);
+            resolutions[count].refusal = g_strdup(row.fields[1]);
         }
-        g_array_append_val(resolutions, resolution);
     }
-    return resolutions;
+    return count;
 }
 
-GArray *driver_resolve(const char *workload, const GPtrArray *points, bool here, GError **error) {
+/* All in one call, since a sweep may have 100,000 points. */
+static bool resolve(const GPtrArray *points, bool here, struct resolution *resolutions,
+                    GError **error) {
     g_autoptr(GString) input = g_string_new(NULL);
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         csv_add_record(input, point->values);
         csv_end_row(input);
     }
-    g_autofree char *path = driver_path(workload);
+    g_autofree char *path = path_of_point(points->pdata[0]);
     const char *const arguments[] = {path, "--resolve", here ? "--here" : NULL, NULL};
     g_autoptr(Process) process = process_run(
         &(struct process_request){.arguments = arguments, .input = input, .keeps_all = true});
-    g_autoptr(GArray) resolutions = read_resolutions(process->out);
-    if (process_succeeded(process) && resolutions->len == points->len)
-        return g_steal_pointer(&resolutions);
+    if (process_succeeded(process) &&
+        read_resolutions(process->out, points, resolutions) == points->len)
+        return true;
     g_autofree char *cause = process_cause(process);
-    failure(error, "%s could not check the points: %s", path, cause);
-    return NULL;
+    return failure(error, "%s could not check the points: %s", path, cause);
+}
+
+static void list_ingredients(const struct point *point, G_GNUC_UNUSED const struct record *places,
+                             G_GNUC_UNUSED const char *const *environment, GArray *ingredients) {
+    g_autofree char *path = path_of_point(point);
+    const char *written = record_get(point->values, DRIVER_PATH),
+               *modules = record_get(point->values, "modules");
+    g_autofree char *name = g_strconcat(written ? written : strrchr(path, '/') + 1,
+                                        modules ? " with " : NULL, modules, NULL);
+    ingredients_add_file(ingredients, "program", name, path);
 }
 
 static void add_key(GPtrArray *words, const char *key, const char *value) {
@@ -119,12 +149,13 @@ static void add_key(GPtrArray *words, const char *key, const char *value) {
 }
 
 /* The request, not the values: a driver would scale a weak-scaling point a second time. */
-void driver_add_words(GPtrArray *words, const struct point *point, uint32_t round, bool inspect,
-                      const char *output) {
+static bool stage(const struct point *point, struct invocation *invocation,
+                  G_GNUC_UNUSED GError **error) {
+    GPtrArray *words = invocation->words;
     static const char *const settled[] = {"ranks", "threads",        "nodes",
                                           "cores", "ranks_per_node", NULL};
     enum { PASSED = 3 };
-    g_ptr_array_add(words, driver_path(point->experiment->workload));
+    g_ptr_array_add(words, path_of_point(point));
     for (size_t i = 0; i < record_size(point->request); i++) {
         const char *key = record_name_at(point->request, i);
         if (!options_find(sweep_keys, key) && !g_strv_contains(settled, key))
@@ -132,13 +163,16 @@ void driver_add_words(GPtrArray *words, const struct point *point, uint32_t roun
     }
     for (size_t i = 0; i < PASSED; i++)
         add_key(words, settled[i], record_get(point->values, settled[i]));
-    add_key(words, "round", number_count(round).text);
-    add_key(words, "inspect", inspect ? "yes" : "no");
-    add_key(words, "output", output);
+    add_key(words, "round", record_get(invocation->places, "round"));
+    const bool wants_outputs = point->rounds == 0 || point_has_demands(point);
+    add_key(words, "inspect", invocation->is_profile ? "no" : wants_outputs ? "yes" : "phases");
+    add_key(words, "output", invocation->output);
+    return true;
 }
 
 static bool is_measured(const struct point *point, const char *name) {
-    return !timings_is_fixed_column(name) && !experiment_column(point->experiment, name);
+    return !timings_is_fixed_column(name) && !experiment_column(point->experiment, name) &&
+           !point_defines(point, name);
 }
 
 static bool read_row(const struct point *point, char *const *header, const struct csv_row *row,
@@ -161,10 +195,12 @@ static bool read_row(const struct point *point, char *const *header, const struc
 }
 
 /* Launchers and libraries print on stdout too, so only rows that name the workload count. */
-bool driver_read_launch(const struct point *point, const GString *csv, struct launch *launch,
-                        GError **error) {
+static bool read_launch(const struct point *point,
+                        G_GNUC_UNUSED const struct invocation *invocation,
+                        const struct process *process, G_GNUC_UNUSED double seconds,
+                        struct launch *launch, GError **error) {
     static const char first_columns[] = "experiment,workload,";
-    const char *start = strstr(csv->str, first_columns);
+    const char *start = strstr(process->out->str, first_columns);
     if (!start)
         return failure(error, "the driver printed no timings");
     if (strstr(start + 1, first_columns))
@@ -183,3 +219,14 @@ bool driver_read_launch(const struct point *point, const GString *csv, struct la
     }
     return launch->repetitions->len || failure(error, "the driver printed no timings");
 }
+
+const struct workload driver_workload = {
+    .has_harness = true,
+    .describe = describe,
+    .declare = declare,
+    .complete = complete,
+    .resolve = resolve,
+    .list_ingredients = list_ingredients,
+    .stage = stage,
+    .read = read_launch,
+};

@@ -1,64 +1,171 @@
 /* What the `extract.` keys find in a program's output. */
 #include "jobs/workloads/extract.h"
 
+#include "common/error.h"
+#include "common/model/sampling.h"
+#include "common/number.h"
+#include "common/text.h"
+#include "jobs/workloads/pattern.h"
+#include "jobs/workloads/result_files.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "common/error.h"
-#include "common/number.h"
-#include "common/results/timings.h"
-#include "common/sweep/keys.h"
-#include "common/text.h"
-
 #define PREFIX "extract."
+
+enum { MOST_ROWS = 100000 };
 
 const char *extract_name(const char *key) {
     return g_str_has_prefix(key, PREFIX) ? key + strlen(PREFIX) : NULL;
 }
 
 bool extract_is_metric(const char *name) {
-    static const char *const known[] = {"seconds", "checksum", "work", "ranks", NULL};
-    return !g_strv_contains(known, name);
+    return !g_str_equal(name, "checksum") && !g_str_equal(name, "ranks");
 }
 
-/* Raw, since programs print what they like. */
-static GRegex *compile(const char *pattern, GError **error) {
-    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, error);
+const char *extract_setting(const struct record *values, const char *family, const char *name) {
+    g_autofree char *key = g_strconcat(family, name, NULL);
+    return record_get(values, key);
 }
 
-bool extract_check(const char *key, const struct record *values, GError **error) {
-    static const char *const summary_columns[] = {
-        "samples", "median",  "ci_low",     "ci_high",    "mean",         "min", "max",
-        "rate",    "speedup", "efficiency", "base_cores", "base_seconds", NULL};
-    const char *name = extract_name(key);
-    if (*name == '@' || (extract_is_metric(name) &&
-                         (timings_is_fixed_column(name) || g_strv_contains(summary_columns, name) ||
-                          options_find(launch_keys, name) || record_get(values, name))))
-        return bad_input(error, "\"%s\" is taken as the name of a column; choose another", name);
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GRegex) regex = compile(record_get(values, key), &cause);
-    if (!regex)
-        return bad_input(error, "%s is no valid regex: %s", key, cause->message);
-    if (g_regex_get_capture_count(regex) > 1)
-        return bad_input(error, "%s has several groups; write all but the value's as (?:...)", key);
-    return true;
+/* One key's search of one launch's output. */
+struct reading {
+    const struct record *values;
+    const char *name, *reduce;
+    const char *time_unit; /* of a bare number, if the metric is a time; else NULL */
+    const struct pattern *pattern;
+    const GString *text;
+    const GArray *spans;
+};
+
+static const struct span *match_at(const struct reading *reading, guint index) {
+    return &g_array_index(reading->spans, struct span, index * (guint)reading->pattern->groups);
 }
 
-static char *last_match(const GRegex *regex, const GString *text) {
-    g_autoptr(GMatchInfo) match = NULL;
-    char *found = NULL;
-    g_regex_match_full(regex, text->str, (gssize)text->len, 0, 0, &match, NULL);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_free(found);
-        found = g_match_info_fetch(match, g_regex_get_capture_count(regex));
-    }
-    return found;
+static char *group_text(const struct reading *reading, struct span span) {
+    g_autofree char *valid =
+        g_utf8_make_valid(reading->text->str + MAX(span.start, 0), span.end - span.start);
+    return text_one_line(g_strstrip(valid));
+}
+
+static bool check_whole(const struct reading *reading, const struct span *match, int group,
+                        GError **error) {
+    enum { CONTEXT = 8 };
+    if (!pattern_cuts_number(reading->text, match[0], match[group]))
+        return true;
+    g_autofree char *part = group_text(reading, match[group]);
+    g_autofree char *whole = group_text(
+        reading, (struct span){MAX(match[group].start - CONTEXT, 0),
+                               MIN(match[group].end + CONTEXT, (int)reading->text->len)});
+    return failure(error,
+                   PREFIX "%s cut a number in two: it found %s in \"%s\"; (\\S+) takes all of one",
+                   reading->name, part, whole);
 }
 
 /* Fortran writes 1.5D-03. */
 static bool parse_number(const char *text, double *number) {
     g_autofree char *usual = g_strdelimit(g_strdup(text), "dD", 'e');
     return number_parse_real(usual, number);
+}
+
+static bool read_number(const struct reading *reading, const struct span *match, double *number,
+                        GError **error) {
+    g_autofree char *text = group_text(reading, match[reading->pattern->value]);
+    const char *unit = reading->time_unit;
+    const bool is_time = g_str_equal(reading->name, METRIC_TIME);
+    if (parse_number(text, number)) {
+        if (is_time)
+            number_parse_time(number_real(*number).text, unit, number);
+    } else if (unit && number_parse_time(text, unit, number)) {
+        *number /= is_time ? 1 : number_unit_seconds(unit);
+    } else {
+        return failure(error, PREFIX "%s found \"%s\", which is no finite number", reading->name,
+                       text);
+    }
+    return check_whole(reading, match, reading->pattern->value, error);
+}
+
+static bool read_place(const struct reading *reading, const struct span *match, const char **at,
+                       GError **error) {
+    g_autoptr(Record) coordinates = record_create();
+    for (int group = 1; group < reading->pattern->groups; group++) {
+        const char *name = reading->pattern->coordinates->pdata[group];
+        g_autofree char *text = name ? group_text(reading, match[group]) : NULL;
+        double number = 0;
+        const bool is_number = text && number_parse_real(text, &number);
+        if (is_number && !check_whole(reading, match, group, error))
+            return false;
+        if (text && *text)
+            record_set(coordinates, name,
+                       is_number && fabs(number) < 0x1p53 ? number_real(number).text : text);
+    }
+    *at = coordinates_intern(coordinates);
+    return true;
+}
+
+/* The matches at one coordinate. */
+struct row {
+    const char *at;
+    GArray *matches; /* guint */
+};
+
+static void row_clear(struct row *row) {
+    g_array_unref(row->matches);
+}
+
+static GArray *rows_of(const struct reading *reading, GError **error) {
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
+    g_array_set_clear_func(rows, (GDestroyNotify)row_clear);
+    g_autoptr(GHashTable) by_place = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < reading->spans->len / (guint)reading->pattern->groups; i++) {
+        struct row row = {0};
+        if (reading->pattern->has_coordinates &&
+            !read_place(reading, match_at(reading, i), &row.at, error))
+            return NULL;
+        if (!(row.matches = g_hash_table_lookup(by_place, row.at))) {
+            row.matches = g_array_new(false, false, sizeof(guint));
+            g_hash_table_insert(by_place, (char *)row.at, row.matches);
+            g_array_append_val(rows, row);
+        }
+        g_array_append_val(row.matches, i);
+        if (rows->len > MOST_ROWS) {
+            failure(error, PREFIX "%s found a table past the limit of %d rows", reading->name,
+                    MOST_ROWS);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&rows);
+}
+
+static const struct span *chosen_match(const struct reading *reading, const GArray *matches) {
+    const guint chosen = g_str_equal(reading->reduce, "first") ? 0 : matches->len - 1;
+    return match_at(reading, g_array_index(matches, guint, chosen));
+}
+
+static bool takes_one(const struct reading *reading) {
+    return g_str_equal(reading->reduce, "last") || g_str_equal(reading->reduce, "first");
+}
+
+static bool reduce(const struct reading *reading, const GArray *matches, double *result,
+                   GError **error) {
+    if (takes_one(reading))
+        return read_number(reading, chosen_match(reading, matches), result, error);
+    g_autofree double *numbers = g_new0(double, matches->len);
+    double sum = 0;
+    for (guint i = 0; i < matches->len; i++) {
+        if (!read_number(reading, match_at(reading, g_array_index(matches, guint, i)), &numbers[i],
+                         error))
+            return false;
+        sum += numbers[i];
+    }
+    const double median = sampling_median(numbers, matches->len); /* which sorts them */
+    *result = g_str_equal(reading->reduce, "min")    ? numbers[0]
+              : g_str_equal(reading->reduce, "max")  ? numbers[matches->len - 1]
+              : g_str_equal(reading->reduce, "sum")  ? sum
+              : g_str_equal(reading->reduce, "mean") ? sum / matches->len
+                                                     : median;
+    return isfinite(*result) ||
+           failure(error, PREFIX "%s adds up to no finite number", reading->name);
 }
 
 static bool is_not_a_number(const char *text) {
@@ -68,60 +175,99 @@ static bool is_not_a_number(const char *text) {
            !g_ascii_strcasecmp(text, "infinity");
 }
 
-static bool take_value(const struct record *values, const char *name, const char *text,
-                       struct launch *launch, GError **error) {
-    struct repetition *repetition = &g_array_index(launch->repetitions, struct repetition, 0);
-    const bool is_checksum = strcmp(name, "checksum") == 0;
-    if (is_checksum && *text && !record_get(values, "tolerance") && !is_not_a_number(text)) {
-        launch->checksum = g_strdup(text);
-        return true;
+static bool take_row(const struct reading *reading, const struct row *row, struct launch *launch,
+                     GError **error) {
+    const bool is_checksum = g_str_equal(reading->name, "checksum");
+    if (is_checksum && takes_one(reading) && !record_get(reading->values, "tolerance")) {
+        launch->checksum =
+            group_text(reading, chosen_match(reading, row->matches)[reading->pattern->value]);
+        if (*launch->checksum && !is_not_a_number(launch->checksum))
+            return true;
     }
     double number = NAN;
-    if (!parse_number(text, &number))
-        return failure(error, PREFIX "%s found \"%s\", which is no finite number", name, text);
-    if (is_checksum) {
-        launch->checksum = g_strdup(number_real(number).text);
-    } else if (strcmp(name, "seconds") == 0) {
-        repetition->seconds = number;
-        if (number <= 0)
-            return failure(error,
-                           PREFIX "seconds found %s, but a time is above 0; have the program "
-                                  "print more digits",
-                           text);
-    } else if (strcmp(name, "work") == 0) {
-        repetition->work = number;
-    } else if (strcmp(name, "ranks") != 0) {
-        launch_observe(launch, name, NULL, number);
-    } else if (number != record_real(values, "ranks")) {
+    if (!reduce(reading, row->matches, &number, error))
+        return false;
+    const bool is_time = g_str_equal(reading->name, METRIC_TIME);
+    struct repetition *repetition = &g_array_index(launch->repetitions, struct repetition, 0);
+    if (is_time && number <= 0)
         return failure(error,
+                       PREFIX "seconds found %s, but a time is above 0; have the program "
+                              "print more digits",
+                       number_real(number).text);
+    if (g_str_equal(reading->name, "ranks"))
+        return number == record_real(reading->values, "ranks") ||
+               failure(error,
                        "the program ran with %s of the %s ranks asked for; the launcher "
                        "belongs to another MPI, so set launcher in [slurm]",
-                       text, record_get(values, "ranks"));
-    }
+                       number_real(number).text, record_get(reading->values, "ranks"));
+    if (is_checksum)
+        launch->checksum = g_strdup(number_real(number).text);
+    else if (is_time && !row->at)
+        repetition->seconds = number;
+    else if (g_str_equal(reading->name, METRIC_WORK) && !row->at)
+        repetition->work = number;
+    else
+        launch_observe(launch, reading->name, row->at, number);
     return true;
 }
 
-bool extract_launch(const struct record *values, const struct process *process,
-                    struct launch *launch, GError **error) {
-    /* LIKWID takes a second to start, so under it shoal-place times the program itself. */
-    const struct repetition wall = {fmin(process->seconds, launch_value(launch, "program_seconds")),
-                                    NAN};
-    launch_forget(launch, "program_seconds");
+/* In the file that is named, else in stdout, or failing that in stderr. */
+static bool read_key(struct reading reading, const GString *file, const struct process *process,
+                     struct launch *launch, GError **error) {
+    const bool only_last = g_str_equal(reading.reduce, "last") && !reading.pattern->has_coordinates;
+    if (!file && process->is_cut && (!takes_one(&reading) || reading.pattern->has_coordinates))
+        return failure(error,
+                       PREFIX "%s needs all of the output, which is too long to keep; have the "
+                              "program write a file, and name that with from",
+                       reading.name);
+    g_autoptr(GArray) spans = pattern_search(
+        reading.pattern, reading.text = file ? file : process->out, only_last, error);
+    if (spans && spans->len == 0 && !file) {
+        g_array_unref(spans);
+        spans = pattern_search(reading.pattern, reading.text = process->err, only_last, error);
+    }
+    if (!(reading.spans = spans)) {
+        g_prefix_error(error, PREFIX "%s: ", reading.name);
+        return false;
+    }
+    if (spans->len == 0)
+        return failure(error, PREFIX "%s did not match the %s: %s", reading.name,
+                       file ? "file" : "output", g_regex_get_pattern(reading.pattern->regex));
+    g_autoptr(GArray) rows = rows_of(&reading, error);
+    for (guint i = 0; rows && i < rows->len; i++)
+        if (!take_row(&reading, &g_array_index(rows, struct row, i), launch, error))
+            return false;
+    return rows;
+}
+
+static const char *time_unit_of(const struct record *values, const char *name) {
+    const char *unit = extract_setting(values, "unit.", name);
+    if (unit)
+        return better_of_unit(unit) == BETTER_LOWER || g_str_equal(name, METRIC_TIME) ? unit : NULL;
+    return g_str_equal(name, METRIC_TIME) ? "s" : NULL;
+}
+
+bool extract_launch(const struct point *point, const struct invocation *invocation,
+                    const struct process *process, double seconds, struct launch *launch,
+                    GError **error) {
+    const struct record *values = point->values;
+    const struct repetition wall = {seconds, NAN};
     g_array_append_val(launch->repetitions, wall);
     for (size_t i = 0; i < record_size(values); i++) {
-        const char *name = extract_name(record_name_at(values, i));
+        const char *key = record_name_at(values, i), *name = extract_name(key);
         if (!name)
             continue;
-        g_autoptr(GRegex) regex = compile(record_value_at(values, i), error);
-        if (!regex)
-            return false;
-        g_autofree char *found = last_match(regex, process->out);
-        if (!found && !(found = last_match(regex, process->err)))
-            return failure(error, PREFIX "%s did not match the output: %s", name,
-                           record_value_at(values, i));
-        g_autofree char *valid = g_utf8_make_valid(g_strstrip(found), -1);
-        g_autofree char *text = text_one_line(valid);
-        if (!take_value(values, name, text, launch, error))
+        g_autofree char *own = g_strconcat("from.", name, NULL);
+        const char *from = record_get(values, own)      ? own
+                           : record_get(values, "from") ? "from"
+                                                        : NULL;
+        const char *how = extract_setting(values, "reduce.", name);
+        g_autoptr(GString) file = from ? result_files_read(from, values, invocation, error) : NULL;
+        g_autoptr(Pattern) pattern =
+            from && !file ? NULL : pattern_compile(key, record_value_at(values, i), error);
+        const struct reading reading = {
+            values, name, how ? how : "last", time_unit_of(values, name), pattern, NULL, NULL};
+        if (!pattern || !read_key(reading, file, process, launch, error))
             return false;
     }
     return true;

@@ -1,18 +1,18 @@
 /* What the `extract.` keys find in a program's output. */
 #pragma once
 
-#include "common/model/point.h"
-#include "jobs/system/process.h"
+#include "jobs/workloads/workload.h"
 
 /* NAME for the key extract.NAME; else NULL. */
 const char *extract_name(const char *key);
 
-/* Whether that name becomes a column of its own. */
+/* Whether that name is a metric, and not the checksum or the count of ranks. */
 bool extract_is_metric(const char *name);
 
-/* Checks the name and the regex of one such key. */
-bool extract_check(const char *key, const struct record *values, GError **error);
+/* The value of reduce.NAME, unit.NAME or from.NAME for a family such as "unit."; or NULL. */
+const char *extract_setting(const struct record *values, const char *family, const char *name);
 
-/* Fills a launch from a program that ended well. Fails if anything asked for is not there. */
-bool extract_launch(const struct record *values, const struct process *process,
-                    struct launch *launch, GError **error);
+/* As `read` in struct workload. Fails if anything asked for is not there. */
+bool extract_launch(const struct point *point, const struct invocation *invocation,
+                    const struct process *process, double seconds, struct launch *launch,
+                    GError **error);

@@ -1,0 +1,143 @@
+/* Builds the user's program, and keeps a launch from using a build that is not finished. */
+#include "jobs/launch/build.h"
+
+#include "common/error.h"
+#include "common/files.h"
+#include "common/number.h"
+#include "common/text.h"
+#include "jobs/launch/stage.h"
+#include "jobs/system/guard.h"
+#include "jobs/system/spawn.h"
+#include "jobs/workloads/placeholders.h"
+
+#include <string.h>
+
+/* The state file holds one of these, or else why the build failed. */
+#define STARTED "started\n"
+#define FINISHED "finished\n"
+
+static char *read_beside(const char *build_dir, const char *suffix) {
+    g_autofree char *path = g_strconcat(build_dir, suffix, NULL);
+    char *text = NULL;
+    g_file_get_contents(path, &text, NULL, NULL);
+    return text;
+}
+
+static bool write_beside(const char *build_dir, const char *suffix, const char *text,
+                         GError **error) {
+    g_autofree char *path = g_strconcat(build_dir, suffix, NULL);
+    return text_write_file(path, text, strlen(text), error);
+}
+
+static char *build_dir_of(const struct point *point, const char *results) {
+    if (!record_get(point->values, "build"))
+        return NULL;
+    g_autoptr(Record) places = placeholders_places(point, results, 0);
+    return g_strdup(record_get(places, "build_dir"));
+}
+
+GPtrArray *builds_of(const GPtrArray *points, const char *results) {
+    GPtrArray *builds = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < points->len; i++) {
+        char *build_dir = build_dir_of(points->pdata[i], results);
+        if (build_dir && g_hash_table_add(seen, build_dir))
+            g_ptr_array_add(builds, points->pdata[i]);
+    }
+    return builds;
+}
+
+static bool compile(struct environments *environments, const struct point *point,
+                    const char *build_dir, GString *log, GError **error) {
+    g_autoptr(Record) places = record_create();
+    record_set(places, "build_dir", build_dir);
+    g_auto(GStrv) words = placeholders_words("build", point->values, places, error);
+    const char *const *environment =
+        words ? environments_of_modules(environments, point, error) : NULL;
+    if (!environment)
+        return false;
+    g_autofree char *line = spawn_join_words((const char *const *)words);
+    g_autofree char *shown = text_one_line(line);
+    message("building  %s", shown);
+    g_autoptr(Process) process =
+        process_run(&(struct process_request){.arguments = (const char *const *)words,
+                                              .environment = environment,
+                                              .folder = placeholders_sweep_dir(point->values)});
+    g_string_printf(log, "$ %s\n%s%s", line, process->out->str, process->err->str);
+    g_autofree char *cause = process_succeeded(process) ? NULL : process_cause(process);
+    return !cause || failure(error, "%s", cause);
+}
+
+/* What an interrupted build left may look up to date to make, so that one starts from nothing. */
+static bool run_build(struct environments *environments, const struct point *point,
+                      const char *build_dir, GError **error) {
+    g_autofree char *state = read_beside(build_dir, ".state");
+    if (!state || g_str_equal(state, STARTED))
+        files_remove_tree(build_dir);
+    if (!files_make_folder(build_dir, error) || !write_beside(build_dir, ".state", STARTED, error))
+        return false;
+    g_autoptr(GString) log = g_string_new(NULL);
+    g_autoptr(GError) fault = NULL;
+    const bool is_built = compile(environments, point, build_dir, log, &fault);
+    if (guard_stop_is_asked())
+        return unfinished(error, "Stopped on request, during a build. The same command goes on.");
+    if (!is_built)
+        message("The build failed: %s\n          see %s.log", fault->message, build_dir);
+    return write_beside(build_dir, ".log", log->str, error) &&
+           write_beside(build_dir, ".state", is_built ? FINISHED : fault->message, error);
+}
+
+/* The builds whose programs another command or job is measuring now. */
+static GHashTable *builds_in_use(const struct folder *folder, GError **error) {
+    g_autoptr(Results) stored = results_load(folder->path, error);
+    GHashTable *used = stored ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
+    for (guint i = 0; stored && i < stored->points->len; i++) {
+        const struct point *point = stored->points->pdata[i];
+        if (record_get(point->values, "build") && locks_is_claimed(folder->locks, point))
+            g_hash_table_add(used, build_dir_of(point, folder->path));
+    }
+    return used;
+}
+
+static bool run_all(const struct folder *folder, const GPtrArray *builds, GError **error) {
+    g_autoptr(Environments) environments = environments_create(NULL, NULL);
+    g_autoptr(GHashTable) used = builds_in_use(folder, error);
+    for (guint i = 0; used && i < builds->len; i++) {
+        g_autofree char *build_dir = build_dir_of(builds->pdata[i], folder->path);
+        if (g_hash_table_contains(used, build_dir))
+            message("%s is being measured, so it is not built again.", build_dir);
+        else if (!run_build(environments, builds->pdata[i], build_dir, error))
+            return false;
+    }
+    return used;
+}
+
+bool builds_run(const struct folder *folder, const GPtrArray *points, GError **error) {
+    g_autoptr(GPtrArray) builds = builds_of(points, folder->path);
+    if (builds->len == 0)
+        return true;
+    if (!locks_wait(folder->locks, LOCK_HOST, error))
+        return false;
+    const bool ran = locks_wait(folder->locks, LOCK_BUILD, error) && run_all(folder, builds, error);
+    locks_release(folder->locks, LOCK_BUILD);
+    locks_release(folder->locks, LOCK_HOST);
+    return ran;
+}
+
+/* A build that leaves nothing in its folder may have been done by hand. */
+static bool check_built(struct attempt *attempt, GError **error) {
+    const struct record *values = attempt->point->values;
+    const char *build_dir = record_get(attempt->invocation.places, "build_dir");
+    g_autofree char *state = build_dir ? read_beside(build_dir, ".state") : NULL;
+    if (state ? g_str_equal(state, FINISHED)
+              : !placeholders_name(record_get(values, "build"), "build_dir", values))
+        return true;
+    if (!state || g_str_equal(state, STARTED))
+        return failure(error, "its build %s; run the sweep without --no-build",
+                       state ? "was never finished" : "has not been run");
+    g_autofree char *log = read_beside(build_dir, ".log");
+    g_string_append(attempt->log, log ? log : "");
+    return failure(error, "the build failed: %s", state);
+}
+
+const struct stage build_stage = {.before = check_built};

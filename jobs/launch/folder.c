@@ -1,0 +1,141 @@
+/* The launch's own folder, with its templates and files. */
+#include "common/error.h"
+#include "common/files.h"
+#include "common/text.h"
+#include "jobs/launch/stage.h"
+#include "jobs/workloads/placeholders.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Small files are copied, so that a program may change them. The others are links. */
+enum { LARGEST_COPY = 1 << 20, ALL_COPIES = 8 << 20, DEEPEST = 32, FAILURES_KEPT = 100 };
+
+static bool cannot_stage(const char *path, GError **error) {
+    return failure(error, "cannot put %s in the launch's folder: %s", path,
+                   errno == EEXIST ? "another input has that name" : g_strerror(errno));
+}
+
+/* Never through a link, or a template could overwrite the user's own file. */
+static bool write_new(const char *path, const char *text, size_t length, mode_t mode) {
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode | S_IWUSR);
+    const bool written = file >= 0 && write(file, text, length) == (ssize_t)length;
+    return file >= 0 && close(file) == 0 && written;
+}
+
+static bool stage_file(const char *source, const char *folder, unsigned depth, off_t *room,
+                       GError **error) {
+    g_autofree char *target = g_strconcat(folder, strrchr(source, '/'), NULL);
+    struct stat about;
+    if (stat(source, &about) != 0)
+        return cannot_stage(source, error);
+    if (S_ISDIR(about.st_mode)) {
+        if (depth == DEEPEST || (g_str_has_prefix(folder, source) && folder[strlen(source)] == '/'))
+            return failure(error,
+                           "files: %s holds the results, or a link to itself; name what is in it",
+                           source);
+        g_autoptr(GPtrArray) inside =
+            files_make_folder(target, error) ? files_list(source, "", error) : NULL;
+        for (guint i = 0; inside && i < inside->len; i++)
+            if (!stage_file(inside->pdata[i], target, depth + 1, room, error))
+                return false;
+        return inside;
+    }
+    if (!S_ISREG(about.st_mode) || about.st_size > MIN(LARGEST_COPY, *room))
+        return symlink(source, target) == 0 || cannot_stage(source, error);
+    *room -= about.st_size;
+    g_autofree char *content = NULL;
+    gsize length = 0;
+    return g_file_get_contents(source, &content, &length, error) &&
+           (write_new(target, content, length, about.st_mode & 0777) ||
+            cannot_stage(source, error));
+}
+
+static bool stage_files(const struct record *values, const struct record *places, GError **error) {
+    const char *list = record_get(values, "files");
+    g_auto(GStrv) patterns = g_strsplit(list ? list : "", ",", -1);
+    off_t room = ALL_COPIES;
+    for (char **pattern = patterns; *pattern; pattern++) {
+        g_autoptr(GPtrArray) paths =
+            placeholders_glob(*pattern, placeholders_sweep_dir(values), values, places, error);
+        if (!paths)
+            return false;
+        g_autofree char *filled = placeholders_fill_known(*pattern, values, places);
+        if (paths->len == 0)
+            return failure(error, "files: there is no %s in %s", filled,
+                           placeholders_sweep_dir(values));
+        for (guint i = 0; i < paths->len; i++)
+            if (!stage_file(paths->pdata[i], record_get(places, "launch_dir"), 0, &room, error))
+                return false;
+    }
+    return true;
+}
+
+/* It takes the place of a file of its name, and can be run if its source can. */
+static bool stage_template(const char *key, const struct record *values,
+                           const struct record *places, GError **error) {
+    g_autofree char *text = placeholders_fill_template(key, values, places, error);
+    g_autofree char *source = placeholders_path(
+        record_get(values, key), placeholders_sweep_dir(values), values, places, NULL);
+    g_autofree char *path =
+        g_build_filename(record_get(places, "launch_dir"), key + strlen(TEMPLATE_PREFIX), NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (!text || !files_make_folder(parent, error))
+        return false;
+    unlink(path);
+    return write_new(path, text, strlen(text), access(source, X_OK) == 0 ? 0777 : 0666) ||
+           cannot_stage(source, error);
+}
+
+static bool is_needed(const struct record *values) {
+    for (size_t i = 0; i < record_size(values); i++)
+        if (strcasestr(record_value_at(values, i), "{launch_dir}"))
+            return true;
+    return placeholders_has_inputs(values);
+}
+
+static bool make_folder(struct attempt *attempt, GError **error) {
+    const struct record *values = attempt->point->values, *places = attempt->invocation.places;
+    if (!is_needed(values))
+        return true;
+    files_remove_tree(record_get(places, "launch_dir")); /* of a launch that never finished */
+    if (!files_make_folder(record_get(places, "launch_dir"), error) ||
+        !stage_files(values, places, error))
+        return false;
+    for (size_t i = 0; i < record_size(values); i++)
+        if (g_str_has_prefix(record_name_at(values, i), TEMPLATE_PREFIX) &&
+            !stage_template(record_name_at(values, i), values, places, error))
+            return false;
+    return true;
+}
+
+/* Unless the sweep says, a folder stays if the command was told to write there, or if it may help
+ * to explain one of the first failures. */
+static bool is_kept(const struct attempt *attempt) {
+    static unsigned failures;
+    const struct record *values = attempt->point->values;
+    if (record_get(values, "keep"))
+        return record_flag(values, "keep") && !attempt->is_profile;
+    if (attempt->launch && attempt->launch->status != STATUS_OK && attempt->process &&
+        failures++ < FAILURES_KEPT)
+        return true;
+    return !attempt->is_profile && !placeholders_has_inputs(values) &&
+           placeholders_name(record_get(values, "command"), "launch_dir", values);
+}
+
+static void remove_folder(const struct attempt *attempt) {
+    const char *folder = record_get(attempt->invocation.places, "launch_dir");
+    if (!is_needed(attempt->point->values))
+        return;
+    if (!is_kept(attempt))
+        files_remove_tree(folder);
+    else if (rmdir(folder) != 0 && attempt->launch && attempt->launch->status != STATUS_OK)
+        g_string_append_printf(attempt->log, "Its folder is %s\n", folder);
+    g_autofree char *parent = g_path_get_dirname(folder);
+    rmdir(parent);
+}
+
+const struct stage folder_stage = {.before = make_folder, .tidy = remove_folder};

@@ -1,0 +1,30 @@
+/* Puts the launcher before a program that has ranks, or that must get to a compute node. */
+#include "jobs/launch/stage.h"
+#include "jobs/system/spawn.h"
+
+static bool add_launcher(struct attempt *attempt, GError **error) {
+    const struct point *point = attempt->point;
+    if (!(resources_parallel(point->values) & PARALLEL_RANKS)) {
+        launcher_add_lone_words(attempt->allocation, attempt->wrappers);
+        return true;
+    }
+    const struct launcher *launcher = environments_launcher(attempt->environments, point, error);
+    if (!launcher)
+        return false;
+    const struct layout layout = {
+        record_count(point->values, "nodes"), record_count(point->values, "ranks"),
+        record_count(point->values, "ranks_per_node"), record_count(point->values, "threads")};
+    launcher_add_words(launcher, &layout, attempt->wrappers);
+    record_set(attempt->launch->trace, "launcher", launcher_name(launcher));
+
+    /* The harness counts its ranks itself. */
+    const char *const *environment = (const char *const *)attempt->environment;
+    g_autofree char *program = attempt->workload->has_harness
+                                   ? NULL
+                                   : spawn_find_program(attempt->invocation.words->pdata[0],
+                                                        environment, attempt->invocation.workdir);
+    return !program ||
+           environments_check_mpi(attempt->environments, point, program, environment, error);
+}
+
+const struct stage launcher_stage = {.before = add_launcher};

@@ -1,0 +1,50 @@
+/* A launch is a row of stages, each in a file of its own. launch.c has the row. */
+#pragma once
+
+#include "jobs/launch/environment.h"
+#include "jobs/store/folder.h"
+#include "jobs/workloads/workload.h"
+
+/* One launch in the making. */
+struct attempt {
+    /* Given by whoever asks for it. */
+    const struct folder *folder;
+    const struct allocation *allocation;
+    struct environments *environments;
+    const struct point *point;
+    double time_left; /* seconds until the job must stop */
+    bool is_profile;
+
+    /* Filled in on the way. */
+    const struct workload *workload;
+    struct launch *launch;
+    GString *log;
+    char **environment;
+    struct invocation invocation;
+    GPtrArray *wrappers;     /* the words that go before the program's, outermost first */
+    bool is_pinned;          /* to one CPU, with no wrapper */
+    struct process *process; /* the program's, or that of a step before it which failed */
+    char *command_line;      /* of that process */
+    double seconds;          /* the program's wall time */
+    GPtrArray *scratch;      /* paths to remove at the end */
+};
+
+/* Any of these may be NULL. All `before` run in order, the last of which starts the program. If
+ * that ends well, so do all `after`. `tidy` always runs, also for a stage that was not reached. */
+struct stage {
+    bool (*before)(struct attempt *attempt, GError **error);
+    bool (*after)(struct attempt *attempt, GError **error);
+    void (*tidy)(const struct attempt *attempt);
+};
+
+extern const struct stage build_stage, folder_stage, prepare_stage, program_stage, launcher_stage,
+    binding_stage, collect_stage, execute_stage;
+
+/* A path that all nodes see, and that nothing has yet; its folder may be missing too. Whatever is
+ * there at the end is removed. The same name gives the same path. */
+const char *attempt_scratch(struct attempt *attempt, const char *name);
+
+/* Runs a process in the launch's environment and folder, within the time that is left. Takes the
+ * words. Fails, with the cause, if it does not end well. */
+bool attempt_execute(struct attempt *attempt, char **words, struct process_request request,
+                     GError **error);

@@ -1,0 +1,117 @@
+/* What is valid in a sweep of the user's own program, but hardly what its author meant. */
+#include "jobs/workloads/command_advice.h"
+
+#include "common/model/derive.h"
+#include "jobs/system/spawn.h"
+#include "jobs/workloads/placeholders.h"
+
+#include <string.h>
+#include <unistd.h>
+
+G_GNUC_PRINTF(3, 4) static void add(GArray *advice, const char *key, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const struct advice one = {key, g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+    g_array_append_val(advice, one);
+}
+
+bool command_uses(const struct record *values, const char *key) {
+    for (size_t i = 0; i < record_size(values); i++) {
+        const char *name = record_name_at(values, i), *text = record_value_at(values, i);
+        g_autofree char *path =
+            g_str_has_prefix(name, TEMPLATE_PREFIX)
+                ? placeholders_path(text, placeholders_sweep_dir(values), values, NULL, NULL)
+                : NULL;
+        g_autofree char *template = NULL;
+        if (placeholders_name(text, key, values) ||
+            (path && g_file_get_contents(path, &template, NULL, NULL) &&
+             placeholders_name(template, key, values)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_formula(const struct record *values, const char *key) {
+    const char *name = g_str_has_prefix(key, "param.") ? key + strlen("param.") : key;
+    for (size_t i = 0; i < record_size(values); i++)
+        if (g_str_has_prefix(record_name_at(values, i), DERIVE_PREFIX) &&
+            strstr(record_value_at(values, i), name))
+            return true;
+    return false;
+}
+
+static bool varies(const struct experiment *experiment, const char *key) {
+    const struct point *first = experiment->points->pdata[0];
+    for (guint i = 1; i < experiment->points->len; i++) {
+        const struct point *point = experiment->points->pdata[i];
+        if (!record_is(point->values, key, record_get(first->values, key)))
+            return true;
+    }
+    return false;
+}
+
+/* A key that is zipped with others may be there only to name their steps. */
+static void tell_unused_keys(const struct experiment *experiment, GArray *advice) {
+    static const char *const plain[] = {"size", "steps", "seed", NULL};
+    const struct point *first = experiment->points->pdata[0];
+    const char *zip = record_get(first->request, "zip");
+    for (size_t i = 0; i < record_size(first->request); i++) {
+        const char *key = record_name_at(first->request, i);
+        const bool is_param = g_str_has_prefix(key, "param.");
+        if ((is_param || g_strv_contains(plain, key)) && !(zip && strstr(zip, key)) &&
+            varies(experiment, key) && !command_uses(first->values, key) &&
+            !is_in_formula(first->values, key))
+            add(advice, key,
+                "nothing uses %s, so its points are all the same; write {%s} in the command", key,
+                key + (is_param ? strlen("param.") : 0));
+    }
+}
+
+static void tell_shell_operators(const struct record *values, const char *key, GArray *advice) {
+    /* Quoted text is skipped, and then an operator is a word, or starts one. */
+    g_autoptr(GRegex) form = g_regex_new(
+        "(?:'[^']*'|\"(?:\\\\.|[^\"])*\"|\\\\.)(*SKIP)(*FAIL)|(?<=\\s)\\d?[|&<>]+|;(?=\\s)",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!record_get(values, key) || !g_regex_match(form, record_get(values, key), 0, &match))
+        return;
+    g_autofree char *found = g_match_info_fetch(match, 0);
+    add(advice, key,
+        "no shell runs %s, so \"%s\" is only an argument; for a shell, write %s = sh -c '...'", key,
+        found, key);
+}
+
+/* No error, since it may be built before a job starts, and the other points can run anyway. */
+static void tell_missing_programs(const struct experiment *experiment,
+                                  const char *const *environment, GArray *advice) {
+    static const char *const makers[] = {"modules", "env.PATH", "build", "prepare", "files"};
+    enum { TOLD = 3 };
+    const struct point *first = experiment->points->pdata[0];
+    for (size_t i = 0; i < G_N_ELEMENTS(makers); i++)
+        if (record_get(first->values, makers[i]))
+            return;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0, told = 0; i < experiment->points->len && told < TOLD; i++) {
+        const struct point *point = experiment->points->pdata[i];
+        g_autofree char *folder = placeholders_workdir(point->values, NULL);
+        g_auto(GStrv) words = placeholders_words("command", point->values, NULL, NULL);
+        if (!words || !g_hash_table_add(seen, g_strconcat(folder, "\n", words[0], NULL)))
+            continue;
+        g_autofree char *path = spawn_find_program(words[0], environment, folder);
+        if (path && access(path, X_OK) == 0)
+            continue;
+        told++;
+        add(advice, "command", "there is no program %s to run in %s", words[0], folder);
+    }
+}
+
+void command_advise(const struct experiment *experiment, const char *const *environment,
+                    GArray *advice) {
+    static const char *const commands[] = {"command", "build", "prepare"};
+    const struct point *first = experiment->points->pdata[0];
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        tell_shell_operators(first->values, commands[i], advice);
+    tell_unused_keys(experiment, advice);
+    tell_missing_programs(experiment, environment, advice);
+}

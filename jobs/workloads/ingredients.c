@@ -1,0 +1,138 @@
+/* What goes into a launch. */
+#include "jobs/workloads/ingredients.h"
+
+#include "common/files.h"
+#include "jobs/system/spawn.h"
+#include "jobs/workloads/placeholders.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static void ingredient_clear(struct ingredient *ingredient) {
+    g_free(ingredient->subject);
+    g_free(ingredient->path);
+    g_free(ingredient->text);
+}
+
+GArray *ingredients_create(void) {
+    GArray *ingredients = g_array_new(false, false, sizeof(struct ingredient));
+    g_array_set_clear_func(ingredients, (GDestroyNotify)ingredient_clear);
+    return ingredients;
+}
+
+void ingredients_add_text(GArray *ingredients, const char *subject, const char *text) {
+    if (!text)
+        return;
+    const struct ingredient ingredient = {g_strdup(subject), NULL, g_strdup(text), false};
+    g_array_append_val(ingredients, ingredient);
+}
+
+bool ingredients_add_file(GArray *ingredients, const char *kind, const char *name,
+                          const char *path) {
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        const struct ingredient ingredient = {g_strconcat(kind, " ", name, NULL), g_strdup(path),
+                                              NULL, g_str_equal(kind, "program")};
+        g_array_append_val(ingredients, ingredient);
+        return true;
+    }
+    g_autoptr(GPtrArray) inside = g_str_equal(kind, "input") ? files_list(path, "", NULL) : NULL;
+    for (guint i = 0; inside && i < inside->len; i++) {
+        g_autofree char *longer = g_strconcat(name, strrchr(inside->pdata[i], '/'), NULL);
+        ingredients_add_file(ingredients, kind, longer, inside->pdata[i]);
+    }
+    return inside && inside->len;
+}
+
+char *ingredients_portable(const char *path, const struct record *values,
+                           const struct record *places) {
+    const char *build = record_get(places, "build_dir"), *sweep = placeholders_sweep_dir(values);
+    if (build && g_str_has_prefix(path, build))
+        return g_strconcat("builds", strrchr(build, '/'), path + strlen(build), NULL);
+    const bool is_inside = sweep && g_str_has_prefix(path, sweep) && path[strlen(sweep)] == '/';
+    return g_strdup(is_inside ? path + strlen(sweep) + 1 : path);
+}
+
+static bool is_among(const char *program, const char *const *names) {
+    g_autofree char *name = g_path_get_basename(program);
+    name[strcspn(name, "0123456789.")] = '\0';
+    return g_strv_contains(names, name);
+}
+
+bool ingredients_is_interpreter(const char *program) {
+    static const char *const interpreters[] = {"sh",   "bash", "dash",  "zsh",     "python", "perl",
+                                               "ruby", "node", "julia", "Rscript", "lua",    NULL};
+    return is_among(program, interpreters);
+}
+
+static bool add_program(GArray *ingredients, const char *line, const char *word, const char *path,
+                        const struct record *values, const struct record *places) {
+    const char *workdir = record_get(values, "workdir"), *modules = record_get(values, "modules");
+    g_autofree char *where = workdir ? placeholders_fill_known(workdir, values, NULL) : NULL;
+    g_autofree char *shown =
+        strstr(line, word) ? g_strdup(word) : ingredients_portable(word, values, places);
+    g_autofree char *name = g_strconcat(shown, where ? " in " : "", where ? where : "",
+                                        modules ? " with " : NULL, modules, NULL);
+    return ingredients_add_file(ingredients, "program", name, path);
+}
+
+/* Any other argument may be a file that the program writes. */
+void ingredients_add_programs(GArray *ingredients, const char *key, const struct record *values,
+                              const struct record *places, const char *const *environment) {
+    static const char *const wrappers[] = {"env",     "nice",     "ionice", "chrt", "numactl",
+                                           "taskset", "setarch",  "stdbuf", "time", "timeout",
+                                           "perf",    "valgrind", NULL};
+    g_auto(GStrv) words =
+        record_get(values, key) ? placeholders_words(key, values, places, NULL) : NULL;
+    g_autofree char *folder = placeholders_workdir(values, places);
+    bool wants_script = false;
+    for (char **word = words; word && *word; word++) {
+        if (wants_script && (strcmp(*word, "-c") == 0 || strcmp(*word, "-m") == 0))
+            return; /* the script is no file */
+        g_autofree char *path = wants_script ? g_canonicalize_filename(*word, folder)
+                                             : spawn_find_program(*word, environment, folder);
+        const bool is_program = path && (wants_script || access(path, X_OK) == 0);
+        if (!(is_program &&
+              add_program(ingredients, record_get(values, key), *word, path, values, places)) &&
+            word != words)
+            continue;
+        if (wants_script || !(is_among(*word, wrappers) || ingredients_is_interpreter(*word)))
+            return;
+        wants_script = ingredients_is_interpreter(*word);
+    }
+}
+
+/* The list of what a pattern matches counts too, or a file could come and go unseen. */
+static void add_matches(GArray *ingredients, const char *key, const char *pattern,
+                        const struct record *values, const struct record *places) {
+    g_autoptr(GPtrArray) paths =
+        placeholders_glob(pattern, placeholders_sweep_dir(values), values, places, NULL);
+    const guint first = ingredients->len;
+    for (guint i = 0; paths && i < paths->len; i++) {
+        g_autofree char *name = ingredients_portable(paths->pdata[i], values, places);
+        ingredients_add_file(ingredients, "input", name, paths->pdata[i]);
+    }
+    if (ingredients->len == first || (ingredients->len == first + 1 && !strpbrk(pattern, "*?[") &&
+                                      g_file_test(paths->pdata[0], G_FILE_TEST_IS_REGULAR)))
+        return;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = first; i < ingredients->len; i++)
+        g_string_append(names,
+                        g_array_index(ingredients, struct ingredient, i).subject + strlen("input"));
+    g_autofree char *filled = placeholders_fill_known(pattern, values, places);
+    g_autofree char *shown = ingredients_portable(filled, values, places);
+    g_autofree char *subject = g_strconcat("list of files under ", key, " = ", shown, NULL);
+    ingredients_add_text(ingredients, subject, names->str + 1);
+}
+
+void ingredients_add_inputs(GArray *ingredients, const struct record *values,
+                            const struct record *places) {
+    for (size_t i = 0; i < record_size(values); i++) {
+        const char *key = record_name_at(values, i);
+        const bool is_list = g_str_equal(key, "files") || g_str_equal(key, "watch");
+        if (!is_list && !g_str_equal(key, "stdin") && !g_str_has_prefix(key, TEMPLATE_PREFIX))
+            continue;
+        g_auto(GStrv) patterns = g_strsplit(record_value_at(values, i), ",", is_list ? -1 : 1);
+        for (char **pattern = patterns; *pattern; pattern++)
+            add_matches(ingredients, key, *pattern, values, places);
+    }
+}

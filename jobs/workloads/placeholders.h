@@ -1,0 +1,51 @@
+/* `{size}`, `{build_dir}` and their kin, in commands, paths and templates. A value is put in as
+ * text and never looked at again, so it cannot become a placeholder, a pattern or a second word. */
+#pragma once
+
+#include "common/model/point.h"
+
+/* What only a launch knows: `round`, `launch_dir` and, with a `build`, `build_dir`. `results` is
+ * the results folder. */
+struct record *placeholders_places(const struct point *point, const char *results, uint32_t round);
+
+/* The key that a name in a placeholder or in `methods` stands for: param.NAME before NAME. */
+char *placeholders_key(const struct record *values, const char *name);
+
+/* In all of these, `places` may be NULL, and then those stay as they are written. */
+char *placeholders_fill(const char *text, const struct record *values, const struct record *places,
+                        GError **error);
+
+/* The same, but it leaves alone the braces round a name that it does not know. */
+char *placeholders_fill_known(const char *text, const struct record *values,
+                              const struct record *places);
+
+/* The command that a key holds, split into words and then filled in. */
+char **placeholders_words(const char *key, const struct record *values, const struct record *places,
+                          GError **error);
+
+/* A path, filled in and made absolute from `folder`. */
+char *placeholders_path(const char *text, const char *folder, const struct record *values,
+                        const struct record *places, GError **error);
+
+/* The sorted paths that match a pattern such as `data/{size}-*.in`; perhaps none. */
+GPtrArray *placeholders_glob(const char *pattern, const char *folder, const struct record *values,
+                             const struct record *places, GError **error);
+
+/* The file that `template.FILE` names, filled in. Errors name its line. */
+char *placeholders_fill_template(const char *key, const struct record *values,
+                                 const struct record *places, GError **error);
+
+/* Where the program runs: `workdir`, else the launch's folder if anything is staged there, else
+ * the sweep file's. */
+char *placeholders_workdir(const struct record *values, const struct record *places);
+
+/* Whether it has templates or `files`. */
+bool placeholders_has_inputs(const struct record *values);
+
+/* The sweep file's folder. */
+const char *placeholders_sweep_dir(const struct record *values);
+
+/* Whether a text has a placeholder for this key or place. */
+bool placeholders_name(const char *text, const char *key, const struct record *values);
+
+#define TEMPLATE_PREFIX "template."

@@ -1,0 +1,105 @@
+/* The files that `from` names. */
+#include "jobs/workloads/result_files.h"
+
+#include "common/error.h"
+#include "common/number.h"
+#include "jobs/workloads/placeholders.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { LARGEST = 1 << 30 };
+
+struct file_state {
+    struct stat about;
+    char *hash;
+};
+
+static void file_state_destroy(struct file_state *state) {
+    g_free(state->hash);
+    g_free(state);
+}
+
+static char *hash_of_start(GMappedFile *file, size_t length) {
+    return g_compute_checksum_for_data(G_CHECKSUM_MD5,
+                                       (const guchar *)g_mapped_file_get_contents(file), length);
+}
+
+static int64_t changed_at(const struct stat *about) {
+    return about->st_ctim.tv_sec * G_USEC_PER_SEC + about->st_ctim.tv_nsec / 1000;
+}
+
+/* A file's time moves in ticks, on some file systems of a second. A write in the same tick as the
+ * last would not show. */
+static void wait_for_next_tick(const struct stat *about) {
+    const int64_t tick = about->st_ctim.tv_nsec ? G_USEC_PER_SEC / 80 : G_USEC_PER_SEC;
+    const int64_t left = changed_at(about) + tick - g_get_real_time();
+    if (left > 0)
+        g_usleep((gulong)MIN(left, tick));
+}
+
+static void note_file(GHashTable *states, const char *path) {
+    struct file_state state = {0};
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    if (!file || stat(path, &state.about) != 0)
+        return;
+    state.hash = hash_of_start(file, MIN(g_mapped_file_get_length(file), LARGEST));
+    wait_for_next_tick(&state.about);
+    g_hash_table_insert(states, g_strdup(path), g_memdup2(&state, sizeof state));
+}
+
+bool result_files_note(const struct record *values, struct invocation *invocation, GError **error) {
+    invocation->earlier_files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)file_state_destroy);
+    for (size_t i = 0; i < record_size(values); i++) {
+        const char *key = record_name_at(values, i);
+        if (!g_str_equal(key, "from") && !g_str_has_prefix(key, "from."))
+            continue;
+        g_autoptr(GPtrArray) paths = placeholders_glob(
+            record_value_at(values, i), invocation->workdir, values, invocation->places, error);
+        if (!paths)
+            return false;
+        for (guint j = 0; j < paths->len; j++)
+            note_file(invocation->earlier_files, paths->pdata[j]);
+    }
+    return true;
+}
+
+/* Says in `is_written` whether the launch has touched the file. */
+static bool append_new_part(GString *text, const char *path, const struct file_state *earlier,
+                            bool *is_written, GError **error) {
+    struct stat about;
+    if (stat(path, &about) != 0 || (earlier && changed_at(&about) == changed_at(&earlier->about)))
+        return true;
+    if (text->len + (size_t)about.st_size > LARGEST)
+        return failure(error, "%s is larger than the limit of %s", path,
+                       number_bytes(LARGEST).text);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
+    if (!file)
+        return false;
+    const size_t length = g_mapped_file_get_length(file);
+    const size_t old = earlier ? (size_t)earlier->about.st_size : 0;
+    g_autofree char *hash = earlier && old < length ? hash_of_start(file, old) : NULL;
+    const size_t kept = hash && g_str_equal(hash, earlier->hash) ? old : 0;
+    if (length)
+        g_string_append_len(text, g_mapped_file_get_contents(file) + kept, (gssize)(length - kept));
+    g_string_append_c(text, '\n');
+    return *is_written = true;
+}
+
+GString *result_files_read(const char *key, const struct record *values,
+                           const struct invocation *invocation, GError **error) {
+    g_autoptr(GPtrArray) paths = placeholders_glob(record_get(values, key), invocation->workdir,
+                                                   values, invocation->places, error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool is_written = false;
+    for (guint i = 0; paths && i < paths->len; i++)
+        if (!append_new_part(text, paths->pdata[i],
+                             g_hash_table_lookup(invocation->earlier_files, paths->pdata[i]),
+                             &is_written, error))
+            return NULL;
+    if (paths && !is_written)
+        failure(error, "%s = %s: the launch did not write %s in %s", key, record_get(values, key),
+                paths->len ? "to that file" : "such a file", invocation->workdir);
+    return is_written ? g_steal_pointer(&text) : NULL;
+}

@@ -1,0 +1,11 @@
+/* The files that `from` names, of which only what the launch itself wrote may be read. */
+#pragma once
+
+#include "jobs/workloads/workload.h"
+
+/* Notes how those that are there already stand, just before the launch. */
+bool result_files_note(const struct record *values, struct invocation *invocation, GError **error);
+
+/* What the launch wrote or appended to the files that this key names. Fails if that is nothing. */
+GString *result_files_read(const char *key, const struct record *values,
+                           const struct invocation *invocation, GError **error);

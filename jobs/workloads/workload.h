@@ -1,0 +1,75 @@
+/* A kind of workload: all that the planner and the launch know of it. workloads.h finds one. */
+#pragma once
+
+#include "common/model/description.h"
+#include "common/model/point.h"
+#include "jobs/system/process.h"
+
+/* Among a point's values: the sweep file's folder. It is no part of the point's identity, so that a
+ * study can be moved. */
+#define SWEEP_DIR "sweep_dir"
+
+/* A workload's verdict on one point. */
+struct resolution {
+    double memory; /* bytes, over all ranks */
+    char *refusal; /* NULL if it can run */
+};
+
+/* Something valid that is hardly what the sweep's author meant. */
+struct advice {
+    const char *key;
+    char *text;
+};
+
+/* How one launch starts its program, before anything is wrapped round it. */
+struct invocation {
+    struct record *places; /* as placeholders_places gives them */
+    char *workdir;
+    const char *output; /* the folder for what the point leaves for the report */
+    bool is_profile;    /* so that only the timed part should run */
+    GPtrArray *words;
+    GHashTable *earlier_files; /* path -> struct file_state, of those that hold its results */
+};
+
+struct workload {
+    /* Shoal's harness binds the workers and times the kernel, and prints nothing for people. */
+    bool has_harness;
+
+    /* `name` is the value of the key `workload`, and `folder` the sweep file's. NULL without an
+     * error is a name that it does not know. */
+    struct description *(*describe)(const char *name, const char *folder, GError **error);
+
+    /* Adds the columns and metrics that follow from the keys of any one request. */
+    void (*declare)(struct experiment *experiment, const struct record *request);
+
+    /* Adjusts a point's values, which have their defaults, and says what the program uses. */
+    enum parallel (*complete)(const struct description *description, struct record *values);
+
+    /* Checks a key, which may be unset, against the other values of a point. May be NULL. */
+    bool (*check)(const char *key, const struct record *values, GError **error);
+
+    /* Finishes the values of all points, which now have their processors, and fills in a resolution
+     * for each. With `here` it also refuses what this machine cannot run. May be NULL. */
+    bool (*resolve)(const GPtrArray *points, bool here, struct resolution *resolutions,
+                    GError **error);
+
+    /* The resource key whose value changes a point's problem out of our sight, or NULL. The
+     * function may be NULL too. */
+    const char *(*grows_with)(const struct record *values);
+
+    /* Appends struct advice. May be NULL. */
+    void (*advise)(const struct experiment *experiment, const char *const *environment,
+                   GArray *advice);
+
+    /* Appends a struct ingredient for each program, and for each key that says how it is read. */
+    void (*list_ingredients)(const struct point *point, const struct record *places,
+                             const char *const *environment, GArray *ingredients);
+
+    /* Adds the words, once the working folder is ready. */
+    bool (*stage)(const struct point *point, struct invocation *invocation, GError **error);
+
+    /* Fills a launch from a program that ended well after `seconds`. */
+    bool (*read)(const struct point *point, const struct invocation *invocation,
+                 const struct process *process, double seconds, struct launch *launch,
+                 GError **error);
+};
