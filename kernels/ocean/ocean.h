@@ -57,6 +57,10 @@ enum ocean_support ocean_isa_support(const char *isa);
  * cannot run here. `plain` has no vectors, so it takes any ISA and reports "scalar". */
 const struct ocean_stencil *ocean_stencil_find(const char *name, const char *isa);
 
+/* The same stencil with narrower vectors, if rows of this width would leave half of its own empty.
+ * For `auto`. */
+const struct ocean_stencil *ocean_stencil_fit(const struct ocean_stencil *stencil, uint32_t width);
+
 /* The build that runs on every processor of this architecture. */
 const struct ocean_stencil *ocean_stencil_baseline(const char *name);
 

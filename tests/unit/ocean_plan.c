@@ -91,6 +91,19 @@ static void test_chosen_columns(void) {
     }
 }
 
+/* Only the choice is made, so the processor need not have these instructions. */
+static void test_narrow_grids_take_narrow_vectors(void) {
+#ifdef __x86_64__
+    extern const struct ocean_stencil ocean_bits_avx2, ocean_bits_avx512, ocean_bytes_avx512;
+    g_assert_true(ocean_stencil_fit(&ocean_bits_avx512, 3) == &ocean_bits_avx2);
+    g_assert_true(ocean_stencil_fit(&ocean_bits_avx512, 256) == &ocean_bits_avx2);
+    g_assert_true(ocean_stencil_fit(&ocean_bits_avx512, 257) == &ocean_bits_avx512);
+    g_assert_true(ocean_stencil_fit(&ocean_bytes_avx512, 64) == &ocean_bytes_avx512);
+#endif
+    const struct ocean_stencil *baseline = ocean_stencil_baseline("bits");
+    g_assert_true(ocean_stencil_fit(baseline, 3) == baseline);
+}
+
 /* The last rank of an ocean of 2^43 cells and 2^33 rows, whose sums are left as its own. */
 
 enum { WIDTH = 1024, ROWS = 4 };
@@ -157,6 +170,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/ocean/chosen-halo", test_chosen_halo);
     g_test_add_func("/ocean/blocks-cover-the-grid", test_blocks_cover_the_grid);
     g_test_add_func("/ocean/chosen-columns", test_chosen_columns);
+    g_test_add_func("/ocean/narrow-grids", test_narrow_grids_take_narrow_vectors);
     g_test_add_func("/ocean/far-end-of-a-huge-grid", test_far_end_of_a_huge_grid);
     g_test_add_func("/ocean/too-large-to-hold", test_too_large_to_hold);
     return g_test_run();

@@ -64,6 +64,18 @@ const struct ocean_stencil *ocean_stencil_find(const char *name, const char *isa
     return strcmp(name, found->bits->name) == 0 ? found->bits : NULL;
 }
 
+/* Never down to the baseline, which lacks instructions and so is slower even for short rows. */
+const struct ocean_stencil *ocean_stencil_fit(const struct ocean_stencil *stencil, uint32_t width) {
+    for (size_t i = 0; i + 2 < sizeof isas / sizeof *isas; i++) {
+        const struct ocean_stencil *narrower = stencil == isas[i].bits    ? isas[i + 1].bits
+                                               : stencil == isas[i].bytes ? isas[i + 1].bytes
+                                                                          : stencil;
+        if (width <= narrower->vector_cells)
+            stencil = narrower;
+    }
+    return stencil;
+}
+
 const struct ocean_stencil *ocean_stencil_baseline(const char *name) {
     return ocean_stencil_find(name, ISA_NAME(BASELINE_ISA));
 }
