@@ -17,6 +17,7 @@ static int64_t patience = INT32_MAX;
 
 /* In a launch with ranks only MPI is of interest, not the scripts and tools on each node. */
 static bool writes_at_exit;
+static _Atomic bool has_openmp;
 
 bool output_is_wanted(void) {
     return path[0];
@@ -58,8 +59,7 @@ static void write_event(const char *event, const char *name, const char *text) {
 }
 
 void output_start_openmp(void) {
-    static _Atomic bool has_started;
-    if (writes_at_exit && !has_started && !atomic_exchange(&has_started, true))
+    if (writes_at_exit && !has_openmp && !atomic_exchange(&has_openmp, true))
         write_event("start", "model", "openmp");
 }
 
@@ -89,7 +89,11 @@ void output_run(const struct run *run) {
     if (!file)
         return;
     write_text(file, "program", program_invocation_short_name);
-    fprintf(file, ",mpi=%d,ranks=%zu\n", run->sites != NULL, run->ranks);
+    fprintf(file, ",model=%s,ranks=%zu\n",
+            run->sites   ? "mpi"
+            : has_openmp ? "openmp"
+                         : "none",
+            run->ranks);
     for (const struct totals *rank = run->totals; rank < run->totals + run->ranks; rank++)
         fprintf(file,
                 "event=rank,span=%" PRId64 ",mpi_outside=%" PRId64 ",mpi_inside=%" PRId64

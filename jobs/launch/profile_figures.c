@@ -233,6 +233,11 @@ void profile_observe(const struct profile_run *run, const struct record *values,
                  run->ranks->len, ranks_given);
         return;
     }
+    if (resources_parallel(values) & PARALLEL_RANKS && !run->has_mpi && !profile_run_threads(run)) {
+        add_note(launch,
+                 "the profiler saw no call of MPI_Init; the program may be linked statically");
+        return;
+    }
     if (is_a_bystander(run, launch->elapsed)) {
         add_note(launch,
                  "the profiler saw only %s, for %s of %s; the program may be linked statically",

@@ -10,6 +10,7 @@ enum model { MODEL_NONE, MODEL_OPENMP, MODEL_MPI, MODEL_COUNT };
 
 struct reading {
     struct profile_run *best, *open;
+    enum model best_model, open_model;
     uint64_t ranks_due;
     uint32_t started[MODEL_COUNT], ended[MODEL_COUNT];
 };
@@ -36,8 +37,10 @@ uint64_t profile_run_threads(const struct profile_run *run) {
     return threads;
 }
 
-static enum model model_of(const struct profile_run *run) {
-    return run->has_mpi ? MODEL_MPI : profile_run_threads(run) ? MODEL_OPENMP : MODEL_NONE;
+static enum model model_of(const struct record *event) {
+    return record_is(event, "model", "mpi")      ? MODEL_MPI
+           : record_is(event, "model", "openmp") ? MODEL_OPENMP
+                                                 : MODEL_NONE;
 }
 
 static double seconds(const struct record *event, const char *name) {
@@ -69,10 +72,11 @@ static bool add_site(struct profile_run *run, const struct record *event) {
 
 static bool open_run(struct reading *reading, const struct record *event) {
     reading->ranks_due = record_count(event, "ranks");
+    reading->open_model = model_of(event);
     reading->open = g_new(struct profile_run, 1);
     *reading->open =
         (struct profile_run){.program = g_intern_string(record_get(event, "program")),
-                             .has_mpi = record_count(event, "mpi"),
+                             .has_mpi = reading->open_model == MODEL_MPI,
                              .ranks = g_array_new(false, false, sizeof(struct profile_rank)),
                              .sites = g_array_new(false, false, sizeof(struct profile_site))};
     return reading->open->program && reading->ranks_due > 0;
@@ -83,10 +87,12 @@ static bool close_run(struct reading *reading) {
     if (run->ranks->len != reading->ranks_due)
         return false;
     const struct profile_run *best = reading->best;
-    reading->ended[model_of(run)]++;
-    if (!best || model_of(run) > model_of(best) ||
-        (model_of(run) == model_of(best) && profile_run_span(run) > profile_run_span(best))) {
+    reading->ended[reading->open_model]++;
+    if (!best || reading->open_model > reading->best_model ||
+        (reading->open_model == reading->best_model &&
+         profile_run_span(run) > profile_run_span(best))) {
         profile_run_destroy(reading->best);
+        reading->best_model = reading->open_model;
         reading->best = g_steal_pointer(&run);
     }
     return true;
@@ -101,7 +107,7 @@ static bool read_event(struct reading *reading, const struct record *event) {
                    : record_is(event, "event", "end") && close_run(reading);
     if (!record_is(event, "event", "start"))
         return record_is(event, "event", "run") && open_run(reading, event);
-    reading->started[record_is(event, "model", "mpi") ? MODEL_MPI : MODEL_OPENMP]++;
+    reading->started[model_of(event)]++;
     return true;
 }
 
@@ -127,9 +133,7 @@ static bool check_endings(const struct reading *reading, GError **error) {
     if (reading->started[MODEL_MPI] > reading->ended[MODEL_MPI])
         return failure(error, "the program ended without calling MPI_Finalize");
     if (!reading->ended[MODEL_MPI] && reading->started[MODEL_OPENMP] > reading->ended[MODEL_OPENMP])
-        return failure(
-            error,
-            "the program ended early: by _exit, exec or a signal, or inside a parallel region");
+        return failure(error, "the program ended early, by _exit, exec or a signal");
     return reading->best ||
            failure(error, "the profiler saw no program: it may be linked statically, or a script "
                           "unsets LD_PRELOAD, or it has ranks and never calls MPI_Init");
@@ -143,7 +147,7 @@ struct profile_run *profile_file_read(const char *path, GError **error) {
     struct reading reading = {0};
     if (read_events(&reading, text, strlen(text), error) && check_endings(&reading, error) &&
         reading.best) {
-        const enum model model = model_of(reading.best);
+        const enum model model = reading.best_model;
         reading.best->others = model == MODEL_NONE ? 0 : reading.ended[model] - 1;
         return reading.best;
     }

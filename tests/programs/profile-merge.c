@@ -10,7 +10,7 @@ int main(int argc, char **argv) {
     static struct sites own, all;
     const unsigned ranks = argc == 3 ? g_ascii_strtoull(argv[1], NULL, 10) : 0;
     g_autoptr(GString) file = g_string_new(NULL);
-    g_string_printf(file, "event=run,program=made,mpi=1,ranks=%u\n", ranks);
+    g_string_printf(file, "event=run,program=made,model=mpi,ranks=%u\n", ranks);
     for (unsigned rank = 0; rank < ranks; rank++)
         g_string_append_printf(
             file,

@@ -18,7 +18,8 @@ static void add_rank(GString *file, const double times[6], int threads, int repe
 
 static GString *begin_run(bool has_mpi, int ranks) {
     GString *file = g_string_new(NULL);
-    g_string_printf(file, "event=run,program=a.out,mpi=%d,ranks=%d\n", has_mpi, ranks);
+    g_string_printf(file, "event=run,program=a.out,model=%s,ranks=%d\n", has_mpi ? "mpi" : "none",
+                    ranks);
     return file;
 }
 
@@ -33,7 +34,7 @@ static struct launch *observe(const char *text, int ranks, int threads) {
     g_autoptr(Record) values = record_create();
     record_set_count(values, "ranks", ranks);
     record_set_count(values, "threads", threads);
-    record_set(values, "parallel", threads > 1 ? "hybrid" : "mpi");
+    record_set(values, "parallel", ranks > 1 ? "hybrid" : threads > 1 ? "openmp" : "serial");
     struct launch *launch = launch_create(1, STATUS_OK);
     launch->elapsed = 11;
     if (run)
