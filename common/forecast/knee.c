@@ -7,6 +7,9 @@
 /* That a series has a knee, before its points are seen. */
 static const double KNEE_ODDS = 0.1;
 
+/* Real series bend a little everywhere. At a knee, each law misses the other side by this much. */
+static const double LEAST_BEND = 0.1;
+
 /* One law that comes this close is not questioned. In two keys each try costs much more. */
 static const double CLOSE_FIT[LAW_KEYS] = {0.005, 0.03};
 
@@ -23,6 +26,14 @@ GArray *data_values(const struct datum *points, size_t count, size_t key) {
     return g_array_set_size(values, distinct);
 }
 
+static bool explains(const struct law_search *search, const struct datum *points, size_t count) {
+    const struct law law = law_search_best(search);
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(log(law_value(&law, points[i].keys) / points[i].value)) < LEAST_BEND))
+            return false;
+    return true;
+}
+
 /* Returns the evidence for one law before the knee and another after it. */
 static double split(struct tail *tail, const enum key_kind kinds[LAW_KEYS],
                     const struct datum *points, size_t count, double noise) {
@@ -33,8 +44,10 @@ static double split(struct tail *tail, const enum key_kind kinds[LAW_KEYS],
     struct law_search *head = law_search_create(kinds, sides, before, noise);
     tail->search = law_search_create(kinds, sides + before, count - before, noise);
     const double evidence = law_search_evidence(head) + law_search_evidence(tail->search);
+    const bool slight = !isfinite(evidence) || explains(head, sides + before, count - before) ||
+                        explains(tail->search, sides, before);
     law_search_destroy(head);
-    return evidence;
+    return slight ? -INFINITY : evidence;
 }
 
 void tails_find(struct tails *tails, const enum key_kind kinds[LAW_KEYS],
