@@ -22,7 +22,7 @@ struct guesses *guesses_create(const GPtrArray *points) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < points->len; i++) {
         struct experiment *experiment = ((const struct point *)points->pdata[i])->experiment;
-        if (!g_hash_table_add(seen, experiment))
+        if (!experiment || !g_hash_table_add(seen, experiment))
             continue;
         for (guint p = 0; p < experiment->points->len; p++) {
             struct point *point = experiment->points->pdata[p];
