@@ -2,7 +2,7 @@
 #include "analysis/charts/axis.h"
 
 #include "analysis/charts/chart.h"
-#include "analysis/format.h"
+#include "analysis/document/format.h"
 
 #include <math.h>
 
@@ -24,7 +24,7 @@ bool axis_spans(const struct axis *axis, double factor) {
 
 struct number_text notation_format(enum notation notation, double value) {
     return notation == NOTATION_PERCENT   ? format_percent(value)
-           : notation == NOTATION_SECONDS ? format_seconds(value)
+           : notation == NOTATION_SECONDS ? format_value(value, "s")
                                           : format_prefixed(value, "");
 }
 

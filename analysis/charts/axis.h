@@ -5,6 +5,10 @@
 
 enum notation { NOTATION_PLAIN, NOTATION_SECONDS, NOTATION_PERCENT };
 
+static inline enum notation notation_of_unit(const char *unit) {
+    return g_str_equal(unit, "s") ? NOTATION_SECONDS : NOTATION_PLAIN;
+}
+
 struct axis {
     enum notation notation;
     bool log;

@@ -1,8 +1,7 @@
-/* Charts with a row for each point: a quantity as bars, and the phases as a stack. */
-#include "analysis/axes.h"
+/* Charts with a row for each point: a quantity as bars, and the parts of a whole as a stack. */
 #include "analysis/charts/kinds.h"
-#include "analysis/format.h"
-#include "analysis/models.h"
+#include "analysis/document/format.h"
+#include "analysis/study/axes.h"
 
 #include <math.h>
 
@@ -27,25 +26,25 @@ static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wante
     chart_lay_out(chart, &layout, legend);
     if (wanted > rows->len)
         g_string_append_printf(chart->caption,
-                               " %u of %u points are drawn; summary.csv has them all.", rows->len,
+                               " %u of %u points are drawn; metrics.csv has them all.", rows->len,
                                wanted);
 }
 
-void chart_bars(struct gallery *gallery, const struct section *section,
-                const struct quantity *quantity) {
-    g_autoptr(GPtrArray) known = quantity_entries(quantity, section);
+void chart_bars(struct charts *charts, const struct view *view, const struct quantity *quantity) {
+    g_autoptr(GPtrArray) known = quantity_entries(quantity, view);
     if (!known->len)
         return;
     g_autoptr(GPtrArray) rows = thinned(known, MOST_ROWS);
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    struct chart *chart = gallery_add(gallery, section, quantity->subject, "bars", quantity->name);
+    struct chart *chart =
+        charts_add(charts, view->section, quantity->subject, "bars", quantity->name);
     struct axis axis = axis_create(quantity->notation);
     bool intervals = false;
 
     chart_begin_block(chart, quantity->name, "row\tvalue\tlow\thigh\tcolour");
     for (guint i = 0; i < rows->len; i++) {
-        struct estimate value = quantity->of(rows->pdata[i], quantity->fact);
-        const char *colour = gallery_variant_style(gallery, rows->pdata[i]).colour;
+        struct estimate value = quantity->of(rows->pdata[i]);
+        const char *colour = charts_variant_style(charts, rows->pdata[i]).colour;
         const double row[] = {i + 1, value.median, value.low, value.high,
                               (double)g_ascii_strtoull(colour + 1, NULL, 16)};
         chart_add_row(chart, row, G_N_ELEMENTS(row));
@@ -67,11 +66,11 @@ void chart_bars(struct gallery *gallery, const struct section *section,
 }
 
 /* With too many rows, whole problems go, the largest last: every series keeps all its counts. */
-static GPtrArray *phase_rows(const struct section *section, const GPtrArray *known) {
+static GPtrArray *stack_rows(const struct view *view, const GPtrArray *known) {
     g_autoptr(GPtrArray) rows = g_ptr_array_copy((GPtrArray *)known, NULL, NULL);
-    for (guint k = 0; k < section->swept->len && rows->len > MOST_ROWS; k++) {
-        const char *name = section->swept->pdata[k];
-        if (section_key(section, name)->role != ROLE_PROBLEM)
+    for (guint k = 0; k < view->swept->len && rows->len > MOST_ROWS; k++) {
+        const char *name = view->swept->pdata[k];
+        if (section_key(view->section, name)->role != ROLE_PROBLEM)
             continue;
         g_autoptr(GPtrArray) groups = entries_split_by(rows, name);
         g_ptr_array_unref(rows);
@@ -80,44 +79,43 @@ static GPtrArray *phase_rows(const struct section *section, const GPtrArray *kno
     return thinned(rows, MOST_ROWS);
 }
 
-void chart_phases(struct gallery *gallery, const struct section *section) {
-    /* From dark to light, so that the order survives in grey. */
-    static const char *const colours[PHASES] = {"#332288", "#CC6677", "#DDCC77", "#117733"};
+void chart_stack(struct charts *charts, const struct section *section, const struct stack *stack) {
+    /* Dark and light in turn, so that the order survives in grey. */
+    static const char *const colours[MOST_PARTS] = {"#332288", "#CC6677", "#DDCC77", "#117733",
+                                                    "#88CCEE", "#882255", "#44AA99", "#999933"};
     g_autoptr(GPtrArray) known = g_ptr_array_new();
-    double row[1 + PHASES];
-    bool has_overhead = false; /* a kernel that tells no phases apart has nothing but compute */
-    for (guint i = 0; i < section->timed->len; i++) {
-        struct entry *entry = section->timed->pdata[i];
-        if (!entry_phase_shares(entry, row + 1))
-            continue;
-        g_ptr_array_add(known, entry);
-        has_overhead |= entry->cores > 1 && row[1] < 1;
-    }
-    if (!has_overhead)
-        return;
+    double row[1 + MOST_PARTS];
+    for (guint i = 0; i < section->points->measured->len; i++)
+        if (stack_shares(stack, section->points->measured->pdata[i], row + 1))
+            g_ptr_array_add(known, section->points->measured->pdata[i]);
 
-    g_autoptr(GPtrArray) rows = phase_rows(section, known), legend = g_ptr_array_new();
+    g_autoptr(GPtrArray) rows = stack_rows(section->points, known), legend = g_ptr_array_new();
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    struct chart *chart = gallery_add(gallery, section, "phases", "stack", "where the time goes");
-    for (guint p = 0; p < PHASES; p++) {
+    g_autoptr(GString) columns = g_string_new("row");
+    g_autofree char *subject = name_to_slug(stack->name);
+    struct chart *chart = charts_add(charts, section, subject, "stack", stack->name);
+    for (guint p = 0; p < stack->count; p++) {
+        g_autofree char *column = name_to_slug(metric_title(stack->parts[p]));
         chart_set_style(chart, p + 1, (struct style){colours[p], 1, 0});
-        g_ptr_array_add(legend, (char *)phase_names[p]);
+        g_ptr_array_add(legend, (char *)metric_title(stack->parts[p]));
+        g_string_append_printf(columns, "\t%s", column);
     }
-    chart_begin_block(chart, "shares of the time", "row\tcompute\thalo\twaiting\treduction");
+    chart_begin_block(chart, "shares of the whole", columns->str);
+    bool has_aside = false;
     for (guint i = 0; i < rows->len; i++) {
-        const struct entry *entry = rows->pdata[i];
-        double imbalance = entry->cores > 1 ? record_real(entry->facts, "imbalance") : NAN;
+        const double aside = stack_aside(stack, rows->pdata[i]);
         row[0] = i + 1;
-        entry_phase_shares(entry, row + 1);
-        chart_add_row(chart, row, G_N_ELEMENTS(row));
-        g_ptr_array_add(values,
-                        isnan(imbalance)
-                            ? g_strdup("")
-                            : g_strconcat("imbalance ", format_percent(imbalance).text, NULL));
+        stack_shares(stack, rows->pdata[i], row + 1);
+        chart_add_row(chart, row, 1 + stack->count);
+        has_aside |= !isnan(aside);
+        g_ptr_array_add(values, isnan(aside) ? g_strdup("")
+                                             : g_strjoin(" ", metric_title(stack->aside),
+                                                         format_percent(aside).text, NULL));
     }
-    g_string_append(chart->caption,
-                    "The share of each phase, as the mean over the workers in a repetition that is "
-                    "not timed. The imbalance is how much longer the slowest worker computes than "
-                    "the mean one.");
+    g_string_append_printf(chart->caption, "The %s of each point, as shares of their sum.",
+                           stack->name);
+    if (has_aside && *metric_help(stack->aside))
+        g_string_append_printf(chart->caption, " The %s is %s.", metric_title(stack->aside),
+                               metric_help(stack->aside));
     lay_out_rows(chart, rows, known->len, values, legend);
 }

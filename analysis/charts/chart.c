@@ -1,7 +1,7 @@
 /* One chart: settings for a gnuplot script of this folder, and its data. */
 #include "analysis/charts/chart.h"
 
-#include "analysis/format.h"
+#include "analysis/document/format.h"
 #include "common/embedded.h"
 
 #include <math.h>
@@ -33,7 +33,7 @@ void chart_destroy(struct chart *chart) {
 /* In double quotes gnuplot still runs backticks and expands escapes, so all that it might act on
  * is written in octal: with four digits, since three would swallow a digit that follows. */
 static void append_quoted(GString *out, const char *text, size_t longest) {
-    g_autofree char *line = format_shortened(text, longest);
+    g_autofree char *line = text_shortened(text, longest);
     g_string_append_c(out, '"');
     for (const char *c = line; *c; c++)
         if (strchr("\"'`\\@$#;{}", *c))
@@ -93,7 +93,7 @@ void chart_set_style(struct chart *chart, guint number, struct style style) {
 }
 
 void chart_begin_block(struct chart *chart, const char *title, const char *columns) {
-    g_autofree char *line = format_shortened(title, 200);
+    g_autofree char *line = text_shortened(title, 200);
     g_string_append_printf(chart->data, "%s# %s\n# %s\n", chart->data->len ? "\n\n" : "", line,
                            columns);
 }
@@ -122,7 +122,7 @@ char *chart_script(const struct chart *chart) {
 int texts_width(const GPtrArray *texts, size_t longest) {
     long most = 0;
     for (guint i = 0; i < texts->len; i++) {
-        g_autofree char *shown = format_shortened(texts->pdata[i], longest);
+        g_autofree char *shown = text_shortened(texts->pdata[i], longest);
         most = MAX(most, g_utf8_strlen(shown, -1));
     }
     return (int)most * CHARACTER_WIDTH;

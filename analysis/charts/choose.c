@@ -1,57 +1,43 @@
 /* Which charts a section gets, by what it varied and what was measured. */
 #include "analysis/charts/choose.h"
 
-#include "analysis/axes.h"
 #include "analysis/charts/kinds.h"
-#include "analysis/charts/outputs.h"
-#include "analysis/models.h"
-#include "analysis/speedup.h"
+#include "analysis/document/format.h"
+#include "analysis/study/axes.h"
+#include "analysis/study/fits.h"
+#include "analysis/study/outputs.h"
+#include "analysis/study/speedup.h"
+#include "analysis/study/views.h"
 
 #include <math.h>
 
-enum { MOST_AXES = 3, MOST_METRICS = 16, CURVE_POINTS = 48 };
+enum { MOST_AXES = 3, MOST_METRICS = 32, CURVE_POINTS = 48 };
 
-static struct estimate exactly(double value) {
-    return (struct estimate){value, NAN, NAN};
+static struct estimate value_of(const struct entry *entry) {
+    return entry->value;
 }
 
-static struct estimate per_second(double amount, struct estimate time) {
-    return (struct estimate){amount / time.median, amount / time.high, amount / time.low};
+static struct estimate rate_of(const struct entry *entry) {
+    const struct estimate rate = entry_rate(entry);
+    return rate.median > 0 ? rate : (struct estimate){NAN, NAN, NAN};
 }
 
-static struct estimate time_of(const struct entry *entry, G_GNUC_UNUSED const char *fact) {
-    return entry->time;
-}
-
-static struct estimate rate_of(const struct entry *entry, G_GNUC_UNUSED const char *fact) {
-    return per_second(entry->work > 0 ? entry->work : NAN, entry->time);
-}
-
-static struct estimate speedup_of(const struct entry *entry, G_GNUC_UNUSED const char *fact) {
+static struct estimate speedup_of(const struct entry *entry) {
     return entry->speedup;
 }
 
-static struct estimate efficiency_of(const struct entry *entry, G_GNUC_UNUSED const char *fact) {
+static struct estimate efficiency_of(const struct entry *entry) {
     return entry->efficiency;
 }
 
-static struct estimate fraction_of(const struct entry *entry, G_GNUC_UNUSED const char *fact) {
-    return exactly(entry->serial_fraction);
+static struct estimate fraction_of(const struct entry *entry) {
+    return (struct estimate){entry->serial_fraction, NAN, NAN};
 }
 
-static struct estimate bandwidth_of(const struct entry *entry, G_GNUC_UNUSED const char *fact) {
-    bool comparable = !isnan(entry_bandwidth(entry) * entry_ceiling(entry));
-    return per_second(comparable ? record_real(entry->facts, "bytes") : NAN, entry->time);
-}
-
-static struct estimate ceiling_share_of(const struct entry *entry, const char *fact) {
-    struct estimate rate = bandwidth_of(entry, fact);
-    double ceiling = entry_ceiling(entry);
-    return (struct estimate){rate.median / ceiling, rate.low / ceiling, rate.high / ceiling};
-}
-
-static struct estimate fact_of(const struct entry *entry, const char *fact) {
-    return exactly(record_real(entry->facts, fact));
+static struct estimate bound_share_of(const struct entry *entry) {
+    const double bound = entry_bound(entry);
+    return (struct estimate){entry->value.median / bound, entry->value.low / bound,
+                             entry->value.high / bound};
 }
 
 static double ideal_speedup(const struct entry *entry, double cores) {
@@ -61,10 +47,6 @@ static double ideal_speedup(const struct entry *entry, double cores) {
 static double ideal_efficiency(G_GNUC_UNUSED const struct entry *entry,
                                G_GNUC_UNUSED double cores) {
     return 1;
-}
-
-static double ideal_time(const struct entry *entry, double cores) {
-    return entry->base->time.median / (entry->section->weak ? 1 : ideal_speedup(entry, cores));
 }
 
 static void append_pair(GArray *coordinates, double x, double y) {
@@ -80,26 +62,17 @@ static void fitted_speedup(const GPtrArray *series, G_GNUC_UNUSED const char *ke
     for (int i = 0; i <= CURVE_POINTS; i++) {
         double cores = first->cores * pow(last->cores / first->cores, (double)i / CURVE_POINTS);
         append_pair(coordinates, cores,
-                    first->base->time.median / scaling_seconds(scaling_best(&fit), cores));
+                    entry_cost(first->base) / scaling_seconds(scaling_best(&fit), cores));
     }
 }
 
-static void ceilings(const GPtrArray *series, const char *key, GArray *coordinates) {
+static void bounds(const GPtrArray *series, const char *key, GArray *coordinates) {
     for (guint i = 0; i < series->len; i++) {
         const struct entry *entry = series->pdata[i];
-        append_pair(coordinates, record_real(entry->values, key), entry_ceiling(entry));
+        if (!isnan(entry_bound(entry)))
+            append_pair(coordinates, entry_number(entry, key), entry_bound(entry));
     }
 }
-
-static const struct quantity seconds = {
-    .subject = "time",
-    .name = "time",
-    .label = "median time",
-    .notation = NOTATION_SECONDS,
-    .may_be_log = true,
-    .of = time_of,
-    .ideal = ideal_time,
-};
 
 static const struct quantity efficiency = {
     .subject = "efficiency",
@@ -121,39 +94,21 @@ static const struct quantity serial_fraction = {
     .of = fraction_of,
 };
 
-static const struct quantity bandwidth = {
-    .subject = "bandwidth",
-    .name = "bandwidth",
-    .label = "bandwidth (bytes/s)",
-    .remark = "The rate is that of the bytes that the kernel declares; the ceiling is what "
-              "likwid-bench reached on the same working set.",
-    .may_be_log = true,
-    .of = bandwidth_of,
-    .companion = ceilings,
-    .companion_name = "ceiling",
-};
-
-static const struct quantity ceiling_share = {
-    .subject = "ceiling",
-    .name = "share of the bandwidth ceiling",
-    .label = "declared bytes/s as a share of the ceiling",
-    .remark = "The ceiling is what likwid-bench reached on the same working set.",
-    .notation = NOTATION_PERCENT,
-    .of = ceiling_share_of,
-};
-
-/* The numeric keys that get an x axis, the most telling first. */
-static GPtrArray *find_axes(const struct section *section) {
+/* The numeric coordinates and keys that get an x axis, the most telling first. */
+static GPtrArray *find_axes(const struct view *view) {
     GPtrArray *axes = g_ptr_array_new(), *lesser = g_ptr_array_new();
-    for (guint k = 0; k < section->swept->len; k++) {
-        char *name = section->swept->pdata[k];
-        size_t count = entries_count_numbers(section->timed, name);
-        bool chief = g_str_equal(name, "size") || g_strcmp0(name, section->processors) == 0;
+    int coordinates = 0;
+    for (guint k = 0; k < view->swept->len; k++) {
+        char *name = view->swept->pdata[k];
+        size_t count = entries_count_numbers(view->measured, name);
+        bool chief = g_str_equal(name, "size") || g_strcmp0(name, view->section->processors) == 0;
         bool shape =
-            !chief && g_str_equal(name, "threads") && section_sweeps(section, section->processors);
+            !chief && g_str_equal(name, "threads") && view_sweeps(view, view->section->processors);
         if (count < 2 || shape || g_str_equal(name, "label") || g_str_equal(name, "variant"))
             continue;
-        if (chief || count > 2)
+        if (is_coordinate(name))
+            g_ptr_array_insert(axes, coordinates++, name);
+        else if (chief || count > 2)
             g_ptr_array_add(count > 2 ? axes : lesser, name);
     }
     /* Two sizes make a poor chart beside a better one, but two core counts are all a laptop has. */
@@ -165,17 +120,17 @@ static GPtrArray *find_axes(const struct section *section) {
 }
 
 /* Against a key, or as bars if there is none. */
-static void plot(struct gallery *gallery, const struct section *section,
-                 const struct quantity *quantity, const char *key) {
+static void plot(struct charts *charts, const struct view *view, const struct quantity *quantity,
+                 const char *key) {
     if (key)
-        chart_lines(gallery, section, quantity, key);
+        chart_lines(charts, view, quantity, key);
     else
-        chart_bars(gallery, section, quantity);
+        chart_bars(charts, view, quantity);
 }
 
-static void plot_scaling(struct gallery *gallery, const struct section *section, const char *key) {
-    bool by_cores = key && g_strcmp0(key, section->processors) == 0;
-    const char *name = section->weak ? "scaled speed-up" : "speed-up";
+static void plot_scaling(struct charts *charts, const struct view *view, const char *key) {
+    bool by_cores = key && g_strcmp0(key, view->section->processors) == 0;
+    const char *name = view->section->weak ? "scaled speed-up" : "speed-up";
     struct quantity speedup = {.subject = "speedup",
                                .name = name,
                                .label = name,
@@ -183,90 +138,111 @@ static void plot_scaling(struct gallery *gallery, const struct section *section,
                                .one_scale = true,
                                .of = speedup_of,
                                .ideal = ideal_speedup};
-    if (by_cores && !section->weak) {
+    if (by_cores && !view->section->weak) {
         speedup.companion = fitted_speedup;
         speedup.companion_name = "fitted";
     }
-    plot(gallery, section, &speedup, key);
+    plot(charts, view, &speedup, key);
     if (!by_cores)
         return;
-    chart_lines(gallery, section, &efficiency, key);
-    if (entries_count_numbers(section->timed, key) > 3)
-        chart_lines(gallery, section, &serial_fraction, key);
+    chart_lines(charts, view, &efficiency, key);
+    if (entries_count_numbers(view->measured, key) > 3)
+        chart_lines(charts, view, &serial_fraction, key);
 }
 
-static bool is_level(const struct quantity *quantity, const struct section *section) {
-    struct axis range = axis_create(quantity->notation);
-    for (guint i = 0; i < section->timed->len; i++)
-        axis_include(&range, quantity->of(section->timed->pdata[i], quantity->fact).median);
-    return range.least >= range.most;
+/* Against each of the first `most` axes. A table whose rows have names is drawn as bars too. */
+static void plot_values(struct charts *charts, const struct view *view, const GPtrArray *axes,
+                        guint most) {
+    const struct metric *metric = view->metric, *bound = section_bound_of(view->section, metric);
+    const char *name = metric_title(metric);
+    const enum notation notation = notation_of_unit(metric->unit);
+    g_autofree char *subject = name_to_slug(*metric->label ? metric->label : metric->name);
+    g_autofree char *label = notation == NOTATION_SECONDS ? g_strconcat("median ", name, NULL)
+                             : *metric->unit ? g_strdup_printf("%s (%s)", name, metric->unit)
+                                             : g_strdup(name);
+    g_autofree char *remark =
+        bound && *metric_help(bound)
+            ? g_strdup_printf("The %s is %s.", metric_title(bound), metric_help(bound))
+            : NULL;
+    const struct quantity values = {.subject = subject,
+                                    .name = name,
+                                    .label = label,
+                                    .remark = remark,
+                                    .notation = notation,
+                                    .may_be_log = true,
+                                    .of = value_of,
+                                    .ideal = entry_ideal,
+                                    .companion = bound ? bounds : NULL,
+                                    .companion_name = bound ? metric_title(bound) : NULL};
+    const bool has_named_rows = view->is_table && !(axes->len && is_coordinate(axes->pdata[0]));
+    if (has_named_rows || (!axes->len && (!bound || metric->charted)))
+        chart_bars(charts, view, &values);
+    for (guint i = 0; i < MIN(axes->len, most); i++)
+        chart_lines(charts, view, &values, axes->pdata[i]);
+    if (!bound || axes->len)
+        return;
+    g_autofree char *share = g_strdup_printf("%s as a share of the %s", name, metric_title(bound));
+    g_autofree char *share_subject = name_to_slug(metric_title(bound));
+    chart_bars(charts, view,
+               &(struct quantity){.subject = share_subject,
+                                  .name = share,
+                                  .label = share,
+                                  .remark = remark,
+                                  .notation = NOTATION_PERCENT,
+                                  .of = bound_share_of});
 }
 
-static void plot_metrics(struct gallery *gallery, const struct section *section, const char *axis) {
-    for (guint k = 0, count = 0; k < section->keys->len && count < MOST_METRICS; k++) {
-        const struct key *key = section->keys->pdata[k];
-        if (key->role != ROLE_METRIC || !key->charted)
-            continue;
-        const char *name = key_short_name(key->name);
-        g_autofree char *subject = name_to_slug(key->name);
-        g_autofree char *label =
-            *key->unit ? g_strdup_printf("%s (%s)", name, key->unit) : g_strdup(name);
-        struct quantity metric = {.subject = subject,
-                                  .name = name,
-                                  .label = label,
-                                  .may_be_log = true,
-                                  .of = fact_of,
-                                  .fact = key->name};
-        if (is_level(&metric, section) && !g_str_has_prefix(key->name, "counter."))
-            continue;
-        plot(gallery, section, &metric, axis);
-        count++;
-    }
-}
-
-static void plot_timings(struct gallery *gallery, const struct section *section) {
-    g_autoptr(GPtrArray) axes = find_axes(section);
+/* Where the work is the same all along the axis, the rate has the shape of the speed-up. That
+ * compares variants only if they share a serial base. */
+static void plot_rate(struct charts *charts, const struct section *section, bool own_bases) {
+    g_autoptr(GPtrArray) axes = find_axes(section->points);
     const char *chief = axes->len ? axes->pdata[0] : NULL;
-    bool by_cores = section->processors &&
-                    g_ptr_array_find_with_equal_func(axes, section->processors, g_str_equal, NULL);
+    if (!chief ||
+        !(section->weak || own_bases || section_key(section, chief)->role == ROLE_PROBLEM))
+        return;
+    const char *unit = section_work_unit(section);
+    g_autofree char *label = g_strdup_printf("%s/s", *unit ? unit : "work");
+    const struct quantity rate = {
+        .subject = "rate", .name = "rate", .label = label, .may_be_log = true, .of = rate_of};
+    chart_lines(charts, section->points, &rate, chief);
+}
 
-    if (!chief)
-        chart_bars(gallery, section, &seconds);
-    for (guint i = 0; i < axes->len; i++)
-        chart_lines(gallery, section, &seconds, axes->pdata[i]);
-    if (section_has_speedups(section))
-        plot_scaling(gallery, section, by_cores ? section->processors : chief);
+static void plot_objective(struct charts *charts, const struct view *view) {
+    g_autoptr(GPtrArray) axes = find_axes(view);
+    const char *processors = view->section->processors, *chief = axes->len ? axes->pdata[0] : NULL;
+    const bool by_cores =
+        processors && g_ptr_array_find_with_equal_func(axes, processors, g_str_equal, NULL);
+    plot_values(charts, view, axes, MOST_AXES);
+    if (view_has_speedups(view))
+        plot_scaling(charts, view, by_cores ? processors : chief);
+    plot_rate(charts, view->section,
+              by_cores && entries_last(view->measured)->base_kind == BASE_FEWEST_CORES);
+    chart_heat_map(charts, view);
+}
 
-    /* Where the work is the same all along the axis, the rate has the shape of the speed-up. That
-     * compares variants only if they share a serial base. */
-    bool own_bases = by_cores && entries_last(section->timed)->base_kind == BASE_FEWEST_CORES;
-    if (chief &&
-        (section->weak || own_bases || section_key(section, chief)->role == ROLE_PROBLEM)) {
-        g_autofree char *label =
-            g_strdup_printf("%s/s", section->work_unit ? section->work_unit : "work");
-        struct quantity rate = {
-            .subject = "rate", .name = "rate", .label = label, .may_be_log = true, .of = rate_of};
-        chart_lines(gallery, section, &rate, chief);
+static void plot_metrics(struct charts *charts, const struct section *section) {
+    plot_objective(charts, section->objective);
+    g_autoptr(GArray) stacks = section_stacks(section);
+    for (guint i = 0; i < stacks->len; i++)
+        chart_stack(charts, section, &g_array_index(stacks, struct stack, i));
+    for (guint v = 1; v < MIN(section->views->len, MOST_METRICS); v++) {
+        g_autoptr(GPtrArray) axes = find_axes(section->views->pdata[v]);
+        plot_values(charts, section->views->pdata[v], axes, 1);
     }
-    chart_heat_map(gallery, section);
-    chart_phases(gallery, section);
-    plot(gallery, section, chief ? &bandwidth : &ceiling_share, chief);
-    plot_metrics(gallery, section, chief);
 }
 
-void choose_charts(struct gallery *gallery, const struct section *section) {
-    /* A lone point with pictures was run for them, and one bar would add nothing. */
-    g_autoptr(GPtrArray) pictured = outputs_find(section, "snapshot-");
-    if (section->entries->len > 1 || !pictured->len)
-        plot_timings(gallery, section);
-    chart_census(gallery, section);
-    chart_pictures(gallery, section);
-}
-
-GPtrArray *quantity_entries(const struct quantity *quantity, const struct section *section) {
-    GPtrArray *known = g_ptr_array_new();
-    for (guint i = 0; i < section->timed->len; i++)
-        if (fabs(quantity->of(section->timed->pdata[i], quantity->fact).median) < 1e100)
-            g_ptr_array_add(known, section->timed->pdata[i]);
-    return known;
+struct charts *charts_choose(const struct study *study) {
+    struct charts *charts = charts_create(study);
+    for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
+        const struct section *section = study->sections->pdata[s];
+        /* A lone point with pictures was run for them, and one bar would add nothing. */
+        g_autoptr(GPtrArray) pictured = outputs_find(section, ".ppm");
+        if (section->points->entries->len > 1 || !pictured->len)
+            plot_metrics(charts, section);
+        g_autoptr(GPtrArray) files = outputs_series_files(section);
+        for (guint f = 0; f < MIN(files->len, MOST_METRICS); f++)
+            chart_time_series(charts, section, files->pdata[f]);
+        chart_pictures(charts, section);
+    }
+    return charts;
 }

@@ -1,6 +1,6 @@
 /* Which charts a section gets, by what it varied and what was measured. */
 #pragma once
 
-#include "analysis/charts/gallery.h"
+#include "analysis/charts/charts.h"
 
-void choose_charts(struct gallery *gallery, const struct section *section);
+struct charts *charts_choose(const struct study *study);

@@ -1,7 +1,7 @@
-/* Time over ranks and threads. */
-#include "analysis/axes.h"
+/* A metric over ranks and threads. */
 #include "analysis/charts/kinds.h"
-#include "analysis/format.h"
+#include "analysis/document/format.h"
+#include "analysis/study/axes.h"
 
 #include <math.h>
 
@@ -23,38 +23,38 @@ static double place_of(GHashTable *places, const struct entry *entry, const char
     return GPOINTER_TO_UINT(g_hash_table_lookup(places, entry_choice(entry, name)));
 }
 
-/* Returns the slowest time over the fastest. */
+/* Returns the worst cost over the best. */
 static double add_cells(struct chart *chart, const GPtrArray *panel, GHashTable *columns,
                         GHashTable *rows) {
-    double fastest = INFINITY, slowest = 0;
+    double best = INFINITY, worst = 0;
     for (guint i = 0; i < panel->len; i++) {
         const struct entry *entry = panel->pdata[i];
-        fastest = fmin(fastest, entry->time.median);
-        slowest = fmax(slowest, entry->time.median);
+        best = fmin(best, entry_cost(entry));
+        worst = fmax(worst, entry_cost(entry));
     }
     for (guint i = 0; i < panel->len; i++) {
         const struct entry *entry = panel->pdata[i];
-        g_string_append_printf(chart->data, "%g\t%g\t%.9g\t%.9g\t\"%s\"\n",
-                               place_of(columns, entry, "threads"), place_of(rows, entry, "ranks"),
-                               entry->time.median, entry->time.median / fastest,
-                               format_seconds(entry->time.median).text);
+        g_string_append_printf(
+            chart->data, "%g\t%g\t%.9g\t%.9g\t\"%s\"\n", place_of(columns, entry, "threads"),
+            place_of(rows, entry, "ranks"), entry->value.median, entry_cost(entry) / best,
+            notation_format(notation_of_unit(entry->view->metric->unit), entry->value.median).text);
     }
-    return slowest / fastest;
+    return worst / best;
 }
 
-static GPtrArray *hybrid_entries(const struct section *section) {
+static GPtrArray *hybrid_entries(const struct view *view) {
     GPtrArray *entries = g_ptr_array_new();
-    for (guint i = 0; i < section->timed->len; i++) {
-        struct entry *entry = section->timed->pdata[i];
-        if (entry->parallel == PARALLEL_HYBRID && entry_choice(entry, "ranks") &&
-            entry_choice(entry, "threads"))
+    for (guint i = 0; i < view->measured->len; i++) {
+        struct entry *entry = view->measured->pdata[i];
+        if (entry->parallel == PARALLEL_HYBRID && !isnan(entry_cost(entry)) &&
+            entry_choice(entry, "ranks") && entry_choice(entry, "threads"))
             g_ptr_array_add(entries, entry);
     }
     return entries;
 }
 
-void chart_heat_map(struct gallery *gallery, const struct section *section) {
-    g_autoptr(GPtrArray) entries = hybrid_entries(section);
+void chart_heat_map(struct charts *charts, const struct view *view) {
+    g_autoptr(GPtrArray) entries = hybrid_entries(view);
     g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) threads = counts_of(entries, "threads", columns);
@@ -62,17 +62,18 @@ void chart_heat_map(struct gallery *gallery, const struct section *section) {
     if (MIN(threads->len, ranks->len) < 2 || MAX(threads->len, ranks->len) > MOST_CELLS)
         return;
 
-    g_autoptr(GPtrArray) keys = section_swept_but(section, "cores");
+    g_autoptr(GPtrArray) keys = view_swept_but(view, "cores");
     keys_remove(keys, "threads");
     keys_remove(keys, "ranks");
     g_autoptr(GPtrArray) all = entries_split(entries, keys), panels = thinned(all, MOST_PANELS);
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    struct chart *chart =
-        gallery_add(gallery, section, "ranks_threads", "heat_map", "time by ranks and threads");
+    g_autofree char *title = g_strdup_printf("%s by ranks and threads", metric_title(view->metric));
+    struct chart *chart = charts_add(charts, view->section, "ranks_threads", "heat_map", title);
+    const char *unit = g_str_equal(view->metric->unit, "s") ? "" : view->metric->unit;
     double spread = 1.1;
     for (guint p = 0; p < panels->len; p++) {
         g_ptr_array_add(titles, entry_name(entries_first(panels->pdata[p]), keys));
-        chart_begin_block(chart, titles->pdata[p], "column\trow\tseconds\tover the fastest\tlabel");
+        chart_begin_block(chart, titles->pdata[p], "column\trow\tvalue\tover the best\tlabel");
         spread = fmax(spread, add_cells(chart, panels->pdata[p], columns, rows));
     }
 
@@ -86,9 +87,10 @@ void chart_heat_map(struct gallery *gallery, const struct section *section) {
     chart_set_texts(chart, "rank_count", ranks, 8);
     chart_set_texts(chart, "panel_title", titles, (size_t)(layout.width + 60) / CHARACTER_WIDTH);
     chart_lay_out(chart, &layout, NULL);
-    g_string_append(chart->caption,
-                    "The median time for each split into ranks and threads. The "
-                    "lighter a cell, the nearer it is to the fastest in its panel.");
+    g_string_append_printf(chart->caption,
+                           "The median %s%s%s for each split into ranks and threads. The lighter "
+                           "a cell, the nearer it is to the best in its panel.",
+                           metric_title(view->metric), *unit ? " in " : "", unit);
     if (all->len > panels->len)
         g_string_append_printf(chart->caption, " %u of %u panels are drawn.", panels->len,
                                all->len);

@@ -1,4 +1,4 @@
-# Time over threads and ranks. Panel p is block p - 1 of the data.
+# A metric over threads and ranks. Panel p is block p - 1 of the data.
 
 set xrange [0.5:|thread_count| + 0.5]
 set yrange [0.5:|rank_count| + 0.5]
@@ -23,7 +23,7 @@ do for [format in formats] {
     do for [p = 1:panels] {
         eval begin_panel
         eval y_label_at(48)
-        set label "time over the fastest" center rotate by 90 \
+        set label "times worse than the best" center rotate by 90 \
             at screen from_left(panel_x(p) + panel_width + 82), from_top(panel_y(p) + panel_height / 2)
         set colorbox user origin from_left(panel_x(p) + panel_width + 10), \
             from_top(panel_y(p) + panel_height) size from_left(12), 1 - from_top(panel_height)

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "analysis/charts/axis.h"
-#include "analysis/charts/gallery.h"
+#include "analysis/charts/charts.h"
+#include "analysis/study/stacks.h"
+
+#include <math.h>
 
 /* Something to plot for each entry. */
 struct quantity {
@@ -14,8 +17,7 @@ struct quantity {
     bool may_be_log;
     bool one_scale; /* all panels have the same range */
 
-    struct estimate (*of)(const struct entry *entry, const char *fact);
-    const char *fact;
+    struct estimate (*of)(const struct entry *entry);
 
     /* What perfect scaling from the entry's base would give on this many cores. Optional. */
     double (*ideal)(const struct entry *entry, double cores);
@@ -25,16 +27,22 @@ struct quantity {
     const char *companion_name;
 };
 
-/* The timed entries for which the quantity is known. */
-GPtrArray *quantity_entries(const struct quantity *quantity, const struct section *section);
+/* The measured entries for which the quantity is known. */
+static inline GPtrArray *quantity_entries(const struct quantity *quantity,
+                                          const struct view *view) {
+    GPtrArray *known = g_ptr_array_new();
+    for (guint i = 0; i < view->measured->len; i++)
+        if (fabs(quantity->of(view->measured->pdata[i]).median) < 1e100)
+            g_ptr_array_add(known, view->measured->pdata[i]);
+    return known;
+}
 
-void chart_lines(struct gallery *gallery, const struct section *section,
-                 const struct quantity *quantity, const char *key);
-void chart_bars(struct gallery *gallery, const struct section *section,
-                const struct quantity *quantity);
-void chart_phases(struct gallery *gallery, const struct section *section);
-void chart_heat_map(struct gallery *gallery, const struct section *section);
+void chart_lines(struct charts *charts, const struct view *view, const struct quantity *quantity,
+                 const char *key);
+void chart_bars(struct charts *charts, const struct view *view, const struct quantity *quantity);
+void chart_stack(struct charts *charts, const struct section *section, const struct stack *stack);
+void chart_heat_map(struct charts *charts, const struct view *view);
 
 /* From what the points left in their output folders. */
-void chart_census(struct gallery *gallery, const struct section *section);
-void chart_pictures(struct gallery *gallery, const struct section *section);
+void chart_time_series(struct charts *charts, const struct section *section, const char *file);
+void chart_pictures(struct charts *charts, const struct section *section);

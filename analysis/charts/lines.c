@@ -1,19 +1,24 @@
 /* A quantity against a swept key, in lines and panels. */
-#include "analysis/axes.h"
 #include "analysis/charts/curves.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/charts/panels.h"
-#include "analysis/models.h"
+#include "analysis/document/format.h"
+#include "analysis/study/axes.h"
+#include "analysis/study/outcome.h"
 
 #include <math.h>
 
 enum { PANELS_A_PAGE = 12, MOST_PAGES = 3, IDEAL_POINTS = 32, DASHED = 2, DOTTED = 3 };
+
+/* Markers and error bars would hide a longer curve. An axis has no room for more places. */
+enum { MOST_MARKED = 100, MOST_PLACES = 500 };
 
 struct plot {
     const struct quantity *quantity;
     const char *key;
     const struct panels *panels;
     GArray *x_values;
+    guint longest; /* the entries of the longest series */
     bool ideal, companions;
     guint ideal_style, first_companion_style;
 };
@@ -47,6 +52,10 @@ static GArray *companion_of(const struct plot *plot, const GPtrArray *series) {
     return coordinates;
 }
 
+static bool is_dense(const struct plot *plot) {
+    return plot->longest > MOST_MARKED;
+}
+
 static void add_series(struct curves *curves, const struct plot *plot, const GPtrArray *series) {
     guint line = panels_line_of(plot->panels, entries_first(series));
     g_autofree char *name = entry_name(entries_first(series), plot->panels->line_keys);
@@ -59,10 +68,20 @@ static void add_series(struct curves *curves, const struct plot *plot, const GPt
                          (struct estimate){g_array_index(pairs, double, i + 1), NAN, NAN});
 
     curves_begin_curve(curves, line + 1, name);
+    const double first = entry_number(entries_first(series), plot->key);
+    const double last = entry_number(entries_last(series), plot->key);
+    /* The step is small on a linear axis and on a logarithmic one. */
+    const double step = series->len > MOST_PLACES ? (last - first) / MOST_PLACES : 0;
+    const double factor = first > 0 ? pow(last / first, 1.0 / MOST_PLACES) : INFINITY;
+    double drawn = NAN;
     for (guint i = 0; i < series->len; i++) {
-        const struct entry *entry = series->pdata[i];
-        curves_add_point(curves, record_real(entry->values, plot->key),
-                         plot->quantity->of(entry, plot->quantity->fact));
+        const double x = entry_number(series->pdata[i], plot->key);
+        if (step > 0 && x < last && x < drawn + step && x < fabs(drawn) * factor)
+            continue;
+        struct estimate y = plot->quantity->of(series->pdata[i]);
+        if (is_dense(plot))
+            y.low = y.high = NAN;
+        curves_add_point(curves, drawn = x, y);
     }
 }
 
@@ -71,16 +90,15 @@ static void add_styles(struct curves *curves, struct plot *plot) {
     bool legend = panels->line_keys->len || plot->ideal || plot->companions;
     for (guint i = 0; i < panels->lines->len; i++) {
         const struct entry *entry = entries_first(panels->lines->pdata[i]);
-        const char *variant = record_get(entry->values, "variant");
+        const char *variant = entry_key(entry, "variant");
         g_autofree char *name = entry_name(entry, panels->line_keys);
         const char *otherwise = variant && !panels->panel_keys->len ? variant
                                 : entry->parallel == PARALLEL_SERIAL && i + 1 < panels->lines->len
                                     ? "serial"
                                     : "measured";
-        curves_add_style(curves, g_array_index(panels->styles, struct style, i),
-                         !legend ? NULL
-                         : *name ? name
-                                 : otherwise);
+        struct style style = g_array_index(panels->styles, struct style, i);
+        style.marker = is_dense(plot) ? 0 : style.marker;
+        curves_add_style(curves, style, !legend ? NULL : *name ? name : otherwise);
     }
     if (plot->ideal)
         plot->ideal_style = curves_add_style(curves, (struct style){"#8A8A8A", DASHED, 0}, "ideal");
@@ -111,32 +129,37 @@ static void write_caption(GString *caption, const struct plot *plot, const GPtrA
     const struct quantity *quantity = plot->quantity;
     bool intervals = false, shared = false;
     for (guint i = 0; i < entries->len; i++) {
-        intervals |= !isnan(quantity->of(entries->pdata[i], quantity->fact).low);
+        intervals |= !isnan(quantity->of(entries->pdata[i]).low);
         shared |= entry_is_oversubscribed(entries->pdata[i]);
     }
     g_string_append_printf(caption, "The %s against %s.", quantity->name,
                            key_short_name(plot->key));
-    if (intervals)
+    if (plot->longest > MOST_PLACES)
+        g_string_append(caption,
+                        " Where values lie closer than the eye can tell, some are left out.");
+    if (intervals && is_dense(plot))
+        g_string_append(caption, " The intervals are in metrics.csv.");
+    else if (intervals)
         g_string_append(caption, " Error bars come from the 95% intervals of the medians.");
     if (quantity->remark)
         g_string_append_printf(caption, " %s", quantity->remark);
     if (shared)
         g_string_append(caption, " At some points the workers had to share cores.");
     if (plot->panels->wanted > plot->panels->panels->len)
-        g_string_append_printf(caption, " %u of %u panels are drawn; summary.csv has all points.",
+        g_string_append_printf(caption, " %u of %u panels are drawn; metrics.csv has all points.",
                                plot->panels->panels->len, plot->panels->wanted);
 }
 
-static void add_page(struct gallery *gallery, struct plot *plot, const GPtrArray *entries,
+static void add_page(struct charts *charts, struct plot *plot, const GPtrArray *entries,
                      guint first, guint end) {
     const struct section *section = entries_first(entries)->section;
     const struct quantity *quantity = plot->quantity;
-    const struct key *key = section_key(section, plot->key);
+    const struct column *key = section_key(section, plot->key);
     const char *x_name = key_short_name(key->name);
     g_autofree char *slug = name_to_slug(x_name);
     g_autofree char *subject = g_strdup_printf("%s-%s", quantity->subject, slug);
     g_autofree char *title = g_strdup_printf("%s against %s", quantity->name, x_name);
-    struct chart *chart = gallery_add(gallery, section, subject, "lines", title);
+    struct chart *chart = charts_add(charts, section, subject, "lines", title);
     g_autoptr(Curves) curves = curves_create(chart, quantity->notation);
 
     plot->companions = has_companions(plot, first, end);
@@ -170,30 +193,34 @@ static GPtrArray *place(const GPtrArray *known, const char *key, GArray *values)
     GPtrArray *placed = g_ptr_array_new();
     for (guint i = 0; i < known->len; i++) {
         struct entry *entry = known->pdata[i];
-        double x = record_real(entry->values, key);
+        double x = entry_number(entry, key);
         bool counts = g_strcmp0(key, entry->section->processors) == 0;
         if (!(fabs(x) < 1e100) || !(counts || entry_choice(entry, key)))
             continue;
         g_ptr_array_add(placed, entry);
-        if (g_hash_table_add(seen, (char *)record_get(entry->values, key)))
+        if (g_hash_table_add(seen, (char *)entry_key(entry, key)))
             g_array_append_val(values, x);
     }
     g_array_sort(values, ascending);
     return placed;
 }
 
-void chart_lines(struct gallery *gallery, const struct section *section,
-                 const struct quantity *quantity, const char *key) {
+void chart_lines(struct charts *charts, const struct view *view, const struct quantity *quantity,
+                 const char *key) {
     g_autoptr(GArray) x_values = g_array_new(false, false, sizeof(double));
-    g_autoptr(GPtrArray) known = quantity_entries(quantity, section);
+    g_autoptr(GPtrArray) known = quantity_entries(quantity, view);
     g_autoptr(GPtrArray) entries = place(known, key, x_values);
     if (!entries->len)
         return;
-    g_autoptr(Panels) panels = panels_create(gallery, entries, key, PANELS_A_PAGE * MOST_PAGES);
+    g_autoptr(Panels) panels = panels_create(charts, entries, key, PANELS_A_PAGE * MOST_PAGES);
     struct plot plot = {.quantity = quantity, .key = key, .panels = panels, .x_values = x_values};
-    plot.ideal = quantity->ideal && g_strcmp0(key, section->processors) == 0;
+    g_autoptr(GPtrArray) all_series = view_series(view, key);
+    for (guint i = 0; i < all_series->len; i++)
+        plot.longest = MAX(plot.longest, ((const GPtrArray *)all_series->pdata[i])->len);
+    plot.ideal = quantity->ideal && g_strcmp0(key, view->section->processors) == 0 &&
+                 view == view->section->objective;
 
     guint count = panels->panels->len, pages = (count + PANELS_A_PAGE - 1) / PANELS_A_PAGE;
     for (guint page = 0; page < pages; page++)
-        add_page(gallery, &plot, entries, page * count / pages, (page + 1) * count / pages);
+        add_page(charts, &plot, entries, page * count / pages, (page + 1) * count / pages);
 }

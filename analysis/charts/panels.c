@@ -1,7 +1,7 @@
 /* How the entries of a line chart are shared out among lines and panels. */
 #include "analysis/charts/panels.h"
 
-#include "analysis/axes.h"
+#include "analysis/study/axes.h"
 
 enum { DASHES = 5 };
 
@@ -42,15 +42,15 @@ static void choose_line_keys(struct panels *panels, const GPtrArray *entries, bo
 }
 
 /* Colour goes by variant, and lines of one variant differ in their dashes and markers. */
-static void choose_styles(struct panels *panels, const struct gallery *gallery) {
+static void choose_styles(struct panels *panels, const struct charts *charts) {
     bool by_variant =
         panels->lines->len == 1 ||
         g_ptr_array_find_with_equal_func(panels->line_keys, "variant", g_str_equal, NULL);
     const char *previous = NULL;
     for (guint i = 0, repeat = 0; i < panels->lines->len; i++) {
         const struct entry *entry = entries_first(panels->lines->pdata[i]);
-        const char *variant = record_get(entry->values, "variant");
-        struct style style = by_variant ? gallery_variant_style(gallery, entry) : other_style(i);
+        const char *variant = entry_key(entry, "variant");
+        struct style style = by_variant ? charts_variant_style(charts, entry) : other_style(i);
         repeat = by_variant && i > 0 && g_strcmp0(variant, previous) == 0 ? repeat + 1 : 0;
         previous = variant;
         if (repeat) {
@@ -92,19 +92,19 @@ static void fill_panels(struct panels *panels, const GPtrArray *entries, guint m
     }
 }
 
-struct panels *panels_create(const struct gallery *gallery, const GPtrArray *entries,
+struct panels *panels_create(const struct charts *charts, const GPtrArray *entries,
                              const char *x_key, guint most) {
     struct panels *panels = g_new(struct panels, 1);
     *panels = (struct panels){
         .line_keys = g_ptr_array_new(),
-        .panel_keys = section_swept_but(entries_first(entries)->section, x_key),
+        .panel_keys = view_swept_but(entries_first(entries)->view, x_key),
         .styles = g_array_new(false, false, sizeof(struct style)),
         .panels = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
     };
     choose_line_keys(panels, entries, false);
     choose_line_keys(panels, entries, true);
     panels->lines = entries_split(entries, panels->line_keys);
-    choose_styles(panels, gallery);
+    choose_styles(panels, charts);
     fill_panels(panels, entries, most);
     return panels;
 }

@@ -1,7 +1,7 @@
 /* How the entries of a line chart are shared out among lines and panels. */
 #pragma once
 
-#include "analysis/charts/gallery.h"
+#include "analysis/charts/charts.h"
 
 struct panels {
     GPtrArray *line_keys, *panel_keys;
@@ -14,7 +14,7 @@ struct panels {
 /* Variants and what fits beside them become lines; the other swept keys, but for `x_key`, become
  * panels. An entry with no choice of a panel's key, as a serial one has none of cores, is in every
  * panel that it can be compared with. */
-struct panels *panels_create(const struct gallery *gallery, const GPtrArray *entries,
+struct panels *panels_create(const struct charts *charts, const GPtrArray *entries,
                              const char *x_key, guint most);
 void panels_destroy(struct panels *panels);
 

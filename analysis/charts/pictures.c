@@ -1,7 +1,9 @@
-/* Charts of what was computed, not of how fast: the census and the pictures. */
+/* Charts of what was computed, not of how fast: time series and pictures. */
 #include "analysis/charts/curves.h"
 #include "analysis/charts/kinds.h"
-#include "analysis/charts/outputs.h"
+#include "analysis/document/format.h"
+#include "analysis/study/axes.h"
+#include "analysis/study/outputs.h"
 
 #include <math.h>
 
@@ -14,45 +16,47 @@ static void say_thinned(struct chart *chart, const GPtrArray *shown, const GPtrA
 }
 
 /* Widens `x_axis` to hold it. */
-static void add_census(struct curves *curves, const struct census *census, struct axis *x_axis) {
-    guint columns = g_strv_length(census->names), rows = census->numbers->len / columns;
+static void add_table(struct curves *curves, const struct time_series *table, struct axis *x_axis) {
+    guint columns = g_strv_length(table->names), rows = table->numbers->len / columns;
     size_t shown = MIN(rows, MOST_POINTS);
     for (guint series = 1; series < columns && series <= curves->style_count; series++) {
-        curves_begin_curve(curves, series, census->names[series]);
+        curves_begin_curve(curves, series, table->names[series]);
         for (size_t i = 0; i < shown; i++) {
             size_t row = shown > 1 ? i * (rows - 1) / (shown - 1) : 0;
-            const double *numbers = &g_array_index(census->numbers, double, row *columns);
+            const double *numbers = &g_array_index(table->numbers, double, row *columns);
             curves_add_point(curves, numbers[0], (struct estimate){numbers[series], NAN, NAN});
             axis_include(x_axis, numbers[0]);
         }
     }
 }
 
-void chart_census(struct gallery *gallery, const struct section *section) {
-    g_autoptr(GPtrArray) all = outputs_find(section, "census.csv");
+void chart_time_series(struct charts *charts, const struct section *section, const char *file) {
+    g_autofree char *name = g_strndup(file, strlen(file) - strlen(".csv"));
+    g_autofree char *subject = name_to_slug(name);
+    g_autoptr(GPtrArray) all = outputs_find(section, file);
     g_autoptr(GPtrArray) shown = thinned(all, MOST_PROBLEMS);
     g_autoptr(Curves) curves = NULL;
     g_autofree char *x_label = NULL;
     struct axis x_axis = axis_create(NOTATION_PLAIN);
     for (guint i = 0; i < shown->len; i++) {
-        struct census *census = outputs_census(shown->pdata[i]);
-        if (!census)
+        struct time_series *table = outputs_series(shown->pdata[i], file);
+        if (!table)
             continue;
         if (!curves) {
             g_autoptr(Record) legend = outputs_legend(shown->pdata[i]);
-            curves = curves_create(gallery_add(gallery, section, "census", "lines", "populations"),
-                                   NOTATION_PLAIN);
-            x_label = g_strdup(census->names[0]);
-            for (guint s = 1; census->names[s] && s <= PALETTE_SIZE; s++) {
-                const char *colour = record_get(legend, census->names[s]);
+            curves =
+                curves_create(charts_add(charts, section, subject, "lines", name), NOTATION_PLAIN);
+            x_label = g_strdup(table->names[0]);
+            for (guint s = 1; table->names[s] && s <= PALETTE_SIZE; s++) {
+                const char *colour = record_get(legend, table->names[s]);
                 struct style style = {colour ? colour : other_style(s - 1).colour, 1, 0};
-                curves_add_style(curves, style, census->names[s]);
+                curves_add_style(curves, style, table->names[s]);
             }
         }
         g_autofree char *title = outputs_title(shown->pdata[i]);
         curves_begin_panel(curves, title);
-        add_census(curves, census, &x_axis);
-        census_destroy(census);
+        add_table(curves, table, &x_axis);
+        time_series_destroy(table);
     }
     if (!curves)
         return;
@@ -64,9 +68,9 @@ void chart_census(struct gallery *gallery, const struct section *section) {
         double x = x_axis.least + (x_axis.most - x_axis.least) * step / STEPS;
         g_array_append_val(x_values, x);
     }
-    g_string_append_printf(curves->chart->caption, "The populations against the %s.", x_label);
+    g_string_append_printf(curves->chart->caption, "The %s against the %s.", name, x_label);
     say_thinned(curves->chart, shown, all);
-    curves_finish(curves, &(struct curve_axes){x_label, "population", x_values, false, false});
+    curves_finish(curves, &(struct curve_axes){x_label, name, x_values, false, false});
 }
 
 /* Small pictures are enlarged here, since viewers would blur them. Returns the factor. */
@@ -100,19 +104,19 @@ static void set_pictures(struct chart *chart, const GPtrArray *pictures, const c
 
 /* What the workload calls one of its steps: "generation", from the unit "generations". */
 static char *step_name_of(const struct section *section) {
-    const struct key *steps = section_key(section, "steps");
+    const struct column *steps = section_key(section, "steps");
     if (!steps || !g_str_has_suffix(steps->unit, "s"))
         return g_strdup("step");
     return g_strndup(steps->unit, strlen(steps->unit) - 1);
 }
 
-static struct chart *add_pictures(struct gallery *gallery, const struct entry *entry) {
+static struct chart *add_pictures(struct charts *charts, const struct entry *entry) {
     g_autoptr(GPtrArray) all = outputs_pictures(entry), pictures = thinned(all, MOST_PICTURES);
     if (!pictures->len)
         return NULL;
     g_autofree char *problem = outputs_title(entry), *step_name = step_name_of(entry->section);
-    struct chart *chart = gallery_add(gallery, entry->section, "pictures", "pictures",
-                                      *problem ? problem : "pictures");
+    struct chart *chart =
+        charts_add(charts, entry->section, "pictures", "pictures", *problem ? problem : "pictures");
     chart->raster = true;
     set_pictures(chart, pictures, step_name);
 
@@ -139,11 +143,11 @@ static struct chart *add_pictures(struct gallery *gallery, const struct entry *e
     return chart;
 }
 
-void chart_pictures(struct gallery *gallery, const struct section *section) {
-    g_autoptr(GPtrArray) all = outputs_find(section, "snapshot-");
+void chart_pictures(struct charts *charts, const struct section *section) {
+    g_autoptr(GPtrArray) all = outputs_find(section, ".ppm");
     g_autoptr(GPtrArray) shown = thinned(all, MOST_PROBLEMS);
     for (guint i = 0; i < shown->len; i++) {
-        struct chart *chart = add_pictures(gallery, shown->pdata[i]);
+        struct chart *chart = add_pictures(charts, shown->pdata[i]);
         if (chart && i == 0)
             say_thinned(chart, shown, all);
     }

@@ -1,14 +1,14 @@
 /* A table of plain texts, and its forms for the terminal and for LaTeX. */
 #include "analysis/document/table.h"
 
-#include "analysis/format.h"
+#include "analysis/document/format.h"
 
 enum { LONGEST_CELL = 400 };
 
 struct table *table_create(const char *name, const char *caption) {
     struct table *table = g_new(struct table, 1);
     *table = (struct table){.name = g_strdup(name),
-                            .caption = format_shortened(caption, 1000),
+                            .caption = text_shortened(caption, 1000),
                             .cells = g_ptr_array_new_with_free_func(g_free)};
     return table;
 }
@@ -24,7 +24,7 @@ void table_destroy(struct table *table) {
 }
 
 void table_add(struct table *table, const char *text) {
-    g_ptr_array_add(table->cells, format_shortened(text ? text : "", LONGEST_CELL));
+    g_ptr_array_add(table->cells, text_shortened(text ? text : "", LONGEST_CELL));
 }
 
 void table_add_header(struct table *table, const char *text) {

@@ -23,5 +23,3 @@ struct results *import_path(const char *path, const struct import_options *optio
 /* The same for a file's text, which is UTF-8 and is taken. */
 struct results *import_text(const char *path, char *text, const struct import_options *options,
                             GPtrArray *notes, GError **error);
-
-#include "analysis/import/folder.h"

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "analysis/report.h"
+#include "analysis/report/report.h"
 #include "cli/shoal/flags.h"
 #include "common/error.h"
 #include "common/expression/expression.h"

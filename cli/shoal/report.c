@@ -1,5 +1,5 @@
 /* shoal report: statistics, charts and a report from results folders or CSV files. */
-#include "analysis/report.h"
+#include "analysis/report/report.h"
 #include "analysis/import/flags.h"
 #include "cli/shoal/commands.h"
 #include "common/error.h"
@@ -17,13 +17,16 @@ static char *command_line(char **argv) {
 int command_report(int argc, char **argv) {
     g_auto(ImportOptions) import = {0};
     g_auto(GStrv) sources = NULL;
-    g_autofree char *output = NULL, *baseline = NULL, *command = command_line(argv);
+    g_autofree char *output = NULL, *baseline = NULL, *objective = NULL,
+                    *command = command_line(argv);
     const GOptionEntry flags[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "Where to write; by default a lone results folder itself, else results/NAME-report",
          "DIR"},
         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
          "Pick the base of speed-up: 'variant = list'", "CONDITION"},
+        {"objective", 0, 0, G_OPTION_ARG_FILENAME, &objective,
+         "The metric that speed-up and findings go by", "NAME"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sources, NULL, "DIR|FILE.csv ..."},
         {0},
     };
@@ -31,9 +34,10 @@ int command_report(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_set_prgname("shoal report");
     g_option_context_set_summary(
-        context, "Writes summary.csv, charts, LaTeX tables, report.md and report.html.\n"
-                 "Several sources share the charts. A CSV file needs a column of seconds and one\n"
-                 "that says what was timed; - reads it from standard input.");
+        context,
+        "Writes summary.csv, metrics.csv, charts, LaTeX tables, report.md and report.html.\n"
+        "Several sources share the charts. A CSV file needs a column of seconds and one\n"
+        "that says what was timed; - reads it from standard input.");
     import_add_flags(context, &import);
     g_option_context_add_main_entries(context, flags, NULL);
     if (!g_option_context_parse(context, &argc, &argv, &error) ||
@@ -41,7 +45,7 @@ int command_report(int argc, char **argv) {
          !bad_input(&error, "name a results folder or a CSV file; see shoal report --help")))
         return error_report(error);
 
-    struct report_request request = {(const char *const *)sources, output, baseline, import,
-                                     command};
+    struct report_request request = {
+        (const char *const *)sources, output, baseline, objective, import, command};
     return report_make(&request, &error) ? EXIT_FINE : error_report(error);
 }

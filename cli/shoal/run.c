@@ -1,7 +1,7 @@
 /* `shoal run`, and `shoal work`, which is what a submitted job runs. */
 #include "cli/shoal/commands.h"
 
-#include "analysis/report.h"
+#include "analysis/report/report.h"
 #include "cli/shoal/flags.h"
 #include "cli/shoal/listing.h"
 #include "cli/shoal/request.h"

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "analysis/report.h"
+#include "analysis/report/report.h"
 #include "cli/shoal/listing.h"
 #include "cli/shoal/request.h"
 #include "common/files.h"

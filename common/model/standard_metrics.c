@@ -14,7 +14,7 @@ const struct option_spec standard_metrics[] = {
      .better = BETTER_LOWER, .help = "the same, waiting for others"},
     {METRIC("reduce_seconds"), .unit = "s", .label = "reduction", .stack = "phases",
      .better = BETTER_LOWER, .help = "the same, in reductions"},
-    {METRIC("imbalance"), .better = BETTER_LOWER,
+    {METRIC("imbalance"), .stack = "phases", .better = BETTER_LOWER,
      .help = "how far the longest compute time is above the mean, as a share"},
     {METRIC("bytes"), .unit = "B", .help = "the memory traffic that the program states"},
     {METRIC("working_set"), .unit = "B", .help = "the memory that it goes through again and again"},

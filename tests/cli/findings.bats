@@ -94,10 +94,10 @@ amdahl() {
 }
 
 @test "series that start from different cores are not passed off as comparable" {
-    local rows=$'ranks,threads,seconds\n1,1,8\n2,1,4\n1,2,5\n2,2,2.5'
+    local rows=$'ranks,threads,seconds\n2,1,4\n4,1,2\n2,2,2.5\n4,2,1.25'
     report <<<"$rows"
     assert_output "do not compare"
-    report --baseline 'cores = 1' <<<"$rows"
+    report --baseline 'cores = 2' <<<"$rows"
     refute_output "do not compare"
-    assert_equal "$(cells summary.csv speedup cores=4)" 3.2
+    assert_equal "$(cells summary.csv speedup cores=8)" 3.2
 }

@@ -1,8 +1,9 @@
 /* Any bytes as a CSV file, all the way to the charts' scripts and the report's text. */
-#include "analysis/compare.h"
-#include "analysis/content/content.h"
-#include "analysis/import/import.h"
-#include "analysis/summary.h"
+#include "analysis/charts/choose.h"
+#include "analysis/compare/compare.h"
+#include "analysis/report/compose.h"
+#include "analysis/report/summary.h"
+#include "analysis/study/sources.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -10,16 +11,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(Study) study = study_create();
     char *text = g_utf8_make_valid((const char *)data, (gssize)size);
     study->command = g_strdup("");
-    if (!import_csv(study, "fuzz.csv", text, NULL, &(struct import_options){0}, NULL) ||
-        !study_analyse(study, NULL, NULL))
+    struct results *results =
+        import_text("fuzz.csv", text, &(struct import_options){0}, study->notes, NULL);
+    if (results)
+        study_add(study, results, NULL);
+    if (!results || !study_analyse(study, NULL, NULL, NULL))
         return 0;
 
-    g_autoptr(Gallery) gallery = gallery_create(study);
-    for (guint i = 0; i < gallery->charts->len; i++) {
-        const struct chart *chart = gallery->charts->pdata[i];
+    g_autoptr(Charts) charts = charts_choose(study);
+    for (guint i = 0; i < charts->all->len; i++) {
+        const struct chart *chart = charts->all->pdata[i];
         g_assert_null(strchr(chart->settings->str, '`'));
     }
-    g_autoptr(Document) document = compose_report(study, "fuzz", gallery);
+    g_autoptr(Document) document = compose_report(study, "fuzz", charts);
     g_autoptr(GString) summary = summary_to_csv(study), html = document_to_html(document, ".");
     g_autoptr(GString) markdown = document_to_markdown(document);
     g_assert_true(g_utf8_validate(html->str, -1, NULL));

@@ -1,8 +1,9 @@
 /* Studies from the text of a CSV file, for the tests of analysis/. */
 #include "tests/support/studies.h"
 
-#include "analysis/content/content.h"
-#include "analysis/summary.h"
+#include "analysis/charts/choose.h"
+#include "analysis/report/compose.h"
+#include "analysis/report/summary.h"
 #include "common/expression/expression.h"
 
 #include <math.h>
@@ -11,8 +12,11 @@ struct study *study_try(const char *csv, const struct import_options *options, G
     g_autoptr(Study) study = study_create();
     const struct import_options none = {0};
     study->command = g_strdup("shoal report t.csv");
-    if (!import_csv(study, "t.csv", g_strdup(csv), NULL, options ? options : &none, error) ||
-        !study_analyse(study, NULL, error))
+    struct results *results =
+        import_text("t.csv", g_strdup(csv), options ? options : &none, study->notes, error);
+    if (results)
+        study_add(study, results, NULL);
+    if (!results || !study_analyse(study, NULL, NULL, error))
         return NULL;
     return g_steal_pointer(&study);
 }
@@ -27,11 +31,16 @@ struct study *study_of(const char *csv) {
 const struct entry *point_of(const struct study *study, const char *condition) {
     g_autoptr(Expression) parsed = expression_parse_condition(condition, NULL);
     const struct entry *found = NULL;
-    for (guint i = 0; i < study->points->len; i++) {
-        const struct entry *entry = study->points->pdata[i];
-        if (expression_holds(parsed, &(struct scope){.keys = entry->values}, NULL)) {
-            g_assert_null(found);
-            found = entry;
+    for (guint s = 0; s < study->sections->len; s++) {
+        const struct view *view = ((const struct section *)study->sections->pdata[s])->objective;
+        for (guint i = 0; i < view->entries->len; i++) {
+            const struct entry *entry = view->entries->pdata[i];
+            const struct scope scope = {.keys = entry->point->values,
+                                        .coordinates = entry->coordinates};
+            if (expression_holds(parsed, &scope, NULL)) {
+                g_assert_null(found);
+                found = entry;
+            }
         }
     }
     g_assert_nonnull(found);
@@ -43,8 +52,8 @@ char *summary_of(const struct study *study) {
 }
 
 char *report_of(const struct study *study) {
-    g_autoptr(Gallery) gallery = gallery_create(study);
-    g_autoptr(Document) document = compose_report(study, "t", gallery);
+    g_autoptr(Charts) charts = charts_choose(study);
+    g_autoptr(Document) document = compose_report(study, "t", charts);
     return g_string_free(document_to_markdown(document), false);
 }
 

@@ -1,7 +1,7 @@
 /* Studies from the text of a CSV file, for the tests of analysis/. */
 #pragma once
 
-#include "analysis/import/import.h"
+#include "analysis/study/sources.h"
 
 /* Read and analysed; NULL and the error if it is refused. `options` may be NULL. */
 struct study *study_try(const char *csv, const struct import_options *options, GError **error);
@@ -9,7 +9,8 @@ struct study *study_try(const char *csv, const struct import_options *options, G
 /* The same for a file that must be accepted. */
 struct study *study_of(const char *csv);
 
-/* The one point that meets a condition such as "variant = mpi and cores = 4". */
+/* The objective's entry for the one point that meets a condition such as "variant = mpi and cores =
+ * 4". */
 const struct entry *point_of(const struct study *study, const char *condition);
 
 char *summary_of(const struct study *study);

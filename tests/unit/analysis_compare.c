@@ -1,5 +1,5 @@
 /* The comparison of two studies: its false alarms, its power, and how it pairs points. */
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "common/error.h"
 #include "tests/support/studies.h"
 

@@ -85,8 +85,8 @@ static void assert_samples(const char *csv, guint points, guint samples, double 
     g_autoptr(Study) study = study_of(csv);
     const struct entry *first = study->points->pdata[0];
     g_assert_cmpuint(study->points->len, ==, points);
-    g_assert_cmpuint(first->samples->len, ==, samples);
-    g_assert_cmpfloat(first->time.median, ==, median);
+    g_assert_cmpuint(entry_sample_count(first, METRIC_TIME), ==, samples);
+    g_assert_cmpfloat(first->value.median, ==, median);
 }
 
 static void a_sample_is_a_launch(void) {

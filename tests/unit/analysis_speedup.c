@@ -1,5 +1,5 @@
 /* Bases, speed-ups and the sentences about them, on small tables with known answers. */
-#include "analysis/axes.h"
+#include "analysis/study/axes.h"
 #include "tests/support/studies.h"
 
 #include <math.h>
@@ -8,7 +8,7 @@ static void assert_scaling(const struct study *study, const char *point, double 
                            double speedup, double efficiency) {
     const struct entry *entry = point_of(study, point);
     g_assert_nonnull(entry->base);
-    g_assert_cmpfloat(entry->base->time.median, ==, base_seconds);
+    g_assert_cmpfloat(entry->base->value.median, ==, base_seconds);
     g_assert_cmpfloat_with_epsilon(entry->speedup.median, speedup, 1e-12);
     g_assert_cmpfloat_with_epsilon(entry->efficiency.median, efficiency, 1e-12);
 }
@@ -55,10 +55,12 @@ static void a_baseline_picks_the_base(void) {
     const char *csv = "variant,size,seconds\nlist,1,4\nheap,1,2\nlist,2,16\nheap,2,4\nheap,3,7\n";
     g_autoptr(Study) chosen = study_create();
     g_autoptr(GError) error = NULL;
-    g_assert_true(
-        import_csv(chosen, "t.csv", g_strdup(csv), NULL, &(struct import_options){0}, &error));
+    study_add(
+        chosen,
+        import_text("t.csv", g_strdup(csv), &(struct import_options){0}, chosen->notes, &error),
+        NULL);
     chosen->command = g_strdup("");
-    g_assert_true(study_analyse(chosen, "variant = list", &error));
+    g_assert_true(study_analyse(chosen, NULL, "variant = list", &error));
     g_assert_cmpfloat(point_of(chosen, "variant = heap and size = 2")->speedup.median, ==, 4);
     g_assert_null(point_of(chosen, "size = 3")->base);
     assert_says(chosen, "the baseline \"variant = list\" picks");
@@ -77,10 +79,11 @@ static void a_wrong_answer_is_no_base(void) {
     g_autoptr(Study) study = study_of("variant,size,cores,seconds,checksum\nserial,1,1,8,0xa\n"
                                       "mpi,1,2,4,0xb\nserial,2,1,8,0xc\nmpi,2,2,5,0xc\n");
     const struct entry *wrong = point_of(study, "size = 1 and cores = 2");
-    g_assert_cmpint(wrong->status, ==, STATUS_MISMATCH);
+    g_assert_cmpint(point_status(wrong->point), ==, STATUS_MISMATCH);
     g_assert_null(wrong->base);
-    g_assert_cmpuint(wrong->section->timed->len, ==, 2);
-    g_assert_true(point_of(study, "size = 2 and cores = 2")->verified);
+    g_assert_cmpuint(wrong->view->measured->len, ==, 2);
+    g_assert_true(
+        g_hash_table_contains(study->verified, point_of(study, "size = 2 and cores = 2")->point));
 }
 
 static void intervals_of_speedup_span_both_times(void) {

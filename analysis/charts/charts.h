@@ -1,0 +1,32 @@
+/* The charts of a study: their names and colours. */
+#pragma once
+
+#include "analysis/charts/chart.h"
+#include "analysis/study/study.h"
+
+struct charts {
+    GPtrArray *all;       /* struct chart, section by section */
+    GPtrArray *sections;  /* the section of each chart, borrowed */
+    GHashTable *names;    /* of the charts */
+    GHashTable *variants; /* workload -> the names of its variants, in the order of their colours */
+    char *trouble;        /* why charts were not drawn, or NULL */
+};
+
+/* With no chart yet. */
+struct charts *charts_create(const struct study *study);
+void charts_destroy(struct charts *charts);
+
+typedef struct charts Charts;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Charts, charts_destroy)
+
+/* Adds a chart called SECTION-`subject`, with a number if that is taken. */
+struct chart *charts_add(struct charts *charts, const struct section *section, const char *subject,
+                         const char *script, const char *title);
+
+enum { PALETTE_SIZE = 8 };
+
+/* A variant's colour and marker, the same in every chart. */
+struct style charts_variant_style(const struct charts *charts, const struct entry *entry);
+
+/* For what is not a variant. No variant has these colours. */
+struct style other_style(guint index);

@@ -1,0 +1,32 @@
+/* Which points got faster or slower between two studies. */
+#pragma once
+
+#include "analysis/statistics/ratio.h"
+#include "analysis/study/study.h"
+
+/* Of one metric of a point, in one row of its table if it has one. */
+struct change {
+    const struct entry *old, *new; /* the points */
+    const struct metric *metric;
+    const struct measurement *before, *after;
+    struct estimate ratio; /* new over old; NaN unless the old median is positive */
+    enum verdict verdict;  /* `slower` is worse, whichever way that is */
+    bool regression;       /* only of an objective */
+};
+
+struct changes {
+    GArray *pairs;    /* struct change, for the objective wherever both have it */
+    GArray *others;   /* the same for the other metrics that are charted and judged */
+    GPtrArray *notes; /* sentences on what was not compared */
+    size_t verdicts[VERDICTS], regressions; /* of `pairs` */
+    size_t untested;                        /* pairs with too few samples for an interval */
+};
+
+/* Both studies must have been analysed, and must outlive the result. The new one's objectives
+ * count. Fails if no point has its objective in both, or if the units differ. */
+struct changes *changes_find(const struct study *old, const struct study *new, double threshold,
+                             GError **error);
+void changes_destroy(struct changes *changes);
+
+typedef struct changes Changes;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_destroy)

@@ -1,0 +1,117 @@
+/* The sentences that say what a report covers and what its speed-ups mean. */
+#include "analysis/findings/overview.h"
+
+#include "analysis/document/format.h"
+#include "analysis/study/axes.h"
+#include "analysis/study/outcome.h"
+#include "analysis/study/speedup.h"
+
+static void add_count(GPtrArray *parts, size_t count, const char *what) {
+    if (count)
+        g_ptr_array_add(parts, g_strdup_printf("%zu %s", count, what));
+}
+
+char *overview_sentence(const struct study *study) {
+    size_t by_status[STATUS_MISMATCH + 1] = {0}, unfinished = 0, imprecise = 0, samples = 0;
+    for (guint i = 0; i < study->points->len; i++) {
+        const struct entry *entry = study->points->pdata[i];
+        by_status[point_status(entry->point)]++;
+        samples += MAX(entry_sample_count(entry, METRIC_TIME),
+                       entry_sample_count(entry, entry->section->objective->metric->name));
+        unfinished += entry_is_unfinished(entry);
+        imprecise += entry_is_ok(entry) && !entry_is_unfinished(entry) && entry_is_imprecise(entry);
+    }
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    add_count(parts, by_status[STATUS_OK] - unfinished, "ok");
+    add_count(parts, unfinished, "unfinished");
+    add_count(parts, by_status[STATUS_PENDING], "pending");
+    add_count(parts, by_status[STATUS_SKIPPED], "skipped");
+    add_count(parts, by_status[STATUS_FAILED], "failed");
+    add_count(parts, by_status[STATUS_TIMEOUT], "timed out");
+    add_count(parts, by_status[STATUS_MISMATCH], "with answers that disagree");
+    g_autofree char *list = text_list(parts, parts->len);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%u point%s from %zu sample%s%s%s.", study->points->len,
+                    text_plural(study->points->len), samples, text_plural(samples),
+                    parts->len ? ": " : "", list);
+    if (imprecise)
+        g_string_append_printf(text, " %zu missed the precision asked for.", imprecise);
+    return g_string_free(text, false);
+}
+
+static char *describe_kind(const struct view *view, const struct entry *example) {
+    if (example->base_kind == BASE_SERIAL)
+        return g_strdup_printf("the fastest serial run of the same %s and method",
+                               view->section->weak ? "share of work" : "problem");
+    if (example->base_kind == BASE_FEWEST_CORES)
+        return g_strdup("the same method's run on its fewest cores, as there is no serial run to "
+                        "compare with");
+    return g_strdup_printf("the run that the baseline \"%s\" picks",
+                           entry_key(example, "baseline"));
+}
+
+/* Whether series of one problem start from different core counts. */
+static bool has_uneven_bases(const struct view *view) {
+    g_autoptr(GHashTable) bases = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        if (entry->base_kind != BASE_FEWEST_CORES)
+            continue;
+        const struct entry *other = g_hash_table_lookup(bases, entry->point->problem);
+        if (other && other->cores != entry->base->cores)
+            return true;
+        g_hash_table_insert(bases, (char *)entry->point->problem, (struct entry *)entry->base);
+    }
+    return false;
+}
+
+static bool has_hybrids(const struct view *view) {
+    for (guint i = 0; i < view->measured->len; i++)
+        if (((const struct entry *)view->measured->pdata[i])->parallel == PARALLEL_HYBRID)
+            return true;
+    return false;
+}
+
+char *base_sentence(const struct view *view) {
+    if (!view_has_speedups(view))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    for (enum base_kind kind = BASE_SERIAL; kind <= BASE_CHOSEN; kind++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        const struct entry *example = NULL;
+        for (guint i = 0; i < view->measured->len; i++) {
+            const struct entry *entry = view->measured->pdata[i];
+            if (entry->base_kind == kind && g_hash_table_add(seen, (struct entry *)entry->base))
+                example = entry;
+        }
+        if (!example)
+            continue;
+        g_autofree char *what = describe_kind(view, example);
+        g_autofree char *base = entry_describe_base(example);
+        g_autofree char *point = entry_title_but(example, view->section->processors);
+        g_string_append_printf(
+            text, text->len ? " Elsewhere it is %s" : "The base of speed-up is %s", what);
+        if (g_hash_table_size(seen) == 1)
+            g_string_append_printf(text, " (%s).", base);
+        else
+            g_string_append_printf(text, ". For \"%s\" it is %s.", point, base);
+    }
+    if (has_uneven_bases(view))
+        g_string_append(text,
+                        " These bases differ in their cores, so the speed-ups of different series "
+                        "do not compare; a baseline would give them one base.");
+    if (view->section->weak && view->metric->better == BETTER_HIGHER)
+        g_string_append_printf(text,
+                               " The problem grows with the cores, and the %s is taken to be the "
+                               "whole run's, so at 100%% efficiency it grows with them too.",
+                               metric_title(view->metric));
+    else if (view->section->weak && view->section->grows_by_rank && has_hybrids(view))
+        g_string_append(text, " The problem grows with the ranks, and a rank's threads share its "
+                              "part, so the speed-up is scaled by the ranks.");
+    else if (view->section->weak)
+        g_string_append_printf(text,
+                               " The problem grows with the cores, so the efficiency is the base's "
+                               "%s over the point's, and the speed-up is scaled by the cores.",
+                               metric_title(view->metric));
+    return g_string_free(text, false);
+}

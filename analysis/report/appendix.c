@@ -1,0 +1,291 @@
+/* The end of a report: verification, gaps, method, machine and reproduction. */
+#include "analysis/report/appendix.h"
+
+#include "analysis/document/format.h"
+#include "analysis/report/tables.h"
+#include "analysis/study/axes.h"
+#include "analysis/study/outcome.h"
+#include "common/text.h"
+
+#include <math.h>
+
+enum { MOST_NAMED = 5, MOST_COMMANDS = 8, LONGEST_SWEEP = 1 << 16 };
+
+static char *full_title(const struct entry *entry) {
+    g_autofree char *title = entry_title_but(entry, NULL);
+    return g_str_equal(title, entry->section->title)
+               ? g_steal_pointer(&title)
+               : g_strdup_printf("%s: %s", entry->section->title, title);
+}
+
+static void add_verification(struct document *document, const struct study *study) {
+    g_autoptr(GHashTable) problems = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t verified = 0, alone = 0, unchecked = 0, disputed = 0;
+    for (guint i = 0; i < study->points->len; i++) {
+        const struct entry *entry = study->points->pdata[i];
+        const bool agrees = g_hash_table_contains(study->verified, entry->point);
+        if (agrees)
+            g_hash_table_add(problems, (char *)entry->point->problem);
+        verified += agrees;
+        disputed += point_status(entry->point) == STATUS_MISMATCH;
+        if (entry->point->measurements->len && !agrees &&
+            point_status(entry->point) != STATUS_MISMATCH)
+            ++*(entry_checksum(entry) ? &alone : &unchecked);
+    }
+    document_add(document, BLOCK_HEADING, "What was verified");
+    if (verified)
+        document_add(document, BLOCK_ITEM,
+                     "%zu points solve %u problem%s, and all points of a problem gave the same "
+                     "checksum in every launch.",
+                     verified, g_hash_table_size(problems),
+                     text_plural(g_hash_table_size(problems)));
+    if (disputed)
+        document_add(
+            document, BLOCK_ITEM,
+            "Checksums that disagree (mismatch): %zu point%s. These are in no chart or fit.",
+            disputed, text_plural(disputed));
+    if (alone)
+        document_add(document, BLOCK_ITEM,
+                     "Compared only between launches, for want of another point with the same "
+                     "problem: %zu point%s.",
+                     alone, text_plural(alone));
+    if (unchecked)
+        document_add(document, BLOCK_ITEM, "Not compared, for want of a checksum: %zu point%s.",
+                     unchecked, text_plural(unchecked));
+    if (!verified && !disputed && !alone && !unchecked)
+        document_add(document, BLOCK_ITEM, "Nothing, since no launch has finished.");
+}
+
+static bool missed_precision(const struct entry *entry) {
+    return !entry_is_unfinished(entry) && entry_is_imprecise(entry);
+}
+
+static bool lacks_interval(const struct entry *entry) {
+    return entry->point->rounds < SAMPLING_FEWEST;
+}
+
+static bool had_failures(const struct entry *entry) {
+    for (guint i = 0; i < entry->point->launches->len; i++) {
+        const struct launch *launch = entry->point->launches->pdata[i];
+        if (launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT)
+            return true;
+    }
+    return false;
+}
+
+static void add_caveats(struct document *document, const struct study *study) {
+    static const struct {
+        bool (*applies)(const struct entry *entry);
+        const char *text;
+    } caveats[] = {
+        {entry_is_unfinished, "Unfinished, with fewer launches than the sweep asks for"},
+        {missed_precision, "Imprecise, with an interval wider than the precision asked for"},
+        {lacks_interval, "Without an interval, which takes six samples"},
+        {entry_is_too_short, "Too short for the timer, whose resolution is over 1% of the time"},
+        {entry_is_oversubscribed, "Oversubscribed, so that the times say little about scaling"},
+        {had_failures, "With launches that failed, beside those that gave the time"},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(caveats); c++) {
+        g_autoptr(GString) names = g_string_new(NULL);
+        size_t count = 0;
+        for (guint i = 0; i < study->points->len; i++) {
+            const struct entry *entry = study->points->pdata[i];
+            if (point_status(entry->point) != STATUS_OK || !caveats[c].applies(entry) ||
+                ++count > MOST_NAMED)
+                continue;
+            g_autofree char *title = full_title(entry);
+            g_string_append_printf(names, "%s%s", count > 1 ? "; " : "", title);
+        }
+        if (count > MOST_NAMED)
+            document_add(document, BLOCK_ITEM, "%s: %zu points.", caveats[c].text, count);
+        else if (count)
+            document_add(document, BLOCK_ITEM, "%s: %s.", caveats[c].text, names->str);
+    }
+}
+
+/* The different values of a name among records, in their order. */
+static GPtrArray *values_of(const GPtrArray *records, const char *name) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *values = g_ptr_array_new();
+    for (guint i = 0; i < records->len; i++) {
+        char *value = (char *)record_get(records->pdata[i], name);
+        if (value && *value && g_hash_table_add(seen, value))
+            g_ptr_array_add(values, value);
+    }
+    return values;
+}
+
+static void add_reasons(struct document *document, const struct study *study, const char *note,
+                        const char *what) {
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    for (guint i = 0; i < study->points->len; i++) {
+        const GPtrArray *launches =
+            ((const struct entry *)study->points->pdata[i])->point->launches;
+        for (guint l = 0; l < launches->len; l++)
+            g_ptr_array_add(notes, ((const struct launch *)launches->pdata[l])->notes);
+    }
+    g_autoptr(GPtrArray) reasons = values_of(notes, note);
+    for (guint i = 0; i < MIN(reasons->len, MOST_NAMED); i++)
+        document_add(document, BLOCK_ITEM, "%s: %s", what, (const char *)reasons->pdata[i]);
+}
+
+static struct table *failures_table(const struct study *study) {
+    static const enum status worst_first[] = {STATUS_MISMATCH, STATUS_FAILED, STATUS_TIMEOUT,
+                                              STATUS_PENDING, STATUS_SKIPPED};
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    for (size_t s = 0; s < G_N_ELEMENTS(worst_first); s++)
+        for (guint i = 0; i < study->points->len; i++)
+            if (point_status(((struct entry *)study->points->pdata[i])->point) == worst_first[s])
+                g_ptr_array_add(entries, study->points->pdata[i]);
+    g_autofree char *caption =
+        entries->len > MOST_TABLE_ROWS
+            ? g_strdup_printf("The first %d of the %u points that are not in the charts.",
+                              MOST_TABLE_ROWS, entries->len)
+            : g_strdup("The points that are not in the charts.");
+    struct table *table = table_create("missing", caption);
+    table_add_headers(table, (const char *[]){"point", "status", "cause", "checksum", "log", NULL});
+    for (guint i = 0; i < MIN(entries->len, MOST_TABLE_ROWS); i++) {
+        const struct entry *entry = entries->pdata[i];
+        g_autofree char *title = full_title(entry);
+        const struct launch *last = point_last_launch(entry->point);
+        const char *folder = study->sources->len > 1 ? entry->results->folder : "";
+        g_autofree char *log = last && !entry->point->mismatch && last->log
+                                   ? g_build_filename(folder, last->log, NULL)
+                                   : NULL;
+        table_add(table, title);
+        table_add(table, status_name(point_status(entry->point)));
+        table_add(table, last && !entry->point->mismatch ? last->cause : NULL);
+        table_add(table,
+                  point_status(entry->point) == STATUS_MISMATCH ? entry_checksum(entry) : NULL);
+        table_add(table, log);
+    }
+    return table;
+}
+
+static void add_gaps(struct document *document, const struct study *study, const char *trouble) {
+    document_add(document, BLOCK_HEADING, "What failed or is missing");
+    guint before = document->blocks->len;
+    add_caveats(document, study);
+    add_reasons(document, study, "counters_note", "The counters are unavailable");
+    add_reasons(document, study, "ceiling_note", "The bandwidth ceiling is unavailable");
+    if (trouble)
+        document_add(document, BLOCK_ITEM, "Charts are missing: %s.", trouble);
+    if (study->sections->len > MOST_SECTIONS)
+        document_add(document, BLOCK_ITEM,
+                     "Only the first %d of %u experiments are shown; summary.csv has them all.",
+                     MOST_SECTIONS, study->sections->len);
+    document_add_table(document, failures_table(study));
+    if (document->blocks->len == before)
+        document_add(document, BLOCK_PARAGRAPH, "Nothing.");
+}
+
+static void add_method(struct document *document, const struct study *study) {
+    document_add(document, BLOCK_HEADING, "Method");
+    document_add(document, BLOCK_PARAGRAPH,
+                 "A sample is the median of one launch's repetitions, and a point's time is the "
+                 "median of its samples. No outlier is dropped. The 95%% intervals are the exact "
+                 "binomial ones for a median, which assume no distribution. An interval of "
+                 "speed-up or efficiency spans the extremes that the two times' intervals allow.");
+    for (guint i = 0; i < study->notes->len; i++)
+        document_add(document, BLOCK_ITEM, "%s", (const char *)study->notes->pdata[i]);
+}
+
+static void add_machine(struct document *document, const GPtrArray *runs) {
+    static const char *const rows[][2] = {{"cpu", "processor"},
+                                          {"topology", "topology"},
+                                          {"governor", "frequency governor"},
+                                          {"system", "system"},
+                                          {"host", "started on"},
+                                          {"hosts", "hosts"},
+                                          {"launcher", "launcher"},
+                                          {"job", "SLURM jobs"},
+                                          {"compiler", "compiler"},
+                                          {"flags", "flags"},
+                                          {"mpi", "MPI"},
+                                          {"version", "Shoal version"},
+                                          {"commit", "Shoal commit"},
+                                          {"sweep_commit", "sweep commit"},
+                                          {"started", "started"}};
+    struct table *table = table_create("machine", "Where and with what the times were taken.");
+    table_add_headers(table, (const char *[]){"item", "value", NULL});
+    for (size_t r = 0; r < G_N_ELEMENTS(rows); r++) {
+        g_autoptr(GPtrArray) values = values_of(runs, rows[r][0]);
+        g_autofree char *list = text_list(values, MOST_NAMED);
+        if (!values->len)
+            continue;
+        table_add(table, rows[r][1]);
+        table_add(table, list);
+    }
+    document_add(document, BLOCK_HEADING, "The machine");
+    if (table_rows(table) < 2)
+        document_add(document, BLOCK_PARAGRAPH, "The data do not say where they were measured.");
+    document_add_table(document, table);
+}
+
+static void add_sweep(struct document *document, const struct record *run, GHashTable *shown) {
+    const char *sweep = record_get(run, "sweep");
+    if (!sweep || strstr(sweep, "..") || g_hash_table_size(shown) >= MOST_COMMANDS)
+        return;
+    g_autofree char *path = g_build_filename(record_get(run, "folder"), sweep, NULL);
+    char *text = text_read_file(path, LONGEST_SWEEP, NULL);
+    if (!text || !g_hash_table_add(shown, text))
+        return;
+    document_add(document, BLOCK_PARAGRAPH,
+                 "The sweep as it was run, %s in the results folder:", sweep);
+    document_add(document, BLOCK_CODE, "%s", text);
+}
+
+static void add_reproduction(struct document *document, const struct study *study,
+                             const GPtrArray *runs) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) sweeps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) commands = g_string_new(NULL);
+    for (guint i = 0; i < runs->len && g_hash_table_size(seen) < MOST_COMMANDS; i++) {
+        const char *command = record_get(runs->pdata[i], "command");
+        const char *directory = record_get(runs->pdata[i], "directory");
+        if (!command)
+            continue;
+        g_autofree char *quoted = g_shell_quote(directory ? directory : ".");
+        char *lines = g_strdup_printf("cd %s\n%s\n", quoted, command);
+        if (g_hash_table_add(seen, lines))
+            g_string_append(commands, lines);
+    }
+    document_add(document, BLOCK_HEADING, "How to reproduce");
+    if (commands->len) {
+        document_add(document, BLOCK_PARAGRAPH,
+                     "The times come from these commands. Add --fresh, or another folder with -o, "
+                     "to measure again.");
+        document_add(document, BLOCK_CODE, "%s", commands->str);
+    }
+    for (guint i = 0; i < runs->len; i++)
+        add_sweep(document, runs->pdata[i], sweeps);
+    document_add(document, BLOCK_PARAGRAPH,
+                 "This command makes the report. The numbers are in summary.csv and metrics.csv, "
+                 "the tables in "
+                 "tables/ as LaTeX, and the charts in charts/ as SVG, PDF and PNG, each beside the "
+                 "script from which gnuplot redraws it.");
+    document_add(document, BLOCK_CODE, "%s", study->command);
+}
+
+/* Each with the folder that it ran in. */
+static GPtrArray *all_runs(const struct study *study) {
+    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy);
+    for (guint s = 0; s < study->sources->len; s++) {
+        const struct results *results = study->sources->pdata[s];
+        for (guint i = 0; i < results->runs->len; i++) {
+            struct record *run = record_copy(results->runs->pdata[i]);
+            record_set(run, "folder", results->folder);
+            g_ptr_array_add(runs, run);
+        }
+    }
+    return runs;
+}
+
+void add_appendix(struct document *document, const struct study *study, const char *trouble) {
+    add_verification(document, study);
+    add_gaps(document, study, trouble);
+    add_method(document, study);
+    g_autoptr(GPtrArray) runs = all_runs(study);
+    add_machine(document, runs);
+    add_reproduction(document, study, runs);
+}

@@ -1,0 +1,172 @@
+/* From results to summary.csv, charts, tables and reports. */
+#include "analysis/report/report.h"
+
+#include "analysis/charts/choose.h"
+#include "analysis/charts/draw.h"
+#include "analysis/document/format.h"
+#include "analysis/document/generated.h"
+#include "analysis/findings/overview.h"
+#include "analysis/report/compose.h"
+#include "analysis/report/summary.h"
+#include "analysis/report/tables.h"
+#include "analysis/study/sources.h"
+#include "common/error.h"
+#include "common/results/timings.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const no_companions[] = {NULL};
+static const struct generated_kind table_files = {"tables", ".tex", "%", no_companions};
+
+static char *study_name(const char *const *sources) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; sources[i]; i++)
+        g_ptr_array_add(names, source_name(sources, i));
+    return text_list(names, 4);
+}
+
+/* Takes the text. */
+static bool write_file(const char *folder, const char *name, GString *text, GError **error) {
+    g_autoptr(GString) owned = text;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return text_write_file(path, owned->str, owned->len, error);
+}
+
+static bool write_tables(const struct document *document, const char *folder, GError **error) {
+    g_autoptr(Generated) files = generated_open(folder, &table_files, error);
+    for (guint i = 0; files && i < document->blocks->len; i++) {
+        const struct table *table = ((struct block *)document->blocks->pdata[i])->table;
+        g_autofree char *latex = table ? table_to_latex(table) : NULL;
+        if (table && !generated_put(files, table->name, latex, error))
+            return false;
+    }
+    return files && generated_sweep(files, error);
+}
+
+static void print_table(const struct view *view, bool is_first) {
+    g_autoptr(Table) table = values_table(view, true);
+    table_finish(table);
+    g_autofree char *text = table_to_text(table), *base = base_sentence(view);
+    g_autofree char *line = base ? text_one_line(base) : NULL;
+    printf("%s%s\n%s%s%s", is_first ? "" : "\n", table->caption, text, line ? line : "",
+           line ? "\n" : "");
+}
+
+static void print_tables(const struct study *study) {
+    for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
+        const GPtrArray *views = ((const struct section *)study->sections->pdata[s])->views;
+        for (guint v = 0; v < views->len; v++)
+            if (v == 0 || ((const struct view *)views->pdata[v])->is_table)
+                print_table(views->pdata[v], s + v == 0);
+    }
+    fflush(stdout);
+}
+
+static bool write_report(const struct study *study, const char *name, const char *folder,
+                         GError **error) {
+    g_autoptr(Charts) charts = charts_choose(study);
+    if (!write_file(folder, "summary.csv", summary_to_csv(study), error) ||
+        !write_file(folder, "metrics.csv", metrics_to_csv(study), error) ||
+        !charts_draw(charts, folder, error))
+        return false;
+    g_autoptr(Document) document = compose_report(study, name, charts);
+    if (!write_tables(document, folder, error) ||
+        !write_file(folder, "report.md", document_to_markdown(document), error) ||
+        !write_file(folder, "report.html", document_to_html(document, folder), error))
+        return false;
+
+    g_autofree char *overview = overview_sentence(study);
+    g_autofree char *path = g_build_filename(folder, "report.html", NULL);
+    print_tables(study);
+    study_print_notes(study);
+    if (charts->trouble)
+        message("Charts are missing: %s.", charts->trouble);
+    message("%s\nThe report is %s", overview, path);
+    return true;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool check_output(const struct report_request *request, const char *folder, GError **error) {
+    if (results_exist(folder))
+        return bad_input(
+            error, "%s holds other results and their report; name another folder with -o", folder);
+    g_autofree char *summary = g_build_filename(folder, "summary.csv", NULL);
+    g_autofree char *metrics = g_build_filename(folder, "metrics.csv", NULL);
+    for (const char *const *source = request->sources; *source; source++)
+        if (is_same_file(*source, summary) || is_same_file(*source, metrics))
+            return bad_input(error, "the report would replace %s; name another folder with -o",
+                             *source);
+    return true;
+}
+
+/* Reports take turns, so that the last to read is the last to write. Where the file system has no
+ * locks, each file still appears whole. Returns what to close, or -1. */
+static int take_turn(const char *folder) {
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0)
+        flock(descriptor, LOCK_EX);
+    return descriptor;
+}
+
+static bool read_in_place(struct study *study, const char *folder, GError **error) {
+    struct results *results = results_load(folder, error);
+    if (results)
+        study_add(study, results, NULL);
+    return results && timings_write(results->points, folder, error);
+}
+
+static bool report_in_place(const struct report_request *request, struct study *study,
+                            const char *name, GError **error) {
+    const char *folder = request->sources[0];
+    int turn = take_turn(folder);
+    bool done = read_in_place(study, folder, error) &&
+                study_analyse(study, request->objective, request->baseline, error) &&
+                write_report(study, name, folder, error);
+    if (turn >= 0)
+        close(turn);
+    return done;
+}
+
+static bool report_elsewhere(const struct report_request *request, struct study *study,
+                             const char *name, GError **error) {
+    g_autofree char *stem = request->sources[1] ? g_strdup("combined") : g_strdup(name);
+    g_autofree char *folder =
+        request->output ? g_strdup(request->output) : g_strdup_printf("results/%s-report", stem);
+    if (!check_output(request, folder, error) ||
+        !study_read(study, request->sources, &request->import, error) ||
+        !study_analyse(study, request->objective, request->baseline, error))
+        return false;
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return bad_input(error, "%s: cannot make the folder: %s", folder, g_strerror(errno));
+    int turn = take_turn(folder);
+    bool done = write_report(study, name, folder, error);
+    if (turn >= 0)
+        close(turn);
+    return done;
+}
+
+bool report_make(const struct report_request *request, GError **error) {
+    const char *first = request->sources[0];
+    g_autoptr(Study) study = study_create();
+    g_autofree char *name = study_name(request->sources), *quoted = g_shell_quote(first);
+    study->command =
+        request->command ? g_strdup(request->command) : g_strconcat("shoal report ", quoted, NULL);
+    bool in_place = !request->sources[1] && g_file_test(first, G_FILE_TEST_IS_DIR) &&
+                    (!request->output || is_same_file(first, request->output));
+    return (in_place ? report_in_place : report_elsewhere)(request, study, name, error);
+}
+
+bool report_folder(const char *folder, GError **error) {
+    return report_make(&(struct report_request){.sources = (const char *[]){folder, NULL}}, error);
+}

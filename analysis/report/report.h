@@ -1,0 +1,19 @@
+/* From results to summary.csv, charts, tables and reports. */
+#pragma once
+
+#include "analysis/import/import.h"
+
+/* Writes timings.csv and all of the report into a results folder, prints the tables of points on
+ * stdout and says on stderr where the report is. Fails only if it cannot read or write. */
+bool report_folder(const char *folder, GError **error);
+
+struct report_request {
+    const char *const *sources; /* results folders and CSV files; ends with NULL */
+    const char *output;         /* NULL is a lone results folder itself, else results/NAME-report */
+    const char *baseline;       /* may be NULL */
+    const char *objective;      /* likewise */
+    struct import_options import;
+    const char *command; /* that makes this report again; may be NULL */
+};
+
+bool report_make(const struct report_request *request, GError **error);

@@ -1,0 +1,10 @@
+/* The CSV files of a report. */
+#pragma once
+
+#include "analysis/study/study.h"
+
+/* summary.csv: a row for each point. */
+GString *summary_to_csv(const struct study *study);
+
+/* metrics.csv: a row for each point, coordinate and metric. */
+GString *metrics_to_csv(const struct study *study);

@@ -1,0 +1,235 @@
+/* The tables of a section. */
+#include "analysis/report/tables.h"
+
+#include "analysis/document/format.h"
+#include "analysis/study/axes.h"
+#include "analysis/study/fits.h"
+#include "analysis/study/outcome.h"
+#include "analysis/study/speedup.h"
+#include "analysis/study/views.h"
+
+#include <math.h>
+
+/* With a column for each of `keys`. */
+static struct table *begin(const struct view *view, const char *subject, const char *caption,
+                           const GPtrArray *keys, guint rows) {
+    g_autofree char *name = g_strdup_printf("%s-%s", view->section->slug, subject);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s", view->section->title, caption);
+    if (rows > MOST_TABLE_ROWS)
+        g_string_append_printf(text,
+                               " These are the first %d of %u rows; metrics.csv has them all.",
+                               MOST_TABLE_ROWS, rows);
+    struct table *table = table_create(name, text->str);
+    for (guint k = 0; k < keys->len; k++)
+        table_add_header(table, key_short_name(keys->pdata[k]));
+    return table;
+}
+
+static void add_choices(struct table *table, const struct entry *entry, const GPtrArray *keys) {
+    for (guint k = 0; k < keys->len; k++) {
+        bool counts = g_strcmp0(keys->pdata[k], entry->section->processors) == 0;
+        table_add(table,
+                  counts ? entry_key(entry, keys->pdata[k]) : entry_choice(entry, keys->pdata[k]));
+    }
+}
+
+/* The swept keys but for one, with what a reader needs to know which runs these are. */
+static GPtrArray *shown_keys(const struct view *view, const char *but) {
+    GPtrArray *keys = view_swept_but(view, but);
+    const struct column *processors =
+        view->section->processors ? section_key(view->section, view->section->processors) : NULL;
+    if (!view_sweeps(view, "variant"))
+        g_ptr_array_insert(keys, 0, (char *)"variant");
+    if (processors && section_varies(view->section, processors) &&
+        !view_sweeps(view, processors->name))
+        g_ptr_array_add(keys, processors->name);
+    return keys;
+}
+
+static void add_scaling(struct table *table, const struct entry *entry, bool brief) {
+    table_add(table, format_number(entry->speedup.median).text);
+    table_add(table, format_percent(entry->efficiency.median).text);
+    if (brief)
+        return;
+    g_autofree char *base = entry->base ? entry_describe_base(entry) : NULL;
+    table_add(table, format_percent(entry->serial_fraction).text);
+    table_add(table, base);
+}
+
+/* A program's long table is sampled evenly, since its first rows say little of the rest. */
+static GPtrArray *shown_entries(const struct view *view, bool brief) {
+    enum { BRIEF_ROWS = 40 };
+    g_autoptr(GPtrArray) groups = entries_split(view->entries, view->swept);
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (guint g = 0; g < groups->len && (view->is_table || sorted->len < MOST_TABLE_ROWS); g++)
+        g_ptr_array_extend(sorted, groups->pdata[g], NULL, NULL);
+    return thinned(sorted, brief && view->is_table ? BRIEF_ROWS : MOST_TABLE_ROWS);
+}
+
+struct table *values_table(const struct view *view, bool brief) {
+    const struct metric *metric = view->metric;
+    const char *work_unit = section_work_unit(view->section);
+    g_autoptr(GPtrArray) keys = shown_keys(view, NULL), rows = shown_entries(view, brief);
+    g_autoptr(GString) caption = g_string_new(NULL);
+    g_string_printf(caption, "the %s of each point.", metric_title(metric));
+    if (*work_unit && !view->is_table)
+        g_string_append_printf(caption, " The rate is in %s a second.", work_unit);
+    if (view->is_table && rows->len < view->entries->len)
+        g_string_append_printf(caption, " These are %u of %u rows; metrics.csv has them all.",
+                               rows->len, view->entries->len);
+    g_autofree char *slug = name_to_slug(metric->name);
+    g_autofree char *subject =
+        view == view->section->objective ? g_strdup("points") : g_strconcat("table-", slug, NULL);
+    struct table *table =
+        begin(view, subject, caption->str, keys, view->is_table ? 0 : view->entries->len);
+    const bool scales = view_has_speedups(view);
+    table_add_headers(table, (const char *[]){"samples", "median", "95% interval", "rate", NULL});
+    if (scales)
+        table_add_headers(table, (const char *[]){"speed-up", "efficiency",
+                                                  brief ? NULL : "serial fraction", "base", NULL});
+    table_add_header(table, "note");
+
+    for (guint i = 0; i < rows->len; i++) {
+        const struct entry *entry = rows->pdata[i];
+        g_autofree char *caveats = entry_caveats(entry);
+        add_choices(table, entry, keys);
+        table_add(table, number_count(entry_sample_count(entry, metric->name)).text);
+        table_add(table, format_value(entry->value.median, metric->unit).text);
+        table_add(table, format_interval(entry->value, metric->unit).text);
+        table_add(table, format_prefixed(entry_rate(entry).median, "").text);
+        if (scales)
+            add_scaling(table, entry, brief);
+        table_add(table, entry_is_ok(entry) ? caveats : status_name(point_status(entry->point)));
+    }
+    return table;
+}
+
+struct table *scaling_table(const struct view *view) {
+    g_autoptr(GPtrArray) keys = shown_keys(view, view->section->processors);
+    g_autoptr(GPtrArray) all = view_strong_series(view);
+    struct table *table =
+        begin(view, "scaling",
+              "Amdahl's law and the Universal Scalability Law (USL), fitted to each series. The "
+              "misfit is the typical distance of the times from the law. The core counts are the "
+              "better law's forecasts.",
+              keys, all->len);
+    table_add_headers(table, (const char *[]){"Amdahl serial fraction", "Amdahl misfit",
+                                              "USL contention", "USL coherence", "USL misfit",
+                                              "50% efficient at", "fastest at", "verdict", NULL});
+    for (guint i = 0; i < all->len && table_rows(table) <= MOST_TABLE_ROWS; i++) {
+        struct scaling_fit fit;
+        if (!series_fit_scaling(all->pdata[i], &fit))
+            continue;
+        add_choices(table, entries_first(all->pdata[i]), keys);
+        table_add(table, format_percent(fit.amdahl.serial).text);
+        table_add(table, format_percent(fit.amdahl.misfit).text);
+        table_add(table, format_percent(fit.usl.serial).text);
+        table_add(table, format_number(fit.usl.coherence < 1e-12 ? 0 : fit.usl.coherence).text);
+        table_add(table, format_percent(fit.usl.misfit).text);
+        table_add(table,
+                  format_whole(fit.poor ? NAN : series_half_efficiency(all->pdata[i], &fit)).text);
+        table_add(table,
+                  format_whole(fit.poor || !fit.retrograde ? NAN : scaling_peak(&fit.usl)).text);
+        table_add(table, fit.poor ? "poor fit" : fit.retrograde ? "USL" : "Amdahl");
+    }
+    return table;
+}
+
+static char *growth_verdict_text(const struct growth *growth) {
+    if (growth->verdict == GROWTH_POOR)
+        return g_strdup("poor fit");
+    if (growth->verdict == GROWTH_AMBIGUOUS)
+        return g_strdup_printf("cannot tell %s from %s", growth->law, growth->runner_up);
+    return g_strdup(growth->verdict == GROWTH_TOO_FEW ? "too few sizes" : growth->law);
+}
+
+struct table *growth_table(const struct view *view) {
+    const char *size = view_size_key(view);
+    g_autoptr(GPtrArray) keys = shown_keys(view, size), all = view_growth_series(view);
+    g_autofree char *caption =
+        g_strdup_printf("how %s grows with n = %s. The exponent is the slope on logarithmic axes.",
+                        metric_title(view->metric), size ? key_short_name(size) : "");
+    struct table *table = begin(view, "growth", caption, keys, all->len);
+    table_add_headers(table,
+                      (const char *[]){"sizes", "exponent", "95% interval", "law", "misfit", NULL});
+    for (guint i = 0; i < all->len && table_rows(table) <= MOST_TABLE_ROWS; i++) {
+        const GPtrArray *series = all->pdata[i];
+        struct growth growth = series_fit_growth(series, size);
+        if (growth.verdict == GROWTH_TOO_FEW)
+            continue;
+        g_autofree char *law = growth_verdict_text(&growth);
+        add_choices(table, entries_first(series), keys);
+        table_add(table, number_count(series->len).text);
+        table_add_printf(table, "%.2f", growth.exponent.median);
+        table_add_printf(table, "%.2f to %.2f", growth.exponent.low, growth.exponent.high);
+        table_add(table, law);
+        table_add(table, format_percent(expm1(growth.misfit)).text);
+    }
+    return table;
+}
+
+struct table *stack_table(const struct section *section, const struct stack *stack) {
+    const struct view *view = section->points;
+    g_autoptr(GPtrArray) keys = shown_keys(view, NULL), known = g_ptr_array_new();
+    double shares[MOST_PARTS];
+    for (guint i = 0; i < view->measured->len; i++)
+        if (stack_has_overhead(stack, view->measured->pdata[i], shares))
+            g_ptr_array_add(known, view->measured->pdata[i]);
+    g_autofree char *subject = name_to_slug(stack->name);
+    g_autofree char *caption =
+        g_strdup_printf("the %s of the parallel runs, as shares of their sum.", stack->name);
+    struct table *table = begin(view, subject, caption, keys, known->len);
+    for (guint p = 0; p < stack->count; p++)
+        table_add_header(table, metric_title(stack->parts[p]));
+    table_add_headers(
+        table, (const char *[]){stack->aside ? metric_title(stack->aside) : "", "samples", NULL});
+    for (guint i = 0; i < MIN(known->len, MOST_TABLE_ROWS); i++) {
+        const struct entry *entry = known->pdata[i];
+        stack_shares(stack, entry, shares);
+        add_choices(table, entry, keys);
+        for (guint p = 0; p < stack->count; p++)
+            table_add(table, format_percent(shares[p]).text);
+        table_add(table, format_percent(stack_aside(stack, entry)).text);
+        table_add(table, number_count(entry_sample_count(entry, stack->parts[0]->name)).text);
+    }
+    return table;
+}
+
+/* Three cells: its value, or else its note; its bound; and the one over the other. */
+static void add_metric(struct table *table, const struct entry *entry,
+                       const struct metric *metric) {
+    const struct metric *bound = section_bound_of(entry->section, metric);
+    const double value = entry_estimate(entry, metric->name).median;
+    const double limit = bound ? entry_estimate(entry, bound->name).median : NAN;
+    table_add(table, isnan(value) ? entry_note(entry, metric->name)
+                                  : format_value(value, metric->unit).text);
+    table_add(table, format_value(limit, metric->unit).text);
+    table_add(table, format_percent(value / limit).text);
+}
+
+struct table *metrics_table(const struct section *section) {
+    const struct view *points = section->points;
+    g_autoptr(GPtrArray) keys = shown_keys(points, NULL), metrics = g_ptr_array_new();
+    for (guint v = 0; v < section->views->len; v++) {
+        const struct view *view = section->views->pdata[v];
+        if (!view->is_table && (v > 0 || section_bound_of(section, view->metric)))
+            g_ptr_array_add(metrics, (struct metric *)view->metric);
+    }
+    const guint rows = metrics->len ? points->measured->len : 0;
+    struct table *table =
+        begin(points, "metrics", "what else was measured, as medians over launches.", keys, rows);
+    for (guint m = 0; m < metrics->len; m++) {
+        const struct metric *bound = section_bound_of(section, metrics->pdata[m]);
+        const char *limit = bound ? metric_title(bound) : "";
+        g_autofree char *share = g_strconcat("of the ", limit, NULL);
+        table_add_headers(table,
+                          (const char *[]){metric_title(metrics->pdata[m]), limit, share, NULL});
+    }
+    for (guint i = 0; i < MIN(rows, MOST_TABLE_ROWS); i++) {
+        add_choices(table, points->measured->pdata[i], keys);
+        for (guint m = 0; m < metrics->len; m++)
+            add_metric(table, points->measured->pdata[i], metrics->pdata[m]);
+    }
+    return table;
+}

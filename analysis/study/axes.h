@@ -1,0 +1,48 @@
+/* Entries grouped and named by their keys and coordinates. Lists of keys are
+ * GPtrArrays of borrowed names. */
+#pragma once
+
+#include "analysis/study/entry.h"
+
+bool view_sweeps(const struct view *view, const char *name);
+
+/* The swept keys but for one, which may be NULL. */
+GPtrArray *view_swept_but(const struct view *view, const char *name);
+
+/* Removes a name from a list of keys and says whether it was there. */
+bool keys_remove(GPtrArray *keys, const char *name);
+
+/* A key's value where it is a choice of its own, else NULL: a serial program has no core count to
+ * choose, and only a hybrid one chooses its threads apart from its cores. */
+const char *entry_choice(const struct entry *entry, const char *name);
+
+/* Groups of the entries that agree in these choices: an array of arrays. Numbers ascend; texts
+ * keep the order in which they first came. */
+GPtrArray *entries_split(const GPtrArray *entries, const GPtrArray *keys);
+GPtrArray *entries_split_by(const GPtrArray *entries, const char *name);
+
+/* Splits each of such groups by one more choice. */
+GPtrArray *groups_refine(const GPtrArray *groups, const char *name);
+
+/* A view's measured entries, split into series along which only `name` changes. */
+GPtrArray *view_series(const struct view *view, const char *name);
+
+static inline struct entry *entries_first(const GPtrArray *entries) {
+    return entries->pdata[0];
+}
+
+static inline struct entry *entries_last(const GPtrArray *entries) {
+    return entries->pdata[entries->len - 1];
+}
+
+/* How many different numbers the entries have for a key; 0 if any value is not a number. */
+size_t entries_count_numbers(const GPtrArray *entries, const char *name);
+
+/* "mpi, size=1024, cores=4", or "" if it makes none of these choices. */
+char *entry_name(const struct entry *entry, const GPtrArray *keys);
+
+/* By all that its view swept but `name`, which may be NULL. Never empty. */
+char *entry_title_but(const struct entry *entry, const char *name);
+
+/* At most `most` of the items, evenly spread, with the first and the last. */
+GPtrArray *thinned(const GPtrArray *items, guint most);

@@ -1,0 +1,19 @@
+/* Each entry's base, and from it speed-up, efficiency and serial fraction, all by the objective. */
+#pragma once
+
+#include "analysis/study/entry.h"
+
+/* Fails on a `baseline` key that is no condition, or if `required`, the text of --baseline or
+ * NULL, picks nothing. */
+bool speedups_find(const GPtrArray *sections, const char *required, GPtrArray *notes,
+                   GError **error);
+
+/* Whether its speed-ups say anything: it has parallel runs with a base other than themselves, or
+ * a base that the user chose. */
+bool view_has_speedups(const struct view *view);
+
+/* The value that perfect scaling from the entry's base would give its series on this many cores. */
+double entry_ideal(const struct entry *entry, double cores);
+
+/* "serial, 850 ms" or "mpi, cores=2, 1.20 s". The entry must have a base. */
+char *entry_describe_base(const struct entry *entry);
