@@ -1,0 +1,151 @@
+#!/usr/bin/env bats
+# Metrics of the user's own program: tables, units, formulas, requirements and objectives.
+# shellcheck disable=SC2016 # dollars in single quotes are for the programs under test
+
+load ../support/common
+load ../support/sweep
+
+metrics=results/command/metrics.csv
+timings=results/command/timings.csv
+
+own() {
+    shoal run workload=command rounds=1 "$@"
+}
+
+@test "a table gives each coordinate its samples, interval, unit and derived metrics" {
+    cat >table.ini <<'INI'
+workload = command
+command  = printf '%s\n' '8 bytes in 2.{round} usec' '1024 bytes in 4 usec'
+rounds   = 7
+extract.latency  = (?<bytes>\d+) bytes in (\S+) usec
+unit.latency     = us
+derive.bandwidth = bytes / latency
+unit.bandwidth   = MB/s
+objective = latency
+INI
+    run -0 shoal run table.ini
+    local file=results/table/metrics.csv column row=()
+    for column in unit better samples median ci_low ci_high; do
+        row+=("$(cells $file $column metric=latency bytes=8)")
+    done
+    assert_equal "${row[*]}" 'us lower 7 2.4 2.1 2.7'
+    assert_equal "$(cells $file median metric=bandwidth bytes=1024)" 256
+    assert_equal "$(cells $file better metric=bandwidth bytes=1024)" higher
+    assert_contains "$(cat results/table/charts/*bandwidth*.svg)" B/s
+}
+
+@test "reduce makes one value of several matches" {
+    local how expected=(last=2 first=4 min=1 max=9 sum=16 mean=4 median=3) keys=()
+    for how in "${expected[@]}"; do
+        keys+=("extract.${how%=*}=t=(\S+)" "reduce.${how%=*}=${how%=*}")
+    done
+    run -0 own 'command=echo t=4 t=9 t=1 t=2' "${keys[@]}"
+    for how in "${expected[@]}"; do
+        assert_equal "$(cells $metrics median "metric=${how%=*}")" "${how#*=}"
+    done
+}
+
+@test "a time may carry its own unit, and unit.seconds gives that of a bare number" {
+    run -0 own 'command=echo took {text}' 'param.text=22.5 us, 840 ms, 1m2.5s, 1:02.5, 1:00:01, 250' \
+        'extract.seconds=took (.+)' unit.seconds=ms 'extract.wait=took (.+)' unit.wait=ms --no-report
+    assert_equal "$(cells $timings seconds | xargs)" '2.25e-05 0.84 62.5 62.5 3601 0.25'
+    assert_equal "$(cells $timings wait 'param.text=1m2.5s')" 62500
+}
+
+@test "a group that cuts a number in two fails the point" {
+    local example
+    for example in '1.5e-05 s|([0-9.]+) s' '12.5 s|.*([0-9.]+) s' '12.5 s|(\d+) s' 't=1.5e3|t=([0-9.]+)' \
+        't=12.5|t=(\d+)' 't = -3 s|(\d+) s'; do
+        run -1 own "command=echo ${example%|*}" "extract.t=${example#*|}" --no-report --fresh
+        assert_output 'cut a number in two'
+    done
+    for example in 'took 5.|took (\d+)' 'time.....5 s|(\d+) s' 'steps 1-5 done|(\d+) done' 'v 5.2|v (\d+)\.\d'; do
+        run -0 own "command=echo ${example%|*}" "extract.t=${example#*|}" --no-report --fresh
+        assert_equal "$(cells $timings t)" 5
+    done
+}
+
+@test "a regex that gives up fails the point, and a long line does not hang" {
+    run -1 own "command=echo ab 1 $(printf 'a%.0s' {1..40})-b" 'extract.t=(?:a+)+b (\d)?' --no-report
+    assert_output 'extract.t: the regex (?:a+)+b (\d)? gave up'
+    printf '#!/bin/sh\nhead -c 200000 /dev/zero | tr "\\0" .\nprintf "\\n0.5 s\\n"\n' >dots && chmod +x dots
+    run timeout 60 shoal run workload=command rounds=1 command=./dots 'extract.seconds=(\S+) s' --no-report --fresh
+    [[ $status == 0 && $(cells $timings seconds) == 0.5 ]] || assert_output 'the regex (\S+) s gave up'
+}
+
+@test "a launch that misses a requirement fails, with the values" {
+    local keys=('command=echo residual 1e-{size} rate 13' size=3,9 'extract.residual=residual (\S+)' 'extract.gflops=rate (\S+)')
+    run -1 own "${keys[@]}" 'require=residual < 1e-6 and gflops > 12' --no-report
+    assert_output 'residual = 0.001, gflops = 13'
+    assert_equal "$(cells $timings status | xargs)" 'failed ok'
+    run -1 own 'command=echo 1:5 2:50' 'extract.t=(?<rank>\d):(\d+)' 'require=t < 10' --no-report
+    assert_output 'not met at rank=2 (t = 50)'
+}
+
+@test "a bad expression, an unknown name and a division by zero name their line or their point" {
+    local example
+    for example in 'derive.x = 2 * (size|s.ini:5: expected ")"' 'derive.x = szie / 2|s.ini:5: unknown name "szie"' \
+        'derive.x = cube(size)|s.ini:5: unknown function "cube"' 'require = t <|s.ini:5: expected a number' \
+        'objective = tt|s.ini:5: unknown metric "tt"' 'unit.u = us|s.ini:5: unknown metric "u"' \
+        'derive.x = 8 / (size - 2)|division by zero (size = 2), for the point command: size=2' \
+        'exclude = 1 / (size - 2) > 5|s.ini:5: division by zero' 'derive.t = 1|both extracted and derived' \
+        'extract.u = (?<size>.)(.)|the coordinate <size> has the name of a key'; do
+        printf 'workload = command\ncommand = echo {size}\nsize = 1, 2\nextract.t = (.+)\n%s\n' "${example%|*}" >s.ini
+        run -2 shoal plan s.ini
+        assert_output "${example#*|}"
+    done
+    run -1 own 'command=echo {size}' size=0,1 'extract.t=(.+)' 'derive.x=1 / t' --no-report
+    assert_output 'size=0: derive.x = 1 / t: division by zero (t = 0)'
+    run -1 own command=true derive.a=b derive.b=a --no-report
+    assert_output 'derive.a = b has no value'
+}
+
+@test "what is derived from keys is a placeholder, and a later formula needs no launch" {
+    local keys=('command=sh -c "echo {side}; echo >>launches"' size=27,1000 'derive.side=round(cbrt(size / ranks))'
+        'extract.checksum=(\S+)' rounds=2)
+    run -0 shoal run workload=command "${keys[@]}" --no-report
+    assert_equal "$(cells $timings checksum | uniq | xargs)" '3 10'
+    run -0 shoal run workload=command "${keys[@]}" 'derive.area=side^2'
+    assert_equal "$(cells $metrics median metric=area | xargs) $(cells $metrics samples metric=area | xargs)" '9 100 2 2'
+    assert_equal "$(wc -l <launches)" 4
+    keys[2]=derive.side=size
+    run -2 shoal run workload=command "${keys[@]}"
+    assert_output 'derive.side'
+}
+
+@test "an edited regex is measured anew, and never pooled with the old one" {
+    local keys=(workload=command 'command=echo setup 40 solve 7' rounds=3)
+    run -0 shoal run "${keys[@]}" 'extract.n=setup (\d+)' --no-report
+    run -0 shoal run "${keys[@]}" 'extract.n=solve (\d+)'
+    assert_equal "$(cells $metrics median metric=n) $(cells $metrics samples metric=n)" '7 1'
+    run -0 shoal run "${keys[@]}" 'extract.n=(\d+)' reduce.n=sum objective=n
+    assert_equal "$(cells $metrics median metric=n) $(cells $metrics samples metric=n)" '47 3'
+    run -0 shoal run "${keys[@]}" 'extract.n=(\d+)'
+    assert_equal "$(cells $metrics median metric=n)" 7
+}
+
+@test "a metric may have the name of a key, a column or a note" {
+    local name keys=()
+    for name in timer_resolution size median placement compute_seconds status; do keys+=("extract.$name=x=(\S+)"); done
+    run -0 own 'command=echo x=500 {size}' size=3 "${keys[@]}" 'derive.both=metric.size + size'
+    for name in timer_resolution size median placement compute_seconds status; do
+        assert_equal "$(cells $metrics median metric=$name)" 500
+    done
+    assert_equal "$(cells $metrics median metric=both)" 503
+    assert_equal "$(cells results/command/summary.csv size) $(cells results/command/summary.csv status)" '3 ok'
+    refute_output 'too short'
+}
+
+@test "the objective stops the rounds and gives the speed-up" {
+    run -0 shoal run workload=command parallel=openmp threads=1,2 oversubscribe=yes budget=1h \
+        'command=sh -c "echo t=$((1 + {round} * {round})) $((10 + 5 * {threads})) steps/s"' \
+        'extract.seconds=t=(\S+)' 'extract.rate=(\S+) steps/s' unit.rate=steps/s objective=rate
+    assert_equal "$(cells results/command/summary.csv samples | xargs)" '6 6'
+    assert_contains "$(cells results/command/summary.csv speedup threads=2)" 1.333
+}
+
+@test "a formula applies to a shipped workload too" {
+    run -0 shoal run workload=queue variant=heap size=100 steps=2 rounds=1 repeat=1 'derive.each=work / size'
+    assert_equal "$(cells results/queue/metrics.csv median metric=each)" \
+        "$(awk -v work="$(cells results/queue/summary.csv work)" 'BEGIN { print work / 100 }')"
+}

@@ -1,0 +1,170 @@
+#!/usr/bin/env bats
+# From source to a launch: builds, templates, files, standard input and result files.
+# shellcheck disable=SC2016 # dollars in single quotes are for the programs under test
+
+load ../support/common
+load ../support/sweep
+
+timings=results/command/timings.csv
+
+own() {
+    shoal run workload=command rounds=1 --no-report "$@"
+}
+
+write_study() {
+    echo 'int printf(const char *, ...); int main(void) { printf("t=%d\n", A + B); }' >solver.c
+    cat >study.ini <<'INI'
+workload    = command
+build       = cc {flags} solver.c -o {build_dir}/solver
+param.flags = -DA=1 -DB=1, -DA=2 -DB=1
+words       = flags
+methods     = flags
+size        = 1, 2
+rounds      = 1
+command     = {build_dir}/solver {size}
+extract.seconds = t=(\d+)
+INI
+}
+
+@test "points share a build, and plan shows the builds and a command" {
+    write_study
+    run -0 shoal plan study.ini
+    assert_equal "$(grep -c '^build  .*cc -DA=. -DB=1 solver.c' <<<"$output")" 2
+    assert_output "{build_dir}/solver' 1"
+    [[ ! -e results ]]
+    run -0 shoal run study.ini --no-report
+    assert_equal "$(grep -c '^building' <<<"$output")" 2
+    assert_equal "$(cells results/study/timings.csv seconds | xargs)" '2 2 3 3'
+    run -0 shoal run study.ini --no-report rounds=2 --no-build
+    refute_output building
+}
+
+@test "a changed source stops the run, and a label gets a build of its own" {
+    write_study
+    run -0 shoal run study.ini --no-report
+    sed -i 's/A + B/A * 7/' solver.c
+    run -2 shoal run study.ini --no-report rounds=2
+    assert_output 'solver has changed'
+    run -0 shoal run study.ini --no-report label=new
+    assert_equal "$(cells results/study/timings.csv seconds label=new | xargs)" '7 7 14 14'
+}
+
+@test "a failed build fails its own points, with its log" {
+    write_study
+    run -1 shoal run study.ini --no-report 'param.flags=-DA=1 -DB=1, -DA=1'
+    assert_output 'the build failed'
+    assert_equal "$(cells results/study/timings.csv status | xargs)" 'ok ok failed failed'
+    assert_contains "$(cat results/study/logs/*)" undeclared
+}
+
+@test "an interrupted build is never taken for a finished one" {
+    printf '#!/bin/sh\n[ ! -e "$1/half" ] || exit 9\ntouch "$1/half" began\nwhile [ -e hold ]; do sleep 0.1; done\n' >make
+    chmod +x make && touch hold
+    local keys=(workload=command rounds=1 --no-report 'build=./make {build_dir}' 'command=ls {build_dir}/half')
+    shoal run "${keys[@]}" 3>&- &
+    wait_until 20 test -e began
+    kill $!
+    assert_ends_with 3 $!
+    run -1 shoal run "${keys[@]}" --no-build
+    assert_output 'its build was never finished'
+    rm hold
+    run -0 shoal run "${keys[@]}"
+}
+
+@test "builds that would overwrite each other are refused" {
+    run -2 own 'build=make CC={cc}' param.cc=gcc,clang command=./solver
+    assert_output 'one build would overwrite the other'
+    run -2 own 'command={build_dir}/solver'
+    assert_output '{build_dir} needs a line such as build'
+    run -2 own 'build=make {round}' command=true
+    assert_output '{round} is not known before a launch'
+}
+
+@test "templates, files and standard input reach the launch as text, and leave no folder" {
+    mkdir -p data/deep && echo small >data/deep/a && echo 'one' >x1.dat && echo 'two' >x2.dat
+    echo 'n={size} ${size} {{size}} {text}' >deck.in
+    run -0 own template.Sub/INPUT=deck.in 'files=data, x{size}.*' stdin=Sub/INPUT size=1,2 \
+        'param.text="$(touch pwned) {size} &"' 'extract.checksum=(?s)(.+)' \
+        'command=sh -c "cat - data/deep/a *.dat | tr \"\n\" /; echo spoilt >data/deep/a"'
+    assert_equal "$(cells $timings checksum size=2)" 'n=2 ${size} {size} $(touch pwned) {size} &/small/two/'
+    assert_equal "$(cat data/deep/a)" small
+    assert_equal "$(find . -name pwned -o -path '*/output/*')" ''
+}
+
+@test "a large input is linked, and folders stay on request or after a failure" {
+    truncate -s 2M large
+    run -0 own files=large 'command=test -L large' keep=yes
+    [[ -L $(echo results/command/output/*/round-1/large) ]]
+    run -1 own files=large command=false -o failed
+    assert_contains "$(cat failed/logs/*)" "Its folder is $PWD/failed/output/"
+    [[ -L $(echo failed/output/*/round-1/large) ]]
+}
+
+@test "a bad template or input names its place" {
+    printf 'a\nb {szie}\n' >deck.in
+    run -2 own command=true size=1 template.in=deck.in
+    assert_output 'deck.in:2: {szie} is no key'
+    run -2 own command=true template.in=absent.in
+    assert_output absent.in
+    run -2 own command=true template.../out=deck.in
+    assert_output "no name within the launch's folder"
+    run -1 own command=true files=absent.dat
+    assert_output 'there is no absent.dat'
+    run -1 own command=true stdin=absent.dat
+    assert_output absent.dat
+}
+
+@test "a changed template, input or watched file stops the run with its name" {
+    local key
+    for key in template.in=input files=input stdin=input 'watch=inp*'; do
+        echo a >input
+        run -0 own command=true "$key" --fresh
+        touch input
+        run -0 own command=true "$key"
+        echo b >input
+        run -2 own command=true "$key"
+        assert_output 'input has changed'
+    done
+}
+
+@test "prepare runs before each launch, and its failure fails the point" {
+    run -0 shoal run workload=command rounds=2 --no-report 'prepare=sh -c "echo {round} >{launch_dir}/n"' \
+        'workdir={launch_dir}' 'env.Where={launch_dir}/n' 'command=sh -c "cat n $Where"' \
+        'extract.seconds=(\d)' reduce.seconds=sum
+    assert_equal "$(cells $timings seconds | xargs)" '2 4'
+    run -1 own 'prepare=sh -c "echo no mesh >&2; exit 4"' command=true
+    assert_output 'prepare: exit code 4: no mesh'
+}
+
+@test "from reads only what the launch wrote" {
+    echo 't=9 old=1' >log.txt
+    local keys=(from=log.txt 'extract.seconds=t=(\d)' reduce.seconds=sum)
+    run -1 own command=true "${keys[@]}"
+    assert_output 'from = log.txt: the launch did not write to that file'
+    run -0 shoal run workload=command rounds=3 --no-report 'command=sh -c "echo t={round} >>log.txt"' "${keys[@]}" -o added
+    assert_equal "$(cells added/timings.csv seconds | xargs)" '1 2 3'
+    run -0 shoal run workload=command rounds=3 --no-report 'command=sh -c "echo t=4 >log.txt"' "${keys[@]}" -o same
+    assert_equal "$(cells same/timings.csv seconds | xargs)" '4 4 4'
+    run -0 shoal run workload=command rounds=2 --no-report 'command=sh -c "echo t=5; echo r={round} >out-$$.txt"' \
+        'extract.seconds=t=(\d)' 'extract.r=r=(\d)' 'from.r=out-*.txt' -o pattern
+    assert_equal "$(cells pattern/timings.csv r | xargs)" '1 2'
+}
+
+@test "a tilde is the home folder, and shell operators and unused keys get a warning" {
+    mkdir home && printf '#!/bin/sh\necho "$1"\n' >home/solver && chmod +x home/solver
+    HOME=$PWD/home run -0 own 'command=~/solver ~/data' 'extract.checksum=(.+)'
+    assert_equal "$(cells $timings checksum)" "$PWD/home/data"
+    run -0 shoal plan workload=command 'command=echo a | sort' param.block=16,32
+    assert_output 'no shell runs command, so "|" is only an argument'
+    assert_output 'nothing uses param.block'
+    run -0 shoal plan workload=command 'command=sh -c "echo {block} | sort"' param.block=16,32
+    refute_output 'no shell'
+    refute_output 'nothing uses'
+}
+
+@test "a long value in many points is refused at once" {
+    { printf 'workload = command\nsize = 1..20000\ncommand = echo '; head -c 900000 /dev/zero | tr '\0' x; } >long.ini
+    run -2 shoal plan long.ini
+    assert_output 'long.ini:3: with command the 20000 points hold'
+    assert_output 'past the limit of 256 MiB'
+}
