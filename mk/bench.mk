@@ -1,4 +1,5 @@
 # make bench [ONLY='WORD...']: runs tests/bench/*.sh, and ends with each figure beside its target.
+# It fails if one is missed.
 
 .PHONY: bench
 bench: needs-bench all
@@ -7,4 +8,5 @@ bench: needs-bench all
 	for script in $(call chosen,tests/bench/*.sh); do \
 	    echo "== $$script"; bash $$script || { echo "$$script failed" >&2; status=1; }; \
 	done; \
-	echo; cat $(BUILD)/bench/*/figures.txt && exit $$status
+	echo; cat $(BUILD)/bench/*/figures.txt && ! grep -q 'MISSED$$' $(BUILD)/bench/*/figures.txt && \
+	    exit $$status

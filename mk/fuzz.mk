@@ -4,6 +4,8 @@
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 30
+# With FUZZ_RUNS=N it tries that many inputs from a fixed seed instead, and keeps no corpus.
+FUZZ_LIMIT = $(if $(FUZZ_RUNS),-seed=1 -runs=$(FUZZ_RUNS),-max_total_time=$(FUZZ_SECONDS))
 FUZZERS = $(basename $(notdir $(call chosen,tests/fuzz/*.c)))
 
 .PHONY: fuzz run-fuzzers
@@ -18,8 +20,8 @@ $(BUILD)/%/fuzzer: $(BUILD)/obj/tests/fuzz/%.o $$(TEST_SUPPORT) $(LIBRARY)
 	$(call step,link) $(LINK) -fsanitize=fuzzer $^ $(DEPENDENCY_LIBS) -o $@
 
 run-fuzzer-%: $(BUILD)/%/fuzzer FORCE
-	@mkdir -p $(<D)/corpus
-	@G_SLICE=always-malloc G_DEBUG=fatal-criticals $< -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
+	@$(if $(FUZZ_RUNS),rm -rf $(<D)/corpus &&) mkdir -p $(<D)/corpus
+	@G_SLICE=always-malloc G_DEBUG=fatal-criticals $< $(FUZZ_LIMIT) -timeout=10 \
 	    -max_len=8192 -artifact_prefix=$(<D)/ $(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) \
 	    $(<D)/corpus $(or $(wildcard tests/fuzz/$*/),$(wildcard tests/data configs)) \
 	    >$(<D)/log 2>&1 || { grep -v '^#[0-9]' $(<D)/log | tail -n 60; exit 1; }

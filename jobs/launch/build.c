@@ -47,6 +47,18 @@ GPtrArray *builds_of(const GPtrArray *points, const char *results) {
     return builds;
 }
 
+/* A compiler's first error says more than make's last words. */
+static char *cause_of(const struct process *process) {
+    g_autoptr(GRegex) form = g_regex_new("^.{0,200}\\b(?:[Ee]rror:|undefined reference).{0,200}",
+                                         G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(form, process->err->str, 0, &match))
+        return process_cause(process);
+    g_autofree char *line = g_match_info_fetch(match, 0);
+    g_autofree char *valid = g_utf8_make_valid(line, -1);
+    return text_one_line(valid);
+}
+
 static bool compile(struct environments *environments, const struct point *point,
                     const char *build_dir, GString *log, GError **error) {
     g_autoptr(Record) places = record_create();
@@ -64,7 +76,7 @@ static bool compile(struct environments *environments, const struct point *point
                                               .environment = environment,
                                               .folder = placeholders_sweep_dir(point->values)});
     g_string_printf(log, "$ %s\n%s%s", line, process->out->str, process->err->str);
-    g_autofree char *cause = process_succeeded(process) ? NULL : process_cause(process);
+    g_autofree char *cause = process_succeeded(process) ? NULL : cause_of(process);
     return !cause || failure(error, "%s", cause);
 }
 

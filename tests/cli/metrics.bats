@@ -66,7 +66,7 @@ INI
 }
 
 @test "a regex that gives up fails the point, and a long line does not hang" {
-    run -1 own "command=echo ab 1 $(printf 'a%.0s' {1..40})-b" 'extract.t=(?:a+)+b (\d)?' --no-report
+    run -1 own "command=echo ab 1 $(printf 'a%.0s' {1..40})-b 2" 'extract.t=(?:a+)+b (\d)?' --no-report
     assert_output 'extract.t: the regex (?:a+)+b (\d)? gave up'
     printf '#!/bin/sh\nhead -c 200000 /dev/zero | tr "\\0" .\nprintf "\\n0.5 s\\n"\n' >dots && chmod +x dots
     run timeout 60 shoal run workload=command rounds=1 command=./dots 'extract.seconds=(\S+) s' --no-report --fresh

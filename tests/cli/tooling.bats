@@ -56,7 +56,23 @@ analysis <kernels/mix.h> 1
 drivers "kernels/mix.h" 0
 drivers "tests/support/x.h" 1
 drivers "harness.h" 1
+drivers "jobs/plan/plan.h" 1
+cli "jobs/plan/plan.h" 0
 END
+}
+
+@test "includes may not go in a circle, between folders or between modules" {
+    mkdir -p jobs/a jobs/b jobs/c
+    echo '#include "jobs/b/x.h"' >jobs/a/x.c
+    echo '#include "jobs/c/x.h"' >jobs/b/y.c
+    echo '#include "jobs/c/y.h"' >jobs/c/x.c
+    run -0 awk -f "$ROOT/mk/includes.awk" jobs/*/*
+    echo '#include "jobs/a/z.h"' >jobs/c/z.c
+    run -1 awk -f "$ROOT/mk/includes.awk" jobs/*/*
+    assert_output 'jobs/c/z.c:1: this include closes a circle: jobs/a/ jobs/b/ jobs/c/ jobs/a/'
+    echo '#include "jobs/c/x.h"' >jobs/c/y.h
+    run -1 awk -f "$ROOT/mk/includes.awk" jobs/c/[xy].*
+    assert_output 'circle: jobs/c/x jobs/c/y jobs/c/x'
 }
 
 @test "cells reads quoted CSV by column names" {

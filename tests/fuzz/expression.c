@@ -16,12 +16,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     const struct scope scope = {keys, NULL, metrics, G_N_ELEMENTS(metrics)};
     for (int is_formula = 0; is_formula < 2; is_formula++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(Expression) expression = (is_formula ? expression_parse_formula : expression_parse_condition)(text, &error);
+        g_autoptr(Expression) expression =
+            (is_formula ? expression_parse_formula : expression_parse_condition)(text, &error);
         g_assert_true(!expression != !error);
         if (!expression)
             continue;
         double value = 0;
-        if (is_formula ? expression_value(expression, &scope, &value, &error) : expression_holds(expression, &scope, &error))
+        if (is_formula ? expression_value(expression, &scope, &value, &error)
+                       : expression_holds(expression, &scope, &error))
             g_assert_true(isfinite(value) && !error);
         g_free(expression_describe_values(expression, &scope));
     }

@@ -47,7 +47,7 @@ ratio() {
     is_number "$1" && is_number "$2" && LC_ALL=C awk -v a="$1" -v b="$2" 'BEGIN { print a / b }'
 }
 
-# figure TEXT VALUE [at-least|at-most TARGET]: a miss is reported, and is no failure of the script.
+# figure TEXT VALUE [at-least|at-most TARGET]: after a miss the script goes on, and make fails at its end.
 figure() {
     is_number "$2"
     [[ $# == 2 || ($# == 4 && $3 =~ ^at-(least|most)$) ]] || {

@@ -7,11 +7,17 @@
 static const struct named_number metrics[] = {{"gflops", 13}, {"size", 7}, {"L3 misses", 4}};
 
 static struct record *keys(void) {
-    static const char *const pairs[][2] = {
-        {"variant", "list"},  {"size", "200000"},       {"ranks", "8"},
-        {"threads", "8"},     {"halo", "auto"},         {"param.CC", "a b"},
-        {"param.cxx", "g++"}, {"param.my-flag", "-O2"}, {"label", "ranks"},
-        {"param.block", "4"}, {"seed", "18446744073709551615"}};
+    static const char *const pairs[][2] = {{"variant", "list"},
+                                           {"size", "200000"},
+                                           {"ranks", "8"},
+                                           {"threads", "8"},
+                                           {"halo", "auto"},
+                                           {"param.CC", "a b"},
+                                           {"param.cxx", "g++"},
+                                           {"param.my-flag", "-O2"},
+                                           {"label", "ranks"},
+                                           {"param.block", "4"},
+                                           {"seed", "18446744073709551615"}};
     struct record *record = record_create();
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
         record_set(record, pairs[i][0], pairs[i][1]);
@@ -100,12 +106,14 @@ static void test_times(void) {
     static const struct {
         const char *text;
         double seconds;
-    } examples[] = {{"250", 0.25},     {"22.5 µs", 22.5e-6}, {"3 Seconds", 3},       {"1h 2m 3s", 3723},
-                    {"0m1.5s", 1.5},   {"1:02.5", 62.5},     {"2-01:00:00", 176400}, {"1s 2m", -1},
-                    {"1:75", -1},      {"1m 30", -1},        {"5 apples", -1},       {"", -1}};
+    } examples[] = {{"250", 0.25},          {"22.5 µs", 22.5e-6}, {"3 Seconds", 3},
+                    {"1h 2m 3s", 3723},     {"0m1.5s", 1.5},      {"1:02.5", 62.5},
+                    {"2-01:00:00", 176400}, {"1s 2m", -1},        {"1:75", -1},
+                    {"1m 30", -1},          {"5 apples", -1},     {"", -1}};
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         double seconds = 0;
-        g_assert_cmpfloat(number_parse_time(examples[i].text, "ms", &seconds) ? seconds : -1, ==, examples[i].seconds);
+        g_assert_cmpfloat(number_parse_time(examples[i].text, "ms", &seconds) ? seconds : -1, ==,
+                          examples[i].seconds);
     }
 }
 
