@@ -44,7 +44,7 @@ PROGRAM_NAMES := $(filter-out $(NOT_PROGRAMS), \
 PROGRAMS := $(PROGRAM_NAMES:%=$(BUILD)/bin/shoal-%) \
     $(if $(wildcard cli/shoal/main.c),$(BUILD)/bin/shoal)
 
-EMBEDDED := $(sort $(wildcard analysis/charts/*.gp analysis/*/*.css configs/*.ini))
+EMBEDDED := $(sort $(wildcard analysis/charts/*.gp analysis/*/*.css configs/*.ini configs/recipes/*))
 LIBRARY_OBJECTS := $(KERNEL_OBJECTS) $(BUILD)/gen/embedded.o $(BUILD)/gen/build_info.o \
     $(call objects,common/*.c common/*/*.c jobs/*/*.c analysis/*.c analysis/*/*.c) \
     $(call objects,$(addsuffix /*.c,$(filter-out $(UNBUILT_PROGRAMS:%=cli/%),$(PROGRAM_LIBRARIES))))

@@ -8,7 +8,7 @@
 const char **flags_parse(const struct usage *usage, int argc, char **argv, GError **error) {
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
     g_autofree char *example =
-        usage->example ? g_strconcat("Example:\n  ", usage->example, NULL) : NULL;
+        usage->example ? g_strconcat("Example:\n    ", usage->example, NULL) : NULL;
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, example);
     for (size_t i = 0; i < G_N_ELEMENTS(usage->flags); i++)

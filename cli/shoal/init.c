@@ -12,6 +12,7 @@
 #include "common/text.h"
 
 #define FOLDER "configs/"
+#define RECIPES FOLDER "recipes/"
 #define KERNEL_FOLDER "examples/kernel/"
 #define SUFFIX ".ini"
 
@@ -22,8 +23,8 @@ static char *without_suffix(const char *name) {
 static GPtrArray *shipped_names(void) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (g_str_has_prefix(file->path, FOLDER))
-            g_ptr_array_add(names, without_suffix(file->path + strlen(FOLDER)));
+        if (g_str_has_prefix(file->path, FOLDER) && g_str_has_suffix(file->path, SUFFIX))
+            g_ptr_array_add(names, without_suffix(strrchr(file->path, '/') + 1));
     g_ptr_array_add(names, NULL);
     return names;
 }
@@ -31,7 +32,8 @@ static GPtrArray *shipped_names(void) {
 static const char *shipped_text(const char *name) {
     g_autofree char *bare = without_suffix(name);
     g_autofree char *path = g_strconcat(FOLDER, bare, SUFFIX, NULL);
-    return embedded_text(path);
+    g_autofree char *recipe = g_strconcat(RECIPES, bare, SUFFIX, NULL);
+    return embedded_text(path) ? embedded_text(path) : embedded_text(recipe);
 }
 
 static bool write_new(const char *path, const char *text, GError **error) {
@@ -42,6 +44,23 @@ static bool write_new(const char *path, const char *text, GError **error) {
     const bool written = file && fputs(text, file) >= 0;
     return (file && fclose(file) == 0 && written) ||
            bad_input(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+/* The inputs that a recipe names go beside it. One that is there already may have been edited. */
+static bool write_inputs(const char *sweep, const char *text, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(sweep);
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        if (!g_str_has_prefix(file->path, RECIPES) || !strstr(text, file->path + strlen(RECIPES)))
+            continue;
+        g_autofree char *path = g_build_filename(folder, file->path + strlen(RECIPES), NULL);
+        const bool is_there = g_file_test(path, G_FILE_TEST_EXISTS);
+        if (!is_there && !write_new(path, file->text, error))
+            return false;
+        message(is_there ? "Its input %s is there already, and is left as it is."
+                         : "Wrote its input %s.",
+                path);
+    }
+    return true;
 }
 
 static bool write_starter(const char *name, const char *from, const char *const *shipped,
@@ -59,7 +78,7 @@ static bool write_starter(const char *name, const char *from, const char *const 
     message(
         "Wrote %s, a copy of the shipped sweep %s. Edit it, then `shoal plan` or `shoal run` it.",
         path, source);
-    return true;
+    return write_inputs(path, shipped_text(source), error);
 }
 
 /* The name becomes that of a workload, of a program and of make's target. */
@@ -122,7 +141,7 @@ int command_init(int argc, char **argv) {
     gboolean is_kernel = false;
     const GOptionEntry flags[] = {
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &from,
-         "The sweep to copy; else the one called NAME, else ocean-strong", "SWEEP"},
+         "The sweep to copy; else NAME's own, or ocean-strong", "SWEEP"},
         {"kernel", 0, 0, G_OPTION_ARG_NONE, &is_kernel,
          "Write the folder NAME, for a kernel of your own", NULL},
         {0},

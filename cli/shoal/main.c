@@ -89,7 +89,15 @@ static int dispatch(int argc, char **argv) {
     return EXIT_BAD_INPUT;
 }
 
+/* GLib's help has an ellipsis, of which it would make a question mark in the C locale. */
+static void print_plainly(const char *text) {
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "…", "...", 0);
+    fputs(plain->str, stdout);
+}
+
 int main(int argc, char **argv) {
+    g_set_print_handler(print_plainly);
     int code = EXIT_FINE;
     const bool asks_help =
         argc > 1 && g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1]);

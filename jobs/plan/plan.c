@@ -13,6 +13,7 @@
 #include "jobs/plan/product.h"
 
 #include "common/model/derive.h"
+#include "common/wrap.h"
 
 /* The state of planning one experiment. */
 struct planner {
@@ -282,7 +283,8 @@ void plan_destroy(struct plan *plan) {
 void plan_print_drops(const struct plan *plan, size_t most, FILE *out) {
     for (guint i = 0; i < plan->drops->len && i < most; i++) {
         const struct drop *drop = &g_array_index(plan->drops, struct drop, i);
-        fprintf(out, "dropped  %s: %s\n", drop->title, drop->reason);
+        g_autofree char *text = g_strconcat(drop->title, ": ", drop->reason, NULL);
+        wrap_print(out, "dropped  ", text, strlen("dropped    "), wrap_width_of(out));
     }
     if (plan->drops->len > most)
         fprintf(out, "dropped  %zu more, which `shoal plan` lists\n", plan->drops->len - most);

@@ -37,6 +37,8 @@ static const struct option_spec keys[] = {
     {"from", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
      .help = "the file or pattern that all extracts read in place of the output"},
     {"from.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, .help = "the same for one extract"},
+    {"package", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
+     .help = "the package to name if a program is missing"},
     {"tolerance", OPTION_REAL, ROLE_MEASURING, SHAPE_SINGLE,
      .help = "compare checksums as numbers, within this share of the largest"},
     {"workdir", OPTION_TEXT, ROLE_PROBLEM,

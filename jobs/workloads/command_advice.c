@@ -83,35 +83,49 @@ static void tell_shell_operators(const struct record *values, const char *key, G
 }
 
 /* No error, since it may be built before a job starts, and the other points can run anyway. */
-static void tell_missing_programs(const struct experiment *experiment,
+static void tell_missing_programs(const struct experiment *experiment, const char *key,
                                   const char *const *environment, GArray *advice) {
-    static const char *const makers[] = {"modules", "env.PATH", "build", "prepare", "files"};
     enum { TOLD = 3 };
-    const struct point *first = experiment->points->pdata[0];
-    for (size_t i = 0; i < G_N_ELEMENTS(makers); i++)
-        if (record_get(first->values, makers[i]))
-            return;
+    const struct record *first = ((const struct point *)experiment->points->pdata[0])->values;
+    if (!record_get(first, key) || record_get(first, "modules") || record_get(first, "env.PATH"))
+        return;
+    const bool is_build = g_str_equal(key, "build");
+    const bool may_appear =
+        !is_build && (record_get(first, "build") || record_get(first, "prepare") ||
+                      placeholders_has_inputs(first));
+    const char *package = record_get(first, "package");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0, told = 0; i < experiment->points->len && told < TOLD; i++) {
         const struct point *point = experiment->points->pdata[i];
-        g_autofree char *folder = placeholders_workdir(point->values, NULL);
-        g_auto(GStrv) words = placeholders_words("command", point->values, NULL, NULL);
-        if (!words || !g_hash_table_add(seen, g_strconcat(folder, "\n", words[0], NULL)))
+        g_autofree char *folder = is_build ? g_strdup(placeholders_sweep_dir(point->values))
+                                           : placeholders_workdir(point->values, NULL);
+        g_auto(GStrv) words = placeholders_words(key, point->values, NULL, NULL);
+        if (!words || (may_appear && strchr(words[0], '/')) ||
+            !g_hash_table_add(seen, g_strconcat(folder, "\n", words[0], NULL)))
             continue;
         g_autofree char *path = spawn_find_program(words[0], environment, folder);
         if (path && access(path, X_OK) == 0)
             continue;
         told++;
-        add(advice, "command", "there is no program %s to run in %s", words[0], folder);
+        if (package)
+            add(advice, key, "there is no program %s; install the package %s, or load its module",
+                words[0], package);
+        else
+            add(advice, key, "there is no program %s to run in %s", words[0], folder);
     }
 }
 
 void command_advise(const struct experiment *experiment, const char *const *environment,
                     GArray *advice) {
-    static const char *const commands[] = {"command", "build", "prepare"};
+    static const char *const commands[] = {"build", "prepare", "command"};
     const struct point *first = experiment->points->pdata[0];
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         tell_shell_operators(first->values, commands[i], advice);
+        tell_missing_programs(experiment, commands[i], environment, advice);
+    }
     tell_unused_keys(experiment, advice);
-    tell_missing_programs(experiment, environment, advice);
+    if (record_flag(first->values, "ceiling") && !point_defines(first, "bytes"))
+        add(advice, "ceiling",
+            "the ceiling needs the bytes that the command moves; set extract.bytes or "
+            "derive.bytes");
 }
