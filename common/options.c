@@ -6,6 +6,7 @@
 #include "common/error.h"
 #include "common/number.h"
 #include "common/text.h"
+#include "common/wrap.h"
 
 static const char *const role_names[] = {"problem",   "method", "resource",
                                          "measuring", "output", "metric"};
@@ -168,26 +169,11 @@ static char *default_text(const struct option_spec *spec) {
     return g_strconcat(spec->fallback, has_unit ? "s" : "", NULL);
 }
 
-enum { HELP_MARGIN = 22, HELP_WIDTH = 80 };
-
-/* Continues a line that has reached `column`. */
-static void print_wrapped(const char *text, int column, int margin, FILE *out) {
-    g_auto(GStrv) words = g_strsplit(text ? text : "", " ", -1);
-    for (char **word = words; *word; word++) {
-        const int length = (int)g_utf8_strlen(*word, -1);
-        if (column > margin && column + 1 + length > HELP_WIDTH) {
-            fputc('\n', out);
-            column = 0;
-        }
-        const int gap = MAX(margin - column, 1);
-        fprintf(out, "%*s%s", gap, "", *word);
-        column += gap + length;
-    }
-    fputc('\n', out);
-}
+enum { HELP_MARGIN = 22 };
 
 void options_print_entry(const char *name, const char *text, FILE *out) {
-    print_wrapped(text, fprintf(out, "  %s ", name), HELP_MARGIN, out);
+    g_autofree char *head = g_strdup_printf("  %-19s ", name);
+    wrap_print(out, head, text ? text : "", HELP_MARGIN, WRAP_WIDTH);
 }
 
 void options_print_help(const struct option_spec *table, FILE *out) {
@@ -201,7 +187,8 @@ void options_print_help(const struct option_spec *table, FILE *out) {
         g_autofree char *line =
             g_strdup_printf("(%s%s%s%s)", spec->shape == SHAPE_LIST ? "a list, each " : "", values,
                             fallback ? "; default " : "", fallback ? fallback : "");
-        print_wrapped(line, 0, HELP_MARGIN + 2, out);
+        g_autofree char *indent = g_strnfill(HELP_MARGIN + 2, ' ');
+        wrap_print(out, indent, line, HELP_MARGIN + 2, WRAP_WIDTH);
     }
 }
 

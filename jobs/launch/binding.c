@@ -1,20 +1,58 @@
-/* Gives a program without Shoal's harness its binding and its counters, through shoal-place. */
+/* Gives a program without Shoal's harness its binding, its clock and its counters, through
+ * shoal-place, and reports the CPU time and memory that it took. */
+#include "jobs/launch/binding.h"
+
+#include "common/error.h"
 #include "common/files.h"
-#include "jobs/launch/stage.h"
+#include "jobs/workloads/workloads.h"
 
 #include <math.h>
 
-static void add_place_words(struct attempt *attempt, const char *flag, GPtrArray *words) {
+#define PLACE "shoal-place"
+
+/* In a launch's trace: its wall time leaves out the launcher's start and the binding. */
+#define OWN_CLOCK "clock"
+
+/* `name` is that of the scratch folder for the ranks' reports. */
+static void add_place_words(struct attempt *attempt, const char *flag, const char *name,
+                            GPtrArray *words) {
     static const char *const keys[] = {"ranks", "threads", "nodes",         "ranks_per_node",
                                        "bind",  "smt",     "oversubscribe", "counters"};
     const struct record *values = attempt->point->values;
-    g_ptr_array_add(words, files_beside_program("shoal-place"));
+    g_ptr_array_add(words, files_beside_program(PLACE));
     if (flag)
         g_ptr_array_add(words, g_strdup(flag));
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         if (record_get(values, keys[i]))
             g_ptr_array_add(words, g_strconcat(keys[i], "=", record_get(values, keys[i]), NULL));
-    g_ptr_array_add(words, g_strconcat("record=", attempt_scratch(attempt, "placement"), NULL));
+    g_ptr_array_add(words, g_strconcat("record=", attempt_scratch(attempt, name), NULL));
+}
+
+static struct record *collect(struct attempt *attempt, const char *name, GError **error) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    add_place_words(attempt, "--collect", name, words);
+    g_ptr_array_add(words, NULL);
+    return process_ask((const char *const *)words->pdata, NULL, error);
+}
+
+struct record *binding_ask(struct attempt *attempt, const char *key, GError **error) {
+    g_autofree char *place = files_beside_program(PLACE);
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    guint launcher_words = 0;
+    g_ptr_array_find_with_equal_func(attempt->wrappers, place, g_str_equal, &launcher_words);
+    for (guint i = 0; i < launcher_words; i++)
+        g_ptr_array_add(words, g_strdup(attempt->wrappers->pdata[i]));
+    add_place_words(attempt, key, "question", words);
+    g_ptr_array_add(words, NULL);
+    g_autoptr(Process) process = process_run(
+        &(struct process_request){.arguments = (const char *const *)words->pdata,
+                                  .environment = (const char *const *)attempt->environment,
+                                  .timeout = attempt->time_left});
+    if (process_succeeded(process))
+        return collect(attempt, "question", error);
+    g_autofree char *cause = process_cause(process);
+    failure(error, "%s", cause);
+    return NULL;
 }
 
 /* A serial program needs only a CPU, which costs nothing to give it from here. */
@@ -28,7 +66,7 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
     if (attempt->workload->has_harness)
         return true;
     if (needs_place(attempt)) {
-        add_place_words(attempt, NULL, attempt->wrappers);
+        add_place_words(attempt, NULL, "placement", attempt->wrappers);
         g_ptr_array_add(attempt->wrappers, g_strdup("--"));
     } else {
         attempt->is_pinned = !record_is(attempt->point->values, "bind", "none");
@@ -36,27 +74,68 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
     return true;
 }
 
-static bool collect_placement(struct attempt *attempt, GError **error) {
-    if (attempt->process->cpu >= 0) {
-        g_autofree char *placement =
-            g_strdup_printf("%s: %d", g_get_host_name(), attempt->process->cpu);
-        record_set(attempt->launch->notes, "placement", placement);
+static const struct launch *first_sample(const struct point *point) {
+    for (guint i = 0; i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        if (launch->status == STATUS_OK && !launch->is_profile)
+            return launch;
     }
-    if (attempt->workload->has_harness || attempt->is_profile || !needs_place(attempt))
+    return NULL;
+}
+
+/* Shoal once timed launcher and binding with the program. A label that holds such times goes on
+ * that way, also at its new points, so that no median or speed-up mixes the two. */
+static bool keeps_old_clock(const struct attempt *attempt) {
+    const struct launch *own = first_sample(attempt->point);
+    if (own)
+        return !record_get(own->trace, OWN_CLOCK);
+    const GPtrArray *points = attempt->folder->results->points;
+    const char *label = record_get(attempt->point->values, "label");
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        const struct launch *launch = first_sample(point);
+        if (launch && !record_get(launch->trace, OWN_CLOCK) &&
+            record_is(point->values, "label", label) && !workload_of(point)->has_harness)
+            return true;
+    }
+    return false;
+}
+
+/* What shoal-place would have said of a program that ran without it. */
+static struct record *measured_here(const struct process *process) {
+    struct record *answer = record_create();
+    if (process->cpu >= 0) {
+        g_autofree char *placement = g_strdup_printf("%s: %d", g_get_host_name(), process->cpu);
+        record_set(answer, "placement", placement);
+    }
+    record_set_real(answer, "cpu_seconds", process->cpu_seconds);
+    record_set_count(answer, "peak_memory", process->peak_memory);
+    return answer;
+}
+
+static bool collect_placement(struct attempt *attempt, GError **error) {
+    const struct point *point = attempt->point;
+    if (attempt->workload->has_harness || attempt->is_profile)
         return true;
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    add_place_words(attempt, "--collect", words);
-    g_ptr_array_add(words, NULL);
-    g_autoptr(Record) answer = process_ask((const char *const *)words->pdata, NULL, error);
+    const bool was_placed = needs_place(attempt);
+    g_autoptr(Record) answer =
+        was_placed ? collect(attempt, "placement", error) : measured_here(attempt->process);
     if (!answer)
         return false;
-    /* LIKWID takes a second to start, so under it shoal-place times the program itself. */
-    if (record_get(attempt->point->values, "counters"))
-        attempt->seconds = fmin(attempt->seconds, record_real(answer, "program_seconds"));
+
+    /* LIKWID takes a second to start, so under it the old clock was the program's own too. */
+    const bool has_own_clock = !was_placed || !keeps_old_clock(attempt);
+    if (has_own_clock)
+        record_set(attempt->launch->trace, OWN_CLOCK, "program");
+    if (was_placed && (has_own_clock || record_get(point->values, "counters"))) {
+        attempt->seconds = record_real(answer, "program_seconds");
+        if (isnan(attempt->seconds))
+            return failure(error, "the launcher ended before all ranks of the program had");
+    }
     record_unset(answer, "program_seconds");
     for (size_t i = 0; i < record_size(answer); i++)
-        if (!point_defines(attempt->point, record_name_at(answer, i)))
-            point_read_column(attempt->point, attempt->launch, record_name_at(answer, i),
+        if (!point_defines(point, record_name_at(answer, i)))
+            point_read_column(point, attempt->launch, record_name_at(answer, i),
                               record_value_at(answer, i));
     return true;
 }

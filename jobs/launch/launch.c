@@ -13,7 +13,7 @@
  */
 static const struct stage *const stages[] = {
     &build_stage,   &folder_stage,  &prepare_stage, &program_stage, &launcher_stage,
-    &binding_stage, &profile_stage, &collect_stage, &execute_stage,
+    &binding_stage, &profile_stage, &collect_stage, &ceiling_stage, &execute_stage,
 };
 
 static bool run_stages(struct attempt *attempt, GError **error) {

@@ -38,7 +38,7 @@ struct stage {
 };
 
 extern const struct stage build_stage, folder_stage, prepare_stage, program_stage, launcher_stage,
-    binding_stage, profile_stage, collect_stage, execute_stage;
+    binding_stage, profile_stage, collect_stage, ceiling_stage, execute_stage;
 
 /* A path that all nodes see, and that nothing has yet; its folder may be missing too. Whatever is
  * there at the end is removed. The same name gives the same path. */

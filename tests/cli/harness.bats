@@ -30,6 +30,15 @@ holds() {
     holds "${#lines[@]} > 5 && ${#lines[@]} <= 1001"
 }
 
+@test "inspect=phases gives phases alone, in six rounds, where a repetition is short" {
+    run -0 "$NULL" inspect=phases round=6 repeat=1 fault=inspect
+    assert_output compute_seconds
+    run -0 "$NULL" inspect=phases round=7 repeat=1
+    refute_output compute_seconds
+    run -0 "$NULL" inspect=phases round=2 repeat=1 warmup=0 sleep=0.51
+    refute_output compute_seconds
+}
+
 @test "the time is the slowest rank's, and phases are means over the workers" {
     run -0 --separate-stderr ranks 2 "$NULL" variant=hybrid sleep=0.2 warmup=0 oversubscribe=yes
     assert_equal "$(first ranks) $(first threads) $(first cores) $(first oversubscribed)" '2 2 4 yes'
