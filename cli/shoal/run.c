@@ -123,6 +123,8 @@ static int work_on_task(const char *path, const char *task) {
     g_autoptr(GPtrArray) points = folder && load_for_task(folder, task, &error)
                                       ? submission_read_points(folder->results, task, &error)
                                       : NULL;
+    if (points && submission_task_builds(task))
+        return builds_run(folder, points, &error) ? EXIT_FINE : error_report(error);
     g_autoptr(Fingerprints) fingerprints =
         points ? fingerprints_open(folder, record_get(machine, "cpu"), &error) : NULL;
     if (!fingerprints)

@@ -33,9 +33,12 @@ static void print_text(const GArray *entries, const GArray *queue) {
     for (guint i = 0; queue && i < queue->len; i++) {
         const struct queued *queued = &g_array_index(queue, struct queued, i);
         const bool has_reason = !g_str_equal(queued->reason, "None");
-        g_autofree char *text = g_strdup_printf(
-            "%s%s: %s%s%s", queued->id, queued->is_report ? ", the report" : "", queued->state,
-            has_reason ? ", " : "", has_reason ? queued->reason : "");
+        g_autofree char *text = g_strdup_printf("%s%s: %s%s%s", queued->id,
+                                                queued->is_report  ? ", the report"
+                                                : queued->is_build ? ", the build"
+                                                                   : "",
+                                                queued->state, has_reason ? ", " : "",
+                                                has_reason ? queued->reason : "");
         wrap_print(stdout, "job      ", text, 11, wrap_width_of(stdout));
     }
     for (enum state state = STATE_RUNNING; state < STATES; state++)

@@ -1,6 +1,7 @@
 /* `shoal submit`: sends a sweep to SLURM. */
 #include "cli/shoal/commands.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/report/report.h"
@@ -10,9 +11,13 @@
 #include "common/results/catalogue.h"
 #include "common/results/timings.h"
 #include "common/text.h"
+#include "jobs/launch/build.h"
+#include "jobs/run/runner.h"
 #include "jobs/slurm/campaign.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
+#include "jobs/store/provenance.h"
+#include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 
 struct submit {
@@ -54,8 +59,8 @@ static bool write_only(const struct submit *submit, GError **error) {
     if (!scripts)
         return false;
     campaign_print(campaign, submit->partition, stdout);
-    message("Nothing was submitted. The scripts are %s/jobs/%s-*.sbatch.", submit->request->folder,
-            submission);
+    message("Nothing was submitted or built. The scripts are %s/jobs/%s-*.sbatch.",
+            submit->request->folder, submission);
     return true;
 }
 
@@ -82,8 +87,8 @@ static bool send_jobs(const struct submit *submit, const GPtrArray *points, GErr
         submission
             ? campaign_write(campaign, submit->partition, submit->folder->path, submission, error)
             : NULL;
-    if (!scripts ||
-        !campaign_submit(campaign, submit->folder->path, scripts, !submit->has_no_report, error))
+    if (!scripts || !campaign_submit(campaign, submit->partition, submit->folder->path, scripts,
+                                     !submit->has_no_report, error))
         return false;
     g_autofree char *status =
         spawn_join_words((const char *const[]){"shoal", "status", submit->request->folder, NULL});
@@ -138,25 +143,81 @@ static bool check_path(const char *folder, GError **error) {
                                              shown);
 }
 
+static bool builds_here(const struct submit *submit) {
+    if (submit->is_dry || !record_is(submit->partition->settings, "build", "here"))
+        return false;
+    g_autoptr(GPtrArray) builds = builds_of(submit->plan->results->points, submit->folder->path);
+    return builds->len;
+}
+
+static bool build(const struct submit *submit, GError **error) {
+    const char *path = submit->folder->path;
+    g_autoptr(Results) stored = results_load(path, error);
+    g_autoptr(GArray) queue = stored ? queue_read(stored, error) : NULL;
+    g_autoptr(GPtrArray) builds =
+        queue ? campaign_builds(queue, stored, submit->plan->results->points) : NULL;
+    return builds && builds_run(submit->folder, builds, error);
+}
+
+/* Points whose build has just failed are failed here, which starts no program, and not in a job
+ * that may wait for hours. Returns the others. */
+static GPtrArray *fail_unbuilt(const struct submit *submit, struct fingerprints *fingerprints,
+                               const GPtrArray *points, GError **error) {
+    g_autoptr(GPtrArray) built = g_ptr_array_new();
+    g_autoptr(GPtrArray) unbuilt = g_ptr_array_new();
+    for (guint i = 0; i < points->len; i++)
+        g_ptr_array_add(build_has_failed(points->pdata[i], submit->folder->path) ? unbuilt : built,
+                        points->pdata[i]);
+    if (unbuilt->len == 0)
+        return g_steal_pointer(&built);
+    g_autoptr(Record) provenance = request_provenance(submit->request, submit->folder, error);
+    if (!provenance)
+        return NULL;
+    provenance_start_run(provenance);
+    const struct run run = {.folder = submit->folder,
+                            .fingerprints = fingerprints,
+                            .allocation = &(struct allocation){.deadline = INFINITY},
+                            .provenance = provenance};
+    return runner_run(&run, unbuilt, error) ? g_steal_pointer(&built) : NULL;
+}
+
+static int send_plan(const struct submit *submit, bool has_built) {
+    struct folder *folder = submit->folder;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Fingerprints) fingerprints = fingerprints_open(folder, NULL, &error);
+    if (!fingerprints ||
+        !fingerprints_check_all(fingerprints, submit->plan->results->points, &error))
+        return error_report(error);
+    if (submit->is_dry)
+        return write_only(submit, &error) ? EXIT_FINE : error_report(error);
+    g_autoptr(GPtrArray) points =
+        folder_add_plan(folder, submit->plan->results, submit->request->sweep->ini, &error);
+    g_autoptr(GPtrArray) built = !points     ? NULL
+                                 : has_built ? fail_unbuilt(submit, fingerprints, points, &error)
+                                             : g_ptr_array_ref(points);
+    if (!built || !send_jobs(submit, built, &error))
+        return error_report(error);
+    locks_release(folder->locks, LOCK_SUBMIT);
+    if (submit->waits)
+        return wait_for_points(submit, points);
+    return built->len < points->len ? EXIT_FAILED : EXIT_FINE;
+}
+
 static int submit_plan(struct submit submit) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Folder) folder = submit.folder = check_path(submit.request->folder, &error)
                                                    ? request_open_folder(submit.request, &error)
                                                    : NULL;
-    g_autoptr(Fingerprints) fingerprints =
-        folder && check_path(folder->path, &error) ? fingerprints_open(folder, NULL, &error) : NULL;
-    if (!fingerprints ||
-        !fingerprints_check_all(fingerprints, submit.plan->results->points, &error) ||
+    if (!folder || !check_path(folder->path, &error) ||
         !locks_wait(folder->locks, LOCK_SUBMIT, &error))
         return error_report(error);
-    if (submit.is_dry)
-        return write_only(&submit, &error) ? EXIT_FINE : error_report(error);
-    g_autoptr(GPtrArray) points =
-        folder_add_plan(folder, submit.plan->results, submit.request->sweep->ini, &error);
-    if (!points || !send_jobs(&submit, points, &error))
-        return error_report(error);
-    locks_release(folder->locks, LOCK_SUBMIT);
-    return submit.waits ? wait_for_points(&submit, points) : EXIT_FINE;
+    const bool will_build = builds_here(&submit);
+    int code = EXIT_FINE;
+    if (will_build && guard_split(&code))
+        return build(&submit, &error) ? EXIT_FINE : error_report(error);
+    if (code != EXIT_FINE || guard_stop_is_asked())
+        return code == EXIT_FINE ? EXIT_UNFINISHED : code;
+    return send_plan(&submit, will_build);
 }
 
 int command_submit(int argc, char **argv) {
@@ -187,6 +248,8 @@ int command_submit(int argc, char **argv) {
     if (!plan)
         return error_report(error);
     plan_print_drops(plan, DROPS_SHOWN, stderr);
+    if (request->has_no_build)
+        record_unset(partition->settings, "build");
     submit.request = request;
     submit.partition = partition;
     submit.plan = plan;

@@ -12,3 +12,6 @@ extern const struct option_spec round_keys[];
 
 /* What only a sweep acts on: workload, zip, exclude, rounds, timeout and the like. */
 extern const struct option_spec sweep_keys[];
+
+/* The [slurm] section. */
+extern const struct option_spec slurm_keys[];

@@ -136,6 +136,12 @@ bool builds_run(const struct folder *folder, const GPtrArray *points, GError **e
     return ran;
 }
 
+bool build_has_failed(const struct point *point, const char *results) {
+    g_autofree char *build_dir = build_dir_of(point, results);
+    g_autofree char *state = build_dir ? read_beside(build_dir, ".state") : NULL;
+    return state && !g_str_equal(state, STARTED) && !g_str_equal(state, FINISHED);
+}
+
 /* A build that leaves nothing in its folder may have been done by hand. */
 static bool check_built(struct attempt *attempt, GError **error) {
     const struct record *values = attempt->point->values;

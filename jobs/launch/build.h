@@ -12,3 +12,6 @@ GPtrArray *builds_of(const GPtrArray *points, const char *results);
  * it fails the launches of its points. Errors are a request to stop, or a folder that cannot be
  * written. The points need not be the folder's own. Call it under a guard (jobs/system/guard.h). */
 bool builds_run(const struct folder *folder, const GPtrArray *points, GError **error);
+
+/* Whether the last run of the point's build ended in failure. */
+bool build_has_failed(const struct point *point, const char *results);

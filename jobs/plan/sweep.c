@@ -61,10 +61,8 @@ static const struct description *describe(struct sweep *sweep, const struct ini_
 
 static bool unknown_key(const struct sweep_experiment *experiment, const struct ini_entry *entry,
                         GError **error) {
-    static const char *const of_slurm[] = {
-        "partition", "account",        "qos",      "constraint", "mem",     "time", "exclusive",
-        "max_nodes", "cores_per_node", "max_jobs", "launcher",   "options", NULL};
-    if (g_strv_contains(of_slurm, entry->key))
+    /* In an experiment, `build` means a command's own key of that name. */
+    if (options_find(slurm_keys, entry->key) && !g_str_equal(entry->key, "build"))
         return bad_input(error, "%s: %s belongs in [slurm], or on the command line as slurm.%s",
                          entry->place, entry->key, entry->key);
     g_autofree char *hint = options_suggest(experiment->tables, entry->key);

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "common/text.h"
+#include "jobs/launch/build.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/script.h"
@@ -15,9 +16,27 @@ static uint64_t count_queued(const GArray *queue, bool reports) {
     uint64_t count = 0;
     for (guint i = 0; i < queue->len; i++) {
         const struct queued *queued = &g_array_index(queue, struct queued, i);
-        count += queued->is_report == reports && !queued->is_ending;
+        count += queued->is_report == reports && !queued->is_build && !queued->is_ending;
     }
     return count;
+}
+
+GPtrArray *campaign_builds(const GArray *queue, const struct results *results,
+                           const GPtrArray *points) {
+    /* With the held points first, each of their builds is named by one of them. */
+    g_autoptr(GHashTable) holders = queue_holders(queue, results);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (guint i = 0; i < results->points->len; i++)
+        if (g_hash_table_contains(holders, results->points->pdata[i]))
+            g_ptr_array_add(all, results->points->pdata[i]);
+    g_autoptr(GPtrArray) held = builds_of(all, results->folder);
+    g_ptr_array_extend(all, (GPtrArray *)points, NULL, NULL);
+    GPtrArray *builds = builds_of(all, results->folder);
+    if (held->len) {
+        g_ptr_array_remove_range(builds, 0, held->len);
+        message("Builds that queued jobs need are not run again.");
+    }
+    return builds;
 }
 
 struct campaign *campaign_plan(const struct results *results, const GPtrArray *points,
@@ -51,6 +70,11 @@ struct campaign *campaign_plan(const struct results *results, const GPtrArray *p
         g_ptr_array_set_size(missing, 0);
     }
     campaign->jobs = pack_jobs(missing, partition, slots);
+    g_autoptr(GPtrArray) builds = missing->len && record_is(partition->settings, "build", "job")
+                                      ? campaign_builds(campaign->queue, results, missing)
+                                      : NULL;
+    if (builds && builds->len)
+        pack_add_build(campaign->jobs, g_steal_pointer(&builds), partition);
     return g_steal_pointer(&campaign);
 }
 
@@ -85,9 +109,10 @@ GPtrArray *campaign_write(const struct campaign *campaign, const struct partitio
     if (!submission_write_cluster(folder, record_get(partition->settings, "clusters"), error))
         return NULL;
     g_autoptr(GPtrArray) scripts = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < campaign->jobs->len; i++) {
+    for (guint i = 0, number = 0; i < campaign->jobs->len; i++) {
         const struct job *job = &g_array_index(campaign->jobs, struct job, i);
-        g_autofree char *name = g_strdup_printf("%s-%u", submission, i + 1);
+        g_autofree char *name = job->is_build ? g_strconcat(submission, "-build", NULL)
+                                              : g_strdup_printf("%s-%u", submission, ++number);
         for (guint j = 0; j < job->tasks->len; j++) {
             g_autofree char *task = g_strdup_printf("%s-%u", name, j);
             if (!submission_write_points(folder, task, job->tasks->pdata[j], error))
@@ -117,14 +142,15 @@ static char *find_in_queue(const char *cluster, const char *folder, const char *
     return NULL;
 }
 
-/* `flag` may be NULL. */
-static char *submit_script(const char *folder, const char *script, const char *flag,
+/* `after` is a dependency, or NULL. A job whose dependency has failed would wait for ever. */
+static char *submit_script(const char *folder, const char *script, const char *after,
                            GError **error) {
-    const char *const arguments[] = {"sbatch", "--parsable", flag ? flag : script,
-                                     flag ? script : NULL, NULL};
+    const char *const plain[] = {"sbatch", "--parsable", script, NULL};
+    const char *const waiting[] = {
+        "sbatch", "--parsable", "--kill-on-invalid-dep=yes", "--dependency", after, script, NULL};
     g_autofree char *cluster = submission_read_cluster(folder);
     g_autoptr(GError) refusal = NULL;
-    g_auto(GStrv) lines = slurm_call(cluster, arguments, &refusal);
+    g_auto(GStrv) lines = slurm_call(cluster, after ? waiting : plain, &refusal);
     char *id = lines ? slurm_find_job_id(lines) : NULL;
     if (id || (id = find_in_queue(cluster, folder, script)))
         message("Submitted job %s: jobs%s", id, strrchr(script, '/'));
@@ -139,29 +165,44 @@ bool campaign_lacks_report(const struct campaign *campaign) {
     return count_queued(campaign->queue, false) && !count_queued(campaign->queue, true);
 }
 
-bool campaign_submit(const struct campaign *campaign, const char *folder, const GPtrArray *scripts,
-                     bool with_report, GError **error) {
-    g_autoptr(GString) after = g_string_new("--dependency=afterany");
-    const size_t bare = after->len;
+/* NULL for no builds. It takes the place of a dependency in `options`, so it includes that. */
+static char *after_builds(const GString *ids, const struct partition *partition) {
+    const char *own = record_get(partition->settings, "dependency");
+    return ids->len
+               ? g_strconcat("afterok", ids->str, own && !strchr(own, '?') ? "," : NULL, own, NULL)
+               : NULL;
+}
+
+bool campaign_submit(const struct campaign *campaign, const struct partition *partition,
+                     const char *folder, const GPtrArray *scripts, bool with_report,
+                     GError **error) {
+    g_autoptr(GString) jobs = g_string_new(NULL);
+    g_autoptr(GString) builds = g_string_new(NULL);
     for (guint i = 0; i < campaign->queue->len; i++) {
         const struct queued *queued = &g_array_index(campaign->queue, struct queued, i);
         if (!queued->is_report)
-            g_string_append_printf(after, ":%s", queued->id);
+            g_string_append_printf(jobs, ":%s", queued->id);
+        if (queued->is_build && !queued->is_ending)
+            g_string_append_printf(builds, ":%s", queued->id);
     }
     /* A report that is waiting would come too early now, and it takes up the user's quota. */
     if (with_report && !queue_cancel(campaign->queue, folder, true, error))
         return false;
     g_autoptr(GError) refusal = NULL;
-    for (guint i = 0; i + 1 < scripts->len && !refusal; i++) {
-        g_autofree char *id = submit_script(folder, scripts->pdata[i], NULL, &refusal);
+    for (guint i = 0; i < campaign->jobs->len && !refusal; i++) {
+        g_autofree char *after = after_builds(builds, partition);
+        g_autofree char *id = submit_script(folder, scripts->pdata[i], after, &refusal);
         if (id)
-            g_string_append_printf(after, ":%s", id);
+            g_string_append_printf(jobs, ":%s", id);
+        if (id && g_array_index(campaign->jobs, struct job, i).is_build)
+            g_string_append_printf(builds, ":%s", id);
     }
-    if (with_report && after->len > bare)
-        g_free(submit_script(folder, scripts->pdata[scripts->len - 1], after->str,
+    g_autofree char *after = jobs->len ? g_strconcat("afterany", jobs->str, NULL) : NULL;
+    if (with_report && after)
+        g_free(submit_script(folder, scripts->pdata[scripts->len - 1], after,
                              refusal ? NULL : &refusal));
     return !refusal || unfinished(error, "%s\n%s The same command submits what is still missing.",
                                   refusal->message,
-                                  after->len > bare ? "The jobs before that are queued."
-                                                    : "No job was queued, as far as SLURM says.");
+                                  after ? "The jobs before that are queued."
+                                        : "No job was queued, as far as SLURM says.");
 }

@@ -20,6 +20,11 @@ void campaign_destroy(struct campaign *campaign);
 typedef struct campaign Campaign;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Campaign, campaign_destroy)
 
+/* A point for each build that `points` need, but for the builds that queued jobs need too: those
+ * may not change under them. `points` need not be among those of `results`. */
+GPtrArray *campaign_builds(const GArray *queue, const struct results *results,
+                           const GPtrArray *points);
+
 void campaign_print(const struct campaign *campaign, const struct partition *partition, FILE *out);
 
 /* Writes the scripts and lists of a submission, and returns the scripts' paths, the report's last.
@@ -29,8 +34,9 @@ GPtrArray *campaign_write(const struct campaign *campaign, const struct partitio
 
 /* Submits those. If sbatch refuses one, the jobs before it stay queued and still get their report.
  */
-bool campaign_submit(const struct campaign *campaign, const char *folder, const GPtrArray *scripts,
-                     bool with_report, GError **error);
+bool campaign_submit(const struct campaign *campaign, const struct partition *partition,
+                     const char *folder, const GPtrArray *scripts, bool with_report,
+                     GError **error);
 
 /* Whether jobs are queued with no report to follow them. */
 bool campaign_lacks_report(const struct campaign *campaign);

@@ -28,6 +28,7 @@ static const struct flag {
     {"partition", required_argument, 'p', "set partition in [slurm]"},
     {"account", required_argument, 'A', NULL},
     {"qos", required_argument, 'q', NULL},
+    {"dependency", required_argument, 'd', NULL},
     {"clusters", required_argument, 'M', NULL},
     {"reservation", required_argument, 0, NULL},
     {"constraint", required_argument, 'C', NULL},

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "common/number.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/tool.h"
 
@@ -129,9 +130,12 @@ static void add_jobs(GArray *jobs, const struct group *group, const struct sched
     for (size_t i = 0; i < group->tasks && tasks[i]; i++) {
         if (i % MAX(max_array, 1) == 0) {
             const struct job job = {
-                group->nodes, group->cores,
-                g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref), 0,
-                group->is_mixed};
+                group->nodes,
+                group->cores,
+                g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                0,
+                group->is_mixed,
+                false};
             g_array_append_val(jobs, job);
         }
         struct job *job = &g_array_index(jobs, struct job, jobs->len - 1);
@@ -155,6 +159,16 @@ GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, ui
     for (guint i = 0; i < groups->len; i++)
         add_jobs(jobs, group_at(groups, i), schedule, partition->max_array);
     return jobs;
+}
+
+void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *partition) {
+    const struct job job = {.nodes = MAX(partition->min_nodes, 1),
+                            .cores = partition->site.cores,
+                            .tasks =
+                                g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                            .is_build = true};
+    g_ptr_array_add(job.tasks, builds);
+    g_array_prepend_val(jobs, job);
 }
 
 double pack_report_seconds(const struct partition *partition) {
@@ -181,8 +195,8 @@ void pack_print(const GArray *jobs, const struct partition *partition, FILE *out
                                   ? MAX(job->cores, partition->widest)
                                   : job->cores;
         const double cost = (double)(job->tasks->len * job->nodes * held) * time / 3600;
-        fprintf(out, "%5u  %5" PRIu64 "  %10" PRIu64 "  %6u  %11s  %10.1f%s%s\n", job->tasks->len,
-                job->nodes, held, points, limit, cost,
+        fprintf(out, "%5u  %5" PRIu64 "  %10" PRIu64 "  %6s  %11s  %10.1f%s%s\n", job->tasks->len,
+                job->nodes, held, job->is_build ? "build" : number_count(points).text, limit, cost,
                 job->is_mixed ? "\n       (also smaller points, to keep within max_jobs)" : "",
                 job->seconds > time ? "\n       (may run out of time; submit again for the rest)"
                                     : "");

@@ -13,10 +13,14 @@ struct job {
     GPtrArray *tasks; /* for each, the array of its points */
     double seconds;   /* the guess for its longest task */
     bool is_mixed;    /* some of its points need less, but max_jobs allowed no more jobs */
+    bool is_build;    /* it builds what its points need, and measures nothing */
 };
 
 /* An array of struct job with at most `slots` tasks in all. */
 GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, uint64_t slots);
+
+/* Puts a job for these builds, which it takes, before the others. */
+void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *partition);
 
 /* The time limit of the job that builds the report. */
 double pack_report_seconds(const struct partition *partition);

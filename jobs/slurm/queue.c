@@ -57,9 +57,10 @@ GArray *queue_read(const struct results *results, GError **error) {
                                 NULL,
                                 g_strdup(fields[STATE]),
                                 g_strdup(fields[REASON]),
+                                script && g_str_has_suffix(script, "build"),
                                 script && g_str_has_suffix(script, "report"),
                                 strcmp(fields[STATE], "COMPLETING") == 0};
-        if (script && !queued.is_report)
+        if (script && !queued.is_build && !queued.is_report)
             queued.task = g_strconcat(script, "-",
                                       g_ascii_isdigit(*fields[INDEX]) ? fields[INDEX] : "0", NULL);
         g_array_append_val(queue, queued);

@@ -7,10 +7,10 @@
 /* A job, or one task of an array. */
 struct queued {
     char *id;     /* 17, or 17_3 */
-    char *task;   /* as in submission.h; NULL for a report or a job of jobs/sweep.sbatch */
+    char *task;   /* as in submission.h; NULL for a build, a report or jobs/sweep.sbatch */
     char *state;  /* PENDING, RUNNING, ... */
     char *reason; /* why it waits */
-    bool is_report;
+    bool is_build, is_report;
     bool is_ending; /* it will run nothing more */
 };
 

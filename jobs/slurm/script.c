@@ -103,8 +103,10 @@ char *script_for_job(const char *folder, const char *name, const struct job *job
     const struct record *settings = partition->settings;
     const bool is_array = job->tasks->len > 1;
     GString *script = start_script(
-        "Runs, one launch at a time, what is missing of the points in its .points file.", folder,
-        name, is_array ? "-%a" : "-0", record_real(settings, "time"), settings);
+        job->is_build
+            ? "Builds what the points in its .points file need. The other jobs must wait for it."
+            : "Runs, one launch at a time, what is missing of the points in its .points file.",
+        folder, name, is_array ? "-%a" : "-0", record_real(settings, "time"), settings);
     if (is_array)
         g_string_append_printf(script, "#SBATCH --array=0-%u\n", job->tasks->len - 1);
     add_flag(script, "nodes", number_count(job->nodes).text);

@@ -1,12 +1,10 @@
 /* The [slurm] section of a sweep. */
 #pragma once
 
-#include "common/options.h"
 #include "common/sweep/ini.h"
+#include "common/sweep/keys.h"
 
 enum { SLURM_DEFAULT_TIME = 3600 }; /* seconds */
-
-extern const struct option_spec slurm_keys[];
 
 /* The checked values, with `time` in seconds and `mem_bytes` beside `mem`. What `options` holds is
  * there too, as in flags.h, and outranks the key of its name. */

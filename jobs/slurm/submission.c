@@ -77,6 +77,10 @@ GPtrArray *submission_read_points(const struct results *results, const char *tas
     return points;
 }
 
+bool submission_task_builds(const char *task) {
+    return g_str_has_suffix(task, "-build-0");
+}
+
 static char *path_for_task(const char *folder, const char *task, const char *suffix) {
     g_autofree char *name = g_strndup(task, strcspn(task, "-"));
     return submission_path(folder, name, suffix);

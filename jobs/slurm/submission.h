@@ -3,6 +3,7 @@
  *   003.request        what was asked for: provenance, and the launcher
  *   003-2.sbatch       the script of its second job or array
  *   003-2-0.points     the points of that one's task 0, whose log is logs/job-003-2-0.log
+ *   003-build.sbatch   with `build = job`, the script that builds; its one task is 003-build-0
  *   003-report.sbatch  the script that builds the report
  *   003/catalogue.csv  after a dry run only: points that the folder gets if a script is run
  *
@@ -29,6 +30,9 @@ bool submission_write_points(const char *folder, const char *task, const GPtrArr
 
 /* Those of a task's points that the results hold. */
 GPtrArray *submission_read_points(const struct results *results, const char *task, GError **error);
+
+/* Whether a task builds what its points need, rather than measure them. */
+bool submission_task_builds(const char *task);
 
 /* These take the name of any task of the submission. */
 struct record *submission_read_request(const char *folder, const char *task, GError **error);

@@ -24,9 +24,10 @@ static GHashTable *job_logs(const struct results *results) {
         g_autofree char *task = g_path_get_basename(lists->pdata[i]);
         *strrchr(task, '.') = '\0';
         g_autofree char *log = g_strdup_printf("%s/logs/job-%s.log", results->folder, task);
-        g_autoptr(GPtrArray) points = g_file_test(log, G_FILE_TEST_EXISTS)
-                                          ? submission_read_points(results, task, NULL)
-                                          : NULL;
+        g_autoptr(GPtrArray) points =
+            g_file_test(log, G_FILE_TEST_EXISTS) && !submission_task_builds(task)
+                ? submission_read_points(results, task, NULL)
+                : NULL;
         for (guint j = 0; points && j < points->len; j++)
             g_hash_table_insert(logs, points->pdata[j], g_strdup(log));
     }

@@ -49,3 +49,15 @@ SHORT
     assert_equal "$(cells results/study/summary.csv size variant=serial | sort -n | xargs)" '512 1024 2048'
     assert_equal "$(cells results/cluster/summary.csv nodes cores=8 variant=mpi size=512 status=ok)" 2
 }
+
+@test "the first task of the cluster page prints what the page shows" {
+    lay_out
+    blocks shell-session docs/slurm.md >shown
+    local command
+    while read -r command; do
+        echo "\$ $command"
+        in_cluster sh -c "$command" 2>&1 </dev/null
+        wait_until 60 queue_is_empty
+    done < <(sed -n 's/^\$ //p' shown) >printed
+    diff <(sed 's/job [0-9]*:/job:/' shown) <(sed 's/job [0-9]*:/job:/' printed)
+}
