@@ -22,25 +22,25 @@ struct cursor {
     struct dice dice;
 };
 
-/* The roll's multiplications run beside the counting, on units that it leaves idle. */
-INLINE struct square count_plane(struct cursor *at, enum plane plane, struct roll *roll) {
-    roll_on(roll, &at->dice);
+/* The draws' multiplications run beside the counting, on units that it leaves idle. */
+INLINE struct square count_plane(struct cursor *at, enum plane plane, struct draws *draws) {
+    draw_on(draws, &at->dice);
     const struct row_sum below = sum_row(at->below + plane * at->stride);
-    roll_on(roll, &at->dice);
+    draw_on(draws, &at->dice);
     return count_square(&at->sums_above->of[plane], &at->sums_here->of[plane], below);
 }
 
-_Static_assert(2 * PLANES >= ROLL_TURNS, "counting every plane completes a roll");
+_Static_assert(2 * PLANES >= DRAW_TURNS, "counting every plane completes the draws");
 
 /* The rules. An animal is in its own square, so its own kind counts one more than they say. */
 INLINE void step_block(struct cursor *at, const struct milestones *milestones, int terms) {
-    struct roll roll = roll_begin();
+    struct draws draws = draws_begin();
 
-    const struct square fish = count_plane(at, FISH, &roll);
+    const struct square fish = count_plane(at, FISH, &draws);
     const bits four_fish = at_least(&fish, 4), crowded = at_least(&fish, 9);
     const bits any_fish = at_least(&fish, 1);
 
-    const struct square sharks = count_plane(at, SHARKS, &roll);
+    const struct square sharks = count_plane(at, SHARKS, &draws);
     const bits four_sharks = at_least(&sharks, 4);
     const bits fish_dies =
         at_least(&sharks, 5) | crowded | reaches(at->ages, &milestones->fish_dies, terms);
@@ -54,16 +54,16 @@ INLINE void step_block(struct cursor *at, const struct milestones *milestones, i
     const bits room_for_shark = four_sharks & ~(four_fish | occupied);
     grow_older(at->ages, occupied);
 
-    const struct square breeding_fish = count_plane(at, BREEDING_FISH, &roll);
+    const struct square breeding_fish = count_plane(at, BREEDING_FISH, &draws);
     const bits is_fish = fish_lives | (room_for_fish & at_least(&breeding_fish, 3));
     at->next[FISH * at->stride] = is_fish;
     at->next[BREEDING_FISH * at->stride] =
         is_fish &
         (at->here[BREEDING_FISH * at->stride] | reaches(at->ages, &milestones->fish_breeds, terms));
 
-    const struct square breeding_sharks = count_plane(at, BREEDING_SHARKS, &roll);
+    const struct square breeding_sharks = count_plane(at, BREEDING_SHARKS, &draws);
     const bits is_shark =
-        (shark_lives & ~roll.doom) | (room_for_shark & at_least(&breeding_sharks, 3));
+        (shark_lives & ~draws.doom) | (room_for_shark & at_least(&breeding_sharks, 3));
     at->next[SHARKS * at->stride] = is_shark;
     at->next[BREEDING_SHARKS * at->stride] =
         is_shark & (at->here[BREEDING_SHARKS * at->stride] |

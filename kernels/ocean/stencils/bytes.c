@@ -82,13 +82,13 @@ INLINE bytes next_cells(const struct ocean_model *model, bytes cell, counts fish
 }
 
 /* Gives each cell of a run a copy of the byte that holds its bit of doom. */
-INLINE void roll_run(uint64_t key, struct window window, size_t start, size_t vectors,
+INLINE void draw_run(uint64_t key, struct window window, size_t start, size_t vectors,
                      octets *doom) {
     for (size_t block = 0; block < divide_up(vectors, 8); block++) {
         struct dice dice = dice_at(key, dice_places(window, start / 8 + block));
-        const counts rolled = (counts)roll_doom(&dice);
+        const counts drawn = (counts)draw_doom(&dice);
         for (size_t i = 0; i < VECTOR_BYTES; i++)
-            ((octet *)&doom[8 * block])[i] = rolled[i] * EACH_BYTE;
+            ((octet *)&doom[8 * block])[i] = drawn[i] * EACH_BYTE;
     }
 }
 
@@ -107,7 +107,7 @@ static void step_row(const struct grid *grid, uint64_t generation, int64_t row) 
         struct column_sums sums;
         octets doom[RUN_VECTORS];
         sum_columns(&model, rows, vectors, &sums);
-        roll_run(key, window, start, vectors, doom);
+        draw_run(key, window, start, vectors, doom);
         for (size_t i = 0; i < vectors; i++)
             next[start + i] =
                 next_cells(&model, rows[1][i], sum_square(&sums.fish[i + 1]),
