@@ -1,7 +1,7 @@
 /* shoal-game: Delamain plays a batch of seeded games of snake. */
 #include "drivers/harness/probe.h"
 #include "drivers/harness/shoal.h"
-#include "kernels/game/batch.h"
+#include "kernels/game/engine/batch.h"
 
 #include <glib.h>
 

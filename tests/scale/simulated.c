@@ -5,6 +5,7 @@
  * not depend on what else this machine is doing. A host's "flop" is one cell update, and a row
  * costs whole vectors, margins and padding included. */
 #include "kernels/ocean/core/share.h"
+#include "kernels/ocean/ocean.h"
 
 #include <inttypes.h>
 #include <mpi.h>

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/play/files.h"
-#include "kernels/game/batch.h"
+#include "kernels/game/engine/batch.h"
 #include "tests/support/boards.h"
 
 #define TOP "########"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/play/files.h"
-#include "kernels/game/batch.h"
+#include "kernels/game/engine/batch.h"
 #include "kernels/mix.h"
 #include "tests/support/boards.h"
 

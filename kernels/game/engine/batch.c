@@ -1,5 +1,5 @@
 /* Shares seeded games among threads, each of which plays on one board of its own. */
-#include "kernels/game/batch.h"
+#include "kernels/game/engine/batch.h"
 
 #include <omp.h>
 #include <stdlib.h>

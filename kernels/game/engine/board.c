@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/game/engine/fill.h"
 #include "kernels/game/engine/lines.h"
-#include "kernels/game/fill/fill.h"
 #include "kernels/mix.h"
 
 const struct game_variant *game_variant_named(const char *name) {

@@ -1,5 +1,5 @@
 /* How the computer player chooses its move, under each strategy. */
-#include "kernels/game/fill/fill.h"
+#include "kernels/game/engine/fill.h"
 
 /* After this many moves for each cell of the board without a fruit, `fill` stops playing safe. */
 enum { PATIENCE = 2 };

@@ -2,7 +2,7 @@
  * random draw is fixed for good; docs/game.md states it. */
 #include <string.h>
 
-#include "kernels/game/game.h"
+#include "kernels/game/engine/engine.h"
 #include "kernels/mix.h"
 #include "kernels/queue/model/model.h"
 

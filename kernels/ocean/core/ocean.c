@@ -1,6 +1,8 @@
 /* All that the variants have in common: sharing the grid out, and whatever is not timed.
  *
  * Loops over the strips give strip i to thread i, which also advances it. */
+#include "kernels/ocean/core/ocean.h"
+
 #include "kernels/ocean/core/share.h"
 
 #include <stdlib.h>

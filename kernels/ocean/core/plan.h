@@ -14,6 +14,7 @@
  */
 #pragma once
 
+#include "kernels/ocean/core/params.h"
 #include "kernels/ocean/stencils/stencil.h"
 
 /* A column: `count` ranks from `first` on. */

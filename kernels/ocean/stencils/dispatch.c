@@ -1,4 +1,6 @@
 /* Picks the build of a stencil that suits the processor at hand. */
+#include "kernels/ocean/stencils/dispatch.h"
+
 #include "kernels/ocean/stencils/isa.h"
 #include "kernels/ocean/stencils/stencil.h"
 

@@ -1,9 +1,10 @@
 /* What a stencil is: a way to store rows of cells and to take a band of them one generation on. */
 #pragma once
 
-#include "kernels/ocean/core/chance.h"
-#include "kernels/ocean/ocean.h"
+#include "kernels/ocean/stencils/chance.h"
+#include "kernels/ocean/stencils/model.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 

@@ -14,8 +14,8 @@
  *
  * The snake only grows when it eats, so a loop does no harm if the tail undoes it before the next
  * fruit. A branch-and-bound search finds a short route under that rule, once for each fruit. */
+#include "kernels/game/engine/fill.h"
 #include "kernels/game/engine/lines.h"
-#include "kernels/game/fill/fill.h"
 
 enum way { OUT, ROUND, WAYS }; /* the first is preferred, which saves 4% of the moves */
 

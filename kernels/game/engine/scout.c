@@ -2,8 +2,8 @@
  *
  * A snake that can reach its own tail can follow it for ever. So it takes the shortest path to a
  * fruit only if that still holds at the end of it, and otherwise plays for time. */
+#include "kernels/game/engine/fill.h"
 #include "kernels/game/engine/lines.h"
-#include "kernels/game/fill/fill.h"
 #include "kernels/mix.h"
 
 #define NEVER UINT32_MAX

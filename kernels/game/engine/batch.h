@@ -1,7 +1,7 @@
 /* The benchmark: Delamain plays many seeded games, shared among OpenMP threads. */
 #pragma once
 
-#include "kernels/game/game.h"
+#include "kernels/game/engine/engine.h"
 #include "kernels/probe.h"
 
 struct batch_plan {

@@ -2,7 +2,7 @@
  * fills the board. Anywhere else it keeps a way out for as long as it can. */
 #pragma once
 
-#include "kernels/game/game.h"
+#include "kernels/game/engine/engine.h"
 
 /* Room for the searches, so that no move allocates. NULL without memory. */
 struct lanes *lanes_create(const struct game *game);
