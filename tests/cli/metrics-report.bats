@@ -28,7 +28,7 @@ extract.min = offset (\S+)
 better.min = lower
 extract.latency = (?<bytes>\d+) bytes in (\S+) us
 unit.latency = us
-extract.stream = (?<kernel>\w+): (\d+)
+extract.stream = (?<kernel>\w+): (\S+)
 unit.stream = MB/s
 objective = rate
 INI
@@ -70,10 +70,16 @@ INI
     run -0 shoal compare old new --objective min
     run -1 shoal compare old new --objective latency
     assert_output "6 slower"
+    measure stalled -100
+    run -1 shoal compare old stalled
+    assert_output "2 slower"
 }
 
 @test "with a size for each rank, threads share the work" {
-    printf '#!/bin/sh\necho "took $((8 / $%s)) s"\n' 1 >solver.sh
+    cat >solver.sh <<'SH'
+#!/bin/sh
+echo "took $((8 / $1)) s"
+SH
     chmod +x solver.sh
     printf '%s\n' 'workload = command' 'command = ./solver.sh {threads}' 'parallel = hybrid' \
         'scaling = weak' 'size = 30' 'ranks = 1, 2' 'threads = 1, 2' 'oversubscribe = yes' \
