@@ -225,6 +225,7 @@ static void plot_metrics(struct charts *charts, const struct section *section) {
     g_autoptr(GArray) stacks = section_stacks(section);
     for (guint i = 0; i < stacks->len; i++)
         chart_stack(charts, section, &g_array_index(stacks, struct stack, i));
+    chart_ranks(charts, section);
     for (guint v = 1; v < MIN(section->views->len, MOST_METRICS); v++) {
         g_autoptr(GPtrArray) axes = find_axes(section->views->pdata[v]);
         plot_values(charts, section->views->pdata[v], axes, 1);

@@ -11,6 +11,15 @@ static void append_escaped(GString *out, const char *format, ...) {
     g_string_append(out, text);
 }
 
+/* The POP centre holds 80% to be acceptable. */
+static const char *number_class(const struct table *table, const char *cell) {
+    const double percent = g_ascii_strtod(cell, NULL);
+    return !table->has_grades || !g_str_has_suffix(cell, "%") ? " class=\"number\""
+           : percent >= 80                                    ? " class=\"number good\""
+           : percent >= 60                                    ? " class=\"number fair\""
+                                                              : " class=\"number poor\"";
+}
+
 static void append_table(GString *out, const struct table *table, unsigned number) {
     append_escaped(out,
                    "<figure>\n<figcaption><b>Table %u.</b> %s</figcaption>\n"
@@ -22,7 +31,7 @@ static void append_table(GString *out, const struct table *table, unsigned numbe
         for (size_t column = 0; column < table->columns; column++) {
             const char *cell = table_cell(table, row, column);
             g_string_append_printf(out, "<%s%s>", tag,
-                                   table->numeric[column] ? " class=\"number\""
+                                   table->numeric[column] ? number_class(table, cell)
                                    : strlen(cell) > 40    ? " class=\"long\""
                                                           : "");
             append_escaped(out, "%s</%s>", cell, tag);

@@ -121,6 +121,7 @@ static const char *latex_for(gunichar c) {
         {'-', "{-}"},
         {'`', "{`}"},
         {'"', "\\texttt{\\char34}"},
+        {u'\u00a0', "~"},
         {u'–', "--"},
         {u'µ', "$\\mu$"},
         {u'×', "$\\times$"},

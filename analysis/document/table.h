@@ -9,6 +9,7 @@ struct table {
     char *caption;
     size_t columns;
     GPtrArray *cells; /* texts of one line, row by row; the first row is the header */
+    bool has_grades;  /* its percentages are better higher, and are coloured where that can be */
     bool *numeric;    /* for each column; set by table_finish */
 };
 

@@ -2,9 +2,11 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/document/format.h"
+#include "analysis/findings/profile.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/outcome.h"
+#include "analysis/study/profile.h"
 #include "analysis/study/speedup.h"
 #include "analysis/study/stacks.h"
 #include "analysis/study/views.h"
@@ -267,7 +269,7 @@ static void add_overhead(struct document *document, const struct focus *focus,
             worst = focus->entries->pdata[i];
             least = shares[0];
         }
-    if (!worst || !stack_shares(stack, worst, shares))
+    if (!worst || g_str_equal(stack->name, PROFILE_STACK) || !stack_shares(stack, worst, shares))
         return;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (guint p = 0; p < stack->count; p++)
@@ -340,6 +342,9 @@ void add_findings(struct document *document, const struct section *section) {
             add_range(document, other);
         add_bound(document, other);
     }
+    add_largest_loss(document, section);
+    add_profile_gaps(document, section);
+    add_idle_threads(document, section);
     add_sharing(document, section->points);
     g_ptr_array_unref(focus.problem_keys);
     g_ptr_array_unref(focus.method_keys);

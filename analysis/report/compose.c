@@ -5,6 +5,7 @@
 #include "analysis/findings/findings.h"
 #include "analysis/findings/overview.h"
 #include "analysis/report/appendix.h"
+#include "analysis/report/profile.h"
 #include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
 
@@ -56,6 +57,7 @@ static void add_section(struct document *document, const struct section *section
     g_autoptr(GArray) stacks = section_stacks(section);
     for (guint i = 0; i < stacks->len; i++)
         document_add_table(document, stack_table(section, &g_array_index(stacks, struct stack, i)));
+    add_profile_tables(document, section);
     document_add_table(document, metrics_table(section));
 }
 

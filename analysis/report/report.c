@@ -7,6 +7,7 @@
 #include "analysis/document/generated.h"
 #include "analysis/findings/overview.h"
 #include "analysis/report/compose.h"
+#include "analysis/report/profile.h"
 #include "analysis/report/summary.h"
 #include "analysis/report/tables.h"
 #include "analysis/study/sources.h"
@@ -64,6 +65,7 @@ static void print_tables(const struct study *study) {
         for (guint v = 0; v < views->len; v++)
             if (v == 0 || ((const struct view *)views->pdata[v])->is_table)
                 print_table(views->pdata[v], s + v == 0);
+        print_profile(study->sections->pdata[s]);
     }
     fflush(stdout);
 }
@@ -73,6 +75,8 @@ static bool write_report(const struct study *study, const char *name, const char
     g_autoptr(Charts) charts = charts_choose(study);
     if (!write_file(folder, "summary.csv", summary_to_csv(study), error) ||
         !write_file(folder, "metrics.csv", metrics_to_csv(study), error) ||
+        (study_has_profiles(study) &&
+         !write_file(folder, "calls.csv", calls_to_csv(study), error)) ||
         !charts_draw(charts, folder, error))
         return false;
     g_autoptr(Document) document = compose_report(study, name, charts);

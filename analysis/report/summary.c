@@ -3,6 +3,7 @@
 
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
+#include "analysis/study/profile.h"
 #include "common/csv.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -236,6 +237,31 @@ GString *metrics_to_csv(const struct study *study) {
             g_string_append(out, start->str);
             add_fields(out, names, coordinates);
             add_measurement(out, entry->section, each);
+            csv_end_row(out);
+        }
+    }
+    return out;
+}
+
+GString *calls_to_csv(const struct study *study) {
+    static const char *const fixed[] = {"function", "site", "calls", "seconds", "bytes", NULL};
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) keys = key_names(study, seen);
+    GString *out = g_string_new("experiment,");
+    add_headers(out, keys, fixed, NULL, "param.");
+    add_fixed_headers(out, fixed);
+    csv_end_row(out);
+    for (guint i = 0; i < study->points->len; i++) {
+        const struct entry *entry = study->points->pdata[i];
+        g_autoptr(GArray) sites = profile_sites(entry->point);
+        for (guint s = 0; s < sites->len; s++) {
+            const struct call_site *site = &g_array_index(sites, struct call_site, s);
+            add_keys(out, keys, entry);
+            csv_add_guarded(out, site->function);
+            csv_add_guarded(out, site->site);
+            csv_add_real(out, site->calls);
+            csv_add_real(out, site->seconds);
+            csv_add_real(out, site->bytes);
             csv_end_row(out);
         }
     }

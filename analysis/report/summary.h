@@ -8,3 +8,6 @@ GString *summary_to_csv(const struct study *study);
 
 /* metrics.csv: a row for each point, coordinate and metric. */
 GString *metrics_to_csv(const struct study *study);
+
+/* calls.csv: a row for each point and place from which it called MPI. */
+GString *calls_to_csv(const struct study *study);

@@ -45,6 +45,10 @@ static double shares_of(const struct entry *entry) {
                                                              : entry->cores;
 }
 
+double entry_problem_growth(const struct entry *entry) {
+    return entry->section->weak ? shares_of(entry) / shares_of(entry->base) : 1;
+}
+
 /* By how much a time must be scaled up to make good that the problem grew. A rate is that of the
  * whole run, and so has the growth in it. */
 static double growth_of(const struct entry *entry, const struct entry *base) {

@@ -12,6 +12,9 @@ bool speedups_find(const GPtrArray *sections, const char *required, GPtrArray *n
  * a base that the user chose. */
 bool view_has_speedups(const struct view *view);
 
+/* How many times its base's problem the entry solves: 1 but for weak scaling. It must have one. */
+double entry_problem_growth(const struct entry *entry);
+
 /* The value that perfect scaling from the entry's base would give its series on this many cores. */
 double entry_ideal(const struct entry *entry, double cores);
 

@@ -3,6 +3,7 @@
 
 #include "analysis/document/format.h"
 #include "analysis/study/outcome.h"
+#include "analysis/study/profile.h"
 #include "analysis/study/speedup.h"
 #include "analysis/study/views.h"
 #include "common/error.h"
@@ -227,5 +228,8 @@ bool study_analyse(struct study *study, const char *objective, const char *basel
     }
     for (guint i = 0; baseline && i < study->points->len; i++)
         record_set(((struct entry *)study->points->pdata[i])->point->values, "baseline", baseline);
-    return speedups_find(study->sections, baseline, study->notes, error);
+    if (!speedups_find(study->sections, baseline, study->notes, error))
+        return false;
+    profiles_compare_with_bases(study->sections);
+    return true;
 }
