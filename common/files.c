@@ -40,6 +40,13 @@ bool files_is_same(int file, const char *path) {
            opened.st_ino == named.st_ino;
 }
 
+const char *files_below(const char *path, const char *folder) {
+    const size_t length = folder ? strlen(folder) : 0;
+    return length > 1 && strncmp(path, folder, length) == 0 && path[length] == '/'
+               ? path + length + 1
+               : NULL;
+}
+
 bool files_append(int file, const GString *text) {
     for (size_t done = 0; done < text->len;) {
         const ssize_t written = write(file, text->str + done, text->len - done);

@@ -14,6 +14,9 @@ bool files_fail(GError **error, const char *what, const char *path);
 /* Whether the path still leads to this open file. */
 bool files_is_same(int file, const char *path);
 
+/* The rest of a path that lies in a folder; else NULL. It looks at the texts alone. */
+const char *files_below(const char *path, const char *folder);
+
 /* Writes all of the text. Leaves the cause of a failure in errno. */
 bool files_append(int file, const GString *text);
 

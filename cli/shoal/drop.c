@@ -120,7 +120,8 @@ int command_drop(int argc, char **argv) {
         "DIR CONDITION",
         "Takes the points that meet a condition out of a results folder: 'size = 10000',\n"
         "'label = old' or 'status = failed'. Their measurements move to DIR/dropped/.",
-        {flags}};
+        {flags},
+        "shoal drop results/sweep 'label = old' --dry-run"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (operands && g_strv_length((char **)operands) != 2)

@@ -6,11 +6,11 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "common/trace.h"
@@ -36,32 +36,52 @@ static void find_real_functions(void) {
     real.dlclose = (__typeof__(dlclose) *)dlsym(RTLD_NEXT, "dlclose");
 }
 
-static int open_trace(void) {
-    return *trace_path ? open(trace_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
+/* Entries wait here until the process has started or ends: a write to a shared file system is slow.
+ */
+static char waiting[1 << 16];
+static atomic_size_t waiting_length;
+
+enum { LONGEST_ENTRY = 2 * PATH_MAX + 2 };
+
+/* Returns its length; 0 for a path that no file can have. */
+static size_t format_entry(char entry[LONGEST_ENTRY], enum trace_kind kind, const char *path) {
+    char *end = entry + 1;
+    *entry = (char)kind;
+    if (strlen(path) >= PATH_MAX || (*path != '/' && !getcwd(end, PATH_MAX)))
+        return 0;
+    if (*path != '/')
+        end = stpcpy(end + strlen(end), "/");
+    return (size_t)(stpcpy(end, path) + 1 - entry);
 }
 
-static struct iovec piece(const char *text, size_t length) {
-    return (struct iovec){(char *)text, length};
-}
-
-/* One write, so that the entries of several processes do not mingle. */
-static void add_entry(int trace, enum trace_kind kind, const char *path) {
-    char folder[PATH_MAX];
-    const char mark = (char)kind;
-    const bool is_relative = *path != '/' && getcwd(folder, sizeof folder);
-    const struct iovec pieces[] = {piece(&mark, 1), piece(folder, is_relative ? strlen(folder) : 0),
-                                   piece("/", is_relative), piece(path, strlen(path) + 1)};
-    if (writev(trace, pieces, sizeof pieces / sizeof *pieces) < 0)
+/* In one write, so that the entries of several processes do not mingle. */
+static void send_entries(const char *entries, size_t length) {
+    const int before = errno;
+    const int trace = length && *trace_path
+                          ? open(trace_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)
+                          : -1;
+    if (trace >= 0 && write(trace, entries, length) < 0)
         *trace_path = '\0';
+    if (trace >= 0)
+        close(trace);
+    errno = before;
+}
+
+static void report_now(enum trace_kind kind, const char *path) {
+    char entry[LONGEST_ENTRY];
+    send_entries(entry, format_entry(entry, kind, path));
 }
 
 static void report(enum trace_kind kind, const char *path) {
-    const int before = errno, trace = open_trace();
-    if (trace >= 0) {
-        add_entry(trace, kind, path);
-        close(trace);
-    }
-    errno = before;
+    char entry[LONGEST_ENTRY];
+    const size_t length = format_entry(entry, kind, path);
+    size_t at = waiting_length;
+    while (at + length <= sizeof waiting)
+        if (atomic_compare_exchange_weak(&waiting_length, &at, at + length)) {
+            memcpy(waiting + at, entry, length);
+            return;
+        }
+    send_entries(entry, length);
 }
 
 struct walk {
@@ -84,26 +104,22 @@ static const char *first_operand(char *const *words) {
     for (; *words && **words == '-'; words++)
         if (strcmp(*words, "-c") == 0 || strcmp(*words, "-m") == 0)
             return NULL;
-    return *words && strlen(*words) < PATH_MAX ? *words : NULL;
+    return *words;
 }
 
 /* For a script, the name that was started is the script's, and the executable its interpreter. */
 static void report_self(char *const *arguments) {
-    const int trace = open_trace();
-    if (trace < 0)
-        return;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel's way to give an address
     const char *started = (const char *)getauxval(AT_EXECFN), *operand = first_operand(arguments);
     char executable[PATH_MAX];
     const ssize_t length = readlink("/proc/self/exe", executable, sizeof executable - 1);
     executable[length > 0 ? length : 0] = '\0';
     if (started)
-        add_entry(trace, TRACE_PROGRAM, started);
+        report(TRACE_PROGRAM, started);
     if (length > 0)
-        add_entry(trace, TRACE_PROGRAM, executable);
+        report(TRACE_PROGRAM, executable);
     if (operand && started && trace_is_interpreter(started))
-        add_entry(trace, TRACE_PROGRAM, operand);
-    close(trace);
+        report(TRACE_PROGRAM, operand);
 }
 
 __attribute__((constructor)) static void start(int argc, char **argv) {
@@ -118,6 +134,7 @@ __attribute__((constructor)) static void start(int argc, char **argv) {
     struct walk walk = {.kind = TRACE_LIBRARY_LINKED};
     dl_iterate_phdr(report_object, &walk);
     linked_objects = walk.count;
+    send_entries(waiting, atomic_exchange(&waiting_length, 0));
     /* Now, since a forked child of a program with threads must not take the loader's lock. */
     find_real_functions();
     errno = before;
@@ -125,6 +142,7 @@ __attribute__((constructor)) static void start(int argc, char **argv) {
 
 __attribute__((destructor)) static void report_plugins(void) {
     dl_iterate_phdr(report_object, &(struct walk){TRACE_LIBRARY_OPENED, linked_objects, 0});
+    send_entries(waiting, atomic_exchange(&waiting_length, 0));
 }
 
 /* dlopen itself is left alone: it searches by the address of its caller. */
@@ -141,14 +159,14 @@ EXPORTED int dlclose(void *handle) {
  * wrapper that starts it does. */
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[]) {
     if (access(path, X_OK) == 0)
-        report(TRACE_PROGRAM, path);
+        report_now(TRACE_PROGRAM, path);
     find_real_functions();
     return real.execve(path, argv, envp);
 }
 
 EXPORTED int execv(const char *path, char *const argv[]) {
     if (access(path, X_OK) == 0)
-        report(TRACE_PROGRAM, path);
+        report_now(TRACE_PROGRAM, path);
     find_real_functions();
     return real.execv(path, argv);
 }
@@ -162,7 +180,7 @@ static void report_from_search_path(const char *name) {
             continue;
         stpcpy(stpcpy(mempcpy(path, folder, length), "/"), name);
         if (access(path, X_OK) == 0) {
-            report(TRACE_PROGRAM, path);
+            report_now(TRACE_PROGRAM, path);
             return;
         }
     }
@@ -170,7 +188,7 @@ static void report_from_search_path(const char *name) {
 
 EXPORTED int execvp(const char *file, char *const argv[]) {
     if (strchr(file, '/'))
-        report(TRACE_PROGRAM, file);
+        report_now(TRACE_PROGRAM, file);
     else
         report_from_search_path(file);
     find_real_functions();

@@ -14,6 +14,7 @@ struct attempt {
     const struct point *point;
     double time_left; /* seconds until the job must stop */
     bool is_profile;
+    GString *trace; /* gets the programs and libraries that it starts; may be NULL */
 
     /* Filled in on the way. */
     const struct workload *workload;
@@ -38,7 +39,7 @@ struct stage {
 };
 
 extern const struct stage build_stage, folder_stage, prepare_stage, program_stage, launcher_stage,
-    binding_stage, profile_stage, collect_stage, ceiling_stage, execute_stage;
+    binding_stage, trace_stage, profile_stage, collect_stage, ceiling_stage, execute_stage;
 
 /* A path that all nodes see, and that nothing has yet; its folder may be missing too. Whatever is
  * there at the end is removed. The same name gives the same path. */

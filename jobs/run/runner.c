@@ -48,17 +48,16 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
 
     g_autoptr(Record) places = placeholders_places(point, run->folder->path, 0);
     g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
+    g_autoptr(Inspection) inspection =
+        fingerprints_inspect(run->fingerprints, point, (const char *const *)environment, error);
+    if (!inspection)
+        return false;
     const struct attempt attempt = {run->folder,
                                     run->allocation,
                                     runner->environments,
                                     point,
                                     fmax(runner->deadline - now(), 1e-3),
-                                    .is_profile = !schedule_needs_round(point)};
-    g_autoptr(Record) observed =
-        fingerprints_observe(run->fingerprints, point, (const char *const *)environment);
-    if (!fingerprints_check(run->fingerprints, point, observed, error))
-        return false;
-
+                                    .is_profile = !schedule_needs_round(point), .trace = inspection->trace};
     g_autofree char *started = provenance_now();
     locks_set_running(run->folder->locks, point, true);
     *launch = attempt_run(attempt, log);
@@ -69,7 +68,7 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
     if (!(*launch)->is_profile)
         point_note_demands(point, *launch);
     if ((*launch)->status != STATUS_OK ||
-        fingerprints_set(run->fingerprints, point, observed, error))
+        fingerprints_record(run->fingerprints, inspection, *launch, error))
         return true;
     g_clear_pointer(launch, launch_destroy);
     return false;

@@ -2,12 +2,22 @@
  * compiler alone. */
 #include "jobs/store/compilers.h"
 
+#include "common/trace.h"
+#include "jobs/workloads/placeholders.h"
+
+struct compiler {
+    char *name;  /* NULL if the file does not tell */
+    char *flags; /* NULL unless it has debugging information that holds them */
+};
+
+struct compilers {
+    GHashTable *by_path; /* -> struct compiler */
+};
+
 #ifdef SHOAL_HAVE_LIBDW
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
-#include <stdbool.h>
-#include <string.h>
 #include <unistd.h>
 
 static bool defines_main(Dwarf_Die *unit) {
@@ -70,7 +80,7 @@ static char *read_comment(Elf *elf) {
     return best;
 }
 
-struct compiler compiler_of(const char *path) {
+static struct compiler compiler_of(const char *path) {
     struct compiler compiler = {0};
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     elf_version(EV_CURRENT);
@@ -91,7 +101,57 @@ struct compiler compiler_of(const char *path) {
     return compiler;
 }
 #else
-struct compiler compiler_of(G_GNUC_UNUSED const char *path) {
+static struct compiler compiler_of(G_GNUC_UNUSED const char *path) {
     return (struct compiler){0};
 }
 #endif
+
+static void compiler_destroy(struct compiler *compiler) {
+    g_free(compiler->name);
+    g_free(compiler->flags);
+    g_free(compiler);
+}
+
+struct compilers *compilers_create(void) {
+    struct compilers *compilers = g_new(struct compilers, 1);
+    compilers->by_path =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)compiler_destroy);
+    return compilers;
+}
+
+void compilers_destroy(struct compilers *compilers) {
+    if (compilers)
+        g_hash_table_unref(compilers->by_path);
+    g_free(compilers);
+}
+
+static void add_item(struct record *trace, const char *key, const char *path, const char *text) {
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *item = g_strconcat(name, ": ", text, NULL);
+    const char *list = record_get(trace, key);
+    g_autofree char *longer = list ? g_strconcat(list, "; ", item, NULL) : NULL;
+    if (text && !(list && strstr(list, item)))
+        record_set(trace, key, longer ? longer : item);
+}
+
+/* The programs of the system are mostly shells and wrappers, and not what is measured. */
+void compilers_note(struct compilers *compilers, const struct point *point,
+                    const struct record *programs, struct record *trace) {
+    for (size_t i = 0; i < record_size(programs); i++) {
+        const char *path = record_value_at(programs, i);
+        if (trace_is_system(path))
+            continue;
+        struct compiler *compiler = g_hash_table_lookup(compilers->by_path, path);
+        if (!compiler) {
+            compiler = g_new(struct compiler, 1);
+            *compiler = compiler_of(path);
+            g_hash_table_insert(compilers->by_path, g_strdup(path), compiler);
+        }
+        add_item(trace, "compiler", path, compiler->name);
+        add_item(trace, "flags", path, compiler->flags);
+    }
+    const char *build = record_get(point->values, "build");
+    g_autofree char *filled = build ? placeholders_fill_known(build, point->values, NULL) : NULL;
+    if (filled && !record_get(trace, "flags"))
+        add_item(trace, "flags", "build", filled);
+}

@@ -1,12 +1,15 @@
-/* What a program's file tells of how it was compiled. */
+/* How the user's programs were compiled, where they or their build tell. */
 #pragma once
 
-#include <glib.h>
+#include "common/model/point.h"
 
-struct compiler {
-    char *name;  /* "GNU C17 12.2.0"; NULL if the file does not tell */
-    char *flags; /* NULL unless it has debugging information that holds them */
-};
+struct compilers;
 
-/* Needs libdw: without that, no file tells. The caller frees both texts. */
-struct compiler compiler_of(const char *path);
+/* It reads each program once. */
+struct compilers *compilers_create(void);
+void compilers_destroy(struct compilers *compilers);
+
+/* Sets `compiler` and `flags` in a launch's trace, such as "solver: GNU C17 12.2.0" and "solver: -g
+ * -O2", from the paths that are the values of `programs`. Files tell only in a build with libdw. */
+void compilers_note(struct compilers *compilers, const struct point *point,
+                    const struct record *programs, struct record *trace);

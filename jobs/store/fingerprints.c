@@ -1,179 +1,270 @@
-/* pins.csv: rows of label, subject and value. */
+/* Each file's digest is recorded once for a label. Each point also has the list of the files that
+ * it started, so that those can be checked before its next launch, and with no launch at all. */
 #include "jobs/store/fingerprints.h"
 
-#include <stdint.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/csv.h"
 #include "common/error.h"
-#include "common/text.h"
-#include "jobs/launch/launcher.h"
+#include "common/model/relocation.h"
+#include "jobs/store/compilers.h"
+#include "jobs/store/digests.h"
+#include "jobs/store/homes.h"
+#include "jobs/store/started.h"
 #include "jobs/workloads/ingredients.h"
+#include "jobs/workloads/placeholders.h"
 #include "jobs/workloads/workloads.h"
+
+#define STARTED "files started" OF_POINT
+#define WAYS_OUT "\nAdd label=NAME to measure beside them, or --fresh to set them aside."
 
 struct fingerprints {
     const struct folder *folder;
-    char *path, *cpu;
-    GString *text;      /* the file */
-    GHashTable *values; /* "label\nsubject" -> value */
-    GHashTable *hashes; /* a file's path, times and size -> the hash of its content */
+    char *cpu;
+    struct fingerprint_file *file;
+    struct digests *digests;
+    struct compilers *compilers;
+    GHashTable *traced; /* the points of which this run knows what they start */
 };
-
-static char *pin_name(const char *label, const char *subject) {
-    return g_strconcat(label ? label : "", "\n", subject, NULL);
-}
-
-static bool read_pins(struct fingerprints *fingerprints, GError **error) {
-    if (!g_file_test(fingerprints->path, G_FILE_TEST_EXISTS))
-        return true;
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(fingerprints->path, &text, NULL, error))
-        return false;
-    g_string_assign(fingerprints->text, text);
-    g_autoptr(CsvReader) reader = csv_reader_create(fingerprints->path, text, strlen(text), ',');
-    for (struct csv_row row; csv_read(reader, &row, NULL);) {
-        if (row.count != 3)
-            return bad_input(error, "%s:%zu: expected label, subject and value", fingerprints->path,
-                             row.line);
-        g_hash_table_insert(fingerprints->values, pin_name(row.fields[0], row.fields[1]),
-                            g_strdup(row.fields[2]));
-    }
-    return true;
-}
 
 struct fingerprints *fingerprints_open(const struct folder *folder, const char *cpu,
                                        GError **error) {
-    g_autoptr(Fingerprints) fingerprints = g_new(struct fingerprints, 1);
-    *fingerprints =
-        (struct fingerprints){folder,
-                              g_build_filename(folder->path, "pins.csv", NULL),
-                              g_strdup(cpu),
-                              g_string_new(NULL),
-                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    return read_pins(fingerprints, error) ? g_steal_pointer(&fingerprints) : NULL;
+    struct fingerprint_file *file = fingerprint_file_open(folder, error);
+    if (!file)
+        return NULL;
+    struct fingerprints *fingerprints = g_new(struct fingerprints, 1);
+    *fingerprints = (struct fingerprints){
+        folder, g_strdup(cpu), file, digests_create(file), compilers_create(), g_hash_table_new(NULL, NULL)};
+    return fingerprints;
 }
 
 void fingerprints_close(struct fingerprints *fingerprints) {
     if (!fingerprints)
         return;
-    g_free(fingerprints->path);
     g_free(fingerprints->cpu);
-    g_string_free(fingerprints->text, true);
-    g_hash_table_unref(fingerprints->values);
-    g_hash_table_unref(fingerprints->hashes);
+    digests_destroy(fingerprints->digests);
+    compilers_destroy(fingerprints->compilers);
+    fingerprint_file_close(fingerprints->file);
+    g_hash_table_unref(fingerprints->traced);
     g_free(fingerprints);
 }
 
-/* NULL for what is not a file that we can read; its launch will say so. */
-static const char *hash_file(struct fingerprints *fingerprints, const char *path) {
-    struct stat about;
-    if (!path || stat(path, &about) != 0 || !S_ISREG(about.st_mode))
-        return NULL;
-    g_autofree char *state = g_strdup_printf("%s %ju %jd %jd.%ld", path, (uintmax_t)about.st_ino,
-                                             (intmax_t)about.st_size,
-                                             (intmax_t)about.st_ctim.tv_sec, about.st_ctim.tv_nsec);
-    char *hash = g_hash_table_lookup(fingerprints->hashes, state);
-    g_autofree char *content = NULL;
-    gsize length = 0;
-    if (!hash && g_file_get_contents(path, &content, &length, NULL)) {
-        hash = g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)content, length);
-        g_hash_table_insert(fingerprints->hashes, g_steal_pointer(&state), hash);
-    }
-    return hash;
+void inspection_destroy(struct inspection *inspection) {
+    if (!inspection)
+        return;
+    record_destroy(inspection->found);
+    record_destroy(inspection->programs);
+    if (inspection->trace)
+        g_string_free(inspection->trace, true);
+    g_free(inspection);
 }
 
-struct record *fingerprints_observe(struct fingerprints *fingerprints, const struct point *point,
-                                    const char *const *environment) {
-    struct record *observed = record_create();
-    if (fingerprints->cpu)
-        record_set(observed, "kind of CPU", fingerprints->cpu);
-    g_autoptr(GArray) ingredients =
-        workload_ingredients(point, fingerprints->folder->path, environment);
-    for (guint i = 0; i < ingredients->len; i++) {
-        const struct ingredient *each = &g_array_index(ingredients, struct ingredient, i);
-        const char *value = each->path ? hash_file(fingerprints, each->path) : each->text;
-        if (value)
-            record_set(observed, each->subject, value);
-    }
-    return observed;
+static const char *recorded(const struct fingerprints *fingerprints, const struct point *point,
+                            const char *subject) {
+    return fingerprint_file_get(fingerprints->file, record_get(point->values, "label"), subject);
 }
 
-static const char *pinned(const struct fingerprints *fingerprints, const struct point *point,
-                          const char *subject) {
-    g_autofree char *name = pin_name(record_get(point->values, "label"), subject);
-    return g_hash_table_lookup(fingerprints->values, name);
+static char *since_measured(const struct fingerprints *fingerprints, const struct point *point) {
+    const char *label = record_get(point->values, "label");
+    return g_strdup_printf("since the points in %s %s%s were measured", fingerprints->folder->path,
+                           label ? "with label " : "without a label", label ? label : "");
 }
 
-bool fingerprints_check(const struct fingerprints *fingerprints, const struct point *point,
-                        const struct record *observed, GError **error) {
-    for (size_t i = 0; i < record_size(observed); i++) {
-        const char *subject = record_name_at(observed, i), *now = record_value_at(observed, i);
-        const char *then = pinned(fingerprints, point, subject),
-                   *label = record_get(point->values, "label");
-        if (then && strcmp(then, now) != 0)
-            return bad_input(error,
-                             "The %s has changed since the points in %s %s%s were measured (it was "
-                             "%s, and is %s).\nAdd label=NAME to measure beside them, or --fresh "
-                             "to set them aside.",
-                             subject, fingerprints->folder->path,
-                             label ? "with label " : "without a label", label ? label : "", then,
-                             now);
+static bool check(const struct fingerprints *fingerprints, const struct point *point,
+                  const struct record *found, GError **error) {
+    for (size_t i = 0; i < record_size(found); i++) {
+        const char *subject = record_name_at(found, i), *now = record_value_at(found, i);
+        const char *then = recorded(fingerprints, point, subject);
+        if (!then || strcmp(then, now) == 0)
+            continue;
+        g_autofree char *since = since_measured(fingerprints, point);
+        return bad_input(error, "The %s has changed %s (it was %.300s, and is %.300s)." WAYS_OUT,
+                         subject, since, then, now);
     }
     return true;
 }
 
+static struct roots roots_of(const struct fingerprints *fingerprints, const struct point *point) {
+    return (struct roots){placeholders_sweep_dir(point->values), fingerprints->folder->path};
+}
+
+/* What the point started when it was last traced, as subject=digest: as it then was, or as it is
+ * now. NULL if it has never been traced. */
+static struct record *started_before(struct fingerprints *fingerprints, const struct point *point,
+                                     bool as_it_is_now) {
+    g_autofree char *name = g_strconcat(STARTED, point->id, NULL);
+    const char *list = recorded(fingerprints, point, name);
+    g_auto(GStrv) subjects = list ? g_strsplit(list, "\t", -1) : NULL;
+    struct record *files = list ? record_create() : NULL;
+    for (char **subject = subjects; subject && *subject; subject++) {
+        g_autofree char *path = started_path(*subject, roots_of(fingerprints, point));
+        const char *digest = as_it_is_now ? digests_of(fingerprints->digests, path)
+                                          : recorded(fingerprints, point, *subject);
+        if (digest)
+            record_set(files, *subject, digest);
+    }
+    return files;
+}
+
+static bool check_started(struct fingerprints *fingerprints, const struct point *point,
+                          GError **error) {
+    g_autoptr(Record) files = started_before(fingerprints, point, true);
+    return !files || check(fingerprints, point, files, error);
+}
+
+static void add_ingredients(struct fingerprints *fingerprints, struct inspection *inspection,
+                            const char *const *environment) {
+    const struct point *point = inspection->point;
+    g_autoptr(GArray) ingredients =
+        workload_ingredients(point, fingerprints->folder->path, environment);
+    for (guint i = 0; i < ingredients->len; i++) {
+        const struct ingredient *each = &g_array_index(ingredients, struct ingredient, i);
+        const char *value = each->path ? digests_of(fingerprints->digests, each->path) : each->text;
+        if (value)
+            record_set(inspection->found, each->subject, value);
+        if (value && each->is_program)
+            record_set(inspection->programs, each->subject, each->path);
+    }
+}
+
+struct inspection *fingerprints_inspect(struct fingerprints *fingerprints,
+                                        const struct point *point, const char *const *environment,
+                                        GError **error) {
+    g_autoptr(Inspection) inspection = g_new(struct inspection, 1);
+    *inspection = (struct inspection){point, record_create(), record_create(), .trace = NULL};
+    if (fingerprints->cpu)
+        record_set(inspection->found, "kind of CPU", fingerprints->cpu);
+    add_ingredients(fingerprints, inspection, environment);
+    if (!homes_check(fingerprints->file, fingerprints->folder, point, error) ||
+        !check(fingerprints, point, inspection->found, error) ||
+        !check_started(fingerprints, point, error))
+        return NULL;
+    if (point_runs_users_program(point) && !g_hash_table_contains(fingerprints->traced, point))
+        inspection->trace = g_string_new(NULL);
+    inspection->start = digests_now(fingerprints->digests);
+    return g_steal_pointer(&inspection);
+}
+
 bool fingerprints_check_all(struct fingerprints *fingerprints, const GPtrArray *points,
                             GError **error) {
-    g_auto(GStrv) environment = launcher_environment();
-    for (guint i = 0; fingerprints->text->len && i < points->len; i++) {
+    for (guint i = 0; !fingerprint_file_is_empty(fingerprints->file) && i < points->len; i++) {
         const struct point *point = points->pdata[i];
-        if (record_get(point->values, "modules") || record_get(point->values, "env.PATH"))
-            continue;
-        g_autoptr(Record) observed =
-            fingerprints_observe(fingerprints, point, (const char *const *)environment);
-        if (!fingerprints_check(fingerprints, point, observed, error))
+        const bool is_hidden =
+            record_get(point->values, "modules") || record_get(point->values, "env.PATH");
+        g_autoptr(Inspection) inspection =
+            is_hidden ? NULL : fingerprints_inspect(fingerprints, point, NULL, error);
+        if (is_hidden ? !check_started(fingerprints, point, error) : !inspection)
             return false;
     }
     return true;
 }
 
-static GString *unpinned_rows(const struct fingerprints *fingerprints, const struct point *point,
-                              const struct record *observed) {
+/* The digests of the programs that were known beforehand and need no second entry. With `prepare`
+ * there are none: that may compile them after they were inspected, so the trace answers for them. */
+static GHashTable *settled_programs(const struct inspection *inspection) {
+    GHashTable *digests = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < record_size(inspection->programs); i++) {
+        const char *subject = record_name_at(inspection->programs, i);
+        if (!record_get(inspection->point->values, "prepare"))
+            g_hash_table_add(digests, (gpointer)record_get(inspection->found, subject));
+        else if (digests_is_touched(record_value_at(inspection->programs, i), inspection->start))
+            record_unset(inspection->found, subject);
+    }
+    return digests;
+}
+
+/* The files of a trace, as subject=digest. What the launch wrote itself is left out, and then the
+ * next launch is traced too, which may find it in place. */
+static struct record *read_trace(struct fingerprints *fingerprints, struct inspection *inspection) {
+    const struct point *point = inspection->point;
+    const GString *trace = inspection->trace;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) settled = settled_programs(inspection);
+    g_autoptr(Record) before = started_before(fingerprints, point, false);
+    struct record *files = record_create();
+    bool is_complete = true;
+    for (const char *entry = trace->str; entry < trace->str + trace->len; entry += strlen(entry) + 1) {
+        g_autofree char *subject = g_hash_table_add(seen, (gpointer)entry)
+                                       ? started_subject(entry, roots_of(fingerprints, point))
+                                       : NULL;
+        const char *digest = subject ? digests_of(fingerprints->digests, entry + 1) : NULL;
+        if (!digest)
+            continue;
+        if (digests_is_touched(entry + 1, inspection->start) && !(before && record_get(before, subject)))
+            is_complete = false;
+        else if (g_hash_table_add(settled, (gpointer)digest))
+            record_set(files, subject, digest);
+        if (g_str_has_prefix(subject, "program "))
+            record_set(inspection->programs, subject, entry + 1);
+    }
+    if (is_complete)
+        g_hash_table_add(fingerprints->traced, (gpointer)point);
+    return files;
+}
+
+static bool check_replacements(struct fingerprints *fingerprints, const struct point *point,
+                               const struct record *files, GError **error) {
+    g_autoptr(Record) before = started_before(fingerprints, point, false);
+    g_autofree char *difference = before ? started_difference(before, files) : NULL;
+    g_autofree char *since = difference ? since_measured(fingerprints, point) : NULL;
+    return !difference || bad_input(error, "%s %s." WAYS_OUT, difference, since);
+}
+
+static void note_started(const struct point *point, const struct record *files, struct record *news) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < record_size(files); i++)
+        g_string_append_printf(list, i ? "\t%s" : "%s", record_name_at(files, i));
+    g_autofree char *name = g_strconcat(STARTED, point->id, NULL);
+    record_set(news, name, list->str);
+}
+
+/* Those of the values that the file does not have. */
+static GString *new_rows(const struct fingerprints *fingerprints, const struct point *point,
+                         const struct record *values) {
     GString *rows = g_string_new(NULL);
-    for (size_t i = 0; i < record_size(observed); i++) {
-        if (pinned(fingerprints, point, record_name_at(observed, i)))
+    for (size_t i = 0; i < record_size(values); i++) {
+        if (g_strcmp0(record_value_at(values, i), recorded(fingerprints, point, record_name_at(values, i))) == 0)
             continue;
         csv_add(rows, record_get(point->values, "label"));
-        csv_add(rows, record_name_at(observed, i));
-        csv_add(rows, record_value_at(observed, i));
+        csv_add(rows, record_name_at(values, i));
+        csv_add(rows, record_value_at(values, i));
         csv_end_row(rows);
     }
     return rows;
 }
 
-static bool add_pins(struct fingerprints *fingerprints, const struct point *point,
-                     const struct record *observed, GError **error) {
-    if (!read_pins(fingerprints, error) ||
-        !fingerprints_check(fingerprints, point, observed, error))
-        return false;
-    g_autoptr(GString) text = unpinned_rows(fingerprints, point, observed);
-    g_string_prepend(text, fingerprints->text->str);
-    return text_write_file(fingerprints->path, text->str, text->len, error) &&
-           read_pins(fingerprints, error);
-}
-
-bool fingerprints_set(struct fingerprints *fingerprints, const struct point *point,
-                      const struct record *observed, GError **error) {
-    g_autoptr(GString) rows = unpinned_rows(fingerprints, point, observed);
+/* Another job may have recorded something else since we looked. */
+static bool store(struct fingerprints *fingerprints, const struct point *point,
+                  const struct record *found, const struct record *notes, GError **error) {
+    g_autoptr(Record) all = record_copy(found);
+    record_merge(all, notes);
+    g_autoptr(GString) rows = new_rows(fingerprints, point, all);
+    digests_take_rows(fingerprints->digests, rows);
     if (rows->len == 0)
         return true;
-    if (!folder_check(fingerprints->folder, error) ||
-        !locks_wait(fingerprints->folder->locks, LOCK_CATALOGUE, error))
+    if (!fingerprint_file_lock(fingerprints->file, error))
         return false;
-    const bool added = add_pins(fingerprints, point, observed, error);
-    locks_release(fingerprints->folder->locks, LOCK_CATALOGUE);
-    return added;
+    const bool stored = check(fingerprints, point, found, error) &&
+                        fingerprint_file_append(fingerprints->file, rows, error);
+    fingerprint_file_unlock(fingerprints->file);
+    return stored;
+}
+
+bool fingerprints_record(struct fingerprints *fingerprints, struct inspection *inspection,
+                         struct launch *launch, GError **error) {
+    const struct point *point = inspection->point;
+    g_autoptr(Record) notes = record_create();
+    if (!check_started(fingerprints, point, error))
+        return false;
+    if (inspection->trace && !launch->is_profile) {
+        g_autoptr(Record) files = read_trace(fingerprints, inspection);
+        if (inspection->trace->len && !check_replacements(fingerprints, point, files, error))
+            return false;
+        record_merge(inspection->found, files);
+        if (inspection->trace->len)
+            note_started(point, files, notes);
+        compilers_note(fingerprints->compilers, point, inspection->programs, launch->trace);
+        homes_note(fingerprints->folder, point, notes);
+    }
+    return store(fingerprints, point, inspection->found, notes, error);
 }

@@ -1,6 +1,9 @@
-/* Keeps the timings of one label comparable. Its first good launch pins the kind of CPU, the
- * program's file and the regexes that read a command's time and answer; other ones are refused. */
+/* Keeps two builds out of one median. A label's first good launches record what they were made of:
+ * the kind of CPU, the ingredients that the workload knows beforehand, and the programs and
+ * libraries that they really started. A launch that is made of anything else is refused. */
 #pragma once
+
+#include <time.h>
 
 #include "jobs/store/folder.h"
 
@@ -14,19 +17,34 @@ void fingerprints_close(struct fingerprints *fingerprints);
 typedef struct fingerprints Fingerprints;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fingerprints, fingerprints_close)
 
-/* What a launch of this point would be made of now, as subject=value. `environment` is where its
- * program is looked for; NULL is ours. */
-struct record *fingerprints_observe(struct fingerprints *fingerprints, const struct point *point,
-                                    const char *const *environment);
+/* What one launch is made of. */
+struct inspection {
+    const struct point *point;
+    struct record *found;    /* subject=value */
+    struct record *programs; /* subject=path */
+    struct timespec start;
 
-/* Fails, with the ways out, if that differs from what is pinned. */
-bool fingerprints_check(const struct fingerprints *fingerprints, const struct point *point,
-                        const struct record *observed, GError **error);
+    /* For the launch to fill with entries as in common/trace.h. NULL if this run knows already what
+     * the point starts. */
+    GString *trace;
+};
 
-/* Observes and checks each point whose program can be found without loading modules. */
+void inspection_destroy(struct inspection *inspection);
+
+typedef struct inspection Inspection;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspection, inspection_destroy)
+
+/* Before a launch. Fails, with the ways out, if anything differs from what is recorded.
+ * `environment` is where the point's program is looked for; NULL is ours. */
+struct inspection *fingerprints_inspect(struct fingerprints *fingerprints,
+                                        const struct point *point, const char *const *environment,
+                                        GError **error);
+
+/* After a launch that is ok: records what is new, and notes the compiler in the launch. Fails if
+ * the launch turns out to be of another build, and then it must not be kept. */
+bool fingerprints_record(struct fingerprints *fingerprints, struct inspection *inspection,
+                         struct launch *launch, GError **error);
+
+/* Inspects each point whose program can be found without loading modules. */
 bool fingerprints_check_all(struct fingerprints *fingerprints, const GPtrArray *points,
                             GError **error);
-
-/* Pins what is not pinned yet. Fails if another job has just pinned something else. */
-bool fingerprints_set(struct fingerprints *fingerprints, const struct point *point,
-                      const struct record *observed, GError **error);

@@ -52,3 +52,21 @@ long=$(best_of_three shoal run "${table[@]}" 'command=cat long')
 short=$(best_of_three shoal run "${table[@]}" 'command=cat short')
 figure 'seconds more for a launch that prints 10,000 rows' \
     "$(LC_ALL=C awk -v long="$long" -v short="$short" 'BEGIN { print (long - short) / 5 }')" at-most 0.1
+
+# A point's first round is traced, to learn what it starts, and its second is not.
+# traced_and_plain COMMAND POINTS: the median seconds of each.
+traced_and_plain() {
+    local round
+    rm -rf results
+    shoal run workload=command "command=$1" "size=1..$2" rounds=2 -o results --no-report 2>/dev/null
+    for round in 1 2; do
+        cells results/timings.csv seconds round=$round | sort -g | sed -n "$(($2 / 2))p"
+    done | xargs
+}
+
+read -r traced plain < <(traced_and_plain "$program" 400)
+figure 'microseconds that tracing adds to the start of a process' \
+    "$(LC_ALL=C awk -v a="$traced" -v b="$plain" 'BEGIN { print (a - b) * 1e6 }')"
+head -c 3M /dev/urandom >noise
+read -r traced plain < <(traced_and_plain 'sh -c "gzip -c noise >/dev/null"' 20)
+figure 'a traced launch of gzip behind a shell, over a plain one' "$(ratio "$traced" "$plain")" at-most 1.02

@@ -1,0 +1,205 @@
+#!/usr/bin/env bats
+# Never two builds in one median: what a launch really starts is recorded, and may not change.
+# shellcheck disable=SC2016 # dollars in single quotes are for the programs under test
+
+load ../support/common
+load ../support/sweep
+
+timings=results/command/timings.csv
+
+# compile TIME FILE [FLAG...]: a program that says that it took that time.
+compile() {
+    printf '#include <stdio.h>\nint main(void) { puts("took %s s"); }\n' "$1" >solver.c
+    "${CC:-cc}" solver.c -o "$2" "${@:3}"
+}
+
+# library TIME FOLDER
+library() {
+    mkdir -p "$2"
+    echo "int took(void) { return $1; }" | cc -x c -shared -fPIC - -o "$2/libtook.so"
+}
+
+# script FILE LINE
+script() {
+    printf '#!/bin/sh\n%s\n' "$2" >"$1"
+    chmod +x "$1"
+}
+
+# measure COMMAND ROUNDS [KEY=VALUE...]
+measure() {
+    shoal run workload=command "command=$1" "rounds=$2" 'extract.seconds=took (\S+) s' --no-report "${@:3}"
+}
+
+assert_refused() {
+    assert_status 2
+    assert_output "$1"
+    assert_output 'label=NAME'
+    assert_equal "$(cat results/command/launches/* | grep -c ',launch,.*,ok,.*,9,')" 0
+}
+
+@test "a program that is rebuilt behind a script, sh -c or a wrapper stops the run, unless its bytes are the same" {
+    script launch.sh 'nohup ./solver'
+    local command
+    for command in ./launch.sh 'sh -c ./solver' 'nohup ./solver' 'sh -c "env -i ./solver"'; do
+        rm -rf results
+        compile 1 solver
+        run -0 measure "$command" 1
+        compile 1 solver
+        run -0 measure "$command" 2
+        compile 9 solver
+        run measure "$command" 2
+        assert_refused 'The program solver has changed'
+        run measure "$command" 1 size=2
+        assert_refused 'The program solver has changed'
+        run -0 measure "$command" 1 label=new
+        assert_equal "$(cells $timings seconds | xargs)" '1 1 9'
+    done
+}
+
+@test "so do a static program, an interpreter's script, and a link that leads elsewhere" {
+    compile 1 static -static
+    compile 1 one -O1 && compile 9 nine && ln -s one current
+    echo 'echo took 1 s' >inner.sh
+    script launch.sh './static; bash -e inner.sh; ./current'
+    run -0 measure ./launch.sh 1
+    ln -sf nine current
+    run measure ./launch.sh 2
+    assert_refused 'The program current has changed'
+    ln -sf one current
+    echo 'echo took 9 s' >inner.sh
+    run measure ./launch.sh 2
+    assert_refused 'The program inner.sh has changed'
+    compile 9 static -static
+    run measure ./launch.sh 2
+    assert_refused 'The program static has changed'
+}
+
+@test "so does a library that has changed, or that is now found elsewhere" {
+    library 1 one && library 9 nine
+    printf '#include <stdio.h>\nint took(void);\nint main(void) { printf("took %%d s\\n", took()); }\n' |
+        cc -x c - -Lone -ltook -o solver
+    LD_LIBRARY_PATH=one run -0 measure ./solver 1
+    LD_LIBRARY_PATH=nine run measure ./solver 2
+    assert_refused 'The library nine/libtook.so has taken the place of one/libtook.so'
+    cp -r one copy
+    LD_LIBRARY_PATH=copy run -0 measure ./solver 2
+    library 9 copy
+    LD_LIBRARY_PATH=copy run measure ./solver 2
+    assert_refused 'The library copy/libtook.so has changed'
+}
+
+@test "so does a library that is opened and closed while the program runs" {
+    library 1 .
+    cc -x c - -ldl -o solver <<'C'
+#include <dlfcn.h>
+#include <stdio.h>
+int main(void) {
+    void *library = dlopen("./libtook.so", RTLD_NOW);
+    printf("took %d s\n", ((int (*)(void))dlsym(library, "took"))());
+    return dlclose(library);
+}
+C
+    run -0 measure ./solver 1
+    library 9 .
+    run measure ./solver 2
+    assert_refused 'The plug-in libtook.so has changed'
+}
+
+@test "so does a program that only the second rank starts" {
+    compile 1 solver
+    script launch.sh '[ "${OMPI_COMM_WORLD_RANK-$PMI_RANK}" = 0 ] || ./solver'
+    local keys=(parallel=mpi ranks=2 oversubscribe=yes)
+    run -0 measure ./launch.sh 1 "${keys[@]}"
+    assert_equal "$(grep -c 'mpirun\|orte\|shoal-place' results/command/pins.csv)" 0
+    compile 9 solver
+    run measure ./launch.sh 2 "${keys[@]}"
+    assert_refused 'The program solver has changed'
+}
+
+@test "what a launch writes itself may change; but not what it used to find in place" {
+    script launch.sh 'printf "#!/bin/sh\necho took $1 s\n" >made; chmod +x made; ./made'
+    run -0 measure './launch.sh {size}.{round}' 3 size=1,2
+    run -0 measure './launch.sh {size}.{round}' 4 size=1,2
+    rm -r results
+    run -0 measure './made' 2 size=1,2 'prepare=./launch.sh {size}'
+    assert_equal "$(cells $timings seconds | xargs)" '1 1 2 2'
+    rm -r results made
+    script source 'echo took 1 s'
+    script launch.sh 'sleep 0.02; cmp -s source made || cp source made; ./made; sleep 0.02'
+    run -0 measure ./launch.sh 2
+    script source 'echo took 9 s'
+    run measure ./launch.sh 3
+    assert_refused 'The program made has changed'
+}
+
+@test "a program with AddressSanitizer starts, and the user's own LD_PRELOAD stays" {
+    compile 1 solver -fsanitize=address
+    run -0 measure ./solver 1 env.ASAN_OPTIONS=detect_leaks=0
+    library 1 .
+    script launch.sh 'grep -q libtook /proc/self/maps && echo took 1 s'
+    run -0 measure ./launch.sh 1 "env.LD_PRELOAD=$PWD/libtook.so"
+}
+
+@test "two sweeps of one name do not get each other's numbers; a moved or copied study goes on" {
+    mkdir -p study/a study/b
+    cd study
+    echo 'took 1 s' >a/answer
+    echo 'took 9 s' >b/answer
+    printf '%s\n' 'workload = command' 'command = cat answer' 'rounds = 1' 'extract.seconds = took (\S+) s' |
+        tee a/sweep.ini >b/sweep.ini
+    run -0 shoal run a/sweep.ini --no-report
+    run -2 shoal run b/sweep.ini
+    assert_output 'a sweep in the folder a, and this one, in b,'
+    cp -r ../study ../copy
+    cd ../copy
+    run -0 shoal run a/sweep.ini rounds=2 --no-report
+    mv a moved
+    run -0 shoal run moved/sweep.ini rounds=3 --no-report
+    assert_equal "$(cells results/sweep/timings.csv seconds | xargs)" '1 1 1'
+}
+
+@test "the same holds for a chosen results folder, where their programs differ" {
+    mkdir a b
+    script a/solver.sh 'echo took 1 s'
+    script b/solver.sh 'echo took 9 s'
+    printf '%s\n' 'workload = command' 'command = sh -c ./solver.sh' 'rounds = 1' | tee a/sweep.ini >b/sweep.ini
+    run -0 shoal run a/sweep.ini -o both --no-report
+    run -2 shoal run b/sweep.ini -o both
+    assert_output 'The program solver.sh has changed'
+}
+
+@test "an edited regex gives its own value" {
+    local keys=(workload=command 'command=echo setup 40 solve 7' rounds=2)
+    run -0 shoal run "${keys[@]}" 'extract.steps_taken=setup (\d+)' --no-report
+    run -0 shoal run "${keys[@]}" 'extract.steps_taken=solve (\d+)'
+    assert_equal "$(cells results/command/summary.csv steps_taken)" 7
+}
+
+@test "a large input is read once, and not again by the next run" {
+    truncate -s 40M mesh
+    script launch.sh 'grep rchar "/proc/$(cut -d " " -f 4 /proc/$PPID/stat)/io"'
+    local keys=(workload=command command=./launch.sh watch=mesh 'extract.read=rchar: (\d+)' --no-report)
+    run -0 shoal run "${keys[@]}" rounds=3
+    run -0 shoal run "${keys[@]}" rounds=4
+    assert_equal "$(cells $timings read | awk '{ print int($1 / 40 / 2^20) }' | xargs)" '1 1 1 0'
+    echo more >>mesh
+    run -2 shoal run "${keys[@]}" rounds=4
+    assert_output 'The input mesh has changed'
+}
+
+@test "the report names the compiler and flags of the user's program, and not Shoal's" {
+    pkg-config libdw || skip_or_fail 'libdw is not installed'
+    CC=gcc compile 1 solver -g -O1 -fno-tree-dce
+    local keys=(workload=command rounds=1 'extract.seconds=took (\S+) s')
+    run -0 shoal run "${keys[@]}" 'command=sh -c ./solver' -o debug
+    run -0 grep -E '^\| (compiler|flags)' debug/report.md
+    assert_output 'solver: GNU C'
+    assert_output '-O1 -fno-tree-dce'
+    refute_output kernels
+    run -0 shoal run "${keys[@]}" 'command={build_dir}/solver' 'build=gcc {flags} solver.c -o {build_dir}/solver' param.flags=-Os -o built
+    run -0 grep -E '^\| (compiler|flags)' built/report.md
+    assert_output 'solver: GCC:'
+    assert_output 'gcc -Os solver.c'
+    run -0 shoal run "${keys[@]}" 'command=echo took 1 s' -o unknown
+    run -1 grep -E '^\| (compiler|flags)' unknown/report.md
+}
