@@ -59,25 +59,30 @@ static char *cause_of(const struct process *process) {
     return text_one_line(valid);
 }
 
+static bool run_step(const char *const *words, const char *const *environment, const char *folder,
+                     GString *log, GError **error) {
+    g_autofree char *line = spawn_join_words(words);
+    g_autofree char *shown = text_one_line(line);
+    message("building  %s", shown);
+    g_autoptr(Process) process = process_run(&(struct process_request){
+        .arguments = words, .environment = environment, .folder = folder});
+    g_string_append_printf(log, "$ %s\n%s%s", line, process->out->str, process->err->str);
+    g_autofree char *cause = process_succeeded(process) ? NULL : cause_of(process);
+    return !cause || failure(error, "%s", cause);
+}
+
 static bool compile(struct environments *environments, const struct point *point,
                     const char *build_dir, GString *log, GError **error) {
     g_autoptr(Record) places = record_create();
     record_set(places, "build_dir", build_dir);
-    g_auto(GStrv) words = placeholders_words("build", point->values, places, error);
+    g_autoptr(GPtrArray) steps = placeholders_steps("build", point->values, places, error);
     const char *const *environment =
-        words ? environments_of_modules(environments, point, error) : NULL;
-    if (!environment)
-        return false;
-    g_autofree char *line = spawn_join_words((const char *const *)words);
-    g_autofree char *shown = text_one_line(line);
-    message("building  %s", shown);
-    g_autoptr(Process) process =
-        process_run(&(struct process_request){.arguments = (const char *const *)words,
-                                              .environment = environment,
-                                              .folder = placeholders_sweep_dir(point->values)});
-    g_string_printf(log, "$ %s\n%s%s", line, process->out->str, process->err->str);
-    g_autofree char *cause = process_succeeded(process) ? NULL : cause_of(process);
-    return !cause || failure(error, "%s", cause);
+        steps ? environments_of_modules(environments, point, error) : NULL;
+    bool fine = environment;
+    for (guint i = 0; fine && i < steps->len; i++)
+        fine = run_step(steps->pdata[i], environment, placeholders_sweep_dir(point->values), log,
+                        error);
+    return fine;
 }
 
 /* What an interrupted build left may look up to date to make, so that one starts from nothing. */

@@ -6,11 +6,15 @@ static bool prepare(struct attempt *attempt, GError **error) {
     const struct record *values = attempt->point->values;
     if (!record_get(values, "prepare"))
         return true;
-    char **words = placeholders_words("prepare", values, attempt->invocation.places, error);
-    if (words && attempt_execute(attempt, words, (struct process_request){0}, error))
-        return true;
-    g_prefix_error(error, "prepare: ");
-    return false;
+    g_autoptr(GPtrArray) steps =
+        placeholders_steps("prepare", values, attempt->invocation.places, error);
+    bool fine = steps;
+    for (guint i = 0; fine && i < steps->len; i++)
+        fine = attempt_execute(attempt, g_strdupv(steps->pdata[i]), (struct process_request){0},
+                               error);
+    if (!fine)
+        g_prefix_error(error, "prepare: ");
+    return fine;
 }
 
 const struct stage prepare_stage = {.before = prepare};

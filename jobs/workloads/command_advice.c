@@ -74,7 +74,10 @@ static void tell_shell_operators(const struct record *values, const char *key, G
         "(?:'[^']*'|\"(?:\\\\.|[^\"])*\"|\\\\.)(*SKIP)(*FAIL)|(?<=\\s)\\d?[|&<>]+|;(?=\\s)",
         G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!record_get(values, key) || !g_regex_match(form, record_get(values, key), 0, &match))
+    g_autoptr(GString) line = g_string_new(record_get(values, key));
+    if (!g_str_equal(key, "command"))
+        g_string_replace(line, " && ", " ", 0);
+    if (!g_regex_match(form, line->str, 0, &match))
         return;
     g_autofree char *found = g_match_info_fetch(match, 0);
     add(advice, key,

@@ -186,14 +186,18 @@ static bool is_several_words(const char *word, const struct record *values) {
     return false;
 }
 
-char **placeholders_words(const char *key, const struct record *values, const struct record *places,
-                          GError **error) {
+/* Fills the typed words from `*next` up to the word `end`, which may be NULL, and moves past that.
+ */
+static char **fill_words(const char *key, char ***next, const char *end,
+                         const struct record *values, const struct record *places, GError **error) {
     const char *line = record_get(values, key);
-    g_auto(GStrv) typed = spawn_split_words(line, error);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     /* As in a shell, quotes keep a tilde. */
     const bool has_home = g_str_has_prefix(line, "~/") || strstr(line, " ~/");
-    for (char **word = typed; word && *word; word++) {
+    while (**next) {
+        char **word = (*next)++;
+        if (g_strcmp0(*word, end) == 0)
+            break;
         g_autofree char *filled = fill(*word, values, places, STRICT, has_home, error);
         if (!filled)
             return NULL;
@@ -208,9 +212,29 @@ char **placeholders_words(const char *key, const struct record *values, const st
         }
     }
     g_auto(GStrv) all = g_strv_builder_end(words);
-    if (typed && !*all)
-        bad_input(error, "%s comes to no word at all", key);
+    if (!*all)
+        bad_input(error, "%s has a command with no word in it", key);
     return *all ? g_steal_pointer(&all) : NULL;
+}
+
+char **placeholders_words(const char *key, const struct record *values, const struct record *places,
+                          GError **error) {
+    g_auto(GStrv) typed = spawn_split_words(record_get(values, key), error);
+    char **next = typed;
+    return typed ? fill_words(key, &next, NULL, values, places, error) : NULL;
+}
+
+GPtrArray *placeholders_steps(const char *key, const struct record *values,
+                              const struct record *places, GError **error) {
+    g_auto(GStrv) typed = spawn_split_words(record_get(values, key), error);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (char **next = typed; next && *next;) {
+        char **words = fill_words(key, &next, "&&", values, places, error);
+        if (!words)
+            return NULL;
+        g_ptr_array_add(steps, words);
+    }
+    return typed ? g_steal_pointer(&steps) : NULL;
 }
 
 char *placeholders_path(const char *text, const char *folder, const struct record *values,

@@ -23,6 +23,11 @@ char *placeholders_fill_known(const char *text, const struct record *values,
 char **placeholders_words(const char *key, const struct record *values, const struct record *places,
                           GError **error);
 
+/* The same for `build` and `prepare`, which may be several commands parted by &&: an array of them.
+ */
+GPtrArray *placeholders_steps(const char *key, const struct record *values,
+                              const struct record *places, GError **error);
+
 /* A path, filled in and made absolute from `folder`. */
 char *placeholders_path(const char *text, const char *folder, const struct record *values,
                         const struct record *places, GError **error);

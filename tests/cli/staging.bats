@@ -138,6 +138,15 @@ INI
     assert_output 'prepare: exit code 4: no mesh'
 }
 
+@test "&& parts the steps of a build and of prepare, but not within a value" {
+    run -0 own 'build=echo {text} touch no && touch {build_dir}/a' 'param.text=&&' 'prepare=touch b && touch c' \
+        'command=ls {build_dir}/a b c'
+    refute_output 'no shell'
+    [[ ! -e no ]]
+    run -1 own 'build=false && touch no' command=true
+    [[ ! -e no ]]
+}
+
 @test "from reads only what the launch wrote" {
     echo 't=9 old=1' >log.txt
     local keys=(from=log.txt 'extract.seconds=t=(\d)' reduce.seconds=sum)
