@@ -5,16 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/csv.h"
 #include "common/text.h"
 #include "jobs/system/guard.h"
 
 enum { BLOCK = 1 << 20, LARGE = 32 << 20 };
 
 struct digests {
-    const struct fingerprint_file *stored;
+    struct fingerprint_file *stored;
     GHashTable *known; /* a file's path, inode, size and time -> its digest */
-    GString *rows;
     struct timespec created;
 };
 
@@ -38,12 +36,10 @@ bool digests_is_touched(const char *path, struct timespec since) {
            !is_before(link.st_ctim, since);
 }
 
-struct digests *digests_create(const struct fingerprint_file *stored) {
+struct digests *digests_create(struct fingerprint_file *stored) {
     struct digests *digests = g_new(struct digests, 1);
-    *digests = (struct digests){stored,
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                g_string_new(NULL),
-                                {0}};
+    *digests =
+        (struct digests){stored, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), {0}};
     clock_gettime(CLOCK_REALTIME, &digests->created);
     return digests;
 }
@@ -52,7 +48,6 @@ void digests_destroy(struct digests *digests) {
     if (!digests)
         return;
     g_hash_table_unref(digests->known);
-    g_string_free(digests->rows, true);
     g_free(digests);
 }
 
@@ -81,18 +76,9 @@ const char *digests_of(struct digests *digests, const char *path) {
         return digest;
     g_autofree char *subject = text_one_line(state);
     digest = g_intern_string(fingerprint_file_get(digests->stored, NULL, subject));
-    if (!digest && (digest = read_digest(path)) && about.st_size >= LARGE) {
-        csv_add(digests->rows, NULL);
-        csv_add(digests->rows, subject);
-        csv_add(digests->rows, digest);
-        csv_end_row(digests->rows);
-    }
+    if (!digest && (digest = read_digest(path)) && about.st_size >= LARGE)
+        fingerprint_file_add(digests->stored, NULL, subject, digest);
     if (digest)
         g_hash_table_insert(digests->known, g_steal_pointer(&state), (gpointer)digest);
     return digest;
-}
-
-void digests_take_rows(struct digests *digests, GString *rows) {
-    g_string_append(rows, digests->rows->str);
-    g_string_truncate(digests->rows, 0);
 }

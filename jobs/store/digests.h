@@ -7,15 +7,12 @@
 
 struct digests;
 
-/* `stored` has the digests of large files that earlier runs have read. */
-struct digests *digests_create(const struct fingerprint_file *stored);
+/* `stored` keeps the digests of large files from one run to the next. */
+struct digests *digests_create(struct fingerprint_file *stored);
 void digests_destroy(struct digests *digests);
 
 /* Interned. NULL for what is not a file that we can read; its launch will say so. */
 const char *digests_of(struct digests *digests, const char *path);
-
-/* Moves the rows for the large files that it has read to `rows`, for later runs. */
-void digests_take_rows(struct digests *digests, GString *rows);
 
 /* The present, as the times of files have it: later than all that was written before this run. */
 struct timespec digests_now(const struct digests *digests);

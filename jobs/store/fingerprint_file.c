@@ -19,6 +19,7 @@ struct fingerprint_file {
     off_t length; /* of the whole rows that were read */
     size_t lines;
     GHashTable *values; /* "label\nsubject" -> value */
+    GString *unwritten;
 };
 
 static char *row_name(const char *label, const char *subject) {
@@ -63,7 +64,8 @@ struct fingerprint_file *fingerprint_file_open(const struct folder *folder, GErr
     *file = (struct fingerprint_file){
         .folder = folder,
         .path = g_build_filename(folder->path, FILE_NAME, NULL),
-        .values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+        .values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .unwritten = g_string_new(NULL)};
     if (!read_new_rows(file, error))
         g_clear_pointer(&file, fingerprint_file_close);
     return file;
@@ -72,6 +74,11 @@ struct fingerprint_file *fingerprint_file_open(const struct folder *folder, GErr
 void fingerprint_file_close(struct fingerprint_file *file) {
     if (!file)
         return;
+    if (file->unwritten->len && fingerprint_file_lock(file, NULL)) {
+        fingerprint_file_write(file, NULL);
+        fingerprint_file_unlock(file);
+    }
+    g_string_free(file->unwritten, true);
     g_free(file->path);
     g_hash_table_unref(file->values);
     g_free(file);
@@ -101,7 +108,19 @@ void fingerprint_file_unlock(struct fingerprint_file *file) {
     locks_release(file->folder->locks, LOCK_CATALOGUE);
 }
 
-bool fingerprint_file_append(struct fingerprint_file *file, const GString *rows, GError **error) {
+void fingerprint_file_add(struct fingerprint_file *file, const char *label, const char *subject,
+                          const char *value) {
+    if (g_strcmp0(fingerprint_file_get(file, label, subject), value) == 0)
+        return;
+    csv_add(file->unwritten, label);
+    csv_add(file->unwritten, subject);
+    csv_add(file->unwritten, value);
+    csv_end_row(file->unwritten);
+}
+
+bool fingerprint_file_write(struct fingerprint_file *file, GError **error) {
+    g_autoptr(GString) rows = file->unwritten;
+    file->unwritten = g_string_new(NULL);
     const int output = open(file->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (output < 0)
         return files_fail(error, "cannot write", file->path);

@@ -18,8 +18,11 @@ const char *fingerprint_file_get(const struct fingerprint_file *file, const char
 bool fingerprint_file_lock(struct fingerprint_file *file, GError **error);
 void fingerprint_file_unlock(struct fingerprint_file *file);
 
-/* Under that lock, adds whole rows. */
-bool fingerprint_file_append(struct fingerprint_file *file, const GString *rows, GError **error);
+/* Adds a row, unless the file has it. It is written by the next fingerprint_file_write, which needs
+ * the lock, or else, if it can be, when the file is closed. */
+void fingerprint_file_add(struct fingerprint_file *file, const char *label, const char *subject,
+                          const char *value);
+bool fingerprint_file_write(struct fingerprint_file *file, GError **error);
 
 /* Writes the rows that concern some points, from one folder into another or the same. */
 bool fingerprint_file_copy(const char *from, const char *to, const GPtrArray *points,

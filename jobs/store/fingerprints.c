@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "common/csv.h"
 #include "common/error.h"
 #include "common/model/relocation.h"
 #include "jobs/store/compilers.h"
@@ -33,8 +32,12 @@ struct fingerprints *fingerprints_open(const struct folder *folder, const char *
     if (!file)
         return NULL;
     struct fingerprints *fingerprints = g_new(struct fingerprints, 1);
-    *fingerprints = (struct fingerprints){
-        folder, g_strdup(cpu), file, digests_create(file), compilers_create(), g_hash_table_new(NULL, NULL)};
+    *fingerprints = (struct fingerprints){folder,
+                                          g_strdup(cpu),
+                                          file,
+                                          digests_create(file),
+                                          compilers_create(),
+                                          g_hash_table_new(NULL, NULL)};
     return fingerprints;
 }
 
@@ -160,7 +163,8 @@ bool fingerprints_check_all(struct fingerprints *fingerprints, const GPtrArray *
 }
 
 /* The digests of the programs that were known beforehand and need no second entry. With `prepare`
- * there are none: that may compile them after they were inspected, so the trace answers for them. */
+ * there are none: that may compile them after they were inspected, so the trace answers for them.
+ */
 static GHashTable *settled_programs(const struct inspection *inspection) {
     GHashTable *digests = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < record_size(inspection->programs); i++) {
@@ -183,16 +187,18 @@ static struct record *read_trace(struct fingerprints *fingerprints, struct inspe
     g_autoptr(Record) before = started_before(fingerprints, point, false);
     struct record *files = record_create();
     bool is_complete = true;
-    for (const char *entry = trace->str; entry < trace->str + trace->len; entry += strlen(entry) + 1) {
+    for (const char *entry = trace->str; entry < trace->str + trace->len;
+         entry += strlen(entry) + 1) {
         g_autofree char *subject = g_hash_table_add(seen, (gpointer)entry)
                                        ? started_subject(entry, roots_of(fingerprints, point))
                                        : NULL;
         const char *digest = subject ? digests_of(fingerprints->digests, entry + 1) : NULL;
         if (!digest)
             continue;
-        if (digests_is_touched(entry + 1, inspection->start) && !(before && record_get(before, subject)))
+        if (digests_is_touched(entry + 1, inspection->start) &&
+            !(before && record_get(before, subject)))
             is_complete = false;
-        else if (g_hash_table_add(settled, (gpointer)digest))
+        else if (!g_hash_table_contains(settled, digest))
             record_set(files, subject, digest);
         if (g_str_has_prefix(subject, "program "))
             record_set(inspection->programs, subject, entry + 1);
@@ -210,42 +216,48 @@ static bool check_replacements(struct fingerprints *fingerprints, const struct p
     return !difference || bad_input(error, "%s %s." WAYS_OUT, difference, since);
 }
 
-static void note_started(const struct point *point, const struct record *files, struct record *news) {
+/* That a point started nothing more is common, and no great loss if it is never written. */
+static void note_started(struct fingerprints *fingerprints, const struct point *point,
+                         const struct record *files, struct record *notes) {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < record_size(files); i++)
         g_string_append_printf(list, i ? "\t%s" : "%s", record_name_at(files, i));
     g_autofree char *name = g_strconcat(STARTED, point->id, NULL);
-    record_set(news, name, list->str);
+    if (list->len || recorded(fingerprints, point, name))
+        record_set(notes, name, list->str);
+    else
+        fingerprint_file_add(fingerprints->file, record_get(point->values, "label"), name, "");
 }
 
-/* Those of the values that the file does not have. */
-static GString *new_rows(const struct fingerprints *fingerprints, const struct point *point,
-                         const struct record *values) {
-    GString *rows = g_string_new(NULL);
-    for (size_t i = 0; i < record_size(values); i++) {
-        if (g_strcmp0(record_value_at(values, i), recorded(fingerprints, point, record_name_at(values, i))) == 0)
-            continue;
-        csv_add(rows, record_get(point->values, "label"));
-        csv_add(rows, record_name_at(values, i));
-        csv_add(rows, record_value_at(values, i));
-        csv_end_row(rows);
-    }
-    return rows;
+static bool has_news(const struct fingerprints *fingerprints, const struct point *point,
+                     const struct record *values) {
+    for (size_t i = 0; i < record_size(values); i++)
+        if (g_strcmp0(record_value_at(values, i),
+                      recorded(fingerprints, point, record_name_at(values, i))) != 0)
+            return true;
+    return false;
+}
+
+static void add_rows(struct fingerprints *fingerprints, const struct point *point,
+                     const struct record *values) {
+    for (size_t i = 0; i < record_size(values); i++)
+        fingerprint_file_add(fingerprints->file, record_get(point->values, "label"),
+                             record_name_at(values, i), record_value_at(values, i));
 }
 
 /* Another job may have recorded something else since we looked. */
 static bool store(struct fingerprints *fingerprints, const struct point *point,
                   const struct record *found, const struct record *notes, GError **error) {
-    g_autoptr(Record) all = record_copy(found);
-    record_merge(all, notes);
-    g_autoptr(GString) rows = new_rows(fingerprints, point, all);
-    digests_take_rows(fingerprints->digests, rows);
-    if (rows->len == 0)
+    if (!has_news(fingerprints, point, found) && !has_news(fingerprints, point, notes))
         return true;
     if (!fingerprint_file_lock(fingerprints->file, error))
         return false;
-    const bool stored = check(fingerprints, point, found, error) &&
-                        fingerprint_file_append(fingerprints->file, rows, error);
+    bool stored = check(fingerprints, point, found, error);
+    if (stored) {
+        add_rows(fingerprints, point, found);
+        add_rows(fingerprints, point, notes);
+        stored = fingerprint_file_write(fingerprints->file, error);
+    }
     fingerprint_file_unlock(fingerprints->file);
     return stored;
 }
@@ -262,7 +274,7 @@ bool fingerprints_record(struct fingerprints *fingerprints, struct inspection *i
             return false;
         record_merge(inspection->found, files);
         if (inspection->trace->len)
-            note_started(point, files, notes);
+            note_started(fingerprints, point, files, notes);
         compilers_note(fingerprints->compilers, point, inspection->programs, launch->trace);
         homes_note(fingerprints->folder, point, notes);
     }

@@ -27,8 +27,9 @@ char *started_subject(const char *entry, struct roots roots) {
     if (!kind || entry[1] != '/')
         return NULL;
     g_autofree char *path = without_dots(entry + 1);
-    g_autofree char *real_sweep = roots.sweep ? realpath(roots.sweep, NULL) : NULL;
     const char *built = files_below(path, roots.results), *near = files_below(path, roots.sweep);
+    g_autofree char *real_sweep =
+        roots.sweep && !near && !trace_is_system(path) ? realpath(roots.sweep, NULL) : NULL;
     near = near ? near : files_below(path, real_sweep);
     const bool is_built = built && g_str_has_prefix(built, "builds/");
     /* What lies in a launch's own folder was staged from inputs that count already. Nor do /proc

@@ -96,5 +96,8 @@ bool guard_pause(double seconds) {
 }
 
 bool guard_stop_is_asked(void) {
-    return guard_pause(0);
+    const sigset_t stops = guard_stop_signals();
+    sigset_t asked;
+    return sigpending(&asked) == 0 && sigandset(&asked, &asked, &stops) == 0 &&
+           !sigisemptyset(&asked);
 }
