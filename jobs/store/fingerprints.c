@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "common/model/relocation.h"
+#include "common/trace.h"
 #include "jobs/store/compilers.h"
 #include "jobs/store/digests.h"
 #include "jobs/store/homes.h"
@@ -103,7 +104,8 @@ static struct record *started_before(struct fingerprints *fingerprints, const st
         g_autofree char *path = started_path(*subject, roots_of(fingerprints, point));
         const char *digest = as_it_is_now ? digests_of(fingerprints->digests, path)
                                           : recorded(fingerprints, point, *subject);
-        if (digest)
+        /* A login node need not have the system of the nodes that will run the point. */
+        if (digest && (fingerprints->cpu || !trace_is_system(path)))
             record_set(files, *subject, digest);
     }
     return files;

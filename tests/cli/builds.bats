@@ -203,3 +203,23 @@ C
     run -0 shoal run "${keys[@]}" 'command=echo took 1 s' -o unknown
     run -1 grep -E '^\| (compiler|flags)' unknown/report.md
 }
+
+@test "all this works where Shoal's path holds a space, and a missing library is said" {
+    mkdir -p 'my prefix/bin'
+    cp "$BIN"/shoal{,-supervisor} 'my prefix/bin'
+    PATH="$PWD/my prefix/bin:$PATH"
+    compile 1 solver
+    run -0 measure 'sh -c ./solver' 1 label=blind
+    assert_output 'cannot see which programs'
+    mkdir 'my prefix/lib'
+    cp -r "$BIN/../lib/shoal" 'my prefix/lib'
+    run -0 measure 'sh -c ./solver' 1
+    compile 9 solver
+    run measure 'sh -c ./solver' 2
+    assert_refused 'The program solver has changed'
+}
+
+@test "a program's peak memory is its own, however large the sweep" {
+    run -0 shoal run workload=command 'command=true {size}' size=1..8000 stop_above=1us rounds=1 --no-report
+    (($(cells $timings peak_memory size=1) < 8000000 || ${SANITIZED:-0}))
+}
