@@ -104,3 +104,19 @@ assert_same_columns() {
     assert_equal "$(cells driver/timings.csv seconds size=100 | head -n 4)" \
         "$(cells "$ROOT/tests/data/results-released/driver/timings.csv" seconds size=100)"
 }
+
+@test "a folder of format 2 reports the same figures, holds its fingerprints, and is topped up" {
+    cp -r "$ROOT/tests/data/results-2/." .
+    chmod -R u+w .
+    sed -i '/^,kind of CPU,/d; /^,program \/usr/d' results/table/pins.csv
+    run -0 shoal report results/table
+    local table
+    for table in timings summary metrics; do
+        assert_same_columns results/table/$table.csv "$ROOT/tests/data/results-2/results/table/$table.csv"
+    done
+    run -0 shoal run table.ini rounds=3 --no-report
+    assert_equal "$(xargs <started)" '1-3 2-3'
+    echo '# edited' >>inner.sh
+    run -2 shoal run table.ini
+    assert_output 'The program inner.sh has changed'
+}
