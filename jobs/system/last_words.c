@@ -46,6 +46,15 @@ static char *words_of_hydra(const GString *out, const char *last) {
                   : NULL;
 }
 
+/* Many simulation codes print their errors with the rest of their output. */
+static char *error_on_stdout(const GString *out) {
+    g_auto(GStrv) lines = last_lines(out);
+    for (char **line = lines; *line; line++)
+        if (g_str_has_prefix(*line, "ERROR") || g_str_has_prefix(*line, "FATAL"))
+            return g_strdup(*line);
+    return NULL;
+}
+
 static char *best_words(const GString *out, char *const *lines) {
     const char *own = NULL, *crash = NULL, *last = "";
     bool in_boilerplate = false;
@@ -62,6 +71,8 @@ static char *best_words(const GString *out, char *const *lines) {
         return g_strdup(own ? own : crash);
     char *words = words_of_lmod(lines);
     words = words ? words : words_of_hydra(out, last);
+    if (!words && (!*last || g_str_has_prefix(*lines, "-----")))
+        words = error_on_stdout(out);
     return words ? words : g_strdup(last);
 }
 

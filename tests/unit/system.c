@@ -38,6 +38,9 @@ static void test_last_words(void) {
         const char *out, *err, *words;
     } examples[] = {
         {"result\n", "warming up\nno input\n", "no input"},
+        {"Lattice spacing\nERROR on proc 0: no such variable\nLast command: region\n",
+         "--------\nMPI_ABORT was invoked on rank 1\n--------\n",
+         "ERROR on proc 0: no such variable"},
         {HYDRA_END, "", "a rank ended with Segmentation fault (signal 11)"},
         {HYDRA_END, "bad mesh\n",
          "a rank ended with Segmentation fault (signal 11), after: bad mesh"},
