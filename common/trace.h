@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define TRACE_VARIABLE "SHOAL_TRACE"
+#define TRACE_MEMORY "shoal-trace" /* the name of a trace in memory, reached through /proc */
 #define TRACE_LIBRARY "libshoal-trace.so"
 
 enum trace_kind {

@@ -33,16 +33,15 @@ struct problem {
 };
 
 static void widen(struct spread *spread, struct answer answer) {
-    if (!spread->low.text) {
+    if (!spread->low.text)
         spread->low = spread->high = answer;
-    } else if (answer.number < spread->low.number) {
+    const bool is_other = strcmp(answer.text, spread->low.text) != 0;
+    const bool is_first_other = is_other && strcmp(spread->low.text, spread->high.text) == 0;
+    if (answer.number < spread->low.number)
         spread->low = answer;
-    } else if (answer.number > spread->high.number) {
+    else if (answer.number > spread->high.number || is_first_other ||
+             (is_other && isnan(answer.number)))
         spread->high = answer;
-    } else if (strcmp(answer.text, spread->low.text) != 0 &&
-               (isnan(answer.number) || strcmp(spread->low.text, spread->high.text) == 0)) {
-        spread->high = answer;
-    }
 }
 
 /* The tolerance is relative to the largest answer. */

@@ -174,16 +174,19 @@ static void read_named(const struct point *point, const struct csv_row *row,
     read_observations(row->fields + pass, row->count - pass, launch);
 }
 
-static void add_distinct(struct record *run, const char *key, const char *value) {
+/* Both the run's value and `items` are lists, parted by semicolons. */
+static void add_distinct(struct record *run, const char *key, const char *items) {
     enum { LONGEST = 2000 };
     const char *known = record_get(run, key);
-    if (!value || g_strcmp0(known, value) == 0 || (known && strlen(known) > LONGEST))
+    if (!items || g_strcmp0(known, items) == 0 || (known && strlen(known) > LONGEST))
         return;
-    g_autofree char *list = g_strconcat("; ", known ? known : "", "; ", NULL);
-    g_autofree char *item = g_strconcat("; ", value, "; ", NULL);
-    g_autofree char *longer = known ? g_strconcat(known, "; ", value, NULL) : g_strdup(value);
-    if (!strstr(list, item))
-        record_set(run, key, longer);
+    g_auto(GStrv) old = g_strsplit(known ? known : "", "; ", -1);
+    g_auto(GStrv) fresh = g_strsplit(items, "; ", -1);
+    g_autoptr(GString) list = g_string_new(known);
+    for (char **item = fresh; *item; item++)
+        if (!g_strv_contains((const char *const *)old, *item))
+            g_string_append_printf(list, list->len ? "; %s" : "%s", *item);
+    record_set(run, key, list->str);
 }
 
 /* The first line of a journal has Shoal's own compiler and flags. Those of a run are the ones of

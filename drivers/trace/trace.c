@@ -122,10 +122,19 @@ static void report_self(char *const *arguments) {
         report(TRACE_PROGRAM, operand);
 }
 
+/* The variable may travel to another machine, where the same path in /proc is some other file. */
+static bool is_trace(const char *path) {
+    static const char expected[] = "/memfd:" TRACE_MEMORY;
+    char target[sizeof expected - 1];
+    return strncmp(path, "/proc/", strlen("/proc/")) != 0 ||
+           (readlink(path, target, sizeof target) == sizeof target &&
+            memcmp(target, expected, sizeof target) == 0);
+}
+
 __attribute__((constructor)) static void start(int argc, char **argv) {
     const int before = errno;
     const char *path = getenv(TRACE_VARIABLE);
-    if (path && *path && strlen(path) + HOST_NAME_MAX < sizeof trace_path) {
+    if (path && *path && strlen(path) + HOST_NAME_MAX < sizeof trace_path && is_trace(path)) {
         char *end = stpcpy(trace_path, path);
         if (end[-1] == '/')
             gethostname(end, HOST_NAME_MAX);

@@ -52,7 +52,7 @@ static char *open_trace(struct attempt *attempt, GError **error) {
         return files_make_folder(folder, error) ? g_strconcat(folder, "/", NULL) : NULL;
     }
     if (memory < 0)
-        memory = memfd_create("trace", MFD_CLOEXEC);
+        memory = memfd_create(TRACE_MEMORY, MFD_CLOEXEC);
     if (memory >= 0 && ftruncate(memory, 0) == 0)
         return path_to(memory);
     files_fail(error, "cannot make", "a file in memory");
@@ -63,10 +63,11 @@ static char *open_trace(struct attempt *attempt, GError **error) {
  * programs stay out of the trace. A program that is not there gets its usual message without. */
 static void set_variables(struct attempt *attempt, const char *preload, const char *trace) {
     const char *program = attempt->invocation.words->pdata[0];
-    g_autofree char *found = attempt->wrappers->len
-                                 ? spawn_find_program(program, (const char *const *)attempt->environment,
-                                                      attempt->invocation.workdir)
-                                 : NULL;
+    g_autofree char *found =
+        attempt->wrappers->len
+            ? spawn_find_program(program, (const char *const *)attempt->environment,
+                                 attempt->invocation.workdir)
+            : NULL;
     if (attempt->wrappers->len && !(found && access(found, X_OK) == 0))
         return;
     if (found && !strchr(program, '=')) {
@@ -94,8 +95,9 @@ static bool collect_trace(struct attempt *attempt, GError **error) {
     if (!attempt->trace || attempt->is_profile)
         return true;
     const bool is_in_folder = may_leave_this_node(attempt);
-    g_autoptr(GPtrArray) paths = is_in_folder ? files_list(attempt_scratch(attempt, "trace"), "", error)
-                                              : g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) paths = is_in_folder
+                                     ? files_list(attempt_scratch(attempt, "trace"), "", error)
+                                     : g_ptr_array_new_with_free_func(g_free);
     if (!is_in_folder && memory >= 0)
         g_ptr_array_add(paths, path_to(memory));
     for (guint i = 0; paths && i < paths->len; i++) {

@@ -1,5 +1,5 @@
-/* The sweep's folder is recorded as seen from the current one, so that a copy of a whole study, with
- * its results, is at home too. */
+/* The sweep's folder is recorded as seen from the current one, so that a copy of a whole study,
+ * with its results, is at home too. */
 #include "jobs/store/homes.h"
 
 #include <string.h>
@@ -47,9 +47,10 @@ bool homes_check(const struct fingerprint_file *file, const struct folder *folde
     if (!now || strcmp(then, now) == 0 || !g_file_test(then, G_FILE_TEST_IS_DIR) ||
         is_same_folder(then, now))
         return true;
-    return bad_input(error,
-                     "%s holds the results of a sweep in the folder %s, and this one, in %s, has the "
-                     "same name and command.\nGive it a results folder of its own with -o DIR, or "
-                     "add label=NAME to measure beside the other.",
-                     folder->path, then, now);
+    return bad_input(
+        error,
+        "%s holds the results of a sweep in the folder %s, and this one, in %s, has the "
+        "same name and command.\nGive it a results folder of its own with -o DIR, or "
+        "add label=NAME to measure beside the other.",
+        folder->path, then, now);
 }

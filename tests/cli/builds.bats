@@ -220,6 +220,8 @@ C
 }
 
 @test "a program's peak memory is its own, however large the sweep" {
-    run -0 shoal run workload=command 'command=true {size}' size=1..8000 stop_above=1us rounds=1 --no-report
-    (($(cells $timings peak_memory size=1) < 8000000 || ${SANITIZED:-0}))
+    local keys=(workload=command 'command=true {size}' stop_above=1us rounds=1 --no-report)
+    run -0 shoal run "${keys[@]}" size=1 -o small
+    run -0 shoal run "${keys[@]}" size=1..3000 -o large
+    (($(cells large/timings.csv peak_memory size=1) < $(cells small/timings.csv peak_memory) + 3000000))
 }
