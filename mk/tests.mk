@@ -1,5 +1,6 @@
 # make test [ONLY='WORD...']: the tests, or those whose path holds one of the words.
-# make test-sanitized: the unit tests under ASan and UBSan, and those of the snakes under TSan.
+# make test-sanitized: the unit tests and those of the commands under ASan and UBSan, and the
+# snakes' unit tests under TSan.
 
 # A test belongs to the program that its name starts with, and is left out with it.
 UNBUILT_TESTS := $(wildcard $(UNBUILT_PROGRAMS:%=tests/*/%*))
@@ -26,8 +27,18 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_SUPPORT) $(LIBRARY)
 
 RUN_TESTS = @BIN=$(call quoted,$(abspath $(BUILD))/bin) tests/support/run.sh
 
-.PHONY: test test-unit unit-programs test-sanitized test-address test-thread
-test: needs-test $(UNIT_TESTS) $(if $(BATS_TESTS),all $(TEST_PROGRAMS))
+# These test the build, the manual and the tools of the tests, where a sanitizer has nothing to see.
+UNSANITIZED_TESTS := $(addprefix tests/cli/,$(addsuffix %,dependencies extending manual tooling))
+ifneq ($(findstring -fsanitize=address,$(CFLAGS)),)
+BATS_TESTS := $(filter-out $(UNSANITIZED_TESTS) tests/slurm/%,$(BATS_TESTS)) \
+    $(filter tests/slurm/submit.bats,$(BATS_TESTS))
+$(PROGRAMS) $(UNIT_TESTS) $(TEST_PROGRAMS): $(call objects,tests/sanitizer/*.c)
+export SANITIZED := yes
+endif
+
+.PHONY: test test-programs test-unit unit-programs test-sanitized test-address test-thread
+test-programs: unit-programs $(if $(BATS_TESTS),all $(TEST_PROGRAMS))
+test: needs-test test-programs
 	$(RUN_TESTS) $(UNIT_TESTS) $(BATS_TESTS)
 
 unit-programs: $(UNIT_TESTS)
@@ -38,14 +49,12 @@ test-unit: needs-test unit-programs
 sanitized = BUILD=$(BUILD)/$(1) KERNEL_CFLAGS= \
     CFLAGS='-DSANITIZED -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$(2)'
 
-# Set to unit-programs, the goals below only build.
-SANITIZED_GOAL := test-unit
-
 test-sanitized: test-address test-thread
 
+# With ONLY_BUILD=yes, these two run nothing.
 test-address:
-	@$(MAKE) $(call sanitized,address,address$(comma)undefined) $(SANITIZED_GOAL)
+	@$(MAKE) $(call sanitized,address,address$(comma)undefined) $(if $(ONLY_BUILD),test-programs,test)
 
 test-thread:
-	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(call sanitized,thread,thread) $(SANITIZED_GOAL) \
-	    ONLY=snakes
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(call sanitized,thread,thread) ONLY=snakes \
+	    $(if $(ONLY_BUILD),unit-programs,test-unit)

@@ -53,7 +53,7 @@ INI
     write_study
     run -1 shoal run study.ini --no-report 'param.flags=-DA=1 -DB=1, -DA=1'
     assert_output 'the build failed'
-    assert_equal "$(cells results/study/timings.csv param.flags status=failed | xargs)" '-DA=1 -DA=1'
+    assert_equal "$(cells results/study/timings.csv size status=failed | xargs)" '1 2'
     assert_output '2 done'
     assert_output 'solver.c:1:70: error'
     assert_contains "$(cat results/study/logs/*)" undeclared

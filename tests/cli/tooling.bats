@@ -26,6 +26,15 @@ program() {
     assert_equal "${lines[-1]}" '3 passed, 4 failed'
 }
 
+@test "a sanitizer's report fails a test file, even from a program that was expected to fail" {
+    echo '#include <stdlib.h>
+int main(void) { char *volatile p = malloc(1); return p[1] + 1; }' | cc -fsanitize=address -xc - -o overflows
+    printf '%s\n' '@test x { ./overflows || true; }' >x.bats
+    run -1 "$ROOT/tests/support/run.sh" x.bats
+    assert_output heap-buffer-overflow
+    assert_equal "${lines[-1]}" '1 passed, 1 failed'
+}
+
 @test "what a machine cannot run is a skip, but in CI a failure" {
     printf '%s\n' "load '$ROOT/tests/support/common'" '@test x { needs no-such-program; }' >x.bats
     CI='' run -0 "$ROOT/tests/support/run.sh" x.bats

@@ -7,15 +7,21 @@ set -uo pipefail
 # shellcheck source=test-environment.bash
 . "$(dirname "$0")/test-environment.bash"
 
+# A test may expect a program to fail, or not look at its stderr. So the sanitizers report to files,
+# and any such file fails the test file. A crash is left to be the signal that tests expect.
 start() {
-    local limit=(timeout --foreground --kill-after=20 "${TEST_SECONDS:-600}")
+    local limit=(timeout --foreground --kill-after=20 "${TEST_SECONDS:-600}") reports=$TALLY.$$.report status
+    export ASAN_OPTIONS=log_path=$reports:handle_segv=0:allocator_may_return_null=1:verify_asan_link_order=0
+    export UBSAN_OPTIONS=log_path=$reports:print_stacktrace=1
     if [[ $1 == *.bats ]]; then
         "${limit[@]}" bats --tap --print-output-on-failure ${FILTER:+--filter "$FILTER"} "$1"
     else
-        # MPI libraries never free what they allocate at their start.
-        ! grep -q MPI_Init "$1" || export ASAN_OPTIONS=detect_leaks=0
-        UBSAN_OPTIONS=print_stacktrace=1 "${limit[@]}" "$1" --tap
+        "${limit[@]}" "$1" --tap
     fi
+    status=$?
+    grep -qsE 'ERROR: |runtime error' "$reports".* || return $status
+    cat "$reports".* | head -n 60 | sed 's/^/# /'
+    return 1
 }
 
 # Passes one file's TAP on to prove, and notes its counts. A file that ends badly is a failure even
