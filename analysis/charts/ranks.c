@@ -19,7 +19,7 @@ static void add_level(struct curves *curves, guint style, const char *name, cons
 static void chart_point(struct charts *charts, const struct entry *entry) {
     g_autofree char *title = entry_title_but(entry, NULL);
     struct chart *chart =
-        charts_add(charts, entry->section, "ranks", "lines", "spread over the ranks");
+        charts_add(charts, entry->section, "rank_spread", "lines", "spread over the ranks");
     g_autoptr(Curves) curves = curves_create(chart, NOTATION_SECONDS);
     const guint own = curves_add_style(curves, other_style(0), "outside MPI");
     const guint whole = curves_add_style(curves, (struct style){"#777777", 2, 0}, "whole run");

@@ -60,33 +60,30 @@ static char *explain_computation(const struct entry *entry) {
         1 / profile_figure(entry, "computation_scaling"));
 }
 
-/* With no metric, it is the useful time beyond what the base needs. */
+/* Each cause takes its share of the time that those before it have left. */
 static const struct cause {
-    const char *metric;
+    const char *efficiency;
     char *(*explain)(const struct entry *entry);
 } causes[] = {
-    {"imbalance_core_seconds", explain_imbalance},
-    {"communication_core_seconds", explain_communication},
-    {"serial_core_seconds", explain_serial},
-    {"idle_core_seconds", explain_idle},
-    {NULL, explain_computation},
+    {"communication_efficiency", explain_communication},
+    {"load_balance", explain_imbalance},
+    {"openmp_balance", explain_idle},
+    {"openmp_serialisation", explain_serial},
+    {"computation_scaling", explain_computation},
 };
 
-/* The largest loss, as a share of all core-seconds. */
+/* As a share of all workers' time. */
 static double largest_loss(const struct entry *entry, const struct cause **largest) {
-    const double useful = profile_figure(entry, "useful_core_seconds");
-    double all = useful, most = 0;
+    double left = 1, most = 0;
     for (const struct cause *cause = causes; cause < causes + G_N_ELEMENTS(causes); cause++) {
-        const double lost =
-            fmax(0, cause->metric ? profile_figure(entry, cause->metric)
-                                  : useful * (1 - profile_figure(entry, "computation_scaling")));
-        all += cause->metric ? lost : 0;
+        const double lost = left * fmax(0, 1 - profile_figure(entry, cause->efficiency));
+        left -= lost;
         if (lost > most) {
             most = lost;
             *largest = cause;
         }
     }
-    return most / all;
+    return most;
 }
 
 /* "64 cores", or "4 cores (mpi, size=1024)". */
@@ -99,7 +96,7 @@ static char *place_of(const struct entry *entry) {
 }
 
 void add_largest_loss(struct document *document, const struct section *section) {
-    g_autoptr(GPtrArray) profiled = profile_entries(section, "useful_core_seconds");
+    g_autoptr(GPtrArray) profiled = profile_entries(section, "parallel_efficiency");
     const struct entry *worst = NULL;
     const struct cause *cause = NULL;
     double most = 0;

@@ -46,7 +46,7 @@ static struct table *tree_table(const GPtrArray *columns, guint number) {
     g_autofree char *name = g_strdup_printf("%s-efficiencies%s%.0u", section->slug,
                                             number > 1 ? "-" : "", number > 1 ? number : 0);
     g_autofree char *caption =
-        g_strdup_printf("%s%s%s: each efficiency is the product of those one level below it.",
+        g_strdup_printf("%s%s%s: median efficiencies. Each is made up of those one level below it.",
                         section->title, is_named ? ", " : "", is_named ? series : "");
     struct table *table = table_create(name, caption);
     table->has_grades = true;

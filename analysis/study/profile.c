@@ -26,18 +26,17 @@ GPtrArray *profile_entries(const struct section *section, const char *metric) {
 static void compare_with_base(const struct entry *entry) {
     struct point *point = (struct point *)entry->point;
     const struct measurement *useful = point_measurement(point, "useful_core_seconds", NULL);
-    const struct measurement *parallel = point_measurement(point, "parallel_efficiency", NULL);
+    const double parallel = profile_figure(entry, "parallel_efficiency");
     const double due =
         profile_figure(entry->base, "useful_core_seconds") * entry_problem_growth(entry);
-    if (!useful || !parallel || useful->samples->len != parallel->samples->len || !(due > 0) ||
-        point_measurement(point, "computation_scaling", NULL) ||
+    if (!useful || !(due > 0) || point_measurement(point, "computation_scaling", NULL) ||
         point_measurement(point, "global_efficiency", NULL))
         return;
     for (guint i = 0; i < useful->samples->len; i++) {
         struct sample sample = g_array_index(useful->samples, struct sample, i);
         sample.value = entry->base->point == point ? 1 : due / sample.value;
         point_add_sample(point, "computation_scaling", NULL, sample);
-        sample.value *= g_array_index(parallel->samples, struct sample, i).value;
+        sample.value *= parallel;
         point_add_sample(point, "global_efficiency", NULL, sample);
     }
 }

@@ -107,6 +107,12 @@ void shoal_profile_repetition(bool is_running) {
         memset(&sites, 0, sizeof sites);
 }
 
+/* It passes on, too, when a kernel says that it waits. One that spins calls no runtime for that. */
+EXPORTED void shoal_profile_wait(bool is_waiting);
+void shoal_profile_wait(bool is_waiting) {
+    timers_set_working(!is_waiting);
+}
+
 #define WRAP(symbol, function, count, fortran_count)                                               \
     static struct binding symbol##binding = {#symbol, function, fortran_count, NULL};              \
     INTERPOSE(symbol, count, intercept, &symbol##binding)

@@ -1,0 +1,204 @@
+# `profile = yes`, on programs whose losses are known.
+
+load ../support/sweep
+load ../support/common
+
+SOURCES=$ROOT/tests/programs/profiled
+export OMP_WAIT_POLICY=passive
+
+setup_file() {
+    mpicc -g -O2 -fopenmp "$SOURCES/known.c" -o "$BATS_FILE_TMPDIR/known"
+}
+
+setup() {
+    enter_scratch
+    cp "$BATS_FILE_TMPDIR/known" .
+}
+
+# profile COMMAND [key=value...]. The report's charts are left out, since they cost the most.
+profile() {
+    mkdir -p no-charts && ln -sf "$(type -P false)" no-charts/gnuplot
+    PATH=$PWD/no-charts:$PATH run -0 shoal run workload=command "command=$1" "${@:2}" rounds=1 \
+        profile=yes oversubscribe=yes -o results
+}
+
+figure() {
+    cells results/summary.csv "$@"
+}
+
+# assert_near ACTUAL EXPECTED TOLERANCE
+assert_near() {
+    awk -v a="$1" -v b="$2" -v most="$3" 'BEGIN { exit a == "" || b == "" || (a - b) ^ 2 > most ^ 2 }' ||
+        fail "expected $2 ± $3, got: $1"
+}
+
+# Writes ./script, which keeps what its program prints in own-NAME, or own-NAME.profiled.
+write_script() {
+    cat >script <<'SH'
+#!/bin/sh
+name=$1
+shift
+"$@" >>"own-$name${SHOAL_PROFILE:+.profiled}"
+SH
+    chmod +x script
+}
+
+# assert_as_measured NAME METRIC...: against the median of what the program found of itself.
+assert_as_measured() {
+    local metric
+    for metric in "${@:2}"; do
+        assert_near "$(figure "$metric" "param.name=$1")" \
+            "$(sed -n "s/^$metric //p" "own-$1.profiled" | sort -n | sed -n 2p)" 0.02 || return
+    done
+}
+
+line_of() {
+    grep -n -m 1 "$2" "$SOURCES/$1" | cut -d : -f 1
+}
+
+@test "a hybrid program behind a script has the figures that it measures of itself" {
+    write_script
+    profile './script {name} ./known mpi {name} 20 30 30 30 20' param.name=loop,single \
+        parallel=hybrid ranks=2 threads=2
+    for name in loop single; do
+        assert_as_measured $name parallel_efficiency load_balance communication_efficiency \
+            openmp_efficiency openmp_serialisation openmp_balance
+    done
+    assert_equal "$(figure samples | paste -sd ' ')" '1 1'
+    assert_equal "$(find results/output -type f)" ''
+}
+
+assert_openmp() {
+    write_script
+    profile './script {name} ./known plain {name} 20 15 30 0 0' param.name=barrier,tasks,critical,lock \
+        parallel=openmp threads=3
+    for name in barrier tasks critical lock; do
+        assert_as_measured $name parallel_efficiency openmp_serialisation openmp_balance
+    done
+    assert_equal "$(figure load_balance 2>/dev/null)" ''
+}
+
+@test "waits and tasks are told apart under gcc's OpenMP" {
+    assert_openmp
+}
+
+@test "waits and tasks are told apart under LLVM's OpenMP" {
+    needs clang
+    OMPI_CC=clang MPICH_CC=clang mpicc -g -O2 -fopenmp "$SOURCES/known.c" -o known
+    assert_openmp
+}
+
+@test "the report names the rank and the line, and colours the tree" {
+    run -0 shoal run workload=command 'command=./known mpi none 0 5 0 150 0' parallel=mpi ranks=1,3 \
+        rounds=1 profile=yes oversubscribe=yes -o results
+    local site
+    site=known.c:$(line_of known.c '^    MPI_Allreduce')
+    assert_output 'of the time is lost to uneven work: rank 0 computes 2.'
+    assert_contains "$(<results/report.md)" "and the others wait in MPI_Allreduce ($site)"
+    assert_contains "$(<results/report.html)" '<td class="number poor">'
+    assert_equal "$(cells results/calls.csv calls ranks=3 "site=$site")" 12
+    assert_equal "$(cells results/calls.csv bytes ranks=3 "site=$site")" 768
+    assert_near "$(figure computation_scaling ranks=3)" \
+        "$(figure useful_core_seconds | paste -s | awk '{ print $1 / $2 }')" 1e-5
+    assert_near "$(cells results/metrics.csv median ranks=3 metric=global_efficiency)" \
+        "$(awk "BEGIN { print $(figure parallel_efficiency ranks=3) * $(figure computation_scaling ranks=3) }")" 1e-5
+    [[ -s results/charts/command-core_seconds.png && -s results/charts/command-rank_spread.png ]]
+}
+
+@test "under weak scaling the useful time is compared for each core" {
+    profile './known plain loop 0 {size} 0 0 0' parallel=openmp threads=1,2 scaling=weak size=20
+    assert_near "$(figure computation_scaling threads=2)" \
+        "$(figure useful_core_seconds | paste -s | awk '{ print $1 / ($2 / 2) }')" 1e-5
+}
+
+@test "each family of calls is counted, also from threads at once, and does what it did" {
+    mpicc -g -O2 -fopenmp "$SOURCES/calls.c" -o calls
+    write_script
+    profile './script all ./calls' parallel=hybrid ranks=2 threads=3
+    assert_equal "$(sort -u own-all own-all.profiled)" 'sum 6, gift 11, refused 1'
+    assert_equal "$(<written)" abcdef
+    while read -r name calls bytes; do
+        assert_equal "$name $(cells results/calls.csv calls "function=$name")" "$name $calls"
+        assert_equal "$name $(cells results/calls.csv bytes "function=$name")" "$name $bytes"
+    done <<'TABLE'
+MPI_Send 12000 0
+MPI_Sendrecv_replace 6 24
+MPI_Allgather 2 32
+MPI_Ialltoallv 2 32
+MPI_Wait 2 0
+MPI_Put 2 8
+MPI_File_write_at_all 2 6
+MPI_Bcast 2 0
+TABLE
+    assert_equal "$(column_of results/calls.csv bytes function=MPI_Gather)" '0 8'
+}
+
+@test "Fortran is seen through mpif.h, use mpi and use mpi_f08" {
+    needs gfortran
+    for binding in 77 90 2008; do
+        mpifort -g -DBINDING=$binding "$SOURCES/uneven.F90" -o f$binding
+    done
+    write_script
+    profile './script {name} ./{name}' param.name=f77,f90,f2008 parallel=mpi ranks=2
+    assert_equal "$(sort -u own-*)" 'sum 3'
+    [[ -e 'named by Fortran' ]]
+    assert_equal "$(column_of results/calls.csv bytes function=MPI_Allreduce \
+        "site=uneven.F90:$(line_of uneven.F90 MPI_Allreduce)")" '80 80 80'
+    assert_equal "$(column_of results/calls.csv calls function=MPI_Barrier)" '2 2 2'
+    assert_equal "$(column_of results/summary.csv busiest_rank)" '0 0 0'
+}
+
+@test "a C++ call without debugging information is named by its function" {
+    needs g++
+    echo '#include <mpi.h>
+        struct Solver { void meet(int) { MPI_Barrier(MPI_COMM_WORLD); } };
+        int main() { MPI_Init(0, 0); Solver().meet(1); return MPI_Finalize(); }' >solver.cc
+    mkdir 'a=b c' && mpicxx -DOMPI_SKIP_MPICXX solver.cc -o 'a=b c/solver'
+    profile "'./a=b c/solver'" parallel=mpi ranks=1
+    assert_contains "$(cells results/calls.csv site function=MPI_Barrier)" 'Solver::meet+0x'
+}
+
+@test "where the profiler cannot see, the point says so and has no efficiency" {
+    echo 'int main(void) { return 0; }' >plain.c
+    echo '#include <unistd.h>
+        int main(void) { _Pragma("omp parallel") usleep(1); _exit(0); }' >early.c
+    echo '#include <omp.h>
+        int main(void) { omp_set_max_active_levels(2);
+            _Pragma("omp parallel") _Pragma("omp parallel") omp_get_level(); }' >nested.c
+    echo 'int MPI_Init(void) { return 0; }' >stub.c
+    echo 'int MPI_Init(void); int main(void) { return MPI_Init(); }' >foreign.c
+    gcc -static plain.c -o static && gcc plain.c -o plain
+    gcc -fopenmp early.c -o early && gcc -fopenmp nested.c -o nested
+    gcc -shared -fPIC stub.c -o stub.so && gcc foreign.c "$PWD/stub.so" -o foreign
+    profile './{name}' param.name=static,plain,early,nested,foreign parallel=openmp threads=2
+    assert_output 'is not complete'
+    refute_output 'parallel efficiency'
+    while read -r name cause; do
+        assert_equal "$(figure status "param.name=$name")" ok
+        assert_contains "$(figure profile_note "param.name=$name")" "$cause"
+    done <<'TABLE'
+static linked statically
+plain saw no OpenMP region
+early ended early
+nested nests parallel regions
+foreign another MPI
+TABLE
+}
+
+@test "a driver's profile is that of one timed repetition" {
+    run -0 shoal run workload=ocean variant=serial,mpi cores=2 size=64 steps=5 repeat=3 rounds=1 \
+        profile=yes oversubscribe=yes -o results
+    assert_equal "$(figure parallel_efficiency variant=serial)" 1
+    assert_equal "$(cells results/calls.csv calls function=MPI_Allreduce | sort -u)" 2
+    assert_equal "$(cells results/calls.csv site function=MPI_Allgather)" ''
+    [[ $(figure global_efficiency variant=mpi) ]]
+}
+
+@test "a program that leaves its threads idle gets a finding, without a profile" {
+    # Where it may, nice keeps other tests from taking the one core away.
+    echo '#include <time.h>
+        int main(void) { while (clock() < CLOCKS_PER_SEC / 8) {} }' >spin.c && gcc spin.c -o spin
+    run -0 nice -n -15 shoal run workload=command command=./spin parallel=openmp threads=1,8 rounds=3 \
+        oversubscribe=yes -o results
+    assert_contains "$(<results/report.md)" 'the program was given 8 threads but kept about one core busy'
+}
