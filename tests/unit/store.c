@@ -58,7 +58,7 @@ static guint launches_in(const char *folder, const char *text, size_t length) {
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
         g_assert_cmpstr(launch->checksum, ==, "a,\"b\"");
-        g_assert_cmpstr(record_get(launch->notes, "fact"), ==, "x=y");
+        g_assert_cmpstr(record_get(launch->notes, "note"), ==, "x=y");
         g_assert_cmpstr(record_get(launch->trace, "run"), ==, "r");
         g_assert_cmpfloat(g_array_index(launch->repetitions, struct repetition, 1).seconds, ==,
                           1.0 / 3);
@@ -74,7 +74,7 @@ static void test_a_launch_is_whole_or_absent(void) {
     size_t first_end = 0;
     for (int i = 0; i < 2; i++) {
         struct launch *launch = add_launch(results->points->pdata[0], "a,\"b\"");
-        record_set(launch->notes, "fact", "x=y");
+        record_set(launch->notes, "note", "x=y");
         record_set(launch->trace, "run", "r");
         first_end = journal->len;
         journal_format_launch(journal, results->points->pdata[0], launch);
