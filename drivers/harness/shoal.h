@@ -108,7 +108,8 @@ struct shoal_probe;
 
 enum shoal_phase { SHOAL_COMPUTE, SHOAL_HALO, SHOAL_WAIT, SHOAL_REDUCE };
 
-/* Each thread makes its own calls, with its number within the rank. It begins in SHOAL_COMPUTE.
+/* Each thread makes its own calls, with its number within the rank. Its time counts from
+ * shoal_thread_begins, at first as SHOAL_COMPUTE.
  * Timed repetitions read no clock for these. They are optional, except that a thread which is not
  * OpenMP's is bound to its CPU by its first call. The probe may be NULL. */
 void shoal_thread_begins(struct shoal_probe *probe, uint32_t thread);

@@ -5,6 +5,7 @@
 #include "drivers/harness/clock.h"
 #include "drivers/harness/openmp.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
@@ -26,6 +27,7 @@ struct team {
     struct member *members;
     pthread_key_t bound_as; /* a thread's member, once it is bound to that one's CPU */
     atomic_bool has_stranger;
+    void (*tell_profiler)(bool is_waiting); /* if it is preloaded */
 };
 
 static const char *const phase_names[] = {
@@ -58,12 +60,17 @@ static struct member *find_member(struct team *team, uint32_t thread) {
 
 static void change_phase(struct probe *probe, uint32_t thread, enum phase phase) {
     struct member *member = find_member((struct team *)probe, thread);
-    if (!member)
+    if (!member || !member->took_part)
         return;
     const int64_t now = clock_nanoseconds();
     member->spent[member->phase] += now - member->since;
     member->since = now;
     member->phase = phase;
+}
+
+/* The profiler cannot tell a thread that spins from one that works. */
+static void pass_on_phase(struct probe *probe, G_GNUC_UNUSED uint32_t thread, enum phase phase) {
+    ((struct team *)probe)->tell_profiler(phase == PHASE_WAIT);
 }
 
 static void thread_begins(struct probe *probe, uint32_t thread) {
@@ -75,7 +82,7 @@ static void thread_begins(struct probe *probe, uint32_t thread) {
         binding_bind_thread(team->binding, thread);
         pthread_setspecific(team->bound_as, member);
     }
-    if (probe->phase) {
+    if (probe->phase == change_phase) {
         member->took_part = true;
         member->phase = PHASE_COMPUTE;
         member->since = clock_nanoseconds();
@@ -105,6 +112,7 @@ struct team *team_create(struct binding *binding, uint32_t threads, GError **err
     team->probe.kernel = (struct probe){.thread_begins = thread_begins, .thread_ends = thread_ends};
     team->binding = binding;
     team->threads = threads;
+    team->tell_profiler = dlsym(RTLD_DEFAULT, "shoal_profile_wait");
     pthread_key_create(&team->bound_as, NULL);
     team->members = aligned_alloc(_Alignof(struct member), threads * sizeof(struct member));
     if (!team->members) {
@@ -139,7 +147,9 @@ void team_dismiss(void) {
 }
 
 struct shoal_probe *team_probe(struct team *team, bool with_phases) {
-    team->probe.kernel.phase = with_phases ? change_phase : NULL;
+    team->probe.kernel.phase = with_phases           ? change_phase
+                               : team->tell_profiler ? pass_on_phase
+                                                     : NULL;
     return &team->probe;
 }
 

@@ -38,7 +38,9 @@ END
 }
 
 @test "from a moved prefix: init, make, a new variant with MPI, and a chart" {
-    make -s -C "$ROOT" -o all BUILD="$(dirname "$BIN")" PREFIX="$PWD/first" install
+    # Not through make, which would build again if it had been given other flags.
+    mkdir built && ln -s "$BIN"/../{include,lib} built && touch built/shoal.1
+    env -C "$ROOT" mk/install.sh "$PWD/first" "$PWD/built" "$BIN"/shoal*
     mv first 'the prefix'
     PATH="$PWD/the prefix/bin:${PATH#"$BIN":}"
     shoal init --kernel dot
