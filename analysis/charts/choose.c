@@ -31,7 +31,7 @@ static struct estimate efficiency_of(const struct entry *entry) {
 }
 
 static struct estimate fraction_of(const struct entry *entry) {
-    return (struct estimate){entry->serial_fraction, NAN, NAN};
+    return (struct estimate){entry->serial_fraction > 1 ? NAN : entry->serial_fraction, NAN, NAN};
 }
 
 static struct estimate bound_share_of(const struct entry *entry) {
@@ -53,16 +53,16 @@ static void append_pair(GArray *coordinates, double x, double y) {
     g_array_append_vals(coordinates, (double[]){x, y}, 2);
 }
 
-static void fitted_speedup(const GPtrArray *series, G_GNUC_UNUSED const char *key,
-                           GArray *coordinates) {
-    const struct entry *first = entries_first(series), *last = entries_last(series);
-    struct scaling_fit fit;
-    if (!series_fit_scaling(series, &fit) || fit.poor)
+static void fitted_speedup(const GPtrArray *series, const char *key, GArray *coordinates) {
+    const struct entry *base = entries_first(series)->base;
+    if (series->len < FORECAST_FEWEST || base != entries_last(series)->base ||
+        !fit_is_sound(series_fit(series, key)))
         return;
+    const struct forecast *forecast = series_fit(series, key)->forecast;
+    const double least = forecast->least[0], most = forecast->most[0];
     for (int i = 0; i <= CURVE_POINTS; i++) {
-        double cores = first->cores * pow(last->cores / first->cores, (double)i / CURVE_POINTS);
-        append_pair(coordinates, cores,
-                    entry_cost(first->base) / scaling_seconds(scaling_best(&fit), cores));
+        const double cores[LAW_KEYS] = {least * pow(most / least, (double)i / CURVE_POINTS)};
+        append_pair(coordinates, cores[0], entry_cost(base) / law_value(&forecast->best, cores));
     }
 }
 
@@ -236,6 +236,7 @@ struct charts *charts_choose(const struct study *study) {
     struct charts *charts = charts_create(study);
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
         const struct section *section = study->sections->pdata[s];
+        chart_forecasts(charts, section);
         /* A lone point with pictures was run for them, and one bar would add nothing. */
         g_autoptr(GPtrArray) pictured = outputs_find(section, ".ppm");
         if (section->points->entries->len > 1 || !pictured->len)

@@ -47,3 +47,6 @@ void chart_heat_map(struct charts *charts, const struct view *view);
 /* From what the points left in their output folders. */
 void chart_time_series(struct charts *charts, const struct section *section, const char *file);
 void chart_pictures(struct charts *charts, const struct section *section);
+
+/* The answers to --forecast. */
+void chart_forecasts(struct charts *charts, const struct section *section);

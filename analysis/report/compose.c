@@ -5,6 +5,7 @@
 #include "analysis/findings/findings.h"
 #include "analysis/findings/overview.h"
 #include "analysis/report/appendix.h"
+#include "analysis/report/forecasts.h"
 #include "analysis/report/profile.h"
 #include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
@@ -32,14 +33,44 @@ static char *settings_sentence(const struct section *section) {
                            section->experiment->workload, parts->len ? ", with " : "", list);
 }
 
-static void add_section(struct document *document, const struct section *section,
+/* The number of the first figure whose name begins so, or else is that but for the axis; or 0. */
+static guint figure_number(const struct charts *charts, const char *start) {
+    g_autofree char *subject = g_strndup(start, (size_t)(strrchr(start, '-') - start));
+    guint number = 0, second_best = 0;
+    for (guint i = 0; i < charts->all->len; i++) {
+        const struct chart *chart = charts->all->pdata[i];
+        number += chart->drawn;
+        if (!chart->drawn)
+            continue;
+        if (g_str_has_prefix(chart->name, start) && strchr("-", chart->name[strlen(start)]))
+            return number;
+        if (g_str_equal(chart->name, subject))
+            second_best = number;
+    }
+    return second_best;
+}
+
+static void add_finding(struct document *document, const struct finding *finding, bool titled,
                         const struct charts *charts) {
+    const guint figure = finding->figure ? figure_number(charts, finding->figure) : 0;
+    g_autofree char *pointer = figure ? g_strdup_printf(" See Figure %u.", figure) : g_strdup("");
+    document_add(document, BLOCK_ITEM, "%s%s%s%s", titled ? finding->section->title : "",
+                 titled ? ": " : "", finding->text, pointer);
+}
+
+static void add_section(struct document *document, const struct section *section,
+                        const GPtrArray *findings, const struct charts *charts) {
     g_autofree char *settings = settings_sentence(section),
                     *base = base_sentence(section->objective);
     document_add(document, BLOCK_HEADING, "%s", section->title);
     document_add(document, BLOCK_PARAGRAPH, "%s", settings);
     if (base)
         document_add(document, BLOCK_PARAGRAPH, "%s", base);
+    for (guint i = 0; i < findings->len; i++) {
+        const struct finding *finding = findings->pdata[i];
+        if (finding->section == section && !finding->leads)
+            add_finding(document, finding, false, charts);
+    }
     for (guint i = 0; i < charts->all->len; i++) {
         const struct chart *chart = charts->all->pdata[i];
         if (charts->sections->pdata[i] != section || !chart->drawn)
@@ -54,6 +85,8 @@ static void add_section(struct document *document, const struct section *section
             document_add_table(document, values_table(section->views->pdata[v], false));
     document_add_table(document, scaling_table(section->objective));
     document_add_table(document, growth_table(section->objective));
+    document_add_table(document, laws_table(section->objective));
+    document_add_table(document, forecast_table(section, false));
     g_autoptr(GArray) stacks = section_stacks(section);
     for (guint i = 0; i < stacks->len; i++)
         document_add_table(document, stack_table(section, &g_array_index(stacks, struct stack, i)));
@@ -69,14 +102,12 @@ struct document *compose_report(const struct study *study, const char *name,
     document_add(document, BLOCK_TITLE, "Benchmark report: %s", name);
     document_add(document, BLOCK_HEADING, "Findings");
     document_add(document, BLOCK_PARAGRAPH, "%s", overview);
-    for (guint s = 0; s < shown; s++) {
-        const struct section *section = study->sections->pdata[s];
-        if (shown > 1)
-            document_add(document, BLOCK_SUBHEADING, "%s", section->title);
-        add_findings(document, section);
-    }
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    for (guint i = 0; i < findings->len; i++)
+        if (((const struct finding *)findings->pdata[i])->leads)
+            add_finding(document, findings->pdata[i], shown > 1, charts);
     for (guint s = 0; s < shown; s++)
-        add_section(document, study->sections->pdata[s], charts);
+        add_section(document, study->sections->pdata[s], findings, charts);
     add_appendix(document, study, charts->trouble);
     return document;
 }

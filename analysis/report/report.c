@@ -6,7 +6,9 @@
 #include "analysis/document/format.h"
 #include "analysis/document/generated.h"
 #include "analysis/findings/overview.h"
+#include "analysis/forecast/predictions.h"
 #include "analysis/report/compose.h"
+#include "analysis/report/forecasts.h"
 #include "analysis/report/profile.h"
 #include "analysis/report/summary.h"
 #include "analysis/report/tables.h"
@@ -66,6 +68,7 @@ static void print_tables(const struct study *study) {
             if (v == 0 || ((const struct view *)views->pdata[v])->is_table)
                 print_table(views->pdata[v], s + v == 0);
         print_profile(study->sections->pdata[s]);
+        print_forecasts(study->sections->pdata[s]);
     }
     fflush(stdout);
 }
@@ -77,6 +80,8 @@ static bool write_report(const struct study *study, const char *name, const char
         !write_file(folder, "metrics.csv", metrics_to_csv(study), error) ||
         (study_has_profiles(study) &&
          !write_file(folder, "calls.csv", calls_to_csv(study), error)) ||
+        (study_has_predictions(study) &&
+         !write_file(folder, "forecast.csv", forecast_to_csv(study), error)) ||
         !charts_draw(charts, folder, error))
         return false;
     g_autoptr(Document) document = compose_report(study, name, charts);
@@ -107,8 +112,10 @@ static bool check_output(const struct report_request *request, const char *folde
             error, "%s holds other results and their report; name another folder with -o", folder);
     g_autofree char *summary = g_build_filename(folder, "summary.csv", NULL);
     g_autofree char *metrics = g_build_filename(folder, "metrics.csv", NULL);
+    g_autofree char *forecast = g_build_filename(folder, "forecast.csv", NULL);
     for (const char *const *source = request->sources; *source; source++)
-        if (is_same_file(*source, summary) || is_same_file(*source, metrics))
+        if ((request->forecast && is_same_file(*source, forecast)) ||
+            is_same_file(*source, summary) || is_same_file(*source, metrics))
             return bad_input(error, "the report would replace %s; name another folder with -o",
                              *source);
     return true;
@@ -123,6 +130,13 @@ static int take_turn(const char *folder) {
     return descriptor;
 }
 
+static bool analyse(struct study *study, const struct report_request *request, GError **error) {
+    g_auto(Targets) targets = {0};
+    return targets_parse(&targets, request->forecast, error) &&
+           study_analyse(study, request->objective, request->baseline, error) &&
+           predictions_make(study, &targets, error);
+}
+
 static bool read_in_place(struct study *study, const char *folder, GError **error) {
     struct results *results = results_load(folder, error);
     if (results)
@@ -134,8 +148,7 @@ static bool report_in_place(const struct report_request *request, struct study *
                             const char *name, GError **error) {
     const char *folder = request->sources[0];
     int turn = take_turn(folder);
-    bool done = read_in_place(study, folder, error) &&
-                study_analyse(study, request->objective, request->baseline, error) &&
+    bool done = read_in_place(study, folder, error) && analyse(study, request, error) &&
                 write_report(study, name, folder, error);
     if (turn >= 0)
         close(turn);
@@ -149,7 +162,7 @@ static bool report_elsewhere(const struct report_request *request, struct study 
         request->output ? g_strdup(request->output) : g_strdup_printf("results/%s-report", stem);
     if (!check_output(request, folder, error) ||
         !study_read(study, request->sources, &request->import, error) ||
-        !study_analyse(study, request->objective, request->baseline, error))
+        !analyse(study, request, error))
         return false;
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return bad_input(error, "%s: cannot make the folder: %s", folder, g_strerror(errno));

@@ -12,6 +12,7 @@ struct report_request {
     const char *output;         /* NULL is a lone results folder itself, else results/NAME-report */
     const char *baseline;       /* may be NULL */
     const char *objective;      /* likewise */
+    const char *const *forecast; /* texts such as "cores=256,1024"; likewise */
     struct import_options import;
     const char *command; /* that makes this report again; may be NULL */
 };

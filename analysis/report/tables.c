@@ -3,16 +3,14 @@
 
 #include "analysis/document/format.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/fits.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/speedup.h"
 #include "analysis/study/views.h"
 
 #include <math.h>
 
-/* With a column for each of `keys`. */
-static struct table *begin(const struct view *view, const char *subject, const char *caption,
-                           const GPtrArray *keys, guint rows) {
+struct table *table_begin(const struct view *view, const char *subject, const char *caption,
+                          const GPtrArray *keys, guint rows) {
     g_autofree char *name = g_strdup_printf("%s-%s", view->section->slug, subject);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s: %s", view->section->title, caption);
@@ -26,7 +24,7 @@ static struct table *begin(const struct view *view, const char *subject, const c
     return table;
 }
 
-static void add_choices(struct table *table, const struct entry *entry, const GPtrArray *keys) {
+void add_choices(struct table *table, const struct entry *entry, const GPtrArray *keys) {
     for (guint k = 0; k < keys->len; k++) {
         bool counts = g_strcmp0(keys->pdata[k], entry->section->processors) == 0;
         table_add(table,
@@ -34,8 +32,7 @@ static void add_choices(struct table *table, const struct entry *entry, const GP
     }
 }
 
-/* The swept keys but for one, with what a reader needs to know which runs these are. */
-static GPtrArray *shown_keys(const struct view *view, const char *but) {
+GPtrArray *shown_keys(const struct view *view, const char *but) {
     GPtrArray *keys = view_swept_but(view, but);
     const struct column *processors =
         view->section->processors ? section_key(view->section, view->section->processors) : NULL;
@@ -53,7 +50,9 @@ static void add_scaling(struct table *table, const struct entry *entry, bool bri
     if (brief)
         return;
     g_autofree char *base = entry->base ? entry_describe_base(entry) : NULL;
-    table_add(table, format_percent(entry->serial_fraction).text);
+    /* Above 1 it is no fraction: the run is slower than its base. */
+    table_add(table,
+              format_percent(entry->serial_fraction > 1 ? NAN : entry->serial_fraction).text);
     table_add(table, base);
 }
 
@@ -82,7 +81,7 @@ struct table *values_table(const struct view *view, bool brief) {
     g_autofree char *subject =
         view == view->section->objective ? g_strdup("points") : g_strconcat("table-", slug, NULL);
     struct table *table =
-        begin(view, subject, caption->str, keys, view->is_table ? 0 : view->entries->len);
+        table_begin(view, subject, caption->str, keys, view->is_table ? 0 : view->entries->len);
     const bool scales = view_has_speedups(view);
     table_add_headers(table, (const char *[]){"samples", "median", "95% interval", "rate", NULL});
     if (scales)
@@ -105,70 +104,6 @@ struct table *values_table(const struct view *view, bool brief) {
     return table;
 }
 
-struct table *scaling_table(const struct view *view) {
-    g_autoptr(GPtrArray) keys = shown_keys(view, view->section->processors);
-    g_autoptr(GPtrArray) all = view_strong_series(view);
-    struct table *table =
-        begin(view, "scaling",
-              "Amdahl's law and the Universal Scalability Law (USL), fitted to each series. The "
-              "misfit is the typical distance of the times from the law. The core counts are the "
-              "better law's forecasts.",
-              keys, all->len);
-    table_add_headers(table, (const char *[]){"Amdahl serial fraction", "Amdahl misfit",
-                                              "USL contention", "USL coherence", "USL misfit",
-                                              "50% efficient at", "fastest at", "verdict", NULL});
-    for (guint i = 0; i < all->len && table_rows(table) <= MOST_TABLE_ROWS; i++) {
-        struct scaling_fit fit;
-        if (!series_fit_scaling(all->pdata[i], &fit))
-            continue;
-        add_choices(table, entries_first(all->pdata[i]), keys);
-        table_add(table, format_percent(fit.amdahl.serial).text);
-        table_add(table, format_percent(fit.amdahl.misfit).text);
-        table_add(table, format_percent(fit.usl.serial).text);
-        table_add(table, format_number(fit.usl.coherence < 1e-12 ? 0 : fit.usl.coherence).text);
-        table_add(table, format_percent(fit.usl.misfit).text);
-        table_add(table,
-                  format_whole(fit.poor ? NAN : series_half_efficiency(all->pdata[i], &fit)).text);
-        table_add(table,
-                  format_whole(fit.poor || !fit.retrograde ? NAN : scaling_peak(&fit.usl)).text);
-        table_add(table, fit.poor ? "poor fit" : fit.retrograde ? "USL" : "Amdahl");
-    }
-    return table;
-}
-
-static char *growth_verdict_text(const struct growth *growth) {
-    if (growth->verdict == GROWTH_POOR)
-        return g_strdup("poor fit");
-    if (growth->verdict == GROWTH_AMBIGUOUS)
-        return g_strdup_printf("cannot tell %s from %s", growth->law, growth->runner_up);
-    return g_strdup(growth->verdict == GROWTH_TOO_FEW ? "too few sizes" : growth->law);
-}
-
-struct table *growth_table(const struct view *view) {
-    const char *size = view_size_key(view);
-    g_autoptr(GPtrArray) keys = shown_keys(view, size), all = view_growth_series(view);
-    g_autofree char *caption =
-        g_strdup_printf("how %s grows with n = %s. The exponent is the slope on logarithmic axes.",
-                        metric_title(view->metric), size ? key_short_name(size) : "");
-    struct table *table = begin(view, "growth", caption, keys, all->len);
-    table_add_headers(table,
-                      (const char *[]){"sizes", "exponent", "95% interval", "law", "misfit", NULL});
-    for (guint i = 0; i < all->len && table_rows(table) <= MOST_TABLE_ROWS; i++) {
-        const GPtrArray *series = all->pdata[i];
-        struct growth growth = series_fit_growth(series, size);
-        if (growth.verdict == GROWTH_TOO_FEW)
-            continue;
-        g_autofree char *law = growth_verdict_text(&growth);
-        add_choices(table, entries_first(series), keys);
-        table_add(table, number_count(series->len).text);
-        table_add_printf(table, "%.2f", growth.exponent.median);
-        table_add_printf(table, "%.2f to %.2f", growth.exponent.low, growth.exponent.high);
-        table_add(table, law);
-        table_add(table, format_percent(expm1(growth.misfit)).text);
-    }
-    return table;
-}
-
 struct table *stack_table(const struct section *section, const struct stack *stack) {
     const struct view *view = section->points;
     g_autoptr(GPtrArray) keys = shown_keys(view, NULL), known = g_ptr_array_new();
@@ -179,7 +114,7 @@ struct table *stack_table(const struct section *section, const struct stack *sta
     g_autofree char *subject = name_to_slug(stack->name);
     g_autofree char *caption =
         g_strdup_printf("the %s of the parallel runs, as shares of their sum.", stack->name);
-    struct table *table = begin(view, subject, caption, keys, known->len);
+    struct table *table = table_begin(view, subject, caption, keys, known->len);
     for (guint p = 0; p < stack->count; p++)
         table_add_header(table, metric_title(stack->parts[p]));
     table_add_headers(
@@ -217,8 +152,8 @@ struct table *metrics_table(const struct section *section) {
             g_ptr_array_add(metrics, (struct metric *)view->metric);
     }
     const guint rows = metrics->len ? points->measured->len : 0;
-    struct table *table =
-        begin(points, "metrics", "what else was measured, as medians over launches.", keys, rows);
+    struct table *table = table_begin(
+        points, "metrics", "what else was measured, as medians over launches.", keys, rows);
     for (guint m = 0; m < metrics->len; m++) {
         const struct metric *bound = section_bound_of(section, metrics->pdata[m]);
         const char *limit = bound ? metric_title(bound) : "";

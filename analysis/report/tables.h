@@ -11,7 +11,13 @@ enum { MOST_TABLE_ROWS = 200 };
 struct table *values_table(const struct view *view, bool brief);
 
 /* Each may have no rows. */
-struct table *scaling_table(const struct view *view);
-struct table *growth_table(const struct view *view);
 struct table *stack_table(const struct section *section, const struct stack *stack);
 struct table *metrics_table(const struct section *section);
+
+/* For those that make tables: one with a column for each of `keys`, and an entry's cells there. */
+struct table *table_begin(const struct view *view, const char *subject, const char *caption,
+                          const GPtrArray *keys, guint rows);
+void add_choices(struct table *table, const struct entry *entry, const GPtrArray *keys);
+
+/* The swept keys but for one, with what a reader needs to know which runs these are. */
+GPtrArray *shown_keys(const struct view *view, const char *but);

@@ -55,6 +55,9 @@ struct section {
     bool grows_by_rank;     /* under weak scaling, a rank's threads share its part of the problem */
     GPtrArray *views;       /* of the objective and of each metric to chart; may hold `points` */
     const struct view *objective;
+
+    GHashTable *fits;       /* see fits.h */
+    GPtrArray *predictions; /* struct prediction: the answers to --forecast */
 };
 
 struct view *view_create(const struct section *section, const struct metric *metric);

@@ -1,18 +1,34 @@
-/* The fits that charts, tables and findings have in common. */
+/* The laws of series, which charts, tables, findings and forecasts have in common. */
 #pragma once
 
-#include "analysis/statistics/growth.h"
-#include "analysis/statistics/scaling.h"
 #include "analysis/study/entry.h"
+#include "common/forecast/forecast.h"
 
-/* The series along the processor count that have two counts or more; none under weak scaling. */
-GPtrArray *view_strong_series(const struct view *view);
-bool series_fit_scaling(const GPtrArray *series, struct scaling_fit *fit);
+/* A metric's forecast from a series, along one key or two. */
+struct fit {
+    const struct entry *first, *last;
+    const struct metric *metric;
+    const char *along[LAW_KEYS]; /* the second may be NULL */
+    struct forecast *forecast;
+};
 
-/* Where the better law puts an efficiency of a half, against the series' base. */
-double series_half_efficiency(const GPtrArray *series, const struct scaling_fit *fit);
+/* Made once, and kept by the section. */
+const struct fit *series_fit_metric(const GPtrArray *series, const struct metric *metric,
+                                    const char *first, const char *second);
 
-/* The swept key that is the problem's size, or NULL, and the series along it. */
+/* Of the series' own metric, along one key. */
+const struct fit *series_fit(const GPtrArray *series, const char *name);
+
+static inline bool fit_is_sound(const struct fit *fit) {
+    return fit->forecast->verdict == FORECAST_SOUND;
+}
+
+/* The series along a key, which may be NULL, that have two numbers or more of it.
+ * Under strong scaling, those along the processors each solve one problem. */
+GPtrArray *view_series_along(const struct view *view, const char *name);
+
+/* The swept key or coordinate that is the problem's size, or NULL. */
 const char *view_size_key(const struct view *view);
-GPtrArray *view_growth_series(const struct view *view);
-struct growth series_fit_growth(const GPtrArray *series, const char *size_key);
+
+/* A table in which a section keeps its fits. */
+GHashTable *fits_create(void);

@@ -2,6 +2,7 @@
 #include "analysis/study/study.h"
 
 #include "analysis/document/format.h"
+#include "analysis/study/fits.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/profile.h"
 #include "analysis/study/speedup.h"
@@ -16,6 +17,8 @@ static void section_destroy(struct section *section) {
         view_destroy(section->views->pdata[i]);
     view_destroy(section->points);
     g_ptr_array_unref(section->views);
+    g_ptr_array_unref(section->predictions);
+    g_hash_table_unref(section->fits);
     g_hash_table_unref(section->varied);
     g_hash_table_unref(section->requested);
     experiment_destroy(section->experiment);
@@ -64,6 +67,8 @@ static struct section *section_of(struct study *study, const struct experiment *
         .varied = g_hash_table_new(NULL, NULL),
         .requested = g_hash_table_new(NULL, NULL),
         .views = g_ptr_array_new(),
+        .fits = fits_create(),
+        .predictions = g_ptr_array_new(),
     };
     for (const struct option_spec *spec = standard_metrics; spec->name; spec++)
         experiment_set_metric(section->experiment, metric_of_spec(spec));

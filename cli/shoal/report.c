@@ -16,7 +16,7 @@ static char *command_line(char **argv) {
 
 int command_report(int argc, char **argv) {
     g_auto(ImportOptions) import = {0};
-    g_auto(GStrv) sources = NULL;
+    g_auto(GStrv) sources = NULL, forecast = NULL;
     g_autofree char *output = NULL, *baseline = NULL, *objective = NULL,
                     *command = command_line(argv);
     const GOptionEntry flags[] = {
@@ -27,6 +27,8 @@ int command_report(int argc, char **argv) {
          "Pick the base of speed-up: 'variant = list'", "CONDITION"},
         {"objective", 0, 0, G_OPTION_ARG_FILENAME, &objective,
          "The metric that speed-up and findings go by", "NAME"},
+        {"forecast", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &forecast,
+         "Forecast at cores=256,1024; may be given for two keys", "KEY=VALUES"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sources, NULL, "DIR|FILE.csv ..."},
         {0},
     };
@@ -45,7 +47,7 @@ int command_report(int argc, char **argv) {
          !bad_input(&error, "name a results folder or a CSV file; see shoal report --help")))
         return error_report(error);
 
-    struct report_request request = {
-        (const char *const *)sources, output, baseline, objective, import, command};
+    struct report_request request = {(const char *const *)sources,  output, baseline, objective,
+                                     (const char *const *)forecast, import, command};
     return report_make(&request, &error) ? EXIT_FINE : error_report(error);
 }

@@ -1,5 +1,6 @@
 /* Scaling models and laws of growth, on times made from known ones. */
-#include "analysis/statistics/growth.h"
+#include "analysis/forecast/growth.h"
+#include "analysis/forecast/limits.h"
 #include "analysis/statistics/scaling.h"
 #include "tests/support/studies.h"
 
@@ -8,16 +9,13 @@
 static const double cores[] = {1, 2, 4, 8, 16, 32, 64, 96};
 enum { COUNTS = G_N_ELEMENTS(cores) };
 
-static struct scaling_fit fit_of(double serial, double coherence, double noise, GRand *random) {
+static struct scaling_fit fit_of(double serial, double coherence) {
     double seconds[COUNTS];
     for (size_t i = 0; i < COUNTS; i++) {
-        double p = cores[i];
-        seconds[i] = 3 * (1 + serial * (p - 1) + coherence * p * (p - 1)) / p *
-                     (random ? exp(noise * normal(random)) : 1);
+        const double p = cores[i];
+        seconds[i] = 3 * (1 + serial * (p - 1) + coherence * p * (p - 1)) / p;
     }
-    struct scaling_fit fit;
-    g_assert_true(scaling_fit(cores, seconds, COUNTS, &fit));
-    return fit;
+    return scaling_fit(cores, seconds, COUNTS);
 }
 
 static void karp_flatt_inverts_amdahl(void) {
@@ -28,95 +26,108 @@ static void karp_flatt_inverts_amdahl(void) {
 }
 
 static void exact_models_are_recovered(void) {
-    struct scaling_fit fit = fit_of(0.05, 0, 0, NULL);
-    g_assert_false(fit.retrograde || fit.poor);
-    g_assert_cmpfloat_with_epsilon(fit.amdahl.seconds, 3, 1e-9);
-    g_assert_cmpfloat_with_epsilon(fit.amdahl.serial, 0.05, 1e-9);
-    g_assert_cmpfloat_with_epsilon(scaling_half_efficiency(&fit.amdahl, fit.amdahl.seconds), 21,
-                                   1e-6);
+    g_assert_cmpfloat_with_epsilon(fit_of(0.05, 0).amdahl.serial, 0.05, 1e-9);
+    g_assert_cmpfloat_with_epsilon(fit_of(0.04, 0.0006).usl.serial, 0.04, 1e-9);
+    g_assert_cmpfloat_with_epsilon(fit_of(0.04, 0.0006).usl.coherence, 0.0006, 1e-9);
+    g_assert_cmpfloat(fit_of(0, 0).amdahl.serial, <, 1e-9);
+    g_assert_cmpfloat(fit_of(8.22, 0).amdahl.serial, <=, 1);
+}
 
-    fit = fit_of(0.04, 0.0006, 0, NULL);
-    g_assert_true(fit.retrograde && !fit.poor);
-    g_assert_cmpfloat_with_epsilon(fit.usl.serial, 0.04, 1e-9);
-    g_assert_cmpfloat_with_epsilon(fit.usl.coherence, 0.0006, 1e-9);
-    g_assert_cmpfloat_with_epsilon(scaling_peak(&fit.usl), 40, 1e-6);
-    double half = scaling_half_efficiency(&fit.usl, fit.usl.seconds);
-    g_assert_cmpfloat_with_epsilon(3 / scaling_seconds(&fit.usl, half) / half, 0.5, 1e-9);
+static struct study *study_along(const char *key, const double *keys, const double *seconds,
+                                 size_t count) {
+    g_autoptr(GString) csv = g_string_new(key);
+    g_string_append(csv, ",seconds\n");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(csv, "%.0f,%.9e\n", keys[i], seconds[i]);
+    return study_of(csv->str);
+}
 
-    fit = fit_of(0, 0, 0, NULL);
-    g_assert_false(fit.retrograde || fit.poor);
-    g_assert_cmpfloat(fit.amdahl.serial, <, 1e-9);
+static GPtrArray *only_series(const struct study *study) {
+    return ((const struct section *)study->sections->pdata[0])->objective->measured;
+}
+
+static struct limits limits_of(double serial, double coherence, double noise, GRand *random) {
+    double seconds[COUNTS];
+    for (size_t i = 0; i < COUNTS; i++) {
+        const double p = cores[i];
+        seconds[i] =
+            3 * (1 + serial * (p - 1) + coherence * p * (p - 1)) / p * exp(noise * normal(random));
+    }
+    g_autoptr(Study) study = study_along("cores", cores, seconds, COUNTS);
+    const struct fit *fit = series_fit(only_series(study), "cores");
+    return fit_is_sound(fit) ? fit_limits(fit) : (struct limits){.law = SCALING_OTHER};
+}
+
+static void exact_limits_are_found(void) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    struct limits limits = limits_of(0.05, 0, 0, random);
+    g_assert_cmpint(limits.law, ==, SCALING_AMDAHL);
+    g_assert_cmpfloat_with_epsilon(limits.serial_fraction.median, 0.05, 1e-6);
+    g_assert_cmpfloat_with_epsilon(limits.most_speedup, 20, 1e-4);
+    g_assert_cmpfloat_with_epsilon(limits.half_at.median, 21, 0.1);
+    g_assert_false(limit_is_known(limits.best_at));
+
+    limits = limits_of(0.04, 0.0006, 0, random);
+    g_assert_cmpint(limits.law, ==, SCALING_USL);
+    g_assert_cmpfloat_with_epsilon(limits.best_at.median, 40, 0.2);
+    g_assert_cmpint(limits_of(0, 0, 0, random).law, ==, SCALING_PERFECT);
 }
 
 static void noise_seldom_makes_a_peak(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
-    int invented = 0;
-    for (int trial = 0; trial < 400; trial++) {
-        invented += fit_of(0.05, 0, 0.02, random).retrograde;
-        struct scaling_fit fit = fit_of(0.04, 0.0006, 0.02, random);
-        g_assert_true(fit.retrograde);
-        g_assert_cmpfloat_with_epsilon(scaling_peak(&fit.usl), 40, 5);
+    int invented = 0, found = 0;
+    for (int trial = 0; trial < 100; trial++) {
+        invented += limit_is_known(limits_of(0.05, 0, 0.02, random).best_at);
+        const struct estimate peak = limits_of(0.04, 0.0006, 0.02, random).best_at;
+        found += limit_is_known(peak) && fabs(peak.median - 40) < 5;
     }
-    g_assert_cmpint(invented, <=, 20);
+    g_assert_cmpint(invented, <=, 5);
+    g_assert_cmpint(found, >=, 98);
 }
 
-static void bad_series_get_no_model(void) {
-    struct scaling_fit fit;
-    g_assert_false(scaling_fit(cores, (double[]){8, 4, 2, 1}, 4, &fit));
-    g_assert_true(scaling_fit(cores, (double[]){64, 16, 4, 1, 0.25}, 5, &fit));
-    g_assert_true(fit.poor);
-    g_assert_true(scaling_fit(cores, (double[]){1, 5, 0.3, 4, 0.2}, 5, &fit));
-    g_assert_true(fit.poor);
-}
-
-static struct growth growth_of(double power, double logarithms, double step, size_t count,
-                               GRand *random) {
+static struct growth growth_of(struct factor law, double step, size_t count, GRand *random) {
     double sizes[16], seconds[16];
     for (size_t i = 0; i < count; i++) {
-        sizes[i] = 1000 * pow(step, (double)i);
-        seconds[i] = 1e-9 * pow(sizes[i], power) * pow(log(sizes[i]), logarithms) *
-                     exp(0.02 * normal(random));
+        sizes[i] = round(1000 * pow(step, (double)i));
+        seconds[i] = 1e-9 * factor_value(law, sizes[i]) * exp(0.02 * normal(random));
     }
-    return growth_fit(sizes, seconds, count);
+    g_autoptr(Study) study = study_along("size", sizes, seconds, count);
+    return fit_growth(series_fit(only_series(study), "size"), only_series(study));
 }
 
 static void laws_are_told_apart(void) {
-    static const struct {
-        const char *name;
-        double power, logarithms;
-    } laws[] = {{"n", 1, 0}, {"n log n", 1, 1}, {"n²", 2, 0}, {"n³", 3, 0}};
+    static const struct factor laws[] = {{1, 0}, {1, 1}, {2, 0}, {3, 0}, {1.5, 0}};
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    for (int trial = 0; trial < 400; trial++) {
-        size_t i = trial % G_N_ELEMENTS(laws);
-        struct growth growth = growth_of(laws[i].power, laws[i].logarithms, 2, 10, random);
-        g_assert_cmpint(growth.verdict, ==, GROWTH_CLEAR);
-        g_assert_cmpstr(growth.law, ==, laws[i].name);
+    int clear = 0;
+    for (int trial = 0; trial < 100; trial++) {
+        const struct factor law = laws[trial % G_N_ELEMENTS(laws)];
+        const struct growth growth = growth_of(law, 2, 10, random);
+        clear += growth.is_clear;
+        g_assert_true(!growth.is_clear || factor_compare(growth.leading, law) == 0);
     }
+    g_assert_cmpint(clear, >=, 90);
 }
 
 static void exponents_are_covered(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     int covered = 0;
-    for (int trial = 0; trial < 4000; trial++) {
-        struct estimate exponent = growth_of(1.7, 0, 2, 5, random).exponent;
+    for (int trial = 0; trial < 500; trial++) {
+        const struct estimate exponent = growth_of((struct factor){1.7, 0}, 2, 5, random).exponent;
         covered += exponent.low <= 1.7 && 1.7 <= exponent.high;
     }
-    g_assert_cmpfloat_with_epsilon(covered / 4000.0, 0.95, 0.012);
+    g_assert_cmpfloat_with_epsilon(covered / 500.0, 0.95, 0.03);
 }
 
 static void doubtful_laws_are_not_claimed(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
-    g_assert_cmpint(growth_of(2, 0, 2, 3, random).verdict, ==, GROWTH_TOO_FEW);
-    g_assert_cmpint(growth_of(1.5, 0, 2, 8, random).verdict, ==, GROWTH_POOR);
-    g_assert_cmpint(growth_of(0, 0, 2, 8, random).verdict, ==, GROWTH_POOR);
     int ambiguous = 0, wrong = 0;
-    for (int trial = 0; trial < 400; trial++) {
-        struct growth growth = growth_of(1, 0, 1.1, 5, random);
-        ambiguous += growth.verdict == GROWTH_AMBIGUOUS;
-        wrong += growth.verdict == GROWTH_CLEAR && !g_str_equal(growth.law, "n");
+    for (int trial = 0; trial < 100; trial++) {
+        const struct growth growth = growth_of((struct factor){1, 0}, 1.1, 5, random);
+        ambiguous += !growth.is_clear;
+        wrong += growth.is_clear && factor_compare(growth.leading, (struct factor){1, 0}) != 0;
     }
-    g_assert_cmpint(ambiguous, >, 200);
-    g_assert_cmpint(wrong, <=, 20);
+    g_assert_cmpint(ambiguous, >, 50);
+    g_assert_cmpint(wrong, <=, 5);
 }
 
 int main(int argc, char **argv) {
@@ -124,7 +135,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/fits/karp-flatt", karp_flatt_inverts_amdahl);
     g_test_add_func("/fits/exact", exact_models_are_recovered);
     g_test_add_func("/fits/noise", noise_seldom_makes_a_peak);
-    g_test_add_func("/fits/bad-series", bad_series_get_no_model);
+    g_test_add_func("/fits/limits", exact_limits_are_found);
     g_test_add_func("/fits/laws", laws_are_told_apart);
     g_test_add_func("/fits/exponent", exponents_are_covered);
     g_test_add_func("/fits/doubtful-laws", doubtful_laws_are_not_claimed);

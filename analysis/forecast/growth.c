@@ -1,0 +1,64 @@
+/* How a metric grows with size: the exponent, and the term that leads at the largest size. */
+#include "analysis/forecast/growth.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_fit.h>
+#include <math.h>
+
+/* Powers that are this near each other are one answer. */
+static const double SAME_POWER = 0.11;
+
+static struct estimate exponent_of(const GPtrArray *series, const char *key) {
+    g_autofree double *x = g_new(double, series->len), *y = g_new(double, series->len);
+    size_t count = 0;
+    for (guint i = 0; i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        x[count] = log(entry_number(entry, key));
+        y[count] = log(entry->value.median);
+        count += isfinite(x[count]);
+    }
+    double intercept = 0, slope = 0, cov00 = 0, cov01 = 0, variance = 0, squares = 0;
+    gsl_fit_linear(x, 1, y, 1, count, &intercept, &slope, &cov00, &cov01, &variance, &squares);
+    const double reach = gsl_cdf_tdist_Pinv(0.975, (double)count - 2) * sqrt(variance);
+    return (struct estimate){slope, slope - reach, slope + reach};
+}
+
+static bool is_near(struct factor a, struct factor b) {
+    return a.logs == b.logs && fabs(a.power - b.power) < SAME_POWER;
+}
+
+static int slower_first(const void *a, const void *b) {
+    return factor_compare(*(const struct factor *)a, *(const struct factor *)b);
+}
+
+struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
+    const struct forecast *forecast = fit->forecast;
+    struct growth growth = {.exponent = exponent_of(series, fit->along[0]),
+                            .leading = law_leading(&forecast->best, forecast->most[0])};
+    struct factor others[FORECAST_DRAWS];
+    size_t count = 0;
+    for (size_t d = 0; d < FORECAST_DRAWS; d++) {
+        others[count] = law_leading(&forecast->draws[d], forecast->most[0]);
+        count += !is_near(others[count], growth.leading);
+    }
+    qsort(others, count, sizeof *others, slower_first);
+    for (size_t i = 0, run = 0, longest = 0; i < count; i++) {
+        run = i && factor_compare(others[i], others[i - 1]) == 0 ? run + 1 : 1;
+        if (run > longest) {
+            longest = run;
+            growth.runner_up = others[i];
+        }
+    }
+    growth.is_clear = count <= FORECAST_DRAWS / 10;
+    return growth;
+}
+
+static char *order_text(struct factor factor) {
+    return factor.power == 0 && !factor.logs ? g_strdup("a constant") : factor_text(factor, "n");
+}
+
+char *growth_text(const struct growth *growth) {
+    g_autofree char *first = order_text(growth->leading), *second = order_text(growth->runner_up);
+    return growth->is_clear ? g_steal_pointer(&first)
+                            : g_strdup_printf("cannot tell %s from %s", first, second);
+}

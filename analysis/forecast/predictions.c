@@ -1,0 +1,238 @@
+/* The answers to --forecast: one for each series and each combination of the targets. */
+#include "analysis/forecast/predictions.h"
+
+#include "analysis/forecast/explain.h"
+#include "analysis/study/axes.h"
+
+#include <math.h>
+
+/* A further point is worth naming if it narrows the interval by this share. */
+static const double LEAST_NARROWING = 0.1;
+
+/* One target, as a section knows it. The processors come first. */
+struct question {
+    size_t count;
+    struct asked {
+        const char *name, *key; /* as typed; the section's, or NULL */
+        double value;
+    } asked[LAW_KEYS];
+};
+
+static void prediction_destroy(struct prediction *prediction) {
+    g_ptr_array_unref(prediction->series);
+    record_destroy(prediction->keys);
+    g_free(prediction->name);
+    g_free(prediction->place);
+    g_free(prediction->model);
+    g_free(prediction->note);
+    g_free(prediction->next);
+    g_free(prediction);
+}
+
+const char *section_hours_name(const struct section *section) {
+    return g_strcmp0(section->processors, "nodes") == 0 ? "node-hours" : "core-hours";
+}
+
+static struct record *shared_keys(const GPtrArray *series) {
+    const struct entry *first = entries_first(series);
+    const GPtrArray *columns = first->section->experiment->columns;
+    struct record *keys = record_create();
+    for (guint k = 0; k < columns->len; k++) {
+        const struct column *key = columns->pdata[k];
+        const char *value = entry_key(first, key->name);
+        bool shared = value && (role_identifies(key->role) || view_sweeps(first->view, key->name));
+        for (guint i = 1; shared && i < series->len; i++)
+            shared = g_strcmp0(value, entry_key(series->pdata[i], key->name)) == 0;
+        if (shared)
+            record_set(keys, key->name, value);
+    }
+    return keys;
+}
+
+static struct prediction *begin(GPtrArray *series, const GPtrArray *naming,
+                                const struct question *question) {
+    struct prediction *prediction = g_new(struct prediction, 1);
+    *prediction = (struct prediction){.series = g_ptr_array_ref(series),
+                                      .keys = shared_keys(series),
+                                      .name = entry_name(entries_first(series), naming),
+                                      .value = {NAN, NAN, NAN},
+                                      .core_hours = {NAN, NAN, NAN}};
+    GString *place = g_string_new(NULL);
+    for (const struct asked *at = question->asked; at < question->asked + question->count; at++) {
+        const struct number_text value = key_value_text(at->value);
+        const char *key = at->key ? at->key : at->name;
+        record_set(prediction->keys, key, value.text);
+        if (g_ascii_strcasecmp(key_short_name(key), key_short_name(at->name)) != 0)
+            record_set(prediction->keys, at->name, value.text);
+        g_string_append_printf(place, "%s%s=%s", place->len ? ", " : "", key_short_name(key),
+                               value.text);
+    }
+    prediction->place = g_string_free(place, false);
+    return prediction;
+}
+
+/* The same question in the keys that the series varies; or why it has no answer. */
+static char *reduce(const GPtrArray *series, const struct question *question,
+                    struct question *reduced) {
+    const struct entry *first = entries_first(series);
+    for (const struct asked *at = question->asked; at < question->asked + question->count; at++) {
+        const size_t values = at->key ? entries_count_numbers(series, at->key) : 0;
+        if (!values)
+            return g_strdup_printf("these points have no number for %s", at->name);
+        if (values > 1 && !view_sweeps(first->view, at->key))
+            return g_strdup_printf("%s follows from the other keys here; ask without it", at->name);
+        if (values > 1)
+            reduced->asked[reduced->count++] = *at;
+        else if (entry_number(first, at->key) != at->value)
+            return g_strdup_printf("only %s=%s was measured", at->name,
+                                   key_value_text(entry_number(first, at->key)).text);
+    }
+    return NULL;
+}
+
+static enum forecast_verdict try_fit(struct prediction *prediction, GPtrArray *series,
+                                     const struct asked *first, const struct asked *second) {
+    const struct fit *fit = series_fit_metric(series, entries_first(series)->view->metric,
+                                              first->key, second ? second->key : NULL);
+    const double target[] = {first->value, second ? second->value : 0};
+    const enum forecast_verdict verdict = forecast_judge(fit->forecast, target);
+    if (verdict == FORECAST_SOUND || !prediction->fit) {
+        prediction->fit = fit;
+        memcpy(prediction->target, target, sizeof target);
+        g_ptr_array_ref(series);
+        g_ptr_array_unref(prediction->series);
+        prediction->series = series;
+    }
+    return verdict;
+}
+
+/* Where no law in two keys holds, the target may still lie on a line that was measured. */
+static enum forecast_verdict choose_fit(struct prediction *prediction,
+                                        const struct question *question) {
+    const struct asked *asked = question->asked;
+    const bool two = question->count == LAW_KEYS;
+    const enum forecast_verdict verdict =
+        try_fit(prediction, prediction->series, &asked[0], two ? &asked[1] : NULL);
+    for (size_t k = 0; k < LAW_KEYS && two && verdict != FORECAST_SOUND; k++) {
+        g_autoptr(GPtrArray) line = g_ptr_array_new();
+        for (guint i = 0; i < prediction->series->len; i++)
+            if (entry_number(prediction->series->pdata[i], asked[1 - k].key) == asked[1 - k].value)
+                g_ptr_array_add(line, prediction->series->pdata[i]);
+        if (line->len && try_fit(prediction, line, &asked[k], NULL) == FORECAST_SOUND)
+            return FORECAST_SOUND;
+    }
+    return verdict;
+}
+
+static void set_hours(struct prediction *prediction, struct estimate seconds) {
+    const char *processors = entries_first(prediction->series)->section->processors;
+    const double hours = processors ? record_real(prediction->keys, processors) / 3600 : NAN;
+    prediction->core_hours =
+        (struct estimate){seconds.median * hours, seconds.low * hours, seconds.high * hours};
+}
+
+static char *note_on(const struct prediction *prediction) {
+    g_autofree char *knee = fit_knee_text(prediction->fit);
+    g_autofree char *doubts = entries_doubts(prediction->series);
+    g_autofree char *check = fit_check_text(prediction->fit);
+    GString *note = g_string_new(NULL);
+    if (knee)
+        g_string_append_printf(note, "%s, and only what follows was fitted; ", knee);
+    if (*doubts)
+        g_string_append_printf(note, "it rests on points marked %s; ", doubts);
+    return g_string_free(g_string_append(note, check ? check : "too few points to check it"),
+                         false);
+}
+
+static void forecast_target(struct prediction *prediction, const struct question *question) {
+    const enum forecast_verdict verdict = choose_fit(prediction, question);
+    const struct fit *fit = prediction->fit;
+    if (verdict != FORECAST_SOUND) {
+        prediction->note = fit_objection(g_steal_pointer(&prediction->fit), verdict);
+        return;
+    }
+    prediction->value = forecast_at(fit->forecast, prediction->target);
+    prediction->model = fit_law_text(fit);
+    prediction->note = note_on(prediction);
+
+    const struct fit *time = series_fit_metric(
+        prediction->series, fit->first->section->points->metric, fit->along[0], fit->along[1]);
+    if (!fit->first->at && forecast_judge(time->forecast, prediction->target) == FORECAST_SOUND)
+        set_hours(prediction, forecast_at(time->forecast, prediction->target));
+
+    double next[LAW_KEYS];
+    prediction->narrowing = 1 - forecast_next_point(fit->forecast, prediction->target, next);
+    if (prediction->narrowing >= LEAST_NARROWING)
+        prediction->next = fit_place_text(fit, next);
+}
+
+static struct prediction *predict(GPtrArray *series, const GPtrArray *naming,
+                                  const struct question *question) {
+    struct prediction *prediction = begin(series, naming, question);
+    struct question reduced = {0};
+    if ((prediction->note = reduce(series, question, &reduced)))
+        return prediction;
+    if (reduced.count) {
+        forecast_target(prediction, &reduced);
+    } else {
+        prediction->value = entries_first(series)->value;
+        prediction->note = g_strdup("this point was measured");
+        set_hours(prediction, entry_estimate(entries_first(series), METRIC_TIME));
+    }
+    return prediction;
+}
+
+static void predict_series(struct section *section, GPtrArray *series, const GPtrArray *naming,
+                           const struct targets *targets) {
+    const size_t last = targets->count - 1;
+    const size_t first =
+        g_strcmp0(target_key(section, targets->names[last]), section->processors) == 0 ? last : 0;
+    const size_t order[] = {first, last - first};
+    const guint across = targets->values[first]->len;
+    for (guint c = 0; c < across * (last ? targets->values[order[1]]->len : 1); c++) {
+        struct question question = {.count = targets->count};
+        for (size_t k = 0; k < targets->count && k < LAW_KEYS; k++) {
+            const char *name = targets->names[order[k]];
+            question.asked[k] =
+                (struct asked){name, target_key(section, name),
+                               doubles_of(targets->values[order[k]])[k ? c / across : c % across]};
+        }
+        g_ptr_array_add(section->predictions, predict(series, naming, &question));
+    }
+}
+
+static void predict_section(struct section *section, const struct targets *targets) {
+    g_autoptr(GPtrArray) naming = view_swept_but(section->objective, NULL);
+    for (size_t k = 0; k < targets->count; k++)
+        keys_remove(naming, target_key(section, targets->names[k]));
+    g_autoptr(GPtrArray) all = entries_split(section->objective->measured, naming);
+    GHashTable *kept = section->fits;
+    for (guint i = 0; i < all->len; i++) {
+        /* A fit is large, so those that are not shown go at once. */
+        const guint before = section->predictions->len;
+        g_autoptr(GHashTable) passing = before < MOST_SHOWN_PREDICTIONS ? NULL : fits_create();
+        section->fits = passing ? passing : kept;
+        predict_series(section, all->pdata[i], naming, targets);
+        for (guint p = before; passing && p < section->predictions->len; p++)
+            ((struct prediction *)section->predictions->pdata[p])->fit = NULL;
+    }
+    section->fits = kept;
+}
+
+bool predictions_make(const struct study *study, const struct targets *targets, GError **error) {
+    if (!targets_check(targets, study->sections, error))
+        return false;
+    for (guint s = 0; s < study->sections->len && targets->count; s++) {
+        struct section *section = study->sections->pdata[s];
+        g_ptr_array_set_free_func(section->predictions, (GDestroyNotify)prediction_destroy);
+        predict_section(section, targets);
+    }
+    return true;
+}
+
+bool study_has_predictions(const struct study *study) {
+    for (guint s = 0; s < study->sections->len; s++)
+        if (((const struct section *)study->sections->pdata[s])->predictions->len)
+            return true;
+    return false;
+}

@@ -1,0 +1,33 @@
+/* The answers to --forecast: one for each series and each combination of the targets. */
+#pragma once
+
+#include "analysis/forecast/targets.h"
+#include "analysis/study/fits.h"
+#include "analysis/study/study.h"
+
+/* About so many of a section are shown in the report. forecast.csv has all. */
+enum { MOST_SHOWN_PREDICTIONS = 200 };
+
+struct prediction {
+    GPtrArray *series;                 /* the entries that it rests on */
+    struct record *keys;               /* that they share, and the target's */
+    char *name;                        /* of the series; may be "" */
+    char *place;                       /* "cores=256, size=1000000" */
+    struct estimate value, core_hours; /* NaN if there is no forecast */
+    char *model;                       /* NULL if there is none */
+    char *note;                        /* why there is no forecast, or what to bear in mind */
+
+    /* Only for a forecast that is shown. */
+    const struct fit *fit;
+    double target[LAW_KEYS]; /* in the order of the fit's keys */
+    char *next;              /* the point to measure next; NULL if none would help */
+    double narrowing;        /* the share of the interval's width that it would take away */
+};
+
+/* Sets each section's `predictions`, if there are targets. */
+bool predictions_make(const struct study *study, const struct targets *targets, GError **error);
+
+/* "core-hours", or "node-hours" where only nodes were counted. */
+const char *section_hours_name(const struct section *section);
+
+bool study_has_predictions(const struct study *study);
