@@ -1,6 +1,7 @@
 /* Rules on which point is the best. */
 #include "analysis/document/format.h"
 #include "analysis/findings/rules.h"
+#include "analysis/statistics/ratio.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/speedup.h"
@@ -24,7 +25,7 @@ static GPtrArray *close_rivals(const struct inquiry *inquiry, const struct entry
     for (guint i = 0; i < inquiry->rivals->len; i++) {
         struct entry *rival = inquiry->rivals->pdata[i];
         const struct estimate gain = entry_gain(best, rival, inquiry->rivals->len - 1);
-        if (rival != best && gain.low <= 1)
+        if (rival != best && gain.median > 0 && !gain_is_clear(gain))
             g_ptr_array_add(close, rival);
     }
     return close;
@@ -49,7 +50,12 @@ static void state_tie(struct inquiry *inquiry, const struct entry *best, const G
     g_autofree char *name = method_name(inquiry, best, NULL), *list = text_list(names, MOST_NAMED);
     g_autoptr(GString) text = g_string_new(value_text(best).text);
     append_speedup(text, best);
-    state(inquiry, (struct grounds){close, {best}, .chart = view_subject(best->view)},
+    state(inquiry,
+          (struct grounds){close,
+                           {best},
+                           .chart = view_subject(best->view),
+                           .minor = entry_sample_count(best, best->view->metric->name) <
+                                    RATIO_FEWEST_SAMPLES},
           "%s %s is not certain. In front is %s, with %s. It cannot be told from %s.",
           inquiry->where, superlative, name, text->str, list);
 }
@@ -126,12 +132,11 @@ void find_crossings(struct inquiry *inquiry) {
         const bool measured = find_method(inquiry, sizes->pdata[s], leader);
         if (measured && !beats_among(inquiry, sizes->pdata[s], best, leader, sizes->len, &unsure))
             continue;
-        guint won = s;
-        while (measured && won-- > from &&
-               !beats_among(inquiry, sizes->pdata[won], leader, best, sizes->len, &unsure))
-            ;
-        if (won < s) {
-            const struct entry *old = find_method(inquiry, sizes->pdata[won], leader);
+        const struct entry *old = NULL;
+        for (guint won = s; measured && !old && won-- > from;)
+            if (beats_among(inquiry, sizes->pdata[won], leader, best, sizes->len, &unsure))
+                old = find_method(inquiry, sizes->pdata[won], leader);
+        if (old) {
             g_autofree char *before = method_name(inquiry, old, NULL);
             g_autofree char *after = method_name(inquiry, best, NULL);
             g_string_append_printf(text, "%s%s overtakes %s between %s=%s and %s=%s",

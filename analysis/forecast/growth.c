@@ -38,7 +38,7 @@ struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
     struct factor others[FORECAST_DRAWS];
     size_t count = 0;
     for (size_t d = 0; d < FORECAST_DRAWS; d++) {
-        others[count] = law_leading(&forecast->draws[d], forecast->most[0]);
+        others[count] = law_leading(forecast_law(forecast, d), forecast->most[0]);
         count += !is_near(others[count], growth.leading);
     }
     qsort(others, count, sizeof *others, slower_first);

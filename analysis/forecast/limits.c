@@ -24,7 +24,7 @@ static struct estimate first_count(const struct forecast *forecast,
                                    double at_once) {
     double counts[FORECAST_DRAWS];
     for (size_t d = 0; d < FORECAST_DRAWS; d++) {
-        const struct law *law = &forecast->draws[d];
+        const struct law *law = forecast_law(forecast, d);
         double low = forecast->least[0], high = HORIZON * forecast->most[0];
         if (holds(law, low, budget) || !holds(law, high, budget)) {
             counts[d] = holds(law, low, budget) ? at_once : INFINITY;
@@ -59,7 +59,7 @@ struct limits fit_limits(const struct fit *fit) {
     const struct entry *base = fit->last->base ? fit->last->base : fit->first;
     double fractions[FORECAST_DRAWS];
     for (size_t d = 0; d < FORECAST_DRAWS; d++)
-        fractions[d] = fmax(0, serial_fraction(&forecast->draws[d], forecast->most[0]));
+        fractions[d] = fmax(0, serial_fraction(forecast_law(forecast, d), forecast->most[0]));
     struct limits limits = {
         .law = name_law(forecast),
         .serial_fraction = forecast_interval(fractions),

@@ -81,7 +81,8 @@ static bool is_long(const struct tail *tail) {
     return tail->from == 0 || tail->values >= FORECAST_FEWEST_AFTER_KNEE;
 }
 
-static void draw_laws(struct forecast *forecast, const struct tails *tails) {
+static void draw_laws(struct forecast *forecast, const struct tails *tails,
+                      const struct tail *own) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     forecast->draws = g_new(struct law, FORECAST_DRAWS);
     double passed = 0;
@@ -90,6 +91,10 @@ static void draw_laws(struct forecast *forecast, const struct tails *tails) {
         const size_t until = (size_t)lround(FORECAST_DRAWS * passed);
         if (until > drawn)
             law_search_draw(tails->tails[t].search, random, forecast->draws + drawn, until - drawn);
+        if (&tails->tails[t] == own && until > drawn) {
+            forecast->first_own = drawn;
+            forecast->own = until - drawn;
+        }
         drawn = until;
     }
 }
@@ -157,10 +162,10 @@ static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct da
     const double noise = typical_noise(costs, count);
     struct tails tails;
     tails_find(&tails, kinds, costs, count, noise);
-    draw_laws(forecast, &tails);
     double chance = 0;
     const struct tail *tail = likeliest(&tails, true, &chance);
     const struct tail *late = likeliest(&tails, false, &chance);
+    draw_laws(forecast, &tails, tail);
     describe_tail(forecast, tail, costs, count);
     if (chance > LATE_KNEE_CHANCE) {
         forecast->verdict = FORECAST_LATE_KNEE;

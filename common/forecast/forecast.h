@@ -56,6 +56,7 @@ struct forecast {
     /* The doubt: laws that the points allow, and how far off any law may be after one doubling. */
     struct law *draws;
     double drift;
+    size_t first_own, own; /* the draws that agree with `knee` */
 };
 
 /* A datum's `error`, from its 95% interval. */
@@ -78,6 +79,11 @@ enum forecast_verdict forecast_judge(const struct forecast *forecast, const doub
 
 /* The value with its 95% interval, in the unit of the measurements. */
 struct estimate forecast_at(const struct forecast *forecast, const double keys[LAW_KEYS]);
+
+/* For `draw` up to FORECAST_DRAWS: laws that hold all the way from `least` to `most`. */
+static inline const struct law *forecast_law(const struct forecast *forecast, size_t draw) {
+    return &forecast->draws[forecast->first_own + draw * forecast->own / FORECAST_DRAWS];
+}
 
 /* The median and 95% interval of a figure that was worked out for each draw. Sorts them. */
 struct estimate forecast_interval(double figures[FORECAST_DRAWS]);

@@ -111,19 +111,19 @@ static void findings_follow_the_data(void) {
     } cases[] = {
         {"cores,seconds\n1,100\n2,55\n4,32.5\n8,21.25\n16,15.625\n", "serial fraction of 10%"},
         {"cores,seconds\n1,100\n2,51\n4,28\n8,19.5\n16,21.25\n", "stop paying at about 10."},
-        {"cores,seconds\n1,100\n2,55\n4,32.5\n8,21.25\n", "too few core counts"},
-        {"cores,seconds\n1,1\n2,5\n4,0.3\n8,4\n16,0.2\n", "both a poor fit"},
+        {"cores,seconds\n1,100\n2,55\n4,32.5\n", "too few core counts"},
+        {"cores,seconds\n1,1\n2,5\n4,0.3\n8,4\n16,0.2\n", "there is no forecast along cores"},
         {"n,seconds\n100,1\n200,4\n400,16\n800,64\n",
          "power 2.00 (2.00 to 2.00); the law that fits is n²"},
         {"size,seconds\n100,1\n200,4\n400,16\n", "too few sizes"},
-        {"size,seconds\n100,1\n400,8\n1600,64\n6400,512\n", "poor fit"},
+        {"size,seconds\n100,1\n400,8\n1600,64\n6400,512\n", "the law that fits is n^1.5"},
         {"size,seconds\n100,1\n101,1.01\n102,1.02\n103,1.03\n", "cannot tell n from n log n"},
-        {"variant,seconds\na,2\nb,5\n", "the slowest, b, takes 2.50× as long"},
+        {"variant,seconds\na,2\nb,5\nc,3\n", "the slowest, b, takes 2.50× as long"},
         {"variant,seconds\na,0\nb,5\n", "Too short for the timer"},
         {"variant,seconds,bytes,ceiling_bandwidth\na,2,4e9,8e9\nb,4,4e9,8e9\n",
          "2.00 GB/s, or 25% of the ceiling of 8.00 GB/s"},
         {"cores,seconds,compute_seconds,halo_seconds,wait_seconds\n1,4,4,0,0\n2,4,2,1.5,0.5\n",
-         "50% of its time is compute, 38% halo, 12% waiting and 0% reduction"},
+         "50% of its time is compute, 38% halo and 12% waiting"},
         {"cores,seconds,counter.MEM,counters_note\n1,4,unavailable,no MSRs\n2,3,unavailable,no "
          "MSRs\n",
          "The counters are unavailable: no MSRs"},
@@ -140,7 +140,7 @@ static void the_lead_changes_only_when_it_is_clear(void) {
         g_string_append_printf(csv, "a,1,1%d\nb,1,2%d\na,2,3%d\nb,2,3%d\na,4,6%d\nb,4,4%d\n", i, i,
                                i + 1, i, i, i);
     g_autoptr(Study) study = study_of(csv->str);
-    assert_says(study, "a from size=1; b from size=4.");
+    assert_says(study, "b overtakes a between size=1 and size=4.");
 }
 
 int main(int argc, char **argv) {
