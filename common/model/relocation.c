@@ -5,7 +5,7 @@
 
 /* The points that are one problem but for folders. */
 struct kin {
-    GHashTable *problem_of; /* by label */
+    GHashTable *problem_of; /* by source and label */
     GPtrArray *points;
     bool is_ambiguous;
 };
@@ -16,21 +16,31 @@ static void kin_destroy(struct kin *kin) {
     g_free(kin);
 }
 
-/* The first word and every absolute path lose their folders. */
-static char *without_folders(const char *text, const GRegex *folders) {
-    return g_regex_replace_literal(folders, text, -1, 0, "", 0, NULL);
-}
-
 static gint compare_texts(gconstpointer a, gconstpointer b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool only_locates(const char *key, const char *value) {
-    return strcmp(key, "env.PATH") == 0 || strcmp(key, "env.LD_LIBRARY_PATH") == 0 ||
-           (strcmp(key, "workdir") == 0 && (*value == '/' || *value == '~'));
+/* A key's value without what only says where the program lies; NULL if that is all it says. In a
+ * command, the first word and every absolute path lose their folders. */
+static char *without_folders(const char *key, const char *value) {
+    static GRegex *folders;
+    if (strcmp(key, "env.PATH") == 0 || strcmp(key, "env.LD_LIBRARY_PATH") == 0 ||
+        (strcmp(key, "workdir") == 0 && (*value == '/' || *value == '~')))
+        return NULL;
+    if (strcmp(key, "command") != 0 && strcmp(key, "workload") != 0)
+        return g_strdup(value);
+    if (!folders)
+        folders = g_regex_new("^[^\\s'\"]*/|(?<=^\"|^')[^'\"]*/|(?<=[\\s'\"])[/~]([^\\s'\"]*/)?",
+                              G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(folders, value, -1, 0, "", 0, NULL);
 }
 
-static char *portable_problem(const struct point *point, const GRegex *folders) {
+bool key_is_relocated(const char *key, const char *here, const char *there) {
+    g_autofree char *first = without_folders(key, here), *second = without_folders(key, there);
+    return g_strcmp0(first, second) == 0;
+}
+
+static char *portable_problem(const struct point *point) {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     const bool is_weak = record_is(point->values, "scaling", "weak");
     for (size_t i = 0; i < record_size(point->values); i++) {
@@ -40,33 +50,33 @@ static char *portable_problem(const struct point *point, const GRegex *folders) 
         const bool counts =
             (column && column->role == ROLE_PROBLEM && record_get(point->request, key)) ||
             (is_weak && strcmp(key, "cores") == 0);
-        if (!counts || only_locates(key, value))
-            continue;
-        const bool names_program = strcmp(key, "command") == 0 || strcmp(key, "workload") == 0;
-        g_autofree char *bare = names_program ? without_folders(value, folders) : NULL;
-        g_ptr_array_add(lines, g_strconcat(key, "=", bare ? bare : value, NULL));
+        g_autofree char *bare = counts ? without_folders(key, value) : NULL;
+        if (bare)
+            g_ptr_array_add(lines, g_strconcat(key, "=", bare, NULL));
     }
     g_ptr_array_sort(lines, compare_texts);
     g_ptr_array_add(lines, NULL);
     return g_strjoinv("\n", (char **)lines->pdata);
 }
 
-static struct kin *find_kin(GHashTable *all, const struct point *point, const GRegex *folders) {
-    g_autofree char *name = portable_problem(point, folders);
+static struct kin *find_kin(GHashTable *all, const struct point *point) {
+    g_autofree char *name = portable_problem(point);
     struct kin *kin = g_hash_table_lookup(all, name);
     if (!kin) {
         kin = g_new(struct kin, 1);
-        *kin = (struct kin){g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new(), false};
+        *kin = (struct kin){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                            g_ptr_array_new(), false};
         g_hash_table_insert(all, g_steal_pointer(&name), kin);
     }
     return kin;
 }
 
 static void add_to_kin(struct kin *kin, struct point *point) {
-    const char *label = record_get(point->values, "label");
-    const char *known = g_hash_table_lookup(kin->problem_of, label ? label : "");
+    const char *source = record_get(point->values, "source");
+    char *side = g_strconcat(source ? source : "", "\n", record_get(point->values, "label"), NULL);
+    const char *known = g_hash_table_lookup(kin->problem_of, side);
     kin->is_ambiguous |= known && strcmp(known, point->problem) != 0;
-    g_hash_table_insert(kin->problem_of, (gpointer)(label ? label : ""), point->problem);
+    g_hash_table_insert(kin->problem_of, side, point->problem);
     g_ptr_array_add(kin->points, point);
 }
 
@@ -76,13 +86,13 @@ bool point_runs_users_program(const struct point *point) {
 }
 
 void points_join_relocated(GPtrArray *points) {
-    bool has_labels = false;
-    for (guint i = 0; i < points->len; i++)
-        has_labels |= record_get(((const struct point *)points->pdata[i])->values, "label") != NULL;
-    if (!has_labels)
+    bool has_sides = false;
+    for (guint i = 0; i < points->len && !has_sides; i++) {
+        const struct point *point = points->pdata[i];
+        has_sides = record_get(point->values, "label") || record_get(point->values, "source");
+    }
+    if (!has_sides)
         return;
-    g_autoptr(GRegex) folders =
-        g_regex_new("^[^\\s'\"]*/|(?<=^\"|^')[^'\"]*/|(?<=[\\s'\"])[/~]([^\\s'\"]*/)?", 0, 0, NULL);
     g_autoptr(GHashTable) all =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)kin_destroy);
     g_autoptr(GHashTable) by_problem = g_hash_table_new(g_str_hash, g_str_equal);
@@ -91,7 +101,7 @@ void points_join_relocated(GPtrArray *points) {
         if (!point->experiment || !point_runs_users_program(point))
             continue;
         if (!g_hash_table_contains(by_problem, point->problem))
-            g_hash_table_insert(by_problem, point->problem, find_kin(all, point, folders));
+            g_hash_table_insert(by_problem, point->problem, find_kin(all, point));
         add_to_kin(g_hash_table_lookup(by_problem, point->problem), point);
     }
     GHashTableIter each;
