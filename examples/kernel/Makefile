@@ -8,9 +8,11 @@ LDLIBS ?= -lm
 # PKG_CONFIG_PATH, then beside the `shoal` on your PATH, then where this folder came from.
 SHOAL_PC := '/usr/local/lib/pkgconfig'
 ask = $(shell shoal=$$(readlink -f "$$(command -v shoal)"); \
-    PKG_CONFIG_PATH="$$PKG_CONFIG_PATH:$${shoal%/bin/*}/lib/pkgconfig":$(SHOAL_PC) pkg-config $(1) shoal)
+    PKG_CONFIG_PATH="$$PKG_CONFIG_PATH:$${shoal%/bin/*}/lib/pkgconfig":$(SHOAL_PC) \
+    pkg-config $(1) shoal $(2))
 SHOAL_CFLAGS := $(call ask,--cflags)
 SHOAL_LIBS := $(call ask,--silence-errors --libs)
+ODD := $(call ask,--silence-errors --variable=pcfiledir,| tr -cd '\42-\44\47-\51\54')
 
 OBJECTS := $(patsubst %.c,build/%.o,$(wildcard *.c) $(sort $(wildcard variants/*.c)))
 COMPILE = $(CC) -I. $(SHOAL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
@@ -27,6 +29,7 @@ build/%.o: %.c $(wildcard *.h) build/commands
 build/commands: export COMMANDS = $(COMPILE) $(LINK)
 build/commands: FORCE
 	$(if $(SHOAL_LIBS),,$(error cannot find shoal.pc: put Shoal's bin folder on your PATH))
+	$(if $(ODD),$(error pkg-config cannot pass on the $(ODD) in Shoal's path: move Shoal))
 	@mkdir -p build && printenv COMMANDS | cmp -s - $@ || printenv COMMANDS >$@
 
 .PHONY: clean FORCE

@@ -66,6 +66,9 @@ END
     run -1 shoal run dot/dot.ini variant=serial,wrong size=1001 rounds=1 repeat=1 --only sizes \
         --no-report -o wrong
     assert_output mismatch
+    cp -r last "it's"
+    PATH="$PWD/it's/bin:$PATH" run -2 make -C dot
+    assert_output "cannot pass on the ' in Shoal's path"
     "$ROOT/mk/install.sh" "$PWD/last"
     assert_equal "$(find last ! -type d)" ''
 }
