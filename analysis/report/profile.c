@@ -5,6 +5,7 @@
 #include "analysis/findings/profile.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/profile.h"
+#include "common/wrap.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -133,7 +134,7 @@ void print_profile(const struct section *section) {
         if (text)
             printf("\n%s\n%s", block->table->caption, text);
         else
-            printf("%s\n", block->text);
+            wrap_print(stdout, "", block->text, 0, wrap_width_of(stdout));
     }
 }
 

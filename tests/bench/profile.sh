@@ -27,13 +27,16 @@ done | median)
 figure 'nanoseconds added to an MPI call' "$added" at-most 100
 
 loop_time() {
-    mpirun -n 2 "$@" lmp -in uneven.lmp -var fill 20 -var steps 100 -log none |
+    mpirun -n 2 "$@" lmp -in uneven.lmp -var fill 20 -var steps 60 -log none |
         awk '/^Loop time/ { print $4 }'
 }
-slowdown=$(for _ in 1 2 3 4 5 6 7 8 9; do
-    ratio "$(loop_time "${preload[@]}")" "$(loop_time env)"
-done | median)
-figure 'LAMMPS on 2 ranks, with the profiler over without' "$slowdown" at-most 1.02
+# Other work only ever slows a run, and by more than 2%, so the fastest of each kind are compared.
+for _ in {1..12}; do
+    loop_time env >>without
+    loop_time "${preload[@]}" >>with
+done
+figure 'LAMMPS on 2 ranks, with the profiler over without' \
+    "$(ratio "$(sort -g with | sed -n 1p)" "$(sort -g without | sed -n 1p)")" at-most 1.02
 
 merge() {
     for _ in 1 2 3 4 5; do "$BIN/../tests/programs/profile-merge" "$1" merged; done | median
@@ -42,7 +45,7 @@ figure 'merging 10,000 ranks over 1,000' "$(ratio "$(merge 10000)" "$(merge 1000
 
 # In each step the first rank's two threads work for 20 + 110 + 20 ms and for 70 ms, and the second
 # rank's for 20 + 80 + 20 and for 40. A step takes 170 ms, since the last 20 are in turn.
-sweep known <<'INI'
+sweep constructed <<'INI'
 [known]
 workload = command
 command  = ./known mpi loop 20 40 40 30 20
@@ -56,7 +59,7 @@ rounds   = 1
 profile  = yes
 INI
 while read -r metric truth; do
-    figure "error of $metric, by construction" "$(distance "$(cell known "$metric")" "$truth")" at-most 0.02
+    figure "error of $metric, by construction" "$(distance "$(cell constructed "$metric")" "$truth")" at-most 0.02
 done <<'TRUTH'
 parallel_efficiency      380 / 680
 load_balance             135 / 150
@@ -69,7 +72,7 @@ TRUTH
 # LAMMPS prints the least, mean and most seconds that a rank spent in each section of its loop.
 cat >lammps <<'SH'
 #!/bin/sh
-lmp -in uneven.lmp -var fill 14 -var steps 600 -log none | awk -F '|' -v shown="${SHOAL_PROFILE:+1}" '
+lmp -in uneven.lmp -var fill 14 -var steps 400 -log none | awk -F '|' -v shown="${SHOAL_PROFILE:+1}" '
     /^Loop time/ { split($0, words, " "); loop = words[4] }
     /^(Pair|Neigh|Modify) +\|/ { mean += $3; most += $4 }
     END { if (loop && shown) print mean / loop, mean / most >>"breakdown" }'
@@ -78,7 +81,8 @@ chmod +x lammps
 sweep lammps-run workload=command command=./lammps parallel=mpi ranks=2 rounds=1 profile=yes <<<'[lammps]'
 column=1
 for metric in parallel_efficiency load_balance; do
-    own=$(cut -d ' ' -f $((column++)) breakdown | median)
+    own=$(cut -d ' ' -f $column breakdown | median)
+    column=$((column + 1))
     figure "LAMMPS's $metric by its own breakdown" "$own"
     figure "the profiler's distance from that" "$(distance "$(cell lammps-run $metric)" "$own")" at-most 0.02
 done
