@@ -26,7 +26,8 @@ static void test_chosen_halo(void) {
     static const struct {
         uint32_t size, ranks, threads, halo;
     } cases[] = {
-        {3, 1, 7, 1},      {4096, 1, 1, 32},   {1024, 1, 32, 1},   {1024, 32, 1, 2},
+        {3, 1, 7, 1},      {64, 1, 1, 1},      {1024, 1, 1, 16},
+        {4096, 1, 1, 32},  {1024, 1, 32, 1},   {1024, 32, 1, 2},
         {1024, 256, 1, 4}, {1024, 1024, 1, 1}, {8192, 1024, 1, 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -226,7 +226,7 @@ static void test_random_small(void) {
 
 /* Wide enough for several runs of columns, and tall enough for several bands. */
 static void test_random_large(void) {
-    check_random_oceans(8, 17000, 6);
+    check_random_oceans(8, 50000, 4);
     check_random_oceans(3, 5000, 120);
 }
 

@@ -4,16 +4,16 @@
 #include <assert.h>
 
 /* `auto` takes the columns and the halo that cost least under this model. Its unit is the time of
- * one cell update; docs/ocean-study.md has the simulations behind it. */
+ * one cell update; docs/performance.md has the measurements and simulations behind it. */
 enum {
     DEEPEST_CHOSEN_HALO = 32,
     EDGE_ROWS = 3,          /* copying edges and starting bands, in each generation */
-    ROUND_COST = 1000,      /* beginning and ending a round */
+    ROUND_COST = 400,       /* beginning and ending a round */
     MESSAGES_COST = 3500,   /* the MPI calls of a round, about a microsecond */
     JOURNEY_COST = 50000,   /* a message's way, unless there is work to hide it behind */
     SIDE_ROW_COST = 200,    /* packing and unpacking the two sides of a row */
-    CACHED_CELLS = 1 << 18, /* a larger strip is fetched anew in each round, */
-    FETCH_PERCENT = 50,     /* at this share of a generation's cost */
+    CACHED_CELLS = 1 << 17, /* a larger strip is fetched anew in each round, */
+    FETCH_PERCENT = 25,     /* at this share of a generation's cost */
 };
 
 static uint32_t margin_for(uint64_t halo) {

@@ -5,8 +5,9 @@
 #include "kernels/ocean/stencils/dice.h"
 #include "kernels/ocean/stencils/planes.h"
 
-/* A band is taken in runs of columns whose sums stay in the first-level cache. */
-enum { RUN_BLOCKS = 4096 / BLOCK_CELLS, CACHE_LINE = 64 };
+/* A band is taken in runs of columns: long enough for the hardware to fetch ahead, and short enough
+ * for their sums to stay in cache. */
+enum { RUN_BLOCKS = 16384 / BLOCK_CELLS, CACHE_LINE = 64 };
 
 struct row_sums {
     struct row_sum of[PLANES];
