@@ -106,8 +106,10 @@ void find_forecasts(struct inquiry *inquiry) {
     for (guint i = 0; i < all->len; i++) {
         const struct prediction *each = all->pdata[i],
                                 *next = i + 1 < all->len ? all->pdata[i + 1] : NULL;
-        if (isnan(each->value.median) && !missing++)
+        if (isnan(each->value.median)) {
+            missing++;
             declined = each;
+        }
         largest = each->fit ? each : largest;
         if (largest && (!next || !g_str_equal(next->name, each->name)) && said++ < MOST_STATEMENTS)
             state_forecast(inquiry, g_steal_pointer(&largest));

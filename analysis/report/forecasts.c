@@ -156,7 +156,7 @@ struct table *forecast_table(const struct section *section, bool brief) {
         table_add(table, format_interval(prediction->value, metric->unit).text);
         table_add(table, format_number(prediction->core_hours.median).text);
         table_add(table, brief ? NULL : prediction->next);
-        table_add(table, brief ? NULL : prediction->note);
+        table_add(table, brief && !isnan(prediction->value.median) ? NULL : prediction->note);
     }
     return table;
 }

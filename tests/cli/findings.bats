@@ -101,3 +101,24 @@ amdahl() {
     refute_output "do not compare"
     assert_equal "$(cells summary.csv speedup cores=8)" 3.2
 }
+
+@test "a slower run has no serial fraction, and a halo exchange no coherence" {
+    report <<<$'threads,seconds\n1,1\n2,4.61\n4,6.415\n8,7.3175\n16,7.769'
+    assert_output "more threads make it slower"
+    refute_output "822%"
+    report <<<$'ranks,seconds\n1,80\n4,24\n16,8\n64,3\n256,1.25'
+    assert_output "| another law |"
+    refute_output "USL coherence"
+}
+
+@test "time series are described for each setting, over its seeds" {
+    printf '[seas]\nworkload = ocean\nsize = 128\nsteps = 4000\ncensus = 10\nseed = 1..3\n' >s.ini
+    shoal run s.ini --no-report -o out rounds=1 repeat=1 warmup=0 \
+        zip=fish,sharks fish=0.5,0.25 sharks=0.25,0.5
+    PATH=$BIN shoal report out
+    run cat out/report.md
+    assert_output "Over 3 seeds (median and range) with fish=0.5, sharks=0.25, the count of fish settles at 11300"
+    assert_output "with fish=0.25, sharks=0.5, the count of fish dies out at generation"
+    refute_output "the count of sharks settles"
+    assert_output "Across the settings, the generation at which the count of sharks dies out"
+}
