@@ -56,9 +56,20 @@ assert_near() {
     law cores,size,seconds 'for (p = 1; p <= 64; p *= 2) print p "," 100 * p "," 10 + log(p) / log(2)'
     forecast --forecast cores=1024
     assert_near 20 cores=1024
-    law cores,GFLOP/s 'for (p = 1; p <= 64; p *= 2) print p "," p / (0.9 + 0.1 * p)'
-    forecast --forecast cores=256
-    assert_near 9.66 cores=256
+    cat >s.ini <<'INI'
+[link]
+workload     = command
+command      = awk 'BEGIN { print "rate", 800 * {param.n} / (20 + {param.n}) }'
+param.n      = 1..64 x2
+extract.rate = rate (\S+)
+unit.rate    = MB/s
+objective    = rate
+rounds       = 1
+INI
+    LC_ALL=C shoal run s.ini --no-report -o out
+    PATH=$BIN shoal report out --forecast n=380
+    cp out/forecast.csv .
+    assert_near 760 metric=rate
 }
 
 @test "a knee is named, and one at the end leaves the figures empty" {
