@@ -2,30 +2,9 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/document/format.h"
-#include "analysis/findings/profile.h"
 #include "analysis/findings/rules.h"
 #include "analysis/forecast/explain.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/profile.h"
-
-static void state_items(struct inquiry *inquiry,
-                        void (*add)(struct document *, const struct section *),
-                        struct grounds grounds) {
-    g_autoptr(Document) document = document_create();
-    add(document, inquiry->section);
-    for (guint i = 0; i < document->blocks->len; i++)
-        state(inquiry, grounds, "%s", ((const struct block *)document->blocks->pdata[i])->text);
-}
-
-static void find_largest_loss(struct inquiry *inquiry) {
-    state_items(inquiry, add_largest_loss,
-                (struct grounds){inquiry->section->points->measured, .chart = PROFILE_STACK});
-    state_items(inquiry, add_profile_gaps, (struct grounds){.minor = true});
-}
-
-static void find_idle_threads(struct inquiry *inquiry) {
-    state_items(inquiry, add_idle_threads, (struct grounds){0});
-}
 
 /* The most telling first. */
 static const struct rule {
@@ -36,6 +15,7 @@ static const struct rule {
     {"shared-cores", find_shared_cores},
     {"idle-threads", find_idle_threads},
     {"largest-loss", find_largest_loss},
+    {"profile-gap", find_profile_gaps},
     {"best", find_best},
     {"slowdown", find_slowdowns},
     {"behaviour", find_behaviour},

@@ -1,10 +1,9 @@
 /* Why a program does not scale: the findings from profiles and from CPU time. */
-#include "analysis/findings/profile.h"
-
+#include "analysis/study/profile.h"
 #include "analysis/document/format.h"
+#include "analysis/findings/rules.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
-#include "analysis/study/profile.h"
 
 #include <math.h>
 
@@ -95,7 +94,9 @@ static char *place_of(const struct entry *entry) {
                            name, *name ? ")" : "");
 }
 
-void add_largest_loss(struct document *document, const struct section *section) {
+/* On the most cores. */
+void find_largest_loss(struct inquiry *inquiry) {
+    const struct section *section = inquiry->section;
     g_autoptr(GPtrArray) profiled = profile_entries(section, "parallel_efficiency");
     const struct entry *worst = NULL;
     const struct cause *cause = NULL;
@@ -115,28 +116,31 @@ void add_largest_loss(struct document *document, const struct section *section) 
         return;
     g_autofree char *place = place_of(worst);
     g_autofree char *why = cause && most >= 0.02 ? cause->explain(worst) : NULL;
+    const struct grounds grounds = {.pair = {worst}, .chart = PROFILE_STACK};
     if (why)
-        document_add(document, BLOCK_ITEM, "At %s, %s of the time is lost to %s.", place,
-                     format_percent(most).text, why);
+        state(inquiry, grounds, "At %s, %s of the time is lost to %s.", place,
+              format_percent(most).text, why);
     else
-        document_add(document, BLOCK_ITEM,
-                     "At %s, the profile shows no cause that loses 2%% of the time.", place);
+        state(inquiry, grounds, "At %s, the profile shows no cause that loses 2%% of the time.",
+              place);
 }
 
-void add_profile_gaps(struct document *document, const struct section *section) {
-    enum { MOST_GAPS = 4 };
+void find_profile_gaps(struct inquiry *inquiry) {
+    const struct section *section = inquiry->section;
     const GPtrArray *entries = section->points->entries;
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < entries->len && g_hash_table_size(said) < MOST_GAPS; i++) {
+    for (guint i = 0; i < entries->len && g_hash_table_size(said) < MOST_STATEMENTS; i++) {
         const char *note = entry_note(entries->pdata[i], "profile_note");
         if (!note || !g_hash_table_add(said, (char *)note))
             continue;
-        g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-        for (guint j = i; j < entries->len; j++)
-            if (g_strcmp0(entry_note(entries->pdata[j], "profile_note"), note) == 0)
-                g_ptr_array_add(names, entry_title_but(entries->pdata[j], NULL));
-        document_add(document, BLOCK_ITEM, "The profile of %s%s is not complete: %s.",
-                     (const char *)names->pdata[0], names->len > 1 ? " and of others" : "", note);
+        size_t others = 0;
+        for (guint j = i + 1; j < entries->len; j++)
+            others += g_strcmp0(entry_note(entries->pdata[j], "profile_note"), note) == 0;
+        g_autofree char *name = entry_title_but(entries->pdata[i], NULL);
+        g_autofree char *more =
+            g_strdup_printf(" and of %zu more point%s", others, text_plural(others));
+        state(inquiry, (struct grounds){0}, "The profile of %s%s is not complete: %s.", name,
+              others ? more : "", note);
     }
 }
 
@@ -156,7 +160,8 @@ static double busy_cores(const struct entry *entry) {
 }
 
 /* A program that keeps far less than one core busy is waiting, which more threads may well help. */
-void add_idle_threads(struct document *document, const struct section *section) {
+void find_idle_threads(struct inquiry *inquiry) {
+    const struct section *section = inquiry->section;
     const struct entry *widest = NULL;
     for (guint i = 0; i < section->points->measured->len; i++) {
         const struct entry *entry = section->points->measured->pdata[i];
@@ -170,11 +175,10 @@ void add_idle_threads(struct document *document, const struct section *section) 
         return;
     g_autofree char *place = place_of(widest);
     const bool has_ranks = entry_number(widest, "ranks") > 1;
-    document_add(document, BLOCK_ITEM,
-                 "At %s, %s was given %g threads but kept about one core busy (%.2f by its CPU "
-                 "time). It may be built "
-                 "without OpenMP, ignore OMP_NUM_THREADS, or be mostly serial%s.",
-                 place, has_ranks ? "each rank" : "the program", entry_number(widest, "threads"),
-                 busy_cores(widest),
-                 entry_is_oversubscribed(widest) ? "; its threads also had to share cores" : "");
+    state(inquiry, (struct grounds){.pair = {widest}},
+          "At %s, %s was given %g threads but kept about one core busy (%.2f by its CPU "
+          "time). It may be built without OpenMP, ignore OMP_NUM_THREADS, or be mostly serial%s.",
+          place, has_ranks ? "each rank" : "the program", entry_number(widest, "threads"),
+          busy_cores(widest),
+          entry_is_oversubscribed(widest) ? "; its threads also had to share cores" : "");
 }

@@ -2,10 +2,8 @@
 #include "analysis/report/profile.h"
 
 #include "analysis/document/format.h"
-#include "analysis/findings/profile.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/profile.h"
-#include "common/wrap.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -126,15 +124,10 @@ void add_profile_tables(struct document *document, const struct section *section
 void print_profile(const struct section *section) {
     g_autoptr(Document) document = document_create();
     add_trees(document, section);
-    add_largest_loss(document, section);
-    add_profile_gaps(document, section);
     for (guint i = 0; i < document->blocks->len; i++) {
-        const struct block *block = document->blocks->pdata[i];
-        g_autofree char *text = block->table ? table_to_text(block->table) : NULL;
-        if (text)
-            printf("\n%s\n%s", block->table->caption, text);
-        else
-            wrap_print(stdout, "", block->text, 0, wrap_width_of(stdout));
+        const struct table *table = ((const struct block *)document->blocks->pdata[i])->table;
+        g_autofree char *text = table_to_text(table);
+        printf("\n%s\n%s", table->caption, text);
     }
 }
 

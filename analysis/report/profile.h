@@ -7,7 +7,7 @@
 /* The tree of efficiencies, and the costliest call sites. */
 void add_profile_tables(struct document *document, const struct section *section);
 
-/* The tree and the findings, on standard output. Nothing if the section has no profile. */
+/* The tree alone, on standard output. Nothing if the section has no profile. */
 void print_profile(const struct section *section);
 
 bool study_has_profiles(const struct study *study);

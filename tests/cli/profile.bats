@@ -93,7 +93,7 @@ assert_openmp() {
         rounds=1 profile=yes oversubscribe=yes -o results
     local site
     site=known.c:$(line_of known.c '^    MPI_Allreduce')
-    assert_output 'of the time is lost to uneven work: rank 0 computes 2.'
+    assert_contains "$(<results/report.md)" 'of the time is lost to uneven work: rank 0 computes 2.'
     assert_contains "$(<results/report.md)" "and the others wait in MPI_Allreduce ($site)"
     assert_contains "$(<results/report.html)" '<td class="number poor">'
     assert_equal "$(cells results/calls.csv calls ranks=3 "site=$site")" 12
@@ -171,7 +171,7 @@ TABLE
     gcc -fopenmp early.c -o early && gcc -fopenmp nested.c -o nested
     gcc -shared -fPIC stub.c -o stub.so && gcc foreign.c "$PWD/stub.so" -o foreign
     profile './{name}' param.name=static,plain,early,nested,foreign parallel=openmp threads=2
-    assert_output 'is not complete'
+    assert_contains "$(<results/report.md)" 'The profile of name=static is not complete'
     refute_output 'parallel efficiency'
     while read -r name cause; do
         assert_equal "$(figure status "param.name=$name")" ok
