@@ -14,10 +14,10 @@ set xtics ()
 set for [count in ranks] xtics add (count count + 0)
 set xrange [word(ranks, 1) / 1.3 : word(ranks, words(ranks)) * 1.3]
 set yrange [0:1.05]
-set xlabel "simulated ranks"
+set xlabel "simulated ranks" offset 0, 0.6
 set ylabel "efficiency"
 set grid linecolor "#dddddd" linetype 1
-set key outside bottom center horizontal samplen 2 maxcols 3 font ",9"
+set key outside bottom center horizontal samplen 2 font ",9"
 colours = "#e69f00 #56b4e9 #009e73 #cc79a7 #0072b2 #d55e00 #000000"
 halo(i) = word(ways, i)[strstrt(word(ways, i), ":") + 1:]
 fixed(i) = halo(i) ne "auto"

@@ -81,4 +81,8 @@ for decomposition in $OTHERS; do ways+=" $decomposition:auto"; done
 
 gnuplot -e "networks='$NETWORKS'; sizes='$SIZES'; share='$SHARE'; ways='$ways'; ranks='$RANKS'" \
     "$ROOT/tests/scale/scale.gp"
+awk -F, -v size="${SIZES##* }" -v ranks="${RANKS##* }" '
+    $3 == "strong" && $4 == size && $6 == ranks && $7 == "auto" {
+        print "Simulated efficiency of " size "^2 on " ranks " ranks at " $1 " Gbit/s, " $12 ": " $11
+    }' scale.csv >&2
 echo "Every checksum matches the serial run. The times are simulated: $PWD/scale.png" >&2
