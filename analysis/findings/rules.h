@@ -3,7 +3,7 @@
  * measured. Its tests are a study of known truth, and one on which it must stay silent. */
 #pragma once
 
-#include "analysis/findings/findings.h"
+#include "analysis/findings/finding.h"
 
 /* One rule states no more than this of a section; the tables have the rest. */
 enum { MOST_STATEMENTS = 6 };

@@ -31,3 +31,23 @@ judge() {
 
 judge 6
 judge 1
+
+# 100 variants on 7 core counts and 5 sizes: 1,200 series in one key, and 100 in two. No gnuplot.
+LC_ALL=C awk 'BEGIN {
+    print "variant,cores,size,seconds"
+    for (row = 0; row < 100 * 35 * 6; row++) {
+        variant = int(row / 210)
+        cores = 2 ^ (row % 7)
+        size = 100 * 2 ^ (row % 5)
+        seconds = size * size / cores / 1e4 + size * (30 + variant) / 15e3
+        print "v" variant "," cores "," size "," seconds * (1 + rand() / 15)
+    }
+}' >many.csv
+sweep many <<INI
+[many]
+workload = command
+command  = env PATH=$BIN shoal report many.csv -o {launch_dir} --forecast cores=256 --forecast size=1e4
+bind     = none
+rounds   = 3
+INI
+figure 'seconds for a report with 1,300 series' "$(cell many median experiment=many)" at-most 5
