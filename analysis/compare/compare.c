@@ -5,8 +5,8 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "common/error.h"
+#include "common/model/relocation.h"
 
-#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 enum { MOST_NAMED = 5 };
@@ -60,7 +60,8 @@ static GPtrArray *matching_keys(const struct study *old, const struct study *new
         char *name = names->pdata[i];
         const struct use *a = g_hash_table_lookup(before, name),
                          *b = g_hash_table_lookup(after, name);
-        if (b && a->method && a->value && b->value && !g_str_equal(a->value, b->value))
+        if (b && a->value && b->value && !g_str_equal(a->value, b->value) &&
+            (a->method || key_is_relocated(name, a->value, b->value)))
             g_ptr_array_add(notes, g_strdup_printf("Comparing %s=%s with %s=%s.", name, a->value,
                                                    name, b->value));
         else if (b)
@@ -224,21 +225,14 @@ static bool match(struct changes *changes, const struct study *old, const struct
                      title);
 }
 
-static GArray *sorted_values(const struct measurement *measurement) {
-    GArray *values = measurement_values(measurement);
-    gsl_sort(doubles_of(values), 1, values->len);
-    return values;
-}
-
 /* Returns whether it had the samples for an interval. */
 static bool judge(struct change *change, size_t comparisons, double threshold, bool decides) {
-    g_autoptr(GArray) old = sorted_values(change->before), new = sorted_values(change->after);
-    const bool positive = doubles_of(old)[0] > 0 && doubles_of(new)[0] > 0;
-    const struct estimate ratio =
-        (positive ? ratio_estimate : ratio_by_difference)(old, new, comparisons);
+    const struct ratio found = ratio_of(change->before, change->after, comparisons);
+    const struct estimate ratio = found.value;
+    change->is_paired = found.is_paired;
     const struct estimate worse =
         change->metric->better == BETTER_HIGHER ? ratio_inverse(ratio) : ratio;
-    const bool has_ratio = sampling_median(doubles_of(old), old->len) > 0;
+    const bool has_ratio = measurement_median(change->before) > 0;
     change->ratio = has_ratio ? ratio : (struct estimate){NAN, NAN, NAN};
     change->verdict = ratio_verdict(worse, threshold);
     change->regression = decides && ratio_is_regression(worse, threshold);

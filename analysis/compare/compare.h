@@ -11,7 +11,8 @@ struct change {
     const struct measurement *before, *after;
     struct estimate ratio; /* new over old; NaN unless the old median is positive */
     enum verdict verdict;  /* `slower` is worse, whichever way that is */
-    bool regression;       /* only of an objective */
+    bool is_paired;
+    bool regression; /* only of an objective */
 };
 
 struct changes {

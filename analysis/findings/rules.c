@@ -5,26 +5,16 @@
 #include "analysis/statistics/ratio.h"
 #include "analysis/study/axes.h"
 
-#include <gsl/gsl_sort_double.h>
 #include <math.h>
 
 /* Without an interval, a smaller gain may well be noise. */
 static const double LARGE_GAIN = 1.1;
 
-static GArray *sorted_samples(const struct entry *entry) {
-    GArray *values =
-        measurement_values(point_measurement(entry->point, entry->view->metric->name, entry->at));
-    gsl_sort(doubles_of(values), 1, values->len);
-    return values;
-}
-
 struct estimate entry_gain(const struct entry *entry, const struct entry *other,
                            size_t comparisons) {
     if (isnan(entry_cost(entry) + entry_cost(other)))
         return (struct estimate){NAN, NAN, NAN};
-    g_autoptr(GArray) own = sorted_samples(entry), others = sorted_samples(other);
-    return entry->view->metric->better == BETTER_HIGHER ? ratio_estimate(others, own, comparisons)
-                                                        : ratio_estimate(own, others, comparisons);
+    return entry_cost_ratio(other, entry, comparisons).value;
 }
 
 bool gain_is_clear(struct estimate gain) {

@@ -25,13 +25,14 @@ static void add_results(GString *out, const struct entry *entry, const struct en
     g_autoptr(GArray) times =
         measurement_values(point_measurement(entry->point, METRIC_TIME, NULL));
     const size_t count = times->len;
-    const struct estimate time = sampling_estimate(doubles_of(times), count);
+    const struct estimate time =
+        measurement_estimate(point_measurement(entry->point, METRIC_TIME, NULL));
     const double figures[] = {time.median,
                               time.low,
                               time.high,
                               count ? gsl_stats_mean(doubles_of(times), 1, count) : NAN,
-                              count ? doubles_of(times)[0] : NAN,
-                              count ? doubles_of(times)[count - 1] : NAN,
+                              count ? gsl_stats_min(doubles_of(times), 1, count) : NAN,
+                              count ? gsl_stats_max(doubles_of(times), 1, count) : NAN,
                               entry_rate(entry).median,
                               scaled->speedup.median,
                               scaled->efficiency.median,

@@ -5,13 +5,18 @@
 
 enum { RATIO_FEWEST_SAMPLES = 3 };
 
-/* The ratio of the medians, new over old, of sorted, positive samples. The intervals of all
- * `comparisons` hold together 95% of the time. With too few samples there is no interval. */
-struct estimate ratio_estimate(const GArray *old, const GArray *new, size_t comparisons);
+/* A difference below this share is not worth a verdict, however sure it is. */
+#define RATIO_NEGLIGIBLE 0.02
 
-/* The same for samples that may be 0 or below, where logarithms fail: 1 plus the difference as a
- * share of the old median's size. For a positive old median that is the ratio. */
-struct estimate ratio_by_difference(const GArray *old, const GArray *new, size_t comparisons);
+struct ratio {
+    struct estimate value; /* with too few samples it has no interval */
+    bool is_paired;        /* it comes from the ratios within rounds, not from the two medians */
+};
+
+/* New over old. Where a sample is 0 or below, it is 1 plus the difference as a share of the old
+ * median's size. The intervals of all `comparisons` hold together 95% of the time. */
+struct ratio ratio_of(const struct measurement *old, const struct measurement *new,
+                      size_t comparisons);
 
 /* For a metric that is better higher, so that above 1 means worse. 0 and below become infinite. */
 struct estimate ratio_inverse(struct estimate ratio);

@@ -59,13 +59,6 @@ double entry_number(const struct entry *entry, const char *name) {
     return text && number_parse_real(text, &value) ? value : NAN;
 }
 
-struct estimate measurement_estimate(const struct measurement *measurement) {
-    if (!measurement)
-        return (struct estimate){NAN, NAN, NAN};
-    g_autoptr(GArray) values = measurement_values(measurement);
-    return sampling_estimate(doubles_of(values), values->len);
-}
-
 struct estimate entry_estimate(const struct entry *entry, const char *metric) {
     return measurement_estimate(point_measurement(entry->point, metric, entry->at));
 }
@@ -89,6 +82,19 @@ double entry_cost(const struct entry *entry) {
 bool entry_beats(const struct entry *entry, const struct entry *other) {
     return entry->view->metric->better == BETTER_HIGHER ? entry->value.median > other->value.median
                                                         : entry->value.median < other->value.median;
+}
+
+struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *other,
+                              size_t comparisons) {
+    const struct metric *metric = entry->view->metric;
+    const struct measurement *own = point_measurement(entry->point, metric->name, entry->at);
+    const struct measurement *others = point_measurement(other->point, metric->name, other->at);
+    if (!own || !others)
+        return (struct ratio){.value = {NAN, NAN, NAN}};
+    struct ratio ratio = ratio_of(others, own, comparisons);
+    if (metric->better == BETTER_HIGHER)
+        ratio.value = ratio_inverse(ratio.value);
+    return ratio;
 }
 
 const char *key_short_name(const char *name) {

@@ -2,6 +2,7 @@
  * one metric is a view, and a view has an entry for each of that metric's estimates. */
 #pragma once
 
+#include "analysis/statistics/ratio.h"
 #include "common/model/resources.h"
 #include "common/model/sampling.h"
 #include "common/results/results.h"
@@ -28,6 +29,7 @@ struct entry {
     const struct entry *base;
     enum base_kind base_kind;
     struct estimate speedup, efficiency;
+    bool is_paired; /* those two come from the ratios within rounds */
     double serial_fraction;
 };
 
@@ -84,6 +86,11 @@ double entry_cost(const struct entry *entry);
 /* Whether the first has the better median. */
 bool entry_beats(const struct entry *entry, const struct entry *other);
 
+/* How many times worse the entry is than the other in its view's metric: its time over the other's,
+ * or the other's rate over its own. It is paired if it can be: see ratio_of. */
+struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *other,
+                              size_t comparisons);
+
 /* NULL if there is none. */
 static inline const struct column *section_key(const struct section *section, const char *name) {
     return experiment_column(section->experiment, name);
@@ -119,13 +126,5 @@ const char *metric_title(const struct metric *metric);
 /* What one of Shoal's own metrics is, or "". */
 const char *metric_help(const struct metric *metric);
 
-/* The measurement may be NULL. */
-struct estimate measurement_estimate(const struct measurement *measurement);
-
 /* Whether the point has this metric at coordinates. The name is interned. */
 bool point_has_table(const struct point *point, const char *metric);
-
-/* NULL if the array is empty. */
-static inline double *doubles_of(const GArray *array) {
-    return (double *)array->data;
-}

@@ -43,25 +43,39 @@ bool entry_is_unfinished(const struct entry *entry) {
            !point_is_finished(entry->point);
 }
 
-static bool misses(struct estimate estimate, double precision) {
-    return !isnan(estimate.low) && !sampling_is_precise(estimate, precision);
-}
-
-bool entry_is_imprecise(const struct entry *entry) {
-    const double precision = entry_number(entry, "precision");
-    if (isnan(precision))
-        return false;
+/* Whether it is true of the entry's row, or else of any row of its point's objective. */
+static bool is_true_of_objective(const struct entry *entry,
+                                 bool (*is_true)(const struct entry *,
+                                                 const struct measurement *)) {
     const char *objective = g_intern_string(point_objective(entry->point));
     if (entry->at)
-        return entry->view->metric->name == objective && misses(entry->value, precision);
+        return entry->view->metric->name == objective &&
+               is_true(entry, point_measurement(entry->point, objective, entry->at));
     const bool by_row = point_has_table(entry->point, objective);
     for (guint i = 0; i < entry->point->measurements->len; i++) {
         const struct measurement *each = entry->point->measurements->pdata[i];
-        if (each->metric == objective && (each->at || !by_row) &&
-            misses(measurement_estimate(each), precision))
+        if (each->metric == objective && (each->at || !by_row) && is_true(entry, each))
             return true;
     }
     return false;
+}
+
+static bool misses_precision(const struct entry *entry, const struct measurement *measurement) {
+    const struct estimate estimate = measurement_estimate(measurement);
+    return !isnan(estimate.low) && !sampling_is_precise(estimate, entry_number(entry, "precision"));
+}
+
+bool entry_is_imprecise(const struct entry *entry) {
+    return !isnan(entry_number(entry, "precision")) &&
+           is_true_of_objective(entry, misses_precision);
+}
+
+static bool drifts(G_GNUC_UNUSED const struct entry *entry, const struct measurement *measurement) {
+    return measurement_drifts(measurement);
+}
+
+bool entry_is_drifting(const struct entry *entry) {
+    return is_true_of_objective(entry, drifts);
 }
 
 bool entry_is_too_short(const struct entry *entry) {
@@ -83,6 +97,8 @@ char *entry_caveats(const struct entry *entry) {
         g_strv_builder_add(builder, "too short");
     if (entry_is_oversubscribed(entry))
         g_strv_builder_add(builder, "oversubscribed");
+    if (entry_is_drifting(entry))
+        g_strv_builder_add(builder, "drifting");
     g_auto(GStrv) caveats = g_strv_builder_end(builder);
     return g_strjoinv(", ", caveats);
 }

@@ -31,5 +31,8 @@ bool entry_is_too_short(const struct entry *entry);
 /* Whether the workers had to share cores. */
 bool entry_is_oversubscribed(const struct entry *entry);
 
-/* Those four in words, such as "imprecise, oversubscribed"; often "". */
+/* Whether the samples of its objective move with time. */
+bool entry_is_drifting(const struct entry *entry);
+
+/* Those in words, such as "imprecise, oversubscribed"; often "". */
 char *entry_caveats(const struct entry *entry);

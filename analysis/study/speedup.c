@@ -6,6 +6,7 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/bases.h"
 #include "common/error.h"
+#include "common/model/pairs.h"
 
 #include <math.h>
 
@@ -76,16 +77,29 @@ static struct estimate quotient(struct estimate above, struct estimate below) {
                              bounded ? above.high / below.low : NAN};
 }
 
+/* How many times better the entry is than its base. */
+static struct ratio gain_over(const struct entry *entry, const struct entry *base) {
+    if (base->point == entry->point)
+        return (struct ratio){.value = {1, NAN, NAN}};
+    const bool is_rate = entry->view->metric->better == BETTER_HIGHER;
+    const struct entry *above = is_rate ? entry : base, *below = is_rate ? base : entry;
+    const char *metric = entry->view->metric->name;
+    struct ratio gain = {.value = quotient(above->value, below->value)};
+    gain.is_paired =
+        pairs_ratio(point_measurement(below->point, metric, below->at),
+                    point_measurement(above->point, metric, above->at), 1, &gain.value);
+    return gain;
+}
+
 static void set_base(struct entry *entry, const struct entry *base, enum base_kind kind) {
     if (isnan(entry_cost(entry) + entry_cost(base)))
         return;
-    const struct estimate ratio = base->point == entry->point ? (struct estimate){1, NAN, NAN}
-                                  : entry->view->metric->better == BETTER_HIGHER
-                                      ? quotient(entry->value, base->value)
-                                      : quotient(base->value, entry->value);
+    const struct ratio gain = gain_over(entry, base);
+    const struct estimate ratio = gain.value;
     const double more_cores = entry->cores / base->cores, growth = growth_of(entry, base);
     entry->base = base;
     entry->base_kind = kind;
+    entry->is_paired = gain.is_paired;
     entry->speedup = scaled(ratio, growth);
     entry->efficiency = scaled(ratio, isnan(growth) ? 1 : growth / more_cores);
     if (!entry->section->weak && more_cores > 1)

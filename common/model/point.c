@@ -260,10 +260,8 @@ bool point_is_finished(const struct point *point) {
         return most > 0 && most >= rule.rounds;
     for (guint i = 0; i < point->measurements->len; i++) {
         const struct measurement *each = point->measurements->pdata[i];
-        if (each->metric != objective || each->samples->len < most)
-            continue;
-        g_autoptr(GArray) values = measurement_values(each);
-        if (!sampling_is_enough(&rule, &g_array_index(values, double, 0), most, point->spent))
+        if (each->metric == objective && each->samples->len == most &&
+            !measurement_is_enough(each, &rule, point->spent))
             return false;
     }
     return true;

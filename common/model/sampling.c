@@ -1,12 +1,14 @@
 /* The median of launches, its exact interval, and when there are launches enough. */
 #include "common/model/sampling.h"
 
+#include "common/statistics/drift.h"
+
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-static const double RISK = 0.05, STOPPING_RISK = 0.01;
+static const double RISK = 0.05, STOPPING_RISK = 0.01, DRIFT_RISK = 0.01;
 
 double sampling_median(double *samples, size_t count) {
     if (count == 0)
@@ -43,6 +45,36 @@ struct estimate sampling_estimate(double *samples, size_t count) {
     return estimate_at_rank(samples, count, interval_rank(count, RISK));
 }
 
+double measurement_median(const struct measurement *measurement) {
+    g_autoptr(GArray) values = measurement_values(measurement);
+    return sampling_median(doubles_of(values), values->len);
+}
+
+double measurement_inflation(const struct measurement *measurement, double risk) {
+    const guint count = measurement ? measurement->samples->len : 0;
+    if (count < SAMPLING_FEWEST || !measurement_sample(measurement, count - 1)->pass)
+        return 1;
+    g_autoptr(GArray) values = measurement_values(measurement);
+    return drift_inflation(doubles_of(values), count, risk);
+}
+
+/* Drift moves both ranks away from the middle, at most to the extremes. */
+struct estimate measurement_estimate(const struct measurement *measurement) {
+    g_autoptr(GArray) values = measurement_values(measurement);
+    const double middle = (values->len + 1) / 2.0;
+    const double rank = (double)interval_rank(values->len, RISK);
+    const double widened =
+        middle - (middle - rank) * sqrt(measurement_inflation(measurement, DRIFT_RISK));
+    return estimate_at_rank(doubles_of(values), values->len,
+                            rank > 0 ? (size_t)fmax(widened, 1) : 0);
+}
+
+bool measurement_drifts(const struct measurement *measurement) {
+    static const double harmless = 0.005;
+    return measurement_inflation(measurement, DRIFT_RISK) > 1 &&
+           !sampling_is_precise(measurement_estimate(measurement), harmless);
+}
+
 struct stopping_rule sampling_rule(const struct record *values) {
     return (struct stopping_rule){.rounds = record_count(values, "rounds"),
                                   .precision = record_real(values, "precision"),
@@ -72,4 +104,12 @@ bool sampling_is_enough(const struct stopping_rule *rule, double *samples, size_
     if (count < SAMPLING_FEWEST)
         return false;
     return !(spent < rule->budget) || may_stop_early(samples, count, rule->precision);
+}
+
+bool measurement_is_enough(const struct measurement *measurement, const struct stopping_rule *rule,
+                           double spent) {
+    g_autoptr(GArray) values = measurement_values(measurement);
+    return sampling_is_enough(rule, doubles_of(values), values->len, spent) &&
+           (rule->rounds || !(spent < rule->budget) ||
+            sampling_is_precise(measurement_estimate(measurement), rule->precision));
 }

@@ -80,13 +80,17 @@ static void verdicts_follow_the_interval(void) {
 /* Three samples are not trimmed, so this is Welch's interval: logarithms with a deviation of 0.1
  * on each side give 4 degrees of freedom, and the t for a two-sided 2.5% is 3.4954. */
 static void the_interval_is_welchs(void) {
-    g_autoptr(GArray) old = g_array_new(false, false, sizeof(double)), new = g_array_copy(old);
-    g_array_append_vals(old, (double[]){exp(-0.1), 1, exp(0.1)}, 3);
-    g_array_append_vals(new, (double[]){2 * exp(-0.1), 2, 2 * exp(0.1)}, 3);
-    struct estimate ratio = ratio_estimate(old, new, 1);
+    g_autoptr(GArray) before = g_array_new(false, false, sizeof(struct sample));
+    g_autoptr(GArray) after = g_array_copy(before);
+    for (int i = -1; i <= 1; i++) {
+        g_array_append_vals(before, &(struct sample){.value = exp(0.1 * i)}, 1);
+        g_array_append_vals(after, &(struct sample){.value = 2 * exp(0.1 * i)}, 1);
+    }
+    const struct measurement old = {.samples = before}, new = {.samples = after};
+    const struct estimate ratio = ratio_of(&old, &new, 1).value;
     g_assert_cmpfloat(ratio.median, ==, 2);
     g_assert_cmpfloat_with_epsilon(log(ratio.high / 2), 3.4954 * 0.1 * sqrt(2.0 / 3), 1e-5);
-    g_assert_cmpfloat(ratio_estimate(old, new, 20).high, >, ratio.high);
+    g_assert_cmpfloat(ratio_of(&old, &new, 20).value.high, >, ratio.high);
 }
 
 static void points_pair_by_their_keys(void) {

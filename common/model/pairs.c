@@ -1,0 +1,158 @@
+/* The ratio of two measurements whose samples were taken in the same rounds. */
+#include "common/model/pairs.h"
+
+#include "common/statistics/drift.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sf_gamma.h>
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+/* A finished run's interval takes half the risk. The rest is for the rule that stopped the run. */
+static const double RISK = 0.05, FINISHED_RISK = 0.025, DRIFT_RISK = 0.01;
+
+static bool is_positive(const struct measurement *measurement) {
+    for (guint i = 0; i < measurement->samples->len; i++)
+        if (measurement_sample(measurement, i)->value <= 0)
+            return false;
+    return true;
+}
+
+struct scale scale_of(const struct measurement *old, const struct measurement *new) {
+    if (is_positive(old) && is_positive(new))
+        return (struct scale){.is_log = true};
+    return (struct scale){.unit = fabs(measurement_median(old))};
+}
+
+/* Any step away from 0 is an infinite change. Rounding takes away what logarithms add to 2 / 1. */
+static double ratio_at(struct scale scale, double difference) {
+    if (!scale.is_log)
+        return difference == 0 ? 1 : 1 + difference / scale.unit;
+    return fabs(difference) < 5 ? round(exp(difference) * 1e13) / 1e13 : exp(difference);
+}
+
+struct estimate scale_ratio(struct scale scale, struct estimate difference) {
+    return (struct estimate){ratio_at(scale, difference.median), ratio_at(scale, difference.low),
+                             ratio_at(scale, difference.high)};
+}
+
+static guint hash_round(gconstpointer key) {
+    const struct sample *sample = key;
+    return sample->run * 65599 + sample->pass;
+}
+
+static gboolean is_same_round(gconstpointer left, gconstpointer right) {
+    const struct sample *a = left, *b = right;
+    return a->run == b->run && a->pass == b->pass;
+}
+
+/* New less old in each round that has both, oldest first. */
+static GArray *differences_of(const struct measurement *old, const struct measurement *new,
+                              struct scale scale) {
+    g_autoptr(GHashTable) unpaired = g_hash_table_new(hash_round, is_same_round);
+    for (guint i = 0; i < old->samples->len; i++)
+        if (measurement_sample(old, i)->pass)
+            g_hash_table_add(unpaired, (gpointer)measurement_sample(old, i));
+    GArray *differences = g_array_new(false, false, sizeof(double));
+    for (guint i = 0; i < new->samples->len; i++) {
+        const struct sample *after = measurement_sample(new, i);
+        const struct sample *before = g_hash_table_lookup(unpaired, after);
+        if (!before)
+            continue;
+        const double difference =
+            scale.is_log ? log(after->value / before->value) : after->value - before->value;
+        g_array_append_val(differences, difference);
+        g_hash_table_remove(unpaired, before);
+    }
+    return differences;
+}
+
+/* Of the means of any two values, or of one with itself, the rank-th smallest, from 1. There are
+ * too many to list, so this halves the range and counts. */
+static double walsh_average(const double *sorted, size_t count, size_t rank) {
+    enum { HALVINGS = 60 };
+    double low = sorted[0], high = sorted[count - 1];
+    for (int halving = 0; halving < HALVINGS && low < high; halving++) {
+        const double middle = (low + high) / 2;
+        size_t below = 0;
+        for (size_t i = 0, end = count; i < end; i++) {
+            while (end > i && sorted[i] + sorted[end - 1] > 2 * middle)
+                end--;
+            below += end - i;
+        }
+        *(below >= rank ? &high : &low) = middle;
+    }
+    return fabs(high) < 1e-15 * (sorted[count - 1] - sorted[0]) ? 0 : high;
+}
+
+/* Hodges and Lehmann's centre. The median would jump to either hump of two-humped differences. */
+static double centre_of(const double *sorted, size_t count) {
+    const size_t averages = count * (count + 1) / 2;
+    return (walsh_average(sorted, count, (averages + 1) / 2) +
+            walsh_average(sorted, count, averages / 2 + 1)) /
+           2;
+}
+
+/* The interval of Wilcoxon's signed-rank test, or Student's if the rounds are too few for ranks to
+ * reach this risk. */
+static struct estimate shift_of(const double *sorted, size_t count, double risk) {
+    const size_t averages = count * (count + 1) / 2;
+    const double n = (double)count, centre = centre_of(sorted, count);
+    const double spread = sqrt(n * (n + 1) * (2 * n + 1) / 24);
+    const double rank = round((double)averages / 2 - gsl_cdf_ugaussian_Qinv(risk / 2) * spread);
+    if (rank >= 1)
+        return (struct estimate){centre, walsh_average(sorted, count, (size_t)rank),
+                                 walsh_average(sorted, count, averages + 1 - (size_t)rank)};
+    const double mean = gsl_stats_mean(sorted, 1, count);
+    const double reach =
+        gsl_cdf_tdist_Qinv(risk / 2, n - 1) * gsl_stats_sd(sorted, 1, count) / sqrt(n);
+    return (struct estimate){centre, fmin(centre, mean - reach), fmax(centre, mean + reach)};
+}
+
+bool pairs_ratio(const struct measurement *old, const struct measurement *new, size_t comparisons,
+                 struct estimate *ratio) {
+    const guint shorter = MIN(old->samples->len, new->samples->len);
+    if (shorter < SAMPLING_FEWEST)
+        return false;
+    const struct scale scale = scale_of(old, new);
+    g_autoptr(GArray) differences = differences_of(old, new, scale);
+    const size_t count = differences->len;
+    if (count < SAMPLING_FEWEST || 2 * count < shorter)
+        return false;
+    double *values = doubles_of(differences);
+    const double widening = sqrt(drift_inflation(values, count, DRIFT_RISK));
+    gsl_sort(values, 1, count);
+    struct estimate shift = shift_of(values, count, FINISHED_RISK / (double)comparisons);
+    shift.low = shift.median - widening * (shift.median - shift.low);
+    shift.high = shift.median + widening * (shift.high - shift.median);
+    *ratio = scale_ratio(scale, shift);
+    return true;
+}
+
+/* Each difference falls below the true median as a coin falls heads. This is the logarithm of how
+ * much likelier so few heads are from a coin of unknown bias. By Ville's inequality, a fair coin
+ * ever takes that ratio above 1 / risk with a chance of at most the risk. */
+static double evidence(size_t heads, size_t count) {
+    static const double prior = 2;
+    return (double)count * G_LN2 - gsl_sf_lnbeta(prior, prior) +
+           gsl_sf_lnbeta(prior + (double)heads, prior + (double)(count - heads));
+}
+
+struct estimate pairs_running_ratio(const struct measurement *old, const struct measurement *new,
+                                    size_t comparisons) {
+    const struct scale scale = scale_of(old, new);
+    g_autoptr(GArray) differences = differences_of(old, new, scale);
+    const size_t count = differences->len;
+    double *values = doubles_of(differences);
+    struct estimate shift = {sampling_median(values, count), NAN, NAN};
+    size_t rank = count / 2;
+    while (rank > 0 && evidence(rank - 1, count) < log((double)comparisons / RISK))
+        rank--;
+    if (rank > 0) {
+        shift.low = values[rank - 1];
+        shift.high = values[count - rank];
+        shift.median = CLAMP(centre_of(values, count), shift.low, shift.high);
+    }
+    return scale_ratio(scale, shift);
+}
