@@ -202,3 +202,11 @@ TABLE
         oversubscribe=yes -o results
     assert_contains "$(<results/report.md)" 'the program was given 8 threads but kept about one core busy'
 }
+
+@test "a kernel's threads that spin count as waiting, also from a prefix with a space" {
+    mkdir 'my prefix' && cp -r "$BIN" "$BIN/../lib" 'my prefix'
+    PATH="$PWD/my prefix/bin:$PATH"
+    run -0 shoal run workload=ocean variant=openmp cores=8 size=32 steps=200 repeat=2 rounds=1 \
+        profile=yes oversubscribe=yes -o results
+    assert_near "$(figure openmp_balance)" 0.3 0.3
+}
