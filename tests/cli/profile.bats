@@ -76,6 +76,8 @@ assert_openmp() {
         assert_as_measured $name parallel_efficiency openmp_serialisation openmp_balance
     done
     assert_equal "$(figure load_balance 2>/dev/null)" ''
+    assert_contains "$(<results/report.md)" 'is lost to uneven work among threads'
+    [[ $(<results/report.md) != *'one core busy'* ]]
 }
 
 @test "waits and tasks are told apart under gcc's OpenMP" {
@@ -103,6 +105,19 @@ assert_openmp() {
     assert_near "$(cells results/metrics.csv median ranks=3 metric=global_efficiency)" \
         "$(awk "BEGIN { print $(figure parallel_efficiency ranks=3) * $(figure computation_scaling ranks=3) }")" 1e-5
     [[ -s results/charts/command-core_seconds.png && -s results/charts/command-rank_spread.png ]]
+}
+
+@test "serial code, communication and repeated work are each named when they lose most" {
+    while IFS='|' read -r cause keys arguments; do
+        rm -rf results
+        # shellcheck disable=SC2086 # the keys are several words
+        profile "./known $arguments" $keys </dev/null
+        assert_contains "$(<results/report.md)" "of the time is lost to $cause"
+    done <<'TABLE'
+serial code|parallel=openmp threads=2|plain loop 30 5 0 0 0
+communication|parallel=mpi ranks=2|mpi none 0 1 0 0 20
+slower computation|parallel=openmp threads=1,3|plain loop 0 30 0 0 0
+TABLE
 }
 
 @test "under weak scaling the useful time is compared for each core" {
