@@ -20,11 +20,12 @@ struct csv_reader *csv_reader_take(const char *name, char *text, size_t length, 
     struct csv_reader *reader = g_new(struct csv_reader, 1);
     *reader = (struct csv_reader){.name = g_strdup(name),
                                   .text = text,
-                                  .at = text,
-                                  .end = text + length,
+
                                   .separator = separator,
                                   .line = 1,
                                   .fields = g_ptr_array_new()};
+    reader->at = text;
+    reader->end = text + length;
     return reader;
 }
 

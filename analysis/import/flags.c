@@ -1,4 +1,4 @@
-/* The flags with which `report` and `compare` are told how to read a CSV file. */
+/* The flags with which `report` and `compare` are told how to read a file. */
 #include "analysis/import/flags.h"
 
 #include "common/error.h"
@@ -28,20 +28,32 @@ static gboolean take_flag(const char *flag, const char *value, void *data, GErro
     return true;
 }
 
+static gboolean take_scaling(const char *flag, G_GNUC_UNUSED const char *value, void *data,
+                             GError **error) {
+    struct import_options *options = data;
+    const char *scaling = g_str_has_suffix(flag, "weak") ? "weak" : "strong";
+    if (options->scaling && !g_str_equal(options->scaling, scaling))
+        return bad_input(error, "give --weak or --strong, not both");
+    options->scaling = scaling;
+    return true;
+}
+
 void import_add_flags(GOptionContext *context, struct import_options *options) {
     /* As file names, the values are taken as they are in any locale. */
     enum { RAW = G_OPTION_FLAG_FILENAME };
     const GOptionEntry flags[] = {
         {"column", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag,
-         "Read a CSV column under another name: seconds=time", "NAME=HEADING"},
-        {"key", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag, "This CSV column tells points apart",
+         "Read a column under another name: seconds=time", "NAME=HEADING"},
+        {"key", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag, "This column tells points apart",
          "HEADING"},
-        {"metric", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag, "This CSV column was measured",
-         "HEADING"},
-        {"ignore", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag, "Pass over this CSV column",
-         "HEADING"},
+        {"metric", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag, "This column was measured", "HEADING"},
+        {"ignore", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag, "Pass over this column", "HEADING"},
         {"decimal", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag,
-         "The decimal mark, where a CSV file leaves it in doubt", "point|comma"},
+         "The decimal mark, where a file leaves it in doubt", "point|comma"},
+        {"weak", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_scaling,
+         "In this file, the problem grows with the processors", NULL},
+        {"strong", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_scaling,
+         "In this file, it does not", NULL},
         {0},
     };
     GOptionGroup *group = g_option_group_new("csv", "", "", options, NULL);

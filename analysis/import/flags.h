@@ -1,9 +1,19 @@
-/* The flags with which `report` and `compare` are told how to read a CSV file. */
+/* The flags with which `report` and `compare` are told how to read a file. */
 #pragma once
 
-#include "analysis/import/import.h"
+#include <glib.h>
+#include <stdbool.h>
 
-/* Adds --column, --key, --metric, --ignore and --decimal, which fill `options`. */
+/* What a user may say of a file. The lists end with NULL, and may be NULL. */
+struct import_options {
+    char **columns; /* "seconds=time": Shoal's name, then the file's */
+    char **keys, **metrics, **ignored;
+    const char *scaling; /* "weak" or "strong"; NULL works it out */
+    char decimal;        /* '.' or ','; 0 works it out */
+};
+
+/* Adds --column, --key, --metric, --ignore, --decimal, --weak and --strong, which fill `options`.
+ */
 void import_add_flags(GOptionContext *context, struct import_options *options);
 
 void import_options_clear(struct import_options *options);

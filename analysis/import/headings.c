@@ -1,31 +1,115 @@
-/* A CSV file's header: where it is, and what its columns are called. */
+/* What a column's heading says. The usual names are in the tables here, and nowhere else. */
 #include "analysis/import/headings.h"
 
 #include "analysis/import/numerals.h"
 #include "common/csv.h"
-#include "common/error.h"
+#include "common/number.h"
 #include "common/results/timings.h"
 #include "common/sweep/keys.h"
-#include "common/text.h"
 
-enum { MOST_TITLE_LINES = 200 };
+#include <math.h>
+
+/* It is compiled when it is first used. */
+struct pattern {
+    const char *text;
+    GRegex *regex;
+};
+
+static bool matches(struct pattern *pattern, const char *text) {
+    if (!pattern->regex)
+        pattern->regex = g_regex_new(pattern->text, G_REGEX_CASELESS, 0, NULL);
+    return g_regex_match(pattern->regex, text, 0, NULL);
+}
+
+/* These patterns see a heading's words, in lower case and each followed by a space. */
+#define COUNT_OF(things)                                                                           \
+    "^((n|nb|no|num|number|parameter) ?(of )?)?((mpi|omp|openmp) ?)?(num )?(" things ") (used )?$"
+#define TIME "(\\w*time|times|wall|wallclock|elapsed|duration|latency|^real(?= $)|^t(?= $))"
+#define WHOLE                                                                                      \
+    "total|overall|real|clock|run|running|exec|execution|taken|in|s|[mnuµμ]s|[mnu]?secs?|"       \
+    "(milli|micro|nano)?seconds|millis|minutes|hours"
+#define TIME_WITH(words)                                                                           \
+    "^((run|wall|exec|execution|elapsed|total|real)?times?|wall|wallclock|elapsed|duration|"       \
+    "latency|t|" WHOLE words ")(?: (?1))* $"
+
+static struct {
+    struct pattern pattern;
+    enum meaning meaning;
+} meanings[] = {
+    {{.text = COUNT_OF("cores|cpus|processors|workers|(core|cpu|worker) count|"
+                       "total (cores|cpus|threads|workers)")},
+     MEANS_CORES},
+    {{.text = COUNT_OF("ranks|rank count|ntasks|mpi( tasks)?")}, MEANS_RANKS},
+    {{.text = COUNT_OF("procs|processes|np|nproc|process count")}, MEANS_PROCESSES},
+    {{.text = COUNT_OF("threads( per (rank|task|proc|process|core))?|thread count|nthread")},
+     MEANS_THREADS},
+    {{.text = COUNT_OF("nodes|node count")}, MEANS_NODES},
+    {{.text = "^(n|size|(problem|input|grid|matrix|array|data) ?(size|length)) $"}, MEANS_SIZE},
+    {{.text = "^(algo|algorithm|impl|implementation|method|version|compiler|flags|library|language|"
+              "schedule|machine|command) $"},
+     MEANS_METHOD},
+    {{.text = "^(time )?units? $"}, MEANS_UNIT},
+    {{.text =
+          "^((run|trial|repeat|repetition|replicate|iteration|epoch|sample|attempt|id|index) )?$"},
+     MEANS_COUNTER},
+    {{.text = "^(date|timestamp|started|comments?|notes?|remarks?) $"}, MEANS_REMARK},
+};
+
+static struct pattern some_time = {.text = "\\b" TIME " "},
+                      other_time =
+                          {.text = "\\b(date ?time|time (steps?|limit|stamp|units?|out)|start|end|"
+                                   "std|stddev|stdev|sd|err|error|ci|ratio|percent) "},
+                      whole_time = {.text = TIME_WITH("")},
+                      median_time = {.text = TIME_WITH("|median")},
+                      mean_time = {.text = TIME_WITH("|mean|avg|average")},
+                      average = {.text = "^(mean|median|avg|average) $"};
+
+/* This one sees the heading as it was written. */
+static struct pattern rate = {
+    .text = "(/|(\\b|_)per)[ _]*([a-z]+_)?(s|sec|second|day)\\b|flops\\b|[il]ups\\b|"
+            "\\b([kmgt]i?bps|iops|fps)\\b|throughput|bandwidth|^rate$"};
+
+/* "numThreads" gives "num threads ". */
+static char *words_of(const char *text) {
+    GString *words = g_string_new(NULL);
+    for (const char *at = text; *at; at++) {
+        const bool is_letter = g_ascii_isalnum(*at) || (guchar)*at >= 0x80;
+        const bool is_parted =
+            !is_letter || (g_ascii_isupper(*at) && at > text && g_ascii_islower(at[-1]));
+        if (is_parted && words->len && words->str[words->len - 1] != ' ')
+            g_string_append_c(words, ' ');
+        if (is_letter)
+            g_string_append_c(words, g_ascii_tolower(*at));
+    }
+    if (words->len && words->str[words->len - 1] != ' ')
+        g_string_append_c(words, ' ');
+    return g_string_free(words, false);
+}
+
+enum meaning heading_meaning(const char *name) {
+    g_autofree char *words = words_of(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
+        if (matches(&meanings[i].pattern, words))
+            return meanings[i].meaning;
+    return MEANS_NOTHING;
+}
 
 bool heading_role(const char *name, enum role *role) {
     static const char *const problems[] = {"workload", "size", "steps", "seed", NULL};
     static const char *const methods[] = {"variant", "parallel", "modules", NULL};
-    static const char *const metrics[] = {"compute_seconds",
-                                          "halo_seconds",
-                                          "wait_seconds",
-                                          "reduce_seconds",
-                                          "imbalance",
-                                          "working_set",
-                                          "ceiling_bandwidth",
-                                          "ceiling_note",
-                                          "timer_resolution",
-                                          "placement",
-                                          "oversubscribed",
-                                          "counters_note",
-                                          NULL};
+    static const char *const measured[] = {"compute_seconds",
+                                           "halo_seconds",
+                                           "wait_seconds",
+                                           "reduce_seconds",
+                                           "imbalance",
+                                           "working_set",
+                                           "ceiling_bandwidth",
+                                           "ceiling_note",
+                                           "timer_resolution",
+                                           "placement",
+                                           "oversubscribed",
+                                           "counters_note",
+                                           NULL};
     const struct option_spec *spec = options_find(launch_keys, name);
     if (spec && role_identifies(spec->role))
         *role = spec->role;
@@ -33,7 +117,7 @@ bool heading_role(const char *name, enum role *role) {
         *role = ROLE_PROBLEM;
     else if (g_strv_contains(methods, name) || g_str_has_prefix(name, "env."))
         *role = ROLE_METHOD;
-    else if (g_strv_contains(metrics, name) || g_str_has_prefix(name, "counter."))
+    else if (g_strv_contains(measured, name) || g_str_has_prefix(name, "counter."))
         *role = ROLE_METRIC;
     else
         return false;
@@ -50,156 +134,139 @@ static bool has_family(const char *name) {
            g_str_has_prefix(name, "counter.");
 }
 
-/* In lower case, and without the # of a header that was written as a comment. */
-static char *folded(const char *heading) {
-    g_autofree char *whole = trimmed(csv_unguard(heading));
-    g_autofree char *bare = trimmed(whole + (whole[0] == '#' && whole[1]));
-    return has_family(bare) ? g_steal_pointer(&bare) : g_utf8_strdown(bare, -1);
+/* Without the # of a header that was written as a comment. */
+static char *bare(const char *text) {
+    g_autofree char *whole = trimmed(csv_unguard(text));
+    return trimmed(whole + (whole[0] == '#' && whole[1]));
 }
 
-/* Cuts "(ms)" or "[ms]" off a folded heading, and returns what was inside. */
+static char *folded(const char *text) {
+    g_autofree char *plain = bare(text);
+    return has_family(plain) ? g_steal_pointer(&plain) : g_utf8_strdown(plain, -1);
+}
+
+/* Cuts "(ms)" or "[ms]" off a heading, and returns what was inside. */
 static const char *cut_unit(char *name) {
     size_t length = strlen(name);
     char *open = strpbrk(name, "([");
-    if (!open || open == name || !strchr(")]", name[length - 1]))
+    if (!open || open == name || !strchr(")]", name[length - 1]) || has_family(name))
         return "";
     name[length - 1] = *open = '\0';
     g_strchomp(name);
     return g_strstrip(open + 1);
 }
 
-bool heading_is(const char *heading, const char *name) {
-    g_autofree char *own = folded(heading), *given = folded(name);
+bool heading_is(const char *text, const char *name) {
+    g_autofree char *own = folded(text), *given = folded(name);
     if (g_ascii_strcasecmp(own, given) == 0)
         return true;
     cut_unit(own);
     return g_str_equal(own, given);
 }
 
-static const char *unit_in_name(const char *name) {
-    static const char *const units[] = {
-        "ms",     "us",           "µs",           "ns",          "msec",    "usec",  "nsec",
-        "millis", "milliseconds", "microseconds", "nanoseconds", "minutes", "hours", NULL};
-    const char *last = name + strlen(name);
-    while (last > name && !strchr("_ /-.", last[-1]))
-        last--;
-    return g_strv_contains(units, last) ? last : "";
+bool heading_is_among(const struct heading *heading, char *const *names) {
+    for (; names && *names; names++)
+        if (heading_is(heading->text, *names) || heading_is(heading->name, *names))
+            return true;
+    return false;
 }
 
-char *heading_name(const char *heading, const struct import_options *options, char **unit) {
-    g_autofree char *whole = folded(heading), *stem = g_strdup(whole);
-    const char *bracketed = !has_family(whole) ? cut_unit(stem) : "";
-    if (unit)
-        *unit = g_strdup(*bracketed ? bracketed : unit_in_name(whole));
+/* An m may be metres, an h a height, and in time_min the min is a minimum. */
+static bool is_time_unit(const char *unit) {
+    return number_unit_seconds(unit) > 0 && (unit[1] || g_ascii_tolower(*unit) == 's');
+}
+
+static const char *unit_in_name(const char *name) {
+    const char *last = name + strlen(name);
+    while (last > name && !strchr("_ /-.", last[-1]) &&
+           !(g_ascii_isupper(*last) && g_ascii_islower(last[-1])))
+        last--;
+    const bool is_unit = is_time_unit(last) && (last > name || last[1]) &&
+                         g_ascii_strncasecmp(last, "day", 3) != 0 &&
+                         g_ascii_strcasecmp(last, "min") != 0;
+    return is_unit ? last : "";
+}
+
+/* Returns whether `--column` gave the name. */
+static bool find_name(struct heading *heading, const struct import_options *options) {
+    g_autofree char *whole = folded(heading->text), *stem = folded(heading->label);
+    const bool is_bracketed = !g_str_equal(heading->text, heading->label);
     const char *name = has_family(whole)                         ? whole
                        : is_known(g_strdelimit(stem, " -", '_')) ? stem
-                       : *bracketed                              ? whole
+                       : is_bracketed                            ? whole
                                                                  : g_strdelimit(whole, " ", '_');
-
-    bool replaced = g_str_equal(name, "source");
+    bool is_replaced = g_str_equal(name, "source");
     for (char **mapping = options->columns; mapping && *mapping; mapping++) {
         const char *equals = strchr(*mapping, '=');
         g_autofree char *given = g_strndup(*mapping, (size_t)(equals - *mapping));
         g_autofree char *target = folded(given);
-        if (heading_is(heading, equals + 1))
-            return g_steal_pointer(&target);
-        replaced |= g_str_equal(name, target);
-    }
-    return g_strconcat(replaced ? "file." : "", name, NULL);
-}
-
-struct candidate {
-    char separator;
-    bool has_seconds;
-    GPtrArray *cells;
-};
-
-static struct candidate split_line(const char *line, size_t length, char separator,
-                                   const struct import_options *options) {
-    struct candidate candidate = {separator, false, g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(CsvReader) reader = csv_reader_create("", line, length, separator);
-    struct csv_row row;
-    for (size_t i = 0, count = csv_read(reader, &row, NULL) ? row.count : 0; i < count; i++) {
-        if (is_blank(row.fields[i]))
-            continue;
-        g_autofree char *name = heading_name(row.fields[i], options, NULL);
-        candidate.has_seconds |= g_str_equal(name, "seconds");
-        g_ptr_array_add(candidate.cells, trimmed(row.fields[i]));
-    }
-    return candidate;
-}
-
-/* With the separator that shows a column of seconds, or else the most cells. */
-static struct candidate read_line(const char *line, size_t length,
-                                  const struct import_options *options) {
-    struct candidate best = split_line(line, length, ',', options);
-    for (const char *separator = ";\t|"; *separator; separator++) {
-        if (!memchr(line, *separator, length))
-            continue;
-        struct candidate other = split_line(line, length, *separator, options);
-        bool better = other.has_seconds != best.has_seconds ? other.has_seconds
-                                                            : other.cells->len > best.cells->len;
-        g_ptr_array_unref(better ? best.cells : other.cells);
-        best = better ? other : best;
-    }
-    return best;
-}
-
-static bool refuse(const char *path, size_t line, const GPtrArray *cells,
-                   const struct import_options *options, GError **error) {
-    if (!cells)
-        return bad_input(error, "%s:1: the file is empty", path);
-    g_autofree char *list = text_list(cells, 12), *shown = text_shortened(list, 200);
-    const char *example = "NAME";
-    for (guint i = cells->len; i-- > 0;) {
-        g_autofree char *name = folded(cells->pdata[i]);
-        if (strlen(name) < 40 &&
-            g_regex_match_simple("time|sec|elapsed|duration|wall|^median$", name, 0, 0))
-            example = cells->pdata[i];
-    }
-    for (char **mapping = options->columns; mapping && *mapping; mapping++)
-        if (g_ascii_strncasecmp(*mapping, "seconds=", strlen("seconds=")) == 0)
-            return bad_input(error, "%s:%zu: --column %s: there is no such column among %s", path,
-                             line, *mapping, shown);
-    const char *quote = strpbrk(example, " ([") ? "\"" : "";
-    return bad_input(error,
-                     "%s:%zu: no column is called \"seconds\" among %s; name the one that holds "
-                     "the times with --column seconds=%s%s%s",
-                     path, line, shown, quote, example, quote);
-}
-
-bool header_find(const char *path, char *text, const struct import_options *options,
-                 char *separator, size_t *skipped, GError **error) {
-    g_autoptr(GPtrArray) widest = NULL;
-    size_t widest_line = 1, filled = 0;
-    char *header = NULL, *line = text;
-    for (size_t number = 1; *line && filled < MOST_TITLE_LINES; number++) {
-        size_t length = strcspn(line, "\r\n");
-        struct candidate candidate = read_line(line, length, options);
-        g_autoptr(GPtrArray) cells = candidate.cells;
-        if (header && cells->len && !candidate.has_seconds)
-            break;
-        if (candidate.has_seconds && cells->len > 1) { /* a title may look like one too */
-            header = line;
-            *separator = candidate.separator;
-            *skipped = filled;
+        if (heading_is(heading->text, equals + 1)) {
+            heading->name = g_steal_pointer(&target);
+            return true;
         }
-        filled += cells->len > 0;
-        if (cells->len > (widest ? widest->len : 0)) {
-            g_clear_pointer(&widest, g_ptr_array_unref);
-            widest = g_steal_pointer(&cells);
-            widest_line = number;
-        }
-        line += length;
-        line += g_str_has_prefix(line, "\r\n") ? 2 : *line != 0;
+        is_replaced |= g_str_equal(name, target);
     }
-    if (!header && widest && heading_is(widest->pdata[0], "seconds") && widest->len == 1)
-        return bad_input(error, "%s:%zu: seconds needs a column beside it that says what was timed",
-                         path, widest_line);
-    if (!header)
-        return refuse(path, widest_line, widest, options, error);
-    for (char *c = text; c < header; c++)
-        if (!strchr("\r\n", *c))
-            *c = ' ';
-    return true;
+    heading->name = g_strconcat(is_replaced ? "file." : "", name, NULL);
+    return false;
+}
+
+static enum claim claim_of(const struct heading *heading, const char *words,
+                           const struct import_options *options) {
+    if (g_str_equal(heading->name, METRIC_TIME))
+        return CLAIM_SECONDS;
+    if (heading->is_given && (is_time_unit(heading->name) || g_str_equal(heading->name, "rate")))
+        return CLAIM_GIVEN;
+    if (heading->is_given || has_family(heading->name) ||
+        heading_is_among(heading, options->keys) || heading_is_among(heading, options->ignored))
+        return CLAIM_NONE;
+    const bool is_time = heading->names_time
+                             ? !*heading->unit || number_unit_seconds(heading->unit) > 0
+                             : is_time_unit(heading->unit);
+    if (heading_is_among(heading, options->metrics))
+        return CLAIM_METRIC;
+    if (heading->is_rate)
+        return CLAIM_RATE;
+    if (!is_time || matches(&other_time, words))
+        return matches(&average, words) ? CLAIM_AVERAGE : CLAIM_NONE;
+    return matches(&whole_time, words)    ? CLAIM_WHOLE_TIME
+           : matches(&median_time, words) ? CLAIM_MEDIAN_TIME
+           : matches(&mean_time, words)   ? CLAIM_MEAN_TIME
+                                          : CLAIM_SOME_TIME;
+}
+
+struct heading heading_read(const char *text, const struct import_options *options) {
+    const bool is_metric = g_str_has_prefix(text, TIMINGS_METRIC);
+    const char *own = text + (is_metric ? strlen(TIMINGS_METRIC) : 0);
+    struct heading heading = {.text = bare(own), .label = bare(own), .is_metric = is_metric};
+    const char *unit = cut_unit(heading.label);
+    g_autofree char *words = words_of(heading.label);
+    heading.is_given = find_name(&heading, options);
+    heading.names_time = matches(&some_time, words);
+    /* "time/s" is a time in seconds. */
+    heading.is_rate =
+        *unit ? matches(&rate, unit) : !heading.names_time && matches(&rate, heading.text);
+    if (!*unit)
+        unit = !heading.is_rate                                      ? unit_in_name(heading.label)
+               : strchr(text, '/') || g_str_has_suffix(words, "ps ") ? heading.label
+                                                                     : "";
+    if (heading.is_given && !*unit && !g_str_equal(heading.name, METRIC_TIME) &&
+        is_time_unit(heading.name))
+        unit = heading.name;
+    heading.unit = g_strdup(unit);
+    heading.is_rate |= g_str_equal(heading.name, "rate");
+    heading.claim = claim_of(&heading, words, options);
+    if (is_metric && !heading.is_given) {
+        g_free(heading.name);
+        heading.name = g_strconcat(TIMINGS_METRIC, heading.label, NULL);
+        heading.claim = CLAMP(heading.claim, CLAIM_METRIC, CLAIM_WHOLE_TIME);
+        heading.claim = heading.claim == CLAIM_AVERAGE ? CLAIM_METRIC : heading.claim;
+    }
+    return heading;
+}
+
+void heading_clear(struct heading *heading) {
+    g_free(heading->text);
+    g_free(heading->label);
+    g_free(heading->name);
+    g_free(heading->unit);
 }

@@ -1,19 +1,66 @@
-/* A CSV file's header: where it is, and what its columns are called. */
+/* What a column's heading says: its name in Shoal's words, its unit, and what it may hold. */
 #pragma once
 
-#include "analysis/import/import.h"
+#include "analysis/import/flags.h"
+#include "common/options.h"
 
-/* Shoal's name for the column with this heading, after `--column`. `unit` may be NULL; it gets the
- * "ms" of "time (ms)" or "time_ms", or "". */
-char *heading_name(const char *heading, const struct import_options *options, char **unit);
+/* How plainly a heading says that its column is the measure: what a file's points are judged by.
+ * The highest claim in a header wins. */
+enum claim {
+    CLAIM_NONE,
+    CLAIM_METRIC,    /* the user calls it measured */
+    CLAIM_RATE,      /* GFLOP/s */
+    CLAIM_AVERAGE,   /* mean, median: of what, it does not say */
+    CLAIM_SOME_TIME, /* sim_time, heap (s) */
+    CLAIM_MEAN_TIME,
+    CLAIM_MEDIAN_TIME,
+    CLAIM_WHOLE_TIME, /* time, elapsed, wall_sec */
+    CLAIM_GIVEN,      /* --column ms=HEADING, --column rate=HEADING */
+    CLAIM_SECONDS,
+};
 
-/* Whether a name that the user gave means this heading. */
-bool heading_is(const char *heading, const char *name);
+struct heading {
+    char *text;  /* as it was written */
+    char *label; /* the same without a unit in brackets */
+    char *name;  /* Shoal's, after `--column` */
+    char *unit;  /* the "ms" of "time (ms)" or "time_ms", or "" */
+    enum claim claim;
+    bool is_rate;
+    bool names_time; /* in words, not just by its unit */
+    bool is_metric;  /* it starts with "metric.", which only its name keeps */
+    bool is_given;   /* `--column` named it */
+};
+
+struct heading heading_read(const char *text, const struct import_options *options);
+void heading_clear(struct heading *heading);
+
+typedef struct heading Heading;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Heading, heading_clear)
+
+/* Whether a name that the user gave means this heading; and whether any in a list does. */
+bool heading_is(const char *text, const char *name);
+bool heading_is_among(const struct heading *heading, char *const *names);
 
 /* The role of a column that Shoal itself writes. */
 bool heading_role(const char *name, enum role *role);
 
-/* Finds the first line with a column of seconds, and its separator. Blanks out the lines above it,
- * and counts in `skipped` those that held anything. */
-bool header_find(const char *path, char *text, const struct import_options *options,
-                 char *separator, size_t *skipped, GError **error);
+/* What the usual names of other columns stand for. */
+enum meaning {
+    MEANS_NOTHING,
+    MEANS_CORES,
+    MEANS_RANKS,
+    MEANS_PROCESSES, /* ranks beside threads, and else cores */
+    MEANS_THREADS,
+    MEANS_NODES,
+    MEANS_SIZE,
+    MEANS_METHOD,
+    MEANS_UNIT,
+    MEANS_COUNTER, /* it numbers the rows */
+    MEANS_REMARK,
+};
+
+enum meaning heading_meaning(const char *name);
+
+static inline bool means_processors(enum meaning meaning) {
+    return meaning >= MEANS_CORES && meaning <= MEANS_NODES;
+}

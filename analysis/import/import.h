@@ -1,16 +1,8 @@
 /* Reads a results folder, or a file that Shoal may not have written, into the model. */
 #pragma once
 
+#include "analysis/import/flags.h"
 #include "common/results/results.h"
-
-enum { IMPORT_MOST_ROWS = 10000000 };
-
-/* What a user may say of a file. The lists end with NULL, and may be NULL. */
-struct import_options {
-    char **columns; /* "seconds=time": Shoal's name, then the file's */
-    char **keys, **metrics, **ignored;
-    char decimal; /* '.' or ','; 0 works it out */
-};
 
 /* "-" is standard input. Sentences on how a file was read are added to `notes`, which owns them.
  *

@@ -1,7 +1,9 @@
 /* Numbers as spreadsheets write them. */
 #include "analysis/import/numerals.h"
 
-#include <glib.h>
+#include "common/number.h"
+
+#include <math.h>
 
 #define DIGITS "0123456789"
 
@@ -103,4 +105,10 @@ enum evidence numeral_evidence(const char *text) {
         return strchr(text, ',') ? EVIDENCE_COMMA : EVIDENCE_NONE;
     return point ? (comma ? EVIDENCE_AMBIGUOUS : EVIDENCE_POINT)
                  : (comma ? EVIDENCE_COMMA : EVIDENCE_NONE);
+}
+
+double numeral_time(const char *text) {
+    g_autofree char *plain = g_strdelimit(trimmed(text), ",", '.');
+    double seconds = NAN;
+    return g_ascii_isdigit(*plain) && number_parse_time(plain, "", &seconds) ? seconds : NAN;
 }

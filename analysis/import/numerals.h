@@ -12,6 +12,9 @@ struct numeral {
  * Returns what follows it and any blanks, or NULL if there is no number. */
 const char *numeral_read(const char *text, char mark, struct numeral *numeral);
 
+/* The seconds in "250 ms", "1m4.5s" or "1:04,5"; NaN for what is none of these. */
+double numeral_time(const char *text);
+
 enum evidence { EVIDENCE_NONE, EVIDENCE_POINT, EVIDENCE_COMMA, EVIDENCE_AMBIGUOUS };
 
 /* What a text shows of its file's decimal mark. "1,234" is ambiguous. */

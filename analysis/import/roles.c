@@ -1,9 +1,9 @@
-/* Tells a CSV file's keys from its measurements. Shoal's own names have their own roles; any other
+/* Tells a file's keys from its measurements. Shoal's own names have their own roles; any other
  * column is a key if it splits the rows as a setting would. */
-#include "analysis/import/headings.h"
-#include "analysis/import/sheet.h"
+#include "analysis/import/roles.h"
+
 #include "common/error.h"
-#include "common/results/timings.h"
+#include "common/text.h"
 
 #include <math.h>
 
@@ -42,20 +42,14 @@ static void refine(struct partition *partition, const struct field *field, guint
     *partition = finer;
 }
 
-static bool is_named(char **names, const struct field *field) {
-    for (; names && *names; names++)
-        if (heading_is(field->heading, *names) || heading_is(field->name, *names))
-            return true;
-    return false;
-}
-
 static bool check_names(const struct sheet *sheet, char **names, const char *flag, GError **error) {
     for (; names && *names; names++) {
         const char *equals = g_str_equal(flag, "column") ? strchr(*names, '=') : NULL;
-        bool found = false;
+        /* The columns of a wide table are no fields, but the values of one. */
+        bool found = equals && sheet->is_wide;
         for (guint f = 0; f < sheet->fields->len; f++)
-            found |= is_named((char *[]){equals ? (char *)equals + 1 : *names, NULL},
-                              sheet->fields->pdata[f]);
+            found |= heading_is_among(&((const struct field *)sheet->fields->pdata[f])->heading,
+                                      (char *[]){equals ? (char *)equals + 1 : *names, NULL});
         if (!found)
             return bad_input(error, "%s: --%s %s: there is no such column", sheet->path, flag,
                              *names);
@@ -65,13 +59,8 @@ static bool check_names(const struct sheet *sheet, char **names, const char *fla
 
 /* Whether it numbers or annotates the rows, by its name. */
 static bool is_remark(const struct field *field) {
-    static const char *const counters[] = {"run",       "trial",     "repeat", "repetition",
-                                           "replicate", "iteration", "sample", "attempt",
-                                           "id",        "index",     "#",      NULL};
-    static const char *const remarks[] = {"date", "timestamp", "started", "comment", "comments",
-                                          "note", "notes",     "remark",  "remarks", NULL};
-    return (field->numeric && g_strv_contains(counters, field->name)) ||
-           g_strv_contains(remarks, field->name);
+    const enum meaning meaning = heading_meaning(field->name);
+    return (field->numeric && meaning == MEANS_COUNTER) || meaning == MEANS_REMARK;
 }
 
 /* The most digits from the first to the last that is not 0, among its fractions. */
@@ -107,7 +96,7 @@ struct judgement {
 /* A setting's values come again under other settings, or with several samples each. Those of a
  * measurement leave nearly every sample on its own. */
 static bool looks_measured(const struct judgement *judgement, const struct field *field,
-                           struct partition finer, bool after_seconds) {
+                           struct partition finer, bool is_late) {
     guint rows = judgement->sheet->rows, samples = rows;
     if (judgement->round) {
         struct partition launches = refined(finer, judgement->round, rows);
@@ -116,37 +105,38 @@ static bool looks_measured(const struct judgement *judgement, const struct field
     }
     bool lonely = 3 * (size_t)finer.count > 2 * (size_t)samples;
     bool fresh = 2 * (size_t)field->texts->len > finer.count;
-    if (judgement->sheet->native && field->after_fact) /* only some launches have it */
+    if (judgement->sheet->is_native && field->after_measured) /* only some launches have it */
         return first_gap(field) > 0;
-    if (judgement->points.count == 1 && !judgement->sheet->native)
+    if (judgement->points.count == 1 && !judgement->sheet->is_native)
         return false;
     if (!field->numeric) /* times of day, job ids */
         return lonely && fresh && g_ascii_isdigit(*field_text(field, 0)) &&
                strpbrk(field_text(field, 0), ":/-");
     size_t digits = fraction_digits(field);
-    if (judgement->sheet->native)
+    if (judgement->sheet->is_native)
         return digits > 6;
-    return (lonely && fresh && (after_seconds || digits > 2 || counts_rows(field, rows))) ||
-           (after_seconds && digits > 4);
+    return (lonely && fresh && (is_late || digits > 2 || counts_rows(field, rows))) ||
+           (is_late && digits > 4);
 }
 
-static void judge(struct judgement *judgement, struct field *field, bool after_seconds) {
+/* `is_late` says that it stands after the measure, or that its heading names a time or a rate. */
+static void judge(struct judgement *judgement, struct field *field, bool is_late) {
     const struct sheet *sheet = judgement->sheet;
-    bool native = sheet->native;
+    bool native = sheet->is_native;
     field->role = ROLE_PROBLEM;
     field->guessed = true;
-    bool among_facts = native && field->after_fact; /* a text that a user may have added */
+    bool is_added = native && field->after_measured; /* a text that a user may have added */
     if (field->texts->len < 2) {
-        field->role = among_facts                ? ROLE_METRIC
+        field->role = is_added                   ? ROLE_METRIC
                       : field->numeric || native ? ROLE_PROBLEM
                                                  : ROLE_METHOD;
         return;
     }
     struct partition finer = refined(judgement->points, field, sheet->rows);
     bool splits = finer.count > judgement->points.count;
-    if (splits ? looks_measured(judgement, field, finer, after_seconds)
-               : among_facts ||
-                     (!native && field->numeric && (after_seconds || fraction_digits(field) > 2))) {
+    if (splits
+            ? looks_measured(judgement, field, finer, is_late)
+            : is_added || (!native && field->numeric && (is_late || fraction_digits(field) > 2))) {
         field->role = ROLE_METRIC;
         field->charted = field->numeric && !native && !counts_rows(field, sheet->rows);
         g_free(finer.classes);
@@ -158,22 +148,62 @@ static void judge(struct judgement *judgement, struct field *field, bool after_s
     judgement->points = finer;
 }
 
-/* By its name or the user's word. In Shoal's own files all keys come before all facts. */
-static bool settle(struct field *field, const struct import_options *options, bool is_fact) {
-    if (is_named(options->metrics, field)) {
+/* By the file's own word. A key's role may differ between experiments; any one will do here. */
+static bool settle_declared(struct field *field, const struct results *results,
+                            const struct record *notes) {
+    field->role = ROLE_MEASURING;
+    if (g_str_equal(field->name, TIMINGS_POINT))
+        field->role = ROLE_METHOD;
+    if (g_str_has_prefix(field->name, TIMINGS_OWN) ||
+        g_str_has_prefix(field->name, TIMINGS_COORDINATE))
+        return true;
+    bool is_metric = false;
+    for (guint i = 0; i < results->experiments->len; i++) {
+        const struct column *column =
+            experiment_column(results->experiments->pdata[i], field->name);
+        if (column && role_identifies(column->role)) {
+            field->role = column->role;
+            return true;
+        }
+        is_metric |= experiment_metric(results->experiments->pdata[i], field->name) != NULL;
+    }
+    field->is_note = record_get(notes, field->name);
+    field->role = ROLE_METRIC;
+    return !timings_is_fixed_column(field->name) && (is_metric || field->is_note);
+}
+
+/* Whether it is measured, although its name could be a key's. In Shoal's own files all keys come
+ * first; and Google Benchmark chooses how many iterations it runs. */
+static bool is_measured(const struct sheet *sheet, const struct field *field) {
+    return (sheet->is_native && field->after_measured && (field->numeric || is_remark(field))) ||
+           (g_str_equal(field->name, "bytes") && sheet_field(sheet, "ceiling_bandwidth")) ||
+           (g_str_equal(field->name, "iterations") &&
+            g_str_equal(sheet->measure->heading.text, "real_time"));
+}
+
+/* By its name or the user's word. */
+static bool settle(const struct sheet *sheet, struct field *field) {
+    const struct heading *heading = &field->heading;
+    const bool is_size = !sheet->is_native && field->numeric && strlen(field->name) > 1 &&
+                         heading_meaning(heading->label) == MEANS_SIZE;
+    field->is_note = g_str_equal(field->name, "timer_resolution");
+    if (field == sheet->measure || (heading->is_metric && !heading->is_given) ||
+        heading_is_among(heading, sheet->options->metrics)) {
         field->role = ROLE_METRIC;
-        field->charted = true;
+        field->charted = !heading->is_metric || heading->claim > CLAIM_METRIC || sheet->has_gaps;
     } else if (heading_role(field->name, &field->role)) {
         field->charted = g_str_has_prefix(field->name, "counter.");
+        field->guessed = false;
     } else if (g_str_equal(field->name, "experiment")) {
         field->role = ROLE_METHOD;
     } else if (timings_is_fixed_column(field->name)) {
         field->role = ROLE_MEASURING;
-    } else if (is_named(options->keys, field) || g_str_has_prefix(field->name, "param.")) {
+    } else if (field->guessed || is_size || heading_is_among(heading, sheet->options->keys) ||
+               g_str_has_prefix(field->name, "param.")) {
         field->role = ROLE_PROBLEM;
         field->guessed = true;
-    } else if (is_fact || is_remark(field)) {
-        field->role = is_fact ? ROLE_METRIC : ROLE_MEASURING;
+    } else if (is_measured(sheet, field) || is_remark(field)) {
+        field->role = is_measured(sheet, field) ? ROLE_METRIC : ROLE_MEASURING;
     } else {
         return false;
     }
@@ -183,8 +213,8 @@ static bool settle(struct field *field, const struct import_options *options, bo
 /* The likeliest keys are judged first. */
 static int by_plainness(const void *left, const void *right) {
     const struct field *const *a = left, *const *b = right;
-    if ((*a)->after_fact != (*b)->after_fact)
-        return (*a)->after_fact - (*b)->after_fact;
+    if ((*a)->after_measured != (*b)->after_measured)
+        return (*a)->after_measured - (*b)->after_measured;
     int fractions = (fraction_digits(*a) > 2) - (fraction_digits(*b) > 2);
     return fractions
                ? fractions
@@ -192,8 +222,7 @@ static int by_plainness(const void *left, const void *right) {
 }
 
 /* Case may matter, as in -O2 and -o2, so values that look alike stay apart, but not silently. */
-static void note_lookalikes(const struct sheet *sheet, const struct field *field,
-                            GPtrArray *notes) {
+static void note_lookalikes(const struct sheet *sheet, const struct field *field) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint code = 0; code < field->texts->len && !field->numeric; code++) {
         char *text = field->texts->pdata[code];
@@ -201,42 +230,53 @@ static void note_lookalikes(const struct sheet *sheet, const struct field *field
         g_autofree char *outline = g_strstrip(g_strdelimit(g_utf8_casefold(plain, -1), "._", ' '));
         const char *other = g_hash_table_lookup(seen, outline);
         if (other) {
-            text_note(notes, "%s:%u: %s \"%s\" looks like \"%s\", but counts as another value.",
-                      sheet->path, g_array_index(field->lines, guint, code), field->name, text,
-                      other);
+            text_note(
+                sheet->notes, "%s:%u: %s \"%s\" looks like \"%s\", but counts as another value.",
+                sheet->path, g_array_index(field->lines, guint, code), field->name, text, other);
             return;
         }
         g_hash_table_insert(seen, g_steal_pointer(&outline), text);
     }
 }
 
-static void explain(const struct sheet *sheet, GPtrArray *notes) {
-    g_autoptr(GPtrArray) keys = g_ptr_array_new(), metrics = g_ptr_array_new();
-    g_autoptr(GPtrArray) remarks = g_ptr_array_new();
-    for (guint f = 0; f < sheet->fields->len; f++) {
-        struct field *field = sheet->fields->pdata[f];
-        if (field->texts->len < 2 || field == sheet->timing)
-            continue;
-        if (field->role == ROLE_METRIC)
-            g_ptr_array_add(metrics, field->name);
-        else if (role_identifies(field->role))
-            g_ptr_array_add(keys, field->name);
-        else if (!timings_is_fixed_column(field->name))
-            g_ptr_array_add(remarks, field->name);
-        if (role_identifies(field->role) && first_gap(field))
-            text_note(notes, "%s: %s is empty in line %u, which counts as a value of its own.",
-                      sheet->path, field->name, first_gap(field));
-    }
-    g_autofree char *key_list = text_list(keys, 20), *metric_list = text_list(metrics, 20);
-    g_autofree char *remark_list = text_list(remarks, 20);
-    text_note(notes, "%s: points differ in %s%s%s%s%s. Each %s is a sample.", sheet->path,
-              keys->len ? key_list : "nothing", metrics->len ? "; taken as measured: " : "",
-              metric_list, remarks->len ? "; passed over: " : "", remark_list,
-              sheet_field(sheet, "round") ? "round's median" : "row");
+static void add_clause(GString *sentence, const char *start, const GPtrArray *names) {
+    g_autofree char *list = text_list(names, 20);
+    if (names->len)
+        g_string_append_printf(sentence, "%s%s", start, list);
 }
 
-guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *options,
-                          GPtrArray *notes, guint *points, GError **error) {
+static void explain(const struct sheet *sheet, const GPtrArray *fields) {
+    g_autoptr(GPtrArray) keys = g_ptr_array_new(), metrics = g_ptr_array_new();
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new(), constants = g_ptr_array_new();
+    for (guint f = 0; f < fields->len; f++) {
+        const struct field *field = fields->pdata[f];
+        const bool is_key = role_identifies(field->role), varies = field->texts->len > 1;
+        if (field == sheet->measure || (!varies && !*field_text(field, 0)))
+            continue;
+        if (field->role == ROLE_METRIC)
+            g_ptr_array_add(metrics, (char *)field_metric(field));
+        else if (is_key || !timings_is_fixed_column(field->name))
+            g_ptr_array_add(!is_key ? remarks : varies ? keys : constants, (char *)field->name);
+        if (is_key && first_gap(field))
+            sheet_note(sheet, "%s is empty in line %u, which counts as a value of its own.",
+                       field->name, first_gap(field));
+    }
+    g_autoptr(GString) sentence = g_string_new(keys->len ? "" : "nothing");
+    add_clause(sentence, "", keys);
+    add_clause(sentence, "; the same throughout: ", constants);
+    add_clause(sentence, "; taken as measured: ", metrics);
+    add_clause(sentence, "; passed over: ", remarks);
+    if (sheet->is_declared)
+        sheet_note(sheet, "of the columns that it does not declare, points differ in %s.",
+                   sentence->str);
+    else
+        sheet_note(sheet, "points differ in %s. Each %s is a sample.", sentence->str,
+                   sheet_field(sheet, "round") ? "round's median" : "row");
+}
+
+guint *sheet_assign_roles(struct sheet *sheet, const struct results *declared,
+                          const struct record *notes, guint *points, GError **error) {
+    const struct import_options *options = sheet->options;
     if (!check_names(sheet, options->columns, "column", error) ||
         !check_names(sheet, options->keys, "key", error) ||
         !check_names(sheet, options->metrics, "metric", error))
@@ -244,30 +284,29 @@ guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *opti
     struct judgement judgement = {
         sheet, {g_new0(guint, sheet->rows), 1}, sheet_field(sheet, "round")};
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
-    bool native = sheet->native;
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
-        bool is_fact =
-            (native && field->after_fact && (field->numeric || is_remark(field))) ||
-            (g_str_equal(field->name, "bytes") && sheet_field(sheet, "ceiling_bandwidth"));
-        if (!settle(field, options, is_fact))
+        field->is_declared = sheet->is_declared && settle_declared(field, declared, notes);
+        if (!field->is_declared && !settle(sheet, field))
             g_ptr_array_add(unknown, field);
         else if (role_identifies(field->role))
             refine(&judgement.points, field, sheet->rows);
     }
 
-    guint seconds_place = 0, place = 0;
-    g_ptr_array_find(sheet->fields, sheet->timing, &seconds_place);
+    guint measure_place = 0, place = 0;
+    g_ptr_array_find(sheet->fields, sheet->measure, &measure_place);
     g_ptr_array_sort(unknown, by_plainness);
     for (guint i = 0; i < unknown->len; i++) {
-        g_ptr_array_find(sheet->fields, unknown->pdata[i], &place);
-        judge(&judgement, unknown->pdata[i], place > seconds_place && seconds_place > 0);
+        struct field *field = unknown->pdata[i];
+        g_ptr_array_find(sheet->fields, field, &place);
+        judge(&judgement, field,
+              (place > measure_place && measure_place > 0) || field->heading.claim > CLAIM_NONE);
     }
     for (guint f = 0; f < sheet->fields->len; f++)
         if (role_identifies(((struct field *)sheet->fields->pdata[f])->role))
-            note_lookalikes(sheet, sheet->fields->pdata[f], notes);
-    if (!native)
-        explain(sheet, notes);
+            note_lookalikes(sheet, sheet->fields->pdata[f]);
+    if (!sheet->is_native || (sheet->is_declared && unknown->len))
+        explain(sheet, sheet->is_declared ? unknown : sheet->fields);
     *points = judgement.points.count;
     return judgement.points.classes;
 }

@@ -1,12 +1,16 @@
-/* One point's rows of a CSV file as its samples, statuses and notes. */
+/* One point's rows of a file as its samples, statuses and notes. */
 #include "analysis/import/samples.h"
 
 #include "analysis/import/numerals.h"
 #include "common/error.h"
 #include "common/model/derive.h"
 #include "common/model/sampling.h"
+#include "common/text.h"
 
 #include <math.h>
+
+/* Each becomes a launch. */
+enum { MOST_FAILURES = 1000000 };
 
 static bool read_status(const char *text, enum status *status) {
     static const char *const fine[] = {"", "success", "pass", "passed", "done", "completed", NULL};
@@ -17,15 +21,17 @@ static bool read_status(const char *text, enum status *status) {
            g_strv_contains(fine, word);
 }
 
-static bool lacks_time(const struct sheet *sheet, guint row, GError **error) {
-    const char *text = sheet->timing->texts->pdata[row];
-    g_autofree char *shown = text_shortened(text, 60);
-    guint line = g_array_index(sheet->lines, guint, row);
-    if (is_blank(text))
-        return bad_input(error, "%s:%u: seconds is empty; give a time, or a status such as failed",
-                         sheet->path, line);
-    return bad_input(error, "%s:%u: seconds is \"%s\", which is not a time", sheet->path, line,
-                     shown);
+static bool lacks_measure(const struct sheet *sheet, guint row, GError **error) {
+    const struct field *measure = sheet->measure;
+    const bool is_time = g_str_equal(measure->name, METRIC_TIME);
+    if (!is_blank(field_text(measure, row)))
+        return sheet_refuse(
+            sheet, measure, row,
+            is_time ? "which is not a time" : "which is not a number in the column's unit", error);
+    return sheet->has_gaps ||
+           bad_input(error, "%s:%u: %s is empty; give a %s, or a status such as failed",
+                     sheet->path, field_line(measure, row), measure->heading.text,
+                     is_time ? "time" : "number");
 }
 
 guint8 *sheet_statuses(const struct sheet *sheet, GError **error) {
@@ -41,20 +47,20 @@ guint8 *sheet_statuses(const struct sheet *sheet, GError **error) {
             return NULL;
         }
     g_autofree guint8 *statuses = g_new(guint8, sheet->rows);
-    for (guint row = 0; row < sheet->rows; row++) {
+    for (guint row = 0, failures = 0; row < sheet->rows; row++) {
         statuses[row] = (guint8)by_code[field_code(field, row)];
-        if (statuses[row] == STATUS_OK && isnan(g_array_index(sheet->seconds, double, row)) &&
-            !lacks_time(sheet, row, error))
+        failures += statuses[row] == STATUS_FAILED || statuses[row] == STATUS_TIMEOUT;
+        if (failures > MOST_FAILURES) {
+            bad_input(error, "%s:%u: more than the limit of a million rows that failed",
+                      sheet->path, field_line(sheet->measure, row));
+            return NULL;
+        }
+        if (statuses[row] == STATUS_OK && isnan(field_number(sheet->measure, row)) &&
+            !lacks_measure(sheet, row, error))
             return NULL;
     }
     return g_steal_pointer(&statuses);
 }
-
-/* The rows that have a time, launch by launch. */
-struct launches {
-    const guint *rows;
-    GArray *ends; /* guint: where in `rows` each launch ends */
-};
 
 static int by_round(const void *left, const void *right, void *round) {
     guint a = field_code(round, *(const guint *)left), b = field_code(round, *(const guint *)right);
@@ -64,7 +70,8 @@ static int by_round(const void *left, const void *right, void *round) {
 /* A launch is a round. Drivers that were run by hand all say round 1, so a launch also ends where
  * the repetitions start again. */
 static GArray *find_launches(const struct sheet *sheet, guint *rows, guint count) {
-    struct field *round = sheet_field(sheet, "round");
+    struct field *round = sheet_field(sheet, TIMINGS_LAUNCH);
+    round = round ? round : sheet_field(sheet, "round");
     const struct field *rep = sheet_field(sheet, "rep");
     GArray *ends = g_array_new(false, false, sizeof(guint));
     if (round) {
@@ -87,55 +94,113 @@ static GArray *find_launches(const struct sheet *sheet, guint *rows, guint count
     return ends;
 }
 
-/* The median of a field over some rows, or of the seconds if it is NULL. */
-static double median_of(const struct sheet *sheet, const struct field *field, const guint *rows,
-                        guint count, double *scratch) {
-    size_t known = 0;
-    for (guint i = 0; i < count; i++) {
-        scratch[known] =
-            field ? field_number(field, rows[i]) : g_array_index(sheet->seconds, double, rows[i]);
-        known += isnan(scratch[known]) ? 0 : 1;
+/* What is needed to make samples of a point's rows. */
+struct sampler {
+    const struct sheet *sheet;
+    GPtrArray *metrics, *coordinates; /* struct field */
+    GArray *plain;                    /* guint: the rows of a launch that have no coordinates */
+    GArray *values;                   /* double */
+    struct launch *launch;
+};
+
+static double median_of(const struct sampler *sampler, const struct field *field) {
+    GArray *values = g_array_set_size(sampler->values, 0);
+    bool differ = false;
+    for (guint i = 0; i < sampler->plain->len; i++) {
+        const double value = field_number(field, g_array_index(sampler->plain, guint, i));
+        if (!isnan(value))
+            differ |= value != g_array_index(g_array_append_val(values, value), double, 0);
     }
-    return known == 1 ? scratch[0] : sampling_median(scratch, known);
+    return differ        ? sampling_median(&g_array_index(values, double, 0), values->len)
+           : values->len ? g_array_index(values, double, 0)
+                         : NAN;
 }
 
-static bool is_observed(const struct field *field) {
-    return g_str_equal(field->name, METRIC_WORK) ||
-           (field->role == ROLE_METRIC && !g_str_equal(field->name, "timer_resolution"));
+static const char *coordinates_of(const struct sampler *sampler, guint row) {
+    g_autoptr(Record) place = record_create();
+    for (guint i = 0; i < sampler->coordinates->len; i++) {
+        const struct field *field = sampler->coordinates->pdata[i];
+        if (*field_text(field, row))
+            record_set(place, field->name + strlen(TIMINGS_COORDINATE), field_text(field, row));
+    }
+    return coordinates_intern(place);
+}
+
+static void observe(const struct sampler *sampler, const struct field *field, const char *at,
+                    double value) {
+    if (!isnan(value))
+        launch_observe(sampler->launch, field_metric(field), at, value);
+}
+
+/* In the order of a launch that is read: what has no coordinates, then table by table. */
+static void observe_rows(const struct sampler *sampler, const guint *rows, guint count) {
+    g_autofree const char **places = sampler->coordinates->len ? g_new(const char *, count) : NULL;
+    g_array_set_size(sampler->launch->observations, 0);
+    g_array_set_size(sampler->plain, 0);
+    for (guint i = 0; i < count; i++)
+        if (!places || !(places[i] = coordinates_of(sampler, rows[i])))
+            g_array_append_val(sampler->plain, rows[i]);
+    for (guint m = 0; m < sampler->metrics->len; m++)
+        observe(sampler, sampler->metrics->pdata[m], NULL,
+                median_of(sampler, sampler->metrics->pdata[m]));
+    for (guint m = 0; places && m < sampler->metrics->len; m++)
+        for (guint i = 0; i < count; i++)
+            if (places[i])
+                observe(sampler, sampler->metrics->pdata[m], places[i],
+                        field_number(sampler->metrics->pdata[m], rows[i]));
+}
+
+static void find_fields(const struct sampler *sampler) {
+    const struct sheet *sheet = sampler->sheet;
+    for (guint f = 0; f < sheet->fields->len; f++) {
+        struct field *field = sheet->fields->pdata[f];
+        if (g_str_equal(field->name, METRIC_WORK) ||
+            (field->role == ROLE_METRIC && !field->is_note))
+            g_ptr_array_add(sampler->metrics, field);
+        else if (sheet->is_declared && g_str_has_prefix(field->name, TIMINGS_COORDINATE))
+            g_ptr_array_add(sampler->coordinates, field);
+    }
+}
+
+/* Unless Shoal says which launches were close in time, those of one round are taken to be. */
+static struct sample origin_of(const struct sheet *sheet, const struct field *runs,
+                               const struct field *passes, guint row) {
+    if (!*field_text(passes, row))
+        return (struct sample){0};
+    const double pass = runs ? field_number(passes, row) : field_code(passes, row) + 1;
+    return (struct sample){.run = g_quark_from_string(runs ? field_text(runs, row) : sheet->path),
+                           .pass = pass > 0 && pass < UINT32_MAX ? (uint32_t)pass : 0};
 }
 
 static void add_samples(struct point *point, const struct sheet *sheet, guint *rows, guint count) {
     g_autoptr(GArray) ends = find_launches(sheet, rows, count);
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new(), coordinates = g_ptr_array_new();
+    g_autoptr(GArray) plain = g_array_new(false, false, sizeof(guint));
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     g_autoptr(Launch) launch = launch_create(0, STATUS_OK);
-    g_autofree double *scratch = g_new(double, count);
-    const struct field *round = sheet_field(sheet, "round");
-    const bool derives = experiment_metric(point->experiment, "bytes");
-    struct sample sample = {.run = g_quark_from_string(sheet->path)};
+    const struct sampler sampler = {sheet, metrics, coordinates, plain, values, launch};
+    const struct field *runs = sheet_field(sheet, TIMINGS_RUN),
+                       *round = sheet_field(sheet, "round");
+    const struct field *passes = runs ? sheet_field(sheet, TIMINGS_PASS) : round;
+    const struct field *bytes = sheet_field(sheet, "bytes");
+    const bool derives = !sheet->is_declared && bytes && bytes->role == ROLE_METRIC;
+    find_fields(&sampler);
     for (guint l = 0, start = 0; l < ends->len; start = g_array_index(ends, guint, l++)) {
-        const guint length = g_array_index(ends, guint, l) - start;
-        g_array_set_size(launch->observations, 0);
-        launch_observe(launch, METRIC_TIME, NULL,
-                       median_of(sheet, NULL, rows + start, length, scratch));
-        for (guint f = 0; f < sheet->fields->len; f++) {
-            const struct field *field = sheet->fields->pdata[f];
-            const double value =
-                is_observed(field) ? median_of(sheet, field, rows + start, length, scratch) : NAN;
-            if (!isnan(value))
-                launch_observe(launch, field->name, NULL, value);
-        }
+        observe_rows(&sampler, rows + start, g_array_index(ends, guint, l) - start);
         if (derives)
             derive_observations(point->experiment, point->values, launch, NULL);
-        sample.pass = *field_text(round, rows[start]) ? field_code(round, rows[start]) + 1 : 0;
+        struct sample sample = origin_of(sheet, runs, passes, rows[start]);
         for (guint i = 0; i < launch->observations->len; i++) {
             const struct observation *each =
                 &g_array_index(launch->observations, struct observation, i);
             if (each->is_derived)
                 experiment_meet_metric(point->experiment, each->metric);
             sample.value = each->value;
-            point_add_sample(point, each->metric, NULL, sample);
+            point_add_sample(point, each->metric, each->at, sample);
         }
+        const bool is_profile = sheet->is_declared && round && !*field_text(round, rows[start]);
+        ++*(is_profile ? &point->profiles : &point->rounds);
     }
-    point->rounds = ends->len;
 }
 
 /* The newest text of each measured column that gave no number. */
@@ -143,7 +208,9 @@ static void set_notes(struct launch *launch, const struct point *point, const st
                       const guint *rows, guint count) {
     for (guint f = 0; f < sheet->fields->len; f++) {
         const struct field *field = sheet->fields->pdata[f];
-        if (field->role != ROLE_METRIC || point_measurement(point, field->name, NULL))
+        if (field->role != ROLE_METRIC ||
+            (!field->is_note &&
+             (field->numeric || point_measurement(point, field_metric(field), NULL))))
             continue;
         const char *text = "";
         for (guint i = count; i-- > 0 && !*text;)
@@ -183,7 +250,7 @@ void point_take_rows(struct point *point, const struct sheet *sheet, const guint
         if (last == STATUS_FAILED || last == STATUS_TIMEOUT)
             point_add_launch(point, launch_create(0, last));
         if ((last == STATUS_OK || last == STATUS_MISMATCH) &&
-            !isnan(g_array_index(sheet->seconds, double, rows[i])))
+            (sheet->has_gaps || !isnan(field_number(sheet->measure, rows[i]))))
             rows[timed++] = rows[i];
     }
     if (!timed) {
@@ -196,6 +263,6 @@ void point_take_rows(struct point *point, const struct sheet *sheet, const guint
     set_notes(launch, point, sheet, rows, timed);
     set_checksum(launch, point, sheet, rows, timed);
     /* Only in Shoal's own files does the last row stand for the point's present state. */
-    const bool ends_badly = sheet->native && (last == STATUS_FAILED || last == STATUS_TIMEOUT);
+    const bool ends_badly = sheet->is_native && (last == STATUS_FAILED || last == STATUS_TIMEOUT);
     g_ptr_array_insert(point->launches, ends_badly ? 0 : -1, launch);
 }

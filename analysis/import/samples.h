@@ -1,10 +1,10 @@
-/* One point's rows of a CSV file as its samples, statuses and notes. */
+/* One point's rows of a file as its samples, statuses and notes. */
 #pragma once
 
 #include "analysis/import/sheet.h"
 
 /* Each row's status, as bytes: the file's word, else ok. Fails on a word that is unknown, and on a
- * row that is ok but has no time. */
+ * row that is ok but lacks the measure. */
 guint8 *sheet_statuses(const struct sheet *sheet, GError **error);
 
 /* `rows` are in the file's order, and are reordered. */

@@ -1,19 +1,21 @@
-/* A CSV file as columns of clean values. Each column keeps its different values once, and a code
- * for each row, so that ten million rows fit in memory. */
+/* A file of any format as columns. Each column keeps its different values once, and a code for each
+ * row, so that ten million rows fit in memory. */
 #pragma once
 
-#include "analysis/import/import.h"
+#include "analysis/import/headings.h"
 #include "common/csv.h"
-#include "common/number.h"
-#include "common/text.h"
+#include "common/results/timings.h"
 
 struct field {
-    char *heading, *name, *unit;
+    struct heading heading;
+    const char *name; /* its heading's, or what that turns out to stand for */
     GPtrArray *texts; /* by code; "" is an empty cell */
     GArray *lines;    /* guint: where each first stands */
     GArray *codes;    /* guint, by row; NULL as long as all rows have code 0 */
     GHashTable *index;
-    bool after_fact; /* in its header it follows one of the facts that Shoal measures */
+    const char *next;    /* its cell in the row that is being added; NULL is empty */
+    bool is_by_row;      /* its texts hardly repeat, so a row's code is its number */
+    bool after_measured; /* in its header it follows a column that Shoal measures */
 
     /* Set by sheet_clean. */
     GArray *numbers; /* double, by code; NaN for what is none */
@@ -21,45 +23,67 @@ struct field {
 
     /* Set by sheet_assign_roles. ROLE_MEASURING is for what is neither key nor metric. */
     enum role role;
-    bool guessed; /* it is a key of unknown kind */
-    bool charted;
+    bool guessed; /* it is a key of unknown kind; a reader may say so too */
+    bool charted, grows, is_declared;
+    bool is_note; /* it was measured, but is no metric */
 };
 
 struct sheet {
     const char *path;
+    const struct import_options *options;
+    GPtrArray *notes; /* sentences on how it was read */
     char separator;
-    bool native; /* Shoal wrote it, as timings.csv or from a driver */
+    bool is_native;   /* Shoal wrote it, as timings.csv or from a driver */
+    bool is_declared; /* and it says what its columns are */
+    bool is_wide;     /* several columns held the measure */
+    bool has_gaps;    /* a row that is ok may lack the measure */
     guint rows;
-    GArray *lines;        /* guint, by row */
-    GPtrArray *fields;    /* struct field, from left to right */
-    struct field *timing; /* its texts are by row, and it has no codes */
-    GArray *seconds;      /* double, by row; NaN where there is none. Set by sheet_clean. */
-    struct csv_reader *reader;
+    double room;               /* the bytes that its cells may still take */
+    GArray *lines;             /* guint, by row */
+    GPtrArray *fields;         /* struct field, from left to right */
+    GHashTable *by_heading;    /* the fields that sheet_put has met */
+    struct field *measure;     /* the time, or what stands in for it */
+    struct csv_reader *reader; /* which holds texts, as the chunk does */
     GStringChunk *chunk;
 };
 
-/* Takes the text. What was passed over goes into the notes. */
-struct sheet *sheet_read(const char *path, char *text, const struct import_options *options,
-                         GPtrArray *notes, GError **error);
+struct sheet *sheet_create(const char *path, const struct import_options *options,
+                           GPtrArray *notes);
 void sheet_destroy(struct sheet *sheet);
 
 typedef struct sheet Sheet;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_destroy)
 
-/* Settles the decimal mark, reads the numbers, and gives all spellings of a value one code. */
-bool sheet_clean(struct sheet *sheet, const struct import_options *options, GPtrArray *notes,
-                 GError **error);
+/* The most bytes that a file's text may have, in the memory that is free. */
+double sheet_most_bytes(void);
 
-/* Decides which columns are keys. Returns each row's point, numbered in the order in which the
- * points first appear, and their number in `points`. */
-guint *sheet_assign_roles(struct sheet *sheet, const struct import_options *options,
-                          GPtrArray *notes, guint *points, GError **error);
+/* Takes the heading. */
+struct field *sheet_add_field(struct sheet *sheet, struct heading heading);
 
 /* NULL if there is none. */
 struct field *sheet_field(const struct sheet *sheet, const char *name);
 
+/* Copies a cell into the next row, in the column with this heading, which is added if need be. */
+struct field *sheet_put(struct sheet *sheet, const char *heading, const char *text);
+
+/* Makes a row of the fields' `next` cells. Fails at a limit. */
+bool sheet_add_row(struct sheet *sheet, size_t line, GError **error);
+
+/* Gives a field a new text for each code, and codes with equal texts one code. */
+void field_recode(struct field *field, const GPtrArray *texts);
+
+/* "PATH: " and a sentence. */
+void sheet_note(const struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* `PATH:LINE: NAME is "CELL", ` and the cause. */
+bool sheet_refuse(const struct sheet *sheet, const struct field *field, guint code,
+                  const char *cause, GError **error);
+
 static inline guint field_code(const struct field *field, guint row) {
-    return field && field->codes ? g_array_index(field->codes, guint, row) : 0;
+    return !field             ? 0
+           : field->is_by_row ? row
+           : field->codes     ? g_array_index(field->codes, guint, row)
+                              : 0;
 }
 
 /* A field that is NULL has empty cells. */
@@ -69,4 +93,14 @@ static inline const char *field_text(const struct field *field, guint row) {
 
 static inline double field_number(const struct field *field, guint row) {
     return g_array_index(field->numbers, double, field_code(field, row));
+}
+
+/* The name of the metric that a field holds. */
+static inline const char *field_metric(const struct field *field) {
+    return field->name +
+           (g_str_has_prefix(field->name, TIMINGS_METRIC) ? strlen(TIMINGS_METRIC) : 0);
+}
+
+static inline guint field_line(const struct field *field, guint code) {
+    return g_array_index(field->lines, guint, code);
 }

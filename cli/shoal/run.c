@@ -62,7 +62,7 @@ static int run_plan(const struct request *request, struct plan *plan,
                             record_get(request->slurm, "launcher"), NULL};
     const int code = measure(run, points, provenance, machine);
     if ((will_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
-        !folder_check(folder, NULL) || timings_write(folder->results->points, folder->path, &error))
+        !folder_check(folder, NULL) || timings_save(folder->results, &error))
         return code;
     error_report(error);
     return EXIT_UNFINISHED;

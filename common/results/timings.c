@@ -2,6 +2,7 @@
 #include "common/results/timings.h"
 
 #include "common/csv.h"
+#include "common/results/declarations.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -15,11 +16,6 @@ enum { FIRST_KEY = 2, PAST_KEYS = 10 };
 bool timings_is_fixed_column(const char *name) {
     return g_strv_contains(fixed_columns, name);
 }
-
-/* The columns after the fixed ones, in the order in which they first appear. */
-struct header {
-    GPtrArray *keys, *measured;
-};
 
 static GHashTable *fixed_names(void) {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -45,110 +41,280 @@ GPtrArray *timings_key_columns(const GPtrArray *points) {
     return keys;
 }
 
-/* Its notes and what it observed without coordinates. */
-static struct record *measured_of(const struct launch *launch) {
-    struct record *measured = record_copy(launch->notes);
+/* A column after the keys. */
+struct measured {
+    const char *name; /* interned */
+    bool is_note;
+};
+
+/* The columns after the fixed ones, in the order in which they first appear. */
+struct writer {
+    GString *out;
+    bool is_whole; /* as a folder keeps it */
+    GPtrArray *keys, *notes, *coordinates;
+    GHashTable *taken;   /* the names of the fixed columns and the keys */
+    GArray *measured;    /* struct measured */
+    GHashTable *metrics; /* from a metric's name to 1 + its place in `measured` */
+    GHashTable *places;  /* from coordinates to their record */
+};
+
+static void meet_place(struct writer *writer, const char *at) {
+    struct record *place = coordinates_record(at);
+    g_hash_table_insert(writer->places, (char *)at, place);
+    for (size_t i = 0; i < record_size(place); i++) {
+        char *name = (char *)g_intern_string(record_name_at(place, i));
+        if (!g_ptr_array_find(writer->coordinates, name, NULL))
+            g_ptr_array_add(writer->coordinates, name);
+    }
+}
+
+/* Work without coordinates has its fixed column. */
+static bool has_column(const struct writer *writer, const struct observation *each) {
+    return writer->is_whole ? each->at || !g_str_equal(each->metric, METRIC_WORK)
+                            : !each->at && !g_hash_table_contains(writer->taken, each->metric);
+}
+
+static void meet_launch(struct writer *writer, const struct launch *launch) {
+    for (size_t i = 0; i < record_size(launch->notes); i++) {
+        const struct measured note = {g_intern_string(record_name_at(launch->notes, i)), true};
+        if (g_hash_table_contains(writer->taken, note.name) ||
+            g_ptr_array_find(writer->notes, note.name, NULL))
+            continue;
+        g_ptr_array_add(writer->notes, (char *)note.name);
+        g_array_append_val(writer->measured, note);
+    }
     for (guint i = 0; i < launch->observations->len; i++) {
         const struct observation *each =
             &g_array_index(launch->observations, struct observation, i);
-        if (!each->at)
-            record_set_real(measured, each->metric, each->value);
+        if (!has_column(writer, each))
+            continue;
+        if (each->at && !g_hash_table_contains(writer->places, each->at))
+            meet_place(writer, each->at);
+        if (g_hash_table_contains(writer->metrics, each->metric))
+            continue;
+        g_array_append_vals(writer->measured, &(struct measured){each->metric, false}, 1);
+        g_hash_table_insert(writer->metrics, (char *)each->metric,
+                            GUINT_TO_POINTER(writer->measured->len));
     }
-    return measured;
 }
 
-static GPtrArray *measured_columns(const GPtrArray *points, const GPtrArray *keys) {
-    g_autoptr(GHashTable) seen = fixed_names();
-    for (guint i = 0; i < keys->len; i++)
-        g_hash_table_add(seen, keys->pdata[i]);
-    GPtrArray *names = g_ptr_array_new();
+static struct writer writer_create(const GPtrArray *points, bool is_whole) {
+    struct writer writer = {
+        .out = g_string_new(NULL),
+        .is_whole = is_whole,
+        .keys = timings_key_columns(points),
+        .notes = g_ptr_array_new(),
+        .coordinates = g_ptr_array_new(),
+        .taken = fixed_names(),
+        .measured = g_array_new(false, false, sizeof(struct measured)),
+        .metrics = g_hash_table_new(NULL, NULL),
+        .places = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)record_destroy)};
+    g_ptr_array_remove_range(writer.keys, 0, PAST_KEYS - FIRST_KEY);
+    for (guint i = 0; i < writer.keys->len; i++)
+        g_hash_table_add(writer.taken, writer.keys->pdata[i]);
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
-        for (guint j = 0; j < point->launches->len; j++) {
-            g_autoptr(Record) measured = measured_of(point->launches->pdata[j]);
-            for (size_t k = 0; k < record_size(measured); k++) {
-                char *name = (char *)g_intern_string(record_name_at(measured, k));
-                if (g_hash_table_add(seen, name))
-                    g_ptr_array_add(names, name);
-            }
+        for (guint j = 0; j < point->launches->len; j++)
+            meet_launch(&writer, point->launches->pdata[j]);
+    }
+    return writer;
+}
+
+static GString *writer_finish(const struct writer *writer) {
+    g_ptr_array_unref(writer->keys);
+    g_ptr_array_unref(writer->notes);
+    g_ptr_array_unref(writer->coordinates);
+    g_hash_table_unref(writer->taken);
+    g_array_unref(writer->measured);
+    g_hash_table_unref(writer->metrics);
+    g_hash_table_unref(writer->places);
+    return writer->out;
+}
+
+static void add_heading(GString *out, const char *prefix, const char *name) {
+    g_autofree char *heading = g_strconcat(prefix, name, NULL);
+    csv_add_guarded(out, heading);
+}
+
+static bool is_taken(const struct writer *writer, const char *metric) {
+    return g_hash_table_contains(writer->taken, metric) ||
+           g_ptr_array_find(writer->notes, metric, NULL) ||
+           g_str_has_prefix(metric, TIMINGS_METRIC) || g_str_has_prefix(metric, TIMINGS_OWN) ||
+           g_str_has_prefix(metric, TIMINGS_COORDINATE);
+}
+
+static void add_header(const struct writer *writer) {
+    for (const char *const *name = fixed_columns; *name; name++)
+        csv_add(writer->out, *name);
+    for (guint i = 0; i < writer->keys->len; i++)
+        csv_add_guarded(writer->out, writer->keys->pdata[i]);
+    for (guint i = 0; i < writer->measured->len; i++) {
+        const struct measured *each = &g_array_index(writer->measured, struct measured, i);
+        const bool is_apart = writer->is_whole && !each->is_note && is_taken(writer, each->name);
+        add_heading(writer->out, is_apart ? TIMINGS_METRIC : "", each->name);
+    }
+    for (guint i = 0; i < writer->coordinates->len; i++)
+        add_heading(writer->out, TIMINGS_COORDINATE, writer->coordinates->pdata[i]);
+    if (writer->is_whole)
+        g_string_append(writer->out, TIMINGS_POINT "," TIMINGS_LAUNCH "," TIMINGS_RUN
+                                                   "," TIMINGS_PASS "," TIMINGS_DECLARES ",");
+    csv_end_row(writer->out);
+}
+
+/* A launch's observations as a table. Row 0 has those without coordinates. */
+struct table {
+    GPtrArray *places;
+    GArray *values; /* double, row by row, as wide as `measured` */
+};
+
+static struct table table_of(const struct writer *writer, const struct launch *launch) {
+    struct table table = {g_ptr_array_new(), g_array_sized_new(false, false, sizeof(double), 1)};
+    g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
+    const guint width = writer->measured->len;
+    const struct observation none = {.value = NAN};
+    for (guint i = 0; i <= launch->observations->len; i++) {
+        const struct observation *each =
+            i ? &g_array_index(launch->observations, struct observation, i - 1) : &none;
+        if (i && !has_column(writer, each))
+            continue;
+        if (!g_hash_table_contains(rows, each->at)) {
+            g_hash_table_insert(rows, (char *)each->at, GUINT_TO_POINTER(table.places->len));
+            g_ptr_array_add(table.places, (char *)each->at);
+            for (guint column = 0; column < width; column++)
+                g_array_append_val(table.values, none.value);
         }
+        const guint row = GPOINTER_TO_UINT(g_hash_table_lookup(rows, each->at));
+        const guint column = GPOINTER_TO_UINT(g_hash_table_lookup(writer->metrics, each->metric));
+        if (column)
+            g_array_index(table.values, double, (row * width) + column - 1) = each->value;
     }
-    return names;
+    return table;
 }
 
-static void add_values(GString *out, const GPtrArray *names, const struct record *values) {
-    for (guint i = 0; i < names->len; i++)
-        csv_add_guarded(out, values ? record_get(values, names->pdata[i]) : NULL);
+static void add_measured(GString *out, const struct writer *writer, const struct launch *launch,
+                         const struct table *table, guint row) {
+    const guint width = writer->measured->len;
+    for (guint i = 0; i < width; i++) {
+        const struct measured *each = &g_array_index(writer->measured, struct measured, i);
+        if (each->is_note)
+            csv_add_guarded(out, row ? NULL : record_get(launch->notes, each->name));
+        else
+            csv_add_real(out, g_array_index(table->values, double, (row * width) + i));
+    }
+    const struct record *place = g_hash_table_lookup(writer->places, table->places->pdata[row]);
+    for (guint i = 0; i < writer->coordinates->len; i++)
+        csv_add_guarded(out, place ? record_get(place, writer->coordinates->pdata[i]) : NULL);
 }
 
-/* A launch without repetitions, or none at all, gets one row without a time. */
-static void add_launch(GString *out, const struct header *header, const struct point *point,
-                       const struct launch *launch, enum status status) {
-    g_autoptr(GString) before = g_string_new(NULL);
-    csv_add_guarded(before, point->experiment->name);
-    csv_add_guarded(before, point->experiment->workload);
+/* The cells that all rows of a launch share, around those that differ. */
+struct frame {
+    GString *before, *between, *after;
+};
+
+static struct frame frame_of(const struct writer *writer, const struct point *point,
+                             const struct launch *launch, guint number, enum status status) {
+    const struct frame frame = {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+    csv_add_guarded(frame.before, point->experiment->name);
+    csv_add_guarded(frame.before, point->experiment->workload);
     for (size_t i = FIRST_KEY; i < PAST_KEYS; i++)
-        csv_add_guarded(before, record_get(point->values, fixed_columns[i]));
-    if (launch && launch->status != STATUS_SKIPPED)
-        csv_add_count(before, launch->round);
-    else
-        csv_add(before, NULL);
+        csv_add_guarded(frame.before, record_get(point->values, fixed_columns[i]));
+    const bool is_round = number && launch->status != STATUS_SKIPPED && !launch->is_profile;
+    csv_add_real(frame.before, is_round ? (double)launch->round : NAN);
 
-    g_autoptr(GString) after = g_string_new(NULL);
-    csv_add_guarded(after, launch ? launch->checksum : NULL);
-    csv_add(after, status_name(status));
-    add_values(after, header->keys, point->values);
-    g_autoptr(Record) measured = launch ? measured_of(launch) : NULL;
-    add_values(after, header->measured, measured);
-    csv_end_row(after);
-
-    if (!launch || launch->repetitions->len == 0) {
-        g_string_append_printf(out, "%s,,,%s", before->str, after->str);
-        return;
+    csv_add_guarded(frame.between, launch->checksum);
+    csv_add(frame.between, status_name(status));
+    for (guint i = 0; i < writer->keys->len; i++)
+        csv_add_guarded(frame.between, record_get(point->values, writer->keys->pdata[i]));
+    if (writer->is_whole) {
+        csv_add(frame.after, point->id);
+        csv_add_real(frame.after, number ? (double)number : NAN);
+        csv_add_guarded(frame.after, record_get(launch->trace, "run"));
+        csv_add_real(frame.after, launch->pass ? (double)launch->pass : NAN);
     }
-    for (guint i = 0; i < launch->repetitions->len; i++) {
-        const struct repetition *repetition =
-            &g_array_index(launch->repetitions, struct repetition, i);
+    return frame;
+}
+
+/* The repetitions come first, or one row without a time if there are none. Then each place in the
+ * launch's table has a row. The first of all rows takes the declarations. */
+static void add_launch(const struct writer *writer, const struct point *point,
+                       const struct launch *launch, guint number, enum status status,
+                       GString *declarations) {
+    const struct frame frame = frame_of(writer, point, launch, number, status);
+    const struct table table = table_of(writer, launch);
+    g_autoptr(GString) before = frame.before, between = frame.between, after = frame.after;
+    g_autoptr(GString) measured = g_string_new(NULL);
+    const guint timed = launch->repetitions->len, untabled = MAX(timed, 1);
+    GString *out = writer->out;
+    for (guint i = 0; i + 1 < untabled + table.places->len; i++) {
         g_string_append_len(out, before->str, (gssize)before->len);
-        csv_add_count(out, i + 1);
-        csv_add_real(out, repetition->seconds);
-        csv_add_real(out, isnan(repetition->work) ? launch_value(launch, METRIC_WORK)
-                                                  : repetition->work);
-        g_string_append_len(out, after->str, (gssize)after->len);
+        if (i < timed) {
+            const struct repetition *each =
+                &g_array_index(launch->repetitions, struct repetition, i);
+            csv_add_count(out, i + 1);
+            csv_add_real(out, each->seconds);
+            csv_add_real(out, isnan(each->work) ? launch_value(launch, METRIC_WORK) : each->work);
+        } else {
+            g_string_append(out, ",,,");
+        }
+        if (i == 0 || i >= untabled)
+            add_measured(g_string_assign(measured, between->str), writer, launch, &table,
+                         i ? i + 1 - untabled : 0);
+        g_string_append(g_string_append(out, measured->str), after->str);
+        if (declarations) {
+            csv_add(out, declarations->str);
+            g_string_truncate(declarations, 0);
+        }
+        csv_end_row(out);
     }
+    g_ptr_array_unref(table.places);
+    g_array_unref(table.values);
 }
 
 /* A failure that a later launch has made good leaves no row. */
-static void add_point(GString *out, const struct header *header, const struct point *point) {
+static void add_point(const struct writer *writer, const struct point *point,
+                      GString *declarations) {
+    const enum status status = point_status(point);
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_OK && !launch->is_profile)
-            add_launch(out, header, point, launch, point->mismatch ? STATUS_MISMATCH : STATUS_OK);
+        if (launch->status == STATUS_OK && (writer->is_whole || !launch->is_profile))
+            add_launch(writer, point, launch, i + 1, point->mismatch ? STATUS_MISMATCH : STATUS_OK,
+                       declarations);
     }
-    const enum status status = point_status(point);
-    if (status != STATUS_OK && status != STATUS_MISMATCH)
-        add_launch(out, header, point, point_last_launch(point), status);
+    if (status == STATUS_OK || status == STATUS_MISMATCH)
+        return;
+    g_autoptr(Launch) none = launch_create(0, status);
+    add_launch(writer, point, point->launches->len ? point_last_launch(point) : none,
+               point->launches->len, status, declarations);
 }
 
 GString *timings_to_csv(const GPtrArray *points) {
-    g_autoptr(GPtrArray) keys = timings_key_columns(points);
-    g_ptr_array_remove_range(keys, 0, PAST_KEYS - FIRST_KEY);
-    g_autoptr(GPtrArray) measured = measured_columns(points, keys);
-    const struct header header = {keys, measured};
-
-    GString *out = g_string_new(NULL);
-    for (const char *const *name = fixed_columns; *name; name++)
-        csv_add(out, *name);
-    for (guint i = 0; i < keys->len + measured->len; i++)
-        csv_add_guarded(out, i < keys->len ? keys->pdata[i] : measured->pdata[i - keys->len]);
-    csv_end_row(out);
+    const struct writer writer = writer_create(points, false);
+    add_header(&writer);
     for (guint i = 0; i < points->len; i++)
-        add_point(out, &header, points->pdata[i]);
-    return out;
+        add_point(&writer, points->pdata[i], NULL);
+    return writer_finish(&writer);
+}
+
+bool timings_save(const struct results *results, GError **error) {
+    const struct writer writer = writer_create(results->points, true);
+    g_autoptr(GHashTable) declarations = declarations_write(results, writer.taken, writer.notes);
+    add_header(&writer);
+    for (guint i = 0; i < results->points->len; i++)
+        add_point(&writer, results->points->pdata[i],
+                  g_hash_table_lookup(declarations, results->points->pdata[i]));
+    g_autoptr(GString) csv = writer_finish(&writer);
+    g_autofree char *path = g_build_filename(results->folder, "timings.csv", NULL);
+    return text_write_file(path, csv->str, csv->len, error);
 }
 
 bool timings_write(const GPtrArray *points, const char *folder, GError **error) {
-    g_autoptr(GString) csv = timings_to_csv(points);
-    g_autofree char *path = g_build_filename(folder, "timings.csv", NULL);
-    return text_write_file(path, csv->str, csv->len, error);
+    g_autoptr(GPtrArray) experiments = g_ptr_array_new();
+    for (guint i = 0; i < points->len; i++) {
+        struct experiment *experiment = ((const struct point *)points->pdata[i])->experiment;
+        if (!g_ptr_array_find(experiments, experiment, NULL))
+            g_ptr_array_add(experiments, experiment);
+    }
+    const struct results results = {
+        .folder = (char *)folder, .experiments = experiments, .points = (GPtrArray *)points};
+    return timings_save(&results, error);
 }

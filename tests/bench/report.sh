@@ -35,3 +35,20 @@ rm 1.csv 10.csv
 one=$(cell report median param.millions=1)
 figure 'seconds for a million rows' "$one" at-most 5
 figure 'ten million rows over one million' "$(ratio "$(cell report median param.millions=10)" "$one")" at-most 12
+
+awk 'BEGIN {
+    print "variant,cores,seconds"
+    for (i = 0; i < 10000; i++)
+        print "v" i ",1," 2 + i "\nv" i ",2," 1 + i
+}' >series.csv
+sweep baseline <<INI
+[baseline]
+workload   = command
+command    = $BIN/shoal report series.csv {param.flag} -o {launch_dir}/report
+param.flag = --decimal=point, --baseline=cores=1
+bind       = none
+rounds     = 3
+INI
+figure '--baseline on 10,000 series over none' "$(ratio \
+    "$(cell baseline median param.flag=--baseline=cores=1)" \
+    "$(cell baseline median param.flag=--decimal=point)")" at-most 2

@@ -50,16 +50,17 @@ amdahl() {
 
 @test "a column that --column would put to use is pointed out" {
     report <<<$'procs,seconds\n1,10\n2,5'
-    assert_output "cores=procs gives speed-ups"
+    assert_equal "$(cells summary.csv speedup cores=2)" 2
+    report <<<$'p,seconds\n1,10\n2,5'
+    assert_output "cores=p"
     report <<<$'ranks,cells,seconds\n1,100,2\n2,200,2.1'
     assert_output "size=cells"
     local rows=$'impl,threads,seconds\nSerial,1,8\nomp,1,10\nomp,2,5'
     report <<<"$rows"
-    assert_output "variant=impl makes the serial run the base"
-    report --column variant=impl <<<"$rows"
-    refute_output "makes the serial run the base"
     assert_equal "$(cells summary.csv speedup threads=2)" 1.6
-    echo size,median,base_seconds >t.csv
+    report --column variant=impl <<<"$rows"
+    assert_equal "$(cells summary.csv speedup threads=2)" 1.6
+    printf 'size,median,base_seconds\n1,2,3\n' >t.csv
     run -2 shoal report t.csv
     assert_output "--column seconds=median"
 }

@@ -111,7 +111,10 @@ assert_same_columns() {
     sed -i '/^,kind of CPU,/d; /^,program \/usr/d' results/table/pins.csv
     run -0 shoal report results/table
     local table
-    for table in timings summary metrics; do
+    # The stored file has only the rows of repetitions, and none for the launches' tables.
+    awk -F, '$12 != ""' results/table/timings.csv >repetitions.csv
+    assert_same_columns repetitions.csv "$ROOT/tests/data/results-2/results/table/timings.csv"
+    for table in summary metrics; do
         assert_same_columns results/table/$table.csv "$ROOT/tests/data/results-2/results/table/$table.csv"
     done
     run -0 shoal run table.ini rounds=3 --no-report

@@ -1,4 +1,4 @@
-/* Any bytes as a CSV file, all the way to the charts' scripts and the report's text. */
+/* Any bytes as a file of any format, all the way to the charts' scripts and the report's text. */
 #include "analysis/charts/choose.h"
 #include "analysis/compare/compare.h"
 #include "analysis/report/compose.h"
