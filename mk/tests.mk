@@ -28,7 +28,9 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_SUPPORT) $(LIBRARY)
 RUN_TESTS = @BIN=$(call quoted,$(abspath $(BUILD))/bin) tests/support/run.sh
 
 # These test the build, the manual and the tools of the tests, where a sanitizer has nothing to see.
-UNSANITIZED_TESTS := $(addprefix tests/cli/,$(addsuffix %,dependencies extending manual tooling))
+# Under qemu, its shadow memory would fill the real one.
+UNSANITIZED_TESTS := $(addprefix tests/cli/,$(addsuffix %,dependencies extending manual tooling \
+    ocean-processors))
 ifneq ($(findstring -fsanitize=address,$(CFLAGS)),)
 BATS_TESTS := $(filter-out $(UNSANITIZED_TESTS) tests/slurm/%,$(BATS_TESTS)) \
     $(filter tests/slurm/submit.bats,$(BATS_TESTS))
