@@ -141,7 +141,7 @@ static bool read_in_place(struct study *study, const char *folder, GError **erro
     struct results *results = results_load(folder, error);
     if (results)
         study_add(study, results, NULL);
-    return results && timings_write(results->points, folder, error);
+    return results && timings_save(results, error);
 }
 
 static bool report_in_place(const struct report_request *request, struct study *study,

@@ -82,7 +82,7 @@ static bool refresh(struct folder *folder, const char *path, GError **error) {
     g_autofree char *summary = g_build_filename(path, "summary.csv", NULL);
     if (g_file_test(summary, G_FILE_TEST_EXISTS))
         return report_folder(path, error);
-    return folder_load(folder, error) && timings_write(folder->results->points, path, error);
+    return folder_load(folder, error) && timings_save(folder->results, error);
 }
 
 static bool drop(const char *path, const char *condition, bool is_dry, GError **error) {

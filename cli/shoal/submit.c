@@ -119,7 +119,7 @@ static int wait_for_points(const struct submit *submit, const GPtrArray *points)
     g_autoptr(GError) error = NULL;
     g_autoptr(GArray) queue = g_array_new(false, false, sizeof(struct queued));
     if (!results_read_launches(results, &error) ||
-        (submit->has_no_report && !timings_write(results->points, results->folder, &error)))
+        (submit->has_no_report && !timings_save(results, &error)))
         return error_report(error);
     g_autoptr(GArray) entries = status_of_points(results, points, queue);
     listing_print(entries, STATE_PENDING, stderr);

@@ -306,15 +306,3 @@ bool timings_save(const struct results *results, GError **error) {
     g_autofree char *path = g_build_filename(results->folder, "timings.csv", NULL);
     return text_write_file(path, csv->str, csv->len, error);
 }
-
-bool timings_write(const GPtrArray *points, const char *folder, GError **error) {
-    g_autoptr(GPtrArray) experiments = g_ptr_array_new();
-    for (guint i = 0; i < points->len; i++) {
-        struct experiment *experiment = ((const struct point *)points->pdata[i])->experiment;
-        if (!g_ptr_array_find(experiments, experiment, NULL))
-            g_ptr_array_add(experiments, experiment);
-    }
-    const struct results results = {
-        .folder = (char *)folder, .experiments = experiments, .points = (GPtrArray *)points};
-    return timings_save(&results, error);
-}

@@ -24,8 +24,5 @@ GPtrArray *timings_key_columns(const GPtrArray *points);
 /* Replaces timings.csv in the results' folder. */
 bool timings_save(const struct results *results, GError **error);
 
-/* The same for the experiments to which these points belong. */
-bool timings_write(const GPtrArray *points, const char *folder, GError **error);
-
 /* Whether this is one of the columns that every such file starts with. */
 bool timings_is_fixed_column(const char *name);
