@@ -25,6 +25,7 @@ bool axis_spans(const struct axis *axis, double factor) {
 struct number_text notation_format(enum notation notation, double value) {
     return notation == NOTATION_PERCENT   ? format_percent(value)
            : notation == NOTATION_SECONDS ? format_value(value, "s")
+           : fabs(value) < 1e7            ? format_number(value)
                                           : format_prefixed(value, "");
 }
 
@@ -35,10 +36,12 @@ static struct number_text key_label(double value, double most) {
     bool binary = fmod(value, 1000) != 0 && fmod(value, 1024) == 0;
     double base = binary ? 1024 : 1000;
     size_t index = 0;
-    for (; most >= 1e5 && fabs(value) >= base && index + 1 < G_N_ELEMENTS(prefixes); index++)
+    for (; most >= 1e5 && fabs(value) >= base && index + 1 < G_N_ELEMENTS(prefixes) &&
+           (fabs(value) >= 1e6 || fmod(value * 4, base) == 0);
+         index++)
         value /= base;
     struct number_text label;
-    g_snprintf(label.text, sizeof label.text, "%.*g%s", index ? 4 : 5, value,
+    g_snprintf(label.text, sizeof label.text, "%.*g%s", value == floor(value) ? 6 : 5, value,
                prefixes[index][binary]);
     return label;
 }
@@ -160,5 +163,6 @@ char *axis_commands_for_key(const GArray *array, int pixels, bool *log) {
         add_log_ticks(ticks, NOTATION_PLAIN, low, high, MAX(4, pixels / 64));
     else
         add_linear_ticks(ticks, NOTATION_PLAIN, low, high, MAX(5, pixels / 56));
-    return commands('x', *log, low, high, ticks);
+    g_autofree char *axis = commands('x', *log, low, high, ticks);
+    return g_strdup_printf("x_low = %.6e; x_high = %.6e; x_log = %d; %s", low, high, *log, axis);
 }

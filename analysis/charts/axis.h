@@ -28,8 +28,8 @@ bool axis_spans(const struct axis *axis, double factor);
 char *axis_commands(const struct axis *axis, char letter, int pixels);
 
 /* The same for a swept key, with ticks at its values (doubles, ascending) if they are few. The
- * scale is logarithmic if that spreads them more evenly. */
+ * scale is logarithmic if that spreads them more evenly. They also set x_low, x_high and x_log. */
 char *axis_commands_for_key(const GArray *array, int pixels, bool *log);
 
-/* A single value, to three digits. */
+/* A single value: a count as it is, and others to three digits. */
 struct number_text notation_format(enum notation notation, double value);

@@ -1,29 +1,41 @@
 /* Charts with a row for each point: a quantity as bars, and the parts of a whole as a stack. */
+#include "analysis/charts/captions.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/document/format.h"
 #include "analysis/study/axes.h"
 
 #include <math.h>
 
-enum { MOST_ROWS = 40, ROW_HEIGHT = 22, LONGEST_NAME = 52, LONGEST_VALUE = 20, BARS_WIDTH = 400 };
+enum { MOST_ROWS = 40, LONGEST_NAME = 48, LONGEST_VALUE = 20 };
+enum { ROW_HEIGHT = 22, BARS_WIDTH = 400, COLUMN_ROW_HEIGHT = 28, MOST_COLUMN_ROWS = 20 };
 
-/* Names the rows on the left, and writes `values` on their right. */
+/* Names the rows, and writes `values` on their right. The axis may be NULL. */
 static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wanted,
-                         const GPtrArray *values, const GPtrArray *legend) {
+                         const GPtrArray *values, const GPtrArray *legend,
+                         const struct axis *axis) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < rows->len; i++)
         g_ptr_array_add(names, entry_title_but(rows->pdata[i], NULL));
+    chart_set_number(chart, "row_count", rows->len);
     chart_set_texts(chart, "row_name", names, LONGEST_NAME);
     chart_set_texts(chart, "row_value", values, LONGEST_VALUE);
-    struct layout layout = {.panels = 1,
-                            .columns = 1,
-                            .width = BARS_WIDTH,
-                            .height = (int)rows->len * ROW_HEIGHT + 8,
-                            .left = texts_width(names, LONGEST_NAME) + 24,
-                            .right = texts_width(values, LONGEST_VALUE) + 28,
-                            .above = 10,
-                            .beneath = 52};
-    chart_lay_out(chart, &layout, legend);
+
+    const guint panels = (rows->len + MOST_COLUMN_ROWS - 1) / MOST_COLUMN_ROWS;
+    const guint rows_a_panel[FORMS] = {rows->len, (rows->len + panels - 1) / panels};
+    const int right = texts_width(values, LONGEST_VALUE) + 20;
+    struct layout layouts[FORMS] = {
+        {1, 1, BARS_WIDTH, (int)rows->len * ROW_HEIGHT + 8, texts_width(names, LONGEST_NAME) + 24,
+         right + 8, 10, .beneath = 52},
+        {panels, 1, COLUMN_WIDTH - 14 - right,
+         (int)rows_a_panel[FORM_COLUMN] * COLUMN_ROW_HEIGHT + 8, 14, right, 4, .beneath = 44}};
+    g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
+    for (enum form form = 0; form < FORMS; form++) {
+        g_autofree char *ticks = axis ? axis_commands(axis, 'x', layouts[form].width) : NULL;
+        g_ptr_array_add(commands, g_strdup_printf("rows_a_panel = %u; %s", rows_a_panel[form],
+                                                  ticks ? ticks : ""));
+        layouts[form].commands = commands->pdata[form];
+    }
+    chart_lay_out(chart, layouts, legend);
     if (wanted > rows->len)
         g_string_append_printf(chart->caption,
                                " %u of %u points are drawn; metrics.csv has them all.", rows->len,
@@ -39,7 +51,6 @@ void chart_bars(struct charts *charts, const struct view *view, const struct qua
     struct chart *chart =
         charts_add(charts, view->section, quantity->subject, "bars", quantity->name);
     struct axis axis = axis_create(quantity->notation);
-    bool intervals = false;
 
     chart_begin_block(chart, quantity->name, "row\tvalue\tlow\thigh\tcolour");
     for (guint i = 0; i < rows->len; i++) {
@@ -50,19 +61,13 @@ void chart_bars(struct charts *charts, const struct view *view, const struct qua
         chart_add_row(chart, row, G_N_ELEMENTS(row));
         for (int column = 1; column <= 3; column++)
             axis_include(&axis, row[column]);
-        intervals |= !isnan(value.low);
         g_ptr_array_add(values, g_strdup(notation_format(quantity->notation, value.median).text));
     }
     axis.log = quantity->may_be_log && axis_spans(&axis, 50);
-    g_autofree char *x_axis = axis_commands(&axis, 'x', BARS_WIDTH);
-    g_string_append_printf(chart->settings, "%s\n", x_axis);
     chart_set_number(chart, "as_bars", !axis.log);
-    chart_set_text(chart, "x_label", quantity->label, BARS_WIDTH / CHARACTER_WIDTH);
-    g_string_append_printf(chart->caption, "The %s of each point.%s%s%s", quantity->name,
-                           intervals ? " Error bars come from the 95% intervals of the medians."
-                                     : "",
-                           quantity->remark ? " " : "", quantity->remark ? quantity->remark : "");
-    lay_out_rows(chart, rows, known->len, values, NULL);
+    chart_set_text(chart, "x_label", quantity->label, LONGEST_LABEL);
+    caption_bars(chart->caption, quantity, rows);
+    lay_out_rows(chart, rows, known->len, values, NULL, &axis);
 }
 
 /* With too many rows, whole problems go, the largest last: every series keeps all its counts. */
@@ -112,10 +117,9 @@ void chart_stack(struct charts *charts, const struct section *section, const str
                                              : g_strjoin(" ", metric_title(stack->aside),
                                                          format_percent(aside).text, NULL));
     }
-    g_string_append_printf(chart->caption, "The %s of each point, as shares of their sum.",
-                           stack->name);
+    caption_stack(chart->caption, stack, rows);
     if (has_aside && *metric_help(stack->aside))
         g_string_append_printf(chart->caption, " The %s is %s.", metric_title(stack->aside),
                                metric_help(stack->aside));
-    lay_out_rows(chart, rows, known->len, values, legend);
+    lay_out_rows(chart, rows, known->len, values, legend, NULL);
 }

@@ -5,11 +5,13 @@
 #include <stdbool.h>
 
 struct chart {
+    const struct section *section;
     char *name;         /* of its files */
     const char *script; /* "lines" stands for lines.gp */
     GString *caption, *settings, *data;
-    int width, height; /* in pixels */
-    bool raster;       /* it is made of pictures */
+    int width;   /* in pixels */
+    bool raster; /* it is made of pictures */
+    bool has_thin_lines;
     bool drawn;
 };
 
@@ -22,6 +24,7 @@ void chart_set_number(struct chart *chart, const char *name, double value);
 void chart_set_text(struct chart *chart, const char *name, const char *text, size_t longest);
 void chart_set_texts(struct chart *chart, const char *name, const GPtrArray *texts, size_t longest);
 void chart_set_numbers(struct chart *chart, const char *name, const GArray *numbers); /* guint */
+void chart_set_reals(struct chart *chart, const char *name, const double *numbers, guint count);
 
 /* An array of commands for `eval`. They must hold nothing from users. */
 void chart_set_commands(struct chart *chart, const char *name, const GPtrArray *commands);
@@ -36,6 +39,9 @@ char *chart_script(const struct chart *chart);
 /* What a character takes at most, on average, in pixels. */
 enum { CHARACTER_WIDTH = 7 };
 
+/* Of an axis, in characters. */
+enum { LONGEST_LABEL = 40 };
+
 /* The width of the longest text, cut to `longest` characters. */
 int texts_width(const GPtrArray *texts, size_t longest);
 
@@ -48,15 +54,23 @@ struct style {
 /* Defines gnuplot's line style `number`, from 1. */
 void chart_set_style(struct chart *chart, guint number, struct style style);
 
+/* Each chart is drawn twice: for a screen or a page, and for a phone or one column of a paper. */
+enum form { FORM_WIDE, FORM_COLUMN, FORMS };
+
+/* 240 pt, at 96 pixels an inch. */
+enum { COLUMN_WIDTH = 320 };
+
 /* Where the panels lie. */
 struct layout {
     guint panels, columns;
     int width, height;               /* of one panel's plot */
     int left, right, above, beneath; /* room around each for ticks, labels and its title */
+    const char *commands;            /* for gnuplot, in this form only; may be NULL */
 };
 
-/* A layout for this many panels with axes. */
-struct layout layout_for(guint panels, bool titled);
+/* Sets the panels' titles, and gives layouts for so many panels with axes. */
+void chart_set_panels(struct chart *chart, const GPtrArray *titles, struct layout layouts[FORMS]);
 
 /* Sets the chart's size, with room for a legend of these names, which may be NULL. */
-void chart_lay_out(struct chart *chart, const struct layout *layout, const GPtrArray *legend);
+void chart_lay_out(struct chart *chart, const struct layout layouts[FORMS],
+                   const GPtrArray *legend);

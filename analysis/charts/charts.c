@@ -61,7 +61,6 @@ struct charts *charts_create(const struct study *study) {
     struct charts *charts = g_new(struct charts, 1);
     *charts = (struct charts){
         .all = g_ptr_array_new_with_free_func((GDestroyNotify)chart_destroy),
-        .sections = g_ptr_array_new(),
         .names = g_hash_table_new(g_str_hash, g_str_equal),
         .variants =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
@@ -79,7 +78,6 @@ void charts_destroy(struct charts *charts) {
         return;
     g_hash_table_unref(charts->names);
     g_hash_table_unref(charts->variants);
-    g_ptr_array_unref(charts->sections);
     g_ptr_array_unref(charts->all);
     g_free(charts->trouble);
     g_free(charts);
@@ -96,6 +94,6 @@ struct chart *charts_add(struct charts *charts, const struct section *section, c
     struct chart *chart = chart_create(name, script, heading);
     g_hash_table_add(charts->names, chart->name);
     g_ptr_array_add(charts->all, chart);
-    g_ptr_array_add(charts->sections, (struct section *)section);
+    chart->section = section;
     return chart;
 }

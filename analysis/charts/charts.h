@@ -6,7 +6,6 @@
 
 struct charts {
     GPtrArray *all;       /* struct chart, section by section */
-    GPtrArray *sections;  /* the section of each chart, borrowed */
     GHashTable *names;    /* of the charts */
     GHashTable *variants; /* workload -> the names of its variants, in the order of their colours */
     char *trouble;        /* why charts were not drawn, or NULL */

@@ -78,6 +78,7 @@ static const struct quantity efficiency = {
     .subject = "efficiency",
     .name = "efficiency",
     .label = "efficiency",
+    .remark = "What is missing from 100% is the share of the cores that is wasted.",
     .notation = NOTATION_PERCENT,
     .one_scale = true,
     .of = efficiency_of,
@@ -96,6 +97,7 @@ static const struct quantity serial_fraction = {
 
 /* The numeric coordinates and keys that get an x axis, the most telling first. */
 static GPtrArray *find_axes(const struct view *view) {
+    static const char *const unordered[] = {"label", "variant", SEED_KEY, NULL};
     GPtrArray *axes = g_ptr_array_new(), *lesser = g_ptr_array_new();
     int coordinates = 0;
     for (guint k = 0; k < view->swept->len; k++) {
@@ -104,7 +106,7 @@ static GPtrArray *find_axes(const struct view *view) {
         bool chief = g_str_equal(name, "size") || g_strcmp0(name, view->section->processors) == 0;
         bool shape =
             !chief && g_str_equal(name, "threads") && view_sweeps(view, view->section->processors);
-        if (count < 2 || shape || g_str_equal(name, "label") || g_str_equal(name, "variant"))
+        if (count < 2 || shape || g_strv_contains(unordered, name))
             continue;
         if (is_coordinate(name))
             g_ptr_array_insert(axes, coordinates++, name);
@@ -139,6 +141,7 @@ static void plot_scaling(struct charts *charts, const struct view *view, const c
                                .of = speedup_of,
                                .ideal = ideal_speedup};
     if (by_cores && !view->section->weak) {
+        speedup.remark = "The nearer a line stays to the dashed one, the better it scales.";
         speedup.companion = fitted_speedup;
         speedup.companion_name = "fitted";
     }
@@ -150,6 +153,30 @@ static void plot_scaling(struct charts *charts, const struct view *view, const c
         chart_lines(charts, view, &serial_fraction, key);
 }
 
+/* The value of a key that all measured entries have, or NULL. */
+static const char *common_value(const struct view *view, const char *name) {
+    const char *value = view->measured->len ? entry_key(entries_first(view->measured), name) : NULL;
+    for (guint i = 1; value && i < view->measured->len; i++)
+        if (g_strcmp0(value, entry_key(view->measured->pdata[i], name)) != 0)
+            return NULL;
+    return value;
+}
+
+char *view_axis_label(const struct view *view) {
+    const struct metric *metric = view->metric;
+    const struct column *key = section_key(view->section, "steps");
+    const char *steps = common_value(view, "steps");
+    if (!g_str_equal(metric->name, METRIC_TIME))
+        return *metric->unit && notation_of_unit(metric->unit) == NOTATION_PLAIN
+                   ? g_strdup_printf("%s (%s)", metric_title(metric), metric->unit)
+                   : g_strdup(metric_title(metric));
+    if (key && steps)
+        return g_strdup_printf("time for %s %s", steps, *key->unit ? key->unit : "steps");
+    return g_strdup(common_value(view, "extract.seconds") ? "time that the program prints"
+                    : common_value(view, "command")       ? "wall time of the command"
+                                                          : "time for one run");
+}
+
 /* Against each of the first `most` axes. A table whose rows have names is drawn as bars too. */
 static void plot_values(struct charts *charts, const struct view *view, const GPtrArray *axes,
                         guint most) {
@@ -157,9 +184,7 @@ static void plot_values(struct charts *charts, const struct view *view, const GP
     const char *name = metric_title(metric);
     const enum notation notation = notation_of_unit(metric->unit);
     g_autofree char *subject = name_to_slug(*metric->label ? metric->label : metric->name);
-    g_autofree char *label = notation == NOTATION_SECONDS ? g_strconcat("median ", name, NULL)
-                             : *metric->unit ? g_strdup_printf("%s (%s)", name, metric->unit)
-                                             : g_strdup(name);
+    g_autofree char *label = view_axis_label(view);
     g_autofree char *remark =
         bound && *metric_help(bound)
             ? g_strdup_printf("The %s is %s.", metric_title(bound), metric_help(bound))
@@ -167,9 +192,11 @@ static void plot_values(struct charts *charts, const struct view *view, const GP
     const struct quantity values = {.subject = subject,
                                     .name = name,
                                     .label = label,
+                                    .unit = metric->unit,
                                     .remark = remark,
                                     .notation = notation,
                                     .may_be_log = true,
+                                    .has_guides = view == view->section->objective,
                                     .of = value_of,
                                     .ideal = entry_ideal,
                                     .companion = bound ? bounds : NULL,
@@ -197,13 +224,19 @@ static void plot_values(struct charts *charts, const struct view *view, const GP
 static void plot_rate(struct charts *charts, const struct section *section, bool own_bases) {
     g_autoptr(GPtrArray) axes = find_axes(section->points);
     const char *chief = axes->len ? axes->pdata[0] : NULL;
-    if (!chief ||
-        !(section->weak || own_bases || section_key(section, chief)->role == ROLE_PROBLEM))
+    const bool is_problem = chief && section_key(section, chief)->role == ROLE_PROBLEM;
+    if (!chief || !(section->weak || own_bases || is_problem))
         return;
     const char *unit = section_work_unit(section);
     g_autofree char *label = g_strdup_printf("%s/s", *unit ? unit : "work");
-    const struct quantity rate = {
-        .subject = "rate", .name = "rate", .label = label, .may_be_log = true, .of = rate_of};
+    const struct quantity rate = {.subject = "rate",
+                                  .name = "rate",
+                                  .label = label,
+                                  .remark = is_problem ? "Where a line is level, the time is in "
+                                                         "proportion to the work."
+                                                       : NULL,
+                                  .may_be_log = true,
+                                  .of = rate_of};
     chart_lines(charts, section->points, &rate, chief);
 }
 
@@ -232,19 +265,21 @@ static void plot_metrics(struct charts *charts, const struct section *section) {
     }
 }
 
+static void plot_outputs(struct charts *charts, const struct section *section) {
+    g_autoptr(GPtrArray) files = outputs_series_files(section);
+    chart_pictures(charts, section);
+    for (guint f = 0; f < MIN(files->len, MOST_METRICS); f++)
+        chart_time_series(charts, section, files->pdata[f]);
+}
+
 struct charts *charts_choose(const struct study *study) {
     struct charts *charts = charts_create(study);
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
         const struct section *section = study->sections->pdata[s];
         chart_forecasts(charts, section);
-        /* A lone point with pictures was run for them, and one bar would add nothing. */
-        g_autoptr(GPtrArray) pictured = outputs_find(section, ".ppm");
-        if (section->points->entries->len > 1 || !pictured->len)
+        if (!section_is_for_outputs(section))
             plot_metrics(charts, section);
-        g_autoptr(GPtrArray) files = outputs_series_files(section);
-        for (guint f = 0; f < MIN(files->len, MOST_METRICS); f++)
-            chart_time_series(charts, section, files->pdata[f]);
-        chart_pictures(charts, section);
+        plot_outputs(charts, section);
     }
     return charts;
 }

@@ -11,6 +11,7 @@ struct curves {
     GPtrArray *titles;       /* of the panels */
     GArray *y_axes;          /* struct axis, for each panel */
     GArray *starts, *styles; /* guint: each panel's first curve; each curve's line style */
+    GArray *bars;            /* the error bars */
     GPtrArray *legend;       /* the names of the first line styles */
     guint style_count;
 };

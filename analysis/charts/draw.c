@@ -1,6 +1,7 @@
 /* Writes the charts' files and runs gnuplot on them. */
 #include "analysis/charts/draw.h"
 
+#include "analysis/charts/glyphs.h"
 #include "analysis/document/generated.h"
 #include "common/error.h"
 #include "common/text.h"
@@ -8,7 +9,8 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
-static const char *const companions[] = {".dat", ".svg", ".pdf", ".png", NULL};
+static const char *const companions[] = {".dat",        ".svg",        ".pdf",        ".png",
+                                         ".column.pdf", ".column.svg", ".column.png", NULL};
 static const char *const *const pictures = companions + 1;
 static const struct generated_kind chart_files = {"charts", ".gp", "#", companions};
 
@@ -64,7 +66,8 @@ static void draw(void *item, void *context) {
 static bool is_drawn(const struct generated *files, const struct chart *chart) {
     for (const char *const *extension = pictures; *extension; extension++) {
         g_autofree char *path = generated_path(files, chart->name, *extension);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        const char *needless = chart->raster ? ".column.svg" : ".column.png";
+        if (!g_str_equal(*extension, needless) && !g_file_test(path, G_FILE_TEST_EXISTS))
             return false;
     }
     return true;
@@ -109,13 +112,18 @@ bool charts_draw(struct charts *charts, const char *folder, GError **error) {
     g_autoptr(Generated) files = generated_open(folder, &chart_files, error);
     if (!files)
         return false;
-    bool all_drawn = true;
+    g_autoptr(GHashTable) glyphs = g_hash_table_new(NULL, NULL);
+    bool all_drawn = true, lacks_fonts = false;
     for (guint i = 0; i < charts->all->len; i++) {
         struct chart *chart = charts->all->pdata[i];
+        lacks_fonts |= chart_add_stand_ins(chart, glyphs);
         if (!write_chart(files, chart, error))
             return false;
         all_drawn &= chart->drawn;
     }
+    if (lacks_fonts)
+        message("No installed font has some characters of the labels, so PDF and PNG charts show "
+                "numbers in their place. The captions explain them.");
     if (!generated_sweep(files, error))
         return false;
     if (all_drawn)

@@ -106,9 +106,7 @@ static void chart_along(struct charts *charts, const struct section *section, co
     if (panels->len > MOST_PANELS)
         g_string_append_printf(chart->caption, " Only %d panels are drawn; forecast.csv has all.",
                                MOST_PANELS);
-    g_autofree char *label = notation == NOTATION_PLAIN && *metric->unit
-                                 ? g_strdup_printf("%s (%s)", name, metric->unit)
-                                 : g_strdup(name);
+    g_autofree char *label = view_axis_label(section->objective);
     g_autoptr(GArray) x_values = data_values((const struct datum *)places->data, places->len, 0);
     curves_finish(curves, &(struct curve_axes){x_name, label, x_values, .may_be_log = true});
 }

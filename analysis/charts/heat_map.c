@@ -53,6 +53,18 @@ static GPtrArray *hybrid_entries(const struct view *view) {
     return entries;
 }
 
+static void say_best(GString *caption, const GPtrArray *panel, const char *title) {
+    const struct entry *best = entries_first(panel);
+    for (guint i = 1; i < panel->len; i++)
+        best = entry_beats(panel->pdata[i], best) ? panel->pdata[i] : best;
+    g_string_append_printf(caption,
+                           "The lighter a cell, the nearer it is to the best of its panel. The "
+                           "best %s%s%s is %s, with ranks=%s and threads=%s.",
+                           metric_title(best->view->metric), *title ? " at " : "", title,
+                           format_value(best->value.median, best->view->metric->unit).text,
+                           entry_key(best, "ranks"), entry_key(best, "threads"));
+}
+
 void chart_heat_map(struct charts *charts, const struct view *view) {
     g_autoptr(GPtrArray) entries = hybrid_entries(view);
     g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal);
@@ -69,7 +81,6 @@ void chart_heat_map(struct charts *charts, const struct view *view) {
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *title = g_strdup_printf("%s by ranks and threads", metric_title(view->metric));
     struct chart *chart = charts_add(charts, view->section, "ranks_threads", "heat_map", title);
-    const char *unit = g_str_equal(view->metric->unit, "s") ? "" : view->metric->unit;
     double spread = 1.1;
     for (guint p = 0; p < panels->len; p++) {
         g_ptr_array_add(titles, entry_name(entries_first(panels->pdata[p]), keys));
@@ -77,20 +88,19 @@ void chart_heat_map(struct charts *charts, const struct view *view) {
         spread = fmax(spread, add_cells(chart, panels->pdata[p], columns, rows));
     }
 
-    struct layout layout = layout_for(panels->len, texts_width(titles, 2) > 0);
-    layout.width = MAX(240, (int)threads->len * CELL_WIDTH);
-    layout.height = MAX(170, (int)ranks->len * CELL_HEIGHT);
-    layout.right = 96;
-    layout.columns = panels->len > 1 && layout.width <= 400 ? 2 : 1;
+    struct layout layouts[FORMS], *wide = &layouts[FORM_WIDE], *column = &layouts[FORM_COLUMN];
+    chart_set_panels(chart, titles, layouts);
+    wide->width = MAX(240, (int)threads->len * CELL_WIDTH);
+    wide->height = column->height = MAX(170, (int)ranks->len * CELL_HEIGHT);
+    wide->right = column->right = 80;
+    wide->columns = panels->len > 1 && wide->width <= 400 ? 2 : 1;
+    column->left = 44;
+    column->width = COLUMN_WIDTH - column->left - column->right;
     chart_set_number(chart, "spread", fmin(spread, 1e100));
     chart_set_texts(chart, "thread_count", threads, 8);
     chart_set_texts(chart, "rank_count", ranks, 8);
-    chart_set_texts(chart, "panel_title", titles, (size_t)(layout.width + 60) / CHARACTER_WIDTH);
-    chart_lay_out(chart, &layout, NULL);
-    g_string_append_printf(chart->caption,
-                           "The median %s%s%s for each split into ranks and threads. The lighter "
-                           "a cell, the nearer it is to the best in its panel.",
-                           metric_title(view->metric), *unit ? " in " : "", unit);
+    chart_lay_out(chart, layouts, NULL);
+    say_best(chart->caption, panels->pdata[panels->len - 1], titles->pdata[panels->len - 1]);
     if (all->len > panels->len)
         g_string_append_printf(chart->caption, " %u of %u panels are drawn.", panels->len,
                                all->len);

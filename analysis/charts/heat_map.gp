@@ -19,19 +19,20 @@ do for [ratio in ratios] { set cbtics add (sprintf("%s×", ratio) log(ratio + 0)
 ink(slowness) = log(slowness) > 0.45 * log(spread) ? 0xFFFFFF : 0x000000
 
 do for [format in formats] {
-    eval begin_page(format)
+    eval begin_file
+    has_room = panel_width >= 44 * |thread_count|
     do for [p = 1:panels] {
         eval begin_panel
-        eval y_label_at(48)
+        eval y_label_at(is_column ? 36 : 48)
         set label "times worse than the best" center rotate by 90 \
-            at screen from_left(panel_x(p) + panel_width + 82), from_top(panel_y(p) + panel_height / 2)
+            at screen from_left(panel_x(p) + panel_width + 70), from_top(panel_y(p) + panel_height / 2)
         set colorbox user origin from_left(panel_x(p) + panel_width + 10), \
             from_top(panel_y(p) + panel_height) size from_left(12), 1 - from_top(panel_height)
         plot data index p - 1 using 1:2:(0.49):(0.48):(log($4)) \
                  with boxxyerror linecolor palette fillstyle solid noborder, \
-             data index p - 1 using 1:2:5:(ink($4)) \
-                 with labels textcolor rgb variable font "sans-serif,11"
+             data index p - 1 using 1:2:(has_room ? strcol(5) : ""):(ink($4)) \
+                 with labels textcolor rgb variable font font(-1)
         eval end_panel
     }
-    eval end_page
+    eval end_file
 }

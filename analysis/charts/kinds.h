@@ -12,10 +12,12 @@ struct quantity {
     const char *subject; /* for the file's name */
     const char *name;    /* for the title */
     const char *label;   /* for the axis */
+    const char *unit;    /* for the caption; may be NULL */
     const char *remark;  /* for the caption; may be NULL */
     enum notation notation;
     bool may_be_log;
-    bool one_scale; /* all panels have the same range */
+    bool one_scale;  /* all panels have the same range */
+    bool has_guides; /* against size, the nearest laws of growth are drawn */
 
     struct estimate (*of)(const struct entry *entry);
 
@@ -36,6 +38,9 @@ static inline GPtrArray *quantity_entries(const struct quantity *quantity,
             g_ptr_array_add(known, view->measured->pdata[i]);
     return known;
 }
+
+/* What was measured, and in which unit: "time for 100 updates", "latency (us)". */
+char *view_axis_label(const struct view *view);
 
 void chart_lines(struct charts *charts, const struct view *view, const struct quantity *quantity,
                  const char *key);

@@ -1,5 +1,7 @@
 /* A quantity against a swept key, in lines and panels. */
+#include "analysis/charts/captions.h"
 #include "analysis/charts/curves.h"
+#include "analysis/charts/guides.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/charts/panels.h"
 #include "analysis/document/format.h"
@@ -20,6 +22,7 @@ struct plot {
     GArray *x_values;
     guint longest; /* the entries of the longest series */
     bool ideal, companions;
+    struct guides guides;
     guint ideal_style, first_companion_style;
 };
 
@@ -87,7 +90,7 @@ static void add_series(struct curves *curves, const struct plot *plot, const GPt
 
 static void add_styles(struct curves *curves, struct plot *plot) {
     const struct panels *panels = plot->panels;
-    bool legend = panels->line_keys->len || plot->ideal || plot->companions;
+    bool legend = panels->line_keys->len || plot->ideal || plot->companions || plot->guides.count;
     for (guint i = 0; i < panels->lines->len; i++) {
         const struct entry *entry = entries_first(panels->lines->pdata[i]);
         const char *variant = entry_key(entry, "variant");
@@ -102,6 +105,7 @@ static void add_styles(struct curves *curves, struct plot *plot) {
     }
     if (plot->ideal)
         plot->ideal_style = curves_add_style(curves, (struct style){"#8A8A8A", DASHED, 0}, "ideal");
+    guides_add_styles(&plot->guides, curves);
     if (!plot->companions)
         return;
     curves_add_style(curves, (struct style){"#444444", DOTTED, 0}, plot->quantity->companion_name);
@@ -125,24 +129,24 @@ static bool has_companions(const struct plot *plot, guint first, guint end) {
     return false;
 }
 
-static void write_caption(GString *caption, const struct plot *plot, const GPtrArray *entries) {
-    const struct quantity *quantity = plot->quantity;
+static void write_caption(GString *caption, const struct plot *plot, const GPtrArray *entries,
+                          const GPtrArray *panel) {
+    g_autofree char *title = entry_name(entries_first(panel), plot->panels->panel_keys);
     bool intervals = false, shared = false;
     for (guint i = 0; i < entries->len; i++) {
-        intervals |= !isnan(quantity->of(entries->pdata[i]).low);
+        intervals |= !isnan(plot->quantity->of(entries->pdata[i]).low);
         shared |= entry_is_oversubscribed(entries->pdata[i]);
     }
-    g_string_append_printf(caption, "The %s against %s.", quantity->name,
-                           key_short_name(plot->key));
+    caption_lines(caption, plot->quantity, panel, title, plot->panels->line_keys, plot->key);
+    if (plot->guides.count)
+        g_string_append_printf(caption,
+                               " A line that runs parallel to a grey guide grows like it, with "
+                               "n = %s.",
+                               key_short_name(plot->key));
     if (plot->longest > MOST_PLACES)
-        g_string_append(caption,
-                        " Where values lie closer than the eye can tell, some are left out.");
+        g_string_append(caption, " Of points that lie very close, only some are drawn.");
     if (intervals && is_dense(plot))
         g_string_append(caption, " The intervals are in metrics.csv.");
-    else if (intervals)
-        g_string_append(caption, " Error bars come from the 95% intervals of the medians.");
-    if (quantity->remark)
-        g_string_append_printf(caption, " %s", quantity->remark);
     if (shared)
         g_string_append(caption, " At some points the workers had to share cores.");
     if (plot->panels->wanted > plot->panels->panels->len)
@@ -171,10 +175,11 @@ static void add_page(struct charts *charts, struct plot *plot, const GPtrArray *
         curves_begin_panel(curves, name);
         if (plot->ideal)
             add_ideals(curves, plot, lines);
+        guides_draw(&plot->guides, curves, lines);
         for (guint i = lines->len; i-- > 0;) /* the first line lies on top */
             add_series(curves, plot, lines->pdata[i]);
     }
-    write_caption(chart->caption, plot, entries);
+    write_caption(chart->caption, plot, entries, plot->panels->panels->pdata[end - 1]);
     g_autofree char *x_label = *key->unit && !g_str_equal(key->unit, x_name)
                                    ? g_strdup_printf("%s (%s)", x_name, key->unit)
                                    : g_strdup(x_name);
@@ -219,6 +224,8 @@ void chart_lines(struct charts *charts, const struct view *view, const struct qu
         plot.longest = MAX(plot.longest, ((const GPtrArray *)all_series->pdata[i])->len);
     plot.ideal = quantity->ideal && g_strcmp0(key, view->section->processors) == 0 &&
                  view == view->section->objective;
+    if (quantity->has_guides)
+        plot.guides = guides_find(view, key);
 
     guint count = panels->panels->len, pages = (count + PANELS_A_PAGE - 1) / PANELS_A_PAGE;
     for (guint page = 0; page < pages; page++)

@@ -2,6 +2,7 @@
 #include "analysis/document/document.h"
 
 #include "common/text.h"
+#include "common/wrap.h"
 
 static void block_destroy(void *data) {
     struct block *block = data;
@@ -46,4 +47,17 @@ void document_add_table(struct document *document, struct table *table) {
     }
     table_finish(table);
     document_add(document, BLOCK_TABLE, "%s", table->caption)->table = table;
+}
+
+void document_print(const struct document *document) {
+    for (guint i = 0; i < document->blocks->len; i++) {
+        const struct block *block = document->blocks->pdata[i];
+        const char *head = block->kind == BLOCK_ITEM ? "- " : "";
+        g_autofree char *table = block->table ? table_to_text(block->table) : NULL;
+        if (i > 0 && (table || block->kind == BLOCK_HEADING))
+            putchar('\n');
+        wrap_print(stdout, head, block->text, strlen(head), wrap_width_of(stdout));
+        fputs(table ? table : "", stdout);
+    }
+    fflush(stdout);
 }

@@ -43,3 +43,6 @@ void document_add_table(struct document *document, struct table *table);
 /* One file, with the pictures from `folder`/charts inside it. */
 GString *document_to_html(const struct document *document, const char *folder);
 GString *document_to_markdown(const struct document *document);
+
+/* Its tables and sentences on standard output, to the terminal's width. */
+void document_print(const struct document *document);

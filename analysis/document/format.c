@@ -26,6 +26,8 @@ static int decade(double value) {
 struct number_text format_number(double value) {
     double rounded = three_digits(value);
     int power = decade(rounded);
+    if (power >= 3 && power < 15 && value == floor(value))
+        return print(value, "%.0f", value);
     if (power < -4 || power > 6)
         return print(value, "%.2e", value);
     return print(value, "%.*f", value == 0 ? 0 : MAX(0, 2 - power), rounded);

@@ -5,10 +5,10 @@
 #include "common/number.h"
 #include "common/text.h"
 
-struct number_text format_number(double value);  /* three digits: 0.0123, 12.0, 1230 */
-struct number_text format_whole(double value);   /* 12, 1230 */
-struct number_text format_factor(double value);  /* 12.0× */
-struct number_text format_percent(double share); /* 0.42%, 7.5%, 75% */
+struct number_text format_number(double value); /* three digits, but a count in full: 12.0, 65536 */
+struct number_text format_whole(double value);  /* 12, 1230 */
+struct number_text format_factor(double value); /* 12.0× */
+struct number_text format_percent(double share);                    /* 0.42%, 7.5%, 75% */
 struct number_text format_prefixed(double value, const char *unit); /* 1.20 GB/s */
 struct number_text format_value(double value, const char *unit);    /* 1.20 ms, 12.0 GFLOP/s */
 

@@ -21,10 +21,16 @@ static const char *number_class(const struct table *table, const char *cell) {
 }
 
 static void append_table(GString *out, const struct table *table, unsigned number) {
-    append_escaped(out,
-                   "<figure>\n<figcaption><b>Table %u.</b> %s</figcaption>\n"
-                   "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead>",
-                   number, table->caption);
+    enum { MOST_UNFOLDED = 16 };
+    append_escaped(out, "<figure>\n<figcaption><b>Table %u.</b> %s</figcaption>\n", number,
+                   table->caption);
+    /* Unlike a closed <details>, this fold is open on paper. */
+    if (table_rows(table) - 1 > MOST_UNFOLDED)
+        append_escaped(out,
+                       "<input type=\"checkbox\" id=\"table-%u\">"
+                       "<label for=\"table-%u\">Show all %zu rows</label>\n",
+                       number, number, table_rows(table) - 1);
+    g_string_append(out, "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead>");
     for (size_t row = 0; row < table_rows(table); row++) {
         const char *tag = row ? "td" : "th";
         g_string_append(out, "<tr>");
@@ -41,26 +47,34 @@ static void append_table(GString *out, const struct table *table, unsigned numbe
     g_string_append(out, "</tbody></table></div>\n</figure>\n");
 }
 
-/* As an image, an SVG keeps its ids to itself and can run no script. */
-static void append_figure(GString *out, const struct block *block, const char *folder,
-                          unsigned number) {
+/* NULL if the chart has no such file. As an image, an SVG keeps its ids to itself and can run no
+ * script. */
+static char *picture_url(const struct block *block, const char *folder, const char *form) {
     g_autofree char *path =
-        g_strconcat(folder, "/charts/", block->chart, block->raster ? ".png" : ".svg", NULL);
+        g_strconcat(folder, "/charts/", block->chart, form, block->raster ? ".png" : ".svg", NULL);
     g_autofree char *bytes = NULL;
     size_t length = 0;
-    g_string_append(out, "<figure>\n");
-    if (g_file_get_contents(path, &bytes, &length, NULL)) {
-        g_autofree char *encoded = g_base64_encode((const guchar *)bytes, length);
-        append_escaped(out,
-                       "<div class=\"scroll\" tabindex=\"0\"><img alt=\"%s\" width=\"%d\" "
-                       "style=\"min-width: %dpx\" src=\"data:image/%s;base64,",
-                       block->text, block->width, block->raster ? 0 : block->width / 2,
-                       block->raster ? "png" : "svg+xml");
-        g_string_append(g_string_append(out, encoded), "\"></div>\n");
+    if (!g_file_get_contents(path, &bytes, &length, NULL))
+        return NULL;
+    g_autofree char *encoded = g_base64_encode((const guchar *)bytes, length);
+    return g_strconcat("data:image/", block->raster ? "png" : "svg+xml", ";base64,", encoded, NULL);
+}
+
+static void append_figure(GString *out, const struct block *block, const char *folder,
+                          unsigned number) {
+    g_autofree char *wide = picture_url(block, folder, "");
+    g_autofree char *column = picture_url(block, folder, ".column");
+    g_string_append(out, "<figure>\n<picture>");
+    if (column)
+        g_string_append_printf(
+            out, "<source media=\"screen and (max-width: 560px)\" srcset=\"%s\">", column);
+    if (wide) {
+        append_escaped(out, "<img alt=\"%s\" width=\"%d\"", block->text, block->width);
+        g_string_append_printf(out, " src=\"%s\">", wide);
     }
     append_escaped(out,
-                   "<figcaption><b>Figure %u.</b> %s <code>charts/%s.gp</code></figcaption>\n"
-                   "</figure>\n",
+                   "</picture>\n<figcaption><b>Figure %u.</b> %s <code>charts/%s.gp</code>"
+                   "</figcaption>\n</figure>\n",
                    number, block->text, block->chart);
 }
 

@@ -8,6 +8,7 @@ struct table {
     char *name; /* for its file */
     char *caption;
     size_t columns;
+    size_t keys;      /* so many columns, one at first, say what a row is about */
     GPtrArray *cells; /* texts of one line, row by row; the first row is the header */
     bool has_grades;  /* its percentages are better higher, and are coloured where that can be */
     bool *numeric;    /* for each column; set by table_finish */
@@ -37,8 +38,11 @@ static inline const char *table_cell(const struct table *table, size_t row, size
     return table->cells->pdata[row * table->columns + column];
 }
 
-/* Aligned columns. */
+/* The next two are in typeset.c. They break long texts into lines, and set a table that is still
+ * too wide in parts, each with the keys. */
+
+/* Aligned columns, which fit the terminal if standard output is one. */
 char *table_to_text(const struct table *table);
 
-/* A `tabular` that needs no package. */
+/* It needs no package, and fits the text width of an article. */
 char *table_to_latex(const struct table *table);

@@ -39,15 +39,27 @@ char *overview_sentence(const struct study *study) {
     return g_string_free(text, false);
 }
 
-static char *describe_kind(const struct view *view, const struct entry *example) {
+/* `example` has one of `count` bases of its kind. */
+static char *describe_bases(const struct entry *example, guint count, bool uneven) {
+    const struct entry *base = example->base;
+    const char *processors = example->section->processors;
+    const struct number_text value = format_value(base->value.median, base->view->metric->unit);
+    if (example->base_kind == BASE_CHOSEN) {
+        g_autofree char *name = entry_describe_base(example);
+        return g_strdup_printf("the run that the baseline \"%s\" picks (%s%s)",
+                               entry_key(example, "baseline"), count > 1 ? "for example " : "",
+                               name);
+    }
     if (example->base_kind == BASE_SERIAL)
-        return g_strdup_printf("the fastest serial run of the same %s and method",
-                               view->section->weak ? "share of work" : "problem");
-    if (example->base_kind == BASE_FEWEST_CORES)
-        return g_strdup("the same method's run on its fewest cores, as there is no serial run to "
-                        "compare with");
-    return g_strdup_printf("the run that the baseline \"%s\" picks",
-                           entry_key(example, "baseline"));
+        return count == 1 ? g_strdup_printf("the serial run (%s)", value.text)
+                          : g_strdup_printf("the fastest serial run of the same %s",
+                                            example->section->weak ? "share of work" : "problem");
+    if (uneven)
+        return g_strdup_printf("each series' own run on its fewest %s", processors);
+    g_autofree char *run =
+        g_strdup_printf("%.0f-%.*s run", base->cores, (int)strlen(processors) - 1, processors);
+    return count == 1 ? g_strdup_printf("the %s (%s)", run, value.text)
+                      : g_strconcat("each series' own ", run, NULL);
 }
 
 /* Whether series of one problem start from different core counts. */
@@ -79,27 +91,24 @@ char *base_sentence(const struct view *view) {
     for (enum base_kind kind = BASE_SERIAL; kind <= BASE_CHOSEN; kind++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         const struct entry *example = NULL;
+        bool uneven = false;
         for (guint i = 0; i < view->measured->len; i++) {
             const struct entry *entry = view->measured->pdata[i];
-            if (entry->base_kind == kind && g_hash_table_add(seen, (struct entry *)entry->base))
-                example = entry;
+            if (entry->base_kind != kind || !g_hash_table_add(seen, (struct entry *)entry->base))
+                continue;
+            uneven |= example && example->base->cores != entry->base->cores;
+            example = entry;
         }
         if (!example)
             continue;
-        g_autofree char *what = describe_kind(view, example);
-        g_autofree char *base = entry_describe_base(example);
-        g_autofree char *point = entry_title_but(example, view->section->processors);
-        g_string_append_printf(
-            text, text->len ? " Elsewhere it is %s" : "The base of speed-up is %s", what);
-        if (g_hash_table_size(seen) == 1)
-            g_string_append_printf(text, " (%s).", base);
-        else
-            g_string_append_printf(text, ". For \"%s\" it is %s.", point, base);
+        g_autofree char *bases = describe_bases(example, g_hash_table_size(seen), uneven);
+        g_string_append_printf(text, "%s relative to %s.",
+                               text->len ? " For the other points it is" : "Speed-up is", bases);
     }
     if (has_uneven_bases(view))
         g_string_append(text,
-                        " These bases differ in their cores, so the speed-ups of different series "
-                        "do not compare; a baseline would give them one base.");
+                        " These runs have different numbers of cores, so do not compare the "
+                        "speed-ups of different series. Set a baseline to give them one base.");
     if (view->section->weak && view->metric->better == BETTER_HIGHER)
         g_string_append_printf(text,
                                " The problem grows with the cores, and the %s is taken to be the "

@@ -10,79 +10,109 @@
 #include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
 
-/* The settings that all of a section's points share. */
-static char *settings_sentence(const struct section *section) {
-    static const char *const idle[] = {"workload", "scaling", "parallel", "source", NULL};
+/* Of the keys that never vary, a reader needs those that were asked for, and these. */
+static bool is_telling(const struct section *section, const struct column *key) {
+    static const char *const always[] = {"variant", "size", "steps", "command", NULL};
+    static const char *const never[] = {"workload", "scaling", "parallel", "source", NULL};
+    const struct point *point = entries_first(section->points->entries)->point;
+    return role_identifies(key->role) && !g_strv_contains(never, key->name) &&
+           !view_sweeps(section->points, key->name) &&
+           (section_requests(section, key) || g_strv_contains(always, key->name) ||
+            !record_size(point->request));
+}
+
+static void add_settings(struct document *document, const struct section *section) {
+    const GPtrArray *entries = section->points->entries;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (guint k = 0; k < section->experiment->columns->len; k++) {
         const struct column *key = section->experiment->columns->pdata[k];
         const char *value = NULL;
-        bool shared = role_identifies(key->role) && !g_strv_contains(idle, key->name);
-        for (guint i = 0; shared && i < section->points->entries->len; i++) {
-            const char *own = entry_key(section->points->entries->pdata[i], key->name);
+        bool shared = is_telling(section, key);
+        for (guint i = 0; shared && i < entries->len; i++) {
+            const char *own = entry_choice(entries->pdata[i], key->name);
             shared = !own || !value || g_str_equal(own, value);
             value = own ? own : value;
         }
-        if (shared && value && !view_sweeps(section->points, key->name))
-            g_ptr_array_add(parts, g_strdup_printf("%s=%s", key->name, value));
+        if (shared && value)
+            text_note(parts, "%s=%s", key_short_name(key->name), value);
     }
-    g_autofree char *list = text_list(parts, 40);
-    return g_strdup_printf("%u point%s%s%s%s%s.", section->points->entries->len,
-                           text_plural(section->points->entries->len),
-                           *section->experiment->workload ? " of " : "",
-                           section->experiment->workload, parts->len ? ", with " : "", list);
+    g_autofree char *list = text_list(parts, 12);
+    g_autofree char *base = base_sentence(section->objective);
+    const char *workload = section->experiment->workload;
+    const bool is_named = *workload && !section_key(section, "command");
+    document_add(document, BLOCK_PARAGRAPH, "%u point%s%s%s%s%s.%s%s", entries->len,
+                 text_plural(entries->len), is_named ? " of " : "", is_named ? workload : "",
+                 parts->len ? ", with " : "", list, base ? " " : "", base ? base : "");
 }
 
-/* The number of the first figure whose name begins so, or else is that but for the axis; or 0. */
-static guint figure_number(const struct charts *charts, const char *start) {
+/* The first chart whose name begins as the finding says, or else is that but for the axis. */
+static struct chart *chart_of(const struct finding *finding, const GPtrArray *figures) {
+    const char *start = finding->figure;
+    if (!start)
+        return NULL;
     g_autofree char *subject = g_strndup(start, (size_t)(strrchr(start, '-') - start));
-    guint number = 0, second_best = 0;
-    for (guint i = 0; i < charts->all->len; i++) {
-        const struct chart *chart = charts->all->pdata[i];
-        number += chart->drawn;
-        if (!chart->drawn)
-            continue;
+    struct chart *second_best = NULL;
+    for (guint i = 0; i < figures->len; i++) {
+        struct chart *chart = figures->pdata[i];
         if (g_str_has_prefix(chart->name, start) && strchr("-", chart->name[strlen(start)]))
-            return number;
+            return chart;
         if (g_str_equal(chart->name, subject))
-            second_best = number;
+            second_best = chart;
     }
     return second_best;
 }
 
-static void add_finding(struct document *document, const struct finding *finding, bool titled,
-                        const struct charts *charts) {
-    const guint figure = finding->figure ? figure_number(charts, finding->figure) : 0;
-    g_autofree char *pointer = figure ? g_strdup_printf(" See Figure %u.", figure) : g_strdup("");
-    document_add(document, BLOCK_ITEM, "%s%s%s%s", titled ? finding->section->title : "",
-                 titled ? ": " : "", finding->text, pointer);
+/* The charts that were drawn, in the order of their numbers. The first opens the report: it shows
+ * the most telling finding that can be seen in a chart. */
+static GPtrArray *order_figures(const struct charts *charts, const GPtrArray *findings) {
+    GPtrArray *figures = g_ptr_array_new();
+    for (guint i = 0; i < charts->all->len; i++)
+        if (((const struct chart *)charts->all->pdata[i])->drawn)
+            g_ptr_array_add(figures, charts->all->pdata[i]);
+    struct chart *opening = NULL;
+    for (guint i = 0; !opening && i < findings->len; i++)
+        opening = chart_of(findings->pdata[i], figures);
+    if (opening && g_ptr_array_remove(figures, opening))
+        g_ptr_array_insert(figures, 0, opening);
+    return figures;
 }
 
-static void add_section(struct document *document, const struct section *section,
-                        const GPtrArray *findings, const struct charts *charts) {
-    g_autofree char *settings = settings_sentence(section),
-                    *base = base_sentence(section->objective);
-    document_add(document, BLOCK_HEADING, "%s", section->title);
-    document_add(document, BLOCK_PARAGRAPH, "%s", settings);
-    if (base)
-        document_add(document, BLOCK_PARAGRAPH, "%s", base);
+/* Those that lead, or the rest of one section's. `figures` may be empty. */
+static void add_findings(struct document *document, const struct study *study,
+                         const struct section *section, const GPtrArray *findings,
+                         const GPtrArray *figures) {
+    const bool is_titled = !section && study->sections->len > 1;
     for (guint i = 0; i < findings->len; i++) {
         const struct finding *finding = findings->pdata[i];
-        if (finding->section == section && !finding->leads)
-            add_finding(document, finding, false, charts);
-    }
-    for (guint i = 0; i < charts->all->len; i++) {
-        const struct chart *chart = charts->all->pdata[i];
-        if (charts->sections->pdata[i] != section || !chart->drawn)
+        if (section ? finding->leads || finding->section != section : !finding->leads)
             continue;
-        struct block *figure = document_add(document, BLOCK_FIGURE, "%s", chart->caption->str);
-        figure->chart = g_strdup(chart->name);
-        figure->raster = chart->raster;
-        figure->width = chart->width;
+        guint index = 0;
+        g_autofree char *pointer =
+            g_ptr_array_find((GPtrArray *)figures, chart_of(finding, figures), &index)
+                ? g_strdup_printf(" See Figure %u.", index + 1)
+                : g_strdup("");
+        document_add(document, BLOCK_ITEM, "%s%s%s%s", is_titled ? finding->section->title : "",
+                     is_titled ? ": " : "", finding->text, pointer);
     }
+}
+
+static void add_figure(struct document *document, const struct chart *chart, bool is_titled) {
+    struct block *figure =
+        document_add(document, BLOCK_FIGURE, "%s%s%s", is_titled ? chart->section->title : "",
+                     is_titled ? ": " : "", chart->caption->str);
+    figure->chart = g_strdup(chart->name);
+    figure->raster = chart->raster;
+    figure->width = chart->width;
+}
+
+static void add_values(struct document *document, const struct section *section, bool brief) {
     for (guint v = 0; v < section->views->len; v++)
         if (v == 0 || ((const struct view *)section->views->pdata[v])->is_table)
-            document_add_table(document, values_table(section->views->pdata[v], false));
+            document_add_table(document, values_table(section->views->pdata[v], brief));
+}
+
+static void add_tables(struct document *document, const struct section *section) {
+    add_values(document, section, false);
     document_add_table(document, scaling_table(section->objective));
     document_add_table(document, growth_table(section->objective));
     document_add_table(document, laws_table(section->objective));
@@ -95,19 +125,44 @@ static void add_section(struct document *document, const struct section *section
 }
 
 struct document *compose_report(const struct study *study, const char *name,
-                                const struct charts *charts) {
+                                const GPtrArray *findings, const struct charts *charts) {
     struct document *document = document_create();
     g_autofree char *overview = overview_sentence(study);
-    guint shown = MIN(study->sections->len, MOST_SECTIONS);
+    g_autoptr(GPtrArray) figures = order_figures(charts, findings);
     document_add(document, BLOCK_TITLE, "Benchmark report: %s", name);
     document_add(document, BLOCK_HEADING, "Findings");
+    add_findings(document, study, NULL, findings, figures);
+    if (figures->len)
+        add_figure(document, figures->pdata[0], study->sections->len > 1);
     document_add(document, BLOCK_PARAGRAPH, "%s", overview);
-    g_autoptr(GPtrArray) findings = findings_of(study);
-    for (guint i = 0; i < findings->len; i++)
-        if (((const struct finding *)findings->pdata[i])->leads)
-            add_finding(document, findings->pdata[i], shown > 1, charts);
-    for (guint s = 0; s < shown; s++)
-        add_section(document, study->sections->pdata[s], findings, charts);
+    for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
+        const struct section *section = study->sections->pdata[s];
+        document_add(document, BLOCK_HEADING, "%s", section->title);
+        add_settings(document, section);
+        add_findings(document, study, section, findings, figures);
+        for (guint i = 1; i < figures->len; i++)
+            if (((const struct chart *)figures->pdata[i])->section == section)
+                add_figure(document, figures->pdata[i], false);
+        add_tables(document, section);
+    }
     add_appendix(document, study, charts->trouble);
+    return document;
+}
+
+struct document *compose_brief(const struct study *study, const GPtrArray *findings) {
+    struct document *document = document_create();
+    g_autoptr(GPtrArray) no_figures = g_ptr_array_new();
+    for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
+        const struct section *section = study->sections->pdata[s];
+        g_autofree char *base = base_sentence(section->objective);
+        add_values(document, section, true);
+        if (base)
+            document_add(document, BLOCK_PARAGRAPH, "%s", base);
+        add_efficiency_trees(document, section);
+        document_add_table(document, forecast_table(section, true));
+    }
+    if (findings->len && ((const struct finding *)findings->pdata[0])->leads)
+        document_add(document, BLOCK_HEADING, "Findings");
+    add_findings(document, study, NULL, findings, no_figures);
     return document;
 }

@@ -4,6 +4,9 @@
 #include "analysis/charts/charts.h"
 #include "analysis/document/document.h"
 
-/* The whole report, with those of the charts that were drawn. */
+/* `findings` are those of findings_of. */
 struct document *compose_report(const struct study *study, const char *name,
-                                const struct charts *charts);
+                                const GPtrArray *findings, const struct charts *charts);
+
+/* For the terminal: the main tables, and at the end the leading findings. */
+struct document *compose_brief(const struct study *study, const GPtrArray *findings);

@@ -12,7 +12,6 @@
 #include "common/csv.h"
 
 #include <math.h>
-#include <stdio.h>
 
 /* The parameters of a law that is further off than this mean nothing. */
 static const double POOR_MISFIT = 0.1;
@@ -159,15 +158,6 @@ struct table *forecast_table(const struct section *section, bool brief) {
         table_add(table, brief && !isnan(prediction->value.median) ? NULL : prediction->note);
     }
     return table;
-}
-
-void print_forecasts(const struct section *section) {
-    if (!section->predictions->len)
-        return;
-    g_autoptr(Table) table = forecast_table(section, true);
-    table_finish(table);
-    g_autofree char *text = table_to_text(table);
-    printf("\n%s\n%s", table->caption, text);
 }
 
 static const char *const results[] = {"metric", "median", "low", "high", "model", "note", NULL};

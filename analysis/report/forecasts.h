@@ -14,4 +14,3 @@ struct table *laws_table(const struct view *view);
 /* The answers to --forecast. The brief form suits a terminal. */
 struct table *forecast_table(const struct section *section, bool brief);
 GString *forecast_to_csv(const struct study *study);
-void print_forecasts(const struct section *section); /* on stdout */

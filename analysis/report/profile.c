@@ -6,7 +6,6 @@
 #include "analysis/study/profile.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum { MOST_TREES = 8, MOST_NAMED_COLUMNS = 6, MOST_COLUMNS = 12, MOST_POINTS = 8, MOST_SITES = 5 };
 
@@ -60,7 +59,7 @@ static struct table *tree_table(const GPtrArray *columns, guint number) {
 }
 
 /* A few points share one table. More get one for each series, as far as there are series. */
-static void add_trees(struct document *document, const struct section *section) {
+void add_efficiency_trees(struct document *document, const struct section *section) {
     g_autoptr(GPtrArray) profiled = profile_entries(section, "profile_seconds");
     g_autoptr(GPtrArray) keys = view_swept_but(section->points, section->processors);
     g_autoptr(GPtrArray) all_series = entries_split(profiled, keys);
@@ -117,18 +116,8 @@ static struct table *sites_table(const struct section *section) {
 }
 
 void add_profile_tables(struct document *document, const struct section *section) {
-    add_trees(document, section);
+    add_efficiency_trees(document, section);
     document_add_table(document, sites_table(section));
-}
-
-void print_profile(const struct section *section) {
-    g_autoptr(Document) document = document_create();
-    add_trees(document, section);
-    for (guint i = 0; i < document->blocks->len; i++) {
-        const struct table *table = ((const struct block *)document->blocks->pdata[i])->table;
-        g_autofree char *text = table_to_text(table);
-        printf("\n%s\n%s", table->caption, text);
-    }
 }
 
 bool study_has_profiles(const struct study *study) {

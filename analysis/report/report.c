@@ -5,13 +5,13 @@
 #include "analysis/charts/draw.h"
 #include "analysis/document/format.h"
 #include "analysis/document/generated.h"
+#include "analysis/findings/findings.h"
 #include "analysis/findings/overview.h"
 #include "analysis/forecast/predictions.h"
 #include "analysis/report/compose.h"
 #include "analysis/report/forecasts.h"
 #include "analysis/report/profile.h"
 #include "analysis/report/summary.h"
-#include "analysis/report/tables.h"
 #include "analysis/study/sources.h"
 #include "common/error.h"
 #include "common/results/timings.h"
@@ -19,7 +19,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -52,27 +51,6 @@ static bool write_tables(const struct document *document, const char *folder, GE
     return files && generated_sweep(files, error);
 }
 
-static void print_table(const struct view *view, bool is_first) {
-    g_autoptr(Table) table = values_table(view, true);
-    table_finish(table);
-    g_autofree char *text = table_to_text(table), *base = base_sentence(view);
-    g_autofree char *line = base ? text_one_line(base) : NULL;
-    printf("%s%s\n%s%s%s", is_first ? "" : "\n", table->caption, text, line ? line : "",
-           line ? "\n" : "");
-}
-
-static void print_tables(const struct study *study) {
-    for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
-        const GPtrArray *views = ((const struct section *)study->sections->pdata[s])->views;
-        for (guint v = 0; v < views->len; v++)
-            if (v == 0 || ((const struct view *)views->pdata[v])->is_table)
-                print_table(views->pdata[v], s + v == 0);
-        print_profile(study->sections->pdata[s]);
-        print_forecasts(study->sections->pdata[s]);
-    }
-    fflush(stdout);
-}
-
 static bool write_report(const struct study *study, const char *name, const char *folder,
                          GError **error) {
     g_autoptr(Charts) charts = charts_choose(study);
@@ -84,7 +62,8 @@ static bool write_report(const struct study *study, const char *name, const char
          !write_file(folder, "forecast.csv", forecast_to_csv(study), error)) ||
         !charts_draw(charts, folder, error))
         return false;
-    g_autoptr(Document) document = compose_report(study, name, charts);
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    g_autoptr(Document) document = compose_report(study, name, findings, charts);
     if (!write_tables(document, folder, error) ||
         !write_file(folder, "report.md", document_to_markdown(document), error) ||
         !write_file(folder, "report.html", document_to_html(document, folder), error))
@@ -92,8 +71,9 @@ static bool write_report(const struct study *study, const char *name, const char
 
     g_autofree char *overview = overview_sentence(study);
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
-    print_tables(study);
+    g_autoptr(Document) brief = compose_brief(study, findings);
     study_print_notes(study);
+    document_print(brief);
     if (charts->trouble)
         message("Charts are missing: %s.", charts->trouble);
     message("%s\nThe report is %s", overview, path);

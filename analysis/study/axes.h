@@ -4,6 +4,9 @@
 
 #include "analysis/study/entry.h"
 
+/* Its values are repetitions of one setting, and have no order. */
+#define SEED_KEY "seed"
+
 bool view_sweeps(const struct view *view, const char *name);
 
 /* The swept keys but for one, which may be NULL. */

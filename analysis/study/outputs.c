@@ -64,9 +64,20 @@ GPtrArray *outputs_find(const struct section *section, const char *suffix) {
     return found;
 }
 
-char *outputs_title(const struct entry *entry) {
-    const struct section *section = entry->section;
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+bool section_is_for_outputs(const struct section *section) {
+    const struct view *view = section->points;
+    if (view->entries->len == 1)
+        return view->measured->len && has_file(entries_first(view->measured), ".ppm");
+    bool is_so = view_sweeps(view, SEED_KEY) && !view_sweeps(view, section->processors);
+    for (guint i = 0; is_so && i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        is_so = entry_number(entry, "rounds") == 1 && has_file(entry, ".csv");
+    }
+    return is_so;
+}
+
+GPtrArray *outputs_keys(const struct section *section) {
+    GPtrArray *keys = g_ptr_array_new();
     for (guint k = 0; k < section->experiment->columns->len; k++) {
         const struct column *key = section->experiment->columns->pdata[k];
         if (key->role == ROLE_PROBLEM && section_varies(section, key) &&
@@ -74,6 +85,11 @@ char *outputs_title(const struct entry *entry) {
              (section->weak && key->grows)))
             g_ptr_array_add(keys, key->name);
     }
+    return keys;
+}
+
+char *outputs_title(const struct entry *entry) {
+    g_autoptr(GPtrArray) keys = outputs_keys(entry->section);
     return entry_name(entry, keys);
 }
 

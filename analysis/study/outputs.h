@@ -10,7 +10,13 @@ GPtrArray *outputs_find(const struct section *section, const char *suffix);
 /* Each NAME.csv that any of its points left, but for the legend, is a time series. Sorted. */
 GPtrArray *outputs_series_files(const struct section *section);
 
-/* The entry's choices of problem, which are all that its outputs depend on. */
+/* Whether it was run for what its points compute, so that their times are beside the point: it is
+ * a lone point with pictures, or it has time series from one launch of each seed. */
+bool section_is_for_outputs(const struct section *section);
+
+/* The keys by which its problems differ, which are all that outputs depend on; and an entry's
+ * choices of them. */
+GPtrArray *outputs_keys(const struct section *section);
 char *outputs_title(const struct entry *entry);
 
 /* From name to "#rrggbb". Empty if there is none. */

@@ -8,6 +8,7 @@
 #include "analysis/study/speedup.h"
 #include "analysis/study/views.h"
 #include "common/error.h"
+#include "common/model/relocation.h"
 #include "common/model/standard_metrics.h"
 #include "common/text.h"
 
@@ -148,6 +149,10 @@ struct answer {
 
 /* A folder has compared its own checksums. This extends that to files and across sources. */
 static void verify(struct study *study) {
+    g_autoptr(GPtrArray) points = g_ptr_array_sized_new(study->points->len);
+    for (guint i = 0; i < study->points->len; i++)
+        g_ptr_array_add(points, (gpointer)((const struct entry *)study->points->pdata[i])->point);
+    points_join_relocated(points);
     g_autoptr(GHashTable) answers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];

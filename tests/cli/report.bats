@@ -145,7 +145,7 @@ two_sizes() {
     printf 'experiment,variant,seconds\nother,a,1\nother,b,2\n' >t.csv
     shoal report t.csv -o out
     assert_equal "$(cd out && echo charts/* tables/*)" \
-        "charts/mine.gp $(echo charts/other-time.{dat,gp,pdf,png,svg}) tables/other-points.tex"
+        "charts/mine.gp $(echo charts/other-time.{column.pdf,column.svg,dat,gp,pdf,png,svg}) tables/other-points.tex"
 }
 
 @test "users' text stays text" {

@@ -2,6 +2,7 @@
 #include "tests/support/studies.h"
 
 #include "analysis/charts/choose.h"
+#include "analysis/findings/findings.h"
 #include "analysis/report/compose.h"
 #include "analysis/report/summary.h"
 #include "common/expression/expression.h"
@@ -53,7 +54,8 @@ char *summary_of(const struct study *study) {
 
 char *report_of(const struct study *study) {
     g_autoptr(Charts) charts = charts_choose(study);
-    g_autoptr(Document) document = compose_report(study, "t", charts);
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    g_autoptr(Document) document = compose_report(study, "t", findings, charts);
     return g_string_free(document_to_markdown(document), false);
 }
 

@@ -1,0 +1,124 @@
+/* What to see in a chart, in a sentence that is read off its data. */
+#include "analysis/charts/captions.h"
+
+#include "analysis/document/format.h"
+#include "analysis/study/axes.h"
+
+/* A turn in a line is worth a word if it goes so far beyond both ends. */
+static const double TURN = 0.15;
+
+static struct number_text value_of(const struct quantity *quantity, const struct entry *entry) {
+    const double value = quantity->of(entry).median;
+    return quantity->unit ? format_value(value, quantity->unit)
+                          : notation_format(quantity->notation, value);
+}
+
+/* The highest entry, or with a sign of -1 the lowest. */
+static const struct entry *extreme(const struct quantity *quantity, const GPtrArray *entries,
+                                   int sign) {
+    const struct entry *found = entries_first(entries);
+    for (guint i = 1; i < entries->len; i++)
+        if (sign * quantity->of(entries->pdata[i]).median > sign * quantity->of(found).median)
+            found = entries->pdata[i];
+    return found;
+}
+
+static void say_range(GString *caption, const struct quantity *quantity, const GPtrArray *entries,
+                      const GPtrArray *keys) {
+    const struct entry *low = extreme(quantity, entries, -1), *high = extreme(quantity, entries, 1);
+    const struct number_text least = value_of(quantity, low), most = value_of(quantity, high);
+    g_autofree char *low_name = entry_name(low, keys), *high_name = entry_name(high, keys);
+    if (g_str_equal(least.text, most.text)) {
+        g_string_append_printf(caption, " %s is %s%s.", quantity->name, least.text,
+                               entries->len > 1 ? " for all" : "");
+        return;
+    }
+    g_string_append_printf(
+        caption, " %s goes from %s (%s) to %s (%s)%s.", quantity->name, least.text,
+        *low_name ? low_name : "serial", most.text, *high_name ? high_name : "serial",
+        quantity->of(low).high >= quantity->of(high).low ? ", but the error bars overlap" : "");
+}
+
+static void say_place(GString *caption, const struct quantity *quantity, const struct entry *entry,
+                      const char *x_key) {
+    g_string_append_printf(caption, " %s at %s=%s", value_of(quantity, entry).text,
+                           key_short_name(x_key), entry_key(entry, x_key));
+}
+
+static void say_course(GString *caption, const struct quantity *quantity, const GPtrArray *line,
+                       const char *x_key) {
+    const double first = quantity->of(entries_first(line)).median;
+    const double last = quantity->of(entries_last(line)).median;
+    g_string_append_printf(caption, " %s %s", quantity->name, line->len > 1 ? "goes from" : "is");
+    say_place(caption, quantity, entries_first(line), x_key);
+    if (line->len > 1)
+        say_place(g_string_append(caption, " to"), quantity, entries_last(line), x_key);
+    for (int sign = 1; sign >= -1; sign -= 2) {
+        const struct entry *turn = extreme(quantity, line, sign);
+        const double value = quantity->of(turn).median;
+        if (sign * value - fmax(sign * first, sign * last) > TURN * fabs(value)) {
+            g_string_append(caption, sign > 0 ? ", with a peak of" : ", with a low of");
+            say_place(caption, quantity, turn, x_key);
+            break;
+        }
+    }
+    g_string_append_c(caption, '.');
+}
+
+static void add_remark(GString *caption, const struct quantity *quantity) {
+    if (quantity->remark)
+        g_string_append_printf(caption, " %s", quantity->remark);
+}
+
+/* Lines are compared at the last place that two of them reach. */
+void caption_lines(GString *caption, const struct quantity *quantity, const GPtrArray *panel,
+                   const char *title, const GPtrArray *line_keys, const char *x_key) {
+    g_autoptr(GPtrArray) places = entries_split_by(panel, x_key);
+    const GPtrArray *shared = NULL;
+    for (guint i = 0; i < places->len; i++)
+        if (((const GPtrArray *)places->pdata[i])->len > 1 && (i > 0 || places->len == 1))
+            shared = places->pdata[i];
+    if (shared) {
+        g_string_append_printf(caption, "At %s%s%s=%s, the", title, *title ? " and " : "",
+                               key_short_name(x_key), entry_key(entries_first(shared), x_key));
+        say_range(caption, quantity, shared, line_keys);
+    } else {
+        g_autoptr(GPtrArray) lines = entries_split(panel, line_keys);
+        const GPtrArray *line = lines->pdata[0];
+        for (guint i = 1; i < lines->len; i++)
+            if (((const GPtrArray *)lines->pdata[i])->len >= line->len)
+                line = lines->pdata[i];
+        g_autofree char *name = entry_name(entries_first(line), line_keys);
+        if (*name || *title)
+            g_string_append_printf(caption, "For %s%s%s, ", name, *name && *title ? ", " : "",
+                                   title);
+        say_course(g_string_append(caption, caption->len ? "the" : "The"), quantity, line, x_key);
+    }
+    add_remark(caption, quantity);
+}
+
+void caption_bars(GString *caption, const struct quantity *quantity, const GPtrArray *rows) {
+    say_range(g_string_append(caption, "The"), quantity, rows, entries_first(rows)->view->swept);
+    add_remark(caption, quantity);
+}
+
+void caption_stack(GString *caption, const struct stack *stack, const GPtrArray *rows) {
+    const struct entry *worst = entries_first(rows);
+    double shares[MOST_PARTS], least = INFINITY;
+    for (guint i = 0; i < rows->len; i++)
+        if (stack_shares(stack, rows->pdata[i], shares) && shares[0] < least) {
+            least = shares[0];
+            worst = rows->pdata[i];
+        }
+    stack_shares(stack, worst, shares);
+    guint largest = stack->count - 1;
+    for (guint p = 1; p < stack->count; p++)
+        largest = shares[p] > shares[largest] ? p : largest;
+    g_autofree char *name = entry_title_but(worst, NULL);
+    g_string_append_printf(caption,
+                           "All but %s is overhead. It is largest for %s, where %s of the time "
+                           "goes to %s.",
+                           metric_title(stack->parts[0]), name,
+                           format_percent(shares[largest]).text,
+                           metric_title(stack->parts[largest]));
+}
