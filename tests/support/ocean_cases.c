@@ -50,14 +50,6 @@ bool ocean_case_is_small(const struct ocean_case *known) {
     return known->model.width * known->model.height * known->steps < 5000000;
 }
 
-#ifndef SANITIZED
-#define SANITIZED false
-#endif
-
-bool ocean_case_suits_build(const struct ocean_case *known) {
-    return !SANITIZED || known->steps <= 1000;
-}
-
 static struct ocean_case run(const struct ocean_params *params, uint64_t steps) {
     struct ocean *ocean = ocean_create(params);
     if (!ocean)

@@ -5,6 +5,11 @@
 
 #include <stddef.h>
 
+/* The sanitizers take minutes over the large cases, which reach no further code. */
+#ifndef SANITIZED
+#define SANITIZED false
+#endif
+
 struct ocean_case {
     struct ocean_model model;
     uint64_t steps;
@@ -19,10 +24,6 @@ bool ocean_vectors_read(struct ocean_case vectors[OCEAN_VECTORS]);
 
 /* Whether a case is small enough to be run over and over, even with `plain`. */
 bool ocean_case_is_small(const struct ocean_case *known);
-
-/* Whether this build can run a case in seconds with a vector stencil. The sanitizers cannot do that
- * for the longest, whose later generations reach no further code or memory. */
-bool ocean_case_suits_build(const struct ocean_case *known);
 
 /* A random shape, mix and set of ages, with the answer that serial `plain` gives. */
 struct ocean_case ocean_case_random(uint64_t seed, uint32_t widest, uint32_t tallest);

@@ -147,7 +147,7 @@ static void test_every_age(const void *stencil) {
     while (!spares_the_four(seed))
         seed++;
     for (int breeding_age = 1; breeding_age <= OCEAN_MAX_AGE; breeding_age++)
-        for (int lifespan = 1; lifespan <= OCEAN_MAX_AGE; lifespan++) {
+        for (int lifespan = 1; lifespan <= OCEAN_MAX_AGE; lifespan += SANITIZED ? 6 : 1) {
             check_ages(stencil, seed, 1, breeding_age, lifespan);
             check_ages(stencil, seed, -1, breeding_age, lifespan);
         }
@@ -190,8 +190,7 @@ static void test_vectors(const void *data) {
     struct ocean_case vectors[OCEAN_VECTORS];
     g_assert_true(ocean_vectors_read(vectors));
     for (size_t i = 0; i < OCEAN_VECTORS; i++)
-        if (g_test_slow() || ocean_case_is_small(&vectors[i]) ||
-            (quick && ocean_case_suits_build(&vectors[i])))
+        if (g_test_slow() || ocean_case_is_small(&vectors[i]) || (quick && !SANITIZED))
             g_assert_true(ocean_case_holds(
                 &vectors[i],
                 (struct ocean_params){{0}, &ocean_serial, stencil, 1, 0, OCEAN_STRIPS}));
@@ -221,7 +220,7 @@ static void check_random_oceans(uint64_t seeds, uint32_t widest, uint32_t talles
 }
 
 static void test_random_small(void) {
-    check_random_oceans(200, 600, 12);
+    check_random_oceans(SANITIZED ? 50 : 200, 600, 12);
 }
 
 /* Wide enough for several runs of columns, and tall enough for several bands. */

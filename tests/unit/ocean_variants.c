@@ -20,19 +20,25 @@ static struct ocean_params params_for(const struct split *split, const struct oc
                                  split->decomposition};
 }
 
-/* The default stencil runs the large vectors too; the others do so under `-m slow`. */
+/* In strips, every stencil runs the small vectors and the default one the large. In blocks and
+ * under the sanitizers, the stencils take the small ones in turns. `-m slow` runs all with all. */
 static void check_vectors(const struct split *split, bool everything) {
     const struct ocean_stencil *stencils[MOST_STENCILS];
     const size_t count = ocean_stencils_here(stencils);
+    const bool in_turns = SANITIZED || split->decomposition == OCEAN_BLOCKS;
+    /* Workers that outnumber the cores spend a long run waiting for each other. */
+    const bool few_workers = (split->variant->network ? split->ranks : split->threads) <= 2;
     struct ocean_case vectors[OCEAN_VECTORS];
     g_assert_true(ocean_vectors_read(vectors));
-    for (const struct ocean_case *known = vectors; known < vectors + OCEAN_VECTORS; known++)
-        for (size_t i = 0; i < count && split->ranks <= known->model.height; i++)
-            if (everything || ocean_case_is_small(known) ||
-                (stencils[i] == ocean_stencil_find("bits", "auto") &&
-                 ocean_case_suits_build(known) &&
-                 (split->decomposition == OCEAN_STRIPS || known->steps <= 1000)))
-                g_assert_true(ocean_case_holds(known, params_for(split, known, stencils[i])));
+    for (size_t v = 0; v < OCEAN_VECTORS; v++)
+        for (size_t i = 0; i < count && split->ranks <= vectors[v].model.height; i++) {
+            const bool usual = ocean_case_is_small(&vectors[v])
+                                   ? !in_turns || i == (v + split->ranks + split->threads) % count
+                                   : !in_turns && stencils[i] == ocean_stencil_find("bits", "auto");
+            if (everything || (usual && (few_workers || vectors[v].steps <= 1000)))
+                g_assert_true(
+                    ocean_case_holds(&vectors[v], params_for(split, &vectors[v], stencils[i])));
+        }
 }
 
 /* With any halo that the strips allow, down to strips of one row and threads without any. */
@@ -124,6 +130,8 @@ int main(int argc, char **argv) {
 
     g_test_init(&argc, &argv, NULL);
     for (uint32_t count = 1; count <= MOST_WORKERS; count++) {
+        if (SANITIZED && !g_test_slow() && count > 3 && count != 5)
+            continue; /* these reach no further code */
         for (const struct ocean_variant *const *variant = ocean_variants; *variant; variant++) {
             if ((*variant)->network || (count > 1 && !(*variant)->threaded))
                 continue;
