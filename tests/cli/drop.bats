@@ -105,3 +105,15 @@ solver() {
     solver two/solver 2
     run -0 answer a,b ./solver "workdir=$PWD/one,$PWD/two"
 }
+
+@test "checksums are compared between results folders whose program lies at another path" {
+    solver here/solver 1
+    solver there/solver 2
+    local keys=(workload=command size=1..2 rounds=6 'extract.checksum=sum (\S+)' --no-report)
+    shoal run "${keys[@]}" 'command=here/solver {size}' -o laptop
+    shoal run "${keys[@]}" "command=$PWD/there/solver {size}" -o cluster
+    run shoal compare laptop cluster
+    assert_output 'The checksum changed (2 points)'
+    run -0 shoal report laptop cluster -o both
+    assert_equal "$(cells both/summary.csv status | xargs)" 'mismatch mismatch mismatch mismatch'
+}
