@@ -57,7 +57,7 @@ END
 }
 
 @test "a queue larger than memory is refused at once, in both forms" {
-    ulimit -v 2000000
+    limit_memory 2000000
     run -2 shoal-queue heap 1e9
     assert_output "of memory"
     run -2 shoal-queue variant=heap size=1e9

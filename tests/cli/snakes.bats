@@ -62,9 +62,13 @@ five 2 2 10|gSize must be
 END
 }
 
-@test "threads that cannot start, and output that cannot be written, end the simulation" {
-    run -1 bash -c 'ulimit -v 400000; shoal-snakes 4000 4000 1 1000'
+@test "threads that cannot start end the simulation" {
+    limit_memory 400000
+    run -1 shoal-snakes 4000 4000 1 1000
     assert_output "cannot start 4000 threads"
+}
+
+@test "output that cannot be written ends the simulation" {
     run -1 bash -c 'shoal-snakes 5 1 1 1e9 print_ms=1 >/dev/full'
     assert_output "cannot write to standard output: No space left on device"
 }

@@ -28,6 +28,12 @@ skip_or_fail() {
     skip "$1"
 }
 
+# limit_memory KIB: of address space, for the rest of the test.
+limit_memory() {
+    [[ -z ${SANITIZED-} ]] || skip 'AddressSanitizer needs terabytes of address space'
+    ulimit -v "$1"
+}
+
 needs() {
     local program
     for program; do
