@@ -211,3 +211,9 @@ struct number_text number_bytes(double bytes) {
         bytes /= 1024;
     return with_unit(bytes, units[unit]);
 }
+
+double number_convert_time(double time, const char *from, const char *to) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    const double converted = time * number_unit_seconds(from) / number_unit_seconds(to);
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", converted), NULL);
+}

@@ -24,6 +24,9 @@ bool number_parse_time(const char *text, const char *unit, double *seconds);
 /* The seconds in one "ms" or "usec"; NaN for what is no unit of time. */
 double number_unit_seconds(const char *unit);
 
+/* A time in another of those units, without the error in its last digit: 2 ms are 2000 us. */
+double number_convert_time(double time, const char *from, const char *to);
+
 /* Returned by value, so that `number_real(x).text` serves as an argument. */
 struct number_text {
     char text[40];

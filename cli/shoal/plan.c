@@ -36,11 +36,13 @@ static void print_filled(const char *heading, const char *key, const struct poin
         printf("%-7s  %s\n", heading, shown);
 }
 
-/* Every build, and each experiment's first command. */
-static void print_commands(const struct results *results, const GPtrArray *points) {
+static void print_builds(const struct results *results, const GPtrArray *points) {
     g_autoptr(GPtrArray) builds = builds_of(points, results->folder);
     for (guint i = 0; i < builds->len; i++)
         print_filled("build", "build", builds->pdata[i]);
+}
+
+static void print_first_commands(const GPtrArray *points) {
     const struct experiment *shown = NULL;
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
@@ -51,7 +53,7 @@ static void print_commands(const struct results *results, const GPtrArray *point
 }
 
 static void print_points(const struct results *results, const GPtrArray *points,
-                         const struct plan *plan, const struct site *site) {
+                         const struct plan *plan, const struct site *site, bool has_builds) {
     g_autoptr(Schedule) schedule = schedule_create(results->points);
     uint64_t launches = 0;
     guint open = 0;
@@ -73,7 +75,9 @@ static void print_points(const struct results *results, const GPtrArray *points,
             schedule_seconds_left(schedule, point) * record_real(point->values, "cores");
     }
     plan_print_drops(plan, SIZE_MAX, stdout);
-    print_commands(results, points);
+    if (has_builds)
+        print_builds(results, points);
+    print_first_commands(points);
     printf("\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
            " cores): %u to run, %u done; %u dropped.\n",
            points->len, points->len == 1 ? "" : "s", site->name, site->nodes,
@@ -103,9 +107,11 @@ static bool print_plan(const struct request *request, bool is_for_slurm, bool is
     g_autoptr(Results) results = plan ? request_preview(request, plan, &points, error) : NULL;
     if (!results)
         return false;
-    print_points(results, points, plan, &site);
+    print_points(results, points, plan, &site, !request->has_no_build);
     if (!partition)
         return true;
+    if (request->has_no_build)
+        record_unset(partition->settings, "build");
     g_autoptr(Campaign) campaign = campaign_plan(results, points, partition, error);
     if (campaign) {
         putchar('\n');

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/model/standard_metrics.h"
+#include "common/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -138,8 +139,30 @@ static void derive_row(const GArray *formulas, const struct record *values, cons
     }
 }
 
+void derive_note_unit(struct launch *launch, const char *metric, const char *unit) {
+    g_autofree char *key = g_strconcat("unit.", metric, NULL);
+    record_set(launch->trace, key, unit);
+}
+
+static void follow_units(const struct record *values, struct launch *launch) {
+    for (size_t i = 0; i < record_size(launch->trace); i++) {
+        const char *key = record_name_at(launch->trace, i);
+        const char *unit = g_str_has_prefix(key, "unit.") ? record_get(values, key) : NULL;
+        const char *stored = record_value_at(launch->trace, i);
+        if (!unit || g_str_equal(unit, stored) || isnan(number_unit_seconds(unit)))
+            continue;
+        for (guint j = 0; j < launch->observations->len; j++) {
+            struct observation *each = &g_array_index(launch->observations, struct observation, j);
+            if (g_str_equal(each->metric, key + strlen("unit.")))
+                each->value = number_convert_time(each->value, stored, unit);
+        }
+        record_set(launch->trace, key, unit);
+    }
+}
+
 bool derive_observations(const struct experiment *experiment, const struct record *values,
                          struct launch *launch, GError **error) {
+    follow_units(values, launch);
     g_autoptr(GArray) formulas = formulas_of(experiment, values);
     for (guint i = 0; i < formulas->len; i++)
         launch_forget(launch, g_array_index(formulas, struct formula, i).name);
@@ -175,22 +198,22 @@ static bool knows_all(const struct expression *condition, const struct scope *sc
     return true;
 }
 
+/* Says in `was_checked` whether any row has all that the condition names. */
 static bool check_requirement(const struct record *values, const struct launch *launch,
-                              GError **error) {
+                              bool *was_checked, GError **error) {
     const char *text = record_get(values, "require");
     g_autoptr(Expression) condition = text ? expression_parse_condition(text, error) : NULL;
     if (!condition)
         return !text;
     g_autoptr(GPtrArray) rows = rows_of(launch);
-    bool was_checked = false;
-    for (guint r = 0; r < rows->len && !(r == 1 && was_checked); r++) {
+    for (guint r = 0; r < rows->len && !(r == 1 && *was_checked); r++) {
         const struct row *row = rows->pdata[r];
         if (r > 0)
             inherit(row, rows->pdata[0]);
         const struct scope scope = scope_of(values, row);
         if (!knows_all(condition, &scope))
             continue;
-        was_checked = true;
+        *was_checked = true;
         g_autoptr(GError) fault = NULL;
         if (expression_holds(condition, &scope, &fault))
             continue;
@@ -199,8 +222,23 @@ static bool check_requirement(const struct record *values, const struct launch *
         return failure(error, "require = %s: %s%s%s (%s)", text, fault ? fault->message : "not met",
                        row->at ? " at " : "", place, numbers);
     }
-    return was_checked ||
-           failure(error, "require = %s: no row of the output has all that it names", text);
+    return true;
+}
+
+void derive_recheck(const struct experiment *experiment, const struct record *values,
+                    struct launch *launch) {
+    if (launch->status != STATUS_OK || launch->is_profile || !record_get(values, "require"))
+        return;
+    derive_observations(experiment, values, launch, NULL);
+    g_autoptr(GError) fault = NULL;
+    if (check_requirement(values, launch, &(bool){false}, &fault))
+        return;
+    launch->status = STATUS_FAILED;
+    g_free(launch->cause);
+    launch->cause = g_strdup(fault->message);
+    g_clear_pointer(&launch->checksum, g_free);
+    g_array_set_size(launch->repetitions, 0);
+    g_array_set_size(launch->observations, 0);
 }
 
 static bool was_observed(const struct launch *launch, const char *metric) {
@@ -226,7 +264,11 @@ bool derive_check(const struct record *values, const struct launch *launch, GErr
                        DERIVE_PREFIX "%s = %s has no value, for want of one of its names (%s)",
                        formula->name, formula->text, numbers);
     }
-    return check_requirement(values, launch, error);
+    const char *condition = record_get(values, "require");
+    bool was_checked = false;
+    return check_requirement(values, launch, &was_checked, error) &&
+           (!condition || was_checked ||
+            failure(error, "require = %s: no row of the output has all that it names", condition));
 }
 
 GArray *derive_from_keys(const struct record *values, GError **error) {

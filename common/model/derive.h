@@ -18,5 +18,14 @@ bool derive_observations(const struct experiment *experiment, const struct recor
  * `require`. One that names a metric of a table must hold in each of its rows. */
 bool derive_check(const struct record *values, const struct launch *launch, GError **error);
 
+/* Turns a stored launch into a failed one if it misses `require` as that now is. One that lacks
+ * what the condition names stays as it is. */
+void derive_recheck(const struct experiment *experiment, const struct record *values,
+                    struct launch *launch);
+
+/* Notes that a metric was printed with a unit of time, and is stored in `unit`. If the sweep names
+ * another later, derive_observations converts it. */
+void derive_note_unit(struct launch *launch, const char *metric, const char *unit);
+
 /* An array of struct named_number: what can be derived from keys alone. The error is as above. */
 GArray *derive_from_keys(const struct record *values, GError **error);

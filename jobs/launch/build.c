@@ -3,8 +3,8 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "common/number.h"
 #include "common/text.h"
+#include "jobs/launch/build_products.h"
 #include "jobs/launch/stage.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
@@ -78,6 +78,10 @@ static bool compile(struct environments *environments, const struct point *point
     g_autoptr(GPtrArray) steps = placeholders_steps("build", point->values, places, error);
     const char *const *environment =
         steps ? environments_of_modules(environments, point, error) : NULL;
+    if (strchr(build_dir, ' ') &&
+        placeholders_name(record_get(point->values, "build"), "build_dir", point->values))
+        message("{build_dir} has a space in its path, which make cannot take; if the build goes "
+                "wrong, choose another results folder with -o.");
     bool fine = environment;
     for (guint i = 0; fine && i < steps->len; i++)
         fine = run_step(steps->pdata[i], environment, placeholders_sweep_dir(point->values), log,
@@ -116,17 +120,37 @@ static GHashTable *builds_in_use(const struct folder *folder, GError **error) {
     return used;
 }
 
-static bool run_all(const struct folder *folder, const GPtrArray *builds, GError **error) {
-    g_autoptr(Environments) environments = environments_create(NULL, NULL);
-    g_autoptr(GHashTable) used = builds_in_use(folder, error);
-    for (guint i = 0; used && i < builds->len; i++) {
-        g_autofree char *build_dir = build_dir_of(builds->pdata[i], folder->path);
-        if (g_hash_table_contains(used, build_dir))
-            message("%s is being measured, so it is not built again.", build_dir);
-        else if (!run_build(environments, builds->pdata[i], build_dir, error))
+static bool fail_overwritten(const struct products *products, const GPtrArray *builds,
+                             const char *results, GError **error) {
+    for (guint i = 0; i < builds->len; i++) {
+        const char *path = products_overwritten(products, builds->pdata[i]);
+        if (!path)
+            continue;
+        g_autofree char *build_dir = build_dir_of(builds->pdata[i], results);
+        g_autofree char *cause = g_strdup_printf(
+            "a later build overwrote %s; build into {build_dir}, and run from there", path);
+        if (!write_beside(build_dir, ".state", cause, error))
             return false;
     }
-    return used;
+    return true;
+}
+
+static bool run_all(const struct folder *folder, const GPtrArray *builds, GError **error) {
+    g_autoptr(Environments) environments = environments_create(NULL, NULL);
+    g_autoptr(Products) products = products_create();
+    g_autoptr(GHashTable) used = builds_in_use(folder, error);
+    for (guint i = 0; used && i < builds->len; i++) {
+        const struct point *point = builds->pdata[i];
+        g_autofree char *build_dir = build_dir_of(point, folder->path);
+        if (g_hash_table_contains(used, build_dir))
+            message("%s is being measured, so it is not built again.", build_dir);
+        else if (!run_build(environments, point, build_dir, error))
+            return false;
+        if (builds->len > 1 && !build_has_failed(point, folder->path))
+            products_note(products, point, folder->path,
+                          environments_of_modules(environments, point, NULL));
+    }
+    return used && fail_overwritten(products, builds, folder->path, error);
 }
 
 bool builds_run(const struct folder *folder, const GPtrArray *points, GError **error) {

@@ -112,17 +112,26 @@ static bool make_folder(struct attempt *attempt, GError **error) {
     return true;
 }
 
-/* Unless the sweep says, a folder stays if the command was told to write there, or if it may help
- * to explain one of the first failures. */
+static bool are_failures_few(const GPtrArray *points) {
+    unsigned failures = 0;
+    for (guint i = 0; i < points->len && failures < FAILURES_KEPT; i++) {
+        const enum status status = point_status(points->pdata[i]);
+        failures += status == STATUS_FAILED || status == STATUS_TIMEOUT;
+    }
+    return failures < FAILURES_KEPT;
+}
+
+/* Unless the sweep says, a folder stays if the command was told to write there and nothing reads
+ * that, or if it may help to explain one of the first failures. */
 static bool is_kept(const struct attempt *attempt) {
-    static unsigned failures;
     const struct record *values = attempt->point->values;
     if (record_get(values, "keep"))
         return record_flag(values, "keep") && !attempt->is_profile;
     if (attempt->launch && attempt->launch->status != STATUS_OK && attempt->process &&
-        failures++ < FAILURES_KEPT)
+        are_failures_few(attempt->folder->results->points))
         return true;
     return !attempt->is_profile && !placeholders_has_inputs(values) &&
+           !record_get(values, "from") &&
            placeholders_name(record_get(values, "command"), "launch_dir", values);
 }
 

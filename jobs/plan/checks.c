@@ -33,9 +33,9 @@ static bool check_filling(const char *key, const struct record *values, GError *
     if (g_strv_contains(commands, key)) {
         g_autoptr(Record) of_build = record_create();
         record_set(of_build, "build_dir", "");
-        g_auto(GStrv) words =
-            placeholders_words(key, values, g_str_equal(key, "build") ? of_build : NULL, error);
-        return words;
+        g_autoptr(GPtrArray) steps =
+            placeholders_steps(key, values, g_str_equal(key, "build") ? of_build : NULL, error);
+        return steps;
     }
     if (is_template && !check_template_name(key + strlen(TEMPLATE_PREFIX), error))
         return false;

@@ -51,6 +51,19 @@ static void declare_better(struct experiment *experiment, const char *name, cons
     experiment_set_metric(experiment, metric);
 }
 
+void measuring_complete(struct record *request) {
+    const char *objective = record_get(request, "objective");
+    g_autofree char *metric = objective ? g_ascii_strdown(objective, -1) : NULL;
+    if (metric && !g_str_has_prefix(objective, "counter."))
+        record_set(request, "objective", metric);
+    for (size_t i = 0; record_get(request, "from") && i < record_size(request); i++) {
+        const char *name = name_after(record_name_at(request, i), "extract.");
+        g_autofree char *own = name ? g_strconcat("from.", name, NULL) : NULL;
+        if (own && !record_get(request, own))
+            record_set(request, own, record_get(request, "from"));
+    }
+}
+
 void measuring_declare(struct experiment *experiment, const struct record *request) {
     g_autoptr(Record) keys = record_copy(request);
     for (guint i = 0; i < experiment->columns->len; i++) {

@@ -4,6 +4,9 @@
 #include "common/model/point.h"
 #include "jobs/plan/sweep.h"
 
+/* Gives `objective` its metric's spelling, and each extract the `from.NAME` that `from` means. */
+void measuring_complete(struct record *request);
+
 /* Adds what `derive.`, `unit.`, `better.` and `objective` say to an experiment. */
 void measuring_declare(struct experiment *experiment, const struct record *request);
 

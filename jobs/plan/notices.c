@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/model/derive.h"
 #include "jobs/launch/launcher.h"
 #include "jobs/workloads/placeholders.h"
 
@@ -50,25 +51,88 @@ static void tell_advice(const struct sweep_experiment *source,
 }
 
 /* An environment variable may hold braces of its own, so these are no error. */
-static void tell_unfilled(const struct sweep_experiment *source, const struct record *values) {
-    for (size_t i = 0; i < record_size(values); i++) {
-        const char *key = record_name_at(values, i);
-        g_autoptr(GError) fault = NULL;
-        if (g_str_has_prefix(key, "env.") || g_str_equal(key, "workdir"))
-            g_free(placeholders_fill(record_value_at(values, i), values, NULL, &fault));
-        if (fault)
-            message("%s: it stays as text, since %s", sweep_place(source, key), fault->message);
+static void tell_unfilled(const struct sweep_experiment *source, const struct record *values,
+                          const char *key) {
+    g_autoptr(GError) fault = NULL;
+    g_free(placeholders_fill(record_get(values, key), values, NULL, &fault));
+    if (fault)
+        message("%s: it stays as text, since %s", sweep_place(source, key), fault->message);
+}
+
+/* A metric may have the name of a key, even of one that only has a default, and the key wins. */
+static void tell_hidden_metrics(const struct sweep_experiment *source, const struct point *point,
+                                const char *key) {
+    const char *text = record_get(point->values, key);
+    const bool is_formula = g_str_has_prefix(key, DERIVE_PREFIX);
+    g_autoptr(Expression) expression =
+        (is_formula ? expression_parse_formula : expression_parse_condition)(text, NULL);
+    const struct scope keys = {.keys = point->values};
+    g_autoptr(GArray) mentions = expression ? expression_mentions(expression, &keys) : NULL;
+    for (guint i = 0; mentions && i < mentions->len; i++) {
+        const char *name = g_array_index(mentions, struct mention, i).name;
+        g_autofree char *in_full = g_strconcat("metric.", name, NULL);
+        if (scope_knows(&keys, name) && point_defines(point, name) && !strstr(text, in_full))
+            message("%s: in %s, %s is the key; for the metric of that name, write %s",
+                    sweep_place(source, key), key, name, in_full);
     }
 }
 
-void notices_tell(const struct sweep_experiment *source, const struct experiment *experiment) {
+/* Jobs run side by side, and one could read what another has just written. */
+static void tell_shared_file(const struct sweep_experiment *source,
+                             const struct experiment *experiment, const char *key) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < experiment->points->len; i++) {
+        const struct point *point = experiment->points->pdata[i];
+        g_autoptr(Record) places = placeholders_places(point, "/", 0);
+        g_autofree char *folder = placeholders_workdir(point->values, places);
+        const char *name = record_get(point->values, key);
+        char *path = name ? placeholders_path(name, folder, point->values, places, NULL) : NULL;
+        if (path && !g_hash_table_add(seen, path)) {
+            message("%s: several points read %s, so jobs that run at once may read each other's "
+                    "results; set workdir = {launch_dir}",
+                    sweep_place(source, key), name);
+            return;
+        }
+    }
+}
+
+/* A mistyped name would leave the file unwatched. What a build writes is not there yet. */
+static void tell_unwatched(const struct sweep_experiment *source, const struct record *values) {
+    g_auto(GStrv) patterns = g_strsplit(record_get(values, "watch"), ",", -1);
+    for (char **pattern = patterns; *pattern; pattern++) {
+        g_autoptr(GPtrArray) paths =
+            placeholders_glob(*pattern, placeholders_sweep_dir(values), values, NULL, NULL);
+        if (paths && paths->len == 0)
+            message("%s: there is no %s to watch in %s", sweep_place(source, "watch"), *pattern,
+                    placeholders_sweep_dir(values));
+    }
+}
+
+static void tell_of_key(const struct sweep_experiment *source, const struct experiment *experiment,
+                        const struct site *site, const char *key) {
+    const struct point *first = experiment->points->pdata[0];
+    const char *value = record_get(first->values, key);
+    if (g_str_has_prefix(key, "env.") || g_str_equal(key, "workdir"))
+        tell_unfilled(source, first->values, key);
+    if (g_str_has_prefix(key, DERIVE_PREFIX) || g_str_equal(key, "require"))
+        tell_hidden_metrics(source, first, key);
+    if (g_str_equal(key, "watch") && !record_get(first->values, "build"))
+        tell_unwatched(source, first->values);
+    if (!site->is_here && (g_str_equal(key, "from") || (g_str_has_prefix(key, "from.") &&
+                                                        !record_is(first->values, "from", value))))
+        tell_shared_file(source, experiment, key);
+}
+
+void notices_tell(const struct sweep_experiment *source, const struct experiment *experiment,
+                  const struct site *site) {
     if (sweep_entry(source, "output"))
         message(
             "%s: output is for a driver run by hand; a sweep keeps pictures in its results folder",
             sweep_place(source, "output"));
     tell_idle_counts(source, experiment);
     const struct point *first = experiment->points->pdata[0];
-    tell_unfilled(source, first->values);
+    for (size_t i = 0; i < record_size(first->values); i++)
+        tell_of_key(source, experiment, site, record_name_at(first->values, i));
     if (source->workload->advise)
         tell_advice(source, experiment);
 }

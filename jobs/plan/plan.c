@@ -5,15 +5,15 @@
 
 #include "common/error.h"
 #include "common/expression/expression.h"
-#include "common/model/sampling.h"
+#include "common/model/derive.h"
 #include "common/sweep/values.h"
+#include "common/wrap.h"
 #include "jobs/plan/checks.h"
 #include "jobs/plan/columns.h"
+#include "jobs/plan/measuring.h"
 #include "jobs/plan/notices.h"
 #include "jobs/plan/product.h"
-
-#include "common/model/derive.h"
-#include "common/wrap.h"
+#include "jobs/plan/shared_point.h"
 
 /* The state of planning one experiment. */
 struct planner {
@@ -41,13 +41,10 @@ static void drop_point(const struct planner *planner, struct point *point, const
 static void fill_request(const struct planner *planner, const struct product *product, size_t index,
                          struct record *request) {
     product_fill(product, index, request);
-    const char *written = record_get(request, "workload"),
-               *objective = record_get(request, "objective");
-    g_autofree char *metric = objective ? g_ascii_strdown(objective, -1) : NULL;
+    const char *written = record_get(request, "workload");
     if (!written || !strchr(written, '/'))
         record_set(request, "workload", description_workload(planner->source->description));
-    if (metric && !g_str_has_prefix(objective, "counter."))
-        record_set(request, "objective", metric);
+    measuring_complete(request);
     record_unset(request, "output");
 }
 
@@ -60,38 +57,6 @@ static enum parallel fill_values(const struct planner *planner, struct point *po
     record_unset(values, "output");
     record_set(values, SWEEP_DIR, planner->sweep->folder);
     return planner->source->workload->complete(planner->source->description, values);
-}
-
-/* Two experiments may ask for one point, and each gets the measuring that it asks for. */
-static bool join_points(const struct planner *planner, struct point *kept, const struct point *twin,
-                        GError **error) {
-    const uint64_t rounds = record_count(kept->values, "rounds");
-    const uint64_t asked = record_count(twin->values, "rounds");
-    if ((asked ? asked : SAMPLING_FEWEST + 1) > (rounds ? rounds : SAMPLING_FEWEST + 1))
-        record_set(kept->values, "rounds", record_get(twin->values, "rounds"));
-    static const char *const fixed[] = {"extract.seconds", "unit.seconds", "reduce.seconds", "from",
-                                        "objective",       "require"};
-    const char *clash = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-        if (!record_is(kept->values, fixed[i], record_get(twin->values, fixed[i])))
-            clash = fixed[i];
-    for (size_t i = 0; i < record_size(twin->request); i++) {
-        const char *key = record_name_at(twin->request, i);
-        const char *value = record_value_at(twin->request, i);
-        if (!point_is_on_demand(twin, key) && !g_str_has_prefix(key, DERIVE_PREFIX) &&
-            !g_str_equal(key, "profile"))
-            continue;
-        if (record_get(kept->request, key) && !record_is(kept->request, key, value))
-            clash = key;
-        record_set(kept->request, key, value);
-        record_set(kept->values, key, value);
-    }
-    return !clash ||
-           bad_input(
-               error,
-               "%s: [%s] shares a point with [%s], but has another %s; give one of them a label",
-               sweep_place(planner->source, clash), twin->experiment->name, kept->experiment->name,
-               clash);
 }
 
 /* Fails where arithmetic has no result for a point that is not excluded. */
@@ -123,7 +88,7 @@ static bool keep_point(const struct planner *planner, const GArray *identity, st
     }
     if (is_new_here)
         g_ptr_array_add(planner->experiment->points, twin);
-    const bool joined = join_points(planner, twin, point, error);
+    const bool joined = shared_point_join(planner->source, twin, point, error);
     point_destroy(point);
     return joined;
 }
@@ -211,7 +176,7 @@ static bool plan_experiment(struct planner planner, const struct product *produc
     if (planner.experiment->points->len == 0)
         g_ptr_array_remove(planner.plan->results->experiments, planner.experiment);
     else if (added)
-        notices_tell(planner.source, planner.experiment);
+        notices_tell(planner.source, planner.experiment, planner.site);
     return added;
 }
 

@@ -167,8 +167,6 @@ static void list_ingredients(const struct point *point, const struct record *pla
     ingredients_add_programs(ingredients, "prepare", values, places, environment);
     list_reading(ingredients, values, METRIC_TIME, "wall time");
     list_reading(ingredients, values, "checksum", NULL);
-    g_autofree char *source = g_strconcat("from of ", point->experiment->name, NULL);
-    ingredients_add_text(ingredients, source, record_get(values, "from"));
 
     /* What is derived from keys alone may be an argument, and is no part of the point's id. */
     g_autoptr(GArray) numbers = derive_from_keys(values, NULL);

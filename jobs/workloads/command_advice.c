@@ -68,21 +68,27 @@ static void tell_unused_keys(const struct experiment *experiment, GArray *advice
     }
 }
 
-static void tell_shell_operators(const struct record *values, const char *key, GArray *advice) {
-    /* Quoted text is skipped, and then an operator is a word, or starts one. */
-    g_autoptr(GRegex) form = g_regex_new(
-        "(?:'[^']*'|\"(?:\\\\.|[^\"])*\"|\\\\.)(*SKIP)(*FAIL)|(?<=\\s)\\d?[|&<>]+|;(?=\\s)",
-        G_REGEX_RAW, 0, NULL);
+static char *find_unquoted(const char *line, const char *regex) {
+    g_autofree char *skipping =
+        g_strconcat("(?:'[^']*'|\"(?:\\\\.|[^\"])*\"|\\\\.)(*SKIP)(*FAIL)|", regex, NULL);
+    g_autoptr(GRegex) form = g_regex_new(skipping, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(form, line, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+}
+
+/* Operators, substitutions, wildcards, and a step that starts with one of the shell's own words. */
+static void tell_shell_syntax(const struct record *values, const char *key, GArray *advice) {
     g_autoptr(GString) line = g_string_new(record_get(values, key));
     if (!g_str_equal(key, "command"))
-        g_string_replace(line, " && ", " ", 0);
-    if (!g_regex_match(form, line->str, 0, &match))
-        return;
-    g_autofree char *found = g_match_info_fetch(match, 0);
-    add(advice, key,
-        "no shell runs %s, so \"%s\" is only an argument; for a shell, write %s = sh -c '...'", key,
-        found, key);
+        g_string_replace(line, " && ", "\n", 0);
+    g_autofree char *argument = find_unquoted(
+        line->str,
+        "(?<=\\s)\\d?[|&<>]+|&&|;(?=\\s)|\\$[({]?[A-Za-z_]\\w*[)}]?|(?<=[\\s/])\\*[\\w.]*");
+    g_autofree char *start = find_unquoted(
+        line->str, "(?m)^ *\\K(?:(?:cd|export|source|module|ulimit|\\.)(?= )|\\w+=\\S*)");
+    if (start || argument)
+        add(advice, key, "no shell runs %s, so \"%s\" is %s; for a shell, write %s = sh -c '...'",
+            key, start ? start : argument, start ? "taken for a program" : "only an argument", key);
 }
 
 /* No error, since it may be built before a job starts, and the other points can run anyway. */
@@ -123,7 +129,7 @@ void command_advise(const struct experiment *experiment, const char *const *envi
     static const char *const commands[] = {"build", "prepare", "command"};
     const struct point *first = experiment->points->pdata[0];
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        tell_shell_operators(first->values, commands[i], advice);
+        tell_shell_syntax(first->values, commands[i], advice);
         tell_missing_programs(experiment, commands[i], environment, advice);
     }
     tell_unused_keys(experiment, advice);

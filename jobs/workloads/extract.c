@@ -2,6 +2,7 @@
 #include "jobs/workloads/extract.h"
 
 #include "common/error.h"
+#include "common/model/derive.h"
 #include "common/model/sampling.h"
 #include "common/number.h"
 #include "common/text.h"
@@ -36,6 +37,7 @@ struct reading {
     const struct pattern *pattern;
     const GString *text;
     const GArray *spans;
+    struct launch *launch; /* which gets what it finds */
 };
 
 static const struct span *match_at(const struct reading *reading, guint index) {
@@ -64,8 +66,11 @@ static bool check_whole(const struct reading *reading, const struct span *match,
 
 /* Fortran writes 1.5D-03. */
 static bool parse_number(const char *text, double *number) {
-    g_autofree char *usual = g_strdelimit(g_strdup(text), "dD", 'e');
-    return number_parse_real(usual, number);
+    g_autoptr(GString) plain = g_string_new(text);
+    g_strdelimit(plain->str, "dD", 'e');
+    if (strchr(text, ',') && g_regex_match_simple("^-?" PATTERN_THOUSANDS "$", text, 0, 0))
+        g_string_replace(plain, ",", "", 0);
+    return number_parse_real(plain->str, number);
 }
 
 static bool read_number(const struct reading *reading, const struct span *match, double *number,
@@ -77,10 +82,14 @@ static bool read_number(const struct reading *reading, const struct span *match,
         if (is_time)
             number_parse_time(number_real(*number).text, unit, number);
     } else if (unit && number_parse_time(text, unit, number)) {
-        *number /= is_time ? 1 : number_unit_seconds(unit);
+        if (!is_time) {
+            *number = number_convert_time(*number, "s", unit);
+            derive_note_unit(reading->launch, reading->name, unit);
+        }
     } else {
-        return failure(error, PREFIX "%s found \"%s\", which is no finite number", reading->name,
-                       text);
+        return failure(
+            error, PREFIX "%s found \"%s\", which is no finite number%s", reading->name, text,
+            strchr(text, ',') ? "; leave its comma outside the group, or try env.LC_ALL = C" : "");
     }
     return check_whole(reading, match, reading->pattern->value, error);
 }
@@ -175,8 +184,8 @@ static bool is_not_a_number(const char *text) {
            !g_ascii_strcasecmp(text, "infinity");
 }
 
-static bool take_row(const struct reading *reading, const struct row *row, struct launch *launch,
-                     GError **error) {
+static bool take_row(const struct reading *reading, const struct row *row, GError **error) {
+    struct launch *launch = reading->launch;
     const bool is_checksum = g_str_equal(reading->name, "checksum");
     if (is_checksum && takes_one(reading) && !record_get(reading->values, "tolerance")) {
         launch->checksum =
@@ -213,7 +222,7 @@ static bool take_row(const struct reading *reading, const struct row *row, struc
 
 /* In the file that is named, else in stdout, or failing that in stderr. */
 static bool read_key(struct reading reading, const GString *file, const struct process *process,
-                     struct launch *launch, GError **error) {
+                     GError **error) {
     const bool only_last = g_str_equal(reading.reduce, "last") && !reading.pattern->has_coordinates;
     if (!file && process->is_cut && (!takes_one(&reading) || reading.pattern->has_coordinates))
         return failure(error,
@@ -235,7 +244,7 @@ static bool read_key(struct reading reading, const GString *file, const struct p
                        file ? "file" : "output", g_regex_get_pattern(reading.pattern->regex));
     g_autoptr(GArray) rows = rows_of(&reading, error);
     for (guint i = 0; rows && i < rows->len; i++)
-        if (!take_row(&reading, &g_array_index(rows, struct row, i), launch, error))
+        if (!take_row(&reading, &g_array_index(rows, struct row, i), error))
             return false;
     return rows;
 }
@@ -257,17 +266,15 @@ bool extract_launch(const struct point *point, const struct invocation *invocati
         const char *key = record_name_at(values, i), *name = extract_name(key);
         if (!name)
             continue;
-        g_autofree char *own = g_strconcat("from.", name, NULL);
-        const char *from = record_get(values, own)      ? own
-                           : record_get(values, "from") ? "from"
-                                                        : NULL;
+        const char *from = extract_setting(values, "from.", name);
         const char *how = extract_setting(values, "reduce.", name);
         g_autoptr(GString) file = from ? result_files_read(from, values, invocation, error) : NULL;
         g_autoptr(Pattern) pattern =
             from && !file ? NULL : pattern_compile(key, record_value_at(values, i), error);
         const struct reading reading = {
-            values, name, how ? how : "last", time_unit_of(values, name), pattern, NULL, NULL};
-        if (!pattern || !read_key(reading, file, process, launch, error))
+            values,          name, how ? how : "last", time_unit_of(values, name), pattern,
+            .launch = launch};
+        if (!pattern || !read_key(reading, file, process, error))
             return false;
     }
     return true;

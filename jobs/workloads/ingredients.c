@@ -76,13 +76,12 @@ static bool add_program(GArray *ingredients, const char *line, const char *word,
 }
 
 /* Any other argument may be a file that the program writes. */
-void ingredients_add_programs(GArray *ingredients, const char *key, const struct record *values,
-                              const struct record *places, const char *const *environment) {
+static void add_step(GArray *ingredients, const char *key, char **words,
+                     const struct record *values, const struct record *places,
+                     const char *const *environment) {
     static const char *const wrappers[] = {"env",     "nice",     "ionice", "chrt", "numactl",
                                            "taskset", "setarch",  "stdbuf", "time", "timeout",
                                            "perf",    "valgrind", NULL};
-    g_auto(GStrv) words =
-        record_get(values, key) ? placeholders_words(key, values, places, NULL) : NULL;
     g_autofree char *folder = placeholders_workdir(values, places);
     bool wants_script = false;
     for (char **word = words; word && *word; word++) {
@@ -99,6 +98,14 @@ void ingredients_add_programs(GArray *ingredients, const char *key, const struct
             return;
         wants_script = ingredients_is_interpreter(*word);
     }
+}
+
+void ingredients_add_programs(GArray *ingredients, const char *key, const struct record *values,
+                              const struct record *places, const char *const *environment) {
+    g_autoptr(GPtrArray) steps =
+        record_get(values, key) ? placeholders_steps(key, values, places, NULL) : NULL;
+    for (guint i = 0; steps && i < steps->len; i++)
+        add_step(ingredients, key, steps->pdata[i], values, places, environment);
 }
 
 /* The list of what a pattern matches counts too, or a file could come and go unseen. */
@@ -124,14 +131,37 @@ static void add_matches(GArray *ingredients, const char *key, const char *patter
     ingredients_add_text(ingredients, subject, names->str + 1);
 }
 
+/* `prepare` may write it, so it counts as a program does: only if the launch leaves it alone. */
+static void add_stdin(GArray *ingredients, const struct record *values,
+                      const struct record *places) {
+    g_autofree char *path = placeholders_stdin(values, places, NULL);
+    g_autofree char *name = path ? ingredients_portable(path, values, places) : NULL;
+    if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        ingredients_add_file(ingredients, "input", name, path))
+        g_array_index(ingredients, struct ingredient, ingredients->len - 1).is_program =
+            record_get(values, "prepare");
+}
+
+static void add_template(GArray *ingredients, const char *text, const struct record *values,
+                         const struct record *places) {
+    g_autofree char *path =
+        placeholders_path(text, placeholders_sweep_dir(values), values, places, NULL);
+    g_autofree char *name = path ? ingredients_portable(path, values, places) : NULL;
+    if (path)
+        ingredients_add_file(ingredients, "input", name, path);
+}
+
 void ingredients_add_inputs(GArray *ingredients, const struct record *values,
                             const struct record *places) {
     for (size_t i = 0; i < record_size(values); i++) {
         const char *key = record_name_at(values, i);
-        const bool is_list = g_str_equal(key, "files") || g_str_equal(key, "watch");
-        if (!is_list && !g_str_equal(key, "stdin") && !g_str_has_prefix(key, TEMPLATE_PREFIX))
+        if (g_str_equal(key, "stdin"))
+            add_stdin(ingredients, values, places);
+        if (g_str_has_prefix(key, TEMPLATE_PREFIX))
+            add_template(ingredients, record_value_at(values, i), values, places);
+        if (!g_str_equal(key, "files") && !g_str_equal(key, "watch"))
             continue;
-        g_auto(GStrv) patterns = g_strsplit(record_value_at(values, i), ",", is_list ? -1 : 1);
+        g_auto(GStrv) patterns = g_strsplit(record_value_at(values, i), ",", -1);
         for (char **pattern = patterns; *pattern; pattern++)
             add_matches(ingredients, key, *pattern, values, places);
     }

@@ -7,7 +7,7 @@
 struct ingredient {
     char *subject; /* "program ./solver", "input mesh.dat": the same wherever the study lies */
     char *path, *text;
-    bool is_program;
+    bool is_program; /* or the stdin of a point with `prepare`, which may write either */
 };
 
 GArray *ingredients_create(void);

@@ -150,6 +150,26 @@ static bool goes_on_after(const char *rest) {
     return g_ascii_isdigit(rest[*rest == '.']);
 }
 
+/* 1,234.5, 0,5, 1m2.5s and 1:02.5 are one number each. At the start of a line they may well be
+ * fields, so only those after a blank or = count. Leading zeros, as in 0m2.5s, are no loss. */
+static bool cuts_compound(const char *text, struct span match, struct span group) {
+    static const char parts[] = "0123456789.,:hm";
+    int start = group.start, end = group.end + (int)strspn(text + group.end, parts);
+    while (start > 0 && text[start - 1] && strchr(parts, text[start - 1]))
+        start--;
+    const bool stands_alone = start > 0 && strchr(" \t=", text[start - 1]);
+    while (end > group.end && !g_ascii_isdigit(text[end - 1]))
+        end--;
+    const bool loses_start =
+        group.start == match.start && start + (int)strspn(text + start, "0:hm") < group.start;
+    if (!stands_alone || !(loses_start || (group.end == match.end && end > group.end)))
+        return false;
+    g_autofree char *whole = g_strndup(text + start, (size_t)(end - start));
+    return g_regex_match_simple("^(?:\\d+,\\d+|" PATTERN_THOUSANDS
+                                "|(?:\\d+h)?\\d+m[\\d.,]+|\\d+(?::[0-5]\\d)+(?:\\.\\d+)?)$",
+                                whole, G_REGEX_RAW, 0);
+}
+
 /* A regex that itself spells out the rest of the number, as (\d+)\.\d+ does, means to cut it. */
 bool pattern_cuts_number(const GString *text, struct span match, struct span group) {
     if (group.end <= group.start)
@@ -158,5 +178,6 @@ bool pattern_cuts_number(const GString *text, struct span match, struct span gro
     return (strchr("0123456789.+-", first) &&
             goes_on_before(text->str, group.start, group.start == match.start)) ||
            (g_ascii_isdigit(last) && group.end == match.end &&
-            goes_on_after(text->str + group.end));
+            goes_on_after(text->str + group.end)) ||
+           cuts_compound(text->str, match, group);
 }

@@ -31,3 +31,6 @@ GArray *pattern_search(const struct pattern *pattern, const GString *text, bool 
 
 /* Whether a group has taken a part of a longer number, such as the 05 of 1.5e-05. */
 bool pattern_cuts_number(const GString *text, struct span match, struct span group);
+
+/* A number whose commas can only part thousands: 1,234.5 or 1,234,567, but not 1,234. */
+#define PATTERN_THOUSANDS "\\d{1,3}(?:,\\d{3})+(?:,\\d{3}|\\.\\d+)"

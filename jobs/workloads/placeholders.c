@@ -2,7 +2,6 @@
 #include "jobs/workloads/placeholders.h"
 
 #include "common/error.h"
-
 #include "common/model/derive.h"
 #include "common/number.h"
 #include "common/sweep/ini.h"
@@ -87,6 +86,17 @@ static bool refuse(const char *name, const char *key, const struct record *value
                      name, name, hint);
 }
 
+static void refuse_formula(const char *name, const struct scope *keys, GError **error) {
+    g_autofree char *key = g_strconcat(DERIVE_PREFIX, name, NULL);
+    g_autoptr(Expression) formula = expression_parse_formula(record_get(keys->keys, key), error);
+    g_autofree char *known = formula ? expression_describe_values(formula, keys) : NULL;
+    if (known)
+        bad_input(error,
+                  "{%s} has no value before a launch (%s); its formula may use only keys that this "
+                  "experiment sets",
+                  name, known);
+}
+
 static char *derived_value(const char *key, const struct record *values, GError **error) {
     g_autoptr(GError) fault = NULL;
     g_autoptr(GArray) numbers = derive_from_keys(values, &fault);
@@ -98,10 +108,18 @@ static char *derived_value(const char *key, const struct record *values, GError 
     if (fault)
         g_propagate_error(error, g_steal_pointer(&fault));
     else
-        bad_input(error,
-                  "{%s} is known only after a launch, since it is derived from more than keys",
-                  key);
+        refuse_formula(
+            key, &(struct scope){values, NULL, (struct named_number *)numbers->data, numbers->len},
+            error);
     return NULL;
+}
+
+/* {folder} is its older name. Within `workdir` itself, neither can stand for it. */
+static bool names_workdir(const char *key, const struct record *values) {
+    const char *workdir = record_get(values, "workdir");
+    return (g_str_equal(key, "workdir") || g_str_equal(key, "folder")) &&
+           !placeholders_name(workdir, "workdir", values) &&
+           !placeholders_name(workdir, "folder", values);
 }
 
 static char *value_of(const char *name, const struct record *values, const struct record *places,
@@ -110,7 +128,7 @@ static char *value_of(const char *name, const struct record *values, const struc
     g_autofree char *formula = g_strconcat(DERIVE_PREFIX, key, NULL);
     const bool is_place = g_str_equal(key, "launch_dir") || g_str_equal(key, "round") ||
                           (g_str_equal(key, "build_dir") && record_get(values, "build"));
-    if (g_str_equal(key, "workdir") && !placeholders_name(record_get(values, key), key, values))
+    if (names_workdir(key, values) && !record_get(values, formula))
         return placeholders_workdir(values, places);
     if (record_get(values, key))
         return g_strdup(record_get(values, key));
@@ -186,30 +204,48 @@ static bool is_several_words(const char *word, const struct record *values) {
     return false;
 }
 
-/* Fills the typed words from `*next` up to the word `end`, which may be NULL, and moves past that.
+/* The next word as it was typed, with its quotes; NULL at the end. */
+static char *next_typed_word(const char **at) {
+    const char *start = *at += strspn(*at, " \t\n");
+    for (char quote = 0; **at && (quote || !strchr(" \t\n", **at)); ++*at) {
+        if (**at == '\\' && quote != '\'' && (*at)[1])
+            ++*at;
+        else if (quote ? **at == quote : **at == '\'' || **at == '"')
+            quote = quote ? '\0' : **at;
+    }
+    return *at > start ? g_strndup(start, (size_t)(*at - start)) : NULL;
+}
+
+/* As in a shell, quotes keep a tilde. */
+static bool add_words(GStrvBuilder *words, const char *typed, const struct record *values,
+                      const struct record *places, GError **error) {
+    g_auto(GStrv) word = spawn_split_words(typed, error);
+    g_autofree char *filled =
+        word ? fill(*word, values, places, STRICT, *typed == '~', error) : NULL;
+    if (!filled)
+        return false;
+    if (!is_several_words(*word, values)) {
+        g_strv_builder_add(words, filled);
+        return true;
+    }
+    g_auto(GStrv) several =
+        *g_strstrip(filled) ? spawn_split_words(filled, error) : g_new0(char *, 1);
+    for (char **one = several; one && *one; one++)
+        g_strv_builder_add(words, *one);
+    return several;
+}
+
+/* Fills the words from `*at` up to the unquoted word `end`, which may be NULL, and moves past that.
  */
-static char **fill_words(const char *key, char ***next, const char *end,
+static char **fill_words(const char *key, const char **at, const char *end,
                          const struct record *values, const struct record *places, GError **error) {
-    const char *line = record_get(values, key);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    /* As in a shell, quotes keep a tilde. */
-    const bool has_home = g_str_has_prefix(line, "~/") || strstr(line, " ~/");
-    while (**next) {
-        char **word = (*next)++;
-        if (g_strcmp0(*word, end) == 0)
+    for (;;) {
+        g_autofree char *typed = next_typed_word(at);
+        if (!typed || g_strcmp0(typed, end) == 0)
             break;
-        g_autofree char *filled = fill(*word, values, places, STRICT, has_home, error);
-        if (!filled)
+        if (!add_words(words, typed, values, places, error))
             return NULL;
-        if (!is_several_words(*word, values)) {
-            g_strv_builder_add(words, filled);
-        } else if (*g_strstrip(filled)) {
-            g_auto(GStrv) several = spawn_split_words(filled, error);
-            if (!several)
-                return NULL;
-            for (char **one = several; *one; one++)
-                g_strv_builder_add(words, *one);
-        }
     }
     g_auto(GStrv) all = g_strv_builder_end(words);
     if (!*all)
@@ -219,22 +255,21 @@ static char **fill_words(const char *key, char ***next, const char *end,
 
 char **placeholders_words(const char *key, const struct record *values, const struct record *places,
                           GError **error) {
-    g_auto(GStrv) typed = spawn_split_words(record_get(values, key), error);
-    char **next = typed;
-    return typed ? fill_words(key, &next, NULL, values, places, error) : NULL;
+    const char *at = record_get(values, key);
+    return fill_words(key, &at, NULL, values, places, error);
 }
 
 GPtrArray *placeholders_steps(const char *key, const struct record *values,
                               const struct record *places, GError **error) {
-    g_auto(GStrv) typed = spawn_split_words(record_get(values, key), error);
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    for (char **next = typed; next && *next;) {
-        char **words = fill_words(key, &next, "&&", values, places, error);
+    for (const char *at = record_get(values, key); *at;) {
+        char **words =
+            fill_words(key, &at, g_str_equal(key, "command") ? NULL : "&&", values, places, error);
         if (!words)
             return NULL;
         g_ptr_array_add(steps, words);
     }
-    return typed ? g_steal_pointer(&steps) : NULL;
+    return g_steal_pointer(&steps);
 }
 
 char *placeholders_path(const char *text, const char *folder, const struct record *values,
@@ -301,6 +336,15 @@ char *placeholders_workdir(const struct record *values, const struct record *pla
                                                                      : ".",
                                    values, places, LENIENT, true, NULL);
     return g_canonicalize_filename(filled, placeholders_sweep_dir(values));
+}
+
+char *placeholders_stdin(const struct record *values, const struct record *places, GError **error) {
+    const char *name = record_get(values, "stdin");
+    g_autofree char *workdir = placeholders_workdir(values, places);
+    g_autofree char *near = placeholders_path(name, workdir, values, places, error);
+    return !near || g_file_test(near, G_FILE_TEST_EXISTS)
+               ? g_steal_pointer(&near)
+               : placeholders_path(name, placeholders_sweep_dir(values), values, places, error);
 }
 
 /* Points share a build if its words, their modules and their label are the same. No folder's path

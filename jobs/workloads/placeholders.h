@@ -23,8 +23,7 @@ char *placeholders_fill_known(const char *text, const struct record *values,
 char **placeholders_words(const char *key, const struct record *values, const struct record *places,
                           GError **error);
 
-/* The same for `build` and `prepare`, which may be several commands parted by &&: an array of them.
- */
+/* An array of such commands: && parts those of `build` and of `prepare`. */
 GPtrArray *placeholders_steps(const char *key, const struct record *values,
                               const struct record *places, GError **error);
 
@@ -43,6 +42,10 @@ char *placeholders_fill_template(const char *key, const struct record *values,
 /* Where the program runs: `workdir`, else the launch's folder if anything is staged there, else
  * the sweep file's. */
 char *placeholders_workdir(const struct record *values, const struct record *places);
+
+/* The file that `stdin` names: in that folder, where it may have been staged or prepared, or else
+ * in the sweep file's. */
+char *placeholders_stdin(const struct record *values, const struct record *places, GError **error);
 
 /* Whether it has templates or `files`. */
 bool placeholders_has_inputs(const struct record *values);

@@ -39,6 +39,8 @@ static void wait_for_next_tick(const struct stat *about) {
 }
 
 static void note_file(GHashTable *states, const char *path) {
+    if (g_hash_table_contains(states, path))
+        return;
     struct file_state state = {0};
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     if (!file || stat(path, &state.about) != 0)
@@ -53,7 +55,7 @@ bool result_files_note(const struct record *values, struct invocation *invocatio
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)file_state_destroy);
     for (size_t i = 0; i < record_size(values); i++) {
         const char *key = record_name_at(values, i);
-        if (!g_str_equal(key, "from") && !g_str_has_prefix(key, "from."))
+        if (!g_str_has_prefix(key, "from."))
             continue;
         g_autoptr(GPtrArray) paths = placeholders_glob(
             record_value_at(values, i), invocation->workdir, values, invocation->places, error);
@@ -87,10 +89,10 @@ static bool append_new_part(GString *text, const char *path, const struct file_s
     return *is_written = true;
 }
 
-GString *result_files_read(const char *key, const struct record *values,
+GString *result_files_read(const char *pattern, const struct record *values,
                            const struct invocation *invocation, GError **error) {
-    g_autoptr(GPtrArray) paths = placeholders_glob(record_get(values, key), invocation->workdir,
-                                                   values, invocation->places, error);
+    g_autoptr(GPtrArray) paths =
+        placeholders_glob(pattern, invocation->workdir, values, invocation->places, error);
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_written = false;
     for (guint i = 0; paths && i < paths->len; i++)
@@ -99,7 +101,7 @@ GString *result_files_read(const char *key, const struct record *values,
                              &is_written, error))
             return NULL;
     if (paths && !is_written)
-        failure(error, "%s = %s: the launch did not write %s in %s", key, record_get(values, key),
+        failure(error, "from = %s: the launch did not write %s in %s", pattern,
                 paths->len ? "to that file" : "such a file", invocation->workdir);
     return is_written ? g_steal_pointer(&text) : NULL;
 }

@@ -7,5 +7,5 @@
 bool result_files_note(const struct record *values, struct invocation *invocation, GError **error);
 
 /* What the launch wrote or appended to the files that this key names. Fails if that is nothing. */
-GString *result_files_read(const char *key, const struct record *values,
+GString *result_files_read(const char *pattern, const struct record *values,
                            const struct invocation *invocation, GError **error);
