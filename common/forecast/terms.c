@@ -9,7 +9,7 @@
 #define SELDOM 0.006
 #define RARE 0.0006
 
-static const double POWER_STEP = 0.05, USL_GAIN = 40;
+static const double POWER_STEP = 0.05, USL_GAIN = 90;
 
 struct choice {
     struct factor factor;
@@ -20,15 +20,15 @@ struct choice {
 static const struct choice none[] = {{{0, 0}, 1}, {{0, 0}, 0}};
 
 static const struct choice strong[] = {
-    {{-1, 0}, SURE},        /* work that is shared out */
-    {{-1, 1}, SELDOM},      /* the same, in a sort or a transform */
-    {{-2.0 / 3, 0}, KNOWN}, /* the faces of a block in three dimensions */
-    {{-0.5, 0}, KNOWN},     /* and in two */
-    {{0, 0}, USUAL},        /* serial work: with the first, Amdahl's law */
-    {{0, 1}, KNOWN},        /* a tree, as in a reduction */
-    {{0.5, 0}, RARE},       /* a row of a square of workers */
-    {{1, 0}, SELDOM},       /* each with all: with Amdahl's two, the Universal Scalability Law */
-    {{1, 1}, RARE},         {{0, 0}, 0},
+    {{-1, 0}, SURE},          /* work that is shared out */
+    {{-1, 1}, RARE},          /* the same, in a sort or a transform */
+    {{-2.0 / 3, 0}, KNOWN},   /* the faces of a block in three dimensions */
+    {{-0.5, 0}, 1.4 * KNOWN}, /* and in two, which is more usual */
+    {{0, 0}, KNOWN},          /* serial work: with the first, Amdahl's law */
+    {{0, 1}, KNOWN / 2},      /* a tree, as in a reduction */
+    {{0.5, 0}, RARE},         /* a row of a square of workers */
+    {{1, 0}, SELDOM},         /* each with all: with Amdahl's two, the Universal Scalability Law */
+    {{1, 1}, RARE},           {{0, 0}, 0},
 };
 
 static const struct choice weak[] = {
