@@ -125,6 +125,17 @@ static void try_example(gconstpointer data) {
         g_test_fail_printf("found \"%s\" in: %s", example->never, text);
 }
 
+static void drift_qualifies_a_finding(void) {
+    g_autoptr(GString) csv = g_string_new("variant,round,seconds\n");
+    for (int round = 1; round <= 40; round++)
+        g_string_append_printf(csv, "a,%d,%d\nb,%d,%d\n", round, 100 + 2 * round, round,
+                               200 + 4 * round);
+    g_autoptr(Study) study = study_of(csv->str);
+    g_autofree char *text = said(study, "best");
+    g_assert_nonnull(strstr(text, "It is 2.00× as fast as the next, b")); /* exact only in pairs */
+    g_assert_nonnull(strstr(text, "rests on points marked drifting"));
+}
+
 static void five_lead_and_differ(void) {
     g_autoptr(GString) points = g_string_new("variant,cores,seconds");
     for (int variant = 0; variant < 8; variant++)
@@ -188,6 +199,7 @@ int main(int argc, char **argv) {
             g_strjoin("/", "/findings", examples[i].rule, examples[i].name, NULL);
         g_test_add_data_func(path, &examples[i], try_example);
     }
+    g_test_add_func("/findings/drift", drift_qualifies_a_finding);
     g_test_add_func("/findings/leading", five_lead_and_differ);
     g_test_add_func("/findings/curves", curves_are_described);
     return g_test_run();
