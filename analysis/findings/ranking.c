@@ -45,8 +45,11 @@ static void append_speedup(GString *text, const struct entry *best) {
 static void state_tie(struct inquiry *inquiry, const struct entry *best, const GPtrArray *close,
                       const char *superlative) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < close->len; i++)
-        g_ptr_array_add(names, method_name(inquiry, close->pdata[i], NULL));
+    for (guint i = 0; i < close->len; i++) {
+        g_autofree char *rival = method_name(inquiry, close->pdata[i], NULL);
+        const char *quote = strchr(rival, ',') ? "\"" : "";
+        g_ptr_array_add(names, g_strconcat(quote, rival, quote, NULL));
+    }
     g_autofree char *name = method_name(inquiry, best, NULL), *list = text_list(names, MOST_NAMED);
     g_autoptr(GString) text = g_string_new(value_text(best).text);
     append_speedup(text, best);
