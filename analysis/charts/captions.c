@@ -34,7 +34,7 @@ static void say_range(GString *caption, const struct quantity *quantity, const G
         return;
     }
     g_string_append_printf(
-        caption, " %s goes from %s (%s) to %s (%s)%s.", quantity->name, least.text,
+        caption, " %s ranges from %s (%s) to %s (%s)%s.", quantity->name, least.text,
         *low_name ? low_name : "serial", most.text, *high_name ? high_name : "serial",
         quantity->of(low).high >= quantity->of(high).low ? ", but the error bars overlap" : "");
 }

@@ -153,28 +153,19 @@ static void plot_scaling(struct charts *charts, const struct view *view, const c
         chart_lines(charts, view, &serial_fraction, key);
 }
 
-/* The value of a key that all measured entries have, or NULL. */
-static const char *common_value(const struct view *view, const char *name) {
-    const char *value = view->measured->len ? entry_key(entries_first(view->measured), name) : NULL;
-    for (guint i = 1; value && i < view->measured->len; i++)
-        if (g_strcmp0(value, entry_key(view->measured->pdata[i], name)) != 0)
-            return NULL;
-    return value;
-}
-
 char *view_axis_label(const struct view *view) {
     const struct metric *metric = view->metric;
     const struct column *key = section_key(view->section, "steps");
-    const char *steps = common_value(view, "steps");
+    const char *steps = view_common_value(view, "steps");
     if (!g_str_equal(metric->name, METRIC_TIME))
         return *metric->unit && notation_of_unit(metric->unit) == NOTATION_PLAIN
                    ? g_strdup_printf("%s (%s)", metric_title(metric), metric->unit)
                    : g_strdup(metric_title(metric));
     if (key && steps)
         return g_strdup_printf("time for %s %s", steps, *key->unit ? key->unit : "steps");
-    return g_strdup(common_value(view, "extract.seconds") ? "time that the program prints"
-                    : common_value(view, "command")       ? "wall time of the command"
-                                                          : "time for one run");
+    return g_strdup(view_common_value(view, "extract.seconds") ? "time that the program prints"
+                    : view_common_value(view, "command")       ? "wall time of the command"
+                                                               : "time for one run");
 }
 
 /* Against each of the first `most` axes. A table whose rows have names is drawn as bars too. */

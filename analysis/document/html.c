@@ -47,34 +47,32 @@ static void append_table(GString *out, const struct table *table, unsigned numbe
     g_string_append(out, "</tbody></table></div>\n</figure>\n");
 }
 
-/* NULL if the chart has no such file. As an image, an SVG keeps its ids to itself and can run no
- * script. */
-static char *picture_url(const struct block *block, const char *folder, const char *form) {
+/* As an image, an SVG keeps its ids to itself and can run no script. The style sheet shows one of
+ * a chart's two forms: with a <picture>, Chromium may print the wrong one. */
+static void append_image(GString *out, const struct block *block, const char *folder,
+                         bool is_column) {
     g_autofree char *path =
-        g_strconcat(folder, "/charts/", block->chart, form, block->raster ? ".png" : ".svg", NULL);
+        g_strconcat(folder, "/charts/", block->chart, is_column ? ".column" : "",
+                    block->raster ? ".png" : ".svg", NULL);
     g_autofree char *bytes = NULL;
     size_t length = 0;
     if (!g_file_get_contents(path, &bytes, &length, NULL))
-        return NULL;
+        return;
     g_autofree char *encoded = g_base64_encode((const guchar *)bytes, length);
-    return g_strconcat("data:image/", block->raster ? "png" : "svg+xml", ";base64,", encoded, NULL);
+    append_escaped(out, "<img class=\"%s\" alt=\"%s\" width=\"%d\" src=\"data:image/%s;base64,",
+                   is_column ? "column" : "wide", block->text, block->width,
+                   block->raster ? "png" : "svg+xml");
+    g_string_append(g_string_append(out, encoded), "\">");
 }
 
 static void append_figure(GString *out, const struct block *block, const char *folder,
                           unsigned number) {
-    g_autofree char *wide = picture_url(block, folder, "");
-    g_autofree char *column = picture_url(block, folder, ".column");
-    g_string_append(out, "<figure>\n<picture>");
-    if (column)
-        g_string_append_printf(
-            out, "<source media=\"screen and (max-width: 560px)\" srcset=\"%s\">", column);
-    if (wide) {
-        append_escaped(out, "<img alt=\"%s\" width=\"%d\"", block->text, block->width);
-        g_string_append_printf(out, " src=\"%s\">", wide);
-    }
+    g_string_append(out, "<figure>\n");
+    append_image(out, block, folder, false);
+    append_image(out, block, folder, true);
     append_escaped(out,
-                   "</picture>\n<figcaption><b>Figure %u.</b> %s <code>charts/%s.gp</code>"
-                   "</figcaption>\n</figure>\n",
+                   "\n<figcaption><b>Figure %u.</b> %s <code>charts/%s.gp</code></figcaption>\n"
+                   "</figure>\n",
                    number, block->text, block->chart);
 }
 

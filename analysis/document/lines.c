@@ -46,11 +46,13 @@ double widest_word(const char *text, character_width *measure) {
 }
 
 static const char *line_end(const char *line, double width, character_width *measure) {
-    const char *end = line;
-    while (*end && width_between(line, word_end(end), measure) <= width)
+    const char *end = line, *space = NULL;
+    while (*end && width_between(line, word_end(end), measure) <= width) {
         end = word_end(end);
+        space = !*end || *end == ' ' ? end : space;
+    }
     if (end > line)
-        return end;
+        return space ? space : end;
     end = g_utf8_next_char(line);
     while (*end && width_between(line, g_utf8_next_char(end), measure) <= width)
         end = g_utf8_next_char(end);

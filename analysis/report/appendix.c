@@ -241,7 +241,7 @@ static void add_machine(struct document *document, const GPtrArray *runs) {
                                           {"job", "SLURM jobs"},
                                           {"compiler", "compiler"},
                                           {"flags", "flags"},
-                                          {"mpi", "MPI"},
+                                          {"mpi", "Shoal's MPI"},
                                           {"version", "Shoal version"},
                                           {"commit", "Shoal commit"},
                                           {"sweep_commit", "sweep commit"},

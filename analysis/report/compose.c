@@ -9,11 +9,13 @@
 #include "analysis/report/profile.h"
 #include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/outputs.h"
 
 /* Of the keys that never vary, a reader needs those that were asked for, and these. */
 static bool is_telling(const struct section *section, const struct column *key) {
-    static const char *const always[] = {"variant", "size", "steps", "command", NULL};
-    static const char *const never[] = {"workload", "scaling", "parallel", "source", NULL};
+    static const char *const always[] = {"variant", "size", "steps", NULL};
+    static const char *const never[] = {"workload", "scaling", "parallel", "source", "command",
+                                        "build",    "prepare", "words",    NULL};
     const struct point *point = entries_first(section->points->entries)->point;
     return role_identifies(key->role) && !g_strv_contains(never, key->name) &&
            !view_sweeps(section->points, key->name) &&
@@ -39,10 +41,13 @@ static void add_settings(struct document *document, const struct section *sectio
     g_autofree char *list = text_list(parts, 12);
     g_autofree char *base = base_sentence(section->objective);
     const char *workload = section->experiment->workload;
+    const char *command = view_common_value(section->points, "command");
     const bool is_named = *workload && !section_key(section, "command");
     document_add(document, BLOCK_PARAGRAPH, "%u point%s%s%s%s%s.%s%s", entries->len,
                  text_plural(entries->len), is_named ? " of " : "", is_named ? workload : "",
                  parts->len ? ", with " : "", list, base ? " " : "", base ? base : "");
+    if (command)
+        document_add(document, BLOCK_CODE, "%s", command);
 }
 
 /* The first chart whose name begins as the finding says, or else is that but for the axis. */
@@ -121,7 +126,8 @@ static void add_tables(struct document *document, const struct section *section)
     for (guint i = 0; i < stacks->len; i++)
         document_add_table(document, stack_table(section, &g_array_index(stacks, struct stack, i)));
     add_profile_tables(document, section);
-    document_add_table(document, metrics_table(section));
+    if (!section_is_for_outputs(section))
+        document_add_table(document, metrics_table(section));
 }
 
 struct document *compose_report(const struct study *study, const char *name,

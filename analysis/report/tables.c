@@ -56,14 +56,26 @@ static bool count_samples(GString *caption, const GPtrArray *rows, const char *m
     return differ;
 }
 
-/* A base in the same table can be seen there, by its speed-up of 1. */
-static void add_scaling(struct table *table, const struct entry *entry, bool brief) {
+/* A lone base is named above the table, and one among the rows shows by its speed-up of 1. */
+static bool needs_bases(const GPtrArray *rows) {
+    g_autoptr(GHashTable) bases = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct entry *base = ((const struct entry *)rows->pdata[i])->base;
+        if (base)
+            g_hash_table_add(bases, (struct point *)base->point);
+    }
+    const guint count = g_hash_table_size(bases);
+    for (guint i = 0; i < rows->len; i++)
+        g_hash_table_remove(bases, ((const struct entry *)rows->pdata[i])->point);
+    return count > 1 && g_hash_table_size(bases);
+}
+
+static void add_scaling(struct table *table, const struct entry *entry, bool brief, bool has_base) {
     table_add(table, format_number(entry->speedup.median).text);
     table_add(table, format_percent(entry->efficiency.median).text);
     if (brief)
         return;
-    g_autofree char *base =
-        entry->base && entry->base->section != entry->section ? entry_describe_base(entry) : NULL;
+    g_autofree char *base = has_base && entry->base ? entry_describe_base(entry) : NULL;
     table_add(table,
               format_percent(entry->serial_fraction > 1 ? NAN : entry->serial_fraction).text);
     table_add(table, base);
@@ -110,7 +122,7 @@ struct table *values_table(const struct view *view, bool brief) {
         view == view->section->objective ? g_strdup("points") : g_strconcat("table-", slug, NULL);
     g_autofree char *rate = g_strdup_printf("%s/s", *work_unit ? work_unit : "work");
     struct table *table = table_begin(view, subject, caption->str, keys, 0);
-    const bool scales = view_has_speedups(view);
+    const bool scales = view_has_speedups(view), has_bases = needs_bases(rows);
     table_add_headers(table, (const char *[]){"samples", "median", "95% interval", rate, NULL});
     if (scales)
         table_add_headers(table, (const char *[]){"speed-up", "efficiency",
@@ -128,7 +140,7 @@ struct table *values_table(const struct view *view, bool brief) {
         table_add(table,
                   format_prefixed(brief && scales ? NAN : entry_rate(entry).median, "").text);
         if (scales)
-            add_scaling(table, entry, brief);
+            add_scaling(table, entry, brief, has_bases);
         table_add(table, entry_is_ok(entry) ? caveats : status_name(point_status(entry->point)));
     }
     return table;

@@ -91,6 +91,14 @@ bool view_sweeps(const struct view *view, const char *name) {
     return name && g_ptr_array_find_with_equal_func(view->swept, name, g_str_equal, NULL);
 }
 
+const char *view_common_value(const struct view *view, const char *name) {
+    const char *value = view->measured->len ? entry_key(entries_first(view->measured), name) : NULL;
+    for (guint i = 1; value && i < view->measured->len; i++)
+        if (g_strcmp0(value, entry_key(view->measured->pdata[i], name)) != 0)
+            return NULL;
+    return value;
+}
+
 GPtrArray *view_swept_but(const struct view *view, const char *name) {
     GPtrArray *keys = g_ptr_array_copy(view->swept, NULL, NULL);
     keys_remove(keys, name);

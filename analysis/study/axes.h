@@ -9,6 +9,9 @@
 
 bool view_sweeps(const struct view *view, const char *name);
 
+/* The value of a key that all measured entries have, or NULL. */
+const char *view_common_value(const struct view *view, const char *name);
+
 /* The swept keys but for one, which may be NULL. */
 GPtrArray *view_swept_but(const struct view *view, const char *name);
 

@@ -37,7 +37,7 @@ wide_study() {
 <iframe src="$MADE/report.html" width="400" height="800" onload="measure(contentDocument)"></iframe>
 <script>
 function measure(page) {
-    const charts = [...page.images], root = page.documentElement;
+    const charts = [...page.images].filter(chart => chart.offsetWidth), root = page.documentElement;
     const scale = chart => chart.width / chart.naturalWidth * (chart.currentSrc.includes('/png') ? 2 : 1);
     document.title = 'excess=' + (root.scrollWidth - root.clientWidth) + ' charts=' + charts.length +
         ' shrunk=' + charts.filter(chart => !(scale(chart) >= 1)).length;
