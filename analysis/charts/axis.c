@@ -23,9 +23,10 @@ bool axis_spans(const struct axis *axis, double factor) {
 }
 
 struct number_text notation_format(enum notation notation, double value) {
+    const bool is_count = fabs(value) < 1e12 && value == floor(value);
     return notation == NOTATION_PERCENT   ? format_percent(value)
            : notation == NOTATION_SECONDS ? format_value(value, "s")
-           : fabs(value) < 1e7            ? format_number(value)
+           : is_count                     ? format_number(value)
                                           : format_prefixed(value, "");
 }
 

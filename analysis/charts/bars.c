@@ -7,7 +7,12 @@
 #include <math.h>
 
 enum { MOST_ROWS = 40, LONGEST_NAME = 48, LONGEST_VALUE = 20 };
-enum { ROW_HEIGHT = 22, BARS_WIDTH = 400, COLUMN_ROW_HEIGHT = 28, MOST_COLUMN_ROWS = 20 };
+enum {
+    ROW_HEIGHT = 22,
+    BARS_WIDTH = 400,
+    COLUMN_ROW_HEIGHT = 28,
+    MOST_COLUMN_ROWS = MOST_ROWS / 2
+};
 
 /* Names the rows, and writes `values` on their right. The axis may be NULL. */
 static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wanted,
@@ -20,7 +25,7 @@ static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wante
     chart_set_texts(chart, "row_name", names, LONGEST_NAME);
     chart_set_texts(chart, "row_value", values, LONGEST_VALUE);
 
-    const guint panels = (rows->len + MOST_COLUMN_ROWS - 1) / MOST_COLUMN_ROWS;
+    const guint panels = rows->len > MOST_COLUMN_ROWS ? 2 : 1;
     const guint rows_a_panel[FORMS] = {rows->len, (rows->len + panels - 1) / panels};
     const int right = texts_width(values, LONGEST_VALUE) + 20;
     struct layout layouts[FORMS] = {

@@ -29,12 +29,12 @@ static void say_range(GString *caption, const struct quantity *quantity, const G
     const struct number_text least = value_of(quantity, low), most = value_of(quantity, high);
     g_autofree char *low_name = entry_name(low, keys), *high_name = entry_name(high, keys);
     if (g_str_equal(least.text, most.text)) {
-        g_string_append_printf(caption, " %s is %s%s.", quantity->name, least.text,
+        g_string_append_printf(caption, " value is %s%s.", least.text,
                                entries->len > 1 ? " for all" : "");
         return;
     }
     g_string_append_printf(
-        caption, " %s ranges from %s (%s) to %s (%s)%s.", quantity->name, least.text,
+        caption, " values range from %s (%s) to %s (%s)%s.", least.text,
         *low_name ? low_name : "serial", most.text, *high_name ? high_name : "serial",
         quantity->of(low).high >= quantity->of(high).low ? ", but the error bars overlap" : "");
 }
@@ -49,7 +49,7 @@ static void say_course(GString *caption, const struct quantity *quantity, const 
                        const char *x_key) {
     const double first = quantity->of(entries_first(line)).median;
     const double last = quantity->of(entries_last(line)).median;
-    g_string_append_printf(caption, " %s %s", quantity->name, line->len > 1 ? "goes from" : "is");
+    g_string_append(caption, line->len > 1 ? " line goes from" : " value is");
     say_place(caption, quantity, entries_first(line), x_key);
     if (line->len > 1)
         say_place(g_string_append(caption, " to"), quantity, entries_last(line), x_key);
@@ -70,7 +70,13 @@ static void add_remark(GString *caption, const struct quantity *quantity) {
         g_string_append_printf(caption, " %s", quantity->remark);
 }
 
-/* Lines are compared at the last place that two of them reach. */
+static bool lie_together(const struct quantity *quantity, const GPtrArray *entries) {
+    const double least = quantity->of(extreme(quantity, entries, -1)).median;
+    return quantity->of(extreme(quantity, entries, 1)).median - least <= 0.02 * fabs(least);
+}
+
+/* Lines are compared at the last place that two of them reach. If they do not differ there, the
+ * course of the longest says more. */
 void caption_lines(GString *caption, const struct quantity *quantity, const GPtrArray *panel,
                    const char *title, const GPtrArray *line_keys, const char *x_key) {
     g_autoptr(GPtrArray) places = entries_split_by(panel, x_key);
@@ -78,7 +84,7 @@ void caption_lines(GString *caption, const struct quantity *quantity, const GPtr
     for (guint i = 0; i < places->len; i++)
         if (((const GPtrArray *)places->pdata[i])->len > 1 && (i > 0 || places->len == 1))
             shared = places->pdata[i];
-    if (shared) {
+    if (shared && (places->len == 1 || !lie_together(quantity, shared))) {
         g_string_append_printf(caption, "At %s%s%s=%s, the", title, *title ? " and " : "",
                                key_short_name(x_key), entry_key(entries_first(shared), x_key));
         say_range(caption, quantity, shared, line_keys);
