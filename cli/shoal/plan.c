@@ -14,7 +14,7 @@
 #include "jobs/slurm/allocation.h"
 #include "jobs/slurm/campaign.h"
 #include "jobs/system/spawn.h"
-#include "jobs/workloads/placeholders.h"
+#include "jobs/workloads/command_line.h"
 
 static void print_csv(const GPtrArray *points) {
     g_autoptr(GPtrArray) keys = timings_key_columns(points);
@@ -29,7 +29,7 @@ static void print_csv(const GPtrArray *points) {
 }
 
 static void print_filled(const char *heading, const char *key, const struct point *point) {
-    g_auto(GStrv) words = placeholders_words(key, point->values, NULL, NULL);
+    g_auto(GStrv) words = command_line_words(key, point->values, NULL, NULL);
     g_autofree char *line = words ? spawn_join_words((const char *const *)words) : NULL;
     g_autofree char *shown = line ? text_one_line(line) : NULL;
     if (shown)

@@ -8,6 +8,7 @@
 #include "jobs/launch/stage.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
+#include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
 #include <string.h>
@@ -75,7 +76,7 @@ static bool compile(struct environments *environments, const struct point *point
                     const char *build_dir, GString *log, GError **error) {
     g_autoptr(Record) places = record_create();
     record_set(places, "build_dir", build_dir);
-    g_autoptr(GPtrArray) steps = placeholders_steps("build", point->values, places, error);
+    g_autoptr(GPtrArray) steps = command_line_steps("build", point->values, places, error);
     const char *const *environment =
         steps ? environments_of_modules(environments, point, error) : NULL;
     if (strchr(build_dir, ' ') &&

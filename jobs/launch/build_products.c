@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "jobs/system/spawn.h"
+#include "jobs/workloads/command_line.h"
 #include "jobs/workloads/ingredients.h"
 #include "jobs/workloads/placeholders.h"
 #include "jobs/workloads/workloads.h"
@@ -46,7 +47,7 @@ static char *signature_of(const char *path) {
 /* With other flags, make still takes the objects of the last build for up to date. */
 static void tell_same_program(const struct products *products, const struct point *point,
                               const char *signature) {
-    g_auto(GStrv) words = placeholders_words("build", point->values, NULL, NULL);
+    g_auto(GStrv) words = command_line_words("build", point->values, NULL, NULL);
     g_autofree char *line = spawn_join_words((const char *const *)words);
     const char *maker = g_hash_table_lookup(products->makers, signature);
     if (!maker)

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "jobs/plan/measuring.h"
+#include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
 static bool check_variable(const char *name, GError **error) {
@@ -34,7 +35,7 @@ static bool check_filling(const char *key, const struct record *values, GError *
         g_autoptr(Record) of_build = record_create();
         record_set(of_build, "build_dir", "");
         g_autoptr(GPtrArray) steps =
-            placeholders_steps(key, values, g_str_equal(key, "build") ? of_build : NULL, error);
+            command_line_steps(key, values, g_str_equal(key, "build") ? of_build : NULL, error);
         return steps;
     }
     if (is_template && !check_template_name(key + strlen(TEMPLATE_PREFIX), error))
@@ -77,7 +78,7 @@ bool checks_pass(const struct sweep_experiment *source, const struct experiment 
 
 static char *filled_line(const char *key, const struct point *point, const struct record *places) {
     g_auto(GStrv) words = record_get(point->values, key)
-                              ? placeholders_words(key, point->values, places, NULL)
+                              ? command_line_words(key, point->values, places, NULL)
                               : NULL;
     return words ? g_strjoinv("\n", words) : g_strdup("");
 }

@@ -38,13 +38,15 @@ static void add_column(struct experiment *experiment, const char *key,
 
 struct experiment *columns_make_experiment(const struct sweep_experiment *source,
                                            const struct record *request) {
+    /* Few sweeps have these, and the others' tables are not to get empty columns for them. */
+    static const char *const only_if_set[] = {"build", "words", "files", "stdin", "prepare", NULL};
     const struct description *description = source->description;
     struct experiment *experiment =
         experiment_create(source->section->name, description_workload(description),
                           description_work_unit(description));
     for (const struct option_spec *const *table = source->tables; *table; table++)
         for (const struct option_spec *spec = *table; spec->name; spec++)
-            if (!option_is_family(spec))
+            if (!option_is_family(spec) && !g_strv_contains(only_if_set, spec->name))
                 add_column(experiment, spec->name, spec);
     experiment_set_column(experiment, "parallel", ROLE_METHOD, NULL);
     for (size_t i = 0; i < record_size(request); i++)

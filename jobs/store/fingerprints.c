@@ -57,6 +57,7 @@ void inspection_destroy(struct inspection *inspection) {
     if (!inspection)
         return;
     record_destroy(inspection->found);
+    record_destroy(inspection->paths);
     record_destroy(inspection->programs);
     if (inspection->trace)
         g_string_free(inspection->trace, true);
@@ -127,6 +128,8 @@ static void add_ingredients(struct fingerprints *fingerprints, struct inspection
         const char *value = each->path ? digests_of(fingerprints->digests, each->path) : each->text;
         if (value)
             record_set(inspection->found, each->subject, value);
+        if (value && each->path)
+            record_set(inspection->paths, each->subject, each->path);
         if (value && each->is_program)
             record_set(inspection->programs, each->subject, each->path);
     }
@@ -136,7 +139,10 @@ struct inspection *fingerprints_inspect(struct fingerprints *fingerprints,
                                         const struct point *point, const char *const *environment,
                                         GError **error) {
     g_autoptr(Inspection) inspection = g_new(struct inspection, 1);
-    *inspection = (struct inspection){point, record_create(), record_create(), .trace = NULL};
+    *inspection = (struct inspection){.point = point,
+                                      .found = record_create(),
+                                      .paths = record_create(),
+                                      .programs = record_create()};
     if (fingerprints->cpu)
         record_set(inspection->found, "kind of CPU", fingerprints->cpu);
     add_ingredients(fingerprints, inspection, environment);
@@ -164,6 +170,14 @@ bool fingerprints_check_all(struct fingerprints *fingerprints, const GPtrArray *
     return true;
 }
 
+/* What `prepare` has just written, a program or an input, was inspected as an earlier launch left
+ * it. */
+static void forget_prepared(const struct inspection *inspection) {
+    for (size_t i = 0; i < record_size(inspection->paths); i++)
+        if (digests_is_touched(record_value_at(inspection->paths, i), inspection->start))
+            record_unset(inspection->found, record_name_at(inspection->paths, i));
+}
+
 /* The digests of the programs that were known beforehand and need no second entry. With `prepare`
  * there are none: that may compile them after they were inspected, so the trace answers for them.
  */
@@ -173,8 +187,6 @@ static GHashTable *settled_programs(const struct inspection *inspection) {
         const char *subject = record_name_at(inspection->programs, i);
         if (!record_get(inspection->point->values, "prepare"))
             g_hash_table_add(digests, (gpointer)record_get(inspection->found, subject));
-        else if (digests_is_touched(record_value_at(inspection->programs, i), inspection->start))
-            record_unset(inspection->found, subject);
     }
     return digests;
 }
@@ -270,6 +282,8 @@ bool fingerprints_record(struct fingerprints *fingerprints, struct inspection *i
     g_autoptr(Record) notes = record_create();
     if (!check_started(fingerprints, point, error))
         return false;
+    if (record_get(point->values, "prepare"))
+        forget_prepared(inspection);
     if (inspection->trace && !launch->is_profile) {
         g_autoptr(Record) files = read_trace(fingerprints, inspection);
         if (inspection->trace->len && !check_replacements(fingerprints, point, files, error))

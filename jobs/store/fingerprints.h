@@ -21,6 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fingerprints, fingerprints_close)
 struct inspection {
     const struct point *point;
     struct record *found;    /* subject=value */
+    struct record *paths;    /* subject=path, of the files among those */
     struct record *programs; /* subject=path */
     struct timespec start;
 

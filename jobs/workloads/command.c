@@ -6,6 +6,7 @@
 #include "common/number.h"
 #include "common/text.h"
 #include "jobs/workloads/command_advice.h"
+#include "jobs/workloads/command_line.h"
 #include "jobs/workloads/extract.h"
 #include "jobs/workloads/ingredients.h"
 #include "jobs/workloads/pattern.h"
@@ -180,7 +181,7 @@ static void list_ingredients(const struct point *point, const struct record *pla
 }
 
 static bool stage(const struct point *point, struct invocation *invocation, GError **error) {
-    g_auto(GStrv) words = placeholders_words("command", point->values, invocation->places, error);
+    g_auto(GStrv) words = command_line_words("command", point->values, invocation->places, error);
     for (char **word = words; word && *word; word++)
         g_ptr_array_add(invocation->words, g_strdup(*word));
     return words && result_files_note(point->values, invocation, error);

@@ -3,6 +3,7 @@
 
 #include "common/model/derive.h"
 #include "jobs/system/spawn.h"
+#include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
 #include <string.h>
@@ -108,7 +109,7 @@ static void tell_missing_programs(const struct experiment *experiment, const cha
         const struct point *point = experiment->points->pdata[i];
         g_autofree char *folder = is_build ? g_strdup(placeholders_sweep_dir(point->values))
                                            : placeholders_workdir(point->values, NULL);
-        g_auto(GStrv) words = placeholders_words(key, point->values, NULL, NULL);
+        g_auto(GStrv) words = command_line_words(key, point->values, NULL, NULL);
         if (!words || (may_appear && strchr(words[0], '/')) ||
             !g_hash_table_add(seen, g_strconcat(folder, "\n", words[0], NULL)))
             continue;

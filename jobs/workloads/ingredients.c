@@ -2,7 +2,9 @@
 #include "jobs/workloads/ingredients.h"
 
 #include "common/files.h"
+#include "common/trace.h"
 #include "jobs/system/spawn.h"
+#include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
 #include <string.h>
@@ -43,8 +45,8 @@ bool ingredients_add_file(GArray *ingredients, const char *kind, const char *nam
     return inside && inside->len;
 }
 
-char *ingredients_portable(const char *path, const struct record *values,
-                           const struct record *places) {
+/* A path without the part that moves with the study. */
+static char *portable(const char *path, const struct record *values, const struct record *places) {
     const char *build = record_get(places, "build_dir"), *sweep = placeholders_sweep_dir(values);
     if (build && g_str_has_prefix(path, build))
         return g_strconcat("builds", strrchr(build, '/'), path + strlen(build), NULL);
@@ -52,24 +54,20 @@ char *ingredients_portable(const char *path, const struct record *values,
     return g_strdup(is_inside ? path + strlen(sweep) + 1 : path);
 }
 
-static bool is_among(const char *program, const char *const *names) {
+static bool is_wrapper(const char *program) {
+    static const char *const wrappers[] = {"env",     "nice",     "ionice", "chrt", "numactl",
+                                           "taskset", "setarch",  "stdbuf", "time", "timeout",
+                                           "perf",    "valgrind", NULL};
     g_autofree char *name = g_path_get_basename(program);
     name[strcspn(name, "0123456789.")] = '\0';
-    return g_strv_contains(names, name);
-}
-
-bool ingredients_is_interpreter(const char *program) {
-    static const char *const interpreters[] = {"sh",   "bash", "dash",  "zsh",     "python", "perl",
-                                               "ruby", "node", "julia", "Rscript", "lua",    NULL};
-    return is_among(program, interpreters);
+    return g_strv_contains(wrappers, name);
 }
 
 static bool add_program(GArray *ingredients, const char *line, const char *word, const char *path,
                         const struct record *values, const struct record *places) {
     const char *workdir = record_get(values, "workdir"), *modules = record_get(values, "modules");
     g_autofree char *where = workdir ? placeholders_fill_known(workdir, values, NULL) : NULL;
-    g_autofree char *shown =
-        strstr(line, word) ? g_strdup(word) : ingredients_portable(word, values, places);
+    g_autofree char *shown = strstr(line, word) ? g_strdup(word) : portable(word, values, places);
     g_autofree char *name = g_strconcat(shown, where ? " in " : "", where ? where : "",
                                         modules ? " with " : NULL, modules, NULL);
     return ingredients_add_file(ingredients, "program", name, path);
@@ -79,9 +77,6 @@ static bool add_program(GArray *ingredients, const char *line, const char *word,
 static void add_step(GArray *ingredients, const char *key, char **words,
                      const struct record *values, const struct record *places,
                      const char *const *environment) {
-    static const char *const wrappers[] = {"env",     "nice",     "ionice", "chrt", "numactl",
-                                           "taskset", "setarch",  "stdbuf", "time", "timeout",
-                                           "perf",    "valgrind", NULL};
     g_autofree char *folder = placeholders_workdir(values, places);
     bool wants_script = false;
     for (char **word = words; word && *word; word++) {
@@ -94,16 +89,16 @@ static void add_step(GArray *ingredients, const char *key, char **words,
               add_program(ingredients, record_get(values, key), *word, path, values, places)) &&
             word != words)
             continue;
-        if (wants_script || !(is_among(*word, wrappers) || ingredients_is_interpreter(*word)))
+        if (wants_script || !(is_wrapper(*word) || trace_is_interpreter(*word)))
             return;
-        wants_script = ingredients_is_interpreter(*word);
+        wants_script = trace_is_interpreter(*word);
     }
 }
 
 void ingredients_add_programs(GArray *ingredients, const char *key, const struct record *values,
                               const struct record *places, const char *const *environment) {
     g_autoptr(GPtrArray) steps =
-        record_get(values, key) ? placeholders_steps(key, values, places, NULL) : NULL;
+        record_get(values, key) ? command_line_steps(key, values, places, NULL) : NULL;
     for (guint i = 0; steps && i < steps->len; i++)
         add_step(ingredients, key, steps->pdata[i], values, places, environment);
 }
@@ -115,7 +110,7 @@ static void add_matches(GArray *ingredients, const char *key, const char *patter
         placeholders_glob(pattern, placeholders_sweep_dir(values), values, places, NULL);
     const guint first = ingredients->len;
     for (guint i = 0; paths && i < paths->len; i++) {
-        g_autofree char *name = ingredients_portable(paths->pdata[i], values, places);
+        g_autofree char *name = portable(paths->pdata[i], values, places);
         ingredients_add_file(ingredients, "input", name, paths->pdata[i]);
     }
     if (ingredients->len == first || (ingredients->len == first + 1 && !strpbrk(pattern, "*?[") &&
@@ -126,29 +121,18 @@ static void add_matches(GArray *ingredients, const char *key, const char *patter
         g_string_append(names,
                         g_array_index(ingredients, struct ingredient, i).subject + strlen("input"));
     g_autofree char *filled = placeholders_fill_known(pattern, values, places);
-    g_autofree char *shown = ingredients_portable(filled, values, places);
+    g_autofree char *shown = portable(filled, values, places);
     g_autofree char *subject = g_strconcat("list of files under ", key, " = ", shown, NULL);
     ingredients_add_text(ingredients, subject, names->str + 1);
 }
 
-/* `prepare` may write it, so it counts as a program does: only if the launch leaves it alone. */
-static void add_stdin(GArray *ingredients, const struct record *values,
+/* Takes the path, which may be NULL. */
+static void add_input(GArray *ingredients, char *path, const struct record *values,
                       const struct record *places) {
-    g_autofree char *path = placeholders_stdin(values, places, NULL);
-    g_autofree char *name = path ? ingredients_portable(path, values, places) : NULL;
-    if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-        ingredients_add_file(ingredients, "input", name, path))
-        g_array_index(ingredients, struct ingredient, ingredients->len - 1).is_program =
-            record_get(values, "prepare");
-}
-
-static void add_template(GArray *ingredients, const char *text, const struct record *values,
-                         const struct record *places) {
-    g_autofree char *path =
-        placeholders_path(text, placeholders_sweep_dir(values), values, places, NULL);
-    g_autofree char *name = path ? ingredients_portable(path, values, places) : NULL;
+    g_autofree char *name = path ? portable(path, values, places) : NULL;
     if (path)
         ingredients_add_file(ingredients, "input", name, path);
+    g_free(path);
 }
 
 void ingredients_add_inputs(GArray *ingredients, const struct record *values,
@@ -156,9 +140,12 @@ void ingredients_add_inputs(GArray *ingredients, const struct record *values,
     for (size_t i = 0; i < record_size(values); i++) {
         const char *key = record_name_at(values, i);
         if (g_str_equal(key, "stdin"))
-            add_stdin(ingredients, values, places);
+            add_input(ingredients, placeholders_stdin(values, places, NULL), values, places);
         if (g_str_has_prefix(key, TEMPLATE_PREFIX))
-            add_template(ingredients, record_value_at(values, i), values, places);
+            add_input(ingredients,
+                      placeholders_path(record_value_at(values, i), placeholders_sweep_dir(values),
+                                        values, places, NULL),
+                      values, places);
         if (!g_str_equal(key, "files") && !g_str_equal(key, "watch"))
             continue;
         g_auto(GStrv) patterns = g_strsplit(record_value_at(values, i), ",", -1);

@@ -7,7 +7,7 @@
 struct ingredient {
     char *subject; /* "program ./solver", "input mesh.dat": the same wherever the study lies */
     char *path, *text;
-    bool is_program; /* or the stdin of a point with `prepare`, which may write either */
+    bool is_program;
 };
 
 GArray *ingredients_create(void);
@@ -28,9 +28,3 @@ void ingredients_add_programs(GArray *ingredients, const char *key, const struct
 /* Adds a point's templates, `files`, `stdin` and `watch`. */
 void ingredients_add_inputs(GArray *ingredients, const struct record *values,
                             const struct record *places);
-
-/* A path without the part that moves with the study. */
-char *ingredients_portable(const char *path, const struct record *values,
-                           const struct record *places);
-
-bool ingredients_is_interpreter(const char *program);

@@ -6,7 +6,6 @@
 #include "common/number.h"
 #include "common/sweep/ini.h"
 #include "common/text.h"
-#include "jobs/system/spawn.h"
 #include "jobs/workloads/workload.h"
 
 #include <glob.h>
@@ -190,86 +189,9 @@ char *placeholders_fill_known(const char *text, const struct record *values,
     return fill(text, values, places, LENIENT, false, NULL);
 }
 
-/* Whether this word is a placeholder and no more, for one of the keys that `words` names. */
-static bool is_several_words(const char *word, const struct record *values) {
-    const char *list = record_get(values, "words");
-    if (!list || placeholder_length(word) + 2 != strlen(word))
-        return false;
-    g_auto(GStrv) names = g_strsplit(list, ",", -1);
-    for (char **name = names; *name; name++) {
-        g_autofree char *key = placeholders_key(values, *name);
-        if (placeholders_name(word, key, values))
-            return true;
-    }
-    return false;
-}
-
-/* The next word as it was typed, with its quotes; NULL at the end. */
-static char *next_typed_word(const char **at) {
-    const char *start = *at += strspn(*at, " \t\n");
-    for (char quote = 0; **at && (quote || !strchr(" \t\n", **at)); ++*at) {
-        if (**at == '\\' && quote != '\'' && (*at)[1])
-            ++*at;
-        else if (quote ? **at == quote : **at == '\'' || **at == '"')
-            quote = quote ? '\0' : **at;
-    }
-    return *at > start ? g_strndup(start, (size_t)(*at - start)) : NULL;
-}
-
-/* As in a shell, quotes keep a tilde. */
-static bool add_words(GStrvBuilder *words, const char *typed, const struct record *values,
-                      const struct record *places, GError **error) {
-    g_auto(GStrv) word = spawn_split_words(typed, error);
-    g_autofree char *filled =
-        word ? fill(*word, values, places, STRICT, *typed == '~', error) : NULL;
-    if (!filled)
-        return false;
-    if (!is_several_words(*word, values)) {
-        g_strv_builder_add(words, filled);
-        return true;
-    }
-    g_auto(GStrv) several =
-        *g_strstrip(filled) ? spawn_split_words(filled, error) : g_new0(char *, 1);
-    for (char **one = several; one && *one; one++)
-        g_strv_builder_add(words, *one);
-    return several;
-}
-
-/* Fills the words from `*at` up to the unquoted word `end`, which may be NULL, and moves past that.
- */
-static char **fill_words(const char *key, const char **at, const char *end,
-                         const struct record *values, const struct record *places, GError **error) {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    for (;;) {
-        g_autofree char *typed = next_typed_word(at);
-        if (!typed || g_strcmp0(typed, end) == 0)
-            break;
-        if (!add_words(words, typed, values, places, error))
-            return NULL;
-    }
-    g_auto(GStrv) all = g_strv_builder_end(words);
-    if (!*all)
-        bad_input(error, "%s has a command with no word in it", key);
-    return *all ? g_steal_pointer(&all) : NULL;
-}
-
-char **placeholders_words(const char *key, const struct record *values, const struct record *places,
-                          GError **error) {
-    const char *at = record_get(values, key);
-    return fill_words(key, &at, NULL, values, places, error);
-}
-
-GPtrArray *placeholders_steps(const char *key, const struct record *values,
-                              const struct record *places, GError **error) {
-    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    for (const char *at = record_get(values, key); *at;) {
-        char **words =
-            fill_words(key, &at, g_str_equal(key, "command") ? NULL : "&&", values, places, error);
-        if (!words)
-            return NULL;
-        g_ptr_array_add(steps, words);
-    }
-    return g_steal_pointer(&steps);
+char *placeholders_fill_word(const char *word, bool has_home, const struct record *values,
+                             const struct record *places, GError **error) {
+    return fill(word, values, places, STRICT, has_home, error);
 }
 
 char *placeholders_path(const char *text, const char *folder, const struct record *values,
@@ -347,13 +269,12 @@ char *placeholders_stdin(const struct record *values, const struct record *place
                : placeholders_path(name, placeholders_sweep_dir(values), values, places, error);
 }
 
-/* Points share a build if its words, their modules and their label are the same. No folder's path
- * goes into its name, so that a study can be moved. */
+/* Points share a build if its filled text, their modules and their label are the same. No folder's
+ * path goes into its name, so that a study can be moved. */
 static char *build_name(const struct record *values) {
     g_autoptr(Record) portable = record_copy(values);
     record_set(portable, SWEEP_DIR, "/");
-    g_auto(GStrv) words = placeholders_words("build", portable, NULL, NULL);
-    g_autofree char *line = words ? spawn_join_words((const char *const *)words) : g_strdup("");
+    g_autofree char *line = placeholders_fill_known(record_get(values, "build"), portable, NULL);
     const char *modules = record_get(values, "modules"), *label = record_get(values, "label");
     g_autofree char *text = g_strjoin("\n", line, modules ? modules : "", label ? label : "", NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);

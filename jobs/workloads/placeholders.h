@@ -19,13 +19,9 @@ char *placeholders_fill(const char *text, const struct record *values, const str
 char *placeholders_fill_known(const char *text, const struct record *values,
                               const struct record *places);
 
-/* The command that a key holds, split into words and then filled in. */
-char **placeholders_words(const char *key, const struct record *values, const struct record *places,
-                          GError **error);
-
-/* An array of such commands: && parts those of `build` and of `prepare`. */
-GPtrArray *placeholders_steps(const char *key, const struct record *values,
-                              const struct record *places, GError **error);
+/* The same as placeholders_fill, but with `has_home` a leading ~/ is the home folder. */
+char *placeholders_fill_word(const char *word, bool has_home, const struct record *values,
+                             const struct record *places, GError **error);
 
 /* A path, filled in and made absolute from `folder`. */
 char *placeholders_path(const char *text, const char *folder, const struct record *values,

@@ -135,9 +135,9 @@ INI
     echo 2 >'case/in[1]'
     run -2 own command=cat workdir=case 'stdin=in[1]' rounds=2
     assert_output 'input case/in[1] has changed'
-    run -0 own --fresh 'prepare=sh -c "echo {size} >in"' stdin=in command=cat size=1,2 \
+    run -0 own --fresh 'prepare=sh -c "echo {size} >in"' stdin=in command=cat size=1,2 rounds=3 \
         'extract.seconds=(\d+)'
-    assert_equal "$(cells $timings seconds | xargs)" '1 2'
+    assert_equal "$(cells $timings seconds | xargs)" '1 1 1 2 2 2'
 }
 
 @test "quotes keep a tilde and &&, word by word" {
@@ -171,4 +171,12 @@ INI
     touch input
     run -1 own 'command=false {size}' files=input size=1..103
     assert_equal "$(find results -name 'round-*' | wc -l)" 100
+}
+
+@test "the report has a column for build and its kin only where a sweep sets them" {
+    run -0 own command=true prepare=true
+    run -0 shoal report results/command
+    for table in summary metrics; do
+        assert_equal "$(head -1 results/command/$table.csv | grep -ow 'seed\|modules\|build\|words\|files\|stdin\|prepare' | sort | xargs)" 'modules prepare seed'
+    done
 }

@@ -107,7 +107,7 @@ INI
 }
 
 @test "past a limit the refusal needs little memory" {
-    ulimit -v 200000
+    limit_memory 200000
     refused 'bad.ini:2: the range "3..1e18" is past the limit of 100000 points' <<<$'workload = ocean\nsize = 3..1e18'
     refused 'bad.ini:4: with param.2 the sweep is past the limit of 100000 points' \
         < <(printf 'workload = command\ncommand = x\n' && printf 'param.%s = 1..65536\n' {1..200})

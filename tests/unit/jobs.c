@@ -1,7 +1,7 @@
 /* Fitting points to nodes, packing them into jobs, command lines, and SLURM's forms of text. */
 #include "jobs/slurm/pack.h"
 #include "jobs/slurm/tool.h"
-#include "jobs/workloads/placeholders.h"
+#include "jobs/workloads/command_line.h"
 
 #include <math.h>
 #include <string.h>
@@ -113,7 +113,7 @@ static void test_command_words(void) {
     record_set(values, "param.cc", "g c");
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         record_set(values, "command", examples[i][0]);
-        g_auto(GStrv) words = placeholders_words("command", values, NULL, NULL);
+        g_auto(GStrv) words = command_line_words("command", values, NULL, NULL);
         g_autofree char *got = words ? g_strjoinv("|", words) : NULL;
         g_assert_cmpstr(got, ==, examples[i][1]);
     }
