@@ -9,7 +9,7 @@
 enum { GAP = 2, NARROWEST_TEXT = 18, ARTICLE_WIDTH = 77 };
 
 /* A tabular cannot go on to the next page. */
-enum { ARTICLE_LINES = 42 };
+enum { ARTICLE_LINES = 38 };
 
 struct slot {
     size_t column;
@@ -193,14 +193,20 @@ static void set_latex(GString *out, const struct part *part) {
         g_string_append(out, "\\hline\n");
         while (row < table_rows(part->table) && lines < ARTICLE_LINES)
             lines += set_row(out, part, row++, set_latex_cell);
-        g_string_append(out, "\\hline\n\\end{tabular}\\par\\medskip\n");
+        g_string_append(out, "\\hline\n\\end{tabular}\\par\\medskip%\n");
     }
 }
 
+/* Within a box, as in \resizebox, several parts would stand side by side but for the \vbox. */
 char *table_to_latex(const struct table *table) {
+    g_autoptr(GString) parts = g_string_new(NULL);
+    set_parts(table, ARTICLE_WIDTH, type_width, set_latex, parts);
+    const bool is_whole = strstr(parts->str, "\\noindent") == g_strrstr(parts->str, "\\noindent");
     GString *out = g_string_new("% ");
     append_latex(out, table->caption);
-    g_string_append(out, "\n\\begingroup\\footnotesize\\setlength{\\tabcolsep}{0.45em}\n");
-    set_parts(table, ARTICLE_WIDTH, type_width, set_latex, out);
-    return g_string_free(g_string_append(out, "\\endgroup\n"), false);
+    g_string_append_printf(out,
+                           "\n%s{\\footnotesize\\setlength{\\tabcolsep}{0.45em}"
+                           "\\renewcommand{\\arraystretch}{1.1}%%\n%s}%%\n",
+                           is_whole ? "" : "\\ifinner\\vbox\\fi", parts->str);
+    return g_string_free(out, false);
 }

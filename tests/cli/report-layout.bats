@@ -79,6 +79,7 @@ HTML
             printf '\\documentclass[%spt]{article}\\begin{document}\n' "$size"
             for table in "$MADE"/tables/*.tex wide/tables/*.tex; do
                 printf '\\input{%s}\n' "$table"
+                printf '\\sbox0{\\input{%s}}\\ifdim\\wd0>\\textwidth\\typeout{Overfull in a box}\\fi\n' "$table"
             done
             printf '\\end{document}\n'
         } >tables.tex
