@@ -147,6 +147,13 @@ char *entry_title_but(const struct entry *entry, const char *name) {
     return g_strdup(*title ? title : variant ? variant : entry->section->title);
 }
 
+char *entry_full_title(const struct entry *entry) {
+    g_autofree char *title = entry_title_but(entry, NULL);
+    return g_str_equal(title, entry->section->title)
+               ? g_steal_pointer(&title)
+               : g_strdup_printf("%s: %s", entry->section->title, title);
+}
+
 GPtrArray *thinned(const GPtrArray *items, guint most) {
     GPtrArray *kept = g_ptr_array_new();
     size_t count = MIN(items->len, most);

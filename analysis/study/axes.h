@@ -50,5 +50,8 @@ char *entry_name(const struct entry *entry, const GPtrArray *keys);
 /* By all that its view swept but `name`, which may be NULL. Never empty. */
 char *entry_title_but(const struct entry *entry, const char *name);
 
+/* With its section's title in front. */
+char *entry_full_title(const struct entry *entry);
+
 /* At most `most` of the items, evenly spread, with the first and the last. */
 GPtrArray *thinned(const GPtrArray *items, guint most);
