@@ -13,16 +13,20 @@ static void add_count(GPtrArray *parts, size_t count, const char *what) {
 
 char *overview_sentence(const struct study *study) {
     size_t by_status[STATUS_MISMATCH + 1] = {0}, unfinished = 0, imprecise = 0, samples = 0;
+    size_t disturbed = 0, outrun = 0;
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
         by_status[point_status(entry->point)]++;
         samples += MAX(entry_sample_count(entry, METRIC_TIME),
                        entry_sample_count(entry, entry->section->objective->metric->name));
         unfinished += entry_is_unfinished(entry);
+        disturbed += entry_is_disturbed(entry);
+        outrun += entry_is_ok(entry) && entry_is_outrun(entry);
         imprecise += entry_is_ok(entry) && !entry_is_unfinished(entry) && entry_is_imprecise(entry);
     }
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    add_count(parts, by_status[STATUS_OK] - unfinished, "ok");
+    add_count(parts, by_status[STATUS_OK] - unfinished - outrun, "ok");
+    add_count(parts, outrun, "outrun");
     add_count(parts, unfinished, "unfinished");
     add_count(parts, by_status[STATUS_PENDING], "pending");
     add_count(parts, by_status[STATUS_SKIPPED], "skipped");
@@ -34,6 +38,9 @@ char *overview_sentence(const struct study *study) {
     g_string_printf(text, "%u point%s from %zu sample%s%s%s.", study->points->len,
                     text_plural(study->points->len), samples, text_plural(samples),
                     parts->len ? ": " : "", list);
+    if (disturbed)
+        g_string_append_printf(text, " %zu %s disturbed by other work on %s cores.", disturbed,
+                               disturbed == 1 ? "was" : "were", disturbed == 1 ? "its" : "their");
     if (imprecise)
         g_string_append_printf(text, " %zu missed the precision asked for.", imprecise);
     return g_string_free(text, false);

@@ -52,7 +52,7 @@ static bool missed_precision(const struct entry *entry) {
 }
 
 static bool lacks_interval(const struct entry *entry) {
-    return entry->point->rounds < SAMPLING_FEWEST;
+    return entry->point->rounds < SAMPLING_FEWEST && !entry_is_outrun(entry);
 }
 
 static bool had_failures(const struct entry *entry) {
@@ -73,6 +73,8 @@ static void add_caveats(struct document *document, const struct study *study) {
         {missed_precision, "Imprecise, with an interval wider than the precision asked for"},
         {lacks_interval, "Without an interval, which takes six samples"},
         {entry_is_too_short, "Too short for the timer, whose resolution is over 1% of the time"},
+        {entry_is_outrun, "Outrun, and so not launched to the end"},
+        {entry_is_disturbed, "Disturbed by other work on their cores"},
         {entry_is_drifting, "Drifting: the samples move with time, so the intervals were widened"},
         {entry_is_oversubscribed, "Oversubscribed, so that the times say little about scaling"},
         {had_failures, "With launches that failed, beside those that gave the time"},

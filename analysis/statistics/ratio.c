@@ -94,7 +94,7 @@ const char *verdict_name(enum verdict verdict) {
 }
 
 enum verdict ratio_verdict(struct estimate ratio, double threshold) {
-    double noticed = 1 + fmin(threshold, RATIO_NEGLIGIBLE);
+    double noticed = 1 + fmin(threshold, PAIRS_NEGLIGIBLE);
     if (ratio.low > noticed)
         return VERDICT_SLOWER;
     if (ratio.high < 1 / noticed)

@@ -5,9 +5,6 @@
 
 enum { RATIO_FEWEST_SAMPLES = 3 };
 
-/* A difference below this share is not worth a verdict, however sure it is. */
-#define RATIO_NEGLIGIBLE 0.02
-
 struct ratio {
     struct estimate value; /* with too few samples it has no interval */
     bool is_paired;        /* it comes from the ratios within rounds, not from the two medians */

@@ -66,7 +66,7 @@ static bool misses_precision(const struct entry *entry, const struct measurement
 }
 
 bool entry_is_imprecise(const struct entry *entry) {
-    return !isnan(entry_number(entry, "precision")) &&
+    return !isnan(entry_number(entry, "precision")) && !entry_is_outrun(entry) &&
            is_true_of_objective(entry, misses_precision);
 }
 
@@ -91,12 +91,16 @@ char *entry_caveats(const struct entry *entry) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (entry_is_unfinished(entry))
         g_strv_builder_add(builder, "unfinished");
+    else if (entry_is_outrun(entry))
+        g_strv_builder_add(builder, "outrun");
     else if (entry_is_imprecise(entry))
         g_strv_builder_add(builder, "imprecise");
     if (entry_is_too_short(entry))
         g_strv_builder_add(builder, "too short");
     if (entry_is_oversubscribed(entry))
         g_strv_builder_add(builder, "oversubscribed");
+    if (entry_is_disturbed(entry))
+        g_strv_builder_add(builder, "disturbed");
     if (entry_is_drifting(entry))
         g_strv_builder_add(builder, "drifting");
     g_auto(GStrv) caveats = g_strv_builder_end(builder);

@@ -31,6 +31,14 @@ bool entry_is_too_short(const struct entry *entry);
 /* Whether the workers had to share cores. */
 bool entry_is_oversubscribed(const struct entry *entry);
 
+static inline bool entry_is_disturbed(const struct entry *entry) {
+    return point_is_disturbed(entry->point);
+}
+
+static inline bool entry_is_outrun(const struct entry *entry) {
+    return point_is_outrun(entry->point);
+}
+
 /* Whether the samples of its objective move with time. */
 bool entry_is_drifting(const struct entry *entry);
 

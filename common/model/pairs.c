@@ -12,15 +12,8 @@
 /* A finished run's interval takes half the risk. The rest is for the rule that stopped the run. */
 static const double RISK = 0.05, FINISHED_RISK = 0.025, DRIFT_RISK = 0.01;
 
-static bool is_positive(const struct measurement *measurement) {
-    for (guint i = 0; i < measurement->samples->len; i++)
-        if (measurement_sample(measurement, i)->value <= 0)
-            return false;
-    return true;
-}
-
 struct scale scale_of(const struct measurement *old, const struct measurement *new) {
-    if (is_positive(old) && is_positive(new))
+    if (measurement_is_positive(old) && measurement_is_positive(new))
         return (struct scale){.is_log = true};
     return (struct scale){.unit = fabs(measurement_median(old))};
 }

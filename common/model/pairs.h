@@ -4,6 +4,9 @@
 
 #include "common/model/sampling.h"
 
+/* A difference below this share is not worth a verdict, however sure it is. */
+#define PAIRS_NEGLIGIBLE 0.02
+
 /* Both give new over old, from the rounds that have a sample of each. Where a sample is 0 or below,
  * that is 1 plus the difference as a share of the old median's size. The intervals of all
  * `comparisons` hold together 95% of the time.

@@ -2,7 +2,6 @@
 #include "common/model/point.h"
 
 #include "common/model/derive.h"
-#include "common/model/sampling.h"
 #include "common/number.h"
 #include "common/text.h"
 
@@ -45,7 +44,7 @@ void point_clear_launches(struct point *point) {
     record_destroy(point->served);
     point->served = record_create();
     point->rounds = point->profiles = 0;
-    point->spent = 0;
+    point->spent = point->other_work = 0;
 }
 
 static guint hash_measurement(gconstpointer key) {
@@ -166,6 +165,8 @@ void point_add_launch(struct point *point, struct launch *launch) {
         add_samples(point, launch);
         ++*(launch->is_profile ? &point->profiles : &point->rounds);
         point->spent += launch->is_profile ? 0 : launch->elapsed;
+        if (record_get(launch->trace, LAUNCH_OTHER_WORK))
+            point->other_work += record_real(launch->trace, LAUNCH_OTHER_WORK);
     }
     g_ptr_array_add(point->launches, launch);
 }
@@ -226,45 +227,10 @@ const char *point_objective(const struct point *point) {
     return objective ? objective : METRIC_TIME;
 }
 
-const struct launch *point_last_launch(const struct point *point) {
-    return point->launches->len ? point->launches->pdata[point->launches->len - 1] : NULL;
-}
-
-enum status point_status(const struct point *point) {
-    const struct launch *last = point_last_launch(point);
-    if (point->mismatch)
-        return STATUS_MISMATCH;
-    if (!last)
-        return STATUS_PENDING;
-    const bool is_no_fault = last->status == STATUS_SKIPPED || last->status == STATUS_PENDING;
-    return is_no_fault && point->rounds ? STATUS_OK : last->status;
-}
-
-/* A place in a table may come up in only some launches, so the fullest one counts the rounds. A
- * metric that the sweep does not define may never come, and then the time stands in for it. */
-bool point_is_finished(const struct point *point) {
-    const struct stopping_rule rule = sampling_rule(point->values);
-    const char *objective = g_intern_string(point_objective(point));
-    guint most = 0;
-    for (guint i = 0; i < point->measurements->len; i++) {
-        const struct measurement *each = point->measurements->pdata[i];
-        most = MAX(most, each->metric == objective ? each->samples->len : 0);
-    }
-    if (most == 0 && point_has_demands(point))
-        return false;
-    if (most == 0) {
-        objective = g_intern_static_string(METRIC_TIME);
-        most = point->rounds;
-    }
-    if (rule.rounds || most == 0)
-        return most > 0 && most >= rule.rounds;
-    for (guint i = 0; i < point->measurements->len; i++) {
-        const struct measurement *each = point->measurements->pdata[i];
-        if (each->metric == objective && each->samples->len == most &&
-            !measurement_is_enough(each, &rule, point->spent))
-            return false;
-    }
-    return true;
+bool point_is_better_higher(const struct point *point) {
+    const struct metric *metric = experiment_metric(point->experiment, point_objective(point));
+    return metric && (metric->better == BETTER_UNJUDGED ? better_of_unit(metric->unit)
+                                                        : metric->better) == BETTER_HIGHER;
 }
 
 char *point_title(const struct point *point) {

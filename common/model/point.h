@@ -7,6 +7,11 @@
 
 enum { POINT_ID_SIZE = 17 };
 
+/* In a launch's trace. The first holds its share of `other_work`. The second is in the skipped
+ * launch with which a search ends a point's rounds, and is "outrun" or "won". */
+#define LAUNCH_OTHER_WORK "other_work"
+#define LAUNCH_SEARCH "search"
+
 struct point {
     char id[POINT_ID_SIZE];        /* stands for problem, method and resources */
     char problem[POINT_ID_SIZE];   /* equal for points that must agree on the checksum */
@@ -23,7 +28,8 @@ struct point {
     struct record *served;   /* the on-demand keys that a launch has served, as they then were */
     uint32_t rounds;         /* launches that are ok, and not profiles */
     uint32_t profiles;
-    double spent; /* the wall seconds of those rounds */
+    double spent;      /* the wall seconds of those rounds */
+    double other_work; /* the CPU seconds that others took of its cores meanwhile */
 };
 
 struct point *point_create(struct experiment *experiment);
@@ -47,8 +53,9 @@ void point_add_sample(struct point *point, const char *metric, const char *at,
 const struct measurement *point_measurement(const struct point *point, const char *metric,
                                             const char *at);
 
-/* The name of the metric that it is judged by. */
+/* The name of the metric that it is judged by, and which way that is better. */
 const char *point_objective(const struct point *point);
+bool point_is_better_higher(const struct point *point);
 
 /* Whether the sweep itself gives a metric of this name, which Shoal's own then yields to. */
 bool point_defines(const struct point *point, const char *metric);
@@ -62,6 +69,15 @@ const struct launch *point_last_launch(const struct point *point);
 
 /* Whether its objective has the samples that its measuring keys ask for, at every coordinate. */
 bool point_is_finished(const struct point *point);
+
+/* Whether it has `search = best`; what that search has said of it, or NULL; and whether that is
+ * "outrun". With a verdict it is finished. */
+bool point_is_searched(const struct point *point);
+const char *point_search_verdict(const struct point *point);
+bool point_is_outrun(const struct point *point);
+
+/* Whether other work took enough of its cores' time to show in its own. */
+bool point_is_disturbed(const struct point *point);
 
 /* Whether it asks for more launches under the profiler than it has. */
 bool point_lacks_profiles(const struct point *point);

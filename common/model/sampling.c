@@ -45,6 +45,13 @@ struct estimate sampling_estimate(double *samples, size_t count) {
     return estimate_at_rank(samples, count, interval_rank(count, RISK));
 }
 
+bool measurement_is_positive(const struct measurement *measurement) {
+    for (guint i = 0; i < measurement->samples->len; i++)
+        if (measurement_sample(measurement, i)->value <= 0)
+            return false;
+    return true;
+}
+
 double measurement_median(const struct measurement *measurement) {
     g_autoptr(GArray) values = measurement_values(measurement);
     return sampling_median(doubles_of(values), values->len);

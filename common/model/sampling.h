@@ -25,6 +25,9 @@ static inline const struct sample *measurement_sample(const struct measurement *
     return &g_array_index(measurement->samples, struct sample, index);
 }
 
+/* Whether all its samples have a logarithm. */
+bool measurement_is_positive(const struct measurement *measurement);
+
 /* The measurement may be NULL. The interval is wider where its samples drift. */
 double measurement_median(const struct measurement *measurement);
 struct estimate measurement_estimate(const struct measurement *measurement);

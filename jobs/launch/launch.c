@@ -12,8 +12,9 @@
 /* Wrappers stand outermost first. Collecting comes after them, since one may know the time better.
  */
 static const struct stage *const stages[] = {
-    &build_stage, &folder_stage,  &prepare_stage, &program_stage, &launcher_stage, &binding_stage,
-    &trace_stage, &profile_stage, &collect_stage, &ceiling_stage, &execute_stage,
+    &build_stage,   &folder_stage,  &prepare_stage,    &program_stage, &launcher_stage,
+    &binding_stage, &trace_stage,   &profile_stage,    &collect_stage, &ceiling_stage,
+    &idle_stage,    &execute_stage, &neighbours_stage,
 };
 
 static bool run_stages(struct attempt *attempt, GError **error) {

@@ -27,11 +27,12 @@ struct attempt {
     struct process *process; /* the program's, or that of a step before it which failed */
     char *command_line;      /* of that process */
     double seconds;          /* the program's wall time */
+    struct load *load;       /* on the machine meanwhile; NULL if that cannot be seen */
     GPtrArray *scratch;      /* paths to remove at the end */
 };
 
-/* Any of these may be NULL. All `before` run in order, the last of which starts the program. If
- * that ends well, so do all `after`. `tidy` always runs, also for a stage that was not reached. */
+/* Any of these may be NULL. All `before` run in order, and one of them runs the program. If
+ * they end well, so do all `after`. `tidy` always runs, also for a stage that was not reached. */
 struct stage {
     bool (*before)(struct attempt *attempt, GError **error);
     bool (*after)(struct attempt *attempt, GError **error);
@@ -39,7 +40,8 @@ struct stage {
 };
 
 extern const struct stage build_stage, folder_stage, prepare_stage, program_stage, launcher_stage,
-    binding_stage, trace_stage, profile_stage, collect_stage, ceiling_stage, execute_stage;
+    binding_stage, trace_stage, profile_stage, collect_stage, ceiling_stage, idle_stage,
+    execute_stage, neighbours_stage;
 
 /* A path that all nodes see, and that nothing has yet; its folder may be missing too. Whatever is
  * there at the end is removed. The same name gives the same path. */

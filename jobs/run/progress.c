@@ -1,15 +1,19 @@
 /* Tells on stderr how a sweep is going. */
 #include "jobs/run/progress.h"
 
+#include <math.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "common/error.h"
+#include "common/number.h"
 
-struct progress progress_create(void) {
+struct progress progress_create(double time_limit) {
     const char *no_colour = g_getenv("NO_COLOR");
     const bool is_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     return (struct progress){.is_terminal = is_terminal,
+                             .time_limit = time_limit,
+                             .started_at = g_get_monotonic_time(),
                              .has_colour = is_terminal && !(no_colour && *no_colour)};
 }
 
@@ -33,23 +37,57 @@ static void show_line(struct progress *progress, const char *line) {
     progress->has_line = true;
 }
 
-void progress_start_launch(struct progress *progress, size_t index, const struct point *point) {
+/* "40 s", "3 min", "2.5 h" */
+static struct number_text roughly(double seconds) {
+    struct number_text text;
+    if (seconds < 100)
+        g_snprintf(text.text, sizeof text.text, "%.0f s", ceil(seconds));
+    else if (seconds < 6000)
+        g_snprintf(text.text, sizeof text.text, "%.0f min", seconds / 60);
+    else
+        g_snprintf(text.text, sizeof text.text, "%.1f h", seconds / 3600);
+    return text;
+}
+
+/* How many rounds a point needs to be precise is not known, so this may be a range. The estimate
+ * looks at every point, and is therefore renewed only now and then. */
+static char *describe_time_left(struct progress *progress, const struct rounds *rounds,
+                                gint64 now) {
+    if (!(progress->launched > 0))
+        return g_strdup("");
+    const double spent = (double)(now - progress->started_at) / G_USEC_PER_SEC;
+    if (now - progress->estimated_at > G_USEC_PER_SEC / 2 + 100 * (gint64)progress->points) {
+        progress->left = rounds_time_left(rounds, progress->launched / (double)progress->launches);
+        progress->estimated_at = now;
+    }
+    const double pace = spent / progress->launched;
+    const double least = pace * progress->left.least;
+    const double most = fmin(pace * progress->left.most, progress->time_limit - spent);
+    if (least < 1 || least > most)
+        return g_strdup_printf(", up to %s left", roughly(fmax(most, 1)).text);
+    if (most < 1.5 * least)
+        return g_strdup_printf(", about %s left", roughly(most).text);
+    return g_strdup_printf(", %s to %s left", roughly(least).text, roughly(most).text);
+}
+
+void progress_start_launch(struct progress *progress, const struct rounds *rounds, size_t index,
+                           const struct point *point) {
     const gint64 now = g_get_monotonic_time();
     const gint64 pause = progress->is_terminal ? G_USEC_PER_SEC / 50 : 10 * G_USEC_PER_SEC;
     if (progress->shown_at && now - progress->shown_at < pause)
         return;
     progress->shown_at = now;
     g_autofree char *title = point_title(point);
-    g_autofree char *line = g_strdup_printf("round %u, point %zu of %zu  %s", progress->round,
-                                            index + 1, progress->points, title);
+    g_autofree char *left = describe_time_left(progress, rounds, now);
+    g_autofree char *line = g_strdup_printf("round %u, point %zu of %zu%s  %s", progress->round,
+                                            index + 1, progress->points, left, title);
     if (progress->is_terminal)
         show_line(progress, line);
     else
         message("%s", line);
 }
 
-void progress_tell_trouble(struct progress *progress, const struct point *point,
-                           const char *folder) {
+static void tell_trouble(struct progress *progress, const struct point *point, const char *folder) {
     const struct launch *launch = point_last_launch(point);
     const bool is_red = progress->has_colour &&
                         (launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT);
@@ -59,4 +97,17 @@ void progress_tell_trouble(struct progress *progress, const struct point *point,
             is_red ? "\033[0m" : "", title, launch->cause);
     if (launch->log)
         message("         see %s/%s", folder, launch->log);
+}
+
+void progress_end_launch(struct progress *progress, const struct point *point, const char *folder) {
+    const struct launch *launch = point_last_launch(point);
+    progress->launches++;
+    progress->launched += launch->elapsed;
+    if (launch->status != STATUS_OK)
+        tell_trouble(progress, point, folder);
+    if (progress->has_told_of_neighbours || point->rounds < 2 || !point_is_disturbed(point))
+        return;
+    progress->has_told_of_neighbours = true;
+    progress_wipe(progress);
+    message("Other work is using this run's cores. Points that it slows are marked disturbed.");
 }

@@ -2,11 +2,13 @@
 #include "jobs/run/runner.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "common/error.h"
 #include "common/files.h"
 #include "common/model/checksums.h"
 #include "jobs/launch/launch.h"
+#include "jobs/run/presence.h"
 #include "jobs/run/progress.h"
 #include "jobs/run/schedule.h"
 #include "jobs/store/provenance.h"
@@ -17,6 +19,7 @@
 
 struct runner {
     const struct run *run;
+    const struct race *race; /* NULL in a sweep */
     struct schedule *schedule;
     struct environments *environments;
     struct recorder *recorder;
@@ -42,9 +45,10 @@ static struct launch *unlaunched(const struct point *point, enum status status, 
 }
 
 /* Leaves `launch` NULL if it was cut short. */
-static bool launch_point(struct runner *runner, const struct point *point, struct launch **launch,
+static bool launch_point(struct runner *runner, struct turn turn, struct launch **launch,
                          GString *log, GError **error) {
     const struct run *run = runner->run;
+    const struct point *point = turn.point;
 
     g_autoptr(Record) places = placeholders_places(point, run->folder->path, 0);
     g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
@@ -57,7 +61,8 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
                                     runner->environments,
                                     point,
                                     fmax(runner->deadline - now(), 1e-3),
-                                    .is_profile = !schedule_needs_round(point), .trace = inspection->trace};
+                                    .is_profile = turn.is_profile,
+                                    .trace = inspection->trace};
     g_autofree char *started = provenance_now();
     locks_set_running(run->folder->locks, point, true);
     *launch = attempt_run(attempt, log);
@@ -65,8 +70,10 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
     if (!*launch)
         return true;
     record_set((*launch)->trace, "started", started);
-    if (!(*launch)->is_profile)
+    if (!turn.is_profile) {
+        (*launch)->pass = runner->progress.round;
         point_note_demands(point, *launch);
+    }
     if ((*launch)->status != STATUS_OK ||
         fingerprints_record(run->fingerprints, inspection, *launch, error))
         return true;
@@ -74,8 +81,9 @@ static bool launch_point(struct runner *runner, const struct point *point, struc
     return false;
 }
 
-/* Gives a point its turn, and says in `again` whether it wants another. */
-static bool take_turn(struct runner *runner, struct point *point, bool *again, GError **error) {
+/* Gives a point its turn, and says in `again` whether it may have another. */
+static bool take_turn(struct runner *runner, struct turn turn, bool *again, GError **error) {
+    struct point *point = turn.point;
     const struct launch *last = point_last_launch(point);
     const double expected = last && last->status == STATUS_OK ? last->elapsed : 0;
     g_autofree char *too_large = schedule_is_too_large(runner->schedule, point);
@@ -85,7 +93,7 @@ static bool take_turn(struct runner *runner, struct point *point, bool *again, G
         runner->is_out_of_time = true;
         return true;
     }
-    if (!launch && !launch_point(runner, point, &launch, log, error))
+    if (!launch && !launch_point(runner, turn, &launch, log, error))
         return false;
     *again = true;
     if (!launch)
@@ -94,31 +102,49 @@ static bool take_turn(struct runner *runner, struct point *point, bool *again, G
         return false;
     schedule_note_launches(runner->schedule, point);
     runner->is_out_of_time |= launch->status == STATUS_PENDING;
-    if (launch->status != STATUS_OK)
-        progress_tell_trouble(&runner->progress, point, runner->run->folder->path);
-    *again = launch->status == STATUS_OK && schedule_needs_launch(point);
+    progress_end_launch(&runner->progress, point, runner->run->folder->path);
+    *again = launch->status == STATUS_OK;
     return true;
 }
 
-/* One launch of every point before the next of any, so that a slow spell of the machine touches
- * many points a little instead of one a lot. */
-static bool run_rounds(struct runner *runner, GPtrArray *active, GError **error) {
-    while (active->len) {
-        progress_start_round(&runner->progress, active->len);
-        guint kept = 0;
-        for (guint i = 0; i < active->len; i++) {
+/* A search's verdicts are stored only at its end, since until then a point may come back. */
+static bool record_verdicts(struct runner *runner, const struct rounds *rounds,
+                            const GPtrArray *points, GError **error) {
+    for (guint i = 0; i < points->len; i++) {
+        struct point *point = points->pdata[i];
+        const struct point *winner = rounds_winner_over(rounds, point);
+        if (!winner)
+            continue;
+        g_autofree char *title = point_title(winner);
+        g_autofree char *cause = winner == point ? g_strdup("all others are outrun")
+                                                 : g_strconcat("outrun by ", title, NULL);
+        struct launch *launch = unlaunched(point, STATUS_SKIPPED, cause);
+        record_set(launch->trace, LAUNCH_SEARCH, winner == point ? "won" : "outrun");
+        if (!recorder_add(runner->recorder, point, launch, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool run_rounds(struct runner *runner, const GPtrArray *points, GError **error) {
+    g_autoptr(Rounds) rounds = rounds_create(runner->schedule, points);
+    for (const GArray *turns = NULL; (turns = rounds_next(rounds))->len;) {
+        progress_start_round(&runner->progress, turns->len);
+        for (guint i = 0; i < turns->len; i++) {
+            const struct turn turn = g_array_index(turns, struct turn, i);
             if (guard_stop_is_asked())
                 return unfinished(error, "Stopped on request.");
             bool again = false;
-            progress_start_launch(&runner->progress, i, active->pdata[i]);
-            if (!take_turn(runner, active->pdata[i], &again, error))
+            progress_start_launch(&runner->progress, rounds, i, turn.point);
+            if (!take_turn(runner, turn, &again, error))
                 return false;
-            if (again)
-                active->pdata[kept++] = active->pdata[i];
+            if (!again)
+                rounds_drop(rounds, turn.point);
         }
-        g_ptr_array_set_size(active, (gint)kept);
+        if (runner->race)
+            race_review(runner->race, rounds);
     }
-    return true;
+    return runner->is_out_of_time || record_verdicts(runner, rounds, points, error);
 }
 
 /* Runs those of `waiting` that it can claim, and leaves the others there. */
@@ -181,20 +207,52 @@ static bool run_all(struct runner *runner, const GPtrArray *points, GError **err
     }
 }
 
-bool runner_run(const struct run *run, const GPtrArray *points, GError **error) {
+/* The params of a command are problems unless the sweep says otherwise, and that is soon forgotten.
+ */
+static void tell_idle_search(const struct schedule *schedule, const GPtrArray *points) {
+    const struct point *alone = NULL;
+    for (guint i = 0; i < points->len; i++) {
+        if (!point_is_searched(points->pdata[i]))
+            continue;
+        if (schedule_peers(schedule, points->pdata[i])->len > 1)
+            return;
+        alone = points->pdata[i];
+    }
+    if (alone)
+        message(
+            "search = best has nothing to choose from in [%s], since each point is a problem of "
+            "its own. List the keys to choose among in `methods`.",
+            alone->experiment->name);
+}
+
+bool runner_race(const struct run *run, const GPtrArray *points, const struct race *race,
+                 GError **error) {
     /* Two commands on one host would disturb each other's timings; jobs are kept apart by SLURM. */
     if (!run->allocation->job && !locks_wait(run->folder->locks, LOCK_HOST, error))
         return false;
     g_autoptr(Schedule) schedule = schedule_create(run->folder->results->points);
-    g_autoptr(GPtrArray) ordered = schedule_order(schedule, points);
     g_autoptr(Environments) environments = environments_create(run->allocation, run->launcher);
     g_autoptr(Recorder) recorder = recorder_create(run->folder, run->provenance);
-    struct runner runner = {run,      schedule,          environments,
-                            recorder, progress_create(), find_deadline(run->allocation),
-                            false};
-    const bool ran = run_all(&runner, ordered, error);
+    const double deadline = find_deadline(run->allocation);
+    const double time_limit = fmin(deadline - now(), race ? race->budget : INFINITY);
+    struct runner runner = {.run = run,
+                            .race = race,
+                            .schedule = schedule,
+                            .environments = environments,
+                            .recorder = recorder,
+                            .progress = progress_create(time_limit),
+                            .deadline = deadline};
+    const int presence = run->allocation->job ? -1 : presence_announce();
+    tell_idle_search(schedule, points);
+    const bool ran = run_all(&runner, points, error);
+    if (presence >= 0)
+        close(presence);
     points_verify(run->folder->results->points);
     return ran;
+}
+
+bool runner_run(const struct run *run, const GPtrArray *points, GError **error) {
+    return runner_race(run, points, NULL, error);
 }
 
 struct record *runner_machine(const struct allocation *allocation, GError **error) {

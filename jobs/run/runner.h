@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/launch/allocation.h"
+#include "jobs/run/race.h"
 #include "jobs/store/fingerprints.h"
 
 struct run {
@@ -17,6 +18,10 @@ struct run {
  * Points that another command holds are waited for, though only briefly in a job, whose nodes would
  * idle. */
 bool runner_run(const struct run *run, const GPtrArray *points, GError **error);
+
+/* The same, but it ends a point's rounds when the race has no more use for them. */
+bool runner_race(const struct run *run, const GPtrArray *points, const struct race *race,
+                 GError **error);
 
 /* The machine that will run the points, as in provenance_of_machine. */
 struct record *runner_machine(const struct allocation *allocation, GError **error);

@@ -15,8 +15,9 @@ bool schedule_needs_launch(const struct point *point) {
 
 bool schedule_needs_round(const struct point *point) {
     const struct launch *last = point_last_launch(point);
-    return !last || (last->status != STATUS_OK && !last->is_profile) || !point_is_finished(point) ||
-           point_has_demands(point);
+    const bool is_settled = last && last->status == STATUS_SKIPPED && point->rounds;
+    return !last || (last->status != STATUS_OK && !last->is_profile && !is_settled) ||
+           !point_is_finished(point) || point_has_demands(point);
 }
 
 struct slowest {
@@ -39,6 +40,8 @@ struct member {
 struct schedule {
     GHashTable *series;  /* by name */
     GHashTable *members; /* struct point -> struct member */
+    GHashTable *groups;  /* name -> the points that are peers */
+    GHashTable *peers;   /* struct point -> the same */
     struct guesses *guesses;
 };
 
@@ -125,14 +128,42 @@ static void add_to_series(struct schedule *schedule, struct point *point, const 
     g_ptr_array_add(series->points, point);
 }
 
+/* Under weak scaling the problem grows with the cores, so there it counts as it was asked for. */
+static char *peers_name(const struct point *point) {
+    if (point_is_searched(point))
+        return g_strconcat(point->problem, "\n", point_objective(point), NULL);
+    if (!record_is(point->values, "scaling", "weak"))
+        return g_strdup(point->problem);
+    GString *name = g_string_new(point->experiment->name);
+    for (size_t i = 0; i < record_size(point->request); i++) {
+        const char *key = record_name_at(point->request, i);
+        const struct column *column = experiment_column(point->experiment, key);
+        if (column && column->role == ROLE_PROBLEM)
+            g_string_append_printf(name, "\n%s=%s", key, record_value_at(point->request, i));
+    }
+    return g_string_free(name, false);
+}
+
+static void add_to_peers(struct schedule *schedule, struct point *point) {
+    g_autofree char *name = peers_name(point);
+    GPtrArray *peers = g_hash_table_lookup(schedule->groups, name);
+    if (!peers)
+        g_hash_table_insert(schedule->groups, g_steal_pointer(&name), peers = g_ptr_array_new());
+    g_ptr_array_add(peers, point);
+    g_hash_table_insert(schedule->peers, point, peers);
+}
+
 struct schedule *schedule_create(const GPtrArray *points) {
     struct schedule *schedule = g_new(struct schedule, 1);
     *schedule = (struct schedule){
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)series_destroy),
-        g_hash_table_new_full(NULL, NULL, NULL, g_free), guesses_create(points)};
+        g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
+        g_hash_table_new(NULL, NULL), guesses_create(points)};
     g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL); /* by experiment */
     for (guint i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
+        add_to_peers(schedule, point);
         if (!record_get(point->values, "stop_above"))
             continue;
         if (!g_hash_table_contains(keys, point->experiment))
@@ -153,22 +184,18 @@ struct schedule *schedule_create(const GPtrArray *points) {
     return schedule;
 }
 
-GPtrArray *schedule_order(const struct schedule *schedule, const GPtrArray *points) {
-    g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < points->len; i++)
-        g_hash_table_add(left, points->pdata[i]);
-    GPtrArray *ordered = g_ptr_array_sized_new(points->len);
-    for (guint i = 0; i < points->len; i++) {
-        const struct member *member = g_hash_table_lookup(schedule->members, points->pdata[i]);
-        const GPtrArray *series = member ? member->series->points : NULL;
-        if (!series)
-            g_ptr_array_add(ordered, points->pdata[i]);
-        else if (g_hash_table_contains(left, points->pdata[i]))
-            for (guint j = 0; j < series->len; j++)
-                if (g_hash_table_remove(left, series->pdata[j]))
-                    g_ptr_array_add(ordered, series->pdata[j]);
+const GPtrArray *schedule_peers(const struct schedule *schedule, const struct point *point) {
+    return g_hash_table_lookup(schedule->peers, point);
+}
+
+double schedule_place(const struct schedule *schedule, const struct point *point) {
+    const GPtrArray *peers = schedule_peers(schedule, point);
+    for (guint i = 0; i < peers->len; i++) {
+        const struct member *member = g_hash_table_lookup(schedule->members, peers->pdata[i]);
+        if (member)
+            return place_along(peers->pdata[i], member->series->key);
     }
-    return ordered;
+    return -INFINITY;
 }
 
 void schedule_destroy(struct schedule *schedule) {
@@ -176,6 +203,8 @@ void schedule_destroy(struct schedule *schedule) {
         return;
     g_hash_table_unref(schedule->series);
     g_hash_table_unref(schedule->members);
+    g_hash_table_unref(schedule->groups);
+    g_hash_table_unref(schedule->peers);
     guesses_destroy(schedule->guesses);
     g_free(schedule);
 }

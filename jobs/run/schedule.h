@@ -23,8 +23,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Schedule, schedule_destroy)
 /* To be told whenever the launches of a point have changed. */
 void schedule_note_launches(struct schedule *schedule, const struct point *point);
 
-/* Some of those points, in their order but for each series, which goes from small to large. */
-GPtrArray *schedule_order(const struct schedule *schedule, const GPtrArray *points);
+/* The points that will be compared with it, and itself: those that solve its problem. */
+const GPtrArray *schedule_peers(const struct schedule *schedule, const struct point *point);
+
+/* Where it and its peers lie along their series, which must start from small to large. With no
+ * series, below all others. */
+double schedule_place(const struct schedule *schedule, const struct point *point);
 
 /* If the point has no sample yet and a smaller one of its series took too long: why. Else NULL. */
 char *schedule_is_too_large(const struct schedule *schedule, const struct point *point);

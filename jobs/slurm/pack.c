@@ -107,15 +107,32 @@ static void share_slots(const GArray *groups, uint64_t slots, double time) {
     }
 }
 
-/* Each point goes to the task with least to do so far, or to that of its series. */
+/* A point stays with its series, and with its peers if one task has time for them all: only
+ * launches of one task are paired. */
+static const struct point *leader_of(const struct point *point, const struct schedule *schedule,
+                                     GHashTable *peer_seconds, double time) {
+    const struct point *leader = schedule_leader(schedule, point);
+    const GPtrArray *peers = schedule_peers(schedule, leader);
+    double *seconds = g_hash_table_lookup(peer_seconds, peers);
+    if (!seconds) {
+        g_hash_table_insert(peer_seconds, (gpointer)peers, seconds = g_new0(double, 1));
+        for (guint i = 0; i < peers->len; i++)
+            *seconds += schedule_seconds_left(schedule, peers->pdata[i]);
+    }
+    return *seconds <= fill * time ? schedule_leader(schedule, peers->pdata[0]) : leader;
+}
+
+/* Each point goes to the task with least to do so far, or to that of its leader. */
 static void add_jobs(GArray *jobs, const struct group *group, const struct schedule *schedule,
-                     uint64_t max_array) {
+                     const struct partition *partition) {
+    const double time = record_real(partition->settings, "time");
+    g_autoptr(GHashTable) peer_seconds = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autofree GPtrArray **tasks = g_new0(GPtrArray *, group->tasks);
     g_autofree double *seconds = g_new0(double, group->tasks);
     g_autoptr(GHashTable) task_of = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < group->points->len; i++) {
         struct point *point = group->points->pdata[i];
-        gpointer leader = (gpointer)schedule_leader(schedule, point), known = NULL;
+        gpointer leader = (gpointer)leader_of(point, schedule, peer_seconds, time), known = NULL;
         size_t task = 0;
         for (size_t j = 1; j < group->tasks; j++)
             task = seconds[j] < seconds[task] ? j : task;
@@ -128,7 +145,7 @@ static void add_jobs(GArray *jobs, const struct group *group, const struct sched
         seconds[task] += schedule_seconds_left(schedule, point);
     }
     for (size_t i = 0; i < group->tasks && tasks[i]; i++) {
-        if (i % MAX(max_array, 1) == 0) {
+        if (i % MAX(partition->max_array, 1) == 0) {
             const struct job job = {
                 group->nodes,
                 group->cores,
@@ -157,7 +174,7 @@ GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, ui
     GArray *jobs = g_array_new(false, false, sizeof(struct job));
     g_array_set_clear_func(jobs, (GDestroyNotify)job_clear);
     for (guint i = 0; i < groups->len; i++)
-        add_jobs(jobs, group_at(groups, i), schedule, partition->max_array);
+        add_jobs(jobs, group_at(groups, i), schedule, partition);
     return jobs;
 }
 

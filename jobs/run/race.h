@@ -1,0 +1,27 @@
+/* A race launches commands until each is decided against the first. */
+#pragma once
+
+#include "common/model/sampling.h"
+#include "jobs/run/rounds.h"
+
+struct race {
+    /* Each experiment is a command, and all have their points in the same order. */
+    const GPtrArray *experiments;
+    double threshold; /* a share; what differs by less is the same */
+    bool is_gate;     /* it must also be known whether a slowdown clears the threshold */
+    double budget;    /* seconds of launches, of all commands together */
+};
+
+enum race_verdict { RACE_OPEN, RACE_LOWER, RACE_HIGHER, RACE_SAME };
+
+struct race_result {
+    const struct measurement *first, *other; /* of the objective; NULL if it has no sample */
+    struct estimate ratio;                   /* other over first */
+    enum race_verdict verdict;
+};
+
+/* How a point of a later command stands against its like of the first. */
+struct race_result race_result(const struct race *race, guint command, guint point);
+
+/* Drops the points that need no further round. */
+void race_review(const struct race *race, struct rounds *rounds);

@@ -1,0 +1,124 @@
+/* Two launches of each point tell little about any one of them, but much about the noise that they
+ * share. So a point is judged by its distance from the leader in units of that noise. */
+#include "jobs/run/search.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+
+#include "common/model/sampling.h"
+
+enum { FEWEST_ROUNDS = 2, NEAREST_RIVALS = 3 };
+
+/* The chance that a point as good as the leader looks behind. The best is seldom far down the list,
+ * so only the leader's nearest rivals need the strict test. */
+static const double RISK = 0.05, NEAR_RISK = 0.002;
+
+/* A point's samples in one row of the objective, as costs: lower is better. */
+struct rival {
+    const struct point *point;
+    const struct measurement *measurement;
+    double median, lowest;
+};
+
+static gint by_median(gconstpointer left, gconstpointer right) {
+    const double a = ((const struct rival *)left)->median,
+                 b = ((const struct rival *)right)->median;
+    return (a > b) - (a < b);
+}
+
+/* Those of the points that have samples enough in this row. */
+static GArray *rivals_at(const GPtrArray *points, const char *objective, const char *at,
+                         bool *is_positive) {
+    GArray *rivals = g_array_new(false, false, sizeof(struct rival));
+    *is_positive = true;
+    for (guint i = 0; i < points->len; i++) {
+        const struct rival rival = {.point = points->pdata[i],
+                                    .measurement =
+                                        point_measurement(points->pdata[i], objective, at)};
+        if (!rival.measurement || rival.measurement->samples->len < FEWEST_ROUNDS)
+            continue;
+        *is_positive &= measurement_is_positive(rival.measurement);
+        g_array_append_val(rivals, rival);
+    }
+    return rivals;
+}
+
+/* Sets a rival's costs, and adds the steps from each of its samples to the next. */
+static void score(struct rival *rival, bool is_log, GArray *steps) {
+    g_autoptr(GArray) values = measurement_values(rival->measurement);
+    double *costs = doubles_of(values);
+    const double sign = point_is_better_higher(rival->point) ? -1 : 1;
+    for (guint i = 0; i < values->len; i++) {
+        costs[i] = sign * (is_log ? log(costs[i]) : costs[i]);
+        if (i > 0)
+            g_array_append_vals(steps, &(double){fabs(costs[i] - costs[i - 1])}, 1);
+    }
+    rival->median = sampling_median(costs, values->len);
+    rival->lowest = costs[0];
+}
+
+/* Adds the points that are not clearly behind in this row to `contenders`. Returns its leader. */
+static const struct point *judge_row(const GPtrArray *points, const struct measurement *row,
+                                     GHashTable *contenders) {
+    bool is_log = false;
+    g_autoptr(GArray) rivals = rivals_at(points, row->metric, row->at, &is_log);
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(double));
+    if (rivals->len == 0)
+        return NULL;
+    for (guint i = 0; i < rivals->len; i++)
+        score(&g_array_index(rivals, struct rival, i), is_log, steps);
+    g_array_sort(rivals, by_median);
+
+    /* The median step is not swayed by a stray launch, but is worth only half as many samples. */
+    const double noise =
+        sampling_median(doubles_of(steps), steps->len) / (G_SQRT2 * gsl_cdf_ugaussian_Qinv(0.25));
+    const double freedom = fmax(steps->len / 2.0, 1);
+    const double near = gsl_cdf_tdist_Qinv(NEAR_RISK, freedom),
+                 far = gsl_cdf_tdist_Qinv(RISK, freedom);
+    const struct rival *leader = &g_array_index(rivals, struct rival, 0);
+    const double negligible =
+        record_real(leader->point->values, "precision") * (is_log ? 1 : fabs(leader->median));
+    for (guint i = 0; i < rivals->len; i++) {
+        const struct rival *rival = &g_array_index(rivals, struct rival, i);
+        const double error = noise * sqrt(1.0 / rival->measurement->samples->len +
+                                          1.0 / leader->measurement->samples->len);
+        const double margin = fmax((i <= NEAREST_RIVALS ? near : far) * error, negligible);
+        if (rival->median - leader->median <= margin || rival->lowest <= leader->median)
+            g_hash_table_add(contenders, (gpointer)rival->point);
+    }
+    return leader->point;
+}
+
+GHashTable *search_winners(const GPtrArray *points) {
+    if (points->len < 2 || !point_is_searched(points->pdata[0]))
+        return NULL;
+    g_autoptr(GPtrArray) field = g_ptr_array_new();
+    g_autoptr(GHashTable) contenders = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < points->len; i++) {
+        struct point *point = points->pdata[i];
+        const struct launch *last = point_last_launch(point);
+        if (point->rounds < FEWEST_ROUNDS && (!last || last->status == STATUS_OK))
+            g_hash_table_add(contenders, point);
+        else if (point->rounds && last->status != STATUS_FAILED && last->status != STATUS_TIMEOUT &&
+                 !point_is_outrun(point))
+            g_ptr_array_add(field, point);
+    }
+
+    /* With a table, a point is behind only if it is so in every row. */
+    const struct point *first = field->len ? field->pdata[0] : NULL, *leader = NULL;
+    for (guint i = 0; first && i < first->measurements->len; i++) {
+        const struct measurement *row = first->measurements->pdata[i];
+        const struct point *ahead = g_str_equal(row->metric, point_objective(first))
+                                        ? judge_row(field, row, contenders)
+                                        : NULL;
+        leader = leader ? leader : ahead;
+    }
+    GHashTable *winners = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; leader && i < field->len; i++)
+        if (!g_hash_table_contains(contenders, field->pdata[i]))
+            g_hash_table_insert(winners, field->pdata[i], (gpointer)leader);
+    if (leader && g_hash_table_size(contenders) == 1 && leader->rounds >= SAMPLING_FEWEST &&
+        !record_count(leader->values, "rounds"))
+        g_hash_table_insert(winners, (gpointer)leader, (gpointer)leader);
+    return winners;
+}
