@@ -44,7 +44,7 @@ _shoal_words() {
     *:-*) "$1" "$2" --help | _shoal_options ;;
     list:*) "$1" list | _shoal_choices workload ;;
     *:*=*) _shoal_keys_help "$1" "$2" | _shoal_choices "${3%%=*}" ;;
-    status:* | cancel:* | drop:* | report:* | compare:*) ;;
+    status:* | cancel:* | drop:* | report:* | compare:* | history:* | race:*) ;;
     *) _shoal_keys_help "$1" "$2" | _shoal_names '=' ;;
     esac
 }

@@ -5,96 +5,13 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "common/error.h"
-#include "common/model/relocation.h"
 
 #include <math.h>
 
 enum { MOST_NAMED = 5 };
 
-/* How one study uses a key. */
-struct use {
-    const char *value; /* the only one, or NULL if there are several */
-    bool method;
-};
-
-static GHashTable *find_uses(const struct study *study) {
-    GHashTable *uses = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    for (guint i = 0; i < study->points->len; i++) {
-        const struct entry *entry = study->points->pdata[i];
-        const GPtrArray *columns = entry->section->experiment->columns;
-        for (guint k = 0; k < columns->len; k++) {
-            const struct column *key = columns->pdata[k];
-            char *name = key->name;
-            const char *value = role_identifies(key->role) ? entry_key(entry, name) : NULL;
-            if (!value)
-                continue;
-            struct use *use = g_hash_table_lookup(uses, name);
-            if (!use) {
-                use = g_new(struct use, 1);
-                *use = (struct use){value, key->role == ROLE_METHOD};
-                g_hash_table_insert(uses, name, use);
-            }
-            use->value = g_strcmp0(use->value, value) == 0 ? value : NULL;
-        }
-    }
-    return uses;
-}
-
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-/* The keys that both have. A method that is one thing on one side and another on the other, such as
- * a label, is what is being compared. */
-static GPtrArray *matching_keys(const struct study *old, const struct study *new,
-                                GPtrArray *notes) {
-    g_autoptr(GHashTable) before = find_uses(old), after = find_uses(new);
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GList) all = g_hash_table_get_keys(before);
-    for (const GList *name = all; name; name = name->next)
-        g_ptr_array_add(names, name->data);
-    g_ptr_array_sort(names, by_text);
-
-    GPtrArray *keys = g_ptr_array_new();
-    for (guint i = 0; i < names->len; i++) {
-        char *name = names->pdata[i];
-        const struct use *a = g_hash_table_lookup(before, name),
-                         *b = g_hash_table_lookup(after, name);
-        if (b && a->value && b->value && !g_str_equal(a->value, b->value) &&
-            (a->method || key_is_relocated(name, a->value, b->value)))
-            g_ptr_array_add(notes, g_strdup_printf("Comparing %s=%s with %s=%s.", name, a->value,
-                                                   name, b->value));
-        else if (b)
-            g_ptr_array_add(keys, name);
-    }
-    return keys;
-}
-
-static char *identity(const struct entry *entry, const GPtrArray *keys, bool with_experiment) {
-    GString *text = g_string_new(with_experiment ? entry->section->experiment->name : "");
-    for (guint k = 0; k < keys->len; k++) {
-        const char *value = entry_key(entry, keys->pdata[k]);
-        g_string_append_printf(text, "\n%zu:%s", value ? strlen(value) : 0, value ? value : "");
-    }
-    return g_string_free(text, false);
-}
-
-/* From identity to entry; NULL if two points have the same, and then `twin` is one of them. */
-static GHashTable *index_points(const struct study *study, const GPtrArray *keys,
-                                bool with_experiment, const struct entry **twin) {
-    g_autoptr(GHashTable) index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < study->points->len; i++) {
-        struct entry *entry = study->points->pdata[i];
-        if (!g_hash_table_insert(index, identity(entry, keys, with_experiment), entry)) {
-            *twin = entry;
-            return NULL;
-        }
-    }
-    return g_steal_pointer(&index);
-}
-
-static const char *objective_title(const struct study *study) {
-    const struct entry *first = study->points->len ? entries_first(study->points) : NULL;
+static const char *objective_title(const GPtrArray *points) {
+    const struct entry *first = points->len ? entries_first(points) : NULL;
     return first ? metric_title(first->section->objective->metric) : "time";
 }
 
@@ -161,68 +78,91 @@ static size_t count_rows(const struct entry *old, const struct entry *new) {
     return rows;
 }
 
-static void pair_up(struct changes *changes, const struct study *old, const struct study *new,
-                    GHashTable *old_index, const GPtrArray *keys, bool with_experiment) {
-    g_autoptr(GPtrArray) added = g_ptr_array_new(), gone = g_ptr_array_new();
-    g_autoptr(GPtrArray) untimed = g_ptr_array_new(), altered = g_ptr_array_new();
-    g_autoptr(GPtrArray) uneven = g_ptr_array_new();
-    g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < new->points->len; i++) {
-        struct entry *after = new->points->pdata[i];
-        g_autofree char *name = identity(after, keys, with_experiment);
-        struct entry *before = g_hash_table_lookup(old_index, name);
-        g_hash_table_add(matched, before);
-        if (!before) {
-            g_ptr_array_add(added, after);
-            continue;
-        }
-        const guint known = changes->pairs->len;
-        const size_t lacking =
-            entry_is_ok(before) && entry_is_ok(after) ? add_changes(changes, before, after) : 0;
-        if (changes->pairs->len == known) {
-            g_ptr_array_add(untimed, entry_is_ok(after) ? before : after);
-            continue;
-        }
-        const char *was = entry_checksum(before), *is = entry_checksum(after);
-        if (entry_is_exact(after) && was && is && !g_str_equal(was, is))
-            g_ptr_array_add(altered, after);
-        if (lacking || count_rows(before, after) > changes->pairs->len - known)
-            g_ptr_array_add(uneven, after);
-    }
-    for (guint i = 0; i < old->points->len; i++)
-        if (!g_hash_table_contains(matched, old->points->pdata[i]))
-            g_ptr_array_add(gone, old->points->pdata[i]);
-    note_points(changes, "Only in the old results", gone);
-    note_points(changes, "Only in the new results", added);
-    g_autofree char *want =
-        g_strdup_printf("Not compared, for want of a %s on one side", objective_title(new));
-    note_points(changes, want, untimed);
-    note_points(changes, "With rows that only one side has", uneven);
-    note_points(changes, "The checksum changed", altered);
+/* A file does not say within what tolerance its checksums agree, but whole numbers need none. */
+static bool checksum_changed(const struct entry *old, const struct entry *new) {
+    const char *was = entry_checksum(old), *is = entry_checksum(new);
+    double a = 0, b = 0;
+    if (!was || !is || g_str_equal(was, is))
+        return false;
+    if (entry_is_exact(new) || !number_parse_real(was, &a) || !number_parse_real(is, &b))
+        return true;
+    if (!new->results->runs->len && !strchr(was, '.') && !strchr(is, '.'))
+        return a != b;
+    return fabs(a - b) > entry_number(new, "tolerance") * fmax(fabs(a), fabs(b));
 }
 
-/* Experiments' names count only if the keys alone do not tell the points apart. */
-static bool match(struct changes *changes, const struct study *old, const struct study *new,
-                  GError **error) {
-    g_autoptr(GPtrArray) keys = matching_keys(old, new, changes->notes);
-    const struct entry *twin = NULL;
-    for (int with_experiment = 0; with_experiment < 2; with_experiment++) {
-        g_autoptr(GHashTable) before = index_points(old, keys, with_experiment, &twin);
-        g_autoptr(GHashTable) after = index_points(new, keys, with_experiment, &twin);
-        if (before && after) {
-            pair_up(changes, old, new, before, keys, with_experiment);
-            return changes->pairs->len ||
-                   bad_input(error, "%s and %s have no point with a %s in common",
-                             ((const struct results *)old->sources->pdata[0])->folder,
-                             ((const struct results *)new->sources->pdata[0])->folder,
-                             objective_title(new));
-        }
+/* The points that get a note, by the reason. */
+enum remark { GONE, ADDED, UNTIMED, UNEVEN, ALTERED, DISTURBED, DRIFTING, REMARKS };
+
+/* `old` may be NULL. Returns whether --strict would object. */
+static bool add_point(struct changes *changes, struct entry *old, struct entry *new,
+                      GPtrArray *const *remarks) {
+    const bool has_failed = !entry_is_ok(new) && point_status(new->point) != STATUS_SKIPPED;
+    if (!old) {
+        g_ptr_array_add(remarks[ADDED], new);
+        return has_failed;
     }
-    g_autofree char *title = entry_title_but(twin, NULL);
-    return bad_input(error,
-                     "the point \"%s\" differs from another only in keys that the other side "
-                     "lacks, so the points cannot be paired",
-                     title);
+    const guint known = changes->pairs->len;
+    const size_t lacking =
+        entry_is_ok(old) && entry_is_ok(new) ? add_changes(changes, old, new) : 0;
+    if (changes->pairs->len == known) {
+        g_ptr_array_add(remarks[UNTIMED], entry_is_ok(new) ? old : new);
+        return has_failed || (entry_is_ok(old) && !(entry_is_ok(new) && lacking));
+    }
+    const bool lost_rows = count_rows(old, new) > changes->pairs->len - known;
+    const bool applies[REMARKS] = {[UNEVEN] = lacking || lost_rows,
+                                   [ALTERED] = checksum_changed(old, new),
+                                   [DISTURBED] = entry_is_disturbed(old) || entry_is_disturbed(new),
+                                   [DRIFTING] = entry_is_drifting(old) || entry_is_drifting(new)};
+    for (size_t r = 0; r < REMARKS; r++)
+        if (applies[r])
+            g_ptr_array_add(remarks[r], new);
+    return lost_rows || applies[ALTERED];
+}
+
+static void add_points(struct changes *changes, const struct matches *matches) {
+    GPtrArray *remarks[REMARKS];
+    for (size_t r = 0; r < REMARKS; r++)
+        remarks[r] = g_ptr_array_new();
+    g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < matches->new->len; i++) {
+        struct entry *old = g_hash_table_lookup(matches->like, matches->new->pdata[i]);
+        g_hash_table_add(matched, old);
+        changes->faults += add_point(changes, old, matches->new->pdata[i], remarks);
+    }
+    for (guint i = 0; i < matches->old->len; i++)
+        if (!g_hash_table_contains(matched, matches->old->pdata[i]))
+            g_ptr_array_add(remarks[GONE], matches->old->pdata[i]);
+    changes->faults += remarks[GONE]->len;
+    g_autofree char *untimed = g_strdup_printf("Not compared, for want of a %s on one side",
+                                               objective_title(matches->new));
+    const char *const texts[REMARKS] = {[GONE] = "Only in the old results",
+                                        [ADDED] = "Only in the new results",
+                                        [UNTIMED] = untimed,
+                                        [UNEVEN] = "With rows that only one side has",
+                                        [ALTERED] = "The checksum changed",
+                                        [DISTURBED] = "Disturbed by other work on the cores",
+                                        [DRIFTING] = "Drifting with time"};
+    for (size_t r = 0; r < REMARKS; r++) {
+        note_points(changes, texts[r], remarks[r]);
+        g_ptr_array_unref(remarks[r]);
+    }
+}
+
+static char *side_name(struct side side) {
+    const char *folder = ((const struct results *)side.study->sources->pdata[0])->folder;
+    return side.condition ? g_strdup_printf("%s (%s)", folder, side.condition) : g_strdup(folder);
+}
+
+static bool match(struct changes *changes, const struct comparison *comparison, GError **error) {
+    g_auto(Matches) matches = {0};
+    if (!matches_find(&matches, comparison->old, comparison->new, changes->notes, error))
+        return false;
+    add_points(changes, &matches);
+    g_autofree char *old = side_name(comparison->old), *new = side_name(comparison->new);
+    return changes->pairs->len || (comparison->is_strict && changes->faults) ||
+           bad_input(error, "%s and %s have no point with a %s in common", old, new,
+                     objective_title(matches.new));
 }
 
 /* Returns whether it had the samples for an interval. */
@@ -253,13 +193,13 @@ static bool check_units(const GArray *changes, GError **error) {
     return true;
 }
 
-struct changes *changes_find(const struct study *old, const struct study *new, double threshold,
-                             GError **error) {
+struct changes *changes_find(const struct comparison *comparison, GError **error) {
+    const double threshold = comparison->threshold;
     g_autoptr(Changes) changes = g_new0(struct changes, 1);
     GArray *pairs = changes->pairs = g_array_new(false, false, sizeof(struct change));
     GArray *others = changes->others = g_array_new(false, false, sizeof(struct change));
     changes->notes = g_ptr_array_new_with_free_func(g_free);
-    if (!match(changes, old, new, error) || !check_units(pairs, error) ||
+    if (!match(changes, comparison, error) || !check_units(pairs, error) ||
         !check_units(others, error))
         return NULL;
     g_autoptr(GPtrArray) scant = g_ptr_array_new();
@@ -269,6 +209,7 @@ struct changes *changes_find(const struct study *old, const struct study *new, d
         changes->verdicts[change->verdict]++;
         changes->regressions += change->regression;
         changes->untested += !tested;
+        changes->paired += change->is_paired;
         if (!tested && !(scant->len && entries_last(scant) == change->new))
             g_ptr_array_add(scant, (struct entry *)change->new);
     }

@@ -1,8 +1,8 @@
 /* Which points got faster or slower between two studies. */
 #pragma once
 
+#include "analysis/compare/match.h"
 #include "analysis/statistics/ratio.h"
-#include "analysis/study/study.h"
 
 /* Of one metric of a point, in one row of its table if it has one. */
 struct change {
@@ -21,12 +21,19 @@ struct changes {
     GPtrArray *notes; /* sentences on what was not compared */
     size_t verdicts[VERDICTS], regressions; /* of `pairs` */
     size_t untested;                        /* pairs with too few samples for an interval */
+    size_t paired;                          /* those that were compared round by round */
+    size_t faults; /* points that are gone, or whose new side failed or has another checksum */
 };
 
-/* Both studies must have been analysed, and must outlive the result. The new one's objectives
- * count. Fails if no point has its objective in both, or if the units differ. */
-struct changes *changes_find(const struct study *old, const struct study *new, double threshold,
-                             GError **error);
+struct comparison {
+    struct side old, new; /* their studies have been analysed, and outlive the result */
+    double threshold;
+    bool is_strict; /* faults are a result, even if they leave nothing to compare */
+};
+
+/* The new side's objectives count. Fails if no point has its objective on both sides, or if the
+ * units differ. */
+struct changes *changes_find(const struct comparison *comparison, GError **error);
 void changes_destroy(struct changes *changes);
 
 typedef struct changes Changes;

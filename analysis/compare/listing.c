@@ -56,25 +56,29 @@ char *changes_to_text(const struct changes *changes) {
     return table_to_text(table);
 }
 
+void change_add_csv(GString *out, const struct change *change, const char *experiment,
+                    const char *point) {
+    csv_add_guarded(out, experiment);
+    csv_add_guarded(out, point);
+    csv_add_count(out, change->before->samples->len);
+    csv_add_count(out, change->after->samples->len);
+    csv_add_real(out, measurement_estimate(change->before).median);
+    csv_add_real(out, measurement_estimate(change->after).median);
+    csv_add_real(out, change->ratio.median);
+    csv_add_real(out, change->ratio.low);
+    csv_add_real(out, change->ratio.high);
+    csv_add(out, verdict_name(change->verdict));
+    csv_add(out, change->regression ? "yes" : "no");
+    csv_add_guarded(out, change->metric->name);
+    csv_end_row(out);
+}
+
 char *changes_to_csv(const struct changes *changes) {
-    GString *out = g_string_new("experiment,point,old_samples,new_samples,old_median,new_median,"
-                                "ratio,ci_low,ci_high,verdict,regression,metric\n");
+    GString *out = g_string_new(CHANGES_CSV_HEADER);
     const struct change *change = NULL;
     for (guint i = 0; (change = change_at(changes, i)); i++) {
         g_autofree char *title = title_of(change);
-        csv_add_guarded(out, change->new->section->experiment->name);
-        csv_add_guarded(out, title);
-        csv_add_count(out, change->before->samples->len);
-        csv_add_count(out, change->after->samples->len);
-        csv_add_real(out, measurement_estimate(change->before).median);
-        csv_add_real(out, measurement_estimate(change->after).median);
-        csv_add_real(out, change->ratio.median);
-        csv_add_real(out, change->ratio.low);
-        csv_add_real(out, change->ratio.high);
-        csv_add(out, verdict_name(change->verdict));
-        csv_add(out, change->regression ? "yes" : "no");
-        csv_add_guarded(out, change->metric->name);
-        csv_end_row(out);
+        change_add_csv(out, change, change->new->section->experiment->name, title);
     }
     return g_string_free(out, false);
 }

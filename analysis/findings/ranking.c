@@ -4,6 +4,7 @@
 #include "analysis/statistics/ratio.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
+#include "analysis/study/outcome.h"
 #include "analysis/study/speedup.h"
 #include "common/text.h"
 
@@ -25,7 +26,7 @@ static GPtrArray *close_rivals(const struct inquiry *inquiry, const struct entry
     for (guint i = 0; i < inquiry->rivals->len; i++) {
         struct entry *rival = inquiry->rivals->pdata[i];
         const struct estimate gain = entry_gain(best, rival, inquiry->rivals->len - 1);
-        if (rival != best && gain.median > 0 && !gain_is_clear(gain))
+        if (rival != best && !entry_is_outrun(rival) && gain.median > 0 && !gain_is_clear(gain))
             g_ptr_array_add(close, rival);
     }
     return close;
@@ -63,11 +64,27 @@ static void state_tie(struct inquiry *inquiry, const struct entry *best, const G
           inquiry->where, superlative, name, text->str, list);
 }
 
+/* A point that a search has left behind may have but two samples, so its own interval says little.
+ */
+static void state_search(struct inquiry *inquiry, const struct entry *best, guint outrun,
+                         const char *superlative) {
+    g_autofree char *name = method_name(inquiry, best, NULL);
+    g_autoptr(GString) text = g_string_new(value_text(best).text);
+    append_speedup(text, best);
+    state(inquiry, (struct grounds){.pair = {best}, view_subject(best->view)},
+          "%s %s is %s, with %s. It has outrun %u other%s.", inquiry->where, superlative, name,
+          text->str, outrun, text_plural(outrun));
+}
+
 void find_best(struct inquiry *inquiry) {
     if (!has_contest(inquiry))
         return;
     const struct view *view = inquiry->view;
-    const struct entry *best = entries_best(inquiry->rivals, NULL);
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    for (guint i = 0; i < inquiry->rivals->len; i++)
+        if (!entry_is_outrun(inquiry->rivals->pdata[i]))
+            g_ptr_array_add(left, inquiry->rivals->pdata[i]);
+    const struct entry *best = entries_best(left->len ? left : inquiry->rivals, NULL);
     const struct entry *second = entries_best(inquiry->rivals, best);
     g_autofree char *superlative = is_time(view)
                                        ? g_strdup("fastest")
@@ -75,6 +92,10 @@ void find_best(struct inquiry *inquiry) {
     g_autoptr(GPtrArray) close = close_rivals(inquiry, best);
     if (close->len) {
         state_tie(inquiry, best, close, superlative);
+        return;
+    }
+    if (left->len < inquiry->rivals->len) {
+        state_search(inquiry, best, inquiry->rivals->len - left->len, superlative);
         return;
     }
     const struct estimate gain = entry_gain(best, second, inquiry->rivals->len - 1);

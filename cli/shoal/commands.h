@@ -10,6 +10,8 @@ int command_cancel(int argc, char **argv);
 int command_drop(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_compare(int argc, char **argv);
+int command_race(int argc, char **argv);
+int command_history(int argc, char **argv);
 int command_list(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_init(int argc, char **argv);

@@ -1,47 +1,31 @@
 /* shoal compare: which points got faster or slower. */
 #include "analysis/compare/listing.h"
-#include "analysis/document/format.h"
-#include "analysis/import/flags.h"
-#include "analysis/study/sources.h"
 #include "cli/shoal/commands.h"
+#include "cli/shoal/judging.h"
 #include "common/error.h"
 #include "common/text.h"
 
-static const struct option_spec threshold_spec = {"--threshold", OPTION_REAL, .fallback = "0.05"};
-
-/* "5" could be 5% or six times as slow, and a check that cannot fail is worse than none. */
-static bool read_threshold(const char *text, double *threshold, GError **error) {
-    text = text ? text : threshold_spec.fallback;
-    g_autofree char *share = option_parse(&threshold_spec, text, error);
-    if (!share || !number_parse_real(share, threshold))
-        return false;
-    return *threshold < 1 || strchr(text, '%') ||
-           bad_input(error, "--threshold %s: write a percentage such as %s%%, or a share below 1",
-                     text, text);
+static void tell_pairing(const struct changes *changes) {
+    const size_t unpaired = changes->pairs->len - changes->untested - changes->paired;
+    if (changes->paired)
+        message("%zu %s paired, round by round.", changes->paired,
+                changes->paired == 1 ? "is" : "are");
+    if (unpaired)
+        message("%zu %s not paired, which takes six rounds of one run. A change in the machine "
+                "between the two sides would look like one in the program.",
+                unpaired, unpaired == 1 ? "is" : "are");
 }
 
-static struct study *load(const char *path, const char *objective,
-                          const struct import_options *options, GError **error) {
-    g_autoptr(Study) study = study_create();
-    if (!study_read(study, (const char *[]){path, NULL}, options, error) ||
-        !study_analyse(study, objective, NULL, error))
-        return NULL;
-    study_print_notes(study);
-    return g_steal_pointer(&study);
-}
-
-static int conclude(const struct changes *changes, double threshold, bool csv) {
-    g_autofree char *text = csv ? changes_to_csv(changes) : changes_to_text(changes);
+static int conclude(const struct changes *changes, const struct judging *judging, bool is_strict) {
+    g_autofree char *text = judging->csv ? changes_to_csv(changes) : changes_to_text(changes);
     fputs(text, stdout);
     fflush(stdout);
-    for (guint i = 0; i < changes->notes->len; i++) {
-        g_autofree char *note = text_one_line(changes->notes->pdata[i]);
-        message("%s", note);
-    }
+    notes_print(changes->notes);
     const size_t *counts = changes->verdicts;
     message("%u point%s: %zu faster, %zu slower, %zu same, %zu inconclusive.", changes->pairs->len,
             text_plural(changes->pairs->len), counts[VERDICT_FASTER], counts[VERDICT_SLOWER],
             counts[VERDICT_SAME], counts[VERDICT_INCONCLUSIVE]);
+    tell_pairing(changes);
     size_t worse = 0;
     for (guint i = 0; i < changes->others->len; i++)
         worse += g_array_index(changes->others, struct change, i).verdict == VERDICT_SLOWER;
@@ -51,50 +35,59 @@ static int conclude(const struct changes *changes, double threshold, bool csv) {
                 worse, text_plural(worse));
     if (changes->regressions)
         message("Regression: %zu point%s slowed down by more than %g%%.", changes->regressions,
-                text_plural(changes->regressions), 100 * threshold);
+                text_plural(changes->regressions), 100 * judging->threshold);
     else if (changes->untested == changes->pairs->len)
         message(
             "Nothing was tested: no point has three samples a side, so no slowdown could show.");
     else
-        message("No slowdown clears the threshold of %g%%.", 100 * threshold);
-    return changes->regressions ? EXIT_FAILED : EXIT_FINE;
+        message("No slowdown clears the threshold of %g%%.", 100 * judging->threshold);
+    if (is_strict && changes->faults)
+        message("--strict: %zu point%s failed, went missing or gave another checksum.",
+                changes->faults, text_plural(changes->faults));
+    return changes->regressions || (is_strict && changes->faults) ? EXIT_FAILED : EXIT_FINE;
 }
 
 int command_compare(int argc, char **argv) {
-    g_auto(ImportOptions) import = {0};
-    g_auto(GStrv) paths = NULL;
-    g_autofree char *threshold_text = NULL, *objective = NULL;
-    gboolean csv = false;
+    g_autofree char *old_condition = NULL, *new_condition = NULL;
+    gboolean is_strict = false;
     const GOptionEntry flags[] = {
-        {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &threshold_text,
-         "The slowdown that counts as a regression: 5% or 0.05 (default)", "SHARE"},
-        {"objective", 0, 0, G_OPTION_ARG_FILENAME, &objective,
-         "The metric that decides the exit code", "NAME"},
-        {"csv", 0, 0, G_OPTION_ARG_NONE, &csv, "Print CSV instead of a table", NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, "OLD NEW"},
+        {"old", 0, 0, G_OPTION_ARG_FILENAME, &old_condition, "The old points: 'label = gcc'",
+         "CONDITION"},
+        {"new", 0, 0, G_OPTION_ARG_FILENAME, &new_condition, "The new points: 'label = clang'",
+         "CONDITION"},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &is_strict,
+         "Fail on a failed, missing or changed point", NULL},
         {0},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    const struct usage usage = {
+        "OLD [NEW]",
+        "Gives each point's new value over its old, with intervals that hold together\n"
+        "95% of the time. Name two results folders or CSV files, or one with --old and\n"
+        "--new; launches of the same round are then paired. Exits 1 if a whole interval\n"
+        "of the objective is worse than the threshold.",
+        {flags},
+        "shoal compare results/cc --old 'label = gcc' --new 'label = clang'"};
+    g_auto(Judging) judging = {0};
     g_autoptr(GError) error = NULL;
-    g_set_prgname("shoal compare");
-    g_option_context_set_summary(
-        context,
-        "Gives each point's new value over its old, with intervals that hold together 95%\n"
-        "of the time. OLD and NEW are results folders or CSV files. Exits 1 only if a\n"
-        "whole interval of the objective is worse than the threshold.");
-    import_add_flags(context, &import);
-    g_option_context_add_main_entries(context, flags, NULL);
-    double threshold = 0;
-    if (!g_option_context_parse(context, &argc, &argv, &error) ||
-        !read_threshold(threshold_text, &threshold, &error))
+    if (!judging_parse(&judging, &usage, argc, argv, &error))
         return error_report(error);
-    if (!paths || g_strv_length(paths) != 2) {
-        message("name the old results and the new; see shoal compare --help");
+    const guint count = judging.sources ? g_strv_length(judging.sources) : 0;
+    if (count != 2 && !(count == 1 && old_condition && new_condition)) {
+        message("name the old results and the new, or one folder with both --old and --new; see "
+                "shoal compare --help");
         return EXIT_BAD_INPUT;
     }
 
-    g_autoptr(Study) old = load(paths[0], objective, &import, &error);
-    g_autoptr(Study) new = old ? load(paths[1], objective, &import, &error) : NULL;
-    g_autoptr(Changes) changes = new ? changes_find(old, new, threshold, &error) : NULL;
-    return changes ? conclude(changes, threshold, csv) : error_report(error);
+    g_autoptr(Study) old =
+        judging_load(&judging, (const char *[]){judging.sources[0], NULL}, &error);
+    g_autoptr(Study) new =
+        old &&count == 2
+            ? judging_load(&judging, (const char *[]){judging.sources[1], NULL}, &error)
+            : NULL;
+    const struct comparison comparison = {.old = {old, old_condition},
+                                          .new = {count == 2 ? new : old, new_condition},
+                                          .threshold = judging.threshold,
+                                          .is_strict = is_strict};
+    g_autoptr(Changes) changes = error ? NULL : changes_find(&comparison, &error);
+    return changes ? conclude(changes, &judging, is_strict) : error_report(error);
 }

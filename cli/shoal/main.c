@@ -26,6 +26,8 @@ static const struct command {
     {"drop", command_drop, "take unwanted points out of a results folder"},
     {"report", command_report, "draw the charts and the report, from results or any CSV"},
     {"compare", command_compare, "show which points got faster or slower"},
+    {"race", command_race, "find out which of some commands is faster"},
+    {"history", command_history, "find the runs at which a point stepped"},
     {"list", command_list, "list workloads, variants and keys"},
     {"doctor", command_doctor, "try what this machine offers, and say what it lacks"},
     {"watch", NULL, "see the ocean live"},

@@ -8,11 +8,12 @@
 #include "common/error.h"
 #include "common/number.h"
 
-struct progress progress_create(double time_limit) {
+struct progress progress_create(double time_limit, bool tells_trouble) {
     const char *no_colour = g_getenv("NO_COLOR");
     const bool is_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     return (struct progress){.is_terminal = is_terminal,
                              .time_limit = time_limit,
+                             .tells_trouble = tells_trouble,
                              .started_at = g_get_monotonic_time(),
                              .has_colour = is_terminal && !(no_colour && *no_colour)};
 }
@@ -103,6 +104,8 @@ void progress_end_launch(struct progress *progress, const struct point *point, c
     const struct launch *launch = point_last_launch(point);
     progress->launches++;
     progress->launched += launch->elapsed;
+    if (!progress->tells_trouble)
+        return;
     if (launch->status != STATUS_OK)
         tell_trouble(progress, point, folder);
     if (progress->has_told_of_neighbours || point->rounds < 2 || !point_is_disturbed(point))

@@ -16,10 +16,10 @@ struct progress {
     uint64_t launches;
     double launched; /* the seconds that those took */
     struct time_left left;
-    bool has_told_of_neighbours;
+    bool tells_trouble, has_told_of_neighbours;
 };
 
-struct progress progress_create(double time_limit);
+struct progress progress_create(double time_limit, bool tells_trouble);
 
 void progress_start_round(struct progress *progress, size_t points);
 

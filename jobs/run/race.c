@@ -5,10 +5,6 @@
 
 #include "common/model/pairs.h"
 
-static const GPtrArray *points_of(const struct race *race, guint command) {
-    return ((const struct experiment *)race->experiments->pdata[command])->points;
-}
-
 static bool is_within(struct estimate ratio, double share) {
     return ratio.low >= 1 / (1 + share) && ratio.high <= 1 + share;
 }
@@ -23,24 +19,23 @@ static enum race_verdict verdict_of(struct estimate ratio, double threshold) {
 }
 
 struct race_result race_result(const struct race *race, guint command, guint point) {
-    const struct point *first = points_of(race, 0)->pdata[point];
+    const struct point *first = race_point(race, 0, point);
     const char *objective = point_objective(first);
     struct race_result result = {
         point_measurement(first, objective, NULL),
-        point_measurement(points_of(race, command)->pdata[point], objective, NULL),
+        point_measurement(race_point(race, command, point), objective, NULL),
         {NAN, NAN, NAN},
         RACE_OPEN};
     if (result.first && result.other)
-        result.ratio =
-            pairs_running_ratio(result.first, result.other,
-                                (race->experiments->len - 1) * (size_t)points_of(race, 0)->len);
+        result.ratio = pairs_running_ratio(
+            result.first, result.other, (race->experiments->len - 1) * (size_t)race_points(race));
     result.verdict = verdict_of(result.ratio, race->threshold);
     return result;
 }
 
 static bool is_open(const struct race *race, guint command, guint index) {
-    const struct point *first = points_of(race, 0)->pdata[index];
-    const struct point *point = points_of(race, command)->pdata[index];
+    const struct point *first = race_point(race, 0, index);
+    const struct point *point = race_point(race, command, index);
     const struct race_result result = race_result(race, command, index);
     if (point_status(first) != STATUS_OK || point_status(point) != STATUS_OK || !result.first ||
         !result.other)
@@ -59,10 +54,10 @@ static bool is_due(uint32_t rounds) {
 void race_review(const struct race *race, struct rounds *rounds) {
     double spent = 0;
     for (guint c = 0; c < race->experiments->len; c++)
-        for (guint p = 0; p < points_of(race, c)->len; p++)
-            spent += ((const struct point *)points_of(race, c)->pdata[p])->spent;
-    for (guint p = 0; p < points_of(race, 0)->len; p++) {
-        const struct point *first = points_of(race, 0)->pdata[p];
+        for (guint p = 0; p < race_points(race); p++)
+            spent += race_point(race, c, p)->spent;
+    for (guint p = 0; p < race_points(race); p++) {
+        const struct point *first = race_point(race, 0, p);
         if (spent < race->budget && point_status(first) == STATUS_OK && !is_due(first->rounds))
             continue;
         bool is_needed = false;
@@ -70,7 +65,7 @@ void race_review(const struct race *race, struct rounds *rounds) {
             if (spent < race->budget && is_open(race, c, p))
                 is_needed = true;
             else
-                rounds_drop(rounds, points_of(race, c)->pdata[p]);
+                rounds_drop(rounds, race_point(race, c, p));
         }
         if (!is_needed)
             rounds_drop(rounds, first);

@@ -12,6 +12,15 @@ struct race {
     double budget;    /* seconds of launches, of all commands together */
 };
 
+/* How many points each command has. */
+static inline guint race_points(const struct race *race) {
+    return ((const struct experiment *)race->experiments->pdata[0])->points->len;
+}
+
+static inline const struct point *race_point(const struct race *race, guint command, guint point) {
+    return ((const struct experiment *)race->experiments->pdata[command])->points->pdata[point];
+}
+
 enum race_verdict { RACE_OPEN, RACE_LOWER, RACE_HIGHER, RACE_SAME };
 
 struct race_result {

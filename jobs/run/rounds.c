@@ -139,9 +139,11 @@ static bool add_turns(struct rounds *rounds, const struct group *group) {
 const GArray *rounds_next(struct rounds *rounds) {
     GPtrArray *groups = rounds->groups;
     rounds->count++;
-    rearrange(rounds, groups);
+    /* The problems first come as they were written, so that small ones show a mistake early. */
     if (rounds->count == 1)
         g_ptr_array_sort(groups, by_place); /* stable */
+    else
+        rearrange(rounds, groups);
     g_array_set_size(rounds->turns, 0);
     guint kept = 0;
     for (guint i = 0; i < groups->len; i++) {

@@ -240,7 +240,7 @@ bool runner_race(const struct run *run, const GPtrArray *points, const struct ra
                             .schedule = schedule,
                             .environments = environments,
                             .recorder = recorder,
-                            .progress = progress_create(time_limit),
+                            .progress = progress_create(time_limit, !race),
                             .deadline = deadline};
     const int presence = run->allocation->job ? -1 : presence_announce();
     tell_idle_search(schedule, points);

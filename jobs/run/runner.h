@@ -19,7 +19,8 @@ struct run {
  * idle. */
 bool runner_run(const struct run *run, const GPtrArray *points, GError **error);
 
-/* The same, but it ends a point's rounds when the race has no more use for them. */
+/* The same, but it ends a point's rounds when the race has no more use for them, and leaves it to
+ * the caller to tell of failures. */
 bool runner_race(const struct run *run, const GPtrArray *points, const struct race *race,
                  GError **error);
 

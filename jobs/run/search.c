@@ -7,22 +7,28 @@
 
 #include "common/model/sampling.h"
 
-enum { FEWEST_ROUNDS = 2, NEAREST_RIVALS = 3 };
+enum { FEWEST_ROUNDS = 2, NEAREST_RIVALS = 3, MOST_AT_ONCE = 4 };
 
 /* The chance that a point as good as the leader looks behind. The best is seldom far down the list,
  * so only the leader's nearest rivals need the strict test. */
-static const double RISK = 0.05, NEAR_RISK = 0.002;
+static const double RISK = 0.12, NEAR_RISK = 0.01;
 
 /* A point's samples in one row of the objective, as costs: lower is better. */
 struct rival {
     const struct point *point;
     const struct measurement *measurement;
     double median, lowest;
+    double hope; /* the lowest that its median may really be */
 };
 
 static gint by_median(gconstpointer left, gconstpointer right) {
     const double a = ((const struct rival *)left)->median,
                  b = ((const struct rival *)right)->median;
+    return (a > b) - (a < b);
+}
+
+static gint by_hope(gconstpointer left, gconstpointer right) {
+    const double a = ((const struct rival *)left)->hope, b = ((const struct rival *)right)->hope;
     return (a > b) - (a < b);
 }
 
@@ -57,7 +63,7 @@ static void score(struct rival *rival, bool is_log, GArray *steps) {
     rival->lowest = costs[0];
 }
 
-/* Adds the points that are not clearly behind in this row to `contenders`. Returns its leader. */
+/* Adds the points that deserve a launch by this row to `contenders`. Returns its leader. */
 static const struct point *judge_row(const GPtrArray *points, const struct measurement *row,
                                      GHashTable *contenders) {
     bool is_log = false;
@@ -78,14 +84,27 @@ static const struct point *judge_row(const GPtrArray *points, const struct measu
     const struct rival *leader = &g_array_index(rivals, struct rival, 0);
     const double negligible =
         record_real(leader->point->values, "precision") * (is_log ? 1 : fabs(leader->median));
-    for (guint i = 0; i < rivals->len; i++) {
-        const struct rival *rival = &g_array_index(rivals, struct rival, i);
-        const double error = noise * sqrt(1.0 / rival->measurement->samples->len +
-                                          1.0 / leader->measurement->samples->len);
+    g_autoptr(GArray) open = g_array_new(false, false, sizeof(struct rival));
+    g_hash_table_add(contenders, (gpointer)leader->point);
+    for (guint i = 1; i < rivals->len; i++) {
+        struct rival *rival = &g_array_index(rivals, struct rival, i);
+        const guint count = rival->measurement->samples->len;
+        const double error = noise * sqrt(1.0 / count + 1.0 / leader->measurement->samples->len);
         const double margin = fmax((i <= NEAREST_RIVALS ? near : far) * error, negligible);
-        if (rival->median - leader->median <= margin || rival->lowest <= leader->median)
+        const bool may_be_stray = count == FEWEST_ROUNDS && rival->lowest <= leader->median;
+        if (rival->median - leader->median > margin && !may_be_stray)
+            continue;
+        rival->hope = rival->median - 2 * noise / sqrt(count);
+        if (point_is_finished(rival->point))
             g_hash_table_add(contenders, (gpointer)rival->point);
+        else
+            g_array_append_val(open, *rival);
     }
+
+    /* The others wait, for most of them will be clearly behind once the best is better known. */
+    g_array_sort(open, by_hope);
+    for (guint i = 0; i < MIN(open->len, MOST_AT_ONCE); i++)
+        g_hash_table_add(contenders, (gpointer)g_array_index(open, struct rival, i).point);
     return leader->point;
 }
 

@@ -18,7 +18,7 @@ timings=results/sweep/timings.csv
 @test "rounds are interleaved, and auto stops once the interval is narrow" {
     write_job
     run -0 shoal run sweep.ini size=1,2 rounds=2 --no-report
-    assert_equal "$(xargs <started)" '1 2 1 2'
+    assert_equal "$(xargs <started)" '1 2 2 1'
     run -0 shoal run sweep.ini size=3 rounds=auto --no-report
     local rounds
     rounds=$(grep -c 3 started)
@@ -54,7 +54,7 @@ timings=results/sweep/timings.csv
 @test "stop_above skips the larger sizes of a series, in any order, and that is no failure" {
     write_job
     run -0 shoal run sweep.ini size=4,2,1,3 stop_above=0.15 seed=1,2 --no-report
-    assert_equal "$(xargs <started)" '1 2 1 2'
+    assert_equal "$(xargs <started)" '1 1 2 2'
     assert_equal "$(column_of $timings size status=skipped)" '3 3 4 4'
     run -0 shoal run sweep.ini stop_above=0.15 seed=1,2 --no-report
     run -0 shoal status results/sweep
@@ -65,7 +65,7 @@ timings=results/sweep/timings.csv
 @test "stop_above follows another problem key where the size does not vary" {
     write_job
     run -0 shoal run sweep.ini 'command=./job {n}' size=7 param.n=4,2,1,3 seed=1..5 stop_above=0.15 --no-report
-    assert_equal "$(xargs <started)" '1 2 1 2 1 2 1 2 1 2'
+    assert_equal "$(xargs <started)" '1 1 1 1 1 2 2 2 2 2'
     assert_output 'n 2 took 200 ms, which is above stop_above'
 }
 

@@ -30,7 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_assert_true(g_utf8_validate(summary->str, -1, NULL));
     g_assert_null(strstr(markdown->str, "<script"));
     g_assert_null(strstr(html->str, "<script"));
-    g_autoptr(Changes) changes = changes_find(study, study, 0, NULL);
+    g_autoptr(Changes) changes =
+        changes_find(&(struct comparison){.old = {.study = study}, .new = {.study = study}}, NULL);
     g_assert_true(!changes || changes->regressions == 0);
     return 0;
 }

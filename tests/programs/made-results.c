@@ -71,6 +71,7 @@ static void add_launches(struct maker *maker, const struct point *point, const s
     double cells = made->size * record_real(point->values, "height");
     for (int round = 0; round < (made->rounds ? made->rounds : 7); round++) {
         struct launch *launch = launch_create(round + 1, made->status);
+        launch->pass = launch->round;
         for (int rep = 0; rep < 3 && made->status == STATUS_OK; rep++) {
             struct repetition repetition = {seconds_of(made, cells) * spread[round] * spread[rep],
                                             cells};

@@ -34,7 +34,10 @@ static double failing_share(const struct noise *noise, double factor, double thr
     int trials = g_test_slow() ? 2000 : 100, failures = 0;
     for (int trial = 0; trial < trials; trial++) {
         g_autoptr(Study) old = sweep(noise, 1, random), new = sweep(noise, factor, random);
-        g_autoptr(Changes) changes = changes_find(old, new, threshold, NULL);
+        g_autoptr(Changes) changes = changes_find(&(struct comparison){.old = {.study = old},
+                                                                       .new = {.study = new},
+                                                                       .threshold = threshold},
+                                                  NULL);
         failures += factor > 1 ? g_array_index(changes->pairs, struct change, 0).regression
                                : changes->regressions > 0;
     }
@@ -98,7 +101,9 @@ static void points_pair_by_their_keys(void) {
                                     "x,v1,1,1,ok,a\nx,v1,2,2,ok,b\nx,v1,3,3,ok,c\n");
     g_autoptr(Study) new = study_of("size,label,experiment,seconds,status,checksum\n"
                                     "4,v2,y,4,ok,d\n3,v2,y,,failed,\n2,v2,y,3,ok,e\n");
-    g_autoptr(Changes) changes = changes_find(old, new, 0.05, NULL);
+    g_autoptr(Changes) changes = changes_find(
+        &(struct comparison){.old = {.study = old}, .new = {.study = new}, .threshold = 0.05},
+        NULL);
     g_assert_cmpuint(changes->pairs->len, ==, 1);
     g_assert_cmpfloat(g_array_index(changes->pairs, struct change, 0).ratio.median, ==, 1.5);
     static const char *const notes[] = {
@@ -120,7 +125,9 @@ static void what_cannot_be_paired_is_refused(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         g_autoptr(Study) new = study_of(others[i]);
         g_autoptr(GError) error = NULL;
-        g_assert_null(changes_find(old, new, 0.05, &error));
+        g_assert_null(changes_find(
+            &(struct comparison){.old = {.study = old}, .new = {.study = new}, .threshold = 0.05},
+            &error));
         g_assert_error(error, SHOAL_ERROR, EXIT_BAD_INPUT);
     }
 }

@@ -1,0 +1,209 @@
+/* The course of each point over many runs, and the steps in it. */
+#include "analysis/history/history.h"
+
+#include "analysis/statistics/steps.h"
+#include "analysis/study/axes.h"
+#include "analysis/study/outcome.h"
+#include "analysis/study/sources.h"
+#include "common/model/pairs.h"
+#include "common/text.h"
+
+#include <math.h>
+
+/* No machine repeats a run more closely than this share. */
+static const double RESOLUTION = 0.001;
+
+struct run {
+    guint source;
+    const char *label; /* may be empty */
+};
+
+static GArray *find_runs(const struct study *study, GHashTable *run_of) {
+    GArray *runs = g_array_new(false, false, sizeof(struct run));
+    for (guint s = 0; s < study->sources->len; s++) {
+        const GPtrArray *points = ((const struct results *)study->sources->pdata[s])->points;
+        g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
+        for (guint i = 0; i < points->len; i++) {
+            const char *label =
+                record_get(((const struct point *)points->pdata[i])->values, "label");
+            const struct run run = {s, label ? label : ""};
+            if (!g_hash_table_contains(by_label, run.label)) {
+                g_hash_table_insert(by_label, (char *)run.label, GUINT_TO_POINTER(runs->len));
+                g_array_append_val(runs, run);
+            }
+            g_hash_table_insert(run_of, points->pdata[i], g_hash_table_lookup(by_label, run.label));
+        }
+    }
+    return runs;
+}
+
+/* By its label if that tells it from the others, else by its source, else by both. */
+static char *name_run(const GArray *runs, guint index, const char *const *sources) {
+    const struct run *run = &g_array_index(runs, struct run, index);
+    size_t with_label = 0, in_source = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        with_label += g_str_equal(g_array_index(runs, struct run, i).label, run->label);
+        in_source += g_array_index(runs, struct run, i).source == run->source;
+    }
+    if (*run->label && with_label == 1)
+        return g_strdup(run->label);
+    g_autofree char *source = source_name(sources, run->source);
+    return in_source == 1 || !*run->label ? g_steal_pointer(&source)
+                                          : g_strconcat(source, "/", run->label, NULL);
+}
+
+/* A method or a path that changes only along with the run is what the runs differ in. A problem or
+ * a resource that does so starts another course. */
+static GPtrArray *course_keys(const struct view *view) {
+    static const char *const of_run[] = {"label", "source", NULL};
+    static const char *const paths[] = {"command", "workdir", NULL};
+    const struct section *section = view->section;
+    GPtrArray *keys = g_ptr_array_new();
+    for (guint k = 0; k < view->swept->len; k++)
+        if (!g_strv_contains(of_run, view->swept->pdata[k]))
+            g_ptr_array_add(keys, view->swept->pdata[k]);
+    g_autoptr(GPtrArray) groups = entries_split(view->measured, keys);
+    for (guint k = 0; k < section->experiment->columns->len; k++) {
+        const struct column *key = section->experiment->columns->pdata[k];
+        if (!section_varies(section, key) || key->role == ROLE_METHOD ||
+            g_strv_contains(of_run, key->name) || g_strv_contains(paths, key->name))
+            continue;
+        g_autoptr(GPtrArray) coarser = groups;
+        groups = groups_refine(coarser, key->name);
+        if (groups->len > coarser->len)
+            g_ptr_array_add(keys, key->name);
+    }
+    return keys;
+}
+
+double course_loss(const struct course *course, double before, double after) {
+    const bool is_rate = course_entry(course, 0)->view->metric->better == BETTER_HIGHER;
+    if (before == after)
+        return 0;
+    if (before > 0 && after > 0)
+        return (is_rate ? before / after : after / before) - 1;
+    return (is_rate ? before - after : after - before) / fabs(before);
+}
+
+static struct level level_of(const struct course *course, guint first, guint end) {
+    g_autofree double *medians = g_new(double, end - first);
+    for (guint i = first; i < end; i++)
+        medians[i - first] = course_entry(course, i)->value.median;
+    return (struct level){first, end, sampling_median(medians, end - first)};
+}
+
+static GArray *find_steps(const struct course *course) {
+    const guint count = course->entries->len;
+    g_autofree double *values = g_new(double, count);
+    double least = INFINITY, largest = 0;
+    for (guint i = 0; i < count; i++) {
+        values[i] = course_entry(course, i)->value.median;
+        least = fmin(least, values[i]);
+        largest = fmax(largest, fabs(values[i]));
+    }
+    for (guint i = 0; least > 0 && i < count; i++)
+        values[i] = log(values[i]);
+    return steps_find(values, count, RESOLUTION * (least > 0 ? 1 : largest));
+}
+
+/* One run between two steps is a bad night, and no level. Nor is a change too small to matter. */
+static void find_levels(struct course *course, double threshold) {
+    g_autoptr(GArray) ends = find_steps(course);
+    g_array_append_val(ends, course->entries->len);
+    for (guint i = 0, first = 0; i < ends->len; first = g_array_index(ends, guint, i++)) {
+        const struct level level = level_of(course, first, g_array_index(ends, guint, i));
+        struct level *last =
+            i ? &g_array_index(course->levels, struct level, course->levels->len - 1) : NULL;
+        const bool is_stray = level.end - level.first == 1 && i + 1 < ends->len;
+        if (last && (is_stray || fabs(course_loss(course, last->value, level.value)) <=
+                                     fmin(threshold, PAIRS_NEGLIGIBLE)))
+            *last = level_of(course, last->first, level.end);
+        else
+            g_array_append_val(course->levels, level);
+    }
+    for (guint i = 1; i < course->levels->len; i++)
+        if (course_loss(course, course_level(course, course->best)->value,
+                        course_level(course, i)->value) < 0)
+            course->best = i;
+    course->has_regressed =
+        course_loss(course, course_level(course, course->best)->value,
+                    course_level(course, course->levels->len - 1)->value) > threshold;
+}
+
+static gint by_run(gconstpointer left, gconstpointer right, gpointer history) {
+    const guint a = history_run(history, *(struct entry *const *)left),
+                b = history_run(history, *(struct entry *const *)right);
+    return (a > b) - (a < b);
+}
+
+static void course_destroy(struct course *course) {
+    g_free(course->title);
+    g_ptr_array_unref(course->entries);
+    g_array_unref(course->levels);
+    g_free(course);
+}
+
+static void add_courses(struct history *history, const struct view *view, double threshold) {
+    g_autoptr(GPtrArray) keys = course_keys(view);
+    g_autoptr(GPtrArray) groups = entries_split(view->measured, keys);
+    for (guint g = 0; g < groups->len; g++) {
+        struct course *course = g_new(struct course, 1);
+        *course = (struct course){.title = entry_name(entries_first(groups->pdata[g]), keys),
+                                  .entries = g_ptr_array_ref(groups->pdata[g]),
+                                  .levels = g_array_new(false, false, sizeof(struct level))};
+        g_ptr_array_sort_with_data(course->entries, by_run, history);
+        find_levels(course, threshold);
+        history->steps += course->levels->len - 1;
+        history->regressions += course->has_regressed;
+        history->judged += course->entries->len >= STEPS_FEWEST_RUNS;
+        g_ptr_array_add(history->courses, course);
+    }
+}
+
+static void note_doubts(struct history *history) {
+    size_t absent = 0, disturbed = 0;
+    for (guint c = 0; c < history->courses->len; c++) {
+        const GPtrArray *entries = ((const struct course *)history->courses->pdata[c])->entries;
+        absent += history_run(history, entries_last(entries)) + 1 < history->names->len;
+        for (guint i = 0; i < entries->len; i++)
+            disturbed += entry_is_disturbed(entries->pdata[i]);
+    }
+    const size_t scant = history->courses->len - history->judged;
+    if (scant)
+        text_note(history->notes, "Not judged, for want of %d runs: %zu point%s.",
+                  STEPS_FEWEST_RUNS, scant, text_plural(scant));
+    if (absent)
+        text_note(history->notes, "Failed or missing in the last run: %zu point%s.", absent,
+                  text_plural(absent));
+    if (disturbed)
+        text_note(history->notes, "Disturbed by other work on the cores: %zu of the values.",
+                  disturbed);
+}
+
+struct history *history_find(const struct study *study, const char *const *sources,
+                             double threshold) {
+    struct history *history = g_new(struct history, 1);
+    *history =
+        (struct history){.names = g_ptr_array_new_with_free_func(g_free),
+                         .run_of = g_hash_table_new(NULL, NULL),
+                         .courses = g_ptr_array_new_with_free_func((GDestroyNotify)course_destroy),
+                         .notes = g_ptr_array_new_with_free_func(g_free)};
+    g_autoptr(GArray) runs = find_runs(study, history->run_of);
+    for (guint i = 0; i < runs->len; i++)
+        g_ptr_array_add(history->names, name_run(runs, i, sources));
+    for (guint s = 0; s < study->sections->len; s++)
+        add_courses(history, ((const struct section *)study->sections->pdata[s])->objective,
+                    threshold);
+    note_doubts(history);
+    return history;
+}
+
+void history_destroy(struct history *history) {
+    if (!history)
+        return;
+    g_ptr_array_unref(history->names);
+    g_hash_table_unref(history->run_of);
+    g_ptr_array_unref(history->courses);
+    g_ptr_array_unref(history->notes);
+    g_free(history);
+}

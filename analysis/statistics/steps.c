@@ -1,0 +1,132 @@
+/* A machine that is slow one night tends to be slow the next, and a test that takes the runs to be
+ * independent reads every such spell as a step. So the model is levels plus a first-order
+ * autoregression, whose correlation is fitted anew for each choice of steps. A step must then show
+ * as a jump that is large beside the changes from run to run.
+ *
+ * Steps are added one by one, more than are likely, since one that is missing hides the others.
+ * Then the weakest is taken away until all that are left pass their test. */
+#include "analysis/statistics/steps.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+#include <stdbool.h>
+
+/* The test is approximate, and this level keeps its false alarms below 5%. */
+static const double RISK = 0.004;
+
+enum { SPARE_STEPS = 3 };
+
+struct series {
+    guint count;
+    const double *sums;       /* sums[i] is that of the first i values */
+    double squares, products; /* of all values, and of all neighbours */
+    double least_variance;
+};
+
+static double sum_of(const struct series *series, guint first, guint end) {
+    return series->sums[end] - series->sums[first];
+}
+
+/* The residual sum of squares of generalised least squares. Its normal equations are tridiagonal,
+ * so one sweep over the levels solves them. */
+static double residual(const struct series *series, const GArray *steps, double rho) {
+    const guint n = series->count;
+    const double head = sum_of(series, 0, 1), tail = sum_of(series, n - 1, n), rho2 = rho * rho;
+    double rest = (1 + rho2) * series->squares - rho2 * (head * head + tail * tail) -
+                  2 * rho * series->products;
+    double pivot = INFINITY, carried = 0;
+    for (guint level = 0; level <= steps->len; level++) {
+        const guint first = level ? g_array_index(steps, guint, level - 1) : 0;
+        const guint end = level < steps->len ? g_array_index(steps, guint, level) : n;
+        const double length = end - first, has_head = first == 0, has_tail = end == n;
+        const double diagonal =
+            (1 + rho2) * length - rho2 * (has_head + has_tail) - 2 * rho * (length - 1);
+        const double right = (1 + rho2) * sum_of(series, first, end) -
+                             rho2 * (has_head * head + has_tail * tail) -
+                             rho * (sum_of(series, first ? first - 1 : 0, end - 1) +
+                                    sum_of(series, first + 1, MIN(end + 1, n)));
+        carried = right + rho * carried / pivot;
+        pivot = diagonal - rho2 / pivot;
+        rest -= carried * carried / pivot;
+    }
+    return rest;
+}
+
+/* Twice the negative log likelihood, but for a constant. */
+static double deviance(const struct series *series, const GArray *steps) {
+    static const double correlations[] = {0.2, 0.4, 0.6, 0.75, 0.85, 0.95};
+    const double n = series->count;
+    double least = INFINITY;
+    for (size_t i = 0; i < G_N_ELEMENTS(correlations); i++) {
+        const double rho = correlations[i];
+        const double variance = fmax(residual(series, steps, rho) / n, 0) + series->least_variance;
+        least = fmin(least, n * log(variance) - log(1 - rho * rho));
+    }
+    return least;
+}
+
+/* What the last of so many steps must gain: a t test, corrected for all the places that it had. */
+static double hurdle(const struct series *series, guint steps) {
+    const double n = series->count, freedom = n - steps - 1;
+    const double t = gsl_cdf_tdist_Qinv(RISK / 2 / (n - 1), freedom);
+    return n * log(1 + t * t / freedom);
+}
+
+/* Returns what it gained. */
+static double add_best(const struct series *series, GArray *steps) {
+    const double before = deviance(series, steps);
+    double least = INFINITY;
+    guint best = 0, best_slot = 0;
+    for (guint at = 1, slot = 0; at < series->count; at++) {
+        if (slot < steps->len && g_array_index(steps, guint, slot) == at) {
+            slot++;
+            continue;
+        }
+        const double found = deviance(series, g_array_insert_val(steps, slot, at));
+        g_array_remove_index(steps, slot);
+        if (found < least) {
+            least = found;
+            best = at;
+            best_slot = slot;
+        }
+    }
+    g_array_insert_val(steps, best_slot, best);
+    return before - least;
+}
+
+/* Returns whether one failed its test. */
+static bool remove_weakest(const struct series *series, GArray *steps) {
+    double least = deviance(series, steps) + hurdle(series, steps->len);
+    guint weakest = steps->len;
+    for (guint slot = 0; slot < steps->len; slot++) {
+        const guint at = g_array_index(steps, guint, slot);
+        const double found = deviance(series, g_array_remove_index(steps, slot));
+        g_array_insert_val(steps, slot, at);
+        if (found < least) {
+            least = found;
+            weakest = slot;
+        }
+    }
+    return weakest < steps->len && g_array_remove_index(steps, weakest);
+}
+
+GArray *steps_find(const double *values, guint count, double resolution) {
+    GArray *steps = g_array_new(false, false, sizeof(guint));
+    if (count < STEPS_FEWEST_RUNS || !(resolution > 0))
+        return steps;
+    g_autofree double *sums = g_new0(double, count + 1);
+    struct series series = {count, sums, 0, 0, resolution * resolution};
+    for (guint i = 1; i < count; i++) { /* less the first, lest the sums lose their digits */
+        const double value = values[i] - values[0];
+        sums[i + 1] = sums[i] + value;
+        series.squares += value * value;
+        series.products += value * (values[i - 1] - values[0]);
+    }
+    for (guint spare = 0; spare < SPARE_STEPS && steps->len < count / 3;) {
+        const double gain = add_best(&series, steps);
+        spare = gain > hurdle(&series, steps->len) ? 0 : spare + 1;
+    }
+    while (steps->len && remove_weakest(&series, steps))
+        ;
+    return steps;
+}

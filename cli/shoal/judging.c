@@ -1,0 +1,65 @@
+/* The flags that `compare`, `history` and `race` share. */
+#include "cli/shoal/judging.h"
+
+#include "analysis/study/sources.h"
+#include "common/error.h"
+#include "common/number.h"
+#include "common/text.h"
+
+/* "5" could be 5% or six times as slow, and a check that cannot fail is worse than none. */
+bool threshold_parse(const char *text, double *threshold, GError **error) {
+    static const struct option_spec spec = {.name = "--threshold", .type = OPTION_REAL};
+    g_autofree char *share = option_parse(&spec, text, error);
+    if (!share || !number_parse_real(share, threshold))
+        return false;
+    return *threshold < 1 || strchr(text, '%') ||
+           bad_input(error, "--threshold %s: write a percentage such as %s%%, or a share below 1",
+                     text, text);
+}
+
+bool judging_parse(struct judging *judging, const struct usage *usage, int argc, char **argv,
+                   GError **error) {
+    g_autofree char *threshold = NULL;
+    const GOptionEntry shared[] = {
+        {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &threshold,
+         "What counts as a regression: 5% unless set", "SHARE"},
+        {"objective", 0, 0, G_OPTION_ARG_FILENAME, &judging->objective,
+         "The metric that decides the exit code", "NAME"},
+        {"csv", 0, 0, G_OPTION_ARG_NONE, &judging->csv, "Print CSV instead of a table", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &judging->sources, NULL,
+         usage->operands},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autofree char *example = g_strconcat("Example:\n    ", usage->example, NULL);
+    g_option_context_set_summary(context, usage->summary);
+    g_option_context_set_description(context, example);
+    import_add_flags(context, &judging->import);
+    g_option_context_add_main_entries(context, usage->flags[0], NULL);
+    g_option_context_add_main_entries(context, shared, NULL);
+    return g_option_context_parse(context, &argc, &argv, error) &&
+           threshold_parse(threshold ? threshold : "5%", &judging->threshold, error);
+}
+
+void judging_clear(struct judging *judging) {
+    import_options_clear(&judging->import);
+    g_strfreev(judging->sources);
+    g_free(judging->objective);
+}
+
+struct study *judging_load(const struct judging *judging, const char *const *sources,
+                           GError **error) {
+    g_autoptr(Study) study = study_create();
+    if (!study_read(study, sources, &judging->import, error) ||
+        !study_analyse(study, judging->objective, NULL, error))
+        return NULL;
+    study_print_notes(study);
+    return g_steal_pointer(&study);
+}
+
+void notes_print(const GPtrArray *notes) {
+    for (guint i = 0; i < notes->len; i++) {
+        g_autofree char *note = text_one_line(notes->pdata[i]);
+        message("%s", note);
+    }
+}

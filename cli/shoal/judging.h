@@ -1,0 +1,32 @@
+/* The flags that `compare`, `history` and `race` share. */
+#pragma once
+
+#include "analysis/import/flags.h"
+#include "analysis/study/study.h"
+#include "cli/shoal/flags.h"
+
+struct judging {
+    struct import_options import;
+    char **sources; /* NULL if none is named */
+    char *objective;
+    double threshold;
+    gboolean csv;
+};
+
+/* For a command that reads results. `usage` has its summary, example and own flags. */
+bool judging_parse(struct judging *judging, const struct usage *usage, int argc, char **argv,
+                   GError **error);
+void judging_clear(struct judging *judging);
+
+typedef struct judging Judging;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Judging, judging_clear)
+
+/* Reads and analyses some of the sources, whose list ends with NULL. */
+struct study *judging_load(const struct judging *judging, const char *const *sources,
+                           GError **error);
+
+/* The value of --threshold, as a share. */
+bool threshold_parse(const char *text, double *threshold, GError **error);
+
+/* Each on a line of stderr. */
+void notes_print(const GPtrArray *notes);

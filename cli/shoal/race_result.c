@@ -1,0 +1,135 @@
+/* How a race ended, in sentences or as CSV. */
+#include "cli/shoal/race_result.h"
+
+#include "analysis/compare/listing.h"
+#include "analysis/document/format.h"
+#include "common/error.h"
+#include "common/wrap.h"
+
+#include <math.h>
+
+/* Its command, and the keys in which the points of that differ. */
+static char *name_of(const struct point *point) {
+    const GPtrArray *siblings = point->experiment->points;
+    GString *name = g_string_new(record_get(point->values, "command"));
+    for (size_t k = 0; k < record_size(point->request); k++) {
+        const char *key = record_name_at(point->request, k),
+                   *value = record_value_at(point->request, k);
+        bool varies = false;
+        for (guint i = 0; i < siblings->len; i++)
+            varies |= !record_is(((const struct point *)siblings->pdata[i])->request, key, value);
+        if (varies)
+            g_string_append_printf(name, " [%s=%s]", key_short_name(key), value);
+    }
+    return g_string_free(name, false);
+}
+
+static struct change change_of(const struct race *race, const struct point *point,
+                               const struct race_result *result) {
+    const bool is_rate = point_is_better_higher(point);
+    const struct estimate worse = is_rate ? ratio_inverse(result->ratio) : result->ratio;
+    const enum verdict verdicts[] = {[RACE_OPEN] = VERDICT_INCONCLUSIVE,
+                                     [RACE_LOWER] = is_rate ? VERDICT_SLOWER : VERDICT_FASTER,
+                                     [RACE_HIGHER] = is_rate ? VERDICT_FASTER : VERDICT_SLOWER,
+                                     [RACE_SAME] = VERDICT_SAME};
+    return (struct change){.metric = experiment_metric(point->experiment, result->other->metric),
+                           .before = result->first,
+                           .after = result->other,
+                           .ratio = result->ratio,
+                           .verdict = verdicts[result->verdict],
+                           .is_paired = true,
+                           .regression = ratio_is_regression(worse, race->threshold)};
+}
+
+static char *sentence_of(const struct change *change, const char *name, const char *first) {
+    const bool is_time = g_str_equal(change->metric->name, METRIC_TIME);
+    const char *const relations[VERDICTS] = {
+        [VERDICT_FASTER] = is_time ? "is faster than" : "is better than",
+        [VERDICT_SLOWER] = is_time ? "is slower than" : "is worse than",
+        [VERDICT_SAME] = is_time ? "is as fast as" : "is as good as",
+        [VERDICT_INCONCLUSIVE] = "cannot be told from"};
+    const char *unit = change->metric->unit;
+    const guint rounds = change->after->samples->len;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "'%s' %s '%s': ", name, relations[change->verdict], first);
+    if (is_time)
+        g_string_append_printf(text, "it takes %.3f times as long", change->ratio.median);
+    else
+        g_string_append_printf(text, "its %s is %.3f times as high", change->metric->name,
+                               change->ratio.median);
+    if (!isnan(change->ratio.low))
+        g_string_append_printf(text, " (95%% interval %.3f to %.3f)", change->ratio.low,
+                               change->ratio.high);
+    g_string_append_printf(text, ". The medians are %s and %s, after %u round%s.",
+                           format_value(measurement_median(change->after), unit).text,
+                           format_value(measurement_median(change->before), unit).text, rounds,
+                           text_plural(rounds));
+    return g_string_free(text, false);
+}
+
+/* Returns whether it has something to compare. */
+static bool check_point(const struct point *point) {
+    g_autofree char *raw = name_of(point), *name = text_one_line(raw);
+    const enum status status = point_status(point);
+    if (status == STATUS_PENDING)
+        return false;
+    if (status != STATUS_OK)
+        message("'%s' is out of the race: %s.", name,
+                status == STATUS_MISMATCH ? "its checksums disagree"
+                                          : point_last_launch(point)->cause);
+    else if (!point_measurement(point, point_objective(point), NULL))
+        message("'%s' gives no single value of %s, which a race needs.", name,
+                point_objective(point));
+    else
+        return true;
+    return false;
+}
+
+struct tally {
+    size_t failed, open, regressions, disturbed;
+};
+
+static void add_results(GString *out, const struct race *race, guint index, bool csv,
+                        struct tally *tally) {
+    const struct point *first = race_point(race, 0, index);
+    g_autofree char *first_name = name_of(first);
+    const bool has_first = check_point(first);
+    tally->failed += !has_first;
+    tally->disturbed += point_is_disturbed(first);
+    for (guint c = 1; c < race->experiments->len; c++) {
+        const struct point *point = race_point(race, c, index);
+        const struct race_result result = race_result(race, c, index);
+        if (!check_point(point) || !has_first || !result.other) {
+            tally->failed++;
+            continue;
+        }
+        const struct change change = change_of(race, point, &result);
+        g_autofree char *name = name_of(point), *sentence = sentence_of(&change, name, first_name);
+        g_autofree char *line = text_one_line(sentence);
+        if (csv)
+            change_add_csv(out, &change, "race", name);
+        else
+            wrap_print(stdout, "", line, 0, wrap_width_of(stdout));
+        tally->open += change.verdict == VERDICT_INCONCLUSIVE;
+        tally->regressions += change.regression;
+        tally->disturbed += point_is_disturbed(point);
+    }
+}
+
+int race_print(const struct race *race, bool csv) {
+    g_autoptr(GString) out = g_string_new(csv ? CHANGES_CSV_HEADER : "");
+    struct tally tally = {0};
+    for (guint p = 0; p < race_points(race); p++)
+        add_results(out, race, p, csv, &tally);
+    fputs(out->str, stdout);
+    fflush(stdout);
+    if (tally.disturbed)
+        message("The race was disturbed by other work on its cores.");
+    if (tally.open)
+        message(
+            "The race ended undecided. A verdict takes 9 rounds or more; try a larger --budget.");
+    const bool has_regressed = race->is_gate && tally.regressions;
+    if (has_regressed)
+        message("Regression: slower by more than %g%%.", 100 * race->threshold);
+    return tally.failed || has_regressed ? EXIT_FAILED : EXIT_FINE;
+}
