@@ -106,3 +106,23 @@ void find_shared_cores(struct inquiry *inquiry) {
               "about scaling.",
               shared, points->len, text_plural(points->len));
 }
+
+void find_neighbours(struct inquiry *inquiry) {
+    const GPtrArray *points = inquiry->section->points->measured;
+    guint disturbed = 0;
+    double taken = 0, offered = 0;
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = ((const struct entry *)points->pdata[i])->point;
+        if (!point_is_disturbed(point))
+            continue;
+        disturbed++;
+        taken += point->other_work;
+        offered += point->spent * (double)MAX(record_count(point->values, "cores"), 1);
+    }
+    if (disturbed)
+        state(inquiry, (struct grounds){0},
+              "Other work took about %s of the cores' time at %u of these %u point%s, which %s "
+              "marked disturbed.",
+              format_percent(fmin(taken / offered, 1)).text, disturbed, points->len,
+              text_plural(points->len), disturbed == 1 ? "is" : "are");
+}

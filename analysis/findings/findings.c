@@ -12,6 +12,7 @@ static const struct rule {
     void (*find)(struct inquiry *inquiry);
 } rules[] = {
     {"forecast", find_forecasts},
+    {"neighbours", find_neighbours},
     {"shared-cores", find_shared_cores},
     {"idle-threads", find_idle_threads},
     {"largest-loss", find_largest_loss},

@@ -71,6 +71,7 @@ void find_forecasts(struct inquiry *inquiry);
 void find_overheads(struct inquiry *inquiry); /* causes.c */
 void find_bounds(struct inquiry *inquiry);
 void find_shared_cores(struct inquiry *inquiry);
+void find_neighbours(struct inquiry *inquiry);
 void find_largest_loss(struct inquiry *inquiry); /* profile.c */
 void find_profile_gaps(struct inquiry *inquiry);
 void find_idle_threads(struct inquiry *inquiry);

@@ -106,7 +106,7 @@ static GArray *find_steps(const struct course *course) {
     return steps_find(values, count, RESOLUTION * (least > 0 ? 1 : largest));
 }
 
-/* One run between two steps is a bad night, and no level. Nor is a change too small to matter. */
+/* One run between two steps is no level. Nor is a change too small to matter. */
 static void find_levels(struct course *course, double threshold) {
     g_autoptr(GArray) ends = find_steps(course);
     g_array_append_val(ends, course->entries->len);

@@ -8,6 +8,7 @@
 #include "analysis/statistics/steps.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdbool.h>
 
@@ -110,17 +111,34 @@ static bool remove_weakest(const struct series *series, GArray *steps) {
     return weakest < steps->len && g_array_remove_index(steps, weakest);
 }
 
+/* One run far from both its neighbours is a bad night. It gets the nearer one's value. */
+static double *without_spikes(const double *values, guint count, double resolution) {
+    g_autofree double *changes = g_new(double, count - 1);
+    for (guint i = 1; i < count; i++)
+        changes[i - 1] = fabs(values[i] - values[i - 1]);
+    const double far = 6 * fmax(gsl_stats_median(changes, 1, count - 1), resolution);
+    double *calm = g_memdup2(values, count * sizeof *values);
+    for (guint i = 1; i + 1 < count; i++) {
+        const double low = fmin(values[i - 1], values[i + 1]),
+                     high = fmax(values[i - 1], values[i + 1]);
+        if (values[i] < low - far || values[i] > high + far)
+            calm[i] = CLAMP(values[i], low, high);
+    }
+    return calm;
+}
+
 GArray *steps_find(const double *values, guint count, double resolution) {
     GArray *steps = g_array_new(false, false, sizeof(guint));
     if (count < STEPS_FEWEST_RUNS || !(resolution > 0))
         return steps;
+    g_autofree double *calm = without_spikes(values, count, resolution);
     g_autofree double *sums = g_new0(double, count + 1);
     struct series series = {count, sums, 0, 0, resolution * resolution};
     for (guint i = 1; i < count; i++) { /* less the first, lest the sums lose their digits */
-        const double value = values[i] - values[0];
+        const double value = calm[i] - calm[0];
         sums[i + 1] = sums[i] + value;
         series.squares += value * value;
-        series.products += value * (values[i - 1] - values[0]);
+        series.products += value * (calm[i - 1] - calm[0]);
     }
     for (guint spare = 0; spare < SPARE_STEPS && steps->len < count / 3;) {
         const double gain = add_best(&series, steps);

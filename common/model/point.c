@@ -160,8 +160,10 @@ static void note_served(struct point *point, const struct record *trace) {
 }
 
 void point_add_launch(struct point *point, struct launch *launch) {
-    if (launch->status == STATUS_OK) {
+    if (launch->status == STATUS_OK)
         note_served(point, launch->trace);
+    derive_recheck(point->experiment, point->values, launch);
+    if (launch->status == STATUS_OK) {
         add_samples(point, launch);
         ++*(launch->is_profile ? &point->profiles : &point->rounds);
         point->spent += launch->is_profile ? 0 : launch->elapsed;

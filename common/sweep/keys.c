@@ -66,7 +66,7 @@ const struct option_spec sweep_keys[] = {
      .help = "a launch that takes longer is killed and fails"},
     {"stop_above", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE,
      .help = "once a point takes longer, the larger points of its series are skipped"},
-    {"search", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE, .choices = "best|all",
+    {"search", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE, .choices = "best|off",
      .help = "best stops launching the methods and resources that are clearly behind"},
     {"objective", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE,
      .help = "the metric that stopping, speed-up, findings and compare go by; seconds unless set"},

@@ -63,6 +63,16 @@ static void score(struct rival *rival, bool is_log, GArray *steps) {
     rival->lowest = costs[0];
 }
 
+/* The standard deviation of a launch, from the mean step. Stray launches count only up to a limit.
+ */
+static double noise_of(const GArray *steps) {
+    const double limit = 4 * sampling_median(doubles_of(steps), steps->len);
+    double sum = 0;
+    for (guint i = 0; i < steps->len; i++)
+        sum += fmin(doubles_of(steps)[i], limit);
+    return sum / steps->len * sqrt(G_PI) / 2;
+}
+
 /* Adds the points that deserve a launch by this row to `contenders`. Returns its leader. */
 static const struct point *judge_row(const GPtrArray *points, const struct measurement *row,
                                      GHashTable *contenders) {
@@ -75,10 +85,7 @@ static const struct point *judge_row(const GPtrArray *points, const struct measu
         score(&g_array_index(rivals, struct rival, i), is_log, steps);
     g_array_sort(rivals, by_median);
 
-    /* The median step is not swayed by a stray launch, but is worth only half as many samples. */
-    const double noise =
-        sampling_median(doubles_of(steps), steps->len) / (G_SQRT2 * gsl_cdf_ugaussian_Qinv(0.25));
-    const double freedom = fmax(steps->len / 2.0, 1);
+    const double noise = noise_of(steps), freedom = fmax(0.75 * steps->len, 1);
     const double near = gsl_cdf_tdist_Qinv(NEAR_RISK, freedom),
                  far = gsl_cdf_tdist_Qinv(RISK, freedom);
     const struct rival *leader = &g_array_index(rivals, struct rival, 0);

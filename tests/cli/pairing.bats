@@ -36,9 +36,9 @@ JOB
 }
 
 @test "equal programs are the same where every other launch is slower, and on recorded times" {
-    run -0 duel alternating 1 1 rounds=20
+    run -0 duel alternating 1 1 rounds=40
     assert_equal "$output" 'same covered'
-    run -0 duel "$ROOT/tests/data/traces/quiet.txt" 1 1 rounds=40
+    run -0 duel "$ROOT/tests/data/traces/quiet.txt" 1 1 rounds=200
     assert_equal "$output" 'same covered'
 }
 
@@ -87,7 +87,7 @@ JOB
     kill "$hog"
     assert_output 'Other work is using'
     assert_contains "$(cells out/summary.csv caveats)" disturbed
-    assert_contains "$(head -n 8 out/report.md)" 'disturbed by other work'
+    assert_contains "$(head -n 8 out/report.md)" 'Other work took'
     assert_equal "$(cells out/summary.csv samples)" 3
 }
 
@@ -108,14 +108,14 @@ JOB
     run -0 shoal status out
     run -0 replayed steady 1 out "$field" search=best rounds=10 --no-report
     [[ ! -e launches ]]
-    run -0 replayed steady 1 out "$field" search=all rounds=10
+    run -0 replayed steady 1 out "$field" search=off rounds=10
     assert_equal "$(cells out/summary.csv samples | sort -u)" 10
 }
 
 @test "a search resumes, keeps ties, and follows an objective that is better higher" {
     local keys=(search=best 'derive.rate=1 / seconds' unit.rate=1/s objective=rate)
     replayed steady 2 out 1.0,1.001,1.5,1.6,1.7,1.8 "${keys[@]}" rounds=1 --no-report
-    replayed steady 3 out 1.0,1.001,1.5,1.6,1.7,1.8 "${keys[@]}" rounds=8
+    replayed steady 2 out 1.0,1.001,1.5,1.6,1.7,1.8 "${keys[@]}" rounds=8
     assert_equal "$(cells out/summary.csv samples | xargs)" '8 8 2 2 2 2'
     grep -Eq 'cannot be told from t=1.0(01)?\.' out/report.md
     run -0 shoal run workload=command 'command=true {n}' param.n=1,2 search=best rounds=1 --no-report -o idle

@@ -59,7 +59,7 @@ timings=results/sweep/timings.csv
     run -0 shoal run sweep.ini stop_above=0.15 seed=1,2 --no-report
     run -0 shoal status results/sweep
     run -0 shoal run sweep.ini stop_above=0.25 seed=1 --no-report
-    assert_equal "$(xargs <started)" '1 2 1 2 3'
+    assert_equal "$(xargs <started)" '1 1 2 2 3'
 }
 
 @test "stop_above follows another problem key where the size does not vary" {
