@@ -198,7 +198,28 @@ static bool knows_all(const struct expression *condition, const struct scope *sc
     return true;
 }
 
-/* Says in `was_checked` whether any row has all that the condition names. */
+static bool knows_more(const struct expression *condition, const struct scope *scope,
+                       const struct scope *plain) {
+    g_autoptr(GArray) mentions = expression_mentions(condition, scope);
+    for (guint i = 0; i < mentions->len; i++)
+        if (!scope_knows(plain, g_array_index(mentions, struct mention, i).name))
+            return true;
+    return false;
+}
+
+static bool check_row(const struct expression *condition, const struct scope *scope, const char *at,
+                      GError **error) {
+    g_autoptr(GError) fault = NULL;
+    if (expression_holds(condition, scope, &fault))
+        return true;
+    g_autofree char *numbers = expression_describe_values(condition, scope);
+    g_autofree char *place = coordinates_title(at);
+    return failure(error, "require = %s: %s%s%s (%s)", record_get(scope->keys, "require"),
+                   fault ? fault->message : "not met", at ? " at " : "", place, numbers);
+}
+
+/* The table comes first, since outside it the b of `a != b` would pass for a mere word. Says in
+ * `was_checked` whether any row has all that the condition names. */
 static bool check_requirement(const struct record *values, const struct launch *launch,
                               bool *was_checked, GError **error) {
     const char *text = record_get(values, "require");
@@ -206,23 +227,21 @@ static bool check_requirement(const struct record *values, const struct launch *
     if (!condition)
         return !text;
     g_autoptr(GPtrArray) rows = rows_of(launch);
-    for (guint r = 0; r < rows->len && !(r == 1 && *was_checked); r++) {
+    const struct scope plain = scope_of(values, rows->pdata[0]);
+    for (guint r = 1; r < rows->len; r++) {
         const struct row *row = rows->pdata[r];
-        if (r > 0)
-            inherit(row, rows->pdata[0]);
+        inherit(row, rows->pdata[0]);
         const struct scope scope = scope_of(values, row);
-        if (!knows_all(condition, &scope))
+        if (!knows_more(condition, &scope, &plain) || !knows_all(condition, &scope))
             continue;
         *was_checked = true;
-        g_autoptr(GError) fault = NULL;
-        if (expression_holds(condition, &scope, &fault))
-            continue;
-        g_autofree char *numbers = expression_describe_values(condition, &scope);
-        g_autofree char *place = coordinates_title(row->at);
-        return failure(error, "require = %s: %s%s%s (%s)", text, fault ? fault->message : "not met",
-                       row->at ? " at " : "", place, numbers);
+        if (!check_row(condition, &scope, row->at, error))
+            return false;
     }
-    return true;
+    if (*was_checked || !knows_all(condition, &plain))
+        return true;
+    *was_checked = true;
+    return check_row(condition, &plain, NULL, error);
 }
 
 void derive_recheck(const struct experiment *experiment, const struct record *values,

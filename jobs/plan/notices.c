@@ -71,7 +71,8 @@ static void tell_hidden_metrics(const struct sweep_experiment *source, const str
     for (guint i = 0; mentions && i < mentions->len; i++) {
         const char *name = g_array_index(mentions, struct mention, i).name;
         g_autofree char *in_full = g_strconcat("metric.", name, NULL);
-        if (scope_knows(&keys, name) && point_defines(point, name) && !strstr(text, in_full))
+        if (scope_knows(&keys, name) && point_defines(point, name) &&
+            experiment_metric(point->experiment, name) && !strstr(text, in_full))
             message("%s: in %s, %s is the key; for the metric of that name, write %s",
                     sweep_place(source, key), key, name, in_full);
     }

@@ -2,12 +2,14 @@
 #include "jobs/workloads/ingredients.h"
 
 #include "common/files.h"
+#include "common/results/results.h"
 #include "common/trace.h"
 #include "jobs/system/spawn.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void ingredient_clear(struct ingredient *ingredient) {
@@ -29,6 +31,12 @@ void ingredients_add_text(GArray *ingredients, const char *subject, const char *
     g_array_append_val(ingredients, ingredient);
 }
 
+/* Results lie beside the inputs, where a pattern such as * finds them. */
+static bool is_results(const char *folder) {
+    g_autofree char *catalogue = g_build_filename(folder, "catalogue.csv", NULL);
+    return results_exist(folder) && access(catalogue, F_OK) == 0;
+}
+
 bool ingredients_add_file(GArray *ingredients, const char *kind, const char *name,
                           const char *path) {
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
@@ -37,7 +45,8 @@ bool ingredients_add_file(GArray *ingredients, const char *kind, const char *nam
         g_array_append_val(ingredients, ingredient);
         return true;
     }
-    g_autoptr(GPtrArray) inside = g_str_equal(kind, "input") ? files_list(path, "", NULL) : NULL;
+    g_autoptr(GPtrArray) inside =
+        g_str_equal(kind, "input") && !is_results(path) ? files_list(path, "", NULL) : NULL;
     for (guint i = 0; inside && i < inside->len; i++) {
         g_autofree char *longer = g_strconcat(name, strrchr(inside->pdata[i], '/'), NULL);
         ingredients_add_file(ingredients, kind, longer, inside->pdata[i]);
@@ -113,9 +122,8 @@ static void add_matches(GArray *ingredients, const char *key, const char *patter
         g_autofree char *name = portable(paths->pdata[i], values, places);
         ingredients_add_file(ingredients, "input", name, paths->pdata[i]);
     }
-    if (ingredients->len == first || (ingredients->len == first + 1 && !strpbrk(pattern, "*?[") &&
-                                      g_file_test(paths->pdata[0], G_FILE_TEST_IS_REGULAR)))
-        return;
+    if (ingredients->len == first && record_get(values, "prepare"))
+        return; /* which may yet write it */
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = first; i < ingredients->len; i++)
         g_string_append(names,
@@ -123,7 +131,7 @@ static void add_matches(GArray *ingredients, const char *key, const char *patter
     g_autofree char *filled = placeholders_fill_known(pattern, values, places);
     g_autofree char *shown = portable(filled, values, places);
     g_autofree char *subject = g_strconcat("list of files under ", key, " = ", shown, NULL);
-    ingredients_add_text(ingredients, subject, names->str + 1);
+    ingredients_add_text(ingredients, subject, names->len ? names->str + 1 : "empty");
 }
 
 /* Takes the path, which may be NULL. */
@@ -135,10 +143,28 @@ static void add_input(GArray *ingredients, char *path, const struct record *valu
     g_free(path);
 }
 
+/* What `prepare` copies or compiles is new at each launch, so its sources count instead. A large
+ * file may well be an old output that it is to remove, and is not worth reading. */
+static void add_sources(GArray *ingredients, const struct record *values,
+                        const struct record *places) {
+    enum { LARGEST_SOURCE = 16 << 20 };
+    g_auto(GStrv) words = command_line_words("prepare", values, places, NULL);
+    g_autofree char *folder = placeholders_workdir(values, places);
+    for (char **word = words ? words + 1 : NULL; word && *word; word++) {
+        g_autofree char *path = g_canonicalize_filename(*word, folder);
+        struct stat about;
+        if (stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0 &&
+            about.st_size <= LARGEST_SOURCE && !files_below(path, "/sys"))
+            add_input(ingredients, g_steal_pointer(&path), values, places);
+    }
+}
+
 void ingredients_add_inputs(GArray *ingredients, const struct record *values,
                             const struct record *places) {
     for (size_t i = 0; i < record_size(values); i++) {
         const char *key = record_name_at(values, i);
+        if (g_str_equal(key, "prepare"))
+            add_sources(ingredients, values, places);
         if (g_str_equal(key, "stdin"))
             add_input(ingredients, placeholders_stdin(values, places, NULL), values, places);
         if (g_str_has_prefix(key, TEMPLATE_PREFIX))

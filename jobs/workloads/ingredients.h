@@ -25,6 +25,6 @@ bool ingredients_add_file(GArray *ingredients, const char *kind, const char *nam
 void ingredients_add_programs(GArray *ingredients, const char *key, const struct record *values,
                               const struct record *places, const char *const *environment);
 
-/* Adds a point's templates, `files`, `stdin` and `watch`. */
+/* Adds a point's templates, `files`, `stdin` and `watch`, and the files that `prepare` names. */
 void ingredients_add_inputs(GArray *ingredients, const struct record *values,
                             const struct record *places);

@@ -8,8 +8,10 @@
 #include "common/text.h"
 #include "jobs/workloads/workload.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { LARGEST_TEMPLATE = 16 << 20 };
 
@@ -218,22 +220,28 @@ GPtrArray *placeholders_glob(const char *pattern, const char *folder, const stru
 }
 
 /* Its bytes are the program's business, so they are not decoded. */
+static char *read_template(const char *path, GError **error) {
+    struct stat about;
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    if (stat(path, &about) != 0)
+        bad_input(error, "cannot read the template %s: %s", path, g_strerror(errno));
+    else if (!S_ISREG(about.st_mode) || about.st_size > LARGEST_TEMPLATE ||
+             (g_file_get_contents(path, &text, &length, error) && strlen(text) != length))
+        bad_input(error, "%s is no text of at most %s; name it under files", path,
+                  number_bytes(LARGEST_TEMPLATE).text);
+    else
+        return g_steal_pointer(&text);
+    return NULL;
+}
+
 char *placeholders_fill_template(const char *key, const struct record *values,
                                  const struct record *places, GError **error) {
     g_autofree char *path = placeholders_path(
         record_get(values, key), placeholders_sweep_dir(values), values, places, error);
-    g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, false, error) : NULL;
-    if (!file)
+    g_autofree char *text = path ? read_template(path, error) : NULL;
+    if (!text)
         return NULL;
-    const size_t length = g_mapped_file_get_length(file);
-    g_autofree char *text = length > LARGEST_TEMPLATE
-                                ? NULL
-                                : g_strndup(length ? g_mapped_file_get_contents(file) : "", length);
-    if (!text || strlen(text) != length) {
-        bad_input(error, "%s is no text of at most %s; name it under files", path,
-                  number_bytes(LARGEST_TEMPLATE).text);
-        return NULL;
-    }
     g_autoptr(GString) filled = g_string_new(NULL);
     if (fill_into(filled, text, values, places, STRICT, error))
         return g_string_free(g_steal_pointer(&filled), false);

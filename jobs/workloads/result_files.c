@@ -38,12 +38,18 @@ static void wait_for_next_tick(const struct stat *about) {
         g_usleep((gulong)MIN(left, tick));
 }
 
+/* A pattern may match a folder too, or a pipe, which would make us wait for ever. */
+static bool is_file(const char *path, struct stat *about) {
+    return stat(path, about) == 0 && S_ISREG(about->st_mode);
+}
+
 static void note_file(GHashTable *states, const char *path) {
     if (g_hash_table_contains(states, path))
         return;
     struct file_state state = {0};
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    if (!file || stat(path, &state.about) != 0)
+    g_autoptr(GMappedFile) file =
+        is_file(path, &state.about) ? g_mapped_file_new(path, false, NULL) : NULL;
+    if (!file)
         return;
     state.hash = hash_of_start(file, MIN(g_mapped_file_get_length(file), LARGEST));
     wait_for_next_tick(&state.about);
@@ -71,7 +77,7 @@ bool result_files_note(const struct record *values, struct invocation *invocatio
 static bool append_new_part(GString *text, const char *path, const struct file_state *earlier,
                             bool *is_written, GError **error) {
     struct stat about;
-    if (stat(path, &about) != 0 || (earlier && changed_at(&about) == changed_at(&earlier->about)))
+    if (!is_file(path, &about) || (earlier && changed_at(&about) == changed_at(&earlier->about)))
         return true;
     if (text->len + (size_t)about.st_size > LARGEST)
         return failure(error, "%s is larger than the limit of %s", path,

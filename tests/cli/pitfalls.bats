@@ -13,7 +13,7 @@ own() {
 }
 
 write_program() {
-    echo 'int printf(const char *, ...); int main(void) { printf("t=%d\n", N); }' >a.c
+    echo 'int printf(const char *, ...); int main(void) { printf("t=%d", N); }' >a.c
 }
 
 @test "a build that a later one overwrites fails its points, also with --no-build" {
@@ -179,4 +179,41 @@ INI
     for table in summary metrics; do
         assert_equal "$(head -1 results/command/$table.csv | grep -ow 'seed\|modules\|build\|words\|files\|stdin\|prepare' | sort | xargs)" 'modules prepare seed'
     done
+}
+
+@test "a requirement may compare a plain metric with those of a table" {
+    local sweep=('command=echo 2 n=1 2' 'extract.a=^(\d)' 'extract.b=n=(?<n>\d) (\d)')
+    run -1 own "${sweep[@]}" 'require=a != b'
+    assert_output 'not met at n=1'
+    run -0 own "${sweep[@]}" 'require=a = b and a > -b'
+}
+
+@test "what prepare copies or compiles is watched" {
+    write_program
+    local sweep=('prepare=cc -DN=1 {sweep_dir}/a.c -o a' 'workdir={launch_dir}' command=./a)
+    run -0 own "${sweep[@]}"
+    echo '/* edited */' >>a.c
+    run -2 own "${sweep[@]}" rounds=2
+    assert_output 'input a.c has changed'
+    run -0 own --fresh 'prepare=rm -f out' 'command=sh -c "echo {round} >out"' rounds=3
+}
+
+@test "watch leaves out the results, and sees a file go" {
+    echo 1 >data
+    run -0 own command=true 'watch=*, data' rounds=2
+    run -0 own command=true watch=data rounds=3
+    rm data
+    run -2 own command=true watch=data rounds=4
+    assert_output 'it was data, and is empty'
+}
+
+@test "a folder or a pipe is no template, and from passes over them" {
+    mkdir out.d
+    mkfifo out.pipe
+    for name in out.d out.pipe; do
+        run -2 own command=true template.deck=$name
+        assert_output "$name is no text"
+    done
+    run -0 own 'command=sh -c "touch out.d/x; echo 4 >out.log"' 'from=out.*' 'extract.v=(\d)'
+    assert_equal "$(cells $timings v)" 4
 }
