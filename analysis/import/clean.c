@@ -1,68 +1,13 @@
 /* Turns a sheet's cells into values: numbers in one spelling, texts without blanks around them. */
 #include "analysis/import/clean.h"
 
+#include "analysis/import/decimal.h"
 #include "analysis/import/numerals.h"
 #include "analysis/import/quantities.h"
 #include "common/error.h"
 #include "common/number.h"
 
 #include <math.h>
-
-static bool holds_names(const struct field *field) {
-    static const char *const names[] = {"experiment", "workload", "variant", "label",
-                                        "placement",  "modules",  "status",  NULL};
-    return g_strv_contains(names, field->name) || g_str_equal(field->name, TIMINGS_POINT) ||
-           g_str_equal(field->name, TIMINGS_RUN);
-}
-
-/* The first firm evidence in a column; else whether any was ambiguous, and which in `code`. */
-static enum evidence weigh(const struct field *field, guint *code) {
-    enum evidence found = EVIDENCE_NONE;
-    for (guint i = 0; i < field->texts->len && !holds_names(field); i++) {
-        enum evidence evidence = numeral_evidence(field->texts->pdata[i]);
-        if (evidence == EVIDENCE_POINT || evidence == EVIDENCE_COMMA)
-            return evidence;
-        if (evidence == EVIDENCE_AMBIGUOUS && found == EVIDENCE_NONE) {
-            found = evidence;
-            *code = i;
-        }
-    }
-    return found;
-}
-
-/* The times have the first word. Where nothing settles it, only the marks that go with the
- * separator by custom are taken on trust. */
-static bool find_mark(const struct sheet *sheet, char *mark, GError **error) {
-    const struct field *doubted = NULL;
-    guint code = 0;
-    for (guint f = 0; f <= (sheet->is_declared ? 0 : sheet->fields->len); f++) {
-        const struct field *field = f ? sheet->fields->pdata[f - 1] : sheet->measure;
-        guint own_code = 0;
-        enum evidence evidence = weigh(field, &own_code);
-        bool is_list = evidence == EVIDENCE_COMMA && f && sheet->separator == ',';
-        if ((evidence == EVIDENCE_POINT || evidence == EVIDENCE_COMMA) && !is_list) {
-            *mark = evidence == EVIDENCE_POINT ? '.' : ',';
-            return true;
-        }
-        if (evidence == EVIDENCE_AMBIGUOUS && !doubted) {
-            doubted = field;
-            code = own_code;
-        }
-    }
-    const char *text = doubted ? doubted->texts->pdata[code] : "";
-    *mark = strchr(text, ',') ? ',' : '.';
-    if (!doubted || (*mark == '.' && sheet->separator != ';'))
-        return true;
-    if (*mark == '.' || sheet->separator != ';' || doubted != sheet->measure)
-        return sheet_refuse(
-            sheet, doubted, code,
-            "which may have three decimals or be in thousands; say which mark is the "
-            "decimal one with --decimal point or --decimal comma",
-            error);
-    sheet_note(sheet, "read the comma in \"%s\" (line %u) as a decimal comma.", text,
-               field_line(doubted, code));
-    return true;
-}
 
 /* Whole numbers keep all their digits, since a seed has more than a double holds. */
 static bool read_number(const char *text, char mark, bool counts, struct number_text *canonical) {
@@ -138,12 +83,11 @@ static bool clean_field(const struct sheet *sheet, struct field *field, char usu
     bool is_count = g_strv_contains(counts, field->name);
     bool is_amount = !sheet->is_declared && g_strv_contains(amounts, field->name);
     bool is_exact = sheet->is_declared && usual_mark == '.'; /* as Shoal wrote it */
-    bool is_text =
-        holds_names(field) || (!is_exact && !field->heading.is_metric && holds_versions(field));
+    bool is_text = field_holds_names(field) ||
+                   (!is_exact && !field->heading.is_metric && holds_versions(field));
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    guint numbers = 0, first_text = G_MAXUINT, unused = 0;
-    /* A spreadsheet with decimal commas leaves a column with points as it found it. */
-    char mark = (char)(weigh(field, &unused) == EVIDENCE_POINT ? '.' : usual_mark);
+    guint numbers = 0, first_text = G_MAXUINT;
+    const char mark = decimal_of(field, usual_mark);
     field->numbers = g_array_new(false, false, sizeof(double));
     for (guint code = 0; code < field->texts->len; code++) {
         const char *cell = csv_unguard(field->texts->pdata[code]);
@@ -159,7 +103,8 @@ static bool clean_field(const struct sheet *sheet, struct field *field, char usu
         numbers += is_number;
         first_text = *value && !is_number ? MIN(first_text, code) : first_text;
         g_array_append_val(field->numbers, number);
-        g_ptr_array_add(values, is_exact || g_str_equal(cell, value)
+        value = is_exact ? text : value;
+        g_ptr_array_add(values, g_str_equal(cell, value)
                                     ? (char *)cell
                                     : g_string_chunk_insert(sheet->chunk, value));
     }
@@ -170,32 +115,46 @@ static bool clean_field(const struct sheet *sheet, struct field *field, char usu
     return true;
 }
 
-static bool drop_ignored(struct sheet *sheet, GError **error) {
-    char **ignored = sheet->options->ignored;
-    g_autoptr(GPtrArray) dropped = g_ptr_array_new();
-    for (char **name = ignored; name && *name; name++) {
-        bool is_found = false;
-        for (guint f = 0; f < sheet->fields->len; f++) {
-            struct field *field = sheet->fields->pdata[f];
-            const bool is_meant = heading_is(field->heading.text, *name);
-            is_found |= is_meant;
-            if (is_meant && field != sheet->measure)
-                g_ptr_array_add(dropped, field);
-        }
-        if (!is_found)
-            return bad_input(error, "%s: --ignore %s: there is no such column", sheet->path, *name);
+static bool check_names(const struct sheet *sheet, char **names, const char *flag, GError **error) {
+    for (; names && *names; names++) {
+        char *equals = g_str_equal(flag, "column") ? strchr(*names, '=') : NULL;
+        /* The columns of a wide table are no fields, but the values of one. */
+        bool found = equals && sheet->is_wide;
+        for (guint f = 0; f < sheet->fields->len; f++)
+            found |= heading_is_among(&((const struct field *)sheet->fields->pdata[f])->heading,
+                                      (char *[]){equals ? equals + 1 : *names, NULL});
+        if (!found)
+            return bad_input(error, "%s: --%s %s: there is no such column", sheet->path, flag,
+                             *names);
     }
-    for (guint i = 0; i < dropped->len; i++)
-        g_ptr_array_remove(sheet->fields, dropped->pdata[i]);
+    return true;
+}
+
+static bool obey_flags(struct sheet *sheet, GError **error) {
+    const struct import_options *options = sheet->options;
+    if (!check_names(sheet, options->columns, "column", error) ||
+        !check_names(sheet, options->keys, "key", error) ||
+        !check_names(sheet, options->metrics, "metric", error) ||
+        !check_names(sheet, options->ignored, "ignore", error))
+        return false;
+    for (guint f = sheet->fields->len; f-- > 0;) {
+        const struct field *field = sheet->fields->pdata[f];
+        for (char **name = options->ignored; name && *name && field != sheet->measure; name++)
+            if (heading_is(field->heading.text, *name)) {
+                g_ptr_array_remove_index(sheet->fields, f);
+                break;
+            }
+    }
     return true;
 }
 
 bool sheet_clean(struct sheet *sheet, GError **error) {
-    /* What is no table has decimal points, and no row of totals. */
-    char mark = (char)(sheet->separator ? sheet->options->decimal : '.');
-    if (!drop_ignored(sheet, error) ||
-        (sheet->separator && !sheet->is_declared && !check_footer(sheet, error)) ||
-        (!mark && !find_mark(sheet, &mark, error)) || !quantities_read(sheet, mark, error))
+    char mark = '.';
+    const bool may_have_totals =
+        sheet->separator &&
+        is_blank(field_text(sheet_field(sheet, TIMINGS_POINT), sheet->rows - 1));
+    if (!obey_flags(sheet, error) || (may_have_totals && !check_footer(sheet, error)) ||
+        !decimal_find(sheet, &mark, error) || !quantities_read(sheet, mark, error))
         return false;
     for (guint f = 0; f < sheet->fields->len; f++)
         if (sheet->fields->pdata[f] != sheet->measure &&

@@ -29,13 +29,14 @@ static struct heading steal(struct heading *heading) {
 static GArray *read_headings(struct sheet *sheet, const struct csv_row *row) {
     GArray *headings = g_array_new(false, false, sizeof(struct heading));
     g_array_set_clear_func(headings, (GDestroyNotify)heading_clear);
-    bool is_declared = false;
-    for (size_t i = 0; i < row->count; i++)
-        is_declared |= g_str_equal(row->fields[i], TIMINGS_POINT);
-    sheet->is_declared |= is_declared;
+    bool is_exact = false;
+    for (size_t i = 0; i < row->count; i++) {
+        is_exact |= g_str_equal(row->fields[i], TIMINGS_POINT);
+        sheet->is_declared |= heading_is(row->fields[i], TIMINGS_POINT);
+    }
     for (size_t i = 0; i < filled_width(row->fields, row->count); i++) {
         struct heading heading = heading_read(row->fields[i], sheet->options);
-        if (is_declared && !heading.is_given && !g_str_has_prefix(heading.name, "file.")) {
+        if (is_exact && !heading.is_given && !g_str_has_prefix(heading.name, "file.")) {
             g_free(heading.name);
             heading.name = g_strdup(csv_unguard(row->fields[i]));
             heading.claim = g_str_equal(heading.name, METRIC_TIME) ? CLAIM_SECONDS : CLAIM_NONE;
@@ -62,7 +63,7 @@ static void take_wide(struct header *header, struct sheet *sheet, GArray *headin
     const bool is_rate = first->is_rate && first->claim != CLAIM_SECONDS;
     const struct import_options none = {0};
     header->series = sheet_add_field(
-        sheet, heading_read(sheet_field(sheet, "variant") ? "column" : "variant", &none));
+        sheet, heading_read(sheet_field(sheet, "variant") ? "column" : "variant", sheet->options));
     sheet->measure = sheet_add_field(sheet, heading_read(is_rate ? "rate" : METRIC_TIME, &none));
     if (!is_rate)
         header->units = sheet_add_field(sheet, heading_read("time_unit", &none));
@@ -87,6 +88,7 @@ bool header_read(struct header *header, struct sheet *sheet, const struct csv_ro
     header->line = row->line;
     header->width = headings->len;
     header->measure = places->len ? g_array_index(places, guint, 0) : 0;
+    header->counter = SIZE_MAX;
     header->fields = g_ptr_array_new();
     header->wide = g_array_new(false, false, sizeof(struct wide_column));
     bool after_measured = false;
@@ -106,9 +108,13 @@ bool header_read(struct header *header, struct sheet *sheet, const struct csv_ro
                              sheet->path, row->line, field->name);
         field = field ? field : sheet_add_field(sheet, steal(heading));
         enum role role = ROLE_PROBLEM;
-        after_measured |= heading_role(field->name, &role) && role == ROLE_METRIC;
+        after_measured |= name_role(field->name, &role) && role == ROLE_METRIC;
         field->after_measured |= after_measured;
         g_ptr_array_add(header->fields, field);
+        if (!sheet->is_declared && name_meaning(field->name) == MEANS_COUNTER &&
+            field_is_free(sheet, field) &&
+            g_ascii_isdigit(first && i < first->len ? *(const char *)first->pdata[i] : '0'))
+            header->counter = i;
         if (is_measure && !sheet->measure) {
             sheet->measure = field;
             field->is_by_row = true;

@@ -7,6 +7,7 @@
 struct header {
     size_t line, width; /* the width ends with the last column that has a heading */
     size_t measure;     /* the place of the first column that holds it */
+    size_t counter;     /* that of a column which numbers the runs; SIZE_MAX if there is none */
     GPtrArray *fields;  /* for each place; NULL where it has no heading, or is among `wide` */
     GArray *wide;       /* the columns of a wide table, which each give a row of the sheet */
     struct field *series, *units; /* take those columns' labels and units */

@@ -2,22 +2,7 @@
 #pragma once
 
 #include "analysis/import/flags.h"
-#include "common/options.h"
-
-/* How plainly a heading says that its column is the measure: what a file's points are judged by.
- * The highest claim in a header wins. */
-enum claim {
-    CLAIM_NONE,
-    CLAIM_METRIC,    /* the user calls it measured */
-    CLAIM_RATE,      /* GFLOP/s */
-    CLAIM_AVERAGE,   /* mean, median: of what, it does not say */
-    CLAIM_SOME_TIME, /* sim_time, heap (s) */
-    CLAIM_MEAN_TIME,
-    CLAIM_MEDIAN_TIME,
-    CLAIM_WHOLE_TIME, /* time, elapsed, wall_sec */
-    CLAIM_GIVEN,      /* --column ms=HEADING, --column rate=HEADING */
-    CLAIM_SECONDS,
-};
+#include "analysis/import/names.h"
 
 struct heading {
     char *text;  /* as it was written */
@@ -40,27 +25,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Heading, heading_clear)
 /* Whether a name that the user gave means this heading; and whether any in a list does. */
 bool heading_is(const char *text, const char *name);
 bool heading_is_among(const struct heading *heading, char *const *names);
-
-/* The role of a column that Shoal itself writes. */
-bool heading_role(const char *name, enum role *role);
-
-/* What the usual names of other columns stand for. */
-enum meaning {
-    MEANS_NOTHING,
-    MEANS_CORES,
-    MEANS_RANKS,
-    MEANS_PROCESSES, /* ranks beside threads, and else cores */
-    MEANS_THREADS,
-    MEANS_NODES,
-    MEANS_SIZE,
-    MEANS_METHOD,
-    MEANS_UNIT,
-    MEANS_COUNTER, /* it numbers the rows */
-    MEANS_REMARK,
-};
-
-enum meaning heading_meaning(const char *name);
-
-static inline bool means_processors(enum meaning meaning) {
-    return meaning >= MEANS_CORES && meaning <= MEANS_NODES;
-}

@@ -5,6 +5,8 @@
 
 #define PARAMETER "parameter_"
 
+enum { MOST_SERIES = 100, MOST_WITNESSES = 8 };
+
 static void rename_field(const struct sheet *sheet, struct field *field, const char *text) {
     const struct heading heading = heading_read(text, sheet->options);
     heading_clear(&field->heading);
@@ -40,18 +42,20 @@ static char *word_in(const char *pattern, const char *text, size_t length) {
 }
 
 static bool is_usual(const char *word) {
-    const enum meaning meaning = word ? heading_meaning(word) : MEANS_NOTHING;
+    const enum meaning meaning = word ? name_meaning(word) : MEANS_NOTHING;
     return means_processors(meaning) || meaning == MEANS_SIZE || meaning == MEANS_COUNTER;
 }
 
 /* "1 thread" goes with "2 threads". */
 static bool is_same_but_for_plural(const char *one, const char *many) {
-    return g_str_has_prefix(many, one) && strchr("s", many[strlen(one)]) &&
+    return g_ascii_strncasecmp(many, one, strlen(one)) == 0 && strchr("sS", many[strlen(one)]) &&
            strlen(many) <= strlen(one) + 1;
 }
 
 void labels_read(struct sheet *sheet, struct field *field, bool takes_any) {
-    const char *last = field->texts->pdata[field->texts->len - 1];
+    const char *last = ""; /* of the longest, which has any plural */
+    for (guint i = 0; i < field->texts->len; i++)
+        last = strlen(field->texts->pdata[i]) >= strlen(last) ? field->texts->pdata[i] : last;
     const size_t start = common_start(field->texts);
     const char *end = last + start + number_length(last + start);
     g_autoptr(GPtrArray) numbers = g_ptr_array_new();
@@ -76,42 +80,84 @@ void labels_read(struct sheet *sheet, struct field *field, bool takes_any) {
     field_recode(field, numbers);
 }
 
-/* Puts the row's values in the place of {name}, or the other way round. */
-static char *substituted(const char *command, const GPtrArray *parameters, guint row, bool fills) {
-    GString *text = g_string_new(command);
-    for (guint i = 0; i < parameters->len; i++) {
-        const struct field *field = parameters->pdata[i];
-        g_autofree char *hole = g_strdup_printf("{%s}", field->heading.text);
-        const char *value = field_text(field, row);
-        if (*value)
-            g_string_replace(text, fills ? hole : value, fills ? value : hole, 0);
+/* The commands of some rows, read side by side. */
+struct series {
+    guint rows[MOST_WITNESSES], count;
+    const char *template;
+};
+
+/* Whether each command goes on with its own value of the parameter, and these are not all one. */
+static bool has_hole(const struct series *series, const char *const *at,
+                     const struct field *parameter) {
+    bool differ = false;
+    for (guint i = 0; i < series->count; i++) {
+        const char *value = field_text(parameter, series->rows[i]);
+        if (!*value || !g_str_has_prefix(at[i], value))
+            return false;
+        differ |= field_code(parameter, series->rows[i]) != field_code(parameter, series->rows[0]);
     }
-    return g_string_free(text, false);
+    return differ;
 }
 
-/* From the last row, since a small value such as 1 may also occur in a command by chance. */
-static void take_out(struct sheet *sheet, struct field *commands, const GPtrArray *parameters) {
-    enum { MOST_TEMPLATES = 100 };
-    g_autoptr(GPtrArray) templates = g_ptr_array_new(), texts = g_ptr_array_new();
-    g_ptr_array_set_size(texts, (int)commands->texts->len);
-    for (guint row = sheet->rows; row-- > 0;) {
-        void **text = &texts->pdata[field_code(commands, row)];
-        for (guint i = 0; !*text && i < MIN(templates->len, MOST_TEMPLATES); i++) {
-            g_autofree char *filled = substituted(templates->pdata[i], parameters, row, true);
-            *text = g_str_equal(filled, field_text(commands, row)) ? templates->pdata[i] : NULL;
+/* What the commands have in common, with {name} where they differ by a parameter; else NULL. */
+static char *template_of(const struct series *series, const struct field *commands,
+                         const GPtrArray *parameters) {
+    g_autoptr(GString) template = g_string_new(NULL);
+    const char *at[MOST_WITNESSES] = {""};
+    for (guint i = 0; i < series->count; i++)
+        at[i] = field_text(commands, series->rows[i]);
+    for (;;) {
+        const struct field *hole = NULL;
+        for (guint p = 0; !hole && p < parameters->len; p++)
+            hole = has_hole(series, at, parameters->pdata[p]) ? parameters->pdata[p] : NULL;
+        const char next = *at[0];
+        for (guint i = 0; i < series->count; i++) {
+            if (!hole && *at[i] != next)
+                return NULL;
+            at[i] += hole ? strlen(field_text(hole, series->rows[i])) : 1;
         }
-        if (*text)
-            continue;
-        g_autofree char *template = substituted(field_text(commands, row), parameters, row, false);
-        g_ptr_array_add(templates, *text = g_string_chunk_insert(sheet->chunk, template));
+        if (hole)
+            g_string_append_printf(template, "{%s}", hole->heading.text);
+        else if (next)
+            g_string_append_c(template, next);
+        else
+            return g_utf8_make_valid(template->str, -1);
     }
+}
+
+/* A series keeps only the rows that taught it something. */
+static bool join(struct series *series, struct sheet *sheet, guint row,
+                 const GPtrArray *parameters) {
+    struct series with = *series;
+    with.rows[with.count++] = row;
+    g_autofree char *template = template_of(&with, sheet_field(sheet, "command"), parameters);
+    if (template && g_strcmp0(template, series->template) != 0 && with.count < MOST_WITNESSES) {
+        *series = with;
+        series->template = g_string_chunk_insert(sheet->chunk, template);
+    }
+    return template;
+}
+
+/* Past the limit of series, a command stays as it is. */
+static void take_out(struct sheet *sheet, struct field *commands, const GPtrArray *parameters) {
+    g_autofree struct series *all = g_new0(struct series, MOST_SERIES);
+    g_autofree guint *places = g_new0(guint, commands->texts->len);
+    for (guint row = 0, code = 0; row < sheet->rows; row++)
+        if (field_code(commands, row) == code) {
+            while (places[code] < MOST_SERIES && !join(&all[places[code]], sheet, row, parameters))
+                places[code]++;
+            code++;
+        }
+    g_autoptr(GPtrArray) texts = g_ptr_array_copy(commands->texts, NULL, NULL);
+    for (guint code = 0; code < texts->len; code++)
+        if (places[code] < MOST_SERIES)
+            texts->pdata[code] = (char *)all[places[code]].template;
     field_recode(commands, texts);
 }
 
 void labels_read_commands(struct sheet *sheet) {
     struct field *commands = sheet_field(sheet, "command");
-    if (!commands || sheet->is_native || commands == sheet->measure ||
-        !(sheet_field(sheet, "median") || sheet_field(sheet, "status")))
+    if (!commands || sheet->measure->heading.claim == CLAIM_SECONDS || commands == sheet->measure)
         return;
     g_autoptr(GPtrArray) parameters = g_ptr_array_new();
     for (guint f = 0; f < sheet->fields->len; f++) {
@@ -127,6 +173,6 @@ void labels_read_commands(struct sheet *sheet) {
     }
     if (parameters->len)
         take_out(sheet, commands, parameters);
-    else if (sheet->measure->heading.claim != CLAIM_SECONDS)
+    else
         labels_read(sheet, commands, false);
 }

@@ -6,6 +6,8 @@
 #include "common/csv.h"
 #include "common/number.h"
 
+#include <math.h>
+
 enum { MOST_TITLE_LINES = 200, LONGEST_LINE = 1 << 20, MOST_HEADINGS = 2001 };
 
 /* A spreadsheet's errors, such as #DIV/0! and #N/A, are cells. */
@@ -43,7 +45,9 @@ static bool goes_with(const char *cell, const char *word) {
 }
 
 void layout_split_words(char *line, int gap, GPtrArray *cells) {
-    for (char *at = line + strspn(line, " \t"); *at;) {
+    char *at = line + strspn(line, " \t");
+    const bool is_row = g_ascii_isdigit(*at); /* which may end with a comment, as in gnuplot */
+    while (*at && !(is_row && g_str_has_prefix(at, "# "))) {
         char *cell = at, *end = *at == '"' ? strchr(at + 1, '"') : NULL;
         if (end) {
             cell++;
@@ -90,11 +94,10 @@ static size_t width_of(const GPtrArray *cells) {
     return filled_width((const char *const *)cells->pdata, cells->len);
 }
 
+/* "3 GB/s" is one too. */
 static bool is_value(const char *cell) {
-    struct numeral numeral;
-    const char *rest = numeral_read(cell, strchr(cell, '.') ? '.' : ',', &numeral);
-    return rest && (!*rest || numeral_time(cell) >= 0 || strchr(rest, '/') ||
-                    numeral_evidence(cell) != EVIDENCE_NONE);
+    return !isnan(numeral_value(cell)) || numeral_evidence(cell) != EVIDENCE_NONE ||
+           (g_ascii_isdigit(*cell) && strchr(cell, '/'));
 }
 
 /* How well a line would do as the header. */
@@ -118,7 +121,7 @@ static void judge(struct candidate *candidate, const struct import_options *opti
     enum claim claim = CLAIM_NONE;
     for (guint i = 0; i < cells->len; i++) {
         const char *cell = cells->pdata[i], *under = i < below->len ? below->pdata[i] : "?";
-        candidate->score[WIDTH] += *cell != '\0';
+        candidate->score[WIDTH] += cell[strspn(cell, "-[]()")] != '\0'; /* not a lack of units */
         has_values |= is_value(cell);
         if (!*cell || is_value(cell))
             continue;

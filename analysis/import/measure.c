@@ -25,10 +25,10 @@ static enum claim claim_at(const GArray *headings, guint place, const GPtrArray 
 GArray *measure_choose(const GArray *headings, const GPtrArray *cells) {
     GArray *places = g_array_new(false, false, sizeof(guint));
     enum claim best = CLAIM_METRIC;
-    bool has_average = false, are_named = false, are_given = true;
+    bool has_rival = false, are_named = false, are_given = true;
     for (guint i = 0; i < headings->len; i++) {
         const enum claim claim = claim_at(headings, i, cells);
-        has_average |= claim == CLAIM_AVERAGE;
+        has_rival |= claim == CLAIM_AVERAGE || claim == CLAIM_PART_TIME;
         if (claim > best)
             g_array_set_size(places, 0);
         best = MAX(best, claim);
@@ -43,7 +43,7 @@ GArray *measure_choose(const GArray *headings, const GPtrArray *cells) {
     }
     /* "list (s)" and "heap (s)" are things to compare; "io_time" and "cpu_time" may be anything. */
     const bool is_wide = are_given || (best == CLAIM_SOME_TIME && !are_named);
-    if (best == CLAIM_AVERAGE || (best == CLAIM_SOME_TIME && has_average))
+    if (best == CLAIM_AVERAGE || best == CLAIM_PART_TIME || (best == CLAIM_SOME_TIME && has_rival))
         return g_array_set_size(places, 0);
     if (places->len > 1 && !is_wide)
         g_array_set_size(places, best <= CLAIM_RATE || best == CLAIM_SECONDS ? 1 : 0);
@@ -58,6 +58,21 @@ void measure_take_best(struct sheet *sheet) {
     }
 }
 
+/* Other columns of that name may be about something else, such as the units of a neural net. */
+struct field *measure_units(const struct sheet *sheet) {
+    for (guint f = 0; f < sheet->fields->len && !sheet->is_native; f++) {
+        struct field *field = sheet->fields->pdata[f];
+        if (name_meaning(field->name) != MEANS_UNIT || !field_is_free(sheet, field))
+            continue;
+        g_autofree char *first = trimmed(field_text(field, 0));
+        if (number_unit_seconds(first) > 0 ||
+            ((!sheet->measure || !*sheet->measure->heading.unit) &&
+             (name_is_rate(first) || field->heading.names_time)))
+            return field;
+    }
+    return NULL;
+}
+
 /* What a column's cells show. Words, such as the X for a missing result, count for nothing. */
 struct impression {
     double sum;
@@ -68,10 +83,7 @@ static struct impression impression_of(const struct field *field) {
     struct impression seen = {0};
     for (guint code = 0; code < field->texts->len; code++) {
         const char *text = field->texts->pdata[code];
-        struct numeral numeral;
-        const char *rest = numeral_read(text, strchr(text, '.') ? '.' : ',', &numeral);
-        const double value =
-            rest && !*rest ? g_ascii_strtod(numeral.text, NULL) : numeral_time(text);
+        const double value = numeral_value(text);
         seen.has_numbers |= !isnan(value);
         seen.has_fractions |= !isnan(value) && strpbrk(text, ".,:");
         seen.has_others |= isnan(value) && strpbrk(text, "0123456789");
@@ -79,13 +91,6 @@ static struct impression impression_of(const struct field *field) {
         seen.sum += isnan(value) ? 0 : value;
     }
     return seen;
-}
-
-static void add_flag(GString *flags, const char *name, const struct field *field) {
-    const char *text = field->heading.text;
-    g_autofree char *quoted = g_shell_quote(text);
-    const bool is_plain = !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./-")];
-    g_string_append_printf(flags, " --column %s=%s", name, is_plain ? text : quoted);
 }
 
 /* The median or the longest of those that claim to be times; else all unknown columns of fractions,
@@ -97,9 +102,9 @@ static GPtrArray *likely_measures(const struct sheet *sheet) {
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
         const struct impression seen = impression_of(field);
+        const enum meaning meaning = name_meaning(field->heading.label);
         if (!seen.has_numbers || seen.has_others || field->heading.is_given ||
-            heading_meaning(field->heading.label) != MEANS_NOTHING ||
-            g_regex_match_simple("speed.?up|efficiency", field->name, 0, 0))
+            (meaning != MEANS_NOTHING && field->heading.claim < CLAIM_AVERAGE))
             continue;
         const double weight = g_str_equal(field->name, "median") ? INFINITY : seen.sum;
         if (field->heading.claim >= CLAIM_AVERAGE && weight > most) {
@@ -120,15 +125,16 @@ static GPtrArray *likely_measures(const struct sheet *sheet) {
 bool measure_ask(const struct sheet *sheet, size_t line, GError **error) {
     g_autoptr(GPtrArray) likely = likely_measures(sheet), headings = g_ptr_array_new();
     g_autoptr(GString) flags = g_string_new(NULL);
+    const char *kind = name_is_rate(field_text(measure_units(sheet), 0)) ? "rate" : METRIC_TIME;
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
         const struct impression seen = impression_of(field);
         g_ptr_array_add(headings, field->heading.text);
         if (g_ptr_array_find(likely, field, NULL))
-            add_flag(flags, METRIC_TIME, field);
+            g_string_append(flags, sheet_flag(sheet, kind, field));
         else if (f == 0 && g_str_equal(field->name, "1") && seen.starts_at_one && likely->len &&
                  !seen.has_fractions)
-            add_flag(flags, "cores", field); /* of a table without a header */
+            g_string_append(flags, sheet_flag(sheet, "cores", field)); /* it has no header */
     }
     g_autofree char *list = text_list(headings, 12), *shown = text_shortened(list, 200);
     for (char **mapping = sheet->options->columns; mapping && *mapping; mapping++)
@@ -137,7 +143,8 @@ bool measure_ask(const struct sheet *sheet, size_t line, GError **error) {
                              sheet->path, line, *mapping, shown);
     return bad_input(error,
                      "%s:%zu: which of the columns %s hold the times? Name one, or several to "
-                     "compare them; in place of seconds you can write ms, us, ns or rate. If this "
+                     "compare them; in place of seconds you can write ms, us, ns or rate, and "
+                     "another cost is named with --metric. If this "
                      "guess is right, add%s",
                      sheet->path, line, shown, likely->len ? flags->str : " --column seconds=NAME");
 }

@@ -10,6 +10,9 @@ GArray *measure_choose(const GArray *headings, const GPtrArray *cells);
 /* Takes the first of the sheet's fields that has the highest claim. */
 void measure_take_best(struct sheet *sheet);
 
+/* The column that gives the unit row by row, or NULL. */
+struct field *measure_units(const struct sheet *sheet);
+
 /* Fails with the flags that would name the measure of a sheet that has none. */
 bool measure_ask(const struct sheet *sheet, size_t line, GError **error);
 

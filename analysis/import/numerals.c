@@ -87,7 +87,12 @@ const char *numeral_read(const char *text, char mark, struct numeral *numeral) {
         put(&writer, at, lead);
         at = put_digits(&writer, at + lead);
     }
-    return writer.length < sizeof numeral->text ? skip_blanks(at) : NULL;
+    at = skip_blanks(at);
+    if (g_str_has_prefix(at, "±")) {
+        at = skip_blanks(at + strlen("±"));
+        at = skip_blanks(at + strspn(at, DIGITS ".,"));
+    }
+    return writer.length < sizeof numeral->text ? at : NULL;
 }
 
 /* A unit may follow. */
@@ -105,6 +110,12 @@ enum evidence numeral_evidence(const char *text) {
         return strchr(text, ',') ? EVIDENCE_COMMA : EVIDENCE_NONE;
     return point ? (comma ? EVIDENCE_AMBIGUOUS : EVIDENCE_POINT)
                  : (comma ? EVIDENCE_COMMA : EVIDENCE_NONE);
+}
+
+double numeral_value(const char *text) {
+    struct numeral numeral;
+    const char *rest = numeral_read(text, strchr(text, '.') ? '.' : ',', &numeral);
+    return rest && !*rest ? g_ascii_strtod(numeral.text, NULL) : numeral_time(text);
 }
 
 double numeral_time(const char *text) {

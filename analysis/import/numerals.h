@@ -9,11 +9,14 @@ struct numeral {
 };
 
 /* Reads the number that the text starts with, with `mark` ('.' or ',') as its decimal mark.
- * Returns what follows it and any blanks, or NULL if there is no number. */
+ * Returns what follows it, its "± 0.1" and any blanks, or NULL if there is no number. */
 const char *numeral_read(const char *text, char mark, struct numeral *numeral);
 
 /* The seconds in "250 ms", "1m4.5s" or "1:04,5"; NaN for what is none of these. */
 double numeral_time(const char *text);
+
+/* Roughly what a number or a time says, before the decimal mark is known; else NaN. */
+double numeral_value(const char *text);
 
 enum evidence { EVIDENCE_NONE, EVIDENCE_POINT, EVIDENCE_COMMA, EVIDENCE_AMBIGUOUS };
 

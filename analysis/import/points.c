@@ -5,6 +5,8 @@
 #include "analysis/import/processors.h"
 #include "analysis/import/roles.h"
 #include "analysis/import/samples.h"
+#include "analysis/import/statuses.h"
+#include "analysis/import/weak.h"
 #include "common/error.h"
 #include "common/model/standard_metrics.h"
 #include "common/results/declarations.h"
@@ -19,7 +21,12 @@ static bool is_key(const struct field *field) {
            !g_str_equal(field->name, TIMINGS_POINT);
 }
 
-/* A key that was renamed can still be called by its heading in a condition. */
+/* A key that has got one of Shoal's names keeps the file's too, for scripts and conditions. */
+static bool has_two_names(const struct sheet *sheet, const struct field *field) {
+    return !sheet_field(sheet, field->heading.name) &&
+           !timings_is_fixed_column(field->heading.name);
+}
+
 static void set_values(struct point *point, const struct sheet *sheet, guint row) {
     g_autoptr(GString) identity = g_string_new(point->experiment->name);
     for (guint f = 0; f < sheet->fields->len; f++) {
@@ -29,13 +36,13 @@ static void set_values(struct point *point, const struct sheet *sheet, guint row
         if (!*text || !is_key(field))
             continue;
         record_set(point->values, field->name, text);
-        if (!sheet_field(sheet, field->heading.name) &&
-            !timings_is_fixed_column(field->heading.name))
+        if (has_two_names(sheet, field))
             record_set(point->values, field->heading.name, text);
     }
     set_digest(point->id, identity->str);
-    if (!record_get(point->values, "cores") && processors_are_mixed(sheet))
-        record_set_real(point->values, "cores", processors_at(sheet, row));
+    const struct processors mix = {sheet_field(sheet, "ranks"), sheet_field(sheet, "threads")};
+    if (mix.first && mix.second && !record_get(point->values, "cores"))
+        record_set_real(point->values, "cores", processors_at(mix, row));
     if (!g_str_equal(sheet->measure->name, METRIC_TIME))
         record_set(point->values, "objective", field_metric(sheet->measure));
     record_set(point->values, "rounds", "1"); /* nothing more is to come */
@@ -73,8 +80,10 @@ static void declare_columns(struct experiment *experiment, const struct sheet *s
         else if (field->role == ROLE_METRIC && !field->is_note &&
                  !experiment_metric(experiment, field_metric(field)))
             declare_metric(experiment, sheet, field);
+        if (is_key(field) && has_two_names(sheet, field))
+            experiment_set_column(experiment, field->heading.name, field->role, unit);
     }
-    if (processors_are_mixed(sheet) && !experiment_column(experiment, "cores"))
+    if (processors_of(sheet).second && !experiment_column(experiment, "cores"))
         experiment_set_column(experiment, "cores", ROLE_RESOURCE, NULL);
 }
 
@@ -122,7 +131,7 @@ static GArray *add_points(struct results *results, const struct sheet *sheet, co
     }
     const struct field *scaling = sheet_field(sheet, "scaling"),
                        *ids = sheet_field(sheet, TIMINGS_POINT);
-    const char *said = processors_find_scaling(sheet);
+    const char *said = weak_find(sheet);
     for (guint i = 0, start = 0; i < count; start = ends[i++]) {
         const guint row = rows[start];
         struct point *point = point_create(experiment_of(results, known, sheet, row));
@@ -152,7 +161,7 @@ static void read_declarations(struct results *results, const struct sheet *sheet
     const guint lacking = declarations_read_points(cells, results);
     if (lacking)
         sheet_note(sheet,
-                   "%u of %u points lack their first row's cell of " TIMINGS_DECLARES
+                   "%u of %u points lack their cell of " TIMINGS_DECLARES
                    ", so units and settings such as the objective may be missing.",
                    lacking, cells->len);
 }
@@ -167,10 +176,9 @@ struct results *points_of_sheet(struct sheet *sheet, GError **error) {
         processors_name_columns(sheet);
     guint count = 0;
     g_autofree guint8 *statuses = sheet_statuses(sheet, error);
-    g_autofree guint *classes =
-        statuses ? sheet_assign_roles(sheet, results, notes, &count, error) : NULL;
-    if (!classes)
+    if (!statuses)
         return NULL;
+    g_autofree guint *classes = sheet_assign_roles(sheet, results, notes, &count);
     if (count > MOST_POINTS) {
         bad_input(error,
                   "%s: its keys make %u points, more than the limit of 100,000; if one of "
@@ -185,6 +193,6 @@ struct results *points_of_sheet(struct sheet *sheet, GError **error) {
     if (sheet->is_declared)
         read_declarations(results, sheet, classes);
     else
-        processors_doubt_scaling(sheet, results->points, first_rows);
+        weak_doubt(sheet, results->points, first_rows);
     return g_steal_pointer(&results);
 }

@@ -84,7 +84,7 @@ static bool is_optional(const struct points *points, const struct field *field) 
 
 /* Without checksums to go by, its name may say so. */
 static bool is_called_a_method(const struct points *points, const struct field *field) {
-    return !sheet_field(points->sheet, "checksum") && heading_meaning(field->name) == MEANS_METHOD;
+    return !sheet_field(points->sheet, "checksum") && name_meaning(field->name) == MEANS_METHOD;
 }
 
 static int by_name(const void *left, const void *right) {

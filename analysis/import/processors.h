@@ -1,4 +1,4 @@
-/* Which of a file's columns count processors, and whether its problem grows with them. */
+/* Which of a file's columns count processors. */
 #pragma once
 
 #include "analysis/import/sheet.h"
@@ -7,15 +7,12 @@
  * tells a serial run from the others. */
 void processors_name_columns(const struct sheet *sheet);
 
-/* Whether it has both ranks and threads. */
-bool processors_are_mixed(const struct sheet *sheet);
+/* The processors are the product of these. Only ranks and threads make two. */
+struct processors {
+    const struct field *first, *second;
+};
 
-/* A row's processors, or NaN. */
-double processors_at(const struct sheet *sheet, guint row);
+struct processors processors_of(const struct sheet *sheet);
 
-/* "weak" or "strong" for all rows, from a flag or from sizes that grow in step; else NULL. */
-const char *processors_find_scaling(const struct sheet *sheet);
-
-/* Notes the flags that the file seems to want. `first_rows` has a guint for each point. */
-void processors_doubt_scaling(const struct sheet *sheet, const GPtrArray *points,
-                              const GArray *first_rows);
+/* NaN if no column counts them. */
+double processors_at(struct processors processors, guint row);

@@ -1,6 +1,7 @@
 /* Reads the cells of the measure: times in any unit, or rates. */
 #include "analysis/import/quantities.h"
 
+#include "analysis/import/measure.h"
 #include "analysis/import/numerals.h"
 #include "common/error.h"
 #include "common/number.h"
@@ -10,21 +11,6 @@
 /* By a division where that is exact. */
 static double in_seconds(double value, double unit) {
     return unit < 1 ? value / round(1 / unit) : value * unit;
-}
-
-/* A column of units goes with the measure, unless that has its own and they are no units of time.
- */
-static struct field *find_units(const struct sheet *sheet) {
-    for (guint f = 0; f < sheet->fields->len && !sheet->is_native; f++) {
-        struct field *field = sheet->fields->pdata[f];
-        if (heading_meaning(field->name) != MEANS_UNIT ||
-            heading_is_among(&field->heading, sheet->options->keys))
-            continue;
-        g_autofree char *first = trimmed(field_text(field, 0));
-        if (!*sheet->measure->heading.unit || number_unit_seconds(first) > 0)
-            return field;
-    }
-    return NULL;
 }
 
 /* The seconds in the unit of each code of the column of units. */
@@ -82,8 +68,8 @@ static bool check_value(const struct sheet *sheet, guint row, double value, char
     return !cause || sheet_refuse(sheet, measure, field_code(measure, row), cause, error);
 }
 
-static bool read_times(struct sheet *sheet, char mark, GError **error) {
-    struct field *measure = sheet->measure, *units = find_units(sheet);
+static bool read_times(struct sheet *sheet, const struct field *units, char mark, GError **error) {
+    struct field *measure = sheet->measure;
     const struct heading *heading = &measure->heading;
     g_autoptr(GArray) factors = read_units(sheet, units, error);
     bool have_units = true;
@@ -98,7 +84,7 @@ static bool read_times(struct sheet *sheet, char mark, GError **error) {
     if (!factors)
         return false;
     const bool is_plain = g_ascii_strcasecmp(heading->text, METRIC_TIME) == 0;
-    if (units && *field_text(units, 0))
+    if (units && *field_text(units, 0) && !sheet->is_wide)
         sheet_note(sheet, "read \"%s\" as the time, in %s.", heading->text,
                    units->codes ? "the unit beside it" : field_text(units, 0));
     else if (!is_plain && !*heading->unit && !have_units)
@@ -109,30 +95,33 @@ static bool read_times(struct sheet *sheet, char mark, GError **error) {
     else if (!is_plain)
         sheet_note(sheet, "read \"%s\" as the time, in %s.", heading->text,
                    have_units ? "the units of its cells" : heading->unit);
-    if (units)
-        g_ptr_array_remove(sheet->fields, units);
     return true;
 }
 
-/* A unit may follow each number, if it is always the same. */
-static bool read_others(struct sheet *sheet, char mark, GError **error) {
+/* A unit may follow each number or stand beside it, if it is always the same. */
+static bool read_others(struct sheet *sheet, const struct field *units, char mark, GError **error) {
     struct field *measure = sheet->measure;
     struct heading *heading = &measure->heading;
     for (guint row = 0; row < sheet->rows; row++) {
         struct numeral numeral;
         const char *rest = numeral_read(field_text(measure, row), mark, &numeral);
-        g_autofree char *unit = rest && *rest ? trimmed(rest) : NULL;
-        if (unit && !*heading->unit && g_ascii_isalpha(*unit)) {
+        g_autofree char *unit = trimmed(rest && *rest ? rest : field_text(units, row));
+        if (!*heading->unit && g_ascii_isalpha(*unit)) {
             g_free(heading->unit);
             heading->unit = g_strdup(unit);
         }
-        const bool is_number = rest && (!unit || g_str_equal(unit, heading->unit));
+        const bool is_number = rest && (!*unit || g_str_equal(unit, heading->unit));
         const double value = is_number ? g_ascii_strtod(numeral.text, NULL) : NAN;
+        if (rest && !is_number && g_ascii_isalpha(*unit))
+            return bad_input(
+                error, "%s:%u: %s is in %s here, and in %s above; write all in one unit",
+                sheet->path, field_line(measure, row), heading->text, unit, heading->unit);
         g_array_append_val(measure->numbers, value);
         if (!check_value(sheet, row, value, mark, error))
             return false;
     }
-    sheet_note(sheet, "no column is a time, so points are judged by \"%s\", and %s is better.",
+    sheet_note(sheet,
+               "no column is the time of a run, so points are judged by \"%s\", and %s is better.",
                heading->text, heading->is_rate ? "higher" : "lower");
     return true;
 }
@@ -153,5 +142,8 @@ bool quantities_read(struct sheet *sheet, char mark, GError **error) {
     }
     measure->numbers = g_array_sized_new(false, false, sizeof(double), sheet->rows);
     measure->numeric = measure->charted = true;
-    return (is_time ? read_times : read_others)(sheet, mark, error);
+    struct field *units = measure_units(sheet);
+    const bool is_read = (is_time ? read_times : read_others)(sheet, units, mark, error);
+    g_ptr_array_remove(sheet->fields, units);
+    return is_read;
 }

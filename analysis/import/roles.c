@@ -2,8 +2,7 @@
  * column is a key if it splits the rows as a setting would. */
 #include "analysis/import/roles.h"
 
-#include "common/error.h"
-#include "common/text.h"
+#include "analysis/import/explain.h"
 
 #include <math.h>
 
@@ -42,24 +41,9 @@ static void refine(struct partition *partition, const struct field *field, guint
     *partition = finer;
 }
 
-static bool check_names(const struct sheet *sheet, char **names, const char *flag, GError **error) {
-    for (; names && *names; names++) {
-        const char *equals = g_str_equal(flag, "column") ? strchr(*names, '=') : NULL;
-        /* The columns of a wide table are no fields, but the values of one. */
-        bool found = equals && sheet->is_wide;
-        for (guint f = 0; f < sheet->fields->len; f++)
-            found |= heading_is_among(&((const struct field *)sheet->fields->pdata[f])->heading,
-                                      (char *[]){equals ? (char *)equals + 1 : *names, NULL});
-        if (!found)
-            return bad_input(error, "%s: --%s %s: there is no such column", sheet->path, flag,
-                             *names);
-    }
-    return true;
-}
-
 /* Whether it numbers or annotates the rows, by its name. */
 static bool is_remark(const struct field *field) {
-    const enum meaning meaning = heading_meaning(field->name);
+    const enum meaning meaning = name_meaning(field->name);
     return (field->numeric && meaning == MEANS_COUNTER) || meaning == MEANS_REMARK;
 }
 
@@ -77,14 +61,6 @@ static size_t fraction_digits(const struct field *field) {
 static bool counts_rows(const struct field *field, guint rows) {
     return field->numeric && field->texts->len == rows &&
            fabs(field_number(field, rows - 1) - field_number(field, 0)) == rows - 1;
-}
-
-/* The line of its first empty cell, or 0. */
-static guint first_gap(const struct field *field) {
-    for (guint code = 0; code < field->texts->len; code++)
-        if (!*(const char *)field->texts->pdata[code])
-            return g_array_index(field->lines, guint, code);
-    return 0;
 }
 
 struct judgement {
@@ -106,8 +82,9 @@ static bool looks_measured(const struct judgement *judgement, const struct field
     bool lonely = 3 * (size_t)finer.count > 2 * (size_t)samples;
     bool fresh = 2 * (size_t)field->texts->len > finer.count;
     if (judgement->sheet->is_native && field->after_measured) /* only some launches have it */
-        return first_gap(field) > 0;
-    if (judgement->points.count == 1 && !judgement->sheet->is_native)
+        return field_first_gap(field) > 0;
+    if (!judgement->sheet->is_native &&
+        (judgement->points.count == 1 || name_meaning(field->name) == MEANS_SIZE))
         return false;
     if (!field->numeric) /* times of day, job ids */
         return lonely && fresh && g_ascii_isdigit(*field_text(field, 0)) &&
@@ -119,6 +96,16 @@ static bool looks_measured(const struct judgement *judgement, const struct field
            (is_late && digits > 4);
 }
 
+/* Some names show a measurement even where its values do not, as in a file of one row. */
+static bool is_result(const struct sheet *sheet, const struct field *field, bool is_late) {
+    const struct heading *heading = &field->heading;
+    if (!g_ascii_isdigit(*field_text(field, 0)))
+        return false;
+    if (name_meaning(heading->label) == MEANS_STATISTIC)
+        return is_late || name_meaning(sheet->measure->heading.label) == MEANS_STATISTIC;
+    return field->texts->len < 2 && (heading->is_rate || heading->claim == CLAIM_PART_TIME);
+}
+
 /* `is_late` says that it stands after the measure, or that its heading names a time or a rate. */
 static void judge(struct judgement *judgement, struct field *field, bool is_late) {
     const struct sheet *sheet = judgement->sheet;
@@ -126,6 +113,11 @@ static void judge(struct judgement *judgement, struct field *field, bool is_late
     field->role = ROLE_PROBLEM;
     field->guessed = true;
     bool is_added = native && field->after_measured; /* a text that a user may have added */
+    if (!native && is_result(sheet, field, is_late)) {
+        field->role = ROLE_METRIC;
+        field->charted = field->numeric;
+        return;
+    }
     if (field->texts->len < 2) {
         field->role = is_added                   ? ROLE_METRIC
                       : field->numeric || native ? ROLE_PROBLEM
@@ -173,11 +165,11 @@ static bool settle_declared(struct field *field, const struct results *results,
 }
 
 /* Whether it is measured, although its name could be a key's. In Shoal's own files all keys come
- * first; and Google Benchmark chooses how many iterations it runs. */
+ * first; in Google Benchmark's they are in the name, and it chooses the iterations itself. */
 static bool is_measured(const struct sheet *sheet, const struct field *field) {
     return (sheet->is_native && field->after_measured && (field->numeric || is_remark(field))) ||
            (g_str_equal(field->name, "bytes") && sheet_field(sheet, "ceiling_bandwidth")) ||
-           (g_str_equal(field->name, "iterations") &&
+           (field->numeric && sheet_field(sheet, "iterations") &&
             g_str_equal(sheet->measure->heading.text, "real_time"));
 }
 
@@ -185,13 +177,15 @@ static bool is_measured(const struct sheet *sheet, const struct field *field) {
 static bool settle(const struct sheet *sheet, struct field *field) {
     const struct heading *heading = &field->heading;
     const bool is_size = !sheet->is_native && field->numeric && strlen(field->name) > 1 &&
-                         heading_meaning(heading->label) == MEANS_SIZE;
-    field->is_note = g_str_equal(field->name, "timer_resolution");
-    if (field == sheet->measure || (heading->is_metric && !heading->is_given) ||
-        heading_is_among(heading, sheet->options->metrics)) {
+                         name_meaning(heading->label) == MEANS_SIZE;
+    field->is_note |= g_str_equal(field->name, "timer_resolution");
+    if (field->is_note) {
+        field->role = ROLE_METRIC;
+    } else if (field == sheet->measure || (heading->is_metric && !heading->is_given) ||
+               heading_is_among(heading, sheet->options->metrics)) {
         field->role = ROLE_METRIC;
         field->charted = !heading->is_metric || heading->claim > CLAIM_METRIC || sheet->has_gaps;
-    } else if (heading_role(field->name, &field->role)) {
+    } else if (name_role(field->name, &field->role)) {
         field->charted = g_str_has_prefix(field->name, "counter.");
         field->guessed = false;
     } else if (g_str_equal(field->name, "experiment")) {
@@ -221,66 +215,8 @@ static int by_plainness(const void *left, const void *right) {
                : ((*a)->texts->len > (*b)->texts->len) - ((*a)->texts->len < (*b)->texts->len);
 }
 
-/* Case may matter, as in -O2 and -o2, so values that look alike stay apart, but not silently. */
-static void note_lookalikes(const struct sheet *sheet, const struct field *field) {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint code = 0; code < field->texts->len && !field->numeric; code++) {
-        char *text = field->texts->pdata[code];
-        g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
-        g_autofree char *outline = g_strstrip(g_strdelimit(g_utf8_casefold(plain, -1), "._", ' '));
-        const char *other = g_hash_table_lookup(seen, outline);
-        if (other) {
-            text_note(
-                sheet->notes, "%s:%u: %s \"%s\" looks like \"%s\", but counts as another value.",
-                sheet->path, g_array_index(field->lines, guint, code), field->name, text, other);
-            return;
-        }
-        g_hash_table_insert(seen, g_steal_pointer(&outline), text);
-    }
-}
-
-static void add_clause(GString *sentence, const char *start, const GPtrArray *names) {
-    g_autofree char *list = text_list(names, 20);
-    if (names->len)
-        g_string_append_printf(sentence, "%s%s", start, list);
-}
-
-static void explain(const struct sheet *sheet, const GPtrArray *fields) {
-    g_autoptr(GPtrArray) keys = g_ptr_array_new(), metrics = g_ptr_array_new();
-    g_autoptr(GPtrArray) remarks = g_ptr_array_new(), constants = g_ptr_array_new();
-    for (guint f = 0; f < fields->len; f++) {
-        const struct field *field = fields->pdata[f];
-        const bool is_key = role_identifies(field->role), varies = field->texts->len > 1;
-        if (field == sheet->measure || (!varies && !*field_text(field, 0)))
-            continue;
-        if (field->role == ROLE_METRIC)
-            g_ptr_array_add(metrics, (char *)field_metric(field));
-        else if (is_key || !timings_is_fixed_column(field->name))
-            g_ptr_array_add(!is_key ? remarks : varies ? keys : constants, (char *)field->name);
-        if (is_key && first_gap(field))
-            sheet_note(sheet, "%s is empty in line %u, which counts as a value of its own.",
-                       field->name, first_gap(field));
-    }
-    g_autoptr(GString) sentence = g_string_new(keys->len ? "" : "nothing");
-    add_clause(sentence, "", keys);
-    add_clause(sentence, "; the same throughout: ", constants);
-    add_clause(sentence, "; taken as measured: ", metrics);
-    add_clause(sentence, "; passed over: ", remarks);
-    if (sheet->is_declared)
-        sheet_note(sheet, "of the columns that it does not declare, points differ in %s.",
-                   sentence->str);
-    else
-        sheet_note(sheet, "points differ in %s. Each %s is a sample.", sentence->str,
-                   sheet_field(sheet, "round") ? "round's median" : "row");
-}
-
 guint *sheet_assign_roles(struct sheet *sheet, const struct results *declared,
-                          const struct record *notes, guint *points, GError **error) {
-    const struct import_options *options = sheet->options;
-    if (!check_names(sheet, options->columns, "column", error) ||
-        !check_names(sheet, options->keys, "key", error) ||
-        !check_names(sheet, options->metrics, "metric", error))
-        return NULL;
+                          const struct record *notes, guint *points) {
     struct judgement judgement = {
         sheet, {g_new0(guint, sheet->rows), 1}, sheet_field(sheet, "round")};
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
@@ -304,9 +240,9 @@ guint *sheet_assign_roles(struct sheet *sheet, const struct results *declared,
     }
     for (guint f = 0; f < sheet->fields->len; f++)
         if (role_identifies(((struct field *)sheet->fields->pdata[f])->role))
-            note_lookalikes(sheet, sheet->fields->pdata[f]);
+            explain_lookalikes(sheet, sheet->fields->pdata[f]);
     if (!sheet->is_native || (sheet->is_declared && unknown->len))
-        explain(sheet, sheet->is_declared ? unknown : sheet->fields);
+        explain_roles(sheet, sheet->is_declared ? unknown : sheet->fields);
     *points = judgement.points.count;
     return judgement.points.classes;
 }

@@ -7,4 +7,4 @@
  * Returns each row's point, numbered in the order in which the points first appear, and their
  * number in `points`. */
 guint *sheet_assign_roles(struct sheet *sheet, const struct results *declared,
-                          const struct record *notes, guint *points, GError **error);
+                          const struct record *notes, guint *points);

@@ -1,66 +1,10 @@
 /* One point's rows of a file as its samples, statuses and notes. */
 #include "analysis/import/samples.h"
 
-#include "analysis/import/numerals.h"
-#include "common/error.h"
 #include "common/model/derive.h"
 #include "common/model/sampling.h"
-#include "common/text.h"
 
 #include <math.h>
-
-/* Each becomes a launch. */
-enum { MOST_FAILURES = 1000000 };
-
-static bool read_status(const char *text, enum status *status) {
-    static const char *const fine[] = {"", "success", "pass", "passed", "done", "completed", NULL};
-    static const char *const failed[] = {"fail", "failure", "error", "crashed", NULL};
-    g_autofree char *word = g_ascii_strdown(text, -1);
-    *status = g_strv_contains(failed, word) ? STATUS_FAILED : STATUS_OK;
-    return status_from_name(word, status) || *status == STATUS_FAILED ||
-           g_strv_contains(fine, word);
-}
-
-static bool lacks_measure(const struct sheet *sheet, guint row, GError **error) {
-    const struct field *measure = sheet->measure;
-    const bool is_time = g_str_equal(measure->name, METRIC_TIME);
-    if (!is_blank(field_text(measure, row)))
-        return sheet_refuse(
-            sheet, measure, row,
-            is_time ? "which is not a time" : "which is not a number in the column's unit", error);
-    return sheet->has_gaps ||
-           bad_input(error, "%s:%u: %s is empty; give a %s, or a status such as failed",
-                     sheet->path, field_line(measure, row), measure->heading.text,
-                     is_time ? "time" : "number");
-}
-
-guint8 *sheet_statuses(const struct sheet *sheet, GError **error) {
-    const struct field *field = sheet_field(sheet, "status");
-    g_autofree enum status *by_code = g_new0(enum status, field ? field->texts->len : 1);
-    for (guint code = 0; field && code < field->texts->len; code++)
-        if (!read_status(field->texts->pdata[code], &by_code[code])) {
-            g_autofree char *shown = text_shortened(field->texts->pdata[code], 60);
-            bad_input(error,
-                      "%s:%u: status is \"%s\"; write ok, failed, timeout, skipped, pending or "
-                      "mismatch, or pass --ignore status",
-                      sheet->path, g_array_index(field->lines, guint, code), shown);
-            return NULL;
-        }
-    g_autofree guint8 *statuses = g_new(guint8, sheet->rows);
-    for (guint row = 0, failures = 0; row < sheet->rows; row++) {
-        statuses[row] = (guint8)by_code[field_code(field, row)];
-        failures += statuses[row] == STATUS_FAILED || statuses[row] == STATUS_TIMEOUT;
-        if (failures > MOST_FAILURES) {
-            bad_input(error, "%s:%u: more than the limit of a million rows that failed",
-                      sheet->path, field_line(sheet->measure, row));
-            return NULL;
-        }
-        if (statuses[row] == STATUS_OK && isnan(field_number(sheet->measure, row)) &&
-            !lacks_measure(sheet, row, error))
-            return NULL;
-    }
-    return g_steal_pointer(&statuses);
-}
 
 static int by_round(const void *left, const void *right, void *round) {
     guint a = field_code(round, *(const guint *)left), b = field_code(round, *(const guint *)right);

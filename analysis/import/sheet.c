@@ -86,6 +86,20 @@ struct field *sheet_field(const struct sheet *sheet, const char *name) {
     return NULL;
 }
 
+bool field_is_free(const struct sheet *sheet, const struct field *field) {
+    const struct heading *heading = &field->heading;
+    return field != sheet->measure && !heading->is_given && !heading->is_metric &&
+           !heading_is_among(heading, sheet->options->keys) &&
+           !heading_is_among(heading, sheet->options->metrics);
+}
+
+bool field_holds_names(const struct field *field) {
+    static const char *const names[] = {"experiment", "workload", "variant", "label",
+                                        "placement",  "modules",  "status",  NULL};
+    return g_strv_contains(names, field->name) || g_str_equal(field->name, TIMINGS_POINT) ||
+           g_str_equal(field->name, TIMINGS_RUN);
+}
+
 struct field *sheet_put(struct sheet *sheet, const char *heading, const char *text) {
     struct field *field = g_hash_table_lookup(sheet->by_heading, heading);
     if (!field) {
@@ -156,12 +170,27 @@ void field_recode(struct field *field, const GPtrArray *texts) {
         g_array_index(field->codes, guint, row) = new_codes[field_code(field, row)];
 }
 
+guint field_first_gap(const struct field *field) {
+    for (guint code = 0; code < field->texts->len; code++)
+        if (!*(const char *)field->texts->pdata[code])
+            return field_line(field, code);
+    return 0;
+}
+
 void sheet_note(const struct sheet *sheet, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *sentence = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     text_note(sheet->notes, "%s: %s", sheet->path, sentence);
+}
+
+const char *sheet_flag(const struct sheet *sheet, const char *name, const struct field *field) {
+    const char *text = field->heading.text;
+    const bool is_plain = !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./-")];
+    g_autofree char *quoted = g_shell_quote(text);
+    g_autofree char *flag = g_strdup_printf(" --column %s=%s", name, is_plain ? text : quoted);
+    return g_string_chunk_insert(sheet->chunk, flag);
 }
 
 bool sheet_refuse(const struct sheet *sheet, const struct field *field, guint code,

@@ -63,6 +63,12 @@ struct field *sheet_add_field(struct sheet *sheet, struct heading heading);
 /* NULL if there is none. */
 struct field *sheet_field(const struct sheet *sheet, const char *name);
 
+/* Whether it is neither the measure nor a column that the user has spoken of. */
+bool field_is_free(const struct sheet *sheet, const struct field *field);
+
+/* Whether its cells are texts even where they look like numbers. */
+bool field_holds_names(const struct field *field);
+
 /* Copies a cell into the next row, in the column with this heading, which is added if need be. */
 struct field *sheet_put(struct sheet *sheet, const char *heading, const char *text);
 
@@ -74,6 +80,9 @@ void field_recode(struct field *field, const GPtrArray *texts);
 
 /* "PATH: " and a sentence. */
 void sheet_note(const struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* " --column NAME=HEADING", fit for a shell. The sheet keeps the text. */
+const char *sheet_flag(const struct sheet *sheet, const char *name, const struct field *field);
 
 /* `PATH:LINE: NAME is "CELL", ` and the cause. */
 bool sheet_refuse(const struct sheet *sheet, const struct field *field, guint code,
@@ -100,6 +109,9 @@ static inline const char *field_metric(const struct field *field) {
     return field->name +
            (g_str_has_prefix(field->name, TIMINGS_METRIC) ? strlen(TIMINGS_METRIC) : 0);
 }
+
+/* The line of its first empty cell, or 0. */
+guint field_first_gap(const struct field *field);
 
 static inline guint field_line(const struct field *field, guint code) {
     return g_array_index(field->lines, guint, code);

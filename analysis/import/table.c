@@ -17,7 +17,7 @@ struct reading {
     const struct layout *layout;
     struct header *header;
     GPtrArray *words;
-    bool has_aggregates;
+    const char *name; /* the first cell of the last row that was a sample */
     size_t aggregates, comments, first_comment;
 
     /* gnuplot parts its blocks by blank lines, and people put a comment above each. */
@@ -76,6 +76,20 @@ static bool next_row(const struct reading *reading, struct csv_row *row, GError 
     return true;
 }
 
+/* "avg" in place of a run's number, or Google Benchmark's sort_mean. The latter may be a benchmark
+ * itself, so it must follow a `sort`, or show otherwise where it is from. */
+static bool is_aggregate(const struct reading *reading, const struct csv_row *row) {
+    const size_t counter = reading->header->counter;
+    const char *name = row->fields[0], *run = counter < row->count ? row->fields[counter] : "";
+    if (g_ascii_isalpha(run[strspn(run, " ")]) && name_meaning(run) == MEANS_STATISTIC)
+        return true;
+    if (reading->sheet->is_declared || !measure_is_aggregate(name))
+        return false;
+    g_autofree char *stem = g_strndup(name, (size_t)(strrchr(name, '_') - name));
+    return g_str_equal(stem, reading->name) || strchr(name, '/') ||
+           sheet_field(reading->sheet, "real_time");
+}
+
 static bool read_row(struct reading *reading, GError **error) {
     struct sheet *sheet = reading->sheet;
     struct csv_row row;
@@ -88,10 +102,11 @@ static bool read_row(struct reading *reading, GError **error) {
     }
     if (header_comes_again(reading->header, sheet, &row))
         return header_read(reading->header, sheet, &row, reading->layout->first, error);
-    if (reading->has_aggregates && measure_is_aggregate(row.fields[0])) {
+    if (is_aggregate(reading, &row)) {
         reading->aggregates++;
         return true;
     }
+    reading->name = row.fields[0];
     if (reading->block) {
         find_block(reading);
         reading->block->next = reading->label;
@@ -120,7 +135,7 @@ static bool is_native(const struct sheet *sheet) {
         const struct field *field = sheet->fields->pdata[f];
         enum role role = ROLE_METRIC;
         fixed += fixed == f && timings_is_fixed_column(field->name);
-        if (field->after_measured && heading_role(field->name, &role) && role != ROLE_METRIC)
+        if (field->after_measured && name_role(field->name, &role) && role != ROLE_METRIC)
             return false;
     }
     return fixed >= FIXED_COLUMNS && sheet_field(sheet, "scaling");
@@ -141,6 +156,11 @@ static void tell_what_was_passed(const struct reading *reading) {
         g_autofree char *labels = text_list(header->series->texts, 12);
         sheet_note(sheet, "read the columns %s as %s to compare.", labels,
                    header->units ? "times" : "rates");
+        uint64_t count = 0;
+        if (!header->series->heading.is_given &&
+            number_parse_count(field_text(header->series, 0), &count))
+            sheet_note(sheet, "if those count processors, you get speed-ups with%s",
+                       sheet_flag(sheet, "cores", header->series));
     }
     if (header->blanks)
         sheet_note(sheet, "passed over %zu cell%s without a number.", header->blanks,
@@ -183,7 +203,7 @@ bool table_read(struct sheet *sheet, char *text, GError **error) {
 
     g_auto(Header) header = {0};
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    struct reading reading = {sheet, &layout, &header, .words = words};
+    struct reading reading = {sheet, &layout, &header, .words = words, .name = ""};
     const struct csv_row headings = {(const char *const *)layout.headings->pdata,
                                      layout.headings->len, layout.line};
     if (!header_read(&header, sheet, &headings, layout.first, error))
@@ -195,7 +215,5 @@ bool table_read(struct sheet *sheet, char *text, GError **error) {
         if (line < layout.line)
             take_title(&reading, above);
     }
-    const char *rest = csv_peek(sheet->reader);
-    reading.has_aggregates = rest && !sheet->is_declared && strstr(rest, "_stddev");
     return read_lines(&reading, error) && finish(&reading, error);
 }

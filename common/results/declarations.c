@@ -25,14 +25,17 @@ G_GNUC_NULL_TERMINATED static void add_item(GString *cell, const char *kind, ...
     va_end(fields);
 }
 
-static void add_experiment(GString *cell, const struct experiment *experiment, guint place) {
-    add_item(cell, "experiment", number_count(place).text, experiment->name, experiment->workload,
-             NULL);
+static void add_keys(GString *cell, const struct experiment *experiment) {
     for (guint i = 0; i < experiment->columns->len; i++) {
         const struct column *column = experiment->columns->pdata[i];
         add_item(cell, "key", column->name, role_name(column->role), column->unit,
                  column->grows ? "grows" : NULL, NULL);
     }
+}
+
+static void add_experiment(GString *cell, const struct experiment *experiment, guint place) {
+    add_item(cell, "experiment", number_count(place).text, experiment->name, experiment->workload,
+             NULL);
     for (guint i = 0; i < experiment->metrics->len; i++) {
         const struct metric *metric = &g_array_index(experiment->metrics, struct metric, i);
         add_item(cell, "metric", metric->name, metric->unit, better_name(metric->better),
@@ -77,18 +80,23 @@ GHashTable *declarations_write(const struct results *results, GHashTable *column
     for (guint i = 0; i < results->points->len; i++) {
         GString *cell = g_string_new(NULL);
         g_hash_table_insert(cells, results->points->pdata[i], cell);
-        for (guint n = 0; i == 0 && n < notes->len; n++)
+        for (guint n = 0; n < notes->len; n++)
             add_item(cell, "note", notes->pdata[n], NULL);
         add_point(cell, results->points->pdata[i], columns);
     }
     for (guint e = 0; e < results->experiments->len; e++) {
         const struct experiment *experiment = results->experiments->pdata[e];
+        g_autoptr(GString) metrics = g_string_new(NULL);
+        add_experiment(metrics, experiment, e);
         for (guint i = 0; i < experiment->points->len; i++) {
             GString *cell = g_hash_table_lookup(cells, experiment->points->pdata[i]);
             add_item(cell, "in", number_count(i).text, experiment->name, experiment->workload,
                      NULL);
-            if (i == 0)
-                add_experiment(cell, experiment, e);
+            /* A filter may leave any point alone. The roles of keys can be guessed, but not whether
+             * a metric is better higher. */
+            g_string_append(g_string_append_c(cell, ' '), metrics->str);
+            if (i == 0 || i + 1 == experiment->points->len)
+                add_keys(cell, experiment);
         }
     }
     return cells;

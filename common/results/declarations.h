@@ -5,8 +5,8 @@
 
 #include "common/results/results.h"
 
-/* The cell for each point's first row: a table from point to GString. `columns` is the set of keys
- * that have a column, and `notes` lists the columns that are notes. */
+/* The cell for each point's first and last row: a table from point to GString. `columns` is the set
+ * of keys that have a column, and `notes` lists the columns that are notes. */
 GHashTable *declarations_write(const struct results *results, GHashTable *columns,
                                const GPtrArray *notes);
 

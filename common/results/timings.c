@@ -50,7 +50,8 @@ struct measured {
 /* The columns after the fixed ones, in the order in which they first appear. */
 struct writer {
     GString *out;
-    bool is_whole; /* as a folder keeps it */
+    bool is_whole;            /* as a folder keeps it */
+    const char *declarations; /* for the next row */
     GPtrArray *keys, *notes, *coordinates;
     GHashTable *taken;   /* the names of the fixed columns and the keys */
     GArray *measured;    /* struct measured */
@@ -235,10 +236,9 @@ static struct frame frame_of(const struct writer *writer, const struct point *po
 }
 
 /* The repetitions come first, or one row without a time if there are none. Then each place in the
- * launch's table has a row. The first of all rows takes the declarations. */
-static void add_launch(const struct writer *writer, const struct point *point,
-                       const struct launch *launch, guint number, enum status status,
-                       GString *declarations) {
+ * launch's table has a row. */
+static void add_launch(struct writer *writer, const struct point *point,
+                       const struct launch *launch, guint number, enum status status) {
     const struct frame frame = frame_of(writer, point, launch, number, status);
     const struct table table = table_of(writer, launch);
     g_autoptr(GString) before = frame.before, between = frame.between, after = frame.after;
@@ -260,10 +260,9 @@ static void add_launch(const struct writer *writer, const struct point *point,
             add_measured(g_string_assign(measured, between->str), writer, launch, &table,
                          i ? i + 1 - untabled : 0);
         g_string_append(g_string_append(out, measured->str), after->str);
-        if (declarations) {
-            csv_add(out, declarations->str);
-            g_string_truncate(declarations, 0);
-        }
+        if (writer->is_whole)
+            csv_add(out, writer->declarations);
+        writer->declarations = NULL;
         csv_end_row(out);
     }
     g_ptr_array_unref(table.places);
@@ -271,32 +270,41 @@ static void add_launch(const struct writer *writer, const struct point *point,
 }
 
 /* A failure that a later launch has made good leaves no row. */
-static void add_point(const struct writer *writer, const struct point *point,
-                      GString *declarations) {
+static void add_launches(struct writer *writer, const struct point *point) {
     const enum status status = point_status(point);
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
         if (launch->status == STATUS_OK && (writer->is_whole || !launch->is_profile))
-            add_launch(writer, point, launch, i + 1, point->mismatch ? STATUS_MISMATCH : STATUS_OK,
-                       declarations);
+            add_launch(writer, point, launch, i + 1, point->mismatch ? STATUS_MISMATCH : STATUS_OK);
     }
     if (status == STATUS_OK || status == STATUS_MISMATCH)
         return;
     g_autoptr(Launch) none = launch_create(0, status);
     add_launch(writer, point, point->launches->len ? point_last_launch(point) : none,
-               point->launches->len, status, declarations);
+               point->launches->len, status);
+}
+
+/* The last row has the declarations too, since people delete the first round as a warm-up. */
+static void add_point(struct writer *writer, const struct point *point,
+                      const GString *declarations) {
+    writer->declarations = declarations->str;
+    add_launches(writer, point);
+    if (writer->out->str[writer->out->len - 2] != ',')
+        return;
+    csv_add(g_string_truncate(writer->out, writer->out->len - 1), declarations->str);
+    csv_end_row(writer->out);
 }
 
 GString *timings_to_csv(const GPtrArray *points) {
-    const struct writer writer = writer_create(points, false);
+    struct writer writer = writer_create(points, false);
     add_header(&writer);
     for (guint i = 0; i < points->len; i++)
-        add_point(&writer, points->pdata[i], NULL);
+        add_launches(&writer, points->pdata[i]);
     return writer_finish(&writer);
 }
 
 bool timings_save(const struct results *results, GError **error) {
-    const struct writer writer = writer_create(results->points, true);
+    struct writer writer = writer_create(results->points, true);
     g_autoptr(GHashTable) declarations = declarations_write(results, writer.taken, writer.notes);
     add_header(&writer);
     for (guint i = 0; i < results->points->len; i++)

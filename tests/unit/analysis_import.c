@@ -60,6 +60,7 @@ static void refusals_name_the_place(void) {
         {"size,seconds\n1,2\n2,#DIV/0!\n", "t.csv:3: seconds is \"#DIV/0!\""},
         {"size,seconds\n1,2\n#DIV/0!,2\n", "t.csv:3: size is \"#DIV/0!\""},
         {"size,time\n-,s\n1,2\n", "t.csv:2: "},
+        {"size,time\n-,ms\n1,2\n", "t.csv:2: "},
         {"size,seconds\n1,nan\n", "t.csv:2: seconds is \"nan\""},
         {"size,seconds\n1,-2\n", "t.csv:2: seconds is \"-2\""},
         {"size,seconds\n1,1e999\n", "t.csv:2: seconds is \"1e999\""},
@@ -105,6 +106,8 @@ static void measurements_are_no_keys(void) {
     assert_samples("line,algo,seconds\n1,a,1\n2,a,3\n3,b,4\n4,b,4\n", 2, 2, 2);
     assert_samples("algo,n,seconds\na,10,1\na,20,3\nb,30,4\nb,40,4\n", 4, 1, 1);
     assert_samples("algo,seconds,n\na,1,10\na,3,20\nb,4,10\nb,4,20\n", 4, 1, 1);
+    assert_samples("threads,seconds,n\n1,1,10\n1,3,20\n1,4,40\n2,4,80\n", 4, 1, 1);
+    assert_samples("units,time\n64,1\n128,3\n", 2, 1, 1);
     assert_samples("gcc,seconds\n9.1,1\n9.10,3\n", 2, 1, 1);
     assert_samples("seed,seconds\n18446744073709551615,1\n18446744073709551614,3\n", 2, 1, 1);
 }
