@@ -166,7 +166,7 @@ static bool check_word(const struct option_spec *spec, const struct mention *men
 static bool check_expression(const struct sweep_experiment *source,
                              const struct vocabulary *vocabulary, const char *key, const char *text,
                              GError **error) {
-    const bool is_formula = name_after(key, DERIVE_PREFIX);
+    const bool is_formula = g_str_has_prefix(key, DERIVE_PREFIX);
     const bool is_measured = is_formula || g_str_equal(key, "require");
     /* Defaults that experiments of several workloads inherit may name what this one lacks. */
     const bool is_inherited =

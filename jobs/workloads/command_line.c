@@ -26,8 +26,10 @@ static char *next_typed_word(const char **at) {
     for (char quote = 0; **at && (quote || !strchr(" \t\n", **at)); ++*at) {
         if (**at == '\\' && quote != '\'' && (*at)[1])
             ++*at;
-        else if (quote ? **at == quote : **at == '\'' || **at == '"')
-            quote = quote ? '\0' : **at;
+        else if (**at == quote)
+            quote = '\0';
+        else if (!quote && strchr("'\"", **at))
+            quote = **at;
     }
     return *at > start ? g_strndup(start, (size_t)(*at - start)) : NULL;
 }

@@ -217,3 +217,13 @@ INI
     run -0 own 'command=sh -c "touch out.d/x; echo 4 >out.log"' 'from=out.*' 'extract.v=(\d)'
     assert_equal "$(cells $timings v)" 4
 }
+
+@test "a requirement that is added later takes the launches that miss it out of the median" {
+    local sweep=('command=echo {round}' 'extract.seconds=(\d+)' 'derive.twice=2 * seconds' rounds=3)
+    run -0 own "${sweep[@]}"
+    run -0 own "${sweep[@]}" 'require=twice > 2'
+    assert_equal "$(cells $timings seconds status=ok | xargs)" '2 3 4'
+    run -0 own "${sweep[@]}"
+    assert_equal "$(cells $timings seconds status=ok | xargs)" '1 2 3 4'
+    assert_equal "$(cells $timings round status=ok | xargs)" '1 2 3 4'
+}
