@@ -109,6 +109,27 @@ static void tell_unwatched(const struct sweep_experiment *source, const struct r
     }
 }
 
+/* Behind a script, nothing shows that one build has overwritten another's program. */
+static void tell_builds_in_place(const struct sweep_experiment *source,
+                                 const struct experiment *experiment) {
+    const struct record *first = ((const struct point *)experiment->points->pdata[0])->values;
+    const char *build = record_get(first, "build");
+    if (placeholders_name(build, "build_dir", first))
+        return;
+    g_autofree char *line = placeholders_fill_known(build, first, NULL);
+    for (guint i = 1; i < experiment->points->len; i++) {
+        const struct point *point = experiment->points->pdata[i];
+        g_autofree char *other = placeholders_fill_known(build, point->values, NULL);
+        if (g_str_equal(line, other) &&
+            record_is(point->values, "modules", record_get(first, "modules")))
+            continue;
+        message("%s: all builds run before any launch, so each must write files of its own; "
+                "{build_dir} sees to that",
+                sweep_place(source, "build"));
+        return;
+    }
+}
+
 static void tell_of_key(const struct sweep_experiment *source, const struct experiment *experiment,
                         const struct site *site, const char *key) {
     const struct point *first = experiment->points->pdata[0];
@@ -117,6 +138,8 @@ static void tell_of_key(const struct sweep_experiment *source, const struct expe
         tell_unfilled(source, first->values, key);
     if (g_str_has_prefix(key, DERIVE_PREFIX) || g_str_equal(key, "require"))
         tell_hidden_metrics(source, first, key);
+    if (g_str_equal(key, "build"))
+        tell_builds_in_place(source, experiment);
     if (g_str_equal(key, "watch") && !record_get(first->values, "build"))
         tell_unwatched(source, first->values);
     if (!site->is_here && (g_str_equal(key, "from") || (g_str_has_prefix(key, "from.") &&

@@ -26,6 +26,16 @@ write_program() {
     assert_equal "$(cells $timings seconds status=ok)" 2
 }
 
+@test "several builds outside {build_dir} get a warning, since a script may hide their program" {
+    local sweep=(workload=command 'command=sh run.sh {size}' 'size=1,2')
+    run -0 shoal plan "${sweep[@]}" 'build=make N={size}'
+    assert_output 'each must write files of its own'
+    for build in make 'make N={size} OUT={build_dir}'; do
+        run -0 shoal plan "${sweep[@]}" "build=$build"
+        refute_output 'each must write'
+    done
+}
+
 @test "builds may each make one program anew, but not one input" {
     write_program
     run -0 own 'build=cc -DN=1 a.c -o a && touch mesh-{size}' 'command=./a mesh-{size}' size=1,2
