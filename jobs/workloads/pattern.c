@@ -144,10 +144,12 @@ static bool goes_on_before(const char *text, int start, bool starts_match) {
     return starts_match && before[0] == '-' && strchr(" \t\n=:", before[1]);
 }
 
-static bool goes_on_after(const char *rest) {
+static bool goes_on_after(const char *text, struct span group) {
+    const char *rest = text + group.end;
+    const bool has_point = memchr(text + group.start, '.', (size_t)(group.end - group.start));
     if (is_exponent(*rest))
         return g_ascii_isdigit(rest[rest[1] == '-' || rest[1] == '+' ? 2 : 1]);
-    return g_ascii_isdigit(rest[*rest == '.']);
+    return g_ascii_isdigit(rest[*rest == '.' && !has_point]);
 }
 
 /* 1,234.5, 0,5, 1m2.5s and 1:02.5 are one number each. At the start of a line they may well be
@@ -177,7 +179,6 @@ bool pattern_cuts_number(const GString *text, struct span match, struct span gro
     const char first = text->str[group.start], last = text->str[group.end - 1];
     return (strchr("0123456789.+-", first) &&
             goes_on_before(text->str, group.start, group.start == match.start)) ||
-           (g_ascii_isdigit(last) && group.end == match.end &&
-            goes_on_after(text->str + group.end)) ||
+           (g_ascii_isdigit(last) && group.end == match.end && goes_on_after(text->str, group)) ||
            cuts_compound(text->str, match, group);
 }

@@ -59,7 +59,8 @@ INI
         run -1 own "command=echo ${example%|*}" "extract.t=${example#*|}" --no-report --fresh
         assert_output 'cut a number in two'
     done
-    for example in 'took 5.|took (\d+)' 'time.....5 s|(\d+) s' 'steps 1-5 done|(\d+) done' 'v 5.2|v (\d+)\.\d'; do
+    for example in 'took 5.|took (\d+)' 'time.....5 s|(\d+) s' 'steps 1-5 done|(\d+) done' 'v 5.2|v (\d+)\.\d' \
+        'v 5.0.3|v (\d+\.\d+)'; do
         run -0 own "command=echo ${example%|*}" "extract.t=${example#*|}" --no-report --fresh
         assert_equal "$(cells $timings t)" 5
     done
