@@ -53,7 +53,8 @@ static struct {
     {{.text =
           "^((run|trial|repeat|repetition|replicate|iteration|epoch|sample|attempt|id|index) )?$"},
      MEANS_COUNTER},
-    {{.text = "^(date|timestamp|started|comments?|notes?|remarks?|job ?id) $"}, MEANS_REMARK},
+    {{.text = "^(date|timestamp|started|comments?|notes?|remarks?|job ?id|error message) $"},
+     MEANS_REMARK},
 };
 
 /* The first that matches the name of some time says how good a measure it is. */

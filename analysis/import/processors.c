@@ -3,14 +3,13 @@
 
 #include <math.h>
 
-/* A count that never changes may describe the machine, and would hide one that does. */
 static bool holds_counts(const struct field *field) {
     for (guint code = 0; field->numeric && code < field->texts->len; code++) {
         const double number = g_array_index(field->numbers, double, code);
         if (number < 1 || number >= 1e12 || number > floor(number))
             return false;
     }
-    return field->numeric && field->texts->len > 1;
+    return field->numeric;
 }
 
 static bool has_serial_value(const struct field *field) {
@@ -30,12 +29,17 @@ static void give_name(const struct sheet *sheet, struct field *field, const char
     sheet_note(sheet, "read \"%s\" as %s.", field->heading.text, name);
 }
 
-/* The first count with that meaning which has not got one of Shoal's names. */
+/* The first count with that meaning which has not got one of Shoal's names. One that never
+ * changes may describe the machine and would hide one that does, unless it is a factor of a mix. */
 static struct field *find_count(const struct sheet *sheet, enum meaning meaning) {
+    const bool is_factor =
+        meaning == MEANS_THREADS ||
+        ((meaning == MEANS_RANKS || meaning == MEANS_PROCESSES) && sheet_field(sheet, "threads"));
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
         if (!timings_is_fixed_column(field->name) && field_is_free(sheet, field) &&
-            name_meaning(field->heading.label) == meaning && holds_counts(field))
+            name_meaning(field->heading.label) == meaning && holds_counts(field) &&
+            (is_factor || field->texts->len > 1))
             return field;
     }
     return NULL;
@@ -65,17 +69,18 @@ void processors_name_columns(const struct sheet *sheet) {
     struct field *cores = sheet_field(sheet, "cores"), *total = find_count(sheet, MEANS_CORES);
     struct field *threads = sheet_field(sheet, "threads");
     threads = threads ? threads : find_count(sheet, MEANS_THREADS);
-    give_name(sheet, find_count(sheet, MEANS_NODES), "nodes");
-    give_name(sheet, find_count(sheet, MEANS_RANKS), "ranks");
     /* If another column has the total, its "cores" are processes. */
     if (is_product(sheet, total, (struct processors){cores, threads}) &&
         field_is_free(sheet, cores))
         give_name(sheet, cores, "ranks");
+    /* Beside cores alone, it is not known whether the threads are among them or in each. */
+    if (!varying(sheet, "cores") || sheet_field(sheet, "ranks") || find_count(sheet, MEANS_RANKS) ||
+        find_count(sheet, MEANS_PROCESSES))
+        give_name(sheet, threads, "threads");
+    give_name(sheet, find_count(sheet, MEANS_NODES), "nodes");
+    give_name(sheet, find_count(sheet, MEANS_RANKS), "ranks");
     give_name(sheet, find_count(sheet, MEANS_PROCESSES),
               threads || cores || total ? "ranks" : "cores");
-    /* Beside cores alone, it is not known whether the threads are among them or in each. */
-    if (sheet_field(sheet, "ranks") || !varying(sheet, "cores"))
-        give_name(sheet, threads, "threads");
     if (!varying(sheet, "ranks") && !varying(sheet, "threads"))
         give_name(sheet, total, "cores");
     for (guint f = 0; f < sheet->fields->len && first_varying(sheet); f++) {

@@ -69,6 +69,10 @@ needs_json() {
     table 'cores,threads_per_core,total_threads,time\n1,1,1,12\n3,4,12,2'
     assert_equal "$(summary efficiency cores=12)" 0.5
     refute_output --weak
+    table 'np,num_threads,time\n1,4,8\n2,4,5'
+    assert_equal "$(summary cores)/$(summary efficiency)" '4 8/1 0.8'
+    table 'np,num_threads,time\n4,1,8\n4,2,5'
+    assert_equal "$(summary cores)" '4 8'
 }
 
 @test "a column that gets one of Shoal's names keeps its own" {
