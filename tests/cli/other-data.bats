@@ -240,9 +240,8 @@ INI
 }
 
 @test "input that memory cannot hold is refused, with the limit" {
-    (ulimit -v 1000000 && shoal --version) || skip "a sanitizer needs more address space"
     truncate -s 5G large.csv
-    ulimit -v 1000000
+    limit_memory 1000000
     run -2 report large.csv
     assert_output 'larger than the limit of'
     run -2 report - < <(yes 1,2)

@@ -1,6 +1,7 @@
 /* Any bytes as a file of any format, all the way to the charts' scripts and the report's text. */
 #include "analysis/charts/choose.h"
 #include "analysis/compare/compare.h"
+#include "analysis/findings/findings.h"
 #include "analysis/report/compose.h"
 #include "analysis/report/summary.h"
 #include "analysis/study/sources.h"
@@ -23,7 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const struct chart *chart = charts->all->pdata[i];
         g_assert_null(strchr(chart->settings->str, '`'));
     }
-    g_autoptr(Document) document = compose_report(study, "fuzz", charts);
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    g_autoptr(Document) document = compose_report(study, "fuzz", findings, charts);
     g_autoptr(GString) summary = summary_to_csv(study), html = document_to_html(document, ".");
     g_autoptr(GString) markdown = document_to_markdown(document);
     g_assert_true(g_utf8_validate(html->str, -1, NULL));
