@@ -7,9 +7,12 @@ set -euo pipefail
 to_roff() {
     sed 's/\\/\\e/g; s/-/\\-/g' | awk '
         /^Help Options:/, !NF { next }
+        /^Example:$/ { print ".PP\nExample:"; is_example = 1; next }
+        is_example && sub(/^ +/, "") { print ".IP\n.EX\n\\&" $0 "\n.EE"; next }
+        { is_example = 0 }
         !NF || /^Usage:$|^Application Options:/ { next }
-        sub(/^(Usage:|  ) ?shoal /, "shoal ") { sub(/OPTION\?/, "OPTION..."); print ".SS " $0; next }
-        /^[a-z]+: |^Keys of/ { sub(/:$/, ""); print ".SS " $0; next }
+        sub(/^(Usage:|  ) ?shoal /, "shoal ") { print ".SS " $0; next }
+        /^[a-z]+: |^Keys of|^What Shoal.*:$/ { sub(/:$/, ""); print ".SS " $0; next }
         /^[A-Z][a-z]+:$/ { print ".TP\n.I " $0; next }
         match($0, /^  [^ ]+( [^ ]+)*/) {
             print ".TP\n.B " substr($0, 3, RLENGTH - 2)

@@ -2,7 +2,7 @@
 
 # Commands and keys: the first word of each entry. A variant is no key, nor is a metric.
 _shoal_names() {
-    awk '/^[^ ]/ { wanted = !/^(Usage|Variants|Metrics|.*Options)/ }
+    awk '/^[^ ]/ { wanted = !/^(Usage|Variants|Metrics|What Shoal|Example|.*Options)/ }
         wanted && /^  [a-z]/ { if (sub(/\.NAME$/, ".", $1)) print $1; else print $1 ending }' \
         ending="$1"
 }
@@ -30,6 +30,7 @@ _shoal_keys_help() {
         if [[ $COMP_LINE =~ $named ]]; then "$1" list "${BASH_REMATCH[1]}"; else "$1" list; fi |
             sed '/^Keys of \[slurm\]/,$ s/^  \([a-z]\)/  slurm.\1/'
         ;;
+    race) "$1" list command | sed '/^Keys of \[slurm\]/,$ d' ;;
     *) "$1" "$2" --help ;;
     esac
 }
@@ -44,7 +45,7 @@ _shoal_words() {
     *:-*) "$1" "$2" --help | _shoal_options ;;
     list:*) "$1" list | _shoal_choices workload ;;
     *:*=*) _shoal_keys_help "$1" "$2" | _shoal_choices "${3%%=*}" ;;
-    status:* | cancel:* | drop:* | report:* | compare:* | history:* | race:*) ;;
+    status:* | cancel:* | drop:* | report:* | compare:* | history:*) ;;
     *) _shoal_keys_help "$1" "$2" | _shoal_names '=' ;;
     esac
 }

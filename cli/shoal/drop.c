@@ -9,6 +9,7 @@
 #include "common/expression/expression.h"
 #include "common/results/timings.h"
 #include "common/text.h"
+#include "common/wrap.h"
 #include "jobs/store/drop.h"
 
 static struct record *keys_of(const struct point *point) {
@@ -72,7 +73,7 @@ static void print_points(const GPtrArray *points, GHashTable *ids) {
         const struct point *point = points->pdata[i];
         g_autofree char *title = g_hash_table_contains(ids, point->id) ? point_title(point) : NULL;
         if (title)
-            puts(title);
+            wrap_print(stdout, "", title, 2, wrap_width_of(stdout));
     }
     fflush(stdout);
 }
@@ -105,7 +106,7 @@ static bool drop(const char *path, const char *condition, bool is_dry, GError **
         return true;
     g_autofree char *aside = drop_points(folder, ids, error);
     if (aside)
-        message("Dropped %u of %u points. What was measured of them is now in %s.",
+        message("Dropped %u of %u points. Their measurements are now in %s.",
                 g_hash_table_size(ids), results->points->len, aside);
     return aside && refresh(folder, path, error);
 }

@@ -3,10 +3,9 @@
 
 #include "cli/shoal/flags.h"
 #include "common/error.h"
+#include "common/model/standard_metrics.h"
 #include "common/sweep/keys.h"
 #include "jobs/slurm/settings.h"
-
-#include "common/model/standard_metrics.h"
 #include "jobs/workloads/workloads.h"
 
 static void print_markdown(const struct description *description) {
@@ -45,10 +44,12 @@ int command_list(int argc, char **argv) {
          NULL},
         {0},
     };
-    const struct usage usage = {"[WORKLOAD...]",
-                                "Lists the workloads with their variants and keys.",
-                                {flags},
-                                "shoal list command"};
+    const struct usage usage = {
+        "[WORKLOAD...]",
+        "Lists the workloads with their variants, keys and metrics, and then the keys\n"
+        "that all share. The workload `command` is your own program.",
+        {flags},
+        "shoal list command"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **names = flags_parse(&usage, argc, argv, &error);
     if (!names)
@@ -64,7 +65,7 @@ int command_list(int argc, char **argv) {
     if (is_markdown)
         puts("# Keys\n\nEvery key, as `shoal list` prints it; `make docs` writes this page. [Sweep "
              "files](sweeps.md) "
-             "gives the\nsyntax, and [Result files](results.md#running-again) the roles. A key can "
+             "gives the\nsyntax, and [Results](results.md#running-again) the roles. A key can "
              "be swept "
              "unless its values\nsay otherwise.\n");
     for (guint i = 0; i < descriptions->len; i++) {

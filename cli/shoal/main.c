@@ -26,10 +26,10 @@ static const struct command {
     {"drop", command_drop, "take unwanted points out of a results folder"},
     {"report", command_report, "draw the charts and the report, from results or any CSV"},
     {"compare", command_compare, "show which points got faster or slower"},
-    {"race", command_race, "find out which of some commands is faster"},
-    {"history", command_history, "find the runs at which a point stepped"},
+    {"race", command_race, "find out which command is fastest"},
+    {"history", command_history, "find the runs at which a point became slower or faster"},
     {"list", command_list, "list workloads, variants and keys"},
-    {"doctor", command_doctor, "try what this machine offers, and say what it lacks"},
+    {"doctor", command_doctor, "check MPI, SLURM and the other tools on this machine"},
     {"watch", NULL, "see the ocean live"},
     {"play", NULL, "play the snake game"},
     {"work", command_work, NULL},
@@ -43,14 +43,15 @@ static void print_help(FILE *out) {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (commands[i].summary)
             fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
-    fputs("\nOne launch of one point, with CSV on stdout:\n", out);
+    fputs("\nShipped workloads; each of these times one launch:\n", out);
     g_autoptr(GPtrArray) all = workloads_describe_all();
     for (guint i = 0; i + 1 < all->len; i++)
         fprintf(out, "  %-9s %s\n", description_workload(all->pdata[i]),
                 description_summary(all->pdata[i]));
     fputs("\nEach takes --help. `shoal --version` gives the version and the build.\n"
-          "Exit codes: 0 fine; 1 a point failed, results disagree, or a regression; 2 bad input;\n"
-          "3 not finished.\n",
+          "Exit codes: 0 fine; 1 a point failed, results disagree, or a regression;\n"
+          "2 bad input; 3 not finished.\n\n"
+          "Example:\n    shoal init study && shoal run study.ini\n",
           out);
 }
 

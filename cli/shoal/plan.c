@@ -2,6 +2,7 @@
 #include "cli/shoal/commands.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "cli/shoal/listing.h"
 #include "cli/shoal/request.h"
@@ -9,6 +10,7 @@
 #include "common/number.h"
 #include "common/results/timings.h"
 #include "common/text.h"
+#include "common/wrap.h"
 #include "jobs/launch/build.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/allocation.h"
@@ -28,18 +30,23 @@ static void print_csv(const GPtrArray *points) {
     fputs(out->str, stdout);
 }
 
+/* Further lines of the text are indented. */
+static void print_row(const char *head, const char *text) {
+    wrap_print(stdout, head, text, strlen(head) + 2, wrap_width_of(stdout));
+}
+
 static void print_filled(const char *heading, const char *key, const struct point *point) {
     g_auto(GStrv) words = command_line_words(key, point->values, NULL, NULL);
     g_autofree char *line = words ? spawn_join_words((const char *const *)words) : NULL;
     g_autofree char *shown = line ? text_one_line(line) : NULL;
     if (shown)
-        printf("%-7s  %s\n", heading, shown);
+        print_row(heading, shown);
 }
 
 static void print_builds(const struct results *results, const GPtrArray *points) {
     g_autoptr(GPtrArray) builds = builds_of(points, results->folder);
     for (guint i = 0; i < builds->len; i++)
-        print_filled("build", "build", builds->pdata[i]);
+        print_filled("build    ", "build", builds->pdata[i]);
 }
 
 static void print_first_commands(const GPtrArray *points) {
@@ -47,7 +54,7 @@ static void print_first_commands(const GPtrArray *points) {
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         if (point->experiment != shown && record_get(point->values, "command"))
-            print_filled("first", "command", point);
+            print_filled("first    ", "command", point);
         shown = point->experiment;
     }
 }
@@ -63,9 +70,11 @@ static void print_points(const struct results *results, const GPtrArray *points,
         const struct point *point = points->pdata[i];
         const bool is_open = schedule_is_open(schedule, point);
         g_autofree char *title = point_title(point);
-        printf("%-7s  %5s  %5s  %7s  %s\n", is_open ? "to run" : "done",
-               record_get(point->values, "nodes"), record_get(point->values, "ranks"),
-               record_get(point->values, "threads"), title);
+        g_autofree char *head =
+            g_strdup_printf("%-7s  %5s  %5s  %7s  ", is_open ? "to run" : "done",
+                            record_get(point->values, "nodes"), record_get(point->values, "ranks"),
+                            record_get(point->values, "threads"));
+        print_row(head, title);
         if (!is_open)
             continue;
         open++;
@@ -78,15 +87,21 @@ static void print_points(const struct results *results, const GPtrArray *points,
     if (has_builds)
         print_builds(results, points);
     print_first_commands(points);
-    printf("\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
-           " cores): %u to run, %u done; %u dropped.\n",
-           points->len, points->len == 1 ? "" : "s", site->name, site->nodes,
-           site->nodes == 1 ? "" : "s", site->cores, open, points->len - open, plan->drops->len);
+    g_autoptr(GString) total = g_string_new(NULL);
+    g_string_printf(total,
+                    "\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
+                    " cores): %u to run, %u done; %u dropped.",
+                    points->len, points->len == 1 ? "" : "s", site->name, site->nodes,
+                    site->nodes == 1 ? "" : "s", site->cores, open, points->len - open,
+                    plan->drops->len);
     if (open)
-        printf("At least %" PRIu64
-               " launches. If every point spends its budget, and a launch not yet seen takes "
-               "what the measured points forecast, or else a second: %s, or %.2f core-hours.\n",
-               launches, number_duration(seconds).text, core_seconds / 3600);
+        g_string_append_printf(total,
+                               "\nAt least %" PRIu64 " launches. If every point uses its budget: "
+                               "%s, or %.2f core-hours.\n"
+                               "A new point's launch time is forecast from measured points, or "
+                               "taken as 1 s.",
+                               launches, number_duration(seconds).text, core_seconds / 3600);
+    print_row("", total->str);
 }
 
 static bool print_plan(const struct request *request, bool is_for_slurm, bool is_csv,
@@ -134,7 +149,7 @@ int command_plan(int argc, char **argv) {
     g_autoptr(Request) request = request_parse(
         (struct usage){
             .summary =
-                "Lists the points of a sweep, what is dropped and why, and the cost. Runs nothing.",
+                "Lists a sweep's points, what is dropped and why, and the cost. Runs nothing.",
             .flags = {flags},
             .example = "shoal plan sweep.ini --slurm"},
         argc, argv, &error);

@@ -16,6 +16,19 @@
 #include "jobs/store/provenance.h"
 #include "jobs/system/guard.h"
 
+/* The runner has told of each launch that failed. That leaves mismatches, and the failures of
+ * earlier runs and other commands. */
+static void print_untold_failures(const GArray *states, const char *run) {
+    g_autoptr(GArray) untold = g_array_new(false, false, sizeof(struct status_entry));
+    for (guint i = 0; i < states->len; i++) {
+        const struct status_entry *entry = &g_array_index(states, struct status_entry, i);
+        const struct launch *last = point_last_launch(entry->point);
+        if (!last || last->status == STATUS_OK || !record_is(last->trace, "run", run))
+            g_array_append_vals(untold, entry, 1);
+    }
+    listing_print(untold, STATE_FAILED, stderr);
+}
+
 /* Runs the points and tells how they stand. `provenance` is what was asked for. */
 static int measure(struct run run, const GPtrArray *points, struct record *provenance,
                    const struct record *machine) {
@@ -30,7 +43,7 @@ static int measure(struct run run, const GPtrArray *points, struct record *prove
     const int stopped = ran ? EXIT_FINE : error_report(error);
 
     g_autoptr(GArray) states = status_of_points(run.folder->results, points, NULL);
-    listing_print(states, STATE_FAILED, stderr);
+    print_untold_failures(states, record_get(provenance, "run"));
     g_autofree char *tally = status_tally(states);
     const int code = stopped == EXIT_BAD_INPUT ? stopped : (int)status_exit_code(states);
     message("%s.%s", tally, code == EXIT_UNFINISHED ? " The same command finishes the rest." : "");
@@ -78,8 +91,9 @@ int command_run(int argc, char **argv) {
     };
     g_autoptr(GError) error = NULL;
     g_autoptr(Request) request =
-        request_parse((struct usage){.summary = "Runs what is missing of a sweep, on this machine "
-                                                "or in the current allocation, and reports.",
+        request_parse((struct usage){.summary = "Runs a sweep on this machine or in the current "
+                                                "allocation, and writes the\n"
+                                                "report. Points that are done are not run again.",
                                      .flags = {flags},
                                      .example = "shoal run sweep.ini cores=1,2 -o results/try"},
                       argc, argv, &error);
