@@ -5,6 +5,7 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/sources.h"
+#include "common/error.h"
 #include "common/model/pairs.h"
 #include "common/text.h"
 
@@ -180,8 +181,23 @@ static void note_doubts(struct history *history) {
                   disturbed);
 }
 
+static bool check_units(const struct view *view, GError **error) {
+    for (guint i = 0; i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        const struct metric *own = experiment_metric(entry->point->experiment, view->metric->name);
+        if (own && *own->unit && own->unit != view->metric->unit)
+            return bad_input(error,
+                             "%s is in %s in %s, and in %s elsewhere; give all runs one unit",
+                             own->name, own->unit, entry->results->folder, view->metric->unit);
+    }
+    return true;
+}
+
 struct history *history_find(const struct study *study, const char *const *sources,
-                             double threshold) {
+                             double threshold, GError **error) {
+    for (guint s = 0; s < study->sections->len; s++)
+        if (!check_units(((const struct section *)study->sections->pdata[s])->objective, error))
+            return NULL;
     struct history *history = g_new(struct history, 1);
     *history =
         (struct history){.names = g_ptr_array_new_with_free_func(g_free),

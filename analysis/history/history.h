@@ -26,9 +26,9 @@ struct history {
     size_t judged; /* the courses that are long enough to show a step */
 };
 
-/* `sources` are the paths that the study was read from. */
+/* `sources` are the paths that the study was read from. Fails if they differ in a unit. */
 struct history *history_find(const struct study *study, const char *const *sources,
-                             double threshold);
+                             double threshold, GError **error);
 void history_destroy(struct history *history);
 
 typedef struct history History;

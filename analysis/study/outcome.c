@@ -43,11 +43,10 @@ bool entry_is_unfinished(const struct entry *entry) {
            !point_is_finished(entry->point);
 }
 
-/* Whether it is true of the entry's row, or else of any row of its point's objective. */
-static bool is_true_of_objective(const struct entry *entry,
-                                 bool (*is_true)(const struct entry *,
-                                                 const struct measurement *)) {
-    const char *objective = g_intern_string(point_objective(entry->point));
+/* Whether it is true of the entry's row, or else of any row that its point has of the metric. */
+static bool is_true_of(const struct entry *entry, const char *metric,
+                       bool (*is_true)(const struct entry *, const struct measurement *)) {
+    const char *objective = g_intern_string(metric);
     if (entry->at)
         return entry->view->metric->name == objective &&
                is_true(entry, point_measurement(entry->point, objective, entry->at));
@@ -67,7 +66,7 @@ static bool misses_precision(const struct entry *entry, const struct measurement
 
 bool entry_is_imprecise(const struct entry *entry) {
     return !isnan(entry_number(entry, "precision")) && !entry_is_outrun(entry) &&
-           is_true_of_objective(entry, misses_precision);
+           is_true_of(entry, point_objective(entry->point), misses_precision);
 }
 
 static bool drifts(G_GNUC_UNUSED const struct entry *entry, const struct measurement *measurement) {
@@ -75,7 +74,7 @@ static bool drifts(G_GNUC_UNUSED const struct entry *entry, const struct measure
 }
 
 bool entry_is_drifting(const struct entry *entry) {
-    return is_true_of_objective(entry, drifts);
+    return is_true_of(entry, entry->section->objective->metric->name, drifts);
 }
 
 bool entry_is_too_short(const struct entry *entry) {

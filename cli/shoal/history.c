@@ -38,9 +38,10 @@ int command_history(int argc, char **argv) {
         return error_report(error);
     const char *const *sources = (const char *const *)judging.sources;
     g_autoptr(Study) study = judging_load(&judging, sources, &error);
-    if (!study)
+    g_autoptr(History) history =
+        study ? history_find(study, sources, judging.threshold, &error) : NULL;
+    if (!history)
         return error_report(error);
-    g_autoptr(History) history = history_find(study, sources, judging.threshold);
     const int code = conclude(history, &judging);
     return !output || history_write_pages(history, study, judging.threshold, output, &error)
                ? code

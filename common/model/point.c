@@ -108,7 +108,7 @@ static void add_samples(struct point *point, struct launch *launch) {
         if (point->experiment && each->metric != declared)
             experiment_meet_metric(point->experiment, declared = each->metric);
         sample.value = each->value;
-        if (each->at || strcmp(each->metric, METRIC_WORK) != 0)
+        if (each->at || g_strcmp0(each->metric, METRIC_WORK) != 0)
             point_add_sample(point, each->metric, each->at, sample);
     }
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "common/model/sampling.h"
-#include "jobs/run/search.h"
+#include "common/model/search.h"
 
 struct member {
     struct point *point;

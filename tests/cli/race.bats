@@ -12,7 +12,7 @@ took='extract.seconds=took (\S+) s'
     assert_output "'echo took 0.5 s' is faster"
     assert_output "'echo took 1 s' is as fast as"
     assert_output 'after 11 rounds'
-    assert_equal "$(find . | xargs)" '. ./tmp'
+    assert_equal "$(find . | paste -sd ' ')" '. ./tmp'
 }
 
 @test "--csv has the columns of compare, and --threshold makes a race a check" {
@@ -26,7 +26,7 @@ took='extract.seconds=took (\S+) s'
 }
 
 @test "a race goes by its objective, in the current folder, for each value of a list" {
-    printf '#!/bin/sh\necho "rate $1"\n' >rate
+    printf '%s\n' '#!/bin/sh' "echo rate \$1" >rate
     chmod +x rate
     run -0 shoal race './rate {n}' './rate 2{n}' param.n=1,5 'extract.rate=rate (\S+)' unit.rate=GB/s objective=rate
     assert_output "'./rate 2{n} [n=5]' is better than './rate {n} [n=5]': its rate is 5.000 times as high"
@@ -82,4 +82,7 @@ took='extract.seconds=took (\S+) s'
         'extract.rate=(.+)' unit.rate=GB/s rounds=1 --no-report -o out
     run -1 shoal history out --objective rate --csv
     assert_output 'rate,d,10,8,0.8,slower'
+    shoal run workload=command 'command=echo 8000' 'extract.rate=(.+)' unit.rate=MB/s rounds=1 --no-report -o later
+    run -2 shoal history out later --objective rate
+    assert_output 'give all runs one unit'
 }

@@ -1,6 +1,6 @@
 /* Two launches of each point tell little about any one of them, but much about the noise that they
  * share. So a point is judged by its distance from the leader in units of that noise. */
-#include "jobs/run/search.h"
+#include "common/model/search.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
