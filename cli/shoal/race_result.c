@@ -127,7 +127,7 @@ int race_print(const struct race *race, bool csv) {
         message("The race was disturbed by other work on its cores.");
     if (tally.open)
         message(
-            "The race ended undecided. A verdict takes 9 rounds or more; try a larger --budget.");
+            "The race ended undecided. For more rounds, give a larger --budget.");
     const bool has_regressed = race->is_gate && tally.regressions;
     if (has_regressed)
         message("Regression: slower by more than %g%%.", 100 * race->threshold);
