@@ -54,7 +54,7 @@ static char *doubts_about(const struct grounds *grounds) {
     for (size_t i = 0; i < G_N_ELEMENTS(grounds->pair); i++)
         if (grounds->pair[i])
             g_ptr_array_add(entries, (struct entry *)grounds->pair[i]);
-    return entries_doubts(entries);
+    return entries_doubts(entries, grounds->paired);
 }
 
 static int count_earlier(const struct inquiry *inquiry) {
@@ -75,6 +75,8 @@ void state(struct inquiry *inquiry, struct grounds grounds, const char *format, 
     g_autofree char *doubts = doubts_about(&grounds);
     if (grounds.unsure)
         g_string_append(text, " There are too few samples to say how sure that is.");
+    if (grounds.paired)
+        g_string_append(text, " The launches were paired.");
     if (*doubts)
         g_string_append_printf(text, " This rests on points marked %s, so it may not hold.",
                                doubts);

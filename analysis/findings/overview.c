@@ -6,6 +6,8 @@
 #include "analysis/study/outcome.h"
 #include "analysis/study/speedup.h"
 
+#include <math.h>
+
 static void add_count(GPtrArray *parts, size_t count, const char *what) {
     if (count)
         g_ptr_array_add(parts, g_strdup_printf("%zu %s", count, what));
@@ -91,6 +93,19 @@ static bool has_hybrids(const struct view *view) {
     return false;
 }
 
+/* The speed-ups that have rounds enough to be paired, but not in common with their base. */
+static size_t count_unpaired(const struct view *view) {
+    size_t count = 0;
+    for (guint i = 0; i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        const struct measurement *own =
+            point_measurement(entry->point, view->metric->name, entry->at);
+        count +=
+            !isnan(entry->speedup.low) && !entry->is_paired && measurement_sample(own, 0)->pass;
+    }
+    return count;
+}
+
 char *base_sentence(const struct view *view) {
     if (!view_has_speedups(view))
         return NULL;
@@ -112,6 +127,13 @@ char *base_sentence(const struct view *view) {
         g_string_append_printf(text, "%s relative to %s.",
                                text->len ? " For the other points it is" : "Speed-up is", bases);
     }
+    const size_t unpaired = count_unpaired(view);
+    if (unpaired)
+        g_string_append_printf(
+            text,
+            " %zu point%s did not run in the same rounds as the base, so those ratios are not "
+            "paired, and a change in the machine would show in them.",
+            unpaired, text_plural(unpaired));
     if (has_uneven_bases(view))
         g_string_append(text,
                         " These runs have different numbers of cores, so do not compare the "

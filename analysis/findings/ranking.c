@@ -54,10 +54,14 @@ static void state_tie(struct inquiry *inquiry, const struct entry *best, const G
     g_autofree char *name = method_name(inquiry, best, NULL), *list = text_list(names, MOST_NAMED);
     g_autoptr(GString) text = g_string_new(value_text(best).text);
     append_speedup(text, best);
+    bool paired = true;
+    for (guint i = 0; i < close->len; i++)
+        paired &= entry_cost_ratio(best, close->pdata[i], 1).is_paired;
     state(inquiry,
           (struct grounds){close,
                            {best},
                            .chart = view_subject(best->view),
+                           .paired = paired,
                            .minor = entry_sample_count(best, best->view->metric->name) <
                                     RATIO_FEWEST_SAMPLES},
           "%s %s is not certain. In front is %s, with %s. It cannot be told from %s.",
@@ -112,7 +116,10 @@ void find_best(struct inquiry *inquiry) {
         g_string_append_printf(text, ". It is %s as %s as the next, %s", gain_text(gain).text,
                                is_time(view) ? "fast" : "good", second_name);
     state(inquiry,
-          (struct grounds){.pair = {best, second}, view_subject(view), .unsure = isnan(gain.low)},
+          (struct grounds){.pair = {best, second},
+                           view_subject(view),
+                           .unsure = isnan(gain.low),
+                           .paired = entry_cost_ratio(best, second, 1).is_paired},
           "%s %s is %s, with %s.", inquiry->where, superlative, name, text->str);
 }
 

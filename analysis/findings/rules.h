@@ -27,6 +27,7 @@ struct grounds {
     const struct entry *pair[2]; /* these, of which each may be NULL */
     const char *chart, *along;   /* a chart's subject, "speedup", and its x axis; may be NULL */
     bool unsure;                 /* the samples are too few for an interval */
+    bool paired;                 /* it states only paired ratios, which drift leaves alone */
     bool minor;                  /* it never leads */
 };
 

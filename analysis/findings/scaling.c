@@ -41,7 +41,8 @@ void find_slowdowns(struct inquiry *inquiry) {
               (struct grounds){.pair = {each->best, last},
                                view_subject(inquiry->view),
                                unit,
-                               isnan(each->loss.low)},
+                               isnan(each->loss.low),
+                               .paired = entry_cost_ratio(each->best, last, 1).is_paired},
               "For %s, more %s make it %s: with %g it is %s as %s as with %g (%s against %s).",
               name, unit, timed ? "slower" : "worse", last->cores, gain_text(each->loss).text,
               timed ? "slow" : "bad", each->best->cores, value_text(last).text,
@@ -68,7 +69,7 @@ void find_efficiencies(struct inquiry *inquiry) {
     g_autoptr(GPtrArray) counts = entries_split_by(inquiry->rivals, unit);
     const GPtrArray *widest = counts->pdata[counts->len - 1];
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free), used = g_ptr_array_new();
-    bool unsure = false;
+    bool unsure = false, paired = true;
     for (guint i = 0; i < widest->len; i++) {
         struct entry *entry = widest->pdata[i];
         if (!entry->base || !(entry->cores > entry->base->cores) || isnan(entry->efficiency.median))
@@ -80,13 +81,14 @@ void find_efficiencies(struct inquiry *inquiry) {
         g_ptr_array_add(used, entry);
         g_ptr_array_add(used, (struct entry *)entry->base);
         unsure |= isnan(entry->efficiency.low);
+        paired &= entry->is_paired;
     }
     const bool weak = inquiry->section->weak;
     if (!parts->len ||
         (!weak && used->len == 2 && used->pdata[0] == entries_best(inquiry->rivals, NULL)))
         return;
     g_autofree char *list = text_list(parts, MOST_STATEMENTS);
-    state(inquiry, (struct grounds){used, .chart = "efficiency", unit, unsure},
+    state(inquiry, (struct grounds){used, .chart = "efficiency", unit, unsure, paired},
           "%s %s-scaling efficiency on %g %s is %s.", inquiry->where, weak ? "weak" : "strong",
           entries_first(widest)->cores, unit, list);
 }

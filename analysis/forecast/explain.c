@@ -90,7 +90,7 @@ char *fit_objection(const struct fit *fit, enum forecast_verdict verdict) {
     }
 }
 
-char *entries_doubts(const GPtrArray *entries) {
+char *entries_doubts(const GPtrArray *entries, bool paired) {
     static const char *const doubts[] = {"disturbed", "drifting", "oversubscribed", "too short"};
     g_autoptr(GString) caveats = g_string_new(NULL);
     for (guint i = 0; i < entries->len; i++) {
@@ -99,7 +99,7 @@ char *entries_doubts(const GPtrArray *entries) {
     }
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (size_t d = 0; d < G_N_ELEMENTS(doubts); d++)
-        if (strstr(caveats->str, doubts[d]))
+        if (strstr(caveats->str, doubts[d]) && !(paired && g_str_equal(doubts[d], "drifting")))
             g_ptr_array_add(found, (char *)doubts[d]);
     return text_list(found, G_N_ELEMENTS(doubts));
 }

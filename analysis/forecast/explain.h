@@ -24,5 +24,5 @@ char *fit_objection(const struct fit *fit, enum forecast_verdict verdict);
 struct number_text key_value_text(double value);
 
 /* The caveats of these entries that make what follows from them doubtful, such as "disturbed and
- * oversubscribed"; usually "". */
-char *entries_doubts(const GPtrArray *entries);
+ * oversubscribed"; usually "". Drift is no doubt about paired ratios. */
+char *entries_doubts(const GPtrArray *entries, bool paired);

@@ -133,7 +133,7 @@ static void set_hours(struct prediction *prediction, struct estimate seconds) {
 
 static char *note_on(const struct prediction *prediction) {
     g_autofree char *knee = fit_knee_text(prediction->fit);
-    g_autofree char *doubts = entries_doubts(prediction->series);
+    g_autofree char *doubts = entries_doubts(prediction->series, false);
     g_autofree char *check = fit_check_text(prediction->fit);
     GString *note = g_string_new(NULL);
     if (knee)

@@ -31,6 +31,8 @@ JOB
     assert_contains "$(cat duel.log)" '1 is paired'
     shoal report duel --baseline 'label = old'
     assert_contains "$(cells duel/summary.csv caveats label=new)" drifting
+    assert_contains "$(cat duel/report.md)" 'The launches were paired.'
+    run ! grep 'paired.*marked.*drifting' duel/report.md
     LC_ALL=C awk -v low="$(cells duel/summary.csv speedup_low label=new)" -v high="$(cells duel/summary.csv speedup_high label=new)" \
         'BEGIN { exit !(0.92 < low && low < 1 / 1.05 && 1 / 1.05 < high && high < 0.985) }'
 }
@@ -48,6 +50,8 @@ JOB
     run -1 --separate-stderr shoal compare out --old 'label = a' --new 'label = b'
     assert_stderr '1 is not paired'
     assert_output regression
+    run -0 shoal report out --baseline 'label = a'
+    assert_output '1 point did not run in the same rounds'
 }
 
 @test "--old and --new match the keys that were chosen, and refuse what picks nothing or both" {

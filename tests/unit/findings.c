@@ -125,15 +125,23 @@ static void try_example(gconstpointer data) {
         g_test_fail_printf("found \"%s\" in: %s", example->never, text);
 }
 
-static void drift_qualifies_a_finding(void) {
+/* Two variants drift alike, and the second has its rounds so much later. */
+static char *best_under_drift(int later) {
     g_autoptr(GString) csv = g_string_new("variant,round,seconds\n");
     for (int round = 1; round <= 40; round++)
-        g_string_append_printf(csv, "a,%d,%d\nb,%d,%d\n", round, 100 + 2 * round, round,
-                               200 + 4 * round);
+        g_string_append_printf(csv, "a,%d,%d\nb,%d,%d\n", round, 1000 + 2 * round, round + later,
+                               2000 + 4 * round);
     g_autoptr(Study) study = study_of(csv->str);
-    g_autofree char *text = said(study, "best");
-    g_assert_nonnull(strstr(text, "It is 2.00× as fast as the next, b")); /* exact only in pairs */
-    g_assert_nonnull(strstr(text, "rests on points marked drifting"));
+    return said(study, "best");
+}
+
+static void drift_qualifies_a_finding(void) {
+    g_autofree char *paired = best_under_drift(0), *apart = best_under_drift(40);
+    g_assert_nonnull(
+        strstr(paired, "It is 2.00× as fast as the next, b")); /* exact only in pairs */
+    g_assert_nonnull(strstr(paired, "were paired"));
+    g_assert_null(strstr(paired, "drifting"));
+    g_assert_nonnull(strstr(apart, "rests on points marked drifting"));
 }
 
 static void five_lead_and_differ(void) {
