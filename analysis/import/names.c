@@ -99,7 +99,9 @@ static struct pattern rate = {
 static char *words_of(const char *text) {
     GString *words = g_string_new(NULL);
     for (const char *at = text; *at; at++) {
-        const bool is_letter = g_ascii_isalnum(*at) || (guchar)*at >= 0x80;
+        const bool is_space = g_str_has_prefix(at, "\u00A0"); /* a no-break one, of two bytes */
+        at += is_space;
+        const bool is_letter = !is_space && (g_ascii_isalnum(*at) || (guchar)*at >= 0x80);
         const bool is_parted =
             !is_letter || (g_ascii_isupper(*at) && at > text && g_ascii_islower(at[-1]));
         if (is_parted && words->len && words->str[words->len - 1] != ' ')

@@ -34,6 +34,7 @@ needs_json() {
         'threads,time_ms_avg,time_ms_std\n1,64000,3\n2,32000,4' 'threads,ms/step\n1,64000\n2,32000' \
         '# of threads,ms_per_iter\n1,64000\n2,32000' 'threads,Mean [s]\n1,64 ± 0.5\n2,32 ± 0.25' \
         '# threads time\n1 64 # cold start\n2 32' 'JobID|NCPUS|Elapsed\n71|1|1:04\n75|2|0:32' \
+        'num\xc2\xa0threads,Mean\xc2\xa0[s],Max\xc2\xa0[s]\n1,64,70\n2,32,40' \
         'threads,real,user\n1,1m4s,1m3s\n2,0m32s,1m1s' \
         'command,mean,stddev,median\nthreads=1,60.5,1.5,64\nthreads=2,30.5,1.25,32'; do
         table "$text"
