@@ -176,18 +176,17 @@ static void append_movement(GPtrArray *parts, const GArray *settings, size_t cur
         fmax(spreads[0].most - spreads[0].least, spreads[1].most - spreads[1].least);
     const struct number_text low = figure_text(spreads[0].median),
                              high = figure_text(spreads[1].median);
-    g_autofree char *scope =
-        compared < settings->len
-            ? g_strdup_printf(", in the %u of %u settings where it always does,", compared,
-                              settings->len)
-            : g_strdup("");
+    g_autofree char *scope = compared < settings->len ? g_strdup_printf("In %u of the %u settings",
+                                                                        compared, settings->len)
+                                                      : g_strdup("In every setting");
     if (spreads[1].most - spreads[0].least <= SAME_FIGURE * fabs(spreads[1].most))
-        text_note(parts, "%s%s stays near %s", what, scope, high.text);
+        text_note(parts, "%s, %s %s, or very near it.", scope, what, high.text);
     else if (spreads[1].least - spreads[0].most > width / 2)
-        text_note(parts, "%s%s moves from %s (%s) to %s (%s)", what, scope, low.text, ends[0]->name,
+        text_note(parts, "%s, %s %s (%s) to %s (%s).", scope, what, low.text, ends[0]->name,
                   high.text, ends[1]->name);
     else
-        text_note(parts, "%s%s moves no further than the seeds alone could move it", what, scope);
+        text_note(parts, "%s, %s %s to %s, a difference that the seeds alone could make.", scope,
+                  what, low.text, high.text);
 }
 
 static void state_movements(struct inquiry *inquiry, const GArray *settings, GStrv names,
@@ -195,15 +194,15 @@ static void state_movements(struct inquiry *inquiry, const GArray *settings, GSt
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (size_t c = 0; names[c + 1] && c < MOST_CURVES; c++) {
         g_autofree char *name = curve_name(setting_at(settings, 0)->runs[c], names[c + 1]);
-        g_autofree char *level = g_strdup_printf("the level at which %s settles", name);
-        g_autofree char *death = g_strdup_printf("the %s at which %s dies out", names[0], name);
+        g_autofree char *level = g_strdup_printf("%s settles at", name);
+        g_autofree char *death = g_strdup_printf("%s dies out at %s", name, names[0]);
         append_movement(parts, settings, c, offsetof(struct behaviour, level), level);
         append_movement(parts, settings, c, offsetof(struct behaviour, dies_at), death);
     }
     g_ptr_array_add(parts, NULL);
-    g_autofree char *list = g_strjoinv("; ", (char **)parts->pdata);
+    g_autofree char *list = g_strjoinv(" ", (char **)parts->pdata);
     if (*list)
-        state(inquiry, (struct grounds){.chart = chart}, "Across the settings, %s.", list);
+        state(inquiry, (struct grounds){.chart = chart}, "%s", list);
 }
 
 static void state_setting(struct inquiry *inquiry, const struct setting *setting, GStrv names,

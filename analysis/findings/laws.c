@@ -65,8 +65,10 @@ void find_growth(struct inquiry *inquiry) {
             continue;
         g_autofree char *name = series_name(series, size);
         g_autofree char *text = growth_sentence(series_fit(series, size), series);
-        state(inquiry, (struct grounds){series, .chart = view_subject(view), size}, "For %s, %s.",
-              name, text);
+        state(inquiry,
+              (struct grounds){series, .chart = view_subject(view), size,
+                               .minor = !fit_is_sound(series_fit(series, size))},
+              "For %s, %s.", name, text);
     }
     if (long_ones > MOST_STATEMENTS)
         state(inquiry, (struct grounds){.minor = true}, "The table of growth has %u more series.",

@@ -5,6 +5,7 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/outcome.h"
+#include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
 #include "common/text.h"
 
@@ -220,6 +221,8 @@ static void state_range(struct inquiry *inquiry, const struct view *view) {
 }
 
 void find_ranges(struct inquiry *inquiry) {
+    if (section_is_for_outputs(inquiry->section))
+        return;
     if (!has_contest(inquiry) || inquiry->view->is_table)
         state_range(inquiry, inquiry->view);
     for (guint v = 0; v < inquiry->section->views->len; v++) {

@@ -159,7 +159,9 @@ void find_scaling_laws(struct inquiry *inquiry) {
             append_law(text, fit);
         else
             g_string_printf(text, "there is no forecast along %s: %s", unit, objection);
-        state(inquiry, (struct grounds){series, .chart = view_subject(inquiry->view), unit},
+        state(inquiry,
+              (struct grounds){series, .chart = view_subject(inquiry->view), unit,
+                               .minor = !fit_is_sound(fit)},
               "For %s, %s.", name, text->str);
         said++;
     }

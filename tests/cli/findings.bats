@@ -121,5 +121,5 @@ amdahl() {
     assert_output "Over 3 seeds (median and range) with fish=0.5, sharks=0.25, the count of fish settles at 11300"
     assert_output "with fish=0.25, sharks=0.5, the count of fish dies out at generation"
     refute_output "the count of sharks settles"
-    assert_output "Across the settings, the generation at which the count of sharks dies out"
+    assert_output "In every setting, the count of sharks dies out at generation"
 }
