@@ -24,7 +24,7 @@ static const struct shoal_key keys[] = {
     {"strategy", SHOAL_CHOICE, SHOAL_PROBLEM, .fallback = "nearest", .choices = "nearest|fill",
      .help = "go for the nearest fruit, or try to fill the board"},
     {"steps", SHOAL_COUNT, SHOAL_PROBLEM, .fallback = NEAREST_STEPS, .min = 3, .max = MAX_STEPS,
-     .unit = "ticks", .late = true,
+     .unit = "ticks at most", .late = true,
      .help = "a game that lasts this long is stopped; with fill, the default is 5 times size to "
              "the 4th"},
     {"seed", SHOAL_COUNT, SHOAL_PROBLEM, .fallback = "1", .help = "decides the fruit of all games"},

@@ -129,7 +129,7 @@ mapfile -t cpus < <(lscpu --parse=CPU,CORE | awk -F, '!/^#/ && !seen[$2]++ { pri
     while read -r cpu; do ! taskset -c "$cpu" true 2>/dev/null || echo "$cpu"; done)
 if ((${#cpus[@]} >= 2)); then
     two_cores 4096 3 0.9
-    two_cores 512 50 0.75
+    two_cores 512 50 0.8
 else
     echo 'ocean: the figures for two cores need two cores' >&2
 fi
