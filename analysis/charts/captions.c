@@ -23,6 +23,11 @@ static const struct entry *extreme(const struct quantity *quantity, const GPtrAr
     return found;
 }
 
+static bool lie_together(const struct quantity *quantity, const GPtrArray *entries) {
+    const double least = quantity->of(extreme(quantity, entries, -1)).median;
+    return quantity->of(extreme(quantity, entries, 1)).median - least <= 0.02 * fabs(least);
+}
+
 static void say_range(GString *caption, const struct quantity *quantity, const GPtrArray *entries,
                       const GPtrArray *keys) {
     const struct entry *low = extreme(quantity, entries, -1), *high = extreme(quantity, entries, 1);
@@ -49,6 +54,11 @@ static void say_course(GString *caption, const struct quantity *quantity, const 
                        const char *x_key) {
     const double first = quantity->of(entries_first(line)).median;
     const double last = quantity->of(entries_last(line)).median;
+    if (line->len > 1 && lie_together(quantity, line)) {
+        g_string_append_printf(caption, " line stays level, at about %s.",
+                               value_of(quantity, entries_last(line)).text);
+        return;
+    }
     g_string_append(caption, line->len > 1 ? " line goes from" : " value is");
     say_place(caption, quantity, entries_first(line), x_key);
     if (line->len > 1)
@@ -68,11 +78,6 @@ static void say_course(GString *caption, const struct quantity *quantity, const 
 static void add_remark(GString *caption, const struct quantity *quantity) {
     if (quantity->remark)
         g_string_append_printf(caption, " %s", quantity->remark);
-}
-
-static bool lie_together(const struct quantity *quantity, const GPtrArray *entries) {
-    const double least = quantity->of(extreme(quantity, entries, -1)).median;
-    return quantity->of(extreme(quantity, entries, 1)).median - least <= 0.02 * fabs(least);
 }
 
 /* Lines are compared at the last place that two of them reach. If they do not differ there, the

@@ -177,7 +177,7 @@ void chart_set_panels(struct chart *chart, const GPtrArray *titles, struct layou
 /* Returns the width. In a column the paper's caption stands for the heading. */
 static int lay_out(GString *out, enum form form, const struct layout *layout,
                    const GPtrArray *legend) {
-    enum { NARROWEST = 600, LEGEND_SAMPLE = 44 };
+    enum { NARROWEST = 600, LEGEND_SAMPLE = 48 };
     const int step_x = layout->left + layout->width + layout->right;
     const int step_y = layout->above + layout->height + layout->beneath;
     const int rows = (int)((layout->panels + layout->columns - 1) / layout->columns);

@@ -11,17 +11,35 @@ enum { MOST_SERIES = 48, GUIDE_POINTS = 12 };
 /* A slope can be compared by eye only on logarithmic axes, which take such a span. */
 static const double LEAST_SPAN = 8;
 
-/* Returns how many: two where the data cannot tell them apart. */
-static guint nearest_laws(const GPtrArray *series, const char *key, struct factor laws[2]) {
+/* A guide runs beside the upper half of its series. */
+static const struct entry *middle_of(const GPtrArray *series) {
+    return series->pdata[(series->len - 1) / 2];
+}
+
+/* How much more or less the law rises there than the series, as a logarithm. */
+static double distance(struct factor law, const GPtrArray *series, const char *key) {
+    const struct entry *from = middle_of(series), *to = entries_last(series);
+    return fabs(log(factor_value(law, entry_number(to, key)) / to->value.median) -
+                log(factor_value(law, entry_number(from, key)) / from->value.median));
+}
+
+/* The fit's leading terms may matter only at its very end, so they compete with the whole power
+ * that is nearest to its exponent. A power of 0 is none. */
+static struct factor nearest_law(const GPtrArray *series, const char *key) {
     const struct entry *first = entries_first(series), *last = entries_last(series);
+    struct factor nearest = {0};
     if (!(entry_number(last, key) >= LEAST_SPAN * fmax(1, entry_number(first, key)) &&
           last->value.median >= LEAST_SPAN * first->value.median) ||
         !series_fit(series, key)->forecast->draws)
-        return 0;
+        return nearest;
     const struct growth growth = fit_growth(series_fit(series, key), series);
-    laws[0] = growth.leading;
-    laws[1] = growth.runner_up;
-    return growth.is_clear ? 1 : 2;
+    const struct factor whole = {.power = round(growth.exponent.median)};
+    const bool is_plain = fmod(growth.runner_up.power, 0.5) == 0;
+    const struct factor laws[] = {growth.leading, is_plain ? growth.runner_up : whole, whole};
+    for (size_t i = 0; i < G_N_ELEMENTS(laws); i++)
+        if (distance(laws[i], series, key) < distance(nearest, series, key))
+            nearest = laws[i];
+    return nearest;
 }
 
 static guint place_of(const struct guides *guides, struct factor law) {
@@ -31,19 +49,16 @@ static guint place_of(const struct guides *guides, struct factor law) {
     return place;
 }
 
-/* Every series' nearest law comes before anyone's second. */
 struct guides guides_find(const struct view *view, const char *key) {
     struct guides guides = {.key = key};
     if (g_strcmp0(key, view_size_key(view)) != 0 || view->metric->better == BETTER_HIGHER)
         return guides;
     g_autoptr(GPtrArray) all = view_series_along(view, key);
-    for (guint rank = 0; rank < 2 && all->len <= MOST_SERIES; rank++)
-        for (guint i = 0; i < all->len && guides.count < (rank ? 2 : MOST_GUIDES); i++) {
-            struct factor laws[2];
-            if (nearest_laws(all->pdata[i], key, laws) > rank && laws[rank].power > 0 &&
-                place_of(&guides, laws[rank]) == guides.count)
-                guides.laws[guides.count++] = laws[rank];
-        }
+    for (guint i = 0; all->len <= MOST_SERIES && i < all->len && guides.count < MOST_GUIDES; i++) {
+        const struct factor law = nearest_law(all->pdata[i], key);
+        if (law.power > 0 && place_of(&guides, law) == guides.count)
+            guides.laws[guides.count++] = law;
+    }
     return guides;
 }
 
@@ -59,7 +74,7 @@ void guides_add_styles(struct guides *guides, struct curves *curves) {
 static void draw(const struct guides *guides, struct curves *curves, guint g,
                  const GPtrArray *series) {
     const double most = entry_number(entries_last(series), guides->key);
-    const double least = sqrt(most * fmax(1, entry_number(entries_first(series), guides->key)));
+    const double least = entry_number(middle_of(series), guides->key);
     const double weight =
         entries_last(series)->value.median / 2 / factor_value(guides->laws[g], most);
     curves_begin_curve(curves, guides->first_style + g, "guide");
@@ -73,13 +88,9 @@ static void draw(const struct guides *guides, struct curves *curves, guint g,
 void guides_draw(const struct guides *guides, struct curves *curves, const GPtrArray *all_series) {
     bool is_drawn[MOST_GUIDES + 1] = {false};
     for (guint i = 0; guides->count && i < all_series->len; i++) {
-        struct factor laws[2];
-        const guint count = nearest_laws(all_series->pdata[i], guides->key, laws);
-        for (guint rank = 0; rank < count; rank++) {
-            const guint g = place_of(guides, laws[rank]);
-            if (g < guides->count && !is_drawn[g])
-                draw(guides, curves, g, all_series->pdata[i]);
-            is_drawn[g] = true;
-        }
+        const guint g = place_of(guides, nearest_law(all_series->pdata[i], guides->key));
+        if (g < guides->count && !is_drawn[g])
+            draw(guides, curves, g, all_series->pdata[i]);
+        is_drawn[g] = true;
     }
 }

@@ -34,7 +34,7 @@ struct number_text format_number(double value) {
 }
 
 struct number_text format_whole(double value) {
-    return value < 100 ? print(value, "%.0f", value) : format_number(value);
+    return fabs(value) < 100 ? print(value, "%.0f", value) : format_number(value);
 }
 
 struct number_text format_factor(double value) {
@@ -84,6 +84,8 @@ static struct number_text with_unit(struct number_text number, const char *prefi
 }
 
 struct number_text format_value(double value, const char *unit) {
+    if (!*unit && value == floor(value))
+        return format_whole(value);
     return takes_prefix(unit) ? format_prefixed(value, unit)
                               : with_unit(format_number(value), "", unit);
 }

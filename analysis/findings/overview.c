@@ -139,10 +139,8 @@ char *base_sentence(const struct view *view) {
                         " These runs have different numbers of cores, so do not compare the "
                         "speed-ups of different series. Set a baseline to give them one base.");
     if (view->section->weak && view->metric->better == BETTER_HIGHER)
-        g_string_append_printf(text,
-                               " The problem grows with the cores, and the %s is taken to be the "
-                               "whole run's, so at 100%% efficiency it grows with them too.",
-                               metric_title(view->metric));
+        g_string_append(text, " The problem grows with the cores. Shoal takes the rate to be that "
+                              "of the whole run, so at 100% efficiency it grows with them too.");
     else if (view->section->weak && view->section->grows_by_rank && has_hybrids(view))
         g_string_append(text, " The problem grows with the ranks, and a rank's threads share its "
                               "part, so the speed-up is scaled by the ranks.");

@@ -18,7 +18,7 @@ static bool is_telling(const struct section *section, const struct column *key) 
                                         "build",    "prepare", "words",    NULL};
     const struct point *point = entries_first(section->points->entries)->point;
     return role_identifies(key->role) && !g_strv_contains(never, key->name) &&
-           !view_sweeps(section->points, key->name) &&
+           !g_str_has_prefix(key->name, "template.") && !view_sweeps(section->points, key->name) &&
            (section_requests(section, key) || g_strv_contains(always, key->name) ||
             !record_size(point->request));
 }

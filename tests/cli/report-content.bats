@@ -39,7 +39,7 @@ laws() {
     assert_output 'y_label = "time for 100 steps"'
     # The guide ends at half of the series' time, and covers the upper half of its sizes.
     assert_contains "$(<out/charts/timings-time-size.dat)" $'\n65536\t2147.48365\tNaN'
-    assert_contains "$(<out/charts/timings-time-size.dat)" $'\n2048\t2.097152\tNaN'
+    assert_contains "$(<out/charts/timings-time-size.dat)" $'\n1024\t0.524288\tNaN'
 }
 
 @test "lines are moved apart only where their error bars would hide each other" {
