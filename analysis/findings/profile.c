@@ -159,7 +159,8 @@ static double busy_cores(const struct entry *entry) {
     return sampling_median(busy, count);
 }
 
-/* A program that keeps far less than one core busy is waiting, which more threads may well help. */
+/* A program that keeps far less than one core busy is waiting, which more threads may well help.
+ * So is one whose profile shows several threads at work. */
 void find_idle_threads(struct inquiry *inquiry) {
     const struct section *section = inquiry->section;
     const struct entry *widest = NULL;
@@ -168,7 +169,8 @@ void find_idle_threads(struct inquiry *inquiry) {
         const double threads = entry_number(entry, "threads");
         const double busy =
             threads > (widest ? entry_number(widest, "threads") : 1) ? busy_cores(entry) : NAN;
-        if (busy > 0.25 && busy < 1.15)
+        if (busy > 0.2 && busy < 1.15 &&
+            !(profile_figure(entry, "openmp_efficiency") * threads > 1.15))
             widest = entry;
     }
     if (!widest)
@@ -176,7 +178,7 @@ void find_idle_threads(struct inquiry *inquiry) {
     g_autofree char *place = place_of(widest);
     const bool has_ranks = entry_number(widest, "ranks") > 1;
     state(inquiry, (struct grounds){.pair = {widest}},
-          "At %s, %s was given %g threads but kept about one core busy (%.2f by its CPU "
+          "At %s, %s was given %g threads but kept only one core busy (%.2f by its CPU "
           "time). It may be built without OpenMP, ignore OMP_NUM_THREADS, or be mostly serial%s.",
           place, has_ranks ? "each rank" : "the program", entry_number(widest, "threads"),
           busy_cores(widest),

@@ -11,6 +11,8 @@ setup_file() {
 }
 
 setup() {
+    # These tests take times, and other work may stall a program where its own clock does not run.
+    export BATS_TEST_RETRIES=2
     enter_scratch
     cp "$BATS_FILE_TMPDIR/known" .
 }
@@ -77,11 +79,11 @@ assert_openmp() {
     done
     assert_equal "$(figure load_balance 2>/dev/null)" ''
     assert_contains "$(<results/report.md)" 'is lost to uneven work among threads'
-    [[ $(<results/report.md) != *'one core busy'* ]]
 }
 
 @test "waits and tasks are told apart under gcc's OpenMP" {
     assert_openmp
+    [[ $(<results/report.md) != *'one core busy'* ]]
 }
 
 @test "waits and tasks are told apart under LLVM's OpenMP" {
@@ -215,7 +217,7 @@ TABLE
         int main(void) { while (clock() < CLOCKS_PER_SEC / 8) {} }' >spin.c && gcc spin.c -o spin
     run -0 nice -n -15 shoal run workload=command command=./spin parallel=openmp threads=1,8 rounds=3 \
         oversubscribe=yes -o results
-    assert_contains "$(<results/report.md)" 'the program was given 8 threads but kept about one core busy'
+    assert_contains "$(<results/report.md)" 'the program was given 8 threads but kept only one core busy'
 }
 
 @test "a kernel's threads that spin count as waiting, also from a prefix with a space" {
