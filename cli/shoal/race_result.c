@@ -126,8 +126,7 @@ int race_print(const struct race *race, bool csv) {
     if (tally.disturbed)
         message("The race was disturbed by other work on its cores.");
     if (tally.open)
-        message(
-            "The race ended undecided. For more rounds, give a larger --budget.");
+        message("The race ended undecided. For more rounds, give a larger --budget.");
     const bool has_regressed = race->is_gate && tally.regressions;
     if (has_regressed)
         message("Regression: slower by more than %g%%.", 100 * race->threshold);
