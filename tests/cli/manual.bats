@@ -1,31 +1,77 @@
 #!/usr/bin/env bats
-# The manual against the program.
+# The manual against the program. Its pages for SLURM are followed in tests/slurm/manual.bats.
+# shellcheck disable=SC2016 # the backticks are Markdown's
 
 load ../support/common
+load ../support/manual
 
 @test "the key reference is that of the option tables; make docs renews it" {
     diff "$ROOT/docs/keys.md" <(shoal list --markdown)
 }
 
+@test "each page's commands print what it shows" {
+    # As on the machine that the pages show, where max is 2.
+    local cpus
+    cpus=$(lscpu -p=CORE,CPU | awk -F , '!/^#/ && !seen[$1]++ && found++ < 2 { print $2 }' | paste -sd ,)
+    [[ $cpus == *,* ]] || skip_or_fail 'the pages show two cores'
+    WHERE="taskset -c $cpus" follow_all local
+    [[ -z ${PAGE-} ]] || return 0
+    [[ -s README/results/heat/report.html ]]
+    assert_equal "$(cells first-study/results/study/summary.csv size variant=serial | sort -n | xargs)" \
+        '512 1024 2048'
+}
+
+# follows LINE...: a page with these lines in a console block.
+follows() {
+    printf '%s\n' 'Save this as `a/b`:' '' '```' saved '```' '' '```console' "$@" '```' >page.md
+    (cd "$(mktemp -d -p .)" && follow ../page.md)
+}
+
+@test "following a page notices a wrong exit code, other words and another order" {
+    needs script
+    follows '$ cat a/b' saved '$ false' '$ echo $?' 1
+    follows '$ echo took 900 us; echo more; echo end' 'took 1.5 us' ... end
+    follows '$ echo took 900 ms' 'took 1.5 s'
+    run -1 follows '$ false'
+    run -1 follows '$ false' '$ true'
+    run -1 follows '$ echo 2 points' '3 points'
+    run -1 follows '$ echo one; echo two' one
+    run -1 follows '$ echo lasted 2 s' 'took 1 s'
+    run -1 follows '$ echo a 1 s; echo b' b 'a 1 s'
+}
+
+@test "the README's make commands" {
+    # `make setup test` is what runs this test, and `make setup demo` comes down to this line.
+    assert_equal "$(grep '^make ' "$ROOT/README.md" | cut -d ' ' -f 1-3 | xargs)" 'make setup demo make setup test'
+    assert_contains "$(grep -A 1 ^demo: "$ROOT/Makefile")" 'bin/shoal run configs/quick.ini'
+    run -0 shoal run "$ROOT/configs/quick.ini" rounds=1 repeat=1 warmup=0 steps=2 oversubscribe=yes
+    assert_output 'The report is results/quick/report.html'
+}
+
 @test "the sweeps that the manual shows are valid" {
-    local page file
-    for page in sweeps own-program; do
-        awk -v page=$page '/^```/ { file = /^```ini/ ? sprintf("%s%d.ini", page, ++count) : ""; next } file { print >file }' \
-            "$ROOT/docs/$page.md"
-    done
-    assert_equal "$(echo ./*.ini)" './own-program1.ini ./own-program2.ini ./sweeps1.ini'
+    local file
+    awk '/^```/ { file = /^```ini/ ? ++count ".ini" : ""; next } file { print >file }' \
+        "$ROOT/README.md" "$ROOT"/docs/*.md
     for file in *.ini; do
-        run -0 env PATH=/none "$BIN/shoal" plan --slurm "$file" slurm.max_nodes=64 slurm.cores_per_node=16
+        run -0 env PATH=/none "$BIN/shoal" plan --slurm "$file" slurm.max_nodes=1 slurm.cores_per_node=64
         assert_output '; 0 dropped'
     done
 }
 
-@test "every link leads to a file, and the README lists every page" {
-    local page link
+# anchors PAGE: its headings, as links name them.
+anchors() {
+    sed -nE '/^#+ /{ s/^#+ //; s/[^[:alnum:] _-]//g; s/ /-/g; s/.*/\L&/p }' "$1"
+}
+
+@test "every link leads to a file and a heading, and the README lists every page" {
+    local page link heading target
     for page in "$ROOT/README.md" "$ROOT"/docs/*.md; do
-        while read -r link; do
-            [[ -e $(dirname "$page")/$link ]] || fail "$page links to $link, which is not there"
-        done < <(grep -o ']([^)#]*' "$page" | cut -c 3- | grep -v '^https\?:')
+        while IFS='#' read -r link heading; do
+            target=$(dirname "$page")/${link:-${page##*/}}
+            [[ -e $target ]] || fail "$page links to $link, which is not there"
+            [[ -z $heading ]] || anchors "$target" | grep -qx "$heading" ||
+                fail "$page links to $link#$heading, which is no heading"
+        done < <(grep -o ']([^)]*' "$page" | cut -c 3- | grep -v '^https\?:')
         [[ $page == */README.md ]] || assert_contains "$(<"$ROOT/README.md")" "(docs/${page##*/})"
     done
 }
