@@ -121,7 +121,7 @@ void find_neighbours(struct inquiry *inquiry) {
     }
     if (disturbed)
         state(inquiry, (struct grounds){0},
-              "Other work took about %s of the cores' time at %u of these %u point%s, which %s "
+              "Other work took about %s of the cores' time at %u of %u point%s, which %s "
               "marked disturbed.",
               format_percent(fmin(taken / offered, 1)).text, disturbed, points->len,
               text_plural(points->len), disturbed == 1 ? "is" : "are");

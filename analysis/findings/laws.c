@@ -4,12 +4,18 @@
 #include "analysis/forecast/explain.h"
 #include "analysis/forecast/growth.h"
 #include "analysis/forecast/predictions.h"
+#include "common/text.h"
 
 #include <math.h>
 
+/* Adding 0 turns -0 into 0. */
+static double hundredths(double value) {
+    return round(100 * value) / 100 + 0.0;
+}
+
 static void append_exponent(GString *text, struct estimate exponent) {
-    g_string_append_printf(text, "%.2f (%.2f to %.2f)", exponent.median, exponent.low,
-                           exponent.high);
+    g_string_append_printf(text, "%.2f (%.2f to %.2f)", hundredths(exponent.median),
+                           hundredths(exponent.low), hundredths(exponent.high));
 }
 
 /* One exponent describes one term alone. Beside a constant or a knee it would mislead. */
@@ -118,7 +124,7 @@ void find_forecasts(struct inquiry *inquiry) {
     }
     if (declined)
         state(inquiry, (struct grounds){.minor = said > 0},
-              "%u of %u targets %s no forecast. For %s%s%s, %s.", missing, all->len,
-              missing == 1 ? "has" : "have", declined->name, *declined->name ? " at " : "",
-              declined->place, declined->note);
+              "%u of %u target%s %s no forecast. For %s%s%s, %s.", missing, all->len,
+              text_plural(all->len), missing == 1 ? "has" : "have", declined->name,
+              *declined->name ? " at " : "", declined->place, declined->note);
 }

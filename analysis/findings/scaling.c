@@ -121,6 +121,19 @@ static void append_limits(GString *text, const struct limits *limits, const stru
     }
 }
 
+/* The cap is the inverse of the fraction, so one that may be near 0 supports none. */
+static void append_amdahl(GString *text, const struct limits *limits, const struct fit *fit) {
+    const struct entry *base = fit->last->base ? fit->last->base : fit->first;
+    g_string_append_printf(text, "Amdahl's law fits, with a serial fraction of %s",
+                           share_text(limits->serial_fraction).text);
+    if (!(limits->serial_fraction.low > limits->serial_fraction.median / 2))
+        return;
+    g_string_append(text, ": that caps the speed-up");
+    if (base->cores > 1)
+        g_string_append_printf(text, " over %g %s", base->cores, fit->along[0]);
+    g_string_append_printf(text, " at %s", format_number(limits->most_speedup).text);
+}
+
 /* A law's terms are not measured causes, so they get no names but Amdahl's own. */
 static void append_law(GString *text, const struct fit *fit) {
     const struct limits limits = fit_limits(fit);
@@ -128,9 +141,7 @@ static void append_law(GString *text, const struct fit *fit) {
     if (knee)
         g_string_append_printf(text, "%s. After that, ", knee);
     if (limits.law == SCALING_AMDAHL)
-        g_string_append_printf(
-            text, "Amdahl's law fits, with a serial fraction of %s: that caps the speed-up at %s",
-            share_text(limits.serial_fraction).text, format_number(limits.most_speedup).text);
+        append_amdahl(text, &limits, fit);
     else if (limits.law == SCALING_PERFECT)
         g_string_append_printf(
             text, "Amdahl's law finds no serial part up to %g %s: it is at most %s",

@@ -15,7 +15,7 @@ static struct estimate exponent_of(const GPtrArray *series, const char *key) {
         const struct entry *entry = series->pdata[i];
         x[count] = log(entry_number(entry, key));
         y[count] = log(entry->value.median);
-        count += isfinite(x[count]);
+        count += isfinite(x[count]) != 0;
     }
     double intercept = 0, slope = 0, cov00 = 0, cov01 = 0, variance = 0, squares = 0;
     gsl_fit_linear(x, 1, y, 1, count, &intercept, &slope, &cov00, &cov01, &variance, &squares);

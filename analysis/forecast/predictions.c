@@ -14,9 +14,13 @@ struct question {
     size_t count;
     struct asked {
         const char *name, *key; /* as typed; the section's, or NULL */
-        double value;
+        double value, scale;    /* as typed; see target_scale() */
     } asked[LAW_KEYS];
 };
+
+static double key_value(const struct asked *asked) {
+    return asked->value * asked->scale;
+}
 
 static void prediction_destroy(struct prediction *prediction) {
     g_ptr_array_unref(prediction->series);
@@ -59,11 +63,14 @@ static struct prediction *begin(GPtrArray *series, const GPtrArray *naming,
                                       .core_hours = {NAN, NAN, NAN}};
     GString *place = g_string_new(NULL);
     for (const struct asked *at = question->asked; at < question->asked + question->count; at++) {
-        const struct number_text value = key_value_text(at->value);
-        const char *key = at->key ? at->key : at->name;
+        const struct number_text typed = key_value_text(at->value);
+        const char *key = at->key && !isnan(at->scale) ? at->key : at->name;
+        const struct number_text value = isnan(at->scale) ? typed : key_value_text(key_value(at));
         record_set(prediction->keys, key, value.text);
         if (g_ascii_strcasecmp(key_short_name(key), key_short_name(at->name)) != 0)
-            record_set(prediction->keys, at->name, value.text);
+            record_set(prediction->keys, at->name, typed.text);
+        if (at->scale > 1 || at->scale < 1)
+            g_string_append_printf(place, "%s%s=%s", place->len ? ", " : "", at->name, typed.text);
         g_string_append_printf(place, "%s%s=%s", place->len ? ", " : "", key_short_name(key),
                                value.text);
     }
@@ -79,13 +86,16 @@ static char *reduce(const GPtrArray *series, const struct question *question,
         const size_t values = at->key ? entries_count_numbers(series, at->key) : 0;
         if (!values)
             return g_strdup_printf("these points have no number for %s", at->name);
+        if (isnan(at->scale))
+            return g_strdup_printf("%s and %s do not grow in step here; ask for %s", at->name,
+                                   at->key, at->key);
         if (values > 1 && !view_sweeps(first->view, at->key))
             return g_strdup_printf("%s follows from the other keys here; ask without it", at->name);
         if (values > 1)
             reduced->asked[reduced->count++] = *at;
-        else if (entry_number(first, at->key) != at->value)
+        else if (entry_number(first, at->key) != key_value(at))
             return g_strdup_printf("only %s=%s was measured", at->name,
-                                   key_value_text(entry_number(first, at->key)).text);
+                                   key_value_text(entry_number(first, at->key) / at->scale).text);
     }
     return NULL;
 }
@@ -94,7 +104,7 @@ static enum forecast_verdict try_fit(struct prediction *prediction, GPtrArray *s
                                      const struct asked *first, const struct asked *second) {
     const struct fit *fit = series_fit_metric(series, entries_first(series)->view->metric,
                                               first->key, second ? second->key : NULL);
-    const double target[] = {first->value, second ? second->value : 0};
+    const double target[] = {key_value(first), second ? key_value(second) : 0};
     const enum forecast_verdict verdict = forecast_judge(fit->forecast, target);
     if (verdict == FORECAST_SOUND || !prediction->fit) {
         prediction->fit = fit;
@@ -116,7 +126,8 @@ static enum forecast_verdict choose_fit(struct prediction *prediction,
     for (size_t k = 0; k < LAW_KEYS && two && verdict != FORECAST_SOUND; k++) {
         g_autoptr(GPtrArray) line = g_ptr_array_new();
         for (guint i = 0; i < prediction->series->len; i++)
-            if (entry_number(prediction->series->pdata[i], asked[1 - k].key) == asked[1 - k].value)
+            if (entry_number(prediction->series->pdata[i], asked[1 - k].key) ==
+                key_value(&asked[1 - k]))
                 g_ptr_array_add(line, prediction->series->pdata[i]);
         if (line->len && try_fit(prediction, line, &asked[k], NULL) == FORECAST_SOUND)
             return FORECAST_SOUND;
@@ -195,8 +206,14 @@ static void predict_series(struct section *section, GPtrArray *series, const GPt
             const char *name = targets->names[order[k]];
             question.asked[k] =
                 (struct asked){name, target_key(section, name),
-                               doubles_of(targets->values[order[k]])[k ? c / across : c % across]};
+                               doubles_of(targets->values[order[k]])[k ? c / across : c % across],
+                               target_scale(series, name)};
         }
+        /* A second resource, such as threads, changes how many cores a rank is. */
+        const char *second = question.asked[1].key;
+        if (second && question.asked[0].scale != 1 && section_key(section, second) &&
+            section_key(section, second)->role == ROLE_RESOURCE)
+            question.asked[0].scale = NAN;
         g_ptr_array_add(section->predictions, predict(series, naming, &question));
     }
 }

@@ -8,6 +8,7 @@
 #include "common/text.h"
 
 #include <gsl/gsl_sort_double.h>
+#include <math.h>
 
 enum { MOST_VALUES = 64 };
 
@@ -72,7 +73,7 @@ void targets_clear(struct targets *targets) {
     }
 }
 
-/* Whether this key counts the processors under another name. */
+/* Whether this key counts the processors under another name, or in larger units such as nodes. */
 static bool is_processors(const struct section *section, const char *name) {
     const GPtrArray *entries = section->objective->measured;
     if (!section->processors || view_sweeps(section->objective, name))
@@ -80,12 +81,14 @@ static bool is_processors(const struct section *section, const char *name) {
     if (!section_key(section, name))
         return g_str_equal(name, "cores") && !g_str_equal(section->processors, "nodes");
     bool same = section_key(section, name)->role == ROLE_RESOURCE;
+    if (same && entries_count_numbers(entries, name) > 1)
+        return true;
     for (guint i = 0; same && i < entries->len; i++)
         same = entry_number(entries->pdata[i], name) == ((struct entry *)entries->pdata[i])->cores;
     return same;
 }
 
-const char *target_key(const struct section *section, const char *name) {
+static const char *named_key(const struct section *section, const char *name) {
     const GPtrArray *columns = section->experiment->columns;
     const char *found = NULL;
     for (guint k = 0; k < columns->len; k++) {
@@ -94,7 +97,39 @@ const char *target_key(const struct section *section, const char *name) {
             (!found && g_ascii_strcasecmp(key_short_name(key->name), name) == 0))
             found = key->name;
     }
+    return found;
+}
+
+const char *target_key(const struct section *section, const char *name) {
+    const char *found = named_key(section, name);
     return is_processors(section, found ? found : name) ? section->processors : found;
+}
+
+static const struct entry *widest_below(const GPtrArray *series, double cores) {
+    const struct entry *widest = NULL;
+    for (guint i = 0; i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        if (entry->cores < cores && (!widest || entry->cores > widest->cores))
+            widest = entry;
+    }
+    return widest;
+}
+
+/* Narrow points may fill only part of a node, so the two widest counts decide. */
+double target_scale(const GPtrArray *series, const char *name) {
+    const struct section *section = entries_first(series)->section;
+    const char *key = named_key(section, name);
+    const struct entry *widest = widest_below(series, INFINITY);
+    if (!key || !widest || g_str_equal(key, target_key(section, name)))
+        return 1;
+    const struct entry *next = widest_below(series, widest->cores);
+    const double scale = widest->cores / entry_number(widest, key);
+    for (guint i = 0; next && i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        if (entry->cores >= next->cores && entry->cores / entry_number(entry, key) != scale)
+            return NAN;
+    }
+    return scale;
 }
 
 static bool check_name(const char *name, const GPtrArray *sections, GError **error) {

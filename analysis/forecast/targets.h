@@ -22,5 +22,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Targets, targets_clear)
  * counts the processors. */
 const char *target_key(const struct section *section, const char *name);
 
+/* How many of that key one of `name` is in a series, such as 32 cores for a node. NaN if the two do
+ * not grow in step. */
+double target_scale(const GPtrArray *series, const char *name);
+
 /* Fails on a name that no section has. */
 bool targets_check(const struct targets *targets, const GPtrArray *sections, GError **error);

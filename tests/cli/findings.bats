@@ -22,7 +22,7 @@ amdahl() {
     report < <(printf 'variant,threads,seconds\nserial,1,4\n' && amdahl 10 1)
     assert_output "caps the speed-up at 8.00, and efficiency is below a half from the start"
     report < <(echo variant,threads,seconds && amdahl 10 4)
-    assert_output "caps the speed-up at 5.75, and efficiency falls to a half at about 27 threads"
+    assert_output "caps the speed-up over 4 threads at 5.75, and efficiency falls to a half at about 27 threads"
 }
 
 @test "sizes in step with the cores are weak scaling" {

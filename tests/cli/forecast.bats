@@ -106,3 +106,17 @@ INI
     refused "at most two keys" --forecast a=1 --forecast b=1 --forecast c=1
     [[ ! -e out ]]
 }
+
+@test "nodes and ranks are forecast as the cores that they hold" {
+    law nodes,ranks,seconds 'for (p = 4; p <= 512; p *= 2) print (p < 32 ? 1 : p / 32) "," p "," 32000 / p + 100'
+    forecast --forecast nodes=64
+    assert_near 115.6 nodes=64 ranks=2048
+    assert_output "caps the speed-up over 4 ranks at 81.0"
+    law ranks,threads,seconds 'for (r = 1; r <= 32; r *= 2) for (t = 1; t <= 4; t *= 4)
+        print r "," t "," 1024 / (r * t) + 8 * t'
+    forecast --forecast ranks=64
+    assert_near 24 ranks=64 threads=1 cores=64
+    assert_near 36 ranks=64 threads=4 cores=256
+    forecast --forecast ranks=64 --forecast threads=1
+    assert_contains "$(cat forecast.csv)" "do not grow in step here; ask for cores"
+}
