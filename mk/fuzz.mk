@@ -11,7 +11,7 @@ FUZZERS = $(basename $(notdir $(call chosen,tests/fuzz/*.c)))
 .PHONY: fuzz run-fuzzers
 fuzz: needs-fuzz
 	@$(MAKE) $(call sanitized,fuzz,fuzzer-no-link$(comma)address$(comma)undefined) \
-	    CC=$(FUZZ_CC) run-fuzzers
+	    CC=$(FUZZ_CC) $(if $(ONLY_BUILD),$(FUZZERS:%=$(BUILD)/fuzz/%/fuzzer),run-fuzzers)
 
 run-fuzzers: $$(addprefix run-fuzzer-,$$(FUZZERS))
 	$(if $^,,$(error no fuzzer matches "$(ONLY)"))

@@ -75,7 +75,7 @@ INI
 }
 
 @test "a launch that misses a requirement fails, with the values" {
-    local keys=('command=echo residual 1e-{size} rate 13' size=3,9 'extract.residual=residual (\S+)' 'extract.gflops=rate (\S+)')
+    local keys=('command=echo residual 1e-{size} rate 13' 'size=3,9' 'extract.residual=residual (\S+)' 'extract.gflops=rate (\S+)')
     run -1 own "${keys[@]}" 'require=residual < 1e-6 and gflops > 12' --no-report
     assert_output 'residual = 0.001, gflops = 13'
     assert_equal "$(cells $timings status | xargs)" 'failed ok'
@@ -102,7 +102,7 @@ INI
 }
 
 @test "what is derived from keys is a placeholder, and a later formula needs no launch" {
-    local keys=('command=sh -c "echo {side}; echo >>launches"' size=27,1000 'derive.side=round(cbrt(size / ranks))'
+    local keys=('command=sh -c "echo {side}; echo >>launches"' 'size=27,1000' 'derive.side=round(cbrt(size / ranks))'
         'extract.checksum=(\S+)' rounds=2)
     run -0 shoal run workload=command "${keys[@]}" --no-report
     assert_equal "$(cells $timings checksum | uniq | xargs)" '3 10'

@@ -12,7 +12,7 @@ own() {
 }
 
 write_study() {
-    echo 'int printf(const char *, ...); int main(void) { printf("t=%d\n", A + B); }' >solver.c
+    echo 'int printf(const char *, ...); int main(void) { printf("t=%d;", A + B); }' >solver.c
     cat >study.ini <<'INI'
 workload    = command
 build       = cc {flags} solver.c -o {build_dir}/solver
@@ -60,9 +60,9 @@ INI
 }
 
 @test "an interrupted build is never taken for a finished one" {
-    printf '#!/bin/sh\n[ ! -e "$1/half" ] || exit 9\ntouch "$1/half" began\nwhile [ -e hold ]; do sleep 0.1; done\n' >make
-    chmod +x make && touch hold
-    local keys=(workload=command rounds=1 --no-report 'build=./make {build_dir}' 'command=ls {build_dir}/half')
+    printf '#!/bin/sh\n[ ! -e "$1/half" ] || exit 9\ntouch "$1/half" began\nwhile [ -e hold ]; do sleep 0.1; done\n' >compile
+    chmod +x compile && touch hold
+    local keys=(workload=command rounds=1 --no-report 'build=./compile {build_dir}' 'command=ls {build_dir}/half')
     shoal run "${keys[@]}" 3>&- &
     wait_until 20 test -e began
     kill $!
