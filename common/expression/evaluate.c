@@ -178,12 +178,10 @@ static void add_mentions(const struct expression *node, const struct scope *scop
         long double number = 0;
         if (formula)
             add_mentions(formula, scope, mentions);
-        else if (i == 0)
-            mention.name = part->text;
         else if (mention.name)
             mention = (struct mention){mention.name, part->text, node->less != node->greater};
-        else if (!tree_read_number(part->text, &number))
-            mention.name = part->text; /* only a number can equal arithmetic */
+        else if (i == 0 || !tree_read_number(part->text, &number))
+            mention.name = part->text; /* only a name or a number can equal arithmetic */
     }
     if (mention.name)
         g_array_append_val(mentions, mention);
