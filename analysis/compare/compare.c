@@ -78,19 +78,6 @@ static size_t count_rows(const struct entry *old, const struct entry *new) {
     return rows;
 }
 
-/* A file does not say within what tolerance its checksums agree, but whole numbers need none. */
-static bool checksum_changed(const struct entry *old, const struct entry *new) {
-    const char *was = entry_checksum(old), *is = entry_checksum(new);
-    double a = 0, b = 0;
-    if (!was || !is || g_str_equal(was, is))
-        return false;
-    if (entry_is_exact(new) || !number_parse_real(was, &a) || !number_parse_real(is, &b))
-        return true;
-    if (!new->results->runs->len && !strchr(was, '.') && !strchr(is, '.'))
-        return a != b;
-    return fabs(a - b) > entry_number(new, "tolerance") * fmax(fabs(a), fabs(b));
-}
-
 /* The points that get a note, by the reason. */
 enum remark { GONE, ADDED, UNTIMED, UNEVEN, ALTERED, DISTURBED, DRIFTING, REMARKS };
 
@@ -111,7 +98,7 @@ static bool add_point(struct changes *changes, struct entry *old, struct entry *
     }
     const bool lost_rows = count_rows(old, new) > changes->pairs->len - known;
     const bool applies[REMARKS] = {[UNEVEN] = lacking || lost_rows,
-                                   [ALTERED] = checksum_changed(old, new),
+                                   [ALTERED] = entry_checksum_changed(old, new),
                                    [DISTURBED] = entry_is_disturbed(old) || entry_is_disturbed(new),
                                    [DRIFTING] = entry_is_drifting(old) || entry_is_drifting(new)};
     for (size_t r = 0; r < REMARKS; r++)

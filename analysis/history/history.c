@@ -6,13 +6,11 @@
 #include "analysis/study/outcome.h"
 #include "analysis/study/sources.h"
 #include "common/error.h"
-#include "common/model/pairs.h"
 #include "common/text.h"
 
 #include <math.h>
 
-/* No machine repeats a run more closely than this share. */
-static const double RESOLUTION = 0.001;
+enum { MOST_NAMED = 5 };
 
 struct run {
     guint source;
@@ -55,7 +53,7 @@ static char *name_run(const GArray *runs, guint index, const char *const *source
 
 /* A method or a path that changes only along with the run is what the runs differ in. A problem or
  * a resource that does so starts another course. */
-static GPtrArray *course_keys(const struct view *view) {
+static GPtrArray *course_keys(const struct view *view, const GPtrArray *entries) {
     static const char *const of_run[] = {"label", "source", NULL};
     static const char *const paths[] = {"command", "workdir", NULL};
     const struct section *section = view->section;
@@ -63,7 +61,7 @@ static GPtrArray *course_keys(const struct view *view) {
     for (guint k = 0; k < view->swept->len; k++)
         if (!g_strv_contains(of_run, view->swept->pdata[k]))
             g_ptr_array_add(keys, view->swept->pdata[k]);
-    g_autoptr(GPtrArray) groups = entries_split(view->measured, keys);
+    g_autoptr(GPtrArray) groups = entries_split(entries, keys);
     for (guint k = 0; k < section->experiment->columns->len; k++) {
         const struct column *key = section->experiment->columns->pdata[k];
         if (!section_varies(section, key) || key->role == ROLE_METHOD ||
@@ -75,60 +73,6 @@ static GPtrArray *course_keys(const struct view *view) {
             g_ptr_array_add(keys, key->name);
     }
     return keys;
-}
-
-double course_loss(const struct course *course, double before, double after) {
-    const bool is_rate = course_entry(course, 0)->view->metric->better == BETTER_HIGHER;
-    if (before == after)
-        return 0;
-    if (before > 0 && after > 0)
-        return (is_rate ? before / after : after / before) - 1;
-    return (is_rate ? before - after : after - before) / fabs(before);
-}
-
-static struct level level_of(const struct course *course, guint first, guint end) {
-    g_autofree double *medians = g_new(double, end - first);
-    for (guint i = first; i < end; i++)
-        medians[i - first] = course_entry(course, i)->value.median;
-    return (struct level){first, end, sampling_median(medians, end - first)};
-}
-
-static GArray *find_steps(const struct course *course) {
-    const guint count = course->entries->len;
-    g_autofree double *values = g_new(double, count);
-    double least = INFINITY, largest = 0;
-    for (guint i = 0; i < count; i++) {
-        values[i] = course_entry(course, i)->value.median;
-        least = fmin(least, values[i]);
-        largest = fmax(largest, fabs(values[i]));
-    }
-    for (guint i = 0; least > 0 && i < count; i++)
-        values[i] = log(values[i]);
-    return steps_find(values, count, RESOLUTION * (least > 0 ? 1 : largest));
-}
-
-/* One run between two steps is no level. Nor is a change too small to matter. */
-static void find_levels(struct course *course, double threshold) {
-    g_autoptr(GArray) ends = find_steps(course);
-    g_array_append_val(ends, course->entries->len);
-    for (guint i = 0, first = 0; i < ends->len; first = g_array_index(ends, guint, i++)) {
-        const struct level level = level_of(course, first, g_array_index(ends, guint, i));
-        struct level *last =
-            i ? &g_array_index(course->levels, struct level, course->levels->len - 1) : NULL;
-        const bool is_stray = level.end - level.first == 1 && i + 1 < ends->len;
-        if (last && (is_stray || fabs(course_loss(course, last->value, level.value)) <=
-                                     fmin(threshold, PAIRS_NEGLIGIBLE)))
-            *last = level_of(course, last->first, level.end);
-        else
-            g_array_append_val(course->levels, level);
-    }
-    for (guint i = 1; i < course->levels->len; i++)
-        if (course_loss(course, course_level(course, course->best)->value,
-                        course_level(course, i)->value) < 0)
-            course->best = i;
-    course->has_regressed =
-        course_loss(course, course_level(course, course->best)->value,
-                    course_level(course, course->levels->len - 1)->value) > threshold;
 }
 
 static gint by_run(gconstpointer left, gconstpointer right, gpointer history) {
@@ -144,16 +88,44 @@ static void course_destroy(struct course *course) {
     g_free(course);
 }
 
+/* Unlike a report, a history keeps the points whose checksums disagree: over months an answer may
+ * well change, and that must not end the watch over its time. */
+static GPtrArray *entries_with_values(const struct view *view) {
+    const double least = g_str_equal(view->metric->name, METRIC_TIME) ? 0 : -INFINITY;
+    GPtrArray *entries = g_ptr_array_new();
+    for (guint i = 0; i < view->entries->len; i++) {
+        struct entry *entry = view->entries->pdata[i];
+        if ((entry_is_ok(entry) || entry->point->mismatch) && isfinite(entry->value.median) &&
+            entry->value.median > least)
+            g_ptr_array_add(entries, entry);
+    }
+    return entries;
+}
+
+static void note_checksums(struct history *history, const struct course *course) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 1; i < course->entries->len; i++)
+        if (entry_checksum_changed(course_entry(course, i - 1), course_entry(course, i)))
+            g_ptr_array_add(names,
+                            history->names->pdata[history_run(history, course_entry(course, i))]);
+    g_autofree char *list = text_list(names, MOST_NAMED);
+    if (names->len)
+        text_note(history->notes, "The checksum of %s%s%s changed at %s.",
+                  course_entry(course, 0)->section->title, *course->title ? ", " : "",
+                  course->title, list);
+}
+
 static void add_courses(struct history *history, const struct view *view, double threshold) {
-    g_autoptr(GPtrArray) keys = course_keys(view);
-    g_autoptr(GPtrArray) groups = entries_split(view->measured, keys);
+    g_autoptr(GPtrArray) entries = entries_with_values(view), keys = course_keys(view, entries);
+    g_autoptr(GPtrArray) groups = entries_split(entries, keys);
     for (guint g = 0; g < groups->len; g++) {
         struct course *course = g_new(struct course, 1);
         *course = (struct course){.title = entry_name(entries_first(groups->pdata[g]), keys),
                                   .entries = g_ptr_array_ref(groups->pdata[g]),
                                   .levels = g_array_new(false, false, sizeof(struct level))};
         g_ptr_array_sort_with_data(course->entries, by_run, history);
-        find_levels(course, threshold);
+        course_judge(course, threshold);
+        note_checksums(history, course);
         history->steps += course->levels->len - 1;
         history->regressions += course->has_regressed;
         history->judged += course->entries->len >= STEPS_FEWEST_RUNS;
@@ -161,21 +133,38 @@ static void add_courses(struct history *history, const struct view *view, double
     }
 }
 
-static void note_doubts(struct history *history) {
-    size_t absent = 0, disturbed = 0;
-    for (guint c = 0; c < history->courses->len; c++) {
-        const GPtrArray *entries = ((const struct course *)history->courses->pdata[c])->entries;
-        absent += history_run(history, entries_last(entries)) + 1 < history->names->len;
-        for (guint i = 0; i < entries->len; i++)
-            disturbed += entry_is_disturbed(entries->pdata[i]);
+static void note_courses(struct history *history, const char *what, const GPtrArray *courses) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint c = 0; c < courses->len; c++) {
+        const struct course *course = courses->pdata[c];
+        text_note(names, "%s%s%s", course_entry(course, 0)->section->title,
+                  *course->title ? ": " : "", course->title);
     }
-    const size_t scant = history->courses->len - history->judged;
-    if (scant)
-        text_note(history->notes, "Not judged, for want of %d runs: %zu point%s.",
-                  STEPS_FEWEST_RUNS, scant, text_plural(scant));
-    if (absent)
-        text_note(history->notes, "Failed or missing in the last run: %zu point%s.", absent,
-                  text_plural(absent));
+    g_autofree char *list = text_list(names, MOST_NAMED);
+    if (courses->len)
+        text_note(history->notes, "%s (%u point%s): %s.", what, courses->len,
+                  text_plural(courses->len), list);
+}
+
+static void note_doubts(struct history *history) {
+    g_autoptr(GPtrArray) scant = g_ptr_array_new(), absent = g_ptr_array_new(),
+                         doubted = g_ptr_array_new();
+    size_t disturbed = 0;
+    for (guint c = 0; c < history->courses->len; c++) {
+        struct course *course = history->courses->pdata[c];
+        if (course->entries->len < STEPS_FEWEST_RUNS)
+            g_ptr_array_add(scant, course);
+        if (history_run(history, entries_last(course->entries)) + 1 < history->names->len)
+            g_ptr_array_add(absent, course);
+        if (course->is_in_doubt)
+            g_ptr_array_add(doubted, course);
+        for (guint i = 0; i < course->entries->len; i++)
+            disturbed += entry_is_disturbed(course_entry(course, i));
+    }
+    note_courses(history, "Not judged, for want of three runs", scant);
+    note_courses(history, "Failed or missing in the last run", absent);
+    note_courses(history, "Worse in the last run, but it takes more runs to tell that from noise",
+                 doubted);
     if (disturbed)
         text_note(history->notes, "Disturbed by other work on the cores: %zu of the values.",
                   disturbed);

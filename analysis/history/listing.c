@@ -89,8 +89,7 @@ char *history_to_csv(const struct history *history) {
 static void note_regression(GPtrArray *sentences, const struct history *history,
                             const struct course *course) {
     const struct view *view = course_entry(course, 0)->view;
-    const struct level *best = course_level(course, course->best);
-    const struct level *last = course_level(course, course->levels->len - 1);
+    const struct level *best = &course->best, *last = &course->present;
     text_note(sentences, "Regression: %s%s%s has been at %s since %s, and was at %s from %s.",
               view->section->title, *course->title ? ", " : "", course->title,
               format_value(last->value, view->metric->unit).text, level_name(history, course, last),
@@ -116,7 +115,7 @@ GPtrArray *history_verdict(const struct history *history, double threshold) {
     if (!history->judged)
         text_note(sentences, "Nothing was tested. For two runs, use `shoal compare`.");
     else if (!named)
-        text_note(sentences, "No point stands more than %g%% worse than at its best.",
+        text_note(sentences, "No point is known to stand more than %g%% worse than at its best.",
                   100 * threshold);
     return sentences;
 }

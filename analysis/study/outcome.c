@@ -1,6 +1,8 @@
 /* How a point's launches went, and what to bear in mind about its figures. */
 #include "analysis/study/outcome.h"
 
+#include "common/number.h"
+
 #include <math.h>
 
 const char *entry_checksum(const struct entry *entry) {
@@ -14,6 +16,19 @@ const char *entry_checksum(const struct entry *entry) {
 
 bool entry_is_exact(const struct entry *entry) {
     return !entry_key(entry, "tolerance");
+}
+
+/* A file does not say within what tolerance its checksums agree, but whole numbers need none. */
+bool entry_checksum_changed(const struct entry *old, const struct entry *new) {
+    const char *was = entry_checksum(old), *is = entry_checksum(new);
+    double a = 0, b = 0;
+    if (!was || !is || g_str_equal(was, is))
+        return false;
+    if (entry_is_exact(new) || !number_parse_real(was, &a) || !number_parse_real(is, &b))
+        return true;
+    if (!new->results->runs->len && !strchr(was, '.') && !strchr(is, '.'))
+        return a != b;
+    return fabs(a - b) > entry_number(new, "tolerance") * fmax(fabs(a), fabs(b));
 }
 
 const char *entry_note(const struct entry *entry, const char *name) {

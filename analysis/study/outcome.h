@@ -13,6 +13,9 @@ const char *entry_checksum(const struct entry *entry);
 /* Whether its checksum must equal others' to the letter. */
 bool entry_is_exact(const struct entry *entry);
 
+/* Whether both have one, and they differ by more than the new one's tolerance. */
+bool entry_checksum_changed(const struct entry *old, const struct entry *new);
+
 /* What the newest launch that is ok and has this note says, or NULL. */
 const char *entry_note(const struct entry *entry, const char *name);
 

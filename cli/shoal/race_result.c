@@ -47,7 +47,7 @@ static char *sentence_of(const struct change *change, const char *name, const ch
         [VERDICT_FASTER] = is_time ? "is faster than" : "is better than",
         [VERDICT_SLOWER] = is_time ? "is slower than" : "is worse than",
         [VERDICT_SAME] = is_time ? "is as fast as" : "is as good as",
-        [VERDICT_INCONCLUSIVE] = "cannot be told from"};
+        [VERDICT_INCONCLUSIVE] = "cannot yet be told from"};
     const char *unit = change->metric->unit;
     const guint rounds = change->after->samples->len;
     GString *text = g_string_new(NULL);
@@ -87,6 +87,8 @@ static bool check_point(const struct point *point) {
 
 struct tally {
     size_t failed, open, regressions, disturbed;
+    bool lacks_interval, was_capped; /* by the key `rounds` */
+    double round_seconds;
 };
 
 static void add_results(GString *out, const struct race *race, guint index, bool csv,
@@ -96,6 +98,7 @@ static void add_results(GString *out, const struct race *race, guint index, bool
     const bool has_first = check_point(first);
     tally->failed += !has_first;
     tally->disturbed += point_is_disturbed(first);
+    tally->round_seconds += first->spent / MAX(first->rounds, 1);
     for (guint c = 1; c < race->experiments->len; c++) {
         const struct point *point = race_point(race, c, index);
         const struct race_result result = race_result(race, c, index);
@@ -111,6 +114,9 @@ static void add_results(GString *out, const struct race *race, guint index, bool
         else
             wrap_print(stdout, "", line, 0, wrap_width_of(stdout));
         tally->open += change.verdict == VERDICT_INCONCLUSIVE;
+        tally->lacks_interval |= isnan(change.ratio.low);
+        tally->was_capped |= point_is_finished(point);
+        tally->round_seconds += point->spent / point->rounds;
         tally->regressions += change.regression;
         tally->disturbed += point_is_disturbed(point);
     }
@@ -126,7 +132,11 @@ int race_print(const struct race *race, bool csv) {
     if (tally.disturbed)
         message("The race was disturbed by other work on its cores.");
     if (tally.open)
-        message("The race ended undecided. For more rounds, give a larger --budget.");
+        message("The race ended undecided. To go on for longer, raise %s.",
+                tally.was_capped ? "`rounds`" : "--budget");
+    if (tally.lacks_interval)
+        message("Even a large difference takes about ten rounds to be sure, which is %s here.",
+                number_duration(10 * tally.round_seconds).text);
     const bool has_regressed = race->is_gate && tally.regressions;
     if (has_regressed)
         message("Regression: slower by more than %g%%.", 100 * race->threshold);

@@ -35,8 +35,11 @@ took='extract.seconds=took (\S+) s'
 
 @test "a race tells of a spent budget, a command that fails, and bad input" {
     run -0 shoal race 'sleep 0.1' 'sleep 0.2' --budget 0.5s
-    assert_output 'cannot be told from'
-    assert_output 'larger --budget'
+    assert_output 'cannot yet be told from'
+    assert_output 'raise --budget'
+    assert_output 'about ten rounds'
+    run -0 shoal race true true rounds=3
+    assert_output 'rounds`.'
     run -1 shoal race true false
     assert_output "'false' is out of the race: exit code 1"
     run -2 shoal race true
@@ -85,4 +88,21 @@ took='extract.seconds=took (\S+) s'
     shoal run workload=command 'command=echo 8000' 'extract.rate=(.+)' unit.rate=MB/s rounds=1 --no-report -o later
     run -2 shoal history out later --objective rate
     assert_output 'give all runs one unit'
+}
+
+@test "a creep with no step is a regression, and a last run that is worse is named" {
+    nights 2 25 99 | LC_ALL=C awk -F , -v OFS=, 'NR > 1 { $3 *= 1.02 ^ NR } 1' >creep.csv
+    run -1 shoal history creep.csv
+    assert_output 'since n23'
+    printf '%s\n' label,size,seconds a,1,1 b,1,1.02 c,1,1.3 a,2,1 b,2,1 >short.csv
+    run -0 shoal history short.csv
+    assert_output 'to tell that from noise (1 point)'
+    grep -q 'missing in the last run (1 point): .*size=2' <<<"$output"
+}
+
+@test "a changed checksum is named, and the point keeps its course" {
+    printf '%s\n' label,seconds,checksum a,1,x b,1,x c,1,x d,2,y e,2,y >t.csv
+    run -1 shoal history t.csv
+    assert_output 'changed at d.'
+    assert_output 'since d'
 }
