@@ -33,6 +33,8 @@ static struct factor nearest_law(const GPtrArray *series, const char *key) {
         !series_fit(series, key)->forecast->draws)
         return nearest;
     const struct growth growth = fit_growth(series_fit(series, key), series);
+    if (growth_is_rough(&growth, series_fit(series, key)))
+        return growth.nearest.law;
     const struct factor whole = {.power = round(growth.exponent.median)};
     const bool is_plain = fmod(growth.runner_up.power, 0.5) == 0;
     const struct factor laws[] = {growth.leading, is_plain ? growth.runner_up : whole, whole};

@@ -37,8 +37,20 @@ static void append_growth(GString *text, const struct fit *fit, const struct gro
     }
 }
 
-static char *growth_sentence(const struct fit *fit, const GPtrArray *series) {
-    const struct growth growth = fit_growth(fit, series);
+static void append_nearest(GString *text, const struct fit *fit, const struct growth *growth) {
+    const struct nearest *nearest = &growth->nearest;
+    const char *title = metric_title(fit->metric), *size = key_short_name(fit->along[0]);
+    g_autofree char *law = factor_text(nearest->law, "n");
+    g_string_append_printf(text, "%s grows with %s to the power ", title, size);
+    append_exponent(text, growth->exponent);
+    g_string_append_printf(text,
+                           ", and the nearest simple law is %s. It misses most at %s=%s, where the "
+                           "%s is %s times the law's",
+                           law, size, entry_key(nearest->furthest, fit->along[0]), title,
+                           format_number(nearest->ratio).text);
+}
+
+static char *growth_sentence(const struct fit *fit, const struct growth growth) {
     const char *size = key_short_name(fit->along[0]);
     g_autofree char *knee = fit_knee_text(fit);
     GString *text = g_string_new(NULL);
@@ -48,6 +60,8 @@ static char *growth_sentence(const struct fit *fit, const GPtrArray *series) {
         g_string_printf(text, "%s %s with %s: the exponent is ", metric_title(fit->metric),
                         level ? "shows no clear growth" : "falls", size);
         append_exponent(text, growth.exponent);
+    } else if (growth_is_rough(&growth, fit)) {
+        append_nearest(text, fit, &growth);
     } else if (!fit_is_sound(fit)) {
         g_autofree char *objection = fit_objection(fit, fit->forecast->verdict);
         g_string_printf(text, "no law of growth with %s can be named: %s", size, objection);
@@ -70,10 +84,12 @@ void find_growth(struct inquiry *inquiry) {
             !series_fit(series, size)->forecast->draws)
             continue;
         g_autofree char *name = series_name(series, size);
-        g_autofree char *text = growth_sentence(series_fit(series, size), series);
+        const struct fit *fit = series_fit(series, size);
+        const struct growth growth = fit_growth(fit, series);
+        g_autofree char *text = growth_sentence(fit, growth);
         state(inquiry,
               (struct grounds){series, .chart = view_subject(view), size,
-                               .minor = !fit_is_sound(series_fit(series, size))},
+                               .minor = !fit_is_sound(fit) && !growth.nearest.furthest},
               "For %s, %s.", name, text);
     }
     if (long_ones > MOST_STATEMENTS)

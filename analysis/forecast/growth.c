@@ -1,12 +1,20 @@
 /* How a metric grows with size: the exponent, and the term that leads at the largest size. */
 #include "analysis/forecast/growth.h"
 
+#include "analysis/study/axes.h"
+
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_fit.h>
 #include <math.h>
 
 /* Powers that are this near each other are one answer. */
 static const double SAME_POWER = 0.11;
+
+/* A term is near a series that spans this factor, if their slopes in its upper half differ less. */
+static const double LEAST_SPAN = 8, NEAR_SLOPE = 0.5;
+
+static const struct factor SIMPLE_LAWS[] = {{0, 1}, {0.5, 0}, {1, 0}, {1, 1}, {1.5, 0},
+                                            {2, 0}, {2, 1},   {3, 0}, {4, 0}};
 
 static struct estimate exponent_of(const GPtrArray *series, const char *key) {
     g_autofree double *x = g_new(double, series->len), *y = g_new(double, series->len);
@@ -23,6 +31,47 @@ static struct estimate exponent_of(const GPtrArray *series, const char *key) {
     return (struct estimate){slope, slope - reach, slope + reach};
 }
 
+static double log_ratio(const struct entry *entry, struct factor law, const char *key) {
+    return log(entry->value.median / factor_value(law, entry_number(entry, key)));
+}
+
+/* Returns the sum of the misses. Unlike their squares, it lets a few points fall out of a cache. */
+static double lay_over(struct nearest *nearest, const GPtrArray *series, const char *key) {
+    g_autofree double *logs = g_new(double, series->len);
+    for (guint i = 0; i < series->len; i++)
+        if (!isfinite(logs[i] = log_ratio(series->pdata[i], nearest->law, key)))
+            return INFINITY;
+    const double weight = sampling_median(logs, series->len);
+    double sum = 0;
+    for (guint i = 0; i < series->len; i++) {
+        const double miss = log_ratio(series->pdata[i], nearest->law, key) - weight;
+        sum += fabs(miss);
+        if (!nearest->furthest || fabs(miss) > fabs(log(nearest->ratio)))
+            *nearest = (struct nearest){nearest->law, series->pdata[i], exp(miss), 0};
+    }
+    nearest->scatter = expm1(sum / series->len);
+    return sum;
+}
+
+static struct nearest nearest_term(const GPtrArray *series, const char *key) {
+    struct nearest best = {0};
+    double least = INFINITY;
+    for (size_t i = 0; i < G_N_ELEMENTS(SIMPLE_LAWS); i++) {
+        struct nearest each = {.law = SIMPLE_LAWS[i]};
+        const double misses = lay_over(&each, series, key);
+        if (misses < least) {
+            least = misses;
+            best = each;
+        }
+    }
+    const struct entry *middle = series->pdata[(series->len - 1) / 2], *last = entries_last(series);
+    const double most = entry_number(last, key);
+    const double slope = (log_ratio(last, best.law, key) - log_ratio(middle, best.law, key)) /
+                         log(most / entry_number(middle, key));
+    const bool is_wide = most >= LEAST_SPAN * entry_number(entries_first(series), key);
+    return is_wide && fabs(slope) < NEAR_SLOPE ? best : (struct nearest){0};
+}
+
 static bool is_near(struct factor a, struct factor b) {
     return a.logs == b.logs && fabs(a.power - b.power) < SAME_POWER;
 }
@@ -35,6 +84,8 @@ struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
     const struct forecast *forecast = fit->forecast;
     struct growth growth = {.exponent = exponent_of(series, fit->along[0]),
                             .leading = law_leading(&forecast->best, forecast->most[0])};
+    if (!forecast->rate && growth.exponent.low > 0)
+        growth.nearest = nearest_term(series, fit->along[0]);
     struct factor others[FORECAST_DRAWS];
     size_t count = 0;
     for (size_t d = 0; d < FORECAST_DRAWS; d++) {

@@ -76,7 +76,7 @@ struct table *growth_table(const struct view *view) {
     g_autoptr(GPtrArray) keys = shown_keys(view, size), all = view_series_along(view, size);
     g_autofree char *caption = g_strdup_printf(
         "how %s grows with n = %s. The exponent is the slope on logarithmic axes, over all sizes. "
-        "The law is the term that leads at the largest%s.",
+        "The law is the term that leads at the largest%s, or else the nearest over all sizes.",
         metric_title(view->metric), size ? key_short_name(size) : "",
         view->metric->better == BETTER_HIGHER ? ", in the inverse" : "");
     struct table *table = table_begin(view, "growth", caption, keys, all->len);
@@ -93,8 +93,14 @@ struct table *growth_table(const struct view *view) {
         table_add(table, number_count(series->len).text);
         table_add_printf(table, "%.2f", growth.exponent.median);
         table_add_printf(table, "%.2f to %.2f", growth.exponent.low, growth.exponent.high);
-        table_add(table, fit_is_sound(fit) ? law : "poor fit");
-        table_add(table, format_percent(fit->forecast->scatter).text);
+        g_autofree char *nearest = factor_text(growth.nearest.law, "n");
+        const bool is_rough = growth_is_rough(&growth, fit);
+        if (is_rough)
+            table_add_printf(table, "nearest: %s", nearest);
+        else
+            table_add(table, fit_is_sound(fit) ? law : "poor fit");
+        table_add(table,
+                  format_percent(is_rough ? growth.nearest.scatter : fit->forecast->scatter).text);
     }
     return table;
 }

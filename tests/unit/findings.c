@@ -85,6 +85,11 @@ static const struct example {
      "the term that leads is n²", "to the power"},
     {"cache", "growth", "size,seconds; 10=1; 20=2; 40=4; 80=24; 160=48; 320=96; 640=192", 8, 0.01,
      "changes between size=40 and size=80", "n²"},
+    {"square-that-leaves-its-cache", "growth",
+     "size,seconds; 32=1; 64=4; 128=16; 256=64; 512=256; 1024=1024; 2048=8192", 8, 0.001,
+     "nearest simple law is n². It misses most at size=2048, where the time is 2.00", "no law"},
+    {"exponential", "growth", "size,seconds; 2=4; 4=16; 8=256; 12=4096; 16=65536; 24=16777216", 8,
+     0.001, "no law of growth", "simple law"},
     {"no-sizes", "growth", AMDAHL, 8, 0.01, NULL, NULL},
 
     {"efficiency", "efficiency", "cores,size,seconds; 1,10=4; 2,20=4.5; 4,40=5", 8, 0.001,
