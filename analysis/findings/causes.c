@@ -102,7 +102,7 @@ void find_shared_cores(struct inquiry *inquiry) {
         shared += entry_is_oversubscribed(points->pdata[i]);
     if (shared)
         state(inquiry, (struct grounds){0},
-              "At %u of these %u point%s the workers had to share cores, so those times say little "
+              "At %u of %u point%s the workers had to share cores, so those times say little "
               "about scaling.",
               shared, points->len, text_plural(points->len));
 }

@@ -106,6 +106,17 @@ static size_t count_unpaired(const struct view *view) {
     return count;
 }
 
+/* Whether a reader who divides the medians would get another speed-up than the table's. */
+static bool pairs_differ_from_medians(const struct view *view) {
+    for (guint i = 0; i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        if (entry->is_paired && fabs(log(entry_cost_ratio(entry->base, entry, 1).value.median *
+                                         entry_cost(entry) / entry_cost(entry->base))) > 0.02)
+            return true;
+    }
+    return false;
+}
+
 char *base_sentence(const struct view *view) {
     if (!view_has_speedups(view))
         return NULL;
@@ -127,6 +138,9 @@ char *base_sentence(const struct view *view) {
         g_string_append_printf(text, "%s relative to %s.",
                                text->len ? " For the other points it is" : "Speed-up is", bases);
     }
+    if (pairs_differ_from_medians(view))
+        g_string_append(text,
+                        " It is taken within each round, so it is not the ratio of the medians.");
     const size_t unpaired = count_unpaired(view);
     if (unpaired)
         g_string_append_printf(

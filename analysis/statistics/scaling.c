@@ -8,7 +8,9 @@
 static const struct scaling_model NO_MODEL = {NAN, NAN, NAN};
 
 double karp_flatt(double speedup, double cores, double base_cores) {
-    return (1 / base_cores - speedup / cores) / (speedup * (1 - 1 / cores) - (1 - 1 / base_cores));
+    /* Past this pole, a large slowdown would get a negative fraction, as if it were superlinear. */
+    const double divisor = speedup * (1 - 1 / cores) - (1 - 1 / base_cores);
+    return divisor > 0 ? (1 / base_cores - speedup / cores) / divisor : NAN;
 }
 
 /* Time is linear in three terms. A set of them is a bit mask. */

@@ -3,7 +3,8 @@
 
 #include <stddef.h>
 
-/* The serial fraction for which Amdahl's law gives this speed-up over a run on `base_cores`. */
+/* The serial fraction for which Amdahl's law gives this speed-up over a run on `base_cores`, or NaN
+ * if none does. */
 double karp_flatt(double speedup, double cores, double base_cores);
 
 /* time(p) = time(1) (1 + serial (p - 1) + coherence p (p - 1)) / p. Amdahl's has no coherence. */

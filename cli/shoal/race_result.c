@@ -8,18 +8,28 @@
 
 #include <math.h>
 
+/* Whether another point of the race has the same command, and another value of this key. */
+static bool tells_apart(const struct race *race, const struct point *point, const char *key) {
+    for (guint e = 0; e < race->experiments->len; e++) {
+        const GPtrArray *points = ((const struct experiment *)race->experiments->pdata[e])->points;
+        for (guint i = 0; i < points->len; i++) {
+            const struct point *other = points->pdata[i];
+            if (record_is(other->values, "command", record_get(point->values, "command")) &&
+                !record_is(other->request, key, record_get(point->request, key)))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Its command, and the keys in which the points of that differ. */
-static char *name_of(const struct point *point) {
-    const GPtrArray *siblings = point->experiment->points;
+static char *name_of(const struct race *race, const struct point *point) {
     GString *name = g_string_new(record_get(point->values, "command"));
     for (size_t k = 0; k < record_size(point->request); k++) {
-        const char *key = record_name_at(point->request, k),
-                   *value = record_value_at(point->request, k);
-        bool varies = false;
-        for (guint i = 0; i < siblings->len; i++)
-            varies |= !record_is(((const struct point *)siblings->pdata[i])->request, key, value);
-        if (varies)
-            g_string_append_printf(name, " [%s=%s]", key_short_name(key), value);
+        const char *key = record_name_at(point->request, k);
+        if (tells_apart(race, point, key))
+            g_string_append_printf(name, " [%s=%s]", key_short_name(key),
+                                   record_value_at(point->request, k));
     }
     return g_string_free(name, false);
 }
@@ -68,8 +78,8 @@ static char *sentence_of(const struct change *change, const char *name, const ch
 }
 
 /* Returns whether it has something to compare. */
-static bool check_point(const struct point *point) {
-    g_autofree char *raw = name_of(point), *name = text_one_line(raw);
+static bool check_point(const struct race *race, const struct point *point) {
+    g_autofree char *raw = name_of(race, point), *name = text_one_line(raw);
     const enum status status = point_status(point);
     if (status == STATUS_PENDING)
         return false;
@@ -94,20 +104,21 @@ struct tally {
 static void add_results(GString *out, const struct race *race, guint index, bool csv,
                         struct tally *tally) {
     const struct point *first = race_point(race, 0, index);
-    g_autofree char *first_name = name_of(first);
-    const bool has_first = check_point(first);
+    g_autofree char *first_name = name_of(race, first);
+    const bool has_first = check_point(race, first);
     tally->failed += !has_first;
     tally->disturbed += point_is_disturbed(first);
     tally->round_seconds += first->spent / MAX(first->rounds, 1);
     for (guint c = 1; c < race->experiments->len; c++) {
         const struct point *point = race_point(race, c, index);
         const struct race_result result = race_result(race, c, index);
-        if (!check_point(point) || !has_first || !result.other) {
+        if (!check_point(race, point) || !has_first || !result.other) {
             tally->failed++;
             continue;
         }
         const struct change change = change_of(race, point, &result);
-        g_autofree char *name = name_of(point), *sentence = sentence_of(&change, name, first_name);
+        g_autofree char *name = name_of(race, point),
+                        *sentence = sentence_of(&change, name, first_name);
         g_autofree char *line = text_one_line(sentence);
         if (csv)
             change_add_csv(out, &change, "race", name);

@@ -67,7 +67,7 @@ amdahl() {
 
 @test "the findings say when workers shared cores" {
     report <<<$'threads,seconds,oversubscribed\n1,10,no\n2,5,no\n4,5,yes'
-    assert_output "At 1 of these 3 points the workers had to share cores"
+    assert_output "At 1 of 3 points the workers had to share cores"
 }
 
 @test "a run that timed nothing but compute has no breakdown" {
@@ -122,4 +122,13 @@ amdahl() {
     assert_output "with fish=0.25, sharks=0.5, the count of fish dies out at generation"
     refute_output "the count of sharks settles"
     assert_output "In every setting, the count of sharks dies out at generation"
+}
+
+@test "a paired speed-up that is not the ratio of the medians says so" {
+    local header=threads,round,seconds
+    report < <(echo $header && printf '1,%s\n' 1,2 2,2 3,2 4,4 5,4 6,4 7,4 &&
+        printf '2,%s\n' 1,1 2,1 3,1 4,1 5,2 6,2 7,2)
+    assert_output "so it is not the ratio of the medians"
+    report < <(echo $header && printf '1,%s,2\n' {1..7} && printf '2,%s,1\n' {1..7})
+    refute_output "ratio of the medians"
 }

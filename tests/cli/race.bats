@@ -10,7 +10,7 @@ took='extract.seconds=took (\S+) s'
     TMPDIR=$PWD/tmp run -0 shoal race 'echo took 1 s' 'echo took 1.03 s' 'echo took 0.5 s' 'echo took 1 s' "$took"
     assert_output "'echo took 1.03 s' is slower than 'echo took 1 s': it takes 1.030 times as long (95% interval 1.030 to 1.030)"
     assert_output "'echo took 0.5 s' is faster"
-    assert_output "'echo took 1 s' is as fast as"
+    assert_output "'echo took 1 s [label=4]' is as fast as"
     assert_output 'after 11 rounds'
     assert_equal "$(find . | paste -sd ' ')" '. ./tmp'
 }
@@ -105,4 +105,9 @@ took='extract.seconds=took (\S+) s'
     run -1 shoal history t.csv
     assert_output 'changed at d.'
     assert_output 'since d'
+}
+
+@test "one command with two settings is named by them" {
+    run -0 shoal race 'echo took {size} s' 'echo took {size} s' size=1 2.size=2 "$took"
+    assert_output "'echo took {size} s [label=2] [size=2]' is slower than 'echo took {size} s [size=1]'"
 }

@@ -23,6 +23,7 @@ static void karp_flatt_inverts_amdahl(void) {
     g_assert_cmpfloat_with_epsilon(karp_flatt((0.1 + 0.9 / 4) / (0.1 + 0.9 / 32), 32, 4), 0.1,
                                    1e-12);
     g_assert_cmpfloat(karp_flatt(9, 8, 1), <, 0);
+    g_assert_true(isnan(karp_flatt(1 / 1.9, 8, 2)));
 }
 
 static void exact_models_are_recovered(void) {

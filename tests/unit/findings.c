@@ -110,7 +110,7 @@ static const struct example {
     {"range-beside-a-winner", "range", "variant,seconds; a=2; b=3", 8, 0.01, NULL, NULL},
 
     {"shared", "shared-cores", "cores,seconds,oversubscribed; 1=2,no; 2=1,yes", 8, 0.01,
-     "At 1 of these 2", NULL},
+     "At 1 of 2", NULL},
     {"not-shared", "shared-cores", "cores,seconds,oversubscribed; 1=2,no; 2=1,no", 8, 0.01, NULL,
      NULL},
     {"in-doubt", "best", "cores,seconds,oversubscribed; 1=2,no; 2=1,yes", 8, 0.01,
