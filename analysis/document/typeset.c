@@ -29,8 +29,10 @@ static struct slot slot_of(const struct table *table, size_t column, character_w
     double body = 0;
     for (size_t row = 1; row < table_rows(table); row++)
         body = fmax(body, width_of(table_cell(table, row, column), measure));
+    /* The names in a tree of grades would lose their indentation. */
+    const bool is_unbroken = table->numeric[column] || table->has_grades;
     const double least = fmax(fmin(widest_word(header, measure), NARROWEST_TEXT),
-                              table->numeric[column] ? body : fmin(body, NARROWEST_TEXT));
+                              is_unbroken ? body : fmin(body, NARROWEST_TEXT));
     return (struct slot){column, least, fmax(least, body), fmax(body, width_of(header, measure)),
                          least};
 }

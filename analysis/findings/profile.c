@@ -179,8 +179,11 @@ void find_idle_threads(struct inquiry *inquiry) {
     const bool has_ranks = entry_number(widest, "ranks") > 1;
     state(inquiry, (struct grounds){.pair = {widest}},
           "At %s, %s was given %g threads but kept only one core busy (%.2f by its CPU "
-          "time). It may be built without OpenMP, ignore OMP_NUM_THREADS, or be mostly serial%s.",
+          "time). %s%s.",
           place, has_ranks ? "each rank" : "the program", entry_number(widest, "threads"),
           busy_cores(widest),
+          entry_is_disturbed(widest)
+              ? "Other work on its cores may be the whole cause"
+              : "It may be built without OpenMP, ignore OMP_NUM_THREADS, or be mostly serial",
           entry_is_oversubscribed(widest) ? "; its threads also had to share cores" : "");
 }

@@ -142,12 +142,13 @@ static void add_gaps(struct document *document, const struct study *study, const
 
 static void add_method(struct document *document, const struct study *study) {
     document_add(document, BLOCK_HEADING, "Method");
-    document_add(
-        document, BLOCK_PARAGRAPH,
-        "A sample is the median of one launch's repetitions. Charts and tables show the "
-        "median of a point's samples. No outlier is dropped. Error bars are 95%% "
-        "confidence intervals for that median; they assume no distribution. An interval of "
-        "speed-up or efficiency spans the extremes that the two times' intervals allow.");
+    document_add(document, BLOCK_PARAGRAPH,
+                 "A sample is the median of one launch's repetitions. Charts and tables show the "
+                 "median of a point's samples. No outlier is dropped. Error bars are 95%% "
+                 "confidence intervals for that median; they assume no distribution. Where two "
+                 "points share six rounds of one run, a speed-up and its interval come from their "
+                 "ratios within those rounds. Otherwise the interval spans the extremes that the "
+                 "two points' own intervals allow.");
     for (guint i = 0; i < study->notes->len; i++)
         document_add(document, BLOCK_ITEM, "%s", (const char *)study->notes->pdata[i]);
 }

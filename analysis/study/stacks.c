@@ -3,10 +3,40 @@
 
 #include <math.h>
 
+/* Each launch's own shares, of which the median is taken, as it is of a launch's efficiencies. The
+ * median of each part may come from another launch. */
+static bool median_shares(const struct stack *stack, const struct entry *entry,
+                          double shares[MOST_PARTS]) {
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    guint launches = 0;
+    for (guint p = 0; p < stack->count; p++) {
+        GArray *values =
+            measurement_values(point_measurement(entry->point, stack->parts[p]->name, NULL));
+        g_ptr_array_add(parts, values);
+        if (launches && values->len && values->len != launches)
+            return false;
+        launches = MAX(launches, values->len);
+    }
+    for (guint i = 0; i < launches; i++) {
+        double total = 0;
+        for (guint p = 0; p < stack->count; p++)
+            total += ((const GArray *)parts->pdata[p])->len ? doubles_of(parts->pdata[p])[i] : 0;
+        for (guint p = 0; p < stack->count && total > 0; p++)
+            if (((const GArray *)parts->pdata[p])->len)
+                doubles_of(parts->pdata[p])[i] /= total;
+    }
+    for (guint p = 0; p < stack->count; p++)
+        shares[p] =
+            sampling_median(doubles_of(parts->pdata[p]), ((const GArray *)parts->pdata[p])->len);
+    return true;
+}
+
 bool stack_shares(const struct stack *stack, const struct entry *entry, double shares[MOST_PARTS]) {
+    const bool is_by_launch = median_shares(stack, entry, shares);
     double total = 0;
     for (guint p = 0; p < stack->count; p++)
-        total += shares[p] = fmax(0, entry_estimate(entry, stack->parts[p]->name).median);
+        total += shares[p] =
+            fmax(0, is_by_launch ? shares[p] : entry_estimate(entry, stack->parts[p]->name).median);
     for (guint p = 0; p < stack->count; p++)
         shares[p] /= total;
     return total > 0 && isfinite(total);

@@ -130,6 +130,10 @@ static const struct expression *arithmetic_of(const struct expression *side, boo
 
 static bool compare(const struct expression *node, const struct scope *scope, GError **error) {
     struct value sides[2] = {0};
+    /* `label = ""` picks the points that have no label. */
+    if (operand(node, 0)->kind == NODE_WORD && g_strcmp0(operand(node, 1)->text, "") == 0 &&
+        !scope_knows(scope, operand(node, 0)->text))
+        return node->equal;
     for (guint i = 0; i < 2; i++) {
         const struct expression *side = operand(node, i);
         const struct expression *formula = arithmetic_of(side, i == 0, scope);

@@ -26,8 +26,8 @@ struct scope {
     size_t metric_count;
 };
 
-/* A comparison with a name that the scope lacks is false. Arithmetic that has no result, such as a
- * division by zero, is false too, and sets the error. */
+/* A comparison with a name that the scope lacks is false, but for `name = ""`. Arithmetic that has
+ * no result, such as a division by zero, is false too, and sets the error. */
 bool expression_holds(const struct expression *condition, const struct scope *scope,
                       GError **error);
 

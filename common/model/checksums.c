@@ -158,8 +158,9 @@ static char *explain(const struct point *point, const struct spread *against, do
     struct spread own = {0};
     widen_by_point(&own, point);
     if (own.low.text && is_too_wide(&own, tolerance))
-        return g_strdup_printf("its checksum changes between launches, from %s to %s", own.low.text,
-                               own.high.text);
+        return g_strdup_printf("its checksum changes between launches, from %s to %s; if it reads "
+                               "a file that has changed, name that in watch",
+                               own.low.text, own.high.text);
     const char *text = own.low.text ? own.low.text : "missing";
     const bool low_is_further =
         fabs(own.low.number - against->low.number) > fabs(own.low.number - against->high.number) ||

@@ -33,8 +33,9 @@ static void tell_idle_counts(const struct sweep_experiment *source,
         if (!is_used)
             message("%s: %s has no effect in [%s], given its %s and other counts", entry->place,
                     keys[i], experiment->name,
-                    description_variants(source->description)->name ? "variants"
-                                                                    : "value of parallel");
+                    description_variants(source->description)->name
+                        ? "variants"
+                        : "value of parallel (serial, unless set to openmp, mpi or hybrid)");
     }
 }
 

@@ -54,6 +54,12 @@ JOB
     assert_output '1 point did not run in the same rounds'
 }
 
+@test "the points without a label can be picked" {
+    local keys=(workload=command 'command=echo 2' 'extract.seconds=(.+)' rounds=3 --no-report -o out)
+    shoal run "${keys[@]}" && shoal run "${keys[@]}" label=new
+    assert_equal "$(shoal compare out --old 'label = ""' --new 'label = new' --csv | cells - ratio)" 1
+}
+
 @test "--old and --new match the keys that were chosen, and refuse what picks nothing or both" {
     printf '%s\n' variant,cores,threads,seconds omp,1,1,4 omp,2,2,2 mpi,1,1,8 mpi,2,1,6 hybrid,2,2,1 >t.csv
     shoal compare t.csv --old 'variant = omp' --new 'variant != omp' --csv >out.csv

@@ -115,3 +115,11 @@ laws() {
     refute_output "No installed font has"
     cmp odd/charts/timings-time-size.png plain/charts/timings-time-size.png
 }
+
+@test "the shares of a stack are the medians of each launch's own" {
+    printf '%s\n' experiment,workload,variant,label,size,steps,nodes,cores,ranks,threads,round,rep,seconds,work,checksum,status,parallel,compute_seconds,wait_seconds >t.csv
+    local row
+    for row in 1:6,4 2:9,1 3:12,8; do echo "e,w,v,,,,1,2,1,2,${row%:*},1,1,,,ok,openmp,${row#*:}"; done >>t.csv
+    shoal report t.csv -o out
+    assert_contains "$(<out/report.md)" '40% of the time goes to waiting'
+}

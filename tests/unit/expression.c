@@ -73,6 +73,8 @@ static void test_conditions(void) {
         {"param.cxx = g++ and param.my-flag = -O2 and cxx != clang++", true},
         {"label = ranks", true},
         {"halo = auto", true},
+        {"modules = '' and label != \"\"", true},
+        {"modules != '' or label = ''", false},
         {"halo > 2", false},
         {"seed = 18446744073709551614", false},
         {"missing * 2 != 3", false},
