@@ -51,6 +51,15 @@ static bool write_tables(const struct document *document, const char *folder, GE
     return files && generated_sweep(files, error);
 }
 
+/* Whether an earlier report wrote this file. It would pass for a later one's, so that removes it.
+ */
+static bool is_own_forecast(const char *path) {
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) &&
+           g_regex_match_simple("^experiment,.*,metric,median,low,high,model,note\\n", text,
+                                G_REGEX_RAW, 0);
+}
+
 static bool write_report(const struct study *study, const char *name, const char *folder,
                          GError **error) {
     g_autoptr(Charts) charts = charts_choose(study);
@@ -62,6 +71,9 @@ static bool write_report(const struct study *study, const char *name, const char
          !write_file(folder, "forecast.csv", forecast_to_csv(study), error)) ||
         !charts_draw(charts, folder, error))
         return false;
+    g_autofree char *forecast = g_build_filename(folder, "forecast.csv", NULL);
+    if (!study_has_predictions(study) && is_own_forecast(forecast))
+        unlink(forecast);
     g_autoptr(GPtrArray) findings = findings_of(study);
     g_autoptr(Document) document = compose_report(study, name, findings, charts);
     if (!write_tables(document, folder, error) ||
@@ -94,7 +106,7 @@ static bool check_output(const struct report_request *request, const char *folde
     g_autofree char *metrics = g_build_filename(folder, "metrics.csv", NULL);
     g_autofree char *forecast = g_build_filename(folder, "forecast.csv", NULL);
     for (const char *const *source = request->sources; *source; source++)
-        if ((request->forecast && is_same_file(*source, forecast)) ||
+        if ((is_same_file(*source, forecast) && (request->forecast || is_own_forecast(forecast))) ||
             is_same_file(*source, summary) || is_same_file(*source, metrics))
             return bad_input(error, "the report would replace %s; name another folder with -o",
                              *source);

@@ -73,6 +73,14 @@ static double noise_of(const GArray *steps) {
     return sum / steps->len * sqrt(G_PI) / 2;
 }
 
+/* How many standard errors of a mean put a rival behind. One that has lasted is judged after every
+ * round, so the risk is spread over those looks. */
+static double critical_distance(guint place, guint count, double freedom) {
+    if (count <= SAMPLING_FEWEST || place > NEAREST_RIVALS)
+        return gsl_cdf_tdist_Qinv(place <= NEAREST_RIVALS ? NEAR_RISK : RISK, freedom);
+    return gsl_cdf_tdist_Qinv(NEAR_RISK / (count - SAMPLING_FEWEST), freedom);
+}
+
 /* Adds the points that deserve a launch by this row to `contenders`. Returns its leader. */
 static const struct point *judge_row(const GPtrArray *points, const struct measurement *row,
                                      GHashTable *contenders) {
@@ -86,8 +94,6 @@ static const struct point *judge_row(const GPtrArray *points, const struct measu
     g_array_sort(rivals, by_median);
 
     const double noise = noise_of(steps), freedom = fmax(0.75 * steps->len, 1);
-    const double near = gsl_cdf_tdist_Qinv(NEAR_RISK, freedom),
-                 far = gsl_cdf_tdist_Qinv(RISK, freedom);
     const struct rival *leader = &g_array_index(rivals, struct rival, 0);
     const double negligible =
         record_real(leader->point->values, "precision") * (is_log ? 1 : fabs(leader->median));
@@ -97,7 +103,7 @@ static const struct point *judge_row(const GPtrArray *points, const struct measu
         struct rival *rival = &g_array_index(rivals, struct rival, i);
         const guint count = rival->measurement->samples->len;
         const double error = noise * sqrt(1.0 / count + 1.0 / leader->measurement->samples->len);
-        const double margin = fmax((i <= NEAREST_RIVALS ? near : far) * error, negligible);
+        const double margin = fmax(critical_distance(i, count, freedom) * error, negligible);
         const bool may_be_stray = count == FEWEST_ROUNDS && rival->lowest <= leader->median;
         if (rival->median - leader->median > margin && !may_be_stray)
             continue;

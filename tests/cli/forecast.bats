@@ -120,3 +120,13 @@ INI
     forecast --forecast ranks=64 --forecast threads=1
     assert_contains "$(cat forecast.csv)" "do not grow in step here; ask for cores"
 }
+
+@test "a report without forecasts removes an earlier one's, but no file of the user's" {
+    law cores,seconds 'for (p = 1; p <= 16; p *= 2) print p "," 16 / p'
+    forecast --forecast cores=64
+    forecast
+    [ ! -e forecast.csv ]
+    cp t.csv forecast.csv
+    forecast
+    cmp t.csv forecast.csv
+}

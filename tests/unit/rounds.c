@@ -203,6 +203,21 @@ static void a_search_keeps_the_best_and_saves_launches(void) {
     }
 }
 
+/* The longer two equals run, the more often the search looks at them. */
+static void a_search_seldom_parts_equals(void) {
+    const int count = trials(60);
+    int parted = 0;
+    for (int seed = 0; seed < count; seed++) {
+        g_autoptr(Machine) machine = machine_create("steady", (guint32)seed);
+        g_autoptr(Results) results = make_points(2, "40", seed, false);
+        for (guint i = 0; i < 2; i++)
+            record_set(((struct point *)results->points->pdata[i])->values, "search", "best");
+        parted += simulate(results, machine, 1, NULL) < 80;
+    }
+    g_test_message("%d of %d pairs of equals were parted", parted, count);
+    g_assert_cmpint(parted, <=, count / 10);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/rounds/equal", equal_programs_are_not_told_apart);
@@ -211,5 +226,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/rounds/tables", paired_intervals_are_those_of_the_tables);
     g_test_add_func("/rounds/race", a_race_stays_valid_however_often_it_looks);
     g_test_add_func("/rounds/search", a_search_keeps_the_best_and_saves_launches);
+    g_test_add_func("/rounds/search-equals", a_search_seldom_parts_equals);
     return g_test_run();
 }
