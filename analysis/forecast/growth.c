@@ -10,8 +10,10 @@
 /* Powers that are this near each other are one answer. */
 static const double SAME_POWER = 0.11;
 
-/* A term is near a series that spans this factor, if their slopes in its upper half differ less. */
-static const double LEAST_SPAN = 8, NEAR_SLOPE = 0.5;
+/* A term is near a series that spans this factor, if their slopes in its upper half differ less.
+ * A series whose halves differ by more than the bend, as a latency that is level and then linear,
+ * is near no single term. */
+static const double LEAST_SPAN = 8, NEAR_SLOPE = 0.5, MOST_BEND = 0.6;
 
 static const struct factor SIMPLE_LAWS[] = {{0, 1}, {0.5, 0}, {1, 0}, {1, 1}, {1.5, 0},
                                             {2, 0}, {2, 1},   {3, 0}, {4, 0}};
@@ -53,6 +55,13 @@ static double lay_over(struct nearest *nearest, const GPtrArray *series, const c
     return sum;
 }
 
+/* How much steeper than the law a series is between two of its entries. */
+static double excess_slope(const struct entry *from, const struct entry *to, struct factor law,
+                           const char *key) {
+    return (log_ratio(to, law, key) - log_ratio(from, law, key)) /
+           log(entry_number(to, key) / entry_number(from, key));
+}
+
 static struct nearest nearest_term(const GPtrArray *series, const char *key) {
     struct nearest best = {0};
     double least = INFINITY;
@@ -64,12 +73,12 @@ static struct nearest nearest_term(const GPtrArray *series, const char *key) {
             best = each;
         }
     }
-    const struct entry *middle = series->pdata[(series->len - 1) / 2], *last = entries_last(series);
-    const double most = entry_number(last, key);
-    const double slope = (log_ratio(last, best.law, key) - log_ratio(middle, best.law, key)) /
-                         log(most / entry_number(middle, key));
-    const bool is_wide = most >= LEAST_SPAN * entry_number(entries_first(series), key);
-    return is_wide && fabs(slope) < NEAR_SLOPE ? best : (struct nearest){0};
+    const struct entry *first = entries_first(series), *last = entries_last(series);
+    const struct entry *middle = series->pdata[(series->len - 1) / 2];
+    const double upper = excess_slope(middle, last, best.law, key);
+    const bool is_bent = fabs(upper - excess_slope(first, middle, best.law, key)) > MOST_BEND;
+    const bool is_wide = entry_number(last, key) >= LEAST_SPAN * entry_number(first, key);
+    return is_wide && !is_bent && fabs(upper) < NEAR_SLOPE ? best : (struct nearest){0};
 }
 
 static bool is_near(struct factor a, struct factor b) {

@@ -96,11 +96,12 @@ static void print_points(const struct results *results, const GPtrArray *points,
                     plan->drops->len);
     if (open)
         g_string_append_printf(total,
-                               "\nAt least %" PRIu64 " launches. If every point uses its budget: "
+                               "\nAt least %" PRIu64 " launch%s. If every point uses its budget: "
                                "%s, or %.2f core-hours.\n"
                                "A new point's launch time is forecast from measured points, or "
                                "taken as 1 s.",
-                               launches, number_duration(seconds).text, core_seconds / 3600);
+                               launches, launches == 1 ? "" : "es", number_duration(seconds).text,
+                               core_seconds / 3600);
     print_row("", total->str);
 }
 

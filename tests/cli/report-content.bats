@@ -123,3 +123,12 @@ laws() {
     shoal report t.csv -o out
     assert_contains "$(<out/report.md)" '40% of the time goes to waiting'
 }
+
+@test "a latency that is level and then linear, with a jump, is not called a square root" {
+    awk 'BEGIN { print "size,seconds"
+        for (n = 1; n <= 2 ^ 20; n *= 2)
+            for (i = 0; i < 6; i++) print n "," (0.4 + n / 3500 + 3 * (n > 3000)) * (1 + i / 100) * (n > 1e5 ? 1.6 : 1) }' >t.csv
+    run -0 without_gnuplot report t.csv -o out
+    assert_output 'Findings'
+    refute_output 'n^0.5'
+}
