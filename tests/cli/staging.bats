@@ -55,7 +55,7 @@ INI
     assert_output 'the build failed'
     assert_equal "$(cells results/study/timings.csv size status=failed | xargs)" '1 2'
     assert_output '2 done'
-    assert_output 'solver.c:1:70: error'
+    assert_output 'the build failed: solver.c:1:69: error'
     assert_contains "$(cat results/study/logs/*)" undeclared
 }
 
