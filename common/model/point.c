@@ -185,8 +185,10 @@ bool point_defines(const struct point *point, const char *metric) {
 void point_read_column(const struct point *point, struct launch *launch, const char *name,
                        const char *text) {
     double value = NAN;
-    if (number_parse_real(text, &value) &&
-        (strcmp(name, "timer_resolution") != 0 || point_defines(point, name)))
+    if (strcmp(name, RANKS_OTHER_WORK) == 0)
+        record_set(launch->trace, LAUNCH_OTHER_WORK, text);
+    else if (number_parse_real(text, &value) &&
+             (strcmp(name, "timer_resolution") != 0 || point_defines(point, name)))
         launch_observe(launch, name, NULL, value);
     else
         record_set(launch->notes, name, text);

@@ -79,6 +79,9 @@ bool point_is_outrun(const struct point *point);
 /* Whether other work took enough of its cores' time to show in its own. */
 bool point_is_disturbed(const struct point *point);
 
+/* The column in which ranks tell of it. point_read_column puts it in the trace. */
+#define RANKS_OTHER_WORK "shoal.other_work"
+
 /* Whether it asks for more launches under the profiler than it has. */
 bool point_lacks_profiles(const struct point *point);
 

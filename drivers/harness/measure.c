@@ -9,6 +9,7 @@
 #include "drivers/harness/clock.h"
 #include "drivers/harness/counters.h"
 #include "drivers/harness/markers.h"
+#include "drivers/harness/neighbours.h"
 #include "drivers/harness/placement.h"
 #include "drivers/harness/team.h"
 
@@ -216,8 +217,12 @@ static void end_trial(struct run *run) {
 
 static bool run_trial(struct run *run, GError **error) {
     run->trial = run->driver->create(&run->point);
-    if (!passed(run, run->trial != NULL, "create", error) || !warm_up(run, error) ||
-        !repeat(run, error))
+    if (!passed(run, run->trial != NULL, "create", error))
+        return false;
+    struct load *load = neighbours_watch(run->binding);
+    const bool was_timed = warm_up(run, error) && repeat(run, error);
+    neighbours_report(load, run->binding, record_count(run->values, "threads"), run->report);
+    if (!was_timed)
         return false;
     keep_results(run, true);
     record_set_real(run->launch->notes, "timer_resolution", clock_resolution());
@@ -255,6 +260,7 @@ static void combine_reports(struct run *run) {
     const struct record *values = run->values;
     struct record *columns = run->launch->notes;
     team_combine_phases(run->reports, columns);
+    neighbours_combine(run->reports, columns);
     if (record_get(values, "counters"))
         counters_combine(run->reports, record_get(values, "counters"), columns);
     if (record_flag(values, "ceiling") && record_flag(values, "inspect"))

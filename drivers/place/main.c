@@ -5,6 +5,7 @@
 #include "common/sweep/keys.h"
 #include "drivers/harness/ceiling.h"
 #include "drivers/harness/counters.h"
+#include "drivers/harness/neighbours.h"
 #include "drivers/harness/placement.h"
 #include "drivers/place/child.h"
 #include "drivers/place/reports.h"
@@ -58,6 +59,7 @@ static bool collect(const struct record *values, GError **error) {
     if (record_get(values, "counters"))
         counters_combine(reports, record_get(values, "counters"), columns);
     child_combine(reports, columns);
+    neighbours_combine(reports, columns);
     ceiling_combine(reports, columns);
     g_autoptr(GString) line = g_string_new(NULL);
     csv_add_record(line, columns);

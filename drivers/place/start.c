@@ -6,6 +6,7 @@
 #include "drivers/harness/binding.h"
 #include "drivers/harness/ceiling.h"
 #include "drivers/harness/counters.h"
+#include "drivers/harness/neighbours.h"
 #include "drivers/harness/origin.h"
 #include "drivers/harness/perfctr.h"
 #include "drivers/harness/placement.h"
@@ -92,6 +93,13 @@ static GPtrArray *take_place(const struct rank *rank, GError **error) {
     return peers && placement_verify(peers, rules, columns, error) ? g_steal_pointer(&peers) : NULL;
 }
 
+static bool run_watched(const struct rank *rank, char **command, int *status, GError **error) {
+    struct load *load = neighbours_watch(rank->binding);
+    const bool ran = child_run(command, rank->report, status, error);
+    neighbours_report(load, rank->binding, record_count(rank->values, "threads"), rank->report);
+    return ran;
+}
+
 static bool await_counting(const struct rank *rank, GError **error) {
     g_autoptr(GPtrArray) first = reports_await(rank->folder, 1, "counting", error);
     return first != NULL;
@@ -107,7 +115,7 @@ static bool run_counted(const struct rank *rank, const GPtrArray *peers, char **
                                                   PERFCTR_THROUGHOUT, &trouble)
                                   : NULL;
     record_set(rank->report, "counting", "yes");
-    const bool ran = publish(rank, error) && child_run(command, rank->report, status, error);
+    const bool ran = publish(rank, error) && run_watched(rank, command, status, error);
     if (!perfctr || !perfctr_finish(perfctr, rank->report, &trouble))
         record_set(rank->report, "counters_note", trouble->message);
     return ran;
@@ -127,8 +135,7 @@ static bool run(const struct rank *rank, const GPtrArray *peers, char **command,
     tell_openmp(rank);
     if (counts && is_first)
         return run_counted(rank, peers, command, status, error);
-    return (!counts || await_counting(rank, error)) &&
-           child_run(command, rank->report, status, error);
+    return (!counts || await_counting(rank, error)) && run_watched(rank, command, status, error);
 }
 
 bool start_program(const struct record *values, char **command, int *status, GError **error) {

@@ -40,3 +40,23 @@ on_nodes() {
     assert_contains "$(<said)" 'srun --mpi=pmix'
     assert_contains "$(<said)" 'two ranks ran on n1: '
 }
+
+@test "ranks on other nodes notice other work on their cores, and not their own" {
+    local cpu hog keys=(nodes=2 ranks=2 rounds=2 slurm.max_nodes=2)
+    cpu=$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')
+    timeout 60 taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
+    hog=$!
+    in_cluster shoal submit --wait workload=command parallel=mpi 'command=sleep 1' "${keys[@]}" -o command
+    kill "$hog"
+    assert_contains "$(cells command/summary.csv caveats)" disturbed
+    assert_equal "$(grep -c other_work command/timings.csv)" 0
+
+    # One rank that spins can blame on others only the time that it did not get.
+    echo '#include <time.h>
+        int main(void) { while (clock() < CLOCKS_PER_SEC / 2) {} }' >spin.c && cc spin.c -o spin
+    in_cluster srun -n1 shoal-place record=alone -- ./spin
+    shoal-place --collect record=alone | tr , '\n' | awk -F = '{ value[$1] = $2 }
+        END { exit !("shoal.other_work" in value) || value["shoal.other_work"] > value["program_seconds"] - 0.4 }'
+    run -0 --separate-stderr in_cluster srun --mpi=pmix -N2 -n2 "$NULL" variant=mpi nodes=2 repeat=1
+    assert_output shoal.other_work
+}
