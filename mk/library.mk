@@ -27,7 +27,8 @@ PC_LINES = 'prefix=$${pcfiledir}/../..' 'includedir=$${prefix}/include' 'libdir=
     'Name: Shoal' 'Description: The harness of Shoal, for your own kernels' 'Version: $(VERSION)' \
     $(call quoted,Cflags: -I$${includedir} -fopenmp $(MPI_CFLAGS)) \
     $(call quoted,Libs: -L$${libdir} -Wl$(comma)-rpath$(comma)$${libdir} -lshoal -fopenmp \
-        $(filter -fsanitize=%,$(CFLAGS)) $(MPI_LIBS) $(call comma_rpaths,$(MPI_LIBS)))
+        $(filter -fsanitize=%,$(CFLAGS)) $(abspath $(SANITIZER_HOOKS)) \
+        $(MPI_LIBS) $(call comma_rpaths,$(MPI_LIBS)))
 
 $(BUILD)/lib/pkgconfig/shoal.pc: FORCE
 	$(call refresh,printf '%s\n' $(PC_LINES))

@@ -34,7 +34,8 @@ UNSANITIZED_TESTS := $(addprefix tests/cli/,$(addsuffix %,dependencies extending
 ifneq ($(findstring -fsanitize=address,$(CFLAGS)),)
 BATS_TESTS := $(filter-out $(UNSANITIZED_TESTS) tests/slurm/%,$(BATS_TESTS)) \
     $(filter tests/slurm/submit.bats,$(BATS_TESTS))
-$(PROGRAMS) $(UNIT_TESTS) $(TEST_PROGRAMS): $(call objects,tests/sanitizer/*.c)
+SANITIZER_HOOKS := $(call objects,tests/sanitizer/*.c)
+$(PROGRAMS) $(UNIT_TESTS) $(TEST_PROGRAMS): $(SANITIZER_HOOKS)
 export SANITIZED := yes
 endif
 
