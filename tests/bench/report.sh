@@ -44,11 +44,11 @@ awk 'BEGIN {
 sweep baseline <<INI
 [baseline]
 workload   = command
-command    = $BIN/shoal report series.csv {param.flag} -o {launch_dir}/report
-param.flag = --decimal=point, --baseline=cores=1
+command    = $BIN/shoal report series.csv --{param.flag} -o {launch_dir}/report
+param.flag = decimal=point, baseline=cores=1
 bind       = none
 rounds     = 3
 INI
 figure '--baseline on 10,000 series over none' "$(ratio \
-    "$(cell baseline median param.flag=--baseline=cores=1)" \
-    "$(cell baseline median param.flag=--decimal=point)")" at-most 2
+    "$(cell baseline median param.flag=baseline=cores=1)" \
+    "$(cell baseline median param.flag=decimal=point)")" at-most 2
