@@ -60,6 +60,13 @@ static char *growth_sentence(const struct fit *fit, const struct growth growth) 
         g_string_printf(text, "%s %s with %s: the exponent is ", metric_title(fit->metric),
                         level ? "shows no clear growth" : "falls", size);
         append_exponent(text, growth.exponent);
+    } else if (growth.trails_work) {
+        g_string_printf(text, "%s grows with %s to the power ", metric_title(fit->metric), size);
+        append_exponent(text, growth.exponent);
+        g_string_append_printf(text,
+                               ", and the work to the power %.2f; the rate is still rising, so "
+                               "these sizes show no law",
+                               growth.work_power);
     } else if (growth_is_rough(&growth, fit)) {
         append_nearest(text, fit, &growth);
     } else if (!fit_is_sound(fit)) {

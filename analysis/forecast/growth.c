@@ -89,6 +89,14 @@ static int slower_first(const void *a, const void *b) {
     return factor_compare(*(const struct factor *)a, *(const struct factor *)b);
 }
 
+/* NaN where no work is declared. */
+static double power_of_work(const GPtrArray *series, const char *key) {
+    const struct entry *first = entries_first(series), *last = entries_last(series);
+    return log(entry_estimate(last, METRIC_WORK).median /
+               entry_estimate(first, METRIC_WORK).median) /
+           log(entry_number(last, key) / entry_number(first, key));
+}
+
 struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
     const struct forecast *forecast = fit->forecast;
     struct growth growth = {.exponent = exponent_of(series, fit->along[0]),
@@ -110,6 +118,11 @@ struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
         }
     }
     growth.is_clear = count <= FORECAST_DRAWS / 10;
+    growth.work_power = power_of_work(series, fit->along[0]);
+    const struct factor named = growth_is_rough(&growth, fit) ? growth.nearest.law : growth.leading;
+    growth.trails_work = !forecast->rate && fit->metric->better == BETTER_LOWER &&
+                         growth.exponent.high < growth.work_power &&
+                         named.power < growth.work_power - 0.25;
     return growth;
 }
 
@@ -118,6 +131,8 @@ static char *order_text(struct factor factor) {
 }
 
 char *growth_text(const struct growth *growth) {
+    if (growth->trails_work)
+        return g_strdup("slower than the work");
     g_autofree char *first = order_text(growth->leading), *second = order_text(growth->runner_up);
     return growth->is_clear ? g_steal_pointer(&first)
                             : g_strdup_printf("cannot tell %s from %s", first, second);

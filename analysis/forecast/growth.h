@@ -8,6 +8,11 @@ struct growth {
     struct factor leading, runner_up;
     bool is_clear; /* nine in ten of the laws that the data allows agree on the first */
 
+    /* While fixed costs dominate, a cost grows more slowly than its work. That cannot go on, so the
+     * law that fits those sizes is none to name. */
+    double work_power;
+    bool trails_work;
+
     /* Caches bend real timings away from every law, yet one term may describe most of a series. */
     struct nearest {
         struct factor law;
@@ -22,7 +27,8 @@ struct growth fit_growth(const struct fit *fit, const GPtrArray *series);
 
 /* Whether the nearest term is all that can be named. */
 static inline bool growth_is_rough(const struct growth *growth, const struct fit *fit) {
-    return growth->nearest.furthest && !(fit_is_sound(fit) && growth->is_clear);
+    return growth->nearest.furthest && !growth->trails_work &&
+           !(fit_is_sound(fit) && growth->is_clear);
 }
 
 /* "n log n", or "cannot tell n from n log n". */

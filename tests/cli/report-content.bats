@@ -132,3 +132,17 @@ laws() {
     assert_output 'Findings'
     refute_output 'n^0.5'
 }
+
+@test "time that trails work of n² is not said to grow as n" {
+    local row sample
+    for row in 64:26 128:56 256:91 512:270; do
+        for sample in 90 95 100 100 105 110; do echo "${row%:*},$((${row#*:} * sample))e-8,$((${row%:*} ** 2))"; done
+    done | sed '1i size,seconds,work' >t.csv
+    cut -d , -f 1,2 t.csv >bare.csv
+    without_gnuplot report bare.csv -o bare
+    assert_contains "$(<bare/report.md)" 'the nearest simple law is n.'
+    without_gnuplot report t.csv -o out
+    output=$(<out/report.md)
+    refute_output 'the nearest simple law is'
+    assert_output 'the work to the power 2.00; the rate is still rising'
+}
