@@ -147,7 +147,7 @@ static void add_key_ticks(GString *ticks, const double *values, guint count, boo
 }
 
 char *axis_commands_for_key(const GArray *array, int pixels, bool *log) {
-    const double *values = &g_array_index(array, double, 0);
+    const double *values = doubles_of(array);
     guint count = array->len;
     double least = values[0], most = values[count - 1];
     *log = least > 1e-100 && most >= 4 * least &&

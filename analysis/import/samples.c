@@ -55,7 +55,7 @@ static double median_of(const struct sampler *sampler, const struct field *field
         if (!isnan(value))
             differ |= value != g_array_index(g_array_append_val(values, value), double, 0);
     }
-    return differ        ? sampling_median(&g_array_index(values, double, 0), values->len)
+    return differ        ? sampling_median(doubles_of(values), values->len)
            : values->len ? g_array_index(values, double, 0)
                          : NAN;
 }

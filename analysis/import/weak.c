@@ -61,7 +61,7 @@ const char *weak_find(const struct sheet *sheet) {
 
 static double log_time(const struct point *point) {
     g_autoptr(GArray) times = measurement_values(point_measurement(point, METRIC_TIME, NULL));
-    return log(sampling_median(&g_array_index(times, double, 0), times->len));
+    return log(sampling_median(doubles_of(times), times->len));
 }
 
 /* Whether twice the processors or more take from 0.8 to 2 times as long, in the geometric mean. */

@@ -91,8 +91,8 @@ static void print_points(const struct results *results, const GPtrArray *points,
     g_string_printf(total,
                     "\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
                     " cores): %u to run, %u done; %u dropped.",
-                    points->len, points->len == 1 ? "" : "s", site->name, site->nodes,
-                    site->nodes == 1 ? "" : "s", site->cores, open, points->len - open,
+                    points->len, text_plural(points->len), site->name, site->nodes,
+                    text_plural(site->nodes), site->cores, open, points->len - open,
                     plan->drops->len);
     if (open)
         g_string_append_printf(total,

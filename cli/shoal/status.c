@@ -5,6 +5,7 @@
 #include "cli/shoal/listing.h"
 #include "common/csv.h"
 #include "common/results/timings.h"
+#include "common/text.h"
 #include "common/wrap.h"
 #include "jobs/slurm/batch.h"
 
@@ -98,7 +99,7 @@ int command_cancel(int argc, char **argv) {
         return error_report(error);
     if (queue->len)
         message("Cancelled %u job%s. Submitting the sweep again finishes it.", queue->len,
-                queue->len == 1 ? "" : "s");
+                text_plural(queue->len));
     else
         message("%s has no job in the queue.", folder);
     return EXIT_FINE;

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "common/number.h"
+#include "common/text.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/tool.h"
 
@@ -221,5 +222,5 @@ void pack_print(const GArray *jobs, const struct partition *partition, FILE *out
         total += job->tasks->len;
     }
     fprintf(out, "%u job%s and one for the report: at most %.1f core-hours.\n", total,
-            total == 1 ? "" : "s", core_hours);
+            text_plural(total), core_hours);
 }

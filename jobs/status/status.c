@@ -5,6 +5,7 @@
 
 #include "common/files.h"
 #include "common/model/checksums.h"
+#include "common/text.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
@@ -120,7 +121,7 @@ static size_t count_state(const GArray *entries, enum state state) {
 
 char *status_tally(const GArray *entries) {
     GString *tally = g_string_new(NULL);
-    g_string_printf(tally, "%u point%s", entries->len, entries->len == 1 ? "" : "s");
+    g_string_printf(tally, "%u point%s", entries->len, text_plural(entries->len));
     for (enum state state = STATE_DONE; state < STATES; state++)
         g_string_append_printf(tally, "%s %zu %s", state == STATE_DONE ? ":" : ",",
                                count_state(entries, state), state_name(state));
