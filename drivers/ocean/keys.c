@@ -36,7 +36,7 @@ const struct shoal_key ocean_keys[] = {
     {"stencil", SHOAL_CHOICE, SHOAL_METHOD, .fallback = "bits", .choices = "plain|bytes|bits",
      .help = "the obvious loop, or vectors of bytes or of bit planes"},
     {"isa", SHOAL_CHOICE, SHOAL_METHOD, .fallback = "auto", .choices = "auto|sse2|avx2|avx512|neon",
-     .help = "the vector instructions; auto suits the CPU and the width"},
+     .help = "the vector instructions; auto is the best that the CPU has"},
     {"halo", SHOAL_COUNT, SHOAL_METHOD, .fallback = "auto", .min = 1, .max = 1 << 20,
      .choices = "auto", .unit = "rows",
      .help = "generations between exchanges, and ghost rows on each side"},
@@ -166,10 +166,10 @@ bool ocean_keys_to_params(struct shoal_point *point, struct ocean_params *params
         return false;
     const char *isa = shoal_text(point, "isa") ? shoal_text(point, "isa") : "auto";
     params->stencil = ocean_stencil_find(shoal_text(point, "stencil"), isa);
-    if (params->stencil && strcmp(isa, "auto") == 0)
+    if (params->stencil) {
         params->stencil = ocean_stencil_fit(params->stencil, params->model.width);
-    if (params->stencil)
         return true;
+    }
     return shoal_refuse(
         point, "isa=%s: %s; isa=auto would use %s", isa,
         ocean_isa_support(isa) == OCEAN_NOT_BUILT ? "not built for this kind of processor"

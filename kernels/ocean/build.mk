@@ -1,18 +1,21 @@
-# The vector stencils are compiled like any source for the baseline, and once more for each ISA here.
+# The vector stencils are compiled like any source for the baseline, and once more for each build here.
 
-ISA_FLAGS_avx2 := -mavx2 -DVECTOR_BYTES=32
-ISA_FLAGS_avx512 := -mavx512f -mavx512bw -DVECTOR_BYTES=64
-OCEAN_ISAS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
+AVX512_FLAGS := -mavx512f -mavx512bw -mavx512dq -mavx512vl -DISA=avx512 -DAVX512 -DVECTOR_REGISTERS=32
+BUILD_FLAGS_avx2 := -mavx2 -DISA=avx2 -DVECTOR_BYTES=32 -DVECTOR_REGISTERS=16
+BUILD_FLAGS_avx512 := $(AVX512_FLAGS) -DVECTOR_BYTES=64
+BUILD_FLAGS_avx512vbmi2 := $(BUILD_FLAGS_avx512) -mavx512vbmi2
+BUILD_FLAGS_avx512vl := $(AVX512_FLAGS) -DVECTOR_BYTES=32
+STENCIL_BUILDS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)), \
+    bytes.avx2 bytes.avx512 bits.avx2 bits.avx512 bits.avx512vbmi2 bits.avx512vl)
 
 STENCIL_OBJECTS := $(BUILD)/obj/kernels/ocean/stencils
-KERNEL_OBJECTS += $(foreach isa,$(OCEAN_ISAS), \
-    $(STENCIL_OBJECTS)/bytes.$(isa).o $(STENCIL_OBJECTS)/bits.$(isa).o)
+KERNEL_OBJECTS += $(STENCIL_BUILDS:%=$(STENCIL_OBJECTS)/%.o)
 
-# NAME.ISA.o from NAME.c
+# NAME.BUILD.o from NAME.c
 $(STENCIL_OBJECTS)/%.o: kernels/ocean/stencils/$$(basename $$*).c $(BUILD)/gen/flags
-	$(call step,compile,$(strip $< $(stem_isa))) $(COMPILE) $(OBJECT_CFLAGS) \
-	    $(addprefix -DISA=,$(stem_isa)) $(ISA_FLAGS_$(stem_isa)) -MMD -MP -c $< -o $@
-stem_isa = $(subst .,,$(suffix $*))
+	$(call step,compile,$(strip $< $(stem_build))) $(COMPILE) $(OBJECT_CFLAGS) \
+	    $(addprefix -DBUILD=,$(stem_build)) $(BUILD_FLAGS_$(stem_build)) -MMD -MP -c $< -o $@
+stem_build = $(subst .,,$(suffix $*))
 
 # Left to itself, GCC moves operations down to where they are used and runs out of registers.
 KEEP_ORDER := $(shell $(CC) -Werror -fno-tree-ter -fno-tree-reassoc -E - </dev/null >/dev/null 2>&1 \
@@ -20,6 +23,6 @@ KEEP_ORDER := $(shell $(CC) -Werror -fno-tree-ter -fno-tree-reassoc -E - </dev/n
 $(STENCIL_OBJECTS)/bits%o: OBJECT_CFLAGS += $(KEEP_ORDER)
 $(STENCIL_OBJECTS)/plain.o: OBJECT_CFLAGS += -fno-tree-vectorize -fno-tree-slp-vectorize
 
-# For the tests: the 512-bit code without its ISA flag, so that any processor can check it.
-ISA_FLAGS_wide := -DVECTOR_BYTES=64 -Wno-psabi
+# For the tests: 512-bit columns without AVX-512, so that any processor can check it.
+BUILD_FLAGS_wide := -DISA=wide -DVECTOR_BYTES=64 -DVECTOR_REGISTERS=32 -Wno-psabi
 $(BUILD)/tests/ocean_stencils: $(STENCIL_OBJECTS)/bytes.wide.o $(STENCIL_OBJECTS)/bits.wide.o

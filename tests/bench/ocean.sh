@@ -1,6 +1,7 @@
 #!/bin/bash
 # The ocean's speed and memory: 100 generations with the default parameters, unless said otherwise.
 # The points of a ratio are in one sweep, whose rounds take them in turn, so that noise hits both.
+# BASELINE, the absolute path of release 0.1.0's shoal-ocean, adds the gains over that.
 
 # shellcheck source=../support/bench.bash
 . "$(dirname "$0")/../support/bench.bash"
@@ -23,7 +24,8 @@ once() {
 
 # The targets are for AVX2, so that is timed wherever it runs.
 isa=avx2
-once size=3 isa=$isa &>/dev/null || isa=$(once size=3 | cells - isa_used)
+best_isa=$(once size=3 | cells - isa_used)
+once size=3 isa=$isa &>/dev/null || isa=$best_isa
 
 one_core() {
     sweep core <<INI
@@ -99,6 +101,35 @@ two_cores() {
     done
 }
 
+# choice SIZE KEY=VALUE...: `auto` against the other halos and ISAs. `serial` would take no halo.
+choice() {
+    local isas=$isa
+    [[ $best_isa == "$isa" ]] || isas+=", $best_isa"
+    sweep "choice-$1" "${@:2}" <<INI
+[defaults]
+workload = ocean
+variant  = openmp
+size     = $1
+inspect  = no
+[halos]
+halo = auto, 4, 8, 16, 32
+[isas]
+isa = $isas
+INI
+    figure "auto over the best halo and ISA, $1^2" \
+        "$(ratio "$(rate "choice-$1" halo=auto isa=auto)" \
+            "$(cells "choice-$1/summary.csv" rate | LC_ALL=C sort -g | tail -n 1)")" at-least 0.95
+}
+
+# against_baseline SIZE REPEAT ISA: launches of this driver and of $BASELINE, in turns.
+against_baseline() {
+    local point=(size="$1" repeat="$2" isa="$3" inspect=no) round target=1
+    [[ $3 != avx512 ]] || target=1.25
+    figure "bits ($3) over BASELINE, $1^2" "$(for ((round = 0; round < 3 * ROUNDS; round++)); do
+        ratio "$(shoal ocean "${point[@]}" | rate_of)" "$("$BASELINE" "${point[@]}" | rate_of)"
+    done | median)" at-least $target
+}
+
 # Each launch is new, so the set-up includes the first touch of its memory.
 untimed_parts() {
     local round
@@ -123,6 +154,19 @@ instructions_a_cell() {
 }
 
 one_core
+
+choice 64 rounds=$((3 * ROUNDS)) repeat=100
+choice 256 rounds=$((3 * ROUNDS)) repeat=30
+choice 1024 rounds=$((3 * ROUNDS)) repeat=5
+choice 4096 rounds="$ROUNDS" repeat=2
+choice 16384 rounds="$ROUNDS" repeat=1 warmup=0 steps=64
+
+if [[ -n ${BASELINE-} ]]; then
+    for each in $(printf '%s\n' "$isa" "$best_isa" | uniq); do
+        against_baseline 1024 10 "$each"
+        against_baseline 8192 1 "$each"
+    done
+fi
 
 # One CPU of each core that this script may use.
 mapfile -t cpus < <(lscpu --parse=CPU,CORE | awk -F, '!/^#/ && !seen[$2]++ { print $1 }' |

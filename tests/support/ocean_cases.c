@@ -116,13 +116,8 @@ bool ocean_case_holds(const struct ocean_case *known, struct ocean_params params
 }
 
 size_t ocean_stencils_here(const struct ocean_stencil *stencils[MOST_STENCILS]) {
-    static const char *const isas[] = {"sse2", "avx2", "avx512", "neon", "generic"};
     size_t count = 0;
-    stencils[count++] = ocean_stencil_find("plain", "auto");
-    for (size_t i = 0; i < sizeof isas / sizeof *isas; i++)
-        if (ocean_isa_support(isas[i]) == OCEAN_SUPPORTED) {
-            stencils[count++] = ocean_stencil_find("bytes", isas[i]);
-            stencils[count++] = ocean_stencil_find("bits", isas[i]);
-        }
+    while ((stencils[count] = ocean_stencil_at(count)))
+        count++;
     return count;
 }

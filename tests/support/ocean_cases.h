@@ -31,7 +31,7 @@ struct ocean_case ocean_case_random(uint64_t seed, uint32_t widest, uint32_t tal
 /* Runs a case with all of `params` but its model. Says on stderr how the answer differs. */
 bool ocean_case_holds(const struct ocean_case *known, struct ocean_params params);
 
-/* `plain`, then `bytes` and `bits` for every ISA that runs here. Returns how many. */
+/* `plain`, then every build of `bytes` and `bits` that runs here. Returns how many. */
 size_t ocean_stencils_here(const struct ocean_stencil *stencils[MOST_STENCILS]);
 
 extern const struct ocean_variant ocean_serial;

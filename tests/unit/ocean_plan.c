@@ -95,10 +95,13 @@ static void test_chosen_columns(void) {
 /* Only the choice is made, so the processor need not have these instructions. */
 static void test_narrow_grids_take_narrow_vectors(void) {
 #ifdef __x86_64__
-    extern const struct ocean_stencil ocean_bits_avx2, ocean_bits_avx512, ocean_bytes_avx512;
-    g_assert_true(ocean_stencil_fit(&ocean_bits_avx512, 3) == &ocean_bits_avx2);
-    g_assert_true(ocean_stencil_fit(&ocean_bits_avx512, 256) == &ocean_bits_avx2);
+    extern const struct ocean_stencil ocean_bits_avx512, ocean_bits_avx512vbmi2,
+        ocean_bits_avx512vl;
+    extern const struct ocean_stencil ocean_bits_avx2, ocean_bytes_avx512;
+    g_assert_true(ocean_stencil_fit(&ocean_bits_avx512, 3) == &ocean_bits_avx512vl);
+    g_assert_true(ocean_stencil_fit(&ocean_bits_avx512vbmi2, 256) == &ocean_bits_avx512vl);
     g_assert_true(ocean_stencil_fit(&ocean_bits_avx512, 257) == &ocean_bits_avx512);
+    g_assert_true(ocean_stencil_fit(&ocean_bits_avx2, 3) == &ocean_bits_avx2);
     g_assert_true(ocean_stencil_fit(&ocean_bytes_avx512, 64) == &ocean_bytes_avx512);
 #endif
     const struct ocean_stencil *baseline = ocean_stencil_baseline("bits");

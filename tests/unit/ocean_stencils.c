@@ -243,8 +243,11 @@ static void test_view(void) {
     ocean_destroy(ocean);
 }
 
-static void add_for(const struct ocean_stencil *stencil, const char *name, GTestDataFunc test) {
-    g_autofree char *path = g_strdup_printf("/ocean/%s-%s/%s", stencil->name, stencil->isa, name);
+/* An ISA may have several builds, which the index tells apart. */
+static void add_for(size_t index, const struct ocean_stencil *stencil, const char *name,
+                    GTestDataFunc test) {
+    g_autofree char *path =
+        g_strdup_printf("/ocean/%zu-%s-%s/%s", index, stencil->name, stencil->isa, name);
     g_test_add_data_func(path, stencil, test);
 }
 
@@ -253,11 +256,11 @@ int main(int argc, char **argv) {
     const struct ocean_stencil *stencils[MOST_STENCILS];
     const size_t count = all_stencils(stencils);
     for (size_t i = 0; i < count; i++) {
-        add_for(stencils[i], "thresholds", test_thresholds);
-        add_for(stencils[i], "every-age", test_every_age);
-        add_for(stencils[i], "chance", test_chance);
-        add_for(stencils[i], "full-and-empty-starts", test_full_and_empty_starts);
-        add_for(stencils[i], "vectors", test_vectors);
+        add_for(i, stencils[i], "thresholds", test_thresholds);
+        add_for(i, stencils[i], "every-age", test_every_age);
+        add_for(i, stencils[i], "chance", test_chance);
+        add_for(i, stencils[i], "full-and-empty-starts", test_full_and_empty_starts);
+        add_for(i, stencils[i], "vectors", test_vectors);
     }
     g_test_add_func("/ocean/random/small", test_random_small);
     g_test_add_func("/ocean/random/large", test_random_large);

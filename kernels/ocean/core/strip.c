@@ -19,7 +19,7 @@
 enum {
     HUGE_PAGE = 2 << 20,
     BAND_BYTES = 256 << 10, /* half of a small second-level cache */
-    MIN_BAND_ROWS = 32,     /* each band sums two rows more than it has */
+    MIN_BAND_ROWS = 16,     /* each band sums two rows more than it has */
 };
 
 size_t strip_overhead(struct row_layout layout, uint32_t width, uint32_t halo) {

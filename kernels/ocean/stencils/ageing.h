@@ -1,7 +1,7 @@
 /* Ages in bit planes: adding one, and noticing when an age is reached. */
 #pragma once
 
-#include "kernels/ocean/stencils/vector.h"
+#include "kernels/ocean/stencils/gates.h"
 
 enum { AGE_BITS = 5 };
 
@@ -41,11 +41,12 @@ INLINE bits reaches(const struct ages *ages, const struct milestone *milestone, 
 
 /* age = occupied ? age + 1 : 1, which suits whatever is born in an empty cell. */
 INLINE void grow_older(struct ages *ages, bits occupied) {
-    bits carry = ~(bits){0};
+    bits carry = ages->bit[0];
+    ages->bit[0] = GATE(NOT_ALL, carry, occupied, occupied);
     UNROLLED
-    for (size_t i = 0; i < AGE_BITS; i++) {
-        const bits bit = ages->bit[i] & occupied;
-        ages->bit[i] = bit ^ carry;
+    for (size_t i = 1; i < AGE_BITS; i++) {
+        const bits bit = ages->bit[i];
+        ages->bit[i] = (bit ^ carry) & occupied;
         carry &= bit;
     }
 }

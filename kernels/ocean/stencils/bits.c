@@ -5,9 +5,19 @@
 #include "kernels/ocean/stencils/dice.h"
 #include "kernels/ocean/stencils/planes.h"
 
-/* A band is taken in runs of columns: long enough for the hardware to fetch ahead, and short enough
- * for their sums to stay in cache. */
-enum { RUN_BLOCKS = 16384 / BLOCK_CELLS, CACHE_LINE = 64 };
+/* A band is taken in tiles, each of which is TILE_ROWS runs of blocks, one below another. With 32
+ * registers a run is one block, so that the walk goes down a column and the sums stay in registers.
+ * With fewer the sums are in memory anyway, and a run is as long as lets them stay in cache.
+ *
+ * The hardware loses track of so many streams, so each block fetches what one below it will need.
+ * In a column, the planes straight below are in cache already, as neighbours of the last column. */
+#if VECTOR_REGISTERS >= 32
+enum { TILE_ROWS = 16, RUN_BLOCKS = 1, FETCH_BELOW = 2, FETCH_EAST = 1 };
+#else
+enum { TILE_ROWS = 128, RUN_BLOCKS = 16384 / BLOCK_CELLS, FETCH_BELOW = 1, FETCH_EAST = 0 };
+#endif
+
+enum { CACHE_LINE = 64 };
 
 struct row_sums {
     struct row_sum of[PLANES];
@@ -19,7 +29,7 @@ struct cursor {
     bits *next;
     struct ages *ages;
     struct row_sums *sums_above, *sums_here;
-    size_t stride;
+    size_t stride, pitch; /* in vectors, to the next plane and to the next row */
     struct dice dice;
 };
 
@@ -39,20 +49,19 @@ INLINE void step_block(struct cursor *at, const struct milestones *milestones, i
 
     const struct square fish = count_plane(at, FISH, &draws);
     const bits four_fish = at_least(&fish, 4), crowded = at_least(&fish, 9);
-    const bits any_fish = at_least(&fish, 1);
 
     const struct square sharks = count_plane(at, SHARKS, &draws);
     const bits four_sharks = at_least(&sharks, 4);
     const bits fish_dies =
         at_least(&sharks, 5) | crowded | reaches(at->ages, &milestones->fish_dies, terms);
-    const bits shark_dies =
-        (at_least(&sharks, 7) & ~any_fish) | reaches(at->ages, &milestones->shark_dies, terms);
+    const bits starves = GATE(FIRST_ALONE, at_least(&sharks, 7), fish.ones[1], fish.twos[1]);
+    const bits shark_dies = starves | reaches(at->ages, &milestones->shark_dies, terms);
 
     const bits was_fish = at->here[FISH * at->stride], was_shark = at->here[SHARKS * at->stride];
     const bits fish_lives = was_fish & ~fish_dies, shark_lives = was_shark & ~shark_dies;
     const bits occupied = was_fish | was_shark;
-    const bits room_for_fish = four_fish & ~(four_sharks | occupied);
-    const bits room_for_shark = four_sharks & ~(four_fish | occupied);
+    const bits room_for_fish = GATE(FIRST_ALONE, four_fish, four_sharks, occupied);
+    const bits room_for_shark = GATE(FIRST_ALONE, four_sharks, four_fish, occupied);
     grow_older(at->ages, occupied);
 
     const struct square breeding_fish = count_plane(at, BREEDING_FISH, &draws);
@@ -79,33 +88,76 @@ INLINE void sum_run(const bits *planes, size_t stride, size_t blocks, struct row
     }
 }
 
-/* What the next row will need under this block: the hardware loses track of so many short runs. */
-INLINE void prefetch_next_row(const struct cursor *at, size_t pitch) {
+INLINE void prefetch(const struct cursor *at) {
+    const size_t down = FETCH_BELOW * at->pitch;
     UNROLLED
     for (size_t plane = 0; plane < PLANES; plane++) {
-        __builtin_prefetch(at->below + pitch + plane * at->stride);
-        __builtin_prefetch(at->next + pitch + plane * at->stride);
+        __builtin_prefetch(at->below + down + FETCH_EAST + plane * at->stride);
+        __builtin_prefetch(at->next + down + plane * at->stride);
     }
     UNROLLED
     for (size_t offset = 0; offset < sizeof(struct ages); offset += CACHE_LINE)
-        __builtin_prefetch((const char *)at->ages + pitch * sizeof(bits) + offset);
+        __builtin_prefetch((const char *)at->ages + down * sizeof(bits) + offset);
 }
 
-/* `pitch` is the vectors from one row to the next. */
-INLINE void step_run(struct cursor at, size_t blocks, size_t pitch,
+/* Leaves `start` at the run below. */
+INLINE void step_run(struct cursor *start, size_t blocks, struct dice dice,
                      const struct milestones *milestones, int terms) {
-    const bits *const end = at.here + blocks;
+    struct cursor at = *start;
+    at.dice = dice;
     do {
-        prefetch_next_row(&at, pitch);
+        prefetch(&at);
         step_block(&at, milestones, terms);
         at.here++, at.below++, at.next++, at.ages++, at.sums_above++, at.sums_here++;
-    } while (at.here != end);
+    } while (at.here != start->here + blocks);
+
+    start->here = start->below, start->below += at.pitch, start->next += at.pitch;
+    start->ages = (struct ages *)((bits *)start->ages + at.pitch);
+    struct row_sums *const sums_below = start->sums_above;
+    start->sums_above = start->sums_here, start->sums_here = sums_below;
 }
 
 /* A run has the same skip throughout, so a block with the window's cut in it is a run alone. */
 INLINE size_t run_end(struct window window, size_t start, size_t total) {
     const size_t before = window.cut / BLOCK_CELLS, after = divide_up(window.cut, BLOCK_CELLS);
     return start < before ? before : start < after ? after : total;
+}
+
+/* The tiles of some rows, from west to east. */
+INLINE void step_tiles(const struct grid *grid, uint64_t generation, int64_t first, size_t rows,
+                       const struct milestones *milestones, int terms) {
+    const size_t total = divide_up(grid->window.width, BLOCK_CELLS);
+    const uint64_t key = generation_key(grid->model.seed, generation);
+    uint64_t keys[TILE_ROWS];
+    for (size_t row = 0; row < rows; row++)
+        keys[row] = row_key(key, grid_y(grid, first + (int64_t)row));
+
+    for (size_t start = 0, blocks; start < total; start += blocks) {
+        blocks = 1 + at_most(run_end(grid->window, start, total) - start - 1, RUN_BLOCKS - 1);
+        const bits places = dice_places(grid->window, start);
+        struct row_sums sums[2][RUN_BLOCKS];
+        struct cursor at = {
+            .here = planes_of(grid, generation - 1, first) + start,
+            .below = planes_of(grid, generation - 1, first + 1) + start,
+            .next = planes_of(grid, generation, first) + start,
+            .ages = (struct ages *)grid_core(grid, first) + start,
+            .sums_above = sums[0],
+            .sums_here = sums[1],
+            .stride = plane_stride(grid->window.width),
+            .pitch = row_bytes(grid->layout) / sizeof(bits),
+        };
+        sum_run(at.here - at.pitch, at.stride, blocks, sums[0]);
+        sum_run(at.here, at.stride, blocks, sums[1]);
+        /* In twos, after which the sums are back in their places and need not be moved. */
+        for (size_t row = 0; row < rows; row += 2) {
+            step_run(&at, blocks, dice_at(keys[row], places), milestones, terms);
+            if (row + 1 == rows)
+                break;
+            step_run(&at, blocks, dice_at(keys[row + 1], places), milestones, terms);
+        }
+    }
+    for (size_t row = 0; row < rows; row++)
+        close_torus(planes_of(grid, generation, first + (int64_t)row), grid->window.width);
 }
 
 INLINE void step_band(const struct grid *band, uint64_t generation, int64_t first, int64_t end,
@@ -115,32 +167,9 @@ INLINE void step_band(const struct grid *band, uint64_t generation, int64_t firs
     const struct milestones milestones = {
         milestone_at(model->fish_breeding_age), milestone_at(model->shark_breeding_age),
         milestone_at(model->fish_lifespan), milestone_at(model->shark_lifespan)};
-    const uint32_t width = grid.window.width;
-    const uint64_t key = generation_key(model->seed, generation);
-    const size_t total = divide_up(width, BLOCK_CELLS), stride = plane_stride(width);
-    struct row_sums sums[2][RUN_BLOCKS];
-
-    for (size_t start = 0, blocks; start < total; start += blocks) {
-        blocks = at_most(run_end(grid.window, start, total) - start, RUN_BLOCKS);
-        const bits places = dice_places(grid.window, start);
-        sum_run(planes_of(&grid, generation - 1, first - 1) + start, stride, blocks, sums[0]);
-        sum_run(planes_of(&grid, generation - 1, first) + start, stride, blocks, sums[1]);
-        for (int64_t row = first; row < end; row++) {
-            const struct cursor at = {
-                .here = planes_of(&grid, generation - 1, row) + start,
-                .below = planes_of(&grid, generation - 1, row + 1) + start,
-                .next = planes_of(&grid, generation, row) + start,
-                .ages = (struct ages *)grid_core(&grid, row) + start,
-                .sums_above = sums[(row - first) & 1],
-                .sums_here = sums[(row - first + 1) & 1],
-                .stride = stride,
-                .dice = dice_at(row_key(key, grid_y(&grid, row)), places),
-            };
-            step_run(at, blocks, row_bytes(grid.layout) / sizeof(bits), &milestones, terms);
-        }
-    }
-    for (int64_t row = first; row < end; row++)
-        close_torus(planes_of(&grid, generation, row), width);
+    for (; first < end; first += TILE_ROWS)
+        step_tiles(&grid, generation, first, at_most((size_t)(end - first), TILE_ROWS), &milestones,
+                   terms);
 }
 
 static bool ages_fit(const struct ocean_model *model, int terms) {
@@ -160,7 +189,7 @@ static void step(const struct grid *grid, uint64_t generation, int64_t first, in
         step_band(grid, generation, first, end, AGE_BITS);
 }
 
-const struct ocean_stencil STENCIL_FOR(bits, ISA) = {
+const struct ocean_stencil STENCIL_FOR(bits, BUILD) = {
     .name = "bits",
     .isa = ISA_NAME(ISA),
     .vector_cells = BLOCK_CELLS,

@@ -139,7 +139,7 @@ static void copy_words(const struct grid *grid, uint64_t generation, int64_t row
     close_torus(cells, grid->window.width);
 }
 
-const struct ocean_stencil STENCIL_FOR(bytes, ISA) = {
+const struct ocean_stencil STENCIL_FOR(bytes, BUILD) = {
     .name = "bytes",
     .isa = ISA_NAME(ISA),
     .vector_cells = VECTOR_BYTES,

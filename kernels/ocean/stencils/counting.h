@@ -1,7 +1,7 @@
 /* Counting neighbours in bit planes, with circuits of logic operations. */
 #pragma once
 
-#include "kernels/ocean/stencils/vector.h"
+#include "kernels/ocean/stencils/gates.h"
 
 /* How many of a cell and the two beside it are set: ones + 2 * twos. */
 struct row_sum {
@@ -22,25 +22,25 @@ INLINE bits load_shifted(const bits *block, ptrdiff_t words) {
 
 INLINE struct row_sum sum_row(const bits *block) {
     const bits here = *block;
-    /* here << 1 | previous >> 31, by adding and comparing, for which there are more units. */
-    const bits west = here + here - (bits)((signed_bits)load_shifted(block, -1) < 0);
-    const bits east = here >> 1 | load_shifted(block, 1) << 31;
-    return (struct row_sum){west ^ east ^ here, (west & east) | ((west ^ east) & here)};
+    const bits west = west_of(here, load_shifted(block, -1));
+    const bits east = east_of(here, load_shifted(block, 1));
+    const bits ones = GATE(ODD, west, east, here);
+    return (struct row_sum){ones, GATE(CARRY, east, here, ones)};
 }
 
 INLINE void sort_three(bits a, bits b, bits c, bits sorted[4]) {
     sorted[0] = ~(bits){0};
-    sorted[1] = a | b | c;
-    sorted[2] = (a & b) | ((a | b) & c);
-    sorted[3] = a & b & c;
+    sorted[1] = GATE(ANY, a, b, c);
+    sorted[2] = GATE(MOST, a, b, c);
+    sorted[3] = GATE(ALL, a, b, c);
 }
 
 /* Leaves the sum below in place of the one above, which has served its turn. */
 INLINE struct square count_square(struct row_sum *above, const struct row_sum *here,
                                   struct row_sum below) {
     struct square square;
-    sort_three(below.ones, here->ones, above->ones, square.ones);
-    sort_three(below.twos, here->twos, above->twos, square.twos);
+    sort_three(above->ones, below.ones, here->ones, square.ones);
+    sort_three(above->twos, below.twos, here->twos, square.twos);
     *above = below;
     return square;
 }
@@ -50,7 +50,7 @@ INLINE struct square count_square(struct row_sum *above, const struct row_sum *h
 INLINE bits at_least(const struct square *square, int n) {
     bits enough = {0};
     UNROLLED
-    for (int twos = 0; twos <= 3; twos++) {
+    for (int twos = 3; twos >= 0; twos--) {
         const int ones = n - 2 * twos;
         if (-1 <= ones && ones <= 3)
             enough |= square->twos[twos] & square->ones[ones < 0 ? 0 : ones];

@@ -1,4 +1,4 @@
-/* How the builds of a stencil for different ISAs are named: ocean_bits_avx2. */
+/* How the builds of a stencil are named: ocean_bits_avx2. */
 #pragma once
 
 /* What every processor of the architecture has. */

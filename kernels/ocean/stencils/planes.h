@@ -23,15 +23,22 @@ INLINE bits *planes_of(const struct grid *grid, uint64_t generation, int64_t row
     return (bits *)grid_face(grid, generation, row) + 1;
 }
 
-INLINE void close_torus(bits *planes, uint32_t width) {
-    const uint32_t last = width - 1, kept = (UINT32_C(1) << width % WORD_CELLS) - 1;
+/* For a row of so many whole words, and `ragged` cells more. */
+INLINE void copy_ends(bits *planes, size_t stride, size_t whole, uint32_t ragged) {
     UNROLLED
     for (size_t plane = 0; plane < PLANES; plane++) {
-        uint32_t *words = (uint32_t *)(planes + plane * plane_stride(width));
-        uint32_t *past = &words[width / WORD_CELLS];
-        words[-1] = words[last / WORD_CELLS] << (WORD_CELLS - 1 - last % WORD_CELLS);
-        *past = (*past & kept) | words[0] << width % WORD_CELLS;
+        uint32_t *words = (uint32_t *)(planes + plane * stride);
+        words[-1] = ragged ? words[whole] << (WORD_CELLS - ragged) : words[whole - 1];
+        words[whole] = (words[whole] & ((UINT32_C(1) << ragged) - 1)) | words[0] << ragged;
     }
+}
+
+/* Whole words get a copy of their own, which is nothing but moves. */
+INLINE void close_torus(bits *planes, uint32_t width) {
+    if (width % WORD_CELLS == 0)
+        copy_ends(planes, plane_stride(width), width / WORD_CELLS, 0);
+    else
+        copy_ends(planes, plane_stride(width), width / WORD_CELLS, width % WORD_CELLS);
 }
 
 /* Cells move in and out eight at a time, as the bytes of a word: a byte of each plane. */

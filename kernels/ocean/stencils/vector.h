@@ -1,4 +1,4 @@
-/* Vectors for the stencils that are compiled once per ISA, with ISA and VECTOR_BYTES defined. */
+/* Vectors for the stencils that are compiled several times, with what build.mk defines. */
 #pragma once
 
 #include "kernels/ocean/stencils/isa.h"
@@ -6,9 +6,11 @@
 
 #include <string.h>
 
-#ifndef ISA
+#ifndef BUILD
+#define BUILD BASELINE_ISA
 #define ISA BASELINE_ISA
 #define VECTOR_BYTES 16
+#define VECTOR_REGISTERS 16
 #endif
 
 /* For the pieces of an inner loop, which only fold into straight code together. */
