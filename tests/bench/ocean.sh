@@ -1,7 +1,7 @@
 #!/bin/bash
 # The ocean's speed and memory: 100 generations with the default parameters, unless said otherwise.
 # The points of a ratio are in one sweep, whose rounds take them in turn, so that noise hits both.
-# BASELINE, the absolute path of release 0.1.0's shoal-ocean, adds the gains over that.
+# BASELINE, the absolute path of a shoal-ocean built from commit 86e955f, adds the gains over it.
 
 # shellcheck source=../support/bench.bash
 . "$(dirname "$0")/../support/bench.bash"
@@ -110,7 +110,6 @@ choice() {
 workload = ocean
 variant  = openmp
 size     = $1
-inspect  = no
 [halos]
 halo = auto, 4, 8, 16, 32
 [isas]
