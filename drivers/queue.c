@@ -1,6 +1,6 @@
 /* shoal queue: game entities scheduled through a priority queue. */
+#include "drivers/harness/bare.h"
 #include "drivers/harness/clock.h"
-#include "drivers/harness/positional.h"
 #include "drivers/harness/shoal.h"
 #include "kernels/queue/model/model.h"
 
@@ -125,7 +125,7 @@ static bool run_classic(struct shoal_point *point) {
     return fine;
 }
 
-static const struct positional_form classic = {
+static const struct bare_form classic = {
     .summary = "Runs one simulation, and prints the time of each stretch of it.",
     .example = "list 1000",
     .positions = (const struct position[]){{"variant", "variant"}, {"size", "size"}, {0}},
@@ -140,5 +140,5 @@ static const struct positional_form classic = {
 };
 
 int main(int argc, char **argv) {
-    return positional_main(&workload, &classic, argc, argv);
+    return bare_main(&workload, &classic, argc, argv);
 }

@@ -1,5 +1,5 @@
 /* shoal snakes: threads that move snakes about one grid. */
-#include "drivers/harness/positional.h"
+#include "drivers/harness/bare.h"
 #include "drivers/harness/probe.h"
 #include "drivers/harness/shoal.h"
 #include "kernels/snakes/classic/classic.h"
@@ -168,7 +168,7 @@ static bool run_classic(struct shoal_point *point) {
     return cause == 0 || shoal_fail(point, "the simulation stopped: %s", g_strerror(cause));
 }
 
-static const struct positional_form classic = {
+static const struct bare_form classic = {
     .summary = "Shows nSnakes snakes, a thread each, on a grid of gSize by gSize cells.\n"
                "Each is snakeSize cells long and tries nSteps moves.",
     .example = "10 3 4 20",
@@ -191,5 +191,5 @@ static const struct positional_form classic = {
 };
 
 int main(int argc, char **argv) {
-    return positional_main(&workload, &classic, argc, argv);
+    return bare_main(&workload, &classic, argc, argv);
 }

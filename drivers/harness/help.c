@@ -45,7 +45,7 @@ void help_print(const struct workload *workload, const char *program,
          "  --describe          print the variants, keys and metrics as CSV\n"
          "  --resolve [--here]  complete or refuse each point on standard input\n"
          "\nExample:");
-    if (form)
+    if (form && form->example)
         printf("    %s %s\n", command, form->example);
     if (workload->driver.example)
         printf("    %s %s\n", command, workload->driver.example);

@@ -1,11 +1,11 @@
 /* A second command line for a shipped driver: bare values in a fixed order, then `key=value`. */
-#include "drivers/harness/positional.h"
+#include "drivers/harness/bare.h"
 
 #include "common/error.h"
 #include "common/machine.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
-#include "drivers/harness/harness.h"
+#include "drivers/harness/command_line.h"
 #include "drivers/harness/origin.h"
 
 #include <string.h>
@@ -32,7 +32,7 @@ static bool take_position(const struct option_spec *keys, const struct position 
     return value != NULL;
 }
 
-static bool parse(const struct option_spec *keys, const struct positional_form *form,
+static bool parse(const struct option_spec *keys, const struct bare_form *form,
                   const struct option_spec *own_keys, const char *const *arguments,
                   struct record *values, GError **error) {
     for (const struct position *position = form->positions; position->name; position++) {
@@ -54,12 +54,12 @@ static bool parse(const struct option_spec *keys, const struct positional_form *
     return keyed != NULL;
 }
 
-static bool run(const struct workload *workload, const struct positional_form *form,
+static bool run(const struct workload *workload, const struct bare_form *form,
                 const struct option_spec *own_keys, const char *const *arguments, GError **error) {
     g_autoptr(Record) values = record_create();
     if (!parse(description_keys(workload->description), form, own_keys, arguments, values, error))
         return false;
-    const bool picks_seed = !record_get(values, "seed");
+    const bool picks_seed = form->is_show && !record_get(values, "seed");
     if (picks_seed)
         record_set_count(values, "seed", (uint64_t)g_random_int_range(2, 1000000));
     double memory = 0;
@@ -76,26 +76,26 @@ static bool run(const struct workload *workload, const struct positional_form *f
     return handle_check(&point, form->run(&point), "run", error);
 }
 
-static char *usage_of(const struct positional_form *form) {
+static char *usage_of(const struct bare_form *form) {
     GString *usage = g_string_new(NULL);
     for (const struct position *position = form->positions; position->name; position++)
         g_string_append_printf(usage, "%s%s", usage->len > 0 ? " " : "", position->name);
     return g_string_free(usage, false);
 }
 
-static void introduce(const struct shoal_workload *driver, const struct positional_form *form,
+static void introduce(const struct shoal_workload *driver, const struct bare_form *form,
                       const char *usage) {
     printf("Usage: shoal %s %s [key=value ...]\n\n%s\n\n", driver->name, usage, form->summary);
     printf("`shoal %s --help` lists the keys, and says how to time it.\n\n", driver->name);
     printf("Example:\n    shoal %s %s\n", driver->name, form->example);
 }
 
-int positional_main(const struct shoal_workload *driver, const struct positional_form *form,
-                    int argc, char **argv) {
+int bare_main(const struct shoal_workload *driver, const struct bare_form *form, int argc,
+              char **argv) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Workload) workload = workload_create(driver, OWN_SIZES, &error);
     if (!workload)
-        return harness_report(driver->name, &error);
+        return command_line_report(driver->name, &error);
     const char *const *arguments = (const char *const *)argv + 1;
     const struct origin origin = origin_from_environment();
     g_autofree struct option_spec *keys = workload_options(form->own_keys, sizeof *form->own_keys);
@@ -108,8 +108,8 @@ int positional_main(const struct shoal_workload *driver, const struct positional
         g_strv_contains(arguments, "-h")) {
         g_autofree char *shared = g_strjoinv(", ", (char **)form->workload_keys);
         g_autofree char *summary = g_strdup_printf("%s\nIt takes %s, and:", form->summary, shared);
-        return harness_main(workload, &(struct help_form){usage, form->example, summary, keys},
-                            argc, argv);
+        return command_line_main(workload, &(struct help_form){usage, form->example, summary, keys},
+                                 argc, argv);
     }
     if (origin.rank != 0)
         return EXIT_FINE; /* the first copy speaks for all */
@@ -120,5 +120,5 @@ int positional_main(const struct shoal_workload *driver, const struct positional
         return EXIT_FINE;
     if (g_error_matches(error, SHOAL_ERROR, EXIT_BAD_INPUT))
         message("Usage: shoal %s %s [key=value ...]", driver->name, usage);
-    return harness_report(driver->name, &error);
+    return command_line_report(driver->name, &error);
 }

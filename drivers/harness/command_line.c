@@ -1,5 +1,5 @@
 /* A driver's command line: from its arguments to the rows of one launch. */
-#include "drivers/harness/harness.h"
+#include "drivers/harness/command_line.h"
 
 #include "common/embedded.h"
 #include "common/error.h"
@@ -26,13 +26,13 @@ struct driver {
     bool is_watched; /* a person reads the output */
 };
 
-int harness_report(const char *workload, GError **error) {
+int command_line_report(const char *workload, GError **error) {
     g_prefix_error(error, "shoal-%s: ", workload);
     return error_report(*error);
 }
 
 static int report(const struct driver *driver, GError **error) {
-    return harness_report(driver->workload->driver.name, error);
+    return command_line_report(driver->workload->driver.name, error);
 }
 
 static bool flush_output(GError **error) {
@@ -206,8 +206,8 @@ static bool is_watched(const struct origin *origin, const char *const *arguments
     return !origin->launcher && isatty(STDOUT_FILENO);
 }
 
-int harness_main(const struct workload *workload, const struct help_form *form, int argc,
-                 char **argv) {
+int command_line_main(const struct workload *workload, const struct help_form *form, int argc,
+                      char **argv) {
     g_auto(GStrv) words = spell_out(workload->description, (const char *const *)argv + (argc > 0));
     const char *const *arguments = (const char *const *)words;
     const struct origin origin = origin_from_environment();
@@ -231,6 +231,6 @@ int shoal_main_sized(const struct shoal_workload *workload, int argc, char **arg
     g_autoptr(GError) error = NULL;
     g_autoptr(Workload) checked = workload_create(
         workload, (struct sizes){workload_size, key_size, metric_size, variant_size}, &error);
-    return checked ? harness_main(checked, NULL, argc, argv)
-                   : harness_report(workload->name ? workload->name : "driver", &error);
+    return checked ? command_line_main(checked, NULL, argc, argv)
+                   : command_line_report(workload->name ? workload->name : "driver", &error);
 }
