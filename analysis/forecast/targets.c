@@ -152,9 +152,27 @@ static bool check_name(const char *name, const GPtrArray *sections, GError **err
                      numeric->len ? "these results vary " : "these results vary no number", list);
 }
 
+/* Processors, nodes, ranks and threads come whole. */
+static bool check_whole(const char *name, const GArray *values, const GPtrArray *sections,
+                        GError **error) {
+    bool is_count = false;
+    for (guint s = 0; s < sections->len; s++) {
+        const struct section *section = sections->pdata[s];
+        const char *key = target_key(section, name);
+        is_count |= key && (g_strcmp0(key, section->processors) == 0 ||
+                            section_key(section, key)->role == ROLE_RESOURCE);
+    }
+    for (guint v = 0; is_count && v < values->len; v++)
+        if (doubles_of(values)[v] != floor(doubles_of(values)[v]))
+            return bad_input(error, "--forecast: %s must be a whole number, not %s", name,
+                             number_real(doubles_of(values)[v]).text);
+    return true;
+}
+
 bool targets_check(const struct targets *targets, const GPtrArray *sections, GError **error) {
     for (size_t k = 0; k < targets->count; k++)
-        if (!check_name(targets->names[k], sections, error))
+        if (!check_name(targets->names[k], sections, error) ||
+            !check_whole(targets->names[k], targets->values[k], sections, error))
             return false;
     for (guint s = 0; s < sections->len && targets->count == LAW_KEYS; s++) {
         const char *key = target_key(sections->pdata[s], targets->names[0]);

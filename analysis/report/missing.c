@@ -27,6 +27,7 @@ static void add_gap(struct table *table, const struct study *study, const struct
         table_add(table, first);
     table_add(table, status_name(point_status(point)));
     table_add(table, gap->cause);
+    table_add(table, point->mismatch ? entry_checksum(gap->first) : NULL);
     table_add(table, log);
 }
 
@@ -71,7 +72,7 @@ struct table *missing_table(const struct study *study) {
         "missing", gaps->len > MOST_TABLE_ROWS
                        ? "Some of the points that are not in the charts. summary.csv has them all."
                        : "The points that are not in the charts.");
-    table_add_headers(table, (const char *[]){"point", "status", "cause", "log", NULL});
+    table_add_headers(table, (const char *[]){"point", "status", "cause", "checksum", "log", NULL});
     for (guint i = 0; i < MIN(gaps->len, MOST_TABLE_ROWS); i++)
         add_gap(table, study, &g_array_index(gaps, struct gap, i));
     return table;

@@ -51,13 +51,25 @@ static bool write_tables(const struct document *document, const char *folder, GE
     return files && generated_sweep(files, error);
 }
 
-/* Whether an earlier report wrote this file. It would pass for a later one's, so that removes it.
- */
-static bool is_own_forecast(const char *path) {
+/* The files that only some reports have, and the patterns of their headers. */
+#define CALLS_HEADER "^experiment,.*,function,site,calls,seconds,bytes\\n"
+#define FORECAST_HEADER "^experiment,.*,metric,median,low,high,model,note\\n"
+
+static bool is_from_report(const char *path, const char *header) {
     g_autofree char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) &&
-           g_regex_match_simple("^experiment,.*,metric,median,low,high,model,note\\n", text,
-                                G_REGEX_RAW, 0);
+           g_regex_match_simple(header, text, G_REGEX_RAW, 0);
+}
+
+/* Without a text, removes what an earlier report wrote there, which would pass for this one's. */
+static bool write_optional(const char *folder, const char *name, const char *header, GString *text,
+                           GError **error) {
+    if (text)
+        return write_file(folder, name, text, error);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (is_from_report(path, header))
+        unlink(path);
+    return true;
 }
 
 static bool write_report(const struct study *study, const char *name, const char *folder,
@@ -65,15 +77,12 @@ static bool write_report(const struct study *study, const char *name, const char
     g_autoptr(Charts) charts = charts_choose(study);
     if (!write_file(folder, "summary.csv", summary_to_csv(study), error) ||
         !write_file(folder, "metrics.csv", metrics_to_csv(study), error) ||
-        (study_has_profiles(study) &&
-         !write_file(folder, "calls.csv", calls_to_csv(study), error)) ||
-        (study_has_predictions(study) &&
-         !write_file(folder, "forecast.csv", forecast_to_csv(study), error)) ||
+        !write_optional(folder, "calls.csv", CALLS_HEADER,
+                        study_has_profiles(study) ? calls_to_csv(study) : NULL, error) ||
+        !write_optional(folder, "forecast.csv", FORECAST_HEADER,
+                        study_has_predictions(study) ? forecast_to_csv(study) : NULL, error) ||
         !charts_draw(charts, folder, error))
         return false;
-    g_autofree char *forecast = g_build_filename(folder, "forecast.csv", NULL);
-    if (!study_has_predictions(study) && is_own_forecast(forecast))
-        unlink(forecast);
     g_autoptr(GPtrArray) findings = findings_of(study);
     g_autoptr(Document) document = compose_report(study, name, findings, charts);
     if (!write_tables(document, folder, error) ||
@@ -105,9 +114,12 @@ static bool check_output(const struct report_request *request, const char *folde
     g_autofree char *summary = g_build_filename(folder, "summary.csv", NULL);
     g_autofree char *metrics = g_build_filename(folder, "metrics.csv", NULL);
     g_autofree char *forecast = g_build_filename(folder, "forecast.csv", NULL);
+    g_autofree char *calls = g_build_filename(folder, "calls.csv", NULL);
     for (const char *const *source = request->sources; *source; source++)
-        if ((is_same_file(*source, forecast) && (request->forecast || is_own_forecast(forecast))) ||
-            is_same_file(*source, summary) || is_same_file(*source, metrics))
+        if (is_same_file(*source, summary) || is_same_file(*source, metrics) ||
+            (is_same_file(*source, calls) && is_from_report(calls, CALLS_HEADER)) ||
+            (is_same_file(*source, forecast) &&
+             (request->forecast || is_from_report(forecast, FORECAST_HEADER))))
             return bad_input(error, "the report would replace %s; name another folder with -o",
                              *source);
     return true;

@@ -100,6 +100,7 @@ INI
     refused "these results vary cores" --forecast nodse=4
     refused 'no point has a number for "variant"' --forecast variant=4
     refused "must be above 0" --forecast cores=0
+    refused "cores must be a whole number, not 1.5" --forecast cores=4,1.5
     refused "many" --forecast cores=many
     refused "give 1 to 64 values" --forecast cores=
     refused "give 1 to 64 values" --forecast cores=1..1000

@@ -107,6 +107,12 @@ assert_openmp() {
     assert_near "$(cells results/metrics.csv median ranks=3 metric=global_efficiency)" \
         "$(awk "BEGIN { print $(figure parallel_efficiency ranks=3) * $(figure computation_scaling ranks=3) }")" 1e-5
     [[ -s results/charts/command-core_seconds.png && -s results/charts/command-rank_spread.png ]]
+
+    mkdir later && cp results/calls.csv later
+    run -2 shoal report later/calls.csv -o later
+    printf 'size,seconds\n1,1\n' >unprofiled.csv
+    shoal report unprofiled.csv -o later
+    [[ ! -e later/calls.csv ]]
 }
 
 @test "serial code, communication and repeated work are each named when they lose most" {

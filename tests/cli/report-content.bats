@@ -77,6 +77,8 @@ laws() {
     printf '%s\n' variant,checksum,seconds a,17,1 b,18,2 >t.csv
     without_gnuplot report t.csv -o out
     assert_contains "$(grep 'timings: a | mismatch' out/report.md)" "its checksum is 17, but that of"
+    grep -q 'cause & checksum' out/tables/*missing.tex
+    grep -q ' | 17 |$' out/report.md
 }
 
 @test "each variant has a row of pictures, which are compared" {
