@@ -26,3 +26,4 @@ $(STENCIL_OBJECTS)/plain.o: OBJECT_CFLAGS += -fno-tree-vectorize -fno-tree-slp-v
 # For the tests: 512-bit columns without AVX-512, so that any processor can check it.
 BUILD_FLAGS_wide := -DISA=wide -DVECTOR_BYTES=64 -DVECTOR_REGISTERS=32 -Wno-psabi
 $(BUILD)/tests/ocean_stencils: $(STENCIL_OBJECTS)/bytes.wide.o $(STENCIL_OBJECTS)/bits.wide.o
+$(BUILD)/tests/ocean_variants: $(STENCIL_OBJECTS)/bits.wide.o

@@ -41,10 +41,13 @@ static void check_vectors(const struct split *split, bool everything) {
         }
 }
 
+extern const struct ocean_stencil ocean_bits_wide; /* walks down columns on any processor */
+
 /* With any halo that the strips allow, down to strips of one row and threads without any. */
 static void check_random_oceans(const struct split *split) {
     const struct ocean_stencil *stencils[MOST_STENCILS];
-    const size_t count = ocean_stencils_here(stencils);
+    size_t count = ocean_stencils_here(stencils);
+    stencils[count++] = &ocean_bits_wide;
     for (uint64_t i = 0; i < 15; i++) {
         const uint64_t seed = i << 16 | split->ranks << 8 | split->threads;
         const uint32_t widest = split->decomposition == OCEAN_BLOCKS ? 150 << i % 4 : 100;

@@ -1,120 +1,81 @@
 /* Bit planes: each logic operation works on a whole block of cells, and counting is a circuit.
  *
- * Each row is summed from west to east once, and those sums serve the three rows that see it. */
-#include "kernels/ocean/stencils/counting.h"
-#include "kernels/ocean/stencils/dice.h"
-#include "kernels/ocean/stencils/planes.h"
+ * Each row is summed from west to east once, and those sums serve the three rows that see it. A
+ * walk down a column keeps them in 16 registers. Where those cannot be spared, the walk goes along
+ * the rows, and the sums wait in cache. */
+#include "kernels/ocean/stencils/rules.h"
 
-/* A band is taken in tiles, each of which is TILE_ROWS runs of blocks, one below another. With 32
- * registers a run is one block, so that the walk goes down a column and the sums stay in registers.
- * With fewer the sums are in memory anyway, and a run is as long as lets them stay in cache.
- *
- * The hardware loses track of so many streams, so each block fetches what one below it will need.
- * In a column, the planes straight below are in cache already, as neighbours of the last column. */
-#if VECTOR_REGISTERS >= 32
-enum { TILE_ROWS = 16, RUN_BLOCKS = 1, FETCH_BELOW = 2, FETCH_EAST = 1 };
-#else
-enum { TILE_ROWS = 128, RUN_BLOCKS = 16384 / BLOCK_CELLS, FETCH_BELOW = 1, FETCH_EAST = 0 };
-#endif
-
-enum { CACHE_LINE = 64 };
-
-struct row_sums {
-    struct row_sum of[PLANES];
+enum {
+    WALKS_COLUMNS = VECTOR_REGISTERS >= 32,
+    TILE_ROWS = WALKS_COLUMNS ? 16 : 128, /* few enough for the next column to find them in cache */
+    RUN_BLOCKS = 16384 / BLOCK_CELLS,     /* of a row; few enough for their sums to stay in cache */
+    CACHE_LINE = 64,
 };
 
-/* Where a block's inputs and outputs are. */
-struct cursor {
-    const bits *here, *below;
-    bits *next;
-    struct ages *ages;
-    struct row_sums *sums_above, *sums_here;
-    size_t stride, pitch; /* in vectors, to the next plane and to the next row */
-    struct dice dice;
+/* One generation of up to TILE_ROWS rows. */
+struct tile {
+    const struct grid *grid;
+    uint64_t generation;
+    int64_t first;
+    size_t rows, blocks;
+    const uint64_t *keys; /* of each row's draws */
+    const struct milestones *milestones;
+    int terms;
 };
 
-/* The draws' multiplications run beside the counting, on units that it leaves idle. */
-INLINE struct square count_plane(struct cursor *at, enum plane plane, struct draws *draws) {
-    draw_on(draws, &at->dice);
-    const struct row_sum below = sum_row(at->below + plane * at->stride);
-    draw_on(draws, &at->dice);
-    return count_square(&at->sums_above->of[plane], &at->sums_here->of[plane], below);
-}
-
-_Static_assert(2 * PLANES >= DRAW_TURNS, "counting every plane completes the draws");
-
-/* The rules. An animal is in its own square, so its own kind counts one more than they say. */
-INLINE void step_block(struct cursor *at, const struct milestones *milestones, int terms) {
-    struct draws draws = draws_begin();
-
-    const struct square fish = count_plane(at, FISH, &draws);
-    const bits four_fish = at_least(&fish, 4), crowded = at_least(&fish, 9);
-
-    const struct square sharks = count_plane(at, SHARKS, &draws);
-    const bits four_sharks = at_least(&sharks, 4);
-    const bits fish_dies =
-        at_least(&sharks, 5) | crowded | reaches(at->ages, &milestones->fish_dies, terms);
-    const bits starves = GATE(FIRST_ALONE, at_least(&sharks, 7), fish.ones[1], fish.twos[1]);
-    const bits shark_dies = starves | reaches(at->ages, &milestones->shark_dies, terms);
-
-    const bits was_fish = at->here[FISH * at->stride], was_shark = at->here[SHARKS * at->stride];
-    const bits fish_lives = was_fish & ~fish_dies, shark_lives = was_shark & ~shark_dies;
-    const bits occupied = was_fish | was_shark;
-    const bits room_for_fish = GATE(FIRST_ALONE, four_fish, four_sharks, occupied);
-    const bits room_for_shark = GATE(FIRST_ALONE, four_sharks, four_fish, occupied);
-    grow_older(at->ages, occupied);
-
-    const struct square breeding_fish = count_plane(at, BREEDING_FISH, &draws);
-    const bits is_fish = fish_lives | (room_for_fish & at_least(&breeding_fish, 3));
-    at->next[FISH * at->stride] = is_fish;
-    at->next[BREEDING_FISH * at->stride] =
-        is_fish &
-        (at->here[BREEDING_FISH * at->stride] | reaches(at->ages, &milestones->fish_breeds, terms));
-
-    const struct square breeding_sharks = count_plane(at, BREEDING_SHARKS, &draws);
-    const bits is_shark =
-        (shark_lives & ~draws.doom) | (room_for_shark & at_least(&breeding_sharks, 3));
-    at->next[SHARKS * at->stride] = is_shark;
-    at->next[BREEDING_SHARKS * at->stride] =
-        is_shark & (at->here[BREEDING_SHARKS * at->stride] |
-                    reaches(at->ages, &milestones->shark_breeds, terms));
-}
-
-INLINE void sum_run(const bits *planes, size_t stride, size_t blocks, struct row_sums *sums) {
+/* Starts a walk at the top, with the sums of that row and the one above, for so many blocks. */
+INLINE struct cursor start_walk(const struct tile *tile, size_t block, size_t blocks,
+                                struct row_sums *above, struct row_sums *here) {
+    const struct grid *grid = tile->grid;
+    const struct cursor at = {
+        .here = planes_of(grid, tile->generation - 1, tile->first) + block,
+        .below = planes_of(grid, tile->generation - 1, tile->first + 1) + block,
+        .next = planes_of(grid, tile->generation, tile->first) + block,
+        .ages = (struct ages *)grid_core(grid, tile->first) + block,
+        .sums_above = above,
+        .sums_here = here,
+        .stride = plane_stride(grid->window.width),
+        .pitch = row_bytes(grid->layout) / sizeof(bits),
+    };
     for (size_t i = 0; i < blocks; i++) {
         UNROLLED
-        for (size_t plane = 0; plane < PLANES; plane++)
-            sums[i].of[plane] = sum_row(planes + plane * stride + i);
+        for (size_t plane = 0; plane < PLANES; plane++) {
+            above[i].of[plane] = sum_row(at.here - at.pitch + plane * at.stride + i);
+            here[i].of[plane] = sum_row(at.here + plane * at.stride + i);
+        }
     }
+    return at;
 }
 
-INLINE void prefetch(const struct cursor *at) {
-    const size_t down = FETCH_BELOW * at->pitch;
+INLINE void move_down(struct cursor *at) {
+    at->here = at->below, at->below += at->pitch, at->next += at->pitch;
+    at->ages = (struct ages *)((bits *)at->ages + at->pitch);
+    struct row_sums *const sums_below = at->sums_above;
+    at->sums_above = at->sums_here, at->sums_here = sums_below;
+}
+
+/* The hardware loses track of so many streams, so the walks fetch what lies some rows ahead. */
+
+INLINE void prefetch_planes(const struct cursor *at, const bits *planes, size_t rows) {
     UNROLLED
-    for (size_t plane = 0; plane < PLANES; plane++) {
-        __builtin_prefetch(at->below + down + FETCH_EAST + plane * at->stride);
-        __builtin_prefetch(at->next + down + plane * at->stride);
-    }
+    for (size_t plane = 0; plane < PLANES; plane++)
+        __builtin_prefetch(planes + rows * at->pitch + plane * at->stride);
+}
+
+INLINE void prefetch_ages(const struct cursor *at, size_t rows) {
     UNROLLED
     for (size_t offset = 0; offset < sizeof(struct ages); offset += CACHE_LINE)
-        __builtin_prefetch((const char *)at->ages + down * sizeof(bits) + offset);
+        __builtin_prefetch((const char *)at->ages + rows * at->pitch * sizeof(bits) + offset);
 }
 
-/* Leaves `start` at the run below. */
-INLINE void step_run(struct cursor *start, size_t blocks, struct dice dice,
-                     const struct milestones *milestones, int terms) {
-    struct cursor at = *start;
-    at.dice = dice;
+INLINE void step_run(const struct tile *tile, struct cursor at, size_t blocks) {
+    const bits *const end = at.here + blocks;
     do {
-        prefetch(&at);
-        step_block(&at, milestones, terms);
+        prefetch_planes(&at, at.below, 1);
+        prefetch_ages(&at, 1);
+        step_block(&at, tile->milestones, tile->terms);
         at.here++, at.below++, at.next++, at.ages++, at.sums_above++, at.sums_here++;
-    } while (at.here != start->here + blocks);
-
-    start->here = start->below, start->below += at.pitch, start->next += at.pitch;
-    start->ages = (struct ages *)((bits *)start->ages + at.pitch);
-    struct row_sums *const sums_below = start->sums_above;
-    start->sums_above = start->sums_here, start->sums_here = sums_below;
+    } while (at.here != end);
 }
 
 /* A run has the same skip throughout, so a block with the window's cut in it is a run alone. */
@@ -123,41 +84,49 @@ INLINE size_t run_end(struct window window, size_t start, size_t total) {
     return start < before ? before : start < after ? after : total;
 }
 
-/* The tiles of some rows, from west to east. */
-INLINE void step_tiles(const struct grid *grid, uint64_t generation, int64_t first, size_t rows,
-                       const struct milestones *milestones, int terms) {
-    const size_t total = divide_up(grid->window.width, BLOCK_CELLS);
-    const uint64_t key = generation_key(grid->model.seed, generation);
-    uint64_t keys[TILE_ROWS];
-    for (size_t row = 0; row < rows; row++)
-        keys[row] = row_key(key, grid_y(grid, first + (int64_t)row));
-
-    for (size_t start = 0, blocks; start < total; start += blocks) {
-        blocks = 1 + at_most(run_end(grid->window, start, total) - start - 1, RUN_BLOCKS - 1);
-        const bits places = dice_places(grid->window, start);
-        struct row_sums sums[2][RUN_BLOCKS];
-        struct cursor at = {
-            .here = planes_of(grid, generation - 1, first) + start,
-            .below = planes_of(grid, generation - 1, first + 1) + start,
-            .next = planes_of(grid, generation, first) + start,
-            .ages = (struct ages *)grid_core(grid, first) + start,
-            .sums_above = sums[0],
-            .sums_here = sums[1],
-            .stride = plane_stride(grid->window.width),
-            .pitch = row_bytes(grid->layout) / sizeof(bits),
-        };
-        sum_run(at.here - at.pitch, at.stride, blocks, sums[0]);
-        sum_run(at.here, at.stride, blocks, sums[1]);
-        /* In twos, after which the sums are back in their places and need not be moved. */
-        for (size_t row = 0; row < rows; row += 2) {
-            step_run(&at, blocks, dice_at(keys[row], places), milestones, terms);
-            if (row + 1 == rows)
-                break;
-            step_run(&at, blocks, dice_at(keys[row + 1], places), milestones, terms);
+INLINE void walk_rows(const struct tile *tile) {
+    const struct window window = tile->grid->window;
+    struct row_sums sums[2][RUN_BLOCKS];
+    for (size_t start = 0, blocks; start < tile->blocks; start += blocks) {
+        blocks = at_most(run_end(window, start, tile->blocks) - start, RUN_BLOCKS);
+        const bits places = dice_places(window, start);
+        struct cursor at = start_walk(tile, start, blocks, sums[0], sums[1]);
+        for (size_t row = 0; row < tile->rows; row++, move_down(&at)) {
+            at.dice = dice_at(tile->keys[row], places);
+            step_run(tile, at, blocks);
+            if (start + blocks == tile->blocks)
+                close_torus(at.next - start, window.width);
         }
     }
-    for (size_t row = 0; row < rows; row++)
-        close_torus(planes_of(grid, generation, first + (int64_t)row), grid->window.width);
+}
+
+/* The planes straight below came into cache with the last column; those to their east did not. */
+INLINE void step_down(const struct tile *tile, struct cursor *at, struct dice dice) {
+    prefetch_planes(at, at->below + 1, 2);
+    prefetch_planes(at, at->next, 2);
+    prefetch_ages(at, 2);
+    at->dice = dice;
+    step_block(at, tile->milestones, tile->terms);
+    move_down(at);
+}
+
+INLINE void walk_columns(const struct tile *tile) {
+    const struct window window = tile->grid->window;
+    for (size_t block = 0; block < tile->blocks; block++) {
+        const bits places = dice_places(window, block);
+        struct row_sums above, here;
+        struct cursor at = start_walk(tile, block, 1, &above, &here);
+        /* In twos, after which the sums are back in their registers and need not be moved. */
+        for (size_t row = 0; row < tile->rows; row += 2) {
+            step_down(tile, &at, dice_at(tile->keys[row], places));
+            if (row + 1 == tile->rows)
+                break;
+            step_down(tile, &at, dice_at(tile->keys[row + 1], places));
+        }
+    }
+    for (size_t row = 0; row < tile->rows; row++)
+        close_torus(planes_of(tile->grid, tile->generation, tile->first + (int64_t)row),
+                    window.width);
 }
 
 INLINE void step_band(const struct grid *band, uint64_t generation, int64_t first, int64_t end,
@@ -167,9 +136,20 @@ INLINE void step_band(const struct grid *band, uint64_t generation, int64_t firs
     const struct milestones milestones = {
         milestone_at(model->fish_breeding_age), milestone_at(model->shark_breeding_age),
         milestone_at(model->fish_lifespan), milestone_at(model->shark_lifespan)};
-    for (; first < end; first += TILE_ROWS)
-        step_tiles(&grid, generation, first, at_most((size_t)(end - first), TILE_ROWS), &milestones,
-                   terms);
+    const uint64_t key = generation_key(model->seed, generation);
+    const size_t blocks = divide_up(grid.window.width, BLOCK_CELLS);
+
+    for (; first < end; first += TILE_ROWS) {
+        const size_t rows = at_most((size_t)(end - first), TILE_ROWS);
+        uint64_t keys[TILE_ROWS];
+        for (size_t row = 0; row < rows; row++)
+            keys[row] = row_key(key, grid_y(&grid, first + (int64_t)row));
+        const struct tile tile = {&grid, generation, first, rows, blocks, keys, &milestones, terms};
+        if (WALKS_COLUMNS)
+            walk_columns(&tile);
+        else
+            walk_rows(&tile);
+    }
 }
 
 static bool ages_fit(const struct ocean_model *model, int terms) {
