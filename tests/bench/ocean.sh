@@ -88,7 +88,7 @@ side_by_side() {
 # two_cores SIZE REPEAT TARGET. A sweep never runs two launches at once, so this starts its own.
 two_cores() {
     local point=(size="$1" repeat="$2" isa="$isa" inspect=no) round apart variant
-    for ((round = 0; round < ROUNDS; round++)); do
+    for ((round = 0; round < 3 * ROUNDS; round++)); do
         apart=$(side_by_side "${point[@]}")
         ratio "$(shoal ocean variant=openmp threads=2 "${point[@]}" | rate_of)" "$apart" \
             >>"openmp-$1"
