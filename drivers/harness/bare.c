@@ -54,7 +54,7 @@ static bool parse(const struct option_spec *keys, const struct bare_form *form,
     return keyed != NULL;
 }
 
-static bool run(const struct workload *workload, const struct bare_form *form,
+static bool run(const struct hosted_workload *workload, const struct bare_form *form,
                 const struct option_spec *own_keys, const char *const *arguments, GError **error) {
     g_autoptr(Record) values = record_create();
     if (!parse(description_keys(workload->description), form, own_keys, arguments, values, error))
@@ -90,15 +90,12 @@ static void introduce(const struct shoal_workload *driver, const struct bare_for
     printf("Example:\n    shoal %s %s\n", driver->name, form->example);
 }
 
-int bare_main(const struct shoal_workload *driver, const struct bare_form *form, int argc,
-              char **argv) {
+int bare_dispatch(const struct hosted_workload *workload, const struct bare_form *form,
+                  const struct option_spec *keys, int argc, char **argv) {
+    const struct shoal_workload *driver = &workload->driver;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Workload) workload = workload_create(driver, OWN_SIZES, &error);
-    if (!workload)
-        return command_line_report(driver->name, &error);
     const char *const *arguments = (const char *const *)argv + 1;
     const struct origin origin = origin_from_environment();
-    g_autofree struct option_spec *keys = workload_options(form->own_keys, sizeof *form->own_keys);
     g_autofree char *usage = usage_of(form);
     if (argc < 2 && form->is_show && !origin.launcher && isatty(STDOUT_FILENO)) {
         introduce(driver, form, usage);
@@ -121,4 +118,13 @@ int bare_main(const struct shoal_workload *driver, const struct bare_form *form,
     if (g_error_matches(error, SHOAL_ERROR, EXIT_BAD_INPUT))
         message("Usage: shoal %s %s [key=value ...]", driver->name, usage);
     return command_line_report(driver->name, &error);
+}
+
+int bare_main(const struct shoal_workload *driver, const struct bare_form *form, int argc,
+              char **argv) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Workload) workload = workload_create(driver, OWN_SIZES, &error);
+    g_autofree struct option_spec *keys = workload_options(form->own_keys, sizeof *form->own_keys);
+    return workload ? bare_dispatch(workload, form, keys, argc, argv)
+                    : command_line_report(driver->name, &error);
 }

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 struct driver {
-    const struct workload *workload;
+    const struct hosted_workload *workload;
     const struct description *description;
     struct origin origin;
     const char *program;
@@ -206,8 +206,8 @@ static bool is_watched(const struct origin *origin, const char *const *arguments
     return !origin->launcher && isatty(STDOUT_FILENO);
 }
 
-int command_line_main(const struct workload *workload, const struct help_form *form, int argc,
-                      char **argv) {
+int command_line_main(const struct hosted_workload *workload, const struct help_form *form,
+                      int argc, char **argv) {
     g_auto(GStrv) words = spell_out(workload->description, (const char *const *)argv + (argc > 0));
     const char *const *arguments = (const char *const *)words;
     const struct origin origin = origin_from_environment();

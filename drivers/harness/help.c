@@ -4,7 +4,7 @@
 #include "common/sweep/keys.h"
 
 /* The shipped drivers are subcommands too. */
-static char *as_typed(const struct workload *workload, const char *program) {
+static char *as_typed(const struct hosted_workload *workload, const char *program) {
     g_autofree char *base = g_path_get_basename(program);
     return g_str_has_prefix(base, "shoal-") ? g_strconcat("shoal ", workload->driver.name, NULL)
                                             : g_strdup(program);
@@ -17,7 +17,7 @@ static bool has_ranks(const struct description *description) {
     return variant->name != NULL;
 }
 
-void help_print(const struct workload *workload, const char *program,
+void help_print(const struct hosted_workload *workload, const char *program,
                 const struct help_form *form) {
     const struct description *description = workload->description;
     const struct option_spec *keys = description_keys(description);

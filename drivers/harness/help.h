@@ -11,4 +11,5 @@ struct help_form {
 };
 
 /* `program` is the driver as it was started. `form` may be NULL. */
-void help_print(const struct workload *workload, const char *program, const struct help_form *form);
+void help_print(const struct hosted_workload *workload, const char *program,
+                const struct help_form *form);

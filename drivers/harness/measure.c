@@ -202,7 +202,7 @@ static bool take_phases(struct run *run, GError **error) {
         return false;
     world_barrier(run->world);
     (run->driver->inspect ? run->driver->inspect : run->driver->run)(run->trial, probe);
-    if (!end_repetition(run, error))
+    if (!passed(run, true, "inspect", error) || !end_repetition(run, error))
         return false;
     keep_results(run, false);
     team_report_phases(run->team, run->report);
@@ -267,7 +267,7 @@ static void combine_reports(struct run *run) {
         measure_ceiling(run);
 }
 
-struct launch *measure(const struct workload *workload, const struct world *world,
+struct launch *measure(const struct hosted_workload *workload, const struct world *world,
                        struct record *values, double memory, GError **error) {
     struct run run = {
         .driver = &workload->driver,

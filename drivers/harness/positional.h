@@ -14,6 +14,6 @@ struct positional_form {
 };
 
 /* Stands in for harness_main, to which it leaves any command line that starts with a key, a flag or
- * a sweep file.  */
+ * a sweep file. */
 int positional_main(const struct workload *workload, const struct positional_form *form, int argc,
                     char **argv);

@@ -40,7 +40,7 @@ static GString *read_input(GError **error) {
     return NULL;
 }
 
-bool protocol_resolve_all(const struct workload *workload, bool here, GError **error) {
+bool protocol_resolve_all(const struct hosted_workload *workload, bool here, GError **error) {
     g_autoptr(GString) input = read_input(error);
     if (!input)
         return false;

@@ -4,4 +4,4 @@
 #include "drivers/harness/workload.h"
 
 /* Answers each point on standard input with a line on standard output. */
-bool protocol_resolve_all(const struct workload *workload, bool here, GError **error);
+bool protocol_resolve_all(const struct hosted_workload *workload, bool here, GError **error);

@@ -104,7 +104,7 @@ static bool check_name(const char *kind, const char *name, const char *alphabet,
 #define KEY_ALPHABET G_CSET_a_2_z G_CSET_DIGITS "_"
 #define NAME_ALPHABET KEY_ALPHABET G_CSET_A_2_Z "-"
 
-static bool add_variants(struct workload *workload, GError **error) {
+static bool add_variants(struct hosted_workload *workload, GError **error) {
     static const enum parallel kinds[] = {[SHOAL_SERIAL] = PARALLEL_SERIAL,
                                           [SHOAL_THREADS] = PARALLEL_THREADS,
                                           [SHOAL_RANKS] = PARALLEL_RANKS,
@@ -139,8 +139,9 @@ static const char *const own_metrics[] = {
 
 static void add_own_metrics(struct description *description) {
     for (const char *const *name = own_metrics; *name; name++)
-        description_add_options(
-            description, (const struct option_spec[]){*options_find(standard_metrics, *name), {0}});
+        if (!options_find(description_metrics(description), *name))
+            description_add_options(description, (const struct option_spec[]){
+                                                     *options_find(standard_metrics, *name), {0}});
 }
 
 static bool is_taken(const struct description *description, const char *name) {
@@ -182,11 +183,11 @@ static bool add_options(struct description *description, const struct option_spe
     return !table->name;
 }
 
-struct workload *workload_create(const struct shoal_workload *driver, struct sizes sizes,
-                                 GError **error) {
+struct hosted_workload *workload_create(const struct shoal_workload *driver, struct sizes sizes,
+                                        GError **error) {
     if (!check_version(driver, sizes, error))
         return NULL;
-    g_autoptr(Workload) workload = g_new0(struct workload, 1);
+    g_autoptr(Workload) workload = g_new0(struct hosted_workload, 1);
     driver = memcpy(&workload->driver, driver, sizes.workload);
     if (!driver->name || !driver->variant_at || !driver->create || !driver->run) {
         failure(error, "a shoal_workload needs name, variant_at, create and run");
@@ -203,7 +204,22 @@ struct workload *workload_create(const struct shoal_workload *driver, struct siz
     return fine ? g_steal_pointer(&workload) : NULL;
 }
 
-void workload_destroy(struct workload *workload) {
+struct hosted_workload *
+workload_adopt(const struct shoal_workload *driver, const struct option_spec *options,
+               bool (*variant_at)(size_t index, struct variant_info *info)) {
+    struct description *description =
+        description_create(driver->name, driver->summary, driver->work_unit);
+    struct variant_info variant = {0};
+    for (size_t index = 0; variant_at(index, &variant); index++)
+        description_add_variant(description, &variant,
+                                g_strcmp0(variant.name, driver->default_variant) == 0);
+    description_add_options(description, options);
+    add_own_metrics(description);
+    const struct hosted_workload workload = {*driver, description, g_new0(struct option_spec, 1)};
+    return g_memdup2(&workload, sizeof workload);
+}
+
+void workload_destroy(struct hosted_workload *workload) {
     if (!workload)
         return;
     description_destroy(workload->description);
@@ -229,7 +245,7 @@ static bool grow_keys(struct shoal_point *point, uint64_t scale) {
     return grew || shoal_refuse(point, "scaling=weak needs a key that grows, and there is none");
 }
 
-bool workload_resolve(const struct workload *workload, struct record *values, bool here,
+bool workload_resolve(const struct hosted_workload *workload, struct record *values, bool here,
                       double *memory, GError **error) {
     const struct shoal_workload *driver = &workload->driver;
     const uint64_t scale = record_is(values, "scaling", "weak") ? record_count(values, "cores") : 1;

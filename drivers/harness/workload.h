@@ -13,18 +13,24 @@ struct sizes {
     ((struct sizes){sizeof(struct shoal_workload), sizeof(struct shoal_key),                       \
                     sizeof(struct shoal_metric), sizeof(struct shoal_variant)})
 
-struct workload {
+struct hosted_workload {
     struct shoal_workload driver;
     struct description *description; /* with the harness's own metrics */
     struct option_spec *metrics;     /* the driver's alone */
 };
 
 /* Fails for a driver that is incomplete, or newer than this library. */
-struct workload *workload_create(const struct shoal_workload *driver, struct sizes sizes,
-                                 GError **error);
-void workload_destroy(struct workload *workload);
+struct hosted_workload *workload_create(const struct shoal_workload *driver, struct sizes sizes,
+                                        GError **error);
+/* For the drivers of harness.h, whose table of keys and metrics is taken as it is, with any names.
+ */
+struct hosted_workload *workload_adopt(const struct shoal_workload *driver,
+                                       const struct option_spec *options,
+                                       bool (*variant_at)(size_t index, struct variant_info *info));
 
-typedef struct workload Workload;
+void workload_destroy(struct hosted_workload *workload);
+
+typedef struct hosted_workload Workload;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_destroy)
 
 /* A table of keys as an option table that borrows its texts. Freed with g_free. */
@@ -32,7 +38,7 @@ struct option_spec *workload_options(const struct shoal_key *keys, size_t key_si
 
 /* Completes a point whose counts are set. With `here`, also asks whether this machine can run it.
  */
-bool workload_resolve(const struct workload *workload, struct record *values, bool here,
+bool workload_resolve(const struct hosted_workload *workload, struct record *values, bool here,
                       double *memory, GError **error);
 
 #define WORKLOAD_HANDLE(workload, ...)                                                             \

@@ -127,6 +127,12 @@ static bool add_experiment(struct sweep *sweep, struct ini_section *section,
     const struct description *description = describe(sweep, workload, error);
     if (!description)
         return false;
+    for (const struct option_spec *key = description_keys(description); key->name; key++)
+        if (options_find(sweep_keys, key->name))
+            return bad_input(error,
+                             "%s: the key \"%s\" of workload %s is also a key of sweeps; rename it "
+                             "in the driver",
+                             workload->place, key->name, description_workload(description));
     if (!section)
         section =
             ini_add_experiment(sweep->ini, description_workload(description), workload->place);

@@ -6,6 +6,7 @@
 static const struct option_spec options[] = {
     {"size", OPTION_COUNT, ROLE_PROBLEM, .fallback = "10", .help = "how far to count"},
     {"skip", OPTION_COUNT, ROLE_PROBLEM, SHAPE_LIST, .help = "numbers to leave out"},
+    {"text", OPTION_TEXT, ROLE_METHOD, SHAPE_RAW, .help = "a shape that shoal.h lacks"},
     {"skipped", OPTION_COUNT, ROLE_METRIC, .charted = true, .help = "how many were left out"},
     {0},
 };
@@ -15,7 +16,7 @@ struct trial {
 };
 
 static bool variant_at(size_t index, struct variant_info *info) {
-    *info = (struct variant_info){"only", "counts", PARALLEL_SERIAL};
+    *info = (struct variant_info){"v1.5", "counts", PARALLEL_SERIAL};
     return index == 0;
 }
 
@@ -49,7 +50,10 @@ static void run(struct trial *trial, struct probe *probe) {
 
 static bool inspect(struct trial *trial, struct probe *probe, GError **error) {
     run(trial, probe);
-    g_autofree char *path = g_build_filename(record_get(trial->values, "output"), "seen", NULL);
+    const char *folder = record_get(trial->values, "output");
+    g_autofree char *path =
+        g_strdup_printf("%s/seen-%s", folder, record_get(trial->values, "round"));
+    g_mkdir_with_parents(folder, 0777);
     return g_file_set_contents(path, record_get(trial->values, "size"), -1, error);
 }
 
@@ -75,7 +79,7 @@ int main(int argc, char **argv) {
         .summary = "counts",
         .work_unit = "numbers",
         .options = options,
-        .default_variant = "only",
+        .default_variant = "v1.5",
         .variant_at = variant_at,
         .resolve = resolve,
         .supported = supported,
