@@ -11,14 +11,10 @@ enum { MOST_SERIES = 48, GUIDE_POINTS = 12 };
 /* A slope can be compared by eye only on logarithmic axes, which take such a span. */
 static const double LEAST_SPAN = 8;
 
-/* A guide runs beside the upper half of its series. */
-static const struct entry *middle_of(const GPtrArray *series) {
-    return series->pdata[(series->len - 1) / 2];
-}
-
-/* How much more or less the law rises there than the series, as a logarithm. */
+/* A guide runs beside the upper half of its series. This is how much more or less the law rises
+ * there than the series, as a logarithm. */
 static double distance(struct factor law, const GPtrArray *series, const char *key) {
-    const struct entry *from = middle_of(series), *to = entries_last(series);
+    const struct entry *from = entries_middle(series), *to = entries_last(series);
     return fabs(log(factor_value(law, entry_number(to, key)) / to->value.median) -
                 log(factor_value(law, entry_number(from, key)) / from->value.median));
 }
@@ -76,7 +72,7 @@ void guides_add_styles(struct guides *guides, struct curves *curves) {
 static void draw(const struct guides *guides, struct curves *curves, guint g,
                  const GPtrArray *series) {
     const double most = entry_number(entries_last(series), guides->key);
-    const double least = entry_number(middle_of(series), guides->key);
+    const double least = entry_number(entries_middle(series), guides->key);
     const double weight =
         entries_last(series)->value.median / 2 / factor_value(guides->laws[g], most);
     curves_begin_curve(curves, guides->first_style + g, "guide");

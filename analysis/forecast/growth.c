@@ -74,7 +74,7 @@ static struct nearest nearest_term(const GPtrArray *series, const char *key) {
         }
     }
     const struct entry *first = entries_first(series), *last = entries_last(series);
-    const struct entry *middle = series->pdata[(series->len - 1) / 2];
+    const struct entry *middle = entries_middle(series);
     const double upper = excess_slope(middle, last, best.law, key);
     const bool is_bent = fabs(upper - excess_slope(first, middle, best.law, key)) > MOST_BEND;
     const bool is_wide = entry_number(last, key) >= LEAST_SPAN * entry_number(first, key);

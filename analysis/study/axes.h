@@ -41,6 +41,10 @@ static inline struct entry *entries_last(const GPtrArray *entries) {
     return entries->pdata[entries->len - 1];
 }
 
+static inline struct entry *entries_middle(const GPtrArray *entries) {
+    return entries->pdata[(entries->len - 1) / 2];
+}
+
 /* How many different numbers the entries have for a key; 0 if any value is not a number. */
 size_t entries_count_numbers(const GPtrArray *entries, const char *name);
 

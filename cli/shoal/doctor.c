@@ -72,7 +72,7 @@ int command_doctor(int argc G_GNUC_UNUSED, char **argv) {
         {0},
     };
     const char *const *arguments = (const char *const *)argv + 1;
-    if (g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h")) {
+    if (arguments_ask_for_help(arguments)) {
         fputs(usage, stdout);
         options_print_help(table, stdout);
         puts("\nExample:\n  shoal doctor partition=compute account=my-project");

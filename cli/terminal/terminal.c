@@ -10,6 +10,7 @@
 #include "cli/terminal/rescue.h"
 #include "common/error.h"
 #include "common/record.h"
+#include "common/sweep/arguments.h"
 
 enum { ESCAPE_DELAY_MS = 50, LONGEST_WAIT_MS = 250 };
 
@@ -23,7 +24,7 @@ const struct option_spec terminal_keys[] = {
 
 bool terminal_wants_help(char *const *arguments) {
     const char *const *list = (const char *const *)arguments;
-    return g_strv_contains(list, "--help") || g_strv_contains(list, "-h");
+    return arguments_ask_for_help(list);
 }
 
 GStrv terminal_name_arguments(char *const *arguments, const char *const *keys) {

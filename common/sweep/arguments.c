@@ -141,3 +141,7 @@ struct record *arguments_parse_point(const char *const *arguments, const char *w
 bool arguments_is_file(const char *argument) {
     return !strchr(argument, '=') || g_file_test(argument, G_FILE_TEST_IS_REGULAR);
 }
+
+bool arguments_ask_for_help(const char *const *arguments) {
+    return g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h");
+}

@@ -17,3 +17,6 @@ struct record *arguments_parse_point(const char *const *arguments, const char *w
 
 /* Whether an argument names a sweep file rather than setting a key. */
 bool arguments_is_file(const char *argument);
+
+/* Whether --help or -h is among them. */
+bool arguments_ask_for_help(const char *const *arguments);

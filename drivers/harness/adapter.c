@@ -1,4 +1,5 @@
 /* Presents a driver that is written against harness.h or positional.h as one of shoal.h. */
+#include "common/sweep/arguments.h"
 #include "drivers/harness/command_line.h"
 #include "drivers/harness/positional.h"
 #include "drivers/harness/probe.h"
@@ -81,7 +82,7 @@ static struct hosted_workload *adapt(const struct workload *workload) {
 
 static void add_usage(char **argv) {
     const char *const *arguments = (const char *const *)argv;
-    if (driver->usage && (g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h")))
+    if (driver->usage && arguments_ask_for_help(arguments))
         printf("\nFurther forms:\n%s\n", driver->usage);
 }
 

@@ -101,8 +101,7 @@ int bare_dispatch(const struct hosted_workload *workload, const struct bare_form
         introduce(driver, form, usage);
         return EXIT_FINE;
     }
-    if (argc < 2 || !is_bare_value(arguments[0]) || g_strv_contains(arguments, "--help") ||
-        g_strv_contains(arguments, "-h")) {
+    if (argc < 2 || !is_bare_value(arguments[0]) || arguments_ask_for_help(arguments)) {
         g_autofree char *shared = g_strjoinv(", ", (char **)form->workload_keys);
         g_autofree char *summary = g_strdup_printf("%s\nIt takes %s, and:", form->summary, shared);
         return command_line_main(workload, &(struct help_form){usage, form->example, summary, keys},

@@ -166,7 +166,7 @@ static bool answer_flag(const struct driver *driver, const char *const *argument
     const char *flag = arguments[0];
     const bool resolves = g_str_equal(flag, "--resolve");
     const bool here = resolves && g_strcmp0(arguments[1], "--here") == 0;
-    if (g_strv_contains(arguments, "--help") || g_strv_contains(arguments, "-h")) {
+    if (arguments_ask_for_help(arguments)) {
         help_print(driver->workload, driver->program, driver->form);
         return true;
     }
