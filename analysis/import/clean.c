@@ -67,7 +67,9 @@ static bool check_footer(const struct sheet *sheet, GError **error) {
         }
         const char *pattern = gaps ? "^ *((grand |sub)?totals?|sum|average|mean|median)[ :]*$"
                                    : "^ *(grand )?totals?[ :]*$";
-        if (first && field_line(first, field_code(first, row)) == field_line(sheet->measure, row) &&
+        if (first &&
+            field_line(first, field_code(first, row)) ==
+                field_line(sheet->measure, field_code(sheet->measure, row)) &&
             (gaps || row + 1 == sheet->rows) &&
             g_regex_match_simple(pattern, field_text(first, row), G_REGEX_CASELESS, 0))
             return sheet_refuse(sheet, first, field_code(first, row),

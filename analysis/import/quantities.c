@@ -113,9 +113,10 @@ static bool read_others(struct sheet *sheet, const struct field *units, char mar
         const bool is_number = rest && (!*unit || g_str_equal(unit, heading->unit));
         const double value = is_number ? g_ascii_strtod(numeral.text, NULL) : NAN;
         if (rest && !is_number && g_ascii_isalpha(*unit))
-            return bad_input(
-                error, "%s:%u: %s is in %s here, and in %s above; write all in one unit",
-                sheet->path, field_line(measure, row), heading->text, unit, heading->unit);
+            return bad_input(error,
+                             "%s:%u: %s is in %s here, and in %s above; write all in one unit",
+                             sheet->path, field_line(measure, field_code(measure, row)),
+                             heading->text, unit, heading->unit);
         g_array_append_val(measure->numbers, value);
         if (!check_value(sheet, row, value, mark, error))
             return false;

@@ -28,8 +28,8 @@ static bool lacks_measure(const struct sheet *sheet, guint row, GError **error) 
             is_time ? "which is not a time" : "which is not a number in the column's unit", error);
     return sheet->has_gaps ||
            bad_input(error, "%s:%u: %s is empty; give a %s, or a status such as failed",
-                     sheet->path, field_line(measure, row), measure->heading.text,
-                     is_time ? "time" : "number");
+                     sheet->path, field_line(measure, field_code(measure, row)),
+                     measure->heading.text, is_time ? "time" : "number");
 }
 
 /* A column such as exit_code that tells of a failure is no key, but a note. */
@@ -70,7 +70,7 @@ guint8 *sheet_statuses(const struct sheet *sheet, GError **error) {
         failures += statuses[row] == STATUS_FAILED || statuses[row] == STATUS_TIMEOUT;
         if (failures > MOST_FAILURES) {
             bad_input(error, "%s:%u: more than the limit of a million rows that failed",
-                      sheet->path, field_line(sheet->measure, row));
+                      sheet->path, field_line(sheet->measure, field_code(sheet->measure, row)));
             return NULL;
         }
         if (statuses[row] == STATUS_OK && isnan(field_number(sheet->measure, row)) &&
