@@ -36,12 +36,12 @@ KERNEL_OBJECTS := $(call objects,kernels/*/*.c kernels/*/*/*.c) \
 -include $(wildcard kernels/*/build.mk)
 
 # Each drivers/NAME.c, drivers/NAME/ or cli/NAME/ is the program shoal-NAME, but for these.
-PROGRAM_LIBRARIES := drivers/harness cli/terminal
-NOT_PROGRAMS := shoal profile trace $(notdir $(PROGRAM_LIBRARIES)) $(UNBUILT_PROGRAMS)
+PROGRAM_LIBRARIES := drivers/harness drivers/rank cli/terminal
+NOT_PROGRAMS := shoal $(notdir $(PROGRAM_LIBRARIES)) $(UNBUILT_PROGRAMS)
 PROGRAM_NAMES := $(filter-out $(NOT_PROGRAMS), \
     $(sort $(foreach file,$(wildcard drivers/*.c drivers/*/*.c cli/*/*.c), \
         $(basename $(word 2,$(subst /, ,$(file)))))))
-PROGRAMS := $(PROGRAM_NAMES:%=$(BUILD)/bin/shoal-%) \
+PROGRAMS := $(PROGRAM_NAMES:%=$(BUILD)/bin/shoal-%) $(BUILD)/bin/shoal-place \
     $(if $(wildcard cli/shoal/main.c),$(BUILD)/bin/shoal)
 
 EMBEDDED := $(sort $(wildcard analysis/charts/*.gp analysis/*/*.css configs/*.ini configs/recipes/*))
@@ -55,7 +55,8 @@ all: $(PROGRAMS)
 $(BUILD)/bin/shoal: $(call objects,cli/shoal/*.c) $(LIBRARY)
 	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
-$(BUILD)/bin/shoal-%: $$(call objects,drivers/$$*.c drivers/$$*/*.c cli/$$*/*.c) $(LIBRARY)
+$(BUILD)/bin/shoal-%: $$(call objects,drivers/$$*.c drivers/$$*/*.c drivers/rank/$$*/*.c cli/$$*/*.c) \
+    $(LIBRARY)
 	$(call step,link) $(LINK) $^ $(DEPENDENCY_LIBS) -o $@
 
 # A thin archive keeps paths, so objects of one name from two folders can both be in it.

@@ -1,4 +1,4 @@
-/* What Shoal and its preloaded library, drivers/trace/, agree on. The library links only the C
+/* What Shoal and its preloaded library, drivers/rank/trace/, agree on. The library links only the C
  * library, so all is here.
  *
  * Each process of a launch appends entries to the file that TRACE_VARIABLE names or, if that ends

@@ -1,8 +1,8 @@
 /* shoal-probe: says how many ranks and hosts MPI really has when a launcher starts it. */
 #include "common/error.h"
 #include "common/number.h"
-#include "drivers/harness/placement.h"
 #include "drivers/harness/world.h"
+#include "drivers/rank/placement.h"
 
 #include <inttypes.h>
 #include <stdio.h>

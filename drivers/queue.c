@@ -1,7 +1,7 @@
 /* shoal queue: game entities scheduled through a priority queue. */
 #include "drivers/harness/bare.h"
-#include "drivers/harness/clock.h"
 #include "drivers/harness/shoal.h"
+#include "drivers/rank/clock.h"
 #include "kernels/queue/model/model.h"
 
 #include <errno.h>

@@ -5,7 +5,7 @@ SONAME := libshoal.so.1
 all: $(if $(wildcard drivers/harness/shoal.h), \
     $(addprefix $(BUILD)/,include/shoal.h lib/libshoal.so lib/pkgconfig/shoal.pc))
 
-SHARED_OBJECTS := $(call objects,common/*.c common/*/*.c drivers/harness/*.c) \
+SHARED_OBJECTS := $(call objects,common/*.c common/*/*.c drivers/harness/*.c drivers/rank/*.c) \
     $(BUILD)/gen/build_info.o
 $(SHARED_OBJECTS): mk/library.mk
 $(SHARED_OBJECTS): private COMPILE += -fPIC -fno-semantic-interposition

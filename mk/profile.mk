@@ -2,7 +2,7 @@
 # the C library, exports only its wrappers, and takes no sanitizer from CFLAGS.
 
 PROFILE_LIBRARY := $(BUILD)/lib/shoal/libshoal-profile.so
-PROFILE_OBJECTS := $(call objects,drivers/profile/*.c)
+PROFILE_OBJECTS := $(call objects,drivers/rank/profile/*.c)
 UNSANITIZED_FLAGS = -fno-sanitize=all -fno-openmp
 
 $(PROFILE_OBJECTS): OBJECT_CFLAGS += $(UNSANITIZED_FLAGS) -fPIC -fvisibility=hidden
@@ -13,5 +13,5 @@ $(PROFILE_LIBRARY): $(PROFILE_OBJECTS)
 
 # These two try the library's merge without loading the rest of it.
 $(BUILD)/tests/profile $(BUILD)/tests/programs/profile-merge: \
-    $(call objects,drivers/profile/sites.c drivers/profile/ticks.c)
+    $(call objects,drivers/rank/profile/sites.c drivers/rank/profile/ticks.c)
 bench: $(BUILD)/tests/programs/profile-merge

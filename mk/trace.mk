@@ -2,7 +2,7 @@
 # profiler's, and as small as can be, since each page of it is loaded into every process.
 
 TRACE_LIBRARY := $(BUILD)/lib/shoal/libshoal-trace.so
-TRACE_OBJECTS := $(call objects,drivers/trace/*.c)
+TRACE_OBJECTS := $(call objects,drivers/rank/trace/*.c)
 
 $(TRACE_OBJECTS): OBJECT_CFLAGS += $(UNSANITIZED_FLAGS) -fPIC -fvisibility=hidden
 

@@ -4,7 +4,7 @@
 #include "common/embedded.h"
 #include "common/error.h"
 #include "common/files.h"
-#include "drivers/harness/likwid_output.h"
+#include "drivers/rank/likwid_output.h"
 #include "jobs/slurm/tool.h"
 #include "jobs/system/process.h"
 

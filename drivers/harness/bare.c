@@ -6,7 +6,7 @@
 #include "common/number.h"
 #include "common/sweep/arguments.h"
 #include "drivers/harness/command_line.h"
-#include "drivers/harness/origin.h"
+#include "drivers/rank/origin.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -8,10 +8,10 @@
 #include "common/sweep/arguments.h"
 #include "common/sweep/keys.h"
 #include "drivers/harness/measure.h"
-#include "drivers/harness/origin.h"
 #include "drivers/harness/output.h"
 #include "drivers/harness/protocol.h"
 #include "drivers/harness/team.h"
+#include "drivers/rank/origin.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -5,13 +5,13 @@
 #include "common/machine.h"
 #include "common/model/sampling.h"
 #include "common/number.h"
-#include "drivers/harness/ceiling.h"
-#include "drivers/harness/clock.h"
-#include "drivers/harness/counters.h"
-#include "drivers/harness/markers.h"
-#include "drivers/harness/neighbours.h"
-#include "drivers/harness/placement.h"
 #include "drivers/harness/team.h"
+#include "drivers/rank/ceiling.h"
+#include "drivers/rank/clock.h"
+#include "drivers/rank/counters.h"
+#include "drivers/rank/markers.h"
+#include "drivers/rank/neighbours.h"
+#include "drivers/rank/placement.h"
 
 #include <dlfcn.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #include "drivers/harness/team.h"
 
 #include "common/error.h"
-#include "drivers/harness/clock.h"
 #include "drivers/harness/openmp.h"
+#include "drivers/rank/clock.h"
 
 #include <dlfcn.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* The threads of one rank of a driver: their binding, and the probes that kernels call. */
 #pragma once
 
-#include "drivers/harness/binding.h"
 #include "drivers/harness/probe.h"
+#include "drivers/rank/binding.h"
 
 /* The CPUs that the process was given, if OpenMP has already moved its first thread to one of
  * them, as OMP_PROC_BIND and OMP_PLACES make it do before `main`. Otherwise NULL. */

@@ -9,7 +9,7 @@
 static const double START_SECONDS = 1e-3;
 
 /* What srun starts is not our child, and other nodes are out of sight. There the ranks
- * measure for themselves: see drivers/harness/neighbours.h. */
+ * measure for themselves: see drivers/rank/neighbours.h. */
 static bool is_in_sight(const struct attempt *attempt) {
     const char *launcher = record_get(attempt->launch->trace, "launcher");
     return !attempt->is_profile && record_count(attempt->point->values, "nodes") <= 1 &&

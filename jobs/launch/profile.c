@@ -1,4 +1,5 @@
-/* Starts a profile's program with the library of drivers/profile/, and reads what that leaves. */
+/* Starts a profile's program with the library of drivers/rank/profile/, and reads what that leaves.
+ */
 #include "common/error.h"
 #include "common/files.h"
 #include "common/number.h"

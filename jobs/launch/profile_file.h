@@ -1,9 +1,10 @@
-/* Reads the file that the preloaded library leaves. drivers/profile/output.h has its format. */
+/* Reads the file that the preloaded library leaves. drivers/rank/profile/output.h has its format.
+ */
 #pragma once
 
 #include "common/record.h"
 
-/* Times are seconds. drivers/profile/timers.h says what each is. */
+/* Times are seconds. drivers/rank/profile/timers.h says what each is. */
 struct profile_rank {
     double span, mpi_outside, mpi_inside, regions, teams, useful;
     uint64_t threads, repetitions;

@@ -1,7 +1,7 @@
 /* Whatever LIKWID prints, each counter comes out as a finite number or as unavailable. */
 #include "common/number.h"
-#include "drivers/harness/counters.h"
-#include "drivers/harness/likwid_output.h"
+#include "drivers/rank/counters.h"
+#include "drivers/rank/likwid_output.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,6 +1,6 @@
 /* profile-merge RANKS FILE: prints the seconds that it takes, without the network, to merge that
  * many ranks' call sites and to make the figures of their totals, which it writes to FILE. */
-#include "drivers/profile/sites.h"
+#include "drivers/rank/profile/sites.h"
 #include "jobs/launch/profile_figures.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Reading LIKWID's output, and combining the counters of several workers. */
-#include "drivers/harness/counters.h"
-#include "drivers/harness/likwid_output.h"
+#include "drivers/rank/counters.h"
+#include "drivers/rank/likwid_output.h"
 
 static GString *sample(const char *name) {
     g_autofree char *path = g_strdup_printf("tests/data/likwid/%s.txt", name);

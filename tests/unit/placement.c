@@ -1,8 +1,8 @@
 /* Binding and its check, on a pretend machine of two sockets, four cores each, two threads a core.
  * As Linux would have it, CPUs 0-7 are the cores' first threads and 8-15 their second. */
-#include "drivers/harness/placement.h"
-#include "drivers/harness/binding.h"
-#include "drivers/harness/origin.h"
+#include "drivers/rank/placement.h"
+#include "drivers/rank/binding.h"
+#include "drivers/rank/origin.h"
 
 static const char machine[] =
     "pack:2 numa:1 l3:1 core:4 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)";

@@ -1,5 +1,5 @@
 /* The profiler's table of call sites, and the figures that follow from its file. */
-#include "drivers/profile/sites.h"
+#include "drivers/rank/profile/sites.h"
 #include "jobs/launch/profile_figures.h"
 
 #include <glib/gstdio.h>

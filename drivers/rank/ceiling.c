@@ -1,0 +1,93 @@
+/* The bandwidth that a point's own cores reach on a working set of its size, by likwid-bench. */
+#include "drivers/rank/ceiling.h"
+
+#include "common/error.h"
+#include "drivers/rank/likwid_output.h"
+#include "drivers/rank/placement.h"
+
+#include <math.h>
+
+struct load {
+    hwloc_const_bitmap_t cpus;
+    uint64_t workers;
+    double bytes;
+};
+
+static const char *widest_vectors(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f"))
+        return "_avx512";
+    return __builtin_cpu_supports("avx") ? "_avx" : "_sse";
+#else
+    return "";
+#endif
+}
+
+static void set_up_child(gpointer mask) {
+    cpus_confine(mask);
+}
+
+/* Left to itself, likwid-bench would take seconds to choose its iterations. These move 4 GB a
+ * worker: a tenth of a second from cache, a few tenths from memory. */
+static GStrv make_command(const struct load *load, const char *kernel) {
+    const double iterations = MAX(ceil(4e9 * (double)load->workers / load->bytes), 3);
+    const bool large = load->bytes >= 1e9; /* it reads the number as an int */
+    g_autofree char *line = g_strdup_printf(
+        "likwid-bench -t %s%s -i %.0f -W N:%.0f%s:%" G_GUINT64_FORMAT, kernel, widest_vectors(),
+        iterations, large ? load->bytes / 1e3 : load->bytes, large ? "kB" : "B", load->workers);
+    return g_strsplit(line, " ", -1);
+}
+
+static bool run_bench(const struct load *load, const char *kernel, double *bandwidth,
+                      GError **error) {
+    g_auto(GStrv) command = make_command(load, kernel);
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LIKWID_FILEPATH");
+    g_autofree struct cpu_mask *mask = cpus_to_mask(load->cpus);
+    g_autofree char *output = NULL;
+    g_autofree char *errors = NULL;
+    int status = 0;
+    if (!g_spawn_sync(NULL, command, environment, G_SPAWN_SEARCH_PATH, set_up_child, mask, &output,
+                      &errors, &status, NULL))
+        return failure(error, "cannot start likwid-bench; is LIKWID on the PATH?");
+    if (status != 0) {
+        g_autofree char *complaint = likwid_read_complaint(errors);
+        return failure(error, "likwid-bench: %s", complaint ? complaint : "failed without a word");
+    }
+    g_autoptr(CpuSet) used = hwloc_bitmap_alloc();
+    if (!likwid_read_bandwidth(output, bandwidth, used, error))
+        return false;
+    return ((uint64_t)hwloc_bitmap_weight(used) == load->workers &&
+            hwloc_bitmap_isincluded(used, load->cpus)) ||
+           failure(error, "likwid-bench did not run on the point's own CPUs");
+}
+
+/* Copying is the faster in cache. From memory it also loads what it is about to overwrite, and
+ * updating in place does better. */
+void ceiling_measure_node(const GPtrArray *host, uint64_t threads, double bytes,
+                          struct record *report) {
+    enum { FEWEST_BYTES = 1024 }; /* a few turns of the unrolled loop */
+    g_autoptr(CpuSet) cpus = placement_cpus(host);
+    struct load load = {cpus, MIN(host->len * threads, (uint64_t)hwloc_bitmap_weight(cpus)), bytes};
+    g_autoptr(GError) error = NULL;
+    double copy = 0;
+    double update = 0;
+    load.bytes = MAX(load.bytes, (double)(FEWEST_BYTES * load.workers));
+    if (run_bench(&load, "copy", &copy, &error) && run_bench(&load, "update", &update, &error))
+        record_set_real(report, "ceiling_bandwidth", round(MAX(copy, update)));
+    else
+        record_set(report, "ceiling_note", error->message);
+}
+
+void ceiling_combine(const GPtrArray *reports, struct record *columns) {
+    double sum = 0;
+    for (guint i = 0; i < reports->len; i++) {
+        const struct record *report = reports->pdata[i];
+        if (record_get(report, "ceiling_note")) {
+            record_set(columns, "ceiling_note", record_get(report, "ceiling_note"));
+            return;
+        }
+        sum += fmax(record_real(report, "ceiling_bandwidth"), 0);
+    }
+    if (sum > 0)
+        record_set_real(columns, "ceiling_bandwidth", sum);
+}

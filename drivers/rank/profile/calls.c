@@ -1,0 +1,127 @@
+/* The wrappers of the MPI functions in calls.def, under their names in C and in Fortran. */
+#include "drivers/rank/profile/output.h"
+#include "drivers/rank/profile/world.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum function {
+#define CALL(name, ...) CALL_##name,
+#include "drivers/rank/profile/calls.def"
+#undef CALL
+    FUNCTION_COUNT
+};
+static_assert((int)FUNCTION_COUNT <= MAX_FUNCTIONS, "a site's key has one byte for the function");
+
+static const char *const names[] = {
+#define CALL(name, ...) "MPI_" #name,
+#include "drivers/rank/profile/calls.def"
+#undef CALL
+};
+
+#define NOTHING PAYLOAD_NOTHING, 0, 0, 0
+#define BUFFER(count, type) PAYLOAD_BUFFER, count, type, 0
+#define MESSAGE(count, type, peer) PAYLOAD_MESSAGE, count, type, peer
+#define ROOTED(count, type, root) PAYLOAD_ROOTED, count, type, root
+#define FROM_EACH(count, type, communicator) PAYLOAD_FROM_EACH, count, type, communicator
+#define COUNTS(counts, type, communicator) PAYLOAD_COUNTS, counts, type, communicator
+
+static const struct payload payloads[] = {
+#define CALL(name, fortran_name, count, fortran_count, payload) {payload},
+#include "drivers/rank/profile/calls.def"
+#undef CALL
+};
+
+static struct sites sites;
+static _Atomic bool is_timing;
+
+/* MPI may call its own functions, as MPICH's Fortran bindings do. Only the outer call counts. */
+static PER_THREAD bool is_in_mpi;
+
+static struct site *count_call(enum function function, const void *caller) {
+    struct site *site = sites_of_caller(&sites, (uint8_t)function, interpose_origin(caller));
+    timers_add(&site->calls, 1);
+    return site;
+}
+
+/* In mpi_f08 the error code is optional. */
+static bool has_succeeded(word result, const word arguments[MAX_ARGUMENTS], int fortran_count) {
+    if (!fortran_count)
+        return (int)result == 0;
+    const int *code = (const int *)arguments[fortran_count - 1];
+    return !code || *code == 0;
+}
+
+/* One of the names of a function. */
+struct binding {
+    const char *name;
+    enum function function;
+    int fortran_count; /* of its arguments; 0 if it is for C */
+    void *_Atomic next;
+};
+
+static word time_call(const struct binding *binding, const void *caller,
+                      const word arguments[MAX_ARGUMENTS]) {
+    const struct mpi_visit visit = timers_enter_mpi();
+    const word result = interpose_call(binding->next, binding->name, arguments);
+    struct site *site = count_call(binding->function, caller);
+    const struct payload payload = payloads[binding->function];
+    if (payload.kind != PAYLOAD_NOTHING && has_succeeded(result, arguments, binding->fortran_count))
+        timers_add(&site->bytes, world_bytes(payload, arguments, binding->fortran_count > 0));
+    timers_add(&site->time, timers_leave_mpi(visit));
+    return result;
+}
+
+static void finish(const void *caller) {
+    const struct totals totals = timers_read();
+    is_timing = false;
+    if (timers_are_running())
+        count_call(CALL_Finalize, caller);
+    world_finish(&totals, &sites, names);
+}
+
+__attribute__((noinline)) static word
+intercept(const void *caller, const word arguments[MAX_ARGUMENTS], struct binding *binding) {
+    if (!binding->next)
+        binding->next = interpose_find(binding->name, NULL, interpose_origin(caller));
+    if (is_in_mpi)
+        return interpose_call(binding->next, binding->name, arguments);
+    is_in_mpi = true;
+    if (is_timing && binding->function == CALL_Finalize)
+        finish(caller);
+    const word result = is_timing && timers_are_running()
+                            ? time_call(binding, caller, arguments)
+                            : interpose_call(binding->next, binding->name, arguments);
+    if ((binding->function == CALL_Init || binding->function == CALL_Init_thread) &&
+        output_is_wanted() && has_succeeded(result, arguments, binding->fortran_count))
+        is_timing = world_start(caller);
+    is_in_mpi = false;
+    return result;
+}
+
+/* Shoal's harness calls this, if it finds it, around each timed repetition. Its own set-up and
+ * checks are then left out, and the totals are those of the kernel. */
+EXPORTED void shoal_profile_repetition(bool is_running);
+void shoal_profile_repetition(bool is_running) {
+    if (timers_mark_repetition(is_running))
+        memset(&sites, 0, sizeof sites);
+}
+
+/* It passes on, too, when a kernel says that it waits. One that spins calls no runtime for that. */
+EXPORTED void shoal_profile_wait(bool is_waiting);
+void shoal_profile_wait(bool is_waiting) {
+    timers_set_working(!is_waiting);
+}
+
+#define WRAP(symbol, function, count, fortran_count)                                               \
+    static struct binding symbol##binding = {#symbol, function, fortran_count, NULL};              \
+    INTERPOSE(symbol, count, intercept, &symbol##binding)
+
+/* Open MPI's Fortran bindings skip the C functions. mpif.h and `use mpi` call the second name;
+ * `use mpi_f08` calls the third, or with MPICH the fourth. */
+#define CALL(name, fortran_name, count, fortran_count, payload)                                    \
+    WRAP(MPI_##name, CALL_##name, count, 0)                                                        \
+    WRAP(mpi_##fortran_name##_, CALL_##name, fortran_count, fortran_count)                         \
+    WRAP(mpi_##fortran_name##_f08_, CALL_##name, fortran_count, fortran_count)                     \
+    WRAP(mpi_##fortran_name##_f08ts_, CALL_##name, fortran_count, fortran_count)
+#include "drivers/rank/profile/calls.def"

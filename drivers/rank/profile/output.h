@@ -1,0 +1,34 @@
+/* The launch's one file, which $SHOAL_PROFILE names and jobs/launch/profile_file.c reads. Each line
+ * is a CSV row of name=value cells, and `event` says what it is:
+ *
+ *   start    a process began to use MPI or OpenMP, so a `run` is due
+ *   blind    MPI could not be timed, for a `cause`
+ *   run      a program ended; its `rank` and `site` lines follow, and then `end`
+ */
+#pragma once
+
+#include "drivers/rank/profile/sites.h"
+#include "drivers/rank/profile/timers.h"
+
+#include <stddef.h>
+
+struct run {
+    size_t ranks;
+    const struct totals *totals;  /* of each rank */
+    const struct sites *sites;    /* NULL without MPI */
+    const char *const *functions; /* their names, by number */
+};
+
+/* Whether a profile is asked of this process. If not, the library only passes calls on. */
+bool output_is_wanted(void);
+
+/* How many seconds a rank may wait at the end for the others to hand in their totals. */
+int64_t output_patience(void);
+
+/* The process uses OpenMP. Without MPI, its totals are written when it exits. */
+void output_start_openmp(void);
+
+/* The process is a rank, and from now on writes nothing unless it is told to. */
+void output_start_mpi(bool is_first_rank);
+void output_blind(const char *cause);
+void output_run(const struct run *run);
