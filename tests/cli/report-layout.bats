@@ -20,6 +20,12 @@ browse() {
         --allow-file-access-from-files --user-data-dir="$PWD/browser" "$@" 2>/dev/null
 }
 
+# Text as it can be compared with a PDF's. Some fonts join letters such as "ffi" into one character,
+# and Unicode's form NFKC parts them again. Spaces go, since a line may break at any of them.
+plain_letters() {
+    perl -CS -MUnicode::Normalize -pe '$_ = NFKC($_); tr/ //d'
+}
+
 # Names and a failure's cause that are as long as people make them.
 wide_study() {
     local cores method=a_method_with_a_rather_long_name compiler
@@ -52,11 +58,12 @@ HTML
 @test "on A4 each chart is on one page with its caption, and all rows are within the margins" {
     needs gnuplot chromium pdftotext
     browse --no-pdf-header-footer --print-to-pdf=report.pdf "file://$MADE/report.html"
-    pdftotext -raw report.pdf - | tr '\n\f' ' \n' | tr -d ' ' >pages
+    pdftotext -raw report.pdf - | tr '\n\f' ' \n' | plain_letters >pages
     local script heading
     for script in "$MADE"/charts/*.gp; do
         [[ $script != *-pictures.gp ]] || continue
-        heading=$(sed -n 's/^heading = "\(.*\)"/\1/p' "$script" | tr -d ' ')
+        heading=$(sed -n 's/^heading = "\(.*\)"/\1/p' "$script" | plain_letters)
+        [[ $heading ]] || fail "${script##*/} has no heading"
         grep -F "charts/${script##*/}" pages | grep -qF "$heading" || fail "${script##*/} is cut"
     done
     assert_contains "$(<pages)" "hybrid1000096" # the last row of a table that is folded on a screen
