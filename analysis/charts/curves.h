@@ -3,7 +3,7 @@
 
 #include "analysis/charts/axis.h"
 #include "analysis/charts/chart.h"
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 
 struct curves {
     struct chart *chart;

@@ -161,7 +161,7 @@ static bool judge(struct change *change, size_t comparisons, double threshold, b
         change->metric->better == BETTER_HIGHER ? ratio_inverse(ratio) : ratio;
     const bool has_ratio = measurement_median(change->before) > 0;
     change->ratio = has_ratio ? ratio : (struct estimate){NAN, NAN, NAN};
-    change->verdict = ratio_verdict(worse, threshold);
+    change->verdict = ratio_verdict(worse, RATIO_NEGLIGIBLE, threshold);
     change->regression = decides && ratio_is_regression(worse, threshold);
     return !isnan(ratio.low);
 }

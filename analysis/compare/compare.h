@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/compare/match.h"
-#include "analysis/statistics/ratio.h"
+#include "common/statistics/ratio.h"
 
 /* Of one metric of a point, in one row of its table if it has one. */
 struct change {

@@ -1,8 +1,8 @@
 /* Numbers in running text. A number that is not known gives "". */
 #pragma once
 
-#include "common/model/sampling.h"
 #include "common/number.h"
+#include "common/statistics/sampling.h"
 #include "common/text.h"
 
 struct number_text format_number(double value); /* three digits, but a count in full: 12.0, 65536 */

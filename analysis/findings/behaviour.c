@@ -1,5 +1,5 @@
 /* The rule on time series: what each curve does under each setting, over the seeds. */
-#include "analysis/statistics/behaviour.h"
+#include "common/statistics/behaviour.h"
 
 #include "analysis/document/format.h"
 #include "analysis/findings/rules.h"

@@ -1,12 +1,12 @@
 /* Rules on which point is the best. */
 #include "analysis/document/format.h"
 #include "analysis/findings/rules.h"
-#include "analysis/statistics/ratio.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
+#include "common/statistics/ratio.h"
 #include "common/text.h"
 
 #include <math.h>

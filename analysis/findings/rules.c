@@ -2,8 +2,8 @@
 #include "analysis/findings/rules.h"
 
 #include "analysis/document/format.h"
-#include "analysis/statistics/ratio.h"
 #include "analysis/study/axes.h"
+#include "common/statistics/ratio.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* One point's values over many runs: their levels, and whether the present one is a regression. */
 #include "analysis/history/course.h"
 
-#include "analysis/statistics/steps.h"
-#include "common/model/pairs.h"
+#include "common/statistics/ratio.h"
+#include "common/statistics/steps.h"
 
 #include <math.h>
 
@@ -49,7 +49,7 @@ static void find_levels(struct course *course, double threshold) {
             i ? &g_array_index(course->levels, struct level, course->levels->len - 1) : NULL;
         const bool is_stray = level.end - level.first == 1 && i + 1 < ends->len;
         if (last && (is_stray || fabs(course_loss(course, last->value, level.value)) <=
-                                     fmin(threshold, PAIRS_NEGLIGIBLE)))
+                                     fmin(threshold, RATIO_NEGLIGIBLE)))
             *last = level_of(course, last->first, level.end);
         else
             g_array_append_val(course->levels, level);

@@ -1,11 +1,11 @@
 /* The course of each point over many runs, and the steps in it. */
 #include "analysis/history/history.h"
 
-#include "analysis/statistics/steps.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/sources.h"
 #include "common/error.h"
+#include "common/statistics/steps.h"
 #include "common/text.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "analysis/import/samples.h"
 
 #include "common/model/derive.h"
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 
 #include <math.h>
 

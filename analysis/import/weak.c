@@ -2,7 +2,7 @@
 #include "analysis/import/weak.h"
 
 #include "analysis/import/processors.h"
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 
 #include <math.h>
 

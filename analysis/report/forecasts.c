@@ -7,9 +7,9 @@
 #include "analysis/forecast/limits.h"
 #include "analysis/forecast/predictions.h"
 #include "analysis/report/tables.h"
-#include "analysis/statistics/scaling.h"
 #include "analysis/study/axes.h"
 #include "common/csv.h"
+#include "common/statistics/scaling.h"
 
 #include <math.h>
 

@@ -2,10 +2,10 @@
  * one metric is a view, and a view has an entry for each of that metric's estimates. */
 #pragma once
 
-#include "analysis/statistics/ratio.h"
 #include "common/model/resources.h"
-#include "common/model/sampling.h"
 #include "common/results/results.h"
+#include "common/statistics/ratio.h"
+#include "common/statistics/sampling.h"
 
 /* Among a section's columns, the coordinates of tables are called "coordinate.bytes". */
 #define COORDINATE_PREFIX "coordinate."

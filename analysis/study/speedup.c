@@ -2,11 +2,11 @@
 #include "analysis/study/speedup.h"
 
 #include "analysis/document/format.h"
-#include "analysis/statistics/scaling.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/bases.h"
 #include "common/error.h"
-#include "common/model/pairs.h"
+#include "common/statistics/ratio.h"
+#include "common/statistics/scaling.h"
 
 #include <math.h>
 

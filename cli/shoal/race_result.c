@@ -36,19 +36,13 @@ static char *name_of(const struct race *race, const struct point *point) {
 
 static struct change change_of(const struct race *race, const struct point *point,
                                const struct race_result *result) {
-    const bool is_rate = point_is_better_higher(point);
-    const struct estimate worse = is_rate ? ratio_inverse(result->ratio) : result->ratio;
-    const enum verdict verdicts[] = {[RACE_OPEN] = VERDICT_INCONCLUSIVE,
-                                     [RACE_LOWER] = is_rate ? VERDICT_SLOWER : VERDICT_FASTER,
-                                     [RACE_HIGHER] = is_rate ? VERDICT_FASTER : VERDICT_SLOWER,
-                                     [RACE_SAME] = VERDICT_SAME};
     return (struct change){.metric = experiment_metric(point->experiment, result->other->metric),
                            .before = result->first,
                            .after = result->other,
                            .ratio = result->ratio,
-                           .verdict = verdicts[result->verdict],
+                           .verdict = result->verdict,
                            .is_paired = true,
-                           .regression = ratio_is_regression(worse, race->threshold)};
+                           .regression = ratio_is_regression(result->worse, race->threshold)};
 }
 
 static char *sentence_of(const struct change *change, const char *name, const char *first) {

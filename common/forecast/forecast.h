@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/forecast/search.h"
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 
 /* The values that a key must take, alone or as one of two; and those that must follow a knee. */
 enum { FORECAST_FEWEST = 4, FORECAST_FEWEST_OF_TWO = 3, FORECAST_FEWEST_AFTER_KNEE = 3 };

@@ -1,7 +1,7 @@
 /* One start of a program, and what came of it. */
 #include "common/model/launch.h"
 
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 
 #include <math.h>
 #include <string.h>

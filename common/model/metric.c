@@ -80,11 +80,3 @@ struct record *coordinates_record(const char *at) {
 char *coordinates_title(const char *at) {
     return g_strdelimit(g_strdup(at ? at : ""), "\t", ' ');
 }
-
-GArray *measurement_values(const struct measurement *measurement) {
-    const guint count = measurement ? measurement->samples->len : 0;
-    GArray *values = g_array_sized_new(false, false, sizeof(double), count + 1);
-    for (guint i = 0; i < count; i++)
-        g_array_append_val(values, g_array_index(measurement->samples, struct sample, i).value);
-    return values;
-}

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/options.h"
+#include "common/statistics/sampling.h"
 
 /* The two metrics that every workload has. A launch holds one of each for every repetition. */
 #define METRIC_TIME "seconds"
@@ -47,20 +48,3 @@ struct observation {
     double value;
     bool is_derived; /* it is worked out anew from the others, and not stored */
 };
-
-/* Samples of several points that have the same `run` and `pass` were taken close together, and
- * are pairs. A `pass` of 0 pairs with nothing. */
-struct sample {
-    double value;
-    GQuark run;
-    uint32_t pass;
-};
-
-/* The samples of one metric at one place in a point's table. */
-struct measurement {
-    const char *metric, *at; /* interned */
-    GArray *samples;         /* struct sample, oldest first; never empty */
-};
-
-/* The values alone, as an array of double. The measurement may be NULL. */
-GArray *measurement_values(const struct measurement *measurement);

@@ -67,6 +67,9 @@ enum status point_status(const struct point *point);
 /* NULL if there is none. */
 const struct launch *point_last_launch(const struct point *point);
 
+/* From the keys `rounds`, `precision` and `budget`. */
+struct stopping_rule point_stopping_rule(const struct point *point);
+
 /* Whether its objective has the samples that its measuring keys ask for, at every coordinate. */
 bool point_is_finished(const struct point *point);
 

@@ -1,7 +1,7 @@
 /* How a point stands: its status, and whether it is finished, outrun or disturbed. */
 #include "common/model/point.h"
 
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 
 #include <math.h>
 
@@ -19,12 +19,18 @@ enum status point_status(const struct point *point) {
     return is_no_fault && point->rounds ? STATUS_OK : last->status;
 }
 
+struct stopping_rule point_stopping_rule(const struct point *point) {
+    return (struct stopping_rule){.rounds = record_count(point->values, "rounds"),
+                                  .precision = record_real(point->values, "precision"),
+                                  .budget = record_real(point->values, "budget")};
+}
+
 /* A place in a table may come up in only some launches, so the fullest one counts the rounds. A
  * metric that the sweep does not define may never come, and then the time stands in for it. */
 bool point_is_finished(const struct point *point) {
     if (point_search_verdict(point))
         return true;
-    const struct stopping_rule rule = sampling_rule(point->values);
+    const struct stopping_rule rule = point_stopping_rule(point);
     const char *objective = g_intern_string(point_objective(point));
     guint most = 0;
     for (guint i = 0; i < point->measurements->len; i++) {

@@ -5,7 +5,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 
 enum { FEWEST_ROUNDS = 2, NEAREST_RIVALS = 3, MOST_AT_ONCE = 4 };
 

@@ -3,8 +3,8 @@
 
 #include "common/error.h"
 #include "common/machine.h"
-#include "common/model/sampling.h"
 #include "common/number.h"
+#include "common/statistics/sampling.h"
 #include "drivers/harness/team.h"
 #include "drivers/rank/ceiling.h"
 #include "drivers/rank/clock.h"

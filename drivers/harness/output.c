@@ -1,9 +1,9 @@
 /* What a driver prints of its launch. */
 #include "drivers/harness/output.h"
 
-#include "common/model/sampling.h"
 #include "common/number.h"
 #include "common/results/timings.h"
+#include "common/statistics/sampling.h"
 #include "common/sweep/keys.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 
 #include "common/error.h"
 #include "common/model/derive.h"
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 
 #include <string.h>
 

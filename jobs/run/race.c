@@ -3,33 +3,19 @@
 
 #include <math.h>
 
-#include "common/model/pairs.h"
-
-static bool is_within(struct estimate ratio, double share) {
-    return ratio.low >= 1 / (1 + share) && ratio.high <= 1 + share;
-}
-
-/* Unlike a sweep, a race names a difference as soon as its direction is sure. */
-static enum race_verdict verdict_of(struct estimate ratio, double threshold) {
-    if (is_within(ratio, fmin(threshold, PAIRS_NEGLIGIBLE)))
-        return RACE_SAME;
-    if (ratio.low > 1 || ratio.high < 1)
-        return ratio.low > 1 ? RACE_HIGHER : RACE_LOWER;
-    return is_within(ratio, threshold) ? RACE_SAME : RACE_OPEN;
-}
-
+/* Unlike `compare`, a race names a difference as soon as its direction is sure. */
 struct race_result race_result(const struct race *race, guint command, guint point) {
     const struct point *first = race_point(race, 0, point);
     const char *objective = point_objective(first);
     struct race_result result = {
         point_measurement(first, objective, NULL),
         point_measurement(race_point(race, command, point), objective, NULL),
-        {NAN, NAN, NAN},
-        RACE_OPEN};
+        .ratio = {NAN, NAN, NAN}};
     if (result.first && result.other)
         result.ratio = pairs_running_ratio(
             result.first, result.other, (race->experiments->len - 1) * (size_t)race_points(race));
-    result.verdict = verdict_of(result.ratio, race->threshold);
+    result.worse = point_is_better_higher(first) ? ratio_inverse(result.ratio) : result.ratio;
+    result.verdict = ratio_verdict(result.worse, 0, race->threshold);
     return result;
 }
 
@@ -40,10 +26,9 @@ static bool is_open(const struct race *race, guint command, guint index) {
     if (point_status(first) != STATUS_OK || point_status(point) != STATUS_OK || !result.first ||
         !result.other)
         return false;
-    const double limit =
-        point_is_better_higher(first) ? 1 / (1 + race->threshold) : 1 + race->threshold;
-    return result.verdict == RACE_OPEN ||
-           (race->is_gate && result.ratio.low < limit && limit < result.ratio.high);
+    const double limit = 1 + race->threshold;
+    return result.verdict == VERDICT_INCONCLUSIVE ||
+           (race->is_gate && result.worse.low < limit && limit < result.worse.high);
 }
 
 /* A look costs more the more rounds there are, so a long race is looked at less often. */

@@ -1,7 +1,7 @@
 /* A race launches commands until each is decided against the first. */
 #pragma once
 
-#include "common/model/sampling.h"
+#include "common/statistics/ratio.h"
 #include "jobs/run/rounds.h"
 
 struct race {
@@ -21,12 +21,11 @@ static inline const struct point *race_point(const struct race *race, guint comm
     return ((const struct experiment *)race->experiments->pdata[command])->points->pdata[point];
 }
 
-enum race_verdict { RACE_OPEN, RACE_LOWER, RACE_HIGHER, RACE_SAME };
-
 struct race_result {
     const struct measurement *first, *other; /* of the objective; NULL if it has no sample */
     struct estimate ratio;                   /* other over first */
-    enum race_verdict verdict;
+    struct estimate worse;                   /* the same, turned so that above 1 is worse */
+    enum verdict verdict;
 };
 
 /* How a point of a later command stands against its like of the first. */

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "common/model/sampling.h"
 #include "common/model/search.h"
+#include "common/statistics/sampling.h"
 
 struct member {
     struct point *point;
@@ -94,7 +94,7 @@ static gint by_place(gconstpointer left, gconstpointer right) {
 }
 
 static bool has_budget_left(const struct point *point) {
-    const struct stopping_rule rule = sampling_rule(point->values);
+    const struct stopping_rule rule = point_stopping_rule(point);
     return !rule.rounds && point->spent < rule.budget;
 }
 
@@ -173,7 +173,7 @@ struct time_left rounds_time_left(const struct rounds *rounds, double typical) {
         const struct point *point = g_array_index(rounds->turns, struct turn, i).point;
         if (((const struct member *)g_hash_table_lookup(rounds->members, point))->is_dropped)
             continue;
-        const struct stopping_rule rule = sampling_rule(point->values);
+        const struct stopping_rule rule = point_stopping_rule(point);
         const double each = point->rounds ? point->spent / point->rounds : typical;
         const double asked = rule.rounds ? (double)rule.rounds : SAMPLING_FEWEST;
         const double seconds = each * fmax(asked - point->rounds, 0);

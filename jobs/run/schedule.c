@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/model/sampling.h"
 #include "common/number.h"
+#include "common/statistics/sampling.h"
 #include "jobs/plan/columns.h"
 #include "jobs/run/guess.h"
 
@@ -282,6 +282,6 @@ double schedule_seconds_left(const struct schedule *schedule, const struct point
     const double known = rounds ? spent / rounds : guesses_launch_seconds(schedule->guesses, point);
     const double each = isnan(known) ? 1 : known,
                  least = each * (double)schedule_launches_left(point);
-    const struct stopping_rule rule = sampling_rule(point->values);
+    const struct stopping_rule rule = point_stopping_rule(point);
     return rule.rounds ? least : fmax(least, rule.budget - spent + each);
 }

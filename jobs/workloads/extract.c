@@ -3,8 +3,8 @@
 
 #include "common/error.h"
 #include "common/model/derive.h"
-#include "common/model/sampling.h"
 #include "common/number.h"
+#include "common/statistics/sampling.h"
 #include "common/text.h"
 #include "jobs/workloads/pattern.h"
 #include "jobs/workloads/result_files.h"

@@ -75,7 +75,8 @@ static void verdicts_follow_the_interval(void) {
         {{9, NAN, NAN}, VERDICT_INCONCLUSIVE, false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_assert_cmpint(ratio_verdict(cases[i].ratio, 0.05), ==, cases[i].verdict);
+        g_assert_cmpint(ratio_verdict(cases[i].ratio, RATIO_NEGLIGIBLE, 0.05), ==,
+                        cases[i].verdict);
         g_assert_cmpint(ratio_is_regression(cases[i].ratio, 0.05), ==, cases[i].regression);
     }
 }

@@ -1,6 +1,6 @@
 /* Each rule of findings on a study of known truth, and on one where it must stay silent. */
 #include "analysis/findings/findings.h"
-#include "analysis/statistics/behaviour.h"
+#include "common/statistics/behaviour.h"
 #include "tests/support/studies.h"
 
 #include <math.h>

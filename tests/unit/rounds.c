@@ -1,7 +1,6 @@
 /* Rounds, pairs, races and searches on simulated machines. `-m slow` runs more trials. */
-#include "analysis/statistics/ratio.h"
-#include "common/model/pairs.h"
 #include "common/results/contents.h"
+#include "common/statistics/ratio.h"
 #include "jobs/run/race.h"
 #include "tests/support/machine.h"
 
@@ -69,8 +68,8 @@ static struct rates compare_many(const char *kind, const char *rounds, double fa
         simulate(results, machine, factor, NULL);
         const struct ratio ratio = ratio_of(times_of(results, 0), times_of(results, 1), 1);
         g_assert_true(ratio.is_paired);
-        rates.slower += (ratio_verdict(ratio.value, 0) == VERDICT_SLOWER) / (double)count;
-        rates.faster += (ratio_verdict(ratio.value, 0) == VERDICT_FASTER) / (double)count;
+        rates.slower += (ratio_verdict(ratio.value, 0, 0) == VERDICT_SLOWER) / (double)count;
+        rates.faster += (ratio_verdict(ratio.value, 0, 0) == VERDICT_FASTER) / (double)count;
         rates.covered += (ratio.value.low <= factor && factor <= ratio.value.high) / (double)count;
     }
     return rates;
@@ -96,8 +95,8 @@ static void five_percent_show_through_drift(void) {
         g_autoptr(Machine) machine = machine_create("drifting", (guint32)seed);
         g_autoptr(Results) both = make_points(2, "40", seed, false);
         simulate(both, machine, 1.05, NULL);
-        caught += ratio_verdict(ratio_of(times_of(both, 0), times_of(both, 1), 1).value, 0.05) ==
-                  VERDICT_SLOWER;
+        caught += ratio_verdict(ratio_of(times_of(both, 0), times_of(both, 1), 1).value,
+                                RATIO_NEGLIGIBLE, 0.05) == VERDICT_SLOWER;
 
         /* Two runs, one after the other. */
         g_autoptr(Results) old = make_points(1, "40", seed, false),
@@ -109,7 +108,7 @@ static void five_percent_show_through_drift(void) {
                 g_quark_from_string("later");
         const struct ratio ratio = ratio_of(times_of(old, 0), times_of(new, 0), 1);
         g_assert_false(ratio.is_paired);
-        false_unpaired += ratio_verdict(ratio.value, 0.05) <= VERDICT_SLOWER;
+        false_unpaired += ratio_verdict(ratio.value, RATIO_NEGLIGIBLE, 0.05) <= VERDICT_SLOWER;
     }
     g_test_message("caught %d of %d; equal programs in two runs told apart %d times", caught, count,
                    false_unpaired);
@@ -168,7 +167,7 @@ static void a_race_stays_valid_however_often_it_looks(void) {
             g_autoptr(Results) results = make_points(2, "1000000", seed, true);
             const struct race race = {.experiments = results->experiments, .budget = 200};
             simulate(results, machine, 1, &race);
-            wrong += race_result(&race, 1, 0).verdict != RACE_OPEN;
+            wrong += race_result(&race, 1, 0).verdict != VERDICT_INCONCLUSIVE;
         }
         g_test_message("%s: %d of %d races wrong", kinds[k], wrong, count);
         g_assert_cmpint(wrong, <=, count * 5 / 100);

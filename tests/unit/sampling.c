@@ -1,5 +1,5 @@
 /* The median's interval, and its coverage with the stopping rule in force. */
-#include "common/model/sampling.h"
+#include "common/statistics/sampling.h"
 #include "tests/support/studies.h"
 
 #include <math.h>

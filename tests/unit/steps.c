@@ -1,5 +1,5 @@
 /* Steps in a course whose runs wander. `-m slow` runs more trials. */
-#include "analysis/statistics/steps.h"
+#include "common/statistics/steps.h"
 #include "tests/support/machine.h"
 
 #include <math.h>

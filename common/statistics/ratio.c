@@ -1,7 +1,5 @@
-/* The ratio of two measurements whose samples were taken in the same rounds. */
-#include "common/model/pairs.h"
-
-#include "common/statistics/drift.h"
+/* The ratio of two measurements, and the verdict on it. */
+#include "common/statistics/ratio.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_gamma.h>
@@ -12,7 +10,13 @@
 /* A finished run's interval takes half the risk. The rest is for the rule that stopped the run. */
 static const double RISK = 0.05, FINISHED_RISK = 0.025, DRIFT_RISK = 0.01;
 
-struct scale scale_of(const struct measurement *old, const struct measurement *new) {
+/* How two measurements are told apart: by logarithms if they are positive, else as they are. */
+struct scale {
+    bool is_log;
+    double unit; /* the size of the old median */
+};
+
+static struct scale scale_of(const struct measurement *old, const struct measurement *new) {
     if (measurement_is_positive(old) && measurement_is_positive(new))
         return (struct scale){.is_log = true};
     return (struct scale){.unit = fabs(measurement_median(old))};
@@ -25,7 +29,8 @@ static double ratio_at(struct scale scale, double difference) {
     return fabs(difference) < 5 ? round(exp(difference) * 1e13) / 1e13 : exp(difference);
 }
 
-struct estimate scale_ratio(struct scale scale, struct estimate difference) {
+/* The ratio that a difference on that scale stands for. */
+static struct estimate scale_ratio(struct scale scale, struct estimate difference) {
     return (struct estimate){ratio_at(scale, difference.median), ratio_at(scale, difference.low),
                              ratio_at(scale, difference.high)};
 }
@@ -148,4 +153,106 @@ struct estimate pairs_running_ratio(const struct measurement *old, const struct 
         shift.median = CLAMP(centre_of(values, count), shift.low, shift.high);
     }
     return scale_ratio(scale, shift);
+}
+
+static const double TRIM = 0.2;
+
+/* Drift that is missed makes a false verdict, so a hint of it is enough to widen the interval. */
+static const double UNPAIRED_DRIFT_RISK = 0.1;
+
+struct location {
+    double mean, variance, freedom; /* the variance is the mean's */
+};
+
+/* The trimmed mean of the samples or of their logarithms, with its error from the winsorized
+ * variance. Samples that drift count as fewer. */
+static struct location locate(const struct measurement *measurement, double trim, bool logs) {
+    g_autoptr(GArray) sorted = measurement_values(measurement);
+    const size_t count = sorted->len, cut = (size_t)(trim * (double)count), kept = count - 2 * cut;
+    const double inflation = measurement_inflation(measurement, UNPAIRED_DRIFT_RISK);
+    g_autofree double *values = g_new(double, count);
+    gsl_sort(doubles_of(sorted), 1, count);
+    for (size_t i = 0; i < count; i++) {
+        const double value = g_array_index(sorted, double, CLAMP(i, cut, count - 1 - cut));
+        values[i] = logs ? log(value) : value;
+    }
+    return (struct location){gsl_stats_mean(values + cut, 1, kept),
+                             inflation * gsl_stats_tss(values, 1, count) /
+                                 (double)(kept * (kept - 1)),
+                             fmax((double)kept / inflation - 1, 2)};
+}
+
+static struct estimate shift_between(struct location a, struct location b, double risk) {
+    double shift = b.mean - a.mean, variance = a.variance + b.variance, reach = 0;
+    if (variance > 0) {
+        double share = a.variance / variance;
+        double freedom = 1 / (pow(share, 2) / a.freedom + pow(1 - share, 2) / b.freedom);
+        reach = gsl_cdf_tdist_Qinv(risk / 2, freedom) * sqrt(variance);
+    }
+    return (struct estimate){shift, shift - reach, shift + reach};
+}
+
+/* The ratio of the medians, with an interval. For launches that are not paired, a rank test
+ * would need no assumptions, but six launches a side can never reach the level that two dozen
+ * points demand. So the interval comes from t tests on log times: Welch's, which is the sharper on
+ * clean data, and Yuen's trimmed one, which a stray launch does not blunt. Each gets half the risk,
+ * so both hold together and their intersection does too. */
+static struct estimate unpaired_ratio(const struct measurement *old, const struct measurement *new,
+                                      size_t comparisons) {
+    const struct scale scale = scale_of(old, new);
+    const bool logs = scale.is_log;
+    const double before = measurement_median(old), after = measurement_median(new);
+    const double ratio =
+        logs ? after / before
+             : scale_ratio(scale, (struct estimate){.median = after - before}).median;
+    if (MIN(old->samples->len, new->samples->len) < RATIO_FEWEST_SAMPLES)
+        return (struct estimate){ratio, NAN, NAN};
+    const double risk = RISK / 2 / (double)comparisons;
+    const struct estimate welch = shift_between(locate(old, 0, logs), locate(new, 0, logs), risk);
+    const struct estimate yuen =
+        shift_between(locate(old, TRIM, logs), locate(new, TRIM, logs), risk);
+    const struct estimate joint = scale_ratio(
+        scale, (struct estimate){0, fmax(welch.low, yuen.low), fmin(welch.high, yuen.high)});
+    return (struct estimate){ratio, fmin(ratio, joint.low), fmax(ratio, joint.high)};
+}
+
+struct ratio ratio_of(const struct measurement *old, const struct measurement *new,
+                      size_t comparisons) {
+    struct ratio ratio = {0};
+    ratio.is_paired = pairs_ratio(old, new, comparisons, &ratio.value);
+    if (!ratio.is_paired)
+        ratio.value = unpaired_ratio(old, new, comparisons);
+    return ratio;
+}
+
+static double inverse(double ratio) {
+    return ratio <= 0 ? INFINITY : 1 / ratio;
+}
+
+struct estimate ratio_inverse(struct estimate ratio) {
+    return (struct estimate){inverse(ratio.median), inverse(ratio.high), inverse(ratio.low)};
+}
+
+const char *verdict_name(enum verdict verdict) {
+    static const char *const names[VERDICTS] = {"faster", "slower", "same", "inconclusive"};
+    return names[verdict];
+}
+
+static bool is_within(struct estimate ratio, double share) {
+    return ratio.low >= 1 / (1 + share) && ratio.high <= 1 + share;
+}
+
+enum verdict ratio_verdict(struct estimate worse, double least, double threshold) {
+    if (is_within(worse, fmin(threshold, RATIO_NEGLIGIBLE)))
+        return VERDICT_SAME;
+    const double named = 1 + fmin(threshold, least);
+    if (worse.low > named)
+        return VERDICT_SLOWER;
+    if (worse.high < 1 / named)
+        return VERDICT_FASTER;
+    return is_within(worse, threshold) ? VERDICT_SAME : VERDICT_INCONCLUSIVE;
+}
+
+bool ratio_is_regression(struct estimate worse, double threshold) {
+    return worse.low > 1 + threshold;
 }

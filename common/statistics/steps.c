@@ -5,7 +5,7 @@
  *
  * Steps are added one by one, more than are likely, since one that is missing hides the others.
  * Then the weakest is taken away until all that are left pass their test. */
-#include "analysis/statistics/steps.h"
+#include "common/statistics/steps.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>

@@ -1,5 +1,5 @@
 /* Models of strong scaling: Karp-Flatt, Amdahl and Gunther's Universal Scalability Law. */
-#include "analysis/statistics/scaling.h"
+#include "common/statistics/scaling.h"
 
 #include <gsl/gsl_multifit.h>
 #include <math.h>

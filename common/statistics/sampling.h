@@ -1,7 +1,27 @@
-/* The median of launches, its exact interval, and when there are launches enough. */
+/* The median of launches, its exact interval, whether they drift, and when there are launches
+ * enough. */
 #pragma once
 
-#include "common/model/metric.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Samples of several points that have the same `run` and `pass` were taken close together, and
+ * are pairs. A `pass` of 0 pairs with nothing. */
+struct sample {
+    double value;
+    GQuark run;
+    uint32_t pass;
+};
+
+/* The samples of one metric at one place in a point's table. */
+struct measurement {
+    const char *metric, *at; /* interned */
+    GArray *samples;         /* struct sample, oldest first; never empty */
+};
+
+/* The values alone, as an array of double. The measurement may be NULL. */
+GArray *measurement_values(const struct measurement *measurement);
 
 /* Fewer samples than this admit no distribution-free 95% interval. */
 enum { SAMPLING_FEWEST = 6 };
@@ -32,6 +52,11 @@ bool measurement_is_positive(const struct measurement *measurement);
 double measurement_median(const struct measurement *measurement);
 struct estimate measurement_estimate(const struct measurement *measurement);
 
+/* How many times larger the variance of their centre is than that of as many independent samples.
+ * They are in the order in which they were taken. Independent ones get 1, but for a share `risk`.
+ */
+double drift_inflation(const double *samples, size_t count, double risk);
+
 /* As drift_inflation. Samples without a pass are in no known order, and get 1. */
 double measurement_inflation(const struct measurement *measurement, double risk);
 
@@ -43,9 +68,6 @@ struct stopping_rule {
     double precision; /* how far the interval may reach from the median, as a share of it */
     double budget;    /* seconds of launches */
 };
-
-/* From the keys `rounds`, `precision` and `budget`. */
-struct stopping_rule sampling_rule(const struct record *values);
 
 bool sampling_is_precise(struct estimate estimate, double precision);
 

@@ -1,7 +1,6 @@
-/* The median of launches, its exact interval, and when there are launches enough. */
-#include "common/model/sampling.h"
-
-#include "common/statistics/drift.h"
+/* The median of launches, its exact interval, whether they drift, and when there are launches
+ * enough. */
+#include "common/statistics/sampling.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
@@ -45,6 +44,72 @@ struct estimate sampling_estimate(double *samples, size_t count) {
     return estimate_at_rank(samples, count, interval_rank(count, RISK));
 }
 
+enum { BATCHES = 4, FEWEST_IN_BATCH = 3 };
+
+/* Less their mean. Equal samples share a rank. */
+static double *ranks_of(const double *samples, size_t count) {
+    g_autofree size_t *order = g_new(size_t, count);
+    double *ranks = g_new0(double, count);
+    gsl_sort_index(order, samples, 1, count);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && samples[order[end]] == samples[order[first]])
+            end++;
+        for (size_t i = first; i < end; i++)
+            ranks[order[i]] = ((double)(first + end) - (double)count) / 2;
+    }
+    return ranks;
+}
+
+/* Bartels' rank test, and then the inflation of a first-order autoregression. A short series shows
+ * too low a correlation, by about (1 + 3 r) / n. */
+static double by_neighbours(const double *ranks, size_t count, double squares, double risk) {
+    const double n = (double)count;
+    double steps = 0;
+    for (size_t i = 1; i < count; i++)
+        steps += pow(ranks[i] - ranks[i - 1], 2);
+    const double seen = 1 - steps / squares / 2;
+    if (seen < gsl_cdf_ugaussian_Qinv(risk) * sqrt(5 / (5 * n + 7)))
+        return 1;
+    const double correlation = (n * seen + 1) / (n - 3);
+    return correlation < 1 ? (1 + correlation) / (1 - correlation) : n;
+}
+
+/* The ratio of the variance between batches to that within them is the inflation itself. */
+static double by_batches(const double *ranks, size_t count, double squares, double risk) {
+    if (count < (size_t)BATCHES * FEWEST_IN_BATCH)
+        return 1;
+    double between = 0;
+    for (size_t b = 0; b < BATCHES; b++) {
+        const size_t first = b * count / BATCHES, length = (b + 1) * count / BATCHES - first;
+        between += (double)length * pow(gsl_stats_mean(ranks + first, 1, length), 2);
+    }
+    const double freedom = (double)(count - BATCHES);
+    const double ratio = between / (BATCHES - 1) / (fmax(squares - between, 1e-9) / freedom);
+    return ratio > 1 && gsl_cdf_fdist_Q(ratio, BATCHES - 1, freedom) < risk ? ratio : 1;
+}
+
+/* Two tests, with half the risk each: neighbours that resemble each other show a quick wander, and
+ * batches that differ show a slow one under much noise. Both work on ranks, so that a stray launch
+ * neither hides drift nor looks like it. */
+double drift_inflation(const double *samples, size_t count, double risk) {
+    if (count < SAMPLING_FEWEST)
+        return 1;
+    g_autofree double *ranks = ranks_of(samples, count);
+    const double squares = gsl_stats_tss_m(ranks, 1, count, 0);
+    if (squares == 0)
+        return 1;
+    return fmin((double)count, fmax(by_neighbours(ranks, count, squares, risk / 2),
+                                    by_batches(ranks, count, squares, risk / 2)));
+}
+
+GArray *measurement_values(const struct measurement *measurement) {
+    const guint count = measurement ? measurement->samples->len : 0;
+    GArray *values = g_array_sized_new(false, false, sizeof(double), count + 1);
+    for (guint i = 0; i < count; i++)
+        g_array_append_val(values, g_array_index(measurement->samples, struct sample, i).value);
+    return values;
+}
+
 bool measurement_is_positive(const struct measurement *measurement) {
     for (guint i = 0; i < measurement->samples->len; i++)
         if (measurement_sample(measurement, i)->value <= 0)
@@ -80,12 +145,6 @@ bool measurement_drifts(const struct measurement *measurement) {
     static const double harmless = 0.005;
     return measurement_inflation(measurement, DRIFT_RISK) > 1 &&
            !sampling_is_precise(measurement_estimate(measurement), harmless);
-}
-
-struct stopping_rule sampling_rule(const struct record *values) {
-    return (struct stopping_rule){.rounds = record_count(values, "rounds"),
-                                  .precision = record_real(values, "precision"),
-                                  .budget = record_real(values, "budget")};
 }
 
 bool sampling_is_precise(struct estimate estimate, double precision) {

@@ -1,5 +1,5 @@
 /* What a count does over time: whether it peaks, dies out or settles. */
-#include "analysis/statistics/behaviour.h"
+#include "common/statistics/behaviour.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
