@@ -13,7 +13,8 @@ endif
 MPICC ?= mpicc
 SETTINGS = $(foreach name,PATH CC CPPFLAGS LDFLAGS MPICC MPI_CFLAGS MPI_LIBS WITH_LIKWID \
     WITH_NCURSES CONDA_FOLDER,$(name)=$(call quoted,$($(name))))
-ask = $(shell $(SETTINGS) mk/dependencies.sh $(1))
+dependencies = $(SETTINGS) mk/dependencies.sh $(1)
+ask = $(shell $(call dependencies,$(1)))
 
 MPI_COMMAND := $(call ask,mpi_command)
 MPI_CFLAGS ?= $(filter -I% -D%,$(MPI_COMMAND))
@@ -32,16 +33,11 @@ DEPENDENCY_CFLAGS := $(if $(LIKWID),-DSHOAL_HAVE_LIKWID) $(if $(JSON),-DSHOAL_HA
 DEPENDENCY_LIBS := $(MPI_LIBS) $(call ask,flags --libs $(PACKAGES)) -ldl -lm
 
 # The programs remember where their libraries lie, since a job may not load the same modules.
-DEPENDENCY_LIBS += -Wl,--enable-new-dtags \
-    $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter -L%,$(DEPENDENCY_LIBS) $(LDFLAGS)))
-
-# Every object depends on this, and so is rebuilt when a flag changes.
-CONFIGURED := $(BUILD)/gen/configured
-$(CONFIGURED): $(BUILD)/gen/flags
-	@$(SETTINGS) mk/dependencies.sh check build && touch $@
+rpaths = $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter -L%,$(1)))
+DEPENDENCY_LIBS += -Wl,--enable-new-dtags $(call rpaths,$(DEPENDENCY_LIBS) $(LDFLAGS))
 
 needs-%: FORCE
-	@$(SETTINGS) mk/dependencies.sh check $*
+	@$(call dependencies,check $*)
 
 .PHONY: setup
 setup: all

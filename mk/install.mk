@@ -5,8 +5,8 @@ PREFIX ?= /usr/local
 DESTINATION = $(call quoted,$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX)))
 DIST_FOLDER ?= .
 DIST_NAME := shoal-$(VERSION)
-DISTRIBUTED := $(wildcard $(SOURCE_FOLDERS) docs Makefile README.md LICENSE .clang-* .shellcheckrc \
-    .gitignore)
+DISTRIBUTED := $(wildcard $(SOURCE_FOLDERS) docs Makefile README.md CHANGELOG.md LICENSE \
+    .clang-* .shellcheckrc .gitignore)
 
 .PHONY: install uninstall dist
 install: all $(BUILD)/shoal.1
@@ -15,8 +15,8 @@ install: all $(BUILD)/shoal.1
 uninstall:
 	@mk/install.sh $(DESTINATION)
 
-$(BUILD)/shoal.1: share/shoal.1.in mk/manual.sh $(PROGRAMS)
-	$(call step,write) mk/manual.sh $(BUILD)/bin/shoal $(VERSION) <$< >$@
+$(BUILD)/shoal.1: share/shoal.1.in mk/generate.sh $(PROGRAMS)
+	$(call step,write) mk/generate.sh man_page $(BUILD)/bin/shoal $(VERSION) <$< >$@
 
 # The tarball names its commit, so that results from a build of it do too.
 dist:

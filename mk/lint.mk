@@ -33,5 +33,9 @@ $(BUILD)/lint/%.ok: %.c .clang-tidy $(CONFIGURED) | needs-lint
 	    { cat $@.log; exit 1; }
 	@mv $@.log $@
 
+# The example of an outside driver includes as one does.
+$(BUILD)/lint/examples/kernel/%.ok: private OBJECT_CFLAGS += -Idrivers/harness -Iexamples/kernel \
+    -DVARIANT_NAME='"variant"'
+
 format:
 	@$(CLANG_FORMAT) -i $(LINTED_C)

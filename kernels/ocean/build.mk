@@ -8,22 +8,25 @@ BUILD_FLAGS_avx512vl := $(AVX512_FLAGS) -DVECTOR_BYTES=32
 STENCIL_BUILDS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)), \
     bytes.avx2 bytes.avx512 bits.avx2 bits.avx512 bits.avx512vbmi2 bits.avx512vl)
 
-STENCIL_OBJECTS := $(BUILD)/obj/kernels/ocean/stencils
-KERNEL_OBJECTS += $(STENCIL_BUILDS:%=$(STENCIL_OBJECTS)/%.o)
+STENCILS := $(BUILD)/obj/kernels/ocean/stencils
+KERNEL_OBJECTS += $(STENCIL_BUILDS:%=$(STENCILS)/%.o)
+
+# `make scale` links these into a shared object.
+STENCIL_OBJECTS := $(filter $(STENCILS)/%,$(KERNEL_OBJECTS))
+$(STENCIL_OBJECTS): OBJECT_CFLAGS += -fPIC
 
 # NAME.BUILD.o from NAME.c
-$(STENCIL_OBJECTS)/%.o: kernels/ocean/stencils/$$(basename $$*).c $(BUILD)/gen/flags
-	$(call step,compile,$(strip $< $(stem_build))) $(COMPILE) $(OBJECT_CFLAGS) \
-	    $(addprefix -DBUILD=,$(stem_build)) $(BUILD_FLAGS_$(stem_build)) -MMD -MP -c $< -o $@
+$(STENCILS)/%.o: kernels/ocean/stencils/$$(basename $$*).c $(CONFIGURED)
+	$(call compile,$(stem_build)) $(addprefix -DBUILD=,$(stem_build)) $(BUILD_FLAGS_$(stem_build))
 stem_build = $(subst .,,$(suffix $*))
 
 # Left to itself, GCC moves operations down to where they are used and runs out of registers.
 KEEP_ORDER := $(shell $(CC) -Werror -fno-tree-ter -fno-tree-reassoc -E - </dev/null >/dev/null 2>&1 \
     && echo -fno-tree-ter -fno-tree-reassoc)
-$(STENCIL_OBJECTS)/bits%o: OBJECT_CFLAGS += $(KEEP_ORDER)
-$(STENCIL_OBJECTS)/plain.o: OBJECT_CFLAGS += -fno-tree-vectorize -fno-tree-slp-vectorize
+$(STENCILS)/bits%o: OBJECT_CFLAGS += $(KEEP_ORDER)
+$(STENCILS)/plain.o: OBJECT_CFLAGS += -fno-tree-vectorize -fno-tree-slp-vectorize
 
 # For the tests: 512-bit columns without AVX-512, so that any processor can check it.
 BUILD_FLAGS_wide := -DISA=wide -DVECTOR_BYTES=64 -DVECTOR_REGISTERS=32 -Wno-psabi
-$(BUILD)/tests/ocean_stencils: $(STENCIL_OBJECTS)/bytes.wide.o $(STENCIL_OBJECTS)/bits.wide.o
-$(BUILD)/tests/ocean_variants: $(STENCIL_OBJECTS)/bits.wide.o
+$(BUILD)/tests/ocean_stencils: $(STENCILS)/bytes.wide.o $(STENCILS)/bits.wide.o
+$(BUILD)/tests/ocean_variants: $(STENCILS)/bits.wide.o

@@ -34,7 +34,7 @@ commands() {
 
 @test "the man page and completion know every command and flag" {
     local name flag
-    "$ROOT/mk/manual.sh" "$BIN/shoal" 1 <"$ROOT/share/shoal.1.in" | sed 's/\\-/-/g' >page
+    "$ROOT/mk/generate.sh" man_page "$BIN/shoal" 1 <"$ROOT/share/shoal.1.in" | sed 's/\\-/-/g' >page
     # shellcheck source=../../share/completion.bash
     . "$ROOT/share/completion.bash"
     for name in $(commands); do

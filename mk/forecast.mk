@@ -1,2 +1,0 @@
-# tests/bench/forecast.sh runs this program.
-bench: $(BUILD)/tests/programs/forecast-trials
