@@ -155,14 +155,19 @@ const char *csv_unguard(const char *field) {
     return field + (*field == '\'' && looks_like_formula(field + 1));
 }
 
+void csv_add_named(GString *out, const char *name, const char *value) {
+    g_autofree char *field = g_strconcat(name, "=", value, NULL);
+    csv_add(out, field);
+}
+
 void csv_add_record(GString *out, const struct record *record) {
-    g_autoptr(GString) field = g_string_new(NULL);
-    for (size_t i = 0; i < record_size(record); i++) {
-        g_string_assign(field, record_name_at(record, i));
-        g_string_append_c(field, '=');
-        g_string_append(field, record_value_at(record, i));
-        csv_add(out, field->str);
-    }
+    for (size_t i = 0; i < record_size(record); i++)
+        csv_add_named(out, record_name_at(record, i), record_value_at(record, i));
+}
+
+void csv_add_keys(GString *out, const struct keys *keys) {
+    for (struct key key = {0}; keys_next(keys, &key);)
+        csv_add_named(out, key.name, key.text);
 }
 
 struct record *csv_row_record(const struct csv_row *row, size_t first) {

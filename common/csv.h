@@ -1,7 +1,7 @@
 /* RFC 4180 CSV, read in place and written into a GString. */
 #pragma once
 
-#include "common/record.h"
+#include "common/keys.h"
 
 struct csv_reader;
 
@@ -42,5 +42,7 @@ void csv_add_guarded(GString *out, const char *text);
 const char *csv_unguard(const char *field);
 
 /* A record as `name=value` fields, and back from a row's fields at `first` and after. */
+void csv_add_named(GString *out, const char *name, const char *value);
 void csv_add_record(GString *out, const struct record *record);
+void csv_add_keys(GString *out, const struct keys *keys);
 struct record *csv_row_record(const struct csv_row *row, size_t first);

@@ -1,6 +1,7 @@
-/* Option tables: finding a key's row, checking a value against it, and printing it. */
+/* Option tables: finding a key's row, checking a value against it, storing it and printing it. */
 #include "common/options.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/error.h"
@@ -160,6 +161,87 @@ char *option_parse(const struct option_spec *spec, const char *text, GError **er
     if (!value)
         explain_refusal(spec, text, (const char *const *)words, error);
     return value;
+}
+
+/* The word that an enum's value stands for, and its length. NULL for "unset" and past the end. */
+static const char *word_of(const struct option_spec *spec, unsigned value, size_t *length) {
+    if (!spec->fallback && value-- == 0)
+        return NULL;
+    const bool is_flag = spec->type == OPTION_FLAG;
+    const char *word = is_flag && value < 2 ? "no|yes" : spec->choices;
+    for (unsigned skip = is_flag && value >= 2 ? value - 2 : value; word && skip > 0; skip--)
+        word = strchr(word, '|') ? strchr(word, '|') + 1 : NULL;
+    *length = word ? strcspn(word, "|") : 0;
+    return word;
+}
+
+static unsigned enum_of(const struct option_spec *spec, const char *text) {
+    size_t length = 0;
+    const char *word = NULL;
+    for (unsigned value = !spec->fallback; text && (word = word_of(spec, value, &length)); value++)
+        if (strncmp(text, word, length) == 0 && !text[length])
+            return value;
+    return 0;
+}
+
+void option_store(const struct option_spec *spec, const char *text, void *structure) {
+    void *field = (char *)structure + spec->field.offset;
+    switch (spec->field.type) {
+    case FIELD_COUNT:
+        if (!text || !number_parse_count(text, field))
+            *(uint64_t *)field = 0;
+        break;
+    case FIELD_REAL:
+        if (!text || !number_parse_real(text, field))
+            *(double *)field = NAN;
+        break;
+    case FIELD_FLAG:
+        *(bool *)field = g_strcmp0(text, "yes") == 0;
+        break;
+    case FIELD_TEXT:
+        *(const char **)field = g_intern_string(text);
+        break;
+    case FIELD_ENUM:
+        *(unsigned *)field = enum_of(spec, text);
+        break;
+    case FIELD_NONE:
+        break;
+    }
+}
+
+const char *option_load(const struct option_spec *spec, const void *structure) {
+    const void *field = (const char *)structure + spec->field.offset;
+    switch (spec->field.type) {
+    case FIELD_COUNT: {
+        const uint64_t count = *(const uint64_t *)field;
+        return g_intern_string(count == 0 && spec->choices ? spec->choices
+                                                           : number_count(count).text);
+    }
+    case FIELD_REAL: {
+        const double real = *(const double *)field;
+        return isnan(real) ? NULL : g_intern_string(number_real(real).text);
+    }
+    case FIELD_FLAG:
+        return g_intern_static_string(*(const bool *)field ? "yes" : "no");
+    case FIELD_TEXT:
+        return *(const char *const *)field;
+    case FIELD_ENUM: {
+        size_t length = 0;
+        const char *word = word_of(spec, *(const unsigned *)field, &length);
+        g_autofree char *copy = g_strndup(word, length);
+        return g_intern_string(copy);
+    }
+    case FIELD_NONE:
+        break;
+    }
+    return NULL;
+}
+
+void options_fill(const struct option_spec *table, const struct record *values, void *structure) {
+    for (const struct option_spec *spec = table; spec->name; spec++) {
+        const char *text = record_get(values, spec->name);
+        option_store(spec, text ? text : spec->fallback, structure);
+    }
 }
 
 static char *default_text(const struct option_spec *spec) {

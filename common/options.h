@@ -1,8 +1,10 @@
-/* Option tables: one row per key drives parsing, bounds, help, CSV columns and the reference. */
+/* Option tables: one row per key drives parsing, bounds, help, CSV columns and the reference, and
+ * names the typed field that gets its value. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -38,6 +40,30 @@ enum option_shape {
 /* Which way a metric is better. One that is not judged is only charted. */
 enum better { BETTER_UNJUDGED, BETTER_LOWER, BETTER_HIGHER };
 
+/* Where in a struct an option's value goes. A key that is not set leaves its field 0, NaN, false or
+ * NULL, and so does a word that stands for a number, such as "auto". */
+struct option_field {
+    enum {
+        FIELD_NONE,
+        FIELD_COUNT, /* uint64_t */
+        FIELD_REAL,  /* double; a duration is in seconds */
+        FIELD_FLAG,  /* bool */
+        FIELD_TEXT,  /* const char *, interned, so that the struct owns nothing */
+        FIELD_ENUM,  /* lists "unset" if the row has no default, "no" and "yes" if it is a flag, and
+                        then its choices */
+    } type;
+    size_t offset;
+};
+
+/* For a row: `.field = FIELD(struct keys, threads)`. A member of any other type does not compile.
+ */
+// clang-format off
+#define FIELD(structure, member)                                                                   \
+    {_Generic(((structure *)0)->member, uint64_t: FIELD_COUNT, double: FIELD_REAL,                 \
+              bool: FIELD_FLAG, const char *: FIELD_TEXT, unsigned: FIELD_ENUM),                   \
+     offsetof(structure, member)}
+// clang-format on
+
 /* A table ends with a row that has no name. */
 struct option_spec {
     const char *name; /* one that ends in a dot, like "env.", is a family of keys */
@@ -49,6 +75,7 @@ struct option_spec {
     const char *choices;  /* "a|b|c"; for a number, the words that may replace it: "auto" */
     const char *unit;     /* for axes: "cells", "generations" */
     const char *help;
+    struct option_field field;
     bool shorthand; /* only stands for other keys, so it does not tell problems apart */
     bool grows;     /* weak scaling changes it with the processor count */
     bool late;      /* the driver fills the default in, and may choose another than `fallback` */
@@ -80,6 +107,13 @@ bool option_is_family(const struct option_spec *spec);
 
 /* One value in canonical form, or NULL and the cause, which names the key but no place. */
 char *option_parse(const struct option_spec *spec, const char *text, GError **error);
+
+/* Sets a row's field in a struct from canonical text, or with NULL to unset. */
+void option_store(const struct option_spec *spec, const char *text, void *structure);
+/* The field as canonical text, interned. NULL if it holds no value that the row could have. */
+const char *option_load(const struct option_spec *spec, const void *structure);
+/* Sets the field of every row that has one, from the values or else from its default. */
+void options_fill(const struct option_spec *table, const struct record *values, void *structure);
 
 /* A name, and beside it a text that is broken into lines of at most 80 columns. */
 void options_print_entry(const char *name, const char *text, FILE *out);

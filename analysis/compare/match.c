@@ -8,15 +8,16 @@
 #include "common/text.h"
 
 static bool refuse_condition(struct side side, const char *flag, const GArray *mentions,
-                             const struct record *keys, GError **error) {
+                             const struct keys *keys, GError **error) {
     for (guint i = 0; i < mentions->len; i++) {
         const char *name = g_array_index(mentions, struct mention, i).name;
         if (scope_knows(&(struct scope){.keys = keys}, name))
             continue;
-        g_autofree const char **known = g_new0(const char *, record_size(keys) + 1);
-        for (size_t k = 0; k < record_size(keys); k++)
-            known[k] = key_short_name(record_name_at(keys, k));
-        g_autofree char *hint = text_suggest(name, known);
+        g_autoptr(GPtrArray) known = g_ptr_array_new();
+        for (struct key key = {0}; keys_next(keys, &key);)
+            g_ptr_array_add(known, (char *)key_short_name(key.name));
+        g_ptr_array_add(known, NULL);
+        g_autofree char *hint = text_suggest(name, (const char *const *)known->pdata);
         return bad_input(error, "%s: no point has the key \"%s\"%s", flag, name, hint);
     }
     return bad_input(error, "%s: no point meets \"%s\"; `shoal report` lists the points", flag,
@@ -36,24 +37,25 @@ static bool select_points(struct side side, const char *flag, GPtrArray *points,
         return false;
     }
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(Record) all_keys = record_create();
+    g_auto(Keys) all_keys = keys_create();
     for (guint s = 0; s < side.study->sections->len; s++) {
         const struct section *section = side.study->sections->pdata[s];
         for (guint i = 0; i < section->points->entries->len; i++) {
             struct entry *entry = section->points->entries->pdata[i];
-            g_autoptr(Record) keys = record_copy(entry->point->values);
-            record_set(keys, "experiment", section->experiment->name);
-            record_merge(all_keys, keys);
-            if (expression_holds(condition, &(struct scope){.keys = keys}, NULL) &&
+            struct keys keys = entry->point->keys;
+            keys.experiment = g_intern_string(section->experiment->name);
+            for (struct key key = {0}; keys_next(&keys, &key);)
+                keys_set(&all_keys, key.name, key.text);
+            if (expression_holds(condition, &(struct scope){.keys = &keys}, NULL) &&
                 g_hash_table_add(seen, (gpointer)entry->point))
                 g_ptr_array_add(points, entry);
         }
     }
-    g_autoptr(GArray) mentions = expression_mentions(condition, &(struct scope){.keys = all_keys});
+    g_autoptr(GArray) mentions = expression_mentions(condition, &(struct scope){.keys = &all_keys});
     for (guint i = 0; i < mentions->len; i++)
         g_hash_table_add(named,
                          g_strdup(key_short_name(g_array_index(mentions, struct mention, i).name)));
-    return points->len || refuse_condition(side, flag, mentions, all_keys, error);
+    return points->len || refuse_condition(side, flag, mentions, &all_keys, error);
 }
 
 /* How one side uses a key. */

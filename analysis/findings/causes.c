@@ -117,7 +117,7 @@ void find_neighbours(struct inquiry *inquiry) {
             continue;
         disturbed++;
         taken += point->other_work;
-        offered += point->spent * (double)MAX(record_count(point->values, "cores"), 1);
+        offered += point->spent * (double)MAX(point->keys.cores, 1);
     }
     if (disturbed)
         state(inquiry, (struct grounds){0},

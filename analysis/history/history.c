@@ -23,8 +23,7 @@ static GArray *find_runs(const struct study *study, GHashTable *run_of) {
         const GPtrArray *points = ((const struct results *)study->sources->pdata[s])->points;
         g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
         for (guint i = 0; i < points->len; i++) {
-            const char *label =
-                record_get(((const struct point *)points->pdata[i])->values, "label");
+            const char *label = ((const struct point *)points->pdata[i])->keys.label;
             const struct run run = {s, label ? label : ""};
             if (!g_hash_table_contains(by_label, run.label)) {
                 g_hash_table_insert(by_label, (char *)run.label, GUINT_TO_POINTER(runs->len));

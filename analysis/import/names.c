@@ -1,8 +1,8 @@
 /* The usual names of columns. */
 #include "analysis/import/names.h"
 
+#include "common/keys.h"
 #include "common/number.h"
-#include "common/sweep/keys.h"
 
 /* It is compiled when it is first used. */
 struct pattern {

@@ -9,6 +9,7 @@
 #include "analysis/import/weak.h"
 #include "common/error.h"
 #include "common/model/standard_metrics.h"
+#include "common/number.h"
 #include "common/results/declarations.h"
 #include "common/text.h"
 
@@ -35,17 +36,17 @@ static void set_values(struct point *point, const struct sheet *sheet, guint row
         g_string_append_printf(identity, "\n%zu:%s", strlen(text), text);
         if (!*text || !is_key(field))
             continue;
-        record_set(point->values, field->name, text);
+        keys_set(&point->keys, field->name, text);
         if (has_two_names(sheet, field))
-            record_set(point->values, field->heading.name, text);
+            keys_set(&point->keys, field->heading.name, text);
     }
     set_digest(point->id, identity->str);
     const struct processors mix = {sheet_field(sheet, "ranks"), sheet_field(sheet, "threads")};
-    if (mix.first && mix.second && !record_get(point->values, "cores"))
-        record_set_real(point->values, "cores", processors_at(mix, row));
+    if (mix.first && mix.second && !keys_get(&point->keys, "cores"))
+        keys_set(&point->keys, "cores", number_real(processors_at(mix, row)).text);
     if (!g_str_equal(sheet->measure->name, METRIC_TIME))
-        record_set(point->values, "objective", field_metric(sheet->measure));
-    record_set(point->values, "rounds", "1"); /* nothing more is to come */
+        keys_set(&point->keys, "objective", field_metric(sheet->measure));
+    keys_set(&point->keys, "rounds", "1"); /* nothing more is to come */
 }
 
 static void declare_metric(struct experiment *experiment, const struct sheet *sheet,
@@ -137,7 +138,7 @@ static GArray *add_points(struct results *results, const struct sheet *sheet, co
         struct point *point = point_create(experiment_of(results, known, sheet, row));
         set_values(point, sheet, row);
         if (said || g_ascii_strcasecmp(field_text(scaling, row), "weak") == 0)
-            record_set(point->values, "scaling", said ? said : "weak");
+            keys_set(&point->keys, "scaling", said ? said : "weak");
         const char *id = field_text(ids, row);
         if (strspn(id, "0123456789abcdef") == POINT_ID_SIZE - 1 && !id[POINT_ID_SIZE - 1] &&
             !g_hash_table_contains(results->by_id, id))

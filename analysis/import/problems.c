@@ -37,8 +37,8 @@ static char *problem_of(const struct points *points, guint index, const GPtrArra
             g_string_append_printf(problem, "%s=%zu:%s", field->name, strlen(text), text);
     }
     const struct point *point = points->all->pdata[index];
-    if (record_is(point->values, "scaling", "weak") &&
-        !record_is(point->values, "parallel", "serial") && !points->sheet->is_native)
+    if (point->keys.scaling == SCALING_WEAK && point->keys.parallel != PARALLEL_SERIAL &&
+        !points->sheet->is_native)
         g_string_append_printf(problem, "%u", index); /* how it grew is not known */
     return g_string_free(problem, false);
 }
@@ -74,7 +74,7 @@ static bool is_optional(const struct points *points, const struct field *field) 
     g_autoptr(GHashTable) without = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < points->all->len; i++) {
         const struct point *point = points->all->pdata[i];
-        bool has = record_get(point->values, field->name) != NULL;
+        bool has = keys_get(&point->keys, field->name) != NULL;
         if (g_hash_table_contains(has ? without : with, point->experiment->workload))
             return !g_str_has_prefix(field->name, "param.");
         g_hash_table_add(has ? with : without, point->experiment->workload);
@@ -119,19 +119,18 @@ static void find_parallelism(const struct points *points) {
         for (guint i = 0; i < points->all->len; i++) {
             struct point *point = points->all->pdata[i];
             char *name = (char *)field_text(variant, g_array_index(points->rows, guint, i));
-            const char *said = record_get(point->values, "parallel");
+            const char *said = keys_get(&point->keys, "parallel");
             guint kind = GPOINTER_TO_UINT(g_hash_table_lookup(kinds, name));
-            guint64 ranks = record_count(point->values, "ranks");
-            guint64 threads = record_count(point->values, "threads");
-            guint64 others =
-                MAX(record_count(point->values, "cores"), record_count(point->values, "nodes"));
+            guint64 ranks = point->keys.ranks;
+            guint64 threads = point->keys.threads;
+            guint64 others = MAX(point->keys.cores, point->keys.nodes);
             kind |= (threads > 1 ? PARALLEL_THREADS : 0) |
                     (ranks > 1 || (others > 1 && threads <= 1) ? PARALLEL_RANKS : 0);
             g_hash_table_insert(kinds, name, GUINT_TO_POINTER(kind));
             enum parallel parallel = kind;
             parallel_from_name(said ? said : name, &parallel);
             if (turn && !said)
-                record_set(point->values, "parallel", parallel_name(parallel));
+                keys_set(&point->keys, "parallel", parallel_name(parallel));
         }
 }
 

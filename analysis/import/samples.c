@@ -132,7 +132,7 @@ static void add_samples(struct point *point, const struct sheet *sheet, guint *r
     for (guint l = 0, start = 0; l < ends->len; start = g_array_index(ends, guint, l++)) {
         observe_rows(&sampler, rows + start, g_array_index(ends, guint, l) - start);
         if (derives)
-            derive_observations(point->experiment, point->values, launch, NULL);
+            derive_observations(point->experiment, &point->keys, launch, NULL);
         struct sample sample = origin_of(sheet, runs, passes, rows[start]);
         for (guint i = 0; i < launch->observations->len; i++) {
             const struct observation *each =
@@ -177,7 +177,7 @@ static void set_checksum(struct launch *launch, struct point *point, const struc
         if (!launch->checksum)
             launch->checksum = g_strdup(text);
         if (sheet_field(sheet, "status") && !isnan(field_number(field, rows[i]))) {
-            record_set(point->values, "tolerance", "2");
+            keys_set(&point->keys, "tolerance", "2");
             return;
         }
         point->mismatch |= !g_str_equal(text, launch->checksum);

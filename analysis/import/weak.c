@@ -89,7 +89,7 @@ static bool has_level_times(const struct sheet *sheet, const GPtrArray *points,
 
 void weak_doubt(const struct sheet *sheet, const GPtrArray *points, const GArray *first_rows) {
     if (sheet_field(sheet, "scaling") ||
-        record_get(((const struct point *)points->pdata[0])->values, "scaling"))
+        keys_get(&((const struct point *)points->pdata[0])->keys, "scaling"))
         return;
     const struct field *growing = find_growing(sheet, false);
     if (growing)

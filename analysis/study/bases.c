@@ -112,7 +112,7 @@ static int by_preference(const void *left, const void *right) {
 
 /* Without a condition, the serial runs qualify. */
 static bool qualifies(const struct entry *entry, const struct expression *condition) {
-    const struct scope scope = {.keys = entry->point->values, .coordinates = entry->coordinates};
+    const struct scope scope = {.keys = &entry->point->keys, .coordinates = entry->coordinates};
     return condition ? expression_holds(condition, &scope, NULL)
                      : entry->parallel == PARALLEL_SERIAL && entry->cores == 1;
 }

@@ -37,7 +37,7 @@ struct entry *view_add_entry(struct view *view, const struct results *results,
                             .point = point,
                             .at = at,
                             .coordinates = at ? coordinates_record(at) : NULL,
-                            .parallel = resources_parallel(point->values),
+                            .parallel = point->keys.parallel,
                             .speedup = {NAN, NAN, NAN},
                             .efficiency = {NAN, NAN, NAN},
                             .serial_fraction = NAN};
@@ -49,7 +49,7 @@ struct entry *view_add_entry(struct view *view, const struct results *results,
 const char *entry_key(const struct entry *entry, const char *name) {
     const char *value = entry->at && is_coordinate(name)
                             ? record_get(entry->coordinates, key_short_name(name))
-                            : record_get(entry->point->values, name);
+                            : keys_get(&entry->point->keys, name);
     return value && *value ? value : NULL;
 }
 

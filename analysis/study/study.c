@@ -105,7 +105,7 @@ static void name_source(struct results *results, const char *source) {
         experiment_set_column(results->experiments->pdata[e], "source", ROLE_METHOD, NULL);
     for (guint i = 0; i < results->points->len; i++) {
         struct point *point = results->points->pdata[i];
-        record_set(point->values, "source", source);
+        keys_set(&point->keys, "source", source);
         /* Among foreign files, a column that differs between them is the better name. */
         if (record_size(point->request))
             record_set(point->request, "source", source);
@@ -122,7 +122,7 @@ void study_add(struct study *study, struct results *results, const char *source)
         struct section *halves[2] = {NULL, NULL};
         for (guint i = 0; i < experiment->points->len; i++) {
             struct point *point = experiment->points->pdata[i];
-            const bool weak = record_is(point->values, "scaling", "weak");
+            const bool weak = point->keys.scaling == SCALING_WEAK;
             if (!halves[weak]) {
                 halves[weak] = section_of(study, experiment, weak);
                 join_experiment(halves[weak]->experiment, experiment);
@@ -237,7 +237,8 @@ bool study_analyse(struct study *study, const char *objective, const char *basel
         section_make_views(section, objective, study->notes);
     }
     for (guint i = 0; baseline && i < study->points->len; i++)
-        record_set(((struct entry *)study->points->pdata[i])->point->values, "baseline", baseline);
+        ((struct point *)((struct entry *)study->points->pdata[i])->point)->keys.baseline =
+            g_intern_string(baseline);
     if (!speedups_find(study->sections, baseline, study->notes, error))
         return false;
     profiles_compare_with_bases(study->sections);

@@ -3,6 +3,7 @@
 
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
+#include "common/number.h"
 
 #include <math.h>
 
@@ -16,7 +17,7 @@ static void classify_keys(struct section *section) {
             const struct entry *entry = entries->pdata[i];
             varies = varies || g_strcmp0(first, entry_key(entry, key->name)) != 0;
             requested = requested || (record_get(entry->point->request, key->name) &&
-                                      record_get(entry->point->values, key->name));
+                                      keys_get(&entry->point->keys, key->name));
         }
         if (varies)
             g_hash_table_add(section->varied, key);
@@ -81,7 +82,7 @@ static char *add_share(struct section *section, const struct column *key) {
         const struct entry *entry = section->points->entries->pdata[i];
         double share = entry_number(entry, key->name) / entry->cores;
         if (isfinite(share))
-            record_set_real(entry->point->values, name, share);
+            keys_set((struct keys *)&entry->point->keys, name, number_real(share).text);
     }
     return experiment_set_column(section->experiment, name, ROLE_OUTPUT, key->unit)->name;
 }
@@ -190,7 +191,7 @@ static const char *own_objective(const struct section *section) {
     for (guint i = entries->len; i-- > 0;) {
         const struct point *point = ((const struct entry *)entries->pdata[i])->point;
         if (g_str_equal(point->experiment->name, section->experiment->name) &&
-            record_get(point->values, "objective"))
+            point->keys.objective)
             return point_objective(point);
     }
     return METRIC_TIME;

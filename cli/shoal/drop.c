@@ -13,7 +13,7 @@
 #include "jobs/store/drop.h"
 
 static struct record *keys_of(const struct point *point) {
-    struct record *keys = record_copy(point->values);
+    struct record *keys = keys_to_record(&point->keys);
     record_set(keys, "experiment", point->experiment->name);
     record_set(keys, "status", status_name(point_status(point)));
     return keys;
@@ -27,7 +27,8 @@ static bool check_names(const struct expression *condition, const GPtrArray *poi
         g_autoptr(Record) keys = keys_of(points->pdata[i]);
         record_merge(known, keys);
     }
-    const struct scope scope = {.keys = known};
+    g_auto(Keys) all = keys_of_record(known);
+    const struct scope scope = {.keys = &all};
     g_autoptr(GArray) mentions = expression_mentions(condition, &scope);
     for (guint i = 0; i < mentions->len; i++) {
         const char *name = g_array_index(mentions, struct mention, i).name;
@@ -50,9 +51,10 @@ static GHashTable *choose_points(const GPtrArray *points, const char *text, GErr
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
-        g_autoptr(Record) keys = keys_of(point);
+        g_autoptr(Record) values = keys_of(point);
+        g_auto(Keys) keys = keys_of_record(values);
         g_autoptr(GError) fault = NULL;
-        if (expression_holds(condition, &(struct scope){.keys = keys}, &fault))
+        if (expression_holds(condition, &(struct scope){.keys = &keys}, &fault))
             g_hash_table_add(ids, point->id);
         if (fault) {
             g_propagate_error(error, g_steal_pointer(&fault));

@@ -3,8 +3,8 @@
 
 #include "cli/shoal/flags.h"
 #include "common/error.h"
+#include "common/keys.h"
 #include "common/model/standard_metrics.h"
-#include "common/sweep/keys.h"
 #include "jobs/slurm/settings.h"
 #include "jobs/workloads/workloads.h"
 

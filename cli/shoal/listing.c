@@ -15,7 +15,7 @@ void listing_add_point(GString *out, const GPtrArray *keys, const struct point *
     csv_add_guarded(out, point->experiment->name);
     csv_add(out, point->experiment->workload);
     for (guint i = 0; i < keys->len; i++)
-        csv_add_guarded(out, record_get(point->values, keys->pdata[i]));
+        csv_add_guarded(out, keys_get(&point->keys, keys->pdata[i]));
 }
 
 /* What goes on in another line is indented further than the row's own text. */

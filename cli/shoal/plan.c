@@ -36,7 +36,7 @@ static void print_row(const char *head, const char *text) {
 }
 
 static void print_filled(const char *heading, const char *key, const struct point *point) {
-    g_auto(GStrv) words = command_line_words(key, point->values, NULL, NULL);
+    g_auto(GStrv) words = command_line_words(key, &point->keys, NULL, NULL);
     g_autofree char *line = words ? spawn_join_words((const char *const *)words) : NULL;
     g_autofree char *shown = line ? text_one_line(line) : NULL;
     if (shown)
@@ -53,7 +53,7 @@ static void print_first_commands(const GPtrArray *points) {
     const struct experiment *shown = NULL;
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
-        if (point->experiment != shown && record_get(point->values, "command"))
+        if (point->experiment != shown && point->keys.command)
             print_filled("first    ", "command", point);
         shown = point->experiment;
     }
@@ -70,18 +70,17 @@ static void print_points(const struct results *results, const GPtrArray *points,
         const struct point *point = points->pdata[i];
         const bool is_open = schedule_is_open(schedule, point);
         g_autofree char *title = point_title(point);
-        g_autofree char *head =
-            g_strdup_printf("%-7s  %5s  %5s  %7s  ", is_open ? "to run" : "done",
-                            record_get(point->values, "nodes"), record_get(point->values, "ranks"),
-                            record_get(point->values, "threads"));
+        g_autofree char *head = g_strdup_printf(
+            "%-7s  %5s  %5s  %7s  ", is_open ? "to run" : "done",
+            number_count(point->keys.nodes).text, number_count(point->keys.ranks).text,
+            number_count(point->keys.threads).text);
         print_row(head, title);
         if (!is_open)
             continue;
         open++;
         launches += schedule_launches_left(point);
         seconds += schedule_seconds_left(schedule, point);
-        core_seconds +=
-            schedule_seconds_left(schedule, point) * record_real(point->values, "cores");
+        core_seconds += schedule_seconds_left(schedule, point) * (double)point->keys.cores;
     }
     plan_print_drops(plan, SIZE_MAX, stdout);
     if (has_builds)

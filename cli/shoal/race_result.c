@@ -14,7 +14,7 @@ static bool tells_apart(const struct race *race, const struct point *point, cons
         const GPtrArray *points = ((const struct experiment *)race->experiments->pdata[e])->points;
         for (guint i = 0; i < points->len; i++) {
             const struct point *other = points->pdata[i];
-            if (record_is(other->values, "command", record_get(point->values, "command")) &&
+            if (g_strcmp0(other->keys.command, point->keys.command) == 0 &&
                 !record_is(other->request, key, record_get(point->request, key)))
                 return true;
         }
@@ -24,7 +24,7 @@ static bool tells_apart(const struct race *race, const struct point *point, cons
 
 /* Its command, and the keys in which the points of that differ. */
 static char *name_of(const struct race *race, const struct point *point) {
-    GString *name = g_string_new(record_get(point->values, "command"));
+    GString *name = g_string_new(point->keys.command);
     for (size_t k = 0; k < record_size(point->request); k++) {
         const char *key = record_name_at(point->request, k);
         if (tells_apart(race, point, key))

@@ -26,29 +26,38 @@ static struct value value_of_text(const char *text) {
 }
 
 /* Shoal's own keys, and their words, have no letter case. The user's, which have a dot, do. */
-static bool find_key(const struct record *keys, const char *name, struct value *value) {
-    const char *dot = strchr(name, '.');
-    const size_t folded = dot ? (size_t)(dot - name) : strlen(name);
-    const char *param = NULL;
-    for (size_t i = 0; keys && i < record_size(keys); i++) {
-        const char *key = record_name_at(keys, i);
-        if (g_ascii_strncasecmp(key, name, folded) == 0 && !strcmp(key + folded, name + folded)) {
-            *value = value_of_text(record_value_at(keys, i));
-            value->has_case = dot || strcmp(key, "label") == 0;
+static bool find_key(const struct keys *keys, const char *name, struct value *value) {
+    const size_t folded = strcspn(name, ".");
+    g_autofree char *key = g_strdup(name);
+    for (size_t i = 0; i < folded; i++)
+        key[i] = g_ascii_tolower(key[i]);
+    const char *text = keys_get(keys, key);
+    const bool has_case = !text || name[folded] || g_str_equal(key, "label");
+    if (!text && !(text = keys_member(keys, FAMILY_PARAM, name)))
+        return false;
+    *value = value_of_text(text);
+    value->has_case = has_case;
+    return true;
+}
+
+/* Coordinates, and the keys of a foreign file, keep the case in which they came. */
+static bool find_in_any_case(const struct record *record, const char *name, struct value *value) {
+    for (size_t i = 0; record && !strchr(name, '.') && i < record_size(record); i++) {
+        if (g_ascii_strcasecmp(record_name_at(record, i), name) == 0) {
+            *value = value_of_text(record_value_at(record, i));
+            value->has_case = false;
             return true;
         }
-        if (g_str_has_prefix(key, "param.") && strcmp(key + strlen("param."), name) == 0)
-            param = record_value_at(keys, i);
     }
-    if (param)
-        *value = value_of_text(param);
-    return param;
+    return false;
 }
 
 static bool find(const struct scope *scope, const char *name, struct value *value) {
     if (g_str_has_prefix(name, METRIC_PREFIX))
         name += strlen(METRIC_PREFIX);
-    else if (find_key(scope->keys, name, value) || find_key(scope->coordinates, name, value))
+    else if ((scope->keys && (find_key(scope->keys, name, value) ||
+                              find_in_any_case(scope->keys->own, name, value))) ||
+             find_in_any_case(scope->coordinates, name, value))
         return true;
     for (size_t i = 0; i < scope->metric_count; i++) {
         if (g_ascii_strcasecmp(scope->metrics[i].name, name) == 0) {

@@ -2,7 +2,7 @@
  * `round(cbrt(size / ranks))`, and conditions, such as `variant = list and size / cores > 1e5`. */
 #pragma once
 
-#include "common/record.h"
+#include "common/keys.h"
 
 struct expression;
 
@@ -21,7 +21,8 @@ struct named_number {
 /* What names stand for. Each part may be empty. A name is a key, else `param.NAME`, else a
  * coordinate, else a metric; `metric.NAME` is always the metric. */
 struct scope {
-    const struct record *keys, *coordinates;
+    const struct keys *keys;
+    const struct record *coordinates;
     const struct named_number *metrics;
     size_t metric_count;
 };

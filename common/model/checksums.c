@@ -64,7 +64,7 @@ static void widen_by_point(struct spread *spread, const struct point *point) {
 }
 
 static const char *label_of(const struct point *point) {
-    const char *label = record_get(point->values, "label");
+    const char *label = point->keys.label;
     return label ? label : "";
 }
 
@@ -86,7 +86,7 @@ static void add_point(GHashTable *problems, const struct point *point) {
                                     g_array_new(false, false, sizeof(struct side))};
         g_hash_table_insert(problems, (gpointer)point->problem, problem);
     }
-    problem->tolerance = fmax(problem->tolerance, record_real(point->values, "tolerance"));
+    problem->tolerance = fmax(problem->tolerance, point->keys.tolerance);
     if (!own.low.text)
         return;
     struct side *side = g_hash_table_lookup(problem->labels, label_of(point));

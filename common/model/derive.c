@@ -59,8 +59,8 @@ static GPtrArray *rows_of(const struct launch *launch) {
     return rows;
 }
 
-static struct scope scope_of(const struct record *values, const struct row *row) {
-    return (struct scope){values, row->coordinates, (const struct named_number *)row->numbers->data,
+static struct scope scope_of(const struct keys *keys, const struct row *row) {
+    return (struct scope){keys, row->coordinates, (const struct named_number *)row->numbers->data,
                           row->numbers->len};
 }
 
@@ -85,13 +85,11 @@ static void add_formula(GArray *formulas, const char *name, const char *text, bo
         g_array_append_val(formulas, formula);
 }
 
-static GArray *formulas_of(const struct experiment *experiment, const struct record *values) {
+static GArray *formulas_of(const struct experiment *experiment, const struct keys *keys) {
     GArray *formulas = g_array_new(false, false, sizeof(struct formula));
     g_array_set_clear_func(formulas, (GDestroyNotify)formula_clear);
-    for (size_t i = 0; i < record_size(values); i++)
-        if (g_str_has_prefix(record_name_at(values, i), DERIVE_PREFIX))
-            add_formula(formulas, record_name_at(values, i) + strlen(DERIVE_PREFIX),
-                        record_value_at(values, i), true);
+    for (struct key key = {0}; keys_next_in(keys, FAMILY_DERIVE, &key);)
+        add_formula(formulas, key.member, key.text, true);
     for (guint i = 0; experiment && i < experiment->metrics->len; i++) {
         const struct metric *metric = &g_array_index(experiment->metrics, struct metric, i);
         if (*metric->formula)
@@ -115,18 +113,18 @@ static void tell_fault(const struct formula *formula, const struct scope *scope,
     g_autofree char *numbers = expression_describe_values(formula->expression, scope);
     g_autofree char *place = coordinates_title(at);
     if (formula->is_users && error && !*error)
-        failure(error, DERIVE_PREFIX "%s = %s: %s%s%s (%s)", formula->name, formula->text,
-                fault->message, at ? " at " : "", place, numbers);
+        failure(error, "derive.%s = %s: %s%s%s (%s)", formula->name, formula->text, fault->message,
+                at ? " at " : "", place, numbers);
 }
 
 /* Formulas may use each other in any order, so it goes round until nothing is new. */
-static void derive_row(const GArray *formulas, const struct record *values, const struct row *row,
+static void derive_row(const GArray *formulas, const struct keys *keys, const struct row *row,
                        GError **error) {
     for (guint known = G_MAXUINT; known != row->numbers->len;) {
         known = row->numbers->len;
         for (guint i = 0; i < formulas->len; i++) {
             const struct formula *formula = &g_array_index(formulas, struct formula, i);
-            const struct scope scope = scope_of(values, row);
+            const struct scope scope = scope_of(keys, row);
             g_autoptr(GError) fault = NULL;
             double value = NAN;
             if (row_has(row, formula->name))
@@ -140,30 +138,30 @@ static void derive_row(const GArray *formulas, const struct record *values, cons
 }
 
 void derive_note_unit(struct launch *launch, const char *metric, const char *unit) {
-    g_autofree char *key = g_strconcat("unit.", metric, NULL);
+    g_autofree char *key = family_key(FAMILY_UNIT, metric);
     record_set(launch->trace, key, unit);
 }
 
-static void follow_units(const struct record *values, struct launch *launch) {
+static void follow_units(const struct keys *keys, struct launch *launch) {
     for (size_t i = 0; i < record_size(launch->trace); i++) {
         const char *key = record_name_at(launch->trace, i);
-        const char *unit = g_str_has_prefix(key, "unit.") ? record_get(values, key) : NULL;
+        const char *unit = family_member(FAMILY_UNIT, key) ? keys_get(keys, key) : NULL;
         const char *stored = record_value_at(launch->trace, i);
         if (!unit || g_str_equal(unit, stored) || isnan(number_unit_seconds(unit)))
             continue;
         for (guint j = 0; j < launch->observations->len; j++) {
             struct observation *each = &g_array_index(launch->observations, struct observation, j);
-            if (g_str_equal(each->metric, key + strlen("unit.")))
+            if (g_str_equal(each->metric, family_member(FAMILY_UNIT, key)))
                 each->value = number_convert_time(each->value, stored, unit);
         }
         record_set(launch->trace, key, unit);
     }
 }
 
-bool derive_observations(const struct experiment *experiment, const struct record *values,
+bool derive_observations(const struct experiment *experiment, const struct keys *keys,
                          struct launch *launch, GError **error) {
-    follow_units(values, launch);
-    g_autoptr(GArray) formulas = formulas_of(experiment, values);
+    follow_units(keys, launch);
+    g_autoptr(GArray) formulas = formulas_of(experiment, keys);
     for (guint i = 0; i < formulas->len; i++)
         launch_forget(launch, g_array_index(formulas, struct formula, i).name);
     g_autoptr(GPtrArray) rows = formulas->len ? rows_of(launch) : g_ptr_array_new();
@@ -173,7 +171,7 @@ bool derive_observations(const struct experiment *experiment, const struct recor
         if (r > 0)
             inherit(row, rows->pdata[0]);
         const guint given = row->numbers->len;
-        derive_row(formulas, values, row, &fault);
+        derive_row(formulas, keys, row, &fault);
         for (guint i = given; i < row->numbers->len; i++) {
             const struct named_number *number =
                 &g_array_index(row->numbers, struct named_number, i);
@@ -214,24 +212,24 @@ static bool check_row(const struct expression *condition, const struct scope *sc
         return true;
     g_autofree char *numbers = expression_describe_values(condition, scope);
     g_autofree char *place = coordinates_title(at);
-    return failure(error, "require = %s: %s%s%s (%s)", record_get(scope->keys, "require"),
+    return failure(error, "require = %s: %s%s%s (%s)", scope->keys->require,
                    fault ? fault->message : "not met", at ? " at " : "", place, numbers);
 }
 
 /* The table comes first, since outside it the b of `a != b` would pass for a mere word. Says in
  * `was_checked` whether any row has all that the condition names. */
-static bool check_requirement(const struct record *values, const struct launch *launch,
+static bool check_requirement(const struct keys *keys, const struct launch *launch,
                               bool *was_checked, GError **error) {
-    const char *text = record_get(values, "require");
+    const char *text = keys->require;
     g_autoptr(Expression) condition = text ? expression_parse_condition(text, error) : NULL;
     if (!condition)
         return !text;
     g_autoptr(GPtrArray) rows = rows_of(launch);
-    const struct scope plain = scope_of(values, rows->pdata[0]);
+    const struct scope plain = scope_of(keys, rows->pdata[0]);
     for (guint r = 1; r < rows->len; r++) {
         const struct row *row = rows->pdata[r];
         inherit(row, rows->pdata[0]);
-        const struct scope scope = scope_of(values, row);
+        const struct scope scope = scope_of(keys, row);
         if (!knows_more(condition, &scope, &plain) || !knows_all(condition, &scope))
             continue;
         *was_checked = true;
@@ -244,13 +242,13 @@ static bool check_requirement(const struct record *values, const struct launch *
     return check_row(condition, &plain, NULL, error);
 }
 
-void derive_recheck(const struct experiment *experiment, const struct record *values,
+void derive_recheck(const struct experiment *experiment, const struct keys *keys,
                     struct launch *launch) {
-    if (launch->status != STATUS_OK || launch->is_profile || !record_get(values, "require"))
+    if (launch->status != STATUS_OK || launch->is_profile || !keys->require)
         return;
-    derive_observations(experiment, values, launch, NULL);
+    derive_observations(experiment, keys, launch, NULL);
     g_autoptr(GError) fault = NULL;
-    if (check_requirement(values, launch, &(bool){false}, &fault))
+    if (check_requirement(keys, launch, &(bool){false}, &fault))
         return;
     launch->status = STATUS_FAILED;
     g_free(launch->cause);
@@ -267,8 +265,8 @@ static bool was_observed(const struct launch *launch, const char *metric) {
     return false;
 }
 
-bool derive_check(const struct record *values, const struct launch *launch, GError **error) {
-    g_autoptr(GArray) formulas = formulas_of(NULL, values);
+bool derive_check(const struct keys *keys, const struct launch *launch, GError **error) {
+    g_autoptr(GArray) formulas = formulas_of(NULL, keys);
     for (guint i = 0; i < formulas->len; i++) {
         const struct formula *formula = &g_array_index(formulas, struct formula, i);
         if (was_observed(launch, formula->name))
@@ -277,22 +275,21 @@ bool derive_check(const struct record *values, const struct launch *launch, GErr
         const struct row *last = rows->pdata[rows->len - 1];
         if (rows->len > 1)
             inherit(last, rows->pdata[0]);
-        const struct scope scope = scope_of(values, last);
+        const struct scope scope = scope_of(keys, last);
         g_autofree char *numbers = expression_describe_values(formula->expression, &scope);
-        return failure(error,
-                       DERIVE_PREFIX "%s = %s has no value, for want of one of its names (%s)",
+        return failure(error, "derive.%s = %s has no value, for want of one of its names (%s)",
                        formula->name, formula->text, numbers);
     }
-    const char *condition = record_get(values, "require");
+    const char *condition = keys->require;
     bool was_checked = false;
-    return check_requirement(values, launch, &was_checked, error) &&
+    return check_requirement(keys, launch, &was_checked, error) &&
            (!condition || was_checked ||
             failure(error, "require = %s: no row of the output has all that it names", condition));
 }
 
-GArray *derive_from_keys(const struct record *values, GError **error) {
-    g_autoptr(GArray) formulas = formulas_of(NULL, values);
+GArray *derive_from_keys(const struct keys *keys, GError **error) {
+    g_autoptr(GArray) formulas = formulas_of(NULL, keys);
     const struct row row = {.numbers = g_array_new(false, false, sizeof(struct named_number))};
-    derive_row(formulas, values, &row, error);
+    derive_row(formulas, keys, &row, error);
     return row.numbers;
 }

@@ -6,21 +6,19 @@
 #include "common/model/experiment.h"
 #include "common/model/launch.h"
 
-#define DERIVE_PREFIX "derive."
-
 /* Adds the observations that a point's `derive.` keys and its experiment's formulas give, at each
  * coordinate that has all that they name. The error tells of the first that has no result there;
  * the others are added all the same. */
-bool derive_observations(const struct experiment *experiment, const struct record *values,
+bool derive_observations(const struct experiment *experiment, const struct keys *keys,
                          struct launch *launch, GError **error);
 
 /* After that: fails, with the values, if a formula gave nothing or the launch misses the point's
  * `require`. One that names a metric of a table must hold in each of its rows. */
-bool derive_check(const struct record *values, const struct launch *launch, GError **error);
+bool derive_check(const struct keys *keys, const struct launch *launch, GError **error);
 
 /* Turns a stored launch into a failed one if it misses `require` as that now is. One that lacks
  * what the condition names stays as it is. */
-void derive_recheck(const struct experiment *experiment, const struct record *values,
+void derive_recheck(const struct experiment *experiment, const struct keys *keys,
                     struct launch *launch);
 
 /* Notes that a metric was printed with a unit of time, and is stored in `unit`. If the sweep names
@@ -28,4 +26,4 @@ void derive_recheck(const struct experiment *experiment, const struct record *va
 void derive_note_unit(struct launch *launch, const char *metric, const char *unit);
 
 /* An array of struct named_number: what can be derived from keys alone. The error is as above. */
-GArray *derive_from_keys(const struct record *values, GError **error);
+GArray *derive_from_keys(const struct keys *keys, GError **error);

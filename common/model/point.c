@@ -17,7 +17,7 @@ struct point *point_create(struct experiment *experiment) {
     struct point *point = g_new(struct point, 1);
     *point = (struct point){
         .experiment = experiment,
-        .values = record_create(),
+        .keys = keys_create(),
         .request = record_create(),
         .launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_destroy),
         .measurements = g_ptr_array_new_with_free_func((GDestroyNotify)measurement_destroy),
@@ -28,13 +28,21 @@ struct point *point_create(struct experiment *experiment) {
 void point_destroy(struct point *point) {
     if (!point)
         return;
-    record_destroy(point->values);
+    keys_clear(&point->keys);
     record_destroy(point->request);
     record_destroy(point->served);
     g_ptr_array_unref(point->launches);
     g_ptr_array_unref(point->measurements);
     g_clear_pointer(&point->index, g_hash_table_unref);
     g_free(point);
+}
+
+void point_ask(struct point *point, const char *key, const char *text) {
+    if (text)
+        record_set(point->request, key, text);
+    else
+        record_unset(point->request, key);
+    keys_set(&point->keys, key, record_get(point->request, key));
 }
 
 void point_clear_launches(struct point *point) {
@@ -94,7 +102,7 @@ void point_add_sample(struct point *point, const char *metric, const char *at,
 
 static void add_samples(struct point *point, struct launch *launch) {
     if (!launch->is_profile)
-        derive_observations(point->experiment, point->values, launch, NULL);
+        derive_observations(point->experiment, &point->keys, launch, NULL);
     struct sample sample = {NAN, g_quark_from_string(record_get(launch->trace, "run")),
                             launch->pass};
     sample.value = launch_value(launch, METRIC_TIME);
@@ -115,9 +123,11 @@ static void add_samples(struct point *point, struct launch *launch) {
 
 /* The metric that `extract.NAME`, `reduce.NAME` or `from.NAME` tells how to read; else NULL. */
 static const char *metric_read_by(const char *key) {
-    const bool reads = g_str_has_prefix(key, "extract.") || g_str_has_prefix(key, "reduce.") ||
-                       g_str_has_prefix(key, "from.");
-    return reads ? strchr(key, '.') + 1 : NULL;
+    static const enum family families[] = {FAMILY_EXTRACT, FAMILY_REDUCE, FAMILY_FROM};
+    const char *metric = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(families) && !metric; i++)
+        metric = family_member(families[i], key);
+    return metric;
 }
 
 bool point_is_on_demand(const struct point *point, const char *key) {
@@ -162,7 +172,7 @@ static void note_served(struct point *point, const struct record *trace) {
 void point_add_launch(struct point *point, struct launch *launch) {
     if (launch->status == STATUS_OK)
         note_served(point, launch->trace);
-    derive_recheck(point->experiment, point->values, launch);
+    derive_recheck(point->experiment, &point->keys, launch);
     if (launch->status == STATUS_OK) {
         add_samples(point, launch);
         ++*(launch->is_profile ? &point->profiles : &point->rounds);
@@ -173,13 +183,9 @@ void point_add_launch(struct point *point, struct launch *launch) {
     g_ptr_array_add(point->launches, launch);
 }
 
-static bool defines(const struct point *point, const char *family, const char *metric) {
-    g_autofree char *key = g_strconcat(family, metric, NULL);
-    return record_get(point->values, key);
-}
-
 bool point_defines(const struct point *point, const char *metric) {
-    return defines(point, "extract.", metric) || defines(point, DERIVE_PREFIX, metric);
+    return keys_member(&point->keys, FAMILY_EXTRACT, metric) ||
+           keys_member(&point->keys, FAMILY_DERIVE, metric);
 }
 
 void point_read_column(const struct point *point, struct launch *launch, const char *name,
@@ -205,7 +211,8 @@ static struct record *unserved(const struct point *point) {
     }
     for (size_t i = 0; i < record_size(point->served); i++) {
         const char *key = record_name_at(point->served, i), *metric = metric_read_by(key);
-        if (metric && !record_get(point->request, key) && defines(point, "extract.", metric))
+        if (metric && !record_get(point->request, key) &&
+            keys_member(&point->keys, FAMILY_EXTRACT, metric))
             record_set(keys, key, "");
     }
     return keys;
@@ -223,12 +230,11 @@ void point_note_demands(const struct point *point, struct launch *launch) {
 
 bool point_lacks_profiles(const struct point *point) {
     enum { PROFILES = 3 };
-    return record_flag(point->values, "profile") && point->profiles < PROFILES;
+    return point->keys.profile && point->profiles < PROFILES;
 }
 
 const char *point_objective(const struct point *point) {
-    const char *objective = record_get(point->values, "objective");
-    return objective ? objective : METRIC_TIME;
+    return point->keys.objective ? point->keys.objective : METRIC_TIME;
 }
 
 bool point_is_better_higher(const struct point *point) {
@@ -245,13 +251,13 @@ char *point_title(const struct point *point) {
     for (size_t i = 0; i < record_size(point->request); i++) {
         const char *key = record_name_at(point->request, i);
         const struct column *column = experiment_column(point->experiment, key);
-        const char *value = record_get(point->values, key);
+        const char *value = keys_get(&point->keys, key);
 
         if (value && column && role_identifies(column->role) && !g_strv_contains(constant, key) &&
-            !g_str_has_prefix(key, "template."))
+            !family_member(FAMILY_TEMPLATE, key))
             g_string_append_printf(title, " %s=%s", key, value);
     }
-    const char *command = record_get(point->values, "command");
+    const char *command = point->keys.command;
     if (title->str[title->len - 1] == ':' && command)
         g_string_append_printf(title, " %s", command);
     else if (title->str[title->len - 1] == ':')

@@ -2,6 +2,7 @@
  * the results folder and the analysis all hold these. */
 #pragma once
 
+#include "common/keys.h"
 #include "common/model/experiment.h"
 #include "common/model/launch.h"
 
@@ -17,7 +18,7 @@ struct point {
     char problem[POINT_ID_SIZE];   /* equal for points that must agree on the checksum */
     uint32_t slot;                 /* its number in the folder, which never changes */
     struct experiment *experiment; /* the first that holds it, borrowed */
-    struct record *values;         /* every key, resolved, with `workload` and `parallel` */
+    struct keys keys;              /* every key, resolved */
     struct record *request;        /* the keys that the sweep set, as it set them */
     bool mismatch;                 /* its problem has more than one answer */
 
@@ -34,6 +35,9 @@ struct point {
 
 struct point *point_create(struct experiment *experiment);
 void point_destroy(struct point *point);
+
+/* Sets a key as a sweep does, in both `keys` and `request`. NULL unsets it. */
+void point_ask(struct point *point, const char *key, const char *text);
 
 /* Takes the newest launch, and if it is ok makes samples of it, derived ones too. Where it read a
  * metric in another way than the launches before, their samples of that metric go. */

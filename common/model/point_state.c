@@ -20,9 +20,9 @@ enum status point_status(const struct point *point) {
 }
 
 struct stopping_rule point_stopping_rule(const struct point *point) {
-    return (struct stopping_rule){.rounds = record_count(point->values, "rounds"),
-                                  .precision = record_real(point->values, "precision"),
-                                  .budget = record_real(point->values, "budget")};
+    return (struct stopping_rule){.rounds = point->keys.rounds,
+                                  .precision = point->keys.precision,
+                                  .budget = point->keys.budget};
 }
 
 /* A place in a table may come up in only some launches, so the fullest one counts the rounds. A
@@ -55,7 +55,7 @@ bool point_is_finished(const struct point *point) {
 }
 
 bool point_is_searched(const struct point *point) {
-    return record_is(point->values, "search", "best");
+    return point->keys.search == SEARCH_BEST;
 }
 
 /* Launches may follow the verdict, for a profile or for a key that was added. */
@@ -76,7 +76,7 @@ bool point_is_outrun(const struct point *point) {
  * takes, and all the workers then wait for the one that it hit. Linux counts in steps of 10 ms, so
  * a launch's figure is off by about 4 ms for each core, and the sum must stand clear of that. */
 bool point_is_disturbed(const struct point *point) {
-    const double cores = fmax((double)record_count(point->values, "cores"), 1);
+    const double cores = fmax((double)point->keys.cores, 1);
     const double rounding = 0.004 * sqrt(cores * point->rounds);
     return point->other_work > fmin(0.1 * cores, 0.4) * point->spent + 3 * rounding;
 }

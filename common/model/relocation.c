@@ -42,10 +42,9 @@ bool key_is_relocated(const char *key, const char *here, const char *there) {
 
 static char *portable_problem(const struct point *point) {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    const bool is_weak = record_is(point->values, "scaling", "weak");
-    for (size_t i = 0; i < record_size(point->values); i++) {
-        const char *key = record_name_at(point->values, i);
-        const char *value = record_value_at(point->values, i);
+    const bool is_weak = point->keys.scaling == SCALING_WEAK;
+    for (struct key each = {0}; keys_next(&point->keys, &each);) {
+        const char *key = each.name, *value = each.text;
         const struct column *column = experiment_column(point->experiment, key);
         const bool counts =
             (column && column->role == ROLE_PROBLEM && record_get(point->request, key)) ||
@@ -72,8 +71,8 @@ static struct kin *find_kin(GHashTable *all, const struct point *point) {
 }
 
 static void add_to_kin(struct kin *kin, struct point *point) {
-    const char *source = record_get(point->values, "source");
-    char *side = g_strconcat(source ? source : "", "\n", record_get(point->values, "label"), NULL);
+    const char *source = keys_get(&point->keys, "source");
+    char *side = g_strconcat(source ? source : "", "\n", point->keys.label, NULL);
     const char *known = g_hash_table_lookup(kin->problem_of, side);
     kin->is_ambiguous |= known && strcmp(known, point->problem) != 0;
     g_hash_table_insert(kin->problem_of, side, point->problem);
@@ -81,15 +80,15 @@ static void add_to_kin(struct kin *kin, struct point *point) {
 }
 
 bool point_runs_users_program(const struct point *point) {
-    const char *workload = record_get(point->values, "workload");
-    return record_get(point->values, "command") || (workload && strchr(workload, '/'));
+    const char *workload = point->keys.workload;
+    return point->keys.command || (workload && strchr(workload, '/'));
 }
 
 void points_join_relocated(GPtrArray *points) {
     bool has_sides = false;
     for (guint i = 0; i < points->len && !has_sides; i++) {
         const struct point *point = points->pdata[i];
-        has_sides = record_get(point->values, "label") || record_get(point->values, "source");
+        has_sides = point->keys.label || keys_get(&point->keys, "source");
     }
     if (!has_sides)
         return;

@@ -21,16 +21,10 @@ bool parallel_from_name(const char *name, enum parallel *parallel) {
     return false;
 }
 
-enum parallel resources_parallel(const struct record *values) {
-    enum parallel parallel = PARALLEL_SERIAL;
-    parallel_from_name(record_get(values, "parallel"), &parallel);
-    return parallel;
-}
-
-uint64_t resources_threads(const struct record *values, enum parallel parallel) {
+uint64_t resources_threads(const struct keys *keys, enum parallel parallel) {
     enum { HYBRID_THREADS = 2 };
-    const uint64_t cores = record_count(values, "cores"), ranks = record_count(values, "ranks");
-    const uint64_t threads = record_count(values, "threads");
+    const uint64_t cores = keys->cores, ranks = keys->ranks;
+    const uint64_t threads = keys->threads;
     if (!(parallel & PARALLEL_THREADS))
         return 1;
     if (parallel == PARALLEL_THREADS)
@@ -40,12 +34,12 @@ uint64_t resources_threads(const struct record *values, enum parallel parallel) 
     return cores && ranks ? MAX(cores / ranks, 1) : HYBRID_THREADS;
 }
 
-bool resources_resolve(struct record *values, enum parallel parallel, GError **error) {
-    const uint64_t cores = record_count(values, "cores");
-    const uint64_t threads = resources_threads(values, parallel);
+bool resources_resolve(struct keys *keys, enum parallel parallel, GError **error) {
+    const uint64_t cores = keys->cores;
+    const uint64_t threads = resources_threads(keys, parallel);
     uint64_t ranks = 1;
     if (parallel & PARALLEL_RANKS) {
-        ranks = record_count(values, "ranks");
+        ranks = keys->ranks;
         if (cores && ranks && ranks * threads != cores)
             return bad_input(error,
                              "cores=%" PRIu64 " is not ranks=%" PRIu64 " times threads=%" PRIu64,
@@ -56,9 +50,17 @@ bool resources_resolve(struct record *values, enum parallel parallel, GError **e
                              cores, threads);
         ranks = cores ? cores / threads : MAX(ranks, 1);
     }
-    record_set(values, "parallel", parallel_name(parallel));
-    record_set_count(values, "cores", ranks * threads);
-    record_set_count(values, "ranks", ranks);
-    record_set_count(values, "threads", threads);
+    keys->parallel = parallel;
+    keys_mark(keys, &keys->parallel);
+    keys->cores = ranks * threads;
+    keys->ranks = ranks;
+    keys->threads = threads;
     return true;
+}
+
+void resources_assume_one(struct keys *keys) {
+    uint64_t *const counts[] = {&keys->cores, &keys->ranks, &keys->threads, &keys->nodes,
+                                &keys->ranks_per_node};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        *counts[i] = MAX(*counts[i], 1);
 }

@@ -1,10 +1,7 @@
 /* How a processor count becomes ranks and threads. */
 #pragma once
 
-#include "common/record.h"
-
-/* The values are bit sets: hybrid is ranks and threads. */
-enum parallel { PARALLEL_SERIAL, PARALLEL_THREADS, PARALLEL_RANKS, PARALLEL_HYBRID };
+#include "common/keys.h"
 
 /* "serial", "openmp", "mpi", "hybrid": the values of the `parallel` column. */
 const char *parallel_name(enum parallel parallel);
@@ -12,10 +9,10 @@ bool parallel_from_name(const char *name, enum parallel *parallel);
 
 /* Completes `cores`, `ranks`, `threads` and `parallel` from whichever counts are set. A count that
  * this kind of program has no use for becomes 1. Fails if they do not divide or disagree. */
-bool resources_resolve(struct record *values, enum parallel parallel, GError **error);
+bool resources_resolve(struct keys *keys, enum parallel parallel, GError **error);
+
+/* Sets the counts that are not set to 1, for checks that come before a point has its own. */
+void resources_assume_one(struct keys *keys);
 
 /* The threads of each rank that resources_resolve would settle on. */
-uint64_t resources_threads(const struct record *values, enum parallel parallel);
-
-/* The kind of a resolved point. */
-enum parallel resources_parallel(const struct record *values);
+uint64_t resources_threads(const struct keys *keys, enum parallel parallel);

@@ -95,8 +95,7 @@ static const struct point *judge_row(const GPtrArray *points, const struct measu
 
     const double noise = noise_of(steps), freedom = fmax(0.75 * steps->len, 1);
     const struct rival *leader = &g_array_index(rivals, struct rival, 0);
-    const double negligible =
-        record_real(leader->point->values, "precision") * (is_log ? 1 : fabs(leader->median));
+    const double negligible = leader->point->keys.precision * (is_log ? 1 : fabs(leader->median));
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(struct rival));
     g_hash_table_add(contenders, (gpointer)leader->point);
     for (guint i = 1; i < rivals->len; i++) {
@@ -150,7 +149,7 @@ GHashTable *search_winners(const GPtrArray *points) {
         if (!g_hash_table_contains(contenders, field->pdata[i]))
             g_hash_table_insert(winners, field->pdata[i], (gpointer)leader);
     if (leader && g_hash_table_size(contenders) == 1 && leader->rounds >= SAMPLING_FEWEST &&
-        !record_count(leader->values, "rounds"))
+        !leader->keys.rounds)
         g_hash_table_insert(winners, (gpointer)leader, (gpointer)leader);
     return winners;
 }

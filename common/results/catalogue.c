@@ -14,7 +14,7 @@ static void add_point(GString *out, const struct point *point) {
     csv_add(out, "point");
     csv_add(out, point->id);
     csv_add(out, point->problem);
-    csv_add_record(out, point->values);
+    csv_add_keys(out, &point->keys);
     csv_end_row(out);
     csv_add(out, "request");
     csv_add_record(out, point->request);
@@ -83,8 +83,10 @@ static bool read_point(struct results *results, const struct csv_row *row) {
     struct point *point = point_create(NULL);
     g_strlcpy(point->id, row->fields[1], sizeof point->id);
     g_strlcpy(point->problem, row->fields[2], sizeof point->problem);
-    record_destroy(point->values);
-    point->values = csv_row_record(row, 3);
+    g_autoptr(Record) values = csv_row_record(row, 3);
+    keys_merge(&point->keys, values);
+    if (!point->keys.sweep_dir)
+        point->keys.sweep_dir = g_intern_string(record_get(values, KEY_FORMAT_1_FOLDER));
     results_add_point(results, point);
     return true;
 }

@@ -57,15 +57,16 @@ static void add_launches(GString *cell, const struct point *point) {
 
 static void add_point(GString *cell, const struct point *point, GHashTable *columns) {
     add_item(cell, "point", point->problem, number_real(point->spent).text, NULL);
-    for (size_t i = 0; i < record_size(point->values); i++) {
-        const char *key = record_name_at(point->values, i);
+    for (struct key each = {0}; keys_next(&point->keys, &each);) {
+        const char *key = each.name;
         if (!g_hash_table_contains(columns, key))
-            add_item(cell, "set", key, record_value_at(point->values, i), NULL);
+            add_item(cell, "set", key, each.text, NULL);
     }
     for (size_t i = 0; i < record_size(point->request); i++) {
         const char *key = record_name_at(point->request, i);
         const char *value = record_value_at(point->request, i);
-        add_item(cell, "asked", key, record_is(point->values, key, value) ? NULL : value, NULL);
+        add_item(cell, "asked", key,
+                 g_strcmp0(keys_get(&point->keys, key), value) == 0 ? NULL : value, NULL);
     }
     add_launches(cell, point);
 }
@@ -208,8 +209,8 @@ static void read_launches(struct point *point, const GArray *items) {
 }
 
 static void read_point(struct point *point, const GArray *items, bool takes_problem) {
-    record_unset(point->values, "rounds");
-    record_unset(point->values, "tolerance");
+    keys_unset(&point->keys, &point->keys.rounds);
+    keys_unset(&point->keys, &point->keys.tolerance);
     for (guint i = 0; i < items->len; i++) {
         const struct item *item = &g_array_index(items, struct item, i);
         const char *name = item->fields[0], *value = item->fields[1];
@@ -218,9 +219,9 @@ static void read_point(struct point *point, const GArray *items, bool takes_prob
                 g_strlcpy(point->problem, name, sizeof point->problem);
             point->spent = g_ascii_strtod(value, NULL);
         } else if (g_str_equal(item->kind, "set")) {
-            record_set(point->values, name, value);
+            keys_set(&point->keys, name, value);
         } else if (g_str_equal(item->kind, "asked")) {
-            const char *resolved = record_get(point->values, name);
+            const char *resolved = keys_get(&point->keys, name);
             record_set(point->request, name, item->count > 1 || !resolved ? value : resolved);
         }
     }

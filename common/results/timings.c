@@ -33,7 +33,7 @@ GPtrArray *timings_key_columns(const GPtrArray *points) {
         const struct point *point = points->pdata[i];
         for (guint j = 0; j < point->experiment->columns->len; j++) {
             const struct column *column = point->experiment->columns->pdata[j];
-            if (role_identifies(column->role) && record_get(point->values, column->name) &&
+            if (role_identifies(column->role) && keys_get(&point->keys, column->name) &&
                 g_hash_table_add(seen, column->name))
                 g_ptr_array_add(keys, column->name);
         }
@@ -218,14 +218,14 @@ static struct frame frame_of(const struct writer *writer, const struct point *po
     csv_add_guarded(frame.before, point->experiment->name);
     csv_add_guarded(frame.before, point->experiment->workload);
     for (size_t i = FIRST_KEY; i < PAST_KEYS; i++)
-        csv_add_guarded(frame.before, record_get(point->values, fixed_columns[i]));
+        csv_add_guarded(frame.before, keys_get(&point->keys, fixed_columns[i]));
     const bool is_round = number && launch->status != STATUS_SKIPPED && !launch->is_profile;
     csv_add_real(frame.before, is_round ? (double)launch->round : NAN);
 
     csv_add_guarded(frame.between, launch->checksum);
     csv_add(frame.between, status_name(status));
     for (guint i = 0; i < writer->keys->len; i++)
-        csv_add_guarded(frame.between, record_get(point->values, writer->keys->pdata[i]));
+        csv_add_guarded(frame.between, keys_get(&point->keys, writer->keys->pdata[i]));
     if (writer->is_whole) {
         csv_add(frame.after, point->id);
         csv_add_real(frame.after, number ? (double)number : NAN);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/error.h"
-#include "common/sweep/keys.h"
+#include "common/keys.h"
 #include "common/sweep/reader.h"
 #include "common/sweep/values.h"
 

@@ -3,10 +3,10 @@
 
 #include "common/embedded.h"
 #include "common/error.h"
+#include "common/keys.h"
 #include "common/machine.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
-#include "common/sweep/keys.h"
 #include "drivers/harness/measure.h"
 #include "drivers/harness/output.h"
 #include "drivers/harness/protocol.h"
@@ -72,8 +72,11 @@ static bool resolve_counts(const struct driver *driver, const struct world *worl
                               (parallel == PARALLEL_RANKS || record_get(values, "threads"));
     if (parallel & PARALLEL_RANKS && !ranks_follow && !record_get(values, "ranks"))
         record_set_count(values, "ranks", world->size);
-    if (!resources_resolve(values, parallel, error))
+    g_auto(Keys) resources = keys_of_record(values);
+    if (!resources_resolve(&resources, parallel, error))
         return false;
+    g_autoptr(Record) resolved = keys_to_record(&resources);
+    record_merge(values, resolved);
     for (size_t i = 0; i < G_N_ELEMENTS(counts) && world->rank == 0; i++) {
         const char *count = record_get(asked, counts[i]);
         if (count && !record_is(values, counts[i], count))

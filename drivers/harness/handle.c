@@ -2,8 +2,8 @@
 #include "drivers/harness/handle.h"
 
 #include "common/error.h"
+#include "common/keys.h"
 #include "common/number.h"
-#include "common/sweep/keys.h"
 #include "common/text.h"
 
 #include <inttypes.h>

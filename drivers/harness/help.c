@@ -1,7 +1,7 @@
 /* A driver's --help. */
 #include "drivers/harness/help.h"
 
-#include "common/sweep/keys.h"
+#include "common/keys.h"
 
 /* The shipped drivers are subcommands too. */
 static char *as_typed(const struct hosted_workload *workload, const char *program) {

@@ -4,7 +4,7 @@
 #include "common/number.h"
 #include "common/results/timings.h"
 #include "common/statistics/sampling.h"
-#include "common/sweep/keys.h"
+#include "common/keys.h"
 
 #include <math.h>
 
@@ -24,8 +24,8 @@ static void print_csv(const struct description *description, const struct record
     add_columns(experiment, launch_keys);
 
     struct point *point = point_create(experiment);
-    record_merge(point->values, values);
-    record_set(point->values, "workload", workload);
+    keys_merge(&point->keys, values);
+    point->keys.workload = g_intern_string(workload);
     g_ptr_array_add(point->launches, launch);
     g_autoptr(GPtrArray) points = g_ptr_array_new();
     g_ptr_array_add(points, point);

@@ -3,9 +3,9 @@
 
 #include "common/embedded.h"
 #include "common/error.h"
+#include "common/keys.h"
 #include "common/model/standard_metrics.h"
 #include "common/results/timings.h"
-#include "common/sweep/keys.h"
 
 /* Rows are as long as the driver's compiler made them, and the fields that they lack are zero.
  * Each kind of row starts with its name. */

@@ -16,15 +16,15 @@
 /* `name` is that of the scratch folder for the ranks' reports. */
 static void add_place_words(struct attempt *attempt, const char *flag, const char *name,
                             GPtrArray *words) {
-    static const char *const keys[] = {"ranks", "threads", "nodes",         "ranks_per_node",
-                                       "bind",  "smt",     "oversubscribe", "counters"};
-    const struct record *values = attempt->point->values;
+    static const char *const passed[] = {"ranks", "threads", "nodes",         "ranks_per_node",
+                                         "bind",  "smt",     "oversubscribe", "counters"};
+    const struct keys *keys = &attempt->point->keys;
     g_ptr_array_add(words, files_beside_program(PLACE));
     if (flag)
         g_ptr_array_add(words, g_strdup(flag));
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (record_get(values, keys[i]))
-            g_ptr_array_add(words, g_strconcat(keys[i], "=", record_get(values, keys[i]), NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++)
+        if (keys_get(keys, passed[i]))
+            g_ptr_array_add(words, g_strconcat(passed[i], "=", keys_get(keys, passed[i]), NULL));
     g_ptr_array_add(words, g_strconcat("record=", attempt_scratch(attempt, name), NULL));
 }
 
@@ -57,8 +57,8 @@ struct record *binding_ask(struct attempt *attempt, const char *key, GError **er
 
 /* A serial program needs only a CPU, which costs nothing to give it from here. */
 static bool needs_place(const struct attempt *attempt) {
-    const struct record *values = attempt->point->values;
-    return resources_parallel(values) != PARALLEL_SERIAL || record_get(values, "counters") ||
+    const struct keys *keys = &attempt->point->keys;
+    return keys->parallel != PARALLEL_SERIAL || keys->counters ||
            (attempt->allocation->job && !attempt->allocation->is_on_node);
 }
 
@@ -69,7 +69,7 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
         add_place_words(attempt, NULL, "placement", attempt->wrappers);
         g_ptr_array_add(attempt->wrappers, g_strdup("--"));
     } else {
-        attempt->is_pinned = !record_is(attempt->point->values, "bind", "none");
+        attempt->is_pinned = attempt->point->keys.bind != BIND_NONE;
     }
     return true;
 }
@@ -90,12 +90,12 @@ static bool keeps_old_clock(const struct attempt *attempt) {
     if (own)
         return !record_get(own->trace, OWN_CLOCK);
     const GPtrArray *points = attempt->folder->results->points;
-    const char *label = record_get(attempt->point->values, "label");
+    const char *label = attempt->point->keys.label;
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         const struct launch *launch = first_sample(point);
         if (launch && !record_get(launch->trace, OWN_CLOCK) &&
-            record_is(point->values, "label", label) && !workload_of(point)->has_harness)
+            g_strcmp0(point->keys.label, label) == 0 && !workload_of(point)->has_harness)
             return true;
     }
     return false;
@@ -127,7 +127,7 @@ static bool collect_placement(struct attempt *attempt, GError **error) {
     const bool has_own_clock = !was_placed || !keeps_old_clock(attempt);
     if (has_own_clock)
         record_set(attempt->launch->trace, OWN_CLOCK, "program");
-    if (was_placed && (has_own_clock || record_get(point->values, "counters"))) {
+    if (was_placed && (has_own_clock || point->keys.counters)) {
         attempt->seconds = record_real(answer, "program_seconds");
         if (isnan(attempt->seconds))
             return failure(error, "the launcher ended before all ranks of the program had");

@@ -31,10 +31,10 @@ static bool write_beside(const char *build_dir, const char *suffix, const char *
 }
 
 static char *build_dir_of(const struct point *point, const char *results) {
-    if (!record_get(point->values, "build"))
+    if (!point->keys.build)
         return NULL;
-    g_autoptr(Record) places = placeholders_places(point, results, 0);
-    return g_strdup(record_get(places, "build_dir"));
+    g_autoptr(Places) places = places_create(point, results, 0);
+    return g_strdup(places->build_dir);
 }
 
 GPtrArray *builds_of(const GPtrArray *points, const char *results) {
@@ -74,19 +74,16 @@ static bool run_step(const char *const *words, const char *const *environment, c
 
 static bool compile(struct environments *environments, const struct point *point,
                     const char *build_dir, GString *log, GError **error) {
-    g_autoptr(Record) places = record_create();
-    record_set(places, "build_dir", build_dir);
-    g_autoptr(GPtrArray) steps = command_line_steps("build", point->values, places, error);
+    const struct places places = {.build_dir = (char *)build_dir};
+    g_autoptr(GPtrArray) steps = command_line_steps("build", &point->keys, &places, error);
     const char *const *environment =
         steps ? environments_of_modules(environments, point, error) : NULL;
-    if (strchr(build_dir, ' ') &&
-        placeholders_name(record_get(point->values, "build"), "build_dir", point->values))
+    if (strchr(build_dir, ' ') && placeholders_name(point->keys.build, "build_dir", &point->keys))
         message("{build_dir} has a space in its path, which make cannot take; if the build goes "
                 "wrong, choose another results folder with -o.");
     bool fine = environment;
     for (guint i = 0; fine && i < steps->len; i++)
-        fine = run_step(steps->pdata[i], environment, placeholders_sweep_dir(point->values), log,
-                        error);
+        fine = run_step(steps->pdata[i], environment, point->keys.sweep_dir, log, error);
     return fine;
 }
 
@@ -115,7 +112,7 @@ static GHashTable *builds_in_use(const struct folder *folder, GError **error) {
     GHashTable *used = stored ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
     for (guint i = 0; stored && i < stored->points->len; i++) {
         const struct point *point = stored->points->pdata[i];
-        if (record_get(point->values, "build") && locks_is_claimed(folder->locks, point))
+        if (point->keys.build && locks_is_claimed(folder->locks, point))
             g_hash_table_add(used, build_dir_of(point, folder->path));
     }
     return used;
@@ -174,11 +171,10 @@ bool build_has_failed(const struct point *point, const char *results) {
 
 /* A build that leaves nothing in its folder may have been done by hand. */
 static bool check_built(struct attempt *attempt, GError **error) {
-    const struct record *values = attempt->point->values;
-    const char *build_dir = record_get(attempt->invocation.places, "build_dir");
+    const struct keys *keys = &attempt->point->keys;
+    const char *build_dir = attempt->invocation.places->build_dir;
     g_autofree char *state = build_dir ? read_beside(build_dir, ".state") : NULL;
-    if (state ? g_str_equal(state, FINISHED)
-              : !placeholders_name(record_get(values, "build"), "build_dir", values))
+    if (state ? g_str_equal(state, FINISHED) : !placeholders_name(keys->build, "build_dir", keys))
         return true;
     if (!state || g_str_equal(state, STARTED))
         return failure(error, "its build %s; run the sweep without --no-build",

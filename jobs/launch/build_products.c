@@ -47,7 +47,7 @@ static char *signature_of(const char *path) {
 /* With other flags, make still takes the objects of the last build for up to date. */
 static void tell_same_program(const struct products *products, const struct point *point,
                               const char *signature) {
-    g_auto(GStrv) words = command_line_words("build", point->values, NULL, NULL);
+    g_auto(GStrv) words = command_line_words("build", &point->keys, NULL, NULL);
     g_autofree char *line = spawn_join_words((const char *const *)words);
     const char *maker = g_hash_table_lookup(products->makers, signature);
     if (!maker)
@@ -60,7 +60,7 @@ static void tell_same_program(const struct products *products, const struct poin
 /* Whether the builds alone may have made this program, rather than an installer or the user. */
 static bool is_built(const char *path, const struct point *point, const char *results) {
     g_autofree char *builds = g_strconcat(results, "/builds/", NULL);
-    g_autofree char *study = g_strconcat(placeholders_sweep_dir(point->values), "/", NULL);
+    g_autofree char *study = g_strconcat(point->keys.sweep_dir, "/", NULL);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     return (g_str_has_prefix(path, builds) || g_str_has_prefix(path, study)) && file &&
            g_mapped_file_get_length(file) && *g_mapped_file_get_contents(file) == '\x7F'; /* ELF */

@@ -28,7 +28,7 @@ static bool find_working_set(const struct attempt *attempt, double *working_set,
     const double held =
         point_defines(point, "peak_memory")
             ? NAN
-            : launch_value(attempt->launch, "peak_memory") * record_real(point->values, "ranks");
+            : launch_value(attempt->launch, "peak_memory") * (double)point->keys.ranks;
     *working_set = point_defines(point, "working_set")
                        ? launch_value(attempt->launch, "working_set")
                        : fmin(bytes, held);
@@ -56,9 +56,8 @@ static bool measure(struct attempt *attempt, GError **error) {
 static bool add_ceiling(struct attempt *attempt, GError **error) {
     const struct point *point = attempt->point;
     g_autoptr(GError) trouble = NULL;
-    if (attempt->workload->has_harness || attempt->is_profile ||
-        !record_flag(point->values, "ceiling") || point_defines(point, CEILING) ||
-        measure(attempt, &trouble))
+    if (attempt->workload->has_harness || attempt->is_profile || !point->keys.ceiling ||
+        point_defines(point, CEILING) || measure(attempt, &trouble))
         return true;
     record_set(attempt->launch->notes, NOTE, trouble->message);
     return !guard_stop_is_asked() || failure(error, "%s", trouble->message);

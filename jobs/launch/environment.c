@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
+#include "common/number.h"
 #include "jobs/system/process.h"
 #include "jobs/workloads/placeholders.h"
 
@@ -86,7 +87,7 @@ static char **load_modules(const char *modules, char **base, GError **error) {
 
 static struct loaded_modules *modules_of(struct environments *environments,
                                          const struct point *point, GError **error) {
-    const char *modules = record_get(point->values, "modules");
+    const char *modules = point->keys.modules;
     struct loaded_modules *loaded =
         g_hash_table_lookup(environments->by_modules, modules ? modules : "");
     if (!loaded) {
@@ -109,19 +110,15 @@ const char *const *environments_of_modules(struct environments *environments,
 }
 
 char **environments_of_point(struct environments *environments, const struct point *point,
-                             const struct record *places, GError **error) {
+                             const struct places *places, GError **error) {
     const struct loaded_modules *loaded = modules_of(environments, point, error);
     if (!loaded)
         return NULL;
     char **environment = g_environ_setenv(g_strdupv(loaded->environment), "OMP_NUM_THREADS",
-                                          record_get(point->values, "threads"), true);
-    for (size_t i = 0; i < record_size(point->values); i++) {
-        const char *key = record_name_at(point->values, i);
-        if (!g_str_has_prefix(key, "env."))
-            continue;
-        g_autofree char *value =
-            placeholders_fill_known(record_value_at(point->values, i), point->values, places);
-        environment = g_environ_setenv(environment, key + strlen("env."), value, true);
+                                          number_count(point->keys.threads).text, true);
+    for (struct key key = {0}; keys_next_in(&point->keys, FAMILY_ENV, &key);) {
+        g_autofree char *value = placeholders_fill_known(key.text, &point->keys, places);
+        environment = g_environ_setenv(environment, key.member, value, true);
     }
     return environment;
 }
@@ -158,7 +155,7 @@ static const char *mpi_library(struct environments *environments, const char *pr
 
 bool environments_check_mpi(struct environments *environments, const struct point *point,
                             const char *program, const char *const *environment, GError **error) {
-    if (record_get(point->values, "extract.ranks") || record_count(point->values, "ranks") == 1)
+    if (keys_member(&point->keys, FAMILY_EXTRACT, "ranks") || point->keys.ranks == 1)
         return true;
     const bool is_new = !g_hash_table_contains(environments->mpi_of, program);
     g_autofree char *probe = files_beside_program("shoal-probe");

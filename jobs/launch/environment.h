@@ -4,6 +4,7 @@
 
 #include "common/model/point.h"
 #include "jobs/launch/launcher.h"
+#include "jobs/workloads/placeholders.h"
 
 struct environments;
 
@@ -20,7 +21,7 @@ const char *const *environments_of_modules(struct environments *environments,
 
 /* A copy of that, with its threads and its env keys set too. */
 char **environments_of_point(struct environments *environments, const struct point *point,
-                             const struct record *places, GError **error);
+                             const struct places *places, GError **error);
 
 const struct launcher *environments_launcher(struct environments *environments,
                                              const struct point *point, GError **error);

@@ -4,9 +4,8 @@
 
 static bool execute(struct attempt *attempt, GError **error) {
     g_autofree char *input = NULL;
-    const struct record *values = attempt->point->values;
-    if (record_get(values, "stdin") &&
-        !(input = placeholders_stdin(values, attempt->invocation.places, error)))
+    const struct keys *keys = &attempt->point->keys;
+    if (keys->stdin_file && !(input = placeholders_stdin(keys, attempt->invocation.places, error)))
         return false;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (guint i = 0; i < attempt->wrappers->len; i++)

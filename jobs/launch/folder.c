@@ -54,34 +54,33 @@ static bool stage_file(const char *source, const char *folder, unsigned depth, o
             cannot_stage(source, error));
 }
 
-static bool stage_files(const struct record *values, const struct record *places, GError **error) {
-    const char *list = record_get(values, "files");
+static bool stage_files(const struct keys *keys, const struct places *places, GError **error) {
+    const char *list = keys->files;
     g_auto(GStrv) patterns = g_strsplit(list ? list : "", ",", -1);
     off_t room = ALL_COPIES;
     for (char **pattern = patterns; *pattern; pattern++) {
         g_autoptr(GPtrArray) paths =
-            placeholders_glob(*pattern, placeholders_sweep_dir(values), values, places, error);
+            placeholders_glob(*pattern, keys->sweep_dir, keys, places, error);
         if (!paths)
             return false;
-        g_autofree char *filled = placeholders_fill_known(*pattern, values, places);
+        g_autofree char *filled = placeholders_fill_known(*pattern, keys, places);
         if (paths->len == 0)
-            return failure(error, "files: there is no %s in %s", filled,
-                           placeholders_sweep_dir(values));
+            return failure(error, "files: there is no %s in %s", filled, keys->sweep_dir);
         for (guint i = 0; i < paths->len; i++)
-            if (!stage_file(paths->pdata[i], record_get(places, "launch_dir"), 0, &room, error))
+            if (!stage_file(paths->pdata[i], places->launch_dir, 0, &room, error))
                 return false;
     }
     return true;
 }
 
 /* It takes the place of a file of its name, and can be run if its source can. */
-static bool stage_template(const char *key, const struct record *values,
-                           const struct record *places, GError **error) {
-    g_autofree char *text = placeholders_fill_template(key, values, places, error);
-    g_autofree char *source = placeholders_path(
-        record_get(values, key), placeholders_sweep_dir(values), values, places, NULL);
+static bool stage_template(const char *key, const struct keys *keys, const struct places *places,
+                           GError **error) {
+    g_autofree char *text = placeholders_fill_template(key, keys, places, error);
+    g_autofree char *source =
+        placeholders_path(keys_get(keys, key), keys->sweep_dir, keys, places, NULL);
     g_autofree char *path =
-        g_build_filename(record_get(places, "launch_dir"), key + strlen(TEMPLATE_PREFIX), NULL);
+        g_build_filename(places->launch_dir, family_member(FAMILY_TEMPLATE, key), NULL);
     g_autofree char *parent = g_path_get_dirname(path);
     if (!text || !files_make_folder(parent, error))
         return false;
@@ -90,24 +89,23 @@ static bool stage_template(const char *key, const struct record *values,
            cannot_stage(source, error);
 }
 
-static bool is_needed(const struct record *values) {
-    for (size_t i = 0; i < record_size(values); i++)
-        if (strcasestr(record_value_at(values, i), "{launch_dir}"))
+static bool is_needed(const struct keys *keys) {
+    for (struct key key = {0}; keys_next(keys, &key);)
+        if (strcasestr(key.text, "{launch_dir}"))
             return true;
-    return placeholders_has_inputs(values);
+    return placeholders_has_inputs(keys);
 }
 
 static bool make_folder(struct attempt *attempt, GError **error) {
-    const struct record *values = attempt->point->values, *places = attempt->invocation.places;
-    if (!is_needed(values))
+    const struct keys *keys = &attempt->point->keys;
+    const struct places *places = attempt->invocation.places;
+    if (!is_needed(keys))
         return true;
-    files_remove_tree(record_get(places, "launch_dir")); /* of a launch that never finished */
-    if (!files_make_folder(record_get(places, "launch_dir"), error) ||
-        !stage_files(values, places, error))
+    files_remove_tree(places->launch_dir); /* of a launch that never finished */
+    if (!files_make_folder(places->launch_dir, error) || !stage_files(keys, places, error))
         return false;
-    for (size_t i = 0; i < record_size(values); i++)
-        if (g_str_has_prefix(record_name_at(values, i), TEMPLATE_PREFIX) &&
-            !stage_template(record_name_at(values, i), values, places, error))
+    for (struct key key = {0}; keys_next_in(keys, FAMILY_TEMPLATE, &key);)
+        if (!stage_template(key.name, keys, places, error))
             return false;
     return true;
 }
@@ -124,20 +122,19 @@ static bool are_failures_few(const GPtrArray *points) {
 /* Unless the sweep says, a folder stays if the command was told to write there and nothing reads
  * that, or if it may help to explain one of the first failures. */
 static bool is_kept(const struct attempt *attempt) {
-    const struct record *values = attempt->point->values;
-    if (record_get(values, "keep"))
-        return record_flag(values, "keep") && !attempt->is_profile;
+    const struct keys *keys = &attempt->point->keys;
+    if (keys->keep != KEEP_UNSET)
+        return keys->keep == KEEP_YES && !attempt->is_profile;
     if (attempt->launch && attempt->launch->status != STATUS_OK && attempt->process &&
         are_failures_few(attempt->folder->results->points))
         return true;
-    return !attempt->is_profile && !placeholders_has_inputs(values) &&
-           !record_get(values, "from") &&
-           placeholders_name(record_get(values, "command"), "launch_dir", values);
+    return !attempt->is_profile && !placeholders_has_inputs(keys) && !keys->from &&
+           placeholders_name(keys->command, "launch_dir", keys);
 }
 
 static void remove_folder(const struct attempt *attempt) {
-    const char *folder = record_get(attempt->invocation.places, "launch_dir");
-    if (!is_needed(attempt->point->values))
+    const char *folder = attempt->invocation.places->launch_dir;
+    if (!is_needed(&attempt->point->keys))
         return;
     if (!is_kept(attempt))
         files_remove_tree(folder);

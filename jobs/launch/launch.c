@@ -76,8 +76,7 @@ static bool was_cut_short(const struct attempt *attempt, const struct process *p
 static struct launch *without_result(const struct attempt *attempt, const char *cause) {
     const struct process *process = attempt->process;
     const bool was_killed = process && process->ending == ENDING_TIMEOUT;
-    const bool job_ended =
-        was_killed && !(record_real(attempt->point->values, "timeout") <= process->seconds);
+    const bool job_ended = was_killed && !(attempt->point->keys.timeout <= process->seconds);
     const enum status status = job_ended             ? STATUS_PENDING
                                : attempt->is_profile ? STATUS_OK
                                : was_killed          ? STATUS_TIMEOUT
@@ -104,7 +103,7 @@ static void tidy(struct attempt *attempt) {
             stages[i]->tidy(attempt);
     if (attempt->scratch->len)
         rmdir(attempt->invocation.output);
-    record_destroy(attempt->invocation.places);
+    places_destroy(attempt->invocation.places);
     g_free(attempt->invocation.workdir);
     g_ptr_array_unref(attempt->invocation.words);
     g_clear_pointer(&attempt->invocation.earlier_files, g_hash_table_unref);
@@ -124,9 +123,9 @@ struct launch *attempt_run(struct attempt attempt, GString *log) {
     attempt.log = log;
     attempt.wrappers = g_ptr_array_new_with_free_func(g_free);
     attempt.scratch = g_ptr_array_new_with_free_func(g_free);
-    struct record *places = placeholders_places(point, attempt.folder->path, attempt.launch->round);
+    struct places *places = places_create(point, attempt.folder->path, attempt.launch->round);
     attempt.invocation = (struct invocation){.places = places,
-                                             .workdir = placeholders_workdir(point->values, places),
+                                             .workdir = placeholders_workdir(&point->keys, places),
                                              .output = output,
                                              .is_profile = attempt.is_profile,
                                              .words = g_ptr_array_new_with_free_func(g_free)};

@@ -12,7 +12,7 @@ static const double START_SECONDS = 1e-3;
  * measure for themselves: see drivers/rank/neighbours.h. */
 static bool is_in_sight(const struct attempt *attempt) {
     const char *launcher = record_get(attempt->launch->trace, "launcher");
-    return !attempt->is_profile && record_count(attempt->point->values, "nodes") <= 1 &&
+    return !attempt->is_profile && attempt->point->keys.nodes <= 1 &&
            (!attempt->allocation->job || attempt->allocation->is_on_node) &&
            !(launcher && strstr(launcher, "srun"));
 }
@@ -34,7 +34,7 @@ static bool note_other_work(struct attempt *attempt, G_GNUC_UNUSED GError **erro
         return true;
     const char *layout = placement ? strstr(placement, ": ") : NULL;
     const double other = load_other_work(attempt->load, layout ? layout + 2 : NULL,
-                                         record_real(attempt->point->values, "cores"),
+                                         (double)attempt->point->keys.cores,
                                          attempt->process->cpu_seconds + START_SECONDS);
     if (!isnan(other))
         record_set_real(attempt->launch->trace, LAUNCH_OTHER_WORK, other);

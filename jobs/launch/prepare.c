@@ -3,11 +3,11 @@
 #include "jobs/workloads/command_line.h"
 
 static bool prepare(struct attempt *attempt, GError **error) {
-    const struct record *values = attempt->point->values;
-    if (!record_get(values, "prepare"))
+    const struct keys *keys = &attempt->point->keys;
+    if (!keys->prepare)
         return true;
     g_autoptr(GPtrArray) steps =
-        command_line_steps("prepare", values, attempt->invocation.places, error);
+        command_line_steps("prepare", keys, attempt->invocation.places, error);
     bool fine = steps;
     for (guint i = 0; fine && i < steps->len; i++)
         fine = attempt_execute(attempt, g_strdupv(steps->pdata[i]), (struct process_request){0},

@@ -48,8 +48,8 @@ static bool wrap_program(struct attempt *attempt, GError **error) {
     if (!preload(attempt, error) || !files_make_folder(attempt->invocation.output, error))
         return false;
     set(attempt, "SHOAL_PROFILE", attempt_scratch(attempt, "profile"));
-    if (record_count(point->values, "ranks") > 1)
-        set(attempt, "SHOAL_PROFILE_RANKS", record_get(point->values, "ranks"));
+    if (point->keys.ranks > 1)
+        set(attempt, "SHOAL_PROFILE_RANKS", number_count(point->keys.ranks).text);
     /* No rank waits for another much longer than a whole launch takes. */
     const double usual = point->spent / MAX(1, point->rounds);
     set(attempt, "SHOAL_PROFILE_PATIENCE", number_count((uint64_t)ceil(10 + 3 * usual)).text);
@@ -69,7 +69,7 @@ static bool read_profile(struct attempt *attempt, GError **error) {
     if (!run)
         return false;
     struct launch *launch = attempt->launch;
-    profile_observe(run, attempt->point->values, launch);
+    profile_observe(run, &attempt->point->keys, launch);
     for (guint i = launch->observations->len; i-- > 0;)
         if (point_defines(attempt->point,
                           g_array_index(launch->observations, struct observation, i).metric))

@@ -224,16 +224,16 @@ static bool is_a_bystander(const struct profile_run *run, double elapsed) {
            elapsed - span > 0.25;
 }
 
-void profile_observe(const struct profile_run *run, const struct record *values,
+void profile_observe(const struct profile_run *run, const struct keys *keys,
                      struct launch *launch) {
-    const uint64_t ranks_given = record_count(values, "ranks");
-    const uint64_t threads_given = MAX(1, record_count(values, "threads"));
+    const uint64_t ranks_given = keys->ranks;
+    const uint64_t threads_given = MAX(1, keys->threads);
     if (ranks_given > 1 && run->ranks->len != ranks_given) {
         add_note(launch, "the profiler saw %s with %u ranks, not %" PRIu64, run->program,
                  run->ranks->len, ranks_given);
         return;
     }
-    if (resources_parallel(values) & PARALLEL_RANKS && !run->has_mpi && !profile_run_threads(run)) {
+    if (keys->parallel & PARALLEL_RANKS && !run->has_mpi && !profile_run_threads(run)) {
         add_note(launch,
                  "the profiler saw no call of MPI_Init; the program may be linked statically");
         return;
@@ -251,7 +251,7 @@ void profile_observe(const struct profile_run *run, const struct record *values,
 
     /* Many programs with ranks alone link a library that opens regions for one thread. */
     const uint64_t team = profile_run_threads(run);
-    const bool has_openmp = team > 1 || (team && resources_parallel(values) & PARALLEL_THREADS);
+    const bool has_openmp = team > 1 || (team && keys->parallel & PARALLEL_THREADS);
     const struct profile profile = profile_of(run, team ? MAX(team, threads_given) : 1);
     observe_total(&profile, "profile_seconds", NULL, profile.span, launch);
     if (sees_threads(run, threads_given, launch))

@@ -1,6 +1,7 @@
 /* From the totals of a profiled program to a launch's observations. */
 #pragma once
 
+#include "common/keys.h"
 #include "common/model/launch.h"
 #include "jobs/launch/profile_file.h"
 
@@ -13,5 +14,4 @@ enum { PROFILE_RANK_GROUPS = 64, PROFILE_SITES = 200 };
 
 /* Observes what can be said of a run at the point with these keys. The launch's note tells what
  * cannot. */
-void profile_observe(const struct profile_run *run, const struct record *values,
-                     struct launch *launch);
+void profile_observe(const struct profile_run *run, const struct keys *keys, struct launch *launch);

@@ -13,8 +13,8 @@ static bool collect(struct attempt *attempt, GError **error) {
         return true;
     return attempt->workload->read(point, &attempt->invocation, attempt->process, attempt->seconds,
                                    attempt->launch, error) &&
-           derive_observations(point->experiment, point->values, attempt->launch, error) &&
-           derive_check(point->values, attempt->launch, error);
+           derive_observations(point->experiment, &point->keys, attempt->launch, error) &&
+           derive_check(&point->keys, attempt->launch, error);
 }
 
 const struct stage program_stage = {.before = add_program};

@@ -4,16 +4,15 @@
 
 static bool add_launcher(struct attempt *attempt, GError **error) {
     const struct point *point = attempt->point;
-    if (!(resources_parallel(point->values) & PARALLEL_RANKS)) {
+    if (!(point->keys.parallel & PARALLEL_RANKS)) {
         launcher_add_lone_words(attempt->allocation, attempt->wrappers);
         return true;
     }
     const struct launcher *launcher = environments_launcher(attempt->environments, point, error);
     if (!launcher)
         return false;
-    const struct layout layout = {
-        record_count(point->values, "nodes"), record_count(point->values, "ranks"),
-        record_count(point->values, "ranks_per_node"), record_count(point->values, "threads")};
+    const struct layout layout = {point->keys.nodes, point->keys.ranks, point->keys.ranks_per_node,
+                                  point->keys.threads};
     launcher_add_words(launcher, &layout, attempt->wrappers);
     record_set(attempt->launch->trace, "launcher", launcher_name(launcher));
 

@@ -23,7 +23,7 @@ bool attempt_execute(struct attempt *attempt, char **words, struct process_reque
     request.arguments = (const char *const *)words;
     request.environment = (const char *const *)attempt->environment;
     request.folder = attempt->invocation.workdir;
-    request.timeout = fmin(record_real(attempt->point->values, "timeout"), attempt->time_left);
+    request.timeout = fmin(attempt->point->keys.timeout, attempt->time_left);
     process_destroy(attempt->process);
     g_free(attempt->command_line);
     attempt->process = process_run(&request);

@@ -22,7 +22,7 @@ static char *path_to(int file) {
 
 static bool may_leave_this_node(const struct attempt *attempt) {
     const struct allocation *allocation = attempt->allocation;
-    return resources_parallel(attempt->point->values) & PARALLEL_RANKS ||
+    return attempt->point->keys.parallel & PARALLEL_RANKS ||
            (allocation->job && (allocation->nodes > 1 || !allocation->is_on_node));
 }
 

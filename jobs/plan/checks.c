@@ -26,48 +26,47 @@ static bool check_template_name(const char *name, GError **error) {
 }
 
 /* Whether its placeholders can be filled. A template that a build writes is not there yet. */
-static bool check_filling(const char *key, const struct record *values, GError **error) {
+static bool check_filling(const char *key, const struct keys *keys, GError **error) {
     static const char *const commands[] = {"command", "prepare", "build", NULL};
     static const char *const paths[] = {"files", "stdin", "watch", "from", NULL};
-    const bool is_template = g_str_has_prefix(key, TEMPLATE_PREFIX);
-    const char *text = record_get(values, key);
+    const bool is_template = family_member(FAMILY_TEMPLATE, key);
+    const char *text = keys_get(keys, key);
     if (g_strv_contains(commands, key)) {
-        g_autoptr(Record) of_build = record_create();
-        record_set(of_build, "build_dir", "");
+        const struct places of_build = {.build_dir = (char *)""};
         g_autoptr(GPtrArray) steps =
-            command_line_steps(key, values, g_str_equal(key, "build") ? of_build : NULL, error);
+            command_line_steps(key, keys, g_str_equal(key, "build") ? &of_build : NULL, error);
         return steps;
     }
-    if (is_template && !check_template_name(key + strlen(TEMPLATE_PREFIX), error))
+    if (is_template && !check_template_name(family_member(FAMILY_TEMPLATE, key), error))
         return false;
-    if (!is_template && !g_strv_contains(paths, key) && !g_str_has_prefix(key, "from."))
+    if (!is_template && !g_strv_contains(paths, key) && !family_member(FAMILY_FROM, key))
         return true;
-    g_autofree char *filled = is_template && !placeholders_name(text, "build_dir", values)
-                                  ? placeholders_fill_template(key, values, NULL, error)
-                                  : placeholders_fill(text, values, NULL, error);
+    g_autofree char *filled = is_template && !placeholders_name(text, "build_dir", keys)
+                                  ? placeholders_fill_template(key, keys, NULL, error)
+                                  : placeholders_fill(text, keys, NULL, error);
     return filled;
 }
 
 static bool check_key(const struct sweep_experiment *source, const struct experiment *experiment,
-                      const struct record *values, const char *key, GError **error) {
-    if (source->workload->check && !source->workload->check(key, values, error))
+                      const struct keys *keys, const char *key, GError **error) {
+    if (source->workload->check && !source->workload->check(key, keys, error))
         return false;
-    if (!record_get(values, key))
+    if (!keys_get(keys, key))
         return true;
-    if (g_str_has_prefix(key, "env."))
-        return check_variable(key + strlen("env."), error);
-    return measuring_check(source, experiment, values, key, error);
+    if (family_member(FAMILY_ENV, key))
+        return check_variable(family_member(FAMILY_ENV, key), error);
+    return measuring_check(source, experiment, keys, key, error);
 }
 
 /* Formulas come first, since a placeholder may stand for one. */
 bool checks_pass(const struct sweep_experiment *source, const struct experiment *experiment,
-                 const struct record *values, GError **error) {
+                 const struct keys *keys, GError **error) {
     for (int turn = 0; turn < 2; turn++) {
         for (guint i = 0; i < experiment->columns->len; i++) {
             const struct column *column = experiment->columns->pdata[i];
             const char *key = column->name;
-            if (turn == 0 ? !check_key(source, experiment, values, key, error)
-                          : record_get(values, key) && !check_filling(key, values, error)) {
+            if (turn == 0 ? !check_key(source, experiment, keys, key, error)
+                          : keys_get(keys, key) && !check_filling(key, keys, error)) {
                 g_prefix_error(error, "%s: ", sweep_place(source, key));
                 return false;
             }
@@ -76,10 +75,9 @@ bool checks_pass(const struct sweep_experiment *source, const struct experiment 
     return true;
 }
 
-static char *filled_line(const char *key, const struct point *point, const struct record *places) {
-    g_auto(GStrv) words = record_get(point->values, key)
-                              ? command_line_words(key, point->values, places, NULL)
-                              : NULL;
+static char *filled_line(const char *key, const struct point *point, const struct places *places) {
+    g_auto(GStrv) words =
+        keys_get(&point->keys, key) ? command_line_words(key, &point->keys, places, NULL) : NULL;
     return words ? g_strjoinv("\n", words) : g_strdup("");
 }
 
@@ -89,13 +87,12 @@ bool checks_builds(const struct sweep_experiment *source, const GPtrArray *point
     g_autoptr(GHashTable) builds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
-        const char *build = record_get(point->values, "build"),
-                   *modules = record_get(point->values, "modules");
-        if (!build || placeholders_name(build, "build_dir", point->values))
+        const char *build = point->keys.build, *modules = point->keys.modules;
+        if (!build || placeholders_name(build, "build_dir", &point->keys))
             continue;
         g_autofree char *line = filled_line("build", point, NULL),
                         *command = filled_line("command", point, NULL);
-        g_autofree char *folder = placeholders_workdir(point->values, NULL);
+        g_autofree char *folder = placeholders_workdir(&point->keys, NULL);
         char *how = g_strconcat(line, "\n", modules, NULL);
         char *what = g_strconcat(point->experiment->workload, "\n", folder, "\n", command, NULL);
         const char *known = g_hash_table_lookup(builds, what);
@@ -111,18 +108,18 @@ bool checks_builds(const struct sweep_experiment *source, const GPtrArray *point
     return true;
 }
 
-const char *checks_binding_variable(const struct record *values) {
-    static const char *const keys[] = {"env.OMP_PROC_BIND", "env.OMP_PLACES",
-                                       "env.GOMP_CPU_AFFINITY", "env.KMP_AFFINITY"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (record_get(values, keys[i]))
-            return keys[i];
+const char *checks_binding_variable(const struct keys *keys) {
+    static const char *const variables[] = {"env.OMP_PROC_BIND", "env.OMP_PLACES",
+                                            "env.GOMP_CPU_AFFINITY", "env.KMP_AFFINITY"};
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        if (keys_get(keys, variables[i]))
+            return variables[i];
     return NULL;
 }
 
-bool checks_binding(const struct record *values, GError **error) {
-    const char *key = checks_binding_variable(values);
-    return !key || record_is(values, "bind", "none") ||
+bool checks_binding(const struct keys *keys, GError **error) {
+    const char *key = checks_binding_variable(keys);
+    return !key || keys->bind == BIND_NONE ||
            bad_input(error, "bind=%s would overrule %s; use one or the other",
-                     record_get(values, "bind"), key);
+                     keys_get(keys, "bind"), key);
 }

@@ -7,24 +7,23 @@
 #include "jobs/workloads/placeholders.h"
 #include "jobs/workloads/workloads.h"
 
-static bool list_holds(const struct record *request, const char *list, const char *key) {
-    const char *text = record_get(request, list);
-    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", -1);
+static bool list_holds(const struct keys *keys, const char *list, const char *key) {
+    g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
     for (char **name = names; *name; name++) {
-        g_autofree char *full = placeholders_key(request, *name);
+        g_autofree char *full = placeholders_key(keys, *name);
         if (strcmp(full, key) == 0)
             return true;
     }
     return false;
 }
 
-bool columns_is_zipped(const struct record *request, const char *key) {
-    return list_holds(request, "zip", key);
+bool columns_is_zipped(const struct keys *request, const char *key) {
+    return list_holds(request, request->zip, key);
 }
 
 /* The sweep's own `methods` and `zip` have the last word on a problem key. */
-static void settle_role(struct column *column, const struct record *request) {
-    if (column->role == ROLE_PROBLEM && list_holds(request, "methods", column->name))
+static void settle_role(struct column *column, const struct keys *request) {
+    if (column->role == ROLE_PROBLEM && list_holds(request, request->methods, column->name))
         column->role = ROLE_METHOD;
     column->grows |= column->role == ROLE_PROBLEM && columns_is_zipped(request, column->name) &&
                      (columns_is_zipped(request, "nodes") || columns_is_zipped(request, "cores") ||
@@ -37,7 +36,8 @@ static void add_column(struct experiment *experiment, const char *key,
 }
 
 struct experiment *columns_make_experiment(const struct sweep_experiment *source,
-                                           const struct record *request) {
+                                           const struct point *first) {
+    const struct record *request = first->request;
     /* Few sweeps have these, and the others' tables are not to get empty columns for them. */
     static const char *const only_if_set[] = {"build", "words", "files", "stdin", "prepare", NULL};
     const struct description *description = source->description;
@@ -55,10 +55,10 @@ struct experiment *columns_make_experiment(const struct sweep_experiment *source
     for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
         if (spec->type != OPTION_TEXT)
             experiment_set_metric(experiment, metric_of_spec(spec));
-    source->workload->declare(experiment, request);
+    source->workload->declare(experiment, &first->keys);
     for (guint i = 0; i < experiment->columns->len; i++)
-        settle_role(experiment->columns->pdata[i], request);
-    measuring_declare(experiment, request);
+        settle_role(experiment->columns->pdata[i], &first->keys);
+    measuring_declare(experiment, &first->keys);
     return experiment;
 }
 
@@ -107,7 +107,7 @@ void columns_identify(const GArray *identity, struct point *point) {
     g_autoptr(GString) problem = g_string_sized_new(256);
     for (guint i = 0; i < identity->len; i++) {
         const struct trait *trait = &g_array_index(identity, struct trait, i);
-        const char *value = record_get(point->values, trait->key);
+        const char *value = keys_get(&point->keys, trait->key);
         if (!value || g_strcmp0(value, trait->fallback) == 0)
             continue;
         add_trait(whole, trait->key, value);
@@ -115,9 +115,9 @@ void columns_identify(const GArray *identity, struct point *point) {
             add_trait(problem, trait->key, value);
     }
     const struct workload *workload = workload_of(point);
-    const char *hidden = workload->grows_with ? workload->grows_with(point->values) : NULL;
+    const char *hidden = workload->grows_with ? workload->grows_with(&point->keys) : NULL;
     if (hidden)
-        add_trait(problem, hidden, record_get(point->values, hidden));
+        add_trait(problem, hidden, keys_get(&point->keys, hidden));
     set_id(point->id, whole);
     set_id(point->problem, problem);
 }

@@ -11,10 +11,6 @@
 
 #include <string.h>
 
-static const char *name_after(const char *key, const char *family) {
-    return g_str_has_prefix(key, family) ? key + strlen(family) : NULL;
-}
-
 /* Only a launch knows the names of hardware counters. */
 static const struct metric *find_metric(struct experiment *experiment, const char *name) {
     if (options_find(standard_metrics, name) || g_str_has_prefix(name, "counter."))
@@ -23,7 +19,7 @@ static const struct metric *find_metric(struct experiment *experiment, const cha
 }
 
 /* `unit.seconds` tells what the program prints. What is stored is in seconds. */
-static void declare_unit(struct experiment *experiment, const struct record *request,
+static void declare_unit(struct experiment *experiment, const struct keys *request,
                          const char *name, const char *unit) {
     g_autofree char *key = placeholders_key(request, name);
     const struct metric *known = find_metric(experiment, name);
@@ -51,56 +47,50 @@ static void declare_better(struct experiment *experiment, const char *name, cons
     experiment_set_metric(experiment, metric);
 }
 
-void measuring_complete(struct record *request) {
-    const char *objective = record_get(request, "objective");
-    g_autofree char *metric = objective ? g_ascii_strdown(objective, -1) : NULL;
-    if (metric && !g_str_has_prefix(objective, "counter."))
-        record_set(request, "objective", metric);
-    for (size_t i = 0; record_get(request, "from") && i < record_size(request); i++) {
-        const char *name = name_after(record_name_at(request, i), "extract.");
-        g_autofree char *own = name ? g_strconcat("from.", name, NULL) : NULL;
-        if (own && !record_get(request, own))
-            record_set(request, own, record_get(request, "from"));
+void measuring_complete(struct point *point) {
+    const struct keys *keys = &point->keys;
+    g_autofree char *metric = keys->objective ? g_ascii_strdown(keys->objective, -1) : NULL;
+    if (metric && !g_str_has_prefix(keys->objective, "counter."))
+        point_ask(point, "objective", metric);
+    for (struct key key = {0}; keys->from && keys_next_in(keys, FAMILY_EXTRACT, &key);) {
+        g_autofree char *own = family_key(FAMILY_FROM, key.member);
+        if (!keys_get(keys, own))
+            point_ask(point, own, keys->from);
     }
 }
 
-void measuring_declare(struct experiment *experiment, const struct record *request) {
-    g_autoptr(Record) keys = record_copy(request);
+void measuring_declare(struct experiment *experiment, const struct keys *request) {
+    g_auto(Keys) keys = keys_copy(request);
     for (guint i = 0; i < experiment->columns->len; i++) {
         const struct column *column = experiment->columns->pdata[i];
         if (column->role == ROLE_RESOURCE)
-            record_set(keys, column->name, "1");
+            keys_set(&keys, column->name, "1");
     }
     /* What follows from keys alone is an input, and has no chart of its own. */
-    g_autoptr(GArray) inputs = derive_from_keys(keys, NULL);
+    g_autoptr(GArray) inputs = derive_from_keys(&keys, NULL);
     const struct scope of_inputs = {.metrics = (struct named_number *)inputs->data,
                                     .metric_count = inputs->len};
-    for (size_t i = 0; i < record_size(request); i++) {
-        const char *name = name_after(record_name_at(request, i), DERIVE_PREFIX);
-        if (name && !g_str_equal(name, METRIC_WORK))
-            experiment_set_metric(experiment,
-                                  (struct metric){name, .charted = !scope_knows(&of_inputs, name)});
-    }
-    for (size_t i = 0; i < record_size(request); i++)
-        if (name_after(record_name_at(request, i), "unit."))
-            declare_unit(experiment, request, name_after(record_name_at(request, i), "unit."),
-                         record_value_at(request, i));
-    for (size_t i = 0; i < record_size(request); i++)
-        if (name_after(record_name_at(request, i), "better."))
-            declare_better(experiment, name_after(record_name_at(request, i), "better."),
-                           record_value_at(request, i));
-    if (record_get(request, "objective"))
-        declare_better(experiment, record_get(request, "objective"), NULL);
+    for (struct key key = {0}; keys_next_in(request, FAMILY_DERIVE, &key);)
+        if (!g_str_equal(key.member, METRIC_WORK))
+            experiment_set_metric(
+                experiment,
+                (struct metric){key.member, .charted = !scope_knows(&of_inputs, key.member)});
+    for (struct key key = {0}; keys_next_in(request, FAMILY_UNIT, &key);)
+        declare_unit(experiment, request, key.member, key.text);
+    for (struct key key = {0}; keys_next_in(request, FAMILY_BETTER, &key);)
+        declare_better(experiment, key.member, key.text);
+    if (request->objective)
+        declare_better(experiment, request->objective, NULL);
 }
 
 /* The names that a key may use, each with a dummy value. */
 struct vocabulary {
-    struct record *keys;
+    struct keys keys;
     GArray *metrics; /* struct named_number */
 };
 
 static void vocabulary_clear(struct vocabulary *vocabulary) {
-    record_destroy(vocabulary->keys);
+    keys_clear(&vocabulary->keys);
     g_array_unref(vocabulary->metrics);
 }
 
@@ -113,18 +103,18 @@ static void add_metric(GArray *metrics, const char *name, const char *but) {
         g_array_append_val(metrics, number);
 }
 
-static struct vocabulary vocabulary_of(const struct experiment *experiment,
-                                       const struct record *values, const char *key) {
+static struct vocabulary vocabulary_of(const struct experiment *experiment, const struct keys *keys,
+                                       const char *key) {
     const bool is_measured = !g_str_equal(key, "exclude") && !g_str_equal(key, "baseline");
-    const struct vocabulary vocabulary = {
-        record_create(), g_str_equal(key, "exclude")
-                             ? derive_from_keys(values, NULL)
-                             : g_array_new(false, false, sizeof(struct named_number))};
+    struct vocabulary vocabulary = {keys_create(),
+                                    g_str_equal(key, "exclude")
+                                        ? derive_from_keys(keys, NULL)
+                                        : g_array_new(false, false, sizeof(struct named_number))};
     for (guint i = 0; i < experiment->columns->len; i++) {
         const struct column *column = experiment->columns->pdata[i];
-        record_set(vocabulary.keys, column->name, "1");
+        keys_set(&vocabulary.keys, column->name, "1");
     }
-    const char *itself = name_after(key, DERIVE_PREFIX);
+    const char *itself = family_member(FAMILY_DERIVE, key);
     for (guint i = 0; is_measured && i < experiment->metrics->len; i++)
         add_metric(vocabulary.metrics, g_array_index(experiment->metrics, struct metric, i).name,
                    itself);
@@ -139,8 +129,9 @@ static bool unknown(const char *what, const char *name, const char *key,
     for (guint i = 0; i < vocabulary->metrics->len; i++)
         g_ptr_array_add(names,
                         (char *)g_array_index(vocabulary->metrics, struct named_number, i).name);
-    for (size_t i = 0; !g_str_equal(what, "metric") && i < record_size(vocabulary->keys); i++)
-        g_ptr_array_add(names, (char *)record_name_at(vocabulary->keys, i));
+    for (struct key each = {0};
+         !g_str_equal(what, "metric") && keys_next(&vocabulary->keys, &each);)
+        g_ptr_array_add(names, (char *)each.name);
     g_ptr_array_add(names, NULL);
     g_autofree char *hint = text_suggest(name, (const char *const *)names->pdata);
     return bad_input(error, "unknown %s \"%s\" in %s%s", what, name, key, hint);
@@ -166,14 +157,14 @@ static bool check_word(const struct option_spec *spec, const struct mention *men
 static bool check_expression(const struct sweep_experiment *source,
                              const struct vocabulary *vocabulary, const char *key, const char *text,
                              GError **error) {
-    const bool is_formula = g_str_has_prefix(key, DERIVE_PREFIX);
+    const bool is_formula = family_member(FAMILY_DERIVE, key);
     const bool is_measured = is_formula || g_str_equal(key, "require");
     /* Defaults that experiments of several workloads inherit may name what this one lacks. */
     const bool is_inherited =
         !is_measured && source->has_other_workloads && !ini_get(source->section, key);
     g_autoptr(Expression) expression =
         (is_formula ? expression_parse_formula : expression_parse_condition)(text, error);
-    const struct scope scope = {vocabulary->keys, NULL,
+    const struct scope scope = {&vocabulary->keys, NULL,
                                 (struct named_number *)vocabulary->metrics->data,
                                 vocabulary->metrics->len};
     g_autoptr(GArray) mentions = expression ? expression_mentions(expression, &scope) : NULL;
@@ -194,9 +185,8 @@ static bool check_expression(const struct sweep_experiment *source,
     return expression;
 }
 
-static bool check_derived_name(const struct record *values, const char *name, GError **error) {
-    g_autofree char *twin = g_strconcat("extract.", name, NULL);
-    if (record_get(values, twin))
+static bool check_derived_name(const struct keys *keys, const char *name, GError **error) {
+    if (keys_member(keys, FAMILY_EXTRACT, name))
         return bad_input(error, "%s is both extracted and derived; give one another name", name);
     return (!g_str_equal(name, METRIC_TIME) && !g_str_equal(name, "checksum")) ||
            bad_input(error,
@@ -205,24 +195,24 @@ static bool check_derived_name(const struct record *values, const char *name, GE
 }
 
 bool measuring_check(const struct sweep_experiment *source, const struct experiment *experiment,
-                     const struct record *values, const char *key, GError **error) {
+                     const struct keys *keys, const char *key, GError **error) {
     static const char *const conditions[] = {"exclude", "baseline", "require", NULL};
-    static const char *const settings[] = {"unit.", "better.", "reduce.", "from."};
-    const char *value = record_get(values, key), *derived = name_after(key, DERIVE_PREFIX);
+    static const enum family settings[] = {FAMILY_UNIT, FAMILY_BETTER, FAMILY_REDUCE, FAMILY_FROM};
+    const char *value = keys_get(keys, key), *derived = family_member(FAMILY_DERIVE, key);
     const char *metric = g_str_equal(key, "objective") ? value : NULL;
     /* A setting among the defaults may be meant for another experiment's metric. */
     for (size_t i = 0; i < G_N_ELEMENTS(settings) && !metric; i++)
         if (!source->is_one_of_several || ini_get(source->section, key))
-            metric = name_after(key, settings[i]);
+            metric = family_member(settings[i], key);
     if (!metric && !derived && !g_strv_contains(conditions, key))
         return true;
-    g_auto(Vocabulary) vocabulary = vocabulary_of(experiment, values, key);
+    g_auto(Vocabulary) vocabulary = vocabulary_of(experiment, keys, key);
     if (!metric)
-        return (!derived || check_derived_name(values, derived, error)) &&
+        return (!derived || check_derived_name(keys, derived, error)) &&
                check_expression(source, &vocabulary, key, value, error);
-    g_autofree char *extract = g_strconcat("extract.", metric, NULL);
     return experiment_metric(experiment, metric) ||
-           (name_after(key, "unit.") ? scope_knows(&(struct scope){.keys = vocabulary.keys}, metric)
-                                     : metric != value && record_get(values, extract)) ||
+           (family_member(FAMILY_UNIT, key)
+                ? scope_knows(&(struct scope){.keys = &vocabulary.keys}, metric)
+                : metric != value && keys_member(keys, FAMILY_EXTRACT, metric)) ||
            unknown("metric", metric, key, &vocabulary, error);
 }

@@ -9,7 +9,7 @@
 #include "jobs/workloads/placeholders.h"
 
 static bool uses_count(const struct point *point, const char *key) {
-    const enum parallel parallel = resources_parallel(point->values);
+    const enum parallel parallel = point->keys.parallel;
     if (strcmp(key, "cores") == 0)
         return parallel != PARALLEL_SERIAL;
     if (strcmp(key, "threads") == 0)
@@ -28,7 +28,8 @@ static void tell_idle_counts(const struct sweep_experiment *source,
                        (source->is_one_of_several && !ini_get(source->section, keys[i]));
         for (guint j = 0; j < experiment->points->len && !is_used; j++) {
             const struct point *point = experiment->points->pdata[j];
-            is_used = uses_count(point, keys[i]) || record_is(point->values, keys[i], entry->text);
+            is_used = uses_count(point, keys[i]) ||
+                      g_strcmp0(keys_get(&point->keys, keys[i]), entry->text) == 0;
         }
         if (!is_used)
             message("%s: %s has no effect in [%s], given its %s and other counts", entry->place,
@@ -52,10 +53,10 @@ static void tell_advice(const struct sweep_experiment *source,
 }
 
 /* An environment variable may hold braces of its own, so these are no error. */
-static void tell_unfilled(const struct sweep_experiment *source, const struct record *values,
+static void tell_unfilled(const struct sweep_experiment *source, const struct keys *keys,
                           const char *key) {
     g_autoptr(GError) fault = NULL;
-    g_free(placeholders_fill(record_get(values, key), values, NULL, &fault));
+    g_free(placeholders_fill(keys_get(keys, key), keys, NULL, &fault));
     if (fault)
         message("%s: it stays as text, since %s", sweep_place(source, key), fault->message);
 }
@@ -63,11 +64,11 @@ static void tell_unfilled(const struct sweep_experiment *source, const struct re
 /* A metric may have the name of a key, even of one that only has a default, and the key wins. */
 static void tell_hidden_metrics(const struct sweep_experiment *source, const struct point *point,
                                 const char *key) {
-    const char *text = record_get(point->values, key);
-    const bool is_formula = g_str_has_prefix(key, DERIVE_PREFIX);
+    const char *text = keys_get(&point->keys, key);
+    const bool is_formula = family_member(FAMILY_DERIVE, key);
     g_autoptr(Expression) expression =
         (is_formula ? expression_parse_formula : expression_parse_condition)(text, NULL);
-    const struct scope keys = {.keys = point->values};
+    const struct scope keys = {.keys = &point->keys};
     g_autoptr(GArray) mentions = expression ? expression_mentions(expression, &keys) : NULL;
     for (guint i = 0; mentions && i < mentions->len; i++) {
         const char *name = g_array_index(mentions, struct mention, i).name;
@@ -85,10 +86,10 @@ static void tell_shared_file(const struct sweep_experiment *source,
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < experiment->points->len; i++) {
         const struct point *point = experiment->points->pdata[i];
-        g_autoptr(Record) places = placeholders_places(point, "/", 0);
-        g_autofree char *folder = placeholders_workdir(point->values, places);
-        const char *name = record_get(point->values, key);
-        char *path = name ? placeholders_path(name, folder, point->values, places, NULL) : NULL;
+        g_autoptr(Places) places = places_create(point, "/", 0);
+        g_autofree char *folder = placeholders_workdir(&point->keys, places);
+        const char *name = keys_get(&point->keys, key);
+        char *path = name ? placeholders_path(name, folder, &point->keys, places, NULL) : NULL;
         if (path && !g_hash_table_add(seen, path)) {
             message("%s: several points read %s, so jobs that run at once may read each other's "
                     "results; set workdir = {launch_dir}",
@@ -99,30 +100,28 @@ static void tell_shared_file(const struct sweep_experiment *source,
 }
 
 /* A mistyped name would leave the file unwatched. What a build writes is not there yet. */
-static void tell_unwatched(const struct sweep_experiment *source, const struct record *values) {
-    g_auto(GStrv) patterns = g_strsplit(record_get(values, "watch"), ",", -1);
+static void tell_unwatched(const struct sweep_experiment *source, const struct keys *keys) {
+    g_auto(GStrv) patterns = g_strsplit(keys->watch, ",", -1);
     for (char **pattern = patterns; *pattern; pattern++) {
-        g_autoptr(GPtrArray) paths =
-            placeholders_glob(*pattern, placeholders_sweep_dir(values), values, NULL, NULL);
+        g_autoptr(GPtrArray) paths = placeholders_glob(*pattern, keys->sweep_dir, keys, NULL, NULL);
         if (paths && paths->len == 0)
             message("%s: there is no %s to watch in %s", sweep_place(source, "watch"), *pattern,
-                    placeholders_sweep_dir(values));
+                    keys->sweep_dir);
     }
 }
 
 /* Behind a script, nothing shows that one build has overwritten another's program. */
 static void tell_builds_in_place(const struct sweep_experiment *source,
                                  const struct experiment *experiment) {
-    const struct record *first = ((const struct point *)experiment->points->pdata[0])->values;
-    const char *build = record_get(first, "build");
+    const struct keys *first = &((const struct point *)experiment->points->pdata[0])->keys;
+    const char *build = first->build;
     if (placeholders_name(build, "build_dir", first))
         return;
     g_autofree char *line = placeholders_fill_known(build, first, NULL);
     for (guint i = 1; i < experiment->points->len; i++) {
         const struct point *point = experiment->points->pdata[i];
-        g_autofree char *other = placeholders_fill_known(build, point->values, NULL);
-        if (g_str_equal(line, other) &&
-            record_is(point->values, "modules", record_get(first, "modules")))
+        g_autofree char *other = placeholders_fill_known(build, &point->keys, NULL);
+        if (g_str_equal(line, other) && g_strcmp0(point->keys.modules, first->modules) == 0)
             continue;
         message("%s: all builds run before any launch, so each must write files of its own; "
                 "{build_dir} sees to that",
@@ -134,17 +133,17 @@ static void tell_builds_in_place(const struct sweep_experiment *source,
 static void tell_of_key(const struct sweep_experiment *source, const struct experiment *experiment,
                         const struct site *site, const char *key) {
     const struct point *first = experiment->points->pdata[0];
-    const char *value = record_get(first->values, key);
-    if (g_str_has_prefix(key, "env.") || g_str_equal(key, "workdir"))
-        tell_unfilled(source, first->values, key);
-    if (g_str_has_prefix(key, DERIVE_PREFIX) || g_str_equal(key, "require"))
+    const char *value = keys_get(&first->keys, key);
+    if (family_member(FAMILY_ENV, key) || g_str_equal(key, "workdir"))
+        tell_unfilled(source, &first->keys, key);
+    if (family_member(FAMILY_DERIVE, key) || g_str_equal(key, "require"))
         tell_hidden_metrics(source, first, key);
     if (g_str_equal(key, "build"))
         tell_builds_in_place(source, experiment);
-    if (g_str_equal(key, "watch") && !record_get(first->values, "build"))
-        tell_unwatched(source, first->values);
-    if (!site->is_here && (g_str_equal(key, "from") || (g_str_has_prefix(key, "from.") &&
-                                                        !record_is(first->values, "from", value))))
+    if (g_str_equal(key, "watch") && !first->keys.build)
+        tell_unwatched(source, &first->keys);
+    if (!site->is_here && (g_str_equal(key, "from") || (family_member(FAMILY_FROM, key) &&
+                                                        g_strcmp0(first->keys.from, value) != 0)))
         tell_shared_file(source, experiment, key);
 }
 
@@ -156,8 +155,8 @@ void notices_tell(const struct sweep_experiment *source, const struct experiment
             sweep_place(source, "output"));
     tell_idle_counts(source, experiment);
     const struct point *first = experiment->points->pdata[0];
-    for (size_t i = 0; i < record_size(first->values); i++)
-        tell_of_key(source, experiment, site, record_name_at(first->values, i));
+    for (struct key key = {0}; keys_next(&first->keys, &key);)
+        tell_of_key(source, experiment, site, key.name);
     if (source->workload->advise)
         tell_advice(source, experiment);
 }

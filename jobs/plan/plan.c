@@ -38,33 +38,33 @@ static void drop_point(const struct planner *planner, struct point *point, const
     point_destroy(point);
 }
 
+/* Sets a point's keys to those of one combination, and its request to the same. */
 static void fill_request(const struct planner *planner, const struct product *product, size_t index,
-                         struct record *request) {
-    product_fill(product, index, request);
-    const char *written = record_get(request, "workload");
-    if (!written || !strchr(written, '/'))
-        record_set(request, "workload", description_workload(planner->source->description));
-    measuring_complete(request);
-    record_unset(request, "output");
+                         struct point *point) {
+    struct keys *keys = &point->keys;
+    product_fill(product, index, point);
+    if (!keys->workload || !strchr(keys->workload, '/'))
+        point_ask(point, "workload", description_workload(planner->source->description));
+    measuring_complete(point);
+    point_ask(point, "output", NULL);
 }
 
-static enum parallel fill_values(const struct planner *planner, struct point *point) {
-    struct record *values = point->values;
-    if (!record_get(point->request, "bind") && checks_binding_variable(point->request))
-        record_set(point->request, "bind", "none");
-    record_merge(values, point->request);
-    options_fill_defaults(planner->source->tables, values);
-    record_unset(values, "output");
-    record_set(values, SWEEP_DIR, planner->sweep->folder);
-    return planner->source->workload->complete(planner->source->description, values);
+static enum parallel complete_keys(const struct planner *planner, struct point *point) {
+    struct keys *keys = &point->keys;
+    if (!keys_has(keys, &keys->bind) && checks_binding_variable(keys))
+        point_ask(point, "bind", "none");
+    keys_fill_defaults(keys, planner->source->tables);
+    keys_unset(keys, &keys->output);
+    keys->sweep_dir = g_intern_string(planner->sweep->folder);
+    return planner->source->workload->complete(planner->source->description, keys);
 }
 
 /* Fails where arithmetic has no result for a point that is not excluded. */
 static bool judge(const struct planner *planner, const struct point *point, bool *is_excluded,
                   GError **error) {
     g_autoptr(GError) of_formula = NULL, of_condition = NULL;
-    g_autoptr(GArray) derived = derive_from_keys(point->values, &of_formula);
-    const struct scope scope = {point->values, NULL, (struct named_number *)derived->data,
+    g_autoptr(GArray) derived = derive_from_keys(&point->keys, &of_formula);
+    const struct scope scope = {&point->keys, NULL, (struct named_number *)derived->data,
                                 derived->len};
     *is_excluded = planner->exclude && expression_holds(planner->exclude, &scope, &of_condition);
     if (*is_excluded || !(of_formula || of_condition))
@@ -106,7 +106,7 @@ static bool settle_point(const struct planner *planner, const GArray *identity, 
         drop_point(planner, point, "exclude", NULL);
     else if (resolution->refusal)
         drop_point(planner, point, "", resolution->refusal);
-    else if (!site_holds(planner->site, point->values, resolution->memory, &lack))
+    else if (!site_holds(planner->site, &point->keys, resolution->memory, &lack))
         drop_point(planner, point, "size", lack->message);
     else
         return keep_point(planner, identity, point, error);
@@ -132,11 +132,11 @@ static bool add_points(const struct planner *planner, const struct product *prod
     g_autoptr(GPtrArray) fitting = g_ptr_array_new_with_free_func((GDestroyNotify)point_destroy);
     for (size_t i = 0; i < product_size(product); i++) {
         struct point *point = point_create(planner->experiment);
-        fill_request(planner, product, i, point->request);
+        fill_request(planner, product, i, point);
         g_autoptr(GError) lack = NULL;
         bool is_excluded = false;
-        if (site_fit(planner->site, point->values, fill_values(planner, point), &lack) &&
-            checks_binding(point->values, &lack)) {
+        if (site_fit(planner->site, &point->keys, complete_keys(planner, point), &lack) &&
+            checks_binding(&point->keys, &lack)) {
             g_ptr_array_add(fitting, point);
             continue;
         }
@@ -149,19 +149,15 @@ static bool add_points(const struct planner *planner, const struct product *prod
 /* Makes the experiment from its first point, and checks its keys on that one. */
 static bool start_experiment(struct planner *planner, const struct product *product,
                              GError **error) {
-    static const char *const always_set[] = {"cores", "ranks", "threads", "nodes",
-                                             "ranks_per_node"};
     struct point *first = point_create(NULL);
-    fill_request(planner, product, 0, first->request);
-    planner->experiment = columns_make_experiment(planner->source, first->request);
+    fill_request(planner, product, 0, first);
+    planner->experiment = columns_make_experiment(planner->source, first);
     g_ptr_array_add(planner->plan->results->experiments, planner->experiment);
-    fill_values(planner, first);
-    for (size_t i = 0; i < G_N_ELEMENTS(always_set); i++)
-        if (!record_get(first->values, always_set[i]))
-            record_set(first->values, always_set[i], "1");
-    const bool passed = checks_pass(planner->source, planner->experiment, first->values, error);
-    if (passed && record_get(first->values, "exclude"))
-        planner->exclude = expression_parse_condition(record_get(first->values, "exclude"), NULL);
+    complete_keys(planner, first);
+    resources_assume_one(&first->keys);
+    const bool passed = checks_pass(planner->source, planner->experiment, &first->keys, error);
+    if (passed && first->keys.exclude)
+        planner->exclude = expression_parse_condition(first->keys.exclude, NULL);
     point_destroy(first);
     return passed;
 }

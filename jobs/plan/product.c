@@ -43,16 +43,16 @@ static GPtrArray *zipped_keys(const struct sweep_experiment *experiment, GError 
     g_autoptr(GPtrArray) list = zip ? expand(experiment, zip, 0, error) : g_ptr_array_new();
     if (!list)
         return NULL;
-    g_autoptr(Record) set = record_create();
+    g_auto(Keys) set = keys_create();
     g_autofree const char **known = g_new0(const char *, experiment->entries->len + 1);
     for (guint i = 0; i < experiment->entries->len; i++) {
         const struct ini_entry *entry = experiment->entries->pdata[i];
-        record_set(set, known[i] = entry->key, "");
+        keys_set(&set, known[i] = entry->key, "");
     }
     g_auto(GStrv) names = g_strsplit(list->len ? list->pdata[0] : "", ",", -1);
     for (char **name = names; *name; name++) {
-        g_ptr_array_add(keys, placeholders_key(set, *name));
-        if (!record_get(set, keys->pdata[keys->len - 1])) {
+        g_ptr_array_add(keys, placeholders_key(&set, *name));
+        if (!keys_get(&set, keys->pdata[keys->len - 1])) {
             g_autofree char *hint = text_suggest(*name, known);
             bad_input(error, "%s: zip names \"%s\", which [%s] does not set%s",
                       sweep_place(experiment, "zip"), *name, experiment->section->name, hint);
@@ -185,13 +185,13 @@ size_t product_size(const struct product *product) {
     return product->blocks[0].size + product->blocks[1].size;
 }
 
-void product_fill(const struct product *product, size_t index, struct record *request) {
+void product_fill(const struct product *product, size_t index, struct point *point) {
     const struct block *block = &product->blocks[0];
     if (index >= block->size)
         index -= block++->size;
     for (guint i = 0; i < block->axes->len; i++) {
         const struct axis *axis = block->axes->pdata[i];
-        record_set(request, axis->key,
-                   axis->values->pdata[index / axis->leader->stride % axis->values->len]);
+        point_ask(point, axis->key,
+                  axis->values->pdata[index / axis->leader->stride % axis->values->len]);
     }
 }

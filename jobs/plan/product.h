@@ -17,4 +17,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Product, product_destroy)
 size_t product_size(const struct product *product);
 
 /* Sets the keys of one combination. The last key of the experiment changes fastest. */
-void product_fill(const struct product *product, size_t index, struct record *request);
+void product_fill(const struct product *product, size_t index, struct point *point);

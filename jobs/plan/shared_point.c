@@ -12,7 +12,7 @@ static bool must_agree(const char *key, const struct point *other) {
     static const char *const always[] = {"extract.seconds", "unit.seconds", "objective", "require",
                                          NULL};
     const bool says_how_to_read =
-        g_str_has_prefix(key, "reduce.") || g_str_has_prefix(key, "from.");
+        family_member(FAMILY_REDUCE, key) || family_member(FAMILY_FROM, key);
     return g_strv_contains(always, key) ||
            (says_how_to_read && point_defines(other, strchr(key, '.') + 1));
 }
@@ -20,13 +20,13 @@ static bool must_agree(const char *key, const struct point *other) {
 static bool is_added(const struct point *point, const char *key) {
     static const char *const keys[] = {"profile", "watch", "keep", NULL};
     return point_is_on_demand(point, key) || g_strv_contains(keys, key) ||
-           g_str_has_prefix(key, DERIVE_PREFIX) || g_str_has_prefix(key, "unit.");
+           family_member(FAMILY_DERIVE, key) || family_member(FAMILY_UNIT, key);
 }
 
 /* One name for a metric that is extracted in one and derived in the other. */
 static bool is_defined_otherwise(const char *key, const struct point *other) {
-    return g_str_has_prefix(key, DERIVE_PREFIX) &&
-           point_defines(other, key + strlen(DERIVE_PREFIX));
+    const char *metric = family_member(FAMILY_DERIVE, key);
+    return metric && point_defines(other, metric);
 }
 
 /* A key of `point` that `other` cannot live with, or NULL. */
@@ -50,16 +50,14 @@ bool shared_point_join(const struct sweep_experiment *source, struct point *kept
             error,
             "%s: [%s] shares a point with [%s], but has another %s; give one of them a label",
             sweep_place(source, clash), twin->experiment->name, kept->experiment->name, clash);
-    const uint64_t rounds = record_count(kept->values, "rounds");
-    const uint64_t asked = record_count(twin->values, "rounds");
+    const uint64_t rounds = kept->keys.rounds;
+    const uint64_t asked = twin->keys.rounds;
     if ((asked ? asked : SAMPLING_FEWEST + 1) > (rounds ? rounds : SAMPLING_FEWEST + 1))
-        record_set(kept->values, "rounds", record_get(twin->values, "rounds"));
+        kept->keys.rounds = asked;
     for (size_t i = 0; i < record_size(twin->request); i++) {
         const char *key = record_name_at(twin->request, i);
-        if (!is_added(twin, key))
-            continue;
-        record_set(kept->request, key, record_value_at(twin->request, i));
-        record_set(kept->values, key, record_value_at(twin->request, i));
+        if (is_added(twin, key))
+            point_ask(kept, key, record_value_at(twin->request, i));
     }
     return true;
 }

@@ -30,29 +30,26 @@ static uint64_t divide_up(uint64_t a, uint64_t b) {
     return (a + b - 1) / b;
 }
 
-bool site_fit(const struct site *site, struct record *values, enum parallel parallel,
-              GError **error) {
-    const bool has_ranks = parallel & PARALLEL_RANKS,
-               may_share = record_flag(values, "oversubscribe");
-    const uint64_t room = record_flag(values, "smt") ? site->threads : site->cores;
-    const uint64_t threads = resources_threads(values, parallel);
-    const uint64_t asked_nodes = has_ranks ? record_count(values, "nodes") : 1;
-    const uint64_t asked_per_node = has_ranks ? record_count(values, "ranks_per_node") : 0;
+bool site_fit(const struct site *site, struct keys *keys, enum parallel parallel, GError **error) {
+    const bool has_ranks = parallel & PARALLEL_RANKS, may_share = keys->oversubscribe;
+    const uint64_t room = keys->smt ? site->threads : site->cores;
+    const uint64_t threads = resources_threads(keys, parallel);
+    const uint64_t asked_nodes = has_ranks ? keys->nodes : 1;
+    const uint64_t asked_per_node = has_ranks ? keys->ranks_per_node : 0;
     const uint64_t per_node = asked_per_node ? asked_per_node : MAX(room / threads, 1);
 
-    if (has_ranks && (asked_nodes || asked_per_node) && !record_get(values, "cores") &&
-        !record_get(values, "ranks"))
-        record_set_count(values, "ranks", MAX(asked_nodes, 1) * per_node);
-    if (!resources_resolve(values, parallel, error))
+    if (has_ranks && (asked_nodes || asked_per_node) && !keys->cores && !keys->ranks)
+        keys->ranks = MAX(asked_nodes, 1) * per_node;
+    if (!resources_resolve(keys, parallel, error))
         return false;
 
-    const uint64_t ranks = record_count(values, "ranks");
+    const uint64_t ranks = keys->ranks;
     uint64_t nodes = asked_nodes ? asked_nodes : divide_up(ranks, per_node);
     if (may_share && !asked_nodes && !asked_per_node)
         nodes = MIN(nodes, site->nodes);
     const uint64_t fullest = divide_up(ranks, nodes);
-    record_set_count(values, "nodes", nodes);
-    record_set_count(values, "ranks_per_node", fullest);
+    keys->nodes = nodes;
+    keys->ranks_per_node = fullest;
 
     if (ranks < nodes || (asked_nodes && asked_per_node && fullest != asked_per_node))
         return bad_input(error, "%" PRIu64 " ranks do not fill %" PRIu64 " nodes%s", ranks, nodes,
@@ -69,9 +66,8 @@ bool site_fit(const struct site *site, struct record *values, enum parallel para
     return true;
 }
 
-bool site_holds(const struct site *site, const struct record *values, double memory,
-                GError **error) {
-    const double share = memory / record_real(values, "nodes");
+bool site_holds(const struct site *site, const struct keys *keys, double memory, GError **error) {
+    const double share = memory / (double)keys->nodes;
     return share <= site->memory ||
            bad_input(error, "it needs %s of memory on one node, and %s has %s",
                      number_bytes(share).text, site->name, number_bytes(site->memory).text);

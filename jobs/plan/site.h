@@ -17,9 +17,7 @@ struct site site_of_machine(void);
 uint64_t site_max(const struct site *site, const char *key, bool smt);
 
 /* Settles a point's cores, ranks, threads, nodes and ranks_per_node, or says why it cannot run. */
-bool site_fit(const struct site *site, struct record *values, enum parallel parallel,
-              GError **error);
+bool site_fit(const struct site *site, struct keys *keys, enum parallel parallel, GError **error);
 
 /* The same for the bytes that all its ranks hold. */
-bool site_holds(const struct site *site, const struct record *values, double memory,
-                GError **error);
+bool site_holds(const struct site *site, const struct keys *keys, double memory, GError **error);

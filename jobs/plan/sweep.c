@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/keys.h"
 #include "common/sweep/arguments.h"
-#include "common/sweep/keys.h"
 #include "common/sweep/reader.h"
 #include "common/sweep/values.h"
 
+#include "jobs/slurm/settings.h"
 #include "jobs/workloads/command.h"
 #include "jobs/workloads/workloads.h"
 

@@ -48,8 +48,8 @@ static bool identifies(const struct point *point, const char *key) {
 }
 
 static bool moves_with(const struct point *point, const char *key, const char *other) {
-    return other && (strcmp(key, other) == 0 || (columns_is_zipped(point->request, key) &&
-                                                 columns_is_zipped(point->request, other)));
+    return other && (strcmp(key, other) == 0 || (columns_is_zipped(&point->keys, key) &&
+                                                 columns_is_zipped(&point->keys, other)));
 }
 
 static char *series_name(const struct point *point, const char *const along[LAW_KEYS]) {
@@ -64,8 +64,8 @@ static char *series_name(const struct point *point, const char *const along[LAW_
 }
 
 static struct datum place_of(const struct point *point, const char *const along[LAW_KEYS]) {
-    return (struct datum){.keys = {record_real(point->values, along[0]),
-                                   along[1] ? record_real(point->values, along[1]) : 0}};
+    return (struct datum){.keys = {keys_number(&point->keys, along[0]),
+                                   along[1] ? keys_number(&point->keys, along[1]) : 0}};
 }
 
 static GHashTable *series_along(struct guesses *guesses, const char *const along[LAW_KEYS]) {
@@ -90,11 +90,11 @@ static GHashTable *series_along(struct guesses *guesses, const char *const along
 }
 
 static enum key_kind kind_of(const struct point *point, const char *key) {
-    if (!key || !identifies(point, key) || !(record_real(point->values, key) > 0))
+    if (!key || !identifies(point, key) || !(keys_number(&point->keys, key) > 0))
         return KIND_NONE;
     if (experiment_column(point->experiment, key)->role != ROLE_RESOURCE)
         return KIND_SIZE;
-    return record_is(point->values, "scaling", "weak") ? KIND_WEAK : KIND_STRONG;
+    return point->keys.scaling == SCALING_WEAK ? KIND_WEAK : KIND_STRONG;
 }
 
 static double guess_along(struct guesses *guesses, const struct point *point, const char *first,

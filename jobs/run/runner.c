@@ -50,7 +50,7 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
     const struct run *run = runner->run;
     const struct point *point = turn.point;
 
-    g_autoptr(Record) places = placeholders_places(point, run->folder->path, 0);
+    g_autoptr(Places) places = places_create(point, run->folder->path, 0);
     g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
     g_autoptr(Inspection) inspection =
         fingerprints_inspect(run->fingerprints, point, (const char *const *)environment, error);

@@ -88,14 +88,13 @@ static const char *series_key(const struct experiment *experiment) {
  * the rest as asked for, since a driver derives keys from the size. */
 static char *series_name(const struct point *point, const char *along) {
     GString *name = g_string_new(point->experiment->name);
-    const bool is_zipped = columns_is_zipped(point->request, along);
+    const bool is_zipped = columns_is_zipped(&point->keys, along);
     g_string_append_printf(name, "\n%s", along);
     for (size_t i = 0; i < record_size(point->request); i++) {
-        const char *key = record_name_at(point->request, i),
-                   *value = record_get(point->values, key);
+        const char *key = record_name_at(point->request, i), *value = keys_get(&point->keys, key);
         const struct column *column = experiment_column(point->experiment, key);
         if (value && column && role_identifies(column->role) && strcmp(key, along) != 0 &&
-            !(is_zipped && columns_is_zipped(point->request, key)))
+            !(is_zipped && columns_is_zipped(&point->keys, key)))
             g_string_append_printf(
                 name, "\n%s=%s", key,
                 column->role == ROLE_RESOURCE ? value : record_value_at(point->request, i));
@@ -132,7 +131,7 @@ static void add_to_series(struct schedule *schedule, struct point *point, const 
 static char *peers_name(const struct point *point) {
     if (point_is_searched(point))
         return g_strconcat(point->problem, "\n", point_objective(point), NULL);
-    if (!record_is(point->values, "scaling", "weak"))
+    if (point->keys.scaling != SCALING_WEAK)
         return g_strdup(point->problem);
     GString *name = g_string_new(point->experiment->name);
     for (size_t i = 0; i < record_size(point->request); i++) {
@@ -164,7 +163,7 @@ struct schedule *schedule_create(const GPtrArray *points) {
     for (guint i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
         add_to_peers(schedule, point);
-        if (!record_get(point->values, "stop_above"))
+        if (isnan(point->keys.stop_above))
             continue;
         if (!g_hash_table_contains(keys, point->experiment))
             g_hash_table_insert(keys, point->experiment, (gpointer)series_key(point->experiment));
@@ -251,7 +250,7 @@ char *schedule_is_too_large(const struct schedule *schedule, const struct point 
     while (smaller && compare_places(&series->points->pdata[smaller - 1], &point, series) == 0)
         smaller--;
     const struct slowest slowest = slowest_of_first(series, smaller);
-    if (!slowest.point || slowest.seconds <= record_real(point->values, "stop_above"))
+    if (!slowest.point || slowest.seconds <= point->keys.stop_above)
         return NULL;
     return g_strdup_printf("%s %s took %s, which is above stop_above", series->key,
                            record_get(slowest.point->request, series->key),
@@ -271,7 +270,7 @@ const struct point *schedule_leader(const struct schedule *schedule, const struc
 }
 
 uint64_t schedule_launches_left(const struct point *point) {
-    const uint64_t asked = record_count(point->values, "rounds"), done = point->rounds;
+    const uint64_t asked = point->keys.rounds, done = point->rounds;
     const uint64_t rounds = asked ? asked : SAMPLING_FEWEST;
     return rounds > done ? rounds - done : 1;
 }

@@ -34,10 +34,9 @@ static gint compare_groups(gconstpointer a, gconstpointer b) {
 
 static struct group shape_of(const struct point *point, const struct partition *partition) {
     const struct site *site = &partition->site;
-    const uint64_t per_core = record_flag(point->values, "smt") ? site->threads / site->cores : 1;
-    const uint64_t workers =
-        record_count(point->values, "ranks_per_node") * record_count(point->values, "threads");
-    return (struct group){.nodes = MAX(record_count(point->values, "nodes"), partition->min_nodes),
+    const uint64_t per_core = point->keys.smt ? site->threads / site->cores : 1;
+    const uint64_t workers = point->keys.ranks_per_node * point->keys.threads;
+    return (struct group){.nodes = MAX(point->keys.nodes, partition->min_nodes),
                           .cores = record_flag(partition->settings, "exclusive")
                                        ? site->cores
                                        : MIN((workers + per_core - 1) / per_core, site->cores)};

@@ -12,6 +12,34 @@
 #include "jobs/slurm/tool.h"
 #include "jobs/system/spawn.h"
 
+const struct option_spec slurm_keys[] = {
+    {"partition", OPTION_TEXT, ROLE_RESOURCE, SHAPE_LIST,
+     .help = "one, or several to choose from; the site's default unless set"},
+    {"account", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .help = "as for sbatch"},
+    {"qos", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .help = "as for sbatch"},
+    {"constraint", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .help = "as for sbatch"},
+    {"mem", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE,
+     .help = "memory of each node, as for sbatch: 64G"},
+    {"time", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE,
+     .help = "the limit of each job, as 30m or as for sbatch; 1h, or the partition's if less"},
+    {"exclusive", OPTION_FLAG, ROLE_RESOURCE, SHAPE_SINGLE, .fallback = "yes",
+     .help = "take whole nodes, so that nobody else's work disturbs the timings"},
+    {"max_nodes", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, .min = 1, .max = 1e6,
+     .help = "the most nodes for one point; as many as the partition allows unless set"},
+    {"cores_per_node", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, .min = 1, .max = 1e6,
+     .help = "physical cores to use on a node; those of the partition's smallest unless set"},
+    {"max_jobs", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, .fallback = "32", .min = 1, .max = 1e6,
+     .help =
+         "the most jobs and array tasks in the queue at once, besides those of build and report"},
+    {"build", OPTION_CHOICE, ROLE_RESOURCE, SHAPE_SINGLE, .fallback = "here", .choices = "here|job",
+     .help = "where submit builds: on this node, or in a job that the others wait for"},
+    {"launcher", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, .fallback = "auto",
+     .help = "what starts ranks: auto, or srun or an mpirun with any flags"},
+    {"options", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE,
+     .help = "any other flags for sbatch; they outrank the keys above"},
+    {0},
+};
+
 static bool settle_time(struct record *settings, const char *text, GError **error) {
     double seconds = 0;
     if (!(slurm_parse_time(text, &seconds) || number_parse_duration(text, &seconds)) ||

@@ -1,8 +1,10 @@
 /* The [slurm] section of a sweep. */
 #pragma once
 
+#include "common/keys.h"
 #include "common/sweep/ini.h"
-#include "common/sweep/keys.h"
+
+extern const struct option_spec slurm_keys[];
 
 enum { SLURM_DEFAULT_TIME = 3600 }; /* seconds */
 

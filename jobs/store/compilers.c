@@ -150,8 +150,8 @@ void compilers_note(struct compilers *compilers, const struct point *point,
         add_item(trace, "compiler", path, compiler->name);
         add_item(trace, "flags", path, compiler->flags);
     }
-    const char *build = record_get(point->values, "build");
-    g_autofree char *filled = build ? placeholders_fill_known(build, point->values, NULL) : NULL;
+    const char *build = point->keys.build;
+    g_autofree char *filled = build ? placeholders_fill_known(build, &point->keys, NULL) : NULL;
     if (filled && !record_get(trace, "flags"))
         add_item(trace, "flags", "build", filled);
 }

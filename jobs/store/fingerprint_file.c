@@ -144,7 +144,7 @@ bool fingerprint_file_copy(const char *from, const char *to, const GPtrArray *po
     g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
-        const char *label = record_get(point->values, "label");
+        const char *label = point->keys.label;
         g_hash_table_add(labels, (gpointer)(label ? label : ""));
         g_hash_table_add(ids, point->id);
     }

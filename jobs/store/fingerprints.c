@@ -66,11 +66,11 @@ void inspection_destroy(struct inspection *inspection) {
 
 static const char *recorded(const struct fingerprints *fingerprints, const struct point *point,
                             const char *subject) {
-    return fingerprint_file_get(fingerprints->file, record_get(point->values, "label"), subject);
+    return fingerprint_file_get(fingerprints->file, point->keys.label, subject);
 }
 
 static char *since_measured(const struct fingerprints *fingerprints, const struct point *point) {
-    const char *label = record_get(point->values, "label");
+    const char *label = point->keys.label;
     return g_strdup_printf("since the points in %s %s%s were measured", fingerprints->folder->path,
                            label ? "with label " : "without a label", label ? label : "");
 }
@@ -90,7 +90,7 @@ static bool check(const struct fingerprints *fingerprints, const struct point *p
 }
 
 static struct roots roots_of(const struct fingerprints *fingerprints, const struct point *point) {
-    return (struct roots){placeholders_sweep_dir(point->values), fingerprints->folder->path};
+    return (struct roots){point->keys.sweep_dir, fingerprints->folder->path};
 }
 
 /* What the point started when it was last traced, as subject=digest: as it then was, or as it is
@@ -160,8 +160,7 @@ bool fingerprints_check_all(struct fingerprints *fingerprints, const GPtrArray *
                             GError **error) {
     for (guint i = 0; !fingerprint_file_is_empty(fingerprints->file) && i < points->len; i++) {
         const struct point *point = points->pdata[i];
-        const bool is_hidden =
-            record_get(point->values, "modules") || record_get(point->values, "env.PATH");
+        const bool is_hidden = point->keys.modules || keys_member(&point->keys, FAMILY_ENV, "PATH");
         g_autoptr(Inspection) inspection =
             is_hidden ? NULL : fingerprints_inspect(fingerprints, point, NULL, error);
         if (is_hidden ? !check_started(fingerprints, point, error) : !inspection)
@@ -185,7 +184,7 @@ static GHashTable *settled_programs(const struct inspection *inspection) {
     GHashTable *digests = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < record_size(inspection->programs); i++) {
         const char *subject = record_name_at(inspection->programs, i);
-        if (!record_get(inspection->point->values, "prepare"))
+        if (!inspection->point->keys.prepare)
             g_hash_table_add(digests, (gpointer)record_get(inspection->found, subject));
     }
     return digests;
@@ -240,7 +239,7 @@ static void note_started(struct fingerprints *fingerprints, const struct point *
     if (list->len || recorded(fingerprints, point, name))
         record_set(notes, name, list->str);
     else
-        fingerprint_file_add(fingerprints->file, record_get(point->values, "label"), name, "");
+        fingerprint_file_add(fingerprints->file, point->keys.label, name, "");
 }
 
 static bool has_news(const struct fingerprints *fingerprints, const struct point *point,
@@ -255,8 +254,8 @@ static bool has_news(const struct fingerprints *fingerprints, const struct point
 static void add_rows(struct fingerprints *fingerprints, const struct point *point,
                      const struct record *values) {
     for (size_t i = 0; i < record_size(values); i++)
-        fingerprint_file_add(fingerprints->file, record_get(point->values, "label"),
-                             record_name_at(values, i), record_value_at(values, i));
+        fingerprint_file_add(fingerprints->file, point->keys.label, record_name_at(values, i),
+                             record_value_at(values, i));
 }
 
 /* Another job may have recorded something else since we looked. */
@@ -282,7 +281,7 @@ bool fingerprints_record(struct fingerprints *fingerprints, struct inspection *i
     g_autoptr(Record) notes = record_create();
     if (!check_started(fingerprints, point, error))
         return false;
-    if (record_get(point->values, "prepare"))
+    if (point->keys.prepare)
         forget_prepared(inspection);
     if (inspection->trace && !launch->is_profile) {
         g_autoptr(Record) files = read_trace(fingerprints, inspection);

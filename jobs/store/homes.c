@@ -18,7 +18,7 @@ static bool is_same_folder(const char *a, const char *b) {
 
 /* NULL where no clash is to be feared. A sweep that is kept in the results is always theirs. */
 static char *home_of(const struct folder *folder, const struct point *point) {
-    const char *sweep = placeholders_sweep_dir(point->values);
+    const char *sweep = point->keys.sweep_dir;
     g_autofree char *parent = g_path_get_dirname(folder->path);
     if (!sweep || !point_runs_users_program(point) || files_below(sweep, folder->path) ||
         !is_same_folder(parent, "results"))
@@ -29,7 +29,7 @@ static char *home_of(const struct folder *folder, const struct point *point) {
 }
 
 static char *subject_of(const struct point *point) {
-    const char *command = record_get(point->values, "command");
+    const char *command = point->keys.command;
     return g_strconcat("folder of ", command ? command : point->experiment->workload, NULL);
 }
 
@@ -42,7 +42,7 @@ void homes_note(const struct folder *folder, const struct point *point, struct r
 bool homes_check(const struct fingerprint_file *file, const struct folder *folder,
                  const struct point *point, GError **error) {
     g_autofree char *subject = subject_of(point);
-    const char *then = fingerprint_file_get(file, record_get(point->values, "label"), subject);
+    const char *then = fingerprint_file_get(file, point->keys.label, subject);
     g_autofree char *now = then ? home_of(folder, point) : NULL;
     if (!now || strcmp(then, now) == 0 || !g_file_test(then, G_FILE_TEST_IS_DIR) ||
         is_same_folder(then, now))

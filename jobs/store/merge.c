@@ -11,9 +11,10 @@ static struct point *merge_point(struct results *stored, struct point *planned) 
         results_add_point(stored, point);
     }
     memcpy(point->problem, planned->problem, sizeof point->problem);
-    record_destroy(point->values);
+    keys_clear(&point->keys);
     record_destroy(point->request);
-    point->values = g_steal_pointer(&planned->values);
+    point->keys = planned->keys;
+    planned->keys.own = NULL;
     point->request = g_steal_pointer(&planned->request);
     return point;
 }

@@ -17,27 +17,24 @@ G_GNUC_PRINTF(3, 4) static void add(GArray *advice, const char *key, const char 
     g_array_append_val(advice, one);
 }
 
-bool command_uses(const struct record *values, const char *key) {
-    for (size_t i = 0; i < record_size(values); i++) {
-        const char *name = record_name_at(values, i), *text = record_value_at(values, i);
-        g_autofree char *path =
-            g_str_has_prefix(name, TEMPLATE_PREFIX)
-                ? placeholders_path(text, placeholders_sweep_dir(values), values, NULL, NULL)
-                : NULL;
+bool command_uses(const struct keys *keys, const char *key) {
+    for (struct key each = {0}; keys_next(keys, &each);) {
+        const char *text = each.text;
+        g_autofree char *path = family_member(FAMILY_TEMPLATE, each.name)
+                                    ? placeholders_path(text, keys->sweep_dir, keys, NULL, NULL)
+                                    : NULL;
         g_autofree char *template = NULL;
-        if (placeholders_name(text, key, values) ||
+        if (placeholders_name(text, key, keys) ||
             (path && g_file_get_contents(path, &template, NULL, NULL) &&
-             placeholders_name(template, key, values)))
+             placeholders_name(template, key, keys)))
             return true;
     }
     return false;
 }
 
-static bool is_in_formula(const struct record *values, const char *key) {
-    const char *name = g_str_has_prefix(key, "param.") ? key + strlen("param.") : key;
-    for (size_t i = 0; i < record_size(values); i++)
-        if (g_str_has_prefix(record_name_at(values, i), DERIVE_PREFIX) &&
-            strstr(record_value_at(values, i), name))
+static bool is_in_formula(const struct keys *keys, const char *key) {
+    for (struct key formula = {0}; keys_next_in(keys, FAMILY_DERIVE, &formula);)
+        if (strstr(formula.text, key_without_param(key)))
             return true;
     return false;
 }
@@ -46,7 +43,7 @@ static bool varies(const struct experiment *experiment, const char *key) {
     const struct point *first = experiment->points->pdata[0];
     for (guint i = 1; i < experiment->points->len; i++) {
         const struct point *point = experiment->points->pdata[i];
-        if (!record_is(point->values, key, record_get(first->values, key)))
+        if (g_strcmp0(keys_get(&point->keys, key), keys_get(&first->keys, key)) != 0)
             return true;
     }
     return false;
@@ -56,16 +53,16 @@ static bool varies(const struct experiment *experiment, const char *key) {
 static void tell_unused_keys(const struct experiment *experiment, GArray *advice) {
     static const char *const plain[] = {"size", "steps", "seed", NULL};
     const struct point *first = experiment->points->pdata[0];
-    const char *zip = record_get(first->request, "zip");
+    const char *zip = first->keys.zip;
     for (size_t i = 0; i < record_size(first->request); i++) {
         const char *key = record_name_at(first->request, i);
-        const bool is_param = g_str_has_prefix(key, "param.");
+        const bool is_param = family_member(FAMILY_PARAM, key);
         if ((is_param || g_strv_contains(plain, key)) && !(zip && strstr(zip, key)) &&
-            varies(experiment, key) && !command_uses(first->values, key) &&
-            !is_in_formula(first->values, key))
+            varies(experiment, key) && !command_uses(&first->keys, key) &&
+            !is_in_formula(&first->keys, key))
             add(advice, key,
                 "nothing uses %s, so its points are all the same; write {%s} in the command", key,
-                key + (is_param ? strlen("param.") : 0));
+                key_without_param(key));
     }
 }
 
@@ -78,8 +75,8 @@ static char *find_unquoted(const char *line, const char *regex) {
 }
 
 /* Operators, substitutions, wildcards, and a step that starts with one of the shell's own words. */
-static void tell_shell_syntax(const struct record *values, const char *key, GArray *advice) {
-    g_autoptr(GString) line = g_string_new(record_get(values, key));
+static void tell_shell_syntax(const struct keys *keys, const char *key, GArray *advice) {
+    g_autoptr(GString) line = g_string_new(keys_get(keys, key));
     if (!g_str_equal(key, "command"))
         g_string_replace(line, " && ", "\n", 0);
     g_autofree char *argument = find_unquoted(
@@ -96,20 +93,19 @@ static void tell_shell_syntax(const struct record *values, const char *key, GArr
 static void tell_missing_programs(const struct experiment *experiment, const char *key,
                                   const char *const *environment, GArray *advice) {
     enum { TOLD = 3 };
-    const struct record *first = ((const struct point *)experiment->points->pdata[0])->values;
-    if (!record_get(first, key) || record_get(first, "modules") || record_get(first, "env.PATH"))
+    const struct keys *first = &((const struct point *)experiment->points->pdata[0])->keys;
+    if (!keys_get(first, key) || first->modules || keys_member(first, FAMILY_ENV, "PATH"))
         return;
     const bool is_build = g_str_equal(key, "build");
     const bool may_appear =
-        !is_build && (record_get(first, "build") || record_get(first, "prepare") ||
-                      placeholders_has_inputs(first));
-    const char *package = record_get(first, "package");
+        !is_build && (first->build || first->prepare || placeholders_has_inputs(first));
+    const char *package = first->package;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0, told = 0; i < experiment->points->len && told < TOLD; i++) {
         const struct point *point = experiment->points->pdata[i];
-        g_autofree char *folder = is_build ? g_strdup(placeholders_sweep_dir(point->values))
-                                           : placeholders_workdir(point->values, NULL);
-        g_auto(GStrv) words = command_line_words(key, point->values, NULL, NULL);
+        g_autofree char *folder =
+            is_build ? g_strdup(point->keys.sweep_dir) : placeholders_workdir(&point->keys, NULL);
+        g_auto(GStrv) words = command_line_words(key, &point->keys, NULL, NULL);
         if (!words || (may_appear && strchr(words[0], '/')) ||
             !g_hash_table_add(seen, g_strconcat(folder, "\n", words[0], NULL)))
             continue;
@@ -130,11 +126,11 @@ void command_advise(const struct experiment *experiment, const char *const *envi
     static const char *const commands[] = {"build", "prepare", "command"};
     const struct point *first = experiment->points->pdata[0];
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        tell_shell_syntax(first->values, commands[i], advice);
+        tell_shell_syntax(&first->keys, commands[i], advice);
         tell_missing_programs(experiment, commands[i], environment, advice);
     }
     tell_unused_keys(experiment, advice);
-    if (record_flag(first->values, "ceiling") && !point_defines(first, "bytes"))
+    if (first->keys.ceiling && !point_defines(first, "bytes"))
         add(advice, "ceiling",
             "the ceiling needs the bytes that the command moves; set extract.bytes or "
             "derive.bytes");

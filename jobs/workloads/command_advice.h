@@ -8,4 +8,4 @@ void command_advise(const struct experiment *experiment, const char *const *envi
                     GArray *advice);
 
 /* Whether a placeholder anywhere, in a template too, stands for this key. */
-bool command_uses(const struct record *values, const char *key);
+bool command_uses(const struct keys *keys, const char *key);

@@ -8,13 +8,13 @@
 #include <string.h>
 
 /* Whether this word is a placeholder and no more, for one of the keys that `words` names. */
-static bool is_several_words(const char *word, const struct record *values) {
-    const char *list = record_get(values, "words");
+static bool is_several_words(const char *word, const struct keys *keys) {
+    const char *list = keys->words;
     g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
     for (char **name = names; *name; name++) {
-        g_autofree char *key = placeholders_key(values, *name);
+        g_autofree char *key = placeholders_key(keys, *name);
         if (*word == '{' && strchr(word, '}') == word + strlen(word) - 1 &&
-            placeholders_name(word, key, values))
+            placeholders_name(word, key, keys))
             return true;
     }
     return false;
@@ -35,14 +35,14 @@ static char *next_typed_word(const char **at) {
 }
 
 /* As in a shell, quotes keep a tilde. */
-static bool add_words(GStrvBuilder *words, const char *typed, const struct record *values,
-                      const struct record *places, GError **error) {
+static bool add_words(GStrvBuilder *words, const char *typed, const struct keys *keys,
+                      const struct places *places, GError **error) {
     g_auto(GStrv) word = spawn_split_words(typed, error);
     g_autofree char *filled =
-        word ? placeholders_fill_word(*word, *typed == '~', values, places, error) : NULL;
+        word ? placeholders_fill_word(*word, *typed == '~', keys, places, error) : NULL;
     if (!filled)
         return false;
-    if (!is_several_words(*word, values)) {
+    if (!is_several_words(*word, keys)) {
         g_strv_builder_add(words, filled);
         return true;
     }
@@ -55,14 +55,14 @@ static bool add_words(GStrvBuilder *words, const char *typed, const struct recor
 
 /* Fills the words from `*at` up to the unquoted word `end`, which may be NULL, and moves past that.
  */
-static char **fill_words(const char *key, const char **at, const char *end,
-                         const struct record *values, const struct record *places, GError **error) {
+static char **fill_words(const char *key, const char **at, const char *end, const struct keys *keys,
+                         const struct places *places, GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (;;) {
         g_autofree char *typed = next_typed_word(at);
         if (!typed || g_strcmp0(typed, end) == 0)
             break;
-        if (!add_words(words, typed, values, places, error))
+        if (!add_words(words, typed, keys, places, error))
             return NULL;
     }
     g_auto(GStrv) all = g_strv_builder_end(words);
@@ -71,18 +71,18 @@ static char **fill_words(const char *key, const char **at, const char *end,
     return *all ? g_steal_pointer(&all) : NULL;
 }
 
-char **command_line_words(const char *key, const struct record *values, const struct record *places,
+char **command_line_words(const char *key, const struct keys *keys, const struct places *places,
                           GError **error) {
-    const char *at = record_get(values, key);
-    return fill_words(key, &at, NULL, values, places, error);
+    const char *at = keys_get(keys, key);
+    return fill_words(key, &at, NULL, keys, places, error);
 }
 
-GPtrArray *command_line_steps(const char *key, const struct record *values,
-                              const struct record *places, GError **error) {
+GPtrArray *command_line_steps(const char *key, const struct keys *keys, const struct places *places,
+                              GError **error) {
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    for (const char *at = record_get(values, key); *at;) {
+    for (const char *at = keys_get(keys, key); *at;) {
         char **words =
-            fill_words(key, &at, g_str_equal(key, "command") ? NULL : "&&", values, places, error);
+            fill_words(key, &at, g_str_equal(key, "command") ? NULL : "&&", keys, places, error);
         if (!words)
             return NULL;
         g_ptr_array_add(steps, words);

@@ -1,12 +1,12 @@
 /* `command`, `build` and `prepare` as the words of a process. `places` may be NULL. */
 #pragma once
 
-#include "common/record.h"
+#include "jobs/workloads/placeholders.h"
 
 /* The command that a key holds, split into words and then filled in. */
-char **command_line_words(const char *key, const struct record *values, const struct record *places,
+char **command_line_words(const char *key, const struct keys *keys, const struct places *places,
                           GError **error);
 
 /* An array of such commands: && parts those of `build` and of `prepare`. */
-GPtrArray *command_line_steps(const char *key, const struct record *values,
-                              const struct record *places, GError **error);
+GPtrArray *command_line_steps(const char *key, const struct keys *keys, const struct places *places,
+                              GError **error);

@@ -7,9 +7,9 @@
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/keys.h"
 #include "common/number.h"
 #include "common/results/timings.h"
-#include "common/sweep/keys.h"
 
 #include "jobs/system/process.h"
 #include "jobs/workloads/ingredients.h"
@@ -57,15 +57,14 @@ GPtrArray *driver_describe_installed(void) {
 static char *path_of(const char *name, const char *folder) {
     if (!strchr(name, '/'))
         return driver_path(name);
-    g_autoptr(Record) no_keys = record_create();
-    char *path = placeholders_path(name, folder, no_keys, NULL, NULL);
+    g_auto(Keys) no_keys = keys_create();
+    char *path = placeholders_path(name, folder, &no_keys, NULL, NULL);
     return path ? path : g_canonicalize_filename(name, folder);
 }
 
 static char *path_of_point(const struct point *point) {
-    const char *path = record_get(point->values, DRIVER_PATH);
-    return path_of(path ? path : point->experiment->workload,
-                   placeholders_sweep_dir(point->values));
+    const char *path = point->keys.driver_path;
+    return path_of(path ? path : point->experiment->workload, point->keys.sweep_dir);
 }
 
 static struct description *describe(const char *name, const char *folder, GError **error) {
@@ -84,16 +83,16 @@ static struct description *describe(const char *name, const char *folder, GError
 }
 
 /* Points of one name at two paths are two methods. */
-static void declare(struct experiment *experiment, const struct record *request) {
-    if (strchr(record_get(request, "workload"), '/'))
-        experiment_set_column(experiment, DRIVER_PATH, ROLE_METHOD, NULL);
+static void declare(struct experiment *experiment, const struct keys *keys) {
+    if (strchr(keys->workload, '/'))
+        experiment_set_column(experiment, KEY_DRIVER_PATH, ROLE_METHOD, NULL);
 }
 
-static enum parallel complete(const struct description *description, struct record *values) {
-    if (strchr(record_get(values, "workload"), '/'))
-        record_set(values, DRIVER_PATH, record_get(values, "workload"));
-    record_set(values, "workload", description_workload(description));
-    return description_variant(description, record_get(values, "variant"))->parallel;
+static enum parallel complete(const struct description *description, struct keys *keys) {
+    if (strchr(keys->workload, '/'))
+        keys->driver_path = keys->workload;
+    keys->workload = g_intern_string(description_workload(description));
+    return description_variant(description, keys->variant)->parallel;
 }
 
 static guint read_resolutions(const GString *csv, const GPtrArray *points,
@@ -105,8 +104,9 @@ static guint read_resolutions(const GString *csv, const GPtrArray *points,
         struct point *point = points->pdata[count];
         if (strcmp(row.fields[0], "ok") == 0) {
             resolutions[count].memory = g_ascii_strtod(row.fields[1], NULL);
-            record_destroy(point->values);
-            point->values = csv_row_record(&row, 2);
+            g_autoptr(Record) values = csv_row_record(&row, 2);
+            keys_clear(&point->keys);
+            point->keys = keys_of_record(values);
         } else {
             resolutions[count].refusal = g_strdup(row.fields[1]);
         }
@@ -120,7 +120,7 @@ static bool resolve(const GPtrArray *points, bool here, struct resolution *resol
     g_autoptr(GString) input = g_string_new(NULL);
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
-        csv_add_record(input, point->values);
+        csv_add_keys(input, &point->keys);
         csv_end_row(input);
     }
     g_autofree char *path = path_of_point(points->pdata[0]);
@@ -134,11 +134,10 @@ static bool resolve(const GPtrArray *points, bool here, struct resolution *resol
     return failure(error, "%s could not check the points: %s", path, cause);
 }
 
-static void list_ingredients(const struct point *point, G_GNUC_UNUSED const struct record *places,
+static void list_ingredients(const struct point *point, G_GNUC_UNUSED const struct places *places,
                              G_GNUC_UNUSED const char *const *environment, GArray *ingredients) {
     g_autofree char *path = path_of_point(point);
-    const char *written = record_get(point->values, DRIVER_PATH),
-               *modules = record_get(point->values, "modules");
+    const char *written = point->keys.driver_path, *modules = point->keys.modules;
     g_autofree char *name = g_strconcat(written ? written : strrchr(path, '/') + 1,
                                         modules ? " with " : NULL, modules, NULL);
     ingredients_add_file(ingredients, "program", name, path);
@@ -162,8 +161,8 @@ static bool stage(const struct point *point, struct invocation *invocation,
             add_key(words, key, record_value_at(point->request, i));
     }
     for (size_t i = 0; i < PASSED; i++)
-        add_key(words, settled[i], record_get(point->values, settled[i]));
-    add_key(words, "round", record_get(invocation->places, "round"));
+        add_key(words, settled[i], keys_get(&point->keys, settled[i]));
+    add_key(words, "round", number_count(invocation->places->round).text);
     const bool wants_outputs = point->rounds == 0 || point_has_demands(point);
     add_key(words, "inspect", invocation->is_profile ? "no" : wants_outputs ? "yes" : "phases");
     add_key(words, "output", invocation->output);

@@ -3,9 +3,6 @@
 
 #include "jobs/workloads/workload.h"
 
-/* Among the keys of a point whose workload is given as a path: that path, as it was written. */
-#define DRIVER_PATH "driver_path"
-
 extern const struct workload driver_workload;
 
 /* The program shoal-WORKLOAD beside this one. */

@@ -16,22 +16,13 @@
 
 enum { MOST_ROWS = 100000 };
 
-const char *extract_name(const char *key) {
-    return g_str_has_prefix(key, PREFIX) ? key + strlen(PREFIX) : NULL;
-}
-
 bool extract_is_metric(const char *name) {
     return !g_str_equal(name, "checksum") && !g_str_equal(name, "ranks");
 }
 
-const char *extract_setting(const struct record *values, const char *family, const char *name) {
-    g_autofree char *key = g_strconcat(family, name, NULL);
-    return record_get(values, key);
-}
-
 /* One key's search of one launch's output. */
 struct reading {
-    const struct record *values;
+    const struct keys *keys;
     const char *name, *reduce;
     const char *time_unit; /* of a bare number, if the metric is a time; else NULL */
     const struct pattern *pattern;
@@ -187,7 +178,7 @@ static bool is_not_a_number(const char *text) {
 static bool take_row(const struct reading *reading, const struct row *row, GError **error) {
     struct launch *launch = reading->launch;
     const bool is_checksum = g_str_equal(reading->name, "checksum");
-    if (is_checksum && takes_one(reading) && !record_get(reading->values, "tolerance")) {
+    if (is_checksum && takes_one(reading) && isnan(reading->keys->tolerance)) {
         launch->checksum =
             group_text(reading, chosen_match(reading, row->matches)[reading->pattern->value]);
         if (*launch->checksum && !is_not_a_number(launch->checksum))
@@ -204,11 +195,11 @@ static bool take_row(const struct reading *reading, const struct row *row, GErro
                               "print more digits",
                        number_real(number).text);
     if (g_str_equal(reading->name, "ranks"))
-        return number == record_real(reading->values, "ranks") ||
+        return number == (double)reading->keys->ranks ||
                failure(error,
                        "the program ran with %s of the %s ranks asked for; the launcher "
                        "belongs to another MPI, so set launcher in [slurm]",
-                       number_real(number).text, record_get(reading->values, "ranks"));
+                       number_real(number).text, number_count(reading->keys->ranks).text);
     if (is_checksum)
         launch->checksum = g_strdup(number_real(number).text);
     else if (is_time && !row->at)
@@ -249,8 +240,8 @@ static bool read_key(struct reading reading, const GString *file, const struct p
     return rows;
 }
 
-static const char *time_unit_of(const struct record *values, const char *name) {
-    const char *unit = extract_setting(values, "unit.", name);
+static const char *time_unit_of(const struct keys *keys, const char *name) {
+    const char *unit = keys_member(keys, FAMILY_UNIT, name);
     if (unit)
         return better_of_unit(unit) == BETTER_LOWER || g_str_equal(name, METRIC_TIME) ? unit : NULL;
     return g_str_equal(name, METRIC_TIME) ? "s" : NULL;
@@ -259,21 +250,18 @@ static const char *time_unit_of(const struct record *values, const char *name) {
 bool extract_launch(const struct point *point, const struct invocation *invocation,
                     const struct process *process, double seconds, struct launch *launch,
                     GError **error) {
-    const struct record *values = point->values;
+    const struct keys *keys = &point->keys;
     const struct repetition wall = {seconds, NAN};
     g_array_append_val(launch->repetitions, wall);
-    for (size_t i = 0; i < record_size(values); i++) {
-        const char *key = record_name_at(values, i), *name = extract_name(key);
-        if (!name)
-            continue;
-        const char *from = extract_setting(values, "from.", name);
-        const char *how = extract_setting(values, "reduce.", name);
-        g_autoptr(GString) file = from ? result_files_read(from, values, invocation, error) : NULL;
+    for (struct key key = {0}; keys_next_in(keys, FAMILY_EXTRACT, &key);) {
+        const char *name = key.member;
+        const char *from = keys_member(keys, FAMILY_FROM, name);
+        const char *how = keys_member(keys, FAMILY_REDUCE, name);
+        g_autoptr(GString) file = from ? result_files_read(from, keys, invocation, error) : NULL;
         g_autoptr(Pattern) pattern =
-            from && !file ? NULL : pattern_compile(key, record_value_at(values, i), error);
+            from && !file ? NULL : pattern_compile(key.name, key.text, error);
         const struct reading reading = {
-            values,          name, how ? how : "last", time_unit_of(values, name), pattern,
-            .launch = launch};
+            keys, name, how ? how : "last", time_unit_of(keys, name), pattern, .launch = launch};
         if (!pattern || !read_key(reading, file, process, error))
             return false;
     }

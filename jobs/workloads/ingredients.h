@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/record.h"
+#include "jobs/workloads/placeholders.h"
 
 /* A file, which counts by its content, or else a text. */
 struct ingredient {
@@ -22,9 +23,9 @@ bool ingredients_add_file(GArray *ingredients, const char *kind, const char *nam
 
 /* Adds the program that a key's command starts, and what that runs if it is a known wrapper or an
  * interpreter. */
-void ingredients_add_programs(GArray *ingredients, const char *key, const struct record *values,
-                              const struct record *places, const char *const *environment);
+void ingredients_add_programs(GArray *ingredients, const char *key, const struct keys *keys,
+                              const struct places *places, const char *const *environment);
 
 /* Adds a point's templates, `files`, `stdin` and `watch`, and the files that `prepare` names. */
-void ingredients_add_inputs(GArray *ingredients, const struct record *values,
-                            const struct record *places);
+void ingredients_add_inputs(GArray *ingredients, const struct keys *keys,
+                            const struct places *places);

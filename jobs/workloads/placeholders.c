@@ -6,7 +6,6 @@
 #include "common/number.h"
 #include "common/sweep/ini.h"
 #include "common/text.h"
-#include "jobs/workloads/workload.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -17,15 +16,8 @@ enum { LARGEST_TEMPLATE = 16 << 20 };
 
 enum manner { STRICT, LENIENT, AS_PATTERN };
 
-char *placeholders_key(const struct record *values, const char *name) {
-    g_autofree char *param = g_strconcat("param.", name, NULL);
-    return record_get(values, param) ? g_steal_pointer(&param) : ini_key(name);
-}
-
-/* A point of format 1 has only `folder`, where its workdir led. */
-const char *placeholders_sweep_dir(const struct record *values) {
-    const char *folder = record_get(values, SWEEP_DIR);
-    return folder ? folder : record_get(values, "folder");
+char *placeholders_key(const struct keys *keys, const char *name) {
+    return keys_member(keys, FAMILY_PARAM, name) ? family_key(FAMILY_PARAM, name) : ini_key(name);
 }
 
 /* The length of the name in "{name}", or 0 if these braces are the program's own: {print $1}. */
@@ -57,40 +49,43 @@ static char *next_name(const char *text, const char **at, GString *copy) {
     return NULL;
 }
 
-bool placeholders_name(const char *text, const char *key, const struct record *values) {
+bool placeholders_name(const char *text, const char *key, const struct keys *keys) {
     g_autoptr(GString) passed = g_string_new(NULL);
     for (const char *at = text; at;) {
         g_autofree char *name = next_name(text, &at, passed);
-        g_autofree char *found = name ? placeholders_key(values, name) : NULL;
+        g_autofree char *found = name ? placeholders_key(keys, name) : NULL;
         if (!found || g_str_equal(found, key))
             return found;
     }
     return false;
 }
 
-static bool refuse(const char *name, const char *key, const struct record *values, GError **error) {
+char *placeholders_suggest(const struct keys *keys, const char *name) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, (char *)"launch_dir");
+    g_ptr_array_add(names, (char *)"build_dir");
+    for (struct key key = {0}; keys_next(keys, &key);) {
+        const char *derived = family_member(FAMILY_DERIVE, key.name);
+        g_ptr_array_add(names, (char *)(derived ? derived : key_without_param(key.name)));
+    }
+    g_ptr_array_add(names, NULL);
+    return text_suggest(name, (const char *const *)names->pdata);
+}
+
+static bool refuse(const char *name, const char *key, const struct keys *keys, GError **error) {
     static const char *const optional[] = {"size", "steps", "seed", "variant", "label", NULL};
     if (g_str_equal(key, "build_dir"))
         return bad_input(error, "{build_dir} needs a line such as build = make OUT={build_dir}");
-    g_autofree const char **names = g_new0(const char *, record_size(values) + 3);
-    names[0] = "launch_dir";
-    names[1] = "build_dir";
-    for (size_t i = 0; i < record_size(values); i++) {
-        const char *known = record_name_at(values, i);
-        const bool is_short =
-            g_str_has_prefix(known, "param.") || g_str_has_prefix(known, DERIVE_PREFIX);
-        names[i + 2] = is_short ? strchr(known, '.') + 1 : known;
-    }
     g_autofree char *hint =
-        g_strv_contains(optional, key) ? g_strdup("") : text_suggest(name, names);
+        g_strv_contains(optional, key) ? g_strdup("") : placeholders_suggest(keys, name);
     return bad_input(error, "{%s} is no key that this experiment sets ({{%s}} gives the braces)%s",
                      name, name, hint);
 }
 
-static void refuse_formula(const char *name, const struct scope *keys, GError **error) {
-    g_autofree char *key = g_strconcat(DERIVE_PREFIX, name, NULL);
-    g_autoptr(Expression) formula = expression_parse_formula(record_get(keys->keys, key), error);
-    g_autofree char *known = formula ? expression_describe_values(formula, keys) : NULL;
+static void refuse_formula(const char *name, const struct scope *scope, GError **error) {
+    g_autoptr(Expression) formula =
+        expression_parse_formula(keys_member(scope->keys, FAMILY_DERIVE, name), error);
+    g_autofree char *known = formula ? expression_describe_values(formula, scope) : NULL;
     if (known)
         bad_input(error,
                   "{%s} has no value before a launch (%s); its formula may use only keys that this "
@@ -98,9 +93,9 @@ static void refuse_formula(const char *name, const struct scope *keys, GError **
                   name, known);
 }
 
-static char *derived_value(const char *key, const struct record *values, GError **error) {
+static char *derived_value(const char *key, const struct keys *keys, GError **error) {
     g_autoptr(GError) fault = NULL;
-    g_autoptr(GArray) numbers = derive_from_keys(values, &fault);
+    g_autoptr(GArray) numbers = derive_from_keys(keys, &fault);
     for (guint i = 0; i < numbers->len; i++) {
         const struct named_number *number = &g_array_index(numbers, struct named_number, i);
         if (g_str_equal(number->name, key))
@@ -110,37 +105,38 @@ static char *derived_value(const char *key, const struct record *values, GError 
         g_propagate_error(error, g_steal_pointer(&fault));
     else
         refuse_formula(
-            key, &(struct scope){values, NULL, (struct named_number *)numbers->data, numbers->len},
+            key, &(struct scope){keys, NULL, (struct named_number *)numbers->data, numbers->len},
             error);
     return NULL;
 }
 
-/* {folder} is its older name. Within `workdir` itself, neither can stand for it. */
-static bool names_workdir(const char *key, const struct record *values) {
-    const char *workdir = record_get(values, "workdir");
-    return (g_str_equal(key, "workdir") || g_str_equal(key, "folder")) &&
-           !placeholders_name(workdir, "workdir", values) &&
-           !placeholders_name(workdir, "folder", values);
+static char *place_named(const char *key, const struct places *places, GError **error) {
+    if (!places)
+        return g_strdup_printf("{%s}", key);
+    if (g_str_equal(key, "build_dir"))
+        return g_strdup(places->build_dir);
+    if (places->launch_dir)
+        return g_strdup(g_str_equal(key, "round") ? number_count(places->round).text
+                                                  : places->launch_dir);
+    bad_input(error, "{%s} is not known before a launch", key);
+    return NULL;
 }
 
-static char *value_of(const char *name, const struct record *values, const struct record *places,
+static char *value_of(const char *name, const struct keys *keys, const struct places *places,
                       GError **error) {
-    g_autofree char *key = placeholders_key(values, name);
-    g_autofree char *formula = g_strconcat(DERIVE_PREFIX, key, NULL);
-    const bool is_place = g_str_equal(key, "launch_dir") || g_str_equal(key, "round") ||
-                          (g_str_equal(key, "build_dir") && record_get(values, "build"));
-    if (names_workdir(key, values) && !record_get(values, formula))
-        return placeholders_workdir(values, places);
-    if (record_get(values, key))
-        return g_strdup(record_get(values, key));
-    if (is_place && places && !record_get(places, key))
-        bad_input(error, "{%s} is not known before a launch", key);
-    else if (is_place)
-        return places ? g_strdup(record_get(places, key)) : g_strdup_printf("{%s}", key);
-    else if (record_get(values, formula))
-        return derived_value(key, values, error);
-    else
-        refuse(name, key, values, error);
+    g_autofree char *key = placeholders_key(keys, name);
+    const bool is_derived = keys_member(keys, FAMILY_DERIVE, key);
+    /* Within `workdir` itself, {workdir} is only its own text. */
+    if (g_str_equal(key, "workdir") && !is_derived && !placeholders_name(keys->workdir, key, keys))
+        return placeholders_workdir(keys, places);
+    if (keys_get(keys, key))
+        return g_strdup(keys_get(keys, key));
+    if (g_str_equal(key, "launch_dir") || g_str_equal(key, "round") ||
+        (g_str_equal(key, "build_dir") && keys->build))
+        return place_named(key, places, error);
+    if (is_derived)
+        return derived_value(key, keys, error);
+    refuse(name, key, keys, error);
     return NULL;
 }
 
@@ -153,13 +149,13 @@ static void append_value(GString *text, const char *value, enum manner manner) {
 }
 
 /* Appends to `filled`, which after an error holds all before the fault. */
-static bool fill_into(GString *filled, const char *text, const struct record *values,
-                      const struct record *places, enum manner manner, GError **error) {
+static bool fill_into(GString *filled, const char *text, const struct keys *keys,
+                      const struct places *places, enum manner manner, GError **error) {
     for (const char *at = text;;) {
         g_autofree char *name = next_name(text, &at, filled);
         if (!name)
             return true;
-        g_autofree char *value = value_of(name, values, places, manner == LENIENT ? NULL : error);
+        g_autofree char *value = value_of(name, keys, places, manner == LENIENT ? NULL : error);
         if (value)
             append_value(filled, value, manner);
         else if (manner == LENIENT)
@@ -169,42 +165,42 @@ static bool fill_into(GString *filled, const char *text, const struct record *va
     }
 }
 
-static char *fill(const char *text, const struct record *values, const struct record *places,
+static char *fill(const char *text, const struct keys *keys, const struct places *places,
                   enum manner manner, bool has_home, GError **error) {
     g_autoptr(GString) filled = g_string_new(NULL);
     if (has_home && g_str_has_prefix(text, "~/")) {
         append_value(filled, g_get_home_dir(), manner);
         text++;
     }
-    return fill_into(filled, text, values, places, manner, error)
+    return fill_into(filled, text, keys, places, manner, error)
                ? g_string_free(g_steal_pointer(&filled), false)
                : NULL;
 }
 
-char *placeholders_fill(const char *text, const struct record *values, const struct record *places,
+char *placeholders_fill(const char *text, const struct keys *keys, const struct places *places,
                         GError **error) {
-    return fill(text, values, places, STRICT, false, error);
+    return fill(text, keys, places, STRICT, false, error);
 }
 
-char *placeholders_fill_known(const char *text, const struct record *values,
-                              const struct record *places) {
-    return fill(text, values, places, LENIENT, false, NULL);
+char *placeholders_fill_known(const char *text, const struct keys *keys,
+                              const struct places *places) {
+    return fill(text, keys, places, LENIENT, false, NULL);
 }
 
-char *placeholders_fill_word(const char *word, bool has_home, const struct record *values,
-                             const struct record *places, GError **error) {
-    return fill(word, values, places, STRICT, has_home, error);
+char *placeholders_fill_word(const char *word, bool has_home, const struct keys *keys,
+                             const struct places *places, GError **error) {
+    return fill(word, keys, places, STRICT, has_home, error);
 }
 
-char *placeholders_path(const char *text, const char *folder, const struct record *values,
-                        const struct record *places, GError **error) {
-    g_autofree char *filled = fill(text, values, places, STRICT, true, error);
+char *placeholders_path(const char *text, const char *folder, const struct keys *keys,
+                        const struct places *places, GError **error) {
+    g_autofree char *filled = fill(text, keys, places, STRICT, true, error);
     return filled ? g_canonicalize_filename(filled, folder) : NULL;
 }
 
-GPtrArray *placeholders_glob(const char *pattern, const char *folder, const struct record *values,
-                             const struct record *places, GError **error) {
-    g_autofree char *filled = fill(pattern, values, places, AS_PATTERN, true, error);
+GPtrArray *placeholders_glob(const char *pattern, const char *folder, const struct keys *keys,
+                             const struct places *places, GError **error) {
+    g_autofree char *filled = fill(pattern, keys, places, AS_PATTERN, true, error);
     if (!filled)
         return NULL;
     g_autoptr(GString) start = g_string_new(NULL);
@@ -235,15 +231,15 @@ static char *read_template(const char *path, GError **error) {
     return NULL;
 }
 
-char *placeholders_fill_template(const char *key, const struct record *values,
-                                 const struct record *places, GError **error) {
-    g_autofree char *path = placeholders_path(
-        record_get(values, key), placeholders_sweep_dir(values), values, places, error);
+char *placeholders_fill_template(const char *key, const struct keys *keys,
+                                 const struct places *places, GError **error) {
+    g_autofree char *path =
+        placeholders_path(keys_get(keys, key), keys->sweep_dir, keys, places, error);
     g_autofree char *text = path ? read_template(path, error) : NULL;
     if (!text)
         return NULL;
     g_autoptr(GString) filled = g_string_new(NULL);
-    if (fill_into(filled, text, values, places, STRICT, error))
+    if (fill_into(filled, text, keys, places, STRICT, error))
         return g_string_free(g_steal_pointer(&filled), false);
     size_t line = 1;
     for (const char *at = filled->str; (at = strchr(at, '\n')); at++)
@@ -252,53 +248,52 @@ char *placeholders_fill_template(const char *key, const struct record *values,
     return NULL;
 }
 
-bool placeholders_has_inputs(const struct record *values) {
-    for (size_t i = 0; i < record_size(values); i++)
-        if (g_str_has_prefix(record_name_at(values, i), TEMPLATE_PREFIX))
-            return true;
-    return record_get(values, "files");
+bool placeholders_has_inputs(const struct keys *keys) {
+    return keys->files || keys_next_in(keys, FAMILY_TEMPLATE, &(struct key){0});
 }
 
-char *placeholders_workdir(const struct record *values, const struct record *places) {
-    const char *workdir = record_get(values, SWEEP_DIR) ? record_get(values, "workdir") : NULL;
-    g_autofree char *filled = fill(workdir                           ? workdir
-                                   : placeholders_has_inputs(values) ? "{launch_dir}"
-                                                                     : ".",
-                                   values, places, LENIENT, true, NULL);
-    return g_canonicalize_filename(filled, placeholders_sweep_dir(values));
+char *placeholders_workdir(const struct keys *keys, const struct places *places) {
+    if (keys->command && keys_get(keys, KEY_FORMAT_1_FOLDER))
+        return g_strdup(keys->sweep_dir);
+    const char *usual = placeholders_has_inputs(keys) ? "{launch_dir}" : ".";
+    g_autofree char *filled =
+        fill(keys->workdir ? keys->workdir : usual, keys, places, LENIENT, true, NULL);
+    return g_canonicalize_filename(filled, keys->sweep_dir);
 }
 
-char *placeholders_stdin(const struct record *values, const struct record *places, GError **error) {
-    const char *name = record_get(values, "stdin");
-    g_autofree char *workdir = placeholders_workdir(values, places);
-    g_autofree char *near = placeholders_path(name, workdir, values, places, error);
+char *placeholders_stdin(const struct keys *keys, const struct places *places, GError **error) {
+    const char *name = keys->stdin_file;
+    g_autofree char *workdir = placeholders_workdir(keys, places);
+    g_autofree char *near = placeholders_path(name, workdir, keys, places, error);
     return !near || g_file_test(near, G_FILE_TEST_EXISTS)
                ? g_steal_pointer(&near)
-               : placeholders_path(name, placeholders_sweep_dir(values), values, places, error);
+               : placeholders_path(name, keys->sweep_dir, keys, places, error);
 }
 
 /* Points share a build if its filled text, their modules and their label are the same. No folder's
  * path goes into its name, so that a study can be moved. */
-static char *build_name(const struct record *values) {
-    g_autoptr(Record) portable = record_copy(values);
-    record_set(portable, SWEEP_DIR, "/");
-    g_autofree char *line = placeholders_fill_known(record_get(values, "build"), portable, NULL);
-    const char *modules = record_get(values, "modules"), *label = record_get(values, "label");
+static char *build_name(const struct keys *keys) {
+    struct keys portable = *keys;
+    portable.sweep_dir = "/";
+    g_autofree char *line = placeholders_fill_known(keys->build, &portable, NULL);
+    const char *modules = keys->modules, *label = keys->label;
     g_autofree char *text = g_strjoin("\n", line, modules ? modules : "", label ? label : "", NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
     return g_strndup(hash, POINT_ID_SIZE - 1);
 }
 
-struct record *placeholders_places(const struct point *point, const char *results, uint32_t round) {
-    struct record *places = record_create();
-    g_autofree char *launch_dir =
-        g_strdup_printf("%s/output/%s/round-%u", results, point->id, round);
-    record_set_count(places, "round", round);
-    record_set(places, "launch_dir", launch_dir);
-    if (record_get(point->values, "build")) {
-        g_autofree char *name = build_name(point->values);
-        g_autofree char *build_dir = g_build_filename(results, "builds", name, NULL);
-        record_set(places, "build_dir", build_dir);
-    }
-    return places;
+struct places *places_create(const struct point *point, const char *results, uint32_t round) {
+    g_autofree char *build = point->keys.build ? build_name(&point->keys) : NULL;
+    const struct places places = {
+        round, g_strdup_printf("%s/output/%s/round-%u", results, point->id, round),
+        build ? g_build_filename(results, "builds", build, NULL) : NULL};
+    return g_memdup2(&places, sizeof places);
+}
+
+void places_destroy(struct places *places) {
+    if (!places)
+        return;
+    g_free(places->launch_dir);
+    g_free(places->build_dir);
+    g_free(places);
 }

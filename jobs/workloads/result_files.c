@@ -56,15 +56,12 @@ static void note_file(GHashTable *states, const char *path) {
     g_hash_table_insert(states, g_strdup(path), g_memdup2(&state, sizeof state));
 }
 
-bool result_files_note(const struct record *values, struct invocation *invocation, GError **error) {
+bool result_files_note(const struct keys *keys, struct invocation *invocation, GError **error) {
     invocation->earlier_files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)file_state_destroy);
-    for (size_t i = 0; i < record_size(values); i++) {
-        const char *key = record_name_at(values, i);
-        if (!g_str_has_prefix(key, "from."))
-            continue;
-        g_autoptr(GPtrArray) paths = placeholders_glob(
-            record_value_at(values, i), invocation->workdir, values, invocation->places, error);
+    for (struct key key = {0}; keys_next_in(keys, FAMILY_FROM, &key);) {
+        g_autoptr(GPtrArray) paths =
+            placeholders_glob(key.text, invocation->workdir, keys, invocation->places, error);
         if (!paths)
             return false;
         for (guint j = 0; j < paths->len; j++)
@@ -95,10 +92,10 @@ static bool append_new_part(GString *text, const char *path, const struct file_s
     return *is_written = true;
 }
 
-GString *result_files_read(const char *pattern, const struct record *values,
+GString *result_files_read(const char *pattern, const struct keys *keys,
                            const struct invocation *invocation, GError **error) {
     g_autoptr(GPtrArray) paths =
-        placeholders_glob(pattern, invocation->workdir, values, invocation->places, error);
+        placeholders_glob(pattern, invocation->workdir, keys, invocation->places, error);
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_written = false;
     for (guint i = 0; paths && i < paths->len; i++)

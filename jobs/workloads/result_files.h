@@ -4,8 +4,8 @@
 #include "jobs/workloads/workload.h"
 
 /* Notes how those that are there already stand, just before the launch. */
-bool result_files_note(const struct record *values, struct invocation *invocation, GError **error);
+bool result_files_note(const struct keys *keys, struct invocation *invocation, GError **error);
 
 /* What the launch wrote or appended to the files that this key names. Fails if that is nothing. */
-GString *result_files_read(const char *pattern, const struct record *values,
+GString *result_files_read(const char *pattern, const struct keys *keys,
                            const struct invocation *invocation, GError **error);

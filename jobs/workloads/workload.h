@@ -4,10 +4,7 @@
 #include "common/model/description.h"
 #include "common/model/point.h"
 #include "jobs/system/process.h"
-
-/* Among a point's values: the sweep file's folder. It is no part of the point's identity, so that a
- * study can be moved. */
-#define SWEEP_DIR "sweep_dir"
+#include "jobs/workloads/placeholders.h"
 
 /* A workload's verdict on one point. */
 struct resolution {
@@ -23,7 +20,7 @@ struct advice {
 
 /* How one launch starts its program, before anything is wrapped round it. */
 struct invocation {
-    struct record *places; /* as placeholders_places gives them */
+    struct places *places; /* from places_create */
     char *workdir;
     const char *output; /* the folder for what the point leaves for the report */
     bool is_profile;    /* so that only the timed part should run */
@@ -40,13 +37,13 @@ struct workload {
     struct description *(*describe)(const char *name, const char *folder, GError **error);
 
     /* Adds the columns and metrics that follow from the keys of any one request. */
-    void (*declare)(struct experiment *experiment, const struct record *request);
+    void (*declare)(struct experiment *experiment, const struct keys *request);
 
     /* Adjusts a point's values, which have their defaults, and says what the program uses. */
-    enum parallel (*complete)(const struct description *description, struct record *values);
+    enum parallel (*complete)(const struct description *description, struct keys *keys);
 
     /* Checks a key, which may be unset, against the other values of a point. May be NULL. */
-    bool (*check)(const char *key, const struct record *values, GError **error);
+    bool (*check)(const char *key, const struct keys *keys, GError **error);
 
     /* Finishes the values of all points, which now have their processors, and fills in a resolution
      * for each. With `here` it also refuses what this machine cannot run. May be NULL. */
@@ -55,14 +52,14 @@ struct workload {
 
     /* The resource key whose value changes a point's problem out of our sight, or NULL. The
      * function may be NULL too. */
-    const char *(*grows_with)(const struct record *values);
+    const char *(*grows_with)(const struct keys *keys);
 
     /* Appends struct advice. May be NULL. */
     void (*advise)(const struct experiment *experiment, const char *const *environment,
                    GArray *advice);
 
     /* Appends a struct ingredient for each program, and for each key that says how it is read. */
-    void (*list_ingredients)(const struct point *point, const struct record *places,
+    void (*list_ingredients)(const struct point *point, const struct places *places,
                              const char *const *environment, GArray *ingredients);
 
     /* Adds the words, once the working folder is ready. */

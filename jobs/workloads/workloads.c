@@ -13,7 +13,7 @@ const struct workload *workload_named(const char *name) {
 }
 
 const struct workload *workload_of(const struct point *point) {
-    const char *path = record_get(point->values, DRIVER_PATH);
+    const char *path = point->keys.driver_path;
     return workload_named(path ? path : point->experiment->workload);
 }
 
@@ -42,8 +42,8 @@ struct description *workload_describe(const char *name, const char *folder, GErr
 GArray *workload_ingredients(const struct point *point, const char *results,
                              const char *const *environment) {
     GArray *ingredients = ingredients_create();
-    g_autoptr(Record) places = placeholders_places(point, results, 0);
+    g_autoptr(Places) places = places_create(point, results, 0);
     workload_of(point)->list_ingredients(point, places, environment, ingredients);
-    ingredients_add_inputs(ingredients, point->values, places);
+    ingredients_add_inputs(ingredients, &point->keys, places);
     return ingredients;
 }

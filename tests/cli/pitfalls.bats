@@ -151,7 +151,7 @@ INI
 }
 
 @test "quotes keep a tilde and &&, word by word" {
-    HOME=/home/me run -0 own "prepare=sh -c 'echo \"\$@\" >seen' sh ~/a '~/b' \\~/c '&&' {folder}" command=true
+    HOME=/home/me run -0 own "prepare=sh -c 'echo \"\$@\" >seen' sh ~/a '~/b' \\~/c '&&' {workdir}" command=true
     assert_equal "$(cat seen)" "/home/me/a ~/b ~/c && $PWD"
 }
 

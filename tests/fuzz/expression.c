@@ -8,12 +8,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     static const struct named_number metrics[] = {{"t", 0}, {"rate", -1e300}};
     g_autofree char *text = g_utf8_make_valid(length ? (const char *)bytes : "", (gssize)length);
-    g_autoptr(Record) keys = record_create();
-    record_set(keys, "size", "1000");
-    record_set(keys, "ranks", "8");
-    record_set(keys, "variant", "list");
-    record_set(keys, "param.cc", "g c");
-    const struct scope scope = {keys, NULL, metrics, G_N_ELEMENTS(metrics)};
+    g_auto(Keys) keys = keys_create();
+    keys_set(&keys, "size", "1000");
+    keys_set(&keys, "ranks", "8");
+    keys_set(&keys, "variant", "list");
+    keys_set(&keys, "param.cc", "g c");
+    const struct scope scope = {&keys, NULL, metrics, G_N_ELEMENTS(metrics)};
     for (int is_formula = 0; is_formula < 2; is_formula++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Expression) expression =

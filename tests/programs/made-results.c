@@ -3,6 +3,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/model/resources.h"
+#include "common/number.h"
 #include "common/results/catalogue.h"
 #include "common/results/journal.h"
 #include "common/results/results.h"
@@ -68,7 +69,7 @@ static void observe(struct launch *launch, const struct made *made, double cells
 
 static void add_launches(struct maker *maker, const struct point *point, const struct made *made) {
     static const double spread[] = {1, 0.99, 1.01, 0.995, 1.005, 0.985, 1.06};
-    double cells = made->size * record_real(point->values, "height");
+    double cells = made->size * keys_number(&point->keys, "height");
     for (int round = 0; round < (made->rounds ? made->rounds : 7); round++) {
         struct launch *launch = launch_create(round + 1, made->status);
         launch->pass = launch->round;
@@ -110,15 +111,15 @@ static void add(struct maker *maker, struct made made) {
     record_set(point->request, "variant", parallel_name(made.parallel));
     record_set_count(point->request, "size", made.size);
     record_set_count(point->request, "cores", cores);
-    record_merge(point->values, point->request);
-    record_set(point->values, "workload", "model");
-    record_set(point->values, "parallel", parallel_name(made.parallel));
-    record_set(point->values, "scaling", made.weak ? "weak" : "strong");
-    record_set_count(point->values, "height", height);
-    record_set_count(point->values, "ranks", made.ranks);
-    record_set_count(point->values, "threads", made.threads);
-    record_set_count(point->values, "rounds", 7);
-    record_set_real(point->values, "precision", made.size == 64 ? 0.02 : 0.1);
+    keys_merge(&point->keys, point->request);
+    keys_set(&point->keys, "workload", "model");
+    keys_set(&point->keys, "parallel", parallel_name(made.parallel));
+    keys_set(&point->keys, "scaling", made.weak ? "weak" : "strong");
+    keys_set(&point->keys, "height", number_count(height).text);
+    point->keys.ranks = made.ranks;
+    point->keys.threads = made.threads;
+    point->keys.rounds = 7;
+    point->keys.precision = made.size == 64 ? 0.02 : 0.1;
     point->slot = maker->results->points->len + 1;
     results_add_point(maker->results, point);
     add_launches(maker, point, &made);

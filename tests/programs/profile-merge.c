@@ -27,10 +27,9 @@ int main(int argc, char **argv) {
     for (unsigned rank = 0; rank < ranks; rank++)
         sites_merge(&all, &own);
     g_autoptr(ProfileRun) run = profile_file_read(argv[2], NULL);
-    g_autoptr(Record) values = record_create();
     g_autoptr(Launch) launch = launch_create(1, STATUS_OK);
     if (run)
-        profile_observe(run, values, launch);
+        profile_observe(run, &(struct keys){0}, launch);
     printf("%g\n", (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
     return !run || sites_at(&all, (struct place){1, "/bin/made", 5})->calls != ranks;
 }

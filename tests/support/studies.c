@@ -36,7 +36,7 @@ const struct entry *point_of(const struct study *study, const char *condition) {
         const struct view *view = ((const struct section *)study->sections->pdata[s])->objective;
         for (guint i = 0; i < view->entries->len; i++) {
             const struct entry *entry = view->entries->pdata[i];
-            const struct scope scope = {.keys = entry->point->values,
+            const struct scope scope = {.keys = &entry->point->keys,
                                         .coordinates = entry->coordinates};
             if (expression_holds(parsed, &scope, NULL)) {
                 g_assert_null(found);

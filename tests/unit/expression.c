@@ -6,7 +6,7 @@
 
 static const struct named_number metrics[] = {{"gflops", 13}, {"size", 7}, {"L3 misses", 4}};
 
-static struct record *keys(void) {
+static struct keys keys(void) {
     static const char *const pairs[][2] = {{"variant", "list"},
                                            {"size", "200000"},
                                            {"ranks", "8"},
@@ -18,9 +18,9 @@ static struct record *keys(void) {
                                            {"label", "ranks"},
                                            {"param.block", "4"},
                                            {"seed", "18446744073709551615"}};
-    struct record *record = record_create();
+    struct keys record = keys_create();
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
-        record_set(record, pairs[i][0], pairs[i][1]);
+        keys_set(&record, pairs[i][0], pairs[i][1]);
     return record;
 }
 
@@ -46,8 +46,8 @@ static void test_formulas(void) {
         {"sqrt(1, 2)", "expected \")\" at \", 2)\""},
         {"(1 < 2) + 1", "a comparison is no number"},
     };
-    g_autoptr(Record) values = keys();
-    const struct scope scope = {values, NULL, metrics, G_N_ELEMENTS(metrics)};
+    g_auto(Keys) values = keys();
+    const struct scope scope = {&values, NULL, metrics, G_N_ELEMENTS(metrics)};
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Expression) formula = expression_parse_formula(examples[i][0], &error);
@@ -80,8 +80,8 @@ static void test_conditions(void) {
         {"missing * 2 != 3", false},
         {"ranks = threads or 1 / (ranks - threads) > 0", true},
     };
-    g_autoptr(Record) values = keys();
-    const struct scope scope = {values, NULL, metrics, G_N_ELEMENTS(metrics)};
+    g_auto(Keys) values = keys();
+    const struct scope scope = {&values, NULL, metrics, G_N_ELEMENTS(metrics)};
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Expression) condition = expression_parse_condition(examples[i].text, &error);
@@ -100,8 +100,8 @@ static void test_depth(void) {
     for (int i = 1; i <= 200000; i++)
         g_string_append_printf(chain, " or size = %d", i);
     g_autoptr(Expression) condition = expression_parse_condition(chain->str, NULL);
-    g_autoptr(Record) values = keys();
-    g_assert_true(expression_holds(condition, &(struct scope){.keys = values}, NULL));
+    g_auto(Keys) values = keys();
+    g_assert_true(expression_holds(condition, &(struct scope){.keys = &values}, NULL));
 }
 
 static void test_times(void) {

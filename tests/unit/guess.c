@@ -10,7 +10,7 @@ static struct point *add(GPtrArray *points, struct experiment *experiment, const
     record_set(point->request, "variant", variant);
     record_set_count(point->request, "cores", cores);
     record_set_count(point->request, "size", size);
-    record_merge(point->values, point->request);
+    keys_merge(&point->keys, point->request);
     g_ptr_array_add(points, point);
     g_ptr_array_add(experiment->points, point);
     return point;
@@ -45,7 +45,7 @@ static void unseen_points_follow_their_series(void) {
     guesses_destroy(guesses);
 
     struct point *large = add(points, experiment, "a", 2, 1000);
-    record_set_count(large->values, "rounds", 3);
+    large->keys.rounds = 3;
     g_autoptr(Schedule) schedule = schedule_create(points);
     g_assert_cmpfloat_with_epsilon(schedule_seconds_left(schedule, large), 3 * truth(2, 1000), 300);
     experiment_destroy(experiment);

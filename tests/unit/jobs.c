@@ -3,6 +3,7 @@
 #include "jobs/slurm/tool.h"
 #include "jobs/workloads/command_line.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,12 +44,12 @@ static void test_fit(void) {
     };
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         g_autoptr(Record) values = record_of(examples[i].asked);
+        g_auto(Keys) keys = keys_of_record(values);
         g_autoptr(GError) error = NULL;
-        g_autofree char *got =
-            site_fit(&cluster, values, examples[i].parallel, &error)
-                ? g_strjoin("x", record_get(values, "nodes"), record_get(values, "ranks"),
-                            record_get(values, "threads"), NULL)
-                : NULL;
+        g_autofree char *got = site_fit(&cluster, &keys, examples[i].parallel, &error)
+                                   ? g_strdup_printf("%" PRIu64 "x%" PRIu64 "x%" PRIu64, keys.nodes,
+                                                     keys.ranks, keys.threads)
+                                   : NULL;
         if (got ? strcmp(got, examples[i].expected) != 0
                 : !strstr(error->message, examples[i].expected))
             g_error("%s gave: %s", examples[i].asked, got ? got : error->message);
@@ -64,8 +65,8 @@ static char *packed(uint64_t slots, uint64_t max_array, const char *settings_tex
         struct point *point = point_create(NULL);
         g_autofree char *text =
             g_strconcat(shapes[i % 3], " rounds=100 ranks_per_node=1 threads=1", NULL);
-        record_destroy(point->values);
-        point->values = record_of(text);
+        g_autoptr(Record) values = record_of(text);
+        keys_merge(&point->keys, values);
         g_ptr_array_add(points, point);
     }
     g_autoptr(Record) settings = record_of(settings_text);
@@ -110,10 +111,11 @@ static void test_command_words(void) {
         {"a 'b", NULL},
     };
     g_autoptr(Record) values = record_of("size=8 param.trap={size}");
-    record_set(values, "param.cc", "g c");
+    g_auto(Keys) keys = keys_of_record(values);
+    keys_set(&keys, "param.cc", "g c");
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
-        record_set(values, "command", examples[i][0]);
-        g_auto(GStrv) words = command_line_words("command", values, NULL, NULL);
+        keys.command = examples[i][0];
+        g_auto(GStrv) words = command_line_words("command", &keys, NULL, NULL);
         g_autofree char *got = words ? g_strjoinv("|", words) : NULL;
         g_assert_cmpstr(got, ==, examples[i][1]);
     }

@@ -31,14 +31,15 @@ static struct launch *observe(const char *text, int ranks, int threads) {
     g_autoptr(GError) error = NULL;
     g_autoptr(ProfileRun) run = profile_file_read(path, &error);
     g_unlink(path);
-    g_autoptr(Record) values = record_create();
-    record_set_count(values, "ranks", ranks);
-    record_set_count(values, "threads", threads);
-    record_set(values, "parallel", ranks > 1 ? "hybrid" : threads > 1 ? "openmp" : "serial");
+    const struct keys keys = {.ranks = ranks,
+                              .threads = threads,
+                              .parallel = ranks > 1     ? PARALLEL_HYBRID
+                                          : threads > 1 ? PARALLEL_THREADS
+                                                        : PARALLEL_SERIAL};
     struct launch *launch = launch_create(1, STATUS_OK);
     launch->elapsed = 11;
     if (run)
-        profile_observe(run, values, launch);
+        profile_observe(run, &keys, launch);
     else
         record_set(launch->notes, PROFILE_NOTE, error->message);
     return launch;

@@ -19,9 +19,9 @@ static struct results *make_points(guint count, const char *rounds, int seed, bo
         struct point *point = point_create(results->experiments->pdata[is_race ? i : 0]);
         g_snprintf(point->id, sizeof point->id, "%d-%u", seed, i);
         point->slot = i;
-        record_set(point->values, "rounds", rounds);
-        record_set(point->values, "precision", "0.02");
-        record_set(point->values, "budget", "100");
+        keys_set(&point->keys, "rounds", rounds);
+        keys_set(&point->keys, "precision", "0.02");
+        keys_set(&point->keys, "budget", "100");
         results_add_point(results, point);
     }
     return results;
@@ -185,7 +185,7 @@ static void a_search_keeps_the_best_and_saves_launches(void) {
             g_autoptr(Machine) machine = machine_create("steady", (guint32)seed);
             g_autoptr(Results) results = make_points(64, rounds[r], seed, false);
             for (guint i = 0; i < 64; i++)
-                record_set(((struct point *)results->points->pdata[i])->values, "search", "best");
+                keys_set(&((struct point *)results->points->pdata[i])->keys, "search", "best");
             const guint launches = simulate(results, machine, 1 / 1.08, NULL);
             survived += times_of(results, 63)->samples->len >= SAMPLING_FEWEST;
             total += launches;
@@ -210,7 +210,7 @@ static void a_search_seldom_parts_equals(void) {
         g_autoptr(Machine) machine = machine_create("steady", (guint32)seed);
         g_autoptr(Results) results = make_points(2, "40", seed, false);
         for (guint i = 0; i < 2; i++)
-            record_set(((struct point *)results->points->pdata[i])->values, "search", "best");
+            keys_set(&((struct point *)results->points->pdata[i])->keys, "search", "best");
         parted += simulate(results, machine, 1, NULL) < 80;
     }
     g_test_message("%d of %d pairs of equals were parted", parted, count);

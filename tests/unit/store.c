@@ -104,7 +104,7 @@ static void test_checksums(void) {
             struct point *point = point_create(NULL);
             point->problem[0] = j && !examples[i].same_problem ? 'b' : 'a';
             if (examples[i].tolerance)
-                record_set(point->values, "tolerance", examples[i].tolerance);
+                keys_set(&point->keys, "tolerance", examples[i].tolerance);
             add_launch(point, j ? examples[i].second : examples[i].first);
             g_ptr_array_add(points, point);
         }

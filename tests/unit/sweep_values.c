@@ -151,14 +151,14 @@ static void test_conditions(void) {
         {"param.CC = 'A B'", false},
         {"halo != 3", false},
     };
-    g_autoptr(Record) values = record_create();
-    record_set(values, "variant", "list");
-    record_set(values, "size", "200000");
-    record_set(values, "param.CC", "a b");
+    g_auto(Keys) values = keys_create();
+    keys_set(&values, "variant", "list");
+    keys_set(&values, "size", "200000");
+    keys_set(&values, "param.CC", "a b");
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         g_autoptr(Expression) condition = expression_parse_condition(examples[i].text, NULL);
-        if (!condition ||
-            expression_holds(condition, &(struct scope){.keys = values}, NULL) != examples[i].holds)
+        if (!condition || expression_holds(condition, &(struct scope){.keys = &values}, NULL) !=
+                              examples[i].holds)
             g_error("wrong about: %s", examples[i].text);
     }
     static const char *const broken[] = {

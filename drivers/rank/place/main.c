@@ -1,8 +1,8 @@
 /* shoal-place: gives a user's own program the binding and the clock that drivers have. */
 #include "common/csv.h"
 #include "common/error.h"
+#include "common/keys.h"
 #include "common/sweep/arguments.h"
-#include "common/sweep/keys.h"
 #include "drivers/rank/ceiling.h"
 #include "drivers/rank/counters.h"
 #include "drivers/rank/neighbours.h"

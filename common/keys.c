@@ -1,0 +1,354 @@
+/* The keys of a point, and the tables of those that are Shoal's. */
+#include "common/keys.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/number.h"
+
+#define MOST_WORKERS 16777216
+#define KEY(member) .field = FIELD(struct keys, member)
+
+const struct option_spec launch_keys[] = {
+    {"label", OPTION_TEXT, ROLE_METHOD, KEY(label),
+     .help = "a free name for this build or machine"},
+    {"cores", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS, KEY(cores),
+     .help = "processors: threads, ranks, or for hybrid their product"},
+    {"ranks", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS, KEY(ranks),
+     .help = "MPI ranks, instead of cores"},
+    {"threads", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS, KEY(threads),
+     .help = "threads of each rank; 2 for hybrid unless set"},
+    {"nodes", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS, KEY(nodes),
+     .help = "nodes; as few as hold the ranks unless set"},
+    {"ranks_per_node", OPTION_COUNT, ROLE_RESOURCE, .min = 1, .max = MOST_WORKERS,
+     .shorthand = true, KEY(ranks_per_node),
+     .help = "ranks on each node; as many as fit unless set"},
+    {"bind", OPTION_CHOICE, ROLE_RESOURCE, .fallback = "compact", .choices = "compact|spread|none",
+     KEY(bind), .help = "workers on neighbouring cores, as far apart as can be, or unbound"},
+    {"smt", OPTION_FLAG, ROLE_RESOURCE, .fallback = "no", KEY(smt),
+     .help = "count hardware threads as cores"},
+    {"oversubscribe", OPTION_FLAG, ROLE_RESOURCE, .fallback = "no", KEY(oversubscribe),
+     .help = "let workers share a core; such rows are marked"},
+    {"scaling", OPTION_CHOICE, ROLE_PROBLEM, .fallback = "strong", .choices = "strong|weak",
+     .shorthand = true, KEY(scaling), .help = "weak takes size as the share of one core"},
+    {"repeat", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "auto", .min = 1, .max = 1e6,
+     .choices = "auto", KEY(repeat),
+     .help = "timed repetitions in a launch; auto fills about 0.1 s"},
+    {"warmup", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "1", .max = 1e6, KEY(warmup),
+     .help = "untimed repetitions before those"},
+    {"counters", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE, KEY(counters),
+     .help = "a LIKWID group of hardware counters to collect"},
+    {"ceiling", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "no", KEY(ceiling),
+     .help = "measure the bandwidth at the point's working set, with likwid-bench"},
+    {"output", OPTION_TEXT, ROLE_OUTPUT, SHAPE_SINGLE, .fallback = ".", KEY(output),
+     .help = "the folder for pictures and the census; a sweep sets it itself"},
+    {0},
+};
+
+const struct option_spec round_keys[] = {
+    {"experiment", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE, KEY(experiment),
+     .help = "names the rows"},
+    {"round", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "1", .min = 1,
+     .max = UINT32_MAX, KEY(round), .help = "numbers the rows"},
+    {"inspect", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "yes", .choices = "phases",
+     KEY(inspect), .help = "add the untimed repetition that gives phases, pictures and the census"},
+    {0},
+};
+
+const struct option_spec sweep_keys[] = {
+    {"workload", OPTION_TEXT, ROLE_PROBLEM, SHAPE_SINGLE, KEY(workload),
+     .help = "a workload of `shoal list`, command for your own program, or the path of your own "
+             "driver"},
+    {"zip", OPTION_TEXT, ROLE_MEASURING, SHAPE_LIST, KEY(zip),
+     .help = "keys whose lists are paired instead of crossed"},
+    {"exclude", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(exclude),
+     .help = "a condition; points that meet it are dropped"},
+    {"baseline", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(baseline),
+     .help = "a condition that picks the base of speed-up"},
+    {"rounds", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "auto", .min = 1, .max = 1e6,
+     .choices = "auto", KEY(rounds),
+     .help = "launches of each point; auto is 6, then on until precision or budget"},
+    {"precision", OPTION_REAL, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "0.02", .max = 1,
+     KEY(precision), .help = "how near the median its 95% interval should lie: 0.02 or 2%"},
+    {"budget", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "10", KEY(budget),
+     .help = "the time that auto rounds may spend on a point"},
+    {"timeout", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, .min = 0.001, KEY(timeout),
+     .help = "a launch that takes longer is killed and fails"},
+    {"stop_above", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, KEY(stop_above),
+     .help = "once a point takes longer, the larger points of its series are skipped"},
+    {"search", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE, .choices = "best|off", KEY(search),
+     .help = "best stops launching the methods and resources that are clearly behind"},
+    {"objective", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE, KEY(objective),
+     .help = "the metric that stopping, speed-up, findings and compare go by; seconds unless set"},
+    {"derive.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
+     .help = "a metric worked out from keys and metrics; from keys alone, a placeholder too"},
+    {"unit.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
+     .help = "the unit of a metric, a coordinate or a key"},
+    {"better.", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE, .choices = "lower|higher",
+     .help =
+         "which way a metric is better; a rate higher, a time or an objective lower unless set"},
+    {"require", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(require),
+     .help = "a condition on keys and metrics; a launch that misses it fails"},
+    {"profile", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, KEY(profile),
+     .help = "add three launches that show where the time goes in MPI and OpenMP"},
+    {"build", OPTION_TEXT, ROLE_METHOD, SHAPE_RAW, KEY(build),
+     .help = "commands, parted by &&, that build the program, best into {build_dir}"},
+    {"template.", OPTION_TEXT, ROLE_PROBLEM,
+     .help = "a file that is filled in and written to the launch's folder as NAME"},
+    {"files", OPTION_TEXT, ROLE_PROBLEM, SHAPE_LIST, KEY(files),
+     .help = "files, folders or patterns that appear in the launch's folder"},
+    {"stdin", OPTION_TEXT, ROLE_PROBLEM, KEY(stdin_file), .help = "a file for standard input"},
+    {"prepare", OPTION_TEXT, ROLE_PROBLEM, SHAPE_RAW, KEY(prepare),
+     .help = "commands, parted by &&, that run before each launch, untimed"},
+    {"keep", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, KEY(keep),
+     .help = "keep each launch's folder; unless set, only after a failure or if the command alone "
+             "names it"},
+    {"watch", OPTION_TEXT, ROLE_MEASURING, SHAPE_LIST, KEY(watch),
+     .help = "further files or patterns that must not change while a label is measured"},
+    {"modules", OPTION_TEXT, ROLE_METHOD, SHAPE_LIST, KEY(modules),
+     .help = "environment modules to load"},
+    {"env.", OPTION_TEXT, ROLE_METHOD, .help = "an environment variable"},
+    {0},
+};
+
+const struct option_spec command_keys[] = {
+    {"command", OPTION_TEXT, ROLE_PROBLEM, SHAPE_RAW, KEY(command),
+     .help = "the program and its arguments, with {key} placeholders; no shell runs it"},
+    {"parallel", OPTION_CHOICE, ROLE_METHOD, .fallback = "serial",
+     .choices = "serial|openmp|mpi|hybrid", KEY(parallel), .help = "what the program uses"},
+    {"variant", OPTION_TEXT, ROLE_METHOD, KEY(variant),
+     .help = "a free name for a way to the same answer"},
+    {"size", OPTION_COUNT, ROLE_PROBLEM, .help = "the size of the problem"},
+    {"steps", OPTION_COUNT, ROLE_PROBLEM, .help = "its length"},
+    {"seed", OPTION_COUNT, ROLE_PROBLEM, .help = "its random seed"},
+    {"param.", OPTION_TEXT, ROLE_PROBLEM, .help = "a key of your own, {NAME} in the command"},
+    {"methods", OPTION_TEXT, ROLE_MEASURING, SHAPE_LIST, KEY(methods),
+     .help = "those of the param and env keys and workdir that must not change the answer"},
+    {"words", OPTION_TEXT, ROLE_METHOD, SHAPE_LIST, KEY(words),
+     .help = "the params that become several words where their placeholder stands alone"},
+    {"extract.", OPTION_TEXT, ROLE_MEASURING, SHAPE_RAW,
+     .help = "a regex whose group gives seconds, checksum, work, ranks or a metric; further, named "
+             "groups are coordinates"},
+    {"reduce.", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE,
+     .choices = "last|first|min|max|sum|mean|median",
+     .help = "what to make of several matches at one coordinate; the last unless set"},
+    {"from", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(from),
+     .help = "the file or pattern that all extracts read in place of the output"},
+    {"from.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, .help = "the same for one extract"},
+    {"package", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(package),
+     .help = "the package to name if a program is missing"},
+    {"tolerance", OPTION_REAL, ROLE_MEASURING, SHAPE_SINGLE, KEY(tolerance),
+     .help = "compare checksums as numbers, within this share of the largest"},
+    {"workdir", OPTION_TEXT, ROLE_PROBLEM, KEY(workdir),
+     .help = "where the command runs; the sweep file's folder, or with files or a template the "
+             "launch's"},
+    {0},
+};
+
+/* What planning works out. No sweep can set these. */
+static const struct option_spec resolved_keys[] = {
+    {"sweep_dir", OPTION_TEXT, KEY(sweep_dir)},
+    {KEY_DRIVER_PATH, OPTION_TEXT, KEY(driver_path)},
+    {0},
+};
+
+/* ---- The rows that have a field ---- */
+
+struct fields {
+    const struct option_spec *rows[KEYS_MOST_FIELDS];
+    size_t count;
+    GHashTable *by_name; /* -> the place in `rows`, plus 1 */
+    struct keys unset;
+};
+
+static gpointer index_fields(G_GNUC_UNUSED gpointer unused) {
+    static const struct option_spec *const tables[] = {sweep_keys, command_keys, launch_keys,
+                                                       round_keys, resolved_keys};
+    static struct fields fields;
+    fields.by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const struct option_spec *spec = tables[i]; spec->name; spec++) {
+            if (spec->field.type == FIELD_NONE)
+                continue;
+            g_assert(fields.count < KEYS_MOST_FIELDS);
+            fields.rows[fields.count++] = spec;
+            g_hash_table_insert(fields.by_name, (char *)spec->name, GSIZE_TO_POINTER(fields.count));
+            option_store(spec, NULL, &fields.unset);
+        }
+    }
+    return &fields;
+}
+
+static const struct fields *all_fields(void) {
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, index_fields, NULL);
+}
+
+static bool find_by_name(const char *name, size_t *index) {
+    *index = GPOINTER_TO_SIZE(g_hash_table_lookup(all_fields()->by_name, name)) - 1;
+    return *index != SIZE_MAX;
+}
+
+static size_t index_of(const struct keys *keys, const void *field) {
+    const size_t offset = (size_t)((const char *)field - (const char *)keys);
+    size_t index = 0;
+    while (all_fields()->rows[index]->field.offset != offset)
+        index++;
+    return index;
+}
+
+static const char *field_text(const struct keys *keys, size_t index) {
+    static const size_t sizes[] = {[FIELD_COUNT] = sizeof(uint64_t),
+                                   [FIELD_REAL] = sizeof(double),
+                                   [FIELD_FLAG] = sizeof(bool),
+                                   [FIELD_TEXT] = sizeof(char *),
+                                   [FIELD_ENUM] = sizeof(unsigned)};
+    const struct fields *fields = all_fields();
+    const struct option_field field = fields->rows[index]->field;
+    const bool is_blank =
+        memcmp((const char *)keys + field.offset, (const char *)&fields->unset + field.offset,
+               sizes[field.type]) == 0;
+    return is_blank && !keys->is_set[index] ? NULL : option_load(fields->rows[index], keys);
+}
+
+static void set_field(struct keys *keys, size_t index, const char *text) {
+    option_store(all_fields()->rows[index], text, keys);
+    keys->is_set[index] = text;
+}
+
+/* ---- A point's keys ---- */
+
+struct keys keys_create(void) {
+    struct keys keys = all_fields()->unset;
+    keys.own = record_create();
+    return keys;
+}
+
+struct keys keys_copy(const struct keys *keys) {
+    struct keys copy = *keys;
+    copy.own = record_copy(keys->own);
+    return copy;
+}
+
+struct keys keys_of_record(const struct record *values) {
+    struct keys keys = keys_create();
+    keys_merge(&keys, values);
+    return keys;
+}
+
+void keys_clear(struct keys *keys) {
+    g_clear_pointer(&keys->own, record_destroy);
+}
+
+const char *keys_get(const struct keys *keys, const char *name) {
+    size_t index = 0;
+    const char *text = find_by_name(name, &index) ? field_text(keys, index) : NULL;
+    return text ? text : record_get(keys->own, name);
+}
+
+double keys_number(const struct keys *keys, const char *name) {
+    const char *text = keys_get(keys, name);
+    double number = NAN;
+    return text && number_parse_real(text, &number) ? number : NAN;
+}
+
+void keys_set(struct keys *keys, const char *name, const char *text) {
+    size_t index = 0;
+    if (find_by_name(name, &index)) {
+        const struct option_spec *spec = all_fields()->rows[index];
+        set_field(keys, index, text);
+        if (g_strcmp0(text, spec->fallback) == 0 || g_strcmp0(text, field_text(keys, index)) == 0) {
+            record_unset(keys->own, name);
+            return;
+        }
+        set_field(keys, index, NULL);
+    }
+    if (text)
+        record_set(keys->own, name, text);
+    else
+        record_unset(keys->own, name);
+}
+
+void keys_merge(struct keys *keys, const struct record *values) {
+    for (size_t i = 0; i < record_size(values); i++)
+        keys_set(keys, record_name_at(values, i), record_value_at(values, i));
+}
+
+void keys_fill_defaults(struct keys *keys, const struct option_spec *const *tables) {
+    for (; *tables; tables++)
+        for (const struct option_spec *spec = *tables; spec->name; spec++)
+            if (spec->fallback && !spec->late && !keys_get(keys, spec->name))
+                keys_set(keys, spec->name, spec->fallback);
+}
+
+bool keys_has(const struct keys *keys, const void *field) {
+    return field_text(keys, index_of(keys, field));
+}
+
+void keys_mark(struct keys *keys, const void *field) {
+    keys->is_set[index_of(keys, field)] = true;
+}
+
+void keys_unset(struct keys *keys, const void *field) {
+    set_field(keys, index_of(keys, field), NULL);
+}
+
+bool keys_next(const struct keys *keys, struct key *key) {
+    const struct fields *fields = all_fields();
+    while (key->next < fields->count) {
+        key->name = fields->rows[key->next]->name;
+        if ((key->text = field_text(keys, key->next++)))
+            return true;
+    }
+    const size_t own = key->next++ - fields->count;
+    if (own >= record_size(keys->own))
+        return false;
+    key->name = record_name_at(keys->own, own);
+    key->text = record_value_at(keys->own, own);
+    return true;
+}
+
+struct record *keys_to_record(const struct keys *keys) {
+    struct record *values = record_create();
+    for (struct key key = {0}; keys_next(keys, &key);)
+        record_set(values, key.name, key.text);
+    return values;
+}
+
+/* ---- Families ---- */
+
+static const char *const prefixes[] = {
+    [FAMILY_PARAM] = "param.",     [FAMILY_ENV] = "env.",       [FAMILY_TEMPLATE] = "template.",
+    [FAMILY_EXTRACT] = "extract.", [FAMILY_REDUCE] = "reduce.", [FAMILY_FROM] = "from.",
+    [FAMILY_DERIVE] = "derive.",   [FAMILY_UNIT] = "unit.",     [FAMILY_BETTER] = "better.",
+};
+
+char *family_key(enum family family, const char *member) {
+    return g_strconcat(prefixes[family], member, NULL);
+}
+
+const char *family_member(enum family family, const char *key) {
+    return g_str_has_prefix(key, prefixes[family]) ? key + strlen(prefixes[family]) : NULL;
+}
+
+const char *key_without_param(const char *key) {
+    const char *member = family_member(FAMILY_PARAM, key);
+    return member ? member : key;
+}
+
+const char *keys_member(const struct keys *keys, enum family family, const char *member) {
+    for (struct key key = {0}; keys_next_in(keys, family, &key);)
+        if (strcmp(key.member, member) == 0)
+            return key.text;
+    return NULL;
+}
+
+bool keys_next_in(const struct keys *keys, enum family family, struct key *key) {
+    while (key->next < record_size(keys->own)) {
+        key->name = record_name_at(keys->own, key->next);
+        key->text = record_value_at(keys->own, key->next++);
+        if ((key->member = family_member(family, key->name)))
+            return true;
+    }
+    return false;
+}
