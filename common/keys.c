@@ -293,6 +293,11 @@ void keys_unset(struct keys *keys, const void *field) {
     set_field(keys, index_of(keys, field), NULL);
 }
 
+bool keys_are_zipped(const struct keys *keys, const char *name) {
+    g_auto(GStrv) names = keys->zip ? g_strsplit(keys->zip, ",", -1) : NULL;
+    return names && g_strv_contains((const char *const *)names, name);
+}
+
 bool keys_next(const struct keys *keys, struct key *key) {
     const struct fields *fields = all_fields();
     while (key->next < fields->count) {

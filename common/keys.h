@@ -90,6 +90,9 @@ bool keys_has(const struct keys *keys, const void *field);
 void keys_mark(struct keys *keys, const void *field);
 void keys_unset(struct keys *keys, const void *field);
 
+/* Whether a key is among those that `zip` pairs. */
+bool keys_are_zipped(const struct keys *keys, const char *name);
+
 /* For `for (struct key key = {0}; keys_next(keys, &key);)`, which visits all that are set. */
 struct key {
     const char *name, *text;

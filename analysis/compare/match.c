@@ -4,7 +4,7 @@
 #include "analysis/study/axes.h"
 #include "common/error.h"
 #include "common/expression/expression.h"
-#include "common/model/relocation.h"
+#include "common/model/checksums.h"
 #include "common/text.h"
 
 static bool refuse_condition(struct side side, const char *flag, const GArray *mentions,

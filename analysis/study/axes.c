@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static GPtrArray *groups_create(void) {
+static GPtrArray *no_groups(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
 }
 
@@ -51,7 +51,7 @@ static void split(const GPtrArray *entries, const char *name, GPtrArray *groups)
 }
 
 GPtrArray *groups_refine(const GPtrArray *groups, const char *name) {
-    GPtrArray *finer = groups_create();
+    GPtrArray *finer = no_groups();
     for (guint i = 0; i < groups->len; i++) {
         GPtrArray *group = groups->pdata[i];
         if (group->len == 1)
@@ -63,13 +63,13 @@ GPtrArray *groups_refine(const GPtrArray *groups, const char *name) {
 }
 
 GPtrArray *entries_split_by(const GPtrArray *entries, const char *name) {
-    GPtrArray *groups = groups_create();
+    GPtrArray *groups = no_groups();
     split(entries, name, groups);
     return groups;
 }
 
 GPtrArray *entries_split(const GPtrArray *entries, const GPtrArray *keys) {
-    GPtrArray *groups = groups_create();
+    GPtrArray *groups = no_groups();
     if (entries->len)
         g_ptr_array_add(groups, thinned(entries, entries->len));
     for (guint k = 0; k < keys->len; k++) {

@@ -8,7 +8,7 @@
 #include "analysis/study/speedup.h"
 #include "analysis/study/views.h"
 #include "common/error.h"
-#include "common/model/relocation.h"
+#include "common/model/checksums.h"
 #include "common/model/standard_metrics.h"
 #include "common/text.h"
 
@@ -141,43 +141,18 @@ void study_print_notes(const struct study *study) {
     }
 }
 
-struct answer {
-    const struct entry *first;
-    size_t points;
-    bool disputed;
-};
-
-/* A folder has compared its own checksums. This extends that to files and across sources. */
 static void verify(struct study *study) {
-    g_autoptr(GPtrArray) points = g_ptr_array_sized_new(study->points->len);
-    for (guint i = 0; i < study->points->len; i++)
-        g_ptr_array_add(points, (gpointer)((const struct entry *)study->points->pdata[i])->point);
-    points_join_relocated(points);
-    g_autoptr(GHashTable) answers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    for (guint i = 0; i < study->sources->len; i++)
+        g_ptr_array_add(sources, ((const struct results *)study->sources->pdata[i])->points);
+    g_autoptr(GHashTable) checks = checksums_verify(sources);
     for (guint i = 0; i < study->points->len; i++) {
-        const struct entry *entry = study->points->pdata[i];
-        const char *checksum = entry_checksum(entry);
-        if (!checksum || point_status(entry->point) == STATUS_MISMATCH)
-            continue;
-        struct answer *answer = g_hash_table_lookup(answers, entry->point->problem);
-        if (!answer) {
-            answer = g_new0(struct answer, 1);
-            answer->first = entry;
-            g_hash_table_insert(answers, (char *)entry->point->problem, answer);
-        }
-        answer->points++;
-        answer->disputed |=
-            entry_is_exact(entry) && !g_str_equal(entry_checksum(answer->first), checksum) &&
-            (entry->results != answer->first->results || !results_exist(entry->results->folder));
-    }
-    for (guint i = 0; i < study->points->len; i++) {
-        const struct entry *entry = study->points->pdata[i];
-        struct point *point = (struct point *)entry->point;
-        const struct answer *answer =
-            entry_checksum(entry) ? g_hash_table_lookup(answers, point->problem) : NULL;
-        if (answer && answer->disputed)
-            point->mismatch = true;
-        else if (answer && answer->points > 1 && point_status(point) != STATUS_MISMATCH)
+        struct point *point =
+            (struct point *)((const struct entry *)study->points->pdata[i])->point;
+        const struct check *check = g_hash_table_lookup(checks, point);
+        point->mismatch = check->is_mismatched;
+        memmove(point->problem, check->problem, sizeof point->problem);
+        if (check->is_confirmed)
             g_hash_table_add(study->verified, point);
     }
 }

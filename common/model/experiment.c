@@ -49,15 +49,15 @@ static struct column *find_column(const struct experiment *experiment, const cha
 
 struct column *experiment_set_column(struct experiment *experiment, const char *name,
                                      enum role role, const char *unit) {
-    const struct column fresh = {g_strdup(name), role, g_strdup(unit ? unit : ""), false};
     struct column *column = find_column(experiment, name);
     if (!column) {
         column = g_new0(struct column, 1);
+        column->name = g_strdup(name);
         g_ptr_array_add(experiment->columns, column);
     }
-    g_free(column->name);
-    g_free(column->unit);
-    *column = fresh;
+    g_autofree char *old_unit = column->unit;
+    column->role = role;
+    column->unit = g_strdup(unit ? unit : "");
     return column;
 }
 

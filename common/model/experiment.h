@@ -9,6 +9,10 @@ struct column {
     enum role role;
     char *unit; /* may be empty */
     bool grows; /* follows the processor count in a weak-scaling series */
+
+    /* As in the key's option_spec. Only a plan needs these, so they are not stored. */
+    const char *fallback; /* interned */
+    bool is_shorthand;
 };
 
 /* Keys and metrics have separate names: a metric may be called `size`. */
@@ -23,7 +27,7 @@ struct experiment {
 struct experiment *experiment_create(const char *name, const char *workload, const char *work_unit);
 void experiment_destroy(struct experiment *experiment);
 
-/* Both add one, or replace the one of that name. */
+/* Both add one, or change the one of that name. */
 struct column *experiment_set_column(struct experiment *experiment, const char *name,
                                      enum role role, const char *unit);
 void experiment_set_metric(struct experiment *experiment, struct metric metric);

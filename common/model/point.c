@@ -233,6 +233,11 @@ bool point_lacks_profiles(const struct point *point) {
     return point->keys.profile && point->profiles < PROFILES;
 }
 
+bool point_runs_users_program(const struct point *point) {
+    const char *workload = point->keys.workload;
+    return point->keys.command || (workload && strchr(workload, '/'));
+}
+
 const char *point_objective(const struct point *point) {
     return point->keys.objective ? point->keys.objective : METRIC_TIME;
 }

@@ -57,6 +57,9 @@ void point_add_sample(struct point *point, const char *metric, const char *at,
 const struct measurement *point_measurement(const struct point *point, const char *metric,
                                             const char *at);
 
+/* Whether its program has a path of the user's, and was not built with Shoal. */
+bool point_runs_users_program(const struct point *point);
+
 /* The name of the metric that it is judged by, and which way that is better. */
 const char *point_objective(const struct point *point);
 bool point_is_better_higher(const struct point *point);

@@ -7,7 +7,6 @@
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/files.h"
-#include "common/model/relocation.h"
 #include "common/number.h"
 
 enum { HASH_LENGTH = 8 };

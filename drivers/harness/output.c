@@ -1,10 +1,10 @@
 /* What a driver prints of its launch. */
 #include "drivers/harness/output.h"
 
+#include "common/keys.h"
 #include "common/number.h"
 #include "common/results/timings.h"
 #include "common/statistics/sampling.h"
-#include "common/keys.h"
 
 #include <math.h>
 

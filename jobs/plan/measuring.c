@@ -30,10 +30,8 @@ static void declare_unit(struct experiment *experiment, const struct keys *reque
         metric.better = better_of_unit(unit);
         experiment_set_metric(experiment, metric);
     }
-    if (column && (!known || column->role == ROLE_MEASURING)) {
-        const bool grows = column->grows;
-        experiment_set_column(experiment, key, column->role, unit)->grows = grows;
-    }
+    if (column && (!known || column->role == ROLE_MEASURING))
+        experiment_set_column(experiment, key, column->role, unit);
 }
 
 static void declare_better(struct experiment *experiment, const char *name, const char *way) {

@@ -6,14 +6,147 @@
 #include "common/error.h"
 #include "common/expression/expression.h"
 #include "common/model/derive.h"
+#include "common/model/groups.h"
+#include "common/number.h"
+#include "common/statistics/sampling.h"
 #include "common/sweep/values.h"
 #include "common/wrap.h"
 #include "jobs/plan/checks.h"
-#include "jobs/plan/columns.h"
 #include "jobs/plan/measuring.h"
 #include "jobs/plan/notices.h"
 #include "jobs/plan/product.h"
-#include "jobs/plan/shared_point.h"
+#include "jobs/workloads/workloads.h"
+
+/* ---- An experiment's columns ---- */
+
+static bool is_named_a_method(const struct keys *keys, const char *key) {
+    g_auto(GStrv) names = g_strsplit(keys->methods ? keys->methods : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *full = placeholders_key(keys, *name);
+        if (strcmp(full, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The sweep's own `methods` and `zip` have the last word on a problem key. */
+static void settle_role(struct column *column, const struct keys *request) {
+    if (column->role == ROLE_PROBLEM && is_named_a_method(request, column->name))
+        column->role = ROLE_METHOD;
+    column->grows |= column->role == ROLE_PROBLEM && keys_are_zipped(request, column->name) &&
+                     (keys_are_zipped(request, "nodes") || keys_are_zipped(request, "cores") ||
+                      keys_are_zipped(request, "ranks") || keys_are_zipped(request, "threads"));
+}
+
+static void add_column(struct experiment *experiment, const char *key,
+                       const struct option_spec *spec) {
+    struct column *column = experiment_set_column(experiment, key, spec->role, spec->unit);
+    column->grows = spec->grows;
+    column->fallback = g_intern_string(spec->fallback);
+    column->is_shorthand = spec->shorthand;
+}
+
+/* With a column for each key and metric. `first` has only the keys that the sweep set. */
+static struct experiment *make_experiment(const struct sweep_experiment *source,
+                                          const struct point *first) {
+    const struct record *request = first->request;
+    /* Few sweeps have these, and the others' tables are not to get empty columns for them. */
+    static const char *const only_if_set[] = {"build", "words", "files", "stdin", "prepare", NULL};
+    const struct description *description = source->description;
+    struct experiment *experiment =
+        experiment_create(source->section->name, description_workload(description),
+                          description_work_unit(description));
+    for (const struct option_spec *const *table = source->tables; *table; table++)
+        for (const struct option_spec *spec = *table; spec->name; spec++)
+            if (!option_is_family(spec) && !g_strv_contains(only_if_set, spec->name))
+                add_column(experiment, spec->name, spec);
+    experiment_set_column(experiment, "parallel", ROLE_METHOD, NULL);
+    for (size_t i = 0; i < record_size(request); i++)
+        add_column(experiment, record_name_at(request, i),
+                   options_find_key(source->tables, record_name_at(request, i)));
+    for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
+        if (spec->type != OPTION_TEXT)
+            experiment_set_metric(experiment, metric_of_spec(spec));
+    source->workload->declare(experiment, &first->keys);
+    for (guint i = 0; i < experiment->columns->len; i++)
+        settle_role(experiment->columns->pdata[i], &first->keys);
+    measuring_declare(experiment, &first->keys);
+    return experiment;
+}
+
+/* ---- A point that two experiments ask for ---- */
+
+/* Whether leaving this key unset asks for something too, so that the other may not set it. */
+static bool must_agree(const char *key, const struct point *other) {
+    static const char *const always[] = {"extract.seconds", "unit.seconds", "objective", "require",
+                                         NULL};
+    const bool says_how_to_read =
+        family_member(FAMILY_REDUCE, key) || family_member(FAMILY_FROM, key);
+    return g_strv_contains(always, key) ||
+           (says_how_to_read && point_defines(other, strchr(key, '.') + 1));
+}
+
+static bool is_added(const struct point *point, const char *key) {
+    static const char *const keys[] = {"profile", "watch", "keep", NULL};
+    return point_is_on_demand(point, key) || g_strv_contains(keys, key) ||
+           family_member(FAMILY_DERIVE, key) || family_member(FAMILY_UNIT, key);
+}
+
+/* One name for a metric that is extracted in one and derived in the other. */
+static bool is_defined_otherwise(const char *key, const struct point *other) {
+    const char *metric = family_member(FAMILY_DERIVE, key);
+    return metric && point_defines(other, metric);
+}
+
+/* A key of `point` that `other` cannot live with, or NULL. */
+static const char *find_clash(const struct point *point, const struct point *other) {
+    for (size_t i = 0; i < record_size(point->request); i++) {
+        const char *key = record_name_at(point->request, i),
+                   *theirs = record_get(other->request, key);
+        if (!record_is(point->request, key, theirs) &&
+            (must_agree(key, other) || is_defined_otherwise(key, other) ||
+             (theirs && is_added(point, key))))
+            return key;
+    }
+    return NULL;
+}
+
+/* It is launched once, so `kept` gets what `twin`, of the experiment `source`, asks for too. Fails
+ * if no launch can serve both. */
+static bool join_twin(const struct sweep_experiment *source, struct point *kept,
+                      const struct point *twin, GError **error) {
+    const char *clash = find_clash(twin, kept);
+    if (clash || (clash = find_clash(kept, twin)))
+        return bad_input(
+            error,
+            "%s: [%s] shares a point with [%s], but has another %s; give one of them a label",
+            sweep_place(source, clash), twin->experiment->name, kept->experiment->name, clash);
+    const uint64_t rounds = kept->keys.rounds;
+    const uint64_t asked = twin->keys.rounds;
+    if ((asked ? asked : SAMPLING_FEWEST + 1) > (rounds ? rounds : SAMPLING_FEWEST + 1))
+        kept->keys.rounds = asked;
+    for (size_t i = 0; i < record_size(twin->request); i++) {
+        const char *key = record_name_at(twin->request, i);
+        if (is_added(twin, key))
+            point_ask(kept, key, record_value_at(twin->request, i));
+    }
+    return true;
+}
+
+/* ---- The points of an experiment ---- */
+
+/* Stored folders depend on these ids. A key at its default is left out of them, so that a new key
+ * changes none; a default must therefore never change. */
+static void identify(struct point *point) {
+    g_autoptr(GString) name = g_string_new(NULL);
+    group_name_add_keys(name, point, &KEYS_OF_POINT);
+    group_id(point->id, name);
+    group_name_add_keys(g_string_truncate(name, 0), point, &KEYS_OF_PROBLEM);
+    /* A command's problem grows out of our sight, where a driver tells by which keys. */
+    if (point->keys.scaling == SCALING_WEAK && !workload_of(point)->has_harness)
+        group_name_add(name, "cores", number_count(point->keys.cores).text);
+    group_id(point->problem, name);
+}
 
 /* The state of planning one experiment. */
 struct planner {
@@ -41,7 +174,7 @@ static void drop_point(const struct planner *planner, struct point *point, const
 /* Sets a point's keys to those of one combination, and its request to the same. */
 static void fill_request(const struct planner *planner, const struct product *product, size_t index,
                          struct point *point) {
-    struct keys *keys = &point->keys;
+    const struct keys *keys = &point->keys;
     product_fill(product, index, point);
     if (!keys->workload || !strchr(keys->workload, '/'))
         point_ask(point, "workload", description_workload(planner->source->description));
@@ -77,9 +210,8 @@ static bool judge(const struct planner *planner, const struct point *point, bool
                      (of_condition ? of_condition : of_formula)->message, title);
 }
 
-static bool keep_point(const struct planner *planner, const GArray *identity, struct point *point,
-                       GError **error) {
-    columns_identify(identity, point);
+static bool keep_point(const struct planner *planner, struct point *point, GError **error) {
+    identify(point);
     const bool is_new_here = g_hash_table_add(planner->seen, g_strdup(point->id));
     struct point *twin = g_hash_table_lookup(planner->plan->results->by_id, point->id);
     if (!twin) {
@@ -88,13 +220,13 @@ static bool keep_point(const struct planner *planner, const GArray *identity, st
     }
     if (is_new_here)
         g_ptr_array_add(planner->experiment->points, twin);
-    const bool joined = shared_point_join(planner->source, twin, point, error);
+    const bool joined = join_twin(planner->source, twin, point, error);
     point_destroy(point);
     return joined;
 }
 
 /* Takes the point. */
-static bool settle_point(const struct planner *planner, const GArray *identity, struct point *point,
+static bool settle_point(const struct planner *planner, struct point *point,
                          const struct resolution *resolution, GError **error) {
     g_autoptr(GError) lack = NULL;
     bool is_excluded = false;
@@ -109,19 +241,18 @@ static bool settle_point(const struct planner *planner, const GArray *identity, 
     else if (!site_holds(planner->site, &point->keys, resolution->memory, &lack))
         drop_point(planner, point, "size", lack->message);
     else
-        return keep_point(planner, identity, point, error);
+        return keep_point(planner, point, error);
     return true;
 }
 
 static bool settle_points(const struct planner *planner, GPtrArray *points, GError **error) {
     const struct workload *workload = planner->source->workload;
     g_autofree struct resolution *resolutions = g_new0(struct resolution, points->len + 1);
-    g_autoptr(GArray) identity = columns_identity(planner->experiment, planner->source);
     bool fine = !workload->resolve || points->len == 0 ||
                 workload->resolve(points, planner->site->is_here, resolutions, error);
     for (guint i = 0; i < points->len; i++) {
-        fine = fine && settle_point(planner, identity, g_steal_pointer(&points->pdata[i]),
-                                    &resolutions[i], error);
+        fine = fine &&
+               settle_point(planner, g_steal_pointer(&points->pdata[i]), &resolutions[i], error);
         g_free(resolutions[i].refusal);
     }
     return fine && checks_builds(planner->source, planner->plan->results->points, error);
@@ -151,7 +282,7 @@ static bool start_experiment(struct planner *planner, const struct product *prod
                              GError **error) {
     struct point *first = point_create(NULL);
     fill_request(planner, product, 0, first);
-    planner->experiment = columns_make_experiment(planner->source, first);
+    planner->experiment = make_experiment(planner->source, first);
     g_ptr_array_add(planner->plan->results->experiments, planner->experiment);
     complete_keys(planner, first);
     resources_assume_one(&first->keys);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/forecast/forecast.h"
-#include "jobs/plan/columns.h"
+#include "common/model/groups.h"
 
 struct guesses {
     GPtrArray *launched;
@@ -47,19 +47,10 @@ static bool identifies(const struct point *point, const char *key) {
     return column && role_identifies(column->role);
 }
 
-static bool moves_with(const struct point *point, const char *key, const char *other) {
-    return other && (strcmp(key, other) == 0 || (columns_is_zipped(&point->keys, key) &&
-                                                 columns_is_zipped(&point->keys, other)));
-}
-
 static char *series_name(const struct point *point, const char *const along[LAW_KEYS]) {
-    GString *name = g_string_new(point->experiment->name);
-    for (size_t i = 0; i < record_size(point->request); i++) {
-        const char *key = record_name_at(point->request, i);
-        if (identifies(point, key) && !moves_with(point, key, along[0]) &&
-            !moves_with(point, key, along[1]))
-            g_string_append_printf(name, "\n%s=%s", key, record_value_at(point->request, i));
-    }
+    const struct key_set series = keys_of_series(along[0], along[1]);
+    GString *name = g_string_new(NULL);
+    group_name_add_keys(name, point, &series);
     return g_string_free(name, false);
 }
 

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/model/groups.h"
 #include "common/number.h"
 #include "common/statistics/sampling.h"
-#include "jobs/plan/columns.h"
 #include "jobs/run/guess.h"
 
 bool schedule_needs_launch(const struct point *point) {
@@ -32,16 +32,15 @@ struct series {
     GArray *slowest; /* struct slowest: up to each of the first points, as far as was asked */
 };
 
-struct member {
+struct series_member {
     struct series *series;
     guint index;
 };
 
 struct schedule {
-    GHashTable *series;  /* by name */
-    GHashTable *members; /* struct point -> struct member */
-    GHashTable *groups;  /* name -> the points that are peers */
-    GHashTable *peers;   /* struct point -> the same */
+    GPtrArray *series;   /* struct series */
+    GHashTable *members; /* struct point -> struct series_member */
+    struct groups *peers;
     struct guesses *guesses;
 };
 
@@ -84,24 +83,6 @@ static const char *series_key(const struct experiment *experiment) {
     return key;
 }
 
-/* All that identifies it but that key and what is zipped with it. Resources count as resolved, and
- * the rest as asked for, since a driver derives keys from the size. */
-static char *series_name(const struct point *point, const char *along) {
-    GString *name = g_string_new(point->experiment->name);
-    const bool is_zipped = columns_is_zipped(&point->keys, along);
-    g_string_append_printf(name, "\n%s", along);
-    for (size_t i = 0; i < record_size(point->request); i++) {
-        const char *key = record_name_at(point->request, i), *value = keys_get(&point->keys, key);
-        const struct column *column = experiment_column(point->experiment, key);
-        if (value && column && role_identifies(column->role) && strcmp(key, along) != 0 &&
-            !(is_zipped && columns_is_zipped(&point->keys, key)))
-            g_string_append_printf(
-                name, "\n%s=%s", key,
-                column->role == ROLE_RESOURCE ? value : record_value_at(point->request, i));
-    }
-    return g_string_free(name, false);
-}
-
 static gint compare_places(gconstpointer a, gconstpointer b, gpointer series) {
     const char *key = ((const struct series *)series)->key;
     const double left = place_along(*(const struct point *const *)a, key),
@@ -115,82 +96,70 @@ static void series_destroy(struct series *series) {
     g_free(series);
 }
 
-static void add_to_series(struct schedule *schedule, struct point *point, const char *key) {
-    g_autofree char *name = series_name(point, key);
-    struct series *series = g_hash_table_lookup(schedule->series, name);
-    if (!series) {
-        series = g_new(struct series, 1);
-        *series = (struct series){key, g_ptr_array_new(),
-                                  g_array_new(false, false, sizeof(struct slowest))};
-        g_hash_table_insert(schedule->series, g_steal_pointer(&name), series);
-    }
-    g_ptr_array_add(series->points, point);
+/* `keys` keeps the series_key of each experiment. */
+static bool name_series(GString *name, const void *item, const void *keys) {
+    const struct point *point = item;
+    const char *along = g_hash_table_lookup((GHashTable *)keys, point->experiment);
+    if (isnan(point->keys.stop_above) || isnan(place_along(point, along)))
+        return false;
+    const struct key_set series = keys_of_series(along, NULL);
+    group_name_add_keys(name, point, &series);
+    return true;
+}
+
+static void add_series(struct schedule *schedule, GPtrArray *points, const char *key) {
+    struct series *series = g_new(struct series, 1);
+    *series = (struct series){key, g_ptr_array_ref(points),
+                              g_array_new(false, false, sizeof(struct slowest))};
+    g_ptr_array_add(schedule->series, series);
+    g_ptr_array_sort_with_data(points, compare_places, series);
+    for (struct series_member member = {series, 0}; member.index < points->len; member.index++)
+        g_hash_table_insert(schedule->members, points->pdata[member.index],
+                            g_memdup2(&member, sizeof member));
 }
 
 /* Under weak scaling the problem grows with the cores, so there it counts as it was asked for. */
-static char *peers_name(const struct point *point) {
-    if (point_is_searched(point))
-        return g_strconcat(point->problem, "\n", point_objective(point), NULL);
-    if (point->keys.scaling != SCALING_WEAK)
-        return g_strdup(point->problem);
-    GString *name = g_string_new(point->experiment->name);
-    for (size_t i = 0; i < record_size(point->request); i++) {
-        const char *key = record_name_at(point->request, i);
-        const struct column *column = experiment_column(point->experiment, key);
-        if (column && column->role == ROLE_PROBLEM)
-            g_string_append_printf(name, "\n%s=%s", key, record_value_at(point->request, i));
+static bool name_peers(GString *name, const void *item, G_GNUC_UNUSED const void *context) {
+    const struct point *point = item;
+    if (point_is_searched(point) || point->keys.scaling != SCALING_WEAK) {
+        group_name_add(name, point->problem,
+                       point_is_searched(point) ? point_objective(point) : NULL);
+    } else {
+        group_name_add(name, point->experiment->name, NULL);
+        group_name_add_keys(name, point, &KEYS_OF_ASKED_PROBLEM);
     }
-    return g_string_free(name, false);
-}
-
-static void add_to_peers(struct schedule *schedule, struct point *point) {
-    g_autofree char *name = peers_name(point);
-    GPtrArray *peers = g_hash_table_lookup(schedule->groups, name);
-    if (!peers)
-        g_hash_table_insert(schedule->groups, g_steal_pointer(&name), peers = g_ptr_array_new());
-    g_ptr_array_add(peers, point);
-    g_hash_table_insert(schedule->peers, point, peers);
+    return true;
 }
 
 struct schedule *schedule_create(const GPtrArray *points) {
     struct schedule *schedule = g_new(struct schedule, 1);
-    *schedule = (struct schedule){
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)series_destroy),
-        g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref),
-        g_hash_table_new(NULL, NULL), guesses_create(points)};
-    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL); /* by experiment */
+    *schedule = (struct schedule){g_ptr_array_new_with_free_func((GDestroyNotify)series_destroy),
+                                  g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                  groups_create(points, name_peers, NULL), guesses_create(points)};
+    g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < points->len; i++) {
-        struct point *point = points->pdata[i];
-        add_to_peers(schedule, point);
-        if (isnan(point->keys.stop_above))
-            continue;
-        if (!g_hash_table_contains(keys, point->experiment))
+        const struct point *point = points->pdata[i];
+        if (!isnan(point->keys.stop_above) && !g_hash_table_contains(keys, point->experiment))
             g_hash_table_insert(keys, point->experiment, (gpointer)series_key(point->experiment));
-        const char *key = g_hash_table_lookup(keys, point->experiment);
-        if (!isnan(place_along(point, key)))
-            add_to_series(schedule, point, key);
     }
-    GHashTableIter all;
-    g_hash_table_iter_init(&all, schedule->series);
-    for (gpointer each = NULL; g_hash_table_iter_next(&all, NULL, &each);) {
-        struct series *series = each;
-        g_ptr_array_sort_with_data(series->points, compare_places, series);
-        for (struct member member = {series, 0}; member.index < series->points->len; member.index++)
-            g_hash_table_insert(schedule->members, series->points->pdata[member.index],
-                                g_memdup2(&member, sizeof member));
+    g_autoptr(Groups) series = groups_create(points, name_series, keys);
+    for (guint i = 0; i < series->all->len; i++) {
+        GPtrArray *members = series->all->pdata[i];
+        const struct point *first = members->pdata[0];
+        add_series(schedule, members, g_hash_table_lookup(keys, first->experiment));
     }
     return schedule;
 }
 
 const GPtrArray *schedule_peers(const struct schedule *schedule, const struct point *point) {
-    return g_hash_table_lookup(schedule->peers, point);
+    return groups_holding(schedule->peers, point);
 }
 
 double schedule_place(const struct schedule *schedule, const struct point *point) {
     const GPtrArray *peers = schedule_peers(schedule, point);
     for (guint i = 0; i < peers->len; i++) {
-        const struct member *member = g_hash_table_lookup(schedule->members, peers->pdata[i]);
+        const struct series_member *member =
+            g_hash_table_lookup(schedule->members, peers->pdata[i]);
         if (member)
             return place_along(peers->pdata[i], member->series->key);
     }
@@ -200,16 +169,15 @@ double schedule_place(const struct schedule *schedule, const struct point *point
 void schedule_destroy(struct schedule *schedule) {
     if (!schedule)
         return;
-    g_hash_table_unref(schedule->series);
+    g_ptr_array_unref(schedule->series);
     g_hash_table_unref(schedule->members);
-    g_hash_table_unref(schedule->groups);
-    g_hash_table_unref(schedule->peers);
+    groups_destroy(schedule->peers);
     guesses_destroy(schedule->guesses);
     g_free(schedule);
 }
 
 void schedule_note_launches(struct schedule *schedule, const struct point *point) {
-    const struct member *member = g_hash_table_lookup(schedule->members, point);
+    const struct series_member *member = g_hash_table_lookup(schedule->members, point);
     if (member && member->index < member->series->slowest->len)
         g_array_set_size(member->series->slowest, member->index);
 }
@@ -242,7 +210,7 @@ static struct slowest slowest_of_first(struct series *series, guint count) {
 }
 
 char *schedule_is_too_large(const struct schedule *schedule, const struct point *point) {
-    const struct member *member = g_hash_table_lookup(schedule->members, point);
+    const struct series_member *member = g_hash_table_lookup(schedule->members, point);
     if (!member || point->rounds)
         return NULL;
     struct series *series = member->series;
@@ -265,7 +233,7 @@ bool schedule_is_open(const struct schedule *schedule, const struct point *point
 }
 
 const struct point *schedule_leader(const struct schedule *schedule, const struct point *point) {
-    const struct member *member = g_hash_table_lookup(schedule->members, point);
+    const struct series_member *member = g_hash_table_lookup(schedule->members, point);
     return member ? member->series->points->pdata[0] : point;
 }
 

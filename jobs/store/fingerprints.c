@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/error.h"
-#include "common/model/relocation.h"
+#include "common/model/checksums.h"
 #include "common/trace.h"
 #include "jobs/store/compilers.h"
 #include "jobs/store/digests.h"

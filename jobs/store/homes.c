@@ -7,7 +7,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "common/model/relocation.h"
+#include "common/model/checksums.h"
 #include "jobs/workloads/placeholders.h"
 
 static bool is_same_folder(const char *a, const char *b) {

@@ -102,10 +102,6 @@ static bool check(const char *key, const struct keys *keys, GError **error) {
     return !family_member(FAMILY_EXTRACT, key) || check_extract(key, keys, error);
 }
 
-static const char *grows_with(const struct keys *keys) {
-    return keys->scaling == SCALING_WEAK ? "cores" : NULL;
-}
-
 /* How the time and the answer are read must not change. Other metrics are measured anew instead. */
 static void list_reading(GArray *ingredients, const struct keys *keys, const char *name,
                          const char *fallback) {
@@ -152,7 +148,6 @@ const struct workload command_workload = {
     .declare = declare,
     .complete = complete,
     .check = check,
-    .grows_with = grows_with,
     .advise = command_advise,
     .list_ingredients = list_ingredients,
     .stage = stage,

@@ -50,10 +50,6 @@ struct workload {
     bool (*resolve)(const GPtrArray *points, bool here, struct resolution *resolutions,
                     GError **error);
 
-    /* The resource key whose value changes a point's problem out of our sight, or NULL. The
-     * function may be NULL too. */
-    const char *(*grows_with)(const struct keys *keys);
-
     /* Appends struct advice. May be NULL. */
     void (*advise)(const struct experiment *experiment, const char *const *environment,
                    GArray *advice);
