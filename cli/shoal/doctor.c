@@ -7,7 +7,7 @@
 #include "common/number.h"
 #include "common/sweep/arguments.h"
 #include "common/wrap.h"
-#include "jobs/slurm/allocation.h"
+#include "jobs/allocation/allocation.h"
 #include "jobs/slurm/settings.h"
 
 static const char usage[] =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/record.h"
-#include "jobs/launch/launcher.h"
+#include "jobs/allocation/launcher.h"
 
 struct patient {
     const struct record *keys;

@@ -11,10 +11,10 @@
 #include "common/results/timings.h"
 #include "common/text.h"
 #include "common/wrap.h"
+#include "jobs/allocation/allocation.h"
 #include "jobs/launch/build.h"
 #include "jobs/run/schedule.h"
-#include "jobs/slurm/allocation.h"
-#include "jobs/slurm/campaign.h"
+#include "jobs/submit/campaign.h"
 #include "jobs/system/spawn.h"
 #include "jobs/workloads/command_line.h"
 
@@ -60,7 +60,8 @@ static void print_first_commands(const GPtrArray *points) {
 }
 
 static void print_points(const struct results *results, const GPtrArray *points,
-                         const struct plan *plan, const struct site *site, bool has_builds) {
+                         const struct plan *plan, const struct capacity *capacity,
+                         bool has_builds) {
     g_autoptr(Schedule) schedule = schedule_create(results->points);
     uint64_t launches = 0;
     guint open = 0;
@@ -90,8 +91,8 @@ static void print_points(const struct results *results, const GPtrArray *points,
     g_string_printf(total,
                     "\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
                     " cores): %u to run, %u done; %u dropped.",
-                    points->len, text_plural(points->len), site->name, site->nodes,
-                    text_plural(site->nodes), site->cores, open, points->len - open,
+                    points->len, text_plural(points->len), capacity->name, capacity->nodes,
+                    text_plural(capacity->nodes), capacity->cores, open, points->len - open,
                     plan->drops->len);
     if (open)
         g_string_append_printf(total,
@@ -109,10 +110,10 @@ static bool print_plan(const struct request *request, bool is_for_slurm, bool is
     g_autoptr(Partition) partition =
         is_for_slurm ? partition_find(request->sweep->ini->slurm, true, error) : NULL;
     struct allocation allocation;
-    struct site site = partition ? partition->site : (struct site){0};
-    if (is_for_slurm ? !partition : !allocation_with_site(&allocation, &site, error))
+    if (is_for_slurm ? !partition : !allocation_find(&allocation, error))
         return false;
-    g_autoptr(Plan) plan = request_plan(request, &site, error);
+    const struct capacity capacity = partition ? partition->capacity : allocation.capacity;
+    g_autoptr(Plan) plan = request_plan(request, &capacity, error);
     if (plan && is_csv) {
         plan_print_drops(plan, SIZE_MAX, stderr);
         print_csv(plan->results->points);
@@ -122,7 +123,7 @@ static bool print_plan(const struct request *request, bool is_for_slurm, bool is
     g_autoptr(Results) results = plan ? request_preview(request, plan, &points, error) : NULL;
     if (!results)
         return false;
-    print_points(results, points, plan, &site, !request->has_no_build);
+    print_points(results, points, plan, &capacity, !request->has_no_build);
     if (!partition)
         return true;
     if (request->has_no_build)

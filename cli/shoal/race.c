@@ -7,10 +7,10 @@
 #include "common/files.h"
 #include "common/number.h"
 #include "common/text.h"
+#include "jobs/allocation/allocation.h"
 #include "jobs/launch/build.h"
 #include "jobs/plan/plan.h"
 #include "jobs/run/runner.h"
-#include "jobs/slurm/allocation.h"
 #include "jobs/store/provenance.h"
 #include "jobs/system/guard.h"
 
@@ -62,11 +62,10 @@ static bool check_alike(const GPtrArray *experiments, guint commands, GError **e
 /* NULL if it could not start. */
 static struct folder *run_race(struct entrants *entrants, const char *scratch, GError **error) {
     struct allocation allocation;
-    struct site site;
     g_autofree char *path = g_build_filename(scratch, "results", NULL);
     g_autoptr(Sweep) sweep = make_sweep(entrants, scratch, error);
-    g_autoptr(Plan) plan = sweep && allocation_with_site(&allocation, &site, error)
-                               ? plan_create(sweep, NULL, &site, path, error)
+    g_autoptr(Plan) plan = sweep && allocation_find(&allocation, error)
+                               ? plan_create(sweep, NULL, &allocation.capacity, path, error)
                                : NULL;
     if (!plan || !check_alike(plan->results->experiments, entrants->commands->len, error))
         return NULL;

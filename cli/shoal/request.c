@@ -50,9 +50,10 @@ void request_destroy(struct request *request) {
     g_free(request);
 }
 
-struct plan *request_plan(const struct request *request, const struct site *site, GError **error) {
-    return plan_create(request->sweep, (const char *const *)request->only, site, request->folder,
-                       error);
+struct plan *request_plan(const struct request *request, const struct capacity *capacity,
+                          GError **error) {
+    return plan_create(request->sweep, (const char *const *)request->only, capacity,
+                       request->folder, error);
 }
 
 /* A job that is waiting holds no lock yet, and would find its folder gone. */

@@ -21,7 +21,8 @@ void request_destroy(struct request *request);
 typedef struct request Request;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_destroy)
 
-struct plan *request_plan(const struct request *request, const struct site *site, GError **error);
+struct plan *request_plan(const struct request *request, const struct capacity *capacity,
+                          GError **error);
 
 /* Opens the folder, after setting the old one aside for --fresh. */
 struct folder *request_open_folder(const struct request *request, GError **error);

@@ -8,9 +8,9 @@
 #include "common/csv.h"
 #include "common/results/catalogue.h"
 #include "common/results/timings.h"
+#include "jobs/allocation/allocation.h"
 #include "jobs/launch/build.h"
 #include "jobs/run/runner.h"
-#include "jobs/slurm/allocation.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
 #include "jobs/store/provenance.h"
@@ -98,9 +98,8 @@ int command_run(int argc, char **argv) {
                                      .example = "shoal run sweep.ini cores=1,2 -o results/try"},
                       argc, argv, &error);
     struct allocation allocation;
-    struct site site;
-    g_autoptr(Plan) plan = request && allocation_with_site(&allocation, &site, &error)
-                               ? request_plan(request, &site, &error)
+    g_autoptr(Plan) plan = request && allocation_find(&allocation, &error)
+                               ? request_plan(request, &allocation.capacity, &error)
                                : NULL;
     if (!plan)
         return error_report(error);

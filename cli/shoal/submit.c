@@ -1,7 +1,6 @@
 /* `shoal submit`: sends a sweep to SLURM. */
 #include "cli/shoal/commands.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "analysis/report/report.h"
@@ -13,10 +12,10 @@
 #include "common/text.h"
 #include "jobs/launch/build.h"
 #include "jobs/run/runner.h"
-#include "jobs/slurm/campaign.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
 #include "jobs/store/provenance.h"
+#include "jobs/submit/campaign.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 
@@ -174,9 +173,10 @@ static GPtrArray *fail_unbuilt(const struct submit *submit, struct fingerprints 
     if (!provenance)
         return NULL;
     provenance_start_run(provenance);
+    const struct allocation here = allocation_of_machine();
     const struct run run = {.folder = submit->folder,
                             .fingerprints = fingerprints,
-                            .allocation = &(struct allocation){.deadline = INFINITY},
+                            .allocation = &here,
                             .provenance = provenance};
     return runner_run(&run, unbuilt, error) ? g_steal_pointer(&built) : NULL;
 }
@@ -244,7 +244,7 @@ int command_submit(int argc, char **argv) {
     g_autoptr(Partition) partition =
         request && !error ? partition_find(request->sweep->ini->slurm, submit.is_dry, &error)
                           : NULL;
-    g_autoptr(Plan) plan = partition ? request_plan(request, &partition->site, &error) : NULL;
+    g_autoptr(Plan) plan = partition ? request_plan(request, &partition->capacity, &error) : NULL;
     if (!plan)
         return error_report(error);
     plan_print_drops(plan, DROPS_SHOWN, stderr);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/model/point.h"
-#include "jobs/launch/launcher.h"
+#include "jobs/allocation/launcher.h"
 #include "jobs/workloads/placeholders.h"
 
 struct environments;

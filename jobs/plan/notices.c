@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 #include "common/model/derive.h"
-#include "jobs/launch/launcher.h"
+#include "jobs/allocation/launcher.h"
 #include "jobs/workloads/placeholders.h"
 
 static bool uses_count(const struct point *point, const char *key) {
@@ -131,7 +131,7 @@ static void tell_builds_in_place(const struct sweep_experiment *source,
 }
 
 static void tell_of_key(const struct sweep_experiment *source, const struct experiment *experiment,
-                        const struct site *site, const char *key) {
+                        const struct capacity *capacity, const char *key) {
     const struct point *first = experiment->points->pdata[0];
     const char *value = keys_get(&first->keys, key);
     if (family_member(FAMILY_ENV, key) || g_str_equal(key, "workdir"))
@@ -142,13 +142,14 @@ static void tell_of_key(const struct sweep_experiment *source, const struct expe
         tell_builds_in_place(source, experiment);
     if (g_str_equal(key, "watch") && !first->keys.build)
         tell_unwatched(source, &first->keys);
-    if (!site->is_here && (g_str_equal(key, "from") || (family_member(FAMILY_FROM, key) &&
-                                                        g_strcmp0(first->keys.from, value) != 0)))
+    if (!capacity->is_here &&
+        (g_str_equal(key, "from") ||
+         (family_member(FAMILY_FROM, key) && g_strcmp0(first->keys.from, value) != 0)))
         tell_shared_file(source, experiment, key);
 }
 
 void notices_tell(const struct sweep_experiment *source, const struct experiment *experiment,
-                  const struct site *site) {
+                  const struct capacity *capacity) {
     if (sweep_entry(source, "output"))
         message(
             "%s: output is for a driver run by hand; a sweep keeps pictures in its results folder",
@@ -156,7 +157,7 @@ void notices_tell(const struct sweep_experiment *source, const struct experiment
     tell_idle_counts(source, experiment);
     const struct point *first = experiment->points->pdata[0];
     for (struct key key = {0}; keys_next(&first->keys, &key);)
-        tell_of_key(source, experiment, site, key.name);
+        tell_of_key(source, experiment, capacity, key.name);
     if (source->workload->advise)
         tell_advice(source, experiment);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/model/point.h"
-#include "jobs/plan/site.h"
+#include "jobs/allocation/capacity.h"
 #include "jobs/plan/sweep.h"
 
 void notices_tell(const struct sweep_experiment *source, const struct experiment *experiment,
-                  const struct site *site);
+                  const struct capacity *capacity);

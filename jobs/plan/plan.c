@@ -1,4 +1,4 @@
-/* The points that a sweep comes to on a site, and those that it must drop. */
+/* The points that a sweep comes to on a machine, and those that it must drop. */
 #include "jobs/plan/plan.h"
 
 #include <string.h>
@@ -153,7 +153,7 @@ struct planner {
     struct plan *plan;
     const struct sweep *sweep;
     const struct sweep_experiment *source;
-    const struct site *site;
+    const struct capacity *capacity;
     struct experiment *experiment;
     struct expression *exclude; /* or NULL */
     GHashTable *seen;           /* the ids of its points and the titles of its drops */
@@ -238,7 +238,7 @@ static bool settle_point(const struct planner *planner, struct point *point,
         drop_point(planner, point, "exclude", NULL);
     else if (resolution->refusal)
         drop_point(planner, point, "", resolution->refusal);
-    else if (!site_holds(planner->site, &point->keys, resolution->memory, &lack))
+    else if (!capacity_holds(planner->capacity, &point->keys, resolution->memory, &lack))
         drop_point(planner, point, "size", lack->message);
     else
         return keep_point(planner, point, error);
@@ -249,7 +249,7 @@ static bool settle_points(const struct planner *planner, GPtrArray *points, GErr
     const struct workload *workload = planner->source->workload;
     g_autofree struct resolution *resolutions = g_new0(struct resolution, points->len + 1);
     bool fine = !workload->resolve || points->len == 0 ||
-                workload->resolve(points, planner->site->is_here, resolutions, error);
+                workload->resolve(points, planner->capacity->is_here, resolutions, error);
     for (guint i = 0; i < points->len; i++) {
         fine = fine &&
                settle_point(planner, g_steal_pointer(&points->pdata[i]), &resolutions[i], error);
@@ -266,7 +266,7 @@ static bool add_points(const struct planner *planner, const struct product *prod
         fill_request(planner, product, i, point);
         g_autoptr(GError) lack = NULL;
         bool is_excluded = false;
-        if (site_fit(planner->site, &point->keys, complete_keys(planner, point), &lack) &&
+        if (capacity_fit(planner->capacity, &point->keys, complete_keys(planner, point), &lack) &&
             checks_binding(&point->keys, &lack)) {
             g_ptr_array_add(fitting, point);
             continue;
@@ -303,14 +303,14 @@ static bool plan_experiment(struct planner planner, const struct product *produc
     if (planner.experiment->points->len == 0)
         g_ptr_array_remove(planner.plan->results->experiments, planner.experiment);
     else if (added)
-        notices_tell(planner.source, planner.experiment, planner.site);
+        notices_tell(planner.source, planner.experiment, planner.capacity);
     return added;
 }
 
 /* All lists are expanded first, so that a sweep past the limit is refused before any point is made.
  * An experiment that is not chosen has NULL. */
 static GPtrArray *expand_all(const struct sweep *sweep, const char *const *only,
-                             const struct site *site, GError **error) {
+                             const struct capacity *capacity, GError **error) {
     g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
     for (const char *const *name = only; name && *name; name++) {
         struct ini_section *section = ini_need_experiment(sweep->ini, *name, error);
@@ -325,7 +325,7 @@ static GPtrArray *expand_all(const struct sweep *sweep, const char *const *only,
             &g_array_index(sweep->experiments, struct sweep_experiment, i);
         struct product *product = NULL;
         if (!only || g_hash_table_contains(chosen, source->section)) {
-            if (!(product = product_create(source, site, room, error)))
+            if (!(product = product_create(source, capacity, room, error)))
                 return NULL;
             room -= product_size(product);
         }
@@ -340,8 +340,8 @@ static void drop_clear(struct drop *drop) {
 }
 
 struct plan *plan_create(const struct sweep *sweep, const char *const *only,
-                         const struct site *site, const char *folder, GError **error) {
-    g_autoptr(GPtrArray) products = expand_all(sweep, only, site, error);
+                         const struct capacity *capacity, const char *folder, GError **error) {
+    g_autoptr(GPtrArray) products = expand_all(sweep, only, capacity, error);
     if (!products)
         return NULL;
     g_autoptr(Plan) plan = g_new(struct plan, 1);
@@ -351,7 +351,7 @@ struct plan *plan_create(const struct sweep *sweep, const char *const *only,
         const struct planner planner = {
             .plan = plan,
             .sweep = sweep,
-            .site = site,
+            .capacity = capacity,
             .source = &g_array_index(sweep->experiments, struct sweep_experiment, i)};
         if (products->pdata[i] && !plan_experiment(planner, products->pdata[i], error))
             return NULL;

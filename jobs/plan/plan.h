@@ -1,8 +1,8 @@
-/* The points that a sweep comes to on a site, and those that it must drop. */
+/* The points that a sweep comes to on a machine, and those that it must drop. */
 #pragma once
 
 #include "common/results/results.h"
-#include "jobs/plan/site.h"
+#include "jobs/allocation/capacity.h"
 #include "jobs/plan/sweep.h"
 
 struct drop {
@@ -17,7 +17,7 @@ struct plan {
 
 /* `only` names the experiments to plan, or is NULL for all. Fails if no point is left. */
 struct plan *plan_create(const struct sweep *sweep, const char *const *only,
-                         const struct site *site, const char *folder, GError **error);
+                         const struct capacity *capacity, const char *folder, GError **error);
 void plan_destroy(struct plan *plan);
 
 typedef struct plan Plan;

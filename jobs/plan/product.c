@@ -99,7 +99,7 @@ static bool check_volume(const struct sweep_experiment *experiment, const struct
 
 struct expansion {
     const struct sweep_experiment *experiment;
-    const struct site *site;
+    const struct capacity *capacity;
     GPtrArray *zipped;
     size_t limit;
 };
@@ -113,7 +113,7 @@ static bool fill_block(const struct expansion *expansion, bool smt, struct block
     for (guint i = 0; i < experiment->entries->len; i++) {
         const struct ini_entry *entry = experiment->entries->pdata[i];
         g_autoptr(GPtrArray) values =
-            expand(experiment, entry, site_max(expansion->site, entry->key, smt), error);
+            expand(experiment, entry, capacity_max(expansion->capacity, entry->key, smt), error);
         if (!values)
             return false;
         if (values->len == 0)
@@ -148,8 +148,8 @@ static bool fill_block(const struct expansion *expansion, bool smt, struct block
     return true;
 }
 
-struct product *product_create(const struct sweep_experiment *experiment, const struct site *site,
-                               size_t limit, GError **error) {
+struct product *product_create(const struct sweep_experiment *experiment,
+                               const struct capacity *capacity, size_t limit, GError **error) {
     g_autoptr(GPtrArray) zipped = zipped_keys(experiment, error);
     const struct ini_entry *smt = sweep_entry(experiment, "smt");
     g_autoptr(GPtrArray) flags = zipped && smt ? expand(experiment, smt, 0, error) : NULL;
@@ -164,7 +164,7 @@ struct product *product_create(const struct sweep_experiment *experiment, const 
     const bool without = !with || g_ptr_array_find_with_equal_func(flags, "no", g_str_equal, NULL);
 
     g_autoptr(Product) product = g_new0(struct product, 1);
-    struct expansion expansion = {experiment, site, zipped, limit};
+    struct expansion expansion = {experiment, capacity, zipped, limit};
     if (without && !fill_block(&expansion, false, &product->blocks[0], error))
         return NULL;
     expansion.limit -= product->blocks[0].size;

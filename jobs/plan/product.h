@@ -1,14 +1,14 @@
 /* The product of an experiment's lists. */
 #pragma once
 
-#include "jobs/plan/site.h"
+#include "jobs/allocation/capacity.h"
 #include "jobs/plan/sweep.h"
 
 struct product;
 
 /* Expands and checks every value. Fails at once for more than `limit` combinations. */
-struct product *product_create(const struct sweep_experiment *experiment, const struct site *site,
-                               size_t limit, GError **error);
+struct product *product_create(const struct sweep_experiment *experiment,
+                               const struct capacity *capacity, size_t limit, GError **error);
 void product_destroy(struct product *product);
 
 typedef struct product Product;

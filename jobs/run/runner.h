@@ -1,7 +1,7 @@
 /* Launches points, round by round, until each has what it needs. */
 #pragma once
 
-#include "jobs/launch/allocation.h"
+#include "jobs/allocation/allocation.h"
 #include "jobs/run/race.h"
 #include "jobs/store/fingerprints.h"
 

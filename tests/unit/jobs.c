@@ -1,6 +1,6 @@
 /* Fitting points to nodes, packing them into jobs, command lines, and SLURM's forms of text. */
-#include "jobs/slurm/pack.h"
 #include "jobs/slurm/tool.h"
+#include "jobs/submit/pack.h"
 #include "jobs/workloads/command_line.h"
 
 #include <inttypes.h>
@@ -15,7 +15,7 @@ static struct record *record_of(const char *pairs) {
     return record;
 }
 
-static const struct site cluster = {"the cluster", .nodes = 64, .cores = 24, .threads = 48};
+static const struct capacity cluster = {"the cluster", .nodes = 64, .cores = 24, .threads = 48};
 
 static void test_fit(void) {
     static const struct {
@@ -46,7 +46,7 @@ static void test_fit(void) {
         g_autoptr(Record) values = record_of(examples[i].asked);
         g_auto(Keys) keys = keys_of_record(values);
         g_autoptr(GError) error = NULL;
-        g_autofree char *got = site_fit(&cluster, &keys, examples[i].parallel, &error)
+        g_autofree char *got = capacity_fit(&cluster, &keys, examples[i].parallel, &error)
                                    ? g_strdup_printf("%" PRIu64 "x%" PRIu64 "x%" PRIu64, keys.nodes,
                                                      keys.ranks, keys.threads)
                                    : NULL;

@@ -1,9 +1,9 @@
-/* What starts ranks: srun or an mpirun, found by trying. */
+/* What starts ranks: the scheduler's launcher, an mpirun or the user's own. */
 #pragma once
 
 #include <glib.h>
 
-#include "jobs/launch/allocation.h"
+#include "jobs/allocation/allocation.h"
 
 struct layout {
     uint64_t nodes, ranks, ranks_per_node, threads;

@@ -1,5 +1,5 @@
 /* The batch scripts that `shoal submit` writes. */
-#include "jobs/slurm/script.h"
+#include "jobs/submit/script.h"
 
 #include <string.h>
 

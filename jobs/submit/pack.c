@@ -1,5 +1,5 @@
 /* Packs points into few jobs, each of the size that its points need. */
-#include "jobs/slurm/pack.h"
+#include "jobs/submit/pack.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -33,13 +33,13 @@ static gint compare_groups(gconstpointer a, gconstpointer b) {
 }
 
 static struct group shape_of(const struct point *point, const struct partition *partition) {
-    const struct site *site = &partition->site;
-    const uint64_t per_core = point->keys.smt ? site->threads / site->cores : 1;
+    const struct capacity *capacity = &partition->capacity;
+    const uint64_t per_core = point->keys.smt ? capacity->threads / capacity->cores : 1;
     const uint64_t workers = point->keys.ranks_per_node * point->keys.threads;
     return (struct group){.nodes = MAX(point->keys.nodes, partition->min_nodes),
                           .cores = record_flag(partition->settings, "exclusive")
-                                       ? site->cores
-                                       : MIN((workers + per_core - 1) / per_core, site->cores)};
+                                       ? capacity->cores
+                                       : MIN((workers + per_core - 1) / per_core, capacity->cores)};
 }
 
 static void group_clear(struct group *group) {
@@ -180,7 +180,7 @@ GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, ui
 
 void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *partition) {
     const struct job job = {.nodes = MAX(partition->min_nodes, 1),
-                            .cores = partition->site.cores,
+                            .cores = partition->capacity.cores,
                             .tasks =
                                 g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                             .is_build = true};

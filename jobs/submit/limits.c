@@ -1,5 +1,5 @@
 /* What SLURM allows a job in the partitions that a sweep names. */
-#include "jobs/slurm/limits.h"
+#include "jobs/submit/limits.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "common/model/point.h"
-#include "jobs/slurm/partition.h"
+#include "jobs/submit/partition.h"
 
 /* One script: a job, or an array of jobs of one shape. */
 struct job {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "common/sweep/ini.h"
-#include "jobs/plan/site.h"
+#include "jobs/allocation/capacity.h"
 
 struct partition {
     struct record *settings; /* with `partition` and `time` filled in */
-    struct site site;
+    struct capacity capacity;
     uint64_t min_nodes;
     uint64_t widest;        /* the cores of its largest node */
     uint64_t cpus_per_core; /* how many of SLURM's CPUs make a physical core */

@@ -1,5 +1,5 @@
 /* Sends what is missing of a sweep to SLURM. */
-#include "jobs/slurm/campaign.h"
+#include "jobs/submit/campaign.h"
 
 #include <string.h>
 
@@ -8,9 +8,9 @@
 #include "jobs/launch/build.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/queue.h"
-#include "jobs/slurm/script.h"
 #include "jobs/slurm/submission.h"
 #include "jobs/slurm/tool.h"
+#include "jobs/submit/script.h"
 
 static uint64_t count_queued(const GArray *queue, bool reports) {
     uint64_t count = 0;

@@ -1,13 +1,13 @@
 /* The partition that a sweep is submitted to. */
-#include "jobs/slurm/partition.h"
+#include "jobs/submit/partition.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 #include "common/error.h"
-#include "jobs/slurm/limits.h"
 #include "jobs/slurm/settings.h"
 #include "jobs/slurm/tool.h"
+#include "jobs/submit/limits.h"
 
 /* Where a site gives jobs a default share of memory, it gives no more to one that has the whole
  * node. Other sites may refuse any --mem, so it is asked for only here. */
@@ -25,29 +25,30 @@ static void settle_memory(struct partition *partition, const struct limits *limi
 /* Completes a site whose nodes and cores are known, by what `options` asks for. */
 static void narrow(struct partition *partition, uint64_t threads_per_core, double memory) {
     const struct record *settings = partition->settings;
-    struct site *site = &partition->site;
+    struct capacity *capacity = &partition->capacity;
     const uint64_t in_all = record_count(settings, "ntasks"),
                    per_node = record_count(settings, "ntasks-per-node"),
                    tasks = per_node ? per_node : in_all,
                    each = record_count(settings, "cpus-per-task");
     if (in_all)
-        site->nodes = MIN(site->nodes, in_all);
+        capacity->nodes = MIN(capacity->nodes, in_all);
     if ((tasks || each) && !partition_gives_whole_nodes(partition)) {
-        const uint64_t cpus = site->cores * partition->cpus_per_core;
+        const uint64_t cpus = capacity->cores * partition->cpus_per_core;
         const uint64_t held = tasks && each ? tasks * each : cpus - cpus % MAX(tasks, each);
-        site->cores = CLAMP(held / partition->cpus_per_core, 1, site->cores);
+        capacity->cores = CLAMP(held / partition->cpus_per_core, 1, capacity->cores);
         if (each && !per_node && in_all)
-            site->nodes = 1;
+            capacity->nodes = 1;
     }
-    site->threads = site->cores * threads_per_core;
+    capacity->threads = capacity->cores * threads_per_core;
     const double per_cpu = record_real(settings, "mem-per-cpu_bytes");
-    site->memory = record_real(settings, "mem_bytes") > 0 ? record_real(settings, "mem_bytes")
-                   : per_cpu > 0 ? per_cpu * (double)(site->cores * partition->cpus_per_core)
-                                 : memory;
+    capacity->memory = record_real(settings, "mem_bytes") > 0 ? record_real(settings, "mem_bytes")
+                       : per_cpu > 0
+                           ? per_cpu * (double)(capacity->cores * partition->cpus_per_core)
+                           : memory;
 }
 
-static bool settle_site(struct partition *partition, const struct limits *limits,
-                        const struct ini_section *section, GError **error) {
+static bool settle_capacity(struct partition *partition, const struct limits *limits,
+                            const struct ini_section *section, GError **error) {
     const struct nodes *nodes = &limits->nodes;
     const struct record *settings = partition->settings;
     const char *name = record_get(settings, "partition");
@@ -67,21 +68,21 @@ static bool settle_site(struct partition *partition, const struct limits *limits
         return bad_input(error,
                          "%s: the largest node of partition %s has %" PRIu64 " cores for jobs",
                          slurm_settings_place(section, "cores_per_node"), name, nodes->most_cores);
-    partition->site.nodes = asked ? MIN(asked, most) : most;
-    if (partition->site.nodes > nodes->count - nodes->out_of_service)
+    partition->capacity.nodes = asked ? MIN(asked, most) : most;
+    if (partition->capacity.nodes > nodes->count - nodes->out_of_service)
         message("Partition %s has %" PRIu64 " nodes in service. A job that needs more will wait, "
                 "and the report with it; max_nodes avoids that.",
                 name, nodes->count - nodes->out_of_service);
-    partition->site.cores = cores ? cores : nodes->cores;
+    partition->capacity.cores = cores ? cores : nodes->cores;
     partition->min_nodes = limits->min_nodes;
     partition->max_array = limits->max_array;
     partition->is_capped = nodes->is_capped;
-    partition->widest = nodes->is_capped ? partition->site.cores : nodes->most_cores;
+    partition->widest = nodes->is_capped ? partition->capacity.cores : nodes->most_cores;
     partition->cpus_per_core = nodes->cpus_per_core;
     if (nodes->is_capped && record_flag(settings, "exclusive"))
         message("Partition %s gives no whole nodes (MaxCPUsPerNode). Jobs take %" PRIu64
                 " cores of each, and other work may run beside them.",
-                name, partition->site.cores);
+                name, partition->capacity.cores);
     return true;
 }
 
@@ -89,7 +90,7 @@ static bool ask_slurm(struct partition *partition, const struct ini_section *sec
                       GError **error) {
     struct limits limits;
     if (!limits_ask(partition->settings, section, &limits, error) ||
-        !settle_site(partition, &limits, section, error))
+        !settle_capacity(partition, &limits, section, error))
         return false;
     settle_memory(partition, &limits);
     narrow(partition, limits.nodes.threads_per_core, limits.nodes.memory);
@@ -98,9 +99,9 @@ static bool ask_slurm(struct partition *partition, const struct ini_section *sec
 
 static bool imagine(struct partition *partition, bool may, GError **error) {
     struct record *settings = partition->settings;
-    partition->site.nodes = record_count(settings, "max_nodes");
-    partition->site.cores = record_count(settings, "cores_per_node");
-    if (!may || !partition->site.nodes || !partition->site.cores)
+    partition->capacity.nodes = record_count(settings, "max_nodes");
+    partition->capacity.cores = record_count(settings, "cores_per_node");
+    if (!may || !partition->capacity.nodes || !partition->capacity.cores)
         return bad_input(error, "SLURM is not here: sbatch is not on the PATH. %s",
                          may ? "To plan without it, set max_nodes and cores_per_node in [slurm]."
                              : "`shoal run` runs the sweep on this machine.");
@@ -116,7 +117,7 @@ static bool imagine(struct partition *partition, bool may, GError **error) {
 struct partition *partition_find(const struct ini_section *section, bool may_imagine,
                                  GError **error) {
     g_autoptr(Partition) partition = g_new0(struct partition, 1);
-    partition->site.name = "the partition";
+    partition->capacity.name = "the partition";
     if (!(partition->settings = slurm_settings(section, error)))
         return NULL;
     slurm_settings_add_environment(partition->settings);

@@ -1,38 +1,29 @@
 /* The processors that a sweep is planned for, and how a point fits them. */
-#include "jobs/plan/site.h"
+#include "jobs/allocation/capacity.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "common/error.h"
-#include "common/machine.h"
 #include "common/number.h"
 
-struct site site_of_machine(void) {
-    return (struct site){.name = "this machine",
-                         .nodes = 1,
-                         .cores = machine_cores(false),
-                         .threads = machine_cores(true),
-                         .memory = machine_memory(),
-                         .is_here = true};
-}
-
-uint64_t site_max(const struct site *site, const char *key, bool smt) {
-    const uint64_t per_node = smt ? site->threads : site->cores;
+uint64_t capacity_max(const struct capacity *capacity, const char *key, bool smt) {
+    const uint64_t per_node = smt ? capacity->threads : capacity->cores;
     if (strcmp(key, "cores") == 0 || strcmp(key, "ranks") == 0)
-        return site->nodes * per_node;
+        return capacity->nodes * per_node;
     if (strcmp(key, "threads") == 0 || strcmp(key, "ranks_per_node") == 0)
         return per_node;
-    return strcmp(key, "nodes") == 0 ? site->nodes : 0;
+    return strcmp(key, "nodes") == 0 ? capacity->nodes : 0;
 }
 
 static uint64_t divide_up(uint64_t a, uint64_t b) {
     return (a + b - 1) / b;
 }
 
-bool site_fit(const struct site *site, struct keys *keys, enum parallel parallel, GError **error) {
+bool capacity_fit(const struct capacity *capacity, struct keys *keys, enum parallel parallel,
+                  GError **error) {
     const bool has_ranks = parallel & PARALLEL_RANKS, may_share = keys->oversubscribe;
-    const uint64_t room = keys->smt ? site->threads : site->cores;
+    const uint64_t room = keys->smt ? capacity->threads : capacity->cores;
     const uint64_t threads = resources_threads(keys, parallel);
     const uint64_t asked_nodes = has_ranks ? keys->nodes : 1;
     const uint64_t asked_per_node = has_ranks ? keys->ranks_per_node : 0;
@@ -46,7 +37,7 @@ bool site_fit(const struct site *site, struct keys *keys, enum parallel parallel
     const uint64_t ranks = keys->ranks;
     uint64_t nodes = asked_nodes ? asked_nodes : divide_up(ranks, per_node);
     if (may_share && !asked_nodes && !asked_per_node)
-        nodes = MIN(nodes, site->nodes);
+        nodes = MIN(nodes, capacity->nodes);
     const uint64_t fullest = divide_up(ranks, nodes);
     keys->nodes = nodes;
     keys->ranks_per_node = fullest;
@@ -54,21 +45,22 @@ bool site_fit(const struct site *site, struct keys *keys, enum parallel parallel
     if (ranks < nodes || (asked_nodes && asked_per_node && fullest != asked_per_node))
         return bad_input(error, "%" PRIu64 " ranks do not fill %" PRIu64 " nodes%s", ranks, nodes,
                          asked_per_node ? " at that ranks_per_node" : "");
-    if (nodes > site->nodes && (asked_nodes || asked_per_node || site->nodes > 1))
+    if (nodes > capacity->nodes && (asked_nodes || asked_per_node || capacity->nodes > 1))
         return bad_input(error, "it needs %" PRIu64 " nodes, and %s has %" PRIu64, nodes,
-                         site->name, site->nodes);
-    const uint64_t workers = (nodes > site->nodes ? ranks : fullest) * threads;
+                         capacity->name, capacity->nodes);
+    const uint64_t workers = (nodes > capacity->nodes ? ranks : fullest) * threads;
     if (workers > room && !may_share)
         return bad_input(error,
                          "it needs %" PRIu64 " cores on one node, and %s has %" PRIu64
                          " (oversubscribe = yes lets workers share)",
-                         workers, site->name, room);
+                         workers, capacity->name, room);
     return true;
 }
 
-bool site_holds(const struct site *site, const struct keys *keys, double memory, GError **error) {
+bool capacity_holds(const struct capacity *capacity, const struct keys *keys, double memory,
+                    GError **error) {
     const double share = memory / (double)keys->nodes;
-    return share <= site->memory ||
+    return share <= capacity->memory ||
            bad_input(error, "it needs %s of memory on one node, and %s has %s",
-                     number_bytes(share).text, site->name, number_bytes(site->memory).text);
+                     number_bytes(share).text, capacity->name, number_bytes(capacity->memory).text);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/results/results.h"
-#include "jobs/slurm/pack.h"
+#include "jobs/submit/pack.h"
 
 /* What a submission would add to the queue. */
 struct campaign {

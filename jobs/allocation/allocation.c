@@ -1,0 +1,148 @@
+/* Where launches run. Each kind of allocation is a row of `kinds`, at the end. */
+#include "jobs/allocation/allocation.h"
+
+#include <math.h>
+
+#include "common/error.h"
+#include "common/machine.h"
+#include "jobs/slurm/nodes.h"
+#include "jobs/slurm/tool.h"
+
+/* ---- This machine ---- */
+
+static bool machine_enter(struct allocation *allocation) {
+    *allocation = (struct allocation){.nodes = 1, .deadline = INFINITY, .is_on_node = true};
+    return true;
+}
+
+static bool machine_describe(struct allocation *allocation, G_GNUC_UNUSED GError **error) {
+    allocation->cpus = machine_cores(true);
+    allocation->cores = machine_cores(false);
+    allocation->cpus_per_core = MAX(allocation->cpus / allocation->cores, 1);
+    allocation->capacity = (struct capacity){.name = "this machine",
+                                             .nodes = 1,
+                                             .cores = allocation->cores,
+                                             .threads = allocation->cpus,
+                                             .memory = machine_memory(),
+                                             .is_here = true};
+    return true;
+}
+
+/* ---- A SLURM job ---- */
+
+/* Infinite without a limit, or if SLURM does not answer. */
+static double slurm_seconds_left(const char *job) {
+    /* The id of an array's last task also stands for the whole array, so each line gives its own.
+     */
+    const char *const arguments[] = {"squeue", "--noheader", "--format=%A %L", "--jobs", job, NULL};
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) lines = slurm_call(NULL, arguments, &error);
+    for (char **line = lines; line && *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, " ", 2);
+        double seconds = 0;
+        if (g_strv_length(fields) == 2 && g_str_equal(fields[0], job) &&
+            slurm_parse_time(fields[1], &seconds))
+            return seconds;
+    }
+    message("This job's time limit is unknown, so it may end in mid-launch%s%s", error ? ": " : ".",
+            error ? error->message : "");
+    return INFINITY;
+}
+
+static bool slurm_enter(struct allocation *allocation) {
+    const char *job = g_getenv("SLURM_JOB_ID"), *cpus = g_getenv("SLURM_JOB_CPUS_PER_NODE");
+    const char *nodes = g_getenv("SLURM_JOB_NUM_NODES");
+    if (!job || !cpus || !nodes || !*cpus)
+        return false;
+    const double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+    *allocation = (struct allocation){.job = job,
+                                      .hosts = g_getenv("SLURM_JOB_NODELIST"),
+                                      .launcher = "srun",
+                                      .nodes = MAX(g_ascii_strtoull(nodes, NULL, 10), 1),
+                                      .cpus = UINT64_MAX,
+                                      .deadline = now + slurm_seconds_left(job),
+                                      .is_on_node = g_getenv("SLURMD_NODENAME") != NULL,
+                                      .is_in_step = g_getenv("SLURM_STEP_ID") != NULL,
+                                      .is_requeued = g_getenv("SLURM_RESTART_COUNT") != NULL};
+    g_auto(GStrv) groups = g_strsplit(cpus, ",", -1); /* 96(x3),48 */
+    for (char **group = groups; *group; group++)
+        allocation->cpus = MIN(allocation->cpus, MAX(g_ascii_strtoull(*group, NULL, 10), 1));
+    return true;
+}
+
+static bool slurm_describe(struct allocation *allocation, GError **error) {
+    const char *threads = g_getenv("SLURM_THREADS_PER_CORE"); /* also set by --hint=nomultithread */
+    const struct node_request request = {
+        .among = allocation->hosts,
+        .reserved_cores = "0", /* the job's count of CPUs leaves them out already */
+        .threads_per_core = threads ? g_ascii_strtoull(threads, NULL, 10) : 0};
+    struct nodes nodes;
+    if (!nodes_survey(&request, &nodes, error))
+        return false;
+    allocation->cpus_per_core = nodes.cpus_per_core;
+    allocation->cores = allocation->cpus / nodes.cpus_per_core;
+    const uint64_t cpus = MIN(allocation->cpus, nodes.cores * nodes.cpus_per_core);
+    allocation->capacity = (struct capacity){
+        .name = "the allocation",
+        .nodes = allocation->nodes,
+        .cores = MAX(cpus / nodes.cpus_per_core, 1),
+        .threads = MAX(cpus * nodes.threads_per_core / nodes.cpus_per_core, 1),
+        .memory = allocation->is_on_node ? fmin(nodes.memory, machine_memory()) : nodes.memory,
+        .is_here = allocation->is_on_node};
+    return true;
+}
+
+static char **slurm_clean(char **environment) {
+    static const char *const shaping[] = {
+        "SLURM_NTASKS",         "SLURM_NPROCS",       "SLURM_NTASKS_PER_NODE",
+        "SLURM_CPUS_PER_TASK",  "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK",
+        "SLURM_DISTRIBUTION",   "SLURM_CPU_BIND",     "SLURM_HINT",
+        "SLURM_STEP_NUM_TASKS", "SLURM_LABELIO",      "SLURM_PROCID"};
+    for (size_t i = 0; i < G_N_ELEMENTS(shaping); i++)
+        environment = g_environ_unsetenv(environment, shaping[i]);
+    /* mpirun takes the job's tasks for its slots, though a task may hold many CPUs. */
+    const char *cpus = g_getenv("SLURM_JOB_CPUS_PER_NODE");
+    return cpus ? g_environ_setenv(environment, "SLURM_TASKS_PER_NODE", cpus, true) : environment;
+}
+
+/* ---- The table ---- */
+
+/* We are in the first that can be entered, so this machine comes last. */
+static const struct allocation_kind {
+    /* False if we are not in one. Else it sets all but `cores`, `cpus_per_core` and `capacity`. */
+    bool (*enter)(struct allocation *allocation);
+    bool (*describe)(struct allocation *allocation, GError **error); /* sets those */
+    char **(*clean)(char **environment);                             /* may be NULL */
+} kinds[] = {
+    {slurm_enter, slurm_describe, slurm_clean},
+    {machine_enter, machine_describe, NULL},
+};
+
+bool allocation_find(struct allocation *allocation, GError **error) {
+    const struct allocation_kind *kind = kinds;
+    while (!kind->enter(allocation))
+        kind++;
+    return kind->describe(allocation, error);
+}
+
+struct allocation allocation_current(void) {
+    struct allocation allocation;
+    g_autoptr(GError) error = NULL;
+    if (!allocation_find(&allocation, &error))
+        message("This job's nodes are unknown, so it cannot start ranks: %s", error->message);
+    return allocation;
+}
+
+struct allocation allocation_of_machine(void) {
+    struct allocation allocation;
+    machine_enter(&allocation);
+    machine_describe(&allocation, NULL);
+    return allocation;
+}
+
+char **allocation_clean_environment(char **environment) {
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i].clean)
+            environment = kinds[i].clean(environment);
+    return environment;
+}

@@ -1,0 +1,30 @@
+/* Where launches run: this machine, or the batch job that we are in. */
+#pragma once
+
+#include "jobs/allocation/capacity.h"
+
+struct allocation {
+    const char *job, *hosts; /* as the scheduler writes them; NULL outside a job */
+    const char *launcher;    /* the scheduler's own, such as "srun", or NULL */
+    uint64_t nodes;
+    uint64_t cpus, cores;   /* the scheduler's CPUs and physical cores, of the node with fewest */
+    uint64_t cpus_per_core; /* 0 if the scheduler did not say */
+    double deadline;        /* in seconds of the monotonic clock; infinite if there is none */
+    bool is_on_node;        /* and not, as after salloc, on a login node */
+    bool is_in_step;        /* as under srun --pty */
+    bool is_requeued;
+    struct capacity capacity; /* what a sweep is planned for */
+};
+
+/* Fails if the scheduler does not describe the job's nodes, which a plan cannot do without. */
+bool allocation_find(struct allocation *allocation, GError **error);
+
+/* The same where there is nothing to plan. What is not answered is reported, and left unknown. */
+struct allocation allocation_current(void);
+
+/* This machine, even inside a job. */
+struct allocation allocation_of_machine(void);
+
+/* Takes an environment, and returns it without what a job's own shape would force on the launches
+ * in it. */
+char **allocation_clean_environment(char **environment);
