@@ -2,7 +2,7 @@
 #include "analysis/charts/axis.h"
 
 #include "analysis/charts/chart.h"
-#include "analysis/document/format.h"
+#include "common/format.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* Charts with a row for each point: a quantity as bars, and the parts of a whole as a stack. */
 #include "analysis/charts/captions.h"
 #include "analysis/charts/kinds.h"
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
+#include "common/format.h"
 
 #include <math.h>
 

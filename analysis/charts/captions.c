@@ -1,8 +1,8 @@
 /* What to see in a chart, in a sentence that is read off its data. */
 #include "analysis/charts/captions.h"
 
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
+#include "common/format.h"
 
 /* A turn in a line is worth a word if it goes so far beyond both ends. */
 static const double TURN = 0.15;

@@ -1,9 +1,9 @@
 /* One chart: settings for a gnuplot script of this folder, and its data. */
 #include "analysis/charts/chart.h"
 
-#include "analysis/document/format.h"
-#include "analysis/document/lines.h"
 #include "common/embedded.h"
+#include "common/format.h"
+#include "common/wrap.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The charts of a study: their names and colours. */
 #include "analysis/charts/charts.h"
 
-#include "analysis/document/format.h"
+#include "common/format.h"
 
 /* Filled and open markers take turns, so that lines can be told apart in grey. */
 static const int markers[PALETTE_SIZE] = {7, 5, 9, 13, 6, 4, 8, 12};

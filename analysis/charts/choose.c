@@ -2,12 +2,12 @@
 #include "analysis/charts/choose.h"
 
 #include "analysis/charts/kinds.h"
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
 #include "analysis/study/views.h"
+#include "common/format.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A metric over ranks and threads. */
 #include "analysis/charts/kinds.h"
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
+#include "common/format.h"
 
 #include <math.h>
 

@@ -4,9 +4,9 @@
 #include "analysis/charts/guides.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/charts/panels.h"
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
+#include "common/format.h"
 
 #include <math.h>
 

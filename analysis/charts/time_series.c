@@ -1,9 +1,9 @@
 /* Charts of the time series that points left in their output folders. */
 #include "analysis/charts/curves.h"
 #include "analysis/charts/kinds.h"
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outputs.h"
+#include "common/format.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* Which points got faster or slower between two studies. */
 #include "analysis/compare/compare.h"
 
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "common/error.h"
+#include "common/format.h"
 
 #include <math.h>
 
@@ -214,4 +214,71 @@ void changes_destroy(struct changes *changes) {
     g_array_unref(changes->others);
     g_ptr_array_unref(changes->notes);
     g_free(changes);
+}
+
+/* NULL past the last. */
+static const struct change *change_at(const struct changes *changes, guint index) {
+    if (index < changes->pairs->len)
+        return &g_array_index(changes->pairs, struct change, index);
+    index -= changes->pairs->len;
+    return index < changes->others->len ? &g_array_index(changes->others, struct change, index)
+                                        : NULL;
+}
+
+static char *title_of(const struct change *change) {
+    if (!change->after->at)
+        return entry_title_but(change->new, NULL);
+    g_autofree char *point = entry_name(change->new, change->new->view->swept);
+    g_autofree char *row = coordinates_title(change->after->at);
+    return g_strconcat(point, *point ? ", " : "", row, NULL);
+}
+
+/* People get the metric's name beside the point, and machines at the end. */
+struct table *change_table_create(void) {
+    struct table *table = table_create(NULL, NULL);
+    table_add_columns(
+        table, (const struct table_column[]){{.name = "experiment", .heading = "experiment"},
+                                             {.name = "point", .heading = "point"},
+                                             {.heading = "metric"},
+                                             {.name = "old_samples"},
+                                             {.name = "new_samples"},
+                                             {.name = "old_median", .heading = "old"},
+                                             {.name = "new_median", .heading = "new"},
+                                             {"ratio", "ratio", "ci_low", "ci_high", "interval"},
+                                             {.name = "verdict", .heading = "verdict"},
+                                             {.name = "regression"},
+                                             {.heading = "note"},
+                                             {.name = "metric"},
+                                             {0}});
+    return table;
+}
+
+void change_table_add(struct table *table, const struct change *change, const char *experiment,
+                      const char *point, bool shows_metric) {
+    const struct metric *metric = change->metric;
+    table_add_text(table, experiment);
+    table_add_text(table, point);
+    table_add_text(table, shows_metric ? metric->name : NULL);
+    table_add(table, cell_count(change->before->samples->len));
+    table_add(table, cell_count(change->after->samples->len));
+    table_add(table, cell_quantity(measurement_median(change->before), metric->unit));
+    table_add(table, cell_quantity(measurement_median(change->after), metric->unit));
+    table_add(table, cell_estimate(CELL_RATIO, change->ratio, NULL));
+    table_add_text(table, verdict_name(change->verdict));
+    table_add(table, cell_flag(change->regression));
+    table_add_text(table, change->regression ? "regression" : NULL);
+    table_add_text(table, metric->name);
+}
+
+struct table *changes_table(const struct changes *changes) {
+    const struct change *change = NULL;
+    bool only_times = true;
+    for (guint i = 0; (change = change_at(changes, i)); i++)
+        only_times &= g_str_equal(change->metric->name, METRIC_TIME);
+    struct table *table = change_table_create();
+    for (guint i = 0; (change = change_at(changes, i)); i++) {
+        g_autofree char *title = title_of(change);
+        change_table_add(table, change, change->new->section->experiment->name, title, !only_times);
+    }
+    return table;
 }

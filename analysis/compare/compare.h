@@ -3,6 +3,7 @@
 
 #include "analysis/compare/match.h"
 #include "common/statistics/ratio.h"
+#include "common/table/table.h"
 
 /* Of one metric of a point, in one row of its table if it has one. */
 struct change {
@@ -38,3 +39,11 @@ void changes_destroy(struct changes *changes);
 
 typedef struct changes Changes;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_destroy)
+
+/* A row for each change. The objective's come first. */
+struct table *changes_table(const struct changes *changes);
+
+/* The same table row by row, for changes that have no entries. */
+struct table *change_table_create(void);
+void change_table_add(struct table *table, const struct change *change, const char *experiment,
+                      const char *point, bool shows_metric);

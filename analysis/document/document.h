@@ -2,7 +2,7 @@
  * stays text. */
 #pragma once
 
-#include "analysis/document/table.h"
+#include "common/table/table.h"
 
 enum block_kind {
     BLOCK_TITLE,
@@ -37,7 +37,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_destroy)
 struct block *document_add(struct document *document, enum block_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Takes the table and finishes it. One that is NULL or has no rows is left out. */
+/* Takes the table. One that is NULL or has no rows is left out. */
 void document_add_table(struct document *document, struct table *table);
 
 /* One file, with the pictures from `folder`/charts inside it. */

@@ -1,10 +1,10 @@
 /* The rule on time series: what each curve does under each setting, over the seeds. */
 #include "common/statistics/behaviour.h"
 
-#include "analysis/document/format.h"
 #include "analysis/findings/rules.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outputs.h"
+#include "common/format.h"
 #include "common/text.h"
 
 #include <math.h>

@@ -1,11 +1,11 @@
 /* Rules on causes that were measured. */
-#include "analysis/document/format.h"
 #include "analysis/findings/rules.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/profile.h"
 #include "analysis/study/stacks.h"
 #include "analysis/study/views.h"
+#include "common/format.h"
 #include "common/text.h"
 
 #include <math.h>

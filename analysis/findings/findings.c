@@ -1,10 +1,10 @@
 /* The table of rules, and the ranking of what they find. */
 #include "analysis/findings/findings.h"
 
-#include "analysis/document/format.h"
 #include "analysis/findings/rules.h"
 #include "analysis/forecast/explain.h"
 #include "analysis/study/axes.h"
+#include "common/format.h"
 
 /* The most telling first. */
 static const struct rule {

@@ -1,9 +1,9 @@
 /* Rules on growth with size, and on the targets of --forecast. */
-#include "analysis/document/format.h"
 #include "analysis/findings/rules.h"
 #include "analysis/forecast/explain.h"
 #include "analysis/forecast/growth.h"
 #include "analysis/forecast/predictions.h"
+#include "common/format.h"
 #include "common/text.h"
 
 #include <math.h>

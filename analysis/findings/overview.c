@@ -1,10 +1,10 @@
 /* The sentences that say what a report covers and what its speed-ups mean. */
 #include "analysis/findings/overview.h"
 
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/speedup.h"
+#include "common/format.h"
 
 #include <math.h>
 

@@ -1,11 +1,11 @@
 /* Rules on which point is the best. */
-#include "analysis/document/format.h"
 #include "analysis/findings/rules.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
+#include "common/format.h"
 #include "common/statistics/ratio.h"
 #include "common/text.h"
 

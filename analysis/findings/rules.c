@@ -1,8 +1,8 @@
 /* What the rules have in common: ratios, names and numbers in words. */
 #include "analysis/findings/rules.h"
 
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
+#include "common/format.h"
 #include "common/statistics/ratio.h"
 
 #include <math.h>

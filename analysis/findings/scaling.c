@@ -1,9 +1,9 @@
 /* Rules on what more processors bring. */
-#include "analysis/document/format.h"
 #include "analysis/findings/rules.h"
 #include "analysis/forecast/explain.h"
 #include "analysis/forecast/limits.h"
 #include "analysis/study/axes.h"
+#include "common/format.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -105,7 +105,7 @@ static void append_count(GString *text, struct estimate count, const char *unit,
 }
 
 static void append_limits(GString *text, const struct limits *limits, const struct fit *fit) {
-    const char *unit = fit->along[0], *joint = limits->law == SCALING_AMDAHL ? ", and e" : ". E";
+    const char *unit = fit->along[0], *joint = limits->law == LAW_AMDAHL ? ", and e" : ". E";
     if (limits->half_at.high == 0 && fit->forecast->knee.after == 0) {
         g_string_append_printf(text, "%sfficiency is below a half from the start", joint);
     } else if (limit_is_known(limits->half_at)) {
@@ -140,9 +140,9 @@ static void append_law(GString *text, const struct fit *fit) {
     g_autofree char *law = fit_law_text(fit), *knee = fit_knee_text(fit);
     if (knee)
         g_string_append_printf(text, "%s. After that, ", knee);
-    if (limits.law == SCALING_AMDAHL)
+    if (limits.law == LAW_AMDAHL)
         append_amdahl(text, &limits, fit);
-    else if (limits.law == SCALING_PERFECT)
+    else if (limits.law == LAW_PERFECT)
         g_string_append_printf(
             text, "Amdahl's law finds no serial part up to %g %s: it is at most %s",
             fit->last->cores, fit->along[0], format_percent(limits.serial_fraction.high).text);

@@ -1,8 +1,8 @@
 /* A fit in words. */
 #include "analysis/forecast/explain.h"
 
-#include "analysis/document/format.h"
 #include "analysis/study/outcome.h"
+#include "common/format.h"
 #include "common/text.h"
 
 #include <math.h>

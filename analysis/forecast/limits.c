@@ -45,8 +45,8 @@ static enum scaling_law name_law(const struct forecast *forecast) {
                serial = law_weight(law, (struct factor){0, 0}) > 0,
                coherence = law_weight(law, (struct factor){1, 0}) > 0;
     if (!shared || law->count != 1U + serial + coherence || forecast->knee.after > 0)
-        return SCALING_OTHER;
-    return coherence ? SCALING_USL : serial ? SCALING_AMDAHL : SCALING_PERFECT;
+        return LAW_OTHER;
+    return coherence ? LAW_USL : serial ? LAW_AMDAHL : LAW_PERFECT;
 }
 
 /* The fraction for which Amdahl's law agrees with this one on one core and on `cores`. */
@@ -60,9 +60,12 @@ struct limits fit_limits(const struct fit *fit) {
     double fractions[FORECAST_DRAWS];
     for (size_t d = 0; d < FORECAST_DRAWS; d++)
         fractions[d] = fmax(0, serial_fraction(forecast_law(forecast, d), forecast->most[0]));
+    const double single = cost_on(&forecast->best, 1);
     struct limits limits = {
         .law = name_law(forecast),
         .serial_fraction = forecast_interval(fractions),
+        .contention = 1 - law_weight(&forecast->best, (struct factor){-1, 0}) / single,
+        .coherence = law_weight(&forecast->best, (struct factor){1, 0}) / single,
         .most_speedup = entry_cost(base) / law_weight(&forecast->best, (struct factor){0, 0}),
         .best_at = first_count(forecast, rises, 0, forecast->least[0]),
         .half_at = first_count(forecast, overspends, 2 * entry_cost(base) * base->cores, 0)};

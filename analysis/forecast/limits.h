@@ -3,12 +3,16 @@
 
 #include "analysis/study/fits.h"
 
-enum scaling_law { SCALING_PERFECT, SCALING_AMDAHL, SCALING_USL, SCALING_OTHER };
+enum scaling_law { LAW_PERFECT, LAW_AMDAHL, LAW_USL, LAW_OTHER };
 
 /* Core counts are infinite where the law never gets there. */
 struct limits {
     enum scaling_law law; /* the likeliest */
     struct estimate serial_fraction;
+
+    /* Of the USL: time(p) = time(1) (1 + contention (p - 1) + coherence p (p - 1)) / p. */
+    double contention, coherence;
+
     double most_speedup;     /* by Amdahl's law, against the series' base */
     struct estimate best_at; /* more cores make it worse */
     struct estimate half_at; /* efficiency is down to a half; 0 if it is where the law begins */

@@ -246,10 +246,3 @@ bool predictions_make(const struct study *study, const struct targets *targets, 
     }
     return true;
 }
-
-bool study_has_predictions(const struct study *study) {
-    for (guint s = 0; s < study->sections->len; s++)
-        if (((const struct section *)study->sections->pdata[s])->predictions->len)
-            return true;
-    return false;
-}

@@ -29,5 +29,3 @@ bool predictions_make(const struct study *study, const struct targets *targets, 
 
 /* "core-hours", or "node-hours" where only nodes were counted. */
 const char *section_hours_name(const struct section *section);
-
-bool study_has_predictions(const struct study *study);

@@ -1,89 +1,51 @@
 /* The steps of a history as a table, as CSV and in sentences. */
 #include "analysis/history/listing.h"
 
-#include "analysis/document/format.h"
-#include "common/csv.h"
+#include "common/format.h"
 
 #include <math.h>
 
 enum { MOST_NAMED = 10 };
 
-static const char *const headers[] = {"experiment", "point", "metric",  "label", "before",
-                                      "after",      "ratio", "verdict", NULL};
-
-struct step {
-    const char *experiment, *point, *label, *verdict;
-    const struct metric *metric;
-    double before, after, ratio;
-};
-
-static GArray *list_steps(const struct history *history) {
-    GArray *steps = g_array_new(false, false, sizeof(struct step));
-    for (guint c = 0; c < history->courses->len; c++) {
-        const struct course *course = history->courses->pdata[c];
-        const struct view *view = course_entry(course, 0)->view;
-        for (guint i = 1; i < course->levels->len; i++) {
-            const double before = course_level(course, i - 1)->value,
-                         after = course_level(course, i)->value;
-            const bool is_worse = course_loss(course, before, after) > 0;
-            const struct step step = {view->section->experiment->name,
-                                      course->title,
-                                      level_name(history, course, course_level(course, i)),
-                                      verdict_name(is_worse ? VERDICT_SLOWER : VERDICT_FASTER),
-                                      view->metric,
-                                      before,
-                                      after,
-                                      before > 0 ? after / before : NAN};
-            g_array_append_val(steps, step);
-        }
-    }
-    return steps;
+static void add_step(struct table *table, const struct history *history,
+                     const struct course *course, guint level) {
+    const struct view *view = course_entry(course, 0)->view;
+    const struct metric *metric = view->metric;
+    const double before = course_level(course, level - 1)->value;
+    const double after = course_level(course, level)->value;
+    const bool is_worse = course_loss(course, before, after) > 0;
+    table_add_text(table, view->section->experiment->name);
+    table_add_text(table, course->title);
+    table_add_text(table, metric->name);
+    table_add_text(table, g_str_equal(metric->name, METRIC_TIME) ? NULL : metric->name);
+    table_add_text(table, level_name(history, course, course_level(course, level)));
+    table_add(table, cell_quantity(before, metric->unit));
+    table_add(table, cell_quantity(after, metric->unit));
+    table_add(table, before > 0 ? cell_real(after / before) : EMPTY_CELL);
+    table_add_text(table, verdict_name(is_worse ? VERDICT_SLOWER : VERDICT_FASTER));
 }
 
+/* Machines always get the metric's name, and people only if it is not the time. */
 struct table *history_table(const struct history *history) {
-    g_autoptr(GArray) steps = list_steps(history);
+    static const struct table_column columns[] = {{.name = "experiment", .heading = "experiment"},
+                                                  {.name = "point", .heading = "point"},
+                                                  {.name = "metric"},
+                                                  {.heading = "metric"},
+                                                  {.name = "label", .heading = "label"},
+                                                  {.name = "before", .heading = "before"},
+                                                  {.name = "after", .heading = "after"},
+                                                  {.name = "ratio", .heading = "ratio"},
+                                                  {.name = "verdict", .heading = "verdict"},
+                                                  {0}};
     struct table *table =
         table_create("steps", "The steps. The label is the first after the step.");
-    table_add_headers(table, headers);
-    for (guint i = 0; i < steps->len; i++) {
-        const struct step *step = &g_array_index(steps, struct step, i);
-        table_add(table, step->experiment);
-        table_add(table, step->point);
-        table_add(table, g_str_equal(step->metric->name, METRIC_TIME) ? NULL : step->metric->name);
-        table_add(table, step->label);
-        table_add(table, format_value(step->before, step->metric->unit).text);
-        table_add(table, format_value(step->after, step->metric->unit).text);
-        table_add(table, format_number(step->ratio).text);
-        table_add(table, step->verdict);
+    table_add_columns(table, columns);
+    for (guint c = 0; c < history->courses->len; c++) {
+        const struct course *course = history->courses->pdata[c];
+        for (guint level = 1; level < course->levels->len; level++)
+            add_step(table, history, course, level);
     }
     return table;
-}
-
-char *history_to_text(const struct history *history) {
-    g_autoptr(Table) table = history_table(history);
-    table_finish(table);
-    return history->steps ? table_to_text(table) : g_strdup("");
-}
-
-char *history_to_csv(const struct history *history) {
-    g_autoptr(GArray) steps = list_steps(history);
-    GString *out = g_string_new(NULL);
-    for (const char *const *header = headers; *header; header++)
-        csv_add(out, *header);
-    csv_end_row(out);
-    for (guint i = 0; i < steps->len; i++) {
-        const struct step *step = &g_array_index(steps, struct step, i);
-        csv_add_guarded(out, step->experiment);
-        csv_add_guarded(out, step->point);
-        csv_add_guarded(out, step->metric->name);
-        csv_add_guarded(out, step->label);
-        csv_add_real(out, step->before);
-        csv_add_real(out, step->after);
-        csv_add_real(out, step->ratio);
-        csv_add(out, step->verdict);
-        csv_end_row(out);
-    }
-    return g_string_free(out, false);
 }
 
 static void note_regression(GPtrArray *sentences, const struct history *history,

@@ -4,10 +4,10 @@
 #include "analysis/charts/curves.h"
 #include "analysis/charts/draw.h"
 #include "analysis/document/document.h"
-#include "analysis/document/format.h"
 #include "analysis/history/listing.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/format.h"
 
 #include <math.h>
 

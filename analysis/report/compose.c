@@ -1,15 +1,341 @@
-/* The order of a report's parts. */
+/* The parts of a report and their order: findings, sections, gaps, method and reproduction. */
 #include "analysis/report/compose.h"
 
-#include "analysis/document/format.h"
 #include "analysis/findings/findings.h"
 #include "analysis/findings/overview.h"
-#include "analysis/report/appendix.h"
-#include "analysis/report/forecasts.h"
-#include "analysis/report/profile.h"
 #include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/outcome.h"
 #include "analysis/study/outputs.h"
+#include "common/format.h"
+#include "common/model/checksums.h"
+#include "common/text.h"
+
+/* Points of an experiment that are missing for one reason share a row. */
+struct gap {
+    const struct entry *first, *last;
+    const char *cause;
+    guint count;
+};
+
+static void add_gap(struct table *table, const struct study *study, const struct gap *gap) {
+    const struct point *point = gap->first->point;
+    const struct launch *last = point_last_launch(point);
+    g_autofree char *first = entry_full_title(gap->first),
+                    *final = entry_title_but(gap->last, NULL);
+    const char *folder = study->sources->len > 1 ? gap->first->results->folder : "";
+    g_autofree char *log =
+        last && !point->mismatch && last->log ? g_build_filename(folder, last->log, NULL) : NULL;
+    if (gap->count > 1)
+        table_add_printf(table, "%s and %u more, up to %s", first, gap->count - 1, final);
+    else
+        table_add_text(table, first);
+    table_add_text(table, status_name(point_status(point)));
+    table_add_text(table, gap->cause);
+    table_add_text(table, point->mismatch ? entry_checksum(gap->first) : NULL);
+    table_add_text(table, log);
+}
+
+static void find_gaps(GArray *gaps, const struct study *study, enum status status,
+                      GHashTable *mismatches) {
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < study->points->len; i++) {
+        const struct entry *entry = study->points->pdata[i];
+        if (point_status(entry->point) != status)
+            continue;
+        const struct launch *last = point_last_launch(entry->point);
+        if (entry->point->mismatch && !g_hash_table_contains(mismatches, entry->point))
+            g_hash_table_insert(
+                mismatches, (struct point *)entry->point,
+                g_strconcat("the sources disagree; its checksum is ", entry_checksum(entry), NULL));
+        const char *cause = entry->point->mismatch ? g_hash_table_lookup(mismatches, entry->point)
+                            : last                 ? last->cause
+                                                   : NULL;
+        char *reason = g_strconcat(entry->section->slug, " ", cause, NULL);
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, reason));
+        if (!place) {
+            g_array_append_val(gaps, ((struct gap){entry, .cause = cause}));
+            place = gaps->len;
+        }
+        g_hash_table_insert(places, reason, GUINT_TO_POINTER(place));
+        g_array_index(gaps, struct gap, place - 1).last = entry;
+        g_array_index(gaps, struct gap, place - 1).count++;
+    }
+}
+
+static struct table *missing_table(const struct study *study) {
+    static const enum status worst_first[] = {STATUS_MISMATCH, STATUS_FAILED, STATUS_TIMEOUT,
+                                              STATUS_PENDING, STATUS_SKIPPED};
+    g_autoptr(GPtrArray) points = g_ptr_array_new();
+    for (guint i = 0; i < study->points->len; i++)
+        g_ptr_array_add(points, (struct point *)((struct entry *)study->points->pdata[i])->point);
+    g_autoptr(GHashTable) mismatches = points_explain_mismatches(points);
+    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(struct gap));
+    for (size_t s = 0; s < G_N_ELEMENTS(worst_first); s++)
+        find_gaps(gaps, study, worst_first[s], mismatches);
+    struct table *table = table_create(
+        "missing", gaps->len > MOST_TABLE_ROWS
+                       ? "Some of the points that are not in the charts. summary.csv has them all."
+                       : "The points that are not in the charts.");
+    table_add_columns(table, (const struct table_column[]){{.heading = "point"},
+                                                           {.heading = "status"},
+                                                           {.heading = "cause"},
+                                                           {.heading = "checksum"},
+                                                           {.heading = "log"},
+                                                           {0}});
+    for (guint i = 0; i < MIN(gaps->len, MOST_TABLE_ROWS); i++)
+        add_gap(table, study, &g_array_index(gaps, struct gap, i));
+    return table;
+}
+
+enum { MOST_NAMED = 5, MOST_COMMANDS = 8, LONGEST_SWEEP = 1 << 16 };
+
+static void add_verification(struct document *document, const struct study *study) {
+    g_autoptr(GHashTable) problems = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t verified = 0, alone = 0, unchecked = 0, disputed = 0;
+    for (guint i = 0; i < study->points->len; i++) {
+        const struct entry *entry = study->points->pdata[i];
+        const bool agrees = g_hash_table_contains(study->verified, entry->point);
+        if (agrees)
+            g_hash_table_add(problems, (char *)entry->point->problem);
+        verified += agrees;
+        disputed += point_status(entry->point) == STATUS_MISMATCH;
+        if (entry->point->measurements->len && !agrees &&
+            point_status(entry->point) != STATUS_MISMATCH)
+            ++*(entry_checksum(entry) ? &alone : &unchecked);
+    }
+    document_add(document, BLOCK_HEADING, "What was verified");
+    if (verified)
+        document_add(document, BLOCK_ITEM,
+                     "%zu points solve %u problem%s, and all points of a problem gave the same "
+                     "checksum in every launch.",
+                     verified, g_hash_table_size(problems),
+                     text_plural(g_hash_table_size(problems)));
+    if (disputed)
+        document_add(
+            document, BLOCK_ITEM,
+            "Checksums that disagree (mismatch): %zu point%s. These are in no chart or fit.",
+            disputed, text_plural(disputed));
+    if (alone)
+        document_add(document, BLOCK_ITEM,
+                     "Compared only between launches, as no other point has the same problem: "
+                     "%zu point%s.",
+                     alone, text_plural(alone));
+    if (unchecked)
+        document_add(document, BLOCK_ITEM, "Not compared, as they give no checksum: %zu point%s.",
+                     unchecked, text_plural(unchecked));
+    if (!verified && !disputed && !alone && !unchecked)
+        document_add(document, BLOCK_ITEM, "Nothing, since no launch has finished.");
+}
+
+static bool missed_precision(const struct entry *entry) {
+    return !entry_is_unfinished(entry) && entry_is_imprecise(entry);
+}
+
+static bool lacks_interval(const struct entry *entry) {
+    return entry->point->rounds < SAMPLING_FEWEST && !entry_is_outrun(entry);
+}
+
+static bool had_failures(const struct entry *entry) {
+    for (guint i = 0; i < entry->point->launches->len; i++) {
+        const struct launch *launch = entry->point->launches->pdata[i];
+        if (launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT)
+            return true;
+    }
+    return false;
+}
+
+static void add_caveats(struct document *document, const struct study *study) {
+    static const struct {
+        bool (*applies)(const struct entry *entry);
+        const char *text;
+    } caveats[] = {
+        {entry_is_unfinished, "Unfinished, with fewer launches than the sweep asks for"},
+        {missed_precision, "Imprecise, with an interval wider than the precision asked for"},
+        {lacks_interval, "Without an interval, which takes six samples"},
+        {entry_is_too_short, "Too short for the timer, whose resolution is over 1% of the time"},
+        {entry_is_outrun, "Outrun, and so not launched to the end"},
+        {entry_is_disturbed, "Disturbed by other work on their cores"},
+        {entry_is_drifting, "Drifting: the samples move with time, so the intervals were widened"},
+        {entry_is_oversubscribed, "Oversubscribed, so that the times say little about scaling"},
+        {had_failures, "With launches that failed, beside those that gave the time"},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(caveats); c++) {
+        g_autoptr(GString) names = g_string_new(NULL);
+        size_t count = 0;
+        for (guint i = 0; i < study->points->len; i++) {
+            const struct entry *entry = study->points->pdata[i];
+            if (point_status(entry->point) != STATUS_OK || !caveats[c].applies(entry) ||
+                ++count > MOST_NAMED)
+                continue;
+            g_autofree char *title = entry_full_title(entry);
+            g_string_append_printf(names, "%s%s", count > 1 ? "; " : "", title);
+        }
+        if (count > MOST_NAMED)
+            document_add(document, BLOCK_ITEM, "%s: %zu points.", caveats[c].text, count);
+        else if (count)
+            document_add(document, BLOCK_ITEM, "%s: %s.", caveats[c].text, names->str);
+    }
+}
+
+/* The different values of a name among records, in their order. */
+static GPtrArray *values_of(const GPtrArray *records, const char *name) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *values = g_ptr_array_new();
+    for (guint i = 0; i < records->len; i++) {
+        char *value = (char *)record_get(records->pdata[i], name);
+        if (value && *value && g_hash_table_add(seen, value))
+            g_ptr_array_add(values, value);
+    }
+    return values;
+}
+
+static void add_reasons(struct document *document, const struct study *study, const char *note,
+                        const char *what) {
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    for (guint i = 0; i < study->points->len; i++) {
+        const GPtrArray *launches =
+            ((const struct entry *)study->points->pdata[i])->point->launches;
+        for (guint l = 0; l < launches->len; l++)
+            g_ptr_array_add(notes, ((const struct launch *)launches->pdata[l])->notes);
+    }
+    g_autoptr(GPtrArray) reasons = values_of(notes, note);
+    for (guint i = 0; i < MIN(reasons->len, MOST_NAMED); i++)
+        document_add(document, BLOCK_ITEM, "%s: %s", what, (const char *)reasons->pdata[i]);
+}
+
+static void add_gaps(struct document *document, const struct study *study, const char *trouble) {
+    document_add(document, BLOCK_HEADING, "What failed or is missing");
+    guint before = document->blocks->len;
+    add_caveats(document, study);
+    add_reasons(document, study, "counters_note", "The counters are unavailable");
+    add_reasons(document, study, "ceiling_note", "The bandwidth ceiling is unavailable");
+    if (trouble)
+        document_add(document, BLOCK_ITEM, "Charts are missing: %s.", trouble);
+    if (study->sections->len > MOST_SECTIONS)
+        document_add(document, BLOCK_ITEM,
+                     "Only the first %d of %u experiments are shown; summary.csv has them all.",
+                     MOST_SECTIONS, study->sections->len);
+    document_add_table(document, missing_table(study));
+    if (document->blocks->len == before)
+        document_add(document, BLOCK_PARAGRAPH, "Nothing.");
+}
+
+static void add_method(struct document *document, const struct study *study) {
+    document_add(document, BLOCK_HEADING, "Method");
+    document_add(document, BLOCK_PARAGRAPH,
+                 "A sample is the median of one launch's repetitions. Charts and tables show the "
+                 "median of a point's samples. No outlier is dropped. Error bars are 95%% "
+                 "confidence intervals for that median; they assume no distribution. Where two "
+                 "points share six rounds of one run, a speed-up and its interval come from their "
+                 "ratios within those rounds. Otherwise the interval spans the extremes that the "
+                 "two points' own intervals allow.");
+    for (guint i = 0; i < study->notes->len; i++)
+        document_add(document, BLOCK_ITEM, "%s", (const char *)study->notes->pdata[i]);
+}
+
+static void add_machine(struct document *document, const GPtrArray *runs) {
+    static const char *const rows[][2] = {{"cpu", "processor"},
+                                          {"topology", "topology"},
+                                          {"governor", "frequency governor"},
+                                          {"system", "system"},
+                                          {"host", "started on"},
+                                          {"hosts", "hosts"},
+                                          {"launcher", "launcher"},
+                                          {"job", "SLURM jobs"},
+                                          {"compiler", "compiler"},
+                                          {"flags", "flags"},
+                                          {"mpi", "Shoal's MPI"},
+                                          {"version", "Shoal version"},
+                                          {"commit", "Shoal commit"},
+                                          {"sweep_commit", "sweep commit"},
+                                          {"started", "started"}};
+    struct table *table = table_create("machine", "Where and with what the times were taken.");
+    table_add_columns(
+        table, (const struct table_column[]){{.heading = "item"}, {.heading = "value"}, {0}});
+    for (size_t r = 0; r < G_N_ELEMENTS(rows); r++) {
+        g_autoptr(GPtrArray) values = values_of(runs, rows[r][0]);
+        g_autofree char *list = text_list(values, MOST_NAMED);
+        if (!values->len)
+            continue;
+        table_add_text(table, rows[r][1]);
+        table_add_text(table, list);
+    }
+    document_add(document, BLOCK_HEADING, "The machine");
+    if (!table_rows(table))
+        document_add(document, BLOCK_PARAGRAPH, "The data do not say where they were measured.");
+    document_add_table(document, table);
+}
+
+static void add_sweep(struct document *document, const struct record *run, GHashTable *shown) {
+    const char *sweep = record_get(run, "sweep");
+    if (!sweep || strstr(sweep, "..") || g_hash_table_size(shown) >= MOST_COMMANDS)
+        return;
+    g_autofree char *path = g_build_filename(record_get(run, "folder"), sweep, NULL);
+    char *text = text_read_file(path, LONGEST_SWEEP, NULL);
+    if (!text || !g_hash_table_add(shown, text))
+        return;
+    document_add(document, BLOCK_PARAGRAPH,
+                 "The sweep as it was run, %s in the results folder:", sweep);
+    document_add(document, BLOCK_CODE, "%s", text);
+}
+
+static void add_reproduction(struct document *document, const struct study *study,
+                             const GPtrArray *runs) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) sweeps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) commands = g_string_new(NULL);
+    for (guint i = 0; i < runs->len && g_hash_table_size(seen) < MOST_COMMANDS; i++) {
+        const char *command = record_get(runs->pdata[i], "command");
+        const char *directory = record_get(runs->pdata[i], "directory");
+        if (!command)
+            continue;
+        g_autofree char *quoted = g_shell_quote(directory ? directory : ".");
+        char *lines = g_strdup_printf("cd %s\n%s\n", quoted, command);
+        if (g_hash_table_add(seen, lines))
+            g_string_append(commands, lines);
+    }
+    document_add(document, BLOCK_HEADING, "How to reproduce");
+    if (commands->len) {
+        document_add(document, BLOCK_PARAGRAPH,
+                     "The times come from these commands. Add --fresh, or another folder with -o, "
+                     "to measure again.");
+        document_add(document, BLOCK_CODE, "%s", commands->str);
+    }
+    for (guint i = 0; i < runs->len; i++)
+        add_sweep(document, runs->pdata[i], sweeps);
+    document_add(document, BLOCK_PARAGRAPH,
+                 "This command makes the report. The numbers are in summary.csv and metrics.csv, "
+                 "the tables in "
+                 "tables/ as LaTeX, and the charts in charts/ as SVG, PDF and PNG, each beside the "
+                 "script from which gnuplot redraws it.");
+    document_add(document, BLOCK_CODE, "%s", study->command);
+}
+
+/* Each with the folder that it ran in. */
+static GPtrArray *all_runs(const struct study *study) {
+    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy);
+    for (guint s = 0; s < study->sources->len; s++) {
+        const struct results *results = study->sources->pdata[s];
+        for (guint i = 0; i < results->runs->len; i++) {
+            struct record *run = record_copy(results->runs->pdata[i]);
+            record_set(run, "folder", results->folder);
+            g_ptr_array_add(runs, run);
+        }
+    }
+    return runs;
+}
+
+/* `trouble` says why charts are missing, and may be NULL. */
+static void add_appendix(struct document *document, const struct study *study,
+                         const char *trouble) {
+    add_verification(document, study);
+    add_gaps(document, study, trouble);
+    add_method(document, study);
+    g_autoptr(GPtrArray) runs = all_runs(study);
+    add_machine(document, runs);
+    add_reproduction(document, study, runs);
+}
 
 /* Of the keys that never vary, a reader needs those that were asked for, and these. */
 static bool is_telling(const struct section *section, const struct column *key) {
@@ -110,26 +436,6 @@ static void add_figure(struct document *document, const struct chart *chart, boo
     figure->width = chart->width;
 }
 
-static void add_values(struct document *document, const struct section *section, bool brief) {
-    for (guint v = 0; v < section->views->len; v++)
-        if (v == 0 || ((const struct view *)section->views->pdata[v])->is_table)
-            document_add_table(document, values_table(section->views->pdata[v], brief));
-}
-
-static void add_tables(struct document *document, const struct section *section) {
-    add_values(document, section, false);
-    document_add_table(document, scaling_table(section->objective));
-    document_add_table(document, growth_table(section->objective));
-    document_add_table(document, laws_table(section->objective));
-    document_add_table(document, forecast_table(section, false));
-    g_autoptr(GArray) stacks = section_stacks(section);
-    for (guint i = 0; i < stacks->len; i++)
-        document_add_table(document, stack_table(section, &g_array_index(stacks, struct stack, i)));
-    add_profile_tables(document, section);
-    if (!section_is_for_outputs(section))
-        document_add_table(document, metrics_table(section));
-}
-
 struct document *compose_report(const struct study *study, const char *name,
                                 const GPtrArray *findings, const struct charts *charts) {
     struct document *document = document_create();
@@ -149,7 +455,7 @@ struct document *compose_report(const struct study *study, const char *name,
         for (guint i = 1; i < figures->len; i++)
             if (((const struct chart *)figures->pdata[i])->section == section)
                 add_figure(document, figures->pdata[i], false);
-        add_tables(document, section);
+        add_section_tables(document, section);
     }
     add_appendix(document, study, charts->trouble);
     return document;
@@ -161,11 +467,7 @@ struct document *compose_brief(const struct study *study, const GPtrArray *findi
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
         const struct section *section = study->sections->pdata[s];
         g_autofree char *base = base_sentence(section->objective);
-        add_values(document, section, true);
-        if (base)
-            document_add(document, BLOCK_PARAGRAPH, "%s", base);
-        add_efficiency_trees(document, section);
-        document_add_table(document, forecast_table(section, true));
+        add_brief_tables(document, section, base);
     }
     if (findings->len && ((const struct finding *)findings->pdata[0])->leads)
         document_add(document, BLOCK_HEADING, "Findings");

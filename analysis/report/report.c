@@ -3,18 +3,17 @@
 
 #include "analysis/charts/choose.h"
 #include "analysis/charts/draw.h"
-#include "analysis/document/format.h"
 #include "analysis/document/generated.h"
 #include "analysis/findings/findings.h"
 #include "analysis/findings/overview.h"
 #include "analysis/forecast/predictions.h"
 #include "analysis/report/compose.h"
-#include "analysis/report/forecasts.h"
-#include "analysis/report/profile.h"
 #include "analysis/report/summary.h"
 #include "analysis/study/sources.h"
 #include "common/error.h"
+#include "common/format.h"
 #include "common/results/timings.h"
+#include "common/table/writers.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -44,8 +43,11 @@ static bool write_tables(const struct document *document, const char *folder, GE
     g_autoptr(Generated) files = generated_open(folder, &table_files, error);
     for (guint i = 0; files && i < document->blocks->len; i++) {
         const struct table *table = ((struct block *)document->blocks->pdata[i])->table;
-        g_autofree char *latex = table ? table_to_latex(table) : NULL;
-        if (table && !generated_put(files, table->name, latex, error))
+        if (!table)
+            continue;
+        g_autoptr(GString) latex = g_string_new(NULL);
+        table_write(table, TABLE_LATEX, latex);
+        if (!generated_put(files, table->name, latex->str, error))
             return false;
     }
     return files && generated_sweep(files, error);
@@ -77,10 +79,8 @@ static bool write_report(const struct study *study, const char *name, const char
     g_autoptr(Charts) charts = charts_choose(study);
     if (!write_file(folder, "summary.csv", summary_to_csv(study), error) ||
         !write_file(folder, "metrics.csv", metrics_to_csv(study), error) ||
-        !write_optional(folder, "calls.csv", CALLS_HEADER,
-                        study_has_profiles(study) ? calls_to_csv(study) : NULL, error) ||
-        !write_optional(folder, "forecast.csv", FORECAST_HEADER,
-                        study_has_predictions(study) ? forecast_to_csv(study) : NULL, error) ||
+        !write_optional(folder, "calls.csv", CALLS_HEADER, calls_to_csv(study), error) ||
+        !write_optional(folder, "forecast.csv", FORECAST_HEADER, forecast_to_csv(study), error) ||
         !charts_draw(charts, folder, error))
         return false;
     g_autoptr(GPtrArray) findings = findings_of(study);

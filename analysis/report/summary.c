@@ -1,61 +1,25 @@
-/* summary.csv and metrics.csv. */
+/* The CSV files of a report. They have a row for every point, so each is flushed as it grows. */
 #include "analysis/report/summary.h"
 
+#include "analysis/forecast/predictions.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/profile.h"
-#include "common/csv.h"
+#include "common/table/writers.h"
 
 #include <gsl/gsl_statistics_double.h>
-#include <math.h>
 
 static const char *const leading_keys[] = {"workload", "variant", "label", "size",   "steps",
                                            "nodes",    "cores",   "ranks", "threads"};
 
-static const char *const results[] = {"samples", "median",      "ci_low",       "ci_high",
-                                      "mean",    "min",         "max",          "rate",
-                                      "speedup", "efficiency",  "base_cores",   "base_seconds",
-                                      "status",  "speedup_low", "speedup_high", "serial_fraction",
-                                      "base",    "work",        "checksum",     "caveats",
-                                      NULL};
-
-static void add_results(GString *out, const struct entry *entry, const struct entry *scaled) {
-    static const char *const base_kinds[] = {"", "serial", "fewest_cores", "baseline"};
-    const struct entry *base = scaled->base;
-    g_autoptr(GArray) times =
-        measurement_values(point_measurement(entry->point, METRIC_TIME, NULL));
-    const size_t count = times->len;
-    const struct estimate time =
-        measurement_estimate(point_measurement(entry->point, METRIC_TIME, NULL));
-    const double figures[] = {time.median,
-                              time.low,
-                              time.high,
-                              count ? gsl_stats_mean(doubles_of(times), 1, count) : NAN,
-                              count ? gsl_stats_min(doubles_of(times), 1, count) : NAN,
-                              count ? gsl_stats_max(doubles_of(times), 1, count) : NAN,
-                              entry_rate(entry).median,
-                              scaled->speedup.median,
-                              scaled->efficiency.median,
-                              base ? base->cores : NAN,
-                              base ? entry_estimate(base, METRIC_TIME).median : NAN};
-    const double further[] = {scaled->speedup.low, scaled->speedup.high, scaled->serial_fraction};
-    g_autofree char *caveats = entry_caveats(entry);
-
-    csv_add_count(out, count ? count : entry_sample_count(entry, point_objective(entry->point)));
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        csv_add_real(out, isfinite(figures[i]) ? figures[i] : NAN);
-    csv_add(out, status_name(point_status(entry->point)));
-    for (size_t i = 0; i < G_N_ELEMENTS(further); i++)
-        csv_add_real(out, isfinite(further[i]) ? further[i] : NAN);
-    csv_add(out, base_kinds[scaled->base_kind]);
-    csv_add_real(out, entry_estimate(entry, METRIC_WORK).median);
-    csv_add_guarded(out, entry_checksum(entry));
-    csv_add(out, caveats);
-}
-
 static void add_name(GPtrArray *names, GHashTable *seen, const char *name) {
     if (g_hash_table_add(seen, (char *)name))
         g_ptr_array_add(names, (char *)name);
+}
+
+static void add_names(GPtrArray *names, GHashTable *seen, const struct record *record) {
+    for (size_t i = 0; i < record_size(record); i++)
+        add_name(names, seen, g_intern_string(record_name_at(record, i)));
 }
 
 static GPtrArray *key_names(const struct study *study, GHashTable *seen) {
@@ -73,6 +37,117 @@ static GPtrArray *key_names(const struct study *study, GHashTable *seen) {
         }
     }
     return names;
+}
+
+static bool has_name(const struct table_column *columns, const char *name) {
+    for (; columns->name; columns++)
+        if (g_str_equal(columns->name, name) || g_strcmp0(columns->low_name, name) == 0 ||
+            g_strcmp0(columns->high_name, name) == 0)
+            return true;
+    return false;
+}
+
+/* A user's column that has the name of a fixed one, or of a key before it, gets a prefix. */
+static void add_user_columns(struct table *table, const GPtrArray *names,
+                             const struct table_column *fixed, GHashTable *keys,
+                             const char *prefix) {
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        const bool clash = has_name(fixed, name) || g_str_equal(name, "experiment") ||
+                           (keys && g_hash_table_contains(keys, name));
+        g_autofree char *prefixed = g_strconcat(clash ? prefix : "", name, NULL);
+        table_add_column(table, prefixed, NULL);
+    }
+}
+
+/* With the columns that say which point a row is about. */
+static struct table *point_table(const GPtrArray *keys, const struct table_column *fixed) {
+    struct table *table = table_create(NULL, NULL);
+    table_add_column(table, "experiment", NULL);
+    add_user_columns(table, keys, fixed, NULL, "param.");
+    return table;
+}
+
+/* An entry's cells in those columns, for all its rows. */
+static GArray *point_cells(const GPtrArray *keys, const struct entry *entry) {
+    GArray *cells = g_array_sized_new(false, false, sizeof(struct cell), keys->len + 1);
+    struct cell cell = cell_text(entry->section->experiment->name);
+    g_array_append_val(cells, cell);
+    for (guint i = 0; i < keys->len; i++) {
+        const struct column *key = section_key(entry->section, keys->pdata[i]);
+        cell = cell_text(key && role_identifies(key->role) ? entry_key(entry, key->name) : NULL);
+        g_array_append_val(cells, cell);
+    }
+    return cells;
+}
+
+static void add_cells(struct table *table, const GArray *cells) {
+    for (guint i = 0; i < cells->len; i++)
+        table_add(table, g_array_index(cells, struct cell, i));
+}
+
+static void add_fields(struct table *table, const GPtrArray *names, const struct record *record) {
+    for (guint i = 0; i < names->len; i++)
+        table_add_text(table, record_get(record, names->pdata[i]));
+}
+
+static const struct table_column summary_columns[] = {
+    {.name = "samples"},
+    {.name = "median", .low_name = "ci_low", .high_name = "ci_high"},
+    {.name = "mean"},
+    {.name = "min"},
+    {.name = "max"},
+    {.name = "rate"},
+    {.name = "speedup"},
+    {.name = "efficiency"},
+    {.name = "base_cores"},
+    {.name = "base_seconds"},
+    {.name = "status"},
+    {.name = "speedup_low"},
+    {.name = "speedup_high"},
+    {.name = "serial_fraction"},
+    {.name = "base"},
+    {.name = "work"},
+    {.name = "checksum"},
+    {.name = "caveats"},
+    {0}};
+
+static struct cell finite_cell(enum cell_kind kind, double value) {
+    return isfinite(value) ? cell_number(kind, value) : EMPTY_CELL;
+}
+
+/* `scaled` is the point's entry that has its speed-up. */
+static void add_summary(struct table *table, const struct entry *entry,
+                        const struct entry *scaled) {
+    static const char *const base_kinds[] = {
+        [BASE_SERIAL] = "serial", [BASE_FEWEST_CORES] = "fewest_cores", [BASE_CHOSEN] = "baseline"};
+    const struct entry *base = scaled->base;
+    g_autoptr(GArray) array =
+        measurement_values(point_measurement(entry->point, METRIC_TIME, NULL));
+    const double *times = doubles_of(array);
+    const size_t count = array->len;
+    g_autofree char *caveats = entry_caveats(entry);
+
+    table_add(table,
+              cell_count(count ? count : entry_sample_count(entry, point_objective(entry->point))));
+    table_add(table, cell_estimate(CELL_QUANTITY, entry_estimate(entry, METRIC_TIME), "s"));
+    table_add(table, finite_cell(CELL_DURATION, count ? gsl_stats_mean(times, 1, count) : NAN));
+    table_add(table, finite_cell(CELL_DURATION, count ? gsl_stats_min(times, 1, count) : NAN));
+    table_add(table, finite_cell(CELL_DURATION, count ? gsl_stats_max(times, 1, count) : NAN));
+    table_add(table, finite_cell(CELL_PREFIXED, entry_rate(entry).median));
+    table_add(table, finite_cell(CELL_REAL, scaled->speedup.median));
+    table_add(table, finite_cell(CELL_SHARE, scaled->efficiency.median));
+    table_add(table, finite_cell(CELL_WHOLE, base ? base->cores : NAN));
+    table_add(table,
+              finite_cell(CELL_DURATION, base ? entry_estimate(base, METRIC_TIME).median : NAN));
+    table_add_text(table, status_name(point_status(entry->point)));
+    table_add(table, finite_cell(CELL_REAL, scaled->speedup.low));
+    table_add(table, finite_cell(CELL_REAL, scaled->speedup.high));
+    table_add(table, finite_cell(CELL_SHARE, scaled->serial_fraction));
+    table_add_text(table, base_kinds[scaled->base_kind]);
+    table_add(table, cell_real(entry_estimate(entry, METRIC_WORK).median));
+    table_add_text(table, entry_checksum(entry));
+    table_add_text(table, caveats);
 }
 
 /* Its notes and what it measured without coordinates: medians of numbers, the newest of texts. */
@@ -99,42 +174,6 @@ static struct record *measured_of(const struct entry *entry) {
         record_set_real(measured, name, measurement_estimate(each).median);
     }
     return measured;
-}
-
-static void add_names(GPtrArray *names, GHashTable *seen, const struct record *record) {
-    for (size_t i = 0; i < record_size(record); i++)
-        add_name(names, seen, g_intern_string(record_name_at(record, i)));
-}
-
-/* A user's column that has the name of a fixed one, or of a key before it, gets a prefix. */
-static void add_headers(GString *out, const GPtrArray *names, const char *const *fixed,
-                        GHashTable *keys, const char *prefix) {
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        bool clash = g_strv_contains(fixed, name) || g_str_equal(name, "experiment") ||
-                     (keys && g_hash_table_contains(keys, name));
-        g_autofree char *header = g_strconcat(clash ? prefix : "", name, NULL);
-        csv_add_guarded(out, header);
-    }
-}
-
-static void add_fixed_headers(GString *out, const char *const *names) {
-    while (*names)
-        csv_add(out, *names++);
-}
-
-static void add_fields(GString *out, const GPtrArray *names, const struct record *record) {
-    for (guint i = 0; i < names->len; i++)
-        csv_add_guarded(out, record_get(record, names->pdata[i]));
-}
-
-static void add_keys(GString *out, const GPtrArray *keys, const struct entry *entry) {
-    csv_add_guarded(out, entry->section->experiment->name);
-    for (guint i = 0; i < keys->len; i++) {
-        const struct column *key = section_key(entry->section, keys->pdata[i]);
-        csv_add_guarded(out,
-                        key && role_identifies(key->role) ? entry_key(entry, key->name) : NULL);
-    }
 }
 
 /* From a point to the entry with its speed-up. That is in its first experiment, unless it is its
@@ -164,19 +203,20 @@ GString *summary_to_csv(const struct study *study) {
         g_ptr_array_add(measured, measured_of(study->points->pdata[i]));
         add_names(names, seen, measured->pdata[i]);
     }
-    GString *out = g_string_new("experiment,");
-    add_headers(out, keys, results, NULL, "param.");
-    add_fixed_headers(out, results);
-    add_headers(out, names, results, seen_keys, "metric.");
-    csv_end_row(out);
+    g_autoptr(Table) table = point_table(keys, summary_columns);
+    table_add_columns(table, summary_columns);
+    add_user_columns(table, names, summary_columns, seen_keys, "metric.");
 
+    GString *out = g_string_new(NULL);
+    table_flush_csv(table, out);
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
         const struct entry *with_base = g_hash_table_lookup(scaled, entry->point);
-        add_keys(out, keys, entry);
-        add_results(out, entry, with_base ? with_base : entry);
-        add_fields(out, names, measured->pdata[i]);
-        csv_end_row(out);
+        g_autoptr(GArray) start = point_cells(keys, entry);
+        add_cells(table, start);
+        add_summary(table, entry, with_base ? with_base : entry);
+        add_fields(table, names, measured->pdata[i]);
+        table_flush_csv(table, out);
     }
     return out;
 }
@@ -196,22 +236,24 @@ static GPtrArray *coordinate_names(const struct study *study) {
     return names;
 }
 
-static void add_measurement(GString *out, const struct section *section,
+static void add_measurement(struct table *table, const struct section *section,
                             const struct measurement *measurement) {
     const struct metric *metric = experiment_metric(section->experiment, measurement->metric);
-    const struct estimate estimate = measurement_estimate(measurement);
-    csv_add_guarded(out, metric->name);
-    csv_add_guarded(out, metric->unit);
-    csv_add(out, better_name(metric->better));
-    csv_add_count(out, measurement->samples->len);
-    csv_add_real(out, estimate.median);
-    csv_add_real(out, estimate.low);
-    csv_add_real(out, estimate.high);
+    table_add_text(table, metric->name);
+    table_add_text(table, metric->unit);
+    table_add_text(table, better_name(metric->better));
+    table_add(table, cell_count(measurement->samples->len));
+    table_add(table, cell_estimate(CELL_QUANTITY, measurement_estimate(measurement), metric->unit));
 }
 
 GString *metrics_to_csv(const struct study *study) {
-    static const char *const fixed[] = {"metric", "unit",   "better",  "samples",
-                                        "median", "ci_low", "ci_high", NULL};
+    static const struct table_column fixed[] = {
+        {.name = "metric"},
+        {.name = "unit"},
+        {.name = "better"},
+        {.name = "samples"},
+        {.name = "median", .low_name = "ci_low", .high_name = "ci_high"},
+        {0}};
     g_autoptr(GHashTable) seen_keys = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) keys = key_names(study, seen_keys), names = coordinate_names(study);
     /* A coordinate called `size` needs no prefix if no point sets that key. */
@@ -222,48 +264,100 @@ GString *metrics_to_csv(const struct study *study) {
         if (!is_set && keys_remove(keys, names->pdata[n]))
             g_hash_table_remove(seen_keys, names->pdata[n]);
     }
-    GString *out = g_string_new("experiment,");
-    add_headers(out, keys, fixed, NULL, "param.");
-    add_headers(out, names, fixed, seen_keys, COORDINATE_PREFIX);
-    add_fixed_headers(out, fixed);
-    csv_end_row(out);
+    g_autoptr(Table) table = point_table(keys, fixed);
+    add_user_columns(table, names, fixed, seen_keys, COORDINATE_PREFIX);
+    table_add_columns(table, fixed);
 
+    GString *out = g_string_new(NULL);
+    table_flush_csv(table, out);
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
-        g_autoptr(GString) start = g_string_new(NULL);
-        add_keys(start, keys, entry);
+        g_autoptr(GArray) start = point_cells(keys, entry);
         for (guint m = 0; m < entry->point->measurements->len; m++) {
             const struct measurement *each = entry->point->measurements->pdata[m];
             g_autoptr(Record) coordinates = coordinates_record(each->at);
-            g_string_append(out, start->str);
-            add_fields(out, names, coordinates);
-            add_measurement(out, entry->section, each);
-            csv_end_row(out);
+            add_cells(table, start);
+            add_fields(table, names, coordinates);
+            add_measurement(table, entry->section, each);
+            table_flush_csv(table, out);
         }
     }
     return out;
 }
 
 GString *calls_to_csv(const struct study *study) {
-    static const char *const fixed[] = {"function", "site", "calls", "seconds", "bytes", NULL};
+    static const struct table_column fixed[] = {{.name = "function"}, {.name = "site"},
+                                                {.name = "calls"},    {.name = "seconds"},
+                                                {.name = "bytes"},    {0}};
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) keys = key_names(study, seen);
-    GString *out = g_string_new("experiment,");
-    add_headers(out, keys, fixed, NULL, "param.");
-    add_fixed_headers(out, fixed);
-    csv_end_row(out);
+    g_autoptr(Table) table = point_table(keys, fixed);
+    table_add_columns(table, fixed);
+    GString *out = NULL;
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
-        g_autoptr(GArray) sites = profile_sites(entry->point);
+        if (!entry->point->profiles)
+            continue;
+        g_autoptr(GArray) sites = profile_sites(entry->point), start = point_cells(keys, entry);
         for (guint s = 0; s < sites->len; s++) {
             const struct call_site *site = &g_array_index(sites, struct call_site, s);
-            add_keys(out, keys, entry);
-            csv_add_guarded(out, site->function);
-            csv_add_guarded(out, site->site);
-            csv_add_real(out, site->calls);
-            csv_add_real(out, site->seconds);
-            csv_add_real(out, site->bytes);
-            csv_end_row(out);
+            add_cells(table, start);
+            table_add_text(table, site->function);
+            table_add_text(table, site->site);
+            table_add(table, cell_number(CELL_WHOLE, site->calls));
+            table_add(table, cell_number(CELL_DURATION, site->seconds));
+            table_add(table, cell_number(CELL_BYTES, site->bytes));
+        }
+        out = out ? out : g_string_new(NULL);
+        table_flush_csv(table, out);
+    }
+    return out;
+}
+
+/* Sets in `names` each key that any prediction has. A coordinate goes without its prefix if no
+ * other column has that name. */
+static struct table *forecast_columns(const struct study *study, struct record *names) {
+    static const struct table_column fixed[] = {
+        {.name = "metric"},
+        {.name = "median", .low_name = "low", .high_name = "high"},
+        {.name = "model"},
+        {.name = "note"},
+        {0}};
+    for (guint s = 0; s < study->sections->len; s++) {
+        const GPtrArray *all = ((const struct section *)study->sections->pdata[s])->predictions;
+        for (guint i = 0; i < all->len; i++)
+            record_merge(names, ((const struct prediction *)all->pdata[i])->keys);
+    }
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (size_t k = 0; k < record_size(names); k++) {
+        const char *name = record_name_at(names, k), *plain = key_short_name(name);
+        const bool is_free =
+            is_coordinate(name) && !has_name(fixed, plain) && !record_get(names, plain);
+        g_ptr_array_add(keys, (char *)(is_free ? plain : name));
+    }
+    struct table *table = point_table(keys, fixed);
+    table_add_columns(table, fixed);
+    return table;
+}
+
+GString *forecast_to_csv(const struct study *study) {
+    g_autoptr(Record) names = record_create();
+    g_autoptr(Table) table = forecast_columns(study, names);
+    GString *out = NULL;
+    for (guint s = 0; s < study->sections->len; s++) {
+        const struct section *section = study->sections->pdata[s];
+        const struct metric *metric = section->objective->metric;
+        for (guint i = 0; i < section->predictions->len; i++) {
+            const struct prediction *prediction = section->predictions->pdata[i];
+            table_add_text(table, section->experiment->name);
+            for (size_t k = 0; k < record_size(names); k++)
+                table_add_text(table, record_get(prediction->keys, record_name_at(names, k)));
+            table_add_text(table, metric->name);
+            table_add(table, cell_estimate(CELL_QUANTITY, prediction->value, metric->unit));
+            table_add_text(table, prediction->model);
+            table_add_text(table, prediction->note);
+            out = out ? out : g_string_new(NULL);
+            table_flush_csv(table, out);
         }
     }
     return out;

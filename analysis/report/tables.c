@@ -1,16 +1,24 @@
-/* The tables of a section. */
+/* The tables of a section: its values, its laws and forecasts, and its profiles. */
 #include "analysis/report/tables.h"
 
-#include "analysis/document/format.h"
+#include "analysis/forecast/explain.h"
+#include "analysis/forecast/growth.h"
+#include "analysis/forecast/limits.h"
+#include "analysis/forecast/predictions.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
+#include "analysis/study/outputs.h"
+#include "analysis/study/profile.h"
 #include "analysis/study/speedup.h"
+#include "analysis/study/stacks.h"
 #include "analysis/study/views.h"
+#include "common/format.h"
 
 #include <math.h>
 
-struct table *table_begin(const struct view *view, const char *subject, const char *caption,
-                          const GPtrArray *keys, guint rows) {
+/* A table with a column for each of `keys`. */
+static struct table *table_begin(const struct view *view, const char *subject, const char *caption,
+                                 const GPtrArray *keys, guint rows) {
     g_autofree char *name = g_strdup_printf("%s-%s", view->section->slug, subject);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s: %s", view->section->title, caption);
@@ -21,19 +29,20 @@ struct table *table_begin(const struct view *view, const char *subject, const ch
     struct table *table = table_create(name, text->str);
     table->keys = MAX(1, keys->len);
     for (guint k = 0; k < keys->len; k++)
-        table_add_header(table, key_short_name(keys->pdata[k]));
+        table_add_column(table, NULL, key_short_name(keys->pdata[k]));
     return table;
 }
 
-void add_choices(struct table *table, const struct entry *entry, const GPtrArray *keys) {
+static void add_choices(struct table *table, const struct entry *entry, const GPtrArray *keys) {
     for (guint k = 0; k < keys->len; k++) {
         bool counts = g_strcmp0(keys->pdata[k], entry->section->processors) == 0;
-        table_add(table,
-                  counts ? entry_key(entry, keys->pdata[k]) : entry_choice(entry, keys->pdata[k]));
+        table_add_text(table, counts ? entry_key(entry, keys->pdata[k])
+                                     : entry_choice(entry, keys->pdata[k]));
     }
 }
 
-GPtrArray *shown_keys(const struct view *view, const char *but) {
+/* The swept keys but for one, with what a reader needs to know which runs these are. */
+static GPtrArray *shown_keys(const struct view *view, const char *but) {
     GPtrArray *keys = view_swept_but(view, but);
     const struct column *processors =
         view->section->processors ? section_key(view->section, view->section->processors) : NULL;
@@ -70,15 +79,13 @@ static bool needs_bases(const GPtrArray *rows) {
     return count > 1 && g_hash_table_size(bases);
 }
 
-static void add_scaling(struct table *table, const struct entry *entry, bool brief, bool has_base) {
-    table_add(table, format_number(entry->speedup.median).text);
-    table_add(table, format_percent(entry->efficiency.median).text);
-    if (brief)
-        return;
-    g_autofree char *base = has_base && entry->base ? entry_describe_base(entry) : NULL;
-    table_add(table,
-              format_percent(entry->serial_fraction > 1 ? NAN : entry->serial_fraction).text);
-    table_add(table, base);
+static void add_speedup(struct table *table, const struct entry *entry, bool brief, bool has_base) {
+    const bool has_fraction = !brief && entry->serial_fraction <= 1;
+    g_autofree char *base = has_base && entry->base && !brief ? entry_describe_base(entry) : NULL;
+    table_add(table, cell_estimate(CELL_REAL, entry->speedup, NULL));
+    table_add(table, cell_estimate(CELL_SHARE, entry->efficiency, NULL));
+    table_add(table, has_fraction ? cell_share(entry->serial_fraction) : EMPTY_CELL);
+    table_add_text(table, base);
 }
 
 /* Points that never ran are only counted. A program's long table is sampled evenly, since its
@@ -109,7 +116,7 @@ static GPtrArray *shown_entries(const struct view *view, bool brief, GString *re
     return rows;
 }
 
-struct table *values_table(const struct view *view, bool brief) {
+static struct table *values_table(const struct view *view, bool brief) {
     const struct metric *metric = view->metric;
     const char *work_unit = section_work_unit(view->section);
     g_autoptr(GString) caption = g_string_new(NULL), remarks = g_string_new(NULL);
@@ -123,30 +130,37 @@ struct table *values_table(const struct view *view, bool brief) {
     g_autofree char *rate = g_strdup_printf("%s/s", *work_unit ? work_unit : "work");
     struct table *table = table_begin(view, subject, caption->str, keys, 0);
     const bool scales = view_has_speedups(view), has_bases = needs_bases(rows);
-    table_add_headers(table, (const char *[]){"samples", "median", "95% interval", rate, NULL});
+    table_add_columns(table, (const struct table_column[]){
+                                 {.heading = "samples"},
+                                 {.heading = "median", .interval_heading = "95% interval"},
+                                 {.heading = rate},
+                                 {0}});
     if (scales)
-        table_add_headers(table, (const char *[]){"speed-up", "efficiency",
-                                                  brief ? NULL : "serial fraction", "base", NULL});
-    table_add_header(table, "note");
+        table_add_columns(table, (const struct table_column[]){{.heading = "speed-up"},
+                                                               {.heading = "efficiency"},
+                                                               {.heading = "serial fraction"},
+                                                               {.heading = "base"},
+                                                               {0}});
+    table_add_column(table, NULL, "note");
 
     for (guint i = 0; i < rows->len; i++) {
         const struct entry *entry = rows->pdata[i];
         g_autofree char *caveats = entry_caveats(entry);
         add_choices(table, entry, keys);
         table_add(table,
-                  has_samples ? number_count(entry_sample_count(entry, metric->name)).text : NULL);
-        table_add(table, format_value(entry->value.median, metric->unit).text);
-        table_add(table, format_interval(entry->value, metric->unit).text);
-        table_add(table,
-                  format_prefixed(brief && scales ? NAN : entry_rate(entry).median, "").text);
+                  has_samples ? cell_count(entry_sample_count(entry, metric->name)) : EMPTY_CELL);
+        table_add(table, cell_estimate(CELL_QUANTITY, entry->value, metric->unit));
+        table_add(table, brief && scales ? EMPTY_CELL
+                                         : cell_estimate(CELL_PREFIXED, entry_rate(entry), NULL));
         if (scales)
-            add_scaling(table, entry, brief, has_bases);
-        table_add(table, entry_is_ok(entry) ? caveats : status_name(point_status(entry->point)));
+            add_speedup(table, entry, brief, has_bases);
+        table_add_text(table,
+                       entry_is_ok(entry) ? caveats : status_name(point_status(entry->point)));
     }
     return table;
 }
 
-struct table *stack_table(const struct section *section, const struct stack *stack) {
+static struct table *stack_table(const struct section *section, const struct stack *stack) {
     const struct view *view = section->points;
     g_autoptr(GPtrArray) keys = shown_keys(view, NULL), known = g_ptr_array_new();
     double shares[MOST_PARTS];
@@ -158,18 +172,20 @@ struct table *stack_table(const struct section *section, const struct stack *sta
     const bool has_samples = count_samples(caption, known, stack->parts[0]->name);
     struct table *table = table_begin(view, subject, caption->str, keys, known->len);
     for (guint p = 0; p < stack->count; p++)
-        table_add_header(table, metric_title(stack->parts[p]));
-    table_add_headers(
-        table, (const char *[]){stack->aside ? metric_title(stack->aside) : "", "samples", NULL});
+        table_add_column(table, NULL, metric_title(stack->parts[p]));
+    table_add_columns(table, (const struct table_column[]){
+                                 {.heading = stack->aside ? metric_title(stack->aside) : ""},
+                                 {.heading = "samples"},
+                                 {0}});
     for (guint i = 0; i < MIN(known->len, MOST_TABLE_ROWS); i++) {
         const struct entry *entry = known->pdata[i];
         stack_shares(stack, entry, shares);
         add_choices(table, entry, keys);
         for (guint p = 0; p < stack->count; p++)
-            table_add(table, format_percent(shares[p]).text);
-        table_add(table, format_percent(stack_aside(stack, entry)).text);
+            table_add(table, cell_share(shares[p]));
+        table_add(table, cell_share(stack_aside(stack, entry)));
         const size_t samples = entry_sample_count(entry, stack->parts[0]->name);
-        table_add(table, has_samples ? number_count(samples).text : NULL);
+        table_add(table, has_samples ? cell_count(samples) : EMPTY_CELL);
     }
     return table;
 }
@@ -180,10 +196,10 @@ static void add_metric(struct table *table, const struct entry *entry,
     const struct metric *bound = section_bound_of(entry->section, metric);
     const double value = entry_estimate(entry, metric->name).median;
     const double limit = bound ? entry_estimate(entry, bound->name).median : NAN;
-    table_add(table, isnan(value) ? entry_note(entry, metric->name)
-                                  : format_value(value, metric->unit).text);
-    table_add(table, format_value(limit, metric->unit).text);
-    table_add(table, format_percent(value / limit).text);
+    table_add(table, isnan(value) ? cell_text(entry_note(entry, metric->name))
+                                  : cell_quantity(value, metric->unit));
+    table_add(table, cell_quantity(limit, metric->unit));
+    table_add(table, cell_share(value / limit));
 }
 
 /* Named times and sizes beside the timed part, such as a set-up, are listed without a chart. */
@@ -195,7 +211,7 @@ static bool is_cost(const struct section *section, const struct metric *metric) 
            entry_sample_count(entries_last(measured), metric->name);
 }
 
-struct table *metrics_table(const struct section *section) {
+static struct table *metrics_table(const struct section *section) {
     const struct view *points = section->points;
     g_autoptr(GPtrArray) keys = shown_keys(points, NULL), metrics = g_ptr_array_new();
     for (guint v = 0; v < section->views->len; v++) {
@@ -214,8 +230,11 @@ struct table *metrics_table(const struct section *section) {
         const struct metric *bound = section_bound_of(section, metrics->pdata[m]);
         const char *limit = bound ? metric_title(bound) : "";
         g_autofree char *share = g_strconcat("of the ", limit, NULL);
-        table_add_headers(table,
-                          (const char *[]){metric_title(metrics->pdata[m]), limit, share, NULL});
+        table_add_columns(
+            table, (const struct table_column[]){{.heading = metric_title(metrics->pdata[m])},
+                                                 {.heading = limit},
+                                                 {.heading = share},
+                                                 {0}});
     }
     for (guint i = 0; i < MIN(rows, MOST_TABLE_ROWS); i++) {
         add_choices(table, points->measured->pdata[i], keys);
@@ -223,4 +242,306 @@ struct table *metrics_table(const struct section *section) {
             add_metric(table, points->measured->pdata[i], metrics->pdata[m]);
     }
     return table;
+}
+
+static bool has_room(const struct table *table) {
+    return table_rows(table) < MOST_TABLE_ROWS;
+}
+
+static struct cell limit_cell(struct estimate cores) {
+    return limit_is_known(cores) ? cell_estimate(CELL_WHOLE, cores, NULL) : EMPTY_CELL;
+}
+
+static void add_limits(struct table *table, const struct fit *fit) {
+    static const char *const names[] = {[LAW_PERFECT] = "Amdahl",
+                                        [LAW_AMDAHL] = "Amdahl",
+                                        [LAW_USL] = "USL",
+                                        [LAW_OTHER] = "another law"};
+    const struct limits limits =
+        fit_is_sound(fit) ? fit_limits(fit) : (struct limits){.law = LAW_OTHER};
+    const bool is_amdahl = limits.law == LAW_PERFECT || limits.law == LAW_AMDAHL;
+    table_add(table,
+              is_amdahl ? cell_estimate(CELL_SHARE, limits.serial_fraction, NULL) : EMPTY_CELL);
+    table_add(table, limits.law == LAW_USL ? cell_share(limits.contention) : EMPTY_CELL);
+    table_add(table, limits.law == LAW_USL ? cell_real(limits.coherence) : EMPTY_CELL);
+    table_add(table, cell_share(fit->forecast->scatter));
+    table_add(table, limit_cell(limits.half_at));
+    table_add(table, limit_cell(limits.best_at));
+    table_add_text(table, fit_is_sound(fit) ? names[limits.law] : "poor fit");
+}
+
+static struct table *scaling_table(const struct view *view) {
+    const char *processors = view->section->processors;
+    g_autoptr(GPtrArray) keys = shown_keys(view, processors);
+    g_autoptr(GPtrArray) all = view_series_along(view, view->section->weak ? NULL : processors);
+    struct table *table = table_begin(
+        view, "scaling",
+        "Amdahl's law or the Universal Scalability Law (USL), for each series whose likeliest law "
+        "is one of them. The misfit is the typical distance of the points from the likeliest law. "
+        "The core counts come from all the laws that fit.",
+        keys, all->len);
+    table_add_columns(table, (const struct table_column[]){{.heading = "Amdahl serial fraction"},
+                                                           {.heading = "USL contention"},
+                                                           {.heading = "USL coherence"},
+                                                           {.heading = "misfit"},
+                                                           {.heading = "50% efficient at"},
+                                                           {.heading = "fastest at"},
+                                                           {.heading = "verdict"},
+                                                           {0}});
+    for (guint i = 0; i < all->len && has_room(table); i++) {
+        const struct fit *fit = series_fit(all->pdata[i], processors);
+        if (!fit->forecast->draws)
+            continue;
+        add_choices(table, fit->first, keys);
+        add_limits(table, fit);
+    }
+    return table;
+}
+
+static struct table *growth_table(const struct view *view) {
+    const char *size = view_size_key(view);
+    g_autoptr(GPtrArray) keys = shown_keys(view, size), all = view_series_along(view, size);
+    g_autofree char *caption = g_strdup_printf(
+        "how %s grows with n = %s. The exponent is the slope on logarithmic axes, over all sizes. "
+        "The law is the term that leads at the largest%s, or else the nearest over all sizes.",
+        metric_title(view->metric), size ? key_short_name(size) : "",
+        view->metric->better == BETTER_HIGHER ? ", in the inverse" : "");
+    struct table *table = table_begin(view, "growth", caption, keys, all->len);
+    table_add_columns(table, (const struct table_column[]){
+                                 {.heading = "sizes"},
+                                 {.heading = "exponent", .interval_heading = "95% interval"},
+                                 {.heading = "law"},
+                                 {.heading = "misfit"},
+                                 {0}});
+    for (guint i = 0; i < all->len && has_room(table); i++) {
+        const GPtrArray *series = all->pdata[i];
+        const struct fit *fit = series_fit(series, size);
+        if (!fit->forecast->draws)
+            continue;
+        const struct growth growth = fit_growth(fit, series);
+        g_autofree char *law = growth_text(&growth);
+        add_choices(table, fit->first, keys);
+        table_add(table, cell_count(series->len));
+        table_add(table, cell_estimate(CELL_EXPONENT, growth.exponent, NULL));
+        g_autofree char *nearest = factor_text(growth.nearest.law, "n");
+        const bool is_rough = growth_is_rough(&growth, fit);
+        if (is_rough)
+            table_add_printf(table, "nearest: %s", nearest);
+        else
+            table_add_text(table, fit_is_sound(fit) ? law : "poor fit");
+        table_add(table, cell_share(is_rough ? growth.nearest.scatter : fit->forecast->scatter));
+    }
+    return table;
+}
+
+static void add_law(struct table *table, const struct fit *fit) {
+    const struct forecast_check *check = &fit->forecast->held_back;
+    g_autofree char *name = entry_title_but(fit->last, fit->along[0]);
+    g_autofree char *law = fit_is_sound(fit) ? fit_law_text(fit) : NULL;
+    g_autofree char *place =
+        isnan(check->expected.median) ? NULL : fit_place_text(fit, check->point.keys);
+    g_autofree char *note =
+        fit_is_sound(fit) ? fit_knee_text(fit) : fit_objection(fit, fit->forecast->verdict);
+    table_add_text(table, name);
+    table_add_text(table, law);
+    table_add_text(table, place);
+    table_add(table, cell_quantity(check->expected.median, fit->metric->unit));
+    table_add(table, cell_quantity(place ? check->point.value : NAN, fit->metric->unit));
+    table_add_text(table, note);
+}
+
+static struct table *laws_table(const struct view *view) {
+    const char *const keys[] = {view->section->processors, view_size_key(view)};
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autofree char *caption = g_strdup_printf(
+        "the likeliest law for each series' %s%s%s. As a check, the largest point is held back and "
+        "forecast from the others.",
+        metric_title(view->metric), *view->metric->unit ? " in " : "", view->metric->unit);
+    struct table *table = table_begin(view, "laws", caption, none, 0);
+    table_add_columns(table, (const struct table_column[]){{.heading = "series"},
+                                                           {.heading = "law"},
+                                                           {.heading = "held back"},
+                                                           {.heading = "forecast"},
+                                                           {.heading = "measured"},
+                                                           {.heading = "note"},
+                                                           {0}});
+    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
+        g_autoptr(GPtrArray) all = view_series_along(view, keys[k]);
+        for (guint i = 0; i < MIN(all->len, MOST_TABLE_ROWS); i++)
+            if (series_fit(all->pdata[i], keys[k])->forecast->draws)
+                add_law(table, series_fit(all->pdata[i], keys[k]));
+    }
+    return table;
+}
+
+static struct table *forecast_table(const struct section *section, bool brief) {
+    const struct metric *metric = section->objective->metric;
+    const GPtrArray *all = section->predictions;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autofree char *caption = g_strdup_printf(
+        "forecasts of the %s. forecast.csv has %sthe laws and notes.", metric_title(metric),
+        all->len > MOST_SHOWN_PREDICTIONS ? "the further rows, " : "");
+    struct table *table = table_begin(section->objective, "forecast", caption, none, 0);
+    table_add_columns(table, (const struct table_column[]){
+                                 {.heading = "series"},
+                                 {.heading = "target"},
+                                 {.heading = "forecast", .interval_heading = "95% interval"},
+                                 {.heading = section_hours_name(section)},
+                                 {.heading = "measure next"},
+                                 {.heading = "note"},
+                                 {0}});
+    for (guint i = 0; i < MIN(all->len, MOST_SHOWN_PREDICTIONS); i++) {
+        const struct prediction *prediction = all->pdata[i];
+        table_add_text(table, prediction->name);
+        table_add_text(table, prediction->place);
+        table_add(table, isnan(prediction->value.median)
+                             ? cell_text("none")
+                             : cell_estimate(CELL_QUANTITY, prediction->value, metric->unit));
+        table_add(table, cell_real(prediction->core_hours.median));
+        table_add_text(table, brief ? NULL : prediction->next);
+        table_add_text(table, brief && !isnan(prediction->value.median) ? NULL : prediction->note);
+    }
+    return table;
+}
+
+enum { MOST_TREES = 8, MOST_NAMED_COLUMNS = 6, MOST_COLUMNS = 12, MOST_POINTS = 8, MOST_SITES = 5 };
+
+/* Each is the product of those one level below it. */
+static const struct {
+    int level;
+    const char *metric;
+} tree[] = {
+    {0, "global_efficiency"},        {1, "parallel_efficiency"}, {2, "load_balance"},
+    {2, "communication_efficiency"}, {2, "openmp_efficiency"},   {3, "openmp_serialisation"},
+    {3, "openmp_balance"},           {1, "computation_scaling"},
+};
+
+static void add_branch(struct table *table, const GPtrArray *columns, int level,
+                       const char *metric) {
+    bool is_known = false;
+    for (guint c = 0; c < columns->len; c++)
+        is_known |= !isnan(profile_figure(columns->pdata[c], metric));
+    if (!is_known)
+        return;
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (int i = 1; i <= level; i++)
+        g_string_append(name, i < level ? "\u00a0\u00a0\u00a0\u00a0" : "\u00a0–\u00a0");
+    table_add_printf(
+        table, "%s%s", name->str,
+        metric_title(experiment_metric(entries_first(columns)->section->experiment, metric)));
+    for (guint c = 0; c < columns->len; c++)
+        table_add(table, cell_share(profile_figure(columns->pdata[c], metric)));
+}
+
+/* The columns of a series are named by their counts alone; `number` is 0 for any other columns. */
+static struct table *tree_table(const GPtrArray *columns, guint number) {
+    const struct section *section = entries_first(columns)->section;
+    g_autofree char *series = entry_title_but(entries_last(columns), section->processors);
+    const bool is_named = number && !g_str_equal(series, section->title);
+    g_autofree char *name = g_strdup_printf("%s-efficiencies%s%.0u", section->slug,
+                                            number > 1 ? "-" : "", number > 1 ? number : 0);
+    g_autofree char *caption =
+        g_strdup_printf("%s%s%s: median efficiencies. Each is made up of those one level below it.",
+                        section->title, is_named ? ", " : "", is_named ? series : "");
+    struct table *table = table_create(name, caption);
+    table->has_grades = true;
+    table_add_column(table, NULL, number ? section->processors : "efficiency");
+    for (guint c = 0; c < columns->len; c++) {
+        g_autofree char *title = entry_title_but(columns->pdata[c], NULL);
+        table_add_column(table, NULL,
+                         number ? entry_key(columns->pdata[c], section->processors) : title);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(tree); i++)
+        add_branch(table, columns, tree[i].level, tree[i].metric);
+    return table;
+}
+
+/* A few points share one table. More get one for each series, as far as there are series. */
+static void add_efficiency_trees(struct document *document, const struct section *section) {
+    g_autoptr(GPtrArray) profiled = profile_entries(section, "profile_seconds");
+    g_autoptr(GPtrArray) keys = view_swept_but(section->points, section->processors);
+    g_autoptr(GPtrArray) all_series = entries_split(profiled, keys);
+    if (all_series->len == profiled->len ||
+        (all_series->len > 1 && profiled->len <= MOST_NAMED_COLUMNS)) {
+        g_autoptr(GPtrArray) columns = thinned(profiled, MOST_COLUMNS);
+        document_add_table(document, columns->len ? tree_table(columns, 0) : NULL);
+        return;
+    }
+    g_autoptr(GPtrArray) shown = thinned(all_series, MOST_TREES);
+    for (guint i = 0; i < shown->len; i++) {
+        g_autoptr(GPtrArray) columns = thinned(shown->pdata[i], MOST_COLUMNS);
+        document_add_table(document, tree_table(columns, i + 1));
+    }
+}
+
+static gint widest_first(gconstpointer left, gconstpointer right) {
+    const struct entry *a = *(const struct entry *const *)left,
+                       *b = *(const struct entry *const *)right;
+    return (a->cores < b->cores) - (a->cores > b->cores);
+}
+
+static struct table *sites_table(const struct section *section) {
+    g_autoptr(GPtrArray) entries = profile_entries(section, "communication_efficiency");
+    g_ptr_array_sort(entries, widest_first);
+    g_autofree char *name = g_strconcat(section->slug, "-calls", NULL);
+    g_autofree char *caption = g_strconcat(
+        section->title,
+        ": the costliest MPI calls on the most cores. The time is a rank's mean, and calls and "
+        "data are sums over the ranks. calls.csv has all sites of all points.",
+        NULL);
+    struct table *table = table_create(name, caption);
+    table_add_columns(table, (const struct table_column[]){{.heading = "point"},
+                                                           {.heading = "function"},
+                                                           {.heading = "site"},
+                                                           {.heading = "time"},
+                                                           {.heading = "of the run"},
+                                                           {.heading = "calls"},
+                                                           {.heading = "data"},
+                                                           {0}});
+    for (guint i = 0; i < MIN(entries->len, MOST_POINTS); i++) {
+        const struct entry *entry = entries->pdata[i];
+        g_autoptr(GArray) sites = profile_sites(entry->point);
+        g_autofree char *title = entry_title_but(entry, NULL);
+        const bool is_alone = entry_number(entry, "ranks") == 1;
+        for (guint s = 0; s < MIN(sites->len, MOST_SITES) && !(is_alone && i > 0); s++) {
+            const struct call_site *site = &g_array_index(sites, struct call_site, s);
+            table_add_text(table, title);
+            table_add_text(table, site->function);
+            table_add_text(table, site->site);
+            table_add(table, cell_quantity(site->seconds, "s"));
+            table_add(table, cell_share(site->seconds / profile_figure(entry, "profile_seconds")));
+            table_add(table, cell_number(CELL_WHOLE, site->calls));
+            table_add(table, site->bytes > 0 ? cell_quantity(site->bytes, "B") : EMPTY_CELL);
+        }
+    }
+    return table;
+}
+
+static void add_values(struct document *document, const struct section *section, bool brief) {
+    for (guint v = 0; v < section->views->len; v++)
+        if (v == 0 || ((const struct view *)section->views->pdata[v])->is_table)
+            document_add_table(document, values_table(section->views->pdata[v], brief));
+}
+
+void add_section_tables(struct document *document, const struct section *section) {
+    add_values(document, section, false);
+    document_add_table(document, scaling_table(section->objective));
+    document_add_table(document, growth_table(section->objective));
+    document_add_table(document, laws_table(section->objective));
+    document_add_table(document, forecast_table(section, false));
+    g_autoptr(GArray) stacks = section_stacks(section);
+    for (guint i = 0; i < stacks->len; i++)
+        document_add_table(document, stack_table(section, &g_array_index(stacks, struct stack, i)));
+    add_efficiency_trees(document, section);
+    document_add_table(document, sites_table(section));
+    if (!section_is_for_outputs(section))
+        document_add_table(document, metrics_table(section));
+}
+
+void add_brief_tables(struct document *document, const struct section *section, const char *base) {
+    add_values(document, section, true);
+    if (base)
+        document_add(document, BLOCK_PARAGRAPH, "%s", base);
+    add_efficiency_trees(document, section);
+    document_add_table(document, forecast_table(section, true));
 }

@@ -1,23 +1,14 @@
-/* The tables of a section. */
+/* The tables of a section: its values, its laws and forecasts, and its profiles. */
 #pragma once
 
-#include "analysis/document/table.h"
-#include "analysis/study/stacks.h"
+#include "analysis/document/document.h"
+#include "analysis/study/entry.h"
 
 /* A table in the report shows no more rows than this. */
 enum { MOST_TABLE_ROWS = 200 };
 
-/* A row for each entry. The brief form suits a terminal. */
-struct table *values_table(const struct view *view, bool brief);
+void add_section_tables(struct document *document, const struct section *section);
 
-/* Each may have no rows. */
-struct table *stack_table(const struct section *section, const struct stack *stack);
-struct table *metrics_table(const struct section *section);
-
-/* For those that make tables: one with a column for each of `keys`, and an entry's cells there. */
-struct table *table_begin(const struct view *view, const char *subject, const char *caption,
-                          const GPtrArray *keys, guint rows);
-void add_choices(struct table *table, const struct entry *entry, const GPtrArray *keys);
-
-/* The swept keys but for one, with what a reader needs to know which runs these are. */
-GPtrArray *shown_keys(const struct view *view, const char *but);
+/* The main ones, in a form that suits a terminal. `base` says what the speed-ups are measured
+ * against, and may be NULL. */
+void add_brief_tables(struct document *document, const struct section *section, const char *base);

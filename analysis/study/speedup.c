@@ -1,10 +1,10 @@
 /* Each entry's base, and from it speed-up, efficiency and serial fraction. */
 #include "analysis/study/speedup.h"
 
-#include "analysis/document/format.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/bases.h"
 #include "common/error.h"
+#include "common/format.h"
 #include "common/statistics/ratio.h"
 #include "common/statistics/scaling.h"
 

@@ -1,13 +1,13 @@
 /* What the analysis works on: the results of one source or of several, joined. */
 #include "analysis/study/study.h"
 
-#include "analysis/document/format.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/profile.h"
 #include "analysis/study/speedup.h"
 #include "analysis/study/views.h"
 #include "common/error.h"
+#include "common/format.h"
 #include "common/model/checksums.h"
 #include "common/model/standard_metrics.h"
 #include "common/text.h"

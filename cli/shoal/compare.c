@@ -1,8 +1,9 @@
 /* shoal compare: which points got faster or slower. */
-#include "analysis/compare/listing.h"
+#include "analysis/compare/compare.h"
 #include "cli/shoal/commands.h"
 #include "cli/shoal/judging.h"
 #include "common/error.h"
+#include "common/table/writers.h"
 #include "common/text.h"
 
 static void tell_pairing(const struct changes *changes) {
@@ -17,9 +18,8 @@ static void tell_pairing(const struct changes *changes) {
 }
 
 static int conclude(const struct changes *changes, const struct judging *judging, bool is_strict) {
-    g_autofree char *text = judging->csv ? changes_to_csv(changes) : changes_to_text(changes);
-    fputs(text, stdout);
-    fflush(stdout);
+    g_autoptr(Table) table = changes_table(changes);
+    table_print(table, judging->csv ? TABLE_CSV : TABLE_TEXT);
     notes_print(changes->notes);
     const size_t *counts = changes->verdicts;
     message("%u point%s: %zu faster, %zu slower, %zu same, %zu inconclusive.", changes->pairs->len,

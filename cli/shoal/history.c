@@ -4,13 +4,13 @@
 #include "cli/shoal/commands.h"
 #include "cli/shoal/judging.h"
 #include "common/error.h"
+#include "common/table/writers.h"
 #include "common/text.h"
 
 static int conclude(const struct history *history, const struct judging *judging) {
-    g_autofree char *text = judging->csv ? history_to_csv(history) : history_to_text(history);
+    g_autoptr(Table) table = history_table(history);
     g_autoptr(GPtrArray) verdict = history_verdict(history, judging->threshold);
-    fputs(text, stdout);
-    fflush(stdout);
+    table_print(table, judging->csv ? TABLE_CSV : TABLE_TEXT);
     notes_print(verdict);
     return history->regressions ? EXIT_FAILED : EXIT_FINE;
 }

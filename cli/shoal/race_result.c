@@ -1,9 +1,10 @@
 /* How a race ended, in sentences or as CSV. */
 #include "cli/shoal/race_result.h"
 
-#include "analysis/compare/listing.h"
-#include "analysis/document/format.h"
+#include "analysis/compare/compare.h"
 #include "common/error.h"
+#include "common/format.h"
+#include "common/table/writers.h"
 #include "common/wrap.h"
 
 #include <math.h>
@@ -95,7 +96,8 @@ struct tally {
     double round_seconds;
 };
 
-static void add_results(GString *out, const struct race *race, guint index, bool csv,
+/* Adds rows to the table, or without one prints sentences. */
+static void add_results(struct table *table, const struct race *race, guint index,
                         struct tally *tally) {
     const struct point *first = race_point(race, 0, index);
     g_autofree char *first_name = name_of(race, first);
@@ -114,8 +116,8 @@ static void add_results(GString *out, const struct race *race, guint index, bool
         g_autofree char *name = name_of(race, point),
                         *sentence = sentence_of(&change, name, first_name);
         g_autofree char *line = text_one_line(sentence);
-        if (csv)
-            change_add_csv(out, &change, "race", name);
+        if (table)
+            change_table_add(table, &change, "race", name, true);
         else
             wrap_print(stdout, "", line, 0, wrap_width_of(stdout));
         tally->open += change.verdict == VERDICT_INCONCLUSIVE;
@@ -128,11 +130,12 @@ static void add_results(GString *out, const struct race *race, guint index, bool
 }
 
 int race_print(const struct race *race, bool csv) {
-    g_autoptr(GString) out = g_string_new(csv ? CHANGES_CSV_HEADER : "");
+    g_autoptr(Table) table = csv ? change_table_create() : NULL;
     struct tally tally = {0};
     for (guint p = 0; p < race_points(race); p++)
-        add_results(out, race, p, csv, &tally);
-    fputs(out->str, stdout);
+        add_results(table, race, p, &tally);
+    if (table)
+        table_print(table, TABLE_CSV);
     fflush(stdout);
     if (tally.disturbed)
         message("The race was disturbed by other work on its cores.");

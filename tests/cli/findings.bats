@@ -132,3 +132,16 @@ amdahl() {
     report < <(echo $header && printf '1,%s,2\n' {1..7} && printf '2,%s,1\n' {1..7})
     refute_output "ratio of the medians"
 }
+
+@test "the sentence, the table and the chart give one serial fraction" {
+    # The widest point is slow and uncertain, so a fit that ignored its interval would differ.
+    report < <(LC_ALL=C awk 'BEGIN { print "threads,seconds"
+        for (p = 1; p <= 64; p *= 2) for (i = -3; i <= 3; i++)
+            print p "," (0.5 + 9.5 / p) * (p < 64 ? 1 + i / 1000 : 1.08 + i / 20) }')
+    local sentence table chart
+    sentence=$(sed -n 's/.*with a serial fraction of \([0-9.]*%\).*/\1/p' report.md)
+    table=$(grep -A2 '^| Amdahl serial fraction' report.md | awk 'END { print $2 }')
+    chart=$(LC_ALL=C awk '/^# fitted/ { on = 1 } on && $1 == 64 {
+        printf "%.1f%%", 100 * (64 / $2 - 1) / 63; exit }' charts/timings-speedup-threads.dat)
+    assert_equal "$sentence $table $chart" "5.0% 5.0% 5.0%"
+}

@@ -9,29 +9,12 @@
 static const double cores[] = {1, 2, 4, 8, 16, 32, 64, 96};
 enum { COUNTS = G_N_ELEMENTS(cores) };
 
-static struct scaling_fit fit_of(double serial, double coherence) {
-    double seconds[COUNTS];
-    for (size_t i = 0; i < COUNTS; i++) {
-        const double p = cores[i];
-        seconds[i] = 3 * (1 + serial * (p - 1) + coherence * p * (p - 1)) / p;
-    }
-    return scaling_fit(cores, seconds, COUNTS);
-}
-
 static void karp_flatt_inverts_amdahl(void) {
     g_assert_cmpfloat_with_epsilon(karp_flatt(1 / (0.1 + 0.9 / 8), 8, 1), 0.1, 1e-12);
     g_assert_cmpfloat_with_epsilon(karp_flatt((0.1 + 0.9 / 4) / (0.1 + 0.9 / 32), 32, 4), 0.1,
                                    1e-12);
     g_assert_cmpfloat(karp_flatt(9, 8, 1), <, 0);
     g_assert_true(isnan(karp_flatt(1 / 1.9, 8, 2)));
-}
-
-static void exact_models_are_recovered(void) {
-    g_assert_cmpfloat_with_epsilon(fit_of(0.05, 0).amdahl.serial, 0.05, 1e-9);
-    g_assert_cmpfloat_with_epsilon(fit_of(0.04, 0.0006).usl.serial, 0.04, 1e-9);
-    g_assert_cmpfloat_with_epsilon(fit_of(0.04, 0.0006).usl.coherence, 0.0006, 1e-9);
-    g_assert_cmpfloat(fit_of(0, 0).amdahl.serial, <, 1e-9);
-    g_assert_cmpfloat(fit_of(8.22, 0).amdahl.serial, <=, 1);
 }
 
 static struct study *study_along(const char *key, const double *keys, const double *seconds,
@@ -56,22 +39,28 @@ static struct limits limits_of(double serial, double coherence, double noise, GR
     }
     g_autoptr(Study) study = study_along("cores", cores, seconds, COUNTS);
     const struct fit *fit = series_fit(only_series(study), "cores");
-    return fit_is_sound(fit) ? fit_limits(fit) : (struct limits){.law = SCALING_OTHER};
+    return fit_is_sound(fit) ? fit_limits(fit) : (struct limits){.law = LAW_OTHER};
 }
 
 static void exact_limits_are_found(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct limits limits = limits_of(0.05, 0, 0, random);
-    g_assert_cmpint(limits.law, ==, SCALING_AMDAHL);
+    g_assert_cmpint(limits.law, ==, LAW_AMDAHL);
     g_assert_cmpfloat_with_epsilon(limits.serial_fraction.median, 0.05, 1e-6);
     g_assert_cmpfloat_with_epsilon(limits.most_speedup, 20, 1e-4);
     g_assert_cmpfloat_with_epsilon(limits.half_at.median, 21, 0.1);
     g_assert_false(limit_is_known(limits.best_at));
 
     limits = limits_of(0.04, 0.0006, 0, random);
-    g_assert_cmpint(limits.law, ==, SCALING_USL);
+    g_assert_cmpint(limits.law, ==, LAW_USL);
     g_assert_cmpfloat_with_epsilon(limits.best_at.median, 40, 0.2);
-    g_assert_cmpint(limits_of(0, 0, 0, random).law, ==, SCALING_PERFECT);
+    g_assert_cmpfloat_with_epsilon(limits.contention, 0.04, 1e-7);
+    g_assert_cmpfloat_with_epsilon(limits.coherence, 0.0006, 1e-9);
+
+    limits = limits_of(0, 0, 0, random);
+    g_assert_cmpint(limits.law, ==, LAW_PERFECT);
+    g_assert_cmpfloat(limits.serial_fraction.median, <, 1e-9);
+    g_assert_cmpint(limits_of(8.22, 0, 0, random).law, ==, LAW_OTHER);
 }
 
 static void noise_seldom_makes_a_peak(void) {
@@ -134,7 +123,6 @@ static void doubtful_laws_are_not_claimed(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/fits/karp-flatt", karp_flatt_inverts_amdahl);
-    g_test_add_func("/fits/exact", exact_models_are_recovered);
     g_test_add_func("/fits/noise", noise_seldom_makes_a_peak);
     g_test_add_func("/fits/limits", exact_limits_are_found);
     g_test_add_func("/fits/laws", laws_are_told_apart);

@@ -1,5 +1,5 @@
-/* Numbers and lists in running text. */
-#include "analysis/document/format.h"
+/* Numbers for people to read. */
+#include "common/format.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-/* Numbers in running text. A number that is not known gives "". */
+/* Numbers for people to read. A number that is not known gives "". */
 #pragma once
 
 #include "common/number.h"
