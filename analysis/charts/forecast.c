@@ -1,10 +1,10 @@
 /* The answers to --forecast: measured points, and the law beyond them in its band. */
+#include "common/statistics/forecast.h"
 #include "analysis/charts/curves.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/forecast/explain.h"
 #include "analysis/forecast/predictions.h"
 #include "analysis/study/axes.h"
-#include "common/forecast/knee.h"
 
 #include <math.h>
 

@@ -51,7 +51,7 @@ static enum scaling_law name_law(const struct forecast *forecast) {
 
 /* The fraction for which Amdahl's law agrees with this one on one core and on `cores`. */
 static double serial_fraction(const struct law *law, double cores) {
-    return (cores * cost_on(law, cores) / cost_on(law, 1) - 1) / (cores - 1);
+    return karp_flatt(cost_on(law, 1) / cost_on(law, cores), cores, 1);
 }
 
 struct limits fit_limits(const struct fit *fit) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/study/entry.h"
-#include "common/forecast/law.h"
+#include "common/statistics/law.h"
 
 struct targets {
     size_t count;

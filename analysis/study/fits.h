@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/study/entry.h"
-#include "common/forecast/forecast.h"
+#include "common/statistics/forecast.h"
 
 /* A metric's forecast from a series, along one key or two. */
 struct fit {

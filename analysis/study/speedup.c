@@ -5,8 +5,8 @@
 #include "analysis/study/bases.h"
 #include "common/error.h"
 #include "common/format.h"
+#include "common/statistics/law.h"
 #include "common/statistics/ratio.h"
-#include "common/statistics/scaling.h"
 
 #include <math.h>
 
@@ -86,8 +86,8 @@ static struct ratio gain_over(const struct entry *entry, const struct entry *bas
     const char *metric = entry->view->metric->name;
     struct ratio gain = {.value = quotient(above->value, below->value)};
     gain.is_paired =
-        pairs_ratio(point_measurement(below->point, metric, below->at),
-                    point_measurement(above->point, metric, above->at), 1, &gain.value);
+        ratio_of_pairs(point_measurement(below->point, metric, below->at),
+                       point_measurement(above->point, metric, above->at), 1, &gain.value);
     return gain;
 }
 

@@ -108,8 +108,8 @@ static struct estimate shift_of(const double *sorted, size_t count, double risk)
     return (struct estimate){centre, fmin(centre, mean - reach), fmax(centre, mean + reach)};
 }
 
-bool pairs_ratio(const struct measurement *old, const struct measurement *new, size_t comparisons,
-                 struct estimate *ratio) {
+bool ratio_of_pairs(const struct measurement *old, const struct measurement *new,
+                    size_t comparisons, struct estimate *ratio) {
     const guint shorter = MIN(old->samples->len, new->samples->len);
     if (shorter < SAMPLING_FEWEST)
         return false;
@@ -137,8 +137,8 @@ static double evidence(size_t heads, size_t count) {
            gsl_sf_lnbeta(prior + (double)heads, prior + (double)(count - heads));
 }
 
-struct estimate pairs_running_ratio(const struct measurement *old, const struct measurement *new,
-                                    size_t comparisons) {
+struct estimate ratio_so_far(const struct measurement *old, const struct measurement *new,
+                             size_t comparisons) {
     const struct scale scale = scale_of(old, new);
     g_autoptr(GArray) differences = differences_of(old, new, scale);
     const size_t count = differences->len;
@@ -219,7 +219,7 @@ static struct estimate unpaired_ratio(const struct measurement *old, const struc
 struct ratio ratio_of(const struct measurement *old, const struct measurement *new,
                       size_t comparisons) {
     struct ratio ratio = {0};
-    ratio.is_paired = pairs_ratio(old, new, comparisons, &ratio.value);
+    ratio.is_paired = ratio_of_pairs(old, new, comparisons, &ratio.value);
     if (!ratio.is_paired)
         ratio.value = unpaired_ratio(old, new, comparisons);
     return ratio;

@@ -25,13 +25,13 @@ struct ratio ratio_of(const struct measurement *old, const struct measurement *n
 
 /* From pairs alone, for a finished run. False if the two share fewer than SAMPLING_FEWEST rounds,
  * or fewer than half of the shorter one's. */
-bool pairs_ratio(const struct measurement *old, const struct measurement *new, size_t comparisons,
-                 struct estimate *ratio);
+bool ratio_of_pairs(const struct measurement *old, const struct measurement *new,
+                    size_t comparisons, struct estimate *ratio);
 
 /* This one holds however often it is looked at while rounds come in. It is wider for that, and has
  * no interval at first. */
-struct estimate pairs_running_ratio(const struct measurement *old, const struct measurement *new,
-                                    size_t comparisons);
+struct estimate ratio_so_far(const struct measurement *old, const struct measurement *new,
+                             size_t comparisons);
 
 /* For a metric that is better higher, so that above 1 means worse. 0 and below become infinite. */
 struct estimate ratio_inverse(struct estimate ratio);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -30,6 +31,14 @@ struct estimate {
     double median;
     double low, high; /* the 95% interval; NaN below SAMPLING_FEWEST samples */
 };
+
+#define NO_ESTIMATE ((struct estimate){NAN, NAN, NAN})
+
+/* The factor is positive. */
+static inline struct estimate estimate_times(struct estimate estimate, double factor) {
+    return (struct estimate){estimate.median * factor, estimate.low * factor,
+                             estimate.high * factor};
+}
 
 /* Both sort the samples. With none, everything is NaN. */
 double sampling_median(double *samples, size_t count);

@@ -4,20 +4,20 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/forecast/forecast.h"
 #include "common/model/groups.h"
+#include "common/statistics/forecast.h"
 
 struct guesses {
     GPtrArray *launched;
-    GHashTable *series;    /* the keys that it runs along -> (its name -> struct datum) */
-    GHashTable *forecasts; /* a series' array -> struct forecast */
+    GHashTable *series;    /* one key or two -> the struct groups of the series along them */
+    GHashTable *forecasts; /* a series -> struct forecast */
 };
 
 struct guesses *guesses_create(const GPtrArray *points) {
     struct guesses *guesses = g_new(struct guesses, 1);
     guesses->launched = g_ptr_array_new();
     guesses->series =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)groups_destroy);
     guesses->forecasts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)forecast_destroy);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < points->len; i++) {
@@ -47,37 +47,9 @@ static bool identifies(const struct point *point, const char *key) {
     return column && role_identifies(column->role);
 }
 
-static char *series_name(const struct point *point, const char *const along[LAW_KEYS]) {
-    const struct key_set series = keys_of_series(along[0], along[1]);
-    GString *name = g_string_new(NULL);
-    group_name_add_keys(name, point, &series);
-    return g_string_free(name, false);
-}
-
 static struct datum place_of(const struct point *point, const char *const along[LAW_KEYS]) {
     return (struct datum){.keys = {keys_number(&point->keys, along[0]),
                                    along[1] ? keys_number(&point->keys, along[1]) : 0}};
-}
-
-static GHashTable *series_along(struct guesses *guesses, const char *const along[LAW_KEYS]) {
-    g_autofree char *keys = g_strjoin("\n", along[0], along[1], NULL);
-    GHashTable *all = g_hash_table_lookup(guesses->series, keys);
-    if (all)
-        return all;
-    all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
-    g_hash_table_insert(guesses->series, g_steal_pointer(&keys), all);
-    for (guint i = 0; i < guesses->launched->len; i++) {
-        const struct point *point = guesses->launched->pdata[i];
-        g_autofree char *name = series_name(point, along);
-        GArray *series = g_hash_table_lookup(all, name);
-        if (!series)
-            g_hash_table_insert(all, g_steal_pointer(&name),
-                                series = g_array_new(false, false, sizeof(struct datum)));
-        struct datum datum = place_of(point, along);
-        datum.value = point->spent / point->rounds;
-        g_array_append_val(series, datum);
-    }
-    return all;
 }
 
 static enum key_kind kind_of(const struct point *point, const char *key) {
@@ -88,19 +60,44 @@ static enum key_kind kind_of(const struct point *point, const char *key) {
     return point->keys.scaling == SCALING_WEAK ? KIND_WEAK : KIND_STRONG;
 }
 
+/* The launched points that differ from this one only in these keys, or NULL. */
+static GPtrArray *series_of(struct guesses *guesses, const struct point *point,
+                            const char *const along[LAW_KEYS]) {
+    const struct key_set set = keys_of_series(along[0], along[1]);
+    g_autofree char *keys = g_strjoin("\n", along[0], along[1], NULL);
+    struct groups *all = g_hash_table_lookup(guesses->series, keys);
+    if (!all) {
+        all = groups_of_points(guesses->launched, &set);
+        g_hash_table_insert(guesses->series, g_steal_pointer(&keys), all);
+    }
+    g_autoptr(GString) name = g_string_new(NULL);
+    group_name_add_keys(name, point, &set);
+    return groups_named(all, name);
+}
+
+static struct forecast *forecast_launches(const GPtrArray *series, const struct point *like,
+                                          const char *const along[LAW_KEYS]) {
+    g_autofree struct datum *data = g_new(struct datum, series->len);
+    for (guint i = 0; i < series->len; i++) {
+        const struct point *point = series->pdata[i];
+        data[i] = place_of(point, along);
+        data[i].value = point->spent / point->rounds;
+    }
+    return forecast_create(
+        &(struct forecast_data){.kinds = {kind_of(like, along[0]), kind_of(like, along[1])},
+                                .points = data,
+                                .count = series->len});
+}
+
 static double guess_along(struct guesses *guesses, const struct point *point, const char *first,
                           const char *second) {
     const char *const along[] = {first, second};
-    g_autofree char *name = series_name(point, along);
-    GArray *series = g_hash_table_lookup(series_along(guesses, along), name);
+    GPtrArray *series = series_of(guesses, point, along);
     if (!series)
         return NAN;
     struct forecast *forecast = g_hash_table_lookup(guesses->forecasts, series);
     if (!forecast) {
-        forecast = forecast_create(
-            &(struct forecast_data){.kinds = {kind_of(point, first), kind_of(point, second)},
-                                    .points = (const struct datum *)series->data,
-                                    .count = series->len});
+        forecast = forecast_launches(series, point, along);
         g_hash_table_insert(guesses->forecasts, series, forecast);
     }
     const struct datum place = place_of(point, along);

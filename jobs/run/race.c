@@ -12,8 +12,8 @@ struct race_result race_result(const struct race *race, guint command, guint poi
         point_measurement(race_point(race, command, point), objective, NULL),
         .ratio = {NAN, NAN, NAN}};
     if (result.first && result.other)
-        result.ratio = pairs_running_ratio(
-            result.first, result.other, (race->experiments->len - 1) * (size_t)race_points(race));
+        result.ratio = ratio_so_far(result.first, result.other,
+                                    (race->experiments->len - 1) * (size_t)race_points(race));
     result.worse = point_is_better_higher(first) ? ratio_inverse(result.ratio) : result.ratio;
     result.verdict = ratio_verdict(result.worse, 0, race->threshold);
     return result;

@@ -1,7 +1,7 @@
 /* Scaling models and laws of growth, on times made from known ones. */
 #include "analysis/forecast/growth.h"
 #include "analysis/forecast/limits.h"
-#include "common/statistics/scaling.h"
+#include "common/statistics/law.h"
 #include "tests/support/studies.h"
 
 #include <math.h>

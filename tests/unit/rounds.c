@@ -146,11 +146,11 @@ static void paired_intervals_are_those_of_the_tables(void) {
         const double level = i % 2 ? 7 : 1;
         g_array_append_vals(before, &(struct sample){level, 0, i + 1}, 1);
         g_array_append_vals(after, &(struct sample){level * exp(steps[i] / 100), 0, i + 1}, 1);
-        g_assert_cmpint(pairs_ratio(&old, &new, 1, &ratio), ==, i >= 5);
+        g_assert_cmpint(ratio_of_pairs(&old, &new, 1, &ratio), ==, i >= 5);
         if (i == 5)
             g_assert_cmpfloat_with_epsilon(100 * log(ratio.high), 3.5 + 3.1634 * sqrt(3.5 / 6),
                                            1e-3);
-        g_assert_cmpint(isnan(pairs_running_ratio(&old, &new, 1).low) != 0, ==, i < 8);
+        g_assert_cmpint(isnan(ratio_so_far(&old, &new, 1).low) != 0, ==, i < 8);
     }
     g_assert_cmpfloat_with_epsilon(100 * log(ratio.median), 5.5, 1e-6);
     g_assert_cmpfloat_with_epsilon(100 * log(ratio.low), 2.5, 1e-6);

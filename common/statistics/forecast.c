@@ -1,11 +1,109 @@
 /* What a series of measurements says about points that were not measured. */
-#include "common/forecast/forecast.h"
+#include "common/statistics/forecast.h"
 
-#include "common/forecast/knee.h"
+#include "common/statistics/ratio.h"
 
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
+
+/* ---- Knees: another law may take over within a series, as where a cache ends ---- */
+
+enum { MOST_TAILS = 25 };
+
+/* The points from one value of a key onwards, and the chance that the last law begins there. */
+struct tail {
+    size_t key;
+    double before, from; /* the values on both sides of the knee; 0 for the whole series */
+    size_t values;       /* how many the key takes in the tail */
+    double chance;
+    struct law_search *search;
+};
+
+struct tails {
+    size_t count;
+    struct tail tails[MOST_TAILS]; /* the first is the whole series */
+};
+
+/* That a series has a knee, before its points are seen. */
+static const double KNEE_ODDS = 0.1;
+
+/* Real series bend a little everywhere. At a knee, each law misses the other side by this much. */
+static const double LEAST_BEND = 0.1;
+
+/* One law that comes this close is not questioned. In two keys each try costs much more. */
+static const double CLOSE_FIT[LAW_KEYS] = {0.005, 0.03};
+
+GArray *data_values(const struct datum *points, size_t count, size_t key) {
+    GArray *values = g_array_sized_new(false, false, sizeof(double), (guint)count);
+    for (size_t i = 0; i < count; i++)
+        g_array_append_val(values, points[i].keys[key]);
+    double *all = (double *)values->data;
+    gsl_sort(all, 1, count);
+    guint distinct = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!distinct || all[i] != all[distinct - 1])
+            all[distinct++] = all[i];
+    return g_array_set_size(values, distinct);
+}
+
+static bool explains(const struct law_search *search, const struct datum *points, size_t count) {
+    const struct law law = law_search_best(search);
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(log(law_value(&law, points[i].keys) / points[i].value)) < LEAST_BEND))
+            return false;
+    return true;
+}
+
+/* Returns the evidence for one law before the knee and another after it. */
+static double split(struct tail *tail, const enum key_kind kinds[LAW_KEYS],
+                    const struct datum *points, size_t count, double noise) {
+    g_autofree struct datum *sides = g_new(struct datum, count);
+    size_t before = 0, after = count;
+    for (size_t i = 0; i < count; i++)
+        sides[points[i].keys[tail->key] < tail->from ? before++ : --after] = points[i];
+    struct law_search *head = law_search_create(kinds, sides, before, noise);
+    tail->search = law_search_create(kinds, sides + before, count - before, noise);
+    const double evidence = law_search_evidence(head) + law_search_evidence(tail->search);
+    const bool slight = !isfinite(evidence) || explains(head, sides + before, count - before) ||
+                        explains(tail->search, sides, before);
+    law_search_destroy(head);
+    return slight ? -INFINITY : evidence;
+}
+
+static void tails_find(struct tails *tails, const enum key_kind kinds[LAW_KEYS],
+                       const struct datum *points, size_t count, double noise) {
+    const size_t keys = kinds[1] == KIND_NONE ? 1 : 2;
+    struct law_search *whole = law_search_create(kinds, points, count, noise);
+    double evidence[MOST_TAILS] = {law_search_evidence(whole)}, top = evidence[0], total = 0;
+    *tails = (struct tails){1, {{.values = count, .search = whole}}};
+    const bool doubted = isfinite(top) && law_search_scatter(whole) > CLOSE_FIT[keys - 1];
+    for (size_t key = 0; key < keys && doubted; key++) {
+        g_autoptr(GArray) distinct = data_values(points, count, key);
+        const double *values = (const double *)distinct->data;
+        const size_t gaps = distinct->len - 1, tries = MIN(gaps, (MOST_TAILS - 1) / keys);
+        for (size_t try = 1; try <= tries; try++) {
+            const size_t first = try * gaps / tries;
+            struct tail *tail = &tails->tails[tails->count];
+            *tail = (struct tail){key, values[first - 1], values[first],
+                                  .values = distinct->len - first};
+            evidence[tails->count] =
+                split(tail, kinds, points, count, noise) + log(KNEE_ODDS / (double)(keys * tries));
+            top = fmax(top, evidence[tails->count++]);
+        }
+    }
+    for (size_t t = 0; t < tails->count; t++)
+        total += exp(evidence[t] - top);
+    for (size_t t = 0; t < tails->count; t++)
+        tails->tails[t].chance = exp(evidence[t] - top) / total;
+}
+
+static void tails_clear(struct tails *tails) {
+    for (size_t t = 0; t < tails->count; t++)
+        law_search_destroy(tails->tails[t].search);
+}
+
+/* ---- Forecasts ---- */
 
 /* A closer fit than this is no evidence: no timing is that good. */
 static const double LEAST_NOISE = 0.003;
@@ -24,7 +122,6 @@ static const double POOR_SCATTER = 0.15, FAILED_MISS = 0.25;
 static const double LATE_KNEE_CHANCE = 0.25;
 
 static const double Z_95 = 1.96;
-static const struct estimate UNKNOWN = {NAN, NAN, NAN};
 
 struct estimate forecast_interval(double figures[FORECAST_DRAWS]) {
     gsl_sort(figures, 1, FORECAST_DRAWS);
@@ -59,13 +156,9 @@ static struct estimate cost_at(const struct forecast *forecast, const double key
                              exp(laws.median + hypot(laws.high - laws.median, reach))};
 }
 
-static struct estimate inverse(struct estimate cost) {
-    return (struct estimate){1 / cost.median, 1 / cost.high, 1 / cost.low};
-}
-
 struct estimate forecast_at(const struct forecast *forecast, const double keys[LAW_KEYS]) {
     const struct estimate cost = cost_at(forecast, keys, forecast->scatter / 2);
-    return forecast->rate ? inverse(cost) : cost;
+    return forecast->rate ? ratio_inverse(cost) : cost;
 }
 
 enum forecast_verdict forecast_judge(const struct forecast *forecast, const double keys[LAW_KEYS]) {
@@ -147,7 +240,7 @@ static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct da
                             size_t count, size_t fewest) {
     struct forecast *forecast = g_new0(struct forecast, 1);
     forecast->keys = kinds[1] == KIND_NONE ? 1 : 2;
-    forecast->worst.expected = forecast->held_back.expected = UNKNOWN;
+    forecast->worst.expected = forecast->held_back.expected = NO_ESTIMATE;
     for (size_t i = 0; i < count; i++)
         if (!(costs[i].value > 1e-60 && costs[i].value < 1e60))
             forecast->verdict = FORECAST_NOT_POSITIVE;
@@ -211,7 +304,7 @@ static gint smaller_first(gconstpointer a, gconstpointer b) {
 
 static void invert_check(struct forecast_check *check) {
     check->point.value = 1 / check->point.value;
-    check->expected = inverse(check->expected);
+    check->expected = ratio_inverse(check->expected);
 }
 
 static bool is_in_range(double key) {

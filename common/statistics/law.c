@@ -1,14 +1,257 @@
-/* The search among sums of terms: the evidence for each, and laws drawn by that evidence.
- *
- * Errors are relative, so each point's row is divided by its value, and a sum of terms is a linear
- * least-squares fit to a column of ones. Each column is scaled to a top of 1, which makes a weight
- * the largest share that its term has of any point. The weights and the unknown scatter then
- * integrate out in closed form (Bayesian model averaging), from one table of inner products. */
-#include "common/forecast/search.h"
+/* Laws of cost, and the search for those that a series of points allows. */
+#include "common/statistics/law.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sf_gamma.h>
 #include <math.h>
+#include <stdint.h>
+
+static const double LEADING_SHARE = 0.1;
+
+double factor_value(struct factor factor, double key) {
+    double value = factor.power == 0 ? 1 : pow(key, factor.power);
+    for (int i = 0; i < factor.logs; i++)
+        value *= log2(key);
+    return value;
+}
+
+double term_value(const struct term *term, const double keys[LAW_KEYS]) {
+    return factor_value(term->factors[0], keys[0]) * factor_value(term->factors[1], keys[1]);
+}
+
+double law_value(const struct law *law, const double keys[LAW_KEYS]) {
+    double sum = 0;
+    for (size_t t = 0; t < law->count; t++)
+        sum += law->weights[t] * term_value(&law->terms[t], keys);
+    return sum;
+}
+
+int factor_compare(struct factor a, struct factor b) {
+    return a.power == b.power ? a.logs - b.logs : a.power < b.power ? -1 : 1;
+}
+
+double law_weight(const struct law *law, struct factor factor) {
+    for (size_t t = 0; t < law->count; t++)
+        if (factor_compare(law->terms[t].factors[0], factor) == 0)
+            return law->weights[t];
+    return 0;
+}
+
+struct factor law_leading(const struct law *law, double key) {
+    const double least = LEADING_SHARE * law_value(law, (double[LAW_KEYS]){key});
+    struct factor leading = {-INFINITY, 0};
+    for (size_t t = 0; t < law->count; t++) {
+        const struct factor factor = law->terms[t].factors[0];
+        if (law->weights[t] * factor_value(factor, key) >= least &&
+            factor_compare(factor, leading) > 0)
+            leading = factor;
+    }
+    return leading;
+}
+
+static void append_number(GString *text, const char *format, double value) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append(text, g_ascii_formatd(digits, sizeof digits, format, value));
+}
+
+static void append_power(GString *text, const char *name, double power) {
+    g_string_append(text, name);
+    if (power != 1)
+        append_number(g_string_append_c(text, '^'), "%.3g", power);
+}
+
+char *factor_text(struct factor factor, const char *name) {
+    const double power = fabs(factor.power);
+    GString *text = g_string_new(NULL);
+    if (power == 2 || power == 3)
+        g_string_printf(text, "%s%s", name, power == 2 ? "²" : "³");
+    else if (power > 0)
+        append_power(text, name, power);
+    g_autofree char *logarithm = g_strdup_printf("log%s %s", factor.logs > 1 ? "²" : "", name);
+    if (factor.power < 0)
+        g_string_prepend(g_string_prepend(text, factor.logs ? " / " : "/"),
+                         factor.logs ? logarithm : "1");
+    else if (factor.logs)
+        g_string_append_printf(text, "%s%s", text->len ? " " : "", logarithm);
+    return g_string_free(text->len ? text : g_string_append_c(text, '1'), false);
+}
+
+char *law_text(const struct law *law, const char *const names[LAW_KEYS]) {
+    GString *text = g_string_new(NULL);
+    for (size_t t = 0; t < law->count; t++) {
+        append_number(g_string_append(text, t ? " + " : ""), "%.3g", law->weights[t]);
+        for (size_t k = LAW_KEYS; k-- > 0;) {
+            const struct factor factor = law->terms[t].factors[k];
+            if (factor.power != 0)
+                append_power(g_string_append_c(text, factor.power > 0 ? '*' : '/'), names[k],
+                             fabs(factor.power));
+            if (factor.logs)
+                g_string_append_printf(text, "*log2(%s)%s", names[k], factor.logs > 1 ? "^2" : "");
+        }
+    }
+    return g_string_free(text, false);
+}
+
+double karp_flatt(double speedup, double cores, double base_cores) {
+    /* Past this pole, a large slowdown would get a negative fraction, as if it were superlinear. */
+    const double divisor = speedup * (1 - 1 / cores) - (1 - 1 / base_cores);
+    return divisor > 0 ? (1 / base_cores - speedup / cores) / divisor : NAN;
+}
+
+/* ---- The terms that the search may use, and their odds before any data is seen ---- */
+
+struct key_trend {
+    enum key_kind kind;
+    double least; /* its smallest value */
+    double slope; /* of log cost against log key, over all the data */
+};
+
+enum { MOST_TERMS = 255 };
+
+struct terms {
+    size_t count;
+    struct term terms[MOST_TERMS];
+    double odds[MOST_TERMS]; /* that a law has this term */
+
+    /* The terms of the Universal Scalability Law are likelier together than their odds say. */
+    struct {
+        uint8_t terms[3];
+        double gain; /* 1 for keys to which it does not apply */
+    } usl;
+};
+
+#define SURE 10.0
+#define USUAL 0.2
+#define KNOWN 0.06
+#define SELDOM 0.006
+#define RARE 0.0006
+
+static const double POWER_STEP = 0.05, USL_GAIN = 90;
+
+struct choice {
+    struct factor factor;
+    double odds;
+};
+
+/* Each list ends with odds of 0. */
+static const struct choice none[] = {{{0, 0}, 1}, {{0, 0}, 0}};
+
+static const struct choice strong[] = {
+    {{-1, 0}, SURE},          /* work that is shared out */
+    {{-1, 1}, RARE},          /* the same, in a sort or a transform */
+    {{-2.0 / 3, 0}, KNOWN},   /* the faces of a block in three dimensions */
+    {{-0.5, 0}, 1.4 * KNOWN}, /* and in two, which is more usual */
+    {{0, 0}, KNOWN},          /* serial work: with the first, Amdahl's law */
+    {{0, 1}, KNOWN / 2},      /* a tree, as in a reduction */
+    {{0.5, 0}, RARE},         /* a row of a square of workers */
+    {{1, 0}, SELDOM},         /* each with all: with Amdahl's two, the Universal Scalability Law */
+    {{1, 1}, RARE},           {{0, 0}, 0},
+};
+
+static const struct choice weak[] = {
+    {{0, 0}, SURE},         {{0, 1}, USUAL},   {{0, 2}, SELDOM},
+    {{1.0 / 3, 0}, SELDOM}, {{0.5, 0}, KNOWN}, {{1, 0}, USUAL},
+    {{1, 1}, SELDOM},       {{2, 0}, RARE},    {{0, 0}, 0},
+};
+
+static const struct choice growing[] = {
+    {{0, 0}, USUAL}, {{0, 1}, KNOWN},      {{0.5, 0}, SELDOM}, {{1, 0}, USUAL}, {{1, 1}, USUAL},
+    {{1, 2}, RARE},  {{4.0 / 3, 0}, RARE}, {{1.5, 0}, SELDOM}, {{2, 0}, USUAL}, {{2, 1}, KNOWN},
+    {{3, 0}, KNOWN}, {{3, 1}, RARE},       {{4, 0}, RARE},     {{0, 0}, 0},
+};
+
+/* The cost of one item, over which a fixed cost is spread: the inverse of a bandwidth. */
+static const struct choice falling[] = {
+    {{-3, 0}, SELDOM}, {{-2, 0}, KNOWN}, {{-1, 0}, USUAL}, {{-1, 1}, SELDOM}, {{-0.5, 0}, SELDOM},
+    {{0, 0}, USUAL},   {{0, 1}, SELDOM}, {{1, 0}, SELDOM}, {{0, 0}, 0},
+};
+
+static const struct choice *choices_for(const struct key_trend *key) {
+    if (key->kind == KIND_SIZE)
+        return key->slope < 0 ? falling : growing;
+    return key->kind == KIND_STRONG ? strong : key->kind == KIND_WEAK ? weak : none;
+}
+
+/* Under weak scaling a rate may count the work of all workers. Its inverse then falls with their
+ * number, and is the usual law divided by that. */
+static struct factor factor_for(const struct key_trend *key, const struct choice *choice) {
+    const bool pooled = key->kind == KIND_WEAK && key->slope < -0.3;
+    return (struct factor){choice->factor.power - pooled, choice->factor.logs};
+}
+
+static bool suits(const struct key_trend *key, const struct choice *choice) {
+    return key->least >= 1 || !choice->factor.logs;
+}
+
+static void add(struct terms *terms, struct term term, double odds) {
+    terms->terms[terms->count] = term;
+    terms->odds[terms->count++] = odds;
+}
+
+/* The index of a plain power of the first key, or the count of terms. */
+static size_t power_near(const struct terms *terms, double power) {
+    size_t t = 0;
+    while (t < terms->count && (terms->terms[t].factors[0].logs ||
+                                fabs(terms->terms[t].factors[0].power - power) > POWER_STEP * 0.9))
+        t++;
+    return t;
+}
+
+/* For laws that the lists lack: the powers around the data's own slope, and those above it that a
+ * constant may be hiding. */
+static void add_measured_powers(struct terms *terms, const struct key_trend *key) {
+    const int above = key->kind == KIND_SIZE && key->slope > 0 ? 14 : 1;
+    for (int step = -1; step <= above; step++) {
+        const double power = (round(key->slope / POWER_STEP) + step) * POWER_STEP;
+        /* A gain beyond the number of workers comes from caches, and will not go on. */
+        if ((key->kind == KIND_SIZE || power > -1) && power_near(terms, power) == terms->count)
+            add(terms, (struct term){{{power, 0}}}, RARE);
+    }
+}
+
+static void terms_choose(struct terms *terms, const struct key_trend keys[LAW_KEYS]) {
+    const bool two = keys[1].kind != KIND_NONE;
+    terms->count = 0;
+    for (const struct choice *a = choices_for(&keys[0]); a->odds > 0; a++)
+        for (const struct choice *b = choices_for(&keys[1]); b->odds > 0; b++) {
+            const double odds = a->odds * b->odds;
+            if (suits(&keys[0], a) && suits(&keys[1], b) && odds >= RARE / 2)
+                add(terms, (struct term){{factor_for(&keys[0], a), factor_for(&keys[1], b)}}, odds);
+        }
+    terms->usl.gain = !two && keys[0].kind == KIND_STRONG ? USL_GAIN : 1;
+    for (int power = -1; power <= 1; power++)
+        terms->usl.terms[power + 1] = (uint8_t)power_near(terms, power);
+    if (!two)
+        add_measured_powers(terms, &keys[0]);
+}
+
+/* Of one sum, given by its terms' rising indexes. */
+static double terms_odds(const struct terms *terms, const uint8_t *sum, size_t count) {
+    double odds = count == 3 && memcmp(sum, terms->usl.terms, count) == 0 ? terms->usl.gain : 1;
+    for (size_t t = 0; t < count; t++)
+        odds *= terms->odds[sum[t]];
+    return odds;
+}
+
+/* Of all sums with up to `count` terms. */
+static double terms_total_odds(const struct terms *terms, size_t count) {
+    double of_length[LAW_TERMS + 1] = {1}, total = 0;
+    for (size_t t = 0; t < terms->count; t++)
+        for (size_t length = count; length > 0; length--) {
+            of_length[length] += of_length[length - 1] * terms->odds[t];
+            total += of_length[length - 1] * terms->odds[t];
+        }
+    if (count >= 3 && terms->usl.gain > 1)
+        total += terms_odds(terms, terms->usl.terms, 3) * (1 - 1 / terms->usl.gain);
+    return total;
+}
+
+/* ---- The search ---- */
+
+/* Errors are relative, so each point's row is divided by its value, and a sum of terms is a linear
+ * least-squares fit to a column of ones. Each column is scaled to a top of 1, which makes a weight
+ * the largest share that its term has of any point. The weights and the unknown scatter then
+ * integrate out in closed form (Bayesian model averaging), from one table of inner products. */
 
 /* So many of the likeliest sums of each length are tried with one term more. */
 enum { BEAM_ONE_KEY = 16, BEAM_TWO_KEYS = 96 };
@@ -130,11 +373,11 @@ static void fill_products(struct law_search *search, const struct datum *points)
         }
 }
 
-static struct key_course course_of(enum key_kind kind, size_t key, const struct datum *points,
-                                   size_t count) {
+static struct key_trend trend_of(enum key_kind kind, size_t key, const struct datum *points,
+                                 size_t count) {
     double least = INFINITY, mean = 0, spread = 0, together = 0;
     if (kind == KIND_NONE)
-        return (struct key_course){kind, 1, 0};
+        return (struct key_trend){kind, 1, 0};
     for (size_t i = 0; i < count; i++) {
         least = fmin(least, points[i].keys[key]);
         mean += log(points[i].keys[key]) / (double)count;
@@ -144,7 +387,7 @@ static struct key_course course_of(enum key_kind kind, size_t key, const struct 
         spread += offset * offset;
         together += offset * log(points[i].value);
     }
-    return (struct key_course){kind, least, spread > 1e-12 ? together / spread : 0};
+    return (struct key_trend){kind, least, spread > 1e-12 ? together / spread : 0};
 }
 
 static gint likelier_first(gconstpointer a, gconstpointer b) {
@@ -198,8 +441,8 @@ struct law_search *law_search_create(const enum key_kind kinds[LAW_KEYS],
     search->points = count;
     search->noise = noise;
     search->sums = g_array_new(false, false, sizeof(struct sum));
-    terms_choose(&search->terms, (struct key_course[]){course_of(kinds[0], 0, points, count),
-                                                       course_of(kinds[1], 1, points, count)});
+    terms_choose(&search->terms, (struct key_trend[]){trend_of(kinds[0], 0, points, count),
+                                                      trend_of(kinds[1], 1, points, count)});
     fill_products(search, points);
 
     const bool two = kinds[1] != KIND_NONE;

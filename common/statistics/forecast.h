@@ -1,7 +1,7 @@
 /* What a series of measurements says about points that were not measured. */
 #pragma once
 
-#include "common/forecast/search.h"
+#include "common/statistics/law.h"
 #include "common/statistics/sampling.h"
 
 /* The values that a key must take, alone or as one of two; and those that must follow a knee. */
@@ -58,6 +58,9 @@ struct forecast {
     double drift;
     size_t first_own, own; /* the draws that agree with `knee` */
 };
+
+/* The values that a key takes, as doubles in rising order. */
+GArray *data_values(const struct datum *points, size_t count, size_t key);
 
 /* A datum's `error`, from its 95% interval. */
 static inline double forecast_error(struct estimate estimate) {
