@@ -107,12 +107,12 @@ static void print_points(const struct results *results, const GPtrArray *points,
 
 static bool print_plan(const struct request *request, bool is_for_slurm, bool is_csv,
                        GError **error) {
-    g_autoptr(Partition) partition =
-        is_for_slurm ? partition_find(request->sweep->ini->slurm, true, error) : NULL;
+    struct partition partition;
     struct allocation allocation;
-    if (is_for_slurm ? !partition : !allocation_find(&allocation, error))
+    if (!(is_for_slurm ? partition_find(&request->slurm, true, &partition, error)
+                       : allocation_find(&allocation, error)))
         return false;
-    const struct capacity capacity = partition ? partition->capacity : allocation.capacity;
+    const struct capacity capacity = is_for_slurm ? partition.capacity : allocation.capacity;
     g_autoptr(Plan) plan = request_plan(request, &capacity, error);
     if (plan && is_csv) {
         plan_print_drops(plan, SIZE_MAX, stderr);
@@ -124,14 +124,12 @@ static bool print_plan(const struct request *request, bool is_for_slurm, bool is
     if (!results)
         return false;
     print_points(results, points, plan, &capacity, !request->has_no_build);
-    if (!partition)
+    if (!is_for_slurm)
         return true;
-    if (request->has_no_build)
-        record_unset(partition->settings, "build");
-    g_autoptr(Campaign) campaign = campaign_plan(results, points, partition, error);
+    g_autoptr(Campaign) campaign = campaign_plan(results, points, &partition, error);
     if (campaign) {
         putchar('\n');
-        campaign_print(campaign, partition, stdout);
+        campaign_print(campaign, &partition);
     }
     return campaign;
 }

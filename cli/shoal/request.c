@@ -4,7 +4,6 @@
 #include "common/error.h"
 #include "common/results/catalogue.h"
 #include "jobs/slurm/queue.h"
-#include "jobs/slurm/settings.h"
 #include "jobs/store/merge.h"
 #include "jobs/store/provenance.h"
 #include "jobs/system/spawn.h"
@@ -30,8 +29,10 @@ struct request *request_parse(struct usage usage, int argc, char **argv, GError 
                   "shoal %s: name a sweep file, or give keys such as workload=ocean; see --help",
                   argv[0]);
     if (!operands || !*operands || !(request->sweep = sweep_read(operands, error)) ||
-        !(request->slurm = slurm_settings(request->sweep->ini->slurm, error)))
+        !slurm_settings_read(request->sweep->ini->slurm, &request->slurm, error))
         return NULL;
+    if (request->has_no_build)
+        request->slurm.build = BUILD_NOWHERE;
     if (!request->folder)
         request->folder = g_build_filename("results", request->sweep->name, NULL);
     g_autofree char *typed = spawn_join_words((const char *const *)argv);
@@ -46,7 +47,6 @@ void request_destroy(struct request *request) {
     g_free(request->folder);
     g_strfreev(request->only);
     sweep_destroy(request->sweep);
-    record_destroy(request->slurm);
     g_free(request);
 }
 

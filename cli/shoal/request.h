@@ -3,6 +3,7 @@
 
 #include "cli/shoal/flags.h"
 #include "jobs/plan/plan.h"
+#include "jobs/slurm/settings.h"
 #include "jobs/store/fingerprints.h"
 
 struct request {
@@ -11,7 +12,7 @@ struct request {
     char **only;
     gboolean is_fresh, has_no_build;
     struct sweep *sweep;
-    struct record *slurm; /* the settings */
+    struct slurm_settings slurm;
 };
 
 /* `usage` has the command's summary, example and own flags. */

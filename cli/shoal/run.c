@@ -71,8 +71,7 @@ static int run_plan(const struct request *request, struct plan *plan,
     g_autofree char *prefix = queue_name_prefix(folder->path);
     if (allocation->job && allocation->is_on_node && !allocation->is_in_step)
         record_set(provenance, "batch_of", prefix);
-    const struct run run = {folder, fingerprints, allocation,
-                            record_get(request->slurm, "launcher"), NULL};
+    const struct run run = {folder, fingerprints, allocation, request->slurm.launcher, NULL};
     const int code = measure(run, points, provenance, machine);
     if ((will_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
         !folder_check(folder, NULL) || timings_save(folder->results, &error))

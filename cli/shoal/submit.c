@@ -31,7 +31,7 @@ static char *start_submission(const struct submit *submit, GError **error) {
     g_autoptr(Record) provenance = request_provenance(submit->request, submit->folder, error);
     if (!provenance)
         return NULL;
-    record_set(provenance, "launcher_setting", record_get(submit->request->slurm, "launcher"));
+    record_set(provenance, "launcher_setting", submit->request->slurm.launcher);
     return submission_create(submit->folder->path, provenance, error);
 }
 
@@ -57,7 +57,7 @@ static bool write_only(const struct submit *submit, GError **error) {
             : NULL;
     if (!scripts)
         return false;
-    campaign_print(campaign, submit->partition, stdout);
+    campaign_print(campaign, submit->partition);
     message("Nothing was submitted or built. The scripts are %s/jobs/%s-*.sbatch.",
             submit->request->folder, submission);
     return true;
@@ -68,7 +68,7 @@ static bool send_jobs(const struct submit *submit, const GPtrArray *points, GErr
         campaign_plan(submit->folder->results, points, submit->partition, error);
     if (!campaign)
         return false;
-    campaign_print(campaign, submit->partition, stdout);
+    campaign_print(campaign, submit->partition);
     fflush(stdout);
     if (campaign->without_a_slot)
         return unfinished(error,
@@ -143,7 +143,7 @@ static bool check_path(const char *folder, GError **error) {
 }
 
 static bool builds_here(const struct submit *submit) {
-    if (submit->is_dry || !record_is(submit->partition->settings, "build", "here"))
+    if (submit->is_dry || submit->partition->settings.build != BUILD_HERE)
         return false;
     g_autoptr(GPtrArray) builds = builds_of(submit->plan->results->points, submit->folder->path);
     return builds->len;
@@ -241,17 +241,16 @@ int command_submit(int argc, char **argv) {
     if (request && request->is_fresh && submit.is_dry)
         bad_input(&error,
                   "a dry run sets nothing aside; `shoal plan --slurm --fresh` shows those jobs");
-    g_autoptr(Partition) partition =
-        request && !error ? partition_find(request->sweep->ini->slurm, submit.is_dry, &error)
-                          : NULL;
-    g_autoptr(Plan) plan = partition ? request_plan(request, &partition->capacity, &error) : NULL;
+    struct partition partition;
+    g_autoptr(Plan) plan =
+        request && !error && partition_find(&request->slurm, submit.is_dry, &partition, &error)
+            ? request_plan(request, &partition.capacity, &error)
+            : NULL;
     if (!plan)
         return error_report(error);
     plan_print_drops(plan, DROPS_SHOWN, stderr);
-    if (request->has_no_build)
-        record_unset(partition->settings, "build");
     submit.request = request;
-    submit.partition = partition;
+    submit.partition = &partition;
     submit.plan = plan;
     return submit_plan(submit);
 }

@@ -5,8 +5,7 @@
 
 #include "common/error.h"
 #include "common/machine.h"
-#include "jobs/slurm/nodes.h"
-#include "jobs/slurm/tool.h"
+#include "jobs/slurm/commands.h"
 
 /* ---- This machine ---- */
 
@@ -77,7 +76,7 @@ static bool slurm_describe(struct allocation *allocation, GError **error) {
         .reserved_cores = "0", /* the job's count of CPUs leaves them out already */
         .threads_per_core = threads ? g_ascii_strtoull(threads, NULL, 10) : 0};
     struct nodes nodes;
-    if (!nodes_survey(&request, &nodes, error))
+    if (!slurm_survey_nodes(&request, &nodes, error))
         return false;
     allocation->cpus_per_core = nodes.cpus_per_core;
     allocation->cores = allocation->cpus / nodes.cpus_per_core;

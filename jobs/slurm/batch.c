@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "jobs/slurm/commands.h"
 #include "jobs/slurm/submission.h"
-#include "jobs/slurm/tool.h"
 
 enum { ID, STATE, REASON, NAME, DIRECTORY, COMMAND };
 

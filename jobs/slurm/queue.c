@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "jobs/slurm/commands.h"
 #include "jobs/slurm/submission.h"
-#include "jobs/slurm/tool.h"
 
 enum { ID, OWN_ID, INDEX, STATE, REASON, NAME };
 

@@ -7,9 +7,9 @@
 #include "common/text.h"
 #include "jobs/launch/build.h"
 #include "jobs/run/schedule.h"
+#include "jobs/slurm/commands.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
-#include "jobs/slurm/tool.h"
 #include "jobs/submit/script.h"
 
 static uint64_t count_queued(const GArray *queue, bool reports) {
@@ -45,7 +45,7 @@ struct campaign *campaign_plan(const struct results *results, const GPtrArray *p
     if (!(campaign->queue = queue_read(results, error)))
         return NULL;
     g_autofree char *cluster = submission_read_cluster(results->folder);
-    if (campaign->queue->len && g_strcmp0(cluster, record_get(partition->settings, "clusters"))) {
+    if (campaign->queue->len && g_strcmp0(cluster, partition->settings.clusters)) {
         bad_input(
             error,
             "%s has jobs on %s; let them end or `shoal cancel` them before you change the cluster",
@@ -63,14 +63,14 @@ struct campaign *campaign_plan(const struct results *results, const GPtrArray *p
         else
             g_ptr_array_add(missing, points->pdata[i]);
     }
-    const uint64_t most = record_count(partition->settings, "max_jobs");
+    const uint64_t most = partition->settings.max_jobs;
     const uint64_t slots = most - MIN(most, count_queued(campaign->queue, false));
     if (slots == 0) {
         campaign->without_a_slot = missing->len;
         g_ptr_array_set_size(missing, 0);
     }
     campaign->jobs = pack_jobs(missing, partition, slots);
-    g_autoptr(GPtrArray) builds = missing->len && record_is(partition->settings, "build", "job")
+    g_autoptr(GPtrArray) builds = missing->len && partition->settings.build == BUILD_IN_JOB
                                       ? campaign_builds(campaign->queue, results, missing)
                                       : NULL;
     if (builds && builds->len)
@@ -86,12 +86,12 @@ void campaign_destroy(struct campaign *campaign) {
     g_free(campaign);
 }
 
-void campaign_print(const struct campaign *campaign, const struct partition *partition, FILE *out) {
+void campaign_print(const struct campaign *campaign, const struct partition *partition) {
     if (campaign->done || campaign->queued)
-        fprintf(out, "Points that need no new job: %zu done, %zu queued.\n", campaign->done,
-                campaign->queued);
+        printf("Points that need no new job: %zu done, %zu queued.\n", campaign->done,
+               campaign->queued);
     if (campaign->jobs->len)
-        pack_print(campaign->jobs, partition, out);
+        pack_print(campaign->jobs, partition);
 }
 
 /* Takes the text. */
@@ -106,7 +106,7 @@ static bool write_script(GPtrArray *scripts, const char *folder, const char *nam
 
 GPtrArray *campaign_write(const struct campaign *campaign, const struct partition *partition,
                           const char *folder, const char *submission, GError **error) {
-    if (!submission_write_cluster(folder, record_get(partition->settings, "clusters"), error))
+    if (!submission_write_cluster(folder, partition->settings.clusters, error))
         return NULL;
     g_autoptr(GPtrArray) scripts = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0, number = 0; i < campaign->jobs->len; i++) {
@@ -167,7 +167,7 @@ bool campaign_lacks_report(const struct campaign *campaign) {
 
 /* NULL for no builds. It takes the place of a dependency in `options`, so it includes that. */
 static char *after_builds(const GString *ids, const struct partition *partition) {
-    const char *own = record_get(partition->settings, "dependency");
+    const char *own = partition->settings.dependency;
     return ids->len
                ? g_strconcat("afterok", ids->str, own && !strchr(own, '?') ? "," : NULL, own, NULL)
                : NULL;

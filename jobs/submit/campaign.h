@@ -25,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Campaign, campaign_destroy)
 GPtrArray *campaign_builds(const GArray *queue, const struct results *results,
                            const GPtrArray *points);
 
-void campaign_print(const struct campaign *campaign, const struct partition *partition, FILE *out);
+void campaign_print(const struct campaign *campaign, const struct partition *partition);
 
 /* Writes the scripts and lists of a submission, and returns the scripts' paths, the report's last.
  */

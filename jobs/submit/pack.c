@@ -1,19 +1,18 @@
 /* Packs points into few jobs, each of the size that its points need. */
 #include "jobs/submit/pack.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#include "common/number.h"
+#include "common/table/writers.h"
 #include "common/text.h"
 #include "jobs/run/schedule.h"
-#include "jobs/slurm/tool.h"
+#include "jobs/slurm/commands.h"
 
 /* A task is filled to this share of its time, since the seconds of its points are a guess. */
 static const double fill = 0.75;
 
 /* The points that run in jobs of one shape. */
-struct group {
+struct job_group {
     uint64_t nodes, cores;
     GPtrArray *points;
     double seconds;
@@ -21,37 +20,38 @@ struct group {
     bool is_mixed;
 };
 
-static struct group *group_at(const GArray *groups, guint index) {
-    return &g_array_index(groups, struct group, index);
+static struct job_group *group_at(const GArray *groups, guint index) {
+    return &g_array_index(groups, struct job_group, index);
 }
 
 static gint compare_groups(gconstpointer a, gconstpointer b) {
-    const struct group *left = a, *right = b;
+    const struct job_group *left = a, *right = b;
     if (left->nodes != right->nodes)
         return left->nodes < right->nodes ? -1 : 1;
     return (left->cores > right->cores) - (left->cores < right->cores);
 }
 
-static struct group shape_of(const struct point *point, const struct partition *partition) {
+static struct job_group shape_of(const struct point *point, const struct partition *partition) {
     const struct capacity *capacity = &partition->capacity;
     const uint64_t per_core = point->keys.smt ? capacity->threads / capacity->cores : 1;
     const uint64_t workers = point->keys.ranks_per_node * point->keys.threads;
-    return (struct group){.nodes = MAX(point->keys.nodes, partition->min_nodes),
-                          .cores = record_flag(partition->settings, "exclusive")
-                                       ? capacity->cores
-                                       : MIN((workers + per_core - 1) / per_core, capacity->cores)};
+    return (struct job_group){.nodes = MAX(point->keys.nodes, partition->min_nodes),
+                              .cores =
+                                  partition->settings.exclusive
+                                      ? capacity->cores
+                                      : MIN((workers + per_core - 1) / per_core, capacity->cores)};
 }
 
-static void group_clear(struct group *group) {
+static void group_clear(struct job_group *group) {
     g_ptr_array_unref(group->points);
 }
 
 static GArray *group_points(const GPtrArray *points, const struct schedule *schedule,
                             const struct partition *partition) {
-    GArray *groups = g_array_new(false, false, sizeof(struct group));
+    GArray *groups = g_array_new(false, false, sizeof(struct job_group));
     g_array_set_clear_func(groups, (GDestroyNotify)group_clear);
     for (guint i = 0; i < points->len; i++) {
-        struct group shape = shape_of(points->pdata[i], partition);
+        struct job_group shape = shape_of(points->pdata[i], partition);
         guint at = 0;
         while (at < groups->len && compare_groups(group_at(groups, at), &shape) < 0)
             at++;
@@ -65,7 +65,7 @@ static GArray *group_points(const GPtrArray *points, const struct schedule *sche
     return groups;
 }
 
-static double idle_core_seconds(const struct group *small, const struct group *large) {
+static double idle_core_seconds(const struct job_group *small, const struct job_group *large) {
     const double held = (double)(large->nodes * MAX(small->cores, large->cores));
     return small->seconds * (held - (double)(small->nodes * small->cores)) +
            large->seconds * (held - (double)(large->nodes * large->cores));
@@ -78,7 +78,7 @@ static void join_cheapest(GArray *groups) {
         if (idle_core_seconds(group_at(groups, i), group_at(groups, i + 1)) <
             idle_core_seconds(group_at(groups, best), group_at(groups, best + 1)))
             best = i;
-    struct group *small = group_at(groups, best), *large = group_at(groups, best + 1);
+    struct job_group *small = group_at(groups, best), *large = group_at(groups, best + 1);
     g_ptr_array_extend(large->points, small->points, NULL, NULL);
     large->cores = MAX(small->cores, large->cores);
     large->seconds += small->seconds;
@@ -91,10 +91,10 @@ static void share_slots(const GArray *groups, uint64_t slots, double time) {
     for (guint i = 0; i < groups->len; i++)
         group_at(groups, i)->tasks = 1;
     for (uint64_t used = groups->len; used < slots; used++) {
-        struct group *neediest = NULL;
+        struct job_group *neediest = NULL;
         double longest = fill * time;
         for (guint i = 0; i < groups->len; i++) {
-            struct group *group = group_at(groups, i);
+            struct job_group *group = group_at(groups, i);
             if (group->tasks < group->points->len &&
                 group->seconds / (double)group->tasks > longest) {
                 longest = group->seconds / (double)group->tasks;
@@ -122,10 +122,14 @@ static const struct point *leader_of(const struct point *point, const struct sch
     return *seconds <= fill * time ? schedule_leader(schedule, peers->pdata[0]) : leader;
 }
 
+static GPtrArray *no_tasks(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+}
+
 /* Each point goes to the task with least to do so far, or to that of its leader. */
-static void add_jobs(GArray *jobs, const struct group *group, const struct schedule *schedule,
+static void add_jobs(GArray *jobs, const struct job_group *group, const struct schedule *schedule,
                      const struct partition *partition) {
-    const double time = record_real(partition->settings, "time");
+    const double time = partition->settings.seconds;
     g_autoptr(GHashTable) peer_seconds = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autofree GPtrArray **tasks = g_new0(GPtrArray *, group->tasks);
     g_autofree double *seconds = g_new0(double, group->tasks);
@@ -146,13 +150,10 @@ static void add_jobs(GArray *jobs, const struct group *group, const struct sched
     }
     for (size_t i = 0; i < group->tasks && tasks[i]; i++) {
         if (i % MAX(partition->max_array, 1) == 0) {
-            const struct job job = {
-                group->nodes,
-                group->cores,
-                g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                0,
-                group->is_mixed,
-                false};
+            const struct job job = {.nodes = group->nodes,
+                                    .cores = group->cores,
+                                    .tasks = no_tasks(),
+                                    .is_mixed = group->is_mixed};
             g_array_append_val(jobs, job);
         }
         struct job *job = &g_array_index(jobs, struct job, jobs->len - 1);
@@ -170,7 +171,7 @@ GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, ui
     g_autoptr(GArray) groups = group_points(points, schedule, partition);
     while (groups->len > MAX(slots, 1))
         join_cheapest(groups);
-    share_slots(groups, slots, record_real(partition->settings, "time"));
+    share_slots(groups, slots, partition->settings.seconds);
     GArray *jobs = g_array_new(false, false, sizeof(struct job));
     g_array_set_clear_func(jobs, (GDestroyNotify)job_clear);
     for (guint i = 0; i < groups->len; i++)
@@ -181,45 +182,57 @@ GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, ui
 void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *partition) {
     const struct job job = {.nodes = MAX(partition->min_nodes, 1),
                             .cores = partition->capacity.cores,
-                            .tasks =
-                                g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                            .tasks = no_tasks(),
                             .is_build = true};
     g_ptr_array_add(job.tasks, builds);
     g_array_prepend_val(jobs, job);
 }
 
 double pack_report_seconds(const struct partition *partition) {
-    return fmin(record_real(partition->settings, "time"), 15 * 60);
+    return fmin(partition->settings.seconds, 15 * 60);
 }
 
-void pack_print(const GArray *jobs, const struct partition *partition, FILE *out) {
-    const double time = record_real(partition->settings, "time");
+static guint points_of(const struct job *job) {
+    guint points = 0;
+    for (guint i = 0; i < job->tasks->len; i++)
+        points += ((const GPtrArray *)job->tasks->pdata[i])->len;
+    return points;
+}
+
+void pack_print(const GArray *jobs, const struct partition *partition) {
+    static const struct table_column columns[] = {
+        {.heading = "jobs"},       {.heading = "nodes"},
+        {.heading = "cores each"}, {.heading = "points"},
+        {.heading = "time limit"}, {.heading = "core-hours"},
+        {.heading = ""},           {0}};
+    g_autoptr(Table) table = table_create(NULL, NULL);
+    table_add_columns(table, columns);
+    const double time = partition->settings.seconds;
     g_autofree char *limit = slurm_format_time(time);
     double core_hours =
         (double)MAX(partition->min_nodes, 1) * pack_report_seconds(partition) / 3600;
     guint total = 0;
-    fprintf(out, "%5s  %5s  %10s  %6s  %11s  %10s\n", "jobs", "nodes", "cores each", "points",
-            "time limit", "core-hours");
     for (guint i = 0; i < jobs->len; i++) {
         const struct job *job = &g_array_index(jobs, struct job, i);
-        guint points = 0;
-        for (guint j = 0; j < job->tasks->len; j++) {
-            const GPtrArray *task = job->tasks->pdata[j];
-            points += task->len;
-        }
         /* A whole node is charged whole, even where cores_per_node uses less of it. */
-        const uint64_t held = record_flag(partition->settings, "exclusive")
-                                  ? MAX(job->cores, partition->widest)
-                                  : job->cores;
+        const uint64_t held =
+            partition->settings.exclusive ? MAX(job->cores, partition->widest) : job->cores;
         const double cost = (double)(job->tasks->len * job->nodes * held) * time / 3600;
-        fprintf(out, "%5u  %5" PRIu64 "  %10" PRIu64 "  %6s  %11s  %10.1f%s%s\n", job->tasks->len,
-                job->nodes, held, job->is_build ? "build" : number_count(points).text, limit, cost,
-                job->is_mixed ? "\n       (also smaller points, to keep within max_jobs)" : "",
-                job->seconds > time ? "\n       (may run out of time; submit again for the rest)"
-                                    : "");
+        const bool is_too_long = job->seconds > time;
+        table_add(table, cell_count(job->tasks->len));
+        table_add(table, cell_count(job->nodes));
+        table_add(table, cell_count(held));
+        table_add(table, job->is_build ? cell_text("build") : cell_count(points_of(job)));
+        table_add_text(table, limit);
+        table_add_printf(table, "%.1f", cost);
+        table_add_printf(table, "%s%s%s",
+                         job->is_mixed ? "(also smaller points, to keep within max_jobs)" : "",
+                         job->is_mixed && is_too_long ? " " : "",
+                         is_too_long ? "(may run out of time; submit again for the rest)" : "");
         core_hours += cost;
         total += job->tasks->len;
     }
-    fprintf(out, "%u job%s and one for the report: at most %.1f core-hours.\n", total,
-            text_plural(total), core_hours);
+    table_print(table, TABLE_TEXT);
+    printf("%u job%s and one for the report: at most %.1f core-hours.\n", total, text_plural(total),
+           core_hours);
 }

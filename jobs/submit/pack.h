@@ -1,8 +1,6 @@
 /* Packs points into few jobs, each of the size that its points need. */
 #pragma once
 
-#include <stdio.h>
-
 #include "common/model/point.h"
 #include "jobs/submit/partition.h"
 
@@ -25,5 +23,5 @@ void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *par
 /* The time limit of the job that builds the report. */
 double pack_report_seconds(const struct partition *partition);
 
-/* A table of the jobs, and the most that they can cost. */
-void pack_print(const GArray *jobs, const struct partition *partition, FILE *out);
+/* Prints a table of the jobs, and the most that they can cost. */
+void pack_print(const GArray *jobs, const struct partition *partition);

@@ -3,33 +3,218 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "common/error.h"
-#include "jobs/slurm/settings.h"
-#include "jobs/slurm/tool.h"
-#include "jobs/submit/limits.h"
+#include "common/number.h"
+#include "common/text.h"
+#include "jobs/slurm/commands.h"
 
-/* Where a site gives jobs a default share of memory, it gives no more to one that has the whole
- * node. Other sites may refuse any --mem, so it is asked for only here. */
-static void settle_memory(struct partition *partition, const struct limits *limits) {
-    struct record *settings = partition->settings;
-    if (record_get(settings, "mem") || record_get(settings, "mem-per-cpu") ||
-        record_get(settings, "mem-per-gpu") || !partition_gives_whole_nodes(partition) ||
-        !limits->rations_memory)
-        return;
-    const double bytes = fmin(limits->max_memory, limits->nodes.memory);
-    record_set_count(settings, "mem", (uint64_t)(bytes / 0x1p20)); /* 0 is all */
-    record_set_real(settings, "mem_bytes", bytes);
+enum { DEFAULT_SECONDS = 3600 };
+
+/* ---- What SLURM allows a job in the partitions that the settings name ---- */
+
+struct job_limits {
+    struct nodes nodes; /* those that the settings accept; there may be none */
+    uint64_t min_nodes, max_nodes;
+    uint64_t max_array;
+    double max_memory;   /* bytes of a node that a job may ask for; 0 if there is no limit */
+    bool rations_memory; /* a job that asks for none gets only a share, but may ask for more */
+};
+
+static struct record *show_config(const char *cluster, GError **error) {
+    const char *const arguments[] = {"scontrol", "show", "config", NULL};
+    g_auto(GStrv) lines = slurm_call(cluster, arguments, error);
+    g_autoptr(Record) config = record_create();
+    for (char **line = lines; line && *line; line++) {
+        g_auto(GStrv) parts = g_strsplit(*line, "=", 2);
+        if (g_strv_length(parts) == 2)
+            record_set(config, g_strstrip(parts[0]), g_strstrip(parts[1]));
+    }
+    return lines && ((record_get(config, "MaxArraySize") && record_get(config, "SLURM_VERSION")) ||
+                     slurm_unclear("scontrol show config", lines, error))
+               ? g_steal_pointer(&config)
+               : NULL;
 }
 
-/* Completes a site whose nodes and cores are known, by what `options` asks for. */
+/* Of all that scontrol shows, the partition of this name, or with none the default one. */
+static struct record *pick(const GPtrArray *all, const char *name, const char *place,
+                           GError **error) {
+    g_autofree const char **names = g_new0(const char *, all->len + 1);
+    for (guint i = 0; i < all->len; i++) {
+        names[i] = record_get(all->pdata[i], "PartitionName");
+        if (name ? g_str_equal(names[i], name) : record_is(all->pdata[i], "Default", "YES"))
+            return all->pdata[i];
+    }
+    g_autofree char *hint = text_suggest(name ? name : "", names);
+    if (name)
+        bad_input(error, "%s: unknown partition \"%s\"%s", place, name, hint);
+    else
+        bad_input(error, "this cluster has no default partition, so name one in [slurm]%s", hint);
+    return NULL;
+}
+
+/* Those that the settings name, and whose time limit allows the jobs: SLURM accepts a job over the
+ * limit, and leaves it pending for ever. Settles `seconds` and `partition`. */
+static GPtrArray *choose(const GPtrArray *all, struct slurm_settings *settings, GError **error) {
+    const char *list = settings->partition;
+    g_auto(GStrv) names = list ? g_strsplit(list, ",", -1) : g_new0(char *, 1);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(GString) kept = g_string_new(NULL);
+    struct record *shown = NULL;
+    for (guint i = 0; i < MAX(g_strv_length(names), 1); i++) {
+        if (!(shown =
+                  pick(all, names[i], slurm_settings_place(settings, SLURM_KEY(partition)), error)))
+            return NULL;
+        double most = 0;
+        if (!slurm_parse_time(record_get(shown, "MaxTime"), &most)) {
+            unfinished(error, "scontrol gave no clear time limit: \"%s\"",
+                       record_get(shown, "MaxTime"));
+            return NULL;
+        }
+        if (settings->time && settings->seconds > most)
+            continue;
+        settings->seconds = fmin(settings->seconds, most);
+        g_ptr_array_add(chosen, shown);
+        g_string_append_printf(kept, ",%s", record_get(shown, "PartitionName"));
+    }
+    if (chosen->len == 0) {
+        bad_input(error, "%s: time is above the limit of partition %s, which is %s",
+                  slurm_settings_place(settings, SLURM_KEY(time)),
+                  record_get(shown, "PartitionName"), record_get(shown, "MaxTime"));
+        return NULL;
+    }
+    if (chosen->len < g_strv_length(names))
+        message("Of the partitions %s, only %s can give jobs that much time.", list, kept->str + 1);
+    settings->partition = g_intern_string(kept->str + 1);
+    return g_steal_pointer(&chosen);
+}
+
+/* The nodes of one partition that the jobs would accept. */
+static bool survey(const struct slurm_settings *settings, struct record *shown,
+                   const struct record *config, struct nodes *nodes, GError **error) {
+    struct node_request request = {.cluster = settings->clusters,
+                                   .among = record_get(shown, "Nodes"),
+                                   .only = settings->nodelist,
+                                   .except = settings->exclude,
+                                   .constraint = settings->constraint,
+                                   .gres = settings->gres,
+                                   .least_cpus = settings->mincpus,
+                                   .most_cpus = record_count(shown, "MaxCPUsPerNode"),
+                                   .threads_per_core = settings->threads_per_core};
+    *nodes = (struct nodes){0};
+    if (record_is(shown, "Nodes", "(null)"))
+        return true;
+    const char *allows = record_get(config, "AllowSpecResourcesUsage");
+    if (allows && g_ascii_strcasecmp(allows, "yes") == 0)
+        request.reserved_cores = settings->core_spec;
+    const char *reservation = request.only ? NULL : settings->reservation;
+    g_autoptr(GPtrArray) reserved = NULL;
+    if (reservation && !strchr(reservation, ',')) {
+        if (!(reserved =
+                  slurm_show(request.cluster, "reservation", reservation,
+                             (const char *const[]){"ReservationName", "Nodes", NULL}, error)))
+            return false;
+        if (record_count(reserved->pdata[0], "NodeCnt")) /* some hold only licences */
+            request.only = record_get(reserved->pdata[0], "Nodes");
+    }
+    if (!slurm_survey_nodes(&request, nodes, error))
+        return false;
+    if (!settings->nodelist)
+        return true;
+    /* Before 23.02, a job gets all the nodes of its --nodelist. It may always get others too. */
+    if (g_ascii_strtod(record_get(config, "SLURM_VERSION"), NULL) < 23)
+        record_set_count(shown, "MinNodes", MAX(record_count(shown, "MinNodes"), nodes->count));
+    request.only = NULL;
+    return settings->max_nodes <= nodes->count || slurm_survey_nodes(&request, nodes, error);
+}
+
+/* A job may land in any of the partitions, so it is sized for the smallest node of all. SLURM
+ * starts it only where its count of nodes is allowed, so the counts are those of the most generous.
+ */
+static bool survey_all(const struct slurm_settings *settings, const GPtrArray *chosen,
+                       const struct record *config, struct job_limits *limits, GError **error) {
+    struct nodes *all = &limits->nodes;
+    for (guint i = 0; i < chosen->len; i++) {
+        struct nodes nodes;
+        if (!survey(settings, chosen->pdata[i], config, &nodes, error))
+            return false;
+        if (nodes.count == 0)
+            continue;
+        if (all->count == 0)
+            *all = nodes;
+        all->cores = MIN(all->cores, nodes.cores);
+        all->most_cores = MAX(all->most_cores, nodes.most_cores);
+        all->threads_per_core = MIN(all->threads_per_core, nodes.threads_per_core);
+        all->cpus_per_core = MIN(all->cpus_per_core, nodes.cpus_per_core);
+        all->memory = fmin(all->memory, nodes.memory);
+        all->is_capped |= nodes.is_capped;
+        const uint64_t limit = record_count(chosen->pdata[i], "MaxNodes");
+        const uint64_t most = limit ? MIN(limit, nodes.count) : nodes.count;
+        if (most <= limits->max_nodes)
+            continue;
+        limits->max_nodes = most;
+        limits->min_nodes = record_count(chosen->pdata[i], "MinNodes");
+        all->count = nodes.count;
+        all->out_of_service = nodes.out_of_service;
+    }
+    return true;
+}
+
+/* The least that any of the partitions sets, or else the cluster; 0 if none does. */
+static uint64_t megabytes_of(const GPtrArray *chosen, const struct record *config,
+                             const char *name) {
+    uint64_t least = 0;
+    for (guint i = 0; i < chosen->len; i++) {
+        const uint64_t own = record_count(chosen->pdata[i], name);
+        const uint64_t megabytes = own ? own : record_count(config, name);
+        if (megabytes && (least == 0 || megabytes < least))
+            least = megabytes;
+    }
+    return least;
+}
+
+static bool ask_limits(struct slurm_settings *settings, struct job_limits *limits, GError **error) {
+    static const char *const needed[] = {"PartitionName", "MaxTime", "Nodes", "State", NULL};
+    const char *cluster = settings->clusters;
+    if (cluster && (strchr(cluster, ',') || g_str_equal(cluster, "all")))
+        return bad_input(error,
+                         "the jobs of a sweep wait for each other, so they need one cluster, not "
+                         "\"%s\"; name it with `options = --clusters=NAME` in [slurm]",
+                         cluster);
+    g_autoptr(GPtrArray) all = slurm_show(cluster, "partition", NULL, needed, error);
+    g_autoptr(GPtrArray) chosen = all ? choose(all, settings, error) : NULL;
+    g_autoptr(Record) config = chosen ? show_config(cluster, error) : NULL;
+    if (!config)
+        return false;
+    *limits = (struct job_limits){
+        .max_array = record_count(config, "MaxArraySize"),
+        .max_memory = (double)megabytes_of(chosen, config, "MaxMemPerNode") * 0x1p20,
+        .rations_memory = (megabytes_of(chosen, config, "DefMemPerCPU") ||
+                           megabytes_of(chosen, config, "DefMemPerNode")) &&
+                          !megabytes_of(chosen, config, "MaxMemPerCPU")};
+    return survey_all(settings, chosen, config, limits, error);
+}
+
+/* ---- What the settings leave of that ---- */
+
+/* Where a cluster gives jobs a default share of memory, it gives no more to one that has the whole
+ * node. Other clusters may refuse any --mem, so it is asked for only here. */
+static void settle_memory(struct partition *partition, const struct job_limits *limits) {
+    struct slurm_settings *settings = &partition->settings;
+    if (settings->mem || settings->mem_per_cpu || settings->mem_per_gpu ||
+        !partition_gives_whole_nodes(partition) || !limits->rations_memory)
+        return;
+    const double bytes = fmin(limits->max_memory, limits->nodes.memory);
+    settings->mem = g_intern_string(number_count((uint64_t)(bytes / 0x1p20)).text); /* 0 is all */
+}
+
+/* Completes a capacity whose nodes and cores are known, by what `options` asks for. */
 static void narrow(struct partition *partition, uint64_t threads_per_core, double memory) {
-    const struct record *settings = partition->settings;
+    const struct slurm_settings *settings = &partition->settings;
     struct capacity *capacity = &partition->capacity;
-    const uint64_t in_all = record_count(settings, "ntasks"),
-                   per_node = record_count(settings, "ntasks-per-node"),
-                   tasks = per_node ? per_node : in_all,
-                   each = record_count(settings, "cpus-per-task");
+    const uint64_t in_all = settings->ntasks, per_node = settings->ntasks_per_node,
+                   tasks = per_node ? per_node : in_all, each = settings->cpus_per_task;
     if (in_all)
         capacity->nodes = MIN(capacity->nodes, in_all);
     if ((tasks || each) && !partition_gives_whole_nodes(partition)) {
@@ -40,34 +225,37 @@ static void narrow(struct partition *partition, uint64_t threads_per_core, doubl
             capacity->nodes = 1;
     }
     capacity->threads = capacity->cores * threads_per_core;
-    const double per_cpu = record_real(settings, "mem-per-cpu_bytes");
-    capacity->memory = record_real(settings, "mem_bytes") > 0 ? record_real(settings, "mem_bytes")
-                       : per_cpu > 0
-                           ? per_cpu * (double)(capacity->cores * partition->cpus_per_core)
+    const double per_node_bytes = slurm_memory_bytes(settings->mem);
+    const double per_cpu_bytes = slurm_memory_bytes(settings->mem_per_cpu);
+    capacity->memory = per_node_bytes > 0 ? per_node_bytes
+                       : per_cpu_bytes > 0
+                           ? per_cpu_bytes * (double)(capacity->cores * partition->cpus_per_core)
                            : memory;
 }
 
-static bool settle_capacity(struct partition *partition, const struct limits *limits,
-                            const struct ini_section *section, GError **error) {
+static bool settle_capacity(struct partition *partition, const struct job_limits *limits,
+                            GError **error) {
     const struct nodes *nodes = &limits->nodes;
-    const struct record *settings = partition->settings;
-    const char *name = record_get(settings, "partition");
-    const char *narrowed_by = record_get(settings, "constraint") ? "constraint" : "options";
-    if (nodes->count == 0)
+    const struct slurm_settings *settings = &partition->settings;
+    const char *name = settings->partition;
+    if (nodes->count == 0) {
+        const struct option_spec *key =
+            settings->constraint ? SLURM_KEY(constraint) : SLURM_KEY(options);
+        const bool is_narrowed = settings->constraint || settings->options;
         return bad_input(error, "%s: partition %s has no node%s%s",
-                         slurm_settings_place(section, narrowed_by), name,
-                         record_get(settings, narrowed_by) ? " that meets the " : "",
-                         record_get(settings, narrowed_by) ? narrowed_by : "");
-    const uint64_t most = limits->max_nodes, asked = record_count(settings, "max_nodes");
+                         slurm_settings_place(settings, key), name,
+                         is_narrowed ? " that meets the " : "", is_narrowed ? key->name : "");
+    }
+    const uint64_t most = limits->max_nodes, asked = settings->max_nodes;
     if (asked > most)
         message("%s: partition %s gives a job at most %" PRIu64 " nodes, so max stands for that",
-                slurm_settings_place(section, "max_nodes"), name, most);
+                slurm_settings_place(settings, SLURM_KEY(max_nodes)), name, most);
     /* Above the smallest node's, cores_per_node makes jobs ask for the larger nodes. */
-    const uint64_t cores = record_count(settings, "cores_per_node");
+    const uint64_t cores = settings->cores_per_node;
     if (cores > nodes->most_cores)
-        return bad_input(error,
-                         "%s: the largest node of partition %s has %" PRIu64 " cores for jobs",
-                         slurm_settings_place(section, "cores_per_node"), name, nodes->most_cores);
+        return bad_input(
+            error, "%s: the largest node of partition %s has %" PRIu64 " cores for jobs",
+            slurm_settings_place(settings, SLURM_KEY(cores_per_node)), name, nodes->most_cores);
     partition->capacity.nodes = asked ? MIN(asked, most) : most;
     if (partition->capacity.nodes > nodes->count - nodes->out_of_service)
         message("Partition %s has %" PRIu64 " nodes in service. A job that needs more will wait, "
@@ -79,18 +267,17 @@ static bool settle_capacity(struct partition *partition, const struct limits *li
     partition->is_capped = nodes->is_capped;
     partition->widest = nodes->is_capped ? partition->capacity.cores : nodes->most_cores;
     partition->cpus_per_core = nodes->cpus_per_core;
-    if (nodes->is_capped && record_flag(settings, "exclusive"))
+    if (nodes->is_capped && settings->exclusive)
         message("Partition %s gives no whole nodes (MaxCPUsPerNode). Jobs take %" PRIu64
                 " cores of each, and other work may run beside them.",
                 name, partition->capacity.cores);
     return true;
 }
 
-static bool ask_slurm(struct partition *partition, const struct ini_section *section,
-                      GError **error) {
-    struct limits limits;
-    if (!limits_ask(partition->settings, section, &limits, error) ||
-        !settle_capacity(partition, &limits, section, error))
+static bool ask_slurm(struct partition *partition, GError **error) {
+    struct job_limits limits;
+    if (!ask_limits(&partition->settings, &limits, error) ||
+        !settle_capacity(partition, &limits, error))
         return false;
     settle_memory(partition, &limits);
     narrow(partition, limits.nodes.threads_per_core, limits.nodes.memory);
@@ -98,9 +285,8 @@ static bool ask_slurm(struct partition *partition, const struct ini_section *sec
 }
 
 static bool imagine(struct partition *partition, bool may, GError **error) {
-    struct record *settings = partition->settings;
-    partition->capacity.nodes = record_count(settings, "max_nodes");
-    partition->capacity.cores = record_count(settings, "cores_per_node");
+    partition->capacity.nodes = partition->settings.max_nodes;
+    partition->capacity.cores = partition->settings.cores_per_node;
     if (!may || !partition->capacity.nodes || !partition->capacity.cores)
         return bad_input(error, "SLURM is not here: sbatch is not on the PATH. %s",
                          may ? "To plan without it, set max_nodes and cores_per_node in [slurm]."
@@ -109,30 +295,15 @@ static bool imagine(struct partition *partition, bool may, GError **error) {
     partition->cpus_per_core = 1;
     narrow(partition, 1, INFINITY);
     partition->max_array = 1001; /* SLURM's default */
-    if (!record_get(settings, "time"))
-        record_set_count(settings, "time", SLURM_DEFAULT_TIME);
     return true;
 }
 
-struct partition *partition_find(const struct ini_section *section, bool may_imagine,
-                                 GError **error) {
-    g_autoptr(Partition) partition = g_new0(struct partition, 1);
-    partition->capacity.name = "the partition";
-    if (!(partition->settings = slurm_settings(section, error)))
-        return NULL;
-    slurm_settings_add_environment(partition->settings);
-    if (!(slurm_is_installed() ? ask_slurm(partition, section, error)
-                               : imagine(partition, may_imagine, error)))
-        return NULL;
-    return g_steal_pointer(&partition);
-}
-
-bool partition_gives_whole_nodes(const struct partition *partition) {
-    return record_flag(partition->settings, "exclusive") && !partition->is_capped;
-}
-
-void partition_destroy(struct partition *partition) {
-    if (partition)
-        record_destroy(partition->settings);
-    g_free(partition);
+bool partition_find(const struct slurm_settings *settings, bool may_imagine,
+                    struct partition *partition, GError **error) {
+    *partition = (struct partition){*settings, .capacity.name = "the partition"};
+    slurm_settings_add_environment(&partition->settings);
+    if (!settings->time)
+        partition->settings.seconds = DEFAULT_SECONDS;
+    return slurm_is_installed() ? ask_slurm(partition, error)
+                                : imagine(partition, may_imagine, error);
 }

@@ -1,11 +1,11 @@
 /* The partition that a sweep is submitted to: its limits, narrowed by the [slurm] section. */
 #pragma once
 
-#include "common/sweep/ini.h"
 #include "jobs/allocation/capacity.h"
+#include "jobs/slurm/settings.h"
 
 struct partition {
-    struct record *settings; /* with `partition` and `time` filled in */
+    struct slurm_settings settings; /* with `partition` and `seconds` filled in */
     struct capacity capacity;
     uint64_t min_nodes;
     uint64_t widest;        /* the cores of its largest node */
@@ -14,12 +14,10 @@ struct partition {
     bool is_capped;         /* MaxCPUsPerNode keeps a job from whole nodes, so it asks for CPUs */
 };
 
-/* Asks SLURM. Where that is not installed, `may_imagine` takes the section's word for it. */
-struct partition *partition_find(const struct ini_section *section, bool may_imagine,
-                                 GError **error);
-void partition_destroy(struct partition *partition);
+/* Asks SLURM. Where that is not installed, `may_imagine` takes the settings' word for it. */
+bool partition_find(const struct slurm_settings *settings, bool may_imagine,
+                    struct partition *partition, GError **error);
 
-typedef struct partition Partition;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Partition, partition_destroy)
-
-bool partition_gives_whole_nodes(const struct partition *partition);
+static inline bool partition_gives_whole_nodes(const struct partition *partition) {
+    return partition->settings.exclusive && !partition->is_capped;
+}

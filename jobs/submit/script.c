@@ -5,8 +5,8 @@
 
 #include "common/files.h"
 #include "common/number.h"
+#include "jobs/slurm/commands.h"
 #include "jobs/slurm/queue.h"
-#include "jobs/slurm/tool.h"
 #include "jobs/system/spawn.h"
 
 /* sbatch has a quoting of its own. No text gets here with a line break in it. */
@@ -41,9 +41,8 @@ static void add_options(GString *script, const char *options) {
 }
 
 static GString *start_script(const char *purpose, const char *folder, const char *name,
-                             const char *log, double seconds, const struct record *settings) {
-    static const char *const passed[] = {"clusters", "partition",   "account",
-                                         "qos",      "reservation", "constraint"};
+                             const char *log, double seconds,
+                             const struct slurm_settings *settings) {
     GString *script = g_string_new(NULL);
     g_string_printf(
         script, "#!/bin/sh\n# %s\n# Written by `shoal submit`, and fit to submit again by hand.\n",
@@ -60,35 +59,39 @@ static GString *start_script(const char *purpose, const char *folder, const char
     add_flag(script, "output", output->str);
     add_flag(script, "open-mode", "append");
     add_flag(script, "time", time);
-    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++)
-        add_flag(script, passed[i], record_get(settings, passed[i]));
+    add_flag(script, "clusters", settings->clusters);
+    add_flag(script, "partition", settings->partition);
+    add_flag(script, "account", settings->account);
+    add_flag(script, "qos", settings->qos);
+    add_flag(script, "reservation", settings->reservation);
+    add_flag(script, "constraint", settings->constraint);
     return script;
 }
 
-static char *end_script(GString *script, const struct record *settings, const char *command,
+static char *end_script(GString *script, const struct slurm_settings *settings, const char *command,
                         const char *folder, const char *rest) {
     g_string_append(script, "#SBATCH --requeue\n");
-    add_options(script, record_get(settings, "options"));
+    add_options(script, settings->options);
     g_autofree char *shoal = files_beside_program("shoal");
     g_autofree char *line = spawn_join_words((const char *const[]){shoal, command, folder, NULL});
     g_string_append_printf(script, "\nexec %s%s\n", line, rest);
     return g_string_free(script, false);
 }
 
-/* A task for each core, with all of its CPUs: sites differ in whether a bare task gets a core or a
- * hardware thread. If `options` gives one of the two counts, the other makes up the product. */
+/* A task for each core, with all of its CPUs: clusters differ in whether a bare task gets a core or
+ * a hardware thread. If `options` gives one of the two counts, the other makes up the product. */
 static void add_cpus(GString *script, const struct job *job, const struct partition *partition) {
-    const struct record *settings = partition->settings;
+    const struct slurm_settings *settings = &partition->settings;
     const uint64_t cpus = job->cores * partition->cpus_per_core;
     if (partition_gives_whole_nodes(partition)) {
         g_string_append(script, "#SBATCH --exclusive\n");
-        if (record_get(settings, "cores_per_node"))
+        if (settings->cores_per_node)
             add_flag(script, "mincpus", number_count(cpus).text);
         return;
     }
-    const uint64_t per_node = record_count(settings, "ntasks-per-node");
-    const uint64_t tasks = per_node ? per_node : record_count(settings, "ntasks") / job->nodes;
-    const uint64_t given = record_count(settings, "cpus-per-task");
+    const uint64_t per_node = settings->ntasks_per_node;
+    const uint64_t tasks = per_node ? per_node : settings->ntasks / job->nodes;
+    const uint64_t given = settings->cpus_per_task;
     const uint64_t each = given   ? given
                           : tasks ? (cpus + tasks - 1) / tasks
                                   : partition->cpus_per_core;
@@ -100,17 +103,17 @@ static void add_cpus(GString *script, const struct job *job, const struct partit
 
 char *script_for_job(const char *folder, const char *name, const struct job *job,
                      const struct partition *partition) {
-    const struct record *settings = partition->settings;
+    const struct slurm_settings *settings = &partition->settings;
     const bool is_array = job->tasks->len > 1;
     GString *script = start_script(
         job->is_build
             ? "Builds what the points in its .points file need. The other jobs must wait for it."
             : "Runs, one launch at a time, what is missing of the points in its .points file.",
-        folder, name, is_array ? "-%a" : "-0", record_real(settings, "time"), settings);
+        folder, name, is_array ? "-%a" : "-0", settings->seconds, settings);
     if (is_array)
         g_string_append_printf(script, "#SBATCH --array=0-%u\n", job->tasks->len - 1);
     add_flag(script, "nodes", number_count(job->nodes).text);
-    add_flag(script, "mem", record_get(settings, "mem"));
+    add_flag(script, "mem", settings->mem);
     add_cpus(script, job, partition);
     g_autofree char *task =
         g_strdup_printf(is_array ? " \"%s-$SLURM_ARRAY_TASK_ID\"" : " %s-0", name);
@@ -119,7 +122,7 @@ char *script_for_job(const char *folder, const char *name, const struct job *job
 
 char *script_for_report(const char *folder, const char *name, const struct partition *partition) {
     GString *script = start_script("Builds the report from whatever has been measured.", folder,
-                                   name, "", pack_report_seconds(partition), partition->settings);
+                                   name, "", pack_report_seconds(partition), &partition->settings);
     add_flag(script, "nodes", number_count(MAX(partition->min_nodes, 1)).text);
-    return end_script(script, partition->settings, "report", folder, "");
+    return end_script(script, &partition->settings, "report", folder, "");
 }

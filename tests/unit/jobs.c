@@ -1,5 +1,5 @@
 /* Fitting points to nodes, packing them into jobs, command lines, and SLURM's forms of text. */
-#include "jobs/slurm/tool.h"
+#include "jobs/slurm/commands.h"
 #include "jobs/submit/pack.h"
 #include "jobs/workloads/command_line.h"
 
@@ -58,7 +58,7 @@ static void test_fit(void) {
 
 /* A hundred points of 100 s for each count of nodes, as "nodes:points+points ..." for each script.
  */
-static char *packed(uint64_t slots, uint64_t max_array, const char *settings_text) {
+static char *packed(uint64_t slots, uint64_t max_array, double seconds) {
     static const char *const shapes[] = {"nodes=1", "nodes=2", "nodes=64"};
     g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func((GDestroyNotify)point_destroy);
     for (size_t i = 0; i < 100 * G_N_ELEMENTS(shapes); i++) {
@@ -69,8 +69,7 @@ static char *packed(uint64_t slots, uint64_t max_array, const char *settings_tex
         keys_merge(&point->keys, values);
         g_ptr_array_add(points, point);
     }
-    g_autoptr(Record) settings = record_of(settings_text);
-    const struct partition partition = {settings, cluster, .max_array = max_array};
+    const struct partition partition = {{.seconds = seconds}, cluster, .max_array = max_array};
     g_autoptr(GArray) jobs = pack_jobs(points, &partition, slots);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < jobs->len; i++) {
@@ -86,17 +85,18 @@ static char *packed(uint64_t slots, uint64_t max_array, const char *settings_tex
 static void test_pack(void) {
     static const struct {
         uint64_t slots, max_array;
-        const char *settings, *expected;
+        double seconds;
+        const char *expected;
     } examples[] = {
-        {32, 1001, "time=36000", "1:100 2:100 64:100"},
-        {32, 1001, "time=3600", "1:25+25+25+25 2:25+25+25+25 64:25+25+25+25"},
-        {32, 3, "time=3600", "1:25+25+25 1:25 2:25+25+25 2:25 64:25+25+25 64:25"},
-        {6, 0, "time=3600", "1:50 1:50 2:50 2:50 64:50 64:50"},
-        {2, 1001, "time=3600", "2:200 64:100"},
+        {32, 1001, 36000, "1:100 2:100 64:100"},
+        {32, 1001, 3600, "1:25+25+25+25 2:25+25+25+25 64:25+25+25+25"},
+        {32, 3, 3600, "1:25+25+25 1:25 2:25+25+25 2:25 64:25+25+25 64:25"},
+        {6, 0, 3600, "1:50 1:50 2:50 2:50 64:50 64:50"},
+        {2, 1001, 3600, "2:200 64:100"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         g_autofree char *got =
-            packed(examples[i].slots, examples[i].max_array, examples[i].settings);
+            packed(examples[i].slots, examples[i].max_array, examples[i].seconds);
         g_assert_cmpstr(got, ==, examples[i].expected);
     }
 }

@@ -1,31 +1,47 @@
 /* The checks of `shoal doctor`, each of which tries the real thing. */
-#include "cli/shoal/doctor.h"
+#include "jobs/setup/doctor.h"
+
+#include <errno.h>
 
 #include "common/embedded.h"
 #include "common/error.h"
 #include "common/files.h"
-#include "drivers/rank/likwid_output.h"
-#include "jobs/slurm/tool.h"
+#include "common/machine.h"
+#include "common/number.h"
+#include "common/wrap.h"
+#include "jobs/allocation/launcher.h"
+#include "jobs/slurm/commands.h"
+#include "jobs/slurm/settings.h"
 #include "jobs/system/process.h"
 
-#include <errno.h>
+enum { TIMEOUT_SECONDS = 90 };
 
-enum { PATIENCE_SECONDS = 90 };
+struct doctor {
+    struct slurm_settings slurm; /* first, so that the rows of slurm_keys fit this struct too */
+    const char *counters;
+    struct allocation allocation;
+    const char *const *environment;
+    struct launcher *launcher; /* once check_mpi has found one */
+};
+
+struct diagnosis {
+    char *text;
+    const char *advice; /* NULL if all is well */
+};
 
 G_GNUC_PRINTF(2, 3)
-static struct finding found(const char *advice, const char *format, ...) {
+static struct diagnosis found(const char *advice, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const struct finding finding = {g_strdup_vprintf(format, arguments), advice};
+    const struct diagnosis diagnosis = {g_strdup_vprintf(format, arguments), advice};
     va_end(arguments);
-    return finding;
+    return diagnosis;
 }
 
-static struct process *try(const struct patient *patient, const char *const *arguments,
+static struct process *try(const struct doctor *doctor, const char *const *arguments,
                            GError **error) {
     struct process *process = process_run(&(struct process_request){
-        .arguments = arguments, .environment = patient->environment, .timeout = PATIENCE_SECONDS});
-    g_assert(process);
+        .arguments = arguments, .environment = doctor->environment, .timeout = TIMEOUT_SECONDS});
     if (process_succeeded(process))
         return process;
     g_autofree char *cause = process_cause(process);
@@ -34,12 +50,12 @@ static struct process *try(const struct patient *patient, const char *const *arg
     return NULL;
 }
 
-struct finding doctor_check_mpi(struct patient *patient) {
+static struct diagnosis check_mpi(struct doctor *doctor) {
     g_autoptr(GError) error = NULL;
-    patient->launcher = launcher_find(record_get(patient->keys, "launcher"), &patient->allocation,
-                                      patient->environment, &error);
-    if (patient->launcher)
-        return found(NULL, "`%s` starts two ranks of %s", launcher_name(patient->launcher),
+    doctor->launcher =
+        launcher_find(doctor->slurm.launcher, &doctor->allocation, doctor->environment, &error);
+    if (doctor->launcher)
+        return found(NULL, "`%s` starts two ranks of %s", launcher_name(doctor->launcher),
                      build_info.mpi);
 
     /* What follows the bracket's last semicolon sends the reader here. */
@@ -60,9 +76,9 @@ static void add_words(GPtrArray *command, const char *const *words) {
 /* The placement of `true`, started as a sweep would start a user's program. `launch` holds the
  * words that go before it. A job's nodes may share no temporary folder, but do share the current
  * one. */
-static struct record *place(const struct patient *patient, GPtrArray *launch,
-                            const char *const *keys, GError **error) {
-    const char *parent = patient->allocation.job ? "." : g_get_tmp_dir();
+static struct record *place(const struct doctor *doctor, GPtrArray *launch, const char *const *keys,
+                            GError **error) {
+    const char *parent = doctor->allocation.job ? "." : g_get_tmp_dir();
     g_autofree char *pattern = g_build_filename(parent, ".shoal-doctor-XXXXXX", NULL);
     g_autofree char *folder = g_canonicalize_filename(pattern, NULL);
     if (!g_mkdtemp(folder)) {
@@ -80,24 +96,24 @@ static struct record *place(const struct patient *patient, GPtrArray *launch,
     add_words(collect, keys);
     g_ptr_array_add(collect, NULL);
 
-    g_autoptr(Process) process = try(patient, (const char *const *)launch->pdata, error);
+    g_autoptr(Process) process = try(doctor, (const char *const *)launch->pdata, error);
     struct record *notes =
-        process ? process_ask((const char *const *)collect->pdata, patient->environment, error)
+        process ? process_ask((const char *const *)collect->pdata, doctor->environment, error)
                 : NULL;
     files_remove_tree(folder);
     return notes;
 }
 
-struct finding doctor_check_binding(struct patient *patient) {
+static struct diagnosis check_binding(struct doctor *doctor) {
     g_autoptr(GPtrArray) launch = g_ptr_array_new_with_free_func(g_free);
-    if (patient->launcher)
-        launcher_add_words(patient->launcher, &(struct layout){1, 2, 2, 1}, launch);
+    if (doctor->launcher)
+        launcher_add_words(doctor->launcher, &(struct layout){1, 2, 2, 1}, launch);
     else
-        launcher_add_lone_words(&patient->allocation, launch);
-    const char *const keys[] = {patient->launcher ? "ranks=2" : "threads=2", "oversubscribe=yes",
+        launcher_add_lone_words(&doctor->allocation, launch);
+    const char *const keys[] = {doctor->launcher ? "ranks=2" : "threads=2", "oversubscribe=yes",
                                 NULL};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) notes = place(patient, launch, keys, &error);
+    g_autoptr(Record) notes = place(doctor, launch, keys, &error);
     if (!notes)
         return found("Sweeps can do without binding, with `bind = none`, but their timings will "
                      "vary more.",
@@ -110,11 +126,16 @@ struct finding doctor_check_binding(struct patient *patient) {
     else if (record_flag(notes, "oversubscribed"))
         advice = "They share a core, so only one is at hand here. Run in a larger allocation or "
                  "CPU set, or use `shoal submit`.";
-    return found(advice, "two %s ran on %s", patient->launcher ? "ranks" : "threads",
+    return found(advice, "two %s ran on %s", doctor->launcher ? "ranks" : "threads",
                  record_get(notes, "placement"));
 }
 
-struct finding doctor_check_slurm(struct patient *patient) {
+static void add_flag(GPtrArray *command, const char *flag, const char *value) {
+    if (value)
+        g_ptr_array_add(command, g_strdup_printf("--%s=%s", flag, value));
+}
+
+static struct diagnosis check_slurm(struct doctor *doctor) {
     if (!slurm_is_installed())
         return found("`shoal run` does not need it. For `shoal submit`, log in to a cluster and "
                      "load its slurm module.",
@@ -127,13 +148,13 @@ struct finding doctor_check_slurm(struct patient *patient) {
                      "ping`, and try again later.",
                      "%s", error->message);
 
-    static const char *const flags[] = {"partition", "account", "qos", "reservation", "constraint"};
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     add_words(command, (const char *[]){"sbatch", "--test-only", "--time=1", "--wrap=true", NULL});
-    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-        if (record_get(patient->keys, flags[i]))
-            g_ptr_array_add(
-                command, g_strdup_printf("--%s=%s", flags[i], record_get(patient->keys, flags[i])));
+    add_flag(command, "partition", doctor->slurm.partition);
+    add_flag(command, "account", doctor->slurm.account);
+    add_flag(command, "qos", doctor->slurm.qos);
+    add_flag(command, "reservation", doctor->slurm.reservation);
+    add_flag(command, "constraint", doctor->slurm.constraint);
     g_ptr_array_add(command, NULL);
     g_auto(GStrv) answer = slurm_call(NULL, (const char *const *)command->pdata, &error);
     g_autofree char *names = g_strjoinv(", ", partitions);
@@ -144,19 +165,19 @@ struct finding doctor_check_slurm(struct patient *patient) {
     return found(NULL, "sbatch would accept a job (partitions: %s)", names);
 }
 
-struct finding doctor_check_counters(struct patient *patient) {
+static struct diagnosis check_counters(struct doctor *doctor) {
 #ifndef SHOAL_HAVE_LIKWID
-    (void)patient;
+    (void)doctor;
     return found("Only `counters =` needs it. Install LIKWID or load its module, and build again.",
                  "Shoal was built without LIKWID");
 #else
-    const char *group = record_get(patient->keys, "counters");
+    const char *group = doctor->counters;
     g_autofree char *key = g_strconcat("counters=", group, NULL);
     g_autofree char *whole_group = g_strconcat("counter.", group, NULL);
     g_autoptr(GPtrArray) launch = g_ptr_array_new_with_free_func(g_free);
-    launcher_add_lone_words(&patient->allocation, launch);
+    launcher_add_lone_words(&doctor->allocation, launch);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) notes = place(patient, launch, (const char *[]){key, NULL}, &error);
+    g_autoptr(Record) notes = place(doctor, launch, (const char *[]){key, NULL}, &error);
     if (notes && !record_is(notes, whole_group, "unavailable"))
         return found(NULL, "LIKWID reads the group %s", group);
     return found("Only `counters =` needs them; timings come without. Virtual machines and login "
@@ -166,40 +187,101 @@ struct finding doctor_check_counters(struct patient *patient) {
 #endif
 }
 
-struct finding doctor_check_ceiling(struct patient *patient) {
+static struct diagnosis check_ceiling(struct doctor *doctor) {
     const char *const command[] = {"likwid-bench", "-t", "copy",     "-i",
                                    "1000",         "-W", "N:64kB:1", NULL};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Process) process = try(patient, command, &error);
-    g_autoptr(CpuSet) cpus = hwloc_bitmap_alloc();
-    double bandwidth = 0;
-    if (process && likwid_read_bandwidth(process->out->str, &bandwidth, cpus, &error))
+    g_autoptr(Process) process = try(doctor, command, &error);
+    if (process && g_regex_match_simple("^MByte/s:\\s*[0-9.]*[1-9]", process->out->str,
+                                        G_REGEX_MULTILINE | G_REGEX_RAW, 0))
         return found(NULL, "likwid-bench measures bandwidth");
     return found("Only `ceiling = yes` needs it. Install LIKWID or load its module.", "%s",
-                 error->message);
+                 error ? error->message : "likwid-bench printed no bandwidth");
 }
 
-static struct process *draw(const struct patient *patient, const char *terminal, GError **error) {
+static struct process *draw(const struct doctor *doctor, const char *terminal, GError **error) {
     g_autofree char *script = g_strdup_printf(
         "set terminal %s; set output '/dev/null'; plot x; set print '-'; print GPVAL_VERSION",
         terminal);
-    return try(patient, (const char *[]){"gnuplot", "--default-settings", "-e", script, NULL},
+    return try(doctor, (const char *[]){"gnuplot", "--default-settings", "-e", script, NULL},
                error);
 }
 
-struct finding doctor_check_gnuplot(struct patient *patient) {
+static struct diagnosis check_gnuplot(struct doctor *doctor) {
     static const char advice[] =
         "Timings and tables come without it. Install gnuplot 5.4 or later, built with cairo "
         "(`make setup` does), then draw the charts with `shoal report DIR`.";
     g_autoptr(GError) error = NULL;
-    g_autoptr(Process) svg = draw(patient, "svg", &error);
+    g_autoptr(Process) svg = draw(doctor, "svg", &error);
     if (!svg)
         return found(advice, "%s", error->message);
     const char *version = g_strstrip(svg->out->str);
     if (g_ascii_strtod(version, NULL) < 5.35)
         return found(advice, "version %s is too old", version);
-    g_autoptr(Process) pdf = draw(patient, "pdfcairo", NULL);
-    g_autoptr(Process) png = draw(patient, "pngcairo", NULL);
+    g_autoptr(Process) pdf = draw(doctor, "pdfcairo", NULL);
+    g_autoptr(Process) png = draw(doctor, "pngcairo", NULL);
     return pdf && png ? found(NULL, "version %s draws SVG, PDF and PNG", version)
                       : found(advice, "version %s draws SVG, but not PDF and PNG", version);
+}
+
+static const struct doctor_check {
+    const char *name;
+    struct diagnosis (*run)(struct doctor *doctor);
+    bool is_vital;
+} checks[] = {
+    {"MPI", check_mpi, true},          {"binding", check_binding, true},
+    {"SLURM", check_slurm, false},     {"counters", check_counters, false},
+    {"ceiling", check_ceiling, false}, {"gnuplot", check_gnuplot, false},
+};
+
+enum { MARGIN = 19 };
+
+static void print_row(const char *name, const char *verdict, const char *text) {
+    g_autofree char *head = g_strdup_printf("%-10s%-9s", name, verdict);
+    wrap_print(stdout, head, text, MARGIN, WRAP_WIDTH);
+}
+
+static bool run_check(const struct doctor_check *check, struct doctor *doctor) {
+    fflush(stdout);
+    const struct diagnosis diagnosis = check->run(doctor);
+    const char *trouble = check->is_vital ? "FAILED" : "warning";
+    print_row(check->name, diagnosis.advice ? trouble : "ok", diagnosis.text);
+    g_free(diagnosis.text);
+    if (diagnosis.advice)
+        print_row("", "to do:", diagnosis.advice);
+    return !diagnosis.advice || !check->is_vital;
+}
+
+const struct option_spec *doctor_keys(void) {
+    const struct option_spec rows[] = {
+        *SLURM_KEY(launcher),
+        *SLURM_KEY(partition),
+        *SLURM_KEY(account),
+        *SLURM_KEY(qos),
+        *SLURM_KEY(constraint),
+        {"counters", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "BRANCH",
+         .field = FIELD(struct doctor, counters), .help = "the LIKWID group to try"},
+        {0},
+    };
+    static struct option_spec table[G_N_ELEMENTS(rows)];
+    return memcpy(table, rows, sizeof rows);
+}
+
+bool doctor_examine(const struct record *values) {
+    g_autofree char *cpu = machine_cpu();
+    g_autofree char *machine =
+        g_strdup_printf("%s: %s, with %u cores and %s at hand\n", g_get_host_name(), cpu,
+                        machine_cores(false), number_bytes(machine_memory()).text);
+    wrap_print(stdout, "", machine, 0, WRAP_WIDTH);
+
+    g_auto(GStrv) environment = launcher_environment();
+    struct doctor doctor = {.allocation = allocation_current(),
+                            .environment = (const char *const *)environment};
+    options_fill(doctor_keys(), values, &doctor);
+    slurm_settings_add_environment(&doctor.slurm);
+    bool is_healthy = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
+        is_healthy &= run_check(&checks[i], &doctor);
+    launcher_destroy(doctor.launcher);
+    return is_healthy;
 }

@@ -1,10 +1,13 @@
-/* `shoal list`: workloads, variants and keys. */
+/* The commands for getting started: `list`, `init` and `doctor`. */
 #include "cli/shoal/commands.h"
 
 #include "cli/shoal/flags.h"
 #include "common/error.h"
 #include "common/keys.h"
 #include "common/model/standard_metrics.h"
+#include "common/sweep/arguments.h"
+#include "jobs/setup/doctor.h"
+#include "jobs/setup/starters.h"
 #include "jobs/slurm/settings.h"
 #include "jobs/workloads/workloads.h"
 
@@ -63,11 +66,12 @@ int command_list(int argc, char **argv) {
             return error_report(error);
     }
     if (is_markdown)
-        puts("# Keys\n\nEvery key, as `shoal list` prints it; `make docs` writes this page. [Sweep "
-             "files](sweeps.md) "
-             "gives the\nsyntax, and [Results](results.md#running-again) the roles. A key can "
-             "be swept "
-             "unless its values\nsay otherwise.\n");
+        puts("# Keys\n\n"
+             "Every key, as `shoal list` prints it; `make docs` writes this page. "
+             "[Sweep files](sweeps.md) gives the\n"
+             "syntax, and [Results](results.md#running-again) the roles. "
+             "A key can be swept unless its values\n"
+             "say otherwise.\n");
     for (guint i = 0; i < descriptions->len; i++) {
         if (i)
             putchar('\n');
@@ -78,4 +82,51 @@ int command_list(int argc, char **argv) {
     }
     print_shared_keys(is_markdown);
     return EXIT_FINE;
+}
+
+int command_init(int argc, char **argv) {
+    g_autofree char *from = NULL;
+    gboolean is_kernel = false;
+    const GOptionEntry flags[] = {
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &from,
+         "The sweep to copy; else NAME's own, or ocean-strong", "SWEEP"},
+        {"kernel", 0, 0, G_OPTION_ARG_NONE, &is_kernel,
+         "Write the folder NAME, for a kernel of your own", NULL},
+        {0},
+    };
+    g_auto(GStrv) shipped = starter_sweep_names();
+    g_autofree char *list = g_strjoinv("\n  ", shipped);
+    g_autofree char *summary =
+        g_strconcat("Writes NAME.ini, a commented sweep to start from. The shipped sweeps are:\n  ",
+                    list, NULL);
+    const struct usage usage = {"NAME", summary, {flags}, "shoal init melt --from lammps"};
+    g_autoptr(GError) error = NULL;
+    g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
+    if (!operands)
+        return error_report(error);
+    const bool written =
+        !operands[0] || operands[1] ? bad_input(&error, "shoal init: give one NAME. %s", summary)
+        : is_kernel && from ? bad_input(&error, "shoal init: give --kernel or --from, not both")
+        : is_kernel         ? starter_write_kernel(operands[0], &error)
+                            : starter_write_sweep(operands[0], from, &error);
+    return written ? EXIT_FINE : error_report(error);
+}
+
+int command_doctor(int argc G_GNUC_UNUSED, char **argv) {
+    const char *const *arguments = (const char *const *)argv + 1;
+    if (arguments_ask_for_help(arguments)) {
+        puts("Usage: shoal doctor [key=value ...]\n\n"
+             "Tries MPI, binding, SLURM, LIKWID and gnuplot, and says what to do about each\n"
+             "that fails. It submits no job; run it inside one to try the compute nodes.\n"
+             "Exits 1 if MPI or binding fails. Shoal can do without the rest.\n");
+        options_print_help(doctor_keys(), stdout);
+        puts("\nExample:\n  shoal doctor partition=compute account=my-project");
+        return EXIT_FINE;
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Record) values = arguments_parse(
+        arguments, (const struct option_spec *const[]){doctor_keys(), NULL}, &error);
+    if (!values)
+        return error_report(error);
+    return doctor_examine(values) ? EXIT_FINE : EXIT_FAILED;
 }

@@ -1,11 +1,10 @@
-/* `shoal init`: a starter sweep, from those that are shipped, or a folder for one's own kernel. */
-#include "cli/shoal/commands.h"
+/* What a user starts from: a copy of a shipped sweep, or a folder for a kernel of their own. */
+#include "jobs/setup/starters.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/shoal/flags.h"
 #include "common/embedded.h"
 #include "common/error.h"
 #include "common/files.h"
@@ -20,13 +19,13 @@ static char *without_suffix(const char *name) {
     return g_strndup(name, strlen(name) - (g_str_has_suffix(name, SUFFIX) ? strlen(SUFFIX) : 0));
 }
 
-static GPtrArray *shipped_names(void) {
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+char **starter_sweep_names(void) {
+    GPtrArray *names = g_ptr_array_new();
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (g_str_has_prefix(file->path, FOLDER) && g_str_has_suffix(file->path, SUFFIX))
             g_ptr_array_add(names, without_suffix(strrchr(file->path, '/') + 1));
     g_ptr_array_add(names, NULL);
-    return names;
+    return (char **)g_ptr_array_free(names, false);
 }
 
 static const char *shipped_text(const char *name) {
@@ -63,13 +62,13 @@ static bool write_inputs(const char *sweep, const char *text, GError **error) {
     return true;
 }
 
-static bool write_starter(const char *name, const char *from, const char *const *shipped,
-                          GError **error) {
+bool starter_write_sweep(const char *name, const char *from, GError **error) {
     g_autofree char *bare = without_suffix(name);
     g_autofree char *base = g_path_get_basename(bare);
     const char *source = from ? from : shipped_text(base) ? base : "ocean-strong";
     if (!shipped_text(source)) {
-        g_autofree char *hint = text_suggest(source, shipped);
+        g_auto(GStrv) shipped = starter_sweep_names();
+        g_autofree char *hint = text_suggest(source, (const char *const *)shipped);
         return bad_input(error, "no shipped sweep is called \"%s\"%s", source, hint);
     }
     g_autofree char *path = g_strconcat(bare, SUFFIX, NULL);
@@ -118,7 +117,7 @@ static bool write_kernel_file(const char *folder, const char *name,
     return files_make_folder(parent, error) && write_new(path, text->str, error);
 }
 
-static bool write_kernel(const char *folder, GError **error) {
+bool starter_write_kernel(const char *folder, GError **error) {
     g_autofree char *name = g_path_get_basename(folder);
     if (!check_kernel_name(name, error))
         return false;
@@ -134,32 +133,4 @@ static bool write_kernel(const char *folder, GError **error) {
             "  cd %s && make && shoal run %s.ini",
             folder, strcmp(folder, name) == 0 ? name : quoted, name);
     return true;
-}
-
-int command_init(int argc, char **argv) {
-    g_autofree char *from = NULL;
-    gboolean is_kernel = false;
-    const GOptionEntry flags[] = {
-        {"from", 0, 0, G_OPTION_ARG_FILENAME, &from,
-         "The sweep to copy; else NAME's own, or ocean-strong", "SWEEP"},
-        {"kernel", 0, 0, G_OPTION_ARG_NONE, &is_kernel,
-         "Write the folder NAME, for a kernel of your own", NULL},
-        {0},
-    };
-    g_autoptr(GPtrArray) shipped = shipped_names();
-    g_autofree char *list = g_strjoinv("\n  ", (char **)shipped->pdata);
-    g_autofree char *summary =
-        g_strconcat("Writes NAME.ini, a commented sweep to start from. The shipped sweeps are:\n  ",
-                    list, NULL);
-    const struct usage usage = {"NAME", summary, {flags}, "shoal init melt --from lammps"};
-    g_autoptr(GError) error = NULL;
-    g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
-    if (!operands)
-        return error_report(error);
-    const bool written =
-        !operands[0] || operands[1] ? bad_input(&error, "shoal init: give one NAME. %s", summary)
-        : is_kernel && from ? bad_input(&error, "shoal init: give --kernel or --from, not both")
-        : is_kernel         ? write_kernel(operands[0], &error)
-                    : write_starter(operands[0], from, (const char *const *)shipped->pdata, &error);
-    return written ? EXIT_FINE : error_report(error);
 }

@@ -1,4 +1,4 @@
-/* Calls to SLURM's commands, and the forms in which they write. */
+/* Calls to SLURM's commands, the forms in which they write, and what they say of nodes. */
 #pragma once
 
 #include "common/record.h"
@@ -31,3 +31,25 @@ char *slurm_format_time(double seconds);
 /* The job id among what `sbatch --parsable` and the site's notices print. NULL if there is
  * none, or more than one number could be it. */
 char *slurm_find_job_id(char *const *lines);
+
+/* What jobs can have of some nodes. Each figure is that of the node with the least. */
+struct nodes {
+    uint64_t count, out_of_service;
+    uint64_t cores, threads_per_core;
+    uint64_t cpus_per_core; /* SLURM's CPUs are cores at some sites, hardware threads at others */
+    double memory;
+    uint64_t most_cores; /* of the node with the most */
+    bool is_capped;      /* by `most_cpus`, on some node */
+};
+
+/* Which nodes a job would accept, and how it would use them. NULL and 0 ask for nothing. */
+struct node_request {
+    const char *cluster;
+    const char *among, *only, *except; /* lists such as n[1-4], or files that hold one */
+    const char *constraint;            /* one feature, or several joined by & or by | */
+    const char *gres;
+    const char *reserved_cores; /* in place of the node's CoreSpecCount */
+    uint64_t least_cpus, most_cpus, threads_per_core;
+};
+
+bool slurm_survey_nodes(const struct node_request *request, struct nodes *nodes, GError **error);
