@@ -1,5 +1,4 @@
 /* Charts with a row for each point: a quantity as bars, and the parts of a whole as a stack. */
-#include "analysis/charts/captions.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/study/axes.h"
 #include "common/format.h"
@@ -17,7 +16,7 @@ enum {
 /* Names the rows, and writes `values` on their right. The axis may be NULL. */
 static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wanted,
                          const GPtrArray *values, const GPtrArray *legend,
-                         const struct axis *axis) {
+                         const struct chart_axis *axis) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < rows->len; i++)
         g_ptr_array_add(names, entry_title_but(rows->pdata[i], NULL));
@@ -28,7 +27,7 @@ static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wante
     const guint panels = rows->len > MOST_COLUMN_ROWS ? 2 : 1;
     const guint rows_a_panel[FORMS] = {rows->len, (rows->len + panels - 1) / panels};
     const int right = texts_width(values, LONGEST_VALUE) + 20;
-    struct layout layouts[FORMS] = {
+    struct chart_layout layouts[FORMS] = {
         {1, 1, BARS_WIDTH, (int)rows->len * ROW_HEIGHT + 8, texts_width(names, LONGEST_NAME) + 24,
          right + 8, 10, .beneath = 52},
         {panels, 1, COLUMN_WIDTH - 14 - right,
@@ -55,7 +54,7 @@ void chart_bars(struct charts *charts, const struct view *view, const struct qua
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
     struct chart *chart =
         charts_add(charts, view->section, quantity->subject, "bars", quantity->name);
-    struct axis axis = axis_create(quantity->notation);
+    struct chart_axis axis = axis_create(quantity->notation);
 
     chart_begin_block(chart, quantity->name, "row\tvalue\tlow\thigh\tcolour");
     for (guint i = 0; i < rows->len; i++) {
@@ -73,6 +72,27 @@ void chart_bars(struct charts *charts, const struct view *view, const struct qua
     chart_set_text(chart, "x_label", quantity->label, LONGEST_LABEL);
     caption_bars(chart->caption, quantity, rows);
     lay_out_rows(chart, rows, known->len, values, NULL, &axis);
+}
+
+static void caption_stack(GString *caption, const struct stack *stack, const GPtrArray *rows) {
+    const struct entry *worst = entries_first(rows);
+    double shares[MOST_PARTS], least = INFINITY;
+    for (guint i = 0; i < rows->len; i++)
+        if (stack_shares(stack, rows->pdata[i], shares) && shares[0] < least) {
+            least = shares[0];
+            worst = rows->pdata[i];
+        }
+    stack_shares(stack, worst, shares);
+    guint largest = stack->count - 1;
+    for (guint p = 1; p < stack->count; p++)
+        largest = shares[p] > shares[largest] ? p : largest;
+    g_autofree char *name = entry_title_but(worst, NULL);
+    g_string_append_printf(caption,
+                           "All but %s is overhead. It is largest for %s, where %s of the time "
+                           "goes to %s.",
+                           metric_title(stack->parts[0]), name,
+                           format_percent(shares[largest]).text,
+                           metric_title(stack->parts[largest]));
 }
 
 /* With too many rows, whole problems go, the largest last: every series keeps all its counts. */

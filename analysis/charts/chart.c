@@ -1,4 +1,4 @@
-/* One chart: settings for a gnuplot script of this folder, and its data. */
+/* One chart: the settings and data that a gnuplot script of this folder is given. */
 #include "analysis/charts/chart.h"
 
 #include "common/embedded.h"
@@ -163,19 +163,20 @@ static int set_titles(struct chart *chart, const GPtrArray *titles) {
     return (int)most;
 }
 
-void chart_set_panels(struct chart *chart, const GPtrArray *titles, struct layout layouts[FORMS]) {
+void chart_set_panels(struct chart *chart, const GPtrArray *titles,
+                      struct chart_layout layouts[FORMS]) {
     static const int widths[] = {520, 350, 236}, heights[] = {310, 240, 190};
     const guint panels = titles->len;
     const guint columns = panels == 1 ? 1 : panels == 2 || panels == 4 ? 2 : 3;
     const int above = 10 + LINE_HEIGHT * set_titles(chart, titles);
-    layouts[FORM_WIDE] = (struct layout){
+    layouts[FORM_WIDE] = (struct chart_layout){
         panels, columns, widths[columns - 1], heights[columns - 1], 82, 16, above, .beneath = 52};
-    layouts[FORM_COLUMN] = (struct layout){
+    layouts[FORM_COLUMN] = (struct chart_layout){
         panels, 1, COLUMN_WIDTH - 68 - 16, panels < 3 ? 190 : 140, 68, 16, above, .beneath = 44};
 }
 
 /* Returns the width. In a column the paper's caption stands for the heading. */
-static int lay_out(GString *out, enum form form, const struct layout *layout,
+static int lay_out(GString *out, enum form form, const struct chart_layout *layout,
                    const GPtrArray *legend) {
     enum { NARROWEST = 600, LEGEND_SAMPLE = 48 };
     const int step_x = layout->left + layout->width + layout->right;
@@ -206,11 +207,316 @@ static int lay_out(GString *out, enum form form, const struct layout *layout,
     return width;
 }
 
-void chart_lay_out(struct chart *chart, const struct layout layouts[FORMS],
+void chart_lay_out(struct chart *chart, const struct chart_layout layouts[FORMS],
                    const GPtrArray *legend) {
     if (legend)
         chart_set_texts(chart, "legend", legend, LONGEST_LEGEND);
     g_string_append(chart->settings, "\n# The two layouts, in pixels.\n");
     chart->width = lay_out(chart->settings, FORM_WIDE, &layouts[FORM_WIDE], legend);
     lay_out(chart->settings, FORM_COLUMN, &layouts[FORM_COLUMN], legend);
+}
+
+/* Axes */
+
+struct chart_axis axis_create(enum notation notation) {
+    return (struct chart_axis){.notation = notation, .least = INFINITY, .most = -INFINITY};
+}
+
+void axis_include(struct chart_axis *axis, double value) {
+    /* Nothing real is as large, and the ranges around it would overflow. */
+    if (fabs(value) < 1e100) {
+        axis->least = fmin(axis->least, value);
+        axis->most = fmax(axis->most, value);
+    }
+}
+
+bool axis_spans(const struct chart_axis *axis, double factor) {
+    return axis->least > 1e-100 && axis->most >= factor * axis->least;
+}
+
+struct number_text notation_format(enum notation notation, double value) {
+    const bool is_count = fabs(value) < 1e12 && value == floor(value);
+    return notation == NOTATION_PERCENT   ? format_percent(value)
+           : notation == NOTATION_SECONDS ? format_value(value, "s")
+           : is_count                     ? format_number(value)
+                                          : format_prefixed(value, "");
+}
+
+/* On an axis that reaches `most`. Large sizes read best as a sweep writes them: 64k or 64Ki. */
+static struct number_text key_label(double value, double most) {
+    static const char *const prefixes[][2] = {
+        {"", ""}, {"k", "Ki"}, {"M", "Mi"}, {"G", "Gi"}, {"T", "Ti"}};
+    bool binary = fmod(value, 1000) != 0 && fmod(value, 1024) == 0;
+    double base = binary ? 1024 : 1000;
+    size_t index = 0;
+    for (; most >= 1e5 && fabs(value) >= base && index + 1 < G_N_ELEMENTS(prefixes) &&
+           (fabs(value) >= 1e6 || fmod(value * 4, base) == 0);
+         index++)
+        value /= base;
+    struct number_text label;
+    g_snprintf(label.text, sizeof label.text, "%.*g%s", value == floor(value) ? 6 : 5, value,
+               prefixes[index][binary]);
+    return label;
+}
+
+/* A tick's label is a format to gnuplot, so its per cent sign is doubled. */
+static struct number_text tick_label(enum notation notation, double value, double high) {
+    if (notation == NOTATION_PLAIN && high < 1e5)
+        return key_label(value, high);
+    if (notation != NOTATION_PERCENT)
+        return format_tick(value, notation == NOTATION_SECONDS ? "s" : "");
+    struct number_text label = format_tick(100 * value, "");
+    g_strlcat(label.text, "%%", sizeof label.text);
+    return label;
+}
+
+static void add_tick(GString *ticks, const char *label, double value) {
+    g_string_append_printf(ticks, "%s\"%s\" %.9e", ticks->len ? ", " : "", label, value);
+}
+
+static char *commands(char letter, bool log, double low, double high, const GString *ticks) {
+    /* The old range may not suit the new scale, nor the new range the old scale. */
+    g_autofree char *scale = log ? g_strdup_printf("set logscale %c; ", letter) : g_strdup("");
+    return g_strdup_printf("unset logscale %c; set %crange [%.6e:%.6e]; %sset %ctics (%s)", letter,
+                           letter, low, high, scale, letter, ticks->str);
+}
+
+/* The least of 1, 2 and 5 times a power of ten that is not below `rough`. */
+static double round_step(double rough) {
+    double power = pow(10, floor(log10(rough)));
+    return power * (rough <= power ? 1 : rough <= 2 * power ? 2 : rough <= 5 * power ? 5 : 10);
+}
+
+static void add_linear_ticks(GString *ticks, enum notation notation, double low, double high,
+                             int most) {
+    double step = round_step((high - low) / most), first = ceil(low / step);
+    for (int i = 0; i <= most && (first + i) * step <= high; i++)
+        add_tick(ticks, tick_label(notation, (first + i) * step, high).text, (first + i) * step);
+}
+
+static void add_log_ticks(GString *ticks, enum notation notation, double low, double high,
+                          int most) {
+    static const int multiples[] = {1, 2, 5};
+    double decades = log10(high / low);
+    if (decades < 0.8) {
+        add_linear_ticks(ticks, notation, low, high, most - 1);
+        return;
+    }
+    size_t each = 3 * decades <= MAX(most + 1, 6) ? G_N_ELEMENTS(multiples) : 1;
+    int stride = (int)ceil(decades / most);
+    for (int power = (int)floor(log10(low)); power <= (int)floor(log10(high)); power++)
+        for (size_t i = 0; i < each && power % stride == 0; i++) {
+            double value = multiples[i] * pow(10, power);
+            if (value >= low && value <= high)
+                add_tick(ticks, tick_label(notation, value, high).text, value);
+        }
+}
+
+char *axis_commands(const struct chart_axis *axis, char letter, int pixels) {
+    g_autoptr(GString) ticks = g_string_new(NULL);
+    int most = MAX(4, pixels / (letter == 'x' ? 64 : 30));
+    double low = fmin(0, axis->least), high = fmax(0, axis->most);
+    if (axis->log) {
+        double margin = fmax(1.15, pow(axis->most / axis->least, 0.05));
+        low = axis->least / margin;
+        high = axis->most * margin;
+        add_log_ticks(ticks, axis->notation, low, high, most);
+    } else {
+        double margin = high - low > 1e-100 ? 0.06 * (high - low) : 1;
+        low -= low < 0 ? margin : 0;
+        high += margin;
+        add_linear_ticks(ticks, axis->notation, low, high, most);
+    }
+    return commands(letter, axis->log, low, high, ticks);
+}
+
+static double position(double value, bool log) {
+    return log ? log10(value) : value;
+}
+
+/* The widest gap between neighbours, as a share of the whole. */
+static double widest_gap(const double *values, guint count, bool log) {
+    double widest = 0;
+    for (guint i = 1; i < count; i++)
+        widest = fmax(widest, position(values[i], log) - position(values[i - 1], log));
+    return widest / (position(values[count - 1], log) - position(values[0], log));
+}
+
+/* As many as have room, from both ends inwards: the last value is the one that people look for. */
+static void add_key_ticks(GString *ticks, const double *values, guint count, bool log,
+                          double pixels_per_unit) {
+    double taken = -INFINITY, most = values[count - 1];
+    double last_half = (double)strlen(key_label(most, most).text) * CHARACTER_WIDTH / 2;
+    double last = position(values[count - 1], log) * pixels_per_unit - last_half;
+    for (guint i = 0; i < count; i++) {
+        struct number_text label = key_label(values[i], most);
+        double centre = position(values[i], log) * pixels_per_unit;
+        double half = (double)strlen(label.text) * CHARACTER_WIDTH / 2;
+        bool fits = i + 1 == count || (centre - half > taken + 6 && centre + half < last - 6);
+        add_tick(ticks, fits ? label.text : "", values[i]);
+        taken = fits ? centre + half : taken;
+    }
+}
+
+/* As axis_commands, for a swept key, with ticks at its values (doubles, ascending) if they are few.
+ * The scale is logarithmic if that spreads them more evenly. It also sets x_low, x_high and x_log.
+ */
+static char *axis_commands_for_key(const GArray *array, int pixels, bool *log) {
+    const double *values = doubles_of(array);
+    guint count = array->len;
+    double least = values[0], most = values[count - 1];
+    *log = least > 1e-100 && most >= 4 * least &&
+           widest_gap(values, count, true) < widest_gap(values, count, false);
+
+    double span = position(most, *log) - position(least, *log);
+    double margin = span > 0 ? 0.05 * span : fmax(1, fabs(most) / 10);
+    double low = *log ? least / pow(10, margin) : least - margin;
+    double high = *log ? most * pow(10, margin) : most + margin;
+    g_autoptr(GString) ticks = g_string_new(NULL);
+    if (count <= (*log ? 24 : 12))
+        add_key_ticks(ticks, values, count, *log, pixels / (span + 2 * margin));
+    else if (*log)
+        add_log_ticks(ticks, NOTATION_PLAIN, low, high, MAX(4, pixels / 64));
+    else
+        add_linear_ticks(ticks, NOTATION_PLAIN, low, high, MAX(5, pixels / 56));
+    g_autofree char *axis = commands('x', *log, low, high, ticks);
+    return g_strdup_printf("x_low = %.6e; x_high = %.6e; x_log = %d; %s", low, high, *log, axis);
+}
+
+/* Curves */
+
+/* Neighbouring error bars stand so many pixels apart, if they need no more than the second. */
+enum { SHIFT = 5, ALL_SHIFTS = 18 };
+
+struct bar {
+    guint panel, curve;
+    double x, low, high;
+};
+
+struct curves *curves_create(struct chart *chart, enum notation notation) {
+    struct curves *curves = g_new(struct curves, 1);
+    *curves = (struct curves){.chart = chart,
+                              .notation = notation,
+                              .titles = g_ptr_array_new_with_free_func(g_free),
+                              .y_axes = g_array_new(false, false, sizeof(struct chart_axis)),
+                              .starts = g_array_new(false, false, sizeof(guint)),
+                              .styles = g_array_new(false, false, sizeof(guint)),
+                              .bars = g_array_new(false, false, sizeof(struct bar)),
+                              .legend = g_ptr_array_new_with_free_func(g_free)};
+    return curves;
+}
+
+void curves_destroy(struct curves *curves) {
+    if (!curves)
+        return;
+    g_ptr_array_unref(curves->titles);
+    g_array_unref(curves->y_axes);
+    g_array_unref(curves->starts);
+    g_array_unref(curves->styles);
+    g_array_unref(curves->bars);
+    g_ptr_array_unref(curves->legend);
+    g_free(curves);
+}
+
+guint curves_add_style(struct curves *curves, struct style style, const char *name) {
+    if (name)
+        g_ptr_array_add(curves->legend, g_strdup(name));
+    chart_set_style(curves->chart, ++curves->style_count, style);
+    return curves->style_count;
+}
+
+void curves_begin_panel(struct curves *curves, const char *title) {
+    struct chart_axis axis = axis_create(curves->notation);
+    g_ptr_array_add(curves->titles, g_strdup(title));
+    g_array_append_val(curves->y_axes, axis);
+    g_array_append_val(curves->starts, curves->styles->len);
+}
+
+void curves_begin_curve(struct curves *curves, guint style, const char *name) {
+    const char *panel = curves->titles->pdata[curves->titles->len - 1];
+    g_autofree char *title = g_strconcat(panel, *panel && *name ? ": " : "", name, NULL);
+    chart_begin_block(curves->chart, title, "x\ty\tlow\thigh");
+    g_array_append_val(curves->styles, style);
+}
+
+void curves_add_point(struct curves *curves, double x, struct estimate y) {
+    struct chart_axis *axis =
+        &g_array_index(curves->y_axes, struct chart_axis, curves->y_axes->len - 1);
+    const double row[] = {x, y.median, y.low, y.high};
+    for (size_t i = 1; i < G_N_ELEMENTS(row); i++)
+        axis_include(axis, row[i]);
+    chart_add_row(curves->chart, row, G_N_ELEMENTS(row));
+    const struct bar bar = {curves->titles->len - 1, curves->styles->len - 1, x, y.low, y.high};
+    if (y.low < y.high)
+        g_array_append_val(curves->bars, bar);
+}
+
+/* A bar that is shorter than a marker cannot be seen anyway. */
+static bool hides(const struct bar *a, const struct bar *b, const struct chart_axis *axis) {
+    const double low = fmin(a->low, b->low), high = fmax(a->high, b->high);
+    const double share = axis->log ? log(high / low) / log(axis->most / axis->least)
+                                   : (high - low) / (axis->most - fmin(0, axis->least));
+    return a->x == b->x && a->low <= b->high && b->low <= a->high && share > 0.04;
+}
+
+/* Spreads out those of a panel's curves whose bars meet. Returns whether there are any. */
+static bool shift_curves(const struct curves *curves, guint panel, const struct chart_axis *axis,
+                         double *shifts) {
+    const struct bar *bars = (const struct bar *)curves->bars->data;
+    g_autofree bool *meets = g_new0(bool, curves->styles->len);
+    for (guint i = 0; i < curves->bars->len; i++)
+        for (guint j = i + 1; j < curves->bars->len && bars[j].panel == panel; j++)
+            if (bars[i].panel == panel && hides(&bars[i], &bars[j], axis))
+                meets[bars[i].curve] = meets[bars[j].curve] = true;
+    double count = 0, place = 0;
+    for (guint c = 0; c < curves->styles->len; c++)
+        count += meets[c];
+    for (guint c = 0; c < curves->styles->len; c++)
+        if (meets[c])
+            shifts[c] = ((count - 1) / 2 - place++) * fmin(SHIFT, ALL_SHIFTS / count);
+    return count > 0;
+}
+
+void curves_finish(struct curves *curves, const struct curve_axes *axes) {
+    struct chart *chart = curves->chart;
+    const guint panels = curves->titles->len;
+    struct chart_layout layouts[FORMS];
+    bool x_log = false, wide = false, is_shifted = false;
+    chart_set_panels(chart, curves->titles, layouts);
+    g_autoptr(GPtrArray) x_axes = g_ptr_array_new_with_free_func(g_free);
+    for (enum form form = 0; form < FORMS; form++) {
+        g_ptr_array_add(x_axes, axis_commands_for_key(axes->x_values, layouts[form].width, &x_log));
+        layouts[form].commands = x_axes->pdata[form];
+    }
+
+    /* All panels have one kind of scale, so that their shapes can be compared. */
+    struct chart_axis all = axis_create(curves->notation);
+    for (guint p = 0; p < panels; p++) {
+        const struct chart_axis *axis = &g_array_index(curves->y_axes, struct chart_axis, p);
+        axis_include(&all, axis->least);
+        axis_include(&all, axis->most);
+        wide |= axis_spans(axes->one_scale ? &all : axis, x_log ? 8 : 30);
+    }
+    g_autoptr(GPtrArray) y_axes = g_ptr_array_new_with_free_func(g_free);
+    g_autofree double *shifts = g_new0(double, curves->styles->len);
+    for (guint p = 0; p < panels; p++) {
+        struct chart_axis axis =
+            axes->one_scale ? all : g_array_index(curves->y_axes, struct chart_axis, p);
+        axis.log = axes->may_be_log && wide && axis_spans(&all, 1);
+        g_ptr_array_add(y_axes, axis_commands(&axis, 'y', layouts[FORM_COLUMN].height + 50));
+        is_shifted |= shift_curves(curves, p, &axis, shifts);
+    }
+
+    g_array_append_val(curves->starts, curves->styles->len);
+    chart_set_text(chart, "x_label", axes->x_label, LONGEST_LABEL);
+    chart_set_text(chart, "y_label", axes->y_label, LONGEST_LABEL);
+    chart_set_commands(chart, "y_axis", y_axes);
+    chart_set_numbers(chart, "first_curve", curves->starts);
+    chart_set_numbers(chart, "curve_style", curves->styles);
+    chart_set_reals(chart, "curve_shift", shifts, curves->styles->len);
+    chart_lay_out(chart, layouts, curves->legend);
+    if (is_shifted)
+        g_string_append(chart->caption, " Lines whose error bars meet are moved a little apart.");
+    if (!axes->one_scale && panels > 1)
+        g_string_append(chart->caption, " Each panel has its own scale.");
 }

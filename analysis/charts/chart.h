@@ -1,8 +1,8 @@
-/* One chart: settings for a gnuplot script of this folder, and its data. */
+/* One chart: the settings and data that a gnuplot script of this folder is given. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "common/number.h"
+#include "common/statistics/sampling.h"
 
 struct chart {
     const struct section *section;
@@ -61,7 +61,7 @@ enum form { FORM_WIDE, FORM_COLUMN, FORMS };
 enum { COLUMN_WIDTH = 320 };
 
 /* Where the panels lie. */
-struct layout {
+struct chart_layout {
     guint panels, columns;
     int width, height;               /* of one panel's plot */
     int left, right, above, beneath; /* room around each for ticks, labels and its title */
@@ -69,8 +69,73 @@ struct layout {
 };
 
 /* Sets the panels' titles, and gives layouts for so many panels with axes. */
-void chart_set_panels(struct chart *chart, const GPtrArray *titles, struct layout layouts[FORMS]);
+void chart_set_panels(struct chart *chart, const GPtrArray *titles,
+                      struct chart_layout layouts[FORMS]);
 
 /* Sets the chart's size, with room for a legend of these names, which may be NULL. */
-void chart_lay_out(struct chart *chart, const struct layout layouts[FORMS],
+void chart_lay_out(struct chart *chart, const struct chart_layout layouts[FORMS],
                    const GPtrArray *legend);
+
+/* Axes */
+
+enum notation { NOTATION_PLAIN, NOTATION_SECONDS, NOTATION_PERCENT };
+
+static inline enum notation notation_of_unit(const char *unit) {
+    return g_str_equal(unit, "s") ? NOTATION_SECONDS : NOTATION_PLAIN;
+}
+
+struct chart_axis {
+    enum notation notation;
+    bool log;
+    double least, most; /* of the data */
+};
+
+struct chart_axis axis_create(enum notation notation);
+
+/* Passes over what is not finite. */
+void axis_include(struct chart_axis *axis, double value);
+
+/* Whether the data are positive and span at least this factor. */
+bool axis_spans(const struct chart_axis *axis, double factor);
+
+/* The gnuplot commands that set up axis 'x' or 'y' for measured values, with round ticks. A linear
+ * one includes zero. */
+char *axis_commands(const struct chart_axis *axis, char letter, int pixels);
+
+/* A single value: a count as it is, and others to three digits. */
+struct number_text notation_format(enum notation notation, double value);
+
+/* Curves in panels, which lines.gp and forecast.gp draw */
+
+struct curves {
+    struct chart *chart;
+    enum notation notation;
+    GPtrArray *titles;       /* of the panels */
+    GArray *y_axes;          /* struct chart_axis, for each panel */
+    GArray *starts, *styles; /* guint: each panel's first curve; each curve's line style */
+    GArray *bars;            /* the error bars */
+    GPtrArray *legend;       /* the names of the first line styles */
+    guint style_count;
+};
+
+struct curves *curves_create(struct chart *chart, enum notation notation);
+void curves_destroy(struct curves *curves);
+
+typedef struct curves Curves;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Curves, curves_destroy)
+
+/* Returns the style's number. Those with a name, for the legend, must come first. */
+guint curves_add_style(struct curves *curves, struct style style, const char *name);
+
+void curves_begin_panel(struct curves *curves, const char *title);
+void curves_begin_curve(struct curves *curves, guint style, const char *name);
+void curves_add_point(struct curves *curves, double x, struct estimate y);
+
+struct curve_axes {
+    const char *x_label, *y_label;
+    const GArray *x_values; /* double, ascending */
+    bool may_be_log, one_scale;
+};
+
+/* Writes the chart's settings. */
+void curves_finish(struct curves *curves, const struct curve_axes *axes);

@@ -1,7 +1,8 @@
-/* The charts of a study: their names and colours. */
+/* The charts of a study: their names and colours, their files, and gnuplot's run on them. */
 #pragma once
 
 #include "analysis/charts/chart.h"
+#include "analysis/document/document.h"
 #include "analysis/study/study.h"
 
 struct charts {
@@ -29,3 +30,10 @@ struct style charts_variant_style(const struct charts *charts, const struct entr
 
 /* For what is not a variant. No variant has these colours. */
 struct style other_style(guint index);
+
+/* Writes scripts and data into `folder`/charts, runs gnuplot on those that changed, and clears
+ * away those that are stale. Trouble with gnuplot is no failure. */
+bool charts_draw(struct charts *charts, const char *folder, GError **error);
+
+/* With its caption, and if `is_titled` with its section's title before that. */
+void chart_add_figure(const struct chart *chart, struct document *document, bool is_titled);

@@ -153,21 +153,6 @@ static void plot_scaling(struct charts *charts, const struct view *view, const c
         chart_lines(charts, view, &serial_fraction, key);
 }
 
-char *view_axis_label(const struct view *view) {
-    const struct metric *metric = view->metric;
-    const struct column *key = section_key(view->section, "steps");
-    const char *steps = view_common_value(view, "steps");
-    if (!g_str_equal(metric->name, METRIC_TIME))
-        return *metric->unit && notation_of_unit(metric->unit) == NOTATION_PLAIN
-                   ? g_strdup_printf("%s (%s)", metric_title(metric), metric->unit)
-                   : g_strdup(metric_title(metric));
-    if (key && steps)
-        return g_strdup_printf("time for %s %s", steps, *key->unit ? key->unit : "steps");
-    return g_strdup(view_common_value(view, "extract.seconds") ? "time that the program prints"
-                    : view_common_value(view, "command")       ? "wall time of the command"
-                                                               : "time for one run");
-}
-
 /* Against each of the first `most` axes. A table whose rows have names is drawn as bars too. */
 static void plot_values(struct charts *charts, const struct view *view, const GPtrArray *axes,
                         guint most) {

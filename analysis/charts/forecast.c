@@ -1,6 +1,5 @@
 /* The answers to --forecast: measured points, and the law beyond them in its band. */
 #include "common/statistics/forecast.h"
-#include "analysis/charts/curves.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/forecast/explain.h"
 #include "analysis/forecast/predictions.h"

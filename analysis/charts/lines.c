@@ -1,19 +1,252 @@
-/* A quantity against a swept key, in lines and panels. */
-#include "analysis/charts/captions.h"
-#include "analysis/charts/curves.h"
-#include "analysis/charts/guides.h"
+/* A quantity against a swept key: lines in panels, with ideals, fits and guides beside them. */
 #include "analysis/charts/kinds.h"
-#include "analysis/charts/panels.h"
+#include "analysis/forecast/growth.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/fits.h"
 #include "analysis/study/outcome.h"
 #include "common/format.h"
 
 #include <math.h>
 
-enum { PANELS_A_PAGE = 12, MOST_PAGES = 3, IDEAL_POINTS = 32, DASHED = 2, DOTTED = 3 };
+enum { PANELS_A_PAGE = 12, MOST_PAGES = 3, IDEAL_POINTS = 32 };
+enum { DASHED = 2, DOTTED = 3, DASHES = 5 };
 
 /* Markers and error bars would hide a longer curve. An axis has no room for more places. */
 enum { MOST_MARKED = 100, MOST_PLACES = 500 };
+
+/* How the entries are shared out among lines and panels */
+
+struct panels {
+    GPtrArray *line_keys, *panel_keys;
+    GPtrArray *lines;  /* an array of entries for each line, over all panels */
+    GArray *styles;    /* struct style, for each line */
+    GPtrArray *panels; /* an array of entries for each panel that is shown */
+    guint wanted;      /* how many panels there would be without a limit */
+};
+
+/* Whether `a` makes the choices that `b` makes; if `loosely`, those that it makes at all. */
+static bool agrees(const struct entry *a, const struct entry *b, const GPtrArray *keys,
+                   bool loosely) {
+    for (guint k = 0; k < keys->len; k++) {
+        const char *own = entry_choice(a, keys->pdata[k]);
+        if ((own || !loosely) && g_strcmp0(own, entry_choice(b, keys->pdata[k])) != 0)
+            return false;
+    }
+    return true;
+}
+
+static guint choices_made(const struct entry *entry, const GPtrArray *keys) {
+    guint count = 0;
+    for (guint k = 0; k < keys->len; k++)
+        count += entry_choice(entry, keys->pdata[k]) != NULL;
+    return count;
+}
+
+/* Lines are for comparing, so ways of solving one problem come before different problems. */
+static void choose_line_keys(struct panels *panels, const GPtrArray *entries, bool problems) {
+    const struct section *section = entries_first(entries)->section;
+    for (guint k = 0; k < panels->panel_keys->len;) {
+        char *name = panels->panel_keys->pdata[k];
+        bool fitting = problems ? panels->line_keys->len == 0
+                                : section_key(section, name)->role != ROLE_PROBLEM;
+        g_ptr_array_add(panels->line_keys, name);
+        g_autoptr(GPtrArray) lines = fitting ? entries_split(entries, panels->line_keys) : NULL;
+        if (lines && lines->len <= (panels->line_keys->len > 1 ? 6 : PALETTE_SIZE)) {
+            g_ptr_array_remove_index(panels->panel_keys, k);
+        } else {
+            keys_remove(panels->line_keys, name);
+            k++;
+        }
+    }
+}
+
+/* Colour goes by variant, and lines of one variant differ in their dashes and markers. */
+static void choose_styles(struct panels *panels, const struct charts *charts) {
+    bool by_variant =
+        panels->lines->len == 1 ||
+        g_ptr_array_find_with_equal_func(panels->line_keys, "variant", g_str_equal, NULL);
+    const char *previous = NULL;
+    for (guint i = 0, repeat = 0; i < panels->lines->len; i++) {
+        const struct entry *entry = entries_first(panels->lines->pdata[i]);
+        const char *variant = entry_key(entry, "variant");
+        struct style style = by_variant ? charts_variant_style(charts, entry) : other_style(i);
+        repeat = by_variant && i > 0 && g_strcmp0(variant, previous) == 0 ? repeat + 1 : 0;
+        previous = variant;
+        if (repeat) {
+            style.dash = 1 + (int)(repeat % DASHES);
+            /* In gnuplot, a marker's open and filled forms differ in the lowest bit. */
+            style.marker = repeat == 1 ? style.marker ^ 1 : (int)repeat % 3 + 1;
+        }
+        g_array_append_val(panels->styles, style);
+    }
+}
+
+/* The group with the most choices made comes first in each panel, since it names it. */
+static void fill_panels(struct panels *panels, const GPtrArray *entries, guint most) {
+    g_autoptr(GPtrArray) groups = entries_split(entries, panels->panel_keys);
+    g_autoptr(GPtrArray) full = g_ptr_array_new(), partial = g_ptr_array_new();
+    guint fullest = 0;
+    for (guint i = 0; i < groups->len; i++)
+        fullest = MAX(fullest, choices_made(entries_first(groups->pdata[i]), panels->panel_keys));
+    for (guint i = 0; i < groups->len; i++) {
+        bool whole = choices_made(entries_first(groups->pdata[i]), panels->panel_keys) == fullest;
+        g_ptr_array_add(whole ? full : partial, groups->pdata[i]);
+    }
+
+    g_autoptr(GPtrArray) shown = thinned(full, most);
+    panels->wanted = full->len;
+    for (guint i = 0; i < shown->len; i++)
+        g_ptr_array_add(panels->panels, g_ptr_array_ref(shown->pdata[i]));
+    for (guint i = 0; i < partial->len; i++) {
+        GPtrArray *group = partial->pdata[i];
+        bool placed = false;
+        for (guint p = 0; p < shown->len; p++)
+            if (agrees(entries_first(group), entries_first(shown->pdata[p]), panels->panel_keys,
+                       true)) {
+                g_ptr_array_extend(shown->pdata[p], group, NULL, NULL);
+                placed = true;
+            }
+        if (!placed && full->len <= most && panels->wanted++ < most)
+            g_ptr_array_add(panels->panels, g_ptr_array_ref(group));
+    }
+}
+
+/* Variants and what fits beside them become lines; the other swept keys, but for `x_key`, become
+ * panels. An entry with no choice of a panel's key, as a serial one has none of cores, is in every
+ * panel that it can be compared with. */
+static struct panels *panels_create(const struct charts *charts, const GPtrArray *entries,
+                                    const char *x_key, guint most) {
+    struct panels *panels = g_new(struct panels, 1);
+    *panels = (struct panels){
+        .line_keys = g_ptr_array_new(),
+        .panel_keys = view_swept_but(entries_first(entries)->view, x_key),
+        .styles = g_array_new(false, false, sizeof(struct style)),
+        .panels = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+    };
+    choose_line_keys(panels, entries, false);
+    choose_line_keys(panels, entries, true);
+    panels->lines = entries_split(entries, panels->line_keys);
+    choose_styles(panels, charts);
+    fill_panels(panels, entries, most);
+    return panels;
+}
+
+static void panels_destroy(struct panels *panels) {
+    g_ptr_array_unref(panels->line_keys);
+    g_ptr_array_unref(panels->panel_keys);
+    g_ptr_array_unref(panels->lines);
+    g_array_unref(panels->styles);
+    g_ptr_array_unref(panels->panels);
+    g_free(panels);
+}
+
+/* The number of an entry's line, from 0. */
+static guint panels_line_of(const struct panels *panels, const struct entry *entry) {
+    guint line = 0;
+    while (!agrees(entry, entries_first(panels->lines->pdata[line]), panels->line_keys, false))
+        line++;
+    return line;
+}
+
+/* Guides on a chart against size: the laws of growth that are nearest to its series */
+
+enum { MOST_GUIDES = 4, MOST_SERIES = 48, GUIDE_POINTS = 12 };
+
+struct guides {
+    const char *key;
+    struct factor laws[MOST_GUIDES];
+    guint count, first_style;
+};
+
+/* A slope can be compared by eye only on logarithmic axes, which take such a span. */
+static const double LEAST_SPAN = 8;
+
+/* A guide runs beside the upper half of its series. This is how much more or less the law rises
+ * there than the series, as a logarithm. */
+static double distance(struct factor law, const GPtrArray *series, const char *key) {
+    const struct entry *from = entries_middle(series), *to = entries_last(series);
+    return fabs(log(factor_value(law, entry_number(to, key)) / to->value.median) -
+                log(factor_value(law, entry_number(from, key)) / from->value.median));
+}
+
+/* The fit's leading terms may matter only at its very end, so they compete with the whole power
+ * that is nearest to its exponent. A power of 0 is none. */
+static struct factor nearest_law(const GPtrArray *series, const char *key) {
+    const struct entry *first = entries_first(series), *last = entries_last(series);
+    struct factor nearest = {0};
+    if (!(entry_number(last, key) >= LEAST_SPAN * fmax(1, entry_number(first, key)) &&
+          last->value.median >= LEAST_SPAN * first->value.median) ||
+        !series_fit(series, key)->forecast->draws)
+        return nearest;
+    const struct growth growth = fit_growth(series_fit(series, key), series);
+    if (growth_is_rough(&growth, series_fit(series, key)))
+        return growth.nearest.law;
+    const struct factor whole = {.power = round(growth.exponent.median)};
+    const bool is_plain = fmod(growth.runner_up.power, 0.5) == 0;
+    const struct factor laws[] = {growth.leading, is_plain ? growth.runner_up : whole, whole};
+    for (size_t i = 0; i < G_N_ELEMENTS(laws); i++)
+        if (distance(laws[i], series, key) < distance(nearest, series, key))
+            nearest = laws[i];
+    return nearest;
+}
+
+static guint place_of(const struct guides *guides, struct factor law) {
+    guint place = 0;
+    while (place < guides->count && factor_compare(guides->laws[place], law) != 0)
+        place++;
+    return place;
+}
+
+/* There are none unless the key is the view's size. */
+static struct guides guides_find(const struct view *view, const char *key) {
+    struct guides guides = {.key = key};
+    if (g_strcmp0(key, view_size_key(view)) != 0 || view->metric->better == BETTER_HIGHER)
+        return guides;
+    g_autoptr(GPtrArray) all = view_series_along(view, key);
+    for (guint i = 0; all->len <= MOST_SERIES && i < all->len && guides.count < MOST_GUIDES; i++) {
+        const struct factor law = nearest_law(all->pdata[i], key);
+        if (law.power > 0 && place_of(&guides, law) == guides.count)
+            guides.laws[guides.count++] = law;
+    }
+    return guides;
+}
+
+static void guides_add_styles(struct guides *guides, struct curves *curves) {
+    guides->first_style = curves->style_count + 1;
+    for (guint g = 0; g < guides->count; g++) {
+        g_autofree char *law = factor_text(guides->laws[g], "n");
+        g_autofree char *name = g_strconcat("like ", law, NULL);
+        curves_add_style(curves, (struct style){"#777777", 2 + (int)g, 0}, name);
+    }
+}
+
+static void draw_guide(const struct guides *guides, struct curves *curves, guint g,
+                       const GPtrArray *series) {
+    const double most = entry_number(entries_last(series), guides->key);
+    const double least = entry_number(entries_middle(series), guides->key);
+    const double weight =
+        entries_last(series)->value.median / 2 / factor_value(guides->laws[g], most);
+    curves_begin_curve(curves, guides->first_style + g, "guide");
+    for (int step = 0; step <= GUIDE_POINTS; step++) {
+        const double x = least * pow(most / least, (double)step / GUIDE_POINTS);
+        curves_add_point(curves, x,
+                         (struct estimate){weight * factor_value(guides->laws[g], x), NAN, NAN});
+    }
+}
+
+/* Draws each law once in the current panel, beneath the end of a series that follows it. */
+static void guides_draw(const struct guides *guides, struct curves *curves,
+                        const GPtrArray *all_series) {
+    bool is_drawn[MOST_GUIDES + 1] = {false};
+    for (guint i = 0; guides->count && i < all_series->len; i++) {
+        const guint g = place_of(guides, nearest_law(all_series->pdata[i], guides->key));
+        if (g < guides->count && !is_drawn[g])
+            draw_guide(guides, curves, g, all_series->pdata[i]);
+        is_drawn[g] = true;
+    }
+}
+
+/* The chart */
 
 struct plot {
     const struct quantity *quantity;
@@ -217,7 +450,7 @@ void chart_lines(struct charts *charts, const struct view *view, const struct qu
     g_autoptr(GPtrArray) entries = place(known, key, x_values);
     if (!entries->len)
         return;
-    g_autoptr(Panels) panels = panels_create(charts, entries, key, PANELS_A_PAGE * MOST_PAGES);
+    struct panels *panels = panels_create(charts, entries, key, PANELS_A_PAGE * MOST_PAGES);
     struct plot plot = {.quantity = quantity, .key = key, .panels = panels, .x_values = x_values};
     g_autoptr(GPtrArray) all_series = view_series(view, key);
     for (guint i = 0; i < all_series->len; i++)
@@ -230,4 +463,5 @@ void chart_lines(struct charts *charts, const struct view *view, const struct qu
     guint count = panels->panels->len, pages = (count + PANELS_A_PAGE - 1) / PANELS_A_PAGE;
     for (guint page = 0; page < pages; page++)
         add_page(charts, &plot, entries, page * count / pages, (page + 1) * count / pages);
+    panels_destroy(panels);
 }

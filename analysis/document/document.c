@@ -7,7 +7,7 @@
 #include "common/wrap.h"
 
 static void block_destroy(void *data) {
-    struct block *block = data;
+    struct document_block *block = data;
     table_destroy(block->table);
     g_free(block->chart);
     g_free(block->text);
@@ -27,15 +27,15 @@ void document_destroy(struct document *document) {
     g_free(document);
 }
 
-struct block *document_add(struct document *document, enum block_kind kind, const char *format,
-                           ...) {
+struct document_block *document_add(struct document *document, enum block_kind kind,
+                                    const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
 
-    struct block *block = g_new0(struct block, 1);
+    struct document_block *block = g_new0(struct document_block, 1);
     block->kind = kind;
     block->text = kind == BLOCK_CODE ? g_strchomp(g_steal_pointer(&valid)) : text_one_line(valid);
     g_ptr_array_add(document->blocks, block);
@@ -52,7 +52,7 @@ void document_add_table(struct document *document, struct table *table) {
 
 void document_print(const struct document *document) {
     for (guint i = 0; i < document->blocks->len; i++) {
-        const struct block *block = document->blocks->pdata[i];
+        const struct document_block *block = document->blocks->pdata[i];
         const char *head = block->kind == BLOCK_ITEM ? "- " : "";
         if (i > 0 && (block->table || block->kind == BLOCK_HEADING))
             putchar('\n');
@@ -79,16 +79,13 @@ static void append_code(GString *out, const char *text) {
 }
 
 GString *document_to_markdown(const struct document *document) {
-    static const char *const starts[] = {[BLOCK_TITLE] = "# ",
-                                         [BLOCK_HEADING] = "## ",
-                                         [BLOCK_SUBHEADING] = "### ",
-                                         [BLOCK_PARAGRAPH] = "",
-                                         [BLOCK_ITEM] = "- "};
+    static const char *const starts[] = {
+        [BLOCK_TITLE] = "# ", [BLOCK_HEADING] = "## ", [BLOCK_PARAGRAPH] = "", [BLOCK_ITEM] = "- "};
     GString *out = g_string_new(NULL);
     unsigned figures = 0, tables = 0;
     bool in_list = false;
     for (guint i = 0; i < document->blocks->len; i++) {
-        const struct block *block = document->blocks->pdata[i];
+        const struct document_block *block = document->blocks->pdata[i];
         if (i > 0 && !(in_list && block->kind == BLOCK_ITEM))
             g_string_append_c(out, '\n');
         in_list = block->kind == BLOCK_ITEM;
@@ -136,7 +133,7 @@ static void append_table(GString *out, const struct table *table, unsigned numbe
 
 /* As an image, an SVG keeps its ids to itself and can run no script. The style sheet shows one of
  * a chart's two forms: with a <picture>, Chromium may print the wrong one. */
-static void append_image(GString *out, const struct block *block, const char *folder,
+static void append_image(GString *out, const struct document_block *block, const char *folder,
                          bool is_column) {
     g_autofree char *path =
         g_strconcat(folder, "/charts/", block->chart, is_column ? ".column" : "",
@@ -152,7 +149,7 @@ static void append_image(GString *out, const struct block *block, const char *fo
     g_string_append(g_string_append(out, encoded), "\">");
 }
 
-static void append_figure(GString *out, const struct block *block, const char *folder,
+static void append_figure(GString *out, const struct document_block *block, const char *folder,
                           unsigned number) {
     g_string_append(out, "<figure>\n");
     append_image(out, block, folder, false);
@@ -166,7 +163,7 @@ static void append_figure(GString *out, const struct block *block, const char *f
 static void append_contents(GString *out, const struct document *document) {
     g_string_append(out, "<nav>\n");
     for (guint i = 0; i < document->blocks->len; i++) {
-        const struct block *block = document->blocks->pdata[i];
+        const struct document_block *block = document->blocks->pdata[i];
         if (block->kind == BLOCK_HEADING)
             append_escaped(out, "<a href=\"#part-%u\">%s</a>\n", i, block->text);
     }
@@ -182,7 +179,7 @@ GString *document_to_html(const struct document *document, const char *folder) {
     unsigned figures = 0, tables = 0;
     bool in_list = false;
     for (guint i = 0; i < document->blocks->len; i++) {
-        const struct block *block = document->blocks->pdata[i];
+        const struct document_block *block = document->blocks->pdata[i];
         if (in_list != (block->kind == BLOCK_ITEM))
             g_string_append(out, in_list ? "</ul>\n" : "<ul>\n");
         in_list = block->kind == BLOCK_ITEM;
@@ -194,9 +191,6 @@ GString *document_to_html(const struct document *document, const char *folder) {
             break;
         case BLOCK_HEADING:
             append_escaped(out, "<h2 id=\"part-%u\">%s</h2>\n", i, block->text);
-            break;
-        case BLOCK_SUBHEADING:
-            append_escaped(out, "<h3>%s</h3>\n", block->text);
             break;
         case BLOCK_PARAGRAPH:
             append_escaped(out, "<p>%s</p>\n", block->text);

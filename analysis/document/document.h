@@ -7,7 +7,6 @@
 enum block_kind {
     BLOCK_TITLE,
     BLOCK_HEADING,
-    BLOCK_SUBHEADING,
     BLOCK_PARAGRAPH,
     BLOCK_ITEM, /* neighbours make one list */
     BLOCK_CODE,
@@ -15,7 +14,7 @@ enum block_kind {
     BLOCK_FIGURE,
 };
 
-struct block {
+struct document_block {
     enum block_kind kind;
     char *text; /* one line, but for code; a figure's caption */
     struct table *table;
@@ -34,8 +33,8 @@ void document_destroy(struct document *document);
 typedef struct document Document;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_destroy)
 
-struct block *document_add(struct document *document, enum block_kind kind, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+struct document_block *document_add(struct document *document, enum block_kind kind,
+                                    const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Takes the table. One that is NULL or has no rows is left out. */
 void document_add_table(struct document *document, struct table *table);

@@ -1,8 +1,7 @@
 /* A chart of each course, and a page that shows them. */
 #include "analysis/history/pages.h"
 
-#include "analysis/charts/curves.h"
-#include "analysis/charts/draw.h"
+#include "analysis/charts/charts.h"
 #include "analysis/document/document.h"
 #include "analysis/history/listing.h"
 #include "common/error.h"
@@ -96,11 +95,8 @@ static struct document *compose(const struct history *history, const struct char
     document_add_table(document, history_table(history));
     for (guint i = 0; i < charts->all->len; i++) {
         const struct chart *chart = charts->all->pdata[i];
-        if (!chart->drawn)
-            continue;
-        struct block *figure = document_add(document, BLOCK_FIGURE, "%s", chart->caption->str);
-        figure->chart = g_strdup(chart->name);
-        figure->width = chart->width;
+        if (chart->drawn)
+            chart_add_figure(chart, document, false);
     }
     return document;
 }

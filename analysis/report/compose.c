@@ -427,15 +427,6 @@ static void add_findings(struct document *document, const struct study *study,
     }
 }
 
-static void add_figure(struct document *document, const struct chart *chart, bool is_titled) {
-    struct block *figure =
-        document_add(document, BLOCK_FIGURE, "%s%s%s", is_titled ? chart->section->title : "",
-                     is_titled ? ": " : "", chart->caption->str);
-    figure->chart = g_strdup(chart->name);
-    figure->raster = chart->raster;
-    figure->width = chart->width;
-}
-
 struct document *compose_report(const struct study *study, const char *name,
                                 const GPtrArray *findings, const struct charts *charts) {
     struct document *document = document_create();
@@ -445,7 +436,7 @@ struct document *compose_report(const struct study *study, const char *name,
     document_add(document, BLOCK_HEADING, "Findings");
     add_findings(document, study, NULL, findings, figures);
     if (figures->len)
-        add_figure(document, figures->pdata[0], study->sections->len > 1);
+        chart_add_figure(figures->pdata[0], document, study->sections->len > 1);
     document_add(document, BLOCK_PARAGRAPH, "%s", overview);
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
         const struct section *section = study->sections->pdata[s];
@@ -454,7 +445,7 @@ struct document *compose_report(const struct study *study, const char *name,
         add_findings(document, study, section, findings, figures);
         for (guint i = 1; i < figures->len; i++)
             if (((const struct chart *)figures->pdata[i])->section == section)
-                add_figure(document, figures->pdata[i], false);
+                chart_add_figure(figures->pdata[i], document, false);
         add_section_tables(document, section);
     }
     add_appendix(document, study, charts->trouble);

@@ -2,7 +2,6 @@
 #include "analysis/report/report.h"
 
 #include "analysis/charts/choose.h"
-#include "analysis/charts/draw.h"
 #include "analysis/document/generated.h"
 #include "analysis/findings/findings.h"
 #include "analysis/findings/overview.h"
@@ -42,7 +41,7 @@ static bool write_file(const char *folder, const char *name, GString *text, GErr
 static bool write_tables(const struct document *document, const char *folder, GError **error) {
     g_autoptr(Generated) files = generated_open(folder, &table_files, error);
     for (guint i = 0; files && i < document->blocks->len; i++) {
-        const struct table *table = ((struct block *)document->blocks->pdata[i])->table;
+        const struct table *table = ((struct document_block *)document->blocks->pdata[i])->table;
         if (!table)
             continue;
         g_autoptr(GString) latex = g_string_new(NULL);

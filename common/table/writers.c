@@ -46,7 +46,7 @@ static void write_csv(GString *out, const struct table *table) {
 }
 
 /* What people see of a table: a text in each place, and the headings as row 0. */
-struct grid {
+struct text_grid {
     const struct table *table;
     GArray *columns; /* struct grid_column */
     size_t rows, keys;
@@ -58,16 +58,16 @@ struct grid_column {
     bool is_numeric;
 };
 
-static const struct grid_column *grid_column(const struct grid *grid, size_t column) {
+static const struct grid_column *grid_column(const struct text_grid *grid, size_t column) {
     return &g_array_index(grid->columns, struct grid_column, column);
 }
 
-static const char *grid_text(const struct grid *grid, size_t row, size_t column) {
+static const char *grid_text(const struct text_grid *grid, size_t row, size_t column) {
     return grid_column(grid, column)->texts[row];
 }
 
 /* The values of users' keys are texts. They are aligned as numbers if they all look like one. */
-static void grid_add(struct grid *grid, size_t source, const char *heading,
+static void grid_add(struct text_grid *grid, size_t source, const char *heading,
                      char *(*to_text)(const struct cell *)) {
     enum { LONGEST_NUMBER = 27 };
     struct grid_column column = {source, g_new0(char *, grid->rows + 1), true};
@@ -88,9 +88,9 @@ static void grid_add(struct grid *grid, size_t source, const char *heading,
     grid->keys += source < grid->table->keys;
 }
 
-static struct grid grid_of(const struct table *table) {
-    struct grid grid = {table, g_array_new(false, false, sizeof(struct grid_column)),
-                        .rows = table_rows(table) + 1};
+static struct text_grid grid_of(const struct table *table) {
+    struct text_grid grid = {table, g_array_new(false, false, sizeof(struct grid_column)),
+                             .rows = table_rows(table) + 1};
     for (guint c = 0; c < table->columns->len; c++) {
         const struct table_column *column = table_column(table, c);
         if (column->heading)
@@ -101,7 +101,7 @@ static struct grid grid_of(const struct table *table) {
     return grid;
 }
 
-static void grid_clear(struct grid *grid) {
+static void grid_clear(struct text_grid *grid) {
     for (guint c = 0; c < grid->columns->len; c++)
         g_strfreev(grid_column(grid, c)->texts);
     g_array_unref(grid->columns);
@@ -133,7 +133,7 @@ void markdown_append(GString *out, const char *text, bool starts_line) {
     }
 }
 
-static void write_markdown(GString *out, const struct grid *grid) {
+static void write_markdown(GString *out, const struct text_grid *grid) {
     for (size_t row = 0; row < grid->rows; row++) {
         for (guint c = 0; c < grid->columns->len; c++)
             markdown_append(g_string_append(out, c ? " | " : "| "), grid_text(grid, row, c), false);
@@ -147,7 +147,7 @@ static void write_markdown(GString *out, const struct grid *grid) {
 }
 
 /* The POP centre holds an efficiency of 80% to be acceptable. */
-static const char *html_class(const struct grid *grid, size_t row, size_t column) {
+static const char *html_class(const struct text_grid *grid, size_t row, size_t column) {
     if (!grid_column(grid, column)->is_numeric)
         return strlen(grid_text(grid, row, column)) > 40 ? " class=\"long\"" : "";
     const struct cell *cell =
@@ -160,7 +160,7 @@ static const char *html_class(const struct grid *grid, size_t row, size_t column
                            : " class=\"number poor\"";
 }
 
-static void write_html(GString *out, const struct grid *grid) {
+static void write_html(GString *out, const struct text_grid *grid) {
     g_string_append(out, "<table>\n<thead>");
     for (size_t row = 0; row < grid->rows; row++) {
         const char *tag = row ? "td" : "th";
@@ -188,12 +188,12 @@ struct column_width {
 
 /* The columns that are set together. */
 struct table_part {
-    const struct grid *grid;
+    const struct text_grid *grid;
     character_width *measure;
     GArray *slots;
 };
 
-static struct column_width slot_of(const struct grid *grid, size_t column,
+static struct column_width slot_of(const struct text_grid *grid, size_t column,
                                    character_width *measure) {
     const char *header = grid_text(grid, 0, column);
     double body = 0;
@@ -229,7 +229,7 @@ static void widen(GArray *slots, double width) {
         }
 }
 
-static void set_parts(const struct grid *grid, double width, character_width *measure,
+static void set_parts(const struct text_grid *grid, double width, character_width *measure,
                       void (*set)(GString *out, const struct table_part *part), GString *out) {
     g_autoptr(GArray) keys = g_array_new(false, false, sizeof(struct column_width));
     size_t next = 0;
@@ -294,7 +294,7 @@ static void set_text(GString *out, const struct table_part *part) {
         set_row(out, part, row, set_text_cell);
 }
 
-static void write_text(GString *out, const struct grid *grid) {
+static void write_text(GString *out, const struct text_grid *grid) {
     set_parts(grid, (double)MIN(wrap_width_of(stdout), G_MAXINT), screen_width, set_text, out);
 }
 
@@ -382,7 +382,7 @@ static void set_latex(GString *out, const struct table_part *part) {
 }
 
 /* Within a box, as in \resizebox, several parts would stand side by side but for the \vbox. */
-static void write_latex(GString *out, const struct grid *grid) {
+static void write_latex(GString *out, const struct text_grid *grid) {
     g_autoptr(GString) parts = g_string_new(NULL);
     set_parts(grid, ARTICLE_WIDTH, type_width, set_latex, parts);
     const bool is_whole = strstr(parts->str, "\\noindent") == g_strrstr(parts->str, "\\noindent");
@@ -396,7 +396,7 @@ static void write_latex(GString *out, const struct grid *grid) {
 /* A format for machines reads the typed cells, and one for people their texts. */
 static const struct {
     void (*write_cells)(GString *out, const struct table *table);
-    void (*write_texts)(GString *out, const struct grid *grid);
+    void (*write_texts)(GString *out, const struct text_grid *grid);
 } writers[] = {
     [TABLE_CSV] = {.write_cells = write_csv},
     [TABLE_TEXT] = {.write_texts = write_text},
@@ -410,7 +410,7 @@ void table_write(const struct table *table, enum table_format format, GString *o
         writers[format].write_cells(out, table);
         return;
     }
-    struct grid grid = grid_of(table);
+    struct text_grid grid = grid_of(table);
     if (grid.columns->len)
         writers[format].write_texts(out, &grid);
     grid_clear(&grid);

@@ -1,20 +1,161 @@
-/* Charts of the pictures that points left in their output folders: a row for each variant. */
+/* Charts of what points left in their output folders: time series, and pictures. */
+#include "analysis/study/outputs.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/outputs.h"
+#include "common/format.h"
 #include "common/text.h"
+
+#include <math.h>
+
+/* Time series */
+
+enum { MOST_PANELS = 12, MOST_SEEDS = 10, MOST_POINTS = 2000 };
+
+/* The start of a series with so many rows is too narrow to be seen on a linear axis. */
+enum { LONG_SERIES = 200 };
+
+struct series_plot {
+    struct charts *charts;
+    const char *name;
+    struct curves *curves; /* NULL until a file has been read */
+    char *x_label;
+    struct chart_axis x_axis;
+    bool is_log, is_long;
+};
+
+static void begin_chart(struct series_plot *plot, const struct entry *entry,
+                        const struct time_series *table, bool has_seeds) {
+    g_autofree char *slug = name_to_slug(plot->name);
+    g_autofree char *subject = g_strconcat(slug, plot->is_log ? "-start" : "", NULL);
+    g_autoptr(Record) legend = outputs_legend(entry);
+    struct chart *chart = charts_add(plot->charts, entry->section, subject, "lines", plot->name);
+    chart->has_thin_lines = has_seeds;
+    plot->curves = curves_create(chart, NOTATION_PLAIN);
+    plot->x_label = g_strdup(table->names[0]);
+    for (guint s = 1; table->names[s] && s <= PALETTE_SIZE; s++) {
+        const char *colour = record_get(legend, table->names[s]);
+        const struct style style = {colour ? colour : other_style(s - 1).colour, 1, 0};
+        curves_add_style(plot->curves, style, table->names[s]);
+    }
+}
+
+static void add_table(struct series_plot *plot, const struct time_series *table) {
+    struct curves *curves = plot->curves;
+    const guint columns = g_strv_length(table->names), rows = table->numbers->len / columns;
+    const size_t shown = MIN(rows, MOST_POINTS);
+    plot->is_long |= rows > LONG_SERIES && doubles_of(table->numbers)[columns] > 0;
+    for (guint series = 1; series < columns && series <= curves->style_count; series++) {
+        curves_begin_curve(curves, series, table->names[series]);
+        for (size_t i = 0; i < shown; i++) {
+            const size_t even = shown > 1 ? i * (rows - 1) / (shown - 1) : 0;
+            const size_t row = plot->is_log && even
+                                   ? MAX(i, (size_t)pow(rows - 1, (double)even / (rows - 1)))
+                                   : even;
+            const double *numbers = doubles_of(table->numbers) + row * columns;
+            if (plot->is_log && !(numbers[0] > 0))
+                continue;
+            curves_add_point(curves, numbers[0], (struct estimate){numbers[series], NAN, NAN});
+            axis_include(&plot->x_axis, numbers[0]);
+        }
+    }
+}
+
+static void say_ends(GString *caption, const struct time_series *table, const char *title) {
+    const guint columns = g_strv_length(table->names);
+    const double *first = doubles_of(table->numbers), *last = first + table->numbers->len - columns;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    for (guint s = 1; s < columns; s++)
+        text_note(parts, "%s from %s to %s", table->names[s], format_whole(first[s]).text,
+                  format_whole(last[s]).text);
+    g_autofree char *list = text_list(parts, 3);
+    g_string_printf(caption, "By %s %s, the run%s%s takes %s.", table->names[0],
+                    format_whole(last[0]).text, *title ? " with " : "", title, list);
+}
+
+static void add_panel(struct series_plot *plot, const GPtrArray *seeds, const char *file,
+                      const GPtrArray *keys, bool has_seeds) {
+    g_autofree char *title = entry_name(entries_first(seeds), keys);
+    bool has_panel = false;
+    for (guint i = 0; i < MIN(seeds->len, MOST_SEEDS); i++) {
+        struct time_series *table = outputs_series(seeds->pdata[i], file);
+        if (!table)
+            continue;
+        if (!plot->curves) {
+            g_autofree char *run = outputs_title(seeds->pdata[i]);
+            begin_chart(plot, seeds->pdata[i], table, has_seeds);
+            say_ends(plot->curves->chart->caption, table, run);
+        }
+        if (!has_panel)
+            curves_begin_panel(plot->curves, title);
+        has_panel = true;
+        add_table(plot, table);
+        time_series_destroy(table);
+    }
+}
+
+/* Many even steps give the axis their scale, with round ticks. */
+static GArray *even_steps(const struct chart_axis *axis, bool is_log) {
+    enum { STEPS = 100 };
+    GArray *values = g_array_new(false, false, sizeof(double));
+    for (int step = 0; step <= (axis->most > axis->least ? STEPS : 0); step++) {
+        const double share = (double)step / STEPS;
+        const double x = is_log ? axis->least * pow(axis->most / axis->least, share)
+                                : axis->least + (axis->most - axis->least) * share;
+        g_array_append_val(values, x);
+    }
+    return values;
+}
+
+/* Returns whether a series is long. */
+static bool draw_series(struct charts *charts, const struct section *section, const char *file,
+                        bool is_log) {
+    g_autofree char *name = g_strndup(file, strlen(file) - strlen(".csv"));
+    g_autoptr(GPtrArray) all = outputs_find(section, file), keys = outputs_keys(section);
+    keys_remove(keys, SEED_KEY);
+    g_autoptr(GPtrArray) settings = entries_split(all, keys),
+                         shown = thinned(settings, MOST_PANELS);
+    struct series_plot plot = {charts, name, .x_axis = axis_create(NOTATION_PLAIN), is_log};
+    for (guint i = 0; i < shown->len; i++)
+        add_panel(&plot, shown->pdata[i], file, keys, all->len > settings->len);
+    g_autoptr(Curves) curves = plot.curves;
+    g_autofree char *x_label = plot.x_label;
+    if (!curves)
+        return false;
+
+    GString *caption = curves->chart->caption;
+    if (is_log)
+        g_string_assign(caption,
+                        "The same runs on a logarithmic axis, which shows how they start.");
+    else if (all->len > settings->len)
+        g_string_append_printf(caption,
+                               " Each seed%s has its own thin lines. Where they lie together, "
+                               "the seed hardly matters.",
+                               all->len > MOST_SEEDS * settings->len ? " of the first ten" : "");
+    if (shown->len < settings->len)
+        g_string_append_printf(caption, " %u of %u settings are drawn.", shown->len, settings->len);
+    g_autoptr(GArray) x_values = even_steps(&plot.x_axis, is_log);
+    curves_finish(curves, &(struct curve_axes){x_label, name, x_values, false, false});
+    return plot.is_long;
+}
+
+void chart_time_series(struct charts *charts, const struct section *section, const char *file) {
+    if (draw_series(charts, section, file, false))
+        draw_series(charts, section, file, true);
+}
+
+/* Pictures, with a row for each variant */
 
 enum { MOST_PROBLEMS = 12, MOST_PICTURES = 12, MOST_VARIANTS = 6, ROW_PICTURES = 4 };
 enum { PICTURE_SIDE = 200 };
 
 /* The arrays of pictures.gp. */
-struct sheet {
+struct picture_sheet {
     GPtrArray *names, *steps;
     GArray *starts, *widths, *heights;
 };
 
 /* Small pictures are enlarged here, since viewers would blur them. */
-static void add_picture(struct sheet *sheet, GString *data, const struct picture *picture,
+static void add_picture(struct picture_sheet *sheet, GString *data, const struct picture *picture,
                         const char *name) {
     const char *pixels = g_bytes_get_data(picture->pixels, NULL);
     const guint zoom = MAX(1, 2 * PICTURE_SIDE / MAX(picture->width, picture->height));
@@ -47,19 +188,19 @@ static char *step_name_of(const struct section *section) {
     return g_strndup(steps->unit, strlen(steps->unit) - 1);
 }
 
-static struct layout layout_of(const struct picture *picture, guint panels, guint columns, int side,
-                               int gap, bool is_named) {
+static struct chart_layout layout_of(const struct picture *picture, guint panels, guint columns,
+                                     int side, int gap, bool is_named) {
     const guint longer = MAX(picture->width, picture->height);
     const int width = MAX(8, (int)((guint)side * picture->width / longer));
     const int beside = gap + (side - width) / 2;
-    return (struct layout){panels,
-                           columns,
-                           width,
-                           MAX(8, (int)((guint)side * picture->height / longer)),
-                           beside,
-                           beside,
-                           is_named ? 24 : 8,
-                           .beneath = 22};
+    return (struct chart_layout){panels,
+                                 columns,
+                                 width,
+                                 MAX(8, (int)((guint)side * picture->height / longer)),
+                                 beside,
+                                 beside,
+                                 is_named ? 24 : 8,
+                                 .beneath = 22};
 }
 
 static void lay_out_sheet(struct chart *chart, const struct entry *entry, const GPtrArray *shown,
@@ -72,7 +213,7 @@ static void lay_out_sheet(struct chart *chart, const struct entry *entry, const 
         g_ptr_array_add(names, (char *)record_name_at(legend, i));
     }
     const guint columns = MIN(shown->len, ROW_PICTURES), panels = rows * shown->len;
-    const struct layout layouts[FORMS] = {
+    const struct chart_layout layouts[FORMS] = {
         layout_of(shown->pdata[0], panels, columns, PICTURE_SIDE, 6, rows > 1),
         layout_of(shown->pdata[0], panels, columns, COLUMN_WIDTH / (int)columns - 4, 2, rows > 1)};
     chart_set_text(chart, "step_name", step_name, 16);
@@ -85,7 +226,7 @@ static void add_sheet(struct chart *chart, const GPtrArray *entries, const GPtrA
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(guint));
     g_autoptr(GArray) widths = g_array_copy(starts), heights = g_array_copy(starts);
-    struct sheet sheet = {names, steps, starts, widths, heights};
+    struct picture_sheet sheet = {names, steps, starts, widths, heights};
     const guint most = entries->len > 1 ? ROW_PICTURES : MOST_PICTURES;
     for (guint row = 0; row < entries->len; row++) {
         g_autoptr(GPtrArray) shown = thinned(drawn->pdata[row], most);

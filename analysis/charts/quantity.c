@@ -1,13 +1,38 @@
-/* What to see in a chart, in a sentence that is read off its data. */
-#include "analysis/charts/captions.h"
+/* A quantity to plot, and a sentence on what its chart shows, which is read off the data. */
+#include "analysis/charts/quantity.h"
 
 #include "analysis/study/axes.h"
 #include "common/format.h"
 
+#include <math.h>
+
+GPtrArray *quantity_entries(const struct quantity *quantity, const struct view *view) {
+    GPtrArray *known = g_ptr_array_new();
+    for (guint i = 0; i < view->measured->len; i++)
+        if (fabs(quantity->of(view->measured->pdata[i]).median) < 1e100)
+            g_ptr_array_add(known, view->measured->pdata[i]);
+    return known;
+}
+
+char *view_axis_label(const struct view *view) {
+    const struct metric *metric = view->metric;
+    const struct column *key = section_key(view->section, "steps");
+    const char *steps = view_common_value(view, "steps");
+    if (!g_str_equal(metric->name, METRIC_TIME))
+        return *metric->unit && notation_of_unit(metric->unit) == NOTATION_PLAIN
+                   ? g_strdup_printf("%s (%s)", metric_title(metric), metric->unit)
+                   : g_strdup(metric_title(metric));
+    if (key && steps)
+        return g_strdup_printf("time for %s %s", steps, *key->unit ? key->unit : "steps");
+    return g_strdup(view_common_value(view, "extract.seconds") ? "time that the program prints"
+                    : view_common_value(view, "command")       ? "wall time of the command"
+                                                               : "time for one run");
+}
+
 /* A turn in a line is worth a word if it goes so far beyond both ends. */
 static const double TURN = 0.15;
 
-static struct number_text value_of(const struct quantity *quantity, const struct entry *entry) {
+static struct number_text value_text(const struct quantity *quantity, const struct entry *entry) {
     const double value = quantity->of(entry).median;
     return quantity->unit ? format_value(value, quantity->unit)
                           : notation_format(quantity->notation, value);
@@ -31,7 +56,7 @@ static bool lie_together(const struct quantity *quantity, const GPtrArray *entri
 static void say_range(GString *caption, const struct quantity *quantity, const GPtrArray *entries,
                       const GPtrArray *keys) {
     const struct entry *low = extreme(quantity, entries, -1), *high = extreme(quantity, entries, 1);
-    const struct number_text least = value_of(quantity, low), most = value_of(quantity, high);
+    const struct number_text least = value_text(quantity, low), most = value_text(quantity, high);
     g_autofree char *low_name = entry_name(low, keys), *high_name = entry_name(high, keys);
     if (g_str_equal(least.text, most.text)) {
         g_string_append_printf(caption, " value is %s%s.", least.text,
@@ -46,17 +71,17 @@ static void say_range(GString *caption, const struct quantity *quantity, const G
 
 static void say_place(GString *caption, const struct quantity *quantity, const struct entry *entry,
                       const char *x_key) {
-    g_string_append_printf(caption, " %s at %s=%s", value_of(quantity, entry).text,
+    g_string_append_printf(caption, " %s at %s=%s", value_text(quantity, entry).text,
                            key_short_name(x_key), entry_key(entry, x_key));
 }
 
-static void say_course(GString *caption, const struct quantity *quantity, const GPtrArray *line,
-                       const char *x_key) {
+static void say_line(GString *caption, const struct quantity *quantity, const GPtrArray *line,
+                     const char *x_key) {
     const double first = quantity->of(entries_first(line)).median;
     const double last = quantity->of(entries_last(line)).median;
     if (line->len > 1 && lie_together(quantity, line)) {
         g_string_append_printf(caption, " line stays level, at about %s.",
-                               value_of(quantity, entries_last(line)).text);
+                               value_text(quantity, entries_last(line)).text);
         return;
     }
     g_string_append(caption, line->len > 1 ? " line goes from" : " value is");
@@ -81,7 +106,7 @@ static void add_remark(GString *caption, const struct quantity *quantity) {
 }
 
 /* Lines are compared at the last place that two of them reach. If they do not differ there, the
- * course of the longest says more. */
+ * shape of the longest says more. */
 void caption_lines(GString *caption, const struct quantity *quantity, const GPtrArray *panel,
                    const char *title, const GPtrArray *line_keys, const char *x_key) {
     g_autoptr(GPtrArray) places = entries_split_by(panel, x_key);
@@ -103,7 +128,7 @@ void caption_lines(GString *caption, const struct quantity *quantity, const GPtr
         if (*name || *title)
             g_string_append_printf(caption, "For %s%s%s, ", name, *name && *title ? ", " : "",
                                    title);
-        say_course(g_string_append(caption, caption->len ? "the" : "The"), quantity, line, x_key);
+        say_line(g_string_append(caption, caption->len ? "the" : "The"), quantity, line, x_key);
     }
     add_remark(caption, quantity);
 }
@@ -111,25 +136,4 @@ void caption_lines(GString *caption, const struct quantity *quantity, const GPtr
 void caption_bars(GString *caption, const struct quantity *quantity, const GPtrArray *rows) {
     say_range(g_string_append(caption, "The"), quantity, rows, entries_first(rows)->view->swept);
     add_remark(caption, quantity);
-}
-
-void caption_stack(GString *caption, const struct stack *stack, const GPtrArray *rows) {
-    const struct entry *worst = entries_first(rows);
-    double shares[MOST_PARTS], least = INFINITY;
-    for (guint i = 0; i < rows->len; i++)
-        if (stack_shares(stack, rows->pdata[i], shares) && shares[0] < least) {
-            least = shares[0];
-            worst = rows->pdata[i];
-        }
-    stack_shares(stack, worst, shares);
-    guint largest = stack->count - 1;
-    for (guint p = 1; p < stack->count; p++)
-        largest = shares[p] > shares[largest] ? p : largest;
-    g_autofree char *name = entry_title_but(worst, NULL);
-    g_string_append_printf(caption,
-                           "All but %s is overhead. It is largest for %s, where %s of the time "
-                           "goes to %s.",
-                           metric_title(stack->parts[0]), name,
-                           format_percent(shares[largest]).text,
-                           metric_title(stack->parts[largest]));
 }
