@@ -12,19 +12,19 @@
 
 enum { MOST_NAMED = 5 };
 
-struct run {
+struct history_run {
     guint source;
     const char *label; /* may be empty */
 };
 
 static GArray *find_runs(const struct study *study, GHashTable *run_of) {
-    GArray *runs = g_array_new(false, false, sizeof(struct run));
+    GArray *runs = g_array_new(false, false, sizeof(struct history_run));
     for (guint s = 0; s < study->sources->len; s++) {
         const GPtrArray *points = ((const struct results *)study->sources->pdata[s])->points;
         g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
         for (guint i = 0; i < points->len; i++) {
             const char *label = ((const struct point *)points->pdata[i])->keys.label;
-            const struct run run = {s, label ? label : ""};
+            const struct history_run run = {s, label ? label : ""};
             if (!g_hash_table_contains(by_label, run.label)) {
                 g_hash_table_insert(by_label, (char *)run.label, GUINT_TO_POINTER(runs->len));
                 g_array_append_val(runs, run);
@@ -37,11 +37,11 @@ static GArray *find_runs(const struct study *study, GHashTable *run_of) {
 
 /* By its label if that tells it from the others, else by its source, else by both. */
 static char *name_run(const GArray *runs, guint index, const char *const *sources) {
-    const struct run *run = &g_array_index(runs, struct run, index);
+    const struct history_run *run = &g_array_index(runs, struct history_run, index);
     size_t with_label = 0, in_source = 0;
     for (guint i = 0; i < runs->len; i++) {
-        with_label += g_str_equal(g_array_index(runs, struct run, i).label, run->label);
-        in_source += g_array_index(runs, struct run, i).source == run->source;
+        with_label += g_str_equal(g_array_index(runs, struct history_run, i).label, run->label);
+        in_source += g_array_index(runs, struct history_run, i).source == run->source;
     }
     if (*run->label && with_label == 1)
         return g_strdup(run->label);

@@ -234,31 +234,62 @@ static void add_method(struct document *document, const struct study *study) {
         document_add(document, BLOCK_ITEM, "%s", (const char *)study->notes->pdata[i]);
 }
 
-static void add_machine(struct document *document, const GPtrArray *runs) {
-    static const char *const rows[][2] = {{"cpu", "processor"},
-                                          {"topology", "topology"},
-                                          {"governor", "frequency governor"},
-                                          {"system", "system"},
-                                          {"host", "started on"},
-                                          {"hosts", "hosts"},
-                                          {"launcher", "launcher"},
-                                          {"job", "SLURM jobs"},
-                                          {"compiler", "compiler"},
-                                          {"flags", "flags"},
-                                          {"mpi", "Shoal's MPI"},
-                                          {"version", "Shoal version"},
-                                          {"commit", "Shoal commit"},
-                                          {"sweep_commit", "sweep commit"},
-                                          {"started", "started"}};
+/* The different items that a text field has among some structs, in their order. */
+static GPtrArray *items_of(const GPtrArray *structs, size_t field) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GPtrArray *items = g_ptr_array_new();
+    for (guint i = 0; i < structs->len; i++) {
+        const char *list = G_STRUCT_MEMBER(const char *, structs->pdata[i], field);
+        g_auto(GStrv) parts = g_strsplit(list ? list : "", "; ", -1);
+        for (char **part = parts; *part; part++) {
+            char *item = (char *)g_intern_string(*part);
+            if (g_hash_table_add(seen, item))
+                g_ptr_array_add(items, item);
+        }
+    }
+    return items;
+}
+
+static void add_machine(struct document *document, const struct study *study) {
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    g_autoptr(GPtrArray) launches = g_ptr_array_new();
+    for (guint s = 0; s < study->sources->len; s++) {
+        const struct results *results = study->sources->pdata[s];
+        g_ptr_array_extend(runs, results->runs, NULL, NULL);
+        for (guint i = 0; i < results->points->len; i++)
+            g_ptr_array_extend(
+                launches, ((const struct point *)results->points->pdata[i])->launches, NULL, NULL);
+    }
+    const struct {
+        const char *title;
+        const GPtrArray *structs;
+        size_t field;
+    } rows[] = {
+        {"processor", runs, offsetof(struct run, cpu)},
+        {"topology", runs, offsetof(struct run, topology)},
+        {"frequency governor", runs, offsetof(struct run, governor)},
+        {"system", runs, offsetof(struct run, system)},
+        {"started on", runs, offsetof(struct run, host)},
+        {"hosts", runs, offsetof(struct run, hosts)},
+        {"launcher", launches, offsetof(struct launch, launcher)},
+        {"SLURM jobs", runs, offsetof(struct run, job)},
+        {"compiler", launches, offsetof(struct launch, compiler)},
+        {"flags", launches, offsetof(struct launch, flags)},
+        {"Shoal's MPI", runs, offsetof(struct run, mpi)},
+        {"Shoal version", runs, offsetof(struct run, version)},
+        {"Shoal commit", runs, offsetof(struct run, commit)},
+        {"sweep commit", runs, offsetof(struct run, sweep_commit)},
+        {"started", runs, offsetof(struct run, started)},
+    };
     struct table *table = table_create("machine", "Where and with what the times were taken.");
     table_add_columns(
         table, (const struct table_column[]){{.heading = "item"}, {.heading = "value"}, {0}});
     for (size_t r = 0; r < G_N_ELEMENTS(rows); r++) {
-        g_autoptr(GPtrArray) values = values_of(runs, rows[r][0]);
+        g_autoptr(GPtrArray) values = items_of(rows[r].structs, rows[r].field);
         g_autofree char *list = text_list(values, MOST_NAMED);
         if (!values->len)
             continue;
-        table_add_text(table, rows[r][1]);
+        table_add_text(table, rows[r].title);
         table_add_text(table, list);
     }
     document_add(document, BLOCK_HEADING, "The machine");
@@ -267,11 +298,11 @@ static void add_machine(struct document *document, const GPtrArray *runs) {
     document_add_table(document, table);
 }
 
-static void add_sweep(struct document *document, const struct record *run, GHashTable *shown) {
-    const char *sweep = record_get(run, "sweep");
+static void add_sweep(struct document *document, const char *folder, const char *sweep,
+                      GHashTable *shown) {
     if (!sweep || strstr(sweep, "..") || g_hash_table_size(shown) >= MOST_COMMANDS)
         return;
-    g_autofree char *path = g_build_filename(record_get(run, "folder"), sweep, NULL);
+    g_autofree char *path = g_build_filename(folder, sweep, NULL);
     char *text = text_read_file(path, LONGEST_SWEEP, NULL);
     if (!text || !g_hash_table_add(shown, text))
         return;
@@ -280,21 +311,27 @@ static void add_sweep(struct document *document, const struct record *run, GHash
     document_add(document, BLOCK_CODE, "%s", text);
 }
 
-static void add_reproduction(struct document *document, const struct study *study,
-                             const GPtrArray *runs) {
+static GString *commands_of(const struct study *study) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) sweeps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) commands = g_string_new(NULL);
-    for (guint i = 0; i < runs->len && g_hash_table_size(seen) < MOST_COMMANDS; i++) {
-        const char *command = record_get(runs->pdata[i], "command");
-        const char *directory = record_get(runs->pdata[i], "directory");
-        if (!command)
-            continue;
-        g_autofree char *quoted = g_shell_quote(directory ? directory : ".");
-        char *lines = g_strdup_printf("cd %s\n%s\n", quoted, command);
-        if (g_hash_table_add(seen, lines))
-            g_string_append(commands, lines);
+    GString *commands = g_string_new(NULL);
+    for (guint s = 0; s < study->sources->len; s++) {
+        const GPtrArray *runs = ((const struct results *)study->sources->pdata[s])->runs;
+        for (guint i = 0; i < runs->len && g_hash_table_size(seen) < MOST_COMMANDS; i++) {
+            const struct run *run = runs->pdata[i];
+            if (!run->command)
+                continue;
+            g_autofree char *quoted = g_shell_quote(run->directory ? run->directory : ".");
+            char *lines = g_strdup_printf("cd %s\n%s\n", quoted, run->command);
+            if (g_hash_table_add(seen, lines))
+                g_string_append(commands, lines);
+        }
     }
+    return commands;
+}
+
+static void add_reproduction(struct document *document, const struct study *study) {
+    g_autoptr(GHashTable) sweeps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) commands = commands_of(study);
     document_add(document, BLOCK_HEADING, "How to reproduce");
     if (commands->len) {
         document_add(document, BLOCK_PARAGRAPH,
@@ -302,8 +339,12 @@ static void add_reproduction(struct document *document, const struct study *stud
                      "to measure again.");
         document_add(document, BLOCK_CODE, "%s", commands->str);
     }
-    for (guint i = 0; i < runs->len; i++)
-        add_sweep(document, runs->pdata[i], sweeps);
+    for (guint s = 0; s < study->sources->len; s++) {
+        const struct results *results = study->sources->pdata[s];
+        for (guint i = 0; i < results->runs->len; i++)
+            add_sweep(document, results->folder,
+                      ((const struct run *)results->runs->pdata[i])->sweep, sweeps);
+    }
     document_add(document, BLOCK_PARAGRAPH,
                  "This command makes the report. The numbers are in summary.csv and metrics.csv, "
                  "the tables in "
@@ -312,29 +353,14 @@ static void add_reproduction(struct document *document, const struct study *stud
     document_add(document, BLOCK_CODE, "%s", study->command);
 }
 
-/* Each with the folder that it ran in. */
-static GPtrArray *all_runs(const struct study *study) {
-    GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy);
-    for (guint s = 0; s < study->sources->len; s++) {
-        const struct results *results = study->sources->pdata[s];
-        for (guint i = 0; i < results->runs->len; i++) {
-            struct record *run = record_copy(results->runs->pdata[i]);
-            record_set(run, "folder", results->folder);
-            g_ptr_array_add(runs, run);
-        }
-    }
-    return runs;
-}
-
 /* `trouble` says why charts are missing, and may be NULL. */
 static void add_appendix(struct document *document, const struct study *study,
                          const char *trouble) {
     add_verification(document, study);
     add_gaps(document, study, trouble);
     add_method(document, study);
-    g_autoptr(GPtrArray) runs = all_runs(study);
-    add_machine(document, runs);
-    add_reproduction(document, study, runs);
+    add_machine(document, study);
+    add_reproduction(document, study);
 }
 
 /* Of the keys that never vary, a reader needs those that were asked for, and these. */

@@ -81,11 +81,12 @@ static struct folder *run_race(struct entrants *entrants, const char *scratch, G
             : NULL;
     if (!points)
         return NULL;
-    g_autoptr(Record) provenance = record_create();
-    provenance_start_run(provenance);
+    struct run run = {0};
+    provenance_start_run(&run);
     entrants->race.experiments = folder->results->experiments;
-    runner_race(&(struct run){folder, fingerprints, &allocation, "auto", provenance}, points,
-                &entrants->race, error);
+    runner_run(
+        &(struct runner_setup){folder, fingerprints, &allocation, "auto", &run, &entrants->race},
+        points, error);
     return g_steal_pointer(&folder);
 }
 

@@ -2,9 +2,8 @@
 #include "cli/shoal/request.h"
 
 #include "common/error.h"
-#include "common/results/catalogue.h"
+#include "jobs/run/runner.h"
 #include "jobs/slurm/queue.h"
-#include "jobs/store/merge.h"
 #include "jobs/store/provenance.h"
 #include "jobs/system/spawn.h"
 
@@ -68,7 +67,17 @@ static bool check_no_job_waits(const char *folder, GError **error) {
     return queue;
 }
 
-struct folder *request_open_folder(const struct request *request, GError **error) {
+/* Before anything is built or written, so that a refusal leaves the folder as it is. */
+static bool check_clock(const struct request *request, const struct plan *plan, GError **error) {
+    g_autoptr(GPtrArray) points = NULL;
+    g_autoptr(Results) results = request_preview(request, plan, &points, error);
+    return results && runner_check_clock(results, points, error);
+}
+
+struct folder *request_open_folder(const struct request *request, const struct plan *plan,
+                                   GError **error) {
+    if (results_exist(request->folder) && !check_clock(request, plan, error))
+        return NULL;
     if (request->is_fresh && g_getenv("SLURM_RESTART_COUNT"))
         message("This job was requeued, so it goes on with its results in spite of --fresh.");
     else if (request->is_fresh && !(check_no_job_waits(request->folder, error) &&
@@ -77,19 +86,14 @@ struct folder *request_open_folder(const struct request *request, GError **error
     return folder_open(request->folder, error);
 }
 
-struct record *request_provenance(const struct request *request, const struct folder *folder,
-                                  GError **error) {
-    g_autofree char *kept = folder_keep_sweep(folder, request->sweep->ini, error);
-    return kept ? provenance_of_request(request->command, kept, request->sweep->folder) : NULL;
+bool request_provenance(const struct request *request, const struct folder *folder, struct run *run,
+                        GError **error) {
+    provenance_of_request(run, request->command, request->sweep->folder);
+    return (run->sweep = folder_keep_sweep(folder, request->sweep->ini, error));
 }
 
-struct results *request_preview(const struct request *request, struct plan *plan,
+struct results *request_preview(const struct request *request, const struct plan *plan,
                                 GPtrArray **points, GError **error) {
-    const bool has_stored = results_exist(request->folder) && !request->is_fresh;
-    g_autoptr(Results) results = results_create(request->folder);
-    if (has_stored &&
-        !(results_check_format(request->folder, error) && catalogue_read(results, error)))
-        return NULL;
-    *points = merge_plan(results, plan->results, request->sweep->ini);
-    return !has_stored || results_read_launches(results, error) ? g_steal_pointer(&results) : NULL;
+    return folder_preview(request->folder, request->is_fresh, plan->results, request->sweep->ini,
+                          points, error);
 }

@@ -25,14 +25,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_destroy)
 struct plan *request_plan(const struct request *request, const struct capacity *capacity,
                           GError **error);
 
-/* Opens the folder, after setting the old one aside for --fresh. */
-struct folder *request_open_folder(const struct request *request, GError **error);
+/* Opens the folder for a plan, after setting the old one aside for --fresh. */
+struct folder *request_open_folder(const struct request *request, const struct plan *plan,
+                                   GError **error);
 
-/* Keeps the sweep in the folder, and returns the provenance so far. */
-struct record *request_provenance(const struct request *request, const struct folder *folder,
-                                  GError **error);
+/* Keeps the sweep in the folder, and notes in a run what was asked for. */
+bool request_provenance(const struct request *request, const struct folder *folder, struct run *run,
+                        GError **error);
 
-/* What the folder would hold with the plan in it, with nothing written, and in `points` the plan's
- * share of that. The plan's own points are spent. */
-struct results *request_preview(const struct request *request, struct plan *plan,
+/* As folder_preview. */
+struct results *request_preview(const struct request *request, const struct plan *plan,
                                 GPtrArray **points, GError **error);

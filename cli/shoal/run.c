@@ -18,32 +18,30 @@
 
 /* The runner has told of each launch that failed. That leaves mismatches, and the failures of
  * earlier runs and other commands. */
-static void print_untold_failures(const GArray *states, const char *run) {
+static void print_untold_failures(const GArray *states, const struct run *run) {
     g_autoptr(GArray) untold = g_array_new(false, false, sizeof(struct status_entry));
     for (guint i = 0; i < states->len; i++) {
         const struct status_entry *entry = &g_array_index(states, struct status_entry, i);
         const struct launch *last = point_last_launch(entry->point);
-        if (!last || last->status == STATUS_OK || !record_is(last->trace, "run", run))
+        if (!last || last->status == STATUS_OK || last->run != run->id)
             g_array_append_vals(untold, entry, 1);
     }
     listing_print(untold, STATE_FAILED, stderr);
 }
 
-/* Runs the points and tells how they stand. `provenance` is what was asked for. */
-static int measure(struct run run, const GPtrArray *points, struct record *provenance,
-                   const struct record *machine) {
-    record_merge(provenance, machine);
-    provenance_start_run(provenance);
-    run.provenance = provenance;
+/* Runs the points and tells how they stand. */
+static int measure(struct runner_setup setup, struct run *run, const GPtrArray *points) {
+    provenance_start_run(run);
+    setup.run = run;
     g_autoptr(GError) error = NULL;
-    const bool ran = runner_run(&run, points, &error);
+    const bool ran = runner_run(&setup, points, &error);
     g_autoptr(GError) loss = NULL;
-    if (!folder_check(run.folder, &loss))
+    if (!folder_check(setup.folder, &loss))
         return error_report(loss);
     const int stopped = ran ? EXIT_FINE : error_report(error);
 
-    g_autoptr(GArray) states = status_of_points(run.folder->results, points, NULL);
-    print_untold_failures(states, record_get(provenance, "run"));
+    g_autoptr(GArray) states = status_of_points(setup.folder->results, points, NULL);
+    print_untold_failures(states, run);
     g_autofree char *tally = status_tally(states);
     const int code = stopped == EXIT_BAD_INPUT ? stopped : (int)status_exit_code(states);
     message("%s.%s", tally, code == EXIT_UNFINISHED ? " The same command finishes the rest." : "");
@@ -53,26 +51,30 @@ static int measure(struct run run, const GPtrArray *points, struct record *prove
 static int run_plan(const struct request *request, struct plan *plan,
                     const struct allocation *allocation, bool will_report) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Record) machine = runner_machine(allocation, &error);
-    g_autoptr(Folder) folder = machine ? request_open_folder(request, &error) : NULL;
+    struct run run = {0};
+    g_autoptr(Folder) folder = runner_find_machine(&run, allocation, &error)
+                                   ? request_open_folder(request, plan, &error)
+                                   : NULL;
     if (folder && !request->has_no_build && !builds_run(folder, plan->results->points, &error))
         return error_report(error);
     g_autoptr(Fingerprints) fingerprints =
-        folder ? fingerprints_open(folder, record_get(machine, "cpu"), &error) : NULL;
+        folder ? fingerprints_open(folder, run.cpu, &error) : NULL;
     if (!fingerprints || !fingerprints_check_all(fingerprints, plan->results->points, &error))
         return error_report(error);
-    g_autoptr(Record) provenance = request_provenance(request, folder, &error);
     g_autoptr(GPtrArray) points =
-        provenance ? folder_add_plan(folder, plan->results, request->sweep->ini, &error) : NULL;
+        request_provenance(request, folder, &run, &error)
+            ? folder_add_plan(folder, plan->results, request->sweep->ini, &error)
+            : NULL;
     if (!points)
         return error_report(error);
 
     /* So that `shoal cancel` knows the job, unless that is somebody's interactive session. */
     g_autofree char *prefix = queue_name_prefix(folder->path);
     if (allocation->job && allocation->is_on_node && !allocation->is_in_step)
-        record_set(provenance, "batch_of", prefix);
-    const struct run run = {folder, fingerprints, allocation, request->slurm.launcher, NULL};
-    const int code = measure(run, points, provenance, machine);
+        run.batch_of = g_intern_string(prefix);
+    const struct runner_setup setup = {folder, fingerprints, allocation,
+                                       .launcher = request->slurm.launcher};
+    const int code = measure(setup, &run, points);
     if ((will_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
         !folder_check(folder, NULL) || timings_save(folder->results, &error))
         return code;
@@ -129,22 +131,24 @@ static bool load_for_task(struct folder *folder, const char *task, GError **erro
 static int work_on_task(const char *path, const char *task) {
     g_autoptr(GError) error = NULL;
     const struct allocation allocation = allocation_current();
-    g_autoptr(Record) provenance = submission_read_request(path, task, &error);
-    g_autoptr(Record) machine = provenance ? runner_machine(&allocation, &error) : NULL;
-    g_autoptr(Folder) folder = machine ? folder_open(path, &error) : NULL;
+    struct run run = {0};
+    g_autoptr(Folder) folder = submission_read_request(path, task, &run, &error) &&
+                                       runner_find_machine(&run, &allocation, &error)
+                                   ? folder_open(path, &error)
+                                   : NULL;
     g_autoptr(GPtrArray) points = folder && load_for_task(folder, task, &error)
                                       ? submission_read_points(folder->results, task, &error)
                                       : NULL;
     if (points && submission_task_builds(task))
         return builds_run(folder, points, &error) ? EXIT_FINE : error_report(error);
     g_autoptr(Fingerprints) fingerprints =
-        points ? fingerprints_open(folder, record_get(machine, "cpu"), &error) : NULL;
+        points ? fingerprints_open(folder, run.cpu, &error) : NULL;
     if (!fingerprints)
         return error_report(error);
-    const char *setting = record_get(provenance, "launcher_setting");
-    g_autofree char *launcher = g_strdup(setting ? setting : "auto");
-    return measure((struct run){folder, fingerprints, &allocation, launcher, NULL}, points,
-                   provenance, machine);
+    const struct runner_setup setup = {folder, fingerprints, &allocation,
+                                       .launcher =
+                                           run.launcher_setting ? run.launcher_setting : "auto"};
+    return measure(setup, &run, points);
 }
 
 int command_work(int argc, char **argv) {
@@ -161,7 +165,9 @@ int command_work(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (operands && shows_machine) {
-        g_autoptr(Record) machine = provenance_of_machine();
+        struct run run = {0};
+        provenance_of_machine(&run);
+        g_autoptr(Record) machine = run_to_record(&run);
         g_autoptr(GString) row = g_string_new(NULL);
         csv_add_record(row, machine);
         csv_end_row(row);

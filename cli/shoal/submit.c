@@ -28,11 +28,10 @@ struct submit {
 };
 
 static char *start_submission(const struct submit *submit, GError **error) {
-    g_autoptr(Record) provenance = request_provenance(submit->request, submit->folder, error);
-    if (!provenance)
-        return NULL;
-    record_set(provenance, "launcher_setting", submit->request->slurm.launcher);
-    return submission_create(submit->folder->path, provenance, error);
+    struct run run = {.launcher_setting = g_intern_string(submit->request->slurm.launcher)};
+    return request_provenance(submit->request, submit->folder, &run, error)
+               ? submission_create(submit->folder->path, &run, error)
+               : NULL;
 }
 
 static bool keep_dry_plan(const struct submit *submit, const char *submission, GError **error) {
@@ -169,16 +168,14 @@ static GPtrArray *fail_unbuilt(const struct submit *submit, struct fingerprints 
                         points->pdata[i]);
     if (unbuilt->len == 0)
         return g_steal_pointer(&built);
-    g_autoptr(Record) provenance = request_provenance(submit->request, submit->folder, error);
-    if (!provenance)
+    struct run run = {0};
+    if (!request_provenance(submit->request, submit->folder, &run, error))
         return NULL;
-    provenance_start_run(provenance);
+    provenance_start_run(&run);
     const struct allocation here = allocation_of_machine();
-    const struct run run = {.folder = submit->folder,
-                            .fingerprints = fingerprints,
-                            .allocation = &here,
-                            .provenance = provenance};
-    return runner_run(&run, unbuilt, error) ? g_steal_pointer(&built) : NULL;
+    const struct runner_setup setup = {
+        .folder = submit->folder, .fingerprints = fingerprints, .allocation = &here, .run = &run};
+    return runner_run(&setup, unbuilt, error) ? g_steal_pointer(&built) : NULL;
 }
 
 static int send_plan(const struct submit *submit, bool has_built) {
@@ -205,9 +202,10 @@ static int send_plan(const struct submit *submit, bool has_built) {
 
 static int submit_plan(struct submit submit) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Folder) folder = submit.folder = check_path(submit.request->folder, &error)
-                                                   ? request_open_folder(submit.request, &error)
-                                                   : NULL;
+    g_autoptr(Folder) folder = submit.folder =
+        check_path(submit.request->folder, &error)
+            ? request_open_folder(submit.request, submit.plan, &error)
+            : NULL;
     if (!folder || !check_path(folder->path, &error) ||
         !locks_wait(folder->locks, LOCK_SUBMIT, &error))
         return error_report(error);

@@ -139,14 +139,14 @@ static void derive_row(const GArray *formulas, const struct keys *keys, const st
 
 void derive_note_unit(struct launch *launch, const char *metric, const char *unit) {
     g_autofree char *key = family_key(FAMILY_UNIT, metric);
-    record_set(launch->trace, key, unit);
+    record_set(launch->served, key, unit);
 }
 
 static void follow_units(const struct keys *keys, struct launch *launch) {
-    for (size_t i = 0; i < record_size(launch->trace); i++) {
-        const char *key = record_name_at(launch->trace, i);
+    for (size_t i = 0; i < record_size(launch->served); i++) {
+        const char *key = record_name_at(launch->served, i);
         const char *unit = family_member(FAMILY_UNIT, key) ? keys_get(keys, key) : NULL;
-        const char *stored = record_value_at(launch->trace, i);
+        const char *stored = record_value_at(launch->served, i);
         if (!unit || g_str_equal(unit, stored) || isnan(number_unit_seconds(unit)))
             continue;
         for (guint j = 0; j < launch->observations->len; j++) {
@@ -154,7 +154,7 @@ static void follow_units(const struct keys *keys, struct launch *launch) {
             if (g_str_equal(each->metric, family_member(FAMILY_UNIT, key)))
                 each->value = number_convert_time(each->value, stored, unit);
         }
-        record_set(launch->trace, key, unit);
+        record_set(launch->served, key, unit);
     }
 }
 
@@ -242,22 +242,6 @@ static bool check_requirement(const struct keys *keys, const struct launch *laun
     return check_row(condition, &plain, NULL, error);
 }
 
-void derive_recheck(const struct experiment *experiment, const struct keys *keys,
-                    struct launch *launch) {
-    if (launch->status != STATUS_OK || launch->is_profile || !keys->require)
-        return;
-    derive_observations(experiment, keys, launch, NULL);
-    g_autoptr(GError) fault = NULL;
-    if (check_requirement(keys, launch, &(bool){false}, &fault))
-        return;
-    launch->status = STATUS_FAILED;
-    g_free(launch->cause);
-    launch->cause = g_strdup(fault->message);
-    g_clear_pointer(&launch->checksum, g_free);
-    g_array_set_size(launch->repetitions, 0);
-    g_array_set_size(launch->observations, 0);
-}
-
 static bool was_observed(const struct launch *launch, const char *metric) {
     for (guint i = launch->observations->len; i-- > 0;)
         if (g_str_equal(g_array_index(launch->observations, struct observation, i).metric, metric))
@@ -265,7 +249,8 @@ static bool was_observed(const struct launch *launch, const char *metric) {
     return false;
 }
 
-bool derive_check(const struct keys *keys, const struct launch *launch, GError **error) {
+/* Fails if a formula gave nothing, or if `require` is missed or cannot be checked. */
+static bool check_strictly(const struct keys *keys, const struct launch *launch, GError **error) {
     g_autoptr(GArray) formulas = formulas_of(NULL, keys);
     for (guint i = 0; i < formulas->len; i++) {
         const struct formula *formula = &g_array_index(formulas, struct formula, i);
@@ -285,6 +270,31 @@ bool derive_check(const struct keys *keys, const struct launch *launch, GError *
     return check_requirement(keys, launch, &was_checked, error) &&
            (!condition || was_checked ||
             failure(error, "require = %s: no row of the output has all that it names", condition));
+}
+
+static void judge(struct launch *launch, const struct experiment *experiment,
+                  const struct keys *keys, bool is_strict) {
+    launch_judge_ending(launch);
+    if (!launch_is_sample(launch))
+        return;
+    g_autoptr(GError) error = NULL;
+    derive_observations(experiment, keys, launch, is_strict ? &error : NULL);
+    if (!error && (is_strict ? check_strictly(keys, launch, &error)
+                             : check_requirement(keys, launch, &(bool){false}, &error)))
+        return;
+    launch->status = STATUS_FAILED;
+    launch->cause = g_strdup(error->message);
+}
+
+void launch_judge_new(struct launch *launch, const struct experiment *experiment,
+                      const struct keys *keys) {
+    judge(launch, experiment, keys, true);
+    launch->was_rejected = launch->status == STATUS_FAILED && !launch->fault;
+}
+
+void launch_judge(struct launch *launch, const struct experiment *experiment,
+                  const struct keys *keys) {
+    judge(launch, experiment, keys, launch->was_rejected);
 }
 
 GArray *derive_from_keys(const struct keys *keys, GError **error) {

@@ -12,14 +12,16 @@
 bool derive_observations(const struct experiment *experiment, const struct keys *keys,
                          struct launch *launch, GError **error);
 
-/* After that: fails, with the values, if a formula gave nothing or the launch misses the point's
- * `require`. One that names a metric of a table must hold in each of its rows. */
-bool derive_check(const struct keys *keys, const struct launch *launch, GError **error);
+/* Works out a new launch's status and cause. One that ended well still fails if a formula gives it
+ * no value, or if it misses `require`. A condition on a table's metric must hold in each row. */
+void launch_judge_new(struct launch *launch, const struct experiment *experiment,
+                      const struct keys *keys);
 
-/* Turns a stored launch into a failed one if it misses `require` as that now is. One that lacks
- * what the condition names stays as it is. */
-void derive_recheck(const struct experiment *experiment, const struct keys *keys,
-                    struct launch *launch);
+/* The same for a stored launch, by the keys as they now are. One that passed when it was new may be
+ * older than a formula or a condition, and lack what that names: it fails only for a condition that
+ * it is seen to miss. */
+void launch_judge(struct launch *launch, const struct experiment *experiment,
+                  const struct keys *keys);
 
 /* Notes that a metric was printed with a unit of time, and is stored in `unit`. If the sweep names
  * another later, derive_observations converts it. */

@@ -24,27 +24,65 @@ bool status_from_name(const char *name, enum status *status) {
 }
 
 struct launch *launch_create(uint32_t round, enum status status) {
+    static const enum ending plainest[] = {
+        [STATUS_OK] = ENDING_EXIT,         [STATUS_FAILED] = ENDING_FAILED,
+        [STATUS_TIMEOUT] = ENDING_TIMEOUT, [STATUS_SKIPPED] = ENDING_SKIPPED,
+        [STATUS_PENDING] = ENDING_JOB,     [STATUS_MISMATCH] = ENDING_EXIT};
     struct launch *launch = g_new(struct launch, 1);
     *launch = (struct launch){.round = round,
-                              .status = status,
+                              .served = record_create(),
+                              .ending = plainest[status],
+                              .other_work = NAN,
                               .repetitions = g_array_new(false, false, sizeof(struct repetition)),
                               .observations = g_array_new(false, false, sizeof(struct observation)),
                               .notes = record_create(),
-                              .trace = record_create()};
+                              .status = status};
     return launch;
 }
 
 void launch_destroy(struct launch *launch) {
     if (!launch)
         return;
+    record_destroy(launch->served);
+    g_free(launch->fault);
+    g_free(launch->log);
     g_array_unref(launch->repetitions);
     g_array_unref(launch->observations);
     g_free(launch->checksum);
-    g_free(launch->cause);
-    g_free(launch->log);
     record_destroy(launch->notes);
-    record_destroy(launch->trace);
+    g_free(launch->cause);
     g_free(launch);
+}
+
+static enum status status_of_ending(const struct launch *launch) {
+    switch (launch->ending) {
+    case ENDING_EXIT:
+        return launch->code == 0 && !launch->fault ? STATUS_OK : STATUS_FAILED;
+    case ENDING_TIMEOUT:
+        return STATUS_TIMEOUT;
+    case ENDING_JOB:
+        return STATUS_PENDING; /* which is no fault of the point's */
+    case ENDING_SKIPPED:
+    case ENDING_OUTRUN:
+    case ENDING_WON:
+        return STATUS_SKIPPED;
+    case ENDING_SIGNAL:
+    case ENDING_UNSTARTED:
+    case ENDING_FAILED:
+        break;
+    }
+    return STATUS_FAILED;
+}
+
+/* A profile that fails takes nothing from its point's times, so all that it leaves is a note. */
+void launch_judge_ending(struct launch *launch) {
+    launch->status = status_of_ending(launch);
+    if (launch->kind == LAUNCH_PROFILE && launch->fault && launch->status != STATUS_PENDING) {
+        launch->status = STATUS_OK;
+        record_set(launch->notes, PROFILE_NOTE, launch->fault);
+    }
+    g_free(launch->cause);
+    launch->cause = launch->status == STATUS_OK ? NULL : g_strdup(launch->fault);
 }
 
 void launch_observe(struct launch *launch, const char *metric, const char *at, double value) {
@@ -83,4 +121,10 @@ void launch_forget(struct launch *launch, const char *metric) {
             g_array_index(launch->observations, struct observation, kept++) = each;
     }
     g_array_set_size(launch->observations, kept);
+}
+
+void launch_forget_all(struct launch *launch) {
+    g_clear_pointer(&launch->checksum, g_free);
+    g_array_set_size(launch->repetitions, 0);
+    g_array_set_size(launch->observations, 0);
 }

@@ -1,7 +1,11 @@
-/* One start of a program, and what came of it. */
+/* One start of a program. What happened is evidence, which a journal keeps. Its status follows from
+ * that and from the sweep as it is today, and is never stored. */
 #pragma once
 
 #include "common/model/metric.h"
+
+/* Among the notes: what a profile lacks, and why. */
+#define PROFILE_NOTE "profile_note"
 
 enum status {
     STATUS_OK,
@@ -20,27 +24,75 @@ struct repetition {
     double work; /* NaN if the program declares none */
 };
 
-/* Only a launch that is ok has repetitions and observations. */
-struct launch {
-    uint32_t round;   /* its number among the point's launches that are ok, from 1 */
-    uint32_t attempt; /* its place among all of them, failed ones included */
-    uint32_t pass;    /* the round of its run, which launches of other points share; 0 if unknown */
-    enum status status;
-    bool is_profile;      /* it ran under the profiler, so it is no round and has no repetitions */
-    double elapsed;       /* wall seconds, start-up included */
-    GArray *repetitions;  /* struct repetition */
-    GArray *observations; /* struct observation: all else that it measured */
-    char *checksum;       /* NULL if the program gives none */
-    char *cause, *log;    /* why it is not ok, and its log, relative to the folder; or NULL */
-    struct record *notes; /* what Shoal saw of it, such as placement and timer_resolution */
-    struct record *trace; /* when, where and how: started, run, launcher, and the keys it served */
+enum launch_kind {
+    LAUNCH_ROUND,   /* gives its point a sample */
+    LAUNCH_PROFILE, /* runs under the profiler, so it has no repetitions */
 };
 
+enum ending {
+    ENDING_EXIT,      /* with `code`, which is 0 if all went well */
+    ENDING_SIGNAL,    /* by the signal `code` */
+    ENDING_TIMEOUT,   /* at the point's `timeout` */
+    ENDING_JOB,       /* when its job's time ran out */
+    ENDING_UNSTARTED, /* the build, the inputs or `prepare` failed, or there is no such program */
+    ENDING_FAILED,    /* somehow: older journals and copies of timings.csv say no more */
+
+    /* Shoal chose not to launch: */
+    ENDING_SKIPPED, /* a smaller point was too slow already */
+    ENDING_OUTRUN,  /* a search found a better point */
+    ENDING_WON,     /* a search found all others outrun */
+};
+
+/* Texts that are const are interned. Any text may be NULL. */
+struct launch {
+    /* Which one it is. */
+    enum launch_kind kind;
+    uint32_t round;   /* its number among the point's rounds, from 1; a failed one is tried again */
+    uint32_t attempt; /* its place among all the point's launches */
+    uint32_t pass;    /* the round of its run, which launches of other points share; 0 if unknown */
+    const char *run;  /* the id of that run, which tells the machine */
+
+    /* What produced it. */
+    const char *started, *launcher;
+    const char *compiler, *flags; /* of the program; lists parted by "; " */
+    const char *manifest;         /* an id */
+    struct record *served; /* on-demand keys that it was the first to serve, and units of time */
+
+    /* How it went. */
+    enum ending ending;
+    uint64_t code;
+    char *fault;        /* what went wrong, be it only that its output could not be read */
+    char *log;          /* relative to the folder */
+    double elapsed;     /* wall seconds, start-up included */
+    double other_work;  /* CPU seconds that others took of its cores; NaN if unknown */
+    bool has_old_clock; /* its repetition includes the start of the launcher and the binding */
+
+    /* What was read from it. A point empties these in a launch that is not ok. */
+    GArray *repetitions;  /* struct repetition */
+    GArray *observations; /* struct observation: all else that it measured */
+    char *checksum;
+    struct record *notes; /* what Shoal saw of it, such as placement and timer_resolution */
+    bool was_rejected;    /* by `derive.` or `require`, when it was new */
+
+    /* From launch_judge. */
+    enum status status;
+    char *cause; /* why it is not ok */
+};
+
+/* A round that ends in the plainest way that gives this status. */
 struct launch *launch_create(uint32_t round, enum status status);
 void launch_destroy(struct launch *launch);
 
 typedef struct launch Launch;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_destroy)
+
+/* Sets status and cause from how it ended. launch_judge goes on from there. */
+void launch_judge_ending(struct launch *launch);
+
+/* Whether it gives its point a sample. */
+static inline bool launch_is_sample(const struct launch *launch) {
+    return launch->status == STATUS_OK && launch->kind == LAUNCH_ROUND;
+}
 
 /* `at` is from coordinates_intern. A metric is observed at most once at each. */
 void launch_observe(struct launch *launch, const char *metric, const char *at, double value);
@@ -51,3 +103,6 @@ double launch_value(const struct launch *launch, const char *metric);
 
 /* Removes the observations of a metric. */
 void launch_forget(struct launch *launch, const char *metric);
+
+/* Removes its repetitions, observations and checksum. */
+void launch_forget_all(struct launch *launch);

@@ -3,6 +3,7 @@
 
 #include "common/model/derive.h"
 #include "common/number.h"
+#include "common/statistics/sampling.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -100,11 +101,8 @@ void point_add_sample(struct point *point, const char *metric, const char *at,
     g_array_append_val(measurement->samples, sample);
 }
 
-static void add_samples(struct point *point, struct launch *launch) {
-    if (!launch->is_profile)
-        derive_observations(point->experiment, &point->keys, launch, NULL);
-    struct sample sample = {NAN, g_quark_from_string(record_get(launch->trace, "run")),
-                            launch->pass};
+static void add_samples(struct point *point, const struct launch *launch) {
+    struct sample sample = {NAN, g_quark_from_string(launch->run), launch->pass};
     sample.value = launch_value(launch, METRIC_TIME);
     point_add_sample(point, METRIC_TIME, NULL, sample);
     sample.value = launch_value(launch, METRIC_WORK);
@@ -148,15 +146,17 @@ static void forget_metric(struct point *point, const char *metric) {
     g_clear_pointer(&point->index, g_hash_table_unref);
     for (guint i = 0; i < point->launches->len; i++) {
         struct launch *launch = point->launches->pdata[i];
+        if (launch_is_sample(launch))
+            derive_observations(point->experiment, &point->keys, launch, NULL);
         if (launch->status == STATUS_OK)
             add_samples(point, launch);
     }
 }
 
-/* In a trace, an empty value says that a key is no longer set. */
-static void note_served(struct point *point, const struct record *trace) {
-    for (size_t i = 0; i < record_size(trace); i++) {
-        const char *key = record_name_at(trace, i), *value = record_value_at(trace, i);
+/* An empty value says that a key is no longer set. */
+static void note_served(struct point *point, const struct record *served) {
+    for (size_t i = 0; i < record_size(served); i++) {
+        const char *key = record_name_at(served, i), *value = record_value_at(served, i);
         if (!point->experiment || !point_is_on_demand(point, key) ||
             record_is(point->served, key, value))
             continue;
@@ -170,15 +170,17 @@ static void note_served(struct point *point, const struct record *trace) {
 }
 
 void point_add_launch(struct point *point, struct launch *launch) {
-    if (launch->status == STATUS_OK)
-        note_served(point, launch->trace);
-    derive_recheck(point->experiment, &point->keys, launch);
+    launch_judge(launch, point->experiment, &point->keys);
+    if (!launch->fault) /* also if it is rejected, since that may not last */
+        note_served(point, launch->served);
     if (launch->status == STATUS_OK) {
         add_samples(point, launch);
-        ++*(launch->is_profile ? &point->profiles : &point->rounds);
-        point->spent += launch->is_profile ? 0 : launch->elapsed;
-        if (record_get(launch->trace, LAUNCH_OTHER_WORK))
-            point->other_work += record_real(launch->trace, LAUNCH_OTHER_WORK);
+        point->rounds += launch->kind == LAUNCH_ROUND;
+        point->profiles += launch->kind == LAUNCH_PROFILE;
+        point->spent += launch->kind == LAUNCH_ROUND ? launch->elapsed : 0;
+        point->other_work += isnan(launch->other_work) ? 0 : launch->other_work;
+    } else {
+        launch_forget_all(launch);
     }
     g_ptr_array_add(point->launches, launch);
 }
@@ -192,7 +194,7 @@ void point_read_column(const struct point *point, struct launch *launch, const c
                        const char *text) {
     double value = NAN;
     if (strcmp(name, RANKS_OTHER_WORK) == 0)
-        record_set(launch->trace, LAUNCH_OTHER_WORK, text);
+        number_parse_real(text, &launch->other_work);
     else if (number_parse_real(text, &value) &&
              (strcmp(name, "timer_resolution") != 0 || point_defines(point, name)))
         launch_observe(launch, name, NULL, value);
@@ -225,7 +227,7 @@ bool point_has_demands(const struct point *point) {
 
 void point_note_demands(const struct point *point, struct launch *launch) {
     g_autoptr(Record) keys = unserved(point);
-    record_merge(launch->trace, keys);
+    record_merge(launch->served, keys);
 }
 
 bool point_lacks_profiles(const struct point *point) {
@@ -268,4 +270,85 @@ char *point_title(const struct point *point) {
     else if (title->str[title->len - 1] == ':')
         g_string_truncate(title, title->len - 1);
     return text_one_line(title->str);
+}
+
+const struct launch *point_last_launch(const struct point *point) {
+    return point->launches->len ? point->launches->pdata[point->launches->len - 1] : NULL;
+}
+
+enum status point_status(const struct point *point) {
+    const struct launch *last = point_last_launch(point);
+    if (point->mismatch)
+        return STATUS_MISMATCH;
+    if (!last)
+        return STATUS_PENDING;
+    const bool is_no_fault = last->status == STATUS_SKIPPED || last->status == STATUS_PENDING;
+    return is_no_fault && point->rounds ? STATUS_OK : last->status;
+}
+
+struct stopping_rule point_stopping_rule(const struct point *point) {
+    return (struct stopping_rule){.rounds = point->keys.rounds,
+                                  .precision = point->keys.precision,
+                                  .budget = point->keys.budget};
+}
+
+/* A place in a table may come up in only some launches, so the fullest one counts the rounds. A
+ * metric that the sweep does not define may never come, and then the time stands in for it. */
+bool point_is_finished(const struct point *point) {
+    if (point_is_decided(point))
+        return true;
+    const struct stopping_rule rule = point_stopping_rule(point);
+    const char *objective = g_intern_string(point_objective(point));
+    guint most = 0;
+    for (guint i = 0; i < point->measurements->len; i++) {
+        const struct measurement *each = point->measurements->pdata[i];
+        most = MAX(most, each->metric == objective ? each->samples->len : 0);
+    }
+    if (most == 0 && point_has_demands(point))
+        return false;
+    if (most == 0) {
+        objective = g_intern_static_string(METRIC_TIME);
+        most = point->rounds;
+    }
+    if (rule.rounds || most == 0)
+        return most > 0 && most >= rule.rounds;
+    for (guint i = 0; i < point->measurements->len; i++) {
+        const struct measurement *each = point->measurements->pdata[i];
+        if (each->metric == objective && each->samples->len == most &&
+            !measurement_is_enough(each, &rule, point->spent))
+            return false;
+    }
+    return true;
+}
+
+bool point_is_searched(const struct point *point) {
+    return point->keys.search == SEARCH_BEST;
+}
+
+/* The last launch that Shoal chose not to make. Others may follow it, for a profile or for a key
+ * that was added. */
+static bool was_left_as(const struct point *point, enum ending ending) {
+    for (guint i = point_is_searched(point) ? point->launches->len : 0; i-- > 0;) {
+        const struct launch *launch = point->launches->pdata[i];
+        if (launch->status == STATUS_SKIPPED)
+            return launch->ending == ending;
+    }
+    return false;
+}
+
+bool point_is_decided(const struct point *point) {
+    return was_left_as(point, ENDING_WON) || point_is_outrun(point);
+}
+
+bool point_is_outrun(const struct point *point) {
+    return was_left_as(point, ENDING_OUTRUN);
+}
+
+/* A tenth of the cores' time, but on many cores less than half of one: that is what one intruder
+ * takes, and all the workers then wait for the one that it hit. Linux counts in steps of 10 ms, so
+ * a launch's figure is off by about 4 ms for each core, and the sum must stand clear of that. */
+bool point_is_disturbed(const struct point *point) {
+    const double cores = fmax((double)point->keys.cores, 1);
+    const double rounding = 0.004 * sqrt(cores * point->rounds);
+    return point->other_work > fmin(0.1 * cores, 0.4) * point->spent + 3 * rounding;
 }

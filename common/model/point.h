@@ -8,11 +8,6 @@
 
 enum { POINT_ID_SIZE = 17 };
 
-/* In a launch's trace. The first holds its share of `other_work`. The second is in the skipped
- * launch with which a search ends a point's rounds, and is "outrun" or "won". */
-#define LAUNCH_OTHER_WORK "other_work"
-#define LAUNCH_SEARCH "search"
-
 struct point {
     char id[POINT_ID_SIZE];        /* stands for problem, method and resources */
     char problem[POINT_ID_SIZE];   /* equal for points that must agree on the checksum */
@@ -39,8 +34,8 @@ void point_destroy(struct point *point);
 /* Sets a key as a sweep does, in both `keys` and `request`. NULL unsets it. */
 void point_ask(struct point *point, const char *key, const char *text);
 
-/* Takes the newest launch, and if it is ok makes samples of it, derived ones too. Where it read a
- * metric in another way than the launches before, their samples of that metric go. */
+/* Takes the newest launch and judges it. If it is ok, makes samples of it, derived ones too. Where
+ * it read a metric in another way than the launches before, their samples of that metric go. */
 void point_add_launch(struct point *point, struct launch *launch);
 void point_clear_launches(struct point *point);
 
@@ -80,23 +75,23 @@ struct stopping_rule point_stopping_rule(const struct point *point);
 /* Whether its objective has the samples that its measuring keys ask for, at every coordinate. */
 bool point_is_finished(const struct point *point);
 
-/* Whether it has `search = best`; what that search has said of it, or NULL; and whether that is
- * "outrun". With a verdict it is finished. */
+/* Whether it has `search = best`; whether that search has ended its rounds, which finishes it; and
+ * whether it did so because another point is better. */
 bool point_is_searched(const struct point *point);
-const char *point_search_verdict(const struct point *point);
+bool point_is_decided(const struct point *point);
 bool point_is_outrun(const struct point *point);
 
 /* Whether other work took enough of its cores' time to show in its own. */
 bool point_is_disturbed(const struct point *point);
 
-/* The column in which ranks tell of it. point_read_column puts it in the trace. */
+/* The column in which ranks tell of it. point_read_column knows it. */
 #define RANKS_OTHER_WORK "shoal.other_work"
 
 /* Whether it asks for more launches under the profiler than it has. */
 bool point_lacks_profiles(const struct point *point);
 
 /* On-demand keys ask a launch for something further: pictures, counters, an extracted value. Adding
- * or changing one costs one more launch, whose trace then notes them all. */
+ * or changing one costs one more launch, which then notes them all. */
 bool point_is_on_demand(const struct point *point, const char *key);
 bool point_has_demands(const struct point *point);
 void point_note_demands(const struct point *point, struct launch *launch);

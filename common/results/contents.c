@@ -8,7 +8,7 @@ struct results *results_create(const char *folder) {
         .experiments = g_ptr_array_new_with_free_func((GDestroyNotify)experiment_destroy),
         .points = g_ptr_array_new_with_free_func((GDestroyNotify)point_destroy),
         .by_id = g_hash_table_new(g_str_hash, g_str_equal),
-        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy),
+        .runs = g_ptr_array_new_with_free_func(g_free),
     };
     return results;
 }
@@ -35,7 +35,7 @@ void results_add_point(struct results *results, struct point *point) {
 uint32_t results_next_round(const struct point *point) {
     for (guint i = point->launches->len; i-- > 0;) {
         const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_OK && !launch->is_profile)
+        if (launch_is_sample(launch))
             return launch->round + 1;
     }
     return 1;

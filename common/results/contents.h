@@ -2,18 +2,14 @@
 #pragma once
 
 #include "common/model/point.h"
+#include "common/model/run.h"
 
 struct results {
     char *folder;
     GPtrArray *experiments; /* struct experiment */
     GPtrArray *points;      /* struct point, in the order in which they were first planned */
     GHashTable *by_id;      /* id -> struct point */
-
-    /* A struct record for each command or job that launched something, oldest first. Its keys,
-     * where known: run, started, command, directory, sweep (the sweep as run, a path within the
-     * folder), sweep_commit, version, commit, compiler, flags, mpi, launcher, host, hosts, cpu,
-     * topology, governor, system, job. The compiler and flags are those of what was measured. */
-    GPtrArray *runs;
+    GPtrArray *runs;        /* struct run, oldest first */
 };
 
 /* With nothing in it, and nothing on disk. */

@@ -199,7 +199,7 @@ static void read_launches(struct point *point, const GArray *items) {
             continue;
         if (status != STATUS_OK) {
             struct launch *launch = launch_create(0, status);
-            launch->cause = *item->fields[1] ? g_strdup(item->fields[1]) : NULL;
+            launch->fault = *item->fields[1] ? g_strdup(item->fields[1]) : NULL;
             launch->log = *item->fields[2] ? g_strdup(item->fields[2]) : NULL;
             point_add_launch(point, launch);
         } else if (has_samples) {

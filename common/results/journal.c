@@ -12,23 +12,46 @@
 enum { HASH_LENGTH = 8 };
 
 #define VALUE_PREFIX "@value."
+#define KEY_PREFIX "@key."
 
-/* After these come the notes as name=value, the trace as @name=value, then @pass, the observations
- * as @value.METRIC=number, each at the coordinates of the @at before it, and last @run. A launch of
- * format 1 has no @pass, and its observations stand among its notes. */
+/* A launch's line starts with these. Then come its notes as name=value, its `named_fields`, the
+ * keys that it served as @key.NAME=value, @pass, and its observations as @value.METRIC=number, each
+ * at the coordinates of the @at before it. An @name that is not known is passed over. */
 enum field {
     KIND,
     POINT,
     ATTEMPT,
     ROUND,
-    STATUS,
+    ENDING,
     ELAPSED,
     CHECKSUM,
-    CAUSE,
+    FAULT,
     LOG,
     SECONDS,
     WORK,
     FIXED
+};
+
+static const char *const ending_names[] = {
+    [ENDING_EXIT] = "exit",       [ENDING_SIGNAL] = "signal",       [ENDING_TIMEOUT] = "timeout",
+    [ENDING_JOB] = "job-ended",   [ENDING_UNSTARTED] = "unstarted", [ENDING_FAILED] = "failed",
+    [ENDING_SKIPPED] = "skipped", [ENDING_OUTRUN] = "outrun",       [ENDING_WON] = "won",
+};
+
+/* One that is unset or has its default is left out. */
+static const struct option_spec named_fields[] = {
+    {"@kind", OPTION_CHOICE, .choices = "round|profile", .fallback = "round",
+     .field = FIELD(struct launch, kind)},
+    {"@code", .fallback = "0", .field = FIELD(struct launch, code)},
+    {"@rejected", .fallback = "no", .field = FIELD(struct launch, was_rejected)},
+    {"@started", .field = FIELD(struct launch, started)},
+    {"@launcher", .field = FIELD(struct launch, launcher)},
+    {"@compiler", .field = FIELD(struct launch, compiler)},
+    {"@flags", .field = FIELD(struct launch, flags)},
+    {"@manifest", .field = FIELD(struct launch, manifest)},
+    {"@other_work", .field = FIELD(struct launch, other_work)},
+    {"@run", .field = FIELD(struct launch, run)},
+    {0},
 };
 
 static char *hash_of(const char *line, size_t length) {
@@ -42,15 +65,16 @@ static void add_line(GString *out, GString *row) {
     g_string_append_printf(out, "%.*s,%s\n", HASH_LENGTH, hash, row->str);
 }
 
-void journal_format_run(GString *out, const struct record *run) {
+void journal_format_run(GString *out, const struct run *run) {
     g_autoptr(GString) row = g_string_new("run,");
-    csv_add_record(row, run);
+    g_autoptr(Record) fields = run_to_record(run);
+    csv_add_record(row, fields);
     add_line(out, row);
 }
 
 /* Times, then work, each parted by spaces. Work that stays the same is written once. */
 static void add_repetitions(GString *row, const GArray *repetitions) {
-    const struct repetition *all = &g_array_index(repetitions, struct repetition, 0);
+    const struct repetition *all = (const struct repetition *)repetitions->data;
     guint works = repetitions->len && !isnan(all[0].work);
     for (guint i = 0; i < repetitions->len; i++) {
         g_string_append_printf(row, i ? " %s" : "%s", number_real(all[i].seconds).text);
@@ -75,7 +99,7 @@ static void add_observations(GString *row, const GArray *observations) {
         if (each->is_derived)
             continue;
         if (each->at != at)
-            add_named(row, "@", "at", each->at ? each->at : "");
+            csv_add_named(row, "@at", each->at ? each->at : "");
         at = each->at;
         add_named(row, VALUE_PREFIX, each->metric, number_real(each->value).text);
     }
@@ -86,23 +110,23 @@ void journal_format_launch(GString *out, const struct point *point, const struct
     csv_add(row, point->id);
     csv_add_count(row, launch->attempt);
     csv_add_count(row, launch->round);
-    csv_add(row, status_name(launch->status));
+    csv_add(row, ending_names[launch->ending]);
     csv_add_real(row, launch->elapsed);
     csv_add(row, launch->checksum);
-    csv_add(row, launch->cause);
+    csv_add(row, launch->fault);
     csv_add(row, launch->log);
     add_repetitions(row, launch->repetitions);
     csv_add_record(row, launch->notes);
-    for (size_t i = 0; i < record_size(launch->trace); i++)
-        if (strcmp(record_name_at(launch->trace, i), "run") != 0)
-            add_named(row, "@", record_name_at(launch->trace, i),
-                      record_value_at(launch->trace, i));
-    if (launch->is_profile)
-        add_named(row, "@", "profile", "yes");
-    add_named(row, "@", "pass", number_count(launch->pass).text);
+    for (const struct option_spec *spec = named_fields; spec->name; spec++) {
+        const char *text = option_load(spec, launch);
+        if (text && g_strcmp0(text, spec->fallback) != 0)
+            csv_add_named(row, spec->name, text);
+    }
+    for (size_t i = 0; i < record_size(launch->served); i++)
+        add_named(row, KEY_PREFIX, record_name_at(launch->served, i),
+                  record_value_at(launch->served, i));
+    csv_add_named(row, "@pass", number_count(launch->pass).text);
     add_observations(row, launch->observations);
-    if (record_get(launch->trace, "run"))
-        add_named(row, "@", "run", record_get(launch->trace, "run"));
     add_line(out, row);
 }
 
@@ -145,7 +169,47 @@ static void read_observations(const char *const *fields, size_t count, struct la
     }
 }
 
-static void read_named(const struct point *point, const struct csv_row *row,
+/* Formats 1 and 2 hold a launch's status in place of its ending. */
+static bool read_ending(const char *word, enum ending *ending) {
+    const char *name = g_str_equal(word, "ok")        ? ending_names[ENDING_EXIT]
+                       : g_str_equal(word, "pending") ? ending_names[ENDING_JOB]
+                                                      : word;
+    for (*ending = 0; *ending < G_N_ELEMENTS(ending_names); ++*ending)
+        if (g_str_equal(name, ending_names[*ending]))
+            return true;
+    return false;
+}
+
+/* Format 1 took the wall time of all that it started: the program, and any launcher and binding. A
+ * serial program had neither, unless srun had to take it from a login node to its job. Under LIKWID
+ * the time was the program's own. */
+static bool was_timed_with_launcher(const struct point *point, const struct run *run) {
+    const struct keys *keys = &point->keys;
+    const bool may_be_remote = run->job && !run->batch_of && !run->launcher_setting;
+    return keys->command && !keys_member(keys, FAMILY_EXTRACT, METRIC_TIME) && !keys->counters &&
+           (keys->parallel != PARALLEL_SERIAL || may_be_remote);
+}
+
+/* What formats 1 and 2 say in other words, of a launch that is ok there or skipped. The keys that
+ * it served have a bare @, and format 2 has @clock where it did not go on with the old one. */
+static void read_older_fields(const struct point *point, const struct run *run,
+                              const struct record *named, struct launch *launch) {
+    if (record_get(named, "@search"))
+        read_ending(record_get(named, "@search"), &launch->ending);
+    if (record_flag(named, "@profile"))
+        launch->kind = LAUNCH_PROFILE;
+    launch->has_old_clock = launch->repetitions->len && !record_get(named, "@clock") &&
+                            was_timed_with_launcher(point, run);
+    for (size_t i = 0; i < record_size(named); i++) {
+        const char *name = record_name_at(named, i);
+        if (*name == '@' &&
+            (point_is_on_demand(point, name + 1) || family_member(FAMILY_UNIT, name + 1)))
+            record_set(launch->served, name + 1, record_value_at(named, i));
+    }
+}
+
+/* Format 1 has no @pass, and its observations stand among its notes. Format 2 has @run last. */
+static void read_named(const struct point *point, const struct run *run, const struct csv_row *row,
                        struct launch *launch) {
     size_t pass = FIXED;
     while (pass < row->count && !g_str_has_prefix(row->fields[pass], "@pass="))
@@ -153,93 +217,64 @@ static void read_named(const struct point *point, const struct csv_row *row,
     const bool is_format_1 = pass == row->count;
     g_autoptr(Record) named =
         csv_row_record(&(struct csv_row){row->fields, pass, row->line}, FIXED);
-    launch->is_profile = record_flag(named, "@profile");
-    record_unset(named, "@profile");
+    options_fill(named_fields, named, launch);
     for (size_t i = 0; i < record_size(named); i++) {
         const char *name = record_name_at(named, i), *value = record_value_at(named, i);
-        if (*name == '@')
-            record_set(launch->trace, name + 1, value);
-        else if (is_format_1)
+        if (g_str_has_prefix(name, KEY_PREFIX))
+            record_set(launch->served, name + strlen(KEY_PREFIX), value);
+        else if (*name != '@' && is_format_1)
             point_read_column(point, launch, name, value);
-        else
+        else if (*name != '@')
             record_set(launch->notes, name, value);
     }
+    if (g_str_equal(row->fields[ENDING], "ok") || launch->ending == ENDING_SKIPPED)
+        read_older_fields(point, run, named, launch);
     if (is_format_1)
         return;
     const char *last = row->fields[row->count - 1];
     if (g_str_has_prefix(last, "@run="))
-        record_set(launch->trace, "run", last + strlen("@run="));
+        launch->run = g_intern_string(last + strlen("@run="));
     launch->pass = (uint32_t)g_ascii_strtoull(row->fields[pass] + strlen("@pass="), NULL, 10);
     read_observations(row->fields + pass, row->count - pass, launch);
 }
 
-/* Both the run's value and `items` are lists, parted by semicolons. */
-static void add_distinct(struct record *run, const char *key, const char *items) {
-    enum { LONGEST = 2000 };
-    const char *known = record_get(run, key);
-    if (!items || g_strcmp0(known, items) == 0 || (known && strlen(known) > LONGEST))
-        return;
-    g_auto(GStrv) old = g_strsplit(known ? known : "", "; ", -1);
-    g_auto(GStrv) fresh = g_strsplit(items, "; ", -1);
-    g_autoptr(GString) list = g_string_new(known);
-    for (char **item = fresh; *item; item++)
-        if (!g_strv_contains((const char *const *)old, *item))
-            g_string_append_printf(list, list->len ? "; %s" : "%s", *item);
-    record_set(run, key, list->str);
-}
-
-/* The first line of a journal has Shoal's own compiler and flags. Those of a run are the ones of
- * the programs that it measured, which only its launches tell. */
-static const struct {
-    const char *key, *of_shoal;
-} build_keys[] = {{"compiler", "shoal_compiler"}, {"flags", "shoal_flags"}};
-
-static struct record *read_run(const struct csv_row *row) {
-    struct record *run = csv_row_record(row, 1);
-    for (size_t i = 0; i < G_N_ELEMENTS(build_keys); i++) {
-        add_distinct(run, build_keys[i].of_shoal, record_get(run, build_keys[i].key));
-        record_unset(run, build_keys[i].key);
-    }
+static struct run *read_run(const struct csv_row *row) {
+    g_autoptr(Record) fields = csv_row_record(row, 1);
+    struct run *run = g_new0(struct run, 1);
+    run_read(run, fields);
     return run;
 }
 
-static void complete_run(struct record *run, const struct point *point,
-                         const struct launch *launch) {
-    add_distinct(run, "launcher", record_get(launch->trace, "launcher"));
-    const bool is_users = point_runs_users_program(point);
-    for (size_t i = 0; i < G_N_ELEMENTS(build_keys); i++)
-        add_distinct(run, build_keys[i].key,
-                     is_users ? record_get(launch->trace, build_keys[i].key)
-                              : record_get(run, build_keys[i].of_shoal));
-}
-
-static bool read_launch(struct results *results, struct record *run, const struct csv_row *row) {
-    enum status status = STATUS_OK;
-    if (row->count < FIXED || !status_from_name(row->fields[STATUS], &status))
+static bool read_launch(struct results *results, const struct run *run, const struct csv_row *row) {
+    enum ending ending = ENDING_EXIT;
+    if (row->count < FIXED || !read_ending(row->fields[ENDING], &ending))
         return false;
     /* A point that we do not know was planned after we read the plan. */
     struct point *point = g_hash_table_lookup(results->by_id, row->fields[POINT]);
     if (!point)
         return true;
     struct launch *launch =
-        launch_create((uint32_t)g_ascii_strtoull(row->fields[ROUND], NULL, 10), status);
+        launch_create((uint32_t)g_ascii_strtoull(row->fields[ROUND], NULL, 10), STATUS_OK);
+    launch->ending = ending;
     launch->attempt = (uint32_t)g_ascii_strtoull(row->fields[ATTEMPT], NULL, 10);
     launch->elapsed = g_ascii_strtod(row->fields[ELAPSED], NULL);
     launch->checksum = text_or_null(row->fields[CHECKSUM]);
-    launch->cause = text_or_null(row->fields[CAUSE]);
+    launch->fault = text_or_null(row->fields[FAULT]);
     launch->log = text_or_null(row->fields[LOG]);
     read_repetitions(launch->repetitions, row->fields[SECONDS], row->fields[WORK]);
-    read_named(point, row, launch);
-    if (run)
-        complete_run(run, point, launch);
+    read_named(point, run, row, launch);
+    if (!point_runs_users_program(point)) {
+        launch->compiler = run->compiler;
+        launch->flags = run->flags;
+    }
     g_ptr_array_add(point->launches, launch);
     return true;
 }
 
 /* `run` is that of the lines so far. No two launches have the same line, as each names its run and
  * its attempt. */
-static bool read_line(struct results *results, GHashTable *seen, struct record **run,
-                      const char *line, size_t length) {
+static bool read_line(struct results *results, GHashTable *seen, struct run **run, const char *line,
+                      size_t length) {
     length -= length && line[length - 1] == '\r';
     if (length <= HASH_LENGTH + 1)
         return false;
@@ -260,7 +295,7 @@ static bool read_line(struct results *results, GHashTable *seen, struct record *
     g_hash_table_insert(seen, g_steal_pointer(&hash), *run);
     if (is_run)
         g_ptr_array_add(results->runs, *run);
-    return is_run || read_launch(results, *run, &row);
+    return is_run || read_launch(results, *run ? *run : &(struct run){0}, &row);
 }
 
 static bool read_file(struct results *results, GHashTable *seen, const char *path, GError **error) {
@@ -269,7 +304,7 @@ static bool read_file(struct results *results, GHashTable *seen, const char *pat
     if (!g_file_get_contents(path, &text, &length, error))
         return false;
     size_t number = 1;
-    struct record *run = NULL;
+    struct run *run = NULL;
     for (const char *line = text, *end = NULL;
          (end = memchr(line, '\n', length - (size_t)(line - text))); line = end + 1, number++)
         if (!read_line(results, seen, &run, line, (size_t)(end - line)))

@@ -1,11 +1,11 @@
-/* A journal: the launches of one command or job, a line each, in a file that only it appends to.
+/* A journal: the launches of one run, a line each, in a file that only it appends to.
  * Each line starts with a hash of the rest, so a launch is there whole or not at all. */
 #pragma once
 
 #include "common/results/contents.h"
 
 /* The first line of a journal, and each further one. Both end with a newline. */
-void journal_format_run(GString *out, const struct record *run);
+void journal_format_run(GString *out, const struct run *run);
 void journal_format_launch(GString *out, const struct point *point, const struct launch *launch);
 
 /* Adds the runs and launches of all journals in a folder to the results, each once, however many

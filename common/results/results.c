@@ -20,7 +20,8 @@ bool results_exist(const char *folder) {
 bool results_mark(const char *folder, GError **error) {
     g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL);
     g_autofree char *text = g_strdup_printf(FORMAT_PREFIX "%d\n", RESULTS_FORMAT);
-    return text_write_file(path, text, strlen(text), error);
+    g_autofree char *old = text_read_file(path, 1024, NULL);
+    return g_strcmp0(old, text) == 0 || text_write_file(path, text, strlen(text), error);
 }
 
 bool results_check_format(const char *folder, GError **error) {
@@ -58,7 +59,7 @@ static void take_in_order(struct point *point) {
     g_autofree gpointer *launches = g_ptr_array_steal(point->launches, &count);
     for (gsize i = 0; i < count; i++) {
         struct launch *launch = launches[i];
-        if (!launch->is_profile)
+        if (launch->kind == LAUNCH_ROUND)
             launch->round = MAX(launch->round, results_next_round(point));
         point_add_launch(point, launch);
     }

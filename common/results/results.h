@@ -3,7 +3,7 @@
 
 #include "common/results/contents.h"
 
-enum { RESULTS_FORMAT = 2 };
+enum { RESULTS_FORMAT = 3 };
 
 #define RESULTS_JOURNALS "launches"
 
@@ -17,7 +17,7 @@ struct results *results_load(const char *folder, GError **error);
 bool results_check_format(const char *folder, GError **error);
 bool results_read_launches(struct results *results, GError **error);
 
-/* Makes an existing folder a results folder. */
+/* Makes an existing folder a results folder of today's format, unless it is one. */
 bool results_mark(const char *folder, GError **error);
 
 /* Where a point's pictures and census are, if it has any. */

@@ -219,7 +219,8 @@ static struct frame frame_of(const struct writer *writer, const struct point *po
     csv_add_guarded(frame.before, point->experiment->workload);
     for (size_t i = FIRST_KEY; i < PAST_KEYS; i++)
         csv_add_guarded(frame.before, keys_get(&point->keys, fixed_columns[i]));
-    const bool is_round = number && launch->status != STATUS_SKIPPED && !launch->is_profile;
+    const bool is_round =
+        number && launch->status != STATUS_SKIPPED && launch->kind == LAUNCH_ROUND;
     csv_add_real(frame.before, is_round ? (double)launch->round : NAN);
 
     csv_add_guarded(frame.between, launch->checksum);
@@ -229,7 +230,7 @@ static struct frame frame_of(const struct writer *writer, const struct point *po
     if (writer->is_whole) {
         csv_add(frame.after, point->id);
         csv_add_real(frame.after, number ? (double)number : NAN);
-        csv_add_guarded(frame.after, record_get(launch->trace, "run"));
+        csv_add_guarded(frame.after, launch->run);
         csv_add_real(frame.after, launch->pass ? (double)launch->pass : NAN);
     }
     return frame;
@@ -274,7 +275,7 @@ static void add_launches(struct writer *writer, const struct point *point) {
     const enum status status = point_status(point);
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_OK && (writer->is_whole || !launch->is_profile))
+        if (launch->status == STATUS_OK && (writer->is_whole || launch->kind == LAUNCH_ROUND))
             add_launch(writer, point, launch, i + 1, point->mismatch ? STATUS_MISMATCH : STATUS_OK);
     }
     if (status == STATUS_OK || status == STATUS_MISMATCH)

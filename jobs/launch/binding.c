@@ -4,14 +4,10 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "jobs/workloads/workloads.h"
 
 #include <math.h>
 
 #define PLACE "shoal-place"
-
-/* In a launch's trace: its wall time leaves out the launcher's start and the binding. */
-#define OWN_CLOCK "clock"
 
 /* `name` is that of the scratch folder for the ranks' reports. */
 static void add_place_words(struct attempt *attempt, const char *flag, const char *name,
@@ -74,33 +70,6 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
     return true;
 }
 
-static const struct launch *first_sample(const struct point *point) {
-    for (guint i = 0; i < point->launches->len; i++) {
-        const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_OK && !launch->is_profile)
-            return launch;
-    }
-    return NULL;
-}
-
-/* Shoal once timed launcher and binding with the program. A label that holds such times goes on
- * that way, also at its new points, so that no median or speed-up mixes the two. */
-static bool keeps_old_clock(const struct attempt *attempt) {
-    const struct launch *own = first_sample(attempt->point);
-    if (own)
-        return !record_get(own->trace, OWN_CLOCK);
-    const GPtrArray *points = attempt->folder->results->points;
-    const char *label = attempt->point->keys.label;
-    for (guint i = 0; i < points->len; i++) {
-        const struct point *point = points->pdata[i];
-        const struct launch *launch = first_sample(point);
-        if (launch && !record_get(launch->trace, OWN_CLOCK) &&
-            g_strcmp0(point->keys.label, label) == 0 && !workload_of(point)->has_harness)
-            return true;
-    }
-    return false;
-}
-
 /* What shoal-place would have said of a program that ran without it. */
 static struct record *measured_here(const struct process *process) {
     struct record *answer = record_create();
@@ -115,19 +84,14 @@ static struct record *measured_here(const struct process *process) {
 
 static bool collect_placement(struct attempt *attempt, GError **error) {
     const struct point *point = attempt->point;
-    if (attempt->workload->has_harness || attempt->is_profile)
+    if (attempt->workload->has_harness || attempt->kind == LAUNCH_PROFILE)
         return true;
     const bool was_placed = needs_place(attempt);
     g_autoptr(Record) answer =
         was_placed ? collect(attempt, "placement", error) : measured_here(attempt->process);
     if (!answer)
         return false;
-
-    /* LIKWID takes a second to start, so under it the old clock was the program's own too. */
-    const bool has_own_clock = !was_placed || !keeps_old_clock(attempt);
-    if (has_own_clock)
-        record_set(attempt->launch->trace, OWN_CLOCK, "program");
-    if (was_placed && (has_own_clock || point->keys.counters)) {
+    if (was_placed) {
         attempt->seconds = record_real(answer, "program_seconds");
         if (isnan(attempt->seconds))
             return failure(error, "the launcher ended before all ranks of the program had");

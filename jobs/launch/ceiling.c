@@ -56,7 +56,7 @@ static bool measure(struct attempt *attempt, GError **error) {
 static bool add_ceiling(struct attempt *attempt, GError **error) {
     const struct point *point = attempt->point;
     g_autoptr(GError) trouble = NULL;
-    if (attempt->workload->has_harness || attempt->is_profile || !point->keys.ceiling ||
+    if (attempt->workload->has_harness || attempt->kind == LAUNCH_PROFILE || !point->keys.ceiling ||
         point_defines(point, CEILING) || measure(attempt, &trouble))
         return true;
     record_set(attempt->launch->notes, NOTE, trouble->message);

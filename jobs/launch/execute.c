@@ -17,6 +17,7 @@ static bool execute(struct attempt *attempt, GError **error) {
                                             .is_measured = true,
                                             .is_pinned = attempt->is_pinned};
     const bool ended_well = attempt_execute(attempt, g_strv_builder_end(words), request, error);
+    attempt->has_run = true;
     attempt->seconds = attempt->process->seconds;
     return ended_well;
 }

@@ -124,11 +124,11 @@ static bool are_failures_few(const GPtrArray *points) {
 static bool is_kept(const struct attempt *attempt) {
     const struct keys *keys = &attempt->point->keys;
     if (keys->keep != KEEP_UNSET)
-        return keys->keep == KEEP_YES && !attempt->is_profile;
+        return keys->keep == KEEP_YES && attempt->kind == LAUNCH_ROUND;
     if (attempt->launch && attempt->launch->status != STATUS_OK && attempt->process &&
         are_failures_few(attempt->folder->results->points))
         return true;
-    return !attempt->is_profile && !placeholders_has_inputs(keys) && !keys->from &&
+    return attempt->kind == LAUNCH_ROUND && !placeholders_has_inputs(keys) && !keys->from &&
            placeholders_name(keys->command, "launch_dir", keys);
 }
 

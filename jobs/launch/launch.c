@@ -2,6 +2,7 @@
 #include "jobs/launch/launch.h"
 
 #include "common/files.h"
+#include "common/model/derive.h"
 #include "common/number.h"
 #include "jobs/system/guard.h"
 #include "jobs/workloads/placeholders.h"
@@ -65,34 +66,33 @@ static void write_log(const struct attempt *attempt) {
 
 /* SLURM ends a job by signalling all its processes, and ours may hear of it after the launch. */
 static bool was_cut_short(const struct attempt *attempt, const struct process *process) {
-    if (process->ending == ENDING_STOP || process->ending == ENDING_SUSPENDED)
+    if (process->ending == PROCESS_STOPPED || process->ending == PROCESS_SUSPENDED)
         return true;
-    const bool was_ended = process->ending == ENDING_SIGNAL || process->code > 128;
+    const bool was_ended = process->ending == PROCESS_KILLED || process->code > 128;
     return attempt->allocation->job && was_ended && guard_pause(1);
 }
 
-/* Running into the end of the job is no fault of the point's, so it stays pending. Nor does a
- * profile that fails take away a point's times. */
-static struct launch *without_result(const struct attempt *attempt, const char *cause) {
+static enum ending ending_of(const struct attempt *attempt) {
     const struct process *process = attempt->process;
-    const bool was_killed = process && process->ending == ENDING_TIMEOUT;
-    const bool job_ended = was_killed && !(attempt->point->keys.timeout <= process->seconds);
-    const enum status status = job_ended             ? STATUS_PENDING
-                               : attempt->is_profile ? STATUS_OK
-                               : was_killed          ? STATUS_TIMEOUT
-                                                     : STATUS_FAILED;
-    struct launch *launch = launch_create(attempt->launch->round, status);
-    launch->is_profile = attempt->is_profile;
-    launch->elapsed = attempt->launch->elapsed;
-    if (status == STATUS_OK)
-        record_set(launch->notes, "profile_note", cause);
-    else if (job_ended)
-        launch->cause = g_strdup_printf("a launch was still running after %s, when its job's time "
-                                        "ran out; it may need a longer time limit",
-                                        number_duration(launch->elapsed).text);
-    else
-        launch->cause = g_strdup(cause);
-    return launch;
+    if (process && process->ending == PROCESS_TIMED_OUT)
+        return attempt->point->keys.timeout <= process->seconds ? ENDING_TIMEOUT : ENDING_JOB;
+    if (!process || process->ending == PROCESS_UNSTARTED || !attempt->has_run)
+        return ENDING_UNSTARTED;
+    return process->ending == PROCESS_KILLED ? ENDING_SIGNAL : ENDING_EXIT;
+}
+
+/* What had been read by then is dropped, since it is only a part. */
+static void note_fault(const struct attempt *attempt, const char *fault) {
+    struct launch *launch = attempt->launch;
+    launch->ending = ending_of(attempt);
+    if (launch->ending == ENDING_EXIT || launch->ending == ENDING_SIGNAL)
+        launch->code = (uint64_t)attempt->process->code;
+    launch->fault = launch->ending == ENDING_JOB
+                        ? g_strdup_printf("a launch was still running after %s, when its job's "
+                                          "time ran out; it may need a longer time limit",
+                                          number_duration(launch->elapsed).text)
+                        : g_strdup(fault);
+    launch_forget_all(launch);
 }
 
 static void tidy(struct attempt *attempt) {
@@ -119,7 +119,7 @@ struct launch *attempt_run(struct attempt attempt, GString *log) {
     g_autofree char *output = results_output_folder(attempt.folder->results, point);
     attempt.workload = workload_of(point);
     attempt.launch = launch_create(results_next_round(point), STATUS_OK);
-    attempt.launch->is_profile = attempt.is_profile;
+    attempt.launch->kind = attempt.kind;
     attempt.log = log;
     attempt.wrappers = g_ptr_array_new_with_free_func(g_free);
     attempt.scratch = g_ptr_array_new_with_free_func(g_free);
@@ -127,19 +127,19 @@ struct launch *attempt_run(struct attempt attempt, GString *log) {
     attempt.invocation = (struct invocation){.places = places,
                                              .workdir = placeholders_workdir(&point->keys, places),
                                              .output = output,
-                                             .is_profile = attempt.is_profile,
+                                             .kind = attempt.kind,
                                              .words = g_ptr_array_new_with_free_func(g_free)};
 
     g_autoptr(GError) error = NULL;
-    if (!run_stages(&attempt, &error)) {
-        const bool is_void =
-            guard_stop_is_asked() || (attempt.process && was_cut_short(&attempt, attempt.process));
-        struct launch *failed = is_void ? NULL : without_result(&attempt, error->message);
-        launch_destroy(attempt.launch);
-        attempt.launch = failed;
-    }
-    if (attempt.launch)
+    if (!run_stages(&attempt, &error) &&
+        (guard_stop_is_asked() || (attempt.process && was_cut_short(&attempt, attempt.process)))) {
+        g_clear_pointer(&attempt.launch, launch_destroy);
+    } else {
+        if (error)
+            note_fault(&attempt, error->message);
+        launch_judge_new(attempt.launch, point->experiment, &point->keys);
         write_log(&attempt);
+    }
     tidy(&attempt);
     return attempt.launch;
 }

@@ -11,8 +11,8 @@ static const double START_SECONDS = 1e-3;
 /* What srun starts is not our child, and other nodes are out of sight. There the ranks
  * measure for themselves: see drivers/rank/neighbours.h. */
 static bool is_in_sight(const struct attempt *attempt) {
-    const char *launcher = record_get(attempt->launch->trace, "launcher");
-    return !attempt->is_profile && attempt->point->keys.nodes <= 1 &&
+    const char *launcher = attempt->launch->launcher;
+    return attempt->kind == LAUNCH_ROUND && attempt->point->keys.nodes <= 1 &&
            (!attempt->allocation->job || attempt->allocation->is_on_node) &&
            !(launcher && strstr(launcher, "srun"));
 }
@@ -37,7 +37,7 @@ static bool note_other_work(struct attempt *attempt, G_GNUC_UNUSED GError **erro
                                          (double)attempt->point->keys.cores,
                                          attempt->process->cpu_seconds + START_SECONDS);
     if (!isnan(other))
-        record_set_real(attempt->launch->trace, LAUNCH_OTHER_WORK, other);
+        attempt->launch->other_work = other;
     return true;
 }
 

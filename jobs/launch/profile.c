@@ -41,7 +41,7 @@ static bool preload(struct attempt *attempt, GError **error) {
 
 /* The variables are set behind the launcher, which need not pass on its environment. */
 static bool wrap_program(struct attempt *attempt, GError **error) {
-    if (!attempt->is_profile)
+    if (attempt->kind != LAUNCH_PROFILE)
         return true;
     const struct point *point = attempt->point;
     g_ptr_array_add(attempt->wrappers, g_strdup("/usr/bin/env"));
@@ -63,7 +63,7 @@ static bool wrap_program(struct attempt *attempt, GError **error) {
 }
 
 static bool read_profile(struct attempt *attempt, GError **error) {
-    if (!attempt->is_profile)
+    if (attempt->kind != LAUNCH_PROFILE)
         return true;
     g_autoptr(ProfileRun) run = profile_file_read(attempt_scratch(attempt, "profile"), error);
     if (!run)

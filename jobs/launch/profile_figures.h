@@ -5,9 +5,6 @@
 #include "common/model/launch.h"
 #include "jobs/launch/profile_file.h"
 
-/* The note of a launch whose profile is missing or partial. */
-#define PROFILE_NOTE "profile_note"
-
 /* However many ranks and call sites a program has, a launch stores only this many groups of ranks,
  * and this many sites and one more for each function. */
 enum { PROFILE_RANK_GROUPS = 64, PROFILE_SITES = 200 };

@@ -9,12 +9,14 @@ static bool add_program(struct attempt *attempt, GError **error) {
 
 static bool collect(struct attempt *attempt, GError **error) {
     const struct point *point = attempt->point;
-    if (attempt->is_profile)
+    if (attempt->kind == LAUNCH_PROFILE)
         return true;
-    return attempt->workload->read(point, &attempt->invocation, attempt->process, attempt->seconds,
-                                   attempt->launch, error) &&
-           derive_observations(point->experiment, &point->keys, attempt->launch, error) &&
-           derive_check(&point->keys, attempt->launch, error);
+    if (!attempt->workload->read(point, &attempt->invocation, attempt->process, attempt->seconds,
+                                 attempt->launch, error))
+        return false;
+    /* For the stages that follow. A formula without a value shows when the launch is judged. */
+    derive_observations(point->experiment, &point->keys, attempt->launch, NULL);
+    return true;
 }
 
 const struct stage program_stage = {.before = add_program};

@@ -14,7 +14,7 @@ static bool add_launcher(struct attempt *attempt, GError **error) {
     const struct layout layout = {point->keys.nodes, point->keys.ranks, point->keys.ranks_per_node,
                                   point->keys.threads};
     launcher_add_words(launcher, &layout, attempt->wrappers);
-    record_set(attempt->launch->trace, "launcher", launcher_name(launcher));
+    attempt->launch->launcher = g_intern_string(launcher_name(launcher));
 
     /* The harness counts its ranks itself. */
     const char *const *environment = (const char *const *)attempt->environment;

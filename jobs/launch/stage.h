@@ -13,7 +13,7 @@ struct attempt {
     struct environments *environments;
     const struct point *point;
     double time_left; /* seconds until the job must stop */
-    bool is_profile;
+    enum launch_kind kind;
     GString *trace; /* gets the programs and libraries that it starts; may be NULL */
 
     /* Filled in on the way. */
@@ -25,6 +25,7 @@ struct attempt {
     GPtrArray *wrappers;     /* the words that go before the program's, outermost first */
     bool is_pinned;          /* to one CPU, with no wrapper */
     struct process *process; /* the program's, or that of a step before it which failed */
+    bool has_run;            /* so that process is the program's */
     char *command_line;      /* of that process */
     double seconds;          /* the program's wall time */
     struct load *load;       /* on the machine meanwhile; NULL if that cannot be seen */

@@ -81,7 +81,8 @@ static void set_variables(struct attempt *attempt, const char *preload, const ch
 }
 
 static bool start_trace(struct attempt *attempt, GError **error) {
-    g_autofree char *ours = attempt->trace && !attempt->is_profile ? find_library(attempt) : NULL;
+    g_autofree char *ours =
+        attempt->trace && attempt->kind == LAUNCH_ROUND ? find_library(attempt) : NULL;
     g_autofree char *trace = ours ? open_trace(attempt, error) : NULL;
     if (!trace)
         return !ours;
@@ -92,7 +93,7 @@ static bool start_trace(struct attempt *attempt, GError **error) {
 }
 
 static bool collect_trace(struct attempt *attempt, GError **error) {
-    if (!attempt->trace || attempt->is_profile)
+    if (!attempt->trace || attempt->kind == LAUNCH_PROFILE)
         return true;
     const bool is_in_folder = may_leave_this_node(attempt);
     g_autoptr(GPtrArray) paths = is_in_folder

@@ -115,10 +115,11 @@ static bool review(const struct group *group) {
     return is_unfinished;
 }
 
-/* A point that is precise keeps its peers company while its budget lasts, since a ratio needs both.
- * Profiles come when the rounds are over. Returns whether it added a turn. */
+/* Keep launching a precise point, within its budget, while points compared with it need rounds, so
+ * that they stay paired. Profiles come when the rounds are over. Returns whether it added a turn.
+ */
 static bool add_turns(struct rounds *rounds, const struct group *group) {
-    const bool wants_company = review(group);
+    const bool peers_need_rounds = review(group);
     const guint before = rounds->turns->len;
     for (guint i = 0; i < group->members->len; i++) {
         const struct member *member = group->members->pdata[i];
@@ -128,10 +129,11 @@ static bool add_turns(struct rounds *rounds, const struct group *group) {
         const bool gets_round =
             point_has_demands(point) ||
             (!member->winner &&
-             ((wants_company && has_budget_left(point) && !point_search_verdict(point)) ||
+             ((peers_need_rounds && has_budget_left(point) && !point_is_decided(point)) ||
               schedule_needs_round(point)));
-        if (gets_round || (!wants_company && point_lacks_profiles(point)))
-            g_array_append_vals(rounds->turns, &(struct turn){point, !gets_round}, 1);
+        const struct turn turn = {point, gets_round ? LAUNCH_ROUND : LAUNCH_PROFILE};
+        if (gets_round || (!peers_need_rounds && point_lacks_profiles(point)))
+            g_array_append_val(rounds->turns, turn);
     }
     return rounds->turns->len > before;
 }

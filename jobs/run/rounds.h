@@ -5,7 +5,7 @@
 
 struct turn {
     struct point *point;
-    bool is_profile;
+    enum launch_kind kind;
 };
 
 struct rounds;

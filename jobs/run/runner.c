@@ -18,8 +18,7 @@
 #include "jobs/workloads/placeholders.h"
 
 struct runner {
-    const struct run *run;
-    const struct race *race; /* NULL in a sweep */
+    const struct runner_setup *setup;
     struct schedule *schedule;
     struct environments *environments;
     struct recorder *recorder;
@@ -38,44 +37,46 @@ static double find_deadline(const struct allocation *allocation) {
     return allocation->deadline - CLAMP(left / 10, 5, 60);
 }
 
-static struct launch *unlaunched(const struct point *point, enum status status, const char *cause) {
-    struct launch *launch = launch_create(results_next_round(point), status);
-    launch->cause = g_strdup(cause);
+static struct launch *unlaunched(const struct point *point, enum ending ending, const char *why) {
+    struct launch *launch = launch_create(results_next_round(point), STATUS_SKIPPED);
+    launch->ending = ending;
+    launch->fault = g_strdup(why);
     return launch;
 }
 
 /* Leaves `launch` NULL if it was cut short. */
 static bool launch_point(struct runner *runner, struct turn turn, struct launch **launch,
                          GString *log, GError **error) {
-    const struct run *run = runner->run;
+    const struct runner_setup *setup = runner->setup;
     const struct point *point = turn.point;
 
-    g_autoptr(Places) places = places_create(point, run->folder->path, 0);
+    g_autoptr(Places) places = places_create(point, setup->folder->path, 0);
     g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
     g_autoptr(Inspection) inspection =
-        fingerprints_inspect(run->fingerprints, point, (const char *const *)environment, error);
+        fingerprints_inspect(setup->fingerprints, point, (const char *const *)environment, error);
     if (!inspection)
         return false;
-    const struct attempt attempt = {run->folder,
-                                    run->allocation,
+    const struct attempt attempt = {setup->folder,
+                                    setup->allocation,
                                     runner->environments,
                                     point,
                                     fmax(runner->deadline - now(), 1e-3),
-                                    .is_profile = turn.is_profile,
+                                    .kind = turn.kind,
                                     .trace = inspection->trace};
-    g_autofree char *started = provenance_now();
-    locks_set_running(run->folder->locks, point, true);
+    const char *started = provenance_now();
+    locks_set_running(setup->folder->locks, point, true);
     *launch = attempt_run(attempt, log);
-    locks_set_running(run->folder->locks, point, false);
+    locks_set_running(setup->folder->locks, point, false);
     if (!*launch)
         return true;
-    record_set((*launch)->trace, "started", started);
-    if (!turn.is_profile) {
+    (*launch)->started = started;
+    if (turn.kind == LAUNCH_ROUND) {
         (*launch)->pass = runner->progress.round;
         point_note_demands(point, *launch);
     }
-    if ((*launch)->status != STATUS_OK ||
-        fingerprints_record(run->fingerprints, inspection, *launch, error))
+    /* One that `require` has rejected may count later, when that is changed. */
+    if (((*launch)->status != STATUS_OK && !(*launch)->was_rejected) ||
+        fingerprints_record(setup->fingerprints, inspection, *launch, error))
         return true;
     g_clear_pointer(launch, launch_destroy);
     return false;
@@ -88,7 +89,7 @@ static bool take_turn(struct runner *runner, struct turn turn, bool *again, GErr
     const double expected = last && last->status == STATUS_OK ? last->elapsed : 0;
     g_autofree char *too_large = schedule_is_too_large(runner->schedule, point);
     g_autoptr(GString) log = g_string_new(NULL);
-    struct launch *launch = too_large ? unlaunched(point, STATUS_SKIPPED, too_large) : NULL;
+    struct launch *launch = too_large ? unlaunched(point, ENDING_SKIPPED, too_large) : NULL;
     if (!launch && now() + expected >= runner->deadline) {
         runner->is_out_of_time = true;
         return true;
@@ -102,7 +103,7 @@ static bool take_turn(struct runner *runner, struct turn turn, bool *again, GErr
         return false;
     schedule_note_launches(runner->schedule, point);
     runner->is_out_of_time |= launch->status == STATUS_PENDING;
-    progress_end_launch(&runner->progress, point, runner->run->folder->path);
+    progress_end_launch(&runner->progress, point, runner->setup->folder->path);
     *again = launch->status == STATUS_OK;
     return true;
 }
@@ -118,8 +119,8 @@ static bool record_verdicts(struct runner *runner, const struct rounds *rounds,
         g_autofree char *title = point_title(winner);
         g_autofree char *cause = winner == point ? g_strdup("all others are outrun")
                                                  : g_strconcat("outrun by ", title, NULL);
-        struct launch *launch = unlaunched(point, STATUS_SKIPPED, cause);
-        record_set(launch->trace, LAUNCH_SEARCH, winner == point ? "won" : "outrun");
+        struct launch *launch =
+            unlaunched(point, winner == point ? ENDING_WON : ENDING_OUTRUN, cause);
         if (!recorder_add(runner->recorder, point, launch, NULL, error))
             return false;
     }
@@ -141,15 +142,15 @@ static bool run_rounds(struct runner *runner, const GPtrArray *points, GError **
             if (!again)
                 rounds_drop(rounds, turn.point);
         }
-        if (runner->race)
-            race_review(runner->race, rounds);
+        if (runner->setup->race)
+            race_review(runner->setup->race, rounds);
     }
     return runner->is_out_of_time || record_verdicts(runner, rounds, points, error);
 }
 
 /* Runs those of `waiting` that it can claim, and leaves the others there. */
 static bool run_claimable(struct runner *runner, GPtrArray *waiting, GError **error) {
-    struct folder *folder = runner->run->folder;
+    struct folder *folder = runner->setup->folder;
     g_autoptr(GPtrArray) claimed = g_ptr_array_new();
     guint kept = 0;
     for (guint i = 0; i < waiting->len; i++) {
@@ -196,7 +197,7 @@ static bool run_all(struct runner *runner, const GPtrArray *points, GError **err
             return false;
         if (waiting->len == 0)
             return true;
-        if (runner->run->allocation->job && waited == JOB_PATIENCE)
+        if (runner->setup->allocation->job && waited == JOB_PATIENCE)
             return unfinished(error,
                               "Another command holds %u of the points, so this job leaves them.",
                               waiting->len);
@@ -225,45 +226,72 @@ static void tell_idle_search(const struct schedule *schedule, const GPtrArray *p
             alone->experiment->name);
 }
 
-bool runner_race(const struct run *run, const GPtrArray *points, const struct race *race,
-                 GError **error) {
-    /* Two commands on one host would disturb each other's timings; jobs are kept apart by SLURM. */
-    if (!run->allocation->job && !locks_wait(run->folder->locks, LOCK_HOST, error))
+bool runner_check_clock(const struct results *results, const GPtrArray *points, GError **error) {
+    g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL); /* which are interned */
+    for (guint i = 0; i < results->points->len; i++) {
+        const struct point *point = results->points->pdata[i];
+        for (guint j = 0; j < point->launches->len; j++)
+            if (((const struct launch *)point->launches->pdata[j])->has_old_clock)
+                g_hash_table_add(labels, (char *)point->keys.label);
+    }
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        if (!g_hash_table_contains(labels, point->keys.label) || !point->keys.command ||
+            !schedule_needs_round(point))
+            continue;
+        g_autofree char *title = point_title(point);
+        return bad_input(error,
+                         "%s cannot be added to %s: an older Shoal timed its label with the "
+                         "launcher's start included, and this one times the program alone.\n"
+                         "Give a new label, such as label=new, to measure beside the old points, "
+                         "or --fresh to set them aside.",
+                         title, results->folder);
+    }
+    return true;
+}
+
+bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GError **error) {
+    const struct race *race = setup->race;
+    if (!runner_check_clock(setup->folder->results, points, error))
         return false;
-    g_autoptr(Schedule) schedule = schedule_create(run->folder->results->points);
-    g_autoptr(Environments) environments = environments_create(run->allocation, run->launcher);
-    g_autoptr(Recorder) recorder = recorder_create(run->folder, run->provenance);
-    const double deadline = find_deadline(run->allocation);
+    /* Two commands on one host would disturb each other's timings; jobs are kept apart by SLURM. */
+    if (!setup->allocation->job && !locks_wait(setup->folder->locks, LOCK_HOST, error))
+        return false;
+    g_autoptr(Schedule) schedule = schedule_create(setup->folder->results->points);
+    g_autoptr(Environments) environments = environments_create(setup->allocation, setup->launcher);
+    g_autoptr(Recorder) recorder = recorder_create(setup->folder, setup->run);
+    const double deadline = find_deadline(setup->allocation);
     const double time_limit = fmin(deadline - now(), race ? race->budget : INFINITY);
-    struct runner runner = {.run = run,
-                            .race = race,
+    struct runner runner = {.setup = setup,
                             .schedule = schedule,
                             .environments = environments,
                             .recorder = recorder,
                             .progress = progress_create(time_limit, !race),
                             .deadline = deadline};
-    const int presence = run->allocation->job ? -1 : presence_announce();
+    const int presence = setup->allocation->job ? -1 : presence_announce();
     tell_idle_search(schedule, points);
     const bool ran = run_all(&runner, points, error);
     if (presence >= 0)
         close(presence);
-    points_verify(run->folder->results->points);
+    points_verify(setup->folder->results->points);
     return ran;
 }
 
-bool runner_run(const struct run *run, const GPtrArray *points, GError **error) {
-    return runner_race(run, points, NULL, error);
-}
-
-struct record *runner_machine(const struct allocation *allocation, GError **error) {
+bool runner_find_machine(struct run *run, const struct allocation *allocation, GError **error) {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     launcher_add_lone_words(allocation, words);
-    if (words->len == 0)
-        return provenance_of_machine();
+    if (words->len == 0) {
+        provenance_of_machine(run);
+        return true;
+    }
     g_ptr_array_add(words, files_beside_program("shoal"));
     g_ptr_array_add(words, g_strdup("work"));
     g_ptr_array_add(words, g_strdup("--machine"));
     g_ptr_array_add(words, NULL);
     g_auto(GStrv) environment = launcher_environment();
-    return process_ask((const char *const *)words->pdata, (const char *const *)environment, error);
+    g_autoptr(Record) fields =
+        process_ask((const char *const *)words->pdata, (const char *const *)environment, error);
+    if (fields)
+        run_read(run, fields);
+    return fields;
 }

@@ -16,7 +16,7 @@ bool schedule_needs_launch(const struct point *point) {
 bool schedule_needs_round(const struct point *point) {
     const struct launch *last = point_last_launch(point);
     const bool is_settled = last && last->status == STATUS_SKIPPED && point->rounds;
-    return !last || (last->status != STATUS_OK && !last->is_profile && !is_settled) ||
+    return !last || (last->status != STATUS_OK && last->kind == LAUNCH_ROUND && !is_settled) ||
            !point_is_finished(point) || point_has_demands(point);
 }
 

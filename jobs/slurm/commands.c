@@ -53,7 +53,7 @@ char **slurm_call(const char *cluster, const char *const *arguments, GError **er
         return g_strsplit(g_strchomp(process->out->str), "\n", -1);
     /* SLURM gives its reason on one line and the consequence on the next, and some on stdout. */
     char *said = g_strstrip(process->err->len ? process->err->str : process->out->str);
-    g_autofree char *cause = process->ending == ENDING_EXIT && *said
+    g_autofree char *cause = process->ending == PROCESS_EXITED && *said
                                  ? text_one_line(g_strdelimit(said, "\n", ' '))
                                  : process_cause(process);
     unfinished(error, "%s failed: %s", arguments[0], cause);

@@ -23,9 +23,9 @@ char *queue_name_prefix(const char *folder) {
 static GHashTable *jobs_of_runs(const struct results *results, const char *prefix) {
     GHashTable *jobs = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < results->runs->len; i++) {
-        const struct record *run = results->runs->pdata[i];
-        if (record_get(run, "job") && record_is(run, "batch_of", prefix))
-            g_hash_table_add(jobs, (char *)record_get(run, "job"));
+        const struct run *run = results->runs->pdata[i];
+        if (run->job && g_strcmp0(run->batch_of, prefix) == 0)
+            g_hash_table_add(jobs, (char *)run->job);
     }
     return jobs;
 }

@@ -17,13 +17,14 @@ bool submission_exists(const char *folder) {
     return g_file_test(jobs, G_FILE_TEST_IS_DIR);
 }
 
-char *submission_create(const char *folder, const struct record *request, GError **error) {
+char *submission_create(const char *folder, const struct run *request, GError **error) {
     g_autofree char *jobs = submission_path(folder, "", "");
     g_autofree char *logs = g_build_filename(folder, "logs", NULL); /* SLURM will not make it */
     if (!files_make_folder(jobs, error) || !files_make_folder(logs, error))
         return NULL;
     g_autoptr(GString) row = g_string_new(NULL);
-    csv_add_record(row, request);
+    g_autoptr(Record) fields = run_to_record(request);
+    csv_add_record(row, fields);
     csv_end_row(row);
     for (unsigned number = 1;; number++) {
         g_autofree char *name = g_strdup_printf("%03u", number);
@@ -86,17 +87,19 @@ static char *path_for_task(const char *folder, const char *task, const char *suf
     return submission_path(folder, name, suffix);
 }
 
-struct record *submission_read_request(const char *folder, const char *task, GError **error) {
+bool submission_read_request(const char *folder, const char *task, struct run *request,
+                             GError **error) {
     g_autofree char *path = path_for_task(folder, task, ".request");
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
-        return NULL;
+        return false;
     g_autoptr(CsvReader) reader = csv_reader_create(path, text, strlen(text), ',');
     struct csv_row row;
-    if (csv_read(reader, &row, NULL))
-        return csv_row_record(&row, 0);
-    bad_input(error, "%s:1: this file is damaged; submit the sweep again", path);
-    return NULL;
+    if (!csv_read(reader, &row, NULL))
+        return bad_input(error, "%s:1: this file is damaged; submit the sweep again", path);
+    g_autoptr(Record) fields = csv_row_record(&row, 0);
+    run_read(request, fields);
+    return true;
 }
 
 char *submission_dry_plan_folder(const char *folder, const char *task) {

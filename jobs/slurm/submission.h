@@ -19,7 +19,7 @@ char *submission_path(const char *folder, const char *name, const char *suffix);
 bool submission_exists(const char *folder);
 
 /* Starts the next submission, and returns its name. */
-char *submission_create(const char *folder, const struct record *request, GError **error);
+char *submission_create(const char *folder, const struct run *request, GError **error);
 
 /* NULL for the usual cluster. */
 char *submission_read_cluster(const char *folder);
@@ -35,5 +35,6 @@ GPtrArray *submission_read_points(const struct results *results, const char *tas
 bool submission_task_builds(const char *task);
 
 /* These take the name of any task of the submission. */
-struct record *submission_read_request(const char *folder, const char *task, GError **error);
+bool submission_read_request(const char *folder, const char *task, struct run *request,
+                             GError **error);
 char *submission_dry_plan_folder(const char *folder, const char *task);

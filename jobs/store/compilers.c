@@ -125,18 +125,18 @@ void compilers_destroy(struct compilers *compilers) {
     g_free(compilers);
 }
 
-static void add_item(struct record *trace, const char *key, const char *path, const char *text) {
+static void add_item(const char **field, const char *path, const char *text) {
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *item = g_strconcat(name, ": ", text, NULL);
-    const char *list = record_get(trace, key);
+    const char *list = *field;
     g_autofree char *longer = list ? g_strconcat(list, "; ", item, NULL) : NULL;
     if (text && !(list && strstr(list, item)))
-        record_set(trace, key, longer ? longer : item);
+        *field = g_intern_string(longer ? longer : item);
 }
 
 /* The programs of the system are mostly shells and wrappers, and not what is measured. */
 void compilers_note(struct compilers *compilers, const struct point *point,
-                    const struct record *programs, struct record *trace) {
+                    const struct record *programs, struct launch *launch) {
     for (size_t i = 0; i < record_size(programs); i++) {
         const char *path = record_value_at(programs, i);
         if (trace_is_system(path))
@@ -147,11 +147,11 @@ void compilers_note(struct compilers *compilers, const struct point *point,
             *compiler = compiler_of(path);
             g_hash_table_insert(compilers->by_path, g_strdup(path), compiler);
         }
-        add_item(trace, "compiler", path, compiler->name);
-        add_item(trace, "flags", path, compiler->flags);
+        add_item(&launch->compiler, path, compiler->name);
+        add_item(&launch->flags, path, compiler->flags);
     }
     const char *build = point->keys.build;
     g_autofree char *filled = build ? placeholders_fill_known(build, &point->keys, NULL) : NULL;
-    if (filled && !record_get(trace, "flags"))
-        add_item(trace, "flags", "build", filled);
+    if (filled && !launch->flags)
+        add_item(&launch->flags, "build", filled);
 }

@@ -9,7 +9,7 @@ struct compilers;
 struct compilers *compilers_create(void);
 void compilers_destroy(struct compilers *compilers);
 
-/* Sets `compiler` and `flags` in a launch's trace, such as "solver: GNU C17 12.2.0" and "solver: -g
+/* Sets `compiler` and `flags` of a launch, such as "solver: GNU C17 12.2.0" and "solver: -g
  * -O2", from the paths that are the values of `programs`. Files tell only in a build with libdw. */
 void compilers_note(struct compilers *compilers, const struct point *point,
-                    const struct record *programs, struct record *trace);
+                    const struct record *programs, struct launch *launch);

@@ -106,8 +106,9 @@ char *drop_points(const struct folder *folder, GHashTable *ids, GError **error) 
     const struct part dropped = {folder->path, aside, ids, true};
     const struct part rest = {folder->path, folder->path, ids, false};
     return write_journals(&dropped, error) && write_points(&dropped, error) &&
-                   results_mark(aside, error) && write_journals(&rest, error) &&
-                   write_points(&rest, error) && move_outputs(&dropped, error)
+                   results_mark(aside, error) && results_mark(folder->path, error) &&
+                   write_journals(&rest, error) && write_points(&rest, error) &&
+                   move_outputs(&dropped, error)
                ? g_steal_pointer(&aside)
                : NULL;
 }

@@ -283,14 +283,14 @@ bool fingerprints_record(struct fingerprints *fingerprints, struct inspection *i
         return false;
     if (point->keys.prepare)
         forget_prepared(inspection);
-    if (inspection->trace && !launch->is_profile) {
+    if (inspection->trace && launch->kind == LAUNCH_ROUND) {
         g_autoptr(Record) files = read_trace(fingerprints, inspection);
         if (inspection->trace->len && !check_replacements(fingerprints, point, files, error))
             return false;
         record_merge(inspection->found, files);
         if (inspection->trace->len)
             note_started(fingerprints, point, files, notes);
-        compilers_note(fingerprints->compilers, point, inspection->programs, launch->trace);
+        compilers_note(fingerprints->compilers, point, inspection->programs, launch);
         homes_note(fingerprints->folder, point, notes);
     }
     return store(fingerprints, point, inspection->found, notes, error);

@@ -10,7 +10,6 @@
 #include "common/files.h"
 #include "common/results/catalogue.h"
 #include "common/text.h"
-#include "jobs/store/merge.h"
 
 static bool check_unused(const char *path, GError **error) {
     static const char *const ours[] = {"timings.csv", "summary.csv", "report.html", "report.md",
@@ -27,8 +26,9 @@ static bool check_unused(const char *path, GError **error) {
 }
 
 struct folder *folder_open(const char *path, GError **error) {
-    if (!(results_exist(path) ? results_check_format(path, error)
-                              : check_unused(path, error) && files_make_folder(path, error)))
+    const bool is_new = !results_exist(path);
+    if (!(is_new ? check_unused(path, error) && files_make_folder(path, error)
+                 : results_check_format(path, error)))
         return NULL;
     g_autoptr(Folder) folder = g_new0(struct folder, 1);
     folder->path = realpath(path, NULL);
@@ -38,8 +38,7 @@ struct folder *folder_open(const char *path, GError **error) {
         unfinished(error, "another command is setting %s aside; try again", path);
         return NULL;
     }
-    /* An older format is a part of ours, so all that its folder needs is the new mark. */
-    return results_mark(path, error) ? g_steal_pointer(&folder) : NULL;
+    return !is_new || results_mark(path, error) ? g_steal_pointer(&folder) : NULL;
 }
 
 void folder_close(struct folder *folder) {
@@ -64,22 +63,120 @@ bool folder_load(struct folder *folder, GError **error) {
     return (folder->results = results_load(folder->path, error));
 }
 
-GPtrArray *folder_add_plan(struct folder *folder, struct results *plan, const struct ini *sweep,
-                           GError **error) {
+static struct point *merge_point(struct results *stored, const struct point *planned) {
+    struct point *point = g_hash_table_lookup(stored->by_id, planned->id);
+    if (!point) {
+        point = point_create(NULL);
+        memcpy(point->id, planned->id, sizeof point->id);
+        results_add_point(stored, point);
+    }
+    memcpy(point->problem, planned->problem, sizeof point->problem);
+    keys_clear(&point->keys);
+    record_destroy(point->request);
+    point->keys = keys_copy(&planned->keys);
+    point->request = record_copy(planned->request);
+    return point;
+}
+
+static struct experiment *find_or_add(struct results *stored, const struct experiment *planned) {
+    for (guint i = 0; i < stored->experiments->len; i++) {
+        struct experiment *experiment = stored->experiments->pdata[i];
+        if (g_ascii_strcasecmp(experiment->name, planned->name) == 0 &&
+            strcmp(experiment->workload, planned->workload) == 0)
+            return experiment;
+    }
+    struct experiment *experiment = experiment_create(planned->name, planned->workload, NULL);
+    g_ptr_array_add(stored->experiments, experiment);
+    return experiment;
+}
+
+static void merge_experiment(struct results *stored, const struct experiment *planned) {
+    struct experiment *experiment = find_or_add(stored, planned);
+    for (guint i = 0; i < planned->columns->len; i++) {
+        const struct column *given = planned->columns->pdata[i];
+        struct column *column =
+            experiment_set_column(experiment, given->name, given->role, given->unit);
+        column->grows = given->grows;
+    }
+    for (guint i = 0; i < planned->metrics->len; i++)
+        experiment_set_metric(experiment, g_array_index(planned->metrics, struct metric, i));
+    g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < experiment->points->len; i++)
+        g_hash_table_add(members, experiment->points->pdata[i]);
+    for (guint i = 0; i < planned->points->len; i++) {
+        const struct point *twin = planned->points->pdata[i];
+        struct point *point = g_hash_table_lookup(stored->by_id, twin->id);
+        if (g_hash_table_add(members, point))
+            g_ptr_array_add(experiment->points, point);
+    }
+}
+
+/* The sweep no longer has this section, but still has all its points. */
+static bool was_renamed(const struct experiment *experiment, const struct results *plan,
+                        const struct ini *sweep) {
+    if (!sweep || ini_section(sweep, experiment->name))
+        return false;
+    for (guint i = 0; i < experiment->points->len; i++) {
+        const struct point *point = experiment->points->pdata[i];
+        if (!g_hash_table_contains(plan->by_id, point->id))
+            return false;
+    }
+    return true;
+}
+
+/* Returns the plan's points as they now stand in `stored`. No stored point is removed or
+ * renumbered; one that is planned again takes the new measuring keys. */
+static GPtrArray *merge_plan(struct results *stored, const struct results *plan,
+                             const struct ini *sweep) {
+    GPtrArray *points = g_ptr_array_sized_new(plan->points->len);
+    for (guint i = 0; i < plan->points->len; i++)
+        g_ptr_array_add(points, merge_point(stored, plan->points->pdata[i]));
+    for (guint i = 0; i < plan->experiments->len; i++)
+        merge_experiment(stored, plan->experiments->pdata[i]);
+
+    /* Backwards, so that each point is left with the first experiment that holds it. */
+    for (guint i = stored->experiments->len; i-- > 0;) {
+        struct experiment *experiment = stored->experiments->pdata[i];
+        if (was_renamed(experiment, plan, sweep)) {
+            g_ptr_array_remove_index(stored->experiments, i);
+            continue;
+        }
+        for (guint j = 0; j < experiment->points->len; j++) {
+            struct point *point = experiment->points->pdata[j];
+            point->experiment = experiment;
+        }
+    }
+    return points;
+}
+
+GPtrArray *folder_add_plan(struct folder *folder, const struct results *plan,
+                           const struct ini *sweep, GError **error) {
     if (!locks_wait(folder->locks, LOCK_CATALOGUE, error))
         return NULL;
     results_destroy(folder->results);
     folder->results = results_create(folder->path);
     g_autoptr(GPtrArray) points =
         catalogue_read(folder->results, error) ? merge_plan(folder->results, plan, sweep) : NULL;
-    const bool written = points && catalogue_write(folder->results, error);
+    const bool written =
+        points && results_mark(folder->path, error) && catalogue_write(folder->results, error);
     locks_release(folder->locks, LOCK_CATALOGUE);
     return written && results_read_launches(folder->results, error) ? g_steal_pointer(&points)
                                                                     : NULL;
 }
 
+struct results *folder_preview(const char *path, bool is_fresh, const struct results *plan,
+                               const struct ini *sweep, GPtrArray **points, GError **error) {
+    const bool has_stored = results_exist(path) && !is_fresh;
+    g_autoptr(Results) results = results_create(path);
+    if (has_stored && !(results_check_format(path, error) && catalogue_read(results, error)))
+        return NULL;
+    *points = merge_plan(results, plan, sweep);
+    return !has_stored || results_read_launches(results, error) ? g_steal_pointer(&results) : NULL;
+}
+
 /* Named by its content, so that running a sweep again adds no file. */
-char *folder_keep_sweep(const struct folder *folder, const struct ini *sweep, GError **error) {
+const char *folder_keep_sweep(const struct folder *folder, const struct ini *sweep,
+                              GError **error) {
     g_autofree char *text = ini_to_text(sweep);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
     g_autofree char *name = g_strdup_printf("sweeps/%.8s.ini", hash);
@@ -88,7 +185,7 @@ char *folder_keep_sweep(const struct folder *folder, const struct ini *sweep, GE
     return g_file_test(path, G_FILE_TEST_EXISTS) ||
                    (files_make_folder(parent, error) &&
                     text_write_file(path, text, strlen(text), error))
-               ? g_steal_pointer(&name)
+               ? g_intern_string(name)
                : NULL;
 }
 

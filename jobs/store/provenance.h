@@ -1,18 +1,16 @@
-/* Where results come from: the keys of a run in common/results/contents.h. */
+/* Finds out where a run's results come from. Each function fills a part of the run. */
 #pragma once
 
-#include "common/record.h"
+#include "common/model/run.h"
 
-/* What the user asked for: command, directory, sweep and sweep_commit. `sweep` is the kept copy,
- * and `sweep_folder` where the original lies. */
-struct record *provenance_of_request(const char *command, const char *sweep,
-                                     const char *sweep_folder);
+/* What the user asked for. `sweep_folder` is where the sweep's file lies. */
+void provenance_of_request(struct run *run, const char *command, const char *sweep_folder);
 
-/* The machine that we are on: host, cpu, topology, governor and system. */
-struct record *provenance_of_machine(void);
+/* The machine that we are on. */
+void provenance_of_machine(struct run *run);
 
-/* Adds the build, the time, the job if there is one, and a name that no other run has. */
-void provenance_start_run(struct record *run);
+/* Shoal's build, the time, the job if there is one, and the id. */
+void provenance_start_run(struct run *run);
 
-/* The time in UTC, as in ISO 8601. */
-char *provenance_now(void);
+/* The time in UTC, as in ISO 8601; interned. */
+const char *provenance_now(void);

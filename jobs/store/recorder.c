@@ -1,4 +1,4 @@
-/* Writes the journal and the logs of one command or job, in files that are its alone. */
+/* Writes the journal and the logs of one run, in files that are its alone. */
 #include "jobs/store/recorder.h"
 
 #include <errno.h>
@@ -14,22 +14,22 @@ enum { OWN_LOGS = 100, SHARED_LOG_LIMIT = 16 << 20 };
 
 struct recorder {
     const struct folder *folder;
-    struct record *run;
+    struct run run;
     char *journal_name, *log_name; /* within the folder */
     int journal, log;              /* -1 until they are needed */
     size_t own_logs, log_size;
     double unflushed; /* seconds of launches */
 };
 
-struct recorder *recorder_create(const struct folder *folder, const struct record *run) {
+struct recorder *recorder_create(const struct folder *folder, const struct run *run) {
     struct recorder *recorder = g_new(struct recorder, 1);
-    const char *name = record_get(run, "run");
-    *recorder = (struct recorder){.folder = folder,
-                                  .run = record_copy(run),
-                                  .journal_name = g_strdup_printf(RESULTS_JOURNALS "/%s.csv", name),
-                                  .log_name = g_strdup_printf("logs/%s.log", name),
-                                  .journal = -1,
-                                  .log = -1};
+    *recorder =
+        (struct recorder){.folder = folder,
+                          .run = *run,
+                          .journal_name = g_strdup_printf(RESULTS_JOURNALS "/%s.csv", run->id),
+                          .log_name = g_strdup_printf("logs/%s.log", run->id),
+                          .journal = -1,
+                          .log = -1};
     return recorder;
 }
 
@@ -40,7 +40,6 @@ void recorder_destroy(struct recorder *recorder) {
         close(recorder->journal);
     if (recorder->log >= 0)
         close(recorder->log);
-    record_destroy(recorder->run);
     g_free(recorder->journal_name);
     g_free(recorder->log_name);
     g_free(recorder);
@@ -103,18 +102,19 @@ bool recorder_add(struct recorder *recorder, struct point *point, struct launch 
     /* A flush outlasts a trivial launch, so those share one. What was written survives the death
      * of this process either way; only the death of its node can take this much of it. */
     static const double flush_after = 0.02;
-    if (!check_in_place(recorder, error)) {
+    if (!check_in_place(recorder, error) ||
+        (recorder->journal < 0 && !results_mark(recorder->folder->path, error))) {
         launch_destroy(launch);
         return false;
     }
     const struct launch *last = point_last_launch(point);
     launch->attempt = last ? last->attempt + 1 : 1;
     launch->log = log ? keep_log(recorder, point, launch, log) : NULL;
-    record_set(launch->trace, "run", record_get(recorder->run, "run"));
+    launch->run = recorder->run.id;
 
     g_autoptr(GString) lines = g_string_new(NULL);
     if (recorder->journal < 0)
-        journal_format_run(lines, recorder->run);
+        journal_format_run(lines, &recorder->run);
     journal_format_launch(lines, point, launch);
     if (!append(recorder, recorder->journal_name, &recorder->journal, lines)) {
         cannot_write(recorder, error);

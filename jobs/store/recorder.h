@@ -1,12 +1,12 @@
-/* Writes the journal and the logs of one command or job, in files that are its alone. */
+/* Writes the journal and the logs of one run, in files that are its alone. */
 #pragma once
 
 #include "jobs/store/folder.h"
 
 struct recorder;
 
-/* Makes no file until there is something to record. `run` is the provenance, which it copies. */
-struct recorder *recorder_create(const struct folder *folder, const struct record *run);
+/* Makes no file until there is something to record. */
+struct recorder *recorder_create(const struct folder *folder, const struct run *run);
 void recorder_destroy(struct recorder *recorder);
 
 typedef struct recorder Recorder;

@@ -59,7 +59,7 @@ static bool take_output(struct watch *watch, size_t stream) {
 }
 
 /* First politely, then by force. */
-static void end_child(struct watch *watch, enum ending why) {
+static void end_child(struct watch *watch, enum process_ending why) {
     const int signal = watch->is_ending ? SIGKILL : SIGTERM;
     if (signal == SIGKILL)
         tree_signal(watch->child.id, signal);
@@ -78,7 +78,7 @@ static void lose_supervisor(struct watch *watch) {
     tree_clear();
     raise(SIGTERM);
     watch->child.end = spawn_clock();
-    watch->process->ending = ENDING_STOP;
+    watch->process->ending = PROCESS_STOPPED;
     watch->is_ending = true;
 }
 
@@ -103,9 +103,9 @@ static void wait_for_child(struct watch *watch) {
             if (watch->files[stream].revents)
                 take_output(watch, stream);
         if (watch->files[STOP].revents)
-            end_child(watch, ENDING_STOP);
+            end_child(watch, PROCESS_STOPPED);
         else if (spawn_clock() >= watch->deadline)
-            end_child(watch, watch->was_suspended ? ENDING_SUSPENDED : ENDING_TIMEOUT);
+            end_child(watch, watch->was_suspended ? PROCESS_SUSPENDED : PROCESS_TIMED_OUT);
     }
 }
 
@@ -125,9 +125,9 @@ static void watch_child(struct watch *watch) {
     if (watch->is_ending)
         return;
     process->code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : WTERMSIG(child->status);
-    process->ending = watch->was_suspended       ? ENDING_SUSPENDED
-                      : WIFEXITED(child->status) ? ENDING_EXIT
-                                                 : ENDING_SIGNAL;
+    process->ending = watch->was_suspended       ? PROCESS_SUSPENDED
+                      : WIFEXITED(child->status) ? PROCESS_EXITED
+                                                 : PROCESS_KILLED;
 }
 
 /* A text becomes a file in memory, so that a program can read it at its own pace while we read its
@@ -191,7 +191,7 @@ static int start_child(struct watch *watch) {
 
 struct process *process_run(const struct process_request *request) {
     struct process *process = g_new(struct process, 1);
-    *process = (struct process){.ending = ENDING_UNSTARTED,
+    *process = (struct process){.ending = PROCESS_UNSTARTED,
                                 .cpu = -1,
                                 .out = g_string_new(NULL),
                                 .err = g_string_new(NULL),
@@ -230,24 +230,24 @@ void process_destroy(struct process *process) {
 }
 
 bool process_succeeded(const struct process *process) {
-    return process->ending == ENDING_EXIT && process->code == 0;
+    return process->ending == PROCESS_EXITED && process->code == 0;
 }
 
 char *process_cause(const struct process *process) {
     g_autofree char *line = last_words(process->out, process->err);
     const char *colon = *line ? ": " : "";
     switch (process->ending) {
-    case ENDING_EXIT:
+    case PROCESS_EXITED:
         return g_str_has_prefix(line, "shoal-")
                    ? g_steal_pointer(&line)
                    : g_strdup_printf("exit code %d%s%s", process->code, colon, line);
-    case ENDING_SIGNAL:
+    case PROCESS_KILLED:
         return g_strdup_printf("killed by signal %d (%s)%s%s", process->code,
                                g_strsignal(process->code), colon, line);
-    case ENDING_TIMEOUT:
+    case PROCESS_TIMED_OUT:
         return g_strdup_printf("timed out, and was killed after %s",
                                number_duration(process->seconds).text);
-    case ENDING_UNSTARTED:
+    case PROCESS_UNSTARTED:
         return g_strdup_printf("cannot start %s: %s", process->program, g_strerror(process->code));
     default:
         return g_strdup("interrupted");

@@ -15,17 +15,17 @@ struct process_request {
     bool is_pinned;                 /* to the first CPU that we may use */
 };
 
-enum ending {
-    ENDING_EXIT,
-    ENDING_SIGNAL,
-    ENDING_TIMEOUT,
-    ENDING_UNSTARTED,
-    ENDING_STOP,      /* we were asked to stop: see guard.h */
-    ENDING_SUSPENDED, /* it ended by itself, but we were suspended meanwhile: no time to trust */
+enum process_ending {
+    PROCESS_EXITED,
+    PROCESS_KILLED,
+    PROCESS_TIMED_OUT,
+    PROCESS_UNSTARTED,
+    PROCESS_STOPPED,   /* we were asked to stop: see guard.h */
+    PROCESS_SUSPENDED, /* it ended by itself, but we were suspended meanwhile: no time to trust */
 };
 
 struct process {
-    enum ending ending;
+    enum process_ending ending;
     int code; /* the exit code, the signal, or the errno that kept it from starting */
     double seconds;
     double cpu_seconds; /* user and system, with all descendants that were waited for */

@@ -29,7 +29,7 @@ static struct description *ask(const char *path, GError **error) {
     if (process_succeeded(process))
         return description_from_csv(process->out->str, error);
     /* Shoal's other programs refuse the flag. Any other ending is a driver that is broken. */
-    if (process->ending != ENDING_EXIT || process->code != EXIT_BAD_INPUT) {
+    if (process->ending != PROCESS_EXITED || process->code != EXIT_BAD_INPUT) {
         g_autofree char *cause = process_cause(process);
         bad_input(error, "%s", cause);
     }
@@ -164,7 +164,11 @@ static bool stage(const struct point *point, struct invocation *invocation,
         add_key(words, settled[i], keys_get(&point->keys, settled[i]));
     add_key(words, "round", number_count(invocation->places->round).text);
     const bool wants_outputs = point->rounds == 0 || point_has_demands(point);
-    add_key(words, "inspect", invocation->is_profile ? "no" : wants_outputs ? "yes" : "phases");
+    /* A profile should see only the timed part. */
+    add_key(words, "inspect",
+            invocation->kind == LAUNCH_PROFILE ? "no"
+            : wants_outputs                    ? "yes"
+                                               : "phases");
     add_key(words, "output", invocation->output);
     return true;
 }

@@ -23,7 +23,7 @@ struct invocation {
     struct places *places; /* from places_create */
     char *workdir;
     const char *output; /* the folder for what the point leaves for the report */
-    bool is_profile;    /* so that only the timed part should run */
+    enum launch_kind kind;
     GPtrArray *words;
     GHashTable *earlier_files; /* path -> struct file_state, of those that hold its results */
 };

@@ -34,7 +34,7 @@ assert_refused() {
     assert_status 2
     assert_output "$1"
     assert_output 'label=NAME'
-    assert_equal "$(cat results/command/launches/* | grep -c ',launch,.*,ok,.*,9,')" 0
+    assert_equal "$(cat results/command/launches/* | grep -c ',launch,.*,exit,.*,9,')" 0
 }
 
 @test "a program that is rebuilt behind a script, sh -c or a wrapper stops the run, unless its bytes are the same" {

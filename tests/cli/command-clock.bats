@@ -23,18 +23,10 @@ slow_launcher() {
     PATH=$PWD/slow:$PATH
 }
 
-@test "the launcher's start is not timed, but under a label that was begun so" {
+@test "the launcher's start is not timed" {
     slow_launcher
-    cp -r "$ROOT/tests/data/results-released/command" out
-    chmod -R u+w out
-    sed -i '/^,kind of CPU,/d' out/pins.csv
-    for rounds in 1 2; do
-        sweep 'command=sleep 0.05' parallel=mpi ranks=2 rounds=$rounds
-        sweep 'command=sleep 0.05' parallel=mpi ranks=2 rounds=$rounds label=new
-    done
-    holds seconds 'x >= 1.05' parallel=mpi label=
-    holds seconds 'x >= 0.05 && x < 1' label=new
-    assert_equal "$(cells out/timings.csv round parallel=mpi | sort | xargs)" '1 1 2 2'
+    sweep 'command=sleep 0.05' parallel=mpi ranks=2 rounds=2
+    holds seconds 'x >= 0.05 && x < 1'
 }
 
 @test "every command gives its CPU time and memory, unless the sweep has those names" {

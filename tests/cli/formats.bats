@@ -26,12 +26,12 @@ setup() {
 }
 
 @test "a newer format is refused by name, and left alone" {
-    echo 'shoal results 3' >stored/format
+    echo 'shoal results 4' >stored/format
     local command
     for command in 'status stored' 'report stored' 'compare stored stored' 'run workload=ocean -o stored'; do
         # shellcheck disable=SC2086
         run -2 shoal $command
-        assert_output 'is in the format "shoal results 3", and this Shoal reads up to 2'
+        assert_output 'is in the format "shoal results 4", and this Shoal reads up to 3'
     done
     diff -r -x format "$ROOT/tests/data/results-1" stored
 }
@@ -81,7 +81,7 @@ assert_same_columns() {
     assert_equal "$(sort started | xargs)" '1-5 1-6 2-4 2-5 2-6 3-4 3-5 3-6'
     assert_equal "$(cells command/timings.csv seconds size=2 | xargs)" '2.1 2.2 2.3 2.4 2.5 2.6'
     assert_equal "$(cells command/timings.csv residual size=2 | xargs)" '0.01 0.01 0.01 0.01 0.01 0.01'
-    assert_equal "$(<command/format)" 'shoal results 2'
+    assert_equal "$(<command/format)" 'shoal results 3'
 }
 
 @test "the fingerprints of the released version still hold" {

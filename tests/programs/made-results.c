@@ -83,7 +83,7 @@ static void add_launches(struct maker *maker, const struct point *point, const s
                 g_strconcat("0x", made->checksum ? made->checksum : point->problem, NULL);
             observe(launch, made, cells);
         } else {
-            launch->cause = g_strdup("rank 3 ended with <signal 9>");
+            launch->fault = g_strdup("rank 3 ended with <signal 9>");
         }
         journal_format_launch(maker->journal, point, launch);
         launch_destroy(launch);
@@ -181,12 +181,9 @@ int main(int argc, char **argv) {
         return EXIT_BAD_INPUT;
     g_autoptr(Results) results = results_create(argv[1]);
     g_autoptr(GString) journal = g_string_new(NULL);
-    g_autoptr(Record) run = record_create();
     g_autoptr(GError) error = NULL;
-    record_set(run, "run", "made");
-    record_set(run, "cpu", "Imaginary 96-core processor");
-    record_set(run, "command", "made-results");
-    journal_format_run(journal, run);
+    journal_format_run(journal, &(struct run){"made", .command = "made-results",
+                                              .cpu = "Imaginary 96-core processor"});
     add_experiments(&(struct maker){results, NULL, journal});
 
     g_autofree char *launches = g_build_filename(argv[1], RESULTS_JOURNALS, NULL);

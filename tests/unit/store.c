@@ -59,7 +59,7 @@ static guint launches_in(const char *folder, const char *text, size_t length) {
         const struct launch *launch = point->launches->pdata[i];
         g_assert_cmpstr(launch->checksum, ==, "a,\"b\"");
         g_assert_cmpstr(record_get(launch->notes, "note"), ==, "x=y");
-        g_assert_cmpstr(record_get(launch->trace, "run"), ==, "r");
+        g_assert_cmpstr(launch->run, ==, "r");
         g_assert_cmpfloat(g_array_index(launch->repetitions, struct repetition, 1).seconds, ==,
                           1.0 / 3);
         g_assert_cmpfloat(g_array_index(launch->repetitions, struct repetition, 1).work, ==, 8);
@@ -75,7 +75,7 @@ static void test_a_launch_is_whole_or_absent(void) {
     for (int i = 0; i < 2; i++) {
         struct launch *launch = add_launch(results->points->pdata[0], "a,\"b\"");
         record_set(launch->notes, "note", "x=y");
-        record_set(launch->trace, "run", "r");
+        launch->run = "r";
         first_end = journal->len;
         journal_format_launch(journal, results->points->pdata[0], launch);
     }
