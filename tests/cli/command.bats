@@ -7,10 +7,6 @@ load ../support/sweep
 
 timings=results/command/timings.csv
 
-own() {
-    shoal run workload=command rounds=1 --no-report "$@"
-}
-
 @test "the shipped example agrees with itself across schemes and ranks" {
     run -0 shoal run "$ROOT/configs/own-program.ini" rounds=1 size=8 steps=3 cores=1,2 oversubscribe=yes
     assert_equal "$(cells results/own-program/summary.csv status | uniq -c | xargs)" '6 ok'
@@ -20,7 +16,7 @@ own() {
 @test "regexes take the last match, stdout before stderr, and other names are metrics" {
     run -0 own 'command=sh -c "echo t=9 r=1.5D-3; echo t=2; echo t=5 w=70 >&2"' \
         'extract.seconds=t=(\S+)' 'extract.work=w=(\S+)' 'extract.Residual=r=(\S+)'
-    assert_equal "$(cells $timings seconds) $(cells $timings work) $(cells $timings residual)" '2 70 0.0015'
+    assert_equal "$(cells $timings seconds,work,residual)" 2:70:0.0015
 }
 
 @test "no match, a NaN, a zero time, a crash and a missing program fail, and give no number" {
@@ -31,8 +27,7 @@ own() {
         run -1 own "command=${example%|*}" 'extract.seconds=t=(\S+)' 'extract.checksum=c=(\S+)'
         assert_output "${example#*|}"
     done
-    assert_equal "$(cells $timings status | uniq -c | xargs)" '8 failed'
-    assert_equal "$(cells $timings seconds | xargs)" ''
+    assert_equal "$(cells $timings status,seconds | uniq -c | xargs)" '8 failed:'
 }
 
 @test "methods must agree on the checksum, within the tolerance; other params need not" {
@@ -44,7 +39,8 @@ own() {
     assert_equal "$(column_of $timings status)" 'mismatch mismatch'
     run -1 shoal status results/command
     run -1 shoal run workload=command --no-report 'command=echo {round}' rounds=2 'extract.checksum=(\S+)' -o drifting
-    assert_output 'its checksum changes between launches, from 1 to 2'
+    assert_equal "$(status_cells drifting status)" mismatch
+    assert_line 'checksum ... launches ... 1 ... 2' "$(status_cells drifting cause)"
 }
 
 @test "gcc against clang is one chart" {
@@ -92,12 +88,12 @@ INI
 @test "copies of a one-rank run do not pass as ranks" {
     local keys=(parallel=mpi ranks=2 oversubscribe=yes)
     run -1 own 'command=echo 1 ranks' 'extract.ranks=(\d+) ranks' "${keys[@]}"
-    assert_output 'ran with 1 of the 2 ranks'
+    assert_line ' 1 of ... 2 ranks'
 
     # A stand-in for another MPI's launcher, and one for another MPI's library.
     printf '#!/bin/sh\n[ "$1" = -n ] || exit 0\nshift 2\n"$@"\n"$@"\nexit 0\n' >foreign && chmod +x foreign
     run -1 shoal run workload=ocean variant=mpi ranks=2 oversubscribe=yes slurm.launcher=./foreign --no-report
-    assert_output 'separate runs of one rank each'
+    assert_line 'separate runs ... one rank'
     echo 'int other(void) { return 0; }' | cc -shared -xc - -o libmpich.so.12 -Wl,-soname,libmpich.so.12
     echo 'int other(void); int main(void) { return other(); }' | cc -xc - -xnone ./libmpich.so.12 -o program
     run -1 own command=./program "${keys[@]}"
@@ -112,7 +108,7 @@ INI
     run -0 own 'command=printenv TOOL' modules=tool/2 'extract.checksum=(\S+)'
     assert_equal "$(cells $timings checksum)" two
     run -1 own command=true 'modules=$(touch pwned)'
-    assert_output 'cannot load the modules'
+    assert_line 'cannot load ... modules'
     [[ ! -e pwned ]]
 }
 
@@ -130,14 +126,14 @@ INI
     assert_equal "$(cells $timings seconds | xargs)" '1 2'
     printf 'workload = command\ncommand = true\n[x]\nextract.seconds = x(.)\n[y]\n' >two.ini
     run -2 shoal plan two.ini
-    assert_output 'two.ini:5: [y] shares a point with [x], but has another extract.seconds'
+    assert_line 'two.ini:5: [y] ... [x] ... extract.seconds'
 }
 
 @test "a checksum that is asked for later is fetched and compared, and cannot then be read another way" {
     local keys=('command=echo norm {cc}' 'param.cc=1,2' methods=cc)
     run -0 own "${keys[@]}"
     run -1 own "${keys[@]}" 'extract.checksum=norm (\S+)'
-    assert_output mismatch
+    assert_equal "$(status_cells results/command status | xargs)" 'mismatch mismatch'
     run -2 own "${keys[@]}" 'extract.checksum=(norm)'
 }
 
@@ -157,14 +153,14 @@ INI
     run -0 own "${keys[@]}" env.OMP_PROC_BIND=spread,false
     assert_equal "$(cells $timings checksum bind=none | xargs)" 'spread false'
     run -2 own "${keys[@]}" env.OMP_PROC_BIND=spread bind=compact
-    assert_output 'bind=compact would overrule env.OMP_PROC_BIND'
+    assert_line 'bind=compact ... env.OMP_PROC_BIND'
     run -2 own "${keys[@]}" env.OMP_NUM_THREADS=1,2
 }
 
 @test "plan tells of a missing program and of counts that do nothing" {
     run -0 shoal plan workload=command command=./missing threads=1,2
-    assert_output 'there is no program ./missing'
-    assert_output 'threads has no effect'
+    assert_output 'no program ./missing'
+    assert_line 'threads ... no effect'
     run -0 shoal plan workload=command command=true parallel=openmp threads=1,2
     refute_output 'no program'
     refute_output 'no effect'

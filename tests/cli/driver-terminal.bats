@@ -5,15 +5,13 @@ load ../support/common
 
 on_terminal() {
     needs script
-    run script -qec "$*" /dev/null
-    output=${output//$'\r'/}
+    run -0 in_terminal 80 "$*"
 }
 
 @test "a driver prints a table on a terminal, and CSV in a pipe or for a sweep" {
     on_terminal shoal queue size=10 repeat=3
-    assert_status 0
-    assert_output 'median of 3 repetitions'
-    [[ $output =~ checksum\ +0xda5cdc5039a4b053 ]]
+    assert_line 'median ... 3 repetitions'
+    assert_line 'checksum ... 0xda5cdc5039a4b053'
     refute_output experiment,
     on_terminal 'shoal queue size=10 repeat=1 | cat'
     assert_output experiment,workload,
@@ -32,7 +30,6 @@ on_terminal() {
 
 @test "bare snakes show their usage on a terminal, and are timed in a pipe" {
     on_terminal shoal snakes
-    assert_status 0
     assert_output 'Usage: shoal snakes gSize nSnakes snakeSize nSteps'
     assert_equal "$(shoal snakes | cells - status rep=1)" ok
 }

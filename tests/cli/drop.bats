@@ -14,7 +14,7 @@ timings=results/sweep/timings.csv
     assert_equal "$output" $'jobs: size=3\njobs: size=4'
     assert_equal "$(states results/sweep)" '1:done 2:done 3:done 4:done'
     run -0 shoal drop results/sweep 'size > 2'
-    assert_output 'Dropped 2 of 4 points'
+    assert_output '2 of 4'
     assert_equal "$(column_of $timings seconds)" '0.1 0.2'
     assert_equal "$(column_of results/sweep/summary.csv size)" '1 2'
     run -0 shoal report results/sweep/dropped/1
@@ -40,9 +40,9 @@ timings=results/sweep/timings.csv
     shoal run sweep.ini --no-report
     cp -r results before
     run -2 shoal drop results/sweep 'sise != 1'
-    assert_output 'did you mean "size"?'
+    assert_line '"sise" ... "size"'
     run -2 shoal drop results/sweep 'size = 9'
-    assert_output 'no point meets it'
+    assert_output 'no point'
     run -2 shoal drop results/sweep 'size > 0'
     assert_output '--fresh'
     run -2 shoal drop results/sweep size = 1
@@ -57,7 +57,7 @@ timings=results/sweep/timings.csv
     rm hold-5
     assert_ends_with 0 $!
     assert_status 2
-    assert_output 'is in use'
+    assert_output 'in use'
 }
 
 # answer LABEL PROGRAM [KEY=VALUE...]: measures two variants of a program that prints a checksum.
@@ -107,13 +107,17 @@ solver() {
 }
 
 @test "checksums are compared between results folders whose program lies at another path" {
-    solver here/solver 1
-    solver there/solver 2
-    local keys=(workload=command size=1..2 rounds=6 'extract.checksum=sum (\S+)' --no-report)
+    solver here/solver '1 took 1'
+    solver there/solver '2 took 1'
+    local keys=(workload=command size=1..2 rounds=6 'extract.checksum=sum (\S+)' 'extract.seconds=took (\S+)'
+        --no-report)
     shoal run "${keys[@]}" 'command=here/solver {size}' -o laptop
     shoal run "${keys[@]}" "command=$PWD/there/solver {size}" -o cluster
-    run shoal compare laptop cluster
-    assert_output 'The checksum changed (2 points)'
+    # Both points are matched and take the same time, so only their checksums can fail --strict.
+    shoal compare laptop cluster --csv >compared.csv
+    assert_equal "$(cells compared.csv ratio metric=seconds | xargs)" '1 1'
+    run -1 shoal compare laptop cluster --strict
+    assert_line 'checksum ... 2 points'
     run -0 shoal report laptop cluster -o both
     assert_equal "$(cells both/summary.csv status | xargs)" 'mismatch mismatch mismatch mismatch'
 }

@@ -2,6 +2,7 @@
 # tests/data/results-1 is a results folder of format 1, which every later version must open whole.
 
 load ../support/common
+load ../support/sweep
 
 setup() {
     enter_scratch
@@ -10,6 +11,7 @@ setup() {
 }
 
 @test "every column of every stored row reads as it did" {
+    rm stored/timings.csv
     run -0 shoal report stored
     local column
     for column in $(head -n 1 "$ROOT/tests/data/results-1/timings.csv" | tr , ' '); do
@@ -20,9 +22,9 @@ setup() {
 }
 
 @test "its sweep still comes to the same points" {
+    assert_equal "$(shoal plan stored/sweeps/*.ini -o stored --csv | cells - workload | wc -l)" 12
     run -0 shoal plan stored/sweeps/*.ini -o stored
-    assert_output '12 points for this machine'
-    assert_output '1 to run, 11 done'
+    assert_line '1 to run ... 11 done'
 }
 
 @test "a newer format is refused by name, and left alone" {
@@ -31,7 +33,7 @@ setup() {
     for command in 'status stored' 'report stored' 'compare stored stored' 'run workload=ocean -o stored'; do
         # shellcheck disable=SC2086
         run -2 shoal $command
-        assert_output 'is in the format "shoal results 4", and this Shoal reads up to 3'
+        assert_line 'stored ... "shoal results 4" ... up to 3'
     done
     diff -r -x format "$ROOT/tests/data/results-1" stored
 }
@@ -39,8 +41,8 @@ setup() {
 @test "damage is named, and costs only what it hit" {
     sed -i '2s/,ok,/,ko,/' stored/launches/*.csv
     run -3 shoal status stored
-    assert_output '.csv:2: this line is damaged; its launch counts as missing'
-    assert_output '1 pending'
+    assert_line '.csv:2: ... damaged'
+    assert_equal "$(status_cells stored state state=pending)" pending
     sed -i '$d' stored/catalogue.csv
     run -2 shoal status stored
     assert_output 'catalogue.csv:'
@@ -67,6 +69,7 @@ assert_same_columns() {
     use_released
     local folder table
     for folder in command driver; do
+        rm $folder/{timings,summary}.csv
         run -0 shoal report $folder
         for table in timings summary; do
             assert_same_columns $folder/$table.csv "$ROOT/tests/data/results-released/$folder/$table.csv"
@@ -87,17 +90,17 @@ assert_same_columns() {
 @test "the fingerprints of the released version still hold" {
     use_released
     run -2 shoal run solver.ini -o command 'extract.seconds=took (\d)'
-    assert_output 'extract.seconds of ./solver.sh {size} {round} has changed'
+    assert_line 'extract.seconds ... ./solver.sh {size} {round} ... changed'
     echo '# edited' >>solver.sh
     run -2 shoal run solver.ini -o command
-    assert_output 'The program ./solver.sh has changed'
+    assert_line 'program ./solver.sh ... changed'
     [[ ! -e started ]]
 }
 
 @test "a driver's folder of the released version is topped up, but only by the build that began it" {
     use_released
     run -2 shoal run queue.ini -o driver rounds=3
-    assert_output 'The program shoal-queue has changed'
+    assert_line 'program shoal-queue ... changed'
     sed -i "s/^,program shoal-queue,.*/,program shoal-queue,$(md5sum <"$BIN/shoal-queue" | cut -c -32)/" driver/pins.csv
     run -0 shoal run queue.ini -o driver rounds=3 --no-report
     assert_equal "$(cat driver/launches/* | grep -c ,launch,)" 6
@@ -109,6 +112,7 @@ assert_same_columns() {
     cp -r "$ROOT/tests/data/results-2/." .
     chmod -R u+w .
     sed -i '/^,kind of CPU,/d; /^,program \/usr/d' results/table/pins.csv
+    rm results/table/{timings,summary,metrics}.csv
     run -0 shoal report results/table
     local table
     # The stored file has only the rows of repetitions, and none for the launches' tables.
@@ -121,5 +125,5 @@ assert_same_columns() {
     assert_equal "$(xargs <started)" '1-3 2-3'
     echo '# edited' >>inner.sh
     run -2 shoal run table.ini
-    assert_output 'The program inner.sh has changed'
+    assert_line 'program inner.sh ... changed'
 }

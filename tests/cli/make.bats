@@ -83,7 +83,7 @@ answer() {
 @test "plain make names what is missing, and neither installs nor compiles" {
     hide gsl
     run -2 make -j2
-    assert_output 'missing: gsl (Debian: libgsl-dev; conda-forge: gsl '
+    assert_line 'missing: gsl ... libgsl-dev ... conda-forge: gsl '
     assert_output 'make setup'
     refute_output 'missing: glib'
     refute_output compile
@@ -115,7 +115,7 @@ answer() {
 @test "without ncurses the rest is built, unless it was asked for" {
     hide ncursesw
     run -0 make
-    assert_output 'going on without ncurses'
+    assert_line 'note: ... ncurses'
     [[ -x build/bin/shoal-other && ! -e build/bin/shoal-play ]]
     run -2 make BUILD=wanted WITH_NCURSES=yes
     assert_output 'missing: ncurses'

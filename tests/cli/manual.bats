@@ -45,7 +45,7 @@ follows() {
     assert_equal "$(grep '^make ' "$ROOT/README.md" | cut -d ' ' -f 1-3 | xargs)" 'make setup demo make setup test'
     assert_contains "$(grep -A 1 ^demo: "$ROOT/Makefile")" 'bin/shoal run configs/quick.ini'
     run -0 shoal run "$ROOT/configs/quick.ini" rounds=1 repeat=1 warmup=0 steps=2 oversubscribe=yes
-    assert_output 'The report is results/quick/report.html'
+    assert_output results/quick/report.html
 }
 
 @test "the sweeps that the manual shows are valid" {

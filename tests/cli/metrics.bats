@@ -8,10 +8,6 @@ load ../support/sweep
 metrics=results/command/metrics.csv
 timings=results/command/timings.csv
 
-own() {
-    shoal run workload=command rounds=1 "$@"
-}
-
 @test "a table gives each coordinate its samples, interval, unit and derived metrics" {
     cat >table.ini <<'INI'
 workload = command
@@ -24,13 +20,9 @@ unit.bandwidth   = MB/s
 objective = latency
 INI
     run -0 shoal run table.ini
-    local file=results/table/metrics.csv column row=()
-    for column in unit better samples median ci_low ci_high; do
-        row+=("$(cells $file $column metric=latency bytes=8)")
-    done
-    assert_equal "${row[*]}" 'us lower 7 2.4 2.1 2.7'
-    assert_equal "$(cells $file median metric=bandwidth bytes=1024)" 256
-    assert_equal "$(cells $file better metric=bandwidth bytes=1024)" higher
+    local file=results/table/metrics.csv
+    assert_equal "$(cells $file unit,better,samples,median,ci_low,ci_high metric=latency bytes=8)" us:lower:7:2.4:2.1:2.7
+    assert_equal "$(cells $file median,better metric=bandwidth bytes=1024)" 256:higher
     assert_contains "$(cat results/table/charts/*bandwidth*.svg)" B/s
 }
 
@@ -39,7 +31,7 @@ INI
     for how in "${expected[@]}"; do
         keys+=("extract.${how%=*}=t=(\S+)" "reduce.${how%=*}=${how%=*}")
     done
-    run -0 own 'command=echo t=4 t=9 t=1 t=2' "${keys[@]}"
+    run -0 own_with_report 'command=echo t=4 t=9 t=1 t=2' "${keys[@]}"
     for how in "${expected[@]}"; do
         assert_equal "$(cells $metrics median "metric=${how%=*}")" "${how#*=}"
     done
@@ -47,7 +39,7 @@ INI
 
 @test "a time may carry its own unit, and unit.seconds gives that of a bare number" {
     run -0 own 'command=echo took {text}' 'param.text=22.5 us, 840 ms, 1m2.5s, 1:02.5, 1:00:01, 250' \
-        'extract.seconds=took (.+)' unit.seconds=ms 'extract.wait=took (.+)' unit.wait=ms --no-report
+        'extract.seconds=took (.+)' unit.seconds=ms 'extract.wait=took (.+)' unit.wait=ms
     assert_equal "$(cells $timings seconds | xargs)" '2.25e-05 0.84 62.5 62.5 3601 0.25'
     assert_equal "$(cells $timings wait 'param.text=1m2.5s')" 62500
 }
@@ -56,49 +48,49 @@ INI
     local example
     for example in '1.5e-05 s|([0-9.]+) s' '12.5 s|.*([0-9.]+) s' '12.5 s|(\d+) s' 't=1.5e3|t=([0-9.]+)' \
         't=12.5|t=(\d+)' 't = -3 s|(\d+) s'; do
-        run -1 own "command=echo ${example%|*}" "extract.t=${example#*|}" --no-report --fresh
+        run -1 own "command=echo ${example%|*}" "extract.t=${example#*|}" --fresh
         assert_output 'cut a number in two'
     done
     for example in 'took 5.|took (\d+)' 'time.....5 s|(\d+) s' 'steps 1-5 done|(\d+) done' 'v 5.2|v (\d+)\.\d' \
         'v 5.0.3|v (\d+\.\d+)'; do
-        run -0 own "command=echo ${example%|*}" "extract.t=${example#*|}" --no-report --fresh
+        run -0 own "command=echo ${example%|*}" "extract.t=${example#*|}" --fresh
         assert_equal "$(cells $timings t)" 5
     done
 }
 
 @test "a regex that gives up fails the point, and a long line does not hang" {
-    run -1 own "command=echo ab 1 $(printf 'a%.0s' {1..40})-b 2" 'extract.t=(?:a+)+b (\d)?' --no-report
-    assert_output 'extract.t: the regex (?:a+)+b (\d)? gave up'
+    run -1 own "command=echo ab 1 $(printf 'a%.0s' {1..40})-b 2" 'extract.t=(?:a+)+b (\d)?'
+    assert_line 'extract.t ... (?:a+)+b (\d)? ... gave up'
     printf '#!/bin/sh\nhead -c 200000 /dev/zero | tr "\\0" .\nprintf "\\n0.5 s\\n"\n' >dots && chmod +x dots
     run timeout 60 shoal run workload=command rounds=1 command=./dots 'extract.seconds=(\S+) s' --no-report --fresh
-    [[ $status == 0 && $(cells $timings seconds) == 0.5 ]] || assert_output 'the regex (\S+) s gave up'
+    [[ $status == 0 && $(cells $timings seconds) == 0.5 ]] || assert_line '(\S+) s ... gave up'
 }
 
 @test "a launch that misses a requirement fails, with the values" {
     local keys=('command=echo residual 1e-{size} rate 13' 'size=3,9' 'extract.residual=residual (\S+)' 'extract.gflops=rate (\S+)')
-    run -1 own "${keys[@]}" 'require=residual < 1e-6 and gflops > 12' --no-report
+    run -1 own "${keys[@]}" 'require=residual < 1e-6 and gflops > 12'
     assert_output 'residual = 0.001, gflops = 13'
     assert_equal "$(cells $timings status | xargs)" 'failed ok'
-    run -1 own 'command=echo 1:5 2:50' 'extract.t=(?<rank>\d):(\d+)' 'require=t < 10' --no-report
-    assert_output 'not met at rank=2 (t = 50)'
+    run -1 own 'command=echo 1:5 2:50' 'extract.t=(?<rank>\d):(\d+)' 'require=t < 10'
+    assert_line 'rank=2 ... t = 50'
 }
 
 @test "a bad expression, an unknown name and a division by zero name their line or their point" {
     local example
-    for example in 'derive.x = 2 * (size|s.ini:5: expected ")"' 'derive.x = szie / 2|s.ini:5: unknown name "szie"' \
-        'derive.x = cube(size)|s.ini:5: unknown function "cube"' 'require = t <|s.ini:5: expected a number' \
-        'objective = tt|s.ini:5: unknown metric "tt"' 'unit.u = us|s.ini:5: unknown metric "u"' \
-        'derive.x = 8 / (size - 2)|division by zero (size = 2), for the point command: size=2' \
-        'exclude = 1 / (size - 2) > 5|s.ini:5: division by zero' 'derive.t = 1|both extracted and derived' \
-        'extract.u = (?<size>.)(.)|the coordinate <size> has the name of a key'; do
+    for example in 'derive.x = 2 * (size|s.ini:5: expected ")"' 'derive.x = szie / 2|s.ini:5: ... name "szie"' \
+        'derive.x = cube(size)|s.ini:5: ... function "cube"' 'require = t <|s.ini:5: expected a number' \
+        'objective = tt|s.ini:5: ... metric "tt"' 'unit.u = us|s.ini:5: ... metric "u"' \
+        'derive.x = 8 / (size - 2)|division by zero ... size = 2 ... command: size=2' \
+        'exclude = 1 / (size - 2) > 5|s.ini:5: division by zero' 'derive.t = 1|extracted ... derived' \
+        'extract.u = (?<size>.)(.)|<size> ... key'; do
         printf 'workload = command\ncommand = echo {size}\nsize = 1, 2\nextract.t = (.+)\n%s\n' "${example%|*}" >s.ini
         run -2 shoal plan s.ini
-        assert_output "${example#*|}"
+        assert_line "${example#*|}"
     done
-    run -1 own 'command=echo {size}' size=0,1 'extract.t=(.+)' 'derive.x=1 / t' --no-report
-    assert_output 'size=0: derive.x = 1 / t: division by zero (t = 0)'
-    run -1 own command=true derive.a=b derive.b=a --no-report
-    assert_output 'derive.a = b has no value'
+    run -1 own 'command=echo {size}' size=0,1 'extract.t=(.+)' 'derive.x=1 / t'
+    assert_line 'size=0: ... derive.x ... division by zero ... t = 0'
+    run -1 own command=true derive.a=b derive.b=a
+    assert_line 'derive.a ... no value'
 }
 
 @test "what is derived from keys is a placeholder, and a later formula needs no launch" {
@@ -107,7 +99,7 @@ INI
     run -0 shoal run workload=command "${keys[@]}" --no-report
     assert_equal "$(cells $timings checksum | uniq | xargs)" '3 10'
     run -0 shoal run workload=command "${keys[@]}" 'derive.area=side^2'
-    assert_equal "$(cells $metrics median metric=area | xargs) $(cells $metrics samples metric=area | xargs)" '9 100 2 2'
+    assert_equal "$(cells $metrics median,samples metric=area | xargs)" '9:2 100:2'
     assert_equal "$(wc -l <launches)" 4
     keys[2]=derive.side=size
     run -2 shoal run workload=command "${keys[@]}"
@@ -118,9 +110,9 @@ INI
     local keys=(workload=command 'command=echo setup 40 solve 7' rounds=3)
     run -0 shoal run "${keys[@]}" 'extract.n=setup (\d+)' --no-report
     run -0 shoal run "${keys[@]}" 'extract.n=solve (\d+)'
-    assert_equal "$(cells $metrics median metric=n) $(cells $metrics samples metric=n)" '7 1'
+    assert_equal "$(cells $metrics median,samples metric=n)" 7:1
     run -0 shoal run "${keys[@]}" 'extract.n=(\d+)' reduce.n=sum objective=n
-    assert_equal "$(cells $metrics median metric=n) $(cells $metrics samples metric=n)" '47 3'
+    assert_equal "$(cells $metrics median,samples metric=n)" 47:3
     run -0 shoal run "${keys[@]}" 'extract.n=(\d+)'
     assert_equal "$(cells $metrics median metric=n)" 7
 }
@@ -128,12 +120,13 @@ INI
 @test "a metric may have the name of a key, a column or a note" {
     local name keys=()
     for name in timer_resolution size median placement compute_seconds status; do keys+=("extract.$name=x=(\S+)"); done
-    run -0 own 'command=echo x=500 {size}' size=3 "${keys[@]}" 'derive.both=metric.size + size'
+    run -0 own_with_report 'command=echo x=500 {size}' size=3 "${keys[@]}" 'derive.both=metric.size + size'
     for name in timer_resolution size median placement compute_seconds status; do
         assert_equal "$(cells $metrics median metric=$name)" 500
     done
     assert_equal "$(cells $metrics median metric=both)" 503
-    assert_equal "$(cells results/command/summary.csv size) $(cells results/command/summary.csv status)" '3 ok'
+    assert_equal "$(cells results/command/summary.csv size,status)" 3:ok
+    run -0 cells results/command/summary.csv caveats
     refute_output 'too short'
 }
 

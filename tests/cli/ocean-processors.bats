@@ -36,7 +36,7 @@ on_cpu() {
 @test "an ISA that cannot run is refused, with the reason" {
     needs qemu-x86_64
     run -2 on_cpu Nehalem isa=avx2
-    assert_output 'isa=avx2: this CPU lacks those instructions; isa=auto would use sse2'
+    assert_line 'isa=avx2: ... CPU ... isa=auto ... sse2'
     run -2 on_cpu Nehalem isa=neon
-    assert_output 'isa=neon: not built for this kind of processor'
+    assert_line 'isa=neon: ... not built'
 }

@@ -12,13 +12,6 @@ on_ranks() {
     mpirun --bind-to none -n "$1" shoal-ocean repeat=1 warmup=0 oversubscribe=yes "${@:2}"
 }
 
-# refuses CAUSE KEY=VALUE...
-refuses() {
-    run -2 --separate-stderr ocean "${@:2}"
-    assert_stderr "$1"
-    assert_equal "$output" ''
-}
-
 # resolved KEY=VALUE...: the driver's answer for a whole point, with these in place of defaults.
 resolved() {
     local IFS=,
@@ -94,19 +87,19 @@ shark_lifespan=20,stencil=bits,isa=auto,halo=auto,$*" | shoal-ocean --resolve
 }
 
 @test "what cannot work is refused with its cause" {
-    refuses 'add up to more than 1' fish=0.8 sharks=0.3
-    refuses fish_lifespan fish_lifespan=32
-    refuses size size=2
-    refuses 'use at most 4' variant=openmp threads=2 oversubscribe=yes size=9 halo=5
-    refuses 'cell updates' size=1e6 steps=1e8
-    refuses memory size=1e8 steps=1
+    refuses 'fish ... sharks ... more than 1' ocean fish=0.8 sharks=0.3
+    refuses fish_lifespan ocean fish_lifespan=32
+    refuses size ocean size=2
+    refuses 'halo ... at most 4' ocean variant=openmp threads=2 oversubscribe=yes size=9 halo=5
+    refuses 'cell updates' ocean size=1e6 steps=1e8
+    refuses memory ocean size=1e8 steps=1
     touch file
-    refuses file/pictures size=8 census=1 output=file/pictures
+    refuses file/pictures ocean size=8 census=1 output=file/pictures
 }
 
 @test "more ranks than rows is refused once" {
     run -2 on_ranks 4 variant=mpi size=3
-    assert_equal "$(grep -c 'more ranks (4) than rows (3)' <<<"$output")" 1
+    assert_equal "$(grep -c 'ranks (4).*rows (3)' <<<"$output")" 1
 }
 
 @test "blocks take more ranks than rows, as far as the width allows" {

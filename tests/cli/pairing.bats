@@ -47,16 +47,17 @@ JOB
 @test "labels of two runs are not paired, and compare says so" {
     replayed steady 1 out 1 label=a rounds=6 --no-report
     replayed steady 1 out 2 label=b rounds=6 --no-report
-    run -1 --separate-stderr shoal compare out --old 'label = a' --new 'label = b'
-    assert_stderr '1 is not paired'
-    assert_output regression
+    run -1 --separate-stderr shoal compare out --old 'label = a' --new 'label = b' --csv
+    assert_stderr 'not paired'
+    assert_equal "$(cells - regression metric=seconds <<<"$output")" yes
     run -0 shoal report out --baseline 'label = a'
-    assert_output '1 point did not run in the same rounds'
+    assert_line '1 point ... not ... same rounds'
 }
 
 @test "the points without a label can be picked" {
     local keys=(workload=command 'command=echo 2' 'extract.seconds=(.+)' rounds=3 --no-report -o out)
-    shoal run "${keys[@]}" && shoal run "${keys[@]}" label=new
+    shoal run "${keys[@]}"
+    shoal run "${keys[@]}" label=new
     assert_equal "$(shoal compare out --old 'label = ""' --new 'label = new' --csv | cells - ratio)" 1
 }
 
@@ -66,9 +67,9 @@ JOB
     assert_equal "$(cells out.csv ratio | xargs)" '2 3 0.5'
     run -2 shoal compare t.csv --old 'variant = omp'
     run -2 shoal compare t.csv --old 'varient = omp' --new 'variant = mpi'
-    assert_output 'did you mean "variant"'
+    assert_line '"varient" ... "variant"'
     run -2 shoal compare t.csv --old 'variant = omp' --new 'variant = cuda'
-    assert_output '--new: no point meets'
+    assert_line '--new: ... no point'
     run -2 shoal compare t.csv --old 'variant = omp' --new 'cores = 2'
     assert_output 'meets both'
 }
@@ -80,7 +81,7 @@ JOB
         xargs -n 1 <<<"$header $rows" >new.csv
         run -0 shoal compare old.csv new.csv
         run -1 shoal compare old.csv new.csv --strict
-        assert_output '--strict: 1 point failed'
+        assert_line '--strict: ... 1 point'
     done
     printf '%s\n' $header 1,1,ok,11 2,2,ok,22 3,3,ok,33 >new.csv
     run -0 shoal compare old.csv new.csv --strict
@@ -110,7 +111,7 @@ JOB
 @test "a search drops what is clearly behind, names the winner, and stays finished" {
     local field=1.0,1.5,1.6,1.7,1.8,1.9,2.0,2.1
     run -0 replayed steady 1 out "$field" search=best rounds=10
-    assert_output '7 outrun'
+    assert_equal "$(cells out/summary.csv caveats | grep -c outrun)" 7
     assert_equal "$(cells out/summary.csv samples param.t=1.0)" 10
     assert_contains "$(cells out/summary.csv caveats param.t=2.1)" outrun
     (($(wc -c <launches) <= 28))
@@ -129,7 +130,7 @@ JOB
     assert_equal "$(cells out/summary.csv samples | xargs)" '8 8 2 2 2 2'
     grep -Eq 'cannot be told from t=1.0(01)?\.' out/report.md
     run -0 shoal run workload=command 'command=true {n}' param.n=1,2 search=best rounds=1 --no-report -o idle
-    assert_output 'nothing to choose from'
+    assert_line 'search ... nothing to choose'
 }
 
 @test "the progress line shows the time left" {

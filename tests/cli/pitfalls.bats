@@ -7,11 +7,6 @@ load ../support/sweep
 
 timings=results/command/timings.csv
 
-own() {
-    printf '%s\n' 'workload = command' 'rounds = 1' >command.ini
-    shoal run command.ini --no-report "$@"
-}
-
 write_program() {
     echo 'int printf(const char *, ...); int main(void) { printf("t=%d", N); }' >a.c
 }
@@ -20,7 +15,7 @@ write_program() {
     write_program
     local sweep=('build=cc -DN={size} a.c -o a' 'command=./a {size}' 'extract.seconds=t=(\d+)' 'size=1,2')
     run -1 own "${sweep[@]}"
-    assert_output "a later build overwrote $PWD/a;"
+    assert_output "overwrote $PWD/a;"
     run -1 own "${sweep[@]}" --no-build
     assert_equal "$(cells $timings size status=ok)" 2
     assert_equal "$(cells $timings seconds status=ok)" 2
@@ -29,7 +24,7 @@ write_program() {
 @test "several builds outside {build_dir} get a warning, since a script may hide their program" {
     local sweep=(workload=command 'command=sh run.sh {size}' 'size=1,2')
     run -0 shoal plan "${sweep[@]}" 'build=make N={size}'
-    assert_output 'each must write files of its own'
+    assert_output 'each must write'
     for build in make 'make N={size} OUT={build_dir}'; do
         run -0 shoal plan "${sweep[@]}" "build=$build"
         refute_output 'each must write'
@@ -47,13 +42,13 @@ write_program() {
     write_program
     local sweep=('build=make a CFLAGS=-DN={size} && cp a {build_dir}' 'command={build_dir}/a')
     run -0 own "${sweep[@]}" size=1 label=x,y
-    refute_output 'very same program'
+    refute_output 'same program'
     run -0 own "${sweep[@]}" size=1,2
-    assert_output 'very same program'
+    assert_output 'same program'
     run -0 own "${sweep[@]/make/make -B}" size=1,2
-    refute_output 'very same program'
+    refute_output 'same program'
     run -0 own "${sweep[@]}" size=1 -o 'my results'
-    assert_output '{build_dir} has a space'
+    assert_line '{build_dir} ... space'
 }
 
 plan_jobs() {
@@ -63,17 +58,17 @@ plan_jobs() {
 @test "plan shows no build, and no job for it, with --no-build" {
     local sweep=('build=touch {build_dir}/x' command=true slurm.build=job)
     run -0 plan_jobs "${sweep[@]}"
-    assert_output 'build    touch'
-    assert_output '2 jobs and one for the report'
+    assert_line 'build ... touch'
+    assert_line '2 jobs ... report'
     run -0 plan_jobs "${sweep[@]}" --no-build
     refute_output 'build  '
-    assert_output '1 job and one for the report'
+    assert_line '1 job ... report'
 }
 
 @test "jobs that would read one result file get a warning" {
     local sweep=('command=/bin/true {size}' 'size=1,2' 'extract.v=(\d+)')
     run -0 plan_jobs "${sweep[@]}" from=log
-    assert_output 'several points read log'
+    assert_line 'several points ... log'
     run -0 plan_jobs "${sweep[@]}" 'from=log-{size}'
     refute_output 'several points'
     run -0 plan_jobs "${sweep[@]}" from=log 'workdir={launch_dir}'
@@ -106,7 +101,7 @@ INI
     assert_equal "$(cells results/s/timings.csv v | sort -u) $(cells results/s/timings.csv w | sort -u)" '8 2'
     for edit in a.reduce.v=max b.reduce.v=max a.from=log b.from.v=log; do
         run -2 shoal plan s.ini 'b.extract.v=v=(\d+)' "$edit"
-        assert_output '[b] shares a point with [a]'
+        assert_line '[b] ... point ... [a]'
     done
     run -2 shoal plan s.ini b.derive.v=w
     echo 1 >table
@@ -135,7 +130,7 @@ INI
     assert_output env.LC_ALL
     run -0 own --fresh 'command=printf "took 0m2.5s 1,234,567 cycles\n4,125\n"' \
         'extract.seconds=([\d.]+)s' 'extract.cycles=(\S+) cycles' 'extract.field=(\d+)$'
-    assert_equal "$(cells $timings seconds) $(cells $timings cycles) $(cells $timings field)" '2.5 1234567 125'
+    assert_equal "$(cells $timings seconds,cycles,field)" 2.5:1234567:125
 }
 
 @test "standard input is watched where it is found, unless prepare writes it" {
@@ -144,7 +139,7 @@ INI
     run -0 own command=cat workdir=case 'stdin=in[1]'
     echo 2 >'case/in[1]'
     run -2 own command=cat workdir=case 'stdin=in[1]' rounds=2
-    assert_output 'input case/in[1] has changed'
+    assert_line 'input case/in[1] ... changed'
     run -0 own --fresh 'prepare=sh -c "echo {size} >in"' stdin=in command=cat size=1,2 rounds=3 \
         'extract.seconds=(\d+)'
     assert_equal "$(cells $timings seconds | xargs)" '1 1 1 2 2 2'
@@ -158,7 +153,7 @@ INI
 @test "what only a shell understands gets a warning, unless it is quoted" {
     for line in 'cd src && make' 'true && CC=gcc make' 'make -j$(nproc)' 'cc src/*.c' 'make&&true'; do
         run -0 shoal plan workload=command command=true "build=$line"
-        assert_output 'no shell runs build'
+        assert_line 'no shell ... build'
     done
     run -0 shoal plan workload=command command=true "build=make CC=gcc && sh -c 'cd a && cc *.c \$X'"
     refute_output 'no shell'
@@ -168,9 +163,9 @@ INI
     local sweep=(workload=command command=true 'extract.precision=(\d+)')
     run -0 shoal plan "${sweep[@]}" 'require=precision < 1' watch=tabel.dat
     assert_output 'write metric.precision'
-    assert_output 'there is no tabel.dat to watch'
+    assert_line 'tabel.dat ... watch'
     run -0 shoal plan "${sweep[@]}" 'require=metric.precision < precision'
-    refute_output 'is the key'
+    refute_output 'write metric.precision'
     run -2 shoal plan workload=command 'command=echo {side}' 'derive.side=cbrt(size / ranks)'
     assert_output '(size = unknown, ranks = 1)'
 }
@@ -183,7 +178,7 @@ INI
     assert_equal "$(find results -name 'round-*' | wc -l)" 100
 }
 
-@test "the report has a column for build and its kin only where a sweep sets them" {
+@test "the report has a column for build, prepare and the like only where a sweep sets them" {
     run -0 own command=true prepare=true
     run -0 shoal report results/command
     for table in summary metrics; do
@@ -204,7 +199,7 @@ INI
     run -0 own "${sweep[@]}"
     echo '/* edited */' >>a.c
     run -2 own "${sweep[@]}" rounds=2
-    assert_output 'input a.c has changed'
+    assert_line 'input a.c ... changed'
     run -0 own --fresh 'prepare=rm -f out' 'command=sh -c "echo {round} >out"' rounds=3
 }
 
@@ -214,7 +209,7 @@ INI
     run -0 own command=true watch=data rounds=3
     rm data
     run -2 own command=true watch=data rounds=4
-    assert_output 'it was data, and is empty'
+    assert_line 'data ... empty'
 }
 
 @test "a folder or a pipe is no template, and from passes over them" {
@@ -222,7 +217,7 @@ INI
     mkfifo out.pipe
     for name in out.d out.pipe; do
         run -2 own command=true template.deck=$name
-        assert_output "$name is no text"
+        assert_line "$name ... text"
     done
     run -0 own 'command=sh -c "touch out.d/x; echo 4 >out.log"' 'from=out.*' 'extract.v=(\d)'
     assert_equal "$(cells $timings v)" 4

@@ -2,27 +2,20 @@
 # shoal plan, list and init: the sweep language from file to points, and its bad input.
 
 load ../support/common
-load ../support/sweep
 
 # Two sockets of six cores with two threads each, wherever the tests run.
 export HWLOC_SYNTHETIC='pack:2 core:6 pu:2'
 
 # planned COLUMN,COLUMN ARGUMENTS...: those columns of each point, in order, on one line.
 planned() {
-    local table names=${1//,/ } name lines=''
-    table=$(shoal plan --csv "${@:2}" 2>/dev/null)
-    for name in $names; do
-        lines=$(paste -d : <(echo "$lines") <(cells - "$name" <<<"$table"))
-    done
-    cut -c 2- <<<"$lines" | paste -sd ' '
+    shoal plan --csv "${@:2}" 2>/dev/null | cells - "$1" | paste -sd ' '
 }
 
-# refused MESSAGE <INI
+# refused PARTS <INI
 refused() {
     cat >bad.ini
-    run -2 --separate-stderr shoal run bad.ini
-    assert_stderr "$1"
-    [[ -z $output && ! -e results ]]
+    refuses "$1" shoal run bad.ini
+    [[ ! -e results ]]
 }
 
 @test "cores become ranks and threads, and serial runs once" {
@@ -59,12 +52,14 @@ INI
 @test "zip pairs, exclude drops, and each drop has its reason" {
     assert_equal "$(planned size,steps,seed workload=ocean size=8,16 seed=1,2 steps=3,4 zip=steps,size)" \
         '8:3:1 8:3:2 16:4:1 16:4:2'
-    run -0 shoal plan workload=ocean variant=mpi size=4,64,1e7 cores=2,8,13 'exclude=size = 64 and cores > 2'
-    assert_output 'size=64 cores=8: excluded'
-    assert_output 'size=4 cores=13: it needs 13 cores on one node, and this machine has 12'
-    assert_output 'size=10000000 cores=2: it needs'
-    assert_contains "$(grep 'size=4 cores=8' <<<"$output")" rows
-    assert_output '2 to run, 0 done; 7 dropped'
+    local sweep=(workload=ocean variant=mpi 'size=4,64,1e7' 'cores=2,8,13' 'exclude=size = 64 and cores > 2')
+    assert_equal "$(planned size,cores "${sweep[@]}")" '4:2 64:2'
+    run -0 shoal plan "${sweep[@]}"
+    assert_line 'size=64 cores=8: ... excluded'
+    assert_line 'size=4 cores=13: ... 13 cores ... 12'
+    assert_line 'size=10000000 cores=2: ... memory'
+    assert_line 'size=4 cores=8: ... rows'
+    assert_output '7 dropped'
     [[ ! -e results ]]
 }
 
@@ -83,44 +78,43 @@ INI
 
 @test "bad input names file, line, cause and the nearest name, and nothing is run or made" {
     local head=$'[a]\nworkload = ocean\n'
-    refused 'bad.ini:3: unknown key "thread" for workload ocean; did you mean "threads"?' <<<"${head}thread = 2"
-    refused 'bad.ini:3: unknown variant "opemp"; did you mean "openmp"?' <<<"${head}variant = opemp"
-    refused 'bad.ini:2: unknown workload "ocaen"; did you mean "ocean"?' <<<$'[a]\nworkload = ocaen'
-    refused 'bad.ini:3: fish_lifespan must be a whole number, 1 to 31, not "32"' <<<"${head}fish_lifespan = 32"
-    refused 'bad.ini:3: no point is left to run; a: size=10000000 was dropped: it needs' <<<"${head}size = 1e7"
-    refused 'bad.ini:1: unknown key "stesp"' <<<$'stesp = 2\n'"$head"
-    refused 'bad.ini:1: no workload is named' <<<$'[a]\nsize = 3'
-    refused 'bad.ini:3: partition belongs in [slurm]' <<<"${head}partition = x"
-    refused 'bad.ini:4: unknown key "partiton" in [slurm]' <<<"${head}[slurm]"$'\npartiton = x'
-    refused 'bad.ini:4: options cannot hold --nodes' <<<"${head}[slurm]"$'\noptions = --nodes=2'
-    refused 'bad.ini:3: unknown key "sise" in the condition' <<<"${head}exclude = sise > 3"
-    refused 'bad.ini:3: unknown variant "seriel"' <<<"${head}baseline = variant = seriel"
-    refused 'bad.ini:5: zip pairs lists of one length' <<<"${head}"$'size = 8, 9\nsteps = 1\nzip = size, steps'
-    refused 'bad.ini:1: bad.ini includes itself' <<<'include = bad.ini'
+    refused 'bad.ini:3: ... key "thread" ... ocean ... "threads"' <<<"${head}thread = 2"
+    refused 'bad.ini:3: ... variant "opemp" ... "openmp"' <<<"${head}variant = opemp"
+    refused 'bad.ini:2: ... workload "ocaen" ... "ocean"' <<<$'[a]\nworkload = ocaen'
+    refused 'bad.ini:3: ... fish_lifespan ... 1 to 31 ... "32"' <<<"${head}fish_lifespan = 32"
+    refused 'bad.ini:3: ... no point ... a: size=10000000 ... memory' <<<"${head}size = 1e7"
+    refused 'bad.ini:1: ... key "stesp"' <<<$'stesp = 2\n'"$head"
+    refused 'bad.ini:1: ... no workload' <<<$'[a]\nsize = 3'
+    refused 'bad.ini:3: ... partition ... [slurm]' <<<"${head}partition = x"
+    refused 'bad.ini:4: ... key "partiton" ... [slurm]' <<<"${head}[slurm]"$'\npartiton = x'
+    refused 'bad.ini:4: ... options ... --nodes' <<<"${head}[slurm]"$'\noptions = --nodes=2'
+    refused 'bad.ini:3: ... key "sise" ... condition' <<<"${head}exclude = sise > 3"
+    refused 'bad.ini:3: ... variant "seriel"' <<<"${head}baseline = variant = seriel"
+    refused 'bad.ini:5: ... zip ... length' <<<"${head}"$'size = 8, 9\nsteps = 1\nzip = size, steps'
+    refused 'bad.ini:1: ... bad.ini ... itself' <<<'include = bad.ini'
     refused 'bad.ini:1: none.ini: No such file' <<<'include = none.ini'
-    refused 'bad.ini:2: {szie} is no key' <<<$'workload = command\ncommand = x {szie}\nsize = 1'
-    refused 'bad.ini:3: extract.a is no valid regex' <<<$'workload = command\ncommand = x\nextract.a = ('
-    run -2 shoal run workload=ocean sise=3
-    assert_output 'command line: unknown key "sise" for workload ocean; did you mean "size"?'
-    run -2 shoal run workload=ocean -o /proc/none
-    assert_output 'cannot make the folder /proc/none'
+    refused 'bad.ini:2: ... {szie}' <<<$'workload = command\ncommand = x {szie}\nsize = 1'
+    refused 'bad.ini:3: ... extract.a ... regex' <<<$'workload = command\ncommand = x\nextract.a = ('
+    refuses 'command line: ... key "sise" ... ocean ... "size"' shoal run workload=ocean sise=3
+    refuses 'folder /proc/none' shoal run workload=ocean -o /proc/none
 }
 
 @test "past a limit the refusal needs little memory" {
     limit_memory 200000
-    refused 'bad.ini:2: the range "3..1e18" is past the limit of 100000 points' <<<$'workload = ocean\nsize = 3..1e18'
-    refused 'bad.ini:4: with param.2 the sweep is past the limit of 100000 points' \
+    refused 'bad.ini:2: ... "3..1e18" ... 100000 points' <<<$'workload = ocean\nsize = 3..1e18'
+    refused 'bad.ini:4: ... param.2 ... 100000 points' \
         < <(printf 'workload = command\ncommand = x\n' && printf 'param.%s = 1..65536\n' {1..200})
-    refused 'past the limit of 100000 points' < <(echo 'workload = ocean' && printf '[%s]\nsize = 3..60000\n' a b)
-    refused 'larger than the limit of 1.00 MiB' < <(head -c 1048577 /dev/zero | tr '\0' '\n')
+    refused 'limit ... 100000 points' < <(echo 'workload = ocean' && printf '[%s]\nsize = 3..60000\n' a b)
+    refused 'limit ... 1.00 MiB' < <(head -c 1048577 /dev/zero | tr '\0' '\n')
     run -2 shoal plan /dev/zero
 }
 
 @test "plan --slurm works away from the cluster, and shows the most that it can cost" {
-    run -0 env PATH=/none "$BIN/shoal" plan --slurm workload=ocean variant=serial,mpi 'cores=1..max x2' \
-        slurm.max_nodes=4 slurm.cores_per_node=24 slurm.time=30m
-    assert_output 'variant=mpi cores=96'
-    assert_output '4 jobs and one for the report: at most 120.2 core-hours'
+    local plan=(env PATH=/none "$BIN/shoal" plan --slurm workload=ocean 'variant=serial,mpi' 'cores=1..max x2'
+        slurm.max_nodes=4 slurm.cores_per_node=24 slurm.time=30m)
+    assert_equal "$("${plan[@]}" --csv | cells - variant,nodes cores=96)" mpi:4
+    run -0 "${plan[@]}"
+    assert_line '4 jobs ... report ... 120.2 core-hours'
 }
 
 @test "every shipped sweep plans, and init copies one without overwriting" {
@@ -142,6 +136,5 @@ INI
         run -0 shoal "$command" --help
         assert_output "shoal $command"
     done
-    run -2 shoal statsu
-    assert_output 'did you mean "status"?'
+    refuses 'statsu ... "status"' shoal statsu
 }

@@ -28,10 +28,10 @@ save_as() {
     run -2 shoal-play queue=lst
     assert_output list
     run -2 shoal-play </dev/null
-    assert_output 'shoal-play: this needs a terminal'
+    assert_line 'shoal-play: ... terminal'
     sed '1s/1/2/' "$DATA/format-1.save" >newer.save
     run -2 shoal-play load=newer.save
-    assert_output 'newer.save:1: game format 2 is newer than this Shoal'
+    assert_line 'newer.save:1: ... format 2 ... newer'
 
     open_terminal 80 24 TERM=dumb shoal-play
     ends_with 2
@@ -239,7 +239,7 @@ save_as() {
     run -2 shoal-play lst 1000
     assert_output list
     run -2 shoal-play list 1000 5
-    assert_output 'expected key=value, not "5"'
+    assert_line 'key=value ... "5"'
 }
 
 @test "the menu says who Delamain is, and it can be watched filling the board" {

@@ -4,10 +4,13 @@
 load ../support/common
 
 @test "the driver gives the known answers" {
+    local count=0
     while IFS=, read -r size steps seed max_period work checksum; do
         shoal-queue size="$size" steps="$steps" seed="$seed" max_period="$max_period" repeat=1 >rows.csv
         assert_equal "$(cells rows.csv work) $(cells rows.csv checksum)" "$work $checksum"
+        count=$((count + 1))
     done < <(tail -n +2 "$ROOT/tests/data/queue.csv")
+    ((count > 0))
 }
 
 @test "each file in kernels/queue is a variant that the driver runs" {
@@ -33,15 +36,13 @@ load ../support/common
 @test "wrong arguments get the usage and the cause" {
     while IFS='|' read -r words cause; do
         read -ra arguments <<<"$words"
-        run -2 --separate-stderr shoal-queue "${arguments[@]}"
-        assert_equal "$output" ""
+        refuses "$cause" shoal-queue "${arguments[@]}"
         assert_stderr "Usage: shoal queue variant size"
-        assert_stderr "$cause"
     done <<'END'
-lsit 10|did you mean "list"?
-heap|size is missing
-heap -1|size must be a whole number
-heap 10 20|expected key=value, not "20"
+lsit 10|"lsit" ... "list"
+heap|size ... missing
+heap -1|size ... whole number
+heap 10 20|key=value ... "20"
 heap 10 max_period=0|max_period must be
 heap 10 stretches=0|stretches must be
 END
@@ -50,7 +51,7 @@ END
 @test "under a launcher the classic form is refused once, and helps once" {
     export OMPI_MCA_odls_base_sigkill_timeout=0
     run -2 timeout 60 mpirun -n 2 shoal-queue heap 10
-    assert_equal "$(grep -c 'started 2 copies of it' <<<"$output")" 1
+    assert_equal "$(grep -c '2 copies' <<<"$output")" 1
     assert_equal "$(grep -c '^Time for' <<<"$output")" 0
     run -0 timeout 60 mpirun -n 2 shoal-queue --help
     assert_equal "$(grep -c '^shoal queue variant size$' <<<"$output")" 1
@@ -66,7 +67,7 @@ END
 
 @test "output that cannot be written is a failure" {
     run -1 bash -c 'shoal-queue heap 10 >/dev/full'
-    assert_output "cannot write to standard output: No space left on device"
+    assert_line 'standard output ... No space left on device'
 }
 
 @test "configs/queue.ini sweeps every variant, and they agree" {

@@ -32,13 +32,14 @@ assert_positive() {
     mapfile -t speeds < <(cells $metrics median metric=speed experiment=strong)
     assert_equal "$(printf %.4f "$(cells results/study/summary.csv speedup experiment=strong ranks=2)")" \
         "$(awk "BEGIN { printf \"%.4f\", ${speeds[1]} / ${speeds[0]} }")"
-    assert_contains "$(<results/study/report.md)" 'gave the same checksum'
+    assert_contains "$(<results/study/report.md)" 'same checksum'
 }
 
 @test "HPC Challenge runs from a template, and is read from its file" {
     needs hpcc
     cook hpcc ranks=2,5 size=200
-    assert_output 'ranks=5 size=200 oversubscribe=yes: excluded'
+    assert_equal "$(cells results/study/summary.csv ranks)" 2
+    assert_line 'ranks=5 ... excluded'
     assert_positive 1 median metric=hpl unit=TFLOP/s
     assert_equal "$(find results/study -name 'hpcc*f.txt')" ''
 }
@@ -62,7 +63,7 @@ assert_positive() {
     needs gcc clang
     cook compilers size=40
     assert_equal "$(cells results/study/summary.csv status | uniq -c | xargs)" '6 ok'
-    assert_contains "$(<results/study/report.md)" 'gave the same checksum'
+    assert_contains "$(<results/study/report.md)" 'same checksum'
 }
 
 @test "two git revisions are built apart, and the checkout is left alone" {
@@ -83,5 +84,5 @@ assert_positive() {
     run -0 shoal init study --from lammps
     assert_equal "$(<lammps-liquid.in)" mine
     run -0 env PATH=/none "$BIN/shoal" plan study.ini
-    assert_output 'there is no program lmp; install the package lammps'
+    assert_line 'program lmp ... package lammps'
 }

@@ -73,7 +73,7 @@ HTML
     run -0 env LC_ALL=C awk -F '"' '/<word/ && $6 > 555' words
     assert_equal "$output" ""
     # A browser shrinks a page that is too wide. This word is set in 10 pt.
-    LC_ALL=C awk -F '"' '/>outlier</ { exit !($8 - $4 >= 10) }' words
+    LC_ALL=C awk -F '"' '/>outlier</ { height = $8 - $4; exit } END { exit height < 10 }' words
 }
 
 @test "every table fits the text of an article, at each size of type" {
@@ -119,7 +119,7 @@ HTML
     wait_until 60 test -s status
     pane capture-pane -p -J -t main | sed 's/ *$//; /^$/d' >shown
     run -1 env LC_ALL=C.UTF-8 grep -E '.{81}' shown
-    assert_equal "$(tail -1 shown)" "The report is out/report.html"
+    assert_contains "$(tail -1 shown)" out/report.html
     assert_equal "$(sed -n '/^Findings$/,$p' shown | grep -c '^- ')" 5
     assert_contains "$(<shown)" "65.0 s"
 

@@ -42,8 +42,8 @@ timings=results/sweep/timings.csv
     write_job
     touch fail-2
     run -1 shoal run sweep.ini
-    assert_output 'exit code 7: size 2 is out of luck'
-    assert_equal "$(cells $timings status size=2):$(cells $timings seconds size=2)" failed:
+    assert_line 'size=2 ... code 7 ... size 2 is out of luck'
+    assert_equal "$(cells $timings status,seconds size=2)" failed:
     assert_equal "$(states results/sweep)" '1:done 2:failed 3:done 4:done'
     rm fail-2
     run -0 shoal run sweep.ini
@@ -66,7 +66,8 @@ timings=results/sweep/timings.csv
     write_job
     run -0 shoal run sweep.ini 'command=./job {n}' size=7 param.n=4,2,1,3 seed=1..5 stop_above=0.15 --no-report
     assert_equal "$(xargs <started)" '1 1 1 1 1 2 2 2 2 2'
-    assert_output 'n 2 took 200 ms, which is above stop_above'
+    assert_equal "$(status_cells results/sweep param.n status=skipped | sorted)" '3 3 3 3 3 4 4 4 4 4'
+    assert_line 'n 2 ... 200 ms ... stop_above' "$(status_cells results/sweep cause param.n=3 seed=1)"
 }
 
 @test "a changed program stops the sweep; a label or --fresh goes on, and nothing is deleted" {
@@ -74,7 +75,7 @@ timings=results/sweep/timings.csv
     run -0 shoal run sweep.ini size=1 --no-report
     echo '# rebuilt' >>job
     run -2 shoal run sweep.ini
-    assert_output 'The program ./job has changed'
+    assert_line 'program ./job ... changed'
     assert_output 'label=NAME'
     assert_equal "$(states results/sweep)" 1:done
     run -0 shoal run sweep.ini size=1 label=new --no-report
@@ -94,10 +95,10 @@ timings=results/sweep/timings.csv
     assert_equal "$(states results/sweep)" '1:done 2:done 3:pending 4:pending'
     mv old job
     run -2 shoal run sweep.ini extract.seconds=
-    assert_output 'extract.seconds of ./job {size} has changed'
+    assert_line 'extract.seconds ... ./job {size} ... changed'
     sed -i 's/^,kind of CPU,.*/,kind of CPU,Z80/' results/sweep/pins.csv
     run -2 shoal run sweep.ini
-    assert_output 'it was Z80'
+    assert_line 'CPU ... Z80'
 }
 
 @test "a program that has only ever failed may be mended" {
@@ -125,6 +126,7 @@ timings=results/sweep/timings.csv
 
 @test "a thousand launches and their failures leave few files" {
     run -1 shoal run workload=command 'command=test {size} -gt 300' size=1..1000 rounds=1 --no-report
-    assert_output '700 done, 0 running, 0 pending, 300 failed'
+    assert_equal "$(status_cells results/command state | sort | uniq -c | xargs)" '700 done 300 failed'
+    assert_line '700 done ... 300 failed'
     (($(find results -type f | wc -l) < 120))
 }

@@ -6,8 +6,7 @@ load ../support/common
 # in_window COMMAND: sets $output and $status, and fails if a line is too long.
 in_window() {
     needs script
-    run env LC_ALL=C TERM=xterm NO_COLOR=1 script -qec "stty cols 80; $1" /dev/null </dev/null
-    output=$(sed 's/\r$//; s/.*\r//; s/\x1b\[K//' <<<"$output")
+    run in_terminal 80 "LC_ALL=C $1"
     # A path cannot be broken.
     ! grep -E '^.{81}' <<<"$output" | grep -v "$PWD" || fail "too wide: $1"
 }
@@ -59,6 +58,7 @@ size     = 0, 3
 rounds   = 1
 END
     in_window 'shoal list'
+    assert_status 0
     in_window "shoal plan '$ROOT/configs/ocean-study.ini'"
     assert_status 0
     in_window 'shoal plan wide.ini'
@@ -70,7 +70,7 @@ END
     in_window 'shoal status results/wide'
     assert_equal "$(grep -c '^failed' <<<"$output")" 2
     in_window "shoal drop results/wide 'size = 3'"
-    assert_output 'Dropped 2 of 4'
+    assert_output '2 of 4'
 }
 
 @test "a run ends with the failures that no single launch shows" {

@@ -40,24 +40,22 @@ load ../support/common
 @test "wrong or impossible arguments get the usage and the cause" {
     while IFS='|' read -r words cause; do
         read -ra arguments <<<"$words"
-        run -2 --separate-stderr shoal-snakes "${arguments[@]}"
-        assert_equal "$output" ""
+        refuses "$cause" shoal-snakes "${arguments[@]}"
         assert_stderr "Usage: shoal snakes gSize nSnakes snakeSize nSteps"
-        assert_stderr "$cause"
     done <<'END'
-5 2 2|nSteps is missing
-5 2 2 seed=1|nSteps is missing
-5 2 2 10 3|expected key=value, not "3"
-2 1 1 1|gSize must be a whole number, 3 to
+5 2 2|nSteps ... missing
+5 2 2 seed=1|nSteps ... missing
+5 2 2 10 3|key=value ... "3"
+2 1 1 1|gSize ... whole number ... 3 to
 -5 2 2 10|gSize must be
 five 2 2 10|gSize must be
 5.5 2 2 10|gSize must be
 5 0 2 10|nSnakes must be
 5 2 0 10|snakeSize must be
 5 2 2 -1|nSteps must be
-5 6 2 10|6 snakes do not fit a grid of size 5
-5 2 6 10|a snake of length 6 does not fit a grid of size 5
-5 2 2 10 variant=tile|did you mean "tiles"?
+5 6 2 10|6 snakes ... size 5
+5 2 6 10|length 6 ... size 5
+5 2 2 10 variant=tile|"tile" ... "tiles"
 5 2 2 10 threads=2|unknown key "threads"
 END
 }
@@ -70,7 +68,7 @@ END
 
 @test "output that cannot be written ends the simulation" {
     run -1 bash -c 'shoal-snakes 5 1 1 1e9 print_ms=1 >/dev/full'
-    assert_output "cannot write to standard output: No space left on device"
+    assert_line 'standard output ... No space left on device'
 }
 
 @test "the benchmark reports its work and shares, and no checksum" {
@@ -78,7 +76,7 @@ END
         variant=$(basename "$file" .c)
         shoal-snakes variant="$variant" size=16 snakes=16 length=4 steps=500 threads=3 \
             oversubscribe=yes repeat=1 >rows.csv
-        assert_equal "$(cells rows.csv work status=ok)/$(cells rows.csv checksum)" 8000/
+        assert_equal "$(cells rows.csv work,checksum status=ok)" 8000:
         [[ $(cells rows.csv moved_share) == 0.* ]]
         shoal-snakes variant="$variant" snakes=1 length=1 steps=500 repeat=1 >rows.csv
         assert_equal "$(cells rows.csv moved_share) $(cells rows.csv waited_share)" "1 0"
@@ -87,7 +85,7 @@ END
 
 @test "the benchmark refuses more threads than snakes" {
     run -2 shoal-snakes snakes=2 threads=3 oversubscribe=yes
-    assert_output "3 threads need as many snakes"
+    assert_line '3 threads ... snakes'
 }
 
 @test "weak scaling keeps the crowding" {
@@ -97,8 +95,8 @@ END
 
 @test "snakes that outgrow the columns under weak scaling are blamed on it" {
     run -2 shoal-snakes scaling=weak size=16 snakes=16 threads=2 oversubscribe=yes
-    assert_output "32 snakes do not fit a grid of size 23"
-    assert_output "weak scaling multiplies the snakes"
+    assert_line '32 snakes ... size 23'
+    assert_output 'weak scaling'
 }
 
 @test "configs/snakes.ini runs" {

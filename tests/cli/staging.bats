@@ -7,10 +7,6 @@ load ../support/sweep
 
 timings=results/command/timings.csv
 
-own() {
-    shoal run workload=command rounds=1 --no-report "$@"
-}
-
 write_study() {
     echo 'int printf(const char *, ...); int main(void) { printf("t=%d;", A + B); }' >solver.c
     cat >study.ini <<'INI'

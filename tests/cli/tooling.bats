@@ -89,7 +89,20 @@ END
     assert_equal "$(cells table.csv c 'a=x,"1"')" 3
     assert_equal "$(cells table.csv a b=)" y
     assert_equal "$(cells - c <table.csv)" $'3\n4'
+    assert_equal "$(cells table.csv c,b,a a=y)" 4::y
     run -2 cells table.csv c d=1
+    run -2 cells table.csv c,d
+}
+
+@test "assert_line wants every part, in order, on one line, and no assertion takes an empty part" {
+    local text=$'a.ini:3: no key "x*"\nsee y'
+    assert_line 'a.ini:3: ... "x*"' "$text"
+    assert_line 'see y' "$text"
+    run -1 assert_line '"x*" ... a.ini:3:' "$text"
+    run -1 assert_line 'a.ini:3: ... see' "$text"
+    run -1 assert_line 'a.ini:3: ... k*' "$text"
+    run -1 assert_line '' "$text"
+    run -1 assert_contains "$text" ''
 }
 
 @test "a benchmark tells met from missed, and fails without a figure" {

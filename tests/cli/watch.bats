@@ -10,7 +10,7 @@ load ../support/terminal
     run -2 shoal-watch --describe
     run -2 shoal-watch variant=mpi
     run -2 shoal-watch </dev/null
-    assert_output 'shoal-watch: this needs a terminal'
+    assert_line 'shoal-watch: ... terminal'
 
     open_terminal 80 24 shoal-watch fish=0.9 sharks=0.9
     ends_with 2

@@ -1,8 +1,10 @@
-# awk -f cells.awk FILE.csv COLUMN [KEY=VALUE...]: prints that column of the rows that match.
+# awk -f cells.awk FILE.csv COLUMN[,COLUMN...] [KEY=VALUE...]: prints those columns of the rows that
+# match, joined by colons.
 
 BEGIN {
-    column = ARGV[2]
-    needed[column]
+    column_count = split(ARGV[2], columns, ",")
+    for (i = 1; i <= column_count; i++)
+        needed[columns[i]]
     for (i = 3; i < ARGC; i++) {
         equals = index(ARGV[i], "=")
         key = substr(ARGV[i], 1, equals - 1)
@@ -47,5 +49,6 @@ function split_row(row, fields,    count, text) {
     for (key in wanted)
         if (fields[position[key]] != wanted[key])
             next
-    print fields[position[column]]
+    for (i = 1; i <= column_count; i++)
+        printf "%s%s", fields[position[columns[i]]], i < column_count ? ":" : "\n"
 }

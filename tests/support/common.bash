@@ -50,9 +50,9 @@ assert_equal() {
     [[ $1 == "$2" ]] || fail "expected: $2" "     got: $1"
 }
 
-# assert_contains TEXT PART
+# assert_contains TEXT PART: an empty part fails, since every text would contain it.
 assert_contains() {
-    [[ $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
+    [[ $2 && $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
 }
 
 # The next four take literal text. Those on stderr need `run --separate-stderr`.
@@ -70,6 +70,37 @@ assert_stderr() {
 
 refute_stderr() {
     [[ $stderr != *"$1"* ]] || fail "expected not to find on stderr: $1"
+}
+
+# assert_line PARTS [TEXT]: one line of the output, or of the text, has these parts in this order.
+# They are joined by " ... ", as in 'a.ini:3: ... "thread"'. So a test can pin the place and the
+# cause in a message, and leave its wording free.
+assert_line() {
+    local line part
+    while IFS= read -r line; do
+        while IFS= read -r part; do
+            [[ $part && $line == *"$part"* ]] || continue 2
+            line=${line#*"$part"}
+        done <<<"${1// ... /$'\n'}"
+        return 0
+    done <<<"${2-$output}"
+    fail "expected a line with: $1" "in: ${2-$output}"
+}
+
+# refuses PARTS COMMAND...: it exits with 2, prints nothing, and has such a line on stderr.
+refuses() {
+    run -2 --separate-stderr "${@:2}"
+    assert_line "$1" "$stderr"
+    assert_equal "$output" ''
+}
+
+# in_terminal COLUMNS COMMAND: what it leaves on a terminal, and its exit code. $WHERE starts it
+# elsewhere.
+in_terminal() {
+    ${WHERE-} env TERM=xterm NO_COLOR=1 SHELL=/bin/bash \
+        script -qec "set -o pipefail; stty cols $1 rows 24; $2" /dev/null </dev/null |
+        sed 's/\r$//; s/.*\r//; s/\x1b\[K//'
+    return "${PIPESTATUS[0]}"
 }
 
 # wait_until SECONDS COMMAND...: tries the command until it succeeds, less often after a second.

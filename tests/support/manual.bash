@@ -39,14 +39,6 @@ split_page() {
         { was_blank = !NF }' "$1"
 }
 
-# on_screen COLUMNS COMMAND: what it leaves on a terminal, and its exit code. $WHERE starts it elsewhere.
-on_screen() {
-    ${WHERE-} env TERM=xterm NO_COLOR=1 SHELL=/bin/bash \
-        script -qec "set -o pipefail; stty cols $1 rows 24; $2" /dev/null </dev/null |
-        sed 's/\r$//; s/.*\r//; s/\x1b\[K//'
-    return "${PIPESTATUS[0]}"
-}
-
 # What differs between two runs even where nothing is timed: job ids, folders, and warnings of a
 # busy machine.
 exact_form() {
@@ -101,7 +93,7 @@ follow() {
             [[ $code == 0 || $command == 'echo $?' ]] || break
             # A narrow table would fold differently with each set of figures and notes.
             if varies "${step%.*}.shown"; then columns=200; else columns=80; fi
-            on_screen $columns "(exit $code); $command" >"$printed" && code=0 || code=$?
+            in_terminal $columns "(exit $code); $command" >"$printed" && code=0 || code=$?
             has_shape "${step%.*}.shown" "$printed" ||
                 fail "${1#"$ROOT"/}: \$ $command" "$(<"$printed")" || return
             ${SETTLE-}

@@ -16,8 +16,8 @@ duel() {
     rm -rf duel
     replayed "$1" "$2" duel "1,$3" zip=t,label label=old,new --no-report "${@:4}" 2>duel.log || return
     shoal compare duel --old 'label = old' --new 'label = new' --csv >duel.csv 2>>duel.log || (($? == 1)) || return
-    echo "$(cells duel.csv verdict metric=seconds)" "$(cells duel.csv ci_low metric=seconds)" "$(cells duel.csv ci_high metric=seconds)" |
-        LC_ALL=C awk -v truth="$3" '{ print $1, ($2 <= truth && truth <= $3 ? "covered" : "missed") }'
+    cells duel.csv verdict,ci_low,ci_high metric=seconds |
+        LC_ALL=C awk -F : -v truth="$3" '{ print $1, ($2 <= truth && truth <= $3 ? "covered" : "missed") }'
 }
 
 # nights SEED RUNS STEP: a CSV file of labels n1, n2, ... that wander as the machine "nightly" does.

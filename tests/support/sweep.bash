@@ -26,6 +26,17 @@ extract.seconds = took (\S+) s
 INI
 }
 
+# own_with_report [key=value...]: one round of the user's own program, into results/command. The
+# defaults are in a file, so that the arguments can override them.
+own_with_report() {
+    printf '%s\n' 'workload = command' 'rounds = 1' >command.ini
+    shoal run command.ini "$@"
+}
+
+own() {
+    own_with_report --no-report "$@"
+}
+
 has_started() {
     grep -qx "$1" started
 }
@@ -44,11 +55,14 @@ column_of() {
     cells "$@" | sorted
 }
 
+# status_cells FOLDER COLUMN [KEY=VALUE...]: from `shoal status --csv`. $IN starts it elsewhere.
+status_cells() {
+    ${IN-} shoal status "$1" --csv | cells - "${@:2}"
+}
+
 # states FOLDER: each point's size and state, as "1:done 2:pending".
 states() {
-    local table
-    table=$(${IN-} shoal status "$1" --csv || true)
-    paste -d : <(cells - size <<<"$table") <(cells - state <<<"$table") | sorted
+    status_cells "$1" size,state | sorted
 }
 
 states_are() {
