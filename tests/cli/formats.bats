@@ -56,12 +56,18 @@ use_released() {
     sed -i '/^,kind of CPU,/d' command/pins.csv driver/pins.csv
 }
 
+words_sorted() {
+    awk '{ for (i = 1; i <= NF; i++) print NR, $i }' | sort
+}
+
 # assert_same_columns FILE STORED: FILE has each column of STORED, with the same cells.
-# The resolution of the timer is a note on a launch, and no figure.
+# The resolution of the timer is a note on a launch, and no figure. The items of shoal.declares may
+# come in any order.
 assert_same_columns() {
-    local column
+    local column order
     for column in $(head -n 1 "$2" | tr , '\n' | grep -vx timer_resolution); do
-        assert_equal "$column: $(cells "$1" "$column")" "$column: $(cells "$2" "$column")"
+        [[ $column == shoal.declares ]] && order=words_sorted || order='cat'
+        assert_equal "$column: $(cells "$1" "$column" | $order)" "$column: $(cells "$2" "$column" | $order)"
     done
 }
 
@@ -126,4 +132,75 @@ assert_same_columns() {
     echo '# edited' >>inner.sh
     run -2 shoal run table.ini
     assert_line 'program inner.sh ... changed'
+}
+
+# use_stored NAME: the folder NAME, with its sweep and program. `clock` is of format 1 and `endings`
+# of format 2. The kind of CPU and the system's shell are not held, since the tests run on any.
+use_stored() {
+    cp -r "$ROOT/tests/data/results-$1/." .
+    chmod -R u+w .
+    sed -i '/,kind of CPU,/d; /,program \/usr/d' "$1/pins.csv"
+}
+
+@test "every way in which a launch of format 2 could end reads as it did" {
+    use_stored endings
+    run -1 --separate-stderr shoal status endings --csv
+    assert_equal "$output" "$(<status.csv)"
+    run -0 shoal report endings
+    local table
+    for table in timings summary; do
+        assert_same_columns endings/$table.csv "$ROOT/tests/data/results-endings/endings/$table.csv"
+    done
+    assert_equal "$(<endings/format)" 'shoal results 2'
+}
+
+@test "a run that is refused changes nothing in an older folder" {
+    use_stored endings
+    use_stored clock
+    mkdir before && cp -r clock endings before
+    run -2 shoal run endings.ini -o endings rounds=3 'extract.seconds=took (\d)'
+    run -2 shoal run clock.ini -o clock rounds=3
+    echo '# edited' | tee -a ends.sh >>nap.sh
+    run -2 shoal run endings.ini -o endings rounds=3 param.new=1
+    run -2 shoal run clock.ini -o clock --only serial rounds=3
+    run -2 shoal drop clock 'sighs = 1'
+    diff -r before/clock clock
+    diff -r before/endings endings
+}
+
+@test "a label that was timed with its launcher is never topped up, and says why" {
+    use_stored clock
+    local more
+    for more in rounds=3 size=3 parallel=serial; do
+        run -2 shoal run clock.ini -o clock --only threaded "threaded.$more"
+        assert_output "timed its label with the launcher's start included"
+    done
+    run -0 shoal run clock.ini -o clock --no-report
+    run -0 shoal run clock.ini -o clock --no-report rounds=3 threaded.label=new
+    assert_equal "$(cells clock/timings.csv label | sort | uniq -c | xargs)" '6 new 6 serial 4 threaded'
+    assert_equal "$(cells clock/timings.csv seconds label=threaded)" \
+        "$(cells "$ROOT/tests/data/results-clock/clock/timings.csv" seconds label=threaded)"
+    run -2 shoal run clock.ini -o clock rounds=3
+}
+
+@test "a journal says how a launch ended, and keeps what a rejected one measured" {
+    cp "$ROOT"/tests/data/results-endings/{endings.ini,ends.sh} .
+    run -1 shoal run endings.ini -o out --only faults --no-report rounds=1
+    assert_equal "$(grep ,launch, out/launches/* | cut -d, -f6 | sort | xargs)" \
+        'exit exit exit exit signal timeout'
+    assert_equal "$(grep -o '@code=[0-9]*' out/launches/* | sort | xargs)" '@code=11 @code=7'
+    assert_equal "$(cells out/timings.csv status param.how=astray)" failed
+
+    run -0 shoal run endings.ini -o out --only faults --no-report rounds=1 param.how=astray \
+        'require=residual < 9'
+    assert_equal "$(cells out/timings.csv residual param.how=astray)" 5
+    assert_equal "$(cat out/launches/* | grep -c ,launch,)" 6
+}
+
+@test "a launch that a mistyped formula rejected counts once the formula is mended" {
+    local keys=(workload=command 'command=echo 4' 'extract.n=(\d)' rounds=1 -o out --no-report)
+    run -1 shoal run "${keys[@]}" 'derive.x=1 / (n - 4)'
+    run -0 shoal run "${keys[@]}" 'derive.x=1 / (n + 4)'
+    assert_equal "$(cells out/timings.csv x)" 0.125
+    assert_equal "$(cat out/launches/* | grep -c ,launch,)" 1
 }
