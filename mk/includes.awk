@@ -4,7 +4,7 @@
 BEGIN {
     allowed["kernels"] = "kernels mpi omp"
     allowed["common"] = "common glib gsl hwloc"
-    allowed["jobs"] = "jobs common glib hwloc"
+    allowed["jobs"] = "jobs common glib gsl hwloc"
     allowed["analysis"] = "analysis common glib gsl"
     allowed["drivers"] = "drivers kernels common glib hwloc likwid mpi omp"
 }

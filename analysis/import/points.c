@@ -8,7 +8,7 @@
 #include "analysis/import/statuses.h"
 #include "analysis/import/weak.h"
 #include "common/error.h"
-#include "common/model/standard_metrics.h"
+#include "common/model/metric.h"
 #include "common/number.h"
 #include "common/results/declarations.h"
 #include "common/text.h"

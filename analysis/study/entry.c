@@ -1,7 +1,7 @@
 /* Views and their entries. */
 #include "analysis/study/entry.h"
 
-#include "common/model/standard_metrics.h"
+#include "common/model/metric.h"
 #include "common/number.h"
 
 #include <math.h>

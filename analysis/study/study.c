@@ -9,7 +9,7 @@
 #include "common/error.h"
 #include "common/format.h"
 #include "common/model/checksums.h"
-#include "common/model/standard_metrics.h"
+#include "common/model/metric.h"
 #include "common/text.h"
 
 static void section_destroy(struct section *section) {

@@ -6,7 +6,7 @@
 #include "cli/shoal/listing.h"
 #include "cli/shoal/request.h"
 #include "common/csv.h"
-#include "common/results/catalogue.h"
+#include "common/results/results.h"
 #include "common/results/timings.h"
 #include "jobs/allocation/allocation.h"
 #include "jobs/launch/build.h"

@@ -4,7 +4,7 @@
 #include "cli/shoal/flags.h"
 #include "common/error.h"
 #include "common/keys.h"
-#include "common/model/standard_metrics.h"
+#include "common/model/metric.h"
 #include "common/sweep/arguments.h"
 #include "jobs/setup/doctor.h"
 #include "jobs/setup/starters.h"

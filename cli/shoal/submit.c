@@ -7,7 +7,7 @@
 #include "cli/shoal/listing.h"
 #include "cli/shoal/request.h"
 #include "common/files.h"
-#include "common/results/catalogue.h"
+#include "common/results/results.h"
 #include "common/results/timings.h"
 #include "common/text.h"
 #include "jobs/launch/build.h"

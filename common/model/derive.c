@@ -2,7 +2,7 @@
 #include "common/model/derive.h"
 
 #include "common/error.h"
-#include "common/model/standard_metrics.h"
+#include "common/model/metric.h"
 #include "common/number.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A section of a sweep file. */
 #include "common/model/experiment.h"
 
-#include "common/model/standard_metrics.h"
+#include "common/model/metric.h"
 
 #include <string.h>
 

@@ -24,6 +24,10 @@ struct metric {
     bool charted; /* it gets a chart of its own */
 };
 
+/* What Shoal itself measures of a launch, whatever the workload. A sweep or a workload that
+ * declares one of these names has its own way. */
+extern const struct option_spec standard_metrics[];
+
 /* Interns the texts, which may be NULL. */
 struct metric metric_interned(struct metric metric);
 struct metric metric_of_spec(const struct option_spec *spec);

@@ -245,12 +245,12 @@ static struct run *read_run(const struct csv_row *row) {
     return run;
 }
 
-static bool read_launch(struct results *results, const struct run *run, const struct csv_row *row) {
+static bool read_launch(GHashTable *by_id, const struct run *run, const struct csv_row *row) {
     enum ending ending = ENDING_EXIT;
     if (row->count < FIXED || !read_ending(row->fields[ENDING], &ending))
         return false;
     /* A point that we do not know was planned after we read the plan. */
-    struct point *point = g_hash_table_lookup(results->by_id, row->fields[POINT]);
+    struct point *point = g_hash_table_lookup(by_id, row->fields[POINT]);
     if (!point)
         return true;
     struct launch *launch =
@@ -271,54 +271,59 @@ static bool read_launch(struct results *results, const struct run *run, const st
     return true;
 }
 
-/* `run` is that of the lines so far. No two launches have the same line, as each names its run and
- * its attempt. */
-static bool read_line(struct results *results, GHashTable *seen, struct run **run, const char *line,
-                      size_t length) {
+struct journal_reader {
+    GHashTable *by_id;
+    GPtrArray *runs;
+    GHashTable *seen; /* the hash of each line so far -> its run */
+    struct run *run;  /* of this journal */
+};
+
+/* No two launches have the same line, as each names its run and its attempt. */
+static bool read_line(struct journal_reader *reader, const char *line, size_t length) {
     length -= length && line[length - 1] == '\r';
     if (length <= HASH_LENGTH + 1)
         return false;
     const char *rest = line + HASH_LENGTH + 1;
     length -= HASH_LENGTH + 1;
     g_autofree char *hash = hash_of(rest, length);
-    g_autoptr(CsvReader) reader = csv_reader_create("", rest, length, ',');
+    g_autoptr(CsvReader) csv = csv_reader_create("", rest, length, ',');
     struct csv_row row;
-    if (memcmp(hash, line, HASH_LENGTH) != 0 || !csv_read(reader, &row, NULL))
+    if (memcmp(hash, line, HASH_LENGTH) != 0 || !csv_read(csv, &row, NULL))
         return false;
     gpointer known = NULL;
     const bool is_run = strcmp(row.fields[KIND], "run") == 0;
-    const bool is_copy = g_hash_table_lookup_extended(seen, hash, NULL, &known);
+    const bool is_copy = g_hash_table_lookup_extended(reader->seen, hash, NULL, &known);
     if (is_run)
-        *run = is_copy ? known : read_run(&row);
+        reader->run = is_copy ? known : read_run(&row);
     if (is_copy)
         return true;
-    g_hash_table_insert(seen, g_steal_pointer(&hash), *run);
+    g_hash_table_insert(reader->seen, g_steal_pointer(&hash), reader->run);
     if (is_run)
-        g_ptr_array_add(results->runs, *run);
-    return is_run || read_launch(results, *run ? *run : &(struct run){0}, &row);
+        g_ptr_array_add(reader->runs, reader->run);
+    return is_run || read_launch(reader->by_id, reader->run ? reader->run : &(struct run){0}, &row);
 }
 
-static bool read_file(struct results *results, GHashTable *seen, const char *path, GError **error) {
+static bool read_file(struct journal_reader reader, const char *path, GError **error) {
     g_autofree char *text = NULL;
     gsize length = 0;
     if (!g_file_get_contents(path, &text, &length, error))
         return false;
     size_t number = 1;
-    struct run *run = NULL;
     for (const char *line = text, *end = NULL;
          (end = memchr(line, '\n', length - (size_t)(line - text))); line = end + 1, number++)
-        if (!read_line(results, seen, &run, line, (size_t)(end - line)))
+        if (!read_line(&reader, line, (size_t)(end - line)))
             message("%s:%zu: this line is damaged; its launch counts as missing", path, number);
     return true;
 }
 
-bool journals_read(struct results *results, const char *folder, GError **error) {
+bool journals_read(const char *folder, GHashTable *by_id, GPtrArray *runs, GError **error) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) paths = files_list(folder, ".csv", error);
     for (guint i = 0; paths && i < paths->len; i++) {
         /* Hidden files are what rsync and macOS leave behind. */
         const bool is_hidden = strrchr(paths->pdata[i], '/')[1] == '.';
-        if (!is_hidden && !read_file(results, seen, paths->pdata[i], error))
+        if (!is_hidden &&
+            !read_file((struct journal_reader){by_id, runs, seen, NULL}, paths->pdata[i], error))
             return false;
     }
     return paths;

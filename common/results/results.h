@@ -1,11 +1,33 @@
 /* A results folder, read whole: the only thing that jobs and analysis share. */
 #pragma once
 
-#include "common/results/contents.h"
+#include "common/model/point.h"
+#include "common/model/run.h"
 
 enum { RESULTS_FORMAT = 3 };
 
 #define RESULTS_JOURNALS "launches"
+
+struct results {
+    char *folder;
+    GPtrArray *experiments; /* struct experiment */
+    GPtrArray *points;      /* struct point, in the order in which they were first planned */
+    GHashTable *by_id;      /* id -> struct point */
+    GPtrArray *runs;        /* struct run, oldest first */
+};
+
+/* With nothing in it, and nothing on disk. */
+struct results *results_create(const char *folder);
+void results_destroy(struct results *results);
+
+typedef struct results Results;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Results, results_destroy)
+
+/* Takes a point, whose id is set, and adds it to its experiment too. */
+void results_add_point(struct results *results, struct point *point);
+
+/* The number of a point's next round. It follows the last, even if some before that are lost. */
+uint32_t results_next_round(const struct point *point);
 
 /* Whether this is a results folder, of any format. */
 bool results_exist(const char *folder);
@@ -13,9 +35,13 @@ bool results_exist(const char *folder);
 /* Reads the points and every finished launch, and verifies checksums. Safe while jobs write. */
 struct results *results_load(const char *folder, GError **error);
 
-/* The steps of that, for those who write: the catalogue lies between them. */
+/* The steps of that, for those who write. A folder without a catalogue has no points yet. */
 bool results_check_format(const char *folder, GError **error);
+bool catalogue_read(struct results *results, GError **error);
 bool results_read_launches(struct results *results, GError **error);
+
+/* Writes catalogue.csv: the experiments and the points. */
+bool catalogue_write(const struct results *results, GError **error);
 
 /* Makes an existing folder a results folder of today's format, unless it is one. */
 bool results_mark(const char *folder, GError **error);

@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 #include "common/keys.h"
-#include "common/sweep/reader.h"
+#include "common/sweep/ini.h"
 #include "common/sweep/values.h"
 
 struct parser {

@@ -1,10 +1,12 @@
-/* The sections and keys of a sweep, however they got there. */
+/* A sweep file: its sections and entries, and how they are read. */
 #include "common/sweep/ini.h"
-
-#include <string.h>
 
 #include "common/error.h"
 #include "common/text.h"
+
+#include <string.h>
+
+/* ---- Sections and entries ---- */
 
 static void entry_destroy(struct ini_entry *entry) {
     g_free(entry->key);
@@ -169,4 +171,172 @@ char *ini_to_text(const struct ini *ini) {
     if (ini->slurm->entries->len)
         add_section_text(text, ini->slurm);
     return g_string_free(text, false);
+}
+
+/* ---- Reading files as people type them ---- */
+
+enum { SIZE_LIMIT = 1 << 20, MOST_FILES = 64 };
+
+/* A file that waits to be read. Includes are read after the file that names them, so that no depth
+ * of them needs recursion. */
+struct source {
+    char *path;
+    char *place;                 /* of the `include`; NULL for the sweep file itself */
+    struct ini_section *section; /* takes the keys above its first section */
+    guint parent;                /* 0 for the sweep file itself */
+};
+
+struct reader {
+    struct ini *ini;
+    GArray *sources; /* struct source; NULL where includes are not allowed */
+    guint source;    /* the one being read, from 1 */
+    const char *name;
+    struct ini_section *section;
+};
+
+static struct source *source_at(const struct reader *reader, guint number) {
+    return &g_array_index(reader->sources, struct source, number - 1);
+}
+
+static bool read_header(struct reader *reader, const char *line, const char *place,
+                        GError **error) {
+    g_autofree char *header = ini_without_comment(line);
+    /* A name may hold what looks like a comment: [run #2]. */
+    const char *whole = g_str_has_suffix(header, "]") ? header : line;
+    const char *close = strrchr(whole, ']');
+    g_autofree char *rest = close ? ini_without_comment(close + 1) : NULL;
+    if (!rest || *rest)
+        return bad_input(error, "%s: a section's name stands alone in brackets: [name]", place);
+    g_autofree char *name = g_strstrip(g_strndup(whole + 1, (size_t)(close - whole - 1)));
+    if (!*name)
+        return bad_input(error, "%s: the section has no name", place);
+    if (g_ascii_strncasecmp(name, "shoal.", strlen("shoal.")) == 0)
+        return bad_input(error, "%s: names that start with \"shoal.\" are reserved", place);
+
+    struct ini_section *section = ini_section(reader->ini, name);
+    if (section && section->source == reader->source)
+        return bad_input(error, "%s: [%s] is given twice, first at %s; join or rename them", place,
+                         name, section->place);
+    if (!section) {
+        section = ini_add_experiment(reader->ini, name, place);
+    } else if (section->source == INI_TYPED) {
+        g_free(section->place);
+        section->place = g_strdup(place);
+    }
+    section->source = reader->source;
+    reader->section = section;
+    return true;
+}
+
+static bool read_include(struct reader *reader, const char *text, const char *place,
+                         GError **error) {
+    if (!reader->sources)
+        return bad_input(error, "%s: only a file can include another", place);
+    if (reader->sources->len == MOST_FILES)
+        return bad_input(error, "%s: more than the limit of %d included files", place, MOST_FILES);
+    g_autofree char *name = g_strstrip(ini_without_comment(text));
+    const size_t length = strlen(name);
+    const bool quoted = length >= 2 && strchr("\"'", name[0]) && name[length - 1] == name[0];
+    if (quoted)
+        name[length - 1] = '\0';
+    g_autofree char *folder = g_path_get_dirname(reader->name);
+    g_autofree char *path = g_path_is_absolute(name + quoted) || strcmp(folder, ".") == 0
+                                ? g_strdup(name + quoted)
+                                : g_build_filename(folder, name + quoted, NULL);
+    g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+    for (guint at = reader->source; at; at = source_at(reader, at)->parent) {
+        g_autofree char *other = g_canonicalize_filename(source_at(reader, at)->path, NULL);
+        if (strcmp(canonical, other) == 0)
+            return bad_input(error, "%s: %s includes itself", place, path);
+    }
+    const struct source source = {g_steal_pointer(&path), g_strdup(place), reader->section,
+                                  reader->source};
+    g_array_append_val(reader->sources, source);
+    return true;
+}
+
+static bool read_line(struct reader *reader, char *line, const char *place, GError **error) {
+    if (*line == '[')
+        return read_header(reader, line, place, error);
+    char *sign = strpbrk(line, "=:");
+    if (!sign || sign == line) {
+        g_autofree char *start = g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), 40));
+        g_autofree char *shown = text_one_line(start);
+        return bad_input(error, "%s: expected key = value or [section], not \"%s\"", place, shown);
+    }
+    *sign = '\0';
+    if (g_ascii_strcasecmp(g_strchomp(line), "include") == 0)
+        return read_include(reader, sign + 1, place, error);
+    return ini_set(reader->section, line, sign + 1, place, reader->source, error);
+}
+
+/* Text copied from a web page or a word processor brings spaces that only look like ours. */
+static char *with_plain_spaces(const char *text) {
+    static const char no_break_space[] = "\xC2\xA0";
+    char *plain = g_strdup(text), *to = plain;
+    for (const char *from = text; *from; from++) {
+        if (strncmp(from, no_break_space, 2) == 0) {
+            from++;
+            *to++ = ' ';
+        } else {
+            *to++ = *from;
+        }
+    }
+    *to = '\0';
+    return plain;
+}
+
+static bool read_text(struct reader *reader, const char *text, GError **error) {
+    g_autofree char *copy = with_plain_spaces(text);
+    size_t number = 1;
+    for (char *line = copy, *next = NULL; *line; line = next, number++) {
+        char *end = line + strcspn(line, "\r\n");
+        next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        g_strstrip(line);
+        if (!*line || *line == ';' || *line == '#')
+            continue;
+        g_autofree char *place = g_strdup_printf("%s:%zu", reader->name, number);
+        if (!read_line(reader, line, place, error))
+            return false;
+    }
+    return true;
+}
+
+static void source_clear(struct source *source) {
+    g_free(source->path);
+    g_free(source->place);
+}
+
+struct ini *ini_read(const char *path, GError **error) {
+    g_autoptr(Ini) ini = ini_create();
+    g_autoptr(GArray) sources = g_array_new(false, false, sizeof(struct source));
+    g_array_set_clear_func(sources, (GDestroyNotify)source_clear);
+    const struct source first = {g_strdup(path), NULL, ini->defaults, 0};
+    g_array_append_val(sources, first);
+
+    struct reader reader = {.ini = ini, .sources = sources};
+    size_t total = 0;
+    for (reader.source = 1; reader.source <= sources->len; reader.source++) {
+        const struct source source = *source_at(&reader, reader.source);
+        g_autofree char *text = text_read_file(source.path, SIZE_LIMIT, error);
+        if (text && (total += strlen(text)) > SIZE_LIMIT)
+            bad_input(error, "with %s the sweep is larger than the limit of 1 MiB", source.path);
+        if (!text || total > SIZE_LIMIT) {
+            if (source.place)
+                g_prefix_error(error, "%s: ", source.place);
+            return NULL;
+        }
+        reader.name = source.path;
+        reader.section = source.section;
+        if (!read_text(&reader, text, error))
+            return NULL;
+    }
+    return g_steal_pointer(&ini);
+}
+
+struct ini *ini_parse(const char *name, const char *text, GError **error) {
+    g_autoptr(Ini) ini = ini_create();
+    struct reader reader = {.ini = ini, .source = 1, .name = name, .section = ini->defaults};
+    return read_text(&reader, text, error) ? g_steal_pointer(&ini) : NULL;
 }

@@ -63,3 +63,9 @@ char *ini_without_comment(const char *text);
 
 /* The whole as one file, which includes nothing. */
 char *ini_to_text(const struct ini *ini);
+
+/* Reads a file and those that it includes. */
+struct ini *ini_read(const char *path, GError **error);
+
+/* The same for text in memory, which may include nothing. `name` is for messages. */
+struct ini *ini_parse(const char *name, const char *text, GError **error);

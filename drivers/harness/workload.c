@@ -4,7 +4,7 @@
 #include "common/embedded.h"
 #include "common/error.h"
 #include "common/keys.h"
-#include "common/model/standard_metrics.h"
+#include "common/model/metric.h"
 #include "common/results/timings.h"
 
 /* Rows are as long as the driver's compiler made them, and the fields that they lack are zero.

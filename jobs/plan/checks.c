@@ -1,12 +1,156 @@
 /* What can be wrong with an experiment's keys once each value is valid by itself. */
 #include "jobs/plan/checks.h"
 
-#include <string.h>
-
 #include "common/error.h"
-#include "jobs/plan/measuring.h"
+#include "common/expression/expression.h"
+#include "common/model/derive.h"
+#include "common/model/metric.h"
+#include "common/number.h"
+#include "common/text.h"
+#include "jobs/allocation/launcher.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
+
+#include <string.h>
+
+/* ---- The names in formulas, conditions and the settings of metrics ---- */
+
+/* The names that a key may use, each with a dummy value. */
+struct vocabulary {
+    struct keys keys;
+    GArray *metrics; /* struct named_number */
+};
+
+static void vocabulary_clear(struct vocabulary *vocabulary) {
+    keys_clear(&vocabulary->keys);
+    g_array_unref(vocabulary->metrics);
+}
+
+typedef struct vocabulary Vocabulary;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Vocabulary, vocabulary_clear)
+
+static void add_metric(GArray *metrics, const char *name, const char *but) {
+    const struct named_number number = {name, 1};
+    if (g_strcmp0(name, but) != 0)
+        g_array_append_val(metrics, number);
+}
+
+static struct vocabulary vocabulary_of(const struct experiment *experiment, const struct keys *keys,
+                                       const char *key) {
+    const bool is_measured = !g_str_equal(key, "exclude") && !g_str_equal(key, "baseline");
+    struct vocabulary vocabulary = {keys_create(),
+                                    g_str_equal(key, "exclude")
+                                        ? derive_from_keys(keys, NULL)
+                                        : g_array_new(false, false, sizeof(struct named_number))};
+    for (guint i = 0; i < experiment->columns->len; i++) {
+        const struct column *column = experiment->columns->pdata[i];
+        keys_set(&vocabulary.keys, column->name, "1");
+    }
+    const char *itself = family_member(FAMILY_DERIVE, key);
+    for (guint i = 0; is_measured && i < experiment->metrics->len; i++)
+        add_metric(vocabulary.metrics, g_array_index(experiment->metrics, struct metric, i).name,
+                   itself);
+    for (const struct option_spec *spec = standard_metrics; is_measured && spec->name; spec++)
+        add_metric(vocabulary.metrics, spec->name, itself);
+    return vocabulary;
+}
+
+static bool unknown(const char *what, const char *name, const char *key,
+                    const struct vocabulary *vocabulary, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < vocabulary->metrics->len; i++)
+        g_ptr_array_add(names,
+                        (char *)g_array_index(vocabulary->metrics, struct named_number, i).name);
+    for (struct key each = {0};
+         !g_str_equal(what, "metric") && keys_next(&vocabulary->keys, &each);)
+        g_ptr_array_add(names, (char *)each.name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *hint = text_suggest(name, (const char *const *)names->pdata);
+    return bad_input(error, "unknown %s \"%s\" in %s%s", what, name, key, hint);
+}
+
+/* A misspelt word would make a condition false for ever, and nobody would know. */
+static bool check_word(const struct option_spec *spec, const struct mention *mention,
+                       GError **error) {
+    double number = 0;
+    uint64_t count = 0;
+    if (!mention->word ||
+        ((!spec || spec->type != OPTION_CHOICE) &&
+         (number_parse_real(mention->word, &number) || number_parse_count(mention->word, &count))))
+        return true;
+    g_autofree char *value = spec ? option_parse(spec, mention->word, error) : NULL;
+    if (spec && !value)
+        return false;
+    return !mention->is_ordered ||
+           bad_input(error, "%s is no number or name, and can only be compared with = or !=",
+                     mention->word);
+}
+
+static bool check_expression(const struct sweep_experiment *source,
+                             const struct vocabulary *vocabulary, const char *key, const char *text,
+                             GError **error) {
+    const bool is_formula = family_member(FAMILY_DERIVE, key);
+    const bool is_measured = is_formula || g_str_equal(key, "require");
+    /* Defaults that experiments of several workloads inherit may name what this one lacks. */
+    const bool is_inherited =
+        !is_measured && source->has_other_workloads && !ini_get(source->section, key);
+    g_autoptr(Expression) expression =
+        (is_formula ? expression_parse_formula : expression_parse_condition)(text, error);
+    const struct scope scope = {&vocabulary->keys, NULL,
+                                (struct named_number *)vocabulary->metrics->data,
+                                vocabulary->metrics->len};
+    g_autoptr(GArray) mentions = expression ? expression_mentions(expression, &scope) : NULL;
+    for (guint i = 0; mentions && i < mentions->len; i++) {
+        const struct mention *mention = &g_array_index(mentions, struct mention, i);
+        g_autofree char *name = ini_key(mention->name);
+        const struct option_spec *spec = options_find_key(source->tables, name);
+        const bool is_known = scope_knows(&scope, mention->name) ||
+                              (is_measured && g_str_has_prefix(name, "counter."));
+        if (is_inherited && (!is_known || (spec && spec->type == OPTION_CHOICE)))
+            continue;
+        if (!is_known)
+            return unknown(is_measured ? "name" : "key", mention->name,
+                           is_measured ? key : "the condition", vocabulary, error);
+        if (!check_word(spec, mention, error))
+            return false;
+    }
+    return expression;
+}
+
+static bool check_derived_name(const struct keys *keys, const char *name, GError **error) {
+    if (keys_member(keys, FAMILY_EXTRACT, name))
+        return bad_input(error, "%s is both extracted and derived; give one another name", name);
+    return (!g_str_equal(name, METRIC_TIME) && !g_str_equal(name, "checksum")) ||
+           bad_input(error,
+                     "%s cannot be derived; derive another name, and make that the objective",
+                     name);
+}
+
+/* Checks a key that names metrics or other keys, and passes any other. */
+static bool check_names(const struct sweep_experiment *source, const struct experiment *experiment,
+                        const struct keys *keys, const char *key, GError **error) {
+    static const char *const conditions[] = {"exclude", "baseline", "require", NULL};
+    static const enum family settings[] = {FAMILY_UNIT, FAMILY_BETTER, FAMILY_REDUCE, FAMILY_FROM};
+    const char *value = keys_get(keys, key), *derived = family_member(FAMILY_DERIVE, key);
+    const char *metric = g_str_equal(key, "objective") ? value : NULL;
+    /* A setting among the defaults may be meant for another experiment's metric. */
+    for (size_t i = 0; i < G_N_ELEMENTS(settings) && !metric; i++)
+        if (!source->is_one_of_several || ini_get(source->section, key))
+            metric = family_member(settings[i], key);
+    if (!metric && !derived && !g_strv_contains(conditions, key))
+        return true;
+    g_auto(Vocabulary) vocabulary = vocabulary_of(experiment, keys, key);
+    if (!metric)
+        return (!derived || check_derived_name(keys, derived, error)) &&
+               check_expression(source, &vocabulary, key, value, error);
+    return experiment_metric(experiment, metric) ||
+           (family_member(FAMILY_UNIT, key)
+                ? scope_knows(&(struct scope){.keys = &vocabulary.keys}, metric)
+                : metric != value && keys_member(keys, FAMILY_EXTRACT, metric)) ||
+           unknown("metric", metric, key, &vocabulary, error);
+}
+
+/* ---- Faults ---- */
 
 static bool check_variable(const char *name, GError **error) {
     if (strcmp(name, "OMP_NUM_THREADS") == 0)
@@ -55,7 +199,7 @@ static bool check_key(const struct sweep_experiment *source, const struct experi
         return true;
     if (family_member(FAMILY_ENV, key))
         return check_variable(family_member(FAMILY_ENV, key), error);
-    return measuring_check(source, experiment, keys, key, error);
+    return check_names(source, experiment, keys, key, error);
 }
 
 /* Formulas come first, since a placeholder may stand for one. */
@@ -122,4 +266,160 @@ bool checks_binding(const struct keys *keys, GError **error) {
     return !key || keys->bind == BIND_NONE ||
            bad_input(error, "bind=%s would overrule %s; use one or the other",
                      keys_get(keys, "bind"), key);
+}
+
+/* ---- What is valid, but hardly what the sweep's author meant ---- */
+
+static bool uses_count(const struct point *point, const char *key) {
+    const enum parallel parallel = point->keys.parallel;
+    if (strcmp(key, "cores") == 0)
+        return parallel != PARALLEL_SERIAL;
+    if (strcmp(key, "threads") == 0)
+        return parallel == PARALLEL_HYBRID ||
+               (parallel == PARALLEL_THREADS && !record_get(point->request, "cores"));
+    return parallel & PARALLEL_RANKS;
+}
+
+/* Defaults are left alone, since they may be meant for other experiments. */
+static void tell_idle_counts(const struct sweep_experiment *source,
+                             const struct experiment *experiment) {
+    static const char *const keys[] = {"cores", "threads", "ranks", "nodes", "ranks_per_node"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const struct ini_entry *entry = sweep_entry(source, keys[i]);
+        bool is_used = !entry || !*entry->text ||
+                       (source->is_one_of_several && !ini_get(source->section, keys[i]));
+        for (guint j = 0; j < experiment->points->len && !is_used; j++) {
+            const struct point *point = experiment->points->pdata[j];
+            is_used = uses_count(point, keys[i]) ||
+                      g_strcmp0(keys_get(&point->keys, keys[i]), entry->text) == 0;
+        }
+        if (!is_used)
+            message("%s: %s has no effect in [%s], given its %s and other counts", entry->place,
+                    keys[i], experiment->name,
+                    description_variants(source->description)->name
+                        ? "variants"
+                        : "value of parallel (serial, unless set to openmp, mpi or hybrid)");
+    }
+}
+
+static void tell_advice(const struct sweep_experiment *source,
+                        const struct experiment *experiment) {
+    g_auto(GStrv) environment = launcher_environment();
+    g_autoptr(GArray) advice = g_array_new(false, false, sizeof(struct advice));
+    source->workload->advise(experiment, (const char *const *)environment, advice);
+    for (guint i = 0; i < advice->len; i++) {
+        const struct advice *one = &g_array_index(advice, struct advice, i);
+        message("%s: %s", sweep_place(source, one->key), one->text);
+        g_free(one->text);
+    }
+}
+
+/* An environment variable may hold braces of its own, so these are no error. */
+static void tell_unfilled(const struct sweep_experiment *source, const struct keys *keys,
+                          const char *key) {
+    g_autoptr(GError) fault = NULL;
+    g_free(placeholders_fill(keys_get(keys, key), keys, NULL, &fault));
+    if (fault)
+        message("%s: it stays as text, since %s", sweep_place(source, key), fault->message);
+}
+
+/* A metric may have the name of a key, even of one that only has a default, and the key wins. */
+static void tell_hidden_metrics(const struct sweep_experiment *source, const struct point *point,
+                                const char *key) {
+    const char *text = keys_get(&point->keys, key);
+    const bool is_formula = family_member(FAMILY_DERIVE, key);
+    g_autoptr(Expression) expression =
+        (is_formula ? expression_parse_formula : expression_parse_condition)(text, NULL);
+    const struct scope keys = {.keys = &point->keys};
+    g_autoptr(GArray) mentions = expression ? expression_mentions(expression, &keys) : NULL;
+    for (guint i = 0; mentions && i < mentions->len; i++) {
+        const char *name = g_array_index(mentions, struct mention, i).name;
+        g_autofree char *in_full = g_strconcat("metric.", name, NULL);
+        if (scope_knows(&keys, name) && point_defines(point, name) &&
+            experiment_metric(point->experiment, name) && !strstr(text, in_full))
+            message("%s: in %s, %s is the key; for the metric of that name, write %s",
+                    sweep_place(source, key), key, name, in_full);
+    }
+}
+
+/* Jobs run side by side, and one could read what another has just written. */
+static void tell_shared_file(const struct sweep_experiment *source,
+                             const struct experiment *experiment, const char *key) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < experiment->points->len; i++) {
+        const struct point *point = experiment->points->pdata[i];
+        g_autoptr(Places) places = places_create(point, "/", 0);
+        g_autofree char *folder = placeholders_workdir(&point->keys, places);
+        const char *name = keys_get(&point->keys, key);
+        char *path = name ? placeholders_path(name, folder, &point->keys, places, NULL) : NULL;
+        if (path && !g_hash_table_add(seen, path)) {
+            message("%s: several points read %s, so jobs that run at once may read each other's "
+                    "results; set workdir = {launch_dir}",
+                    sweep_place(source, key), name);
+            return;
+        }
+    }
+}
+
+/* A mistyped name would leave the file unwatched. What a build writes is not there yet. */
+static void tell_unwatched(const struct sweep_experiment *source, const struct keys *keys) {
+    g_auto(GStrv) patterns = g_strsplit(keys->watch, ",", -1);
+    for (char **pattern = patterns; *pattern; pattern++) {
+        g_autoptr(GPtrArray) paths = placeholders_glob(*pattern, keys->sweep_dir, keys, NULL, NULL);
+        if (paths && paths->len == 0)
+            message("%s: there is no %s to watch in %s", sweep_place(source, "watch"), *pattern,
+                    keys->sweep_dir);
+    }
+}
+
+/* Behind a script, nothing shows that one build has overwritten another's program. */
+static void tell_builds_in_place(const struct sweep_experiment *source,
+                                 const struct experiment *experiment) {
+    const struct keys *first = &((const struct point *)experiment->points->pdata[0])->keys;
+    const char *build = first->build;
+    if (placeholders_name(build, "build_dir", first))
+        return;
+    g_autofree char *line = placeholders_fill_known(build, first, NULL);
+    for (guint i = 1; i < experiment->points->len; i++) {
+        const struct point *point = experiment->points->pdata[i];
+        g_autofree char *other = placeholders_fill_known(build, &point->keys, NULL);
+        if (g_str_equal(line, other) && g_strcmp0(point->keys.modules, first->modules) == 0)
+            continue;
+        message("%s: all builds run before any launch, so each must write files of its own; "
+                "{build_dir} sees to that",
+                sweep_place(source, "build"));
+        return;
+    }
+}
+
+static void tell_of_key(const struct sweep_experiment *source, const struct experiment *experiment,
+                        const struct capacity *capacity, const char *key) {
+    const struct point *first = experiment->points->pdata[0];
+    const char *value = keys_get(&first->keys, key);
+    if (family_member(FAMILY_ENV, key) || g_str_equal(key, "workdir"))
+        tell_unfilled(source, &first->keys, key);
+    if (family_member(FAMILY_DERIVE, key) || g_str_equal(key, "require"))
+        tell_hidden_metrics(source, first, key);
+    if (g_str_equal(key, "build"))
+        tell_builds_in_place(source, experiment);
+    if (g_str_equal(key, "watch") && !first->keys.build)
+        tell_unwatched(source, &first->keys);
+    if (!capacity->is_here &&
+        (g_str_equal(key, "from") ||
+         (family_member(FAMILY_FROM, key) && g_strcmp0(first->keys.from, value) != 0)))
+        tell_shared_file(source, experiment, key);
+}
+
+void checks_tell_notices(const struct sweep_experiment *source, const struct experiment *experiment,
+                         const struct capacity *capacity) {
+    if (sweep_entry(source, "output"))
+        message(
+            "%s: output is for a driver run by hand; a sweep keeps pictures in its results folder",
+            sweep_place(source, "output"));
+    tell_idle_counts(source, experiment);
+    const struct point *first = experiment->points->pdata[0];
+    for (struct key key = {0}; keys_next(&first->keys, &key);)
+        tell_of_key(source, experiment, capacity, key.name);
+    if (source->workload->advise)
+        tell_advice(source, experiment);
 }

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "common/model/point.h"
+#include "jobs/allocation/capacity.h"
 #include "jobs/plan/sweep.h"
 
-/* `values` are those of any one of its points, with the defaults. Errors name file and line. */
+/* `keys` are those of any one of its points, with the defaults. Errors name file and line. */
 bool checks_pass(const struct sweep_experiment *source, const struct experiment *experiment,
                  const struct keys *keys, GError **error);
 
@@ -16,3 +17,7 @@ const char *checks_binding_variable(const struct keys *keys);
 
 /* Fails for a point whose `bind` would overrule that. */
 bool checks_binding(const struct keys *keys, GError **error);
+
+/* Says on stderr what is valid in an experiment, but hardly what its author meant. */
+void checks_tell_notices(const struct sweep_experiment *source, const struct experiment *experiment,
+                         const struct capacity *capacity);

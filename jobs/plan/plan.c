@@ -12,10 +12,82 @@
 #include "common/sweep/values.h"
 #include "common/wrap.h"
 #include "jobs/plan/checks.h"
-#include "jobs/plan/measuring.h"
-#include "jobs/plan/notices.h"
 #include "jobs/plan/product.h"
 #include "jobs/workloads/workloads.h"
+
+/* ---- An experiment's metrics ---- */
+
+/* Only a launch knows the names of hardware counters. */
+static const struct metric *find_metric(struct experiment *experiment, const char *name) {
+    if (options_find(standard_metrics, name) || g_str_has_prefix(name, "counter."))
+        experiment_meet_metric(experiment, name);
+    return experiment_metric(experiment, name);
+}
+
+/* `unit.seconds` tells what the program prints. What is stored is in seconds. */
+static void declare_unit(struct experiment *experiment, const struct keys *request,
+                         const char *name, const char *unit) {
+    g_autofree char *key = placeholders_key(request, name);
+    const struct metric *known = find_metric(experiment, name);
+    const struct column *column = experiment_column(experiment, key);
+    if (known && !g_str_equal(name, METRIC_TIME)) {
+        struct metric metric = *known;
+        metric.unit = unit;
+        metric.better = better_of_unit(unit);
+        experiment_set_metric(experiment, metric);
+    }
+    if (column && (!known || column->role == ROLE_MEASURING))
+        experiment_set_column(experiment, key, column->role, unit);
+}
+
+static void declare_better(struct experiment *experiment, const char *name, const char *way) {
+    const struct metric *known = find_metric(experiment, name);
+    if (!known)
+        return;
+    struct metric metric = *known;
+    if (way || metric.better == BETTER_UNJUDGED)
+        better_from_name(way ? way : "lower", &metric.better);
+    metric.charted = true;
+    experiment_set_metric(experiment, metric);
+}
+
+/* Gives `objective` its metric's spelling, and each extract the `from.NAME` that `from` means. */
+static void spell_out_metrics(struct point *point) {
+    const struct keys *keys = &point->keys;
+    g_autofree char *metric = keys->objective ? g_ascii_strdown(keys->objective, -1) : NULL;
+    if (metric && !g_str_has_prefix(keys->objective, "counter."))
+        point_ask(point, "objective", metric);
+    for (struct key key = {0}; keys->from && keys_next_in(keys, FAMILY_EXTRACT, &key);) {
+        g_autofree char *own = family_key(FAMILY_FROM, key.member);
+        if (!keys_get(keys, own))
+            point_ask(point, own, keys->from);
+    }
+}
+
+/* Adds what `derive.`, `unit.`, `better.` and `objective` say to an experiment. */
+static void declare_metrics(struct experiment *experiment, const struct keys *request) {
+    g_auto(Keys) keys = keys_copy(request);
+    for (guint i = 0; i < experiment->columns->len; i++) {
+        const struct column *column = experiment->columns->pdata[i];
+        if (column->role == ROLE_RESOURCE)
+            keys_set(&keys, column->name, "1");
+    }
+    /* What follows from keys alone is an input, and has no chart of its own. */
+    g_autoptr(GArray) inputs = derive_from_keys(&keys, NULL);
+    const struct scope of_inputs = {.metrics = (struct named_number *)inputs->data,
+                                    .metric_count = inputs->len};
+    for (struct key key = {0}; keys_next_in(request, FAMILY_DERIVE, &key);)
+        if (!g_str_equal(key.member, METRIC_WORK))
+            experiment_set_metric(
+                experiment,
+                (struct metric){key.member, .charted = !scope_knows(&of_inputs, key.member)});
+    for (struct key key = {0}; keys_next_in(request, FAMILY_UNIT, &key);)
+        declare_unit(experiment, request, key.member, key.text);
+    for (struct key key = {0}; keys_next_in(request, FAMILY_BETTER, &key);)
+        declare_better(experiment, key.member, key.text);
+    if (request->objective)
+        declare_better(experiment, request->objective, NULL);
+}
 
 /* ---- An experiment's columns ---- */
 
@@ -70,7 +142,7 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
     source->workload->declare(experiment, &first->keys);
     for (guint i = 0; i < experiment->columns->len; i++)
         settle_role(experiment->columns->pdata[i], &first->keys);
-    measuring_declare(experiment, &first->keys);
+    declare_metrics(experiment, &first->keys);
     return experiment;
 }
 
@@ -178,7 +250,7 @@ static void fill_request(const struct planner *planner, const struct product *pr
     product_fill(product, index, point);
     if (!keys->workload || !strchr(keys->workload, '/'))
         point_ask(point, "workload", description_workload(planner->source->description));
-    measuring_complete(point);
+    spell_out_metrics(point);
     point_ask(point, "output", NULL);
 }
 
@@ -303,7 +375,7 @@ static bool plan_experiment(struct planner planner, const struct product *produc
     if (planner.experiment->points->len == 0)
         g_ptr_array_remove(planner.plan->results->experiments, planner.experiment);
     else if (added)
-        notices_tell(planner.source, planner.experiment, planner.capacity);
+        checks_tell_notices(planner.source, planner.experiment, planner.capacity);
     return added;
 }
 

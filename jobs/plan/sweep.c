@@ -6,7 +6,7 @@
 #include "common/error.h"
 #include "common/keys.h"
 #include "common/sweep/arguments.h"
-#include "common/sweep/reader.h"
+#include "common/sweep/ini.h"
 #include "common/sweep/values.h"
 
 #include "jobs/slurm/settings.h"

@@ -1,14 +1,10 @@
 /* Launches points, round by round, until each has what it needs. */
 #include "jobs/run/runner.h"
 
-#include <math.h>
-#include <unistd.h>
-
 #include "common/error.h"
 #include "common/files.h"
 #include "common/model/checksums.h"
 #include "jobs/launch/launch.h"
-#include "jobs/run/presence.h"
 #include "jobs/run/progress.h"
 #include "jobs/run/schedule.h"
 #include "jobs/store/provenance.h"
@@ -16,6 +12,11 @@
 #include "jobs/system/guard.h"
 #include "jobs/system/process.h"
 #include "jobs/workloads/placeholders.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <sched.h>
+#include <unistd.h>
 
 struct runner {
     const struct runner_setup *setup;
@@ -226,6 +227,30 @@ static void tell_idle_search(const struct schedule *schedule, const GPtrArray *p
             alone->experiment->name);
 }
 
+/* Warns if another run uses our CPUs, whatever its folder and user. It never waits, since that run
+ * may be the one that started us. Each holds a read lock on one byte for each of its CPUs, in a
+ * file that all can open and none need create, so the locks vanish with their holder. Returns the
+ * file, or -1. */
+static int announce_presence(void) {
+    cpu_set_t cpus[8]; /* for 8,192, the most that Linux supports */
+    const int file = open("/sys/devices/system/cpu/online", O_RDONLY | O_CLOEXEC);
+    if (file < 0 || sched_getaffinity(0, sizeof cpus, cpus) != 0)
+        return file;
+    size_t shared = 0;
+    for (size_t cpu = 0; cpu < 8 * sizeof cpus; cpu++) {
+        if (!CPU_ISSET_S(cpu, sizeof cpus, cpus))
+            continue;
+        struct flock byte = {.l_type = F_RDLCK, .l_start = (off_t)cpu, .l_len = 1};
+        fcntl(file, F_OFD_SETLK, &byte);
+        byte.l_type = F_WRLCK;
+        shared += fcntl(file, F_OFD_GETLK, &byte) == 0 && byte.l_type != F_UNLCK;
+    }
+    if (shared)
+        message("Another Shoal run is using this machine's CPUs, so the two will disturb each "
+                "other. Let it finish first, or give each its own CPUs with taskset.");
+    return file;
+}
+
 bool runner_check_clock(const struct results *results, const GPtrArray *points, GError **error) {
     g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL); /* which are interned */
     for (guint i = 0; i < results->points->len; i++) {
@@ -268,7 +293,7 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
                             .recorder = recorder,
                             .progress = progress_create(time_limit, !race),
                             .deadline = deadline};
-    const int presence = setup->allocation->job ? -1 : presence_announce();
+    const int presence = setup->allocation->job ? -1 : announce_presence();
     tell_idle_search(schedule, points);
     const bool ran = run_all(&runner, points, error);
     if (presence >= 0)

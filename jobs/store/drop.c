@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "common/files.h"
-#include "common/results/catalogue.h"
 #include "common/results/journal.h"
+#include "common/results/results.h"
 #include "common/text.h"
 #include "jobs/store/fingerprint_file.h"
 

@@ -8,7 +8,7 @@
 
 #include "common/error.h"
 #include "common/files.h"
-#include "common/results/catalogue.h"
+#include "common/results/results.h"
 #include "common/text.h"
 
 static bool check_unused(const char *path, GError **error) {

@@ -49,6 +49,9 @@ bool process_succeeded(const struct process *process);
 /* Why it did not, on one line, with the telling line of its output. */
 char *process_cause(const struct process *process);
 
+/* That line, fit for a terminal; empty if nothing tells. */
+char *last_words(const GString *out, const GString *err);
+
 /* Runs a program that answers with one CSV row of name=value fields. */
 struct record *process_ask(const char *const *arguments, const char *const *environment,
                            GError **error);

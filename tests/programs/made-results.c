@@ -4,7 +4,6 @@
 #include "common/files.h"
 #include "common/model/resources.h"
 #include "common/number.h"
-#include "common/results/catalogue.h"
 #include "common/results/journal.h"
 #include "common/results/results.h"
 #include "common/text.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/expression/expression.h"
-#include "common/sweep/reader.h"
+#include "common/sweep/ini.h"
 #include "common/sweep/values.h"
 #include "common/text.h"
 

@@ -1,5 +1,5 @@
 /* Rounds, pairs, races and searches on simulated machines. `-m slow` runs more trials. */
-#include "common/results/contents.h"
+#include "common/results/results.h"
 #include "common/statistics/ratio.h"
 #include "jobs/run/race.h"
 #include "tests/support/machine.h"

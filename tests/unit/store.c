@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/model/checksums.h"
 #include "common/results/journal.h"
+#include "common/results/results.h"
 
 #include <string.h>
 
@@ -53,7 +54,7 @@ static guint launches_in(const char *folder, const char *text, size_t length) {
     g_assert_true(
         g_file_set_contents_full(path, text, (gssize)length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     g_autoptr(Results) results = one_point(folder);
-    g_assert_true(journals_read(results, folder, NULL));
+    g_assert_true(journals_read(folder, results->by_id, results->runs, NULL));
     const struct point *point = results->points->pdata[0];
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];

@@ -3,7 +3,6 @@
 
 #include "common/files.h"
 #include "jobs/store/locks.h"
-#include "jobs/system/last_words.h"
 #include "jobs/system/process.h"
 
 static void test_input_from_a_file(void) {
