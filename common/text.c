@@ -189,3 +189,10 @@ void text_note(GPtrArray *notes, const char *format, ...) {
     g_ptr_array_add(notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
 }
+
+void text_print_notes(const GPtrArray *notes) {
+    for (guint i = 0; i < notes->len; i++) {
+        g_autofree char *line = text_one_line(notes->pdata[i]);
+        message("%s", line);
+    }
+}

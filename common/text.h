@@ -32,5 +32,8 @@ char *text_shortened(const char *text, size_t most);
 /* Adds a sentence to an array that owns its texts. */
 void text_note(GPtrArray *notes, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Prints such sentences on stderr, each on one line. */
+void text_print_notes(const GPtrArray *notes);
+
 /* The text with control characters escaped, fit for one line of a terminal or a script. */
 char *text_one_line(const char *text);

@@ -4,11 +4,221 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "common/error.h"
-#include "common/format.h"
+#include "common/expression/expression.h"
+#include "common/model/checksums.h"
+#include "common/model/groups.h"
+#include "common/text.h"
 
 #include <math.h>
 
 enum { MOST_NAMED = 5 };
+
+/* ---- Which old point each new one is compared with ---- */
+
+struct matches {
+    GPtrArray *old, *new; /* struct entry: all points of each side */
+    GHashTable *like;     /* from a new one to its old one, if it has one */
+};
+
+static bool refuse_condition(struct study_side side, const char *flag, const GArray *mentions,
+                             const struct keys *keys, GError **error) {
+    for (guint i = 0; i < mentions->len; i++) {
+        const char *name = g_array_index(mentions, struct mention, i).name;
+        if (scope_knows(&(struct scope){.keys = keys}, name))
+            continue;
+        g_autoptr(GPtrArray) known = g_ptr_array_new();
+        for (struct key key = {0}; keys_next(keys, &key);)
+            g_ptr_array_add(known, (char *)key_short_name(key.name));
+        g_ptr_array_add(known, NULL);
+        g_autofree char *hint = text_suggest(name, (const char *const *)known->pdata);
+        return bad_input(error, "%s: no point has the key \"%s\"%s", flag, name, hint);
+    }
+    return bad_input(error, "%s: no point meets \"%s\"; `shoal report` lists the points", flag,
+                     side.condition);
+}
+
+/* Adds the keys that the condition names to `named`. */
+static bool select_points(struct study_side side, const char *flag, GPtrArray *points,
+                          GHashTable *named, GError **error) {
+    if (!side.condition) {
+        g_ptr_array_extend(points, side.study->points, NULL, NULL);
+        return true;
+    }
+    g_autoptr(Expression) condition = expression_parse_condition(side.condition, error);
+    if (!condition) {
+        g_prefix_error(error, "%s: ", flag);
+        return false;
+    }
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_auto(Keys) all_keys = keys_create();
+    for (guint s = 0; s < side.study->sections->len; s++) {
+        const struct section *section = side.study->sections->pdata[s];
+        for (guint i = 0; i < section->points->entries->len; i++) {
+            struct entry *entry = section->points->entries->pdata[i];
+            struct keys keys = entry->point->keys;
+            keys.experiment = g_intern_string(section->experiment->name);
+            for (struct key key = {0}; keys_next(&keys, &key);)
+                keys_set(&all_keys, key.name, key.text);
+            if (expression_holds(condition, &(struct scope){.keys = &keys}, NULL) &&
+                g_hash_table_add(seen, (gpointer)entry->point))
+                g_ptr_array_add(points, entry);
+        }
+    }
+    g_autoptr(GArray) mentions = expression_mentions(condition, &(struct scope){.keys = &all_keys});
+    for (guint i = 0; i < mentions->len; i++)
+        g_hash_table_add(named,
+                         g_strdup(key_short_name(g_array_index(mentions, struct mention, i).name)));
+    return points->len || refuse_condition(side, flag, mentions, &all_keys, error);
+}
+
+/* How one side uses a key. */
+struct key_use {
+    const char *value; /* the only one, or NULL if there are several */
+    GHashTable *values;
+    bool is_method;
+    bool is_chosen; /* it is no mere consequence of other keys, as threads are of cores */
+};
+
+static void key_use_destroy(struct key_use *use) {
+    g_hash_table_unref(use->values);
+    g_free(use);
+}
+
+static GHashTable *find_uses(const GPtrArray *points) {
+    GHashTable *uses =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)key_use_destroy);
+    for (guint i = 0; i < points->len; i++) {
+        const struct entry *entry = points->pdata[i];
+        const GPtrArray *columns = entry->section->experiment->columns;
+        for (guint k = 0; k < columns->len; k++) {
+            const struct column *key = columns->pdata[k];
+            const char *value = role_identifies(key->role) ? entry_key(entry, key->name) : NULL;
+            if (!value)
+                continue;
+            struct key_use *use = g_hash_table_lookup(uses, key->name);
+            if (!use) {
+                use = g_new(struct key_use, 1);
+                *use = (struct key_use){value, g_hash_table_new(g_str_hash, g_str_equal),
+                                        key->role == ROLE_METHOD, false};
+                g_hash_table_insert(uses, key->name, use);
+            }
+            use->value = g_strcmp0(use->value, value) == 0 ? value : NULL;
+            g_hash_table_add(use->values, (char *)value);
+            use->is_chosen |= key->role == ROLE_PROBLEM || section_requests(entry->section, key) ||
+                              view_sweeps(entry->view, key->name);
+        }
+    }
+    return uses;
+}
+
+static gboolean is_in(gpointer value, G_GNUC_UNUSED gpointer same, gpointer values) {
+    return g_hash_table_contains(values, value);
+}
+
+/* The keys that both sides have, but for what is being compared. Between whole studies that is a
+ * method, such as a label, which is one thing on one side and another on the other. Where
+ * conditions choose the sides, it is any such key, and a `named` one in which they never agree. */
+static GPtrArray *matching_keys(const struct matches *matches, GHashTable *named,
+                                GPtrArray *notes) {
+    g_autoptr(GHashTable) before = find_uses(matches->old), after = find_uses(matches->new);
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(before), (GCompareFunc)g_strcmp0);
+    const bool by_condition = g_hash_table_size(named);
+    GPtrArray *keys = g_ptr_array_new();
+    for (const GList *each = names; each; each = each->next) {
+        const char *name = each->data;
+        const struct key_use *a = g_hash_table_lookup(before, name),
+                             *b = g_hash_table_lookup(after, name);
+        if (!b || (by_condition && !a->is_chosen && !b->is_chosen))
+            continue;
+        const bool is_apart = !g_hash_table_find(a->values, is_in, b->values);
+        if (is_apart && a->value && b->value &&
+            (by_condition || a->is_method || key_is_relocated(name, a->value, b->value)))
+            text_note(notes, "Comparing %s=%s with %s=%s.", name, a->value, name, b->value);
+        else if (!is_apart || !g_hash_table_contains(named, key_short_name(name)))
+            g_ptr_array_add(keys, each->data);
+    }
+    return keys;
+}
+
+/* What a point has in common with its like on the other side. */
+struct likeness {
+    const GPtrArray *keys;
+    bool in_experiment;
+};
+
+static bool name_by_likeness(GString *name, const void *item, const void *context) {
+    const struct entry *entry = item;
+    const struct likeness *likeness = context;
+    if (likeness->in_experiment)
+        group_name_add(name, "[experiment]", entry->section->experiment->name);
+    for (guint k = 0; k < likeness->keys->len; k++)
+        group_name_add(name, likeness->keys->pdata[k], entry_key(entry, likeness->keys->pdata[k]));
+    return true;
+}
+
+/* A point that is like another of its own side, or NULL. */
+static const struct entry *find_twin(const GPtrArray *points, const struct likeness *likeness) {
+    g_autoptr(Groups) groups = groups_create(points, name_by_likeness, likeness);
+    for (guint i = 0; i < points->len; i++)
+        if (groups_holding(groups, points->pdata[i])->pdata[0] != points->pdata[i])
+            return points->pdata[i];
+    return NULL;
+}
+
+static void pair_points(struct matches *matches, const struct likeness *likeness) {
+    g_autoptr(Groups) old = groups_create(matches->old, name_by_likeness, likeness);
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (guint i = 0; i < matches->new->len; i++) {
+        name_by_likeness(g_string_truncate(name, 0), matches->new->pdata[i], likeness);
+        const GPtrArray *like = groups_named(old, name);
+        if (like)
+            g_hash_table_insert(matches->like, matches->new->pdata[i], like->pdata[0]);
+    }
+}
+
+static bool check_apart(const struct matches *matches, GError **error) {
+    g_autoptr(GHashTable) old = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < matches->old->len; i++)
+        g_hash_table_add(old, (gpointer)((const struct entry *)matches->old->pdata[i])->point);
+    for (guint i = 0; i < matches->new->len; i++) {
+        const struct entry *entry = matches->new->pdata[i];
+        g_autofree char *title =
+            g_hash_table_contains(old, entry->point) ? entry_title_but(entry, NULL) : NULL;
+        if (title)
+            return bad_input(error, "the point \"%s\" meets both --old and --new", title);
+    }
+    return true;
+}
+
+/* Points match in all keys but those that set the sides apart, which are named in `notes`.
+ * Experiments' names count only if the keys alone do not tell the points apart. Where a condition
+ * chose them, several new points may share one old. */
+static bool find_matches(struct matches *matches, const struct comparison *comparison,
+                         GPtrArray *notes, GError **error) {
+    const struct study_side old = comparison->old, new = comparison->new;
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!select_points(old, "--old", matches->old, named, error) ||
+        !select_points(new, "--new", matches->new, named, error) || !check_apart(matches, error))
+        return false;
+    g_autoptr(GPtrArray) keys = matching_keys(matches, named, notes);
+    const struct entry *twin = NULL;
+    for (int in_experiment = 0; in_experiment < 2; in_experiment++) {
+        const struct likeness likeness = {keys, in_experiment};
+        twin = new.condition ? NULL : find_twin(matches->new, &likeness);
+        twin = twin ? twin : find_twin(matches->old, &likeness);
+        if (!twin) {
+            pair_points(matches, &likeness);
+            return true;
+        }
+    }
+    g_autofree char *title = entry_title_but(twin, NULL);
+    return bad_input(error,
+                     "the point \"%s\" differs from another only in keys that the other side "
+                     "lacks, so the points cannot be paired%s",
+                     title, old.condition ? "; narrow --old" : "");
+}
+
+/* ---- What changed ---- */
 
 static const char *objective_title(const GPtrArray *points) {
     const struct entry *first = points->len ? entries_first(points) : NULL;
@@ -62,10 +272,9 @@ static void note_points(struct changes *changes, const char *what, const GPtrArr
             g_string_append_printf(names, " (%s)", status_name(point_status(entry->point)));
     }
     if (entries->len)
-        g_ptr_array_add(changes->notes,
-                        g_strdup_printf("%s (%u point%s): %s%s.", what, entries->len,
-                                        text_plural(entries->len), names->str,
-                                        entries->len > MOST_NAMED ? "; and more" : ""));
+        text_note(changes->notes, "%s (%u point%s): %s%s.", what, entries->len,
+                  text_plural(entries->len), names->str,
+                  entries->len > MOST_NAMED ? "; and more" : "");
 }
 
 /* Of the new point's objective in the old point's table. */
@@ -136,14 +345,16 @@ static void add_points(struct changes *changes, const struct matches *matches) {
     }
 }
 
-static char *side_name(struct side side) {
+static char *side_name(struct study_side side) {
     const char *folder = ((const struct results *)side.study->sources->pdata[0])->folder;
     return side.condition ? g_strdup_printf("%s (%s)", folder, side.condition) : g_strdup(folder);
 }
 
 static bool match(struct changes *changes, const struct comparison *comparison, GError **error) {
-    g_auto(Matches) matches = {0};
-    if (!matches_find(&matches, comparison->old, comparison->new, changes->notes, error))
+    g_autoptr(GPtrArray) old_points = g_ptr_array_new(), new_points = g_ptr_array_new();
+    g_autoptr(GHashTable) like = g_hash_table_new(NULL, NULL);
+    struct matches matches = {old_points, new_points, like};
+    if (!find_matches(&matches, comparison, changes->notes, error))
         return false;
     add_points(changes, &matches);
     g_autofree char *old = side_name(comparison->old), *new = side_name(comparison->new);
@@ -216,6 +427,8 @@ void changes_destroy(struct changes *changes) {
     g_free(changes);
 }
 
+/* ---- The listing ---- */
+
 /* NULL past the last. */
 static const struct change *change_at(const struct changes *changes, guint index) {
     if (index < changes->pairs->len)
@@ -270,7 +483,8 @@ void change_table_add(struct table *table, const struct change *change, const ch
     table_add_text(table, metric->name);
 }
 
-struct table *changes_table(const struct changes *changes) {
+/* A row for each change. The objective's come first. */
+static struct table *changes_table(const struct changes *changes) {
     const struct change *change = NULL;
     bool only_times = true;
     for (guint i = 0; (change = change_at(changes, i)); i++)
@@ -281,4 +495,47 @@ struct table *changes_table(const struct changes *changes) {
         change_table_add(table, change, change->new->section->experiment->name, title, !only_times);
     }
     return table;
+}
+
+static void tell_pairing(const struct changes *changes) {
+    const size_t unpaired = changes->pairs->len - changes->untested - changes->paired;
+    if (changes->paired)
+        message("%zu %s paired, round by round.", changes->paired,
+                changes->paired == 1 ? "is" : "are");
+    if (unpaired)
+        message("%zu %s not paired, which takes six rounds of one run. A change in the machine "
+                "between the two sides would look like one in the program.",
+                unpaired, unpaired == 1 ? "is" : "are");
+}
+
+enum exit_code changes_print(const struct changes *changes, const struct comparison *comparison,
+                             enum table_format format) {
+    g_autoptr(Table) table = changes_table(changes);
+    table_print(table, format);
+    text_print_notes(changes->notes);
+    const size_t *counts = changes->verdicts;
+    message("%u point%s: %zu faster, %zu slower, %zu same, %zu inconclusive.", changes->pairs->len,
+            text_plural(changes->pairs->len), counts[VERDICT_FASTER], counts[VERDICT_SLOWER],
+            counts[VERDICT_SAME], counts[VERDICT_INCONCLUSIVE]);
+    tell_pairing(changes);
+    size_t worse = 0;
+    for (guint i = 0; i < changes->others->len; i++)
+        worse += g_array_index(changes->others, struct change, i).verdict == VERDICT_SLOWER;
+    if (worse)
+        message("Other metrics got worse in %zu row%s. Only the objective decides the exit code; "
+                "--objective NAME chooses it.",
+                worse, text_plural(worse));
+    if (changes->regressions)
+        message("Regression: %zu point%s slowed down by more than %g%%.", changes->regressions,
+                text_plural(changes->regressions), 100 * comparison->threshold);
+    else if (changes->untested == changes->pairs->len)
+        message(
+            "Nothing was tested: no point has three samples a side, so no slowdown could show.");
+    else
+        message("No slowdown clears the threshold of %g%%.", 100 * comparison->threshold);
+    const bool has_faults = comparison->is_strict && changes->faults;
+    if (has_faults)
+        message("--strict: %zu point%s failed, went missing or gave another checksum.",
+                changes->faults, text_plural(changes->faults));
+    return changes->regressions || has_faults ? EXIT_FAILED : EXIT_FINE;
 }

@@ -1,9 +1,10 @@
 /* Which points got faster or slower between two studies. */
 #pragma once
 
-#include "analysis/compare/match.h"
+#include "analysis/study/study.h"
+#include "common/error.h"
 #include "common/statistics/ratio.h"
-#include "common/table/table.h"
+#include "common/table/writers.h"
 
 /* Of one metric of a point, in one row of its table if it has one. */
 struct change {
@@ -26,8 +27,14 @@ struct changes {
     size_t faults; /* points that are gone, or whose new side failed or has another checksum */
 };
 
+/* The points of a study that meet a condition, which may be NULL. */
+struct study_side {
+    const struct study *study;
+    const char *condition;
+};
+
 struct comparison {
-    struct side old, new; /* their studies have been analysed, and outlive the result */
+    struct study_side old, new; /* their studies have been analysed, and outlive the result */
     double threshold;
     bool is_strict; /* faults are a result, even if they leave nothing to compare */
 };
@@ -40,8 +47,9 @@ void changes_destroy(struct changes *changes);
 typedef struct changes Changes;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_destroy)
 
-/* A row for each change. The objective's come first. */
-struct table *changes_table(const struct changes *changes);
+/* Prints a row for each change on stdout, and what they come to on stderr. */
+enum exit_code changes_print(const struct changes *changes, const struct comparison *comparison,
+                             enum table_format format);
 
 /* The same table row by row, for changes that have no entries. */
 struct table *change_table_create(void);

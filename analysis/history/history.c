@@ -1,35 +1,211 @@
-/* The course of each point over many runs, and the steps in it. */
+/* Each point's values over many runs: the steps in them, and whether it has regressed. */
 #include "analysis/history/history.h"
 
+#include "analysis/charts/charts.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outcome.h"
 #include "analysis/study/sources.h"
-#include "common/error.h"
+#include "common/files.h"
+#include "common/format.h"
+#include "common/model/groups.h"
+#include "common/statistics/ratio.h"
 #include "common/statistics/steps.h"
 #include "common/text.h"
 
 #include <math.h>
 
-enum { MOST_NAMED = 5 };
+enum { MOST_NAMED = 5, MOST_REGRESSIONS = 10, MOST_CHARTS = 100 };
+
+/* The runs of a timeline between two steps. */
+struct level {
+    guint first, end; /* among its entries */
+    double value;     /* the median of their medians */
+};
+
+/* One point's values over the runs. */
+struct timeline {
+    char *title;
+    GPtrArray *entries; /* struct entry of the objective: one for each run that measured it */
+    GArray *levels;     /* struct level */
+    struct level best, present; /* two of those levels, or where it creeps, two shorter stretches */
+    bool has_regressed;         /* the present is worse than the best by more than the threshold */
+    bool is_in_doubt;           /* or else the last run is, but that may yet be a bad night */
+};
+
+struct history {
+    const struct study *study;
+    double threshold;
+    GPtrArray *names;   /* of the runs, in order */
+    GHashTable *run_of; /* struct point -> the index of its run */
+    GPtrArray *timelines;
+    GPtrArray *notes; /* sentences: the doubts, then the counts and the regressions */
+    size_t steps, regressions;
+    size_t judged; /* the timelines that are long enough to show a step */
+};
+
+static const struct level *timeline_level(const struct timeline *timeline, guint index) {
+    return &g_array_index(timeline->levels, struct level, index);
+}
+
+static const struct entry *timeline_entry(const struct timeline *timeline, guint index) {
+    return timeline->entries->pdata[index];
+}
+
+static double timeline_value(const struct timeline *timeline, guint index) {
+    return timeline_entry(timeline, index)->value.median;
+}
+
+static guint history_run(const struct history *history, const struct entry *entry) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(history->run_of, entry->point));
+}
+
+/* The run with which a level begins. */
+static const char *level_name(const struct history *history, const struct timeline *timeline,
+                              const struct level *level) {
+    return history->names->pdata[history_run(history, timeline_entry(timeline, level->first))];
+}
+
+/* ---- The levels of one timeline ---- */
+
+/* No machine repeats a run more closely than this share. */
+static const double RESOLUTION = 0.001;
+
+/* How many times worse the second value is. Where one is 0 or below, that is 1 plus the loss as a
+ * share of the first. A run's value has no interval: the steps have allowed for the noise. */
+static struct estimate worsening(const struct timeline *timeline, double before, double after) {
+    const bool is_rate = timeline_entry(timeline, 0)->view->metric->better == BETTER_HIGHER;
+    const double good = is_rate ? after : before, bad = is_rate ? before : after;
+    const double ratio = good == bad           ? 1
+                         : good > 0 && bad > 0 ? bad / good
+                                               : 1 + (bad - good) / fabs(before);
+    return (struct estimate){ratio, ratio, ratio};
+}
+
+static struct level level_of(const struct timeline *timeline, guint first, guint end) {
+    g_autofree double *medians = g_new(double, end - first);
+    for (guint i = first; i < end; i++)
+        medians[i - first] = timeline_value(timeline, i);
+    return (struct level){first, end, sampling_median(medians, end - first)};
+}
+
+static GArray *find_steps(const struct timeline *timeline) {
+    const guint count = timeline->entries->len;
+    g_autofree double *values = g_new(double, count);
+    double least = INFINITY, largest = 0;
+    for (guint i = 0; i < count; i++) {
+        values[i] = timeline_value(timeline, i);
+        least = fmin(least, values[i]);
+        largest = fmax(largest, fabs(values[i]));
+    }
+    for (guint i = 0; least > 0 && i < count; i++)
+        values[i] = log(values[i]);
+    return steps_find(values, count, RESOLUTION * (least > 0 ? 1 : largest));
+}
+
+/* One run between two steps is no level. Nor is a change too small to matter. */
+static void find_levels(struct timeline *timeline, double threshold) {
+    g_autoptr(GArray) ends = find_steps(timeline);
+    g_array_append_val(ends, timeline->entries->len);
+    for (guint i = 0, first = 0; i < ends->len; first = g_array_index(ends, guint, i++)) {
+        const struct level level = level_of(timeline, first, g_array_index(ends, guint, i));
+        struct level *last =
+            i ? &g_array_index(timeline->levels, struct level, timeline->levels->len - 1) : NULL;
+        const bool is_stray = level.end - level.first == 1 && i + 1 < ends->len;
+        if (last && (is_stray || ratio_verdict(worsening(timeline, last->value, level.value),
+                                               RATIO_NEGLIGIBLE, threshold) == VERDICT_SAME))
+            *last = level_of(timeline, last->first, level.end);
+        else
+            g_array_append_val(timeline->levels, level);
+    }
+}
+
+/* The standard deviation of the changes from run to run, as shares, unswayed by steps or a trend.
+ */
+static double jitter_of(const struct timeline *timeline) {
+    static const double normal_scale = 1.4826;
+    const guint count = timeline->entries->len - 1;
+    g_autofree double *changes = g_new(double, count);
+    for (guint i = 0; i < count; i++)
+        changes[i] =
+            worsening(timeline, timeline_value(timeline, i), timeline_value(timeline, i + 1))
+                .median;
+    const double usual = sampling_median(changes, count);
+    for (guint i = 0; i < count; i++)
+        changes[i] = fabs(changes[i] - usual);
+    return normal_scale * sampling_median(changes, count);
+}
+
+static void keep_better(const struct timeline *timeline, struct level *best, struct level other) {
+    if (worsening(timeline, best->value, other.value).median < 1)
+        *best = other;
+}
+
+/* A slow creep has no step, so the last few runs are also set against the best few. Mere wandering
+ * does not take those as far apart as this. */
+static void find_creep(struct timeline *timeline, double threshold, double jitter) {
+    enum { STRETCH = 3, CREEP_JITTERS = 6 };
+    const guint count = timeline->entries->len;
+    const struct level last = level_of(timeline, count - STRETCH, count);
+    struct level best = level_of(timeline, 0, STRETCH);
+    for (guint first = 1; first + STRETCH < count; first++)
+        keep_better(timeline, &best, level_of(timeline, first, first + STRETCH));
+    if (ratio_is_regression(worsening(timeline, best.value, last.value),
+                            threshold + CREEP_JITTERS * jitter)) {
+        timeline->best = best;
+        timeline->present = last;
+        timeline->has_regressed = true;
+    }
+}
+
+/* Fills in all that follows from its entries. */
+static void timeline_judge(struct timeline *timeline, double threshold) {
+    enum { FEWEST_FOR_JITTER = 8, DOUBT_JITTERS = 4 };
+    const guint count = timeline->entries->len;
+    find_levels(timeline, threshold);
+    timeline->best = *timeline_level(timeline, 0);
+    timeline->present = *timeline_level(timeline, timeline->levels->len - 1);
+    for (guint i = 1; i < timeline->levels->len; i++)
+        keep_better(timeline, &timeline->best, *timeline_level(timeline, i));
+    timeline->has_regressed = ratio_is_regression(
+        worsening(timeline, timeline->best.value, timeline->present.value), threshold);
+    const double jitter = count < FEWEST_FOR_JITTER ? 0 : jitter_of(timeline);
+    if (!timeline->has_regressed && count >= FEWEST_FOR_JITTER)
+        find_creep(timeline, threshold, jitter);
+    if (timeline->has_regressed || count < 2)
+        return;
+    const struct level earlier = level_of(timeline, MIN(timeline->best.first, count - 2),
+                                          MIN(timeline->best.end, count - 1));
+    timeline->is_in_doubt =
+        ratio_is_regression(worsening(timeline, earlier.value, timeline_value(timeline, count - 1)),
+                            threshold + DOUBT_JITTERS * jitter);
+}
+
+/* ---- The runs, and a timeline for each point ---- */
 
 struct history_run {
     guint source;
     const char *label; /* may be empty */
 };
 
+static const char *label_of(const struct point *point) {
+    return point->keys.label ? point->keys.label : "";
+}
+
+static bool name_by_label(GString *name, const void *point, G_GNUC_UNUSED const void *context) {
+    g_string_append(name, label_of(point));
+    return true;
+}
+
 static GArray *find_runs(const struct study *study, GHashTable *run_of) {
     GArray *runs = g_array_new(false, false, sizeof(struct history_run));
     for (guint s = 0; s < study->sources->len; s++) {
-        const GPtrArray *points = ((const struct results *)study->sources->pdata[s])->points;
-        g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
-        for (guint i = 0; i < points->len; i++) {
-            const char *label = ((const struct point *)points->pdata[i])->keys.label;
-            const struct history_run run = {s, label ? label : ""};
-            if (!g_hash_table_contains(by_label, run.label)) {
-                g_hash_table_insert(by_label, (char *)run.label, GUINT_TO_POINTER(runs->len));
-                g_array_append_val(runs, run);
-            }
-            g_hash_table_insert(run_of, points->pdata[i], g_hash_table_lookup(by_label, run.label));
+        const struct results *results = study->sources->pdata[s];
+        g_autoptr(Groups) labels = groups_create(results->points, name_by_label, NULL);
+        for (guint l = 0; l < labels->all->len; l++) {
+            const GPtrArray *points = labels->all->pdata[l];
+            for (guint i = 0; i < points->len; i++)
+                g_hash_table_insert(run_of, points->pdata[i], GUINT_TO_POINTER(runs->len));
+            g_array_append_val(runs, ((struct history_run){s, label_of(points->pdata[0])}));
         }
     }
     return runs;
@@ -51,8 +227,8 @@ static char *name_run(const GArray *runs, guint index, const char *const *source
 }
 
 /* A method or a path that changes only along with the run is what the runs differ in. A problem or
- * a resource that does so starts another course. */
-static GPtrArray *course_keys(const struct view *view, const GPtrArray *entries) {
+ * a resource that does so starts another timeline. */
+static GPtrArray *timeline_keys(const struct view *view, const GPtrArray *entries) {
     static const char *const of_run[] = {"label", "source", NULL};
     static const char *const paths[] = {"command", "workdir", NULL};
     const struct section *section = view->section;
@@ -80,11 +256,11 @@ static gint by_run(gconstpointer left, gconstpointer right, gpointer history) {
     return (a > b) - (a < b);
 }
 
-static void course_destroy(struct course *course) {
-    g_free(course->title);
-    g_ptr_array_unref(course->entries);
-    g_array_unref(course->levels);
-    g_free(course);
+static void timeline_destroy(struct timeline *timeline) {
+    g_free(timeline->title);
+    g_ptr_array_unref(timeline->entries);
+    g_array_unref(timeline->levels);
+    g_free(timeline);
 }
 
 /* Unlike a report, a history keeps the points whose checksums disagree: over months an answer may
@@ -101,72 +277,102 @@ static GPtrArray *entries_with_values(const struct view *view) {
     return entries;
 }
 
-static void note_checksums(struct history *history, const struct course *course) {
+static void note_checksums(struct history *history, const struct timeline *timeline) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (guint i = 1; i < course->entries->len; i++)
-        if (entry_checksum_changed(course_entry(course, i - 1), course_entry(course, i)))
-            g_ptr_array_add(names,
-                            history->names->pdata[history_run(history, course_entry(course, i))]);
+    for (guint i = 1; i < timeline->entries->len; i++)
+        if (entry_checksum_changed(timeline_entry(timeline, i - 1), timeline_entry(timeline, i)))
+            g_ptr_array_add(
+                names, history->names->pdata[history_run(history, timeline_entry(timeline, i))]);
     g_autofree char *list = text_list(names, MOST_NAMED);
     if (names->len)
         text_note(history->notes, "The checksum of %s%s%s changed at %s.",
-                  course_entry(course, 0)->section->title, *course->title ? ", " : "",
-                  course->title, list);
+                  timeline_entry(timeline, 0)->section->title, *timeline->title ? ", " : "",
+                  timeline->title, list);
 }
 
-static void add_courses(struct history *history, const struct view *view, double threshold) {
-    g_autoptr(GPtrArray) entries = entries_with_values(view), keys = course_keys(view, entries);
+static void add_timelines(struct history *history, const struct view *view) {
+    g_autoptr(GPtrArray) entries = entries_with_values(view), keys = timeline_keys(view, entries);
     g_autoptr(GPtrArray) groups = entries_split(entries, keys);
     for (guint g = 0; g < groups->len; g++) {
-        struct course *course = g_new(struct course, 1);
-        *course = (struct course){.title = entry_name(entries_first(groups->pdata[g]), keys),
-                                  .entries = g_ptr_array_ref(groups->pdata[g]),
-                                  .levels = g_array_new(false, false, sizeof(struct level))};
-        g_ptr_array_sort_with_data(course->entries, by_run, history);
-        course_judge(course, threshold);
-        note_checksums(history, course);
-        history->steps += course->levels->len - 1;
-        history->regressions += course->has_regressed;
-        history->judged += course->entries->len >= STEPS_FEWEST_RUNS;
-        g_ptr_array_add(history->courses, course);
+        struct timeline *timeline = g_new(struct timeline, 1);
+        *timeline = (struct timeline){.title = entry_name(entries_first(groups->pdata[g]), keys),
+                                      .entries = g_ptr_array_ref(groups->pdata[g]),
+                                      .levels = g_array_new(false, false, sizeof(struct level))};
+        g_ptr_array_sort_with_data(timeline->entries, by_run, history);
+        timeline_judge(timeline, history->threshold);
+        note_checksums(history, timeline);
+        history->steps += timeline->levels->len - 1;
+        history->regressions += timeline->has_regressed;
+        history->judged += timeline->entries->len >= STEPS_FEWEST_RUNS;
+        g_ptr_array_add(history->timelines, timeline);
     }
 }
 
-static void note_courses(struct history *history, const char *what, const GPtrArray *courses) {
+static void note_timelines(struct history *history, const char *what, const GPtrArray *timelines) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (guint c = 0; c < courses->len; c++) {
-        const struct course *course = courses->pdata[c];
-        text_note(names, "%s%s%s", course_entry(course, 0)->section->title,
-                  *course->title ? ": " : "", course->title);
+    for (guint c = 0; c < timelines->len; c++) {
+        const struct timeline *timeline = timelines->pdata[c];
+        text_note(names, "%s%s%s", timeline_entry(timeline, 0)->section->title,
+                  *timeline->title ? ": " : "", timeline->title);
     }
     g_autofree char *list = text_list(names, MOST_NAMED);
-    if (courses->len)
-        text_note(history->notes, "%s (%u point%s): %s.", what, courses->len,
-                  text_plural(courses->len), list);
+    if (timelines->len)
+        text_note(history->notes, "%s (%u point%s): %s.", what, timelines->len,
+                  text_plural(timelines->len), list);
 }
 
 static void note_doubts(struct history *history) {
     g_autoptr(GPtrArray) scant = g_ptr_array_new(), absent = g_ptr_array_new(),
                          doubted = g_ptr_array_new();
     size_t disturbed = 0;
-    for (guint c = 0; c < history->courses->len; c++) {
-        struct course *course = history->courses->pdata[c];
-        if (course->entries->len < STEPS_FEWEST_RUNS)
-            g_ptr_array_add(scant, course);
-        if (history_run(history, entries_last(course->entries)) + 1 < history->names->len)
-            g_ptr_array_add(absent, course);
-        if (course->is_in_doubt)
-            g_ptr_array_add(doubted, course);
-        for (guint i = 0; i < course->entries->len; i++)
-            disturbed += entry_is_disturbed(course_entry(course, i));
+    for (guint c = 0; c < history->timelines->len; c++) {
+        struct timeline *timeline = history->timelines->pdata[c];
+        if (timeline->entries->len < STEPS_FEWEST_RUNS)
+            g_ptr_array_add(scant, timeline);
+        if (history_run(history, entries_last(timeline->entries)) + 1 < history->names->len)
+            g_ptr_array_add(absent, timeline);
+        if (timeline->is_in_doubt)
+            g_ptr_array_add(doubted, timeline);
+        for (guint i = 0; i < timeline->entries->len; i++)
+            disturbed += entry_is_disturbed(timeline_entry(timeline, i));
     }
-    note_courses(history, "Not judged, for want of three runs", scant);
-    note_courses(history, "Failed or missing in the last run", absent);
-    note_courses(history, "Worse in the last run, but it takes more runs to tell that from noise",
-                 doubted);
+    note_timelines(history, "Not judged, for want of three runs", scant);
+    note_timelines(history, "Failed or missing in the last run", absent);
+    note_timelines(history, "Worse in the last run, but it takes more runs to tell that from noise",
+                   doubted);
     if (disturbed)
         text_note(history->notes, "Disturbed by other work on the cores: %zu of the values.",
                   disturbed);
+}
+
+static void note_regression(struct history *history, const struct timeline *timeline) {
+    const struct view *view = timeline_entry(timeline, 0)->view;
+    const struct level *best = &timeline->best, *last = &timeline->present;
+    text_note(
+        history->notes, "Regression: %s%s%s has been at %s since %s, and was at %s from %s.",
+        view->section->title, *timeline->title ? ", " : "", timeline->title,
+        format_value(last->value, view->metric->unit).text, level_name(history, timeline, last),
+        format_value(best->value, view->metric->unit).text, level_name(history, timeline, best));
+}
+
+static void note_verdict(struct history *history) {
+    text_note(history->notes, "%u point%s over %u run%s: %zu step%s.", history->timelines->len,
+              text_plural(history->timelines->len), history->names->len,
+              text_plural(history->names->len), history->steps, text_plural(history->steps));
+    size_t named = 0;
+    for (guint c = 0; c < history->timelines->len; c++) {
+        const struct timeline *timeline = history->timelines->pdata[c];
+        if (timeline->has_regressed && named++ < MOST_REGRESSIONS)
+            note_regression(history, timeline);
+    }
+    if (named > MOST_REGRESSIONS)
+        text_note(history->notes, "%zu more have regressed.", named - MOST_REGRESSIONS);
+    if (!history->judged)
+        text_note(history->notes, "Nothing was tested. For two runs, use `shoal compare`.");
+    else if (!named)
+        text_note(history->notes,
+                  "No point is known to stand more than %g%% worse than at its best.",
+                  100 * history->threshold);
 }
 
 static bool check_units(const struct view *view, GError **error) {
@@ -187,18 +393,20 @@ struct history *history_find(const struct study *study, const char *const *sourc
         if (!check_units(((const struct section *)study->sections->pdata[s])->objective, error))
             return NULL;
     struct history *history = g_new(struct history, 1);
-    *history =
-        (struct history){.names = g_ptr_array_new_with_free_func(g_free),
-                         .run_of = g_hash_table_new(NULL, NULL),
-                         .courses = g_ptr_array_new_with_free_func((GDestroyNotify)course_destroy),
-                         .notes = g_ptr_array_new_with_free_func(g_free)};
+    *history = (struct history){
+        .study = study,
+        .threshold = threshold,
+        .names = g_ptr_array_new_with_free_func(g_free),
+        .run_of = g_hash_table_new(NULL, NULL),
+        .timelines = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_destroy),
+        .notes = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GArray) runs = find_runs(study, history->run_of);
     for (guint i = 0; i < runs->len; i++)
         g_ptr_array_add(history->names, name_run(runs, i, sources));
     for (guint s = 0; s < study->sections->len; s++)
-        add_courses(history, ((const struct section *)study->sections->pdata[s])->objective,
-                    threshold);
+        add_timelines(history, ((const struct section *)study->sections->pdata[s])->objective);
     note_doubts(history);
+    note_verdict(history);
     return history;
 }
 
@@ -207,7 +415,166 @@ void history_destroy(struct history *history) {
         return;
     g_ptr_array_unref(history->names);
     g_hash_table_unref(history->run_of);
-    g_ptr_array_unref(history->courses);
+    g_ptr_array_unref(history->timelines);
     g_ptr_array_unref(history->notes);
     g_free(history);
+}
+
+/* ---- The listing ---- */
+
+static void add_step(struct table *table, const struct history *history,
+                     const struct timeline *timeline, guint level) {
+    const struct view *view = timeline_entry(timeline, 0)->view;
+    const struct metric *metric = view->metric;
+    const double before = timeline_level(timeline, level - 1)->value;
+    const double after = timeline_level(timeline, level)->value;
+    table_add_text(table, view->section->experiment->name);
+    table_add_text(table, timeline->title);
+    table_add_text(table, metric->name);
+    table_add_text(table, g_str_equal(metric->name, METRIC_TIME) ? NULL : metric->name);
+    table_add_text(table, level_name(history, timeline, timeline_level(timeline, level)));
+    table_add(table, cell_quantity(before, metric->unit));
+    table_add(table, cell_quantity(after, metric->unit));
+    table_add(table, before > 0 ? cell_real(after / before) : EMPTY_CELL);
+    table_add_text(table, verdict_name(ratio_verdict(worsening(timeline, before, after), 0, 0)));
+}
+
+/* Machines always get the metric's name, and people only if it is not the time. */
+static struct table *history_table(const struct history *history) {
+    static const struct table_column columns[] = {{.name = "experiment", .heading = "experiment"},
+                                                  {.name = "point", .heading = "point"},
+                                                  {.name = "metric"},
+                                                  {.heading = "metric"},
+                                                  {.name = "label", .heading = "label"},
+                                                  {.name = "before", .heading = "before"},
+                                                  {.name = "after", .heading = "after"},
+                                                  {.name = "ratio", .heading = "ratio"},
+                                                  {.name = "verdict", .heading = "verdict"},
+                                                  {0}};
+    struct table *table =
+        table_create("steps", "The steps. The label is the first after the step.");
+    table_add_columns(table, columns);
+    for (guint c = 0; c < history->timelines->len; c++) {
+        const struct timeline *timeline = history->timelines->pdata[c];
+        for (guint level = 1; level < timeline->levels->len; level++)
+            add_step(table, history, timeline, level);
+    }
+    return table;
+}
+
+enum exit_code history_print(const struct history *history, enum table_format format) {
+    g_autoptr(Table) table = history_table(history);
+    table_print(table, format);
+    text_print_notes(history->notes);
+    return history->regressions ? EXIT_FAILED : EXIT_FINE;
+}
+
+/* ---- A chart of each timeline, and a page that shows them ---- */
+
+/* A step of a few percent would not show on an axis that starts at 0, so values are drawn as their
+ * change from the first level wherever that has a size. */
+static struct estimate shown(struct estimate value, double first) {
+    return first > 0 ? (struct estimate){value.median / first - 1, value.low / first - 1,
+                                         value.high / first - 1}
+                     : value;
+}
+
+static void add_levels(struct curves *curves, const struct history *history,
+                       const struct timeline *timeline, guint first_style) {
+    for (guint i = 0; i < timeline->levels->len; i++) {
+        const struct level *level = timeline_level(timeline, i);
+        const struct estimate height =
+            shown((struct estimate){level->value, NAN, NAN}, timeline_level(timeline, 0)->value);
+        curves_begin_curve(curves, first_style + i, level_name(history, timeline, level));
+        curves_add_point(curves, history_run(history, timeline_entry(timeline, level->first)) + 0.7,
+                         height);
+        curves_add_point(
+            curves, history_run(history, timeline_entry(timeline, level->end - 1)) + 1.3, height);
+    }
+}
+
+static struct chart *chart_timeline(struct charts *charts, const struct history *history,
+                                    const struct timeline *timeline, const GArray *ticks) {
+    const struct view *view = timeline_entry(timeline, 0)->view;
+    const char *unit = view->metric->unit, *name = metric_title(view->metric);
+    const double first = timeline_level(timeline, 0)->value;
+    g_autofree char *slug = name_to_slug(*timeline->title ? timeline->title : "course");
+    struct chart *chart =
+        charts_add(charts, view->section, slug, "lines", *timeline->title ? timeline->title : name);
+    g_autoptr(Curves) curves =
+        curves_create(chart, first > 0 ? NOTATION_PERCENT : notation_of_unit(unit));
+    const guint runs_style = curves_add_style(curves, (struct style){"#555555", 1, 7}, "each run");
+    for (guint i = 0; i < timeline->levels->len; i++) {
+        const struct level *level = timeline_level(timeline, i);
+        g_autofree char *legend =
+            g_strdup_printf("%s from %s", format_value(level->value, unit).text,
+                            level_name(history, timeline, level));
+        curves_add_style(curves, (struct style){other_style(i).colour, 1, 0}, legend);
+    }
+    curves_begin_panel(curves, "");
+    curves_begin_curve(curves, runs_style, "each run");
+    for (guint i = 0; i < timeline->entries->len; i++)
+        curves_add_point(curves, history_run(history, timeline_entry(timeline, i)) + 1,
+                         shown(timeline_entry(timeline, i)->value, first));
+    add_levels(curves, history, timeline, runs_style + 1);
+    g_string_append(chart->caption,
+                    " Each dot is a run's median, and each coloured line a level between steps.");
+    g_autofree char *x_label =
+        g_strdup_printf("run, from %s to %s", (char *)history->names->pdata[0],
+                        (char *)history->names->pdata[history->names->len - 1]);
+    g_autofree char *y_label = g_strconcat(first > 0 ? "change in " : "", name, NULL);
+    curves_finish(curves,
+                  &(struct curve_axes){.x_label = x_label, .y_label = y_label, .x_values = ticks});
+    return chart;
+}
+
+/* Those that stepped come first. */
+static void chart_timelines(struct charts *charts, const struct history *history) {
+    g_autoptr(GArray) ticks = g_array_new(false, false, sizeof(double));
+    for (guint run = 0; run < history->names->len; run++)
+        g_array_append_vals(ticks, &(double){run + 1}, 1);
+    for (int has_steps = 1; has_steps >= 0; has_steps--)
+        for (guint c = 0; c < history->timelines->len && charts->all->len < MOST_CHARTS; c++) {
+            const struct timeline *timeline = history->timelines->pdata[c];
+            if ((timeline->levels->len > 1) == has_steps)
+                chart_timeline(charts, history, timeline, ticks);
+        }
+}
+
+static struct document *compose(const struct history *history, const struct charts *charts) {
+    struct document *document = document_create();
+    document_add(document, BLOCK_TITLE, "History");
+    for (guint i = 0; i < history->notes->len; i++)
+        document_add(document, BLOCK_ITEM, "%s", (char *)history->notes->pdata[i]);
+    if (history->timelines->len > charts->all->len)
+        document_add(document, BLOCK_ITEM, "Only %u of the points have a chart.", charts->all->len);
+    document_add_table(document, history_table(history));
+    for (guint i = 0; i < charts->all->len; i++) {
+        const struct chart *chart = charts->all->pdata[i];
+        if (chart->drawn)
+            chart_add_figure(chart, document, false);
+    }
+    return document;
+}
+
+bool history_write_pages(const struct history *history, const char *folder, GError **error) {
+    g_autofree char *report = g_build_filename(folder, "report.html", NULL);
+    if (results_exist(folder) || g_file_test(report, G_FILE_TEST_EXISTS))
+        return bad_input(error,
+                         "%s holds results or a report, whose charts would be replaced; name "
+                         "another folder with -o",
+                         folder);
+    g_autoptr(Charts) charts = charts_create(history->study);
+    chart_timelines(charts, history);
+    if (!files_make_folder(folder, error) || !charts_draw(charts, folder, error))
+        return false;
+    g_autoptr(Document) document = compose(history, charts);
+    g_autoptr(GString) html = document_to_html(document, folder);
+    g_autofree char *path = g_build_filename(folder, "history.html", NULL);
+    if (!text_write_file(path, html->str, html->len, error))
+        return false;
+    if (charts->trouble)
+        message("Charts are missing: %s.", charts->trouble);
+    message("The charts are in %s", path);
+    return true;
 }

@@ -1,19 +1,15 @@
-/* The course of each point over many runs, and the steps in it. */
+/* Each point's values over many runs: the steps in them, and whether it has regressed.
+ * Each source counts as one run. If a source holds several labels, each label is a run. */
 #pragma once
 
-#include "analysis/history/course.h"
 #include "analysis/study/study.h"
+#include "common/error.h"
+#include "common/table/writers.h"
 
-struct history {
-    GPtrArray *names;   /* of the runs, in order. A run is one label of one source. */
-    GHashTable *run_of; /* struct point -> the index of its run */
-    GPtrArray *courses;
-    GPtrArray *notes;
-    size_t steps, regressions;
-    size_t judged; /* the courses that are long enough to show a step */
-};
+struct history;
 
-/* `sources` are the paths that the study was read from. Fails if they differ in a unit. */
+/* `sources` are the paths that the study was read from. Fails if they differ in a unit. The study
+ * outlives the result. */
 struct history *history_find(const struct study *study, const char *const *sources,
                              double threshold, GError **error);
 void history_destroy(struct history *history);
@@ -21,12 +17,8 @@ void history_destroy(struct history *history);
 typedef struct history History;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_destroy)
 
-static inline guint history_run(const struct history *history, const struct entry *entry) {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(history->run_of, entry->point));
-}
+/* Prints a row for each step on stdout, and what they come to on stderr. */
+enum exit_code history_print(const struct history *history, enum table_format format);
 
-/* The run with which a level begins. */
-static inline const char *level_name(const struct history *history, const struct course *course,
-                                     const struct level *level) {
-    return history->names->pdata[history_run(history, course_entry(course, level->first))];
-}
+/* Writes history.html and charts/ into a folder, and says so on stderr. */
+bool history_write_pages(const struct history *history, const char *folder, GError **error);

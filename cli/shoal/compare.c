@@ -3,49 +3,6 @@
 #include "cli/shoal/commands.h"
 #include "cli/shoal/judging.h"
 #include "common/error.h"
-#include "common/table/writers.h"
-#include "common/text.h"
-
-static void tell_pairing(const struct changes *changes) {
-    const size_t unpaired = changes->pairs->len - changes->untested - changes->paired;
-    if (changes->paired)
-        message("%zu %s paired, round by round.", changes->paired,
-                changes->paired == 1 ? "is" : "are");
-    if (unpaired)
-        message("%zu %s not paired, which takes six rounds of one run. A change in the machine "
-                "between the two sides would look like one in the program.",
-                unpaired, unpaired == 1 ? "is" : "are");
-}
-
-static int conclude(const struct changes *changes, const struct judging *judging, bool is_strict) {
-    g_autoptr(Table) table = changes_table(changes);
-    table_print(table, judging->csv ? TABLE_CSV : TABLE_TEXT);
-    notes_print(changes->notes);
-    const size_t *counts = changes->verdicts;
-    message("%u point%s: %zu faster, %zu slower, %zu same, %zu inconclusive.", changes->pairs->len,
-            text_plural(changes->pairs->len), counts[VERDICT_FASTER], counts[VERDICT_SLOWER],
-            counts[VERDICT_SAME], counts[VERDICT_INCONCLUSIVE]);
-    tell_pairing(changes);
-    size_t worse = 0;
-    for (guint i = 0; i < changes->others->len; i++)
-        worse += g_array_index(changes->others, struct change, i).verdict == VERDICT_SLOWER;
-    if (worse)
-        message("Other metrics got worse in %zu row%s. Only the objective decides the exit code; "
-                "--objective NAME chooses it.",
-                worse, text_plural(worse));
-    if (changes->regressions)
-        message("Regression: %zu point%s slowed down by more than %g%%.", changes->regressions,
-                text_plural(changes->regressions), 100 * judging->threshold);
-    else if (changes->untested == changes->pairs->len)
-        message(
-            "Nothing was tested: no point has three samples a side, so no slowdown could show.");
-    else
-        message("No slowdown clears the threshold of %g%%.", 100 * judging->threshold);
-    if (is_strict && changes->faults)
-        message("--strict: %zu point%s failed, went missing or gave another checksum.",
-                changes->faults, text_plural(changes->faults));
-    return changes->regressions || (is_strict && changes->faults) ? EXIT_FAILED : EXIT_FINE;
-}
 
 int command_compare(int argc, char **argv) {
     g_autofree char *old_condition = NULL, *new_condition = NULL;
@@ -80,14 +37,13 @@ int command_compare(int argc, char **argv) {
 
     g_autoptr(Study) old =
         judging_load(&judging, (const char *[]){judging.sources[0], NULL}, &error);
-    g_autoptr(Study) new =
-        old &&count == 2
-            ? judging_load(&judging, (const char *[]){judging.sources[1], NULL}, &error)
-            : NULL;
+    g_autoptr(Study) new = NULL;
+    if (old && count == 2)
+        new = judging_load(&judging, (const char *[]){judging.sources[1], NULL}, &error);
     const struct comparison comparison = {.old = {old, old_condition},
                                           .new = {count == 2 ? new : old, new_condition},
                                           .threshold = judging.threshold,
                                           .is_strict = is_strict};
     g_autoptr(Changes) changes = error ? NULL : changes_find(&comparison, &error);
-    return changes ? conclude(changes, &judging, is_strict) : error_report(error);
+    return changes ? (int)changes_print(changes, &comparison, judging.format) : error_report(error);
 }

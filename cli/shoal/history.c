@@ -1,35 +1,24 @@
 /* shoal history: at which run each point stepped. */
-#include "analysis/history/listing.h"
-#include "analysis/history/pages.h"
+#include "analysis/history/history.h"
 #include "cli/shoal/commands.h"
 #include "cli/shoal/judging.h"
 #include "common/error.h"
-#include "common/table/writers.h"
-#include "common/text.h"
-
-static int conclude(const struct history *history, const struct judging *judging) {
-    g_autoptr(Table) table = history_table(history);
-    g_autoptr(GPtrArray) verdict = history_verdict(history, judging->threshold);
-    table_print(table, judging->csv ? TABLE_CSV : TABLE_TEXT);
-    notes_print(verdict);
-    return history->regressions ? EXIT_FAILED : EXIT_FINE;
-}
 
 int command_history(int argc, char **argv) {
     g_autofree char *output = NULL;
     const GOptionEntry flags[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Chart each point's course there",
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Chart each point over time there",
          "DIR"},
         {0},
     };
     const struct usage usage = {
         "DIR|FILE.csv ...",
-        "Finds the steps in each point's course, and names the first run after each. The\n"
-        "runs are the sources in their order, and within one its labels as they first\n"
-        "appear. Exits 1 if a point stands worse than its best earlier level by more\n"
-        "than the threshold.",
+        "Finds where each point's value stepped, and names the first run after each step.\n"
+        "Each source is one run, in the order given. If a source holds several labels,\n"
+        "each label is a run. Exits 1 if a point is worse than its best earlier level by\n"
+        "more than the threshold.",
         {flags},
-        "shoal history nightly/* -o course"};
+        "shoal history nightly/* -o history"};
     g_auto(Judging) judging = {0};
     g_autoptr(GError) error = NULL;
     if (!judging_parse(&judging, &usage, argc, argv, &error) ||
@@ -42,8 +31,6 @@ int command_history(int argc, char **argv) {
         study ? history_find(study, sources, judging.threshold, &error) : NULL;
     if (!history)
         return error_report(error);
-    const int code = conclude(history, &judging);
-    return !output || history_write_pages(history, study, judging.threshold, output, &error)
-               ? code
-               : error_report(error);
+    const int code = (int)history_print(history, judging.format);
+    return !output || history_write_pages(history, output, &error) ? code : error_report(error);
 }

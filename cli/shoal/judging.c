@@ -20,12 +20,13 @@ bool threshold_parse(const char *text, double *threshold, GError **error) {
 bool judging_parse(struct judging *judging, const struct usage *usage, int argc, char **argv,
                    GError **error) {
     g_autofree char *threshold = NULL;
+    gboolean csv = false;
     const GOptionEntry shared[] = {
         {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &threshold,
          "What counts as a regression: 5% unless set", "SHARE"},
         {"objective", 0, 0, G_OPTION_ARG_FILENAME, &judging->objective,
          "The metric that decides the exit code", "NAME"},
-        {"csv", 0, 0, G_OPTION_ARG_NONE, &judging->csv, "Print CSV instead of a table", NULL},
+        {"csv", 0, 0, G_OPTION_ARG_NONE, &csv, "Print CSV instead of a table", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &judging->sources, NULL,
          usage->operands},
         {0},
@@ -37,8 +38,10 @@ bool judging_parse(struct judging *judging, const struct usage *usage, int argc,
     import_add_flags(context, &judging->import);
     g_option_context_add_main_entries(context, usage->flags[0], NULL);
     g_option_context_add_main_entries(context, shared, NULL);
-    return g_option_context_parse(context, &argc, &argv, error) &&
-           threshold_parse(threshold ? threshold : "5%", &judging->threshold, error);
+    if (!g_option_context_parse(context, &argc, &argv, error))
+        return false;
+    judging->format = csv ? TABLE_CSV : TABLE_TEXT;
+    return threshold_parse(threshold ? threshold : "5%", &judging->threshold, error);
 }
 
 void judging_clear(struct judging *judging) {
@@ -53,13 +56,6 @@ struct study *judging_load(const struct judging *judging, const char *const *sou
     if (!study_read(study, sources, &judging->import, error) ||
         !study_analyse(study, judging->objective, NULL, error))
         return NULL;
-    study_print_notes(study);
+    text_print_notes(study->notes);
     return g_steal_pointer(&study);
-}
-
-void notes_print(const GPtrArray *notes) {
-    for (guint i = 0; i < notes->len; i++) {
-        g_autofree char *note = text_one_line(notes->pdata[i]);
-        message("%s", note);
-    }
 }

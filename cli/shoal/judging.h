@@ -4,13 +4,14 @@
 #include "analysis/import/flags.h"
 #include "analysis/study/study.h"
 #include "cli/shoal/flags.h"
+#include "common/table/writers.h"
 
 struct judging {
     struct import_options import;
     char **sources; /* NULL if none is named */
     char *objective;
     double threshold;
-    gboolean csv;
+    enum table_format format;
 };
 
 /* For a command that reads results. `usage` has its summary, example and own flags. */
@@ -27,6 +28,3 @@ struct study *judging_load(const struct judging *judging, const char *const *sou
 
 /* The value of --threshold, as a share. */
 bool threshold_parse(const char *text, double *threshold, GError **error);
-
-/* Each on a line of stderr. */
-void notes_print(const GPtrArray *notes);

@@ -1,8 +1,8 @@
 /* shoal race: which of some commands is faster. It is a sweep in a temporary folder, with an
  * experiment for each command, and with jobs/run/race.h to say when it is over. */
+#include "analysis/compare/race.h"
 #include "cli/shoal/commands.h"
 #include "cli/shoal/judging.h"
-#include "cli/shoal/race_result.h"
 #include "common/error.h"
 #include "common/files.h"
 #include "common/number.h"
@@ -94,7 +94,8 @@ static int hold_race(struct entrants *entrants, const char *scratch) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Folder) folder = run_race(entrants, scratch, &error);
     const int stopped = error ? error_report(error) : EXIT_FINE;
-    const int code = folder ? race_print(&entrants->race, entrants->csv) : EXIT_FINE;
+    const enum table_format format = entrants->csv ? TABLE_CSV : TABLE_TEXT;
+    const int code = folder ? (int)race_print(&entrants->race, format) : EXIT_FINE;
     return stopped ? stopped : code;
 }
 

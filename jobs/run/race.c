@@ -1,36 +1,6 @@
 /* A race launches commands until each is decided against the first. */
 #include "jobs/run/race.h"
 
-#include <math.h>
-
-/* Unlike `compare`, a race names a difference as soon as its direction is sure. */
-struct race_result race_result(const struct race *race, guint command, guint point) {
-    const struct point *first = race_point(race, 0, point);
-    const char *objective = point_objective(first);
-    struct race_result result = {
-        point_measurement(first, objective, NULL),
-        point_measurement(race_point(race, command, point), objective, NULL),
-        .ratio = {NAN, NAN, NAN}};
-    if (result.first && result.other)
-        result.ratio = ratio_so_far(result.first, result.other,
-                                    (race->experiments->len - 1) * (size_t)race_points(race));
-    result.worse = point_is_better_higher(first) ? ratio_inverse(result.ratio) : result.ratio;
-    result.verdict = ratio_verdict(result.worse, 0, race->threshold);
-    return result;
-}
-
-static bool is_open(const struct race *race, guint command, guint index) {
-    const struct point *first = race_point(race, 0, index);
-    const struct point *point = race_point(race, command, index);
-    const struct race_result result = race_result(race, command, index);
-    if (point_status(first) != STATUS_OK || point_status(point) != STATUS_OK || !result.first ||
-        !result.other)
-        return false;
-    const double limit = 1 + race->threshold;
-    return result.verdict == VERDICT_INCONCLUSIVE ||
-           (race->is_gate && result.worse.low < limit && limit < result.worse.high);
-}
-
 /* A look costs more the more rounds there are, so a long race is looked at less often. */
 static bool is_due(uint32_t rounds) {
     return rounds % (1 + rounds / 100) == 0;
@@ -47,7 +17,7 @@ void race_review(const struct race *race, struct rounds *rounds) {
             continue;
         bool is_needed = false;
         for (guint c = 1; c < race->experiments->len; c++) {
-            if (spent < race->budget && is_open(race, c, p))
+            if (spent < race->budget && race_is_open(race, c, p))
                 is_needed = true;
             else
                 rounds_drop(rounds, race_point(race, c, p));

@@ -1,10 +1,8 @@
-/* How a race ended, in sentences or as CSV. */
-#include "cli/shoal/race_result.h"
+/* How a race ended, in sentences or as a table. */
+#include "analysis/compare/race.h"
 
 #include "analysis/compare/compare.h"
-#include "common/error.h"
 #include "common/format.h"
-#include "common/table/writers.h"
 #include "common/wrap.h"
 
 #include <math.h>
@@ -90,7 +88,7 @@ static bool check_point(const struct race *race, const struct point *point) {
     return false;
 }
 
-struct tally {
+struct race_tally {
     size_t failed, open, regressions, disturbed;
     bool lacks_interval, was_capped; /* by the key `rounds` */
     double round_seconds;
@@ -98,7 +96,7 @@ struct tally {
 
 /* Adds rows to the table, or without one prints sentences. */
 static void add_results(struct table *table, const struct race *race, guint index,
-                        struct tally *tally) {
+                        struct race_tally *tally) {
     const struct point *first = race_point(race, 0, index);
     g_autofree char *first_name = name_of(race, first);
     const bool has_first = check_point(race, first);
@@ -129,13 +127,13 @@ static void add_results(struct table *table, const struct race *race, guint inde
     }
 }
 
-int race_print(const struct race *race, bool csv) {
-    g_autoptr(Table) table = csv ? change_table_create() : NULL;
-    struct tally tally = {0};
+enum exit_code race_print(const struct race *race, enum table_format format) {
+    g_autoptr(Table) table = format == TABLE_TEXT ? NULL : change_table_create();
+    struct race_tally tally = {0};
     for (guint p = 0; p < race_points(race); p++)
         add_results(table, race, p, &tally);
     if (table)
-        table_print(table, TABLE_CSV);
+        table_print(table, format);
     fflush(stdout);
     if (tally.disturbed)
         message("The race was disturbed by other work on its cores.");
