@@ -27,12 +27,3 @@ const char **flags_parse(const struct usage *usage, int argc, char **argv, GErro
             operands[to++] = rest[from];
     return operands;
 }
-
-const char *flags_parse_folder(const struct usage *usage, int argc, char **argv, GError **error) {
-    g_autofree const char **operands = flags_parse(usage, argc, argv, error);
-    if (operands && operands[0] && !operands[1])
-        return operands[0];
-    if (operands)
-        bad_input(error, "shoal %s: name one results folder, such as results/quick", argv[0]);
-    return NULL;
-}

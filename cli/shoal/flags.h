@@ -14,6 +14,3 @@ struct usage {
 /* Takes the flags out of a subcommand's arguments, and returns the others; they point into `argv`.
  * With --help, GLib prints the help and exits. */
 const char **flags_parse(const struct usage *usage, int argc, char **argv, GError **error);
-
-/* The same for a command whose one operand is a results folder. */
-const char *flags_parse_folder(const struct usage *usage, int argc, char **argv, GError **error);

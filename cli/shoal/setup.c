@@ -3,42 +3,8 @@
 
 #include "cli/shoal/flags.h"
 #include "common/error.h"
-#include "common/keys.h"
-#include "common/model/metric.h"
 #include "common/sweep/arguments.h"
-#include "jobs/setup/doctor.h"
-#include "jobs/setup/starters.h"
-#include "jobs/slurm/settings.h"
-#include "jobs/workloads/workloads.h"
-
-static void print_markdown(const struct description *description) {
-    printf("## Workload `%s`\n\n%c%s.\n\n", description_workload(description),
-           g_ascii_toupper(*description_summary(description)),
-           description_summary(description) + 1);
-    options_print_markdown(description_keys(description), stdout);
-    g_autoptr(GArray) own = g_array_new(true, true, sizeof(struct option_spec));
-    for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
-        if (!options_find(standard_metrics, spec->name))
-            g_array_append_vals(own, spec, 1);
-    if (own->len) {
-        printf("\nIt also measures:\n\n");
-        options_print_markdown(&g_array_index(own, struct option_spec, 0), stdout);
-    }
-}
-
-static void print_shared_keys(bool is_markdown) {
-    static const struct {
-        const char *title;
-        const struct option_spec *table;
-    } parts[] = {{"Keys of every workload", launch_keys},
-                 {"Keys of a sweep", sweep_keys},
-                 {"Keys of [slurm]", slurm_keys},
-                 {"What Shoal itself measures", standard_metrics}};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        printf(is_markdown ? "\n## %s\n\n" : "\n%s:\n", parts[i].title);
-        (is_markdown ? options_print_markdown : options_print_help)(parts[i].table, stdout);
-    }
-}
+#include "jobs/actions/actions.h"
 
 int command_list(int argc, char **argv) {
     gboolean is_markdown = false;
@@ -55,33 +21,7 @@ int command_list(int argc, char **argv) {
         "shoal list command"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **names = flags_parse(&usage, argc, argv, &error);
-    if (!names)
-        return error_report(error);
-    g_autoptr(GPtrArray) descriptions =
-        *names ? g_ptr_array_new_with_free_func((GDestroyNotify)description_destroy)
-               : workloads_describe_all();
-    for (const char **name = names; *name; name++) {
-        g_ptr_array_add(descriptions, workload_describe(*name, NULL, &error));
-        if (error)
-            return error_report(error);
-    }
-    if (is_markdown)
-        puts("# Keys\n\n"
-             "Every key, as `shoal list` prints it; `make docs` writes this page. "
-             "[Sweep files](sweeps.md) gives the\n"
-             "syntax, and [Results](results.md#running-again) the roles. "
-             "A key can be swept unless its values\n"
-             "say otherwise.\n");
-    for (guint i = 0; i < descriptions->len; i++) {
-        if (i)
-            putchar('\n');
-        if (is_markdown)
-            print_markdown(descriptions->pdata[i]);
-        else
-            description_print_help(descriptions->pdata[i], stdout);
-    }
-    print_shared_keys(is_markdown);
-    return EXIT_FINE;
+    return names ? action_list(names, is_markdown) : error_report(error);
 }
 
 int command_init(int argc, char **argv) {
@@ -94,7 +34,7 @@ int command_init(int argc, char **argv) {
          "Write the folder NAME, for a kernel of your own", NULL},
         {0},
     };
-    g_auto(GStrv) shipped = starter_sweep_names();
+    g_auto(GStrv) shipped = shipped_sweep_names();
     g_autofree char *list = g_strjoinv("\n  ", shipped);
     g_autofree char *summary =
         g_strconcat("Writes NAME.ini, a commented sweep to start from. The shipped sweeps are:\n  ",
@@ -107,8 +47,8 @@ int command_init(int argc, char **argv) {
     const bool written =
         !operands[0] || operands[1] ? bad_input(&error, "shoal init: give one NAME. %s", summary)
         : is_kernel && from ? bad_input(&error, "shoal init: give --kernel or --from, not both")
-        : is_kernel         ? starter_write_kernel(operands[0], &error)
-                            : starter_write_sweep(operands[0], from, &error);
+        : is_kernel         ? action_init_kernel(operands[0], &error)
+                            : action_init_sweep(operands[0], from, &error);
     return written ? EXIT_FINE : error_report(error);
 }
 
@@ -126,7 +66,5 @@ int command_doctor(int argc G_GNUC_UNUSED, char **argv) {
     g_autoptr(GError) error = NULL;
     g_autoptr(Record) values = arguments_parse(
         arguments, (const struct option_spec *const[]){doctor_keys(), NULL}, &error);
-    if (!values)
-        return error_report(error);
-    return doctor_examine(values) ? EXIT_FINE : EXIT_FAILED;
+    return values ? action_doctor(values) : error_report(error);
 }

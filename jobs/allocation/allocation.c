@@ -61,8 +61,7 @@ static bool slurm_enter(struct allocation *allocation) {
                                       .cpus = UINT64_MAX,
                                       .deadline = now + slurm_seconds_left(job),
                                       .is_on_node = g_getenv("SLURMD_NODENAME") != NULL,
-                                      .is_in_step = g_getenv("SLURM_STEP_ID") != NULL,
-                                      .is_requeued = g_getenv("SLURM_RESTART_COUNT") != NULL};
+                                      .is_in_step = g_getenv("SLURM_STEP_ID") != NULL};
     g_auto(GStrv) groups = g_strsplit(cpus, ",", -1); /* 96(x3),48 */
     for (char **group = groups; *group; group++)
         allocation->cpus = MIN(allocation->cpus, MAX(g_ascii_strtoull(*group, NULL, 10), 1));
@@ -112,9 +111,10 @@ static const struct allocation_kind {
     bool (*enter)(struct allocation *allocation);
     bool (*describe)(struct allocation *allocation, GError **error); /* sets those */
     char **(*clean)(char **environment);                             /* may be NULL */
+    const char *requeue_variable; /* set only in a job that was requeued; may be NULL */
 } kinds[] = {
-    {slurm_enter, slurm_describe, slurm_clean},
-    {machine_enter, machine_describe, NULL},
+    {slurm_enter, slurm_describe, slurm_clean, "SLURM_RESTART_COUNT"},
+    {machine_enter, machine_describe, NULL, NULL},
 };
 
 bool allocation_find(struct allocation *allocation, GError **error) {
@@ -137,6 +137,13 @@ struct allocation allocation_of_machine(void) {
     machine_enter(&allocation);
     machine_describe(&allocation, NULL);
     return allocation;
+}
+
+bool allocation_was_requeued(void) {
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i].requeue_variable && g_getenv(kinds[i].requeue_variable))
+            return true;
+    return false;
 }
 
 char **allocation_clean_environment(char **environment) {

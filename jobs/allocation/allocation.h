@@ -7,12 +7,11 @@ struct allocation {
     const char *job, *hosts; /* as the scheduler writes them; NULL outside a job */
     const char *launcher;    /* the scheduler's own, such as "srun", or NULL */
     uint64_t nodes;
-    uint64_t cpus, cores;   /* the scheduler's CPUs and physical cores, of the node with fewest */
-    uint64_t cpus_per_core; /* 0 if the scheduler did not say */
-    double deadline;        /* in seconds of the monotonic clock; infinite if there is none */
-    bool is_on_node;        /* and not, as after salloc, on a login node */
-    bool is_in_step;        /* as under srun --pty */
-    bool is_requeued;
+    uint64_t cpus, cores;     /* the scheduler's CPUs and physical cores, of the node with fewest */
+    uint64_t cpus_per_core;   /* 0 if the scheduler did not say */
+    double deadline;          /* in seconds of the monotonic clock; infinite if there is none */
+    bool is_on_node;          /* and not, as after salloc, on a login node */
+    bool is_in_step;          /* as under srun --pty */
     struct capacity capacity; /* what a sweep is planned for */
 };
 
@@ -24,6 +23,9 @@ struct allocation allocation_current(void);
 
 /* This machine, even inside a job. */
 struct allocation allocation_of_machine(void);
+
+/* Whether we are in a job that has been started before. It asks no scheduler. */
+bool allocation_was_requeued(void);
 
 /* Takes an environment, and returns it without what a job's own shape would force on the launches
  * in it. */

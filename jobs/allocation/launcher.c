@@ -45,7 +45,7 @@ static char *ask(const char *program, const char *flag, const char *const *envir
  * Where an equal share of whole cores is too little for a rank, the step takes the nodes undivided:
  * parts of cores may be waited for for ever, or hold fewer hardware threads than the ranks have
  * threads. */
-static void add_srun_words(const struct launcher *launcher, const struct layout *layout,
+static void add_srun_words(const struct launcher *launcher, const struct rank_layout *layout,
                            GPtrArray *words) {
     const struct allocation *allocation = &launcher->allocation;
     const uint64_t share = allocation->cpus / layout->ranks_per_node;
@@ -78,7 +78,7 @@ static void add_srun_commands(const char *command, const char *program,
 
 /* The MPI standard's one flag, which is all that we know of a user's own launcher. */
 static void add_standard_words(G_GNUC_UNUSED const struct launcher *launcher,
-                               const struct layout *layout, GPtrArray *words) {
+                               const struct rank_layout *layout, GPtrArray *words) {
     add(words, "-n %" PRIu64, layout->ranks);
 }
 
@@ -90,7 +90,7 @@ static bool names_hosts(char *const *words) {
 
 /* Ranks that Open MPI takes to be oversubscribed yield the CPU while they wait, which changes their
  * latency. So it is told that only when they are, or when a list of hosts sets its slots. */
-static void add_open_mpi_words(const struct launcher *launcher, const struct layout *layout,
+static void add_open_mpi_words(const struct launcher *launcher, const struct rank_layout *layout,
                                GPtrArray *words) {
     add_standard_words(launcher, layout, words);
     add(words, "--bind-to none%s", geteuid() == 0 ? " --allow-run-as-root" : "");
@@ -102,7 +102,7 @@ static void add_open_mpi_words(const struct launcher *launcher, const struct lay
         add(words, "--map-by ppr:%" PRIu64 ":node", layout->ranks_per_node);
 }
 
-static void add_hydra_words(const struct launcher *launcher, const struct layout *layout,
+static void add_hydra_words(const struct launcher *launcher, const struct rank_layout *layout,
                             GPtrArray *words) {
     add_standard_words(launcher, layout, words);
     if (launcher->allocation.job)
@@ -113,7 +113,7 @@ static void add_hydra_words(const struct launcher *launcher, const struct layout
 
 /* A launcher is of the first kind that knows it. The last stands for any other. */
 static const struct launcher_kind {
-    void (*add_words)(const struct launcher *launcher, const struct layout *layout,
+    void (*add_words)(const struct launcher *launcher, const struct rank_layout *layout,
                       GPtrArray *words);
 
     /* An MPI's launcher is known by what its --version prints, since its names may be any MPI's. */
@@ -156,7 +156,7 @@ static const struct launcher_kind *kind_of(const char *program, const char *cons
 
 /* ---- Starting programs ---- */
 
-void launcher_add_words(const struct launcher *launcher, const struct layout *layout,
+void launcher_add_words(const struct launcher *launcher, const struct rank_layout *layout,
                         GPtrArray *words) {
     for (char **word = launcher->words; *word; word++)
         g_ptr_array_add(words, g_strdup(*word));
@@ -169,7 +169,7 @@ void launcher_add_lone_words(const struct allocation *allocation, GPtrArray *wor
     const struct launcher own = {.kind = kind_named(allocation->launcher),
                                  .allocation = *allocation};
     add(words, "%s %s", own.kind->name, own.kind->without_mpi);
-    own.kind->add_words(&own, &(struct layout){1, 1, 1, 1}, words);
+    own.kind->add_words(&own, &(struct rank_layout){1, 1, 1, 1}, words);
 }
 
 char **launcher_environment(void) {
@@ -189,7 +189,7 @@ char **launcher_environment(void) {
 static char *probe(const struct launcher *launcher, const char *const *environment) {
     const uint64_t nodes = MIN(launcher->allocation.nodes, 2);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    launcher_add_words(launcher, &(struct layout){nodes, 2, 2 / nodes, 1}, words);
+    launcher_add_words(launcher, &(struct rank_layout){nodes, 2, 2 / nodes, 1}, words);
     g_ptr_array_add(words, files_beside_program("shoal-probe"));
     add(words, "ranks=2");
     g_ptr_array_add(words, NULL);

@@ -5,7 +5,7 @@
 
 #include "jobs/allocation/allocation.h"
 
-struct layout {
+struct rank_layout {
     uint64_t nodes, ranks, ranks_per_node, threads;
 };
 
@@ -24,7 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launcher, launcher_destroy)
 const char *launcher_name(const struct launcher *launcher);
 
 /* Adds the words that go before the program. The ranks start unbound, and bind themselves. */
-void launcher_add_words(const struct launcher *launcher, const struct layout *layout,
+void launcher_add_words(const struct launcher *launcher, const struct rank_layout *layout,
                         GPtrArray *words);
 
 /* The same for a program without ranks: none, unless it must get from a login node to a node. */

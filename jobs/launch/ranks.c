@@ -11,8 +11,8 @@ static bool add_launcher(struct attempt *attempt, GError **error) {
     const struct launcher *launcher = environments_launcher(attempt->environments, point, error);
     if (!launcher)
         return false;
-    const struct layout layout = {point->keys.nodes, point->keys.ranks, point->keys.ranks_per_node,
-                                  point->keys.threads};
+    const struct rank_layout layout = {point->keys.nodes, point->keys.ranks,
+                                       point->keys.ranks_per_node, point->keys.threads};
     launcher_add_words(launcher, &layout, attempt->wrappers);
     attempt->launch->launcher = g_intern_string(launcher_name(launcher));
 

@@ -18,10 +18,17 @@ struct queued {
 char *queue_name_prefix(const char *folder);
 
 /* An array of struct queued. SLURM is asked only if the folder has ever had a job. */
-GArray *queue_read(const struct results *results, GError **error);
+GPtrArray *queue_read(const struct results *results, GError **error);
+
+/* Adds the jobs of jobs/sweep.sbatch whose arguments lead to `folder`, which need not exist yet.
+ * Jobs whose arguments SLURM does not show are named on stderr and left out. */
+bool queue_add_waiting_sweeps(GPtrArray *queue, const char *folder, GError **error);
+
+/* Returns the folder's queue once it is empty. */
+GPtrArray *queue_wait(const struct results *results);
 
 /* For each point that a job has still to see to, that job: struct point -> struct queued. */
-GHashTable *queue_holders(const GArray *queue, const struct results *results);
+GHashTable *queue_holders(const GPtrArray *queue, const struct results *results);
 
 /* Cancels the reports among them, or all, and checks that they end. */
-bool queue_cancel(const GArray *queue, const char *folder, bool only_reports, GError **error);
+bool queue_cancel(const GPtrArray *queue, const char *folder, bool only_reports, GError **error);

@@ -1,17 +1,19 @@
-/* The state of each point of a sweep. */
+/* The state of each point of a sweep, and how it is shown. */
 #include "jobs/status/status.h"
 
 #include <string.h>
 
 #include "common/files.h"
 #include "common/model/checksums.h"
+#include "common/results/timings.h"
 #include "common/text.h"
+#include "common/wrap.h"
 #include "jobs/run/schedule.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
 #include "jobs/store/locks.h"
 
-const char *state_name(enum state state) {
+static const char *state_name(enum state state) {
     static const char *const names[] = {"done", "running", "pending", "failed"};
     return names[state];
 }
@@ -35,7 +37,7 @@ static GHashTable *job_logs(const struct results *results) {
     return logs;
 }
 
-struct view {
+struct status_sources {
     const struct results *results;
     const struct schedule *schedule;
     const struct locks *locks;
@@ -43,46 +45,49 @@ struct view {
     GHashTable *logs, *mismatches;
 };
 
-static char *why_pending(const struct view *view, const struct status_entry *entry,
+static char *why_pending(const struct status_sources *sources, const struct status_entry *entry,
                          const struct queued *holder) {
     if (holder && strcmp(holder->state, "RUNNING") == 0)
         return g_strdup_printf("has its turn in job %s", holder->id);
     if (holder)
         return g_strdup_printf("job %s is %s (%s)", holder->id, holder->state, holder->reason);
-    if (locks_is_claimed(view->locks, entry->point))
+    if (locks_is_claimed(sources->locks, entry->point))
         return g_strdup("has its turn in a run that is under way");
     const struct launch *last = point_last_launch(entry->point);
     if (last && last->status == STATUS_PENDING)
         return g_strdup(last->cause);
-    if (!view->holders)
+    if (!sources->holders)
         return g_strdup("not finished");
     return g_strdup(entry->log ? "its job ended before it was finished; submit the sweep again"
                                : "in no job or run; run or submit the sweep again");
 }
 
-static struct status_entry entry_of(const struct view *view, const struct point *point) {
+static struct status_entry entry_of(const struct status_sources *sources,
+                                    const struct point *point) {
     const struct launch *last = point_last_launch(point);
     const enum status status = point_status(point);
-    const struct queued *holder = view->holders ? g_hash_table_lookup(view->holders, point) : NULL;
-    const bool is_open = schedule_is_open(view->schedule, point);
+    const struct queued *holder =
+        sources->holders ? g_hash_table_lookup(sources->holders, point) : NULL;
+    const bool is_open = schedule_is_open(sources->schedule, point);
     /* A failure counts until a job that has yet to start is there to try again. */
     const bool has_failed = (status == STATUS_FAILED || status == STATUS_TIMEOUT) &&
                             !(holder && strcmp(holder->state, "PENDING") == 0);
     struct status_entry entry = {point, STATE_DONE, holder && is_open ? g_strdup(holder->id) : NULL,
                                  NULL, NULL};
-    if (is_open && locks_is_running(view->locks, point)) {
+    if (is_open && locks_is_running(sources->locks, point)) {
         entry.state = STATE_RUNNING;
     } else if (has_failed) {
         entry.state = STATE_FAILED;
         entry.cause = g_strdup(last->cause);
-        entry.log = last->log ? g_build_filename(view->results->folder, last->log, NULL) : NULL;
+        entry.log = last->log ? g_build_filename(sources->results->folder, last->log, NULL) : NULL;
     } else if (is_open) {
         entry.state = STATE_PENDING;
-        entry.log = holder ? NULL : g_strdup(g_hash_table_lookup(view->logs, point));
-        entry.cause = why_pending(view, &entry, holder);
+        entry.log = holder ? NULL : g_strdup(g_hash_table_lookup(sources->logs, point));
+        entry.cause = why_pending(sources, &entry, holder);
     } else if (status == STATUS_MISMATCH) {
         entry.state = STATE_FAILED;
-        entry.cause = g_strconcat("mismatch: ", g_hash_table_lookup(view->mismatches, point), NULL);
+        entry.cause =
+            g_strconcat("mismatch: ", g_hash_table_lookup(sources->mismatches, point), NULL);
     } else if (status == STATUS_SKIPPED) {
         entry.cause = g_strdup(last->cause);
     }
@@ -96,17 +101,17 @@ static void entry_clear(struct status_entry *entry) {
 }
 
 GArray *status_of_points(const struct results *results, const GPtrArray *points,
-                         const GArray *queue) {
+                         const GPtrArray *queue) {
     g_autoptr(Schedule) schedule = schedule_create(results->points);
     g_autoptr(Locks) locks = locks_open_to_look(results->folder);
     g_autoptr(GHashTable) holders = queue ? queue_holders(queue, results) : NULL;
     g_autoptr(GHashTable) logs = queue ? job_logs(results) : g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) mismatches = points_explain_mismatches(results->points);
-    const struct view view = {results, schedule, locks, holders, logs, mismatches};
+    const struct status_sources sources = {results, schedule, locks, holders, logs, mismatches};
     GArray *entries = g_array_sized_new(false, false, sizeof(struct status_entry), points->len);
     g_array_set_clear_func(entries, (GDestroyNotify)entry_clear);
     for (guint i = 0; i < points->len; i++) {
-        const struct status_entry entry = entry_of(&view, points->pdata[i]);
+        const struct status_entry entry = entry_of(&sources, points->pdata[i]);
         g_array_append_val(entries, entry);
     }
     return entries;
@@ -132,4 +137,107 @@ enum exit_code status_exit_code(const GArray *entries) {
     if (count_state(entries, STATE_RUNNING) || count_state(entries, STATE_PENDING))
         return EXIT_UNFINISHED;
     return count_state(entries, STATE_FAILED) ? EXIT_FAILED : EXIT_FINE;
+}
+
+/* ---- For people ---- */
+
+/* What goes on in another line is indented further than the row's own text. */
+static void print_row(const char *state, int indent, const char *text, FILE *out) {
+    enum { MARGIN = 13 };
+    g_autofree char *head = g_strdup_printf("%-*s", indent, state);
+    wrap_print(out, head, text, MARGIN, wrap_width_of(out));
+}
+
+static void print_group(const GPtrArray *group, FILE *out) {
+    enum { SHOWN = 5, TITLE = 9, CAUSE = 11 };
+    const struct status_entry *first = group->pdata[0];
+    for (guint i = 0; i < group->len && i < SHOWN; i++) {
+        const struct status_entry *entry = group->pdata[i];
+        g_autofree char *title = point_title(entry->point);
+        print_row(state_name(first->state), TITLE, title, out);
+    }
+    if (group->len > SHOWN)
+        fprintf(out, "%-7s  and %u more\n", state_name(first->state), group->len - SHOWN);
+    if (first->cause)
+        print_row("", CAUSE, first->cause, out);
+    if (first->log)
+        fprintf(out, "           see %s\n", first->log);
+}
+
+void status_print_state(const GArray *entries, enum state state, FILE *out) {
+    enum { SHOWN = 40 };
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < entries->len; i++) {
+        struct status_entry *entry = &g_array_index(entries, struct status_entry, i);
+        if (entry->state != state)
+            continue;
+        g_autofree char *cause = g_strconcat(entry->cause ? entry->cause : "", entry->log, NULL);
+        GPtrArray *group = g_hash_table_lookup(by_cause, cause);
+        if (!group) {
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+            g_hash_table_insert(by_cause, g_steal_pointer(&cause), group);
+        }
+        g_ptr_array_add(group, entry);
+    }
+    for (guint i = 0; i < groups->len && i < SHOWN; i++)
+        print_group(groups->pdata[i], out);
+    if (groups->len > SHOWN)
+        fprintf(out, "%-7s  and more, which `shoal status --csv` lists\n", state_name(state));
+}
+
+void status_print(const GArray *entries, const GPtrArray *queue) {
+    for (guint i = 0; queue && i < queue->len; i++) {
+        const struct queued *queued = queue->pdata[i];
+        const bool has_reason = !g_str_equal(queued->reason, "None");
+        g_autofree char *text = g_strdup_printf("%s%s: %s%s%s", queued->id,
+                                                queued->is_report  ? ", the report"
+                                                : queued->is_build ? ", the build"
+                                                                   : "",
+                                                queued->state, has_reason ? ", " : "",
+                                                has_reason ? queued->reason : "");
+        wrap_print(stdout, "job      ", text, 11, wrap_width_of(stdout));
+    }
+    for (enum state state = STATE_RUNNING; state < STATES; state++)
+        status_print_state(entries, state, stdout);
+    g_autofree char *tally = status_tally(entries);
+    printf("%s.\n", tally);
+}
+
+/* ---- For machines ---- */
+
+struct table *status_table(const GPtrArray *points, const GArray *entries) {
+    static const struct table_column state_columns[] = {{.name = "state"},
+                                                        {.name = "status"},
+                                                        {.name = "samples"},
+                                                        {.name = "job"},
+                                                        {.name = "cause"},
+                                                        {.name = "log"},
+                                                        {0}};
+    struct table *table = table_create(NULL, NULL);
+    g_autoptr(GPtrArray) keys = timings_key_columns(points);
+    table_add_column(table, "experiment", NULL);
+    table_add_column(table, "workload", NULL);
+    for (guint k = 0; k < keys->len; k++)
+        table_add_column(table, keys->pdata[k], NULL);
+    if (entries)
+        table_add_columns(table, state_columns);
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        table_add_text(table, point->experiment->name);
+        table_add_text(table, point->experiment->workload);
+        for (guint k = 0; k < keys->len; k++)
+            table_add_text(table, keys_get(&point->keys, keys->pdata[k]));
+        if (!entries)
+            continue;
+        const struct status_entry *entry = &g_array_index(entries, struct status_entry, i);
+        const bool is_open = entry->state == STATE_RUNNING || entry->state == STATE_PENDING;
+        table_add_text(table, state_name(entry->state));
+        table_add_text(table, status_name(is_open ? STATUS_PENDING : point_status(point)));
+        table_add(table, cell_count(point->rounds));
+        table_add_text(table, entry->job);
+        table_add_text(table, entry->cause);
+        table_add_text(table, entry->log);
+    }
+    return table;
 }

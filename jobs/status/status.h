@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/results/results.h"
+#include "common/table/table.h"
 
 enum state { STATE_DONE, STATE_RUNNING, STATE_PENDING, STATE_FAILED, STATES };
 
@@ -17,11 +18,19 @@ struct status_entry {
 /* An array of struct status_entry for some of the results' points. `queue` is from queue_read, or
  * NULL if that is not known or does not matter. */
 GArray *status_of_points(const struct results *results, const GPtrArray *points,
-                         const GArray *queue);
-
-const char *state_name(enum state state);
+                         const GPtrArray *queue);
 
 /* "24 points: 20 done, 3 pending, 1 failed" */
 char *status_tally(const GArray *entries);
 
 enum exit_code status_exit_code(const GArray *entries);
+
+/* The points in one state, with their causes and logs; those with the same ones go together. */
+void status_print_state(const GArray *entries, enum state state, FILE *out);
+
+/* The jobs, the points that are not done, and the tally. */
+void status_print(const GArray *entries, const GPtrArray *queue);
+
+/* A row for each point, with its keys. With the points' `entries`, which may be NULL, also its
+ * state. */
+struct table *status_table(const GPtrArray *points, const GArray *entries);

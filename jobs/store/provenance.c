@@ -48,7 +48,7 @@ const char *provenance_now(void) {
     return take(g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ"));
 }
 
-void provenance_start_run(struct run *run) {
+void provenance_start_run(struct run *run, const struct allocation *allocation) {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     g_autofree char *stamp = g_date_time_format(now, "%Y%m%d-%H%M%S");
     run->id = take(
@@ -59,6 +59,6 @@ void provenance_start_run(struct run *run) {
     run->compiler = g_intern_string(build_info.compiler);
     run->flags = g_intern_string(build_info.flags);
     run->mpi = g_intern_string(build_info.mpi);
-    run->job = take(g_strdup(g_getenv("SLURM_JOB_ID")));
-    run->hosts = take(g_strdup(g_getenv("SLURM_JOB_NODELIST")));
+    run->job = g_intern_string(allocation->job);
+    run->hosts = g_intern_string(allocation->hosts);
 }

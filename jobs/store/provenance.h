@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/model/run.h"
+#include "jobs/allocation/allocation.h"
 
 /* What the user asked for. `sweep_folder` is where the sweep's file lies. */
 void provenance_of_request(struct run *run, const char *command, const char *sweep_folder);
@@ -10,7 +11,7 @@ void provenance_of_request(struct run *run, const char *command, const char *swe
 void provenance_of_machine(struct run *run);
 
 /* Shoal's build, the time, the job if there is one, and the id. */
-void provenance_start_run(struct run *run);
+void provenance_start_run(struct run *run, const struct allocation *allocation);
 
 /* The time in UTC, as in ISO 8601; interned. */
 const char *provenance_now(void);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Builds, templates and files, in an allocation and in a campaign.
+# Builds, templates and files, in an allocation and in submitted jobs.
 
 load ../support/slurm
 load ../support/sweep

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Searches and pairs in a campaign.
+# Searches and pairs in submitted jobs.
 
 load ../support/slurm
 
@@ -7,7 +7,7 @@ setup_file() {
     start_cluster
 }
 
-@test "a campaign keeps the points of one problem in one job, where they are searched and paired" {
+@test "submit keeps the points of one problem in one job, where they are searched and paired" {
     local keys=(workload=command 'command=echo took {t} s {size}' 'param.t=1,1.01,2,3' methods=t 'size=1,2,3'
         'extract.seconds=took (\S+) s' search=best budget=2m slurm.time=15m)
     run -0 in_cluster shoal submit "${keys[@]}" --wait

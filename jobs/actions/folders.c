@@ -1,16 +1,53 @@
-/* `shoal drop`. */
-#include "cli/shoal/commands.h"
-
-#include <stdio.h>
-
-#include "analysis/report/report.h"
-#include "cli/shoal/flags.h"
-#include "common/error.h"
+/* The commands that take a results folder: `status`, `cancel` and `drop`. */
 #include "common/expression/expression.h"
 #include "common/results/timings.h"
+#include "common/table/writers.h"
 #include "common/text.h"
 #include "common/wrap.h"
+#include "jobs/actions/actions.h"
+#include "jobs/slurm/queue.h"
+#include "jobs/status/status.h"
 #include "jobs/store/drop.h"
+
+int action_status(const char *folder, bool is_csv) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Results) results = results_load(folder, &error);
+    if (!results)
+        return error_report(error);
+    g_autoptr(GPtrArray) queue = queue_read(results, &error);
+    if (!queue)
+        message("This is what the folder alone shows, since %s", error->message);
+    g_autoptr(GArray) entries = status_of_points(results, results->points, queue);
+    g_autoptr(Table) table = is_csv ? status_table(results->points, entries) : NULL;
+    if (table)
+        table_print(table, TABLE_CSV);
+    else
+        status_print(entries, queue);
+    return (int)status_exit_code(entries);
+}
+
+int action_cancel(const char *folder) {
+    g_autoptr(GError) error = NULL;
+    /* A job of jobs/sweep.sbatch makes its folder only when it starts. */
+    g_autoptr(GError) absent = NULL;
+    g_autoptr(Results) results = results_load(folder, &absent);
+    if (!results)
+        results = results_create(folder);
+    g_autoptr(GPtrArray) queue = queue_read(results, &error);
+    const bool is_known = queue && queue_add_waiting_sweeps(queue, folder, &error);
+    if (absent && !(is_known && queue->len))
+        return error_report(absent);
+    if (!is_known || !queue_cancel(queue, folder, false, &error))
+        return error_report(error);
+    if (queue->len)
+        message("Cancelled %u job%s. Submitting the sweep again finishes it.", queue->len,
+                text_plural(queue->len));
+    else
+        message("%s has no job in the queue.", folder);
+    return EXIT_FINE;
+}
+
+/* ---- shoal drop ---- */
 
 static struct record *keys_of(const struct point *point) {
     struct record *keys = keys_to_record(&point->keys);
@@ -81,14 +118,16 @@ static void print_points(const GPtrArray *points, GHashTable *ids) {
 }
 
 /* The tables and the report would go on showing the points. */
-static bool refresh(struct folder *folder, const char *path, GError **error) {
+static bool refresh(struct folder *folder, const char *path, report_writer *write_report,
+                    GError **error) {
     g_autofree char *summary = g_build_filename(path, "summary.csv", NULL);
     if (g_file_test(summary, G_FILE_TEST_EXISTS))
-        return report_folder(path, error);
+        return write_report(path, error);
     return folder_load(folder, error) && timings_save(folder->results, error);
 }
 
-static bool drop(const char *path, const char *condition, bool is_dry, GError **error) {
+bool action_drop(const char *path, const char *condition, bool is_dry, report_writer *write_report,
+                 GError **error) {
     g_autoptr(Folder) folder =
         !is_dry && results_check_format(path, error) ? folder_open(path, error) : NULL;
     if (!is_dry && !folder)
@@ -110,27 +149,5 @@ static bool drop(const char *path, const char *condition, bool is_dry, GError **
     if (aside)
         message("Dropped %u of %u points. Their measurements are now in %s.",
                 g_hash_table_size(ids), results->points->len, aside);
-    return aside && refresh(folder, path, error);
-}
-
-int command_drop(int argc, char **argv) {
-    gboolean is_dry = false;
-    const GOptionEntry flags[] = {
-        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry, "Only list the points", NULL},
-        {0},
-    };
-    const struct usage usage = {
-        "DIR CONDITION",
-        "Takes the points that meet a condition out of a results folder: 'size = 10000',\n"
-        "'label = old' or 'status = failed'. Their measurements move to DIR/dropped/.",
-        {flags},
-        "shoal drop results/sweep 'label = old' --dry-run"};
-    g_autoptr(GError) error = NULL;
-    g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
-    if (operands && g_strv_length((char **)operands) != 2)
-        bad_input(&error, "shoal drop: name a results folder and one condition, in quotes, such as "
-                          "'size = 10000'; see --help");
-    return operands && !error && drop(operands[0], operands[1], is_dry, &error)
-               ? EXIT_FINE
-               : error_report(error);
+    return aside && refresh(folder, path, write_report, error);
 }

@@ -1,5 +1,6 @@
-/* What a user starts from: a copy of a shipped sweep, or a folder for a kernel of their own. */
-#include "jobs/setup/starters.h"
+/* What a user starts from: the list of workloads and keys, a copy of a shipped sweep, and a
+ * folder for a kernel of their own. */
+#include "jobs/actions/actions.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -8,7 +9,73 @@
 #include "common/embedded.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/keys.h"
+#include "common/model/metric.h"
 #include "common/text.h"
+#include "jobs/slurm/settings.h"
+#include "jobs/workloads/workloads.h"
+
+/* ---- shoal list ---- */
+
+static void print_markdown(const struct description *description) {
+    printf("## Workload `%s`\n\n%c%s.\n\n", description_workload(description),
+           g_ascii_toupper(*description_summary(description)),
+           description_summary(description) + 1);
+    options_print_markdown(description_keys(description), stdout);
+    g_autoptr(GArray) own = g_array_new(true, true, sizeof(struct option_spec));
+    for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
+        if (!options_find(standard_metrics, spec->name))
+            g_array_append_vals(own, spec, 1);
+    if (own->len) {
+        printf("\nIt also measures:\n\n");
+        options_print_markdown(&g_array_index(own, struct option_spec, 0), stdout);
+    }
+}
+
+static void print_shared_keys(bool is_markdown) {
+    static const struct {
+        const char *title;
+        const struct option_spec *table;
+    } parts[] = {{"Keys of every workload", launch_keys},
+                 {"Keys of a sweep", sweep_keys},
+                 {"Keys of [slurm]", slurm_keys},
+                 {"What Shoal itself measures", standard_metrics}};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        printf(is_markdown ? "\n## %s\n\n" : "\n%s:\n", parts[i].title);
+        (is_markdown ? options_print_markdown : options_print_help)(parts[i].table, stdout);
+    }
+}
+
+int action_list(const char *const *workloads, bool is_markdown) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) descriptions =
+        *workloads ? g_ptr_array_new_with_free_func((GDestroyNotify)description_destroy)
+                   : workloads_describe_all();
+    for (const char *const *name = workloads; *name; name++) {
+        g_ptr_array_add(descriptions, workload_describe(*name, NULL, &error));
+        if (error)
+            return error_report(error);
+    }
+    if (is_markdown)
+        puts("# Keys\n\n"
+             "Every key, as `shoal list` prints it; `make docs` writes this page. "
+             "[Sweep files](sweeps.md) gives the\n"
+             "syntax, and [Results](results.md#running-again) the roles. "
+             "A key can be swept unless its values\n"
+             "say otherwise.\n");
+    for (guint i = 0; i < descriptions->len; i++) {
+        if (i)
+            putchar('\n');
+        if (is_markdown)
+            print_markdown(descriptions->pdata[i]);
+        else
+            description_print_help(descriptions->pdata[i], stdout);
+    }
+    print_shared_keys(is_markdown);
+    return EXIT_FINE;
+}
+
+/* ---- shoal init ---- */
 
 #define FOLDER "configs/"
 #define RECIPES FOLDER "recipes/"
@@ -19,7 +86,7 @@ static char *without_suffix(const char *name) {
     return g_strndup(name, strlen(name) - (g_str_has_suffix(name, SUFFIX) ? strlen(SUFFIX) : 0));
 }
 
-char **starter_sweep_names(void) {
+char **shipped_sweep_names(void) {
     GPtrArray *names = g_ptr_array_new();
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (g_str_has_prefix(file->path, FOLDER) && g_str_has_suffix(file->path, SUFFIX))
@@ -62,12 +129,12 @@ static bool write_inputs(const char *sweep, const char *text, GError **error) {
     return true;
 }
 
-bool starter_write_sweep(const char *name, const char *from, GError **error) {
+bool action_init_sweep(const char *name, const char *from, GError **error) {
     g_autofree char *bare = without_suffix(name);
     g_autofree char *base = g_path_get_basename(bare);
     const char *source = from ? from : shipped_text(base) ? base : "ocean-strong";
     if (!shipped_text(source)) {
-        g_auto(GStrv) shipped = starter_sweep_names();
+        g_auto(GStrv) shipped = shipped_sweep_names();
         g_autofree char *hint = text_suggest(source, (const char *const *)shipped);
         return bad_input(error, "no shipped sweep is called \"%s\"%s", source, hint);
     }
@@ -117,7 +184,7 @@ static bool write_kernel_file(const char *folder, const char *name,
     return files_make_folder(parent, error) && write_new(path, text->str, error);
 }
 
-bool starter_write_kernel(const char *folder, GError **error) {
+bool action_init_kernel(const char *folder, GError **error) {
     g_autofree char *name = g_path_get_basename(folder);
     if (!check_kernel_name(name, error))
         return false;

@@ -1,5 +1,5 @@
 /* The checks of `shoal doctor`, each of which tries the real thing. */
-#include "jobs/setup/doctor.h"
+#include "jobs/actions/actions.h"
 
 #include <errno.h>
 
@@ -107,7 +107,7 @@ static struct record *place(const struct doctor *doctor, GPtrArray *launch, cons
 static struct diagnosis check_binding(struct doctor *doctor) {
     g_autoptr(GPtrArray) launch = g_ptr_array_new_with_free_func(g_free);
     if (doctor->launcher)
-        launcher_add_words(doctor->launcher, &(struct layout){1, 2, 2, 1}, launch);
+        launcher_add_words(doctor->launcher, &(struct rank_layout){1, 2, 2, 1}, launch);
     else
         launcher_add_lone_words(&doctor->allocation, launch);
     const char *const keys[] = {doctor->launcher ? "ranks=2" : "threads=2", "oversubscribe=yes",
@@ -267,7 +267,7 @@ const struct option_spec *doctor_keys(void) {
     return memcpy(table, rows, sizeof rows);
 }
 
-bool doctor_examine(const struct record *values) {
+int action_doctor(const struct record *values) {
     g_autofree char *cpu = machine_cpu();
     g_autofree char *machine =
         g_strdup_printf("%s: %s, with %u cores and %s at hand\n", g_get_host_name(), cpu,
@@ -283,5 +283,5 @@ bool doctor_examine(const struct record *values) {
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
         is_healthy &= run_check(&checks[i], &doctor);
     launcher_destroy(doctor.launcher);
-    return is_healthy;
+    return is_healthy ? EXIT_FINE : EXIT_FAILED;
 }

@@ -1,0 +1,60 @@
+/* What the subcommands of `shoal` do once their arguments are read. A function that returns an int
+ * returns the exit code, and has reported any error. */
+#pragma once
+
+#include "common/options.h"
+#include "jobs/run/race.h"
+#include "jobs/store/folder.h"
+
+/* Reports are made by analysis/, which jobs/ does not use, so the caller passes the function in. */
+typedef bool report_writer(const char *folder, GError **error);
+
+/* ---- Sweeps ---- */
+
+/* What `run`, `plan` and `submit` all take. */
+struct sweep_arguments {
+    const char *const *typed;    /* the whole command line after `shoal` */
+    const char *const *operands; /* [FILE.ini] [[SECTION.]key=value ...] */
+    char *folder;                /* NULL for results/NAME */
+    char **only;
+    gboolean is_fresh, has_no_build, has_no_report;
+    report_writer *write_report;
+};
+
+int action_plan(const struct sweep_arguments *arguments, bool is_for_slurm, bool is_csv);
+int action_run(const struct sweep_arguments *arguments);
+int action_submit(const struct sweep_arguments *arguments, bool is_dry, bool waits);
+
+/* Runs one task of a submission. */
+int action_work(const char *folder, const char *task);
+/* Prints the row that runner_find_machine reads from another node. */
+int action_describe_machine(void);
+
+/* Races the commands as a sweep in the empty folder `scratch`, with the `key=value` settings. Call
+ * it under a guard. NULL if it could not start; else the folder holds `race->experiments`, and
+ * `error` tells what ended the race early. */
+struct folder *action_race(GPtrArray *commands, const GPtrArray *settings, const char *scratch,
+                           struct race *race, GError **error);
+
+/* ---- Results folders ---- */
+
+int action_status(const char *folder, bool is_csv);
+int action_cancel(const char *folder);
+bool action_drop(const char *path, const char *condition, bool is_dry, report_writer *write_report,
+                 GError **error);
+
+/* ---- Getting started ---- */
+
+/* The keys of these workloads, or of all if there is none, and the keys that they share. */
+int action_list(const char *const *workloads, bool is_markdown);
+
+char **shipped_sweep_names(void);
+
+/* Writes NAME.ini, and beside it the inputs that it names. With `from` NULL it copies the shipped
+ * sweep of that name, or else ocean-strong. Neither function overwrites a file. */
+bool action_init_sweep(const char *name, const char *from, GError **error);
+bool action_init_kernel(const char *folder, GError **error);
+
+/* Prints each check's outcome as it comes. `values` are those of doctor_keys. */
+int action_doctor(const struct record *values);
+const struct option_spec *doctor_keys(void);

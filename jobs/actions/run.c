@@ -1,0 +1,222 @@
+/* The commands that launch points: `run`, `work`, which is what a submitted job runs, and `race`.
+ */
+#include "common/csv.h"
+#include "common/results/timings.h"
+#include "common/text.h"
+#include "jobs/actions/request.h"
+#include "jobs/launch/build.h"
+#include "jobs/run/runner.h"
+#include "jobs/slurm/queue.h"
+#include "jobs/slurm/submission.h"
+#include "jobs/status/status.h"
+#include "jobs/store/provenance.h"
+#include "jobs/system/guard.h"
+
+/* The runner has told of each launch that failed. That leaves mismatches, and the failures of
+ * earlier runs and other commands. */
+static void print_untold_failures(const GArray *states, const struct run *run) {
+    g_autoptr(GArray) untold = g_array_new(false, false, sizeof(struct status_entry));
+    for (guint i = 0; i < states->len; i++) {
+        const struct status_entry *entry = &g_array_index(states, struct status_entry, i);
+        const struct launch *last = point_last_launch(entry->point);
+        if (!last || last->status == STATUS_OK || last->run != run->id)
+            g_array_append_vals(untold, entry, 1);
+    }
+    status_print_state(untold, STATE_FAILED, stderr);
+}
+
+/* Runs the points and tells how they stand. */
+static int measure(struct runner_setup setup, struct run *run, const GPtrArray *points) {
+    provenance_start_run(run, setup.allocation);
+    setup.run = run;
+    g_autoptr(GError) error = NULL;
+    const bool ran = runner_run(&setup, points, &error);
+    g_autoptr(GError) loss = NULL;
+    if (!folder_check(setup.folder, &loss))
+        return error_report(loss);
+    const int stopped = ran ? EXIT_FINE : error_report(error);
+
+    g_autoptr(GArray) states = status_of_points(setup.folder->results, points, NULL);
+    print_untold_failures(states, run);
+    g_autofree char *tally = status_tally(states);
+    const int code = stopped == EXIT_BAD_INPUT ? stopped : (int)status_exit_code(states);
+    message("%s.%s", tally, code == EXIT_UNFINISHED ? " The same command finishes the rest." : "");
+    return code == EXIT_FINE ? stopped : code;
+}
+
+static int run_plan(const struct request *request, const struct allocation *allocation) {
+    const struct plan *plan = request->plan;
+    g_autoptr(GError) error = NULL;
+    struct run run = {0};
+    g_autoptr(Folder) folder =
+        runner_find_machine(&run, allocation, &error) ? request_open_folder(request, &error) : NULL;
+    if (folder && !request->arguments->has_no_build &&
+        !builds_run(folder, plan->results->points, &error))
+        return error_report(error);
+    g_autoptr(Fingerprints) fingerprints =
+        folder ? fingerprints_open(folder, run.cpu, &error) : NULL;
+    if (!fingerprints || !fingerprints_check_all(fingerprints, plan->results->points, &error))
+        return error_report(error);
+    g_autoptr(GPtrArray) points =
+        request_provenance(request, folder, &run, &error)
+            ? folder_add_plan(folder, plan->results, request->sweep->ini, &error)
+            : NULL;
+    if (!points)
+        return error_report(error);
+
+    /* So that `shoal cancel` knows the job, unless that is somebody's interactive session. */
+    g_autofree char *prefix = queue_name_prefix(folder->path);
+    if (allocation->job && allocation->is_on_node && !allocation->is_in_step)
+        run.batch_of = g_intern_string(prefix);
+    const struct runner_setup setup = {folder, fingerprints, allocation,
+                                       .launcher = request->slurm.launcher};
+    const int code = measure(setup, &run, points);
+    if ((!request->arguments->has_no_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
+        !folder_check(folder, NULL) || timings_save(folder->results, &error))
+        return code;
+    error_report(error);
+    return EXIT_UNFINISHED;
+}
+
+int action_run(const struct sweep_arguments *arguments) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Request) request = request_read(arguments, &error);
+    struct allocation allocation;
+    if (!request || !allocation_find(&allocation, &error) ||
+        !request_plan(request, &allocation.capacity, &error))
+        return error_report(error);
+    plan_print_drops(request->plan, DROPS_SHOWN, stderr);
+
+    int code = EXIT_FINE;
+    if (guard_split(&code))
+        return run_plan(request, &allocation);
+    if (arguments->has_no_report || code == EXIT_BAD_INPUT || guard_stop_is_asked() ||
+        (code != EXIT_FINE && !results_exist(request->folder)) ||
+        arguments->write_report(request->folder, &error))
+        return code;
+    error_report(error);
+    return EXIT_UNFINISHED;
+}
+
+/* ---- shoal work ---- */
+
+/* A dry run leaves its points out of the catalogue until one of its scripts is really run. */
+static bool load_for_task(struct folder *folder, const char *task, GError **error) {
+    g_autofree char *path = submission_dry_plan_folder(folder->path, task);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        return folder_load(folder, error);
+    g_autoptr(Results) plan = results_create(path);
+    g_autoptr(GPtrArray) points =
+        catalogue_read(plan, error) ? folder_add_plan(folder, plan, NULL, error) : NULL;
+    return points;
+}
+
+static int work_on_task(const char *path, const char *task) {
+    g_autoptr(GError) error = NULL;
+    const struct allocation allocation = allocation_current();
+    struct run run = {0};
+    g_autoptr(Folder) folder = submission_read_request(path, task, &run, &error) &&
+                                       runner_find_machine(&run, &allocation, &error)
+                                   ? folder_open(path, &error)
+                                   : NULL;
+    g_autoptr(GPtrArray) points = folder && load_for_task(folder, task, &error)
+                                      ? submission_read_points(folder->results, task, &error)
+                                      : NULL;
+    if (points && submission_task_builds(task))
+        return builds_run(folder, points, &error) ? EXIT_FINE : error_report(error);
+    g_autoptr(Fingerprints) fingerprints =
+        points ? fingerprints_open(folder, run.cpu, &error) : NULL;
+    if (!fingerprints)
+        return error_report(error);
+    const struct runner_setup setup = {folder, fingerprints, &allocation,
+                                       .launcher =
+                                           run.launcher_setting ? run.launcher_setting : "auto"};
+    return measure(setup, &run, points);
+}
+
+int action_work(const char *folder, const char *task) {
+    int code = EXIT_FINE;
+    return guard_split(&code) ? work_on_task(folder, task) : code;
+}
+
+int action_describe_machine(void) {
+    struct run run = {0};
+    provenance_of_machine(&run);
+    g_autoptr(Record) machine = run_to_record(&run);
+    g_autoptr(GString) row = g_string_new(NULL);
+    csv_add_record(row, machine);
+    csv_end_row(row);
+    fputs(row->str, stdout);
+    return EXIT_FINE;
+}
+
+/* ---- shoal race: a sweep with an experiment for each command ---- */
+
+/* Sections are named 1, 2, ..., so 2.threads=4 sets a key for one command. A label tells equal
+ * commands apart. */
+static struct sweep *race_sweep(GPtrArray *commands, const GPtrArray *settings, const char *folder,
+                                GError **error) {
+    g_autoptr(GString) text = g_string_new("workload = command\nrounds = 1000000\n");
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(arguments, g_build_filename(folder, "race.ini", NULL));
+    for (guint c = 0; c < commands->len; c++) {
+        const char *command = commands->pdata[c];
+        guint first = c;
+        g_ptr_array_find_with_equal_func(commands, command, g_str_equal, &first);
+        g_string_append_printf(text, "[%u]\n", c + 1);
+        g_ptr_array_add(arguments, g_strdup_printf("%u.command=%s", c + 1, command));
+        if (first < c)
+            g_ptr_array_add(arguments, g_strdup_printf("%u.label=%u", c + 1, c + 1));
+    }
+    for (guint i = 0; i < settings->len; i++)
+        g_ptr_array_add(arguments, g_strdup(settings->pdata[i]));
+    g_ptr_array_add(arguments, NULL);
+    struct sweep *sweep = text_write_file(arguments->pdata[0], text->str, text->len, error)
+                              ? sweep_read((const char *const *)arguments->pdata, error)
+                              : NULL;
+    if (sweep) {
+        g_free(sweep->folder);
+        sweep->folder = g_canonicalize_filename(".", NULL);
+    }
+    return sweep;
+}
+
+static bool check_alike(const GPtrArray *experiments, guint commands, GError **error) {
+    bool is_alike = experiments->len == commands;
+    for (guint c = 1; is_alike && c < commands; c++)
+        is_alike = ((const struct experiment *)experiments->pdata[c])->points->len ==
+                   ((const struct experiment *)experiments->pdata[0])->points->len;
+    return is_alike ||
+           bad_input(error, "shoal race: these keys give the commands different numbers "
+                            "of points; write a sweep file instead");
+}
+
+struct folder *action_race(GPtrArray *commands, const GPtrArray *settings, const char *scratch,
+                           struct race *race, GError **error) {
+    struct allocation allocation;
+    g_autofree char *path = g_build_filename(scratch, "results", NULL);
+    g_autoptr(Sweep) sweep = race_sweep(commands, settings, scratch, error);
+    g_autoptr(Plan) plan = sweep && allocation_find(&allocation, error)
+                               ? plan_create(sweep, NULL, &allocation.capacity, path, error)
+                               : NULL;
+    if (!plan || !check_alike(plan->results->experiments, commands->len, error))
+        return NULL;
+    plan_print_drops(plan, commands->len, stderr);
+    g_autoptr(Folder) folder = folder_open(path, error);
+    g_autoptr(Fingerprints) fingerprints =
+        folder && builds_run(folder, plan->results->points, error)
+            ? fingerprints_open(folder, "", error)
+            : NULL;
+    g_autoptr(GPtrArray) points =
+        fingerprints && fingerprints_check_all(fingerprints, plan->results->points, error)
+            ? folder_add_plan(folder, plan->results, sweep->ini, error)
+            : NULL;
+    if (!points)
+        return NULL;
+    struct run run = {0};
+    provenance_start_run(&run, &allocation);
+    race->experiments = folder->results->experiments;
+    runner_run(&(struct runner_setup){folder, fingerprints, &allocation, "auto", &run, race},
+               points, error);
+    return g_steal_pointer(&folder);
+}
