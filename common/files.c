@@ -40,6 +40,12 @@ bool files_is_same(int file, const char *path) {
            opened.st_ino == named.st_ino;
 }
 
+bool files_are_one(const char *first, const char *second) {
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 const char *files_below(const char *path, const char *folder) {
     const size_t length = folder ? strlen(folder) : 0;
     return length > 1 && strncmp(path, folder, length) == 0 && path[length] == '/'

@@ -14,6 +14,9 @@ bool files_fail(GError **error, const char *what, const char *path);
 /* Whether the path still leads to this open file. */
 bool files_is_same(int file, const char *path);
 
+/* Whether two paths lead to one file or folder. */
+bool files_are_one(const char *first, const char *second);
+
 /* The rest of a path that lies in a folder; else NULL. It looks at the texts alone. */
 const char *files_below(const char *path, const char *folder);
 

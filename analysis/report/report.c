@@ -10,6 +10,7 @@
 #include "analysis/report/summary.h"
 #include "analysis/study/sources.h"
 #include "common/error.h"
+#include "common/files.h"
 #include "common/format.h"
 #include "common/results/timings.h"
 #include "common/table/writers.h"
@@ -18,7 +19,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const no_companions[] = {NULL};
@@ -100,12 +100,6 @@ static bool write_report(const struct study *study, const char *name, const char
     return true;
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool check_output(const struct report_request *request, const char *folder, GError **error) {
     if (results_exist(folder))
         return bad_input(
@@ -115,9 +109,9 @@ static bool check_output(const struct report_request *request, const char *folde
     g_autofree char *forecast = g_build_filename(folder, "forecast.csv", NULL);
     g_autofree char *calls = g_build_filename(folder, "calls.csv", NULL);
     for (const char *const *source = request->sources; *source; source++)
-        if (is_same_file(*source, summary) || is_same_file(*source, metrics) ||
-            (is_same_file(*source, calls) && is_from_report(calls, CALLS_HEADER)) ||
-            (is_same_file(*source, forecast) &&
+        if (files_are_one(*source, summary) || files_are_one(*source, metrics) ||
+            (files_are_one(*source, calls) && is_from_report(calls, CALLS_HEADER)) ||
+            (files_are_one(*source, forecast) &&
              (request->forecast || is_from_report(forecast, FORECAST_HEADER))))
             return bad_input(error, "the report would replace %s; name another folder with -o",
                              *source);
@@ -183,7 +177,7 @@ bool report_make(const struct report_request *request, GError **error) {
     study->command =
         request->command ? g_strdup(request->command) : g_strconcat("shoal report ", quoted, NULL);
     bool in_place = !request->sources[1] && g_file_test(first, G_FILE_TEST_IS_DIR) &&
-                    (!request->output || is_same_file(first, request->output));
+                    (!request->output || files_are_one(first, request->output));
     return (in_place ? report_in_place : report_elsewhere)(request, study, name, error);
 }
 

@@ -19,8 +19,8 @@ static void print_row(const char *head, const char *text) {
     wrap_print(stdout, head, text, strlen(head) + 2, wrap_width_of(stdout));
 }
 
-static void print_filled(const char *heading, const char *key, const struct point *point) {
-    g_auto(GStrv) words = command_line_words(key, &point->keys, NULL, NULL);
+static void print_filled(const char *heading, const char *command, const struct point *point) {
+    g_auto(GStrv) words = command_line_words(command, &point->keys, NULL, NULL);
     g_autofree char *line = words ? spawn_join_words((const char *const *)words) : NULL;
     g_autofree char *shown = line ? text_one_line(line) : NULL;
     if (shown)
@@ -30,7 +30,8 @@ static void print_filled(const char *heading, const char *key, const struct poin
 static void print_builds(const struct results *results, const GPtrArray *points) {
     g_autoptr(GPtrArray) builds = builds_of(points, results->folder);
     for (guint i = 0; i < builds->len; i++)
-        print_filled("build    ", "build", builds->pdata[i]);
+        print_filled("build    ", ((const struct point *)builds->pdata[i])->keys.build,
+                     builds->pdata[i]);
 }
 
 static void print_first_commands(const GPtrArray *points) {
@@ -38,7 +39,7 @@ static void print_first_commands(const GPtrArray *points) {
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         if (point->experiment != shown && point->keys.command)
-            print_filled("first    ", "command", point);
+            print_filled("first    ", point->keys.command, point);
         shown = point->experiment;
     }
 }

@@ -53,9 +53,8 @@ static int run_plan(const struct request *request, const struct allocation *allo
     if (folder && !request->arguments->has_no_build &&
         !builds_run(folder, plan->results->points, &error))
         return error_report(error);
-    g_autoptr(Fingerprints) fingerprints =
-        folder ? fingerprints_open(folder, run.cpu, &error) : NULL;
-    if (!fingerprints || !fingerprints_check_all(fingerprints, plan->results->points, &error))
+    g_autoptr(Manifests) manifests = folder ? manifests_open(folder, run.cpu, &error) : NULL;
+    if (!manifests || !manifests_check(manifests, plan->results->points, &error))
         return error_report(error);
     g_autoptr(GPtrArray) points =
         request_provenance(request, folder, &run, &error)
@@ -68,7 +67,7 @@ static int run_plan(const struct request *request, const struct allocation *allo
     g_autofree char *prefix = queue_name_prefix(folder->path);
     if (allocation->job && allocation->is_on_node && !allocation->is_in_step)
         run.batch_of = g_intern_string(prefix);
-    const struct runner_setup setup = {folder, fingerprints, allocation,
+    const struct runner_setup setup = {folder, manifests, allocation,
                                        .launcher = request->slurm.launcher};
     const int code = measure(setup, &run, points);
     if ((!request->arguments->has_no_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
@@ -124,11 +123,10 @@ static int work_on_task(const char *path, const char *task) {
                                       : NULL;
     if (points && submission_task_builds(task))
         return builds_run(folder, points, &error) ? EXIT_FINE : error_report(error);
-    g_autoptr(Fingerprints) fingerprints =
-        points ? fingerprints_open(folder, run.cpu, &error) : NULL;
-    if (!fingerprints)
+    g_autoptr(Manifests) manifests = points ? manifests_open(folder, run.cpu, &error) : NULL;
+    if (!manifests)
         return error_report(error);
-    const struct runner_setup setup = {folder, fingerprints, &allocation,
+    const struct runner_setup setup = {folder, manifests, &allocation,
                                        .launcher =
                                            run.launcher_setting ? run.launcher_setting : "auto"};
     return measure(setup, &run, points);
@@ -203,12 +201,11 @@ struct folder *action_race(GPtrArray *commands, const GPtrArray *settings, const
         return NULL;
     plan_print_drops(plan, commands->len, stderr);
     g_autoptr(Folder) folder = folder_open(path, error);
-    g_autoptr(Fingerprints) fingerprints =
-        folder && builds_run(folder, plan->results->points, error)
-            ? fingerprints_open(folder, "", error)
-            : NULL;
+    g_autoptr(Manifests) manifests = folder && builds_run(folder, plan->results->points, error)
+                                         ? manifests_open(folder, "", error)
+                                         : NULL;
     g_autoptr(GPtrArray) points =
-        fingerprints && fingerprints_check_all(fingerprints, plan->results->points, error)
+        manifests && manifests_check(manifests, plan->results->points, error)
             ? folder_add_plan(folder, plan->results, sweep->ini, error)
             : NULL;
     if (!points)
@@ -216,7 +213,7 @@ struct folder *action_race(GPtrArray *commands, const GPtrArray *settings, const
     struct run run = {0};
     provenance_start_run(&run, &allocation);
     race->experiments = folder->results->experiments;
-    runner_run(&(struct runner_setup){folder, fingerprints, &allocation, "auto", &run, race},
-               points, error);
+    runner_run(&(struct runner_setup){folder, manifests, &allocation, "auto", &run, race}, points,
+               error);
     return g_steal_pointer(&folder);
 }

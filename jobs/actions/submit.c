@@ -134,7 +134,7 @@ static bool build(const struct submit *submit, GError **error) {
 
 /* Points whose build has just failed are failed here, which starts no program, and not in a job
  * that may wait for hours. Returns the others. */
-static GPtrArray *fail_unbuilt(const struct submit *submit, struct fingerprints *fingerprints,
+static GPtrArray *fail_unbuilt(const struct submit *submit, struct manifests *manifests,
                                const GPtrArray *points, GError **error) {
     g_autoptr(GPtrArray) built = g_ptr_array_new();
     g_autoptr(GPtrArray) unbuilt = g_ptr_array_new();
@@ -149,23 +149,22 @@ static GPtrArray *fail_unbuilt(const struct submit *submit, struct fingerprints 
     const struct allocation here = allocation_of_machine();
     provenance_start_run(&run, &here);
     const struct runner_setup setup = {
-        .folder = submit->folder, .fingerprints = fingerprints, .allocation = &here, .run = &run};
+        .folder = submit->folder, .manifests = manifests, .allocation = &here, .run = &run};
     return runner_run(&setup, unbuilt, error) ? g_steal_pointer(&built) : NULL;
 }
 
 static int send_plan(const struct submit *submit, bool has_built) {
     struct folder *folder = submit->folder;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Fingerprints) fingerprints = fingerprints_open(folder, NULL, &error);
-    if (!fingerprints ||
-        !fingerprints_check_all(fingerprints, submit->request->plan->results->points, &error))
+    g_autoptr(Manifests) manifests = manifests_open(folder, NULL, &error);
+    if (!manifests || !manifests_check(manifests, submit->request->plan->results->points, &error))
         return error_report(error);
     if (submit->is_dry)
         return write_only(submit, &error) ? EXIT_FINE : error_report(error);
     g_autoptr(GPtrArray) points = folder_add_plan(folder, submit->request->plan->results,
                                                   submit->request->sweep->ini, &error);
     g_autoptr(GPtrArray) built = !points     ? NULL
-                                 : has_built ? fail_unbuilt(submit, fingerprints, points, &error)
+                                 : has_built ? fail_unbuilt(submit, manifests, points, &error)
                                              : g_ptr_array_ref(points);
     if (!built || !send_jobs(submit, built, &error))
         return error_report(error);

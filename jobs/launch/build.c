@@ -4,14 +4,15 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/text.h"
-#include "jobs/launch/build_products.h"
 #include "jobs/launch/stage.h"
+#include "jobs/manifest/manifest.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* The state file holds one of these, or else why the build failed. */
 #define STARTED "started\n"
@@ -75,7 +76,8 @@ static bool run_step(const char *const *words, const char *const *environment, c
 static bool compile(struct environments *environments, const struct point *point,
                     const char *build_dir, GString *log, GError **error) {
     const struct places places = {.build_dir = (char *)build_dir};
-    g_autoptr(GPtrArray) steps = command_line_steps("build", &point->keys, &places, error);
+    g_autoptr(GPtrArray) steps =
+        command_line_steps(point->keys.build, &point->keys, &places, error);
     const char *const *environment =
         steps ? environments_of_modules(environments, point, error) : NULL;
     if (strchr(build_dir, ' ') && placeholders_name(point->keys.build, "build_dir", &point->keys))
@@ -85,6 +87,11 @@ static bool compile(struct environments *environments, const struct point *point
     for (guint i = 0; fine && i < steps->len; i++)
         fine = run_step(steps->pdata[i], environment, point->keys.sweep_dir, log, error);
     return fine;
+}
+
+static bool check_not_stopped(GError **error) {
+    return !guard_stop_is_asked() ||
+           unfinished(error, "Stopped on request, during a build. The same command goes on.");
 }
 
 /* What an interrupted build left may look up to date to make, so that one starts from nothing. */
@@ -97,13 +104,13 @@ static bool run_build(struct environments *environments, const struct point *poi
         return false;
     g_autoptr(GString) log = g_string_new(NULL);
     g_autoptr(GError) fault = NULL;
-    const bool is_built = compile(environments, point, build_dir, log, &fault);
-    if (guard_stop_is_asked())
-        return unfinished(error, "Stopped on request, during a build. The same command goes on.");
-    if (!is_built)
+    const bool has_compiled = compile(environments, point, build_dir, log, &fault);
+    if (!check_not_stopped(error))
+        return false;
+    if (!has_compiled)
         message("The build failed: %s\n          see %s.log", fault->message, build_dir);
     return write_beside(build_dir, ".log", log->str, error) &&
-           write_beside(build_dir, ".state", is_built ? FINISHED : fault->message, error);
+           write_beside(build_dir, ".state", has_compiled ? FINISHED : fault->message, error);
 }
 
 /* The builds whose programs another command or job is measuring now. */
@@ -118,24 +125,80 @@ static GHashTable *builds_in_use(const struct folder *folder, GError **error) {
     return used;
 }
 
-static bool fail_overwritten(const struct products *products, const GPtrArray *builds,
-                             const char *results, GError **error) {
-    for (guint i = 0; i < builds->len; i++) {
-        const char *path = products_overwritten(products, builds->pdata[i]);
-        if (!path)
+/* By content, since each build may well make one file anew. A huge one goes by its time. */
+static const char *signature_of(const char *path) {
+    enum { LARGEST_READ = 256 << 20 };
+    struct stat about;
+    if (stat(path, &about) != 0 || about.st_size <= LARGEST_READ)
+        return digest_of_file(path, DIGEST_WHOLE);
+    g_autofree char *time =
+        g_strdup_printf("%jd.%ld", (intmax_t)about.st_mtim.tv_sec, about.st_mtim.tv_nsec);
+    return g_intern_string(time);
+}
+
+/* What a build has just left for its point to run and read, with signatures for values. */
+static struct manifest *products_of(const struct point *point, const char *results,
+                                    struct environments *environments) {
+    struct manifest *products =
+        manifest_of_keys(point, results, environments_of_modules(environments, point, NULL));
+    for (guint i = 0; i < products->entries->len; i++) {
+        struct manifest_entry *entry = products->entries->pdata[i];
+        if (entry->path)
+            entry->value = signature_of(entry->path);
+    }
+    return products;
+}
+
+/* Whether the builds alone may have made this program, rather than an installer or the user. */
+static bool is_built(const char *program, const struct point *point, const char *results) {
+    g_autofree char *path = g_canonicalize_filename(program, NULL);
+    g_autofree char *builds = g_build_filename(results, "builds", NULL);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    return (files_below(path, builds) || files_below(path, point->keys.sweep_dir)) && file &&
+           g_mapped_file_get_length(file) && *g_mapped_file_get_contents(file) == '\x7F'; /* ELF */
+}
+
+/* With other flags, make still takes the objects of the last build for up to date. `makers` holds,
+ * for each program's signature, the build that first gave it. */
+static void tell_same_program(GHashTable *makers, const struct manifest *products,
+                              const struct point *point, const char *results) {
+    for (guint i = 0; i < products->entries->len; i++) {
+        const struct manifest_entry *entry = products->entries->pdata[i];
+        if (entry->kind != ENTRY_PROGRAM || !is_built(entry->path, point, results))
             continue;
-        g_autofree char *build_dir = build_dir_of(builds->pdata[i], results);
+        g_auto(GStrv) words = command_line_words(point->keys.build, &point->keys, NULL, NULL);
+        g_autofree char *line = spawn_join_words((const char *const *)words);
+        const char *maker = g_hash_table_lookup(makers, entry->value);
+        if (!maker)
+            g_hash_table_insert(makers, (gpointer)entry->value, g_steal_pointer(&line));
+        else if (!g_str_equal(maker, line))
+            message("This build gave the very same program as an earlier one. If they should "
+                    "differ, make may have used old files; try make -B.");
+        return;
+    }
+}
+
+/* All builds run before any launch, so a later one must leave the products of this one alone. */
+static bool fail_if_overwritten(const struct manifest *products, const struct point *point,
+                                const char *results, GError **error) {
+    for (guint i = 0; products && i < products->entries->len; i++) {
+        const struct manifest_entry *entry = products->entries->pdata[i];
+        if (!entry->path || signature_of(entry->path) == entry->value)
+            continue;
+        g_autofree char *path = g_canonicalize_filename(entry->path, NULL);
+        g_autofree char *build_dir = build_dir_of(point, results);
         g_autofree char *cause = g_strdup_printf(
             "a later build overwrote %s; build into {build_dir}, and run from there", path);
-        if (!write_beside(build_dir, ".state", cause, error))
-            return false;
+        return check_not_stopped(error) && write_beside(build_dir, ".state", cause, error);
     }
     return true;
 }
 
 static bool run_all(const struct folder *folder, const GPtrArray *builds, GError **error) {
     g_autoptr(Environments) environments = environments_create(NULL, NULL);
-    g_autoptr(Products) products = products_create();
+    g_autoptr(GPtrArray) products =
+        g_ptr_array_new_with_free_func((GDestroyNotify)manifest_destroy);
+    g_autoptr(GHashTable) makers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) used = builds_in_use(folder, error);
     for (guint i = 0; used && i < builds->len; i++) {
         const struct point *point = builds->pdata[i];
@@ -144,11 +207,16 @@ static bool run_all(const struct folder *folder, const GPtrArray *builds, GError
             message("%s is being measured, so it is not built again.", build_dir);
         else if (!run_build(environments, point, build_dir, error))
             return false;
-        if (builds->len > 1 && !build_has_failed(point, folder->path))
-            products_note(products, point, folder->path,
-                          environments_of_modules(environments, point, NULL));
+        const bool may_clash = builds->len > 1 && !build_has_failed(point, folder->path);
+        g_ptr_array_add(products,
+                        may_clash ? products_of(point, folder->path, environments) : NULL);
+        if (may_clash)
+            tell_same_program(makers, products->pdata[i], point, folder->path);
     }
-    return used && fail_overwritten(products, builds, folder->path, error);
+    for (guint i = 0; i < products->len; i++)
+        if (!fail_if_overwritten(products->pdata[i], builds->pdata[i], folder->path, error))
+            return false;
+    return used;
 }
 
 bool builds_run(const struct folder *folder, const GPtrArray *points, GError **error) {

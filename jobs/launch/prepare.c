@@ -7,7 +7,7 @@ static bool prepare(struct attempt *attempt, GError **error) {
     if (!keys->prepare)
         return true;
     g_autoptr(GPtrArray) steps =
-        command_line_steps("prepare", keys, attempt->invocation.places, error);
+        command_line_steps(keys->prepare, keys, attempt->invocation.places, error);
     bool fine = steps;
     for (guint i = 0; fine && i < steps->len; i++)
         fine = attempt_execute(attempt, g_strdupv(steps->pdata[i]), (struct process_request){0},

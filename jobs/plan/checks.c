@@ -171,14 +171,17 @@ static bool check_template_name(const char *name, GError **error) {
 
 /* Whether its placeholders can be filled. A template that a build writes is not there yet. */
 static bool check_filling(const char *key, const struct keys *keys, GError **error) {
-    static const char *const commands[] = {"command", "prepare", "build", NULL};
     static const char *const paths[] = {"files", "stdin", "watch", "from", NULL};
     const bool is_template = family_member(FAMILY_TEMPLATE, key);
     const char *text = keys_get(keys, key);
-    if (g_strv_contains(commands, key)) {
+    if (g_str_equal(key, "command")) {
+        g_auto(GStrv) words = command_line_words(text, keys, NULL, error);
+        return words;
+    }
+    if (g_str_equal(key, "prepare") || g_str_equal(key, "build")) {
         const struct places of_build = {.build_dir = (char *)""};
         g_autoptr(GPtrArray) steps =
-            command_line_steps(key, keys, g_str_equal(key, "build") ? &of_build : NULL, error);
+            command_line_steps(text, keys, g_str_equal(key, "build") ? &of_build : NULL, error);
         return steps;
     }
     if (is_template && !check_template_name(family_member(FAMILY_TEMPLATE, key), error))
@@ -219,9 +222,8 @@ bool checks_pass(const struct sweep_experiment *source, const struct experiment 
     return true;
 }
 
-static char *filled_line(const char *key, const struct point *point, const struct places *places) {
-    g_auto(GStrv) words =
-        keys_get(&point->keys, key) ? command_line_words(key, &point->keys, places, NULL) : NULL;
+static char *filled_line(const char *line, const struct point *point) {
+    g_auto(GStrv) words = line ? command_line_words(line, &point->keys, NULL, NULL) : NULL;
     return words ? g_strjoinv("\n", words) : g_strdup("");
 }
 
@@ -234,8 +236,8 @@ bool checks_builds(const struct sweep_experiment *source, const GPtrArray *point
         const char *build = point->keys.build, *modules = point->keys.modules;
         if (!build || placeholders_name(build, "build_dir", &point->keys))
             continue;
-        g_autofree char *line = filled_line("build", point, NULL),
-                        *command = filled_line("command", point, NULL);
+        g_autofree char *line = filled_line(build, point),
+                        *command = filled_line(point->keys.command, point);
         g_autofree char *folder = placeholders_workdir(&point->keys, NULL);
         char *how = g_strconcat(line, "\n", modules, NULL);
         char *what = g_strconcat(point->experiment->workload, "\n", folder, "\n", command, NULL);

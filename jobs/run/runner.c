@@ -54,7 +54,7 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
     g_autoptr(Places) places = places_create(point, setup->folder->path, 0);
     g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
     g_autoptr(Inspection) inspection =
-        fingerprints_inspect(setup->fingerprints, point, (const char *const *)environment, error);
+        manifests_inspect(setup->manifests, point, (const char *const *)environment, error);
     if (!inspection)
         return false;
     const struct attempt attempt = {setup->folder,
@@ -75,9 +75,7 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
         (*launch)->pass = runner->progress.round;
         point_note_demands(point, *launch);
     }
-    /* One that `require` has rejected may count later, when that is changed. */
-    if (((*launch)->status != STATUS_OK && !(*launch)->was_rejected) ||
-        fingerprints_record(setup->fingerprints, inspection, *launch, error))
+    if (manifests_record(setup->manifests, inspection, *launch, error))
         return true;
     g_clear_pointer(launch, launch_destroy);
     return false;

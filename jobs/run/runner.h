@@ -3,11 +3,11 @@
 
 #include "jobs/allocation/allocation.h"
 #include "jobs/run/race.h"
-#include "jobs/store/fingerprints.h"
+#include "jobs/store/manifests.h"
 
 struct runner_setup {
     struct folder *folder;
-    struct fingerprints *fingerprints;
+    struct manifests *manifests;
     const struct allocation *allocation;
     const char *launcher; /* the setting */
     const struct run *run;

@@ -8,7 +8,7 @@
 #include "common/results/journal.h"
 #include "common/results/results.h"
 #include "common/text.h"
-#include "jobs/store/fingerprint_file.h"
+#include "jobs/store/manifests.h"
 
 /* One of the two parts into which a folder is split. */
 struct part {
@@ -29,7 +29,7 @@ static void keep_members(const struct part *part, GPtrArray *points) {
     g_ptr_array_set_size(points, (gint)kept);
 }
 
-/* The catalogue, and the fingerprints of the labels in it. */
+/* The catalogue, and the manifests of the points in it. */
 static bool write_points(const struct part *part, GError **error) {
     g_autoptr(Results) whole = results_create(part->from);
     if (!catalogue_read(whole, error))
@@ -46,8 +46,7 @@ static bool write_points(const struct part *part, GError **error) {
     }
     g_autofree char *folder = g_strdup(part->to);
     const struct results kept = {.folder = folder, .experiments = experiments, .points = points};
-    return catalogue_write(&kept, error) &&
-           fingerprint_file_copy(part->from, part->to, points, error);
+    return catalogue_write(&kept, error) && manifests_copy(part->from, part->to, points, error);
 }
 
 static bool write_journal(const struct part *part, const char *path, GError **error) {

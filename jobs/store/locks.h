@@ -7,7 +7,7 @@
 #include "common/model/point.h"
 
 enum lock {
-    LOCK_CATALOGUE, /* to change the catalogue or the fingerprints */
+    LOCK_CATALOGUE, /* to change the catalogue or the manifests */
     LOCK_IN_USE,    /* shared by all who write; taken alone to set the folder aside */
     LOCK_SUBMIT,    /* to look at the queue and add to it */
     LOCK_HOST,      /* to time anything on this host, outside SLURM */

@@ -2,12 +2,10 @@
 #include "jobs/workloads/command.h"
 
 #include "common/error.h"
-#include "common/model/derive.h"
 #include "common/number.h"
 #include "jobs/workloads/command_advice.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/extract.h"
-#include "jobs/workloads/ingredients.h"
 #include "jobs/workloads/pattern.h"
 #include "jobs/workloads/placeholders.h"
 #include "jobs/workloads/result_files.h"
@@ -102,42 +100,9 @@ static bool check(const char *key, const struct keys *keys, GError **error) {
     return !family_member(FAMILY_EXTRACT, key) || check_extract(key, keys, error);
 }
 
-/* How the time and the answer are read must not change. Other metrics are measured anew instead. */
-static void list_reading(GArray *ingredients, const struct keys *keys, const char *name,
-                         const char *fallback) {
-    static const enum family families[] = {FAMILY_UNIT, FAMILY_REDUCE, FAMILY_FROM};
-    const char *regex = keys_member(keys, FAMILY_EXTRACT, name);
-    g_autoptr(GString) text = g_string_new(regex ? regex : fallback);
-    for (size_t i = 0; regex && i < G_N_ELEMENTS(families); i++) {
-        g_autofree char *key = family_key(families[i], name);
-        if (keys_get(keys, key))
-            g_string_append_printf(text, " with %s = %s", key, keys_get(keys, key));
-    }
-    g_autofree char *subject = g_strconcat("extract.", name, " of ", keys->command, NULL);
-    ingredients_add_text(ingredients, subject, text->len ? text->str : NULL);
-}
-
-static void list_ingredients(const struct point *point, const struct places *places,
-                             const char *const *environment, GArray *ingredients) {
-    const struct keys *keys = &point->keys;
-    ingredients_add_programs(ingredients, "command", keys, places, environment);
-    ingredients_add_programs(ingredients, "prepare", keys, places, environment);
-    list_reading(ingredients, keys, METRIC_TIME, "wall time");
-    list_reading(ingredients, keys, "checksum", NULL);
-
-    /* What is derived from keys alone may be an argument, and is no part of the point's id. */
-    g_autoptr(GArray) numbers = derive_from_keys(keys, NULL);
-    for (guint i = 0; i < numbers->len; i++) {
-        const struct named_number *number = &g_array_index(numbers, struct named_number, i);
-        g_autofree char *subject =
-            g_strconcat("derive.", number->name, " of point ", point->id, NULL);
-        if (command_uses(keys, number->name))
-            ingredients_add_text(ingredients, subject, number_real(number->value).text);
-    }
-}
-
 static bool stage(const struct point *point, struct invocation *invocation, GError **error) {
-    g_auto(GStrv) words = command_line_words("command", &point->keys, invocation->places, error);
+    g_auto(GStrv) words =
+        command_line_words(point->keys.command, &point->keys, invocation->places, error);
     for (char **word = words; word && *word; word++)
         g_ptr_array_add(invocation->words, g_strdup(*word));
     return words && result_files_note(&point->keys, invocation, error);
@@ -149,7 +114,6 @@ const struct workload command_workload = {
     .complete = complete,
     .check = check,
     .advise = command_advise,
-    .list_ingredients = list_ingredients,
     .stage = stage,
     .read = extract_launch,
 };

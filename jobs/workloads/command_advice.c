@@ -105,7 +105,8 @@ static void tell_missing_programs(const struct experiment *experiment, const cha
         const struct point *point = experiment->points->pdata[i];
         g_autofree char *folder =
             is_build ? g_strdup(point->keys.sweep_dir) : placeholders_workdir(&point->keys, NULL);
-        g_auto(GStrv) words = command_line_words(key, &point->keys, NULL, NULL);
+        g_auto(GStrv) words =
+            command_line_words(keys_get(&point->keys, key), &point->keys, NULL, NULL);
         if (!words || (may_appear && strchr(words[0], '/')) ||
             !g_hash_table_add(seen, g_strconcat(folder, "\n", words[0], NULL)))
             continue;

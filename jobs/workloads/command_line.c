@@ -55,7 +55,7 @@ static bool add_words(GStrvBuilder *words, const char *typed, const struct keys 
 
 /* Fills the words from `*at` up to the unquoted word `end`, which may be NULL, and moves past that.
  */
-static char **fill_words(const char *key, const char **at, const char *end, const struct keys *keys,
+static char **fill_words(const char **at, const char *end, const struct keys *keys,
                          const struct places *places, GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (;;) {
@@ -67,22 +67,20 @@ static char **fill_words(const char *key, const char **at, const char *end, cons
     }
     g_auto(GStrv) all = g_strv_builder_end(words);
     if (!*all)
-        bad_input(error, "%s has a command with no word in it", key);
+        bad_input(error, "one of the commands has no word in it");
     return *all ? g_steal_pointer(&all) : NULL;
 }
 
-char **command_line_words(const char *key, const struct keys *keys, const struct places *places,
+char **command_line_words(const char *line, const struct keys *keys, const struct places *places,
                           GError **error) {
-    const char *at = keys_get(keys, key);
-    return fill_words(key, &at, NULL, keys, places, error);
+    return fill_words(&line, NULL, keys, places, error);
 }
 
-GPtrArray *command_line_steps(const char *key, const struct keys *keys, const struct places *places,
-                              GError **error) {
+GPtrArray *command_line_steps(const char *line, const struct keys *keys,
+                              const struct places *places, GError **error) {
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    for (const char *at = keys_get(keys, key); *at;) {
-        char **words =
-            fill_words(key, &at, g_str_equal(key, "command") ? NULL : "&&", keys, places, error);
+    while (*line) {
+        char **words = fill_words(&line, "&&", keys, places, error);
         if (!words)
             return NULL;
         g_ptr_array_add(steps, words);

@@ -3,10 +3,10 @@
 
 #include "jobs/workloads/placeholders.h"
 
-/* The command that a key holds, split into words and then filled in. */
-char **command_line_words(const char *key, const struct keys *keys, const struct places *places,
+/* One command, split into words and then filled in. */
+char **command_line_words(const char *line, const struct keys *keys, const struct places *places,
                           GError **error);
 
 /* An array of such commands: && parts those of `build` and of `prepare`. */
-GPtrArray *command_line_steps(const char *key, const struct keys *keys, const struct places *places,
-                              GError **error);
+GPtrArray *command_line_steps(const char *line, const struct keys *keys,
+                              const struct places *places, GError **error);

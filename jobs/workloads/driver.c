@@ -12,7 +12,6 @@
 #include "common/results/timings.h"
 
 #include "jobs/system/process.h"
-#include "jobs/workloads/ingredients.h"
 #include "jobs/workloads/placeholders.h"
 
 #define PREFIX "shoal-"
@@ -134,15 +133,6 @@ static bool resolve(const GPtrArray *points, bool here, struct resolution *resol
     return failure(error, "%s could not check the points: %s", path, cause);
 }
 
-static void list_ingredients(const struct point *point, G_GNUC_UNUSED const struct places *places,
-                             G_GNUC_UNUSED const char *const *environment, GArray *ingredients) {
-    g_autofree char *path = path_of_point(point);
-    const char *written = point->keys.driver_path, *modules = point->keys.modules;
-    g_autofree char *name = g_strconcat(written ? written : strrchr(path, '/') + 1,
-                                        modules ? " with " : NULL, modules, NULL);
-    ingredients_add_file(ingredients, "program", name, path);
-}
-
 static void add_key(GPtrArray *words, const char *key, const char *value) {
     g_ptr_array_add(words, g_strconcat(key, "=", value, NULL));
 }
@@ -229,7 +219,7 @@ const struct workload driver_workload = {
     .declare = declare,
     .complete = complete,
     .resolve = resolve,
-    .list_ingredients = list_ingredients,
+    .driver_path = path_of_point,
     .stage = stage,
     .read = read_launch,
 };

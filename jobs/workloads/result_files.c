@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/number.h"
+#include "jobs/system/digests.h"
 #include "jobs/workloads/placeholders.h"
 
 #include <string.h>
@@ -12,18 +13,8 @@ enum { LARGEST = 1 << 30 };
 
 struct file_state {
     struct stat about;
-    char *hash;
+    const char *digest;
 };
-
-static void file_state_destroy(struct file_state *state) {
-    g_free(state->hash);
-    g_free(state);
-}
-
-static char *hash_of_start(GMappedFile *file, size_t length) {
-    return g_compute_checksum_for_data(G_CHECKSUM_MD5,
-                                       (const guchar *)g_mapped_file_get_contents(file), length);
-}
 
 static int64_t changed_at(const struct stat *about) {
     return about->st_ctim.tv_sec * G_USEC_PER_SEC + about->st_ctim.tv_nsec / 1000;
@@ -47,18 +38,15 @@ static void note_file(GHashTable *states, const char *path) {
     if (g_hash_table_contains(states, path))
         return;
     struct file_state state = {0};
-    g_autoptr(GMappedFile) file =
-        is_file(path, &state.about) ? g_mapped_file_new(path, false, NULL) : NULL;
-    if (!file)
+    if (!is_file(path, &state.about) ||
+        !(state.digest = digest_of_file(path, MIN((uint64_t)state.about.st_size, LARGEST))))
         return;
-    state.hash = hash_of_start(file, MIN(g_mapped_file_get_length(file), LARGEST));
     wait_for_next_tick(&state.about);
     g_hash_table_insert(states, g_strdup(path), g_memdup2(&state, sizeof state));
 }
 
 bool result_files_note(const struct keys *keys, struct invocation *invocation, GError **error) {
-    invocation->earlier_files =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)file_state_destroy);
+    invocation->earlier_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (struct key key = {0}; keys_next_in(keys, FAMILY_FROM, &key);) {
         g_autoptr(GPtrArray) paths =
             placeholders_glob(key.text, invocation->workdir, keys, invocation->places, error);
@@ -84,8 +72,11 @@ static bool append_new_part(GString *text, const char *path, const struct file_s
         return false;
     const size_t length = g_mapped_file_get_length(file);
     const size_t old = earlier ? (size_t)earlier->about.st_size : 0;
-    g_autofree char *hash = earlier && old < length ? hash_of_start(file, old) : NULL;
-    const size_t kept = hash && g_str_equal(hash, earlier->hash) ? old : 0;
+    const bool has_grown = earlier && old < length;
+    const char *start = has_grown ? digest_of_file(path, old) : NULL;
+    if (has_grown && !start)
+        return failure(error, "cannot read %s", path);
+    const size_t kept = has_grown && start == earlier->digest ? old : 0;
     if (length)
         g_string_append_len(text, g_mapped_file_get_contents(file) + kept, (gssize)(length - kept));
     g_string_append_c(text, '\n');

@@ -54,9 +54,8 @@ struct workload {
     void (*advise)(const struct experiment *experiment, const char *const *environment,
                    GArray *advice);
 
-    /* Appends a struct ingredient for each program, and for each key that says how it is read. */
-    void (*list_ingredients)(const struct point *point, const struct places *places,
-                             const char *const *environment, GArray *ingredients);
+    /* Where the point's driver is. NULL for a workload whose program is named by `command`. */
+    char *(*driver_path)(const struct point *point);
 
     /* Adds the words, once the working folder is ready. */
     bool (*stage)(const struct point *point, struct invocation *invocation, GError **error);

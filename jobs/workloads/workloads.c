@@ -5,8 +5,6 @@
 #include "common/text.h"
 #include "jobs/workloads/command.h"
 #include "jobs/workloads/driver.h"
-#include "jobs/workloads/ingredients.h"
-#include "jobs/workloads/placeholders.h"
 
 const struct workload *workload_named(const char *name) {
     return g_str_equal(name, COMMAND_WORKLOAD) ? &command_workload : &driver_workload;
@@ -37,13 +35,4 @@ struct description *workload_describe(const char *name, const char *folder, GErr
         bad_input(error, "unknown workload \"%s\"%s", name, hint);
     }
     return description;
-}
-
-GArray *workload_ingredients(const struct point *point, const char *results,
-                             const char *const *environment) {
-    GArray *ingredients = ingredients_create();
-    g_autoptr(Places) places = places_create(point, results, 0);
-    workload_of(point)->list_ingredients(point, places, environment, ingredients);
-    ingredients_add_inputs(ingredients, &point->keys, places);
-    return ingredients;
 }

@@ -13,8 +13,3 @@ struct description *workload_describe(const char *name, const char *folder, GErr
 
 /* Of every workload that has a name, the user's own program last. */
 GPtrArray *workloads_describe_all(void);
-
-/* An array of struct ingredient: all that is known beforehand to go into a launch of this point in
- * this results folder. `environment` is where programs are looked for; NULL is ours. */
-GArray *workload_ingredients(const struct point *point, const char *results,
-                             const char *const *environment);

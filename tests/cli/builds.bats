@@ -110,7 +110,7 @@ C
     script launch.sh '[ "${OMPI_COMM_WORLD_RANK-$PMI_RANK}" = 0 ] || ./solver'
     local keys=(parallel=mpi ranks=2 oversubscribe=yes)
     run -0 measure ./launch.sh 1 "${keys[@]}"
-    assert_equal "$(grep -c 'mpirun\|orte\|shoal-place' results/command/pins.csv)" 0
+    assert_equal "$(grep -c 'mpirun\|orte\|shoal-place' results/command/manifests.csv)" 0
     compile 9 solver
     run measure ./launch.sh 2 "${keys[@]}"
     assert_refused 'The program solver has changed'
@@ -185,6 +185,66 @@ C
     echo more >>mesh
     run -2 shoal run "${keys[@]}" rounds=4
     assert_output 'The input mesh has changed'
+}
+
+# manifests_of_launches: the id that each launch names, oldest first.
+manifests_of_launches() {
+    cat results/command/launches/* | grep -o '@manifest=[0-9a-f]*' | cut -d = -f 2
+}
+
+# entries ID KIND: that manifest's entries of a kind, as NAME:VALUE.
+entries() {
+    { echo id,kind,name,value,traced && cat results/command/manifests.csv; } |
+        cells - name,value "id=$1" "kind=$2" | grep -v '^/' | sorted
+}
+
+md5() {
+    md5sum <"$1" | cut -c -32
+}
+
+@test "each launch names its manifest, which is stored once, and a failed launch binds no label" {
+    echo 1 >mesh
+    script launch.sh 'exit 1'
+    run -1 measure ./launch.sh 3 watch=mesh
+    local broken ids
+    broken=$(md5 launch.sh)
+    compile 1 solver
+    script launch.sh ./solver
+    run -0 measure ./launch.sh 2 watch=mesh
+    cp results/command/manifests.csv before.csv
+    run -0 measure ./launch.sh 3 watch=mesh
+    cmp before.csv results/command/manifests.csv
+
+    mapfile -t ids < <(manifests_of_launches)
+    assert_equal "${ids[*]:1}" "${ids[1]} ${ids[1]} ${ids[1]}"
+    assert_equal "$(entries "${ids[0]}" program)" "./launch.sh:$broken"
+    assert_equal "$(entries "${ids[1]}" program)" "./launch.sh:$(md5 launch.sh) solver:$(md5 solver)"
+    assert_equal "$(entries "${ids[1]}" input)" "mesh:$(md5 mesh)"
+}
+
+@test "a dropped point no longer binds its label, and the others still do" {
+    script solver-1 'echo took 1 s'
+    script solver-2 'echo took 2 s'
+    run -0 measure './solver-{size}' 1 size=1,2
+    run -0 shoal drop results/command 'size = 2'
+    script solver-2 'echo took 3 s'
+    run -2 measure './solver-{size}' 2 size=2 -o results/command/dropped/1
+    assert_output 'program ./solver-2 has changed'
+    run -0 measure './solver-{size}' 1 size=1,2
+    script solver-1 'echo took 9 s'
+    run measure './solver-{size}' 2 size=1,2
+    assert_refused 'The program ./solver-1 has changed'
+}
+
+@test "a row of manifests.csv that was cut short is replaced, and one that is unknown is refused" {
+    local file=results/command/manifests.csv
+    run -0 measure 'echo took 1 s' 1
+    printf '0123,prog' >>$file
+    run -0 measure 'echo took 1 s' 1 label=new
+    run -1 grep '^0123,prog' $file
+    echo '0123,weather,,fine,' >>$file
+    run -2 measure 'echo took 1 s' 2
+    assert_line "manifests.csv:$(wc -l <$file): ... damaged"
 }
 
 @test "the report names the compiler and flags of the user's program, and not Shoal's" {

@@ -96,7 +96,7 @@ timings=results/sweep/timings.csv
     mv old job
     run -2 shoal run sweep.ini extract.seconds=
     assert_line 'extract.seconds ... ./job {size} ... changed'
-    sed -i 's/^,kind of CPU,.*/,kind of CPU,Z80/' results/sweep/pins.csv
+    sed -i 's/,cpu,.*/,cpu,,Z80,/' results/sweep/manifests.csv
     run -2 shoal run sweep.ini
     assert_line 'CPU ... Z80'
 }

@@ -115,7 +115,7 @@ static void test_command_words(void) {
     keys_set(&keys, "param.cc", "g c");
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         keys.command = examples[i][0];
-        g_auto(GStrv) words = command_line_words("command", &keys, NULL, NULL);
+        g_auto(GStrv) words = command_line_words(keys.command, &keys, NULL, NULL);
         g_autofree char *got = words ? g_strjoinv("|", words) : NULL;
         g_assert_cmpstr(got, ==, examples[i][1]);
     }

@@ -1,6 +1,6 @@
 /* The debugging information names the compiler and its flags, and the section .comment the
  * compiler alone. */
-#include "jobs/store/compilers.h"
+#include "jobs/manifest/compilers.h"
 
 #include "common/trace.h"
 #include "jobs/workloads/placeholders.h"
@@ -8,10 +8,6 @@
 struct compiler {
     char *name;  /* NULL if the file does not tell */
     char *flags; /* NULL unless it has debugging information that holds them */
-};
-
-struct compilers {
-    GHashTable *by_path; /* -> struct compiler */
 };
 
 #ifdef SHOAL_HAVE_LIBDW
@@ -112,17 +108,8 @@ static void compiler_destroy(struct compiler *compiler) {
     g_free(compiler);
 }
 
-struct compilers *compilers_create(void) {
-    struct compilers *compilers = g_new(struct compilers, 1);
-    compilers->by_path =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)compiler_destroy);
-    return compilers;
-}
-
-void compilers_destroy(struct compilers *compilers) {
-    if (compilers)
-        g_hash_table_unref(compilers->by_path);
-    g_free(compilers);
+GHashTable *compilers_create(void) {
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)compiler_destroy);
 }
 
 static void add_item(const char **field, const char *path, const char *text) {
@@ -135,21 +122,28 @@ static void add_item(const char **field, const char *path, const char *text) {
 }
 
 /* The programs of the system are mostly shells and wrappers, and not what is measured. */
-void compilers_note(struct compilers *compilers, const struct point *point,
-                    const struct record *programs, struct launch *launch) {
-    for (size_t i = 0; i < record_size(programs); i++) {
-        const char *path = record_value_at(programs, i);
-        if (trace_is_system(path))
+static void note_programs(GHashTable *compilers, const struct manifest *manifest,
+                          struct launch *launch) {
+    for (guint i = 0; i < manifest->entries->len; i++) {
+        const struct manifest_entry *entry = manifest->entries->pdata[i];
+        if (entry->kind != ENTRY_PROGRAM || trace_is_system(entry->path))
             continue;
-        struct compiler *compiler = g_hash_table_lookup(compilers->by_path, path);
+        struct compiler *compiler = g_hash_table_lookup(compilers, entry->value);
         if (!compiler) {
             compiler = g_new(struct compiler, 1);
-            *compiler = compiler_of(path);
-            g_hash_table_insert(compilers->by_path, g_strdup(path), compiler);
+            *compiler = compiler_of(entry->path);
+            g_hash_table_insert(compilers, (gpointer)entry->value, compiler);
         }
-        add_item(&launch->compiler, path, compiler->name);
-        add_item(&launch->flags, path, compiler->flags);
+        add_item(&launch->compiler, entry->path, compiler->name);
+        add_item(&launch->flags, entry->path, compiler->flags);
     }
+}
+
+void compilers_note(GHashTable *compilers, const struct point *point,
+                    const struct manifest *declared, const struct manifest *traced,
+                    struct launch *launch) {
+    note_programs(compilers, declared, launch);
+    note_programs(compilers, traced, launch);
     const char *build = point->keys.build;
     g_autofree char *filled = build ? placeholders_fill_known(build, &point->keys, NULL) : NULL;
     if (filled && !launch->flags)
