@@ -126,18 +126,6 @@ bool record_flag(const struct record *record, const char *name) {
     return record_is(record, name, "yes");
 }
 
-GArray *record_counts(const struct record *record, const char *name) {
-    GArray *counts = g_array_new(false, false, sizeof(uint64_t));
-    const char *text = record_get(record, name);
-    g_auto(GStrv) items = g_strsplit(text ? text : "", ",", -1);
-    for (char **item = items; *item; item++) {
-        uint64_t value = 0;
-        if (number_parse_count(*item, &value))
-            g_array_append_val(counts, value);
-    }
-    return counts;
-}
-
 size_t record_size(const struct record *record) {
     return record->fields->len;
 }

@@ -32,9 +32,6 @@ uint64_t record_count(const struct record *record, const char *name);
 double record_real(const struct record *record, const char *name);
 bool record_flag(const struct record *record, const char *name);
 
-/* A list-valued key of counts, as an array of uint64_t; empty if unset. */
-GArray *record_counts(const struct record *record, const char *name);
-
 size_t record_size(const struct record *record);
 const char *record_name_at(const struct record *record, size_t index);
 const char *record_value_at(const struct record *record, size_t index);

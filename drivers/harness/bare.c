@@ -90,8 +90,8 @@ static void introduce(const struct shoal_workload *driver, const struct bare_for
     printf("Example:\n    shoal %s %s\n", driver->name, form->example);
 }
 
-int bare_dispatch(const struct hosted_workload *workload, const struct bare_form *form,
-                  const struct option_spec *keys, int argc, char **argv) {
+static int dispatch(const struct hosted_workload *workload, const struct bare_form *form,
+                    const struct option_spec *keys, int argc, char **argv) {
     const struct shoal_workload *driver = &workload->driver;
     g_autoptr(GError) error = NULL;
     const char *const *arguments = (const char *const *)argv + 1;
@@ -124,6 +124,6 @@ int bare_main(const struct shoal_workload *driver, const struct bare_form *form,
     g_autoptr(GError) error = NULL;
     g_autoptr(Workload) workload = workload_create(driver, OWN_SIZES, &error);
     g_autofree struct option_spec *keys = workload_options(form->own_keys, sizeof *form->own_keys);
-    return workload ? bare_dispatch(workload, form, keys, argc, argv)
+    return workload ? dispatch(workload, form, keys, argc, argv)
                     : command_line_report(driver->name, &error);
 }

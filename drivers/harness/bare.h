@@ -26,10 +26,3 @@ struct bare_form {
  * sweep file. */
 int bare_main(const struct shoal_workload *driver, const struct bare_form *form, int argc,
               char **argv);
-
-struct hosted_workload;
-struct option_spec;
-
-/* What bare_main does once it has the workload. `keys` stands in for the form's own. */
-int bare_dispatch(const struct hosted_workload *workload, const struct bare_form *form,
-                  const struct option_spec *keys, int argc, char **argv);

@@ -204,21 +204,6 @@ struct hosted_workload *workload_create(const struct shoal_workload *driver, str
     return fine ? g_steal_pointer(&workload) : NULL;
 }
 
-struct hosted_workload *
-workload_adopt(const struct shoal_workload *driver, const struct option_spec *options,
-               bool (*variant_at)(size_t index, struct variant_info *info)) {
-    struct description *description =
-        description_create(driver->name, driver->summary, driver->work_unit);
-    struct variant_info variant = {0};
-    for (size_t index = 0; variant_at(index, &variant); index++)
-        description_add_variant(description, &variant,
-                                g_strcmp0(variant.name, driver->default_variant) == 0);
-    description_add_options(description, options);
-    add_own_metrics(description);
-    const struct hosted_workload workload = {*driver, description, g_new0(struct option_spec, 1)};
-    return g_memdup2(&workload, sizeof workload);
-}
-
 void workload_destroy(struct hosted_workload *workload) {
     if (!workload)
         return;

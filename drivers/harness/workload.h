@@ -22,11 +22,6 @@ struct hosted_workload {
 /* Fails for a driver that is incomplete, or newer than this library. */
 struct hosted_workload *workload_create(const struct shoal_workload *driver, struct sizes sizes,
                                         GError **error);
-/* For the drivers of harness.h, whose table of keys and metrics is taken as it is, with any names.
- */
-struct hosted_workload *workload_adopt(const struct shoal_workload *driver,
-                                       const struct option_spec *options,
-                                       bool (*variant_at)(size_t index, struct variant_info *info));
 
 void workload_destroy(struct hosted_workload *workload);
 

@@ -154,3 +154,11 @@ shoal-workload-99,a,b,c|the newer one that it was built with
 hello|workload = command
 END
 }
+
+# The library refuses such a name, but an older one cannot know the keys that sweeps have gained.
+@test "a driver whose key has the name of a sweep's key is refused" {
+    printf '#!/bin/sh\n"%s/shoal-queue" "$@" | sed s/max_period/search/\n' "$BIN" >driver
+    chmod +x driver
+    run -2 shoal plan workload=./driver
+    assert_output 'the key "search" of workload queue is also a key of sweeps'
+}

@@ -64,7 +64,7 @@ jobs <mpi.h> 1
 analysis <kernels/mix.h> 1
 drivers "kernels/mix.h" 0
 drivers "tests/support/x.h" 1
-drivers "harness.h" 1
+drivers "shoal.h" 1
 drivers "jobs/plan/plan.h" 1
 cli "jobs/plan/plan.h" 0
 END
