@@ -3,6 +3,7 @@
 
 #include "common/wrap.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 G_DEFINE_QUARK(shoal, shoal_error)
@@ -47,4 +48,9 @@ void message(const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     wrap_print(stderr, "", text, 2, wrap_width_of(stderr));
+}
+
+bool flush_output(GError **error) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           failure(error, "cannot write to standard output: %s", g_strerror(errno));
 }

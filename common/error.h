@@ -18,5 +18,8 @@ bool unfinished(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
  * file that cannot be opened) count as bad input. */
 int error_report(const GError *error);
 
+/* Fails if anything that was printed on stdout could not be written. */
+bool flush_output(GError **error);
+
 /* Prints a line on stderr. Unlike g_printerr, it leaves non-ASCII text alone in any locale. */
 void message(const char *format, ...) G_GNUC_PRINTF(1, 2);

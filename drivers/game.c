@@ -1,9 +1,6 @@
 /* shoal-game: Delamain plays a batch of seeded games of snake. */
-#include "drivers/harness/probe.h"
-#include "drivers/harness/shoal.h"
+#include "drivers/harness/shipped.h"
 #include "kernels/game/engine/batch.h"
-
-#include <glib.h>
 
 #define NEAREST_STEPS "100000"
 #define MAX_STEPS 1e9
@@ -62,7 +59,7 @@ static bool resolve(struct shoal_point *point, uint64_t scale, double *memory) {
         shoal_set_count(point, "steps", (uint64_t)to_fill);
     else if (!shoal_text(point, "steps"))
         shoal_set_text(point, "steps", NEAREST_STEPS);
-    *memory = shoal_real(point, "threads") * size * size * cell_bytes;
+    *memory = (double)point->keys->threads * size * size * cell_bytes;
     return true;
 }
 
@@ -77,13 +74,13 @@ static struct shoal_trial *create(struct shoal_point *point) {
     trial->plan = (struct batch_plan){
         .size = (uint32_t)shoal_count(point, "size"),
         .players = (uint32_t)shoal_count(point, "players"),
-        .threads = (uint32_t)shoal_count(point, "threads"),
+        .threads = (uint32_t)point->keys->threads,
         .games = shoal_count(point, "games"),
         .steps = shoal_count(point, "steps"),
         .seed = shoal_count(point, "seed"),
         .strategy = shoal_is(point, "strategy", "fill") ? STRATEGY_FILL : STRATEGY_NEAREST,
         .dynamic = shoal_is(point, "schedule", "dynamic"),
-        .machinery = {game_variant_named(shoal_text(point, "variant")), queue_variant_named("heap"),
+        .machinery = {game_variant_named(point->keys->variant), queue_variant_named("heap"),
                       .dummies = 0},
     };
     trial->batch = batch_create(&trial->plan);

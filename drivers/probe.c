@@ -2,7 +2,6 @@
 #include "common/error.h"
 #include "common/number.h"
 #include "drivers/harness/world.h"
-#include "drivers/rank/placement.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,10 +12,9 @@ static const char usage[] =
     "ranks are not R.\n";
 
 static guint count_hosts(const struct world *world) {
-    g_autoptr(Record) own = record_create();
-    record_set(own, "host", g_get_host_name());
+    g_autoptr(RankReport) own = rank_report_create(world->rank);
     g_autoptr(GPtrArray) reports = world_share(world, own);
-    g_autoptr(GPtrArray) hosts = placement_hosts(reports);
+    g_autoptr(GPtrArray) hosts = rank_reports_by_host(reports);
     return hosts->len;
 }
 

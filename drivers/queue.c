@@ -1,11 +1,9 @@
 /* shoal queue: game entities scheduled through a priority queue. */
-#include "drivers/harness/bare.h"
-#include "drivers/harness/shoal.h"
+#include "drivers/harness/shipped.h"
 #include "drivers/rank/clock.h"
 #include "kernels/queue/model/model.h"
 
 #include <errno.h>
-#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -37,7 +35,7 @@ static bool variant_at(size_t index, struct shoal_variant *info) {
 
 /* The harness has checked the name. */
 static const struct queue_variant *variant_of(const struct shoal_point *point) {
-    const struct queue_variant *variant = queue_variant_named(shoal_text(point, "variant"));
+    const struct queue_variant *variant = queue_variant_named(point->keys->variant);
     g_assert(variant);
     return variant;
 }

@@ -1,11 +1,8 @@
 /* shoal snakes: threads that move snakes about one grid. */
-#include "drivers/harness/bare.h"
-#include "drivers/harness/probe.h"
-#include "drivers/harness/shoal.h"
+#include "drivers/harness/shipped.h"
 #include "kernels/snakes/classic/classic.h"
 
 #include <errno.h>
-#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -45,7 +42,7 @@ static bool variant_at(size_t index, struct shoal_variant *info) {
 }
 
 static const struct snakes_variant *variant_of(const struct shoal_point *point) {
-    return snakes_variant_named(shoal_text(point, "variant"));
+    return snakes_variant_named(point->keys->variant);
 }
 
 static struct snakes_rules rules_of(const struct shoal_point *point) {
@@ -61,7 +58,7 @@ static bool resolve(struct shoal_point *point, uint64_t scale, double *memory) {
     const uint64_t size = (uint64_t)llround(shoal_real(point, "size") * sqrt((double)scale));
     const uint64_t snakes = shoal_count(point, "snakes") * scale;
     const uint64_t length = shoal_count(point, "length");
-    const uint64_t threads = shoal_count(point, "threads");
+    const uint64_t threads = point->keys->threads;
     if (size > SNAKES_MOST_SIZE)
         return shoal_refuse(point, "weak scaling makes the size %" PRIu64 ", and the limit is %d",
                             size, SNAKES_MOST_SIZE);
@@ -91,7 +88,7 @@ static bool resolve(struct shoal_point *point, uint64_t scale, double *memory) {
 
 static struct shoal_trial *create(struct shoal_point *point) {
     const struct snakes_rules rules = rules_of(point);
-    const uint32_t threads = (uint32_t)MAX(shoal_count(point, "threads"), 1);
+    const uint32_t threads = (uint32_t)MAX(point->keys->threads, 1);
     struct snakes_board *board = snakes_board_create(&rules, variant_of(point), threads);
     if (!board) {
         shoal_fail(point, "no memory for a grid of size %" PRIu32, rules.size);

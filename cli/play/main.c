@@ -19,26 +19,45 @@ static void print_help(const struct option_spec *keys) {
     puts("\nExample:\n  shoal play list 1000");
 }
 
-static bool set_up(struct session *session, const struct record *values, GError **error) {
-    const char *queue = record_get(values, "queue"), *path = record_get(values, "load");
-    if (path && record_get(values, "size"))
+struct play_options {
+    const char *load, *queue;
+    uint64_t size, seed, dummies;
+    enum strategy strategy;
+    bool has_seed, has_dummies; /* since either may be 0 */
+};
+
+static struct play_options read_options(const struct option_spec *keys,
+                                        const struct record *values) {
+    struct play_options options = {0};
+    options_fill(keys, values, &options);
+    for (const struct option_spec *key = keys; key->name; key++) {
+        const bool is_given = record_get(values, key->name);
+        options.has_seed |= is_given && key->field.offset == offsetof(struct play_options, seed);
+        options.has_dummies |=
+            is_given && key->field.offset == offsetof(struct play_options, dummies);
+    }
+    return options;
+}
+
+static bool set_up(struct session *session, const struct play_options *options, GError **error) {
+    if (options->load && options->size)
         return bad_input(error, "size cannot go with load, since the file gives the size");
     const struct game_machinery machinery = {
         game_variant_named("bitbfs"),
-        queue_variant_named(queue ? queue : "heap"),
-        (uint32_t)record_count(values, "dummies"),
+        queue_variant_named(options->queue ? options->queue : "heap"),
+        (uint32_t)options->dummies,
     };
-    const uint32_t size = (uint32_t)record_count(values, "size");
-    session->game = game_create(size ? size : GAME_USUAL_SIZE, &machinery);
+    session->game =
+        game_create(options->size ? (uint32_t)options->size : GAME_USUAL_SIZE, &machinery);
     if (!session->game)
         return failure(error, "out of memory");
     session->view.terminal = &session->terminal;
-    session->strategy = record_is(values, "strategy", "fill") ? STRATEGY_FILL : STRATEGY_NEAREST;
-    session->seeded = record_get(values, "seed");
-    session->seed = record_count(values, "seed");
-    if (queue || record_get(values, "dummies"))
+    session->strategy = options->strategy;
+    session->seeded = options->has_seed;
+    session->seed = options->seed;
+    if (options->queue || options->has_dummies)
         session->meter.stretches = g_array_new(false, false, sizeof(double));
-    return !path || session_load(session, path, error);
+    return !options->load || session_load(session, options->load, error);
 }
 
 static void run_screens(struct session *session) {
@@ -52,9 +71,10 @@ static void run_screens(struct session *session) {
         screen = screens[screen](session);
 }
 
-static void play(const struct record *values, GError **error) {
+static void play(const struct option_spec *keys, const struct record *values, GError **error) {
+    const struct play_options options = read_options(keys, values);
     struct session session = {.haste = 1};
-    if (set_up(&session, values, &session.error) &&
+    if (set_up(&session, &options, &session.error) &&
         terminal_open(&session.terminal, values, MIN_COLUMNS, MIN_ROWS, &session.error)) {
         run_screens(&session);
         terminal_close(&session.terminal);
@@ -70,24 +90,28 @@ static void play(const struct record *values, GError **error) {
         g_propagate_error(error, session.error);
 }
 
+#define OPTION(member) .field = FIELD(struct play_options, member)
+
 int main(int argc, char **argv) {
     (void)argc;
     g_autofree char *queues = queue_choices();
     const struct option_spec keys[] = {
-        {"load", OPTION_TEXT, ROLE_PROBLEM, SHAPE_RAW, .help = "a saved game or a map to open"},
+        {"load", OPTION_TEXT, ROLE_PROBLEM, SHAPE_RAW, OPTION(load),
+         .help = "a saved game or a map to open"},
         {"size", OPTION_COUNT, ROLE_PROBLEM, SHAPE_SINGLE, .min = GAME_MIN_SIZE,
-         .max = GAME_MAX_SIZE, .help = "side of the board, with its boundary; 30 if unset"},
-        {"seed", OPTION_COUNT, ROLE_PROBLEM, SHAPE_SINGLE,
+         .max = GAME_MAX_SIZE, OPTION(size),
+         .help = "side of the board, with its boundary; 30 if unset"},
+        {"seed", OPTION_COUNT, ROLE_PROBLEM, SHAPE_SINGLE, OPTION(seed),
          .help = "gives every game the same fruit; random if unset"},
         {"strategy", OPTION_CHOICE, ROLE_PROBLEM, SHAPE_SINGLE, .fallback = "nearest",
-         .choices = "nearest|fill", .help = "how Delamain plays in a new game"},
-        {"queue", OPTION_CHOICE, ROLE_METHOD, SHAPE_SINGLE, .choices = queues,
+         .choices = "nearest|fill", OPTION(strategy), .help = "how Delamain plays in a new game"},
+        {"queue", OPTION_CHOICE, ROLE_METHOD, SHAPE_SINGLE, .choices = queues, OPTION(queue),
          .help = "what schedules snakes and dummies; heap if unset"},
-        {"dummies", OPTION_COUNT, ROLE_METHOD, SHAPE_SINGLE, .max = 1e7,
+        {"dummies", OPTION_COUNT, ROLE_METHOD, SHAPE_SINGLE, .max = 1e7, OPTION(dummies),
          .help = "further entities, which only keep the queue busy"},
         {0},
     };
-    if (terminal_wants_help(argv + 1)) {
+    if (arguments_ask_for_help((const char *const *)argv + 1)) {
         print_help(keys);
         return EXIT_FINE;
     }
@@ -98,7 +122,7 @@ int main(int argc, char **argv) {
         terminal_name_arguments(argv + 1, (const char *const[]){"queue", "dummies", NULL});
     g_autoptr(Record) values = arguments_parse((const char *const *)arguments, tables, &error);
     if (values)
-        play(values, &error);
+        play(keys, values, &error);
     g_prefix_error(&error, "shoal-play: ");
     const int code = error ? error_report(error) : EXIT_FINE;
     terminal_pass_on_signal();

@@ -9,23 +9,22 @@
 
 #include "cli/terminal/rescue.h"
 #include "common/error.h"
-#include "common/record.h"
-#include "common/sweep/arguments.h"
 
 enum { ESCAPE_DELAY_MS = 50, LONGEST_WAIT_MS = 250 };
 
+struct terminal_options {
+    bool ascii, colour;
+};
+
 const struct option_spec terminal_keys[] = {
     {"ascii", OPTION_FLAG, ROLE_OUTPUT, SHAPE_SINGLE, "no",
+     .field = FIELD(struct terminal_options, ascii),
      .help = "draw with ASCII even where the locale is UTF-8"},
     {"colour", OPTION_FLAG, ROLE_OUTPUT, SHAPE_SINGLE, "yes",
+     .field = FIELD(struct terminal_options, colour),
      .help = "use colour if the terminal has it and NO_COLOR is not set"},
     {0},
 };
-
-bool terminal_wants_help(char *const *arguments) {
-    const char *const *list = (const char *const *)arguments;
-    return arguments_ask_for_help(list);
-}
 
 GStrv terminal_name_arguments(char *const *arguments, const char *const *keys) {
     GStrv named = g_strdupv((char **)arguments);
@@ -65,10 +64,12 @@ bool terminal_open(struct terminal *terminal, const struct record *values, int m
     set_escdelay(ESCAPE_DELAY_MS);
     curs_set(0);
 
+    struct terminal_options options;
+    options_fill(terminal_keys, values, &options);
     const char *no_colour = g_getenv("NO_COLOR");
-    terminal->colour = record_flag(values, "colour") && !(no_colour && *no_colour) &&
-                       has_colors() && start_color() == OK;
-    terminal->unicode = !record_flag(values, "ascii") && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    terminal->colour =
+        options.colour && !(no_colour && *no_colour) && has_colors() && start_color() == OK;
+    terminal->unicode = !options.ascii && strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     terminal->rich = terminal->colour && terminal->unicode && COLORS == 256;
     return true;
 }

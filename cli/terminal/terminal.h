@@ -19,8 +19,6 @@ struct terminal {
     bool stopped;
 };
 
-struct record;
-
 /* Takes over the screen. From here on it is restored on any signal that can be caught. */
 bool terminal_open(struct terminal *terminal, const struct record *values, int min_columns,
                    int min_rows, GError **error);
@@ -28,9 +26,6 @@ void terminal_close(struct terminal *terminal);
 
 /* If a signal asked the program to stop, ends it by that signal. For the last line of a `main`. */
 void terminal_pass_on_signal(void);
-
-/* Whether one of the arguments, which end with NULL, asks for help. */
-bool terminal_wants_help(char *const *arguments);
 
 /* The arguments, with `key=` put before each of the leading ones that have none, as far as these
  * keys go. Both lists end with NULL. */

@@ -4,7 +4,7 @@
 #include "common/machine.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
-#include "drivers/harness/openmp.h"
+#include "drivers/harness/team.h"
 #include "drivers/harness/workload.h"
 #include "drivers/ocean/keys.h"
 
@@ -35,33 +35,35 @@ static char *one_process_variants(void) {
     return g_string_free(choices, false);
 }
 
-static void fill_window(struct record *values, const struct terminal *terminal) {
-    if (record_get(values, "size"))
-        return;
-    if (!record_get(values, "width"))
-        record_set_count(values, "width", viewer_columns());
-    if (!record_get(values, "height"))
-        record_set_count(values, "height", viewer_rows(terminal));
+struct watch_options {
+    uint64_t speed;
+};
+
+/* Fills in what was left open, and returns the generation at which to pause. */
+static uint64_t fill_window(struct shoal_point *point, const struct terminal *terminal) {
+    if (!shoal_text(point, "size") && !shoal_text(point, "width"))
+        shoal_set_count(point, "width", viewer_columns());
+    if (!shoal_text(point, "size") && !shoal_text(point, "height"))
+        shoal_set_count(point, "height", viewer_rows(terminal));
+    if (shoal_text(point, "steps"))
+        return shoal_count(point, "steps");
+    shoal_set_count(point, "steps", 0);
+    return UINT64_MAX;
 }
 
-static bool watch(const struct option_spec *keys, struct record *values, struct terminal *terminal,
-                  GError **error) {
+static bool watch(struct shoal_point *point, const struct watch_options *options,
+                  struct terminal *terminal, GError **error) {
     struct viewer viewer = {
         .terminal = terminal,
-        .pause_at = record_get(values, "steps") ? record_count(values, "steps") : UINT64_MAX,
-        .speed = (uint32_t)record_count(values, "speed"),
+        .pause_at = fill_window(point, terminal),
+        .speed = (uint32_t)options->speed,
     };
-    fill_window(values, terminal);
-    record_set_count(values, "steps", record_count(values, "steps"));
-
     double memory;
     struct ocean_params params;
-    struct shoal_point point = HANDLE(.keys = keys, .values = values);
-    const bool fine =
-        ocean_keys_resolve(&point, 1, &memory) && ocean_keys_to_params(&point, &params);
-    if (!handle_check(&point, fine, "resolve", error) || !fine)
+    const bool fine = ocean_keys_resolve(point, 1, &memory) && ocean_keys_to_params(point, &params);
+    if (!workload_check_call(point, fine, "resolve", error) || !fine)
         return false;
-    if (params.threads != record_count(values, "threads"))
+    if (params.threads != point->keys->threads)
         return bad_input(error, "variant=%s has one thread; for more, add variant=openmp",
                          params.variant->name);
     if (memory <= machine_memory())
@@ -89,17 +91,17 @@ int main(int argc, char **argv) {
     g_autofree char *variants = one_process_variants();
     g_autofree struct option_spec *all = workload_options(ocean_keys, sizeof *ocean_keys);
     g_autofree struct option_spec *borrowed = borrow_ocean_keys(all);
-    const struct option_spec keys[] = {
+    const struct option_spec own[] = {
         {"variant", OPTION_CHOICE, ROLE_METHOD, .fallback = "serial", .choices = variants,
          .help = "how the rows are shared out"},
         {"threads", OPTION_COUNT, ROLE_RESOURCE, .fallback = "1", .min = 1, .max = 4096,
          .help = "for a threaded variant"},
         {"speed", OPTION_COUNT, ROLE_OUTPUT, .fallback = "10", .min = 1, .max = VIEWER_MAX_SPEED,
-         .help = "generations a second, at the start"},
+         .field = FIELD(struct watch_options, speed), .help = "generations a second, at the start"},
         {0},
     };
-    const struct option_spec *const tables[] = {borrowed, keys, terminal_keys, NULL};
-    if (terminal_wants_help(argv + 1)) {
+    const struct option_spec *const tables[] = {borrowed, own, terminal_keys, NULL};
+    if (arguments_ask_for_help((const char *const *)argv + 1)) {
         print_help(tables);
         return EXIT_FINE;
     }
@@ -108,12 +110,18 @@ int main(int argc, char **argv) {
     g_auto(GStrv) arguments =
         terminal_name_arguments(argv + 1, (const char *const[]){"size", NULL});
     g_autoptr(Record) values = arguments_parse((const char *const *)arguments, tables, &error);
-    struct terminal terminal;
-    /* OpenMP exits if it cannot make a thread, which must not find the terminal taken. */
-    if (values && openmp_start_threads((uint32_t)record_count(values, "threads"), &error) &&
-        terminal_open(&terminal, values, VIEWER_MIN_COLUMNS, VIEWER_MIN_ROWS, &error)) {
-        watch(all, values, &terminal, &error);
-        terminal_close(&terminal);
+    if (values) {
+        struct watch_options options;
+        options_fill(own, values, &options);
+        g_auto(Keys) keys = keys_of_record(values);
+        keys.ranks = 1;
+        struct terminal terminal;
+        /* OpenMP exits if it cannot make a thread, which must not find the terminal taken. */
+        if (team_start_openmp((uint32_t)keys.threads, &error) &&
+            terminal_open(&terminal, values, VIEWER_MIN_COLUMNS, VIEWER_MIN_ROWS, &error)) {
+            watch(&DRIVER_POINT(.keys = &keys, .key_table = all), &options, &terminal, &error);
+            terminal_close(&terminal);
+        }
     }
     terminal_pass_on_signal();
     g_prefix_error(&error, "shoal-watch: ");

@@ -64,3 +64,9 @@ void resources_assume_one(struct keys *keys) {
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         *counts[i] = MAX(*counts[i], 1);
 }
+
+bool key_is_for_place(const struct option_spec *key) {
+    const size_t field = key->field.offset;
+    return key->role == ROLE_RESOURCE ? field != offsetof(struct keys, cores)
+                                      : field == offsetof(struct keys, counters);
+}

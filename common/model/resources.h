@@ -16,3 +16,6 @@ void resources_assume_one(struct keys *keys);
 
 /* The threads of each rank that resources_resolve would settle on. */
 uint64_t resources_threads(const struct keys *keys, enum parallel parallel);
+
+/* Whether a row of launch_keys is one that `shoal` passes on to shoal-place. */
+bool key_is_for_place(const struct option_spec *key);

@@ -2,7 +2,6 @@
 #include "drivers/harness/team.h"
 
 #include "common/error.h"
-#include "drivers/harness/openmp.h"
 #include "drivers/rank/clock.h"
 
 #include <dlfcn.h>
@@ -13,7 +12,7 @@
 #include <stdlib.h>
 
 /* Two cache lines each, as CPUs fetch them in pairs. */
-struct member {
+struct team_member {
     _Alignas(128) int64_t since;
     int64_t spent[PHASE_COUNT];
     enum phase phase;
@@ -24,12 +23,16 @@ struct team {
     struct shoal_probe probe; /* first, so that the probe's address is the team's */
     struct binding *binding;
     uint32_t threads;
-    struct member *members;
+    struct team_member *members;
     pthread_key_t bound_as; /* a thread's member, once it is bound to that one's CPU */
-    atomic_bool has_stranger;
+    atomic_bool has_extra_thread;
     void (*tell_profiler)(bool is_waiting); /* if it is preloaded */
 };
 
+/* A rank's readings: its threads that took part, the longest that one computed, and the nanoseconds
+ * that all spent in each phase. */
+#define WORKERS "workers"
+#define SLOWEST "slowest"
 static const char *const phase_names[] = {
     [PHASE_COMPUTE] = "compute_seconds",
     [PHASE_HALO] = "halo_seconds",
@@ -51,15 +54,28 @@ hwloc_bitmap_t team_openmp_cpus(void) {
     return cpus;
 }
 
-static struct member *find_member(struct team *team, uint32_t thread) {
+bool team_start_openmp(uint32_t threads, GError **error) {
+    uint32_t started = 0;
+    omp_set_dynamic(false);
+    omp_set_num_threads((int)threads);
+#pragma omp parallel reduction(+ : started)
+    started++;
+    return started == threads ||
+           failure(error,
+                   "OpenMP gave %u of the %u threads asked for; is OMP_THREAD_LIMIT or "
+                   "OMP_MAX_ACTIVE_LEVELS set?",
+                   started, threads);
+}
+
+static struct team_member *find_member(struct team *team, uint32_t thread) {
     if (thread < team->threads)
         return &team->members[thread];
-    team->has_stranger = true;
+    team->has_extra_thread = true;
     return NULL;
 }
 
 static void change_phase(struct probe *probe, uint32_t thread, enum phase phase) {
-    struct member *member = find_member((struct team *)probe, thread);
+    struct team_member *member = find_member((struct team *)probe, thread);
     if (!member || !member->took_part)
         return;
     const int64_t now = clock_nanoseconds();
@@ -75,7 +91,7 @@ static void pass_on_phase(struct probe *probe, G_GNUC_UNUSED uint32_t thread, en
 
 static void thread_begins(struct probe *probe, uint32_t thread) {
     struct team *team = (struct team *)probe;
-    struct member *member = find_member(team, thread);
+    struct team_member *member = find_member(team, thread);
     if (!member)
         return;
     if (pthread_getspecific(team->bound_as) != member) {
@@ -114,14 +130,15 @@ struct team *team_create(struct binding *binding, uint32_t threads, GError **err
     team->threads = threads;
     team->tell_profiler = dlsym(RTLD_DEFAULT, "shoal_profile_wait");
     pthread_key_create(&team->bound_as, NULL);
-    team->members = aligned_alloc(_Alignof(struct member), threads * sizeof(struct member));
+    team->members =
+        aligned_alloc(_Alignof(struct team_member), threads * sizeof(struct team_member));
     if (!team->members) {
         failure(error, "no memory for %u threads", threads);
         return NULL;
     }
-    memset(team->members, 0, threads * sizeof(struct member));
+    memset(team->members, 0, threads * sizeof(struct team_member));
 
-    if (!openmp_start_threads(threads, error))
+    if (!team_start_openmp(threads, error))
         return NULL;
 #pragma omp parallel
     thread_begins(&team->probe.kernel, (uint32_t)omp_get_thread_num());
@@ -154,46 +171,60 @@ struct shoal_probe *team_probe(struct team *team, bool with_phases) {
 }
 
 bool team_check(const struct team *team, GError **error) {
-    return !team->has_stranger ||
+    return !team->has_extra_thread ||
            failure(error, "the kernel ran more threads than the %u asked for", team->threads);
 }
 
-void team_report_phases(const struct team *team, struct record *report) {
+void team_report_phases(const struct team *team, struct record *readings) {
     int64_t spent[PHASE_COUNT] = {0};
     int64_t slowest = 0;
     uint64_t workers = 0;
     for (uint32_t thread = 0; thread < team->threads; thread++) {
-        const struct member *member = &team->members[thread];
+        const struct team_member *member = &team->members[thread];
         workers += member->took_part;
         slowest = MAX(slowest, member->spent[PHASE_COMPUTE]);
         for (size_t phase = 0; phase < PHASE_COUNT; phase++)
             spent[phase] += member->spent[phase];
     }
-    record_set_count(report, "workers", workers);
-    record_set_count(report, "slowest", (uint64_t)slowest);
+    record_set_count(readings, WORKERS, workers);
+    record_set_count(readings, SLOWEST, (uint64_t)slowest);
     for (size_t phase = 0; phase < G_N_ELEMENTS(phase_names); phase++)
-        record_set_count(report, phase_names[phase], (uint64_t)spent[phase]);
-}
-
-static uint64_t total(const GPtrArray *reports, const char *name) {
-    uint64_t sum = 0;
-    for (guint i = 0; i < reports->len; i++)
-        sum += record_count(reports->pdata[i], name);
-    return sum;
+        record_set_count(readings, phase_names[phase], (uint64_t)spent[phase]);
 }
 
 void team_combine_phases(const GPtrArray *reports, struct record *columns) {
-    const uint64_t workers = total(reports, "workers");
-    if (workers == 0)
+    const double workers = rank_reports_sum(reports, WORKERS);
+    if (!(workers > 0))
         return;
     for (size_t phase = 0; phase < G_N_ELEMENTS(phase_names); phase++)
-        record_set_real(columns, phase_names[phase],
-                        clock_seconds((int64_t)(total(reports, phase_names[phase]) / workers)));
-
-    uint64_t slowest = 0;
-    for (guint i = 0; i < reports->len; i++)
-        slowest = MAX(slowest, record_count(reports->pdata[i], "slowest"));
-    const double mean = (double)total(reports, phase_names[PHASE_COMPUTE]) / (double)workers;
+        record_set_real(
+            columns, phase_names[phase],
+            clock_seconds((int64_t)(rank_reports_sum(reports, phase_names[phase]) / workers)));
+    const double slowest = rank_reports_maximum(reports, SLOWEST);
+    const double mean = rank_reports_sum(reports, phase_names[PHASE_COMPUTE]) / workers;
     if (mean > 0)
-        record_set_real(columns, "imbalance", round(((double)slowest / mean - 1) * 1e4) / 1e4);
+        record_set_real(columns, "imbalance", round((slowest / mean - 1) * 1e4) / 1e4);
+}
+
+/* ---- The probe's calls in shoal.h ---- */
+
+static struct probe *inside(struct shoal_probe *probe) {
+    return probe ? &probe->kernel : NULL;
+}
+
+void shoal_thread_begins(struct shoal_probe *probe, uint32_t thread) {
+    probe_thread_begins(inside(probe), thread);
+}
+
+void shoal_thread_enters(struct shoal_probe *probe, uint32_t thread, enum shoal_phase phase) {
+    static const enum phase phases[] = {[SHOAL_COMPUTE] = PHASE_COMPUTE,
+                                        [SHOAL_HALO] = PHASE_HALO,
+                                        [SHOAL_WAIT] = PHASE_WAIT,
+                                        [SHOAL_REDUCE] = PHASE_REDUCE};
+    const bool is_known = (size_t)phase < sizeof phases / sizeof *phases;
+    probe_phase(inside(probe), thread, is_known ? phases[phase] : PHASE_OUTPUT);
+}
+
+void shoal_thread_ends(struct shoal_probe *probe, uint32_t thread) {
+    probe_thread_ends(inside(probe), thread);
 }

@@ -1,12 +1,16 @@
 /* The threads of one rank of a driver: their binding, and the probes that kernels call. */
 #pragma once
 
-#include "drivers/harness/probe.h"
-#include "drivers/rank/binding.h"
+#include "drivers/harness/shipped.h"
+#include "drivers/rank/placement.h"
 
 /* The CPUs that the process was given, if OpenMP has already moved its first thread to one of
  * them, as OMP_PROC_BIND and OMP_PLACES make it do before `main`. Otherwise NULL. */
 hwloc_bitmap_t team_openmp_cpus(void);
+
+/* Gets from OpenMP exactly so many threads, which later parallel regions reuse. A kernel would hang
+ * if one were missing. */
+bool team_start_openmp(uint32_t threads, GError **error);
 
 struct team;
 
@@ -27,6 +31,6 @@ struct shoal_probe *team_probe(struct team *team, bool with_phases);
 /* Fails if the kernel has run more threads than it was asked to. */
 bool team_check(const struct team *team, GError **error);
 
-/* Adds this rank's phase times to its report, and combines those of all ranks. */
-void team_report_phases(const struct team *team, struct record *report);
+/* Adds this rank's phase times to its readings, and combines those of all ranks. */
+void team_report_phases(const struct team *team, struct record *readings);
 void team_combine_phases(const GPtrArray *reports, struct record *columns);

@@ -1,11 +1,17 @@
-/* Takes in what a driver says of itself through shoal.h. */
+/* The harness's side of shoal.h: what a driver says of itself, and the calls that it makes. */
 #include "drivers/harness/workload.h"
 
 #include "common/embedded.h"
 #include "common/error.h"
-#include "common/keys.h"
 #include "common/model/metric.h"
+#include "common/number.h"
 #include "common/results/timings.h"
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* ---- Taking in a driver's tables ---- */
 
 /* Rows are as long as the driver's compiler made them, and the fields that they lack are zero.
  * Each kind of row starts with its name. */
@@ -212,10 +218,118 @@ void workload_destroy(struct hosted_workload *workload) {
     g_free(workload);
 }
 
+/* ---- Reading keys and reporting ---- */
+
+/* Where the next error goes: the first one is the cause of the rest. */
+static GError **first_error(const struct shoal_point *point) {
+    return *point->error ? NULL : point->error;
+}
+
+bool workload_check_call(struct shoal_point *point, bool fine, const char *call, GError **error) {
+    if (!*point->error)
+        return fine || failure(error, "the driver's %s failed without giving a reason", call);
+    g_propagate_error(error, g_steal_pointer(point->error));
+    return false;
+}
+
+bool shoal_refuse(struct shoal_point *point, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return bad_input(first_error(point), "%s", reason);
+}
+
+bool shoal_fail(struct shoal_point *point, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return failure(first_error(point), "%s", reason);
+}
+
+/* A misspelt key would read as 0, and the kernel would be timed on the wrong problem. */
+const char *shoal_text(const struct shoal_point *point, const char *key) {
+    const struct option_spec *const tables[] = {point->key_table, launch_keys, NULL};
+    const char *text = keys_get(point->keys, key);
+    if (!text && !options_find_key(tables, key)) {
+        g_autofree char *hint = options_suggest(tables, key);
+        failure(first_error(point), "the driver reads \"%s\", which is none of its keys%s", key,
+                hint);
+    }
+    return text;
+}
+
+uint64_t shoal_count(const struct shoal_point *point, const char *key) {
+    const char *text = shoal_text(point, key);
+    uint64_t value = 0;
+    return text && number_parse_count(text, &value) ? value : 0;
+}
+
+double shoal_real(const struct shoal_point *point, const char *key) {
+    const char *text = shoal_text(point, key);
+    double value = NAN;
+    return text && number_parse_real(text, &value) ? value : NAN;
+}
+
+bool shoal_is(const struct shoal_point *point, const char *key, const char *text) {
+    return g_strcmp0(shoal_text(point, key), text) == 0;
+}
+
+uint32_t shoal_rank(const struct shoal_point *point) {
+    return point->rank;
+}
+
+static bool may_set(const struct shoal_point *point, const char *name, GError **error) {
+    static const char *const always[] = {"work", "checksum", "bytes", "working_set", NULL};
+    if (!point->results)
+        return options_find(point->key_table, name) ||
+               failure(error, "the driver sets \"%s\" in resolve, but has no such key", name);
+    if (g_strv_contains(always, name) || options_find(point->metric_table, name))
+        return true;
+    if (options_find(point->key_table, name))
+        return failure(error, "the driver sets the key \"%s\", which only resolve may do", name);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)always);
+    for (const struct option_spec *metric = point->metric_table; metric->name; metric++)
+        g_strv_builder_add(builder, metric->name);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *hint = text_suggest(name, (const char *const *)names);
+    return failure(error, "the driver reports \"%s\", which is not in its table of metrics%s", name,
+                   hint);
+}
+
+void shoal_set_text(struct shoal_point *point, const char *name, const char *text) {
+    if (!may_set(point, name, first_error(point)))
+        return;
+    if (!point->results)
+        keys_set(point->keys, name, text);
+    else if (text)
+        record_set(point->results, name, text);
+    else
+        record_unset(point->results, name);
+}
+
+void shoal_set_count(struct shoal_point *point, const char *name, uint64_t value) {
+    struct number_text text = number_count(value);
+    if (g_str_equal(name, "checksum"))
+        g_snprintf(text.text, sizeof text.text, "0x%016" PRIx64, value);
+    shoal_set_text(point, name, text.text);
+}
+
+void shoal_set_real(struct shoal_point *point, const char *name, double value) {
+    if (isfinite(value))
+        shoal_set_text(point, name, number_real(value).text);
+    else
+        shoal_fail(point, "%s came out as %s", name, isnan(value) ? "NaN" : "infinite");
+}
+
+/* ---- Completing a point ---- */
+
 /* For a driver without `resolve`. */
 static bool grow_keys(struct shoal_point *point, uint64_t scale) {
     bool grew = scale == 1;
-    for (const struct option_spec *key = point->keys; key->name && scale > 1; key++) {
+    for (const struct option_spec *key = point->key_table; key->name && scale > 1; key++) {
         if (!key->grows || !shoal_text(point, key->name))
             continue;
         const double value = shoal_real(point, key->name) * (double)scale;
@@ -230,15 +344,15 @@ static bool grow_keys(struct shoal_point *point, uint64_t scale) {
     return grew || shoal_refuse(point, "scaling=weak needs a key that grows, and there is none");
 }
 
-bool workload_resolve(const struct hosted_workload *workload, struct record *values, bool here,
+bool workload_resolve(const struct hosted_workload *workload, struct keys *keys, bool here,
                       double *memory, GError **error) {
     const struct shoal_workload *driver = &workload->driver;
-    const uint64_t scale = record_is(values, "scaling", "weak") ? record_count(values, "cores") : 1;
-    struct shoal_point point = WORKLOAD_HANDLE(workload, .values = values);
+    const uint64_t scale = keys->scaling == SCALING_WEAK ? keys->cores : 1;
+    struct shoal_point point = WORKLOAD_POINT(workload, .keys = keys);
     *memory = 0;
     const bool resolved =
         driver->resolve ? driver->resolve(&point, scale, memory) : grow_keys(&point, scale);
-    return handle_check(&point, resolved, "resolve", error) &&
+    return workload_check_call(&point, resolved, "resolve", error) &&
            (!here || !driver->supported ||
-            handle_check(&point, driver->supported(&point), "supported", error));
+            workload_check_call(&point, driver->supported(&point), "supported", error));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/model/description.h"
-#include "drivers/harness/handle.h"
+#include "drivers/harness/shipped.h"
 
 /* Of the structs in the shoal.h that a driver was compiled with. */
 struct sizes {
@@ -31,11 +31,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_destroy)
 /* A table of keys as an option table that borrows its texts. Freed with g_free. */
 struct option_spec *workload_options(const struct shoal_key *keys, size_t key_size);
 
-/* Completes a point whose counts are set. With `here`, also asks whether this machine can run it.
- */
-bool workload_resolve(const struct hosted_workload *workload, struct record *values, bool here,
+/* Completes a point whose counts are set. With `here`, also asks if this machine can run it. */
+bool workload_resolve(const struct hosted_workload *workload, struct keys *keys, bool here,
                       double *memory, GError **error);
 
-#define WORKLOAD_HANDLE(workload, ...)                                                             \
-    HANDLE(.keys = description_keys((workload)->description), .metrics = (workload)->metrics,      \
-           __VA_ARGS__)
+/* A point to hand to a driver. It lasts until the end of the block. */
+#define DRIVER_POINT(...) ((struct shoal_point){.error = &(GError *){NULL}, __VA_ARGS__})
+#define WORKLOAD_POINT(workload, ...)                                                              \
+    DRIVER_POINT(.key_table = description_keys((workload)->description),                           \
+                 .metric_table = (workload)->metrics, __VA_ARGS__)
+
+/* The verdict on a call into the driver, which returned `fine`. Follows each such call. */
+bool workload_check_call(struct shoal_point *point, bool fine, const char *call, GError **error);

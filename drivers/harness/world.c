@@ -70,43 +70,23 @@ void world_maximum(const struct world *world, double *values, int count) {
         MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 }
 
-/* A record travels as its names and values in turn, each with its NUL. */
-static GString *pack(const struct record *record) {
-    GString *bytes = g_string_new(NULL);
-    for (size_t i = 0; i < record_size(record); i++)
-        g_string_append_printf(bytes, "%s%c%s%c", record_name_at(record, i), 0,
-                               record_value_at(record, i), 0);
-    return bytes;
-}
-
-static struct record *unpack(const char *bytes, int length) {
-    struct record *record = record_create();
-    for (const char *name = bytes; name < bytes + length;) {
-        const char *value = name + strlen(name) + 1;
-        record_set(record, name, value);
-        name = value + strlen(value) + 1;
-    }
-    return record;
-}
-
-GPtrArray *world_share(const struct world *world, const struct record *own) {
-    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy);
+GPtrArray *world_share(const struct world *world, const struct rank_report *own) {
+    GPtrArray *reports = rank_reports_create();
+    g_autofree char *text = rank_report_to_text(own);
     if (world->size == 1) {
-        g_ptr_array_add(records, record_copy(own));
-        return records;
+        g_ptr_array_add(reports, rank_report_from_text(text));
+        return reports;
     }
-    g_autoptr(GString) packed = pack(own);
-    const int length = (int)packed->len;
-    g_autofree int *lengths = g_new(int, world->size);
+    const int size = (int)strlen(text) + 1;
+    g_autofree int *sizes = g_new(int, world->size);
     g_autofree int *offsets = g_new0(int, world->size + 1);
-    MPI_Allgather(&length, 1, MPI_INT, lengths, 1, MPI_INT, MPI_COMM_WORLD);
+    MPI_Allgather(&size, 1, MPI_INT, sizes, 1, MPI_INT, MPI_COMM_WORLD);
     for (uint32_t rank = 0; rank < world->size; rank++)
-        offsets[rank + 1] = offsets[rank] + lengths[rank];
+        offsets[rank + 1] = offsets[rank] + sizes[rank];
 
-    g_autofree char *bytes = g_malloc((size_t)offsets[world->size] + 1);
-    MPI_Allgatherv(packed->str, length, MPI_CHAR, bytes, lengths, offsets, MPI_CHAR,
-                   MPI_COMM_WORLD);
+    g_autofree char *texts = g_malloc((size_t)offsets[world->size]);
+    MPI_Allgatherv(text, size, MPI_CHAR, texts, sizes, offsets, MPI_CHAR, MPI_COMM_WORLD);
     for (uint32_t rank = 0; rank < world->size; rank++)
-        g_ptr_array_add(records, unpack(bytes + offsets[rank], lengths[rank]));
-    return records;
+        g_ptr_array_add(reports, rank_report_from_text(texts + offsets[rank]));
+    return reports;
 }

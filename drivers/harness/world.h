@@ -1,7 +1,7 @@
 /* The ranks of a launch, with the same calls whether MPI runs or the process is alone. */
 #pragma once
 
-#include "common/record.h"
+#include "drivers/rank/report.h"
 
 struct world {
     bool has_mpi;
@@ -25,5 +25,5 @@ void world_rest(const struct world *world);
 /* Replaces each value with the largest that any rank has in that position. */
 void world_maximum(const struct world *world, double *values, int count);
 
-/* Every rank's record, in rank order. */
-GPtrArray *world_share(const struct world *world, const struct record *own);
+/* Every rank's report, in rank order. */
+GPtrArray *world_share(const struct world *world, const struct rank_report *own);

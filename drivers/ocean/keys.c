@@ -1,7 +1,6 @@
 /* The ocean's keys, and how their values become the kernel's parameters. */
 #include "drivers/ocean/keys.h"
 
-#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -51,29 +50,18 @@ const struct shoal_key ocean_keys[] = {
     {0},
 };
 
-static uint32_t count_or_one(const struct shoal_point *point, const char *key) {
-    return (uint32_t)MAX(shoal_count(point, key), 1);
-}
-
-uint32_t ocean_keys_ranks(const struct shoal_point *point) {
-    return count_or_one(point, "ranks");
-}
-
-static const struct ocean_variant *find_variant(struct shoal_point *point) {
-    const char *name = shoal_text(point, "variant") ? shoal_text(point, "variant") : "serial";
-    for (const struct ocean_variant *const *variant = ocean_variants; *variant; variant++)
-        if (strcmp((*variant)->name, name) == 0)
-            return *variant;
-    shoal_refuse(point, "the ocean has no variant \"%s\"", name);
-    return NULL;
+/* The name has been checked against the list. */
+static const struct ocean_variant *variant_of(const struct shoal_point *point) {
+    const struct ocean_variant *const *variant = ocean_variants;
+    while (strcmp((*variant)->name, point->keys->variant) != 0)
+        variant++;
+    return *variant;
 }
 
 /* All but the stencil, which depends on the machine. */
-static bool read_params(struct shoal_point *point, struct ocean_params *params) {
-    const struct ocean_variant *variant = find_variant(point);
-    if (!variant)
-        return false;
-    *params = (struct ocean_params){
+static struct ocean_params params_of(const struct shoal_point *point) {
+    const struct ocean_variant *variant = variant_of(point);
+    return (struct ocean_params){
         .model.width = (uint32_t)shoal_count(point, "width"),
         .model.height = shoal_count(point, "height"),
         .model.seed = shoal_count(point, "seed"),
@@ -84,13 +72,12 @@ static bool read_params(struct shoal_point *point, struct ocean_params *params) 
         .model.fish_lifespan = (uint8_t)shoal_count(point, "fish_lifespan"),
         .model.shark_lifespan = (uint8_t)shoal_count(point, "shark_lifespan"),
         .variant = variant,
-        .threads = variant->threaded ? count_or_one(point, "threads") : 1,
+        .threads = variant->threaded ? (uint32_t)point->keys->threads : 1,
         .halo = (uint32_t)shoal_count(point, "halo"),
         .decomposition = shoal_is(point, "decomposition", "blocks") ? OCEAN_BLOCKS
                          : shoal_is(point, "decomposition", "auto") ? OCEAN_EITHER
                                                                     : OCEAN_STRIPS,
     };
-    return true;
 }
 
 static bool resolve_shape(struct shoal_point *point, uint64_t scale) {
@@ -110,7 +97,7 @@ static bool resolve_shape(struct shoal_point *point, uint64_t scale) {
 
 static bool check(struct shoal_point *point, const struct ocean_params *params) {
     const struct ocean_model *model = &params->model;
-    const uint32_t ranks = ocean_keys_ranks(point);
+    const uint32_t ranks = (uint32_t)point->keys->ranks;
     if (model->fish + model->sharks > 1)
         return shoal_refuse(point, "fish=%s and sharks=%s add up to more than 1; lower one of them",
                             shoal_text(point, "fish"), shoal_text(point, "sharks"));
@@ -139,8 +126,8 @@ static bool check(struct shoal_point *point, const struct ocean_params *params) 
 }
 
 bool ocean_keys_resolve(struct shoal_point *point, uint64_t scale, double *memory) {
-    const struct ocean_variant *variant = find_variant(point);
-    if (!variant || !resolve_shape(point, scale))
+    const struct ocean_variant *variant = variant_of(point);
+    if (!resolve_shape(point, scale))
         return false;
     if (!variant->threaded && !variant->network)
         shoal_set_text(point, "halo", NULL);
@@ -151,19 +138,18 @@ bool ocean_keys_resolve(struct shoal_point *point, uint64_t scale, double *memor
     if (shoal_is(point, "stencil", "plain"))
         shoal_set_text(point, "isa", NULL);
 
-    struct ocean_params params;
-    if (!read_params(point, &params) || !check(point, &params))
+    struct ocean_params params = params_of(point);
+    if (!check(point, &params))
         return false;
 
     /* The ISA only changes how rows are padded, so this one may stand for whichever will run. */
     params.stencil = ocean_stencil_baseline(shoal_text(point, "stencil"));
-    *memory = ocean_memory(&params, ocean_keys_ranks(point));
+    *memory = ocean_memory(&params, (uint32_t)point->keys->ranks);
     return true;
 }
 
 bool ocean_keys_to_params(struct shoal_point *point, struct ocean_params *params) {
-    if (!read_params(point, params))
-        return false;
+    *params = params_of(point);
     const char *isa = shoal_text(point, "isa") ? shoal_text(point, "isa") : "auto";
     params->stencil = ocean_stencil_find(shoal_text(point, "stencil"), isa);
     if (params->stencil) {

@@ -1,13 +1,14 @@
 /* The bandwidth that a point's own cores reach on a working set of its size, by likwid-bench. */
-#include "drivers/rank/ceiling.h"
-
 #include "common/error.h"
+#include "drivers/rank/instruments.h"
 #include "drivers/rank/likwid_output.h"
-#include "drivers/rank/placement.h"
 
 #include <math.h>
 
-struct load {
+#define BANDWIDTH "ceiling_bandwidth"
+#define NOTE "ceiling_note"
+
+struct bench_load {
     hwloc_const_bitmap_t cpus;
     uint64_t workers;
     double bytes;
@@ -29,7 +30,7 @@ static void set_up_child(gpointer mask) {
 
 /* Left to itself, likwid-bench would take seconds to choose its iterations. These move 4 GB a
  * worker: a tenth of a second from cache, a few tenths from memory. */
-static GStrv make_command(const struct load *load, const char *kernel) {
+static GStrv make_command(const struct bench_load *load, const char *kernel) {
     const double iterations = MAX(ceil(4e9 * (double)load->workers / load->bytes), 3);
     const bool large = load->bytes >= 1e9; /* it reads the number as an int */
     g_autofree char *line = g_strdup_printf(
@@ -38,7 +39,7 @@ static GStrv make_command(const struct load *load, const char *kernel) {
     return g_strsplit(line, " ", -1);
 }
 
-static bool run_bench(const struct load *load, const char *kernel, double *bandwidth,
+static bool run_bench(const struct bench_load *load, const char *kernel, double *bandwidth,
                       GError **error) {
     g_auto(GStrv) command = make_command(load, kernel);
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LIKWID_FILEPATH");
@@ -61,33 +62,55 @@ static bool run_bench(const struct load *load, const char *kernel, double *bandw
            failure(error, "likwid-bench did not run on the point's own CPUs");
 }
 
-/* Copying is the faster in cache. From memory it also loads what it is about to overwrite, and
- * updating in place does better. */
-void ceiling_measure_node(const GPtrArray *host, uint64_t threads, double bytes,
-                          struct record *report) {
-    enum { FEWEST_BYTES = 1024 }; /* a few turns of the unrolled loop */
-    g_autoptr(CpuSet) cpus = placement_cpus(host);
-    struct load load = {cpus, MIN(host->len * threads, (uint64_t)hwloc_bitmap_weight(cpus)), bytes};
-    g_autoptr(GError) error = NULL;
-    double copy = 0;
-    double update = 0;
-    load.bytes = MAX(load.bytes, (double)(FEWEST_BYTES * load.workers));
-    if (run_bench(&load, "copy", &copy, &error) && run_bench(&load, "update", &update, &error))
-        record_set_real(report, "ceiling_bandwidth", round(MAX(copy, update)));
-    else
-        record_set(report, "ceiling_note", error->message);
+static bool is_wanted(const struct rank *rank) {
+    return rank->keys->ceiling;
 }
 
-void ceiling_combine(const GPtrArray *reports, struct record *columns) {
-    double sum = 0;
-    for (guint i = 0; i < reports->len; i++) {
-        const struct record *report = reports->pdata[i];
-        if (record_get(report, "ceiling_note")) {
-            record_set(columns, "ceiling_note", record_get(report, "ceiling_note"));
-            return;
-        }
-        sum += fmax(record_real(report, "ceiling_bandwidth"), 0);
-    }
-    if (sum > 0)
-        record_set_real(columns, "ceiling_bandwidth", sum);
+/* Copying is the faster in cache. From memory it also loads what it is about to overwrite, and
+ * updating in place does better. */
+static bool measure_node(const struct rank *rank, double *bandwidth, GError **error) {
+    enum { FEWEST_BYTES = 1024 }; /* a few turns of the unrolled loop */
+    if (rank->working_set == 0)
+        return failure(error, "the kernel declares no working set");
+    g_autoptr(GPtrArray) node = rank_node(rank);
+    g_autoptr(CpuSet) cpus = placement_cpus(node);
+    const uint64_t workers =
+        MIN(node->len * rank->keys->threads, (uint64_t)hwloc_bitmap_weight(cpus));
+    const double share = rank->working_set * node->len / (double)rank->keys->ranks;
+    const struct bench_load load = {cpus, workers, MAX(share, (double)(FEWEST_BYTES * workers))};
+    double copy = 0;
+    double update = 0;
+    if (!run_bench(&load, "copy", &copy, error) || !run_bench(&load, "update", &update, error))
+        return false;
+    *bandwidth = round(MAX(copy, update));
+    return true;
 }
+
+static void benchmark(const struct rank *rank) {
+    g_autoptr(GError) error = NULL;
+    double bandwidth = 0;
+    if (measure_node(rank, &bandwidth, &error))
+        record_set_real(rank->report->readings, BANDWIDTH, bandwidth);
+    else
+        record_set(rank->report->readings, NOTE, error->message);
+}
+
+/* The sum over the nodes, or why there is none. Neither, if no node has tried. */
+static bool combine(const GPtrArray *reports, G_GNUC_UNUSED const struct keys *keys,
+                    struct record *columns, G_GNUC_UNUSED GError **error) {
+    const char *note = rank_reports_find(reports, NOTE);
+    double sum = 0;
+    for (guint i = 0; i < reports->len; i++)
+        sum += fmax(record_real(rank_report_at(reports, i)->readings, BANDWIDTH), 0);
+    if (note)
+        record_set(columns, NOTE, note);
+    else if (sum > 0)
+        record_set_real(columns, BANDWIDTH, sum);
+    return true;
+}
+
+const struct instrument ceiling_instrument = {
+    .is_wanted = is_wanted,
+    .benchmark = benchmark,
+    .combine = combine,
+};

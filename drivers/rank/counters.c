@@ -1,18 +1,329 @@
-/* Combines the hardware counters in the ranks' reports. */
-#include "drivers/rank/counters.h"
-
+/* Hardware counters, by LIKWID. In a driver, each thread marks one repetition. A user's program has
+ * no markers, so all that runs on its CPUs is counted. Trouble with counters never fails a launch.
+ */
 #include "common/error.h"
 #include "common/number.h"
-#include "drivers/rank/cpus.h"
-#include "drivers/rank/placement.h"
+#include "drivers/rank/instruments.h"
+#include "drivers/rank/likwid_output.h"
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <math.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-bool counters_check_request(const struct record *values, GError **error) {
-    return !record_is(values, "bind", "none") ||
+#define NOTE "counters_note"
+
+/* ---- likwid-perfctr ---- */
+
+/* It runs beside the measured program instead of around it. Were it the parent, it would split
+ * arguments at spaces, and not start the program at all where counters are denied. It is given
+ * `cat` to run, which shows us the environment that an instrumented program would get, and then
+ * lives for as long as we keep its input open. */
+
+enum { TIMEOUT_SECONDS = 60 };
+
+enum perfctr_mode {
+    PERFCTR_THROUGHOUT, /* counts all that runs on the CPUs, from start to finish */
+    PERFCTR_MARKERS,    /* sets the variables with which this process can use the marker API */
+};
+
+struct perfctr {
+    GPid pid;    /* leads a process group, since it leaves `cat` behind when it fails */
+    int channel; /* its input and output */
+    int errors;
+    uint32_t cpus;
+    GString *output;
+};
+
+static void perfctr_destroy(struct perfctr *perfctr) {
+    if (perfctr->pid > 0) {
+        kill(-perfctr->pid, SIGKILL);
+        waitpid(perfctr->pid, NULL, 0);
+    }
+    close(perfctr->channel);
+    close(perfctr->errors);
+    g_string_free(perfctr->output, true);
+    g_free(perfctr);
+}
+
+typedef struct perfctr Perfctr;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Perfctr, perfctr_destroy)
+
+static bool has_exited(const struct perfctr *perfctr) {
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)perfctr->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           info.si_pid != 0;
+}
+
+/* Reads until the output ends in `ending`, which is true, or until there will be no more. */
+static bool read_until(struct perfctr *perfctr, const char *ending) {
+    const gint64 deadline = g_get_monotonic_time() + TIMEOUT_SECONDS * G_TIME_SPAN_SECOND;
+    GString *output = perfctr->output;
+    while (g_get_monotonic_time() < deadline) {
+        const bool exited = has_exited(perfctr);
+        struct pollfd watch = {.fd = perfctr->channel, .events = POLLIN};
+        if (poll(&watch, 1, exited ? 0 : 20) <= 0) {
+            if (exited)
+                return false;
+            continue;
+        }
+        char block[4096];
+        const ssize_t length = read(perfctr->channel, block, sizeof block);
+        if (length <= 0)
+            return false;
+        g_string_append_len(output, block, length);
+        if (ending && output->len >= strlen(ending) &&
+            g_str_equal(output->str + output->len - strlen(ending), ending))
+            return true;
+    }
+    return false;
+}
+
+static bool hear_echo(struct perfctr *perfctr) {
+    static const char call[] = "\nshoal is listening\n";
+    return send(perfctr->channel, call, strlen(call), MSG_NOSIGNAL) > 0 &&
+           read_until(perfctr, call);
+}
+
+/* The start of its standard error. */
+static char *read_errors(const struct perfctr *perfctr) {
+    char errors[8192];
+    const ssize_t length = pread(perfctr->errors, errors, sizeof errors, 0);
+    return g_strndup(errors, (size_t)MAX(length, 0));
+}
+
+/* False if it has said nothing of the kind. */
+static bool pass_on_complaint(const struct perfctr *perfctr, GError **error) {
+    g_autofree char *errors = read_errors(perfctr);
+    g_autofree char *complaint = likwid_read_complaint(errors);
+    if (complaint) {
+        g_clear_error(error);
+        failure(error, "likwid-perfctr: %s", complaint);
+    }
+    return complaint != NULL;
+}
+
+static void set_up_child(gpointer mask) {
+    setpgid(0, 0);
+    cpus_confine(mask);
+}
+
+/* Inside a CPU set LIKWID numbers CPUs anew, so it gets a set of just these and is told "all". */
+static bool spawn(struct perfctr *perfctr, const char *group, hwloc_const_bitmap_t cpus,
+                  enum perfctr_mode mode, GError **error) {
+    g_autofree char *all = g_strdup_printf("N:0-%u", perfctr->cpus - 1);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "likwid-perfctr", "-c", all, "-g", group, "-O", NULL);
+    if (mode == PERFCTR_MARKERS)
+        g_strv_builder_add(builder, "-m");
+    g_strv_builder_add_many(builder, "cat", "/proc/self/environ", "-", NULL);
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+
+    int ends[2];
+    perfctr->errors = memfd_create("likwid-perfctr", MFD_CLOEXEC);
+    if (perfctr->errors < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return failure(error, "cannot start likwid-perfctr: %s", g_strerror(errno));
+    perfctr->channel = ends[0];
+    g_autofree struct cpu_mask *mask = cpus_to_mask(cpus);
+    const bool started = g_spawn_async_with_fds(
+        NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child, mask,
+        &perfctr->pid, ends[1], ends[1], perfctr->errors, NULL);
+    close(ends[1]);
+    return started || failure(error, "cannot start likwid-perfctr; is LIKWID on the PATH?");
+}
+
+/* `cat` has printed its environment, with a NUL after each variable. */
+static bool take_environment(const GString *output, enum perfctr_mode mode, GError **error) {
+    for (const char *entry = output->str; entry < output->str + output->len;
+         entry += strlen(entry) + 1) {
+        const char *value = strchr(entry, '=');
+        if (!value || !g_str_has_prefix(entry, "LIKWID_"))
+            continue;
+        g_autofree char *name = g_strndup(entry, (size_t)(value - entry));
+        if (mode == PERFCTR_MARKERS)
+            g_setenv(name, value + 1, true);
+        else if (g_str_equal(name, "LIKWID_PERF_EXECPID"))
+            return failure(error, "this LIKWID uses perf_event, and may count whole CPUs only if "
+                                  "kernel.perf_event_paranoid is 0");
+    }
+    return true;
+}
+
+/* Returns once the counters are set up, or with the reason why there are none. */
+static struct perfctr *perfctr_start(const char *group, hwloc_const_bitmap_t cpus,
+                                     enum perfctr_mode mode, GError **error) {
+    g_autoptr(Perfctr) perfctr = g_new(struct perfctr, 1);
+    *perfctr = (struct perfctr){.channel = -1,
+                                .errors = -1,
+                                .cpus = (uint32_t)hwloc_bitmap_weight(cpus),
+                                .output = g_string_new(NULL)};
+    if (!spawn(perfctr, group, cpus, mode, error))
+        return NULL;
+
+    /* It starts `cat`, stops it, sets up the counters and lets it go on. An echo may slip out
+     * before the stop, so a second, later one is the proof. */
+    bool ready = hear_echo(perfctr);
+    if (ready) {
+        g_usleep(20 * G_TIME_SPAN_MILLISECOND);
+        ready = hear_echo(perfctr);
+    }
+    if (!ready) {
+        if (!pass_on_complaint(perfctr, error))
+            failure(error, "likwid-perfctr did not start counting");
+        return NULL;
+    }
+    if (!take_environment(perfctr->output, mode, error))
+        return NULL;
+    g_string_truncate(perfctr->output, 0);
+    return g_steal_pointer(&perfctr);
+}
+
+/* Always destroys the perfctr. */
+static bool perfctr_finish(struct perfctr *perfctr, struct record *readings, GError **error) {
+    shutdown(perfctr->channel, SHUT_WR);
+    read_until(perfctr, NULL);
+
+    /* It goes on without such counters, and works out its metrics from the rest. */
+    g_autofree char *errors = read_errors(perfctr);
+    const bool fine = !likwid_found_counters_in_use(errors) &&
+                      likwid_read_metrics(perfctr->output->str, perfctr->cpus, readings, error);
+    if (!fine)
+        pass_on_complaint(perfctr, error);
+    perfctr_destroy(perfctr);
+    return fine;
+}
+
+/* ---- The marker API ---- */
+
+struct marker_api {
+    void (*init)(void), (*thread_init)(void), (*close)(void);
+    int (*register_region)(const char *), (*start_region)(const char *),
+        (*stop_region)(const char *);
+};
+
+#ifdef SHOAL_HAVE_LIKWID
+#include <likwid.h>
+
+#define FIND(name) ((__typeof__(&(name)))dlsym(library, #name))
+
+/* The library is opened only when counters are asked for: merely loading it takes longer than the
+ * rest of a driver's start, and touches 14 MB. */
+static bool open_api(struct marker_api *api, GError **error) {
+    void *library = dlopen("liblikwid.so.5", RTLD_NOW);
+    if (library)
+        *api = (struct marker_api){
+            .init = FIND(likwid_markerInit),
+            .thread_init = FIND(likwid_markerThreadInit),
+            .close = FIND(likwid_markerClose),
+            .register_region = FIND(likwid_markerRegisterRegion),
+            .start_region = FIND(likwid_markerStartRegion),
+            .stop_region = FIND(likwid_markerStopRegion),
+        };
+    if (api->init && api->thread_init && api->close && api->register_region && api->start_region &&
+        api->stop_region)
+        return true;
+    failure(error, "cannot load LIKWID 5's marker API: %s",
+            library ? "a function is missing" : dlerror());
+    return false;
+}
+#else
+static bool open_api(G_GNUC_UNUSED struct marker_api *api, GError **error) {
+    failure(error, "Shoal was built without LIKWID");
+    return false;
+}
+#endif
+
+/* ---- Counting on one rank ---- */
+
+static const char region[] = "shoal";
+
+struct counters {
+    struct perfctr *perfctr; /* NULL if this rank does not count */
+    struct marker_api api;
+    bool has_markers;
+};
+
+static bool is_wanted(const struct rank *rank) {
+    return rank->keys->counters;
+}
+
+static bool check_bound(const struct keys *keys, GError **error) {
+    return keys->bind != BIND_NONE ||
            failure(error, "counters belong to CPUs, so they need bound workers, not bind=none");
 }
+
+/* LIKWID may follow only the threads that it sees being made. */
+static bool count_threads(const struct rank *rank, struct counters *counters, GError **error) {
+    if (!open_api(&counters->api, error) || !check_bound(rank->keys, error))
+        return false;
+    binding_bind_process(rank->binding);
+    g_autoptr(CpuSet) cpus = binding_cpus(rank->binding);
+    if ((uint64_t)hwloc_bitmap_weight(cpus) != rank->keys->threads)
+        return failure(error, "counters need a CPU for each thread");
+    counters->perfctr = perfctr_start(rank->keys->counters, cpus, PERFCTR_MARKERS, error);
+    counters->has_markers = counters->perfctr;
+    if (counters->has_markers)
+        counters->api.init();
+    return counters->perfctr;
+}
+
+/* One likwid-perfctr serves the whole node, as two would fight over a socket's counters. */
+static bool count_node(const struct rank *rank, struct counters *counters, GError **error) {
+    if (!rank_leads_node(rank))
+        return true;
+    if (!check_bound(rank->keys, error))
+        return false;
+    g_autoptr(GPtrArray) node = rank_node(rank);
+    g_autoptr(CpuSet) cpus = placement_cpus(node);
+    counters->perfctr = perfctr_start(rank->keys->counters, cpus, PERFCTR_THROUGHOUT, error);
+    return counters->perfctr;
+}
+
+static void open_counters(const struct rank *rank, void *state) {
+    g_autoptr(GError) error = NULL;
+    if (!(rank->is_driver ? count_threads : count_node)(rank, state, &error))
+        record_set(rank->report->readings, NOTE, error->message);
+}
+
+/* These two call into each of OpenMP's threads, and so reach each of the rank's CPUs. */
+static void start_region(G_GNUC_UNUSED const struct rank *rank, void *state) {
+    const struct counters *counters = state;
+    if (!counters->has_markers)
+        return;
+#pragma omp parallel
+    {
+        /* Registering may start an access daemon, which no region should have to wait for. */
+        counters->api.thread_init();
+        counters->api.register_region(region);
+#pragma omp barrier
+        counters->api.start_region(region);
+    }
+}
+
+static void stop_region(G_GNUC_UNUSED const struct rank *rank, void *state) {
+    const struct counters *counters = state;
+    if (!counters->has_markers)
+        return;
+#pragma omp parallel
+    counters->api.stop_region(region);
+}
+
+static void close_counters(const struct rank *rank, void *state) {
+    const struct counters *counters = state;
+    if (counters->has_markers)
+        counters->api.close();
+    g_autoptr(GError) error = NULL;
+    if (counters->perfctr && !perfctr_finish(counters->perfctr, rank->report->readings, &error))
+        record_set(rank->report->readings, NOTE, error->message);
+}
+
+/* ---- Combining the ranks ---- */
 
 /* LIKWID's metrics carry nothing but their names to go by. */
 static const char adds_up[] = "\\[(.*Bytes?|(?!GT/).*/s|J|W)\\]";
@@ -21,37 +332,39 @@ static const char from_core_counters[] =
 static const char from_socket_counters[] = "^(Memory|DDR|MCDRAM|PMM|Energy|Power) ";
 
 static bool is(const char *pattern, const char *name) {
-    return g_regex_match_simple(pattern, name + strlen("counter."), 0, 0);
+    return g_regex_match_simple(pattern, name + strlen(COUNTER_PREFIX), 0, 0);
 }
 
-struct tally {
+struct counter_sum {
     double sum;
     uint64_t numbers, cpus;
 };
 
-static void add_to_tally(struct tally *tally, const struct record *report, const char *name) {
-    const char *text = record_get(report, name);
+static void add_rank(struct counter_sum *total, const struct rank_report *report,
+                     const char *name) {
+    const char *text = record_get(report->readings, name);
     g_auto(GStrv) words = g_strsplit(text ? text : "", " ", -1);
     for (char **word = words; *word; word++) {
         double value = 0;
-        tally->cpus++;
+        total->cpus++;
         if (number_parse_real(*word, &value)) {
-            tally->sum += value;
-            tally->numbers++;
+            total->sum += value;
+            total->numbers++;
         }
     }
 }
 
 /* Each rank on a socket reads all of that socket's count, so only the first is heard. False if a
  * count cannot be told apart from another rank's. */
-static bool tally_shared(struct tally *tally, const GPtrArray *host, const char *name) {
+static bool add_sockets(struct counter_sum *total, const GPtrArray *host, const char *name) {
     g_autoptr(CpuSet) heard = hwloc_bitmap_alloc();
     for (guint i = 0; i < host->len; i++) {
-        if (!record_get(host->pdata[i], name))
+        const struct rank_report *report = host->pdata[i];
+        if (!record_get(report->readings, name))
             continue;
-        g_autoptr(CpuSet) sockets = cpus_from_text(record_get(host->pdata[i], "sockets"));
+        g_autoptr(CpuSet) sockets = cpus_from_text(report->sockets);
         if (!hwloc_bitmap_intersects(sockets, heard))
-            add_to_tally(tally, host->pdata[i], name);
+            add_rank(total, report, name);
         else if (!hwloc_bitmap_isincluded(sockets, heard) || !is(from_socket_counters, name))
             return false;
         hwloc_bitmap_or(heard, heard, sockets);
@@ -60,34 +373,34 @@ static bool tally_shared(struct tally *tally, const GPtrArray *host, const char 
 }
 
 /* NULL with the value, or why there is none. */
-static const char *combine(const GPtrArray *reports, const GPtrArray *hosts, const char *name,
-                           double *value) {
-    struct tally tally = {0};
+static const char *combine_metric(const GPtrArray *reports, const GPtrArray *hosts,
+                                  const char *name, double *value) {
+    struct counter_sum total = {0};
     for (guint i = 0; i < reports->len; i++)
-        add_to_tally(&tally, reports->pdata[i], name);
+        add_rank(&total, reports->pdata[i], name);
     const bool sums = is(adds_up, name);
-    if (tally.cpus > 1 && record_flag(reports->pdata[0], "counters_shared") &&
+    if (total.cpus > 1 && record_flag(rank_report_at(reports, 0)->readings, COUNTERS_SHARED) &&
         !is(from_core_counters, name)) {
-        tally = (struct tally){0};
+        total = (struct counter_sum){0};
         bool separable = sums;
         for (guint i = 0; i < hosts->len && separable; i++)
-            separable = tally_shared(&tally, hosts->pdata[i], name);
+            separable = add_sockets(&total, hosts->pdata[i], name);
         if (!separable)
             return "may come from counters that the workers share, and cannot be combined";
     }
-    if (tally.numbers == 0 || fabs(tally.sum) > 1e300)
+    if (total.numbers == 0 || fabs(total.sum) > 1e300)
         return "has no value in LIKWID's output";
-    *value = sums ? tally.sum : tally.sum / (double)tally.numbers;
+    *value = sums ? total.sum : total.sum / (double)total.numbers;
     return NULL;
 }
 
 static const char *find_trouble(const GPtrArray *reports, const struct record *columns) {
-    if (record_flag(columns, "oversubscribed"))
+    if (record_flag(columns, OVERSUBSCRIBED))
         return "counters belong to CPUs, which these workers share";
-    for (guint i = 0; i < reports->len; i++)
-        if (record_get(reports->pdata[i], "counters_note"))
-            return record_get(reports->pdata[i], "counters_note");
-    return record_get(reports->pdata[0], "counters_shared") ? NULL : "the counters were not read";
+    const char *note = rank_reports_find(reports, NOTE);
+    if (note || record_get(rank_report_at(reports, 0)->readings, COUNTERS_SHARED))
+        return note;
+    return "the counters were not read";
 }
 
 /* LIKWID prints no more digits than this, and sums would grow false ones. */
@@ -97,30 +410,50 @@ static void set_rounded(struct record *columns, const char *name, double value) 
                     strtod(g_ascii_formatd(text, sizeof text, "%.10g", value), NULL));
 }
 
-void counters_combine(const GPtrArray *reports, const char *group, struct record *columns) {
+/* A rank has metrics, or a note, or neither if another rank counted for it. Amounts and their rates
+ * are summed over the workers, and the rest averaged. Where nothing was counted, the group's name
+ * stands for its metrics. */
+static bool combine(const GPtrArray *reports, const struct keys *keys, struct record *columns,
+                    G_GNUC_UNUSED GError **error) {
+    if (!keys->counters)
+        return true;
     const char *trouble = find_trouble(reports, columns);
     if (trouble) {
-        g_autofree char *name = g_strdelimit(g_strconcat("counter.", group, NULL), "=", ' ');
+        g_autofree char *name =
+            g_strdelimit(g_strconcat(COUNTER_PREFIX, keys->counters, NULL), "=", ' ');
         record_set(columns, name, "unavailable");
-        record_set(columns, "counters_note", trouble);
-        return;
+        record_set(columns, NOTE, trouble);
+        return true;
     }
-    g_autoptr(GPtrArray) hosts = placement_hosts(reports);
+    g_autoptr(GPtrArray) hosts = rank_reports_by_host(reports);
     g_autoptr(GString) note = g_string_new(NULL);
-    for (size_t i = 0; i < record_size(reports->pdata[0]); i++) {
-        const char *name = record_name_at(reports->pdata[0], i);
-        if (!g_str_has_prefix(name, "counter."))
+    const struct record *first = rank_report_at(reports, 0)->readings;
+    for (size_t i = 0; i < record_size(first); i++) {
+        const char *name = record_name_at(first, i);
+        if (!g_str_has_prefix(name, COUNTER_PREFIX))
             continue;
         double value = 0;
-        const char *reason = combine(reports, hosts, name, &value);
+        const char *reason = combine_metric(reports, hosts, name, &value);
         if (!reason) {
             set_rounded(columns, name, value);
             continue;
         }
         record_set(columns, name, "unavailable");
         g_string_append_printf(note, "%s%s %s", note->len > 0 ? "; " : "",
-                               name + strlen("counter."), reason);
+                               name + strlen(COUNTER_PREFIX), reason);
     }
     if (note->len > 0)
-        record_set(columns, "counters_note", note->str);
+        record_set(columns, NOTE, note->str);
+    return true;
 }
+
+const struct instrument counters_instrument = {
+    .is_wanted = is_wanted,
+    .period = PERIOD_REPETITION,
+    .state_size = sizeof(struct counters),
+    .open = open_counters,
+    .start = start_region,
+    .stop = stop_region,
+    .close = close_counters,
+    .combine = combine,
+};

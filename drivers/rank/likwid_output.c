@@ -56,7 +56,7 @@ static bool read_events(char *const *lines, struct record *found, GError **error
         for (size_t i = 2; fields[i]; i++)
             counted |= number_parse_real(fields[i], &value) && value != 0;
     }
-    record_set(found, "counters_shared", shared ? "yes" : "no");
+    record_set(found, COUNTERS_SHARED, shared ? "yes" : "no");
     return counted || failure(error, "every counter read 0, so this machine does not really count");
 }
 
@@ -66,7 +66,7 @@ static bool read_metric(const char *row, uint32_t cpus, struct record *found, GE
     const guint count = g_strv_length(fields);
     if (count <= cpus || fields[0][0] == '\0' || !g_utf8_validate(row, -1, NULL))
         return failure(error, "likwid-perfctr printed a damaged row of metrics");
-    g_autoptr(GString) name = g_string_new("counter.");
+    g_autoptr(GString) name = g_string_new(COUNTER_PREFIX);
     g_autoptr(GString) words = g_string_new(NULL);
     for (guint i = 0; i < count; i++) {
         double value = 0;
@@ -80,7 +80,8 @@ static bool read_metric(const char *row, uint32_t cpus, struct record *found, GE
     return true;
 }
 
-bool likwid_read_metrics(const char *output, uint32_t cpus, struct record *report, GError **error) {
+bool likwid_read_metrics(const char *output, uint32_t cpus, struct record *readings,
+                         GError **error) {
     g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
     g_autoptr(Record) found = record_create();
     if (!read_events(lines, found, error))
@@ -96,7 +97,7 @@ bool likwid_read_metrics(const char *output, uint32_t cpus, struct record *repor
     for (guint64 row = 0; row < count; row++)
         if (!read_metric(rows[row], cpus, found, error))
             return false;
-    record_merge(report, found);
+    record_merge(readings, found);
     return true;
 }
 

@@ -4,11 +4,15 @@
 #include "common/record.h"
 #include "drivers/rank/cpus.h"
 
+#define COUNTER_PREFIX "counter."
+#define COUNTERS_SHARED "counters_shared"
+
 /* What `likwid-perfctr -O` printed for one group, and with -m one region, on so many CPUs. Sets
  * `counter.NAME` for each metric to a word for each CPU: a number, or `-` if LIKWID had none. Sets
  * `counters_shared` to whether the group reads counters that cores share. Sets nothing if it fails,
  * as it does where every event reads 0. */
-bool likwid_read_metrics(const char *output, uint32_t cpus, struct record *report, GError **error);
+bool likwid_read_metrics(const char *output, uint32_t cpus, struct record *readings,
+                         GError **error);
 
 /* Bytes a second from likwid-bench's output. Adds the CPUs that its threads ran on to `cpus`. */
 bool likwid_read_bandwidth(const char *output, double *bandwidth, hwloc_bitmap_t cpus,

@@ -1,44 +1,313 @@
-/* Checks that the workers of a launch had a core each, on the hosts that were asked for. */
+/* Where the workers of a launch run. */
 #include "drivers/rank/placement.h"
 
 #include "common/error.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
-GPtrArray *placement_hosts(const GPtrArray *reports) {
-    GPtrArray *hosts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < reports->len; i++) {
-        const char *name = record_get(reports->pdata[i], "host");
-        GPtrArray *host = g_hash_table_lookup(by_name, name);
-        if (!host) {
-            host = g_ptr_array_new();
-            g_hash_table_insert(by_name, g_strdup(name), host);
-            g_ptr_array_add(hosts, host);
-        }
-        g_ptr_array_add(host, reports->pdata[i]);
+/* ---- Binding the threads of one rank ---- */
+
+/* Well beyond any node, and well short of where OpenMP's libraries overrun their stack. */
+enum { MOST_THREADS = 8192 };
+
+struct affinity {
+    hwloc_bitmap_t found; /* where the thread may run, as the operating system tells it */
+    int error_number;
+};
+
+struct binding {
+    hwloc_topology_t topology;
+    bool simulated;
+    enum bind bind;
+    bool smt;
+    hwloc_bitmap_t given;
+    GArray *choice;
+    uint32_t threads;
+    struct affinity *affinities;
+};
+
+struct binding *binding_create(const struct keys *keys, hwloc_const_bitmap_t given,
+                               GError **error) {
+    if (keys->threads > MOST_THREADS) {
+        bad_input(error, "a rank may have at most %d threads", MOST_THREADS);
+        return NULL;
     }
-    return hosts;
+    hwloc_topology_t topology = cpus_load_topology(error);
+    if (!topology)
+        return NULL;
+    g_autoptr(Binding) binding = g_new(struct binding, 1);
+    *binding = (struct binding){
+        .topology = topology,
+        .simulated = !hwloc_topology_is_thissystem(topology),
+        .bind = keys->bind,
+        .smt = keys->smt,
+        .given = given ? hwloc_bitmap_dup(given) : hwloc_bitmap_alloc(),
+        .threads = (uint32_t)keys->threads,
+    };
+    binding->affinities = g_new0(struct affinity, binding->threads);
+    for (uint32_t thread = 0; thread < binding->threads; thread++)
+        binding->affinities[thread].found = hwloc_bitmap_alloc();
+
+    if (!given)
+        hwloc_get_cpubind(topology, binding->given, HWLOC_CPUBIND_THREAD);
+    hwloc_bitmap_and(binding->given, binding->given, hwloc_topology_get_topology_cpuset(topology));
+    if (hwloc_bitmap_iszero(binding->given)) {
+        failure(error, "hwloc knows none of the CPUs that this process was given");
+        return NULL;
+    }
+    return g_steal_pointer(&binding);
 }
+
+void binding_destroy(struct binding *binding) {
+    if (!binding)
+        return;
+    for (uint32_t thread = 0; thread < binding->threads; thread++)
+        hwloc_bitmap_free(binding->affinities[thread].found);
+    g_free(binding->affinities);
+    g_clear_pointer(&binding->choice, g_array_unref);
+    hwloc_bitmap_free(binding->given);
+    hwloc_topology_destroy(binding->topology);
+    g_free(binding);
+}
+
+bool binding_is_simulated(const struct binding *binding) {
+    return binding->simulated;
+}
+
+static const char *interned(hwloc_const_bitmap_t cpus) {
+    g_autofree char *text = cpus_to_text(cpus);
+    return g_intern_string(text);
+}
+
+struct rank_report *binding_introduce(const struct binding *binding, uint32_t rank) {
+    struct rank_report *report = rank_report_create(rank);
+    report->given = interned(binding->given);
+    return report;
+}
+
+void binding_choose(struct binding *binding, const GPtrArray *peers,
+                    const struct rank_report *own) {
+    if (binding->bind == BIND_NONE)
+        return;
+    guint sharers = 0;
+    guint position = 0;
+    for (guint i = 0; i < peers->len; i++) {
+        const struct rank_report *peer = peers->pdata[i];
+        if (peer->rank == own->rank)
+            position = sharers++;
+        else if (g_str_equal(peer->host, own->host) && g_str_equal(peer->given, own->given))
+            sharers++;
+    }
+    binding->choice =
+        cpus_choose(binding->topology, binding->given, (uint64_t)sharers * binding->threads,
+                    binding->bind == BIND_SPREAD);
+    g_array_remove_range(binding->choice, 0, position * binding->threads);
+    g_array_set_size(binding->choice, binding->threads);
+}
+
+const GArray *binding_choice(const struct binding *binding) {
+    return binding->choice;
+}
+
+static void read_back(const struct binding *binding, struct affinity *affinity) {
+    if (hwloc_get_cpubind(binding->topology, affinity->found, HWLOC_CPUBIND_THREAD) != 0)
+        affinity->error_number = errno;
+}
+
+/* Binds the calling thread, if there is a choice to apply, and notes where it then is. */
+static void bind_to(const struct binding *binding, hwloc_const_bitmap_t wanted,
+                    struct affinity *affinity) {
+    if (binding->simulated) {
+        hwloc_bitmap_copy(affinity->found, binding->choice ? wanted : binding->given);
+        return;
+    }
+    if (binding->choice && hwloc_set_cpubind(binding->topology, wanted, HWLOC_CPUBIND_THREAD) != 0)
+        affinity->error_number = errno;
+    read_back(binding, affinity);
+}
+
+void binding_bind_thread(struct binding *binding, uint32_t thread) {
+    g_autoptr(CpuSet) wanted = hwloc_bitmap_alloc();
+    if (binding->choice)
+        hwloc_bitmap_set(wanted, g_array_index(binding->choice, unsigned, thread));
+    bind_to(binding, wanted, &binding->affinities[thread]);
+}
+
+void binding_watch_thread(struct binding *binding, uint32_t thread) {
+    struct affinity *affinity = &binding->affinities[thread];
+    const int cpu = sched_getcpu();
+    if (!binding->simulated && cpu >= 0 && !hwloc_bitmap_isset(affinity->found, (unsigned)cpu))
+        read_back(binding, affinity);
+}
+
+void binding_bind_process(struct binding *binding) {
+    g_autoptr(CpuSet) wanted = hwloc_bitmap_alloc();
+    for (guint i = 0; binding->choice && i < binding->choice->len; i++)
+        hwloc_bitmap_set(wanted, g_array_index(binding->choice, unsigned, i));
+    bind_to(binding, wanted, &binding->affinities[0]);
+
+    g_autoptr(CpuSet) found = hwloc_bitmap_dup(binding->affinities[0].found);
+    const bool as_wanted = binding->choice && hwloc_bitmap_isequal(found, wanted);
+    for (uint32_t thread = 0; thread < binding->threads; thread++) {
+        hwloc_bitmap_t own = binding->affinities[thread].found;
+        if (as_wanted)
+            hwloc_bitmap_only(own, g_array_index(binding->choice, unsigned, thread));
+        else
+            hwloc_bitmap_copy(own, found);
+    }
+}
+
+hwloc_bitmap_t binding_cpus(const struct binding *binding) {
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    for (uint32_t thread = 0; thread < binding->threads; thread++)
+        hwloc_bitmap_or(cpus, cpus, binding->affinities[thread].found);
+    return cpus;
+}
+
+static void add_word(GString *words, hwloc_const_bitmap_t cpus) {
+    g_autofree char *text = cpus_to_text(cpus);
+    g_string_append_printf(words, "%s%s", words->len > 0 ? " " : "", text);
+}
+
+bool binding_report(const struct binding *binding, struct rank_report *report, GError **error) {
+    g_autoptr(GString) cpus = g_string_new(NULL);
+    g_autoptr(GString) cores = g_string_new(NULL);
+    for (uint32_t thread = 0; thread < binding->threads; thread++) {
+        const struct affinity *affinity = &binding->affinities[thread];
+        if (affinity->error_number != 0)
+            return failure(error, "cannot bind thread %u: %s; bind=none runs without binding",
+                           thread, g_strerror(affinity->error_number));
+        g_autoptr(CpuSet) owners = cpus_owners(binding->topology, affinity->found,
+                                               binding->smt ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE);
+        add_word(cpus, affinity->found);
+        add_word(cores, owners);
+    }
+    g_autoptr(CpuSet) all = binding_cpus(binding);
+    g_autoptr(CpuSet) packages = cpus_owners(binding->topology, all, HWLOC_OBJ_PACKAGE);
+    report->state = RANK_BOUND;
+    report->cpus = g_intern_string(cpus->str);
+    report->cores = g_intern_string(cores->str);
+    report->sockets = interned(packages);
+    report->is_simulated = binding->simulated;
+    return true;
+}
+
+/* ---- One line that stays short for thousands of workers ---- */
+
+/* The CPU that a word names, or -1 if it names several. */
+static long single_cpu(const char *word) {
+    char *end = NULL;
+    const long cpu = word ? strtol(word, &end, 10) : -1;
+    return word && end != word && *end == '\0' ? cpu : -1;
+}
+
+/* Writes as many of the words as make one repeat or one even range, and returns their number. */
+static size_t add_range(GString *out, char *const *words) {
+    const long first = single_cpu(words[0]);
+    size_t count = 1;
+    while (words[count] && g_str_equal(words[count], words[0]))
+        count++;
+    g_string_append_printf(out, first < 0 ? "{%s}" : "%s", words[0]);
+    if (count > 1)
+        g_string_append_printf(out, "*%zu", count);
+    const long stride = single_cpu(words[1]) - first;
+    if (count > 1 || first < 0 || stride <= 0)
+        return count;
+
+    while (single_cpu(words[count]) == first + (long)count * stride)
+        count++;
+    if (stride > 1 && count < 3)
+        return 1;
+    g_string_append_printf(out, "-%s", words[count - 1]);
+    if (stride > 1)
+        g_string_append_printf(out, ":%ld", stride);
+    return count;
+}
+
+static char *describe_layout(const GPtrArray *host) {
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < host->len; i++)
+        g_string_append_printf(all, "%s%s", i > 0 ? " " : "", rank_report_at(host, i)->cpus);
+    g_auto(GStrv) words = g_strsplit(all->str, " ", -1);
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; words[i];) {
+        g_string_append(out, i > 0 ? "," : "");
+        i += add_range(out, words + i);
+    }
+    return g_string_free(out, false);
+}
+
+/* Hosts whose workers lie alike. */
+struct host_kind {
+    char *layout;
+    const char *first, *last;
+    guint hosts;
+};
+
+static void add_kind(GString *out, const struct host_kind *kind) {
+    g_string_append_printf(out, "%s%s", out->len > 0 ? "; " : "", kind->first);
+    if (kind->hosts == 2)
+        g_string_append_printf(out, ",%s", kind->last);
+    else if (kind->hosts > 2)
+        g_string_append_printf(out, "..%s (%u hosts)", kind->last, kind->hosts);
+    g_string_append_printf(out, ": %s", kind->layout);
+}
+
+static char *describe_hosts(const GPtrArray *hosts) {
+    enum { MOST_KINDS = 8 };
+    struct host_kind kinds[MOST_KINDS] = {0};
+    guint left_out = 0;
+    bool simulated = false;
+    for (guint i = 0; i < hosts->len; i++) {
+        const GPtrArray *host = hosts->pdata[i];
+        g_autofree char *layout = describe_layout(host);
+        simulated |= rank_report_at(host, 0)->is_simulated;
+        size_t k = 0;
+        while (k < MOST_KINDS && kinds[k].layout && !g_str_equal(kinds[k].layout, layout))
+            k++;
+        if (k == MOST_KINDS) {
+            left_out++;
+            continue;
+        }
+        kinds[k].last = rank_report_at(host, 0)->host;
+        if (kinds[k].hosts++ == 0) {
+            kinds[k].first = kinds[k].last;
+            kinds[k].layout = g_steal_pointer(&layout);
+        }
+    }
+
+    GString *out = g_string_new(NULL);
+    for (size_t k = 0; k < MOST_KINDS && kinds[k].layout; k++) {
+        add_kind(out, &kinds[k]);
+        g_free(kinds[k].layout);
+    }
+    if (left_out > 0)
+        g_string_append_printf(out, "; other layouts on %u more", left_out);
+    return g_string_free(g_string_append(out, simulated ? " (simulated)" : ""), false);
+}
+
+/* ---- Whether each had a core, on the hosts that were asked for ---- */
 
 hwloc_bitmap_t placement_cpus(const GPtrArray *host) {
     hwloc_bitmap_t all = hwloc_bitmap_alloc();
     for (guint i = 0; i < host->len; i++) {
-        g_autofree char *list = g_strdup(record_get(host->pdata[i], "cpus"));
+        g_autofree char *list = g_strdup(rank_report_at(host, i)->cpus);
         g_autoptr(CpuSet) cpus = cpus_from_text(g_strdelimit(list, " ", ','));
         hwloc_bitmap_or(all, all, cpus);
     }
     return all;
 }
 
-struct worker {
-    const struct record *report;
+struct placed_thread {
+    const struct rank_report *report;
     uint32_t thread;
     hwloc_bitmap_t cores;
 };
 
 static void worker_destroy(gpointer pointer) {
-    struct worker *worker = pointer;
+    struct placed_thread *worker = pointer;
     hwloc_bitmap_free(worker->cores);
     g_free(worker);
 }
@@ -46,10 +315,10 @@ static void worker_destroy(gpointer pointer) {
 static GPtrArray *list_workers(const GPtrArray *host) {
     GPtrArray *workers = g_ptr_array_new_with_free_func(worker_destroy);
     for (guint i = 0; i < host->len; i++) {
-        g_auto(GStrv) words = g_strsplit(record_get(host->pdata[i], "cores"), " ", -1);
+        g_auto(GStrv) words = g_strsplit(rank_report_at(host, i)->cores, " ", -1);
         for (uint32_t thread = 0; words[thread]; thread++) {
-            struct worker *worker = g_new(struct worker, 1);
-            *worker = (struct worker){host->pdata[i], thread, cpus_from_text(words[thread])};
+            struct placed_thread *worker = g_new(struct placed_thread, 1);
+            *worker = (struct placed_thread){host->pdata[i], thread, cpus_from_text(words[thread])};
             g_ptr_array_add(workers, worker);
         }
     }
@@ -59,7 +328,7 @@ static GPtrArray *list_workers(const GPtrArray *host) {
 /* Workers that are not bound may overlap and still have a core each, so this is a bipartite
  * matching: give the worker a free core, or one whose holder can move. If that fails, the cores
  * that were `tried` are too few for it and their holders. */
-static bool find_core(const struct worker *worker, const struct worker **holders,
+static bool find_core(const struct placed_thread *worker, const struct placed_thread **holders,
                       hwloc_bitmap_t tried) {
     for (int displacing = 0; displacing <= 1; displacing++) {
         for (int core = -1; (core = hwloc_bitmap_next(worker->cores, core)) >= 0;) {
@@ -75,70 +344,73 @@ static bool find_core(const struct worker *worker, const struct worker **holders
     return false;
 }
 
-static bool explain_sharing(const GPtrArray *workers, const struct worker *one,
-                            const struct worker *other, GError **error) {
+static bool explain_sharing(const GPtrArray *workers, const struct placed_thread *one,
+                            const struct placed_thread *other, GError **error) {
     g_autoptr(CpuSet) cores = hwloc_bitmap_dup(other->cores);
     hwloc_bitmap_or(cores, cores, one->cores);
     g_autofree char *list = cpus_to_text(cores);
     return failure(
         error,
-        "workers share a core on %s: rank %s thread %u and rank %s thread %u, among %u workers "
-        "there, have only %s %s, and rank %s was given CPUs %s. Use fewer workers, give the ranks "
+        "workers share a core on %s: rank %" PRIu64 " thread %u and rank %" PRIu64
+        " thread %u, among %u workers "
+        "there, have only %s %s, and rank %" PRIu64
+        " was given CPUs %s. Use fewer workers, give the ranks "
         "more cores (mpirun --bind-to none, srun --cpus-per-task), count hardware threads with "
         "smt=yes, or accept it with oversubscribe=yes",
-        record_get(one->report, "host"), record_get(one->report, "rank"), one->thread,
-        record_get(other->report, "rank"), other->thread, workers->len,
-        hwloc_bitmap_weight(cores) == 1 ? "the core of CPU" : "the cores of CPUs", list,
-        record_get(other->report, "rank"), record_get(other->report, "given"));
+        one->report->host, one->report->rank, one->thread, other->report->rank, other->thread,
+        workers->len, hwloc_bitmap_weight(cores) == 1 ? "the core of CPU" : "the cores of CPUs",
+        list, other->report->rank, other->report->given);
 }
 
 static bool check_core_each(const GPtrArray *host, GError **error) {
     g_autoptr(GPtrArray) workers = list_workers(host);
     int last = 0;
     for (guint i = 0; i < workers->len; i++)
-        last = MAX(last, hwloc_bitmap_last(((const struct worker *)workers->pdata[i])->cores));
-    g_autofree const struct worker **holders = g_new0(const struct worker *, (size_t)last + 1);
+        last =
+            MAX(last, hwloc_bitmap_last(((const struct placed_thread *)workers->pdata[i])->cores));
+    g_autofree const struct placed_thread **holders =
+        g_new0(const struct placed_thread *, (size_t)last + 1);
     for (guint i = 0; i < workers->len; i++) {
-        const struct worker *worker = workers->pdata[i];
+        const struct placed_thread *worker = workers->pdata[i];
         g_autoptr(CpuSet) tried = hwloc_bitmap_alloc();
         if (hwloc_bitmap_iszero(worker->cores))
-            return failure(error, "rank %s thread %u was found on no known CPU",
-                           record_get(worker->report, "rank"), worker->thread);
+            return failure(error, "rank %" PRIu64 " thread %u was found on no known CPU",
+                           worker->report->rank, worker->thread);
         if (!find_core(worker, holders, tried))
             return explain_sharing(workers, holders[hwloc_bitmap_first(tried)], worker, error);
     }
     return true;
 }
 
-static bool check_hosts(const GPtrArray *hosts, const struct record *values, GError **error) {
-    const uint64_t nodes = record_count(values, "nodes");
+static bool check_hosts(const GPtrArray *hosts, const struct keys *keys, GError **error) {
+    const uint64_t nodes = keys->nodes;
     if (nodes != 0 && nodes != hosts->len)
         return failure(error, "nodes=%" PRIu64 " was asked for, but the ranks are on %u", nodes,
                        hosts->len);
-    const uint64_t most = record_count(values, "ranks_per_node");
+    const uint64_t most = keys->ranks_per_node;
     for (guint i = 0; most != 0 && i < hosts->len; i++) {
         const GPtrArray *host = hosts->pdata[i];
         if (host->len > most)
             return failure(error, "ranks_per_node=%" PRIu64 " was asked for, but %s has %u", most,
-                           record_get(host->pdata[0], "host"), host->len);
+                           rank_report_at(host, 0)->host, host->len);
     }
     return true;
 }
 
-bool placement_verify(const GPtrArray *reports, const struct record *values, struct record *columns,
+bool placement_verify(const GPtrArray *reports, const struct keys *keys, struct record *columns,
                       GError **error) {
-    g_autoptr(GPtrArray) hosts = placement_hosts(reports);
-    if (!check_hosts(hosts, values, error))
+    g_autoptr(GPtrArray) hosts = rank_reports_by_host(reports);
+    if (!check_hosts(hosts, keys, error))
         return false;
-    const bool may_share = record_flag(values, "oversubscribe");
+    const bool may_share = keys->oversubscribe;
     bool shared = false;
     for (guint i = 0; i < hosts->len && !shared; i++)
         shared = !check_core_each(hosts->pdata[i], may_share ? NULL : error);
     if (shared && !may_share)
         return false;
 
-    g_autofree char *description = placement_describe(hosts);
+    g_autofree char *description = describe_hosts(hosts);
     record_set(columns, "placement", description);
-    record_set(columns, "oversubscribed", shared ? "yes" : "no");
+    record_set(columns, OVERSUBSCRIBED, shared ? "yes" : "no");
     return true;
 }

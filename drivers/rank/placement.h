@@ -1,23 +1,56 @@
-/* Judges and describes where the workers of a launch ran, from the reports of its ranks. */
+/* Where the workers of a launch run. Each rank binds its threads and reads back where they are, and
+ * the reports of all ranks are then checked together. */
 #pragma once
 
-#include "common/record.h"
+#include "common/keys.h"
 #include "drivers/rank/cpus.h"
+#include "drivers/rank/report.h"
 
-/* A rank's report holds `rank`, `host`, `given`, and in `cpus` and `cores` a word for each thread:
- * the CPUs that it may run on, and the cores that those belong to. */
+struct binding;
 
-/* The reports by host, in order of first mention: an array of arrays that borrow them. */
-GPtrArray *placement_hosts(const GPtrArray *reports);
+/* `given` holds the CPUs that this rank may use; NULL stands for those that the calling thread is
+ * on. */
+struct binding *binding_create(const struct keys *keys, hwloc_const_bitmap_t given, GError **error);
+void binding_destroy(struct binding *binding);
+
+typedef struct binding Binding;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binding, binding_destroy)
+
+/* Whether hwloc describes a pretend machine, on which nothing is really bound. */
+bool binding_is_simulated(const struct binding *binding);
+
+/* The first report of a rank, with what the others must know to choose their CPUs. */
+struct rank_report *binding_introduce(const struct binding *binding, uint32_t rank);
+
+/* Picks a CPU for each thread, unless bind=none. `peers` are the reports of at least this
+ * node's ranks, in an order that they agree on. Those that were given the same CPUs divide them. */
+void binding_choose(struct binding *binding, const GPtrArray *peers, const struct rank_report *own);
+
+/* The CPUs picked, one unsigned for each thread; NULL with bind=none. */
+const GArray *binding_choice(const struct binding *binding);
+
+/* Each thread makes its own calls. The first binds; the second is cheap, and notices a move. */
+void binding_bind_thread(struct binding *binding, uint32_t thread);
+void binding_watch_thread(struct binding *binding, uint32_t thread);
+
+/* Confines a process that has one thread to the CPUs picked for all, which it must deal out. */
+void binding_bind_process(struct binding *binding);
+
+/* All the CPUs that the threads were found on. */
+hwloc_bitmap_t binding_cpus(const struct binding *binding);
+
+/* Adds to the report where the threads are. Fails if a thread could not be bound. */
+bool binding_report(const struct binding *binding, struct rank_report *report, GError **error);
 
 /* All the CPUs in the reports of one host. */
 hwloc_bitmap_t placement_cpus(const GPtrArray *host);
 
-/* Sets the columns `placement` and `oversubscribed`. Fails if the hosts are not as `nodes` and
- * `ranks_per_node` say, where set, or if workers share a core without `oversubscribe`. */
-bool placement_verify(const GPtrArray *reports, const struct record *values, struct record *columns,
-                      GError **error);
+/* The column that says whether workers shared a core. */
+#define OVERSUBSCRIBED "oversubscribed"
 
-/* "node1..node64 (64 hosts): 0-31": each host's workers by rank and thread. `0-6:2` is every second
- * CPU, `3*2` two workers on one, and `{0-7}` a worker that is free to move among those. */
-char *placement_describe(const GPtrArray *hosts);
+/* Fails if the hosts are not as `nodes` and `ranks_per_node` say, where set, or if workers share a
+ * core without `oversubscribe`. Sets that column, and `placement` to each host's workers by rank
+ * and thread: "node1..node64 (64 hosts): 0-31". There `0-6:2` is every second CPU, `3*2` two
+ * workers on one, and `{0-7}` a worker that is free to move among those. */
+bool placement_verify(const GPtrArray *reports, const struct keys *keys, struct record *columns,
+                      GError **error);

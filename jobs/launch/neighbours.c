@@ -9,7 +9,7 @@
 static const double START_SECONDS = 1e-3;
 
 /* What srun starts is not our child, and other nodes are out of sight. There the ranks
- * measure for themselves: see drivers/rank/neighbours.h. */
+ * measure for themselves: see drivers/rank/other_work.c. */
 static bool is_in_sight(const struct attempt *attempt) {
     const char *launcher = attempt->launch->launcher;
     return attempt->kind == LAUNCH_ROUND && attempt->point->keys.nodes <= 1 &&

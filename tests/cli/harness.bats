@@ -172,7 +172,8 @@ holds() {
     printf '%s\n' "size=5,fault=supported,scaling=weak,$point" "size=5,fault=resolve,$point" \
         "size=0,fault=none,$point" nonsense >points
     run -0 "$NULL" --resolve <points
-    assert_equal "${lines[0]}" "ok,20,size=20,fault=supported,scaling=weak,$point"
+    assert_equal "${lines[0]}" \
+        ok,20,variant=mpi,cores=4,ranks=4,threads=1,scaling=weak,size=20,fault=supported,sleep=0
     assert_equal "${lines[1]}" 'refused,planted fault in resolve'
     assert_equal "${lines[2]%%,*} ${lines[3]%%,*} ${#lines[@]}" 'refused refused 4'
     run -0 "$NULL" --resolve --here <points

@@ -1,21 +1,20 @@
 /* Whatever LIKWID prints, each counter comes out as a finite number or as unavailable. */
 #include "common/number.h"
-#include "drivers/rank/counters.h"
+#include "drivers/rank/instruments.h"
 #include "drivers/rank/likwid_output.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void read_metrics(const char *output, uint32_t cpus) {
-    g_autoptr(Record) report = record_create();
-    record_set(report, "host", "node");
-    record_set(report, "sockets", "0");
-    if (!likwid_read_metrics(output, cpus, report, NULL))
+    g_autoptr(RankReport) report = rank_report_create(0);
+    report->sockets = "0";
+    if (!likwid_read_metrics(output, cpus, report->readings, NULL))
         return;
     g_autoptr(GPtrArray) reports = g_ptr_array_new();
     g_ptr_array_add(reports, report);
     g_ptr_array_add(reports, report);
     g_autoptr(Record) columns = record_create();
-    counters_combine(reports, "GROUP", columns);
+    counters_instrument.combine(reports, &(struct keys){.counters = "GROUP"}, columns, NULL);
     for (size_t i = 0; i < record_size(columns); i++) {
         const char *value = record_value_at(columns, i);
         double number = 0;

@@ -1,5 +1,5 @@
 /* Reading LIKWID's output, and combining the counters of several workers. */
-#include "drivers/rank/counters.h"
+#include "drivers/rank/instruments.h"
 #include "drivers/rank/likwid_output.h"
 
 static GString *sample(const char *name) {
@@ -9,25 +9,22 @@ static GString *sample(const char *name) {
     return g_string_new(text);
 }
 
-static GPtrArray *new_reports(void) {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy);
-}
-
 static struct record *add_rank(GPtrArray *reports, const char *name, const char *host,
                                const char *sockets) {
     g_autoptr(GString) output = sample(name);
-    struct record *report = record_create();
-    record_set(report, "host", host);
-    record_set(report, "sockets", sockets);
-    g_assert_true(
-        likwid_read_metrics(output->str, g_str_has_suffix(name, "2") ? 2 : 1, report, NULL));
+    struct rank_report *report = rank_report_create(reports->len);
+    report->host = host;
+    report->sockets = sockets;
+    g_assert_true(likwid_read_metrics(output->str, g_str_has_suffix(name, "2") ? 2 : 1,
+                                      report->readings, NULL));
     g_ptr_array_add(reports, report);
-    return report;
+    return report->readings;
 }
 
 static void assert_fact(const GPtrArray *reports, const char *name, const char *expected) {
     g_autoptr(Record) columns = record_create();
-    counters_combine(reports, "GROUP", columns);
+    g_assert_true(
+        counters_instrument.combine(reports, &(struct keys){.counters = "GROUP"}, columns, NULL));
     g_assert_cmpstr(record_get(columns, name), ==, expected);
     if (g_strcmp0(expected, "unavailable") == 0)
         g_assert_nonnull(record_get(columns, "counters_note"));
@@ -37,7 +34,7 @@ static const char bandwidth[] = "counter.Memory bandwidth [MBytes/s]";
 static const char flops[] = "counter.DP [MFLOP/s]";
 
 static void test_one_cpu(void) {
-    g_autoptr(GPtrArray) reports = new_reports();
+    g_autoptr(GPtrArray) reports = rank_reports_create();
     add_rank(reports, "marked-1", "a", "0");
     assert_fact(reports, flops, "1000.2338");
     assert_fact(reports, "counter.Operational intensity", "0.125");
@@ -46,7 +43,7 @@ static void test_one_cpu(void) {
 
 /* The expected values are those of LIKWID's own STAT table, which the reader passes over. */
 static void test_threads(void) {
-    g_autoptr(GPtrArray) reports = new_reports();
+    g_autoptr(GPtrArray) reports = rank_reports_create();
     add_rank(reports, "whole-2", "a", "0");
     assert_fact(reports, flops, "2000.3885");
     assert_fact(reports, bandwidth, "8001.5879");
@@ -57,7 +54,7 @@ static void test_threads(void) {
 }
 
 static void test_ranks(void) {
-    g_autoptr(GPtrArray) reports = new_reports();
+    g_autoptr(GPtrArray) reports = rank_reports_create();
     add_rank(reports, "marked-1", "a", "0");
     add_rank(reports, "marked-1", "a", "0");
     assert_fact(reports, flops, "2000.4676");
@@ -69,14 +66,14 @@ static void test_ranks(void) {
     add_rank(reports, "marked-2", "b", "0,4");
     assert_fact(reports, bandwidth, "unavailable");
 
-    record_set(reports->pdata[3], "counters_note", "denied on b");
+    record_set(rank_report_at(reports, 3)->readings, "counters_note", "denied on b");
     assert_fact(reports, flops, NULL);
     assert_fact(reports, "counter.GROUP", "unavailable");
     assert_fact(reports, "counters_note", "denied on b");
 }
 
 static void test_core_counters_and_gaps(void) {
-    g_autoptr(GPtrArray) reports = new_reports();
+    g_autoptr(GPtrArray) reports = rank_reports_create();
     for (int rank = 0; rank < 2; rank++) {
         struct record *report = add_rank(reports, "marked-flops-1", "a", "0");
         record_set(report, "counter.L2 bandwidth [MBytes/s]", "10");

@@ -1,8 +1,7 @@
 /* Binding and its check, on a pretend machine of two sockets, four cores each, two threads a core.
  * As Linux would have it, CPUs 0-7 are the cores' first threads and 8-15 their second. */
 #include "drivers/rank/placement.h"
-#include "drivers/rank/binding.h"
-#include "drivers/rank/origin.h"
+#include "common/number.h"
 
 static const char machine[] =
     "pack:2 numa:1 l3:1 core:4 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)";
@@ -17,25 +16,26 @@ static struct record *parse(const char *keys) {
     return values;
 }
 
-static GPtrArray *new_reports(void) {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy);
+static struct keys parse_keys(const char *text) {
+    g_autoptr(Record) values = parse(text);
+    return keys_of_record(values);
 }
 
 /* Takes the ranks of one node through binding. `given` has a word for each. */
-static GPtrArray *place(const char *given, const struct record *values) {
+static GPtrArray *place(const char *given, const struct keys *keys) {
     g_auto(GStrv) sets = g_strsplit(given, " ", -1);
     g_autoptr(GPtrArray) bindings = g_ptr_array_new_with_free_func((GDestroyNotify)binding_destroy);
-    GPtrArray *reports = new_reports();
+    GPtrArray *reports = rank_reports_create();
     for (uint32_t rank = 0; sets[rank]; rank++) {
         g_autoptr(CpuSet) cpus = cpus_from_text(sets[rank]);
-        g_ptr_array_add(bindings, binding_create(values, cpus, NULL));
+        g_ptr_array_add(bindings, binding_create(keys, cpus, NULL));
         g_assert_true(binding_is_simulated(bindings->pdata[rank]));
         g_ptr_array_add(reports, binding_introduce(bindings->pdata[rank], rank));
-        record_set(reports->pdata[rank], "host", "n");
+        rank_report_at(reports, rank)->host = "n";
     }
     for (guint rank = 0; rank < reports->len; rank++) {
         binding_choose(bindings->pdata[rank], reports, reports->pdata[rank]);
-        for (uint32_t thread = 0; thread < record_count(values, "threads"); thread++)
+        for (uint32_t thread = 0; thread < keys->threads; thread++)
             binding_bind_thread(bindings->pdata[rank], thread);
         g_assert_true(binding_report(bindings->pdata[rank], reports->pdata[rank], NULL));
     }
@@ -74,16 +74,16 @@ static void test_layouts(void) {
         {"0-1 0-1 0-7 0", "threads=1 bind=none", "{0-1}*2,{0-7},0", true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Record) values = parse(cases[i].keys);
-        g_autoptr(GPtrArray) reports = place(cases[i].given, values);
+        g_auto(Keys) keys = parse_keys(cases[i].keys);
+        g_autoptr(GPtrArray) reports = place(cases[i].given, &keys);
         g_autoptr(Record) columns = record_create();
         g_autoptr(GError) error = NULL;
-        g_assert_cmpint(placement_verify(reports, values, columns, &error), ==, !cases[i].shared);
+        g_assert_cmpint(placement_verify(reports, &keys, columns, &error), ==, !cases[i].shared);
         if (cases[i].shared)
             g_assert_true(g_str_has_prefix(error->message, "workers share a core on n: rank "));
 
-        record_set(values, "oversubscribe", "yes");
-        g_assert_true(placement_verify(reports, values, columns, NULL));
+        keys.oversubscribe = true;
+        g_assert_true(placement_verify(reports, &keys, columns, NULL));
         g_autofree char *expected = g_strdup_printf("n: %s (simulated)", cases[i].layout);
         g_assert_cmpstr(record_get(columns, "placement"), ==, expected);
         g_assert_cmpint(record_flag(columns, "oversubscribed"), ==, cases[i].shared);
@@ -116,25 +116,23 @@ static void test_any_cpu_set(void) {
 static void add_ranks(GPtrArray *reports, guint node, guint first_cpu, guint count) {
     g_autofree char *host = g_strdup_printf("node%u", node);
     for (guint cpu = first_cpu; cpu < first_cpu + count; cpu++) {
-        struct record *report = record_create();
-        record_set_count(report, "rank", reports->len);
-        record_set(report, "host", host);
-        record_set_count(report, "cpus", cpu);
-        record_set_count(report, "cores", cpu);
+        struct rank_report *report = rank_report_create(reports->len);
+        report->host = g_intern_string(host);
+        report->cpus = report->cores = g_intern_string(number_count(cpu).text);
         g_ptr_array_add(reports, report);
     }
 }
 
-static void assert_verdict(const GPtrArray *reports, const char *keys, const char *expected) {
-    g_autoptr(Record) values = parse(keys);
+static void assert_verdict(const GPtrArray *reports, const char *text, const char *expected) {
+    g_auto(Keys) keys = parse_keys(text);
     g_autoptr(Record) columns = record_create();
     g_autoptr(GError) error = NULL;
-    const bool fine = placement_verify(reports, values, columns, &error);
+    const bool fine = placement_verify(reports, &keys, columns, &error);
     g_assert_cmpstr(fine ? record_get(columns, "placement") : error->message, ==, expected);
 }
 
 static void test_many_hosts(void) {
-    g_autoptr(GPtrArray) reports = new_reports();
+    g_autoptr(GPtrArray) reports = rank_reports_create();
     for (guint node = 1; node <= 65; node++)
         add_ranks(reports, node, 0, node <= 64 ? 128 : 3);
     assert_verdict(reports, "nodes=65", "node1..node64 (64 hosts): 0-127; node65: 0-2");
@@ -156,6 +154,22 @@ static void test_cpu_lists(void) {
         g_autoptr(CpuSet) cpus = cpus_from_text(bad[i]);
         g_assert_true(hwloc_bitmap_iszero(cpus));
     }
+}
+
+static void test_reports_as_text(void) {
+    g_auto(Keys) keys = parse_keys("threads=2");
+    g_autoptr(GPtrArray) reports = place("0-3 4-7", &keys);
+    record_set(rank_report_at(reports, 1)->readings, "note", "a \"b\",\nc=d");
+    g_autofree char *text = rank_report_to_text(reports->pdata[1]);
+    g_autoptr(RankReport) report = rank_report_from_text(text);
+    g_assert_cmpuint(report->rank, ==, 1);
+    g_assert_cmpint(report->state, ==, RANK_BOUND);
+    g_assert_cmpstr(report->given, ==, "4-7");
+    g_assert_cmpstr(report->cpus, ==, "4 5");
+    g_assert_true(report->is_simulated);
+    g_assert_cmpuint(record_size(report->readings), ==, 1);
+    g_assert_cmpstr(record_get(report->readings, "note"), ==, "a \"b\",\nc=d");
+    g_assert_null(rank_report_from_text("rank=1,state=bound,host=n,given=0\n"));
 }
 
 #define SRUN "SLURM_STEP_NUM_TASKS=11 SLURM_STEP_TASKS_PER_NODE=4(x2),3 SLURM_LOCALID=1 "
@@ -196,6 +210,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/placement/any-cpu-set", test_any_cpu_set);
     g_test_add_func("/placement/many-hosts", test_many_hosts);
     g_test_add_func("/placement/cpu-lists", test_cpu_lists);
+    g_test_add_func("/placement/reports-as-text", test_reports_as_text);
     g_test_add_func("/placement/origins", test_origins);
     return g_test_run();
 }

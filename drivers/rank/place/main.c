@@ -1,19 +1,310 @@
-/* shoal-place: gives a user's own program the binding and the clock that drivers have. */
+/* shoal-place: gives a user's own program the binding, the clock and the instruments that drivers
+ * have. */
 #include "common/csv.h"
 #include "common/error.h"
-#include "common/keys.h"
+#include "common/files.h"
+#include "common/model/resources.h"
+#include "common/number.h"
 #include "common/sweep/arguments.h"
-#include "drivers/rank/ceiling.h"
-#include "drivers/rank/counters.h"
-#include "drivers/rank/neighbours.h"
-#include "drivers/rank/place/child.h"
-#include "drivers/rank/place/reports.h"
-#include "drivers/rank/place/start.h"
-#include "drivers/rank/placement.h"
+#include "drivers/rank/clock.h"
+#include "drivers/rank/instruments.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <math.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
+
+struct placed_rank {
+    struct rank *rank;
+    struct origin origin;
+    const char *folder; /* in which each rank leaves its report, as there is no MPI */
+};
+
+/* ---- The folder of reports ---- */
+
+enum { TIMEOUT_SECONDS = 120 };
+
+/* By host and local rank, which is how neighbours can find it. */
+static char *path_of(const char *folder, uint32_t local_rank) {
+    g_autofree char *host = g_strdelimit(g_strdup(g_get_host_name()), "/", '_');
+    return g_strdup_printf("%s/%s.%u.rank", folder, host, local_rank);
+}
+
+/* Writes this rank's file, whole or not at all. It need not outlive a crash, and waiting for the
+ * disk would count as the program's time. */
+static bool publish(const struct placed_rank *self, GError **error) {
+    g_autofree char *path = path_of(self->folder, self->origin.local_rank);
+    g_autofree char *draft = g_strconcat(path, ".new", NULL);
+    g_autofree char *line = rank_report_to_text(self->rank->report);
+    return (g_file_set_contents_full(draft, line, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL) &&
+            rename(draft, path) == 0) ||
+           failure(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+/* NULL if there is no such file, or no report in it. */
+static struct rank_report *read_report(const char *path) {
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? rank_report_from_text(text) : NULL;
+}
+
+/* Waits until all ranks of this node have come as far as this one, and makes them its peers. */
+static bool meet_node(const struct placed_rank *self, GError **error) {
+    if (!publish(self, error))
+        return false;
+    const gint64 start = g_get_monotonic_time();
+    g_autoptr(GPtrArray) reports = rank_reports_create();
+    while (reports->len < self->origin.local_size) {
+        g_autofree char *path = path_of(self->folder, reports->len);
+        g_autoptr(RankReport) report = read_report(path);
+        const gint64 waited = g_get_monotonic_time() - start;
+        if (report && report->state >= self->rank->report->state)
+            g_ptr_array_add(reports, g_steal_pointer(&report));
+        else if (waited < TIMEOUT_SECONDS * G_TIME_SPAN_SECOND)
+            g_usleep((gulong)CLAMP(waited / 16, 200, 50000));
+        else
+            return failure(error, "only %u of the %u ranks on %s had started after %d s",
+                           reports->len, self->origin.local_size, g_get_host_name(),
+                           TIMEOUT_SECONDS);
+    }
+    rank_set_peers(self->rank, g_steal_pointer(&reports));
+    return true;
+}
+
+static bool enter_report(GPtrArray *reports, const char *path, GError **error) {
+    g_autoptr(RankReport) report = read_report(path);
+    if (!report)
+        return failure(error, "%s is damaged", path);
+    const uint64_t rank = report->rank;
+    if (rank >= reports->len)
+        return failure(error, "rank %" PRIu64 " reported, but ranks=%u", rank, reports->len);
+    if (reports->pdata[rank])
+        return failure(
+            error, "rank %" PRIu64 " reported twice: the launcher started copies, not ranks", rank);
+    reports->pdata[rank] = g_steal_pointer(&report);
+    return true;
+}
+
+/* The reports of all ranks, in order; fails unless each has said where it is, once. */
+static GPtrArray *read_all_reports(const char *folder, uint64_t ranks, GError **error) {
+    g_autoptr(GPtrArray) paths = files_list(folder, ".rank", error);
+    if (!paths)
+        return NULL;
+    g_autoptr(GPtrArray) reports = rank_reports_create();
+    g_ptr_array_set_size(reports, (gint)ranks);
+    for (guint i = 0; i < paths->len; i++)
+        if (!enter_report(reports, paths->pdata[i], error))
+            return NULL;
+    for (guint rank = 0; rank < reports->len; rank++) {
+        const struct rank_report *report = reports->pdata[rank];
+        if (report && report->state >= RANK_BOUND)
+            continue;
+        failure(error,
+                "rank %u of %u did not report where it ran; it did not start, or its node does not "
+                "share %s",
+                rank, reports->len, folder);
+        return NULL;
+    }
+    return g_steal_pointer(&reports);
+}
+
+/* ---- The program, as a child ---- */
+
+#define PROGRAM_SECONDS "program_seconds"
+#define CPU_SECONDS "cpu_seconds"
+#define PEAK_MEMORY "peak_memory"
+
+/* What the child tells its parent, in memory that they share until the program replaces it. */
+struct departure {
+    int64_t time;
+    int error_number;
+};
+
+/* The child reads the clock itself, so that the time of the fork is left out. */
+_Noreturn static void become(char **command, pid_t parent, const sigset_t *mask,
+                             struct departure *departure) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    departure->time = clock_nanoseconds();
+    if (getppid() == parent)
+        execvp(command[0], command);
+    departure->error_number = errno;
+    _exit(EXIT_FAILED);
+}
+
+/* Launchers signal the process that they started, and mean the program. */
+static void await(pid_t child, const sigset_t *signals, int *status, struct rusage *usage) {
+    while (wait4(child, status, WNOHANG, usage) == 0) {
+        const int number = sigwaitinfo(signals, NULL);
+        if (number > 0 && number != SIGCHLD)
+            kill(child, number);
+    }
+}
+
+static double seconds_of(struct timeval time) {
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+/* Gives its wait status. Its CPU time and memory include those of its own children. After
+ * posix_spawn, Linux would count all of this process's memory into the program's peak. */
+static bool run_child(char **command, struct rank *rank, int *status, GError **error) {
+    static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    struct departure *departure =
+        mmap(NULL, sizeof *departure, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (departure == MAP_FAILED)
+        return failure(error, "cannot run %s: %s", command[0], g_strerror(errno));
+    sigset_t signals, mask;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++)
+        sigaddset(&signals, watched[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &mask);
+
+    const pid_t parent = getpid(), child = fork();
+    struct rusage usage = {0};
+    if (child == 0)
+        become(command, parent, &mask, departure);
+    if (child < 0)
+        departure->error_number = errno;
+    else
+        await(child, &signals, status, &usage);
+    const int64_t nanoseconds = clock_nanoseconds() - departure->time;
+    const int error_number = departure->error_number;
+    munmap(departure, sizeof *departure);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+
+    if (error_number != 0)
+        return failure(error, "cannot run %s: %s", command[0], g_strerror(error_number));
+    rank->child_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    struct record *readings = rank->report->readings;
+    record_set_real(readings, PROGRAM_SECONDS, clock_seconds(nanoseconds));
+    record_set_real(readings, CPU_SECONDS, rank->child_seconds);
+    record_set_count(readings, PEAK_MEMORY, (uint64_t)usage.ru_maxrss * 1024);
+    return true;
+}
+
+/* The longest time, the sum of the CPU times and the largest memory. */
+static void combine_children(const GPtrArray *reports, struct record *columns) {
+    const double cpu = rank_reports_sum(reports, CPU_SECONDS);
+    if (isnan(cpu)) /* a rank never saw its program end */
+        return;
+    record_set_real(columns, PROGRAM_SECONDS, rank_reports_maximum(reports, PROGRAM_SECONDS));
+    record_set_real(columns, CPU_SECONDS, round(cpu * 1e6) / 1e6);
+    record_set_real(columns, PEAK_MEMORY, rank_reports_maximum(reports, PEAK_MEMORY));
+}
+
+/* ---- One rank ---- */
+
+static bool check_origin(const struct origin *origin, uint64_t ranks, GError **error) {
+    if (!origin->launcher && ranks > 1)
+        return failure(error,
+                       "ranks=%" PRIu64 ", but no launcher that Shoal knows (srun, Open MPI's or "
+                       "MPICH's) started this process",
+                       ranks);
+    if (origin->size != ranks)
+        return failure(error, "ranks=%" PRIu64 ", but %s started %u", ranks, origin->launcher,
+                       origin->size);
+    return origin->local_rank < origin->local_size ||
+           failure(error, "%s does not say which ranks share a node", origin->launcher);
+}
+
+static bool check_thread_limit(uint64_t threads, GError **error) {
+    const char *limit = g_getenv("OMP_THREAD_LIMIT");
+    const uint64_t most = limit ? g_ascii_strtoull(limit, NULL, 10) : 0;
+    return most == 0 || most >= threads ||
+           failure(error, "OMP_THREAD_LIMIT=%s leaves fewer threads than the %" PRIu64 " asked for",
+                   limit, threads);
+}
+
+/* Only its neighbours can tell a rank whether the CPUs that it was given are its own. */
+static bool choose_cpus(const struct placed_rank *self, GError **error) {
+    struct rank *rank = self->rank;
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, rank->report);
+    const bool is_alone = self->origin.local_size == 1 || rank->keys->bind == BIND_NONE;
+    if (!is_alone && !meet_node(self, error))
+        return false;
+    binding_choose(rank->binding, is_alone ? alone : rank->peers, rank->report);
+    return true;
+}
+
+/* A program that cannot pass is better not started. Only this node's cores can be checked yet. */
+static bool take_place(const struct placed_rank *self, GError **error) {
+    struct rank *rank = self->rank;
+    if (!choose_cpus(self, error))
+        return false;
+    binding_bind_process(rank->binding);
+    const struct keys rules = {.oversubscribe = rank->keys->oversubscribe};
+    g_autoptr(Record) columns = record_create();
+    return binding_report(rank->binding, rank->report, error) && meet_node(self, error) &&
+           placement_verify(rank->peers, &rules, columns, error);
+}
+
+static void tell_openmp(const struct rank *rank) {
+    g_setenv("OMP_NUM_THREADS", number_count(rank->keys->threads).text, true);
+    g_setenv("OMP_DYNAMIC", "false", true);
+    const GArray *choice = binding_choice(rank->binding);
+    if (!choice || binding_is_simulated(rank->binding))
+        return;
+    g_autoptr(GString) places = g_string_new(NULL);
+    for (guint i = 0; i < choice->len; i++)
+        g_string_append_printf(places, "%s{%u}", i > 0 ? "," : "",
+                               g_array_index(choice, unsigned, i));
+    g_setenv("OMP_PLACES", places->str, true);
+    g_setenv("OMP_PROC_BIND", "close", true);
+    g_unsetenv("GOMP_CPU_AFFINITY"); /* these two would overrule the places */
+    g_unsetenv("KMP_AFFINITY");
+}
+
+/* One rank may open an instrument for the whole node, so the others wait for it. */
+static bool run_program(const struct placed_rank *self, char **command, int *status,
+                        GError **error) {
+    struct rank *rank = self->rank;
+    tell_openmp(rank);
+    const bool has_opened = instruments_open(rank);
+    rank->report->state = RANK_READY;
+    if (has_opened && !meet_node(self, error))
+        return false;
+    instruments_start(rank, PERIOD_LAUNCH);
+    instruments_start(rank, PERIOD_REPETITION);
+    const bool ran = run_child(command, rank, status, error);
+    instruments_stop(rank, PERIOD_REPETITION);
+    instruments_stop(rank, PERIOD_LAUNCH);
+    instruments_close(rank);
+    return ran;
+}
+
+struct place_options {
+    const char *folder;
+    uint64_t working_set;
+};
+
+/* Runs the program and gives its wait status. Without a command, it runs the benchmarks instead. */
+static bool run_rank(const struct keys *keys, const struct place_options *options, char **command,
+                     int *status, GError **error) {
+    const struct origin origin = origin_from_environment();
+    if (!check_origin(&origin, keys->ranks, error) || !check_thread_limit(keys->threads, error) ||
+        !files_make_folder(options->folder, error))
+        return false;
+    g_autofree char *path = path_of(options->folder, origin.local_rank);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return failure(error, "%s holds this rank's record already: each launch needs a new folder",
+                       options->folder);
+    g_autoptr(Rank) rank = rank_create(keys, origin.rank, NULL, error);
+    const struct placed_rank self = {rank, origin, options->folder};
+    if (!rank || !take_place(&self, error))
+        return false;
+    rank->working_set = (double)options->working_set;
+    if (!command)
+        instruments_benchmark(rank);
+    return (!command || run_program(&self, command, status, error)) && publish(&self, error);
+}
+
+/* ---- The command line ---- */
 
 static const char usage[] =
     "Usage: [LAUNCHER] shoal-place record=DIR [key=value ...] -- PROGRAM [WORD ...]\n"
@@ -26,41 +317,36 @@ static const char usage[] =
 static const char example[] = "\nExample:\n    shoal-place record=notes threads=2 -- ./solver\n"
                               "    shoal-place --collect record=notes threads=2\n";
 
-static const char *const shared_keys[] = {"ranks", "threads", "nodes",         "ranks_per_node",
-                                          "bind",  "smt",     "oversubscribe", "counters"};
+static const struct option_spec own_keys[] = {
+    {"record", OPTION_TEXT, .shape = SHAPE_RAW, .field = FIELD(struct place_options, folder),
+     .help = "a new folder for this launch, which all nodes share"},
+    {"working_set", OPTION_COUNT, .min = 1, .field = FIELD(struct place_options, working_set),
+     .help = "the bytes that all ranks together go over"},
+    {0},
+};
 
-static struct option_spec *make_table(void) {
-    struct option_spec *table = g_new0(struct option_spec, G_N_ELEMENTS(shared_keys) + 3);
-    table[0] = (struct option_spec){.name = "record",
-                                    .type = OPTION_TEXT,
-                                    .shape = SHAPE_RAW,
-                                    .help = "a new folder for this launch, which all nodes share"};
-    for (size_t i = 0; i < G_N_ELEMENTS(shared_keys); i++)
-        table[i + 1] = *options_find(launch_keys, shared_keys[i]);
-    table[G_N_ELEMENTS(shared_keys) + 1] = (struct option_spec){
-        .name = "working_set", .min = 1, .help = "the bytes that all ranks together go over"};
-    table[1].help = "how many the launcher starts";
-    table[2].help = "threads of each rank";
-    table[1].fallback = table[2].fallback = "1";
-    return table;
+/* Here the counts are not worked out from each other. */
+static struct option_spec *borrow_launch_keys(void) {
+    GArray *table = g_array_new(true, true, sizeof(struct option_spec));
+    for (const struct option_spec *original = launch_keys; original->name; original++) {
+        struct option_spec key = *original;
+        const bool is_ranks = key.field.offset == offsetof(struct keys, ranks);
+        if (is_ranks || key.field.offset == offsetof(struct keys, threads)) {
+            key.help = is_ranks ? "how many the launcher starts" : "threads of each rank";
+            key.fallback = "1";
+        }
+        if (key_is_for_place(&key))
+            g_array_append_val(table, key);
+    }
+    return (struct option_spec *)(void *)g_array_free(table, false);
 }
 
-static bool flush_output(GError **error) {
-    return fflush(stdout) == 0 ||
-           failure(error, "cannot write to standard output: %s", g_strerror(errno));
-}
-
-static bool collect(const struct record *values, GError **error) {
-    g_autoptr(GPtrArray) reports =
-        reports_collect(record_get(values, "record"), record_count(values, "ranks"), error);
+static bool collect(const struct keys *keys, const char *folder, GError **error) {
+    g_autoptr(GPtrArray) reports = read_all_reports(folder, keys->ranks, error);
     g_autoptr(Record) columns = record_create();
-    if (!reports || !placement_verify(reports, values, columns, error))
+    if (!reports || !instruments_combine(reports, keys, columns, error))
         return false;
-    if (record_get(values, "counters"))
-        counters_combine(reports, record_get(values, "counters"), columns);
-    child_combine(reports, columns);
-    neighbours_combine(reports, columns);
-    ceiling_combine(reports, columns);
+    combine_children(reports, columns);
     g_autoptr(GString) line = g_string_new(NULL);
     csv_add_record(line, columns);
     csv_end_row(line);
@@ -69,33 +355,37 @@ static bool collect(const struct record *values, GError **error) {
 }
 
 static bool act(char **arguments, int *status, GError **error) {
-    g_autofree struct option_spec *table = make_table();
+    g_autofree struct option_spec *borrowed = borrow_launch_keys();
     if (g_strcmp0(arguments[0], "--help") == 0) {
         fputs(usage, stdout);
-        options_print_help(table, stdout);
+        options_print_help(own_keys, stdout);
+        options_print_help(borrowed, stdout);
         fputs(example, stdout);
         return flush_output(error);
     }
     const bool collects = g_strcmp0(arguments[0], "--collect") == 0;
-    char **keys = arguments + collects;
-    char **command = keys;
+    char **settings = arguments + collects;
+    char **command = settings;
     while (*command && !g_str_equal(*command, "--"))
         command++;
     const bool has_program = *command != NULL;
     if (has_program)
         *command++ = NULL;
 
-    const struct option_spec *const tables[] = {table, NULL};
-    g_autoptr(Record) values = arguments_parse((const char *const *)keys, tables, error);
+    const struct option_spec *const tables[] = {own_keys, borrowed, NULL};
+    g_autoptr(Record) values = arguments_parse((const char *const *)settings, tables, error);
     if (!values)
         return false;
-    const bool measures = record_get(values, "working_set");
-    if (collects + measures + has_program != 1 || (has_program && !*command))
+    struct place_options options;
+    options_fill(own_keys, values, &options);
+    g_auto(Keys) keys = keys_of_record(values);
+    keys.ceiling = options.working_set > 0;
+    if (collects + keys.ceiling + has_program != 1 || (has_program && !*command))
         return bad_input(error, "expected either --collect or `-- PROGRAM`; see --help");
-    if (!record_get(values, "record"))
+    if (!options.folder)
         return bad_input(error, "record=DIR is missing");
-    return collects ? collect(values, error)
-                    : start_program(values, has_program ? command : NULL, status, error);
+    return collects ? collect(&keys, options.folder, error)
+                    : run_rank(&keys, &options, has_program ? command : NULL, status, error);
 }
 
 int main(int argc, char **argv) {

@@ -1,13 +1,31 @@
-/* A second command line for a shipped driver: bare values in a fixed order, then `key=value`. */
+/* What the drivers in this tree have beyond shoal.h: Shoal's own keys as typed fields, the probe
+ * that their kernels take, and a second form of the command line. */
 #pragma once
 
+#include "common/keys.h"
 #include "drivers/harness/shoal.h"
+#include "kernels/probe.h"
+
+/* Borrows all that it points to, but for the error. */
+struct shoal_point {
+    struct keys *keys;
+    const struct option_spec *key_table, *metric_table; /* what the driver declares */
+    struct record *results; /* where metrics go; NULL while keys may be set instead */
+    uint32_t rank;
+    GError **error; /* the first since the last call into the driver; even a reader may cause it */
+};
+
+/* The kernels know nothing of drivers/. */
+struct shoal_probe {
+    struct probe kernel;
+};
 
 /* A bare value: its name in the usage, and the workload's key that it sets. */
 struct position {
     const char *name, *key;
 };
 
+/* Bare values in a fixed order, then `key=value`. */
 struct bare_form {
     const char *summary, *example;    /* for --help; the example is the arguments, or NULL */
     const struct position *positions; /* ends with a nameless one */

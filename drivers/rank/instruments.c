@@ -1,0 +1,115 @@
+/* The table of instruments, and the rank that they measure. */
+#include "drivers/rank/instruments.h"
+
+static const struct instrument placement_instrument = {.combine = placement_verify};
+
+/* They start from the top and stop from the bottom, so the lowest is nearest to what it measures.
+ */
+static const struct instrument *const instruments[] = {
+    &placement_instrument,
+    &other_work_instrument,
+    &counters_instrument,
+    &ceiling_instrument,
+};
+
+enum { INSTRUMENTS = G_N_ELEMENTS(instruments) };
+
+struct rank *rank_create(const struct keys *keys, uint32_t number, hwloc_const_bitmap_t given,
+                         GError **error) {
+    struct binding *binding = binding_create(keys, given, error);
+    if (!binding)
+        return NULL;
+    const struct rank rank = {.keys = keys,
+                              .binding = binding,
+                              .report = binding_introduce(binding, number),
+                              .states = g_new0(void *, INSTRUMENTS)};
+    return g_memdup2(&rank, sizeof rank);
+}
+
+void rank_destroy(struct rank *rank) {
+    if (!rank)
+        return;
+    instruments_close(rank);
+    g_free(rank->states);
+    rank_set_peers(rank, NULL);
+    rank_report_destroy(rank->report);
+    binding_destroy(rank->binding);
+    g_free(rank);
+}
+
+void rank_set_peers(struct rank *rank, GPtrArray *reports) {
+    g_clear_pointer(&rank->peers, g_ptr_array_unref);
+    rank->peers = reports;
+}
+
+GPtrArray *rank_node(const struct rank *rank) {
+    GPtrArray *node = g_ptr_array_new();
+    for (guint i = 0; i < rank->peers->len; i++)
+        if (g_str_equal(rank_report_at(rank->peers, i)->host, rank->report->host))
+            g_ptr_array_add(node, rank->peers->pdata[i]);
+    return node;
+}
+
+bool rank_leads_node(const struct rank *rank) {
+    g_autoptr(GPtrArray) node = rank_node(rank);
+    return rank_report_at(node, 0)->rank == rank->report->rank;
+}
+
+static bool is_wanted(const struct instrument *instrument, const struct rank *rank) {
+    return !instrument->is_wanted || instrument->is_wanted(rank);
+}
+
+bool instruments_open(struct rank *rank) {
+    bool has_opened = false;
+    for (size_t i = 0; i < INSTRUMENTS; i++) {
+        if (!is_wanted(instruments[i], rank))
+            continue;
+        rank->states[i] = g_malloc0(MAX(instruments[i]->state_size, 1));
+        if (instruments[i]->open) {
+            instruments[i]->open(rank, rank->states[i]);
+            has_opened = true;
+        }
+    }
+    return has_opened;
+}
+
+void instruments_start(const struct rank *rank, enum period period) {
+    for (size_t i = 0; i < INSTRUMENTS; i++)
+        if (rank->states[i] && instruments[i]->period == period && instruments[i]->start)
+            instruments[i]->start(rank, rank->states[i]);
+}
+
+void instruments_stop(const struct rank *rank, enum period period) {
+    for (size_t i = INSTRUMENTS; i-- > 0;)
+        if (rank->states[i] && instruments[i]->period == period && instruments[i]->stop)
+            instruments[i]->stop(rank, rank->states[i]);
+}
+
+void instruments_close(struct rank *rank) {
+    for (size_t i = INSTRUMENTS; i-- > 0;) {
+        if (rank->states[i] && instruments[i]->close)
+            instruments[i]->close(rank, rank->states[i]);
+        g_clear_pointer(&rank->states[i], g_free);
+    }
+}
+
+bool instruments_have_benchmark(const struct rank *rank) {
+    for (size_t i = 0; i < INSTRUMENTS; i++)
+        if (instruments[i]->benchmark && is_wanted(instruments[i], rank))
+            return true;
+    return false;
+}
+
+void instruments_benchmark(const struct rank *rank) {
+    for (size_t i = 0; i < INSTRUMENTS; i++)
+        if (instruments[i]->benchmark && is_wanted(instruments[i], rank) && rank_leads_node(rank))
+            instruments[i]->benchmark(rank);
+}
+
+bool instruments_combine(const GPtrArray *reports, const struct keys *keys, struct record *columns,
+                         GError **error) {
+    for (size_t i = 0; i < INSTRUMENTS; i++)
+        if (instruments[i]->combine && !instruments[i]->combine(reports, keys, columns, error))
+            return false;
+    return true;
+}
