@@ -117,7 +117,7 @@ teardown() {
     done
     run -0 shoal run "${keys[@]}"
     assert_equal "$(column_of results/command/timings.csv seconds)" "$({ seq 400 && seq 400; } | sorted)"
-    assert_equal "$(cat results/command/launches/* | grep -c ',launch,.*@run=.*,@pass=[12]$')" 800
+    assert_equal "$(cat results/command/launches/* | grep -c ',launch,.*@run=.*,@value.peak_memory=[0-9]*$')" 800
 }
 
 @test "a launch during which the run was suspended is made again, not kept" {
