@@ -55,6 +55,9 @@ struct keys {
     bool is_set[KEYS_MOST_FIELDS]; /* tells `smt = no` from a point that says nothing of smt */
 };
 
+/* The name of a field's key, for lists of names. The compiler checks that the field exists. */
+#define KEY_NAME(field) (&#field[0 * offsetof(struct keys, field)])
+
 #define KEY_DRIVER_PATH "driver_path"
 /* A point that was stored in format 1 has this in place of `sweep_dir`: where its workdir led. */
 #define KEY_FORMAT_1_FOLDER "folder"

@@ -6,7 +6,6 @@
 #include "analysis/study/fits.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
-#include "analysis/study/views.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -115,7 +114,7 @@ static GPtrArray *find_axes(const struct view *view) {
     }
     /* Two sizes make a poor chart beside a better one, but two core counts are all a laptop has. */
     if (axes->len)
-        keys_remove(lesser, "size");
+        names_remove(lesser, "size");
     g_ptr_array_extend_and_steal(axes, lesser);
     g_ptr_array_set_size(axes, (int)MIN(axes->len, MOST_AXES));
     return axes;

@@ -1,9 +1,9 @@
 /* The answers to --forecast: measured points, and the law beyond them in its band. */
 #include "common/statistics/forecast.h"
 #include "analysis/charts/kinds.h"
-#include "analysis/forecast/explain.h"
-#include "analysis/forecast/predictions.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/fits.h"
+#include "analysis/study/predictions.h"
 
 #include <math.h>
 

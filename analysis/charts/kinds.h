@@ -3,7 +3,7 @@
 
 #include "analysis/charts/charts.h"
 #include "analysis/charts/quantity.h"
-#include "analysis/study/stacks.h"
+#include "analysis/study/breakdown.h"
 
 void chart_lines(struct charts *charts, const struct view *view, const struct quantity *quantity,
                  const char *key);

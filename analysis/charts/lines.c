@@ -1,9 +1,7 @@
 /* A quantity against a swept key: lines in panels, with ideals, fits and guides beside them. */
 #include "analysis/charts/kinds.h"
-#include "analysis/forecast/growth.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
-#include "analysis/study/outcome.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -54,7 +52,7 @@ static void choose_line_keys(struct panels *panels, const GPtrArray *entries, bo
         if (lines && lines->len <= (panels->line_keys->len > 1 ? 6 : PALETTE_SIZE)) {
             g_ptr_array_remove_index(panels->panel_keys, k);
         } else {
-            keys_remove(panels->line_keys, name);
+            names_remove(panels->line_keys, name);
             k++;
         }
     }

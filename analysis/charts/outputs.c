@@ -111,7 +111,7 @@ static bool draw_series(struct charts *charts, const struct section *section, co
                         bool is_log) {
     g_autofree char *name = g_strndup(file, strlen(file) - strlen(".csv"));
     g_autoptr(GPtrArray) all = outputs_find(section, file), keys = outputs_keys(section);
-    keys_remove(keys, SEED_KEY);
+    names_remove(keys, SEED_KEY);
     g_autoptr(GPtrArray) settings = entries_split(all, keys),
                          shown = thinned(settings, MOST_PANELS);
     struct series_plot plot = {charts, name, .x_axis = axis_create(NOTATION_PLAIN), is_log};
@@ -258,9 +258,9 @@ static struct chart *chart_problem(struct charts *charts, const struct entry *fi
         const GPtrArray *variant = variants->pdata[v];
         for (guint i = variant->len, rows = entries->len; i-- > 0;) {
             struct entry *entry = variant->pdata[i];
-            g_autoptr(GPtrArray) pictures =
-                g_str_equal(entry->point->problem, first->point->problem) ? outputs_pictures(entry)
-                                                                          : NULL;
+            g_autoptr(GPtrArray) pictures = g_str_equal(entry_problem(entry), entry_problem(first))
+                                                ? outputs_pictures(entry)
+                                                : NULL;
             if (!pictures || pictures->len != own->len)
                 continue;
             compared++;

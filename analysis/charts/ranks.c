@@ -2,7 +2,7 @@
  * ranks of a profiled point. */
 #include "analysis/charts/kinds.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/profile.h"
+#include "analysis/study/breakdown.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -77,8 +77,8 @@ void chart_heat_map(struct charts *charts, const struct view *view) {
         return;
 
     g_autoptr(GPtrArray) keys = view_swept_but(view, "cores");
-    keys_remove(keys, "threads");
-    keys_remove(keys, "ranks");
+    names_remove(keys, "threads");
+    names_remove(keys, "ranks");
     g_autoptr(GPtrArray) all = entries_split(entries, keys), panels = thinned(all, MOST_PANELS);
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *title = g_strdup_printf("%s by ranks and threads", metric_title(view->metric));

@@ -2,7 +2,6 @@
 #include "analysis/compare/compare.h"
 
 #include "analysis/study/axes.h"
-#include "analysis/study/outcome.h"
 #include "common/error.h"
 #include "common/expression/expression.h"
 #include "common/model/checksums.h"
@@ -269,7 +268,7 @@ static void note_points(struct changes *changes, const char *what, const GPtrArr
             g_string_append_printf(names, "%s: ", experiment);
         g_string_append(names, title);
         if (!entry_is_ok(entry))
-            g_string_append_printf(names, " (%s)", status_name(point_status(entry->point)));
+            g_string_append_printf(names, " (%s)", status_name(entry_status(entry)));
     }
     if (entries->len)
         text_note(changes->notes, "%s (%u point%s): %s%s.", what, entries->len,
@@ -293,7 +292,7 @@ enum remark { GONE, ADDED, UNTIMED, UNEVEN, ALTERED, DISTURBED, DRIFTING, REMARK
 /* `old` may be NULL. Returns whether --strict would object. */
 static bool add_point(struct changes *changes, struct entry *old, struct entry *new,
                       GPtrArray *const *remarks) {
-    const bool has_failed = !entry_is_ok(new) && point_status(new->point) != STATUS_SKIPPED;
+    const bool has_failed = !entry_is_ok(new) && entry_status(new) != STATUS_SKIPPED;
     if (!old) {
         g_ptr_array_add(remarks[ADDED], new);
         return has_failed;

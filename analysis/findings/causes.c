@@ -1,10 +1,7 @@
 /* Rules on causes that were measured. */
 #include "analysis/findings/rules.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/outcome.h"
-#include "analysis/study/profile.h"
-#include "analysis/study/stacks.h"
-#include "analysis/study/views.h"
+#include "analysis/study/breakdown.h"
 #include "common/format.h"
 #include "common/text.h"
 

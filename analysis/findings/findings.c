@@ -2,8 +2,8 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/findings/rules.h"
-#include "analysis/forecast/explain.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/fits.h"
 #include "common/format.h"
 
 /* The most telling first. */

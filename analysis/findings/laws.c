@@ -1,8 +1,8 @@
 /* Rules on growth with size, and on the targets of --forecast. */
 #include "analysis/findings/rules.h"
-#include "analysis/forecast/explain.h"
-#include "analysis/forecast/growth.h"
-#include "analysis/forecast/predictions.h"
+#include "analysis/study/axes.h"
+#include "analysis/study/fits.h"
+#include "analysis/study/predictions.h"
 #include "common/format.h"
 #include "common/text.h"
 

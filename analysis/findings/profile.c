@@ -1,8 +1,7 @@
 /* Why a program does not scale: the findings from profiles and from CPU time. */
-#include "analysis/study/profile.h"
 #include "analysis/findings/rules.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/outcome.h"
+#include "analysis/study/breakdown.h"
 #include "common/format.h"
 
 #include <math.h>

@@ -2,7 +2,6 @@
 #include "analysis/findings/rules.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
-#include "analysis/study/outcome.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
 #include "common/format.h"

@@ -50,7 +50,7 @@ const char *view_subject(const struct view *view) {
 
 char *method_name(const struct inquiry *inquiry, const struct entry *entry, const char *but) {
     g_autoptr(GPtrArray) keys = g_ptr_array_copy(inquiry->method_keys, NULL, NULL);
-    keys_remove(keys, but);
+    names_remove(keys, but);
     g_autofree char *name = entry_name(entry, keys);
     return *name ? g_steal_pointer(&name) : entry_title_but(entry, but);
 }

@@ -1,8 +1,7 @@
 /* Rules on what more processors bring. */
 #include "analysis/findings/rules.h"
-#include "analysis/forecast/explain.h"
-#include "analysis/forecast/limits.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/fits.h"
 #include "common/format.h"
 #include "common/text.h"
 

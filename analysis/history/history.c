@@ -3,8 +3,7 @@
 
 #include "analysis/charts/charts.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/outcome.h"
-#include "analysis/study/sources.h"
+#include "analysis/study/study.h"
 #include "common/files.h"
 #include "common/format.h"
 #include "common/model/groups.h"
@@ -243,7 +242,7 @@ static GPtrArray *timeline_keys(const struct view *view, const GPtrArray *entrie
             g_strv_contains(of_run, key->name) || g_strv_contains(paths, key->name))
             continue;
         g_autoptr(GPtrArray) coarser = groups;
-        groups = groups_refine(coarser, key->name);
+        groups = entries_refine(coarser, key->name);
         if (groups->len > coarser->len)
             g_ptr_array_add(keys, key->name);
     }
@@ -270,8 +269,8 @@ static GPtrArray *entries_with_values(const struct view *view) {
     GPtrArray *entries = g_ptr_array_new();
     for (guint i = 0; i < view->entries->len; i++) {
         struct entry *entry = view->entries->pdata[i];
-        if ((entry_is_ok(entry) || entry->point->mismatch) && isfinite(entry->value.median) &&
-            entry->value.median > least)
+        if ((entry_is_ok(entry) || entry_status(entry) == STATUS_MISMATCH) &&
+            isfinite(entry->value.median) && entry->value.median > least)
             g_ptr_array_add(entries, entry);
     }
     return entries;

@@ -2,11 +2,10 @@
 #include "analysis/report/compose.h"
 
 #include "analysis/findings/findings.h"
-#include "analysis/findings/overview.h"
 #include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/outcome.h"
 #include "analysis/study/outputs.h"
+#include "analysis/study/speedup.h"
 #include "common/format.h"
 #include "common/model/checksums.h"
 #include "common/text.h"
@@ -20,19 +19,21 @@ struct gap {
 
 static void add_gap(struct table *table, const struct study *study, const struct gap *gap) {
     const struct point *point = gap->first->point;
+    const enum status status = entry_status(gap->first);
     const struct launch *last = point_last_launch(point);
     g_autofree char *first = entry_full_title(gap->first),
                     *final = entry_title_but(gap->last, NULL);
     const char *folder = study->sources->len > 1 ? gap->first->results->folder : "";
-    g_autofree char *log =
-        last && !point->mismatch && last->log ? g_build_filename(folder, last->log, NULL) : NULL;
+    g_autofree char *log = last && status != STATUS_MISMATCH && last->log
+                               ? g_build_filename(folder, last->log, NULL)
+                               : NULL;
     if (gap->count > 1)
         table_add_printf(table, "%s and %u more, up to %s", first, gap->count - 1, final);
     else
         table_add_text(table, first);
-    table_add_text(table, status_name(point_status(point)));
+    table_add_text(table, status_name(status));
     table_add_text(table, gap->cause);
-    table_add_text(table, point->mismatch ? entry_checksum(gap->first) : NULL);
+    table_add_text(table, status == STATUS_MISMATCH ? point_checksum(point) : NULL);
     table_add_text(table, log);
 }
 
@@ -41,16 +42,17 @@ static void find_gaps(GArray *gaps, const struct study *study, enum status statu
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
-        if (point_status(entry->point) != status)
+        if (entry_status(entry) != status)
             continue;
         const struct launch *last = point_last_launch(entry->point);
-        if (entry->point->mismatch && !g_hash_table_contains(mismatches, entry->point))
-            g_hash_table_insert(
-                mismatches, (struct point *)entry->point,
-                g_strconcat("the sources disagree; its checksum is ", entry_checksum(entry), NULL));
-        const char *cause = entry->point->mismatch ? g_hash_table_lookup(mismatches, entry->point)
-                            : last                 ? last->cause
-                                                   : NULL;
+        if (status == STATUS_MISMATCH && !g_hash_table_contains(mismatches, entry->point))
+            g_hash_table_insert(mismatches, (struct point *)entry->point,
+                                g_strconcat("the sources disagree; its checksum is ",
+                                            point_checksum(entry->point), NULL));
+        const char *cause = status == STATUS_MISMATCH
+                                ? g_hash_table_lookup(mismatches, entry->point)
+                            : last ? last->cause
+                                   : NULL;
         char *reason = g_strconcat(entry->section->slug, " ", cause, NULL);
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, reason));
         if (!place) {
@@ -66,10 +68,7 @@ static void find_gaps(GArray *gaps, const struct study *study, enum status statu
 static struct table *missing_table(const struct study *study) {
     static const enum status worst_first[] = {STATUS_MISMATCH, STATUS_FAILED, STATUS_TIMEOUT,
                                               STATUS_PENDING, STATUS_SKIPPED};
-    g_autoptr(GPtrArray) points = g_ptr_array_new();
-    for (guint i = 0; i < study->points->len; i++)
-        g_ptr_array_add(points, (struct point *)((struct entry *)study->points->pdata[i])->point);
-    g_autoptr(GHashTable) mismatches = points_explain_mismatches(points);
+    g_autoptr(GHashTable) mismatches = study_explain_mismatches(study);
     g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(struct gap));
     for (size_t s = 0; s < G_N_ELEMENTS(worst_first); s++)
         find_gaps(gaps, study, worst_first[s], mismatches);
@@ -95,14 +94,13 @@ static void add_verification(struct document *document, const struct study *stud
     size_t verified = 0, alone = 0, unchecked = 0, disputed = 0;
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
-        const bool agrees = g_hash_table_contains(study->verified, entry->point);
+        const bool agrees = entry->derived->check.is_confirmed;
         if (agrees)
-            g_hash_table_add(problems, (char *)entry->point->problem);
+            g_hash_table_add(problems, (char *)entry_problem(entry));
         verified += agrees;
-        disputed += point_status(entry->point) == STATUS_MISMATCH;
-        if (entry->point->measurements->len && !agrees &&
-            point_status(entry->point) != STATUS_MISMATCH)
-            ++*(entry_checksum(entry) ? &alone : &unchecked);
+        disputed += entry_status(entry) == STATUS_MISMATCH;
+        if (entry->point->measurements->len && !agrees && entry_status(entry) != STATUS_MISMATCH)
+            ++*(point_checksum(entry->point) ? &alone : &unchecked);
     }
     document_add(document, BLOCK_HEADING, "What was verified");
     if (verified)
@@ -165,7 +163,7 @@ static void add_caveats(struct document *document, const struct study *study) {
         size_t count = 0;
         for (guint i = 0; i < study->points->len; i++) {
             const struct entry *entry = study->points->pdata[i];
-            if (point_status(entry->point) != STATUS_OK || !caveats[c].applies(entry) ||
+            if (entry_status(entry) != STATUS_OK || !caveats[c].applies(entry) ||
                 ++count > MOST_NAMED)
                 continue;
             g_autofree char *title = entry_full_title(entry);

@@ -4,11 +4,10 @@
 #include "analysis/charts/choose.h"
 #include "analysis/document/generated.h"
 #include "analysis/findings/findings.h"
-#include "analysis/findings/overview.h"
-#include "analysis/forecast/predictions.h"
 #include "analysis/report/compose.h"
 #include "analysis/report/summary.h"
-#include "analysis/study/sources.h"
+#include "analysis/study/predictions.h"
+#include "analysis/study/study.h"
 #include "common/error.h"
 #include "common/files.h"
 #include "common/format.h"
@@ -128,16 +127,14 @@ static int take_turn(const char *folder) {
 }
 
 static bool analyse(struct study *study, const struct report_request *request, GError **error) {
-    g_auto(Targets) targets = {0};
-    return targets_parse(&targets, request->forecast, error) &&
-           study_analyse(study, request->objective, request->baseline, error) &&
-           predictions_make(study, &targets, error);
+    return study_analyse(study, request->objective, request->baseline, error) &&
+           predictions_make(study, request->forecast, error);
 }
 
 static bool read_in_place(struct study *study, const char *folder, GError **error) {
     struct results *results = results_load(folder, error);
     if (results)
-        study_add(study, results, NULL);
+        study_add(study, results);
     return results && timings_save(results, error);
 }
 

@@ -1,10 +1,9 @@
 /* The CSV files of a report. They have a row for every point, so each is flushed as it grows. */
 #include "analysis/report/summary.h"
 
-#include "analysis/forecast/predictions.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/outcome.h"
-#include "analysis/study/profile.h"
+#include "analysis/study/breakdown.h"
+#include "analysis/study/predictions.h"
 #include "common/table/writers.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -140,13 +139,13 @@ static void add_summary(struct table *table, const struct entry *entry,
     table_add(table, finite_cell(CELL_WHOLE, base ? base->cores : NAN));
     table_add(table,
               finite_cell(CELL_DURATION, base ? entry_estimate(base, METRIC_TIME).median : NAN));
-    table_add_text(table, status_name(point_status(entry->point)));
+    table_add_text(table, status_name(entry_status(entry)));
     table_add(table, finite_cell(CELL_REAL, scaled->speedup.low));
     table_add(table, finite_cell(CELL_REAL, scaled->speedup.high));
     table_add(table, finite_cell(CELL_SHARE, scaled->serial_fraction));
     table_add_text(table, base_kinds[scaled->base_kind]);
     table_add(table, cell_real(entry_estimate(entry, METRIC_WORK).median));
-    table_add_text(table, entry_checksum(entry));
+    table_add_text(table, point_checksum(entry->point));
     table_add_text(table, caveats);
 }
 
@@ -164,8 +163,9 @@ static struct record *measured_of(const struct entry *entry) {
         if (!isnan(median))
             record_set_real(measured, record_name_at(measured, i), median);
     }
-    for (guint i = 0; i < point->measurements->len; i++) {
-        const struct measurement *each = point->measurements->pdata[i];
+    g_autoptr(GPtrArray) measurements = entry_measurements(entry);
+    for (guint i = 0; i < measurements->len; i++) {
+        const struct measurement *each = measurements->pdata[i];
         if (each->at || g_str_equal(each->metric, METRIC_TIME) ||
             g_str_equal(each->metric, METRIC_WORK))
             continue;
@@ -261,7 +261,7 @@ GString *metrics_to_csv(const struct study *study) {
         bool is_set = false;
         for (guint i = 0; i < study->points->len && !is_set; i++)
             is_set = entry_key(study->points->pdata[i], names->pdata[n]);
-        if (!is_set && keys_remove(keys, names->pdata[n]))
+        if (!is_set && names_remove(keys, names->pdata[n]))
             g_hash_table_remove(seen_keys, names->pdata[n]);
     }
     g_autoptr(Table) table = point_table(keys, fixed);
@@ -273,8 +273,9 @@ GString *metrics_to_csv(const struct study *study) {
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
         g_autoptr(GArray) start = point_cells(keys, entry);
-        for (guint m = 0; m < entry->point->measurements->len; m++) {
-            const struct measurement *each = entry->point->measurements->pdata[m];
+        g_autoptr(GPtrArray) measurements = entry_measurements(entry);
+        for (guint m = 0; m < measurements->len; m++) {
+            const struct measurement *each = measurements->pdata[m];
             g_autoptr(Record) coordinates = coordinates_record(each->at);
             add_cells(table, start);
             add_fields(table, names, coordinates);

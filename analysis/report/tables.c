@@ -1,17 +1,12 @@
 /* The tables of a section: its values, its laws and forecasts, and its profiles. */
 #include "analysis/report/tables.h"
 
-#include "analysis/forecast/explain.h"
-#include "analysis/forecast/growth.h"
-#include "analysis/forecast/limits.h"
-#include "analysis/forecast/predictions.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/outcome.h"
+#include "analysis/study/breakdown.h"
+#include "analysis/study/fits.h"
 #include "analysis/study/outputs.h"
-#include "analysis/study/profile.h"
+#include "analysis/study/predictions.h"
 #include "analysis/study/speedup.h"
-#include "analysis/study/stacks.h"
-#include "analysis/study/views.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -96,9 +91,9 @@ static GPtrArray *shown_entries(const struct view *view, bool brief, GString *re
     guint skipped = 0;
     for (guint i = 0; i < view->entries->len; i++) {
         struct entry *entry = view->entries->pdata[i];
-        if (point_status(entry->point) == STATUS_SKIPPED)
+        if (entry_status(entry) == STATUS_SKIPPED)
             skipped++;
-        else if (point_status(entry->point) != STATUS_PENDING)
+        else if (entry_status(entry) != STATUS_PENDING)
             g_ptr_array_add(started, entry);
     }
     g_autoptr(GPtrArray) groups = entries_split(started, view->swept);
@@ -154,8 +149,7 @@ static struct table *values_table(const struct view *view, bool brief) {
                                          : cell_estimate(CELL_PREFIXED, entry_rate(entry), NULL));
         if (scales)
             add_speedup(table, entry, brief, has_bases);
-        table_add_text(table,
-                       entry_is_ok(entry) ? caveats : status_name(point_status(entry->point)));
+        table_add_text(table, entry_is_ok(entry) ? caveats : status_name(entry_status(entry)));
     }
     return table;
 }

@@ -1,6 +1,7 @@
-/* Entries grouped and named by their keys and coordinates. */
+/* The keys that a section varied, and its entries grouped and named by them. */
 #include "analysis/study/axes.h"
 
+#include "common/model/groups.h"
 #include "common/number.h"
 
 #include <math.h>
@@ -10,47 +11,55 @@ static GPtrArray *no_groups(void) {
 }
 
 const char *entry_choice(const struct entry *entry, const char *name) {
-    bool counts = g_strcmp0(name, entry->section->processors) == 0 || g_str_equal(name, "nodes") ||
-                  g_str_equal(name, "ranks_per_node");
-    bool shapes = !counts && (g_str_equal(name, "threads") || g_str_equal(name, "ranks"));
+    const bool counts = g_strcmp0(name, entry->section->processors) == 0 ||
+                        g_str_equal(name, KEY_NAME(nodes)) ||
+                        g_str_equal(name, KEY_NAME(ranks_per_node));
+    const bool shapes =
+        !counts && (g_str_equal(name, KEY_NAME(threads)) || g_str_equal(name, KEY_NAME(ranks)));
     if ((counts && entry->parallel == PARALLEL_SERIAL) ||
         (shapes && entry->parallel != PARALLEL_HYBRID))
         return NULL;
     return entry_key(entry, name);
 }
 
-struct bucket {
-    double number;
+static bool name_choice(GString *name, const void *entry, const void *key) {
+    group_name_add(name, "", entry_choice(entry, key));
+    return true;
+}
+
+/* No choice comes first, then the numbers, and then the texts. */
+static double place_of(const GPtrArray *group, const char *key) {
+    const char *choice = entry_choice(entries_first(group), key);
+    double number = 0;
+    return !choice ? -INFINITY : number_parse_real(choice, &number) ? number : INFINITY;
+}
+
+struct placed_group {
+    double place;
     GPtrArray *entries;
 };
 
-static int by_number(const void *left, const void *right) {
-    const struct bucket *a = left, *b = right;
-    return (a->number > b->number) - (a->number < b->number);
+static int by_place(const void *left, const void *right) {
+    const struct placed_group *a = left, *b = right;
+    return (a->place > b->place) - (a->place < b->place);
 }
 
 /* Appends to `groups`. */
 static void split(const GPtrArray *entries, const char *name, GPtrArray *groups) {
-    g_autoptr(GHashTable) by_value = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) buckets = g_array_new(false, false, sizeof(struct bucket));
-    for (guint i = 0; i < entries->len; i++) {
-        const char *choice = entry_choice(entries->pdata[i], name);
-        GPtrArray *group = g_hash_table_lookup(by_value, choice ? choice : "");
-        if (!group) {
-            struct bucket bucket = {.entries = group = g_ptr_array_new()};
-            if (!choice || !number_parse_real(choice, &bucket.number))
-                bucket.number = choice ? INFINITY : -INFINITY;
-            g_array_append_val(buckets, bucket);
-            g_hash_table_insert(by_value, (char *)(choice ? choice : ""), group);
-        }
-        g_ptr_array_add(group, entries->pdata[i]);
+    g_autoptr(Groups) found = groups_create(entries, name_choice, name);
+    g_autoptr(GArray) placed = g_array_new(false, false, sizeof(struct placed_group));
+    for (guint i = 0; i < found->all->len; i++) {
+        const struct placed_group group = {place_of(found->all->pdata[i], name),
+                                           found->all->pdata[i]};
+        g_array_append_val(placed, group);
     }
-    g_array_sort(buckets, by_number); /* stable */
-    for (guint i = 0; i < buckets->len; i++)
-        g_ptr_array_add(groups, g_array_index(buckets, struct bucket, i).entries);
+    g_array_sort(placed, by_place); /* stable */
+    for (guint i = 0; i < placed->len; i++)
+        g_ptr_array_add(groups,
+                        g_ptr_array_ref(g_array_index(placed, struct placed_group, i).entries));
 }
 
-GPtrArray *groups_refine(const GPtrArray *groups, const char *name) {
+GPtrArray *entries_refine(const GPtrArray *groups, const char *name) {
     GPtrArray *finer = no_groups();
     for (guint i = 0; i < groups->len; i++) {
         GPtrArray *group = groups->pdata[i];
@@ -74,12 +83,12 @@ GPtrArray *entries_split(const GPtrArray *entries, const GPtrArray *keys) {
         g_ptr_array_add(groups, thinned(entries, entries->len));
     for (guint k = 0; k < keys->len; k++) {
         g_autoptr(GPtrArray) coarser = groups;
-        groups = groups_refine(coarser, keys->pdata[k]);
+        groups = entries_refine(coarser, keys->pdata[k]);
     }
     return groups;
 }
 
-bool keys_remove(GPtrArray *keys, const char *name) {
+bool names_remove(GPtrArray *keys, const char *name) {
     guint index = 0;
     if (!name || !g_ptr_array_find_with_equal_func(keys, name, g_str_equal, &index))
         return false;
@@ -101,13 +110,12 @@ const char *view_common_value(const struct view *view, const char *name) {
 
 GPtrArray *view_swept_but(const struct view *view, const char *name) {
     GPtrArray *keys = g_ptr_array_copy(view->swept, NULL, NULL);
-    keys_remove(keys, name);
+    names_remove(keys, name);
     return keys;
 }
 
 GPtrArray *view_series(const struct view *view, const char *name) {
-    /* The measured entries are sorted by all swept keys, so each series is sorted by the one left.
-     */
+    /* The entries are sorted by all swept keys, so each series is sorted by the one left. */
     g_autoptr(GPtrArray) keys = view_swept_but(view, name);
     return entries_split(view->measured, keys);
 }
@@ -125,7 +133,8 @@ size_t entries_count_numbers(const GPtrArray *entries, const char *name) {
 }
 
 char *entry_name(const struct entry *entry, const GPtrArray *keys) {
-    static const char *const plain[] = {"variant", "parallel", "label", "source", NULL};
+    static const char *const plain[] = {KEY_NAME(variant), KEY_NAME(parallel), KEY_NAME(label),
+                                        SOURCE_KEY, NULL};
     GString *name = g_string_new(NULL);
     for (guint k = 0; k < keys->len; k++) {
         const char *key = keys->pdata[k], *choice = entry_choice(entry, key);
@@ -143,8 +152,8 @@ char *entry_name(const struct entry *entry, const GPtrArray *keys) {
 char *entry_title_but(const struct entry *entry, const char *name) {
     g_autoptr(GPtrArray) keys = view_swept_but(entry->view, name);
     g_autofree char *title = entry_name(entry, keys);
-    const char *variant = entry_key(entry, "variant");
-    return g_strdup(*title ? title : variant ? variant : entry->section->title);
+    const char *variant = entry->point->keys.variant;
+    return g_strdup(*title ? title : variant && *variant ? variant : entry->section->title);
 }
 
 char *entry_full_title(const struct entry *entry) {
@@ -160,4 +169,156 @@ GPtrArray *thinned(const GPtrArray *items, guint most) {
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(kept, items->pdata[count > 1 ? i * (items->len - 1) / (count - 1) : 0]);
     return kept;
+}
+
+/* ---- Finding the axes ---- */
+
+static void classify_keys(struct section *section) {
+    const GPtrArray *entries = section->points->entries;
+    for (guint k = 0; k < section->experiment->columns->len; k++) {
+        struct column *key = section->experiment->columns->pdata[k];
+        const char *first = entry_key(entries_first(entries), key->name);
+        bool varies = false, requested = false;
+        for (guint i = 0; role_identifies(key->role) && i < entries->len; i++) {
+            const struct entry *entry = entries->pdata[i];
+            varies = varies || g_strcmp0(first, entry_key(entry, key->name)) != 0;
+            requested = requested || (record_get(entry->point->request, key->name) &&
+                                      keys_get(&entry->point->keys, key->name));
+        }
+        if (varies)
+            g_hash_table_add(section->varied, key);
+        if (requested)
+            g_hash_table_add(section->requested, key);
+    }
+}
+
+/* Whether the sweep gave its cores under this other name. */
+static bool stands_for_cores(const struct section *section, const char *name) {
+    const struct column *key = section_key(section, name),
+                        *cores = section_key(section, KEY_NAME(cores));
+    bool stands =
+        key && cores && section_requests(section, key) && !section_requests(section, cores);
+    for (guint i = 0; stands && i < section->points->entries->len; i++) {
+        const struct entry *entry = section->points->entries->pdata[i];
+        stands = entry_number(entry, name) == entry_number(entry, KEY_NAME(cores));
+    }
+    return stands;
+}
+
+/* A fixed count of threads is one per node if the nodes vary. Fixed cores or ranks are totals. */
+static const char *find_processors(const struct section *section) {
+    static const char *const counts[] = {KEY_NAME(cores), KEY_NAME(threads), KEY_NAME(ranks),
+                                         KEY_NAME(nodes)};
+    if (stands_for_cores(section, KEY_NAME(threads)))
+        return KEY_NAME(threads);
+    if (stands_for_cores(section, KEY_NAME(ranks)))
+        return KEY_NAME(ranks);
+    bool nodes_vary = entries_count_numbers(section->points->entries, KEY_NAME(nodes)) > 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        size_t fewest = nodes_vary && g_str_equal(counts[i], KEY_NAME(threads)) ? 2 : 1;
+        if (entries_count_numbers(section->points->entries, counts[i]) >= fewest)
+            return counts[i];
+    }
+    return NULL;
+}
+
+void section_find_processors(struct section *section) {
+    classify_keys(section);
+    section->processors = find_processors(section);
+}
+
+/* Of keys that change together, the one with the lowest rank names the axis. */
+static int rank(const struct section *section, const struct column *key) {
+    if (g_str_equal(key->name, KEY_NAME(variant)))
+        return 0;
+    if (g_str_equal(key->name, KEY_NAME(label)) || g_str_equal(key->name, KEY_NAME(parallel)))
+        return 1;
+    if (g_str_equal(key->name, SOURCE_KEY))
+        return section_requests(section, key) ? 2 : 9;
+    if (section->weak && key->grows)
+        return 10;
+    if (g_str_equal(key->name, SIZE_KEY))
+        return 4;
+    if (g_strcmp0(key->name, section->processors) == 0)
+        return section->weak ? 3 : 5;
+    if (g_str_equal(key->name, KEY_NAME(threads)))
+        return 6;
+    return section_requests(section, key) ? 7 : 8;
+}
+
+enum { LAST_RANK = 10 };
+
+/* Weak series that differ only in a key that grows are told apart by its share of one core. */
+static char *add_share(struct section *section, const struct column *key) {
+    g_autofree char *name = g_strconcat(key->name, " per core", NULL);
+    for (guint i = 0; i < section->points->entries->len; i++) {
+        const struct entry *entry = section->points->entries->pdata[i];
+        double share = entry_number(entry, key->name) / entry->cores;
+        if (!isfinite(share))
+            continue;
+        if (!entry->derived->shares)
+            entry->derived->shares = record_create();
+        record_set_real(entry->derived->shares, name, share);
+    }
+    return experiment_set_column(section->experiment, name, ROLE_OUTPUT, key->unit)->name;
+}
+
+/* Whether the key splits any group. */
+static bool refine(GPtrArray **groups, const char *name) {
+    g_autoptr(GPtrArray) coarser = *groups;
+    *groups = entries_refine(coarser, name);
+    return (*groups)->len > coarser->len;
+}
+
+void section_find_swept(struct section *section) {
+    GPtrArray *swept = section->points->swept;
+    g_autoptr(GPtrArray) groups = entries_split(section->points->entries, swept);
+    for (int turn = 0; turn <= LAST_RANK; turn++)
+        for (guint k = 0; k < section->experiment->columns->len; k++) {
+            const struct column *key = section->experiment->columns->pdata[k];
+            if (section_varies(section, key) && rank(section, key) == turn &&
+                refine(&groups, key->name))
+                g_ptr_array_add(swept, turn == LAST_RANK ? add_share(section, key) : key->name);
+        }
+}
+
+void view_find_coordinates(struct section *section, struct view *view) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < view->entries->len; i++) {
+        const struct entry *entry = view->entries->pdata[i];
+        for (size_t c = 0; entry->at && c < record_size(entry->coordinates); c++) {
+            g_autofree char *name =
+                g_strconcat(COORDINATE_PREFIX, record_name_at(entry->coordinates, c), NULL);
+            if (!section_key(section, name))
+                experiment_set_column(section->experiment, name, ROLE_PROBLEM, NULL);
+            if (!g_ptr_array_find(names, section_key(section, name)->name, NULL))
+                g_ptr_array_add(names, section_key(section, name)->name);
+        }
+    }
+    g_ptr_array_extend_and_steal(view->swept, g_steal_pointer(&names));
+}
+
+/* Sizes are whole numbers, and a sweep of them covers a wide range. */
+static bool looks_like_size(const struct view *view, const char *name) {
+    double least = INFINITY, most = 0;
+    for (guint i = 0; i < view->measured->len; i++) {
+        const double value = entry_number(view->measured->pdata[i], name);
+        if (!(value >= 0) || value != floor(value))
+            return false;
+        least = fmin(least, value);
+        most = fmax(most, value);
+    }
+    return most >= 8 * least && most >= 100;
+}
+
+const char *view_size_key(const struct view *view) {
+    if (view_sweeps(view, SIZE_KEY))
+        return entries_count_numbers(view->measured, SIZE_KEY) > 1 ? SIZE_KEY : NULL;
+    for (guint k = 0; k < view->swept->len; k++) {
+        const char *name = view->swept->pdata[k];
+        if ((is_coordinate(name) || section_key(view->section, name)->role == ROLE_PROBLEM) &&
+            !strstr(name, SEED_KEY) && looks_like_size(view, name))
+            return name;
+    }
+    return NULL;
 }

@@ -1,11 +1,23 @@
-/* Entries grouped and named by their keys and coordinates. Lists of keys are
+/* The keys that a section varied, and its entries grouped and named by them. Lists of keys are
  * GPtrArrays of borrowed names. */
 #pragma once
 
 #include "analysis/study/entry.h"
 
-/* Its values are repetitions of one setting, and have no order. */
-#define SEED_KEY "seed"
+/* Two keys that many workloads have, and one that a study of several sources adds. */
+#define SIZE_KEY "size"
+#define SEED_KEY "seed" /* its values are repetitions of one setting, and have no order */
+#define SOURCE_KEY "source"
+
+/* The steps by which a study finds the axes. The first sets `varied`, `requested` and `processors`.
+ * The second needs the entries' `cores`, and sets the points' `swept`. The third adds to a view's.
+ */
+void section_find_processors(struct section *section);
+void section_find_swept(struct section *section);
+void view_find_coordinates(struct section *section, struct view *view);
+
+/* The swept key or coordinate that is the problem's size, or NULL. */
+const char *view_size_key(const struct view *view);
 
 bool view_sweeps(const struct view *view, const char *name);
 
@@ -16,7 +28,7 @@ const char *view_common_value(const struct view *view, const char *name);
 GPtrArray *view_swept_but(const struct view *view, const char *name);
 
 /* Removes a name from a list of keys and says whether it was there. */
-bool keys_remove(GPtrArray *keys, const char *name);
+bool names_remove(GPtrArray *keys, const char *name);
 
 /* A key's value where it is a choice of its own, else NULL: a serial program has no core count to
  * choose, and only a hybrid one chooses its threads apart from its cores. */
@@ -28,7 +40,7 @@ GPtrArray *entries_split(const GPtrArray *entries, const GPtrArray *keys);
 GPtrArray *entries_split_by(const GPtrArray *entries, const char *name);
 
 /* Splits each of such groups by one more choice. */
-GPtrArray *groups_refine(const GPtrArray *groups, const char *name);
+GPtrArray *entries_refine(const GPtrArray *groups, const char *name);
 
 /* A view's measured entries, split into series along which only `name` changes. */
 GPtrArray *view_series(const struct view *view, const char *name);

@@ -1,8 +1,9 @@
-/* Views and their entries. */
+/* Views, their entries, and what to bear in mind about an entry's figures. */
 #include "analysis/study/entry.h"
 
 #include "common/model/metric.h"
 #include "common/number.h"
+#include "common/text.h"
 
 #include <math.h>
 
@@ -28,18 +29,18 @@ void view_destroy(struct view *view) {
     g_free(view);
 }
 
-struct entry *view_add_entry(struct view *view, const struct results *results,
-                             const struct point *point, const char *at) {
+struct entry *view_add_entry(struct view *view, const struct entry *like, const char *at) {
     struct entry *entry = g_new(struct entry, 1);
     *entry = (struct entry){.section = view->section,
                             .view = view,
-                            .results = results,
-                            .point = point,
+                            .results = like->results,
+                            .point = like->point,
+                            .derived = like->derived,
                             .at = at,
                             .coordinates = at ? coordinates_record(at) : NULL,
-                            .parallel = point->keys.parallel,
-                            .speedup = {NAN, NAN, NAN},
-                            .efficiency = {NAN, NAN, NAN},
+                            .parallel = like->point->keys.parallel,
+                            .speedup = NO_ESTIMATE,
+                            .efficiency = NO_ESTIMATE,
                             .serial_fraction = NAN};
     view->is_table |= at != NULL;
     g_ptr_array_add(view->entries, entry);
@@ -50,6 +51,8 @@ const char *entry_key(const struct entry *entry, const char *name) {
     const char *value = entry->at && is_coordinate(name)
                             ? record_get(entry->coordinates, key_short_name(name))
                             : keys_get(&entry->point->keys, name);
+    if (!value && entry->derived->shares)
+        value = record_get(entry->derived->shares, name);
     return value && *value ? value : NULL;
 }
 
@@ -59,12 +62,29 @@ double entry_number(const struct entry *entry, const char *name) {
     return text && number_parse_real(text, &value) ? value : NAN;
 }
 
+GPtrArray *entry_measurements(const struct entry *entry) {
+    GPtrArray *all = g_ptr_array_new();
+    g_ptr_array_extend(all, entry->point->measurements, NULL, NULL);
+    g_ptr_array_extend(all, entry->derived->measurements, NULL, NULL);
+    return all;
+}
+
+const struct measurement *entry_measurement(const struct entry *entry, const char *metric) {
+    const GPtrArray *derived = entry->derived->measurements;
+    for (guint i = 0; i < derived->len; i++) {
+        const struct measurement *each = derived->pdata[i];
+        if (each->at == entry->at && g_str_equal(each->metric, metric))
+            return each;
+    }
+    return point_measurement(entry->point, metric, entry->at);
+}
+
 struct estimate entry_estimate(const struct entry *entry, const char *metric) {
-    return measurement_estimate(point_measurement(entry->point, metric, entry->at));
+    return measurement_estimate(entry_measurement(entry, metric));
 }
 
 size_t entry_sample_count(const struct entry *entry, const char *metric) {
-    const struct measurement *measurement = point_measurement(entry->point, metric, entry->at);
+    const struct measurement *measurement = entry_measurement(entry, metric);
     return measurement ? measurement->samples->len : 0;
 }
 
@@ -87,14 +107,27 @@ bool entry_beats(const struct entry *entry, const struct entry *other) {
 struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *other,
                               size_t comparisons) {
     const struct metric *metric = entry->view->metric;
-    const struct measurement *own = point_measurement(entry->point, metric->name, entry->at);
-    const struct measurement *others = point_measurement(other->point, metric->name, other->at);
+    const struct measurement *own = entry_measurement(entry, metric->name);
+    const struct measurement *others = entry_measurement(other, metric->name);
     if (!own || !others)
-        return (struct ratio){.value = {NAN, NAN, NAN}};
+        return (struct ratio){.value = NO_ESTIMATE};
     struct ratio ratio = ratio_of(others, own, comparisons);
     if (metric->better == BETTER_HIGHER)
         ratio.value = ratio_inverse(ratio.value);
     return ratio;
+}
+
+const struct metric *section_bound_of(const struct section *section, const struct metric *metric) {
+    for (guint m = 0; m < section->experiment->metrics->len; m++)
+        if (section_metric_at(section, m)->bounds == metric->name)
+            return section_metric_at(section, m);
+    return NULL;
+}
+
+double entry_bound(const struct entry *entry) {
+    const struct metric *bound = section_bound_of(entry->section, entry->view->metric);
+    const double value = bound ? entry_estimate(entry, bound->name).median : NAN;
+    return value > 0 ? value : NAN;
 }
 
 const char *key_short_name(const char *name) {
@@ -121,4 +154,130 @@ bool point_has_table(const struct point *point, const char *metric) {
             return true;
     }
     return false;
+}
+
+/* ---- Outcomes and caveats ---- */
+
+/* A file does not say within what tolerance its checksums agree, but a whole number needs none. */
+static double tolerance_of(const struct entry *entry, const char *checksum) {
+    const double tolerance = entry->point->keys.tolerance;
+    const bool is_exact = !entry->results->runs->len && !strchr(checksum, '.');
+    return is_exact && !isnan(tolerance) ? 0 : tolerance;
+}
+
+bool entry_checksum_changed(const struct entry *old, const struct entry *new) {
+    const char *was = point_checksum(old->point), *is = point_checksum(new->point);
+    return was && is &&
+           !checksums_agree(was, is, fmax(tolerance_of(old, was), tolerance_of(new, is)));
+}
+
+const char *entry_note(const struct entry *entry, const char *name) {
+    for (guint i = entry->point->launches->len; i-- > 0;) {
+        const struct launch *launch = entry->point->launches->pdata[i];
+        if (launch->status == STATUS_OK && record_get(launch->notes, name))
+            return record_get(launch->notes, name);
+    }
+    return NULL;
+}
+
+double entry_note_median(const struct entry *entry, const char *name) {
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
+    for (guint i = 0; i < entry->point->launches->len; i++) {
+        const struct launch *launch = entry->point->launches->pdata[i];
+        const double value = record_real(launch->notes, name);
+        if (launch->status == STATUS_OK && !isnan(value))
+            g_array_append_val(values, value);
+    }
+    return sampling_median(doubles_of(values), values->len);
+}
+
+/* A foreign file asks for no number of rounds. */
+bool entry_is_unfinished(const struct entry *entry) {
+    const struct keys *keys = &entry->point->keys;
+    return keys_has(keys, &keys->rounds) && entry_is_ok(entry) &&
+           point_last_launch(entry->point)->status != STATUS_SKIPPED &&
+           !point_is_finished(entry->point);
+}
+
+/* Whether it is true of the entry's row, or else of any row that its point has of the metric. */
+static bool is_true_of(const struct entry *entry, const char *metric,
+                       bool (*is_true)(const struct entry *, const struct measurement *)) {
+    const char *objective = g_intern_string(metric);
+    if (entry->at)
+        return entry->view->metric->name == objective &&
+               is_true(entry, entry_measurement(entry, objective));
+    const bool by_row = point_has_table(entry->point, objective);
+    for (guint i = 0; i < entry->point->measurements->len; i++) {
+        const struct measurement *each = entry->point->measurements->pdata[i];
+        if (each->metric == objective && (each->at || !by_row) && is_true(entry, each))
+            return true;
+    }
+    return false;
+}
+
+static bool misses_precision(const struct entry *entry, const struct measurement *measurement) {
+    const struct estimate estimate = measurement_estimate(measurement);
+    return !isnan(estimate.low) && !sampling_is_precise(estimate, entry->point->keys.precision);
+}
+
+bool entry_is_imprecise(const struct entry *entry) {
+    return !isnan(entry->point->keys.precision) && !entry_is_outrun(entry) &&
+           is_true_of(entry, point_objective(entry->point), misses_precision);
+}
+
+static bool drifts(G_GNUC_UNUSED const struct entry *entry, const struct measurement *measurement) {
+    return measurement_drifts(measurement);
+}
+
+bool entry_is_drifting(const struct entry *entry) {
+    return is_true_of(entry, entry->section->objective->metric->name, drifts);
+}
+
+bool entry_is_too_short(const struct entry *entry) {
+    const double time = entry_estimate(entry, METRIC_TIME).median;
+    return time == 0 || time < 100 * entry_note_median(entry, "timer_resolution");
+}
+
+bool entry_is_oversubscribed(const struct entry *entry) {
+    return g_strcmp0(entry_note(entry, "oversubscribed"), "yes") == 0;
+}
+
+char *entry_caveats(const struct entry *entry) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (entry_is_unfinished(entry))
+        g_strv_builder_add(builder, "unfinished");
+    else if (entry_is_outrun(entry))
+        g_strv_builder_add(builder, "outrun");
+    else if (entry_is_imprecise(entry))
+        g_strv_builder_add(builder, "imprecise");
+    if (entry_is_too_short(entry))
+        g_strv_builder_add(builder, "too short");
+    if (entry_is_oversubscribed(entry))
+        g_strv_builder_add(builder, "oversubscribed");
+    if (entry_is_disturbed(entry))
+        g_strv_builder_add(builder, "disturbed");
+    if (entry_is_drifting(entry))
+        g_strv_builder_add(builder, "drifting");
+    g_auto(GStrv) caveats = g_strv_builder_end(builder);
+    return g_strjoinv(", ", caveats);
+}
+
+char *entries_doubts(const GPtrArray *entries, bool paired) {
+    static const struct {
+        const char *name;
+        bool (*applies)(const struct entry *entry);
+        bool cancels_in_pairs;
+    } doubts[] = {{"disturbed", entry_is_disturbed, false},
+                  {"drifting", entry_is_drifting, true},
+                  {"oversubscribed", entry_is_oversubscribed, false},
+                  {"too short", entry_is_too_short, false}};
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    for (size_t d = 0; d < G_N_ELEMENTS(doubts); d++) {
+        bool applies = false;
+        for (guint i = 0; i < entries->len && !applies; i++)
+            applies = doubts[d].applies(entries->pdata[i]);
+        if (applies && !(paired && doubts[d].cancels_in_pairs))
+            g_ptr_array_add(found, (char *)doubts[d].name);
+    }
+    return text_list(found, G_N_ELEMENTS(doubts));
 }

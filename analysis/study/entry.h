@@ -2,15 +2,23 @@
  * one metric is a view, and a view has an entry for each of that metric's estimates. */
 #pragma once
 
+#include "common/model/checksums.h"
 #include "common/model/resources.h"
 #include "common/results/results.h"
 #include "common/statistics/ratio.h"
-#include "common/statistics/sampling.h"
 
 /* Among a section's columns, the coordinates of tables are called "coordinate.bytes". */
 #define COORDINATE_PREFIX "coordinate."
 
 enum base_kind { BASE_NONE, BASE_SERIAL, BASE_FEWEST_CORES, BASE_CHOSEN };
+
+/* What a study works out about a point from the other points. It is kept here, and shared by the
+ * point's entries, because analysis never changes a point. */
+struct derived {
+    struct check check;      /* of its answer, against all sources */
+    struct record *shares;   /* keys such as "size per core"; NULL if there are none */
+    GPtrArray *measurements; /* struct measurement: those that need a base */
+};
 
 /* A point, or one row of its table. Numbers that are not known are NaN. */
 struct entry {
@@ -18,6 +26,7 @@ struct entry {
     const struct view *view;
     const struct results *results; /* that hold the point */
     const struct point *point;
+    struct derived *derived;
     const char *at;             /* the row, or NULL */
     struct record *coordinates; /* the same, taken apart */
     enum parallel parallel;
@@ -57,23 +66,27 @@ struct section {
     bool grows_by_rank;     /* under weak scaling, a rank's threads share its part of the problem */
     GPtrArray *views;       /* of the objective and of each metric to chart; may hold `points` */
     const struct view *objective;
+    const char *baseline; /* from --baseline, in place of its points' own; or NULL */
 
     GHashTable *fits;       /* see fits.h */
-    GPtrArray *predictions; /* struct prediction: the answers to --forecast */
+    GPtrArray *predictions; /* see predictions.h */
 };
 
 struct view *view_create(const struct section *section, const struct metric *metric);
 void view_destroy(struct view *view);
 
-/* `at` may be NULL. */
-struct entry *view_add_entry(struct view *view, const struct results *results,
-                             const struct point *point, const char *at);
+/* Takes its results, point and derived from `like`. `at` may be NULL. */
+struct entry *view_add_entry(struct view *view, const struct entry *like, const char *at);
 
 /* The value of a key or coordinate: NULL, or NaN, if it has none. */
 const char *entry_key(const struct entry *entry, const char *name);
 double entry_number(const struct entry *entry, const char *name);
 
-/* Of any metric, in the entry's row. */
+/* All that its point has, and then the derived ones. The array borrows them. */
+GPtrArray *entry_measurements(const struct entry *entry);
+
+/* Of any metric, in the entry's row. The measurement is NULL if there is none. */
+const struct measurement *entry_measurement(const struct entry *entry, const char *metric);
 struct estimate entry_estimate(const struct entry *entry, const char *metric);
 size_t entry_sample_count(const struct entry *entry, const char *metric);
 
@@ -90,6 +103,16 @@ bool entry_beats(const struct entry *entry, const struct entry *other);
  * or the other's rate over its own. It is paired if it can be: see ratio_of. */
 struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *other,
                               size_t comparisons);
+
+/* The metric that is declared as the upper limit of this one, or NULL. */
+const struct metric *section_bound_of(const struct section *section, const struct metric *metric);
+
+/* That metric's value for the entry, if it is positive; else NaN. */
+double entry_bound(const struct entry *entry);
+
+static inline bool view_is_time(const struct view *view) {
+    return g_str_equal(view->metric->name, METRIC_TIME);
+}
 
 /* NULL if there is none. */
 static inline const struct column *section_key(const struct section *section, const char *name) {
@@ -128,3 +151,58 @@ const char *metric_help(const struct metric *metric);
 
 /* Whether the point has this metric at coordinates. The name is interned. */
 bool point_has_table(const struct point *point, const char *metric);
+
+/* ---- How its launches went, and what to bear in mind about its figures ---- */
+
+/* Its point's, but a mismatch also where only other sources disagree with it. */
+static inline enum status entry_status(const struct entry *entry) {
+    return entry->derived->check.is_mismatched ? STATUS_MISMATCH : point_status(entry->point);
+}
+
+static inline bool entry_is_ok(const struct entry *entry) {
+    return entry_status(entry) == STATUS_OK;
+}
+
+/* Equal for entries that must give one answer, in whatever source. */
+static inline const char *entry_problem(const struct entry *entry) {
+    return entry->derived->check.problem;
+}
+
+/* Whether both have a checksum, and the two do not agree. */
+bool entry_checksum_changed(const struct entry *old, const struct entry *new);
+
+/* What the newest launch that is ok and has this note says, or NULL. */
+const char *entry_note(const struct entry *entry, const char *name);
+
+/* The median of a note over those launches; NaN if it is no number. */
+double entry_note_median(const struct entry *entry, const char *name);
+
+/* Whether it lacks launches that the sweep asks for. */
+bool entry_is_unfinished(const struct entry *entry);
+
+/* Whether it asked for a precision, and an interval of its objective is wider. */
+bool entry_is_imprecise(const struct entry *entry);
+
+/* Whether the timer's resolution is more than 1% of its time. */
+bool entry_is_too_short(const struct entry *entry);
+
+/* Whether the workers had to share cores. */
+bool entry_is_oversubscribed(const struct entry *entry);
+
+static inline bool entry_is_disturbed(const struct entry *entry) {
+    return point_is_disturbed(entry->point);
+}
+
+static inline bool entry_is_outrun(const struct entry *entry) {
+    return point_is_outrun(entry->point);
+}
+
+/* Whether the samples of its objective move with time. */
+bool entry_is_drifting(const struct entry *entry);
+
+/* Those in words, such as "imprecise, oversubscribed"; often "". */
+char *entry_caveats(const struct entry *entry);
+
+/* The caveats of these entries that make what follows from them doubtful, such as "disturbed and
+ * oversubscribed"; usually "". Drift is no doubt about paired ratios. */
+char *entries_doubts(const GPtrArray *entries, bool paired);

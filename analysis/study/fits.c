@@ -1,8 +1,11 @@
-/* The laws of series, which charts, tables, findings and forecasts have in common. */
+/* The law of a series, which charts, tables, findings and forecasts have in common. */
 #include "analysis/study/fits.h"
 
 #include "analysis/study/axes.h"
+#include "common/format.h"
 
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_fit.h>
 #include <math.h>
 
 static enum key_kind kind_of(const struct section *section, const char *name) {
@@ -69,7 +72,7 @@ const struct fit *series_fit(const GPtrArray *series, const char *name) {
 }
 
 static bool solves_one_problem(const GPtrArray *series) {
-    return g_str_equal(entries_first(series)->point->problem, entries_last(series)->point->problem);
+    return g_str_equal(entry_problem(entries_first(series)), entry_problem(entries_last(series)));
 }
 
 GPtrArray *view_series_along(const struct view *view, const char *name) {
@@ -87,27 +90,292 @@ GPtrArray *view_series_along(const struct view *view, const char *name) {
     return chosen;
 }
 
-/* Sizes are whole numbers, and a sweep of them covers a wide range. */
-static bool looks_like_size(const struct view *view, const char *name) {
-    double least = INFINITY, most = 0;
-    for (guint i = 0; i < view->measured->len; i++) {
-        const double value = entry_number(view->measured->pdata[i], name);
-        if (!(value >= 0) || value != floor(value))
-            return false;
-        least = fmin(least, value);
-        most = fmax(most, value);
-    }
-    return most >= 8 * least && most >= 100;
+/* ---- A fit in words ---- */
+
+static const char *key_name(const struct fit *fit, size_t key) {
+    return fit->along[key] ? key_short_name(fit->along[key]) : "";
 }
 
-const char *view_size_key(const struct view *view) {
-    if (view_sweeps(view, "size"))
-        return entries_count_numbers(view->measured, "size") > 1 ? "size" : NULL;
-    for (guint k = 0; k < view->swept->len; k++) {
-        const char *name = view->swept->pdata[k];
-        if ((is_coordinate(name) || section_key(view->section, name)->role == ROLE_PROBLEM) &&
-            !strstr(name, "seed") && looks_like_size(view, name))
-            return name;
+struct number_text key_value_text(double value) {
+    return value == floor(value) && value < 1e15 ? number_count((uint64_t)value)
+                                                 : number_real(value);
+}
+
+char *fit_place_text(const struct fit *fit, const double keys[LAW_KEYS]) {
+    GString *text = g_string_new(NULL);
+    for (size_t k = 0; k < LAW_KEYS && fit->along[k]; k++)
+        g_string_append_printf(text, "%s%s=%s", k ? ", " : "", key_name(fit, k),
+                               key_value_text(keys[k]).text);
+    return g_string_free(text, false);
+}
+
+char *fit_law_text(const struct fit *fit) {
+    if (!fit->forecast->draws)
+        return NULL;
+    g_autofree char *law =
+        law_text(&fit->forecast->best, (const char *[]){key_name(fit, 0), key_name(fit, 1)});
+    return fit->forecast->rate ? g_strdup_printf("1/(%s)", law) : g_steal_pointer(&law);
+}
+
+char *fit_knee_text(const struct fit *fit) {
+    const struct forecast *forecast = fit->forecast;
+    const char *name = key_name(fit, forecast->knee.key);
+    return forecast->knee.after > 0
+               ? g_strdup_printf("the law changes between %s=%s and %s=%s", name,
+                                 key_value_text(forecast->knee.before).text, name,
+                                 key_value_text(forecast->knee.after).text)
+               : NULL;
+}
+
+static char *miss_text(const struct fit *fit, const struct forecast_check *check) {
+    g_autofree char *place = fit_place_text(fit, check->point.keys);
+    return g_strdup_printf("%s for %s, where %s was measured",
+                           format_value(check->expected.median, fit->metric->unit).text, place,
+                           format_value(check->point.value, fit->metric->unit).text);
+}
+
+char *fit_check_text(const struct fit *fit) {
+    const struct forecast_check *check = &fit->forecast->held_back;
+    if (isnan(check->expected.median))
+        return NULL;
+    g_autofree char *miss = miss_text(fit, check);
+    return g_strdup_printf("without its largest point, the fit gives %s", miss);
+}
+
+static char *too_few_text(const struct fit *fit) {
+    if (fit->along[1])
+        return g_strdup_printf("it takes %d values each of %s and %s, and %d points",
+                               FORECAST_FEWEST_OF_TWO, key_name(fit, 0), key_name(fit, 1),
+                               2 * FORECAST_FEWEST_OF_TWO);
+    return g_strdup_printf("it takes %d values of %s", FORECAST_FEWEST, key_name(fit, 0));
+}
+
+char *fit_objection(const struct fit *fit, enum forecast_verdict verdict) {
+    g_autofree char *law = fit_law_text(fit), *knee = fit_knee_text(fit);
+    g_autofree char *miss =
+        verdict == FORECAST_POOR_FIT ? miss_text(fit, &fit->forecast->worst) : fit_check_text(fit);
+    switch (verdict) {
+    case FORECAST_TOO_FEW:
+        return too_few_text(fit);
+    case FORECAST_NOT_POSITIVE:
+        return g_strdup("a value is missing, zero, negative or out of all range");
+    case FORECAST_POOR_FIT:
+        return g_strdup_printf("the nearest law, %s, is a poor fit: it gives %s", law, miss);
+    case FORECAST_LATE_KNEE:
+        return g_strdup_printf("%s, and it takes %d values after that", knee,
+                               FORECAST_FEWEST_AFTER_KNEE);
+    case FORECAST_FAILED_CHECK:
+        return g_strdup_printf("the nearest law, %s, fails its check: %s", law, miss);
+    case FORECAST_BEFORE_KNEE:
+        return g_strdup_printf("%s, and only what follows was fitted", knee);
+    default:
+        return g_strdup_printf(
+            "the laws that fit, such as %s, differ more than %d times so far out", law,
+            FORECAST_WIDEST);
     }
-    return NULL;
+}
+
+/* ---- What a law of strong scaling says about the use of more cores ---- */
+
+/* Counts are sought up to so many times the largest that was measured. */
+enum { HORIZON = 1 << 12, BISECTIONS = 14 };
+
+static double cost_on(const struct law *law, double cores) {
+    return law_value(law, (double[LAW_KEYS]){cores});
+}
+
+static bool rises(const struct law *law, double cores, G_GNUC_UNUSED double budget) {
+    return cost_on(law, cores * 1.001) > cost_on(law, cores / 1.001);
+}
+
+static bool overspends(const struct law *law, double cores, double budget) {
+    return cores * cost_on(law, cores) > budget;
+}
+
+/* Both conditions hold for good once they hold. */
+static struct estimate first_count(const struct forecast *forecast,
+                                   bool (*holds)(const struct law *, double, double), double budget,
+                                   double at_once) {
+    double counts[FORECAST_DRAWS];
+    for (size_t d = 0; d < FORECAST_DRAWS; d++) {
+        const struct law *law = forecast_law(forecast, d);
+        double low = forecast->least[0], high = HORIZON * forecast->most[0];
+        if (holds(law, low, budget) || !holds(law, high, budget)) {
+            counts[d] = holds(law, low, budget) ? at_once : INFINITY;
+            continue;
+        }
+        for (int i = 0; i < BISECTIONS; i++) {
+            const double middle = sqrt(low * high);
+            *(holds(law, middle, budget) ? &high : &low) = middle;
+        }
+        counts[d] = sqrt(low * high);
+    }
+    return forecast_interval(counts);
+}
+
+static enum scaling_law name_law(const struct forecast *forecast) {
+    const struct law *law = &forecast->best;
+    const bool shared = law_weight(law, (struct factor){-1, 0}) > 0,
+               serial = law_weight(law, (struct factor){0, 0}) > 0,
+               coherence = law_weight(law, (struct factor){1, 0}) > 0;
+    if (!shared || law->count != 1U + serial + coherence || forecast->knee.after > 0)
+        return LAW_OTHER;
+    return coherence ? LAW_USL : serial ? LAW_AMDAHL : LAW_PERFECT;
+}
+
+/* The fraction for which Amdahl's law agrees with this one on one core and on `cores`. */
+static double serial_fraction(const struct law *law, double cores) {
+    return karp_flatt(cost_on(law, 1) / cost_on(law, cores), cores, 1);
+}
+
+struct limits fit_limits(const struct fit *fit) {
+    const struct forecast *forecast = fit->forecast;
+    const struct entry *base = fit->last->base ? fit->last->base : fit->first;
+    double fractions[FORECAST_DRAWS];
+    for (size_t d = 0; d < FORECAST_DRAWS; d++)
+        fractions[d] = fmax(0, serial_fraction(forecast_law(forecast, d), forecast->most[0]));
+    const double single = cost_on(&forecast->best, 1);
+    struct limits limits = {
+        .law = name_law(forecast),
+        .serial_fraction = forecast_interval(fractions),
+        .contention = 1 - law_weight(&forecast->best, (struct factor){-1, 0}) / single,
+        .coherence = law_weight(&forecast->best, (struct factor){1, 0}) / single,
+        .most_speedup = entry_cost(base) / law_weight(&forecast->best, (struct factor){0, 0}),
+        .best_at = first_count(forecast, rises, 0, forecast->least[0]),
+        .half_at = first_count(forecast, overspends, 2 * entry_cost(base) * base->cores, 0)};
+    limits.serial_fraction.median = serial_fraction(&forecast->best, forecast->most[0]);
+    return limits;
+}
+
+/* ---- How a metric grows with size ---- */
+
+/* Powers that are this near each other are one answer. */
+static const double SAME_POWER = 0.11;
+
+/* A term is near a series that spans this factor, if their slopes in its upper half differ less.
+ * A series whose halves differ by more than the bend, as a latency that is level and then linear,
+ * is near no single term. */
+static const double LEAST_SPAN = 8, NEAR_SLOPE = 0.5, MOST_BEND = 0.6;
+
+static const struct factor SIMPLE_LAWS[] = {{0, 1}, {0.5, 0}, {1, 0}, {1, 1}, {1.5, 0},
+                                            {2, 0}, {2, 1},   {3, 0}, {4, 0}};
+
+static struct estimate exponent_of(const GPtrArray *series, const char *key) {
+    g_autofree double *x = g_new(double, series->len), *y = g_new(double, series->len);
+    size_t count = 0;
+    for (guint i = 0; i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        x[count] = log(entry_number(entry, key));
+        y[count] = log(entry->value.median);
+        count += isfinite(x[count]) != 0;
+    }
+    double intercept = 0, slope = 0, cov00 = 0, cov01 = 0, variance = 0, squares = 0;
+    gsl_fit_linear(x, 1, y, 1, count, &intercept, &slope, &cov00, &cov01, &variance, &squares);
+    const double reach = gsl_cdf_tdist_Pinv(0.975, (double)count - 2) * sqrt(variance);
+    return (struct estimate){slope, slope - reach, slope + reach};
+}
+
+static double log_ratio(const struct entry *entry, struct factor law, const char *key) {
+    return log(entry->value.median / factor_value(law, entry_number(entry, key)));
+}
+
+/* Returns the sum of the misses. Unlike their squares, it lets a few points fall out of a cache. */
+static double lay_over(struct nearest *nearest, const GPtrArray *series, const char *key) {
+    g_autofree double *logs = g_new(double, series->len);
+    for (guint i = 0; i < series->len; i++)
+        if (!isfinite(logs[i] = log_ratio(series->pdata[i], nearest->law, key)))
+            return INFINITY;
+    const double weight = sampling_median(logs, series->len);
+    double sum = 0;
+    for (guint i = 0; i < series->len; i++) {
+        const double miss = log_ratio(series->pdata[i], nearest->law, key) - weight;
+        sum += fabs(miss);
+        if (!nearest->furthest || fabs(miss) > fabs(log(nearest->ratio)))
+            *nearest = (struct nearest){nearest->law, series->pdata[i], exp(miss), 0};
+    }
+    nearest->scatter = expm1(sum / series->len);
+    return sum;
+}
+
+/* How much steeper than the law a series is between two of its entries. */
+static double excess_slope(const struct entry *from, const struct entry *to, struct factor law,
+                           const char *key) {
+    return (log_ratio(to, law, key) - log_ratio(from, law, key)) /
+           log(entry_number(to, key) / entry_number(from, key));
+}
+
+static struct nearest nearest_term(const GPtrArray *series, const char *key) {
+    struct nearest best = {0};
+    double least = INFINITY;
+    for (size_t i = 0; i < G_N_ELEMENTS(SIMPLE_LAWS); i++) {
+        struct nearest each = {.law = SIMPLE_LAWS[i]};
+        const double misses = lay_over(&each, series, key);
+        if (misses < least) {
+            least = misses;
+            best = each;
+        }
+    }
+    const struct entry *first = entries_first(series), *last = entries_last(series);
+    const struct entry *middle = entries_middle(series);
+    const double upper = excess_slope(middle, last, best.law, key);
+    const bool is_bent = fabs(upper - excess_slope(first, middle, best.law, key)) > MOST_BEND;
+    const bool is_wide = entry_number(last, key) >= LEAST_SPAN * entry_number(first, key);
+    return is_wide && !is_bent && fabs(upper) < NEAR_SLOPE ? best : (struct nearest){0};
+}
+
+static bool is_near(struct factor a, struct factor b) {
+    return a.logs == b.logs && fabs(a.power - b.power) < SAME_POWER;
+}
+
+static int slower_first(const void *a, const void *b) {
+    return factor_compare(*(const struct factor *)a, *(const struct factor *)b);
+}
+
+/* NaN where no work is declared. */
+static double power_of_work(const GPtrArray *series, const char *key) {
+    const struct entry *first = entries_first(series), *last = entries_last(series);
+    return log(entry_estimate(last, METRIC_WORK).median /
+               entry_estimate(first, METRIC_WORK).median) /
+           log(entry_number(last, key) / entry_number(first, key));
+}
+
+struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
+    const struct forecast *forecast = fit->forecast;
+    struct growth growth = {.exponent = exponent_of(series, fit->along[0]),
+                            .leading = law_leading(&forecast->best, forecast->most[0])};
+    if (!forecast->rate && growth.exponent.low > 0)
+        growth.nearest = nearest_term(series, fit->along[0]);
+    struct factor others[FORECAST_DRAWS];
+    size_t count = 0;
+    for (size_t d = 0; d < FORECAST_DRAWS; d++) {
+        others[count] = law_leading(forecast_law(forecast, d), forecast->most[0]);
+        count += !is_near(others[count], growth.leading);
+    }
+    qsort(others, count, sizeof *others, slower_first);
+    for (size_t i = 0, run = 0, longest = 0; i < count; i++) {
+        run = i && factor_compare(others[i], others[i - 1]) == 0 ? run + 1 : 1;
+        if (run > longest) {
+            longest = run;
+            growth.runner_up = others[i];
+        }
+    }
+    growth.is_clear = count <= FORECAST_DRAWS / 10;
+    growth.work_power = power_of_work(series, fit->along[0]);
+    const struct factor named = growth_is_rough(&growth, fit) ? growth.nearest.law : growth.leading;
+    growth.trails_work = !forecast->rate && fit->metric->better == BETTER_LOWER &&
+                         growth.exponent.high < growth.work_power &&
+                         named.power < growth.work_power - 0.25;
+    return growth;
+}
+
+static char *order_text(struct factor factor) {
+    return factor.power == 0 && !factor.logs ? g_strdup("a constant") : factor_text(factor, "n");
+}
+
+char *growth_text(const struct growth *growth) {
+    if (growth->trails_work)
+        return g_strdup("slower than the work");
+    g_autofree char *first = order_text(growth->leading), *second = order_text(growth->runner_up);
+    return growth->is_clear ? g_steal_pointer(&first)
+                            : g_strdup_printf("cannot tell %s from %s", first, second);
 }

@@ -1,7 +1,8 @@
-/* The laws of series, which charts, tables, findings and forecasts have in common. */
+/* The law of a series, which charts, tables, findings and forecasts have in common. */
 #pragma once
 
 #include "analysis/study/entry.h"
+#include "common/number.h"
 #include "common/statistics/forecast.h"
 
 /* A metric's forecast from a series, along one key or two. */
@@ -27,8 +28,84 @@ static inline bool fit_is_sound(const struct fit *fit) {
  * Under strong scaling, those along the processors each solve one problem. */
 GPtrArray *view_series_along(const struct view *view, const char *name);
 
-/* The swept key or coordinate that is the problem's size, or NULL. */
-const char *view_size_key(const struct view *view);
-
 /* A table in which a section keeps its fits. */
 GHashTable *fits_create(void);
+
+/* ---- A fit in words ---- */
+
+/* "cores=256, size=1000000" */
+char *fit_place_text(const struct fit *fit, const double keys[LAW_KEYS]);
+
+/* The likeliest law, as arithmetic on the keys; NULL if there is none. */
+char *fit_law_text(const struct fit *fit);
+
+/* "the law changes between size=4 and size=8"; NULL if it does not. */
+char *fit_knee_text(const struct fit *fit);
+
+/* What a fit without the largest point made of that point; NULL if there was no check. */
+char *fit_check_text(const struct fit *fit);
+
+/* Why there is no forecast, for any verdict but the sound one. It names the nearest law and what
+ * speaks against that. */
+char *fit_objection(const struct fit *fit, enum forecast_verdict verdict);
+
+/* A key's value, with every digit of a whole one. */
+struct number_text key_value_text(double value);
+
+/* ---- What a law of strong scaling says about the use of more cores ---- */
+
+enum scaling_law { LAW_PERFECT, LAW_AMDAHL, LAW_USL, LAW_OTHER };
+
+/* Core counts are infinite where the law never gets there. */
+struct limits {
+    enum scaling_law law; /* the likeliest */
+    struct estimate serial_fraction;
+
+    /* Of the USL: time(p) = time(1) (1 + contention (p - 1) + coherence p (p - 1)) / p. */
+    double contention, coherence;
+
+    double most_speedup;     /* by Amdahl's law, against the series' base */
+    struct estimate best_at; /* more cores make it worse */
+    struct estimate half_at; /* efficiency is down to a half; 0 if it is where the law begins */
+};
+
+/* Of a sound fit along the processors of a strong section. */
+struct limits fit_limits(const struct fit *fit);
+
+/* Whether the interval of such a count is narrow enough for the count to be stated. */
+static inline bool limit_is_known(struct estimate cores) {
+    return cores.low > 0 && cores.high < 4 * cores.low;
+}
+
+/* ---- How a metric grows with size ---- */
+
+struct growth {
+    struct estimate exponent; /* the slope of log value against log size, over the whole series */
+    struct factor leading, runner_up;
+    bool is_clear; /* nine in ten of the laws that the data allows agree on the first */
+
+    /* While fixed costs dominate, a cost grows more slowly than its work. That cannot go on, so the
+     * law that fits those sizes is none to name. */
+    double work_power;
+    bool trails_work;
+
+    /* Caches bend real timings away from every law, yet one term may describe most of a series. */
+    struct nearest {
+        struct factor law;
+        const struct entry *furthest; /* from it; NULL if no term is near */
+        double ratio;                 /* of that entry's value to the law's */
+        double scatter;               /* the mean miss, as a share */
+    } nearest;
+};
+
+/* Of a fit along one key that has draws, and its series. */
+struct growth fit_growth(const struct fit *fit, const GPtrArray *series);
+
+/* Whether the nearest term is all that can be named. */
+static inline bool growth_is_rough(const struct growth *growth, const struct fit *fit) {
+    return growth->nearest.furthest && !growth->trails_work &&
+           !(fit_is_sound(fit) && growth->is_clear);
+}
+
+/* "n log n", or "cannot tell n from n log n". */
+char *growth_text(const struct growth *growth);

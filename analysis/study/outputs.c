@@ -56,8 +56,8 @@ GPtrArray *outputs_find(const struct section *section, const char *suffix) {
     GPtrArray *found = g_ptr_array_new();
     for (guint i = 0; i < section->points->measured->len; i++) {
         struct entry *entry = section->points->measured->pdata[i];
-        if (!g_hash_table_contains(problems, entry->point->problem) && has_file(entry, suffix)) {
-            g_hash_table_add(problems, (char *)entry->point->problem);
+        if (!g_hash_table_contains(problems, entry_problem(entry)) && has_file(entry, suffix)) {
+            g_hash_table_add(problems, (char *)entry_problem(entry));
             g_ptr_array_add(found, entry);
         }
     }
@@ -71,7 +71,7 @@ bool section_is_for_outputs(const struct section *section) {
     bool is_so = view_sweeps(view, SEED_KEY) && !view_sweeps(view, section->processors);
     for (guint i = 0; is_so && i < view->measured->len; i++) {
         const struct entry *entry = view->measured->pdata[i];
-        is_so = entry_number(entry, "rounds") == 1 && has_file(entry, ".csv");
+        is_so = entry->point->keys.rounds == 1 && has_file(entry, ".csv");
     }
     return is_so;
 }

@@ -2,24 +2,187 @@
 #include "analysis/study/speedup.h"
 
 #include "analysis/study/axes.h"
-#include "analysis/study/bases.h"
 #include "common/error.h"
+#include "common/expression/expression.h"
 #include "common/format.h"
+#include "common/model/groups.h"
 #include "common/statistics/law.h"
-#include "common/statistics/ratio.h"
 
 #include <math.h>
 
+/* ---- Which entries may be a base, and the best of them ---- */
+
+/* Entries whose values compare do one task. Under strong scaling that is a problem; under weak
+ * scaling, a core's share of one. */
+struct bases {
+    struct groups *tasks;   /* the measured entries of all sections' objectives */
+    GHashTable *candidates; /* task, condition and keys -> struct candidates */
+    GHashTable *conditions; /* each text of `baseline` -> its expression */
+    size_t chosen;          /* series whose base a condition picked */
+};
+
+/* Thousands of series may each look through thousands of these, so their choices are numbers. */
+struct candidates {
+    GPtrArray *entries; /* the preferred first */
+    GArray *choices;    /* GQuark: for each entry, one for each key of method */
+};
+
+static void candidates_destroy(struct candidates *candidates) {
+    g_ptr_array_unref(candidates->entries);
+    g_array_unref(candidates->choices);
+    g_free(candidates);
+}
+
+/* Whether a key changes with the processor count in this weak section. */
+static bool key_follows_processors(const struct section *section, const struct column *key) {
+    return key->role == ROLE_PROBLEM && (key->grows || (section_varies(section, key) &&
+                                                        !view_sweeps(section->points, key->name)));
+}
+
+static bool name_task(GString *name, const void *item, G_GNUC_UNUSED const void *context) {
+    const struct entry *entry = item;
+    const struct section *section = entry->section;
+    group_name_add(name, entry->view->metric->name, entry->at);
+    group_name_add(name, section->weak ? section->experiment->workload : entry_problem(entry),
+                   NULL);
+    for (guint k = 0; section->weak && k < section->experiment->columns->len; k++) {
+        const struct column *key = section->experiment->columns->pdata[k];
+        const char *value = entry_key(entry, key->name);
+        const bool is_share = key->role == ROLE_OUTPUT && view_sweeps(entry->view, key->name);
+        if (value &&
+            (is_share || (key->role == ROLE_PROBLEM && !key_follows_processors(section, key))))
+            group_name_add(name, key->name, value);
+        /* How the sweep made a key grow is not known, so no other section's share is comparable. */
+        if (key->grows && section_requests(section, key))
+            group_name_add(name, section->slug, NULL);
+    }
+    return true;
+}
+
+static struct bases bases_create(const GPtrArray *sections) {
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    for (guint s = 0; s < sections->len; s++)
+        g_ptr_array_extend(
+            entries, ((const struct section *)sections->pdata[s])->objective->measured, NULL, NULL);
+    return (struct bases){.tasks = groups_create(entries, name_task, NULL),
+                          .candidates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                              (GDestroyNotify)candidates_destroy),
+                          .conditions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                              (GDestroyNotify)expression_destroy)};
+}
+
+static void bases_clear(struct bases *bases) {
+    groups_destroy(bases->tasks);
+    g_hash_table_unref(bases->candidates);
+    g_hash_table_unref(bases->conditions);
+}
+
+static bool same_task(const struct bases *bases, const struct entry *a, const struct entry *b) {
+    return groups_holding(bases->tasks, a) == groups_holding(bases->tasks, b);
+}
+
+/* The choices of method. A key that merely follows from the others is none. */
+static GPtrArray *method_keys(const struct section *section, bool with_variant) {
+    static const char *const apart[] = {KEY_NAME(variant), KEY_NAME(parallel), KEY_NAME(label),
+                                        NULL};
+    GPtrArray *keys = g_ptr_array_new();
+    g_ptr_array_add(keys, (char *)KEY_NAME(label));
+    if (with_variant)
+        g_ptr_array_add(keys, (char *)KEY_NAME(variant));
+    for (guint k = 0; k < section->experiment->columns->len; k++) {
+        const struct column *key = section->experiment->columns->pdata[k];
+        if (key->role == ROLE_METHOD && !g_strv_contains(apart, key->name) &&
+            (!section_varies(section, key) || section_requests(section, key) ||
+             view_sweeps(section->points, key->name)))
+            g_ptr_array_add(keys, key->name);
+    }
+    return keys;
+}
+
+/* 0 is a key that the entry has no use for, and agrees with any. No label is a label too. */
+static void append_choices(GArray *choices, const struct entry *entry, const GPtrArray *keys) {
+    for (guint k = 0; k < keys->len; k++) {
+        const char *name = keys->pdata[k], *value = entry_key(entry, name);
+        const bool always =
+            g_str_equal(name, KEY_NAME(label)) || g_str_equal(name, KEY_NAME(variant));
+        const GQuark choice = g_quark_from_string(!value && always ? "" : value);
+        g_array_append_val(choices, choice);
+    }
+}
+
+static int by_preference(const void *left, const void *right) {
+    const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
+    const int by_cores = (a->cores > b->cores) - (a->cores < b->cores);
+    return by_cores ? by_cores : entry_beats(b, a) - entry_beats(a, b);
+}
+
+/* Without a condition, the serial entries qualify. */
+static bool qualifies(const struct entry *entry, const struct expression *condition) {
+    const struct scope scope = {.keys = &entry->point->keys, .coordinates = entry->coordinates};
+    return condition ? expression_holds(condition, &scope, NULL)
+                     : entry->parallel == PARALLEL_SERIAL && entry->cores == 1;
+}
+
+static const struct candidates *candidates_for(struct bases *bases, const GPtrArray *task,
+                                               const struct expression *condition,
+                                               const GPtrArray *keys) {
+    g_autoptr(GString) name = g_string_new(NULL);
+    g_string_printf(name, "%p %p", (const void *)task, (const void *)condition);
+    for (guint k = 0; k < keys->len; k++)
+        g_string_append_printf(name, "\n%s", (const char *)keys->pdata[k]);
+    struct candidates *found = g_hash_table_lookup(bases->candidates, name->str);
+    if (found)
+        return found;
+    found = g_new(struct candidates, 1);
+    *found = (struct candidates){g_ptr_array_new(), g_array_new(false, false, sizeof(GQuark))};
+    for (guint i = 0; i < task->len; i++)
+        if (qualifies(task->pdata[i], condition))
+            g_ptr_array_add(found->entries, task->pdata[i]);
+    g_ptr_array_sort(found->entries, by_preference); /* stable */
+    for (guint i = 0; i < found->entries->len; i++)
+        append_choices(found->choices, found->entries->pdata[i], keys);
+    g_hash_table_insert(bases->candidates, g_strdup(name->str), found);
+    return found;
+}
+
+/* Of the task's entries that meet the condition: the most like this one in its method, then on the
+ * fewest cores, then the best. Without a condition, the best serial one of the same method. NULL if
+ * there is none. */
+static const struct entry *find_base(struct bases *bases, const struct entry *entry,
+                                     const struct expression *condition) {
+    guint limit = condition ? G_MAXUINT : 1; /* of the differences in method */
+    g_autoptr(GPtrArray) keys = method_keys(entry->section, condition != NULL);
+    const struct candidates *candidates =
+        candidates_for(bases, groups_holding(bases->tasks, entry), condition, keys);
+    g_autoptr(GArray) choices = g_array_new(false, false, sizeof(GQuark));
+    append_choices(choices, entry, keys);
+    const GQuark *own = &g_array_index(choices, GQuark, 0);
+    const struct entry *best = NULL;
+    for (guint i = 0; i < candidates->entries->len && limit > 0; i++) {
+        const GQuark *other = &g_array_index(candidates->choices, GQuark, (size_t)i * keys->len);
+        guint differences = 0;
+        for (guint k = 0; k < keys->len && differences < limit; k++)
+            differences += own[k] != other[k] && own[k] && other[k];
+        if (differences < limit) {
+            best = candidates->entries->pdata[i];
+            limit = differences;
+        }
+    }
+    return best;
+}
+
+/* ---- Speed-ups ---- */
+
 static bool is_hybrid(const struct entry *entry) {
-    return entry->parallel == PARALLEL_HYBRID && entry_number(entry, "ranks") > 0;
+    return entry->parallel == PARALLEL_HYBRID && entry->point->keys.ranks > 0;
 }
 
 /* An MPI program is given a size for each rank, unless the keys show one that grows with the
  * threads too. A foreign file that states no size shows nothing, and its share is a core's. */
 static bool grows_by_rank(const struct section *section) {
     g_autoptr(GPtrArray) keys = view_swept_but(section->points, section->processors);
-    keys_remove(keys, "threads");
-    g_ptr_array_add(keys, (char *)"ranks");
+    names_remove(keys, KEY_NAME(threads));
+    g_ptr_array_add(keys, (char *)KEY_NAME(ranks));
     g_autoptr(GPtrArray) groups = entries_split(section->points->entries, keys);
     bool follows = false, spans_threads = false;
     for (guint k = 0; k < section->experiment->columns->len; k++) {
@@ -38,11 +201,12 @@ static bool grows_by_rank(const struct section *section) {
             spans_threads = true;
         }
     }
-    return follows ? spans_threads : *section->experiment->workload || section_key(section, "size");
+    return follows ? spans_threads
+                   : *section->experiment->workload || section_key(section, SIZE_KEY);
 }
 
 static double shares_of(const struct entry *entry) {
-    return entry->section->grows_by_rank && is_hybrid(entry) ? entry_number(entry, "ranks")
+    return entry->section->grows_by_rank && is_hybrid(entry) ? (double)entry->point->keys.ranks
                                                              : entry->cores;
 }
 
@@ -65,11 +229,6 @@ double entry_ideal(const struct entry *entry, double cores) {
            (entry->section->weak ? entry->cores : cores);
 }
 
-static struct estimate scaled(struct estimate estimate, double factor) {
-    return (struct estimate){estimate.median * factor, estimate.low * factor,
-                             estimate.high * factor};
-}
-
 /* An interval that reaches 0 leaves the ratio without one. */
 static struct estimate quotient(struct estimate above, struct estimate below) {
     const bool bounded = above.low > 0 && below.low > 0;
@@ -85,9 +244,8 @@ static struct ratio gain_over(const struct entry *entry, const struct entry *bas
     const struct entry *above = is_rate ? entry : base, *below = is_rate ? base : entry;
     const char *metric = entry->view->metric->name;
     struct ratio gain = {.value = quotient(above->value, below->value)};
-    gain.is_paired =
-        ratio_of_pairs(point_measurement(below->point, metric, below->at),
-                       point_measurement(above->point, metric, above->at), 1, &gain.value);
+    gain.is_paired = ratio_of_pairs(entry_measurement(below, metric),
+                                    entry_measurement(above, metric), 1, &gain.value);
     return gain;
 }
 
@@ -100,8 +258,8 @@ static void set_base(struct entry *entry, const struct entry *base, enum base_ki
     entry->base = base;
     entry->base_kind = kind;
     entry->is_paired = gain.is_paired;
-    entry->speedup = scaled(ratio, growth);
-    entry->efficiency = scaled(ratio, isnan(growth) ? 1 : growth / more_cores);
+    entry->speedup = estimate_times(ratio, growth);
+    entry->efficiency = estimate_times(ratio, isnan(growth) ? 1 : growth / more_cores);
     if (!entry->section->weak && more_cores > 1)
         entry->serial_fraction = karp_flatt(ratio.median, entry->cores, base->cores);
 }
@@ -110,7 +268,8 @@ static void set_base(struct entry *entry, const struct entry *base, enum base_ki
 static GHashTable *find_single_cores(const struct view *view, const struct bases *bases) {
     GHashTable *singles = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) keys = view_swept_but(view, view->section->processors);
-    const bool by_threads = keys_remove(keys, "threads"), by_ranks = keys_remove(keys, "ranks");
+    const bool by_threads = names_remove(keys, KEY_NAME(threads)),
+               by_ranks = names_remove(keys, KEY_NAME(ranks));
     if (!by_threads && !by_ranks)
         return singles;
     g_autoptr(GPtrArray) groups = entries_split(view->measured, keys);
@@ -120,18 +279,17 @@ static GHashTable *find_single_cores(const struct view *view, const struct bases
         for (guint i = 0; i < mixes->len && !single; i++)
             single = ((struct entry *)mixes->pdata[i])->cores == 1 ? mixes->pdata[i] : NULL;
         for (guint i = 0; single && i < mixes->len; i++)
-            if (bases_same_task(bases, single, mixes->pdata[i]))
+            if (same_task(bases, single, mixes->pdata[i]))
                 g_hash_table_insert(singles, mixes->pdata[i], single);
     }
     return singles;
 }
 
-struct search {
-    struct bases *bases;
-    GHashTable *conditions; /* each text's expression, parsed once */
-    GPtrArray *notes;
-    size_t chosen; /* series whose base a condition picked */
-};
+static const char *baseline_of(const struct entry *entry) {
+    const char *text =
+        entry->section->baseline ? entry->section->baseline : entry->point->keys.baseline;
+    return text && *text ? text : NULL;
+}
 
 /* Returns whether the condition, which may be NULL, picked the base. */
 static bool set_series_base(const GPtrArray *series, struct bases *bases, GHashTable *singles,
@@ -141,12 +299,12 @@ static bool set_series_base(const GPtrArray *series, struct bases *bases, GHashT
     bool picked = false;
     for (guint i = 0; i < series->len; i++) {
         struct entry *entry = series->pdata[i];
-        if (i == 0 || !bases_same_task(bases, entry, series->pdata[i - 1])) {
-            base = condition ? bases_chosen(bases, entry, condition) : NULL;
+        if (i == 0 || !same_task(bases, entry, series->pdata[i - 1])) {
+            base = condition ? find_base(bases, entry, condition) : NULL;
             kind = BASE_CHOSEN;
             picked |= i == 0 && base;
             if (!base && !isnan(entry->cores)) {
-                base = bases_serial(bases, entry);
+                base = find_base(bases, entry, NULL);
                 kind = BASE_SERIAL;
             }
             if (!base && !isnan(entry->cores)) {
@@ -154,7 +312,7 @@ static bool set_series_base(const GPtrArray *series, struct bases *bases, GHashT
                 kind = BASE_FEWEST_CORES;
             }
             if (!base && !isnan(entry->cores))
-                base = bases_same_task(bases, first, entry) && !isnan(first->cores) ? first : entry;
+                base = same_task(bases, first, entry) && !isnan(first->cores) ? first : entry;
         }
         if (base)
             set_base(entry, base, kind);
@@ -162,49 +320,50 @@ static bool set_series_base(const GPtrArray *series, struct bases *bases, GHashT
     return picked;
 }
 
-static bool set_view_bases(const struct view *view, struct search *search, GError **error) {
+static bool set_view_bases(const struct view *view, struct bases *bases, GPtrArray *notes,
+                           GError **error) {
     g_autoptr(GPtrArray) all_series = view_series(view, view->section->processors);
-    g_autoptr(GHashTable) singles = find_single_cores(view, search->bases);
+    g_autoptr(GHashTable) singles = find_single_cores(view, bases);
     size_t missed = 0;
     for (guint i = 0; i < all_series->len; i++) {
         const GPtrArray *series = all_series->pdata[i];
-        const char *text = entry_key(entries_last(series), "baseline");
-        struct expression *condition = text ? g_hash_table_lookup(search->conditions, text) : NULL;
+        const char *text = baseline_of(entries_last(series));
+        struct expression *condition = text ? g_hash_table_lookup(bases->conditions, text) : NULL;
         if (text && !condition) {
             if (!(condition = expression_parse_condition(text, error))) {
                 g_prefix_error(error, "baseline: ");
                 return false;
             }
-            g_hash_table_insert(search->conditions, (char *)text, condition);
+            g_hash_table_insert(bases->conditions, (char *)text, condition);
         }
-        if (set_series_base(series, search->bases, singles, condition))
-            search->chosen++;
+        if (set_series_base(series, bases, singles, condition))
+            bases->chosen++;
         else if (condition)
             missed++;
     }
     if (missed)
-        g_ptr_array_add(search->notes,
-                        g_strdup_printf("In %s, the baseline picks no point of the same problem "
-                                        "for %zu of %u series; these have the usual base.",
-                                        view->section->title, missed, all_series->len));
+        text_note(notes,
+                  "In %s, the baseline picks no point of the same problem for %zu of %u series; "
+                  "these have the usual base.",
+                  view->section->title, missed, all_series->len);
     return true;
 }
 
 bool speedups_find(const GPtrArray *sections, const char *required, GPtrArray *notes,
                    GError **error) {
-    g_autoptr(Bases) bases = bases_create(sections);
-    g_autoptr(GHashTable) conditions =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)expression_destroy);
-    struct search search = {bases, conditions, notes, 0};
     for (guint s = 0; s < sections->len; s++) {
         struct section *section = sections->pdata[s];
         section->grows_by_rank = section->weak && grows_by_rank(section);
     }
-    for (guint s = 0; s < sections->len; s++)
-        if (!set_view_bases(((struct section *)sections->pdata[s])->objective, &search, error))
-            return false;
-    return !required || search.chosen ||
-           bad_input(error, "--baseline: no point that was measured meets \"%s\"", required);
+    struct bases bases = bases_create(sections);
+    bool done = true;
+    for (guint s = 0; done && s < sections->len; s++)
+        done = set_view_bases(((const struct section *)sections->pdata[s])->objective, &bases,
+                              notes, error);
+    if (done && required && !bases.chosen)
+        done = bad_input(error, "--baseline: no point that was measured meets \"%s\"", required);
+    bases_clear(&bases);
+    return done;
 }
 
 bool view_has_speedups(const struct view *view) {
@@ -217,12 +376,17 @@ bool view_has_speedups(const struct view *view) {
     return false;
 }
 
+/* ---- In words ---- */
+
 char *entry_describe_base(const struct entry *entry) {
     const struct entry *base = entry->base;
     const struct section *section = entry->section;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    if (entry_key(base, "variant") || section_key(section, "parallel"))
-        g_ptr_array_add(keys, (char *)(entry_key(base, "variant") ? "variant" : "parallel"));
+    const char *variant = base->point->keys.variant;
+    if (variant && *variant)
+        g_ptr_array_add(keys, (char *)KEY_NAME(variant));
+    else if (section_key(section, KEY_NAME(parallel)))
+        g_ptr_array_add(keys, (char *)KEY_NAME(parallel));
     for (guint k = 0; k < entry->view->swept->len && entry->base_kind == BASE_CHOSEN; k++) {
         char *name = entry->view->swept->pdata[k];
         if (section_key(section, name)->role == ROLE_METHOD &&
@@ -234,4 +398,120 @@ char *entry_describe_base(const struct entry *entry) {
     g_autofree char *name = entry_name(base, keys);
     return g_strconcat(name, *name ? ", " : "",
                        format_value(base->value.median, entry->view->metric->unit).text, NULL);
+}
+
+/* `example` has one of `count` bases of its kind. */
+static char *describe_bases(const struct entry *example, guint count, bool uneven) {
+    const struct entry *base = example->base;
+    const char *processors = example->section->processors;
+    const struct number_text value = format_value(base->value.median, base->view->metric->unit);
+    if (example->base_kind == BASE_CHOSEN) {
+        g_autofree char *name = entry_describe_base(example);
+        return g_strdup_printf("the run that the baseline \"%s\" picks (%s%s)",
+                               baseline_of(example), count > 1 ? "for example " : "", name);
+    }
+    if (example->base_kind == BASE_SERIAL)
+        return count == 1 ? g_strdup_printf("the serial run (%s)", value.text)
+                          : g_strdup_printf("the fastest serial run of the same %s",
+                                            example->section->weak ? "share of work" : "problem");
+    if (uneven)
+        return g_strdup_printf("each series' own run on its fewest %s", processors);
+    g_autofree char *run =
+        g_strdup_printf("%.0f-%.*s run", base->cores, (int)strlen(processors) - 1, processors);
+    return count == 1 ? g_strdup_printf("the %s (%s)", run, value.text)
+                      : g_strconcat("each series' own ", run, NULL);
+}
+
+/* Whether series of one problem start from different core counts. */
+static bool has_uneven_bases(const struct view *view) {
+    g_autoptr(GHashTable) bases = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        if (entry->base_kind != BASE_FEWEST_CORES)
+            continue;
+        const struct entry *other = g_hash_table_lookup(bases, entry_problem(entry));
+        if (other && other->cores != entry->base->cores)
+            return true;
+        g_hash_table_insert(bases, (char *)entry_problem(entry), (struct entry *)entry->base);
+    }
+    return false;
+}
+
+static bool has_hybrids(const struct view *view) {
+    for (guint i = 0; i < view->measured->len; i++)
+        if (((const struct entry *)view->measured->pdata[i])->parallel == PARALLEL_HYBRID)
+            return true;
+    return false;
+}
+
+/* The speed-ups that have rounds enough to be paired, but not in common with their base. */
+static size_t count_unpaired(const struct view *view) {
+    size_t count = 0;
+    for (guint i = 0; i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        const struct measurement *own = entry_measurement(entry, view->metric->name);
+        count +=
+            !isnan(entry->speedup.low) && !entry->is_paired && measurement_sample(own, 0)->pass;
+    }
+    return count;
+}
+
+/* Whether a reader who divides the medians would get another speed-up than the table's. */
+static bool pairs_differ_from_medians(const struct view *view) {
+    for (guint i = 0; i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        if (entry->is_paired && fabs(log(entry_cost_ratio(entry->base, entry, 1).value.median *
+                                         entry_cost(entry) / entry_cost(entry->base))) > 0.02)
+            return true;
+    }
+    return false;
+}
+
+char *base_sentence(const struct view *view) {
+    if (!view_has_speedups(view))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    for (enum base_kind kind = BASE_SERIAL; kind <= BASE_CHOSEN; kind++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        const struct entry *example = NULL;
+        bool uneven = false;
+        for (guint i = 0; i < view->measured->len; i++) {
+            const struct entry *entry = view->measured->pdata[i];
+            if (entry->base_kind != kind || !g_hash_table_add(seen, (struct entry *)entry->base))
+                continue;
+            uneven |= example && example->base->cores != entry->base->cores;
+            example = entry;
+        }
+        if (!example)
+            continue;
+        g_autofree char *bases = describe_bases(example, g_hash_table_size(seen), uneven);
+        g_string_append_printf(text, "%s relative to %s.",
+                               text->len ? " For the other points it is" : "Speed-up is", bases);
+    }
+    if (pairs_differ_from_medians(view))
+        g_string_append(text,
+                        " It is taken within each round, so it is not the ratio of the medians.");
+    const size_t unpaired = count_unpaired(view);
+    if (unpaired)
+        g_string_append_printf(
+            text,
+            " %zu point%s did not run in the same rounds as the base, so those ratios are not "
+            "paired, and a change in the machine would show in them.",
+            unpaired, text_plural(unpaired));
+    if (has_uneven_bases(view))
+        g_string_append(text,
+                        " These runs have different numbers of cores, so do not compare the "
+                        "speed-ups of different series. Set a baseline to give them one base.");
+    if (view->section->weak && view->metric->better == BETTER_HIGHER)
+        g_string_append(text, " The problem grows with the cores. Shoal takes the rate to be that "
+                              "of the whole run, so at 100% efficiency it grows with them too.");
+    else if (view->section->weak && view->section->grows_by_rank && has_hybrids(view))
+        g_string_append(text, " The problem grows with the ranks, and a rank's threads share its "
+                              "part, so the speed-up is scaled by the ranks.");
+    else if (view->section->weak)
+        g_string_append_printf(text,
+                               " The problem grows with the cores, so the efficiency is the base's "
+                               "%s over the point's, and the speed-up is scaled by the cores.",
+                               metric_title(view->metric));
+    return g_string_free(text, false);
 }

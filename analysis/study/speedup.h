@@ -20,3 +20,6 @@ double entry_ideal(const struct entry *entry, double cores);
 
 /* "serial, 850 ms" or "mpi, cores=2, 1.20 s". The entry must have a base. */
 char *entry_describe_base(const struct entry *entry);
+
+/* What its speed-ups are measured against; NULL if it shows none. */
+char *base_sentence(const struct view *view);

@@ -1,16 +1,16 @@
 /* What the analysis works on: the results of one source or of several, joined. */
 #include "analysis/study/study.h"
 
+#include "analysis/study/axes.h"
+#include "analysis/study/breakdown.h"
 #include "analysis/study/fits.h"
-#include "analysis/study/outcome.h"
-#include "analysis/study/profile.h"
 #include "analysis/study/speedup.h"
-#include "analysis/study/views.h"
 #include "common/error.h"
 #include "common/format.h"
-#include "common/model/checksums.h"
 #include "common/model/metric.h"
 #include "common/text.h"
+
+#include <math.h>
 
 static void section_destroy(struct section *section) {
     g_ptr_array_remove(section->views, section->points);
@@ -28,6 +28,12 @@ static void section_destroy(struct section *section) {
     g_free(section);
 }
 
+static void derived_destroy(struct derived *derived) {
+    record_destroy(derived->shares);
+    g_ptr_array_unref(derived->measurements);
+    g_free(derived);
+}
+
 struct study *study_create(void) {
     struct study *study = g_new(struct study, 1);
     *study = (struct study){
@@ -35,7 +41,7 @@ struct study *study_create(void) {
         .sections = g_ptr_array_new_with_free_func((GDestroyNotify)section_destroy),
         .points = g_ptr_array_new(),
         .notes = g_ptr_array_new_with_free_func(g_free),
-        .verified = g_hash_table_new(NULL, NULL),
+        .derived = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)derived_destroy),
         .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return study;
@@ -48,7 +54,7 @@ void study_destroy(struct study *study) {
     g_ptr_array_unref(study->sources);
     g_ptr_array_unref(study->points);
     g_ptr_array_unref(study->notes);
-    g_hash_table_unref(study->verified);
+    g_hash_table_unref(study->derived);
     g_hash_table_unref(study->by_name);
     g_free(study->command);
     g_free(study);
@@ -100,60 +106,224 @@ static void join_experiment(struct experiment *joined, const struct experiment *
     }
 }
 
-static void name_source(struct results *results, const char *source) {
-    for (guint e = 0; e < results->experiments->len; e++)
-        experiment_set_column(results->experiments->pdata[e], "source", ROLE_METHOD, NULL);
-    for (guint i = 0; i < results->points->len; i++) {
-        struct point *point = results->points->pdata[i];
-        keys_set(&point->keys, "source", source);
-        /* Among foreign files, a column that differs between them is the better name. */
-        if (record_size(point->request))
-            record_set(point->request, "source", source);
+static void add_point(struct study *study, struct section *section, const struct results *results,
+                      const struct point *point) {
+    struct entry like = {
+        .results = results, .point = point, .derived = g_hash_table_lookup(study->derived, point)};
+    const bool is_new = !like.derived;
+    if (is_new) {
+        like.derived = g_new0(struct derived, 1);
+        like.derived->measurements =
+            g_ptr_array_new_with_free_func((GDestroyNotify)measurement_destroy);
+        g_hash_table_insert(study->derived, (gpointer)point, like.derived);
     }
+    struct entry *entry = view_add_entry(section->points, &like, NULL);
+    if (is_new)
+        g_ptr_array_add(study->points, entry);
 }
 
-void study_add(struct study *study, struct results *results, const char *source) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+void study_add(struct study *study, struct results *results) {
     g_ptr_array_add(study->sources, results);
-    if (source)
-        name_source(results, source);
     for (guint e = 0; e < results->experiments->len; e++) {
         const struct experiment *experiment = results->experiments->pdata[e];
         struct section *halves[2] = {NULL, NULL};
         for (guint i = 0; i < experiment->points->len; i++) {
-            struct point *point = experiment->points->pdata[i];
+            const struct point *point = experiment->points->pdata[i];
             const bool weak = point->keys.scaling == SCALING_WEAK;
             if (!halves[weak]) {
                 halves[weak] = section_of(study, experiment, weak);
                 join_experiment(halves[weak]->experiment, experiment);
             }
-            struct entry *entry = view_add_entry(halves[weak]->points, results, point, NULL);
-            if (g_hash_table_add(seen, point))
-                g_ptr_array_add(study->points, entry);
+            add_point(study, halves[weak], results, point);
         }
     }
 }
 
-void study_print_notes(const struct study *study) {
-    for (guint i = 0; i < study->notes->len; i++) {
-        g_autofree char *line = text_one_line(study->notes->pdata[i]);
-        message("%s", line);
+/* ---- Reading ---- */
+
+static char *last_part(const char *path) {
+    if (g_str_equal(path, "-"))
+        return g_strdup("stdin");
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    char *name = g_path_get_basename(whole);
+    if (g_str_has_suffix(name, ".csv"))
+        name[strlen(name) - strlen(".csv")] = '\0';
+    return name;
+}
+
+char *source_name(const char *const *paths, size_t index) {
+    g_autofree char *name = last_part(paths[index]);
+    for (size_t i = 0; paths[i]; i++) {
+        g_autofree char *other = last_part(paths[i]);
+        if (i != index && g_str_equal(name, other))
+            return g_utf8_make_valid(paths[index], -1);
+    }
+    return g_utf8_make_valid(name, -1);
+}
+
+/* The last step of reading one of several sources: its points get their key `source`. */
+static void name_source(struct results *results, const char *source) {
+    for (guint e = 0; e < results->experiments->len; e++)
+        experiment_set_column(results->experiments->pdata[e], SOURCE_KEY, ROLE_METHOD, NULL);
+    for (guint i = 0; i < results->points->len; i++) {
+        struct point *point = results->points->pdata[i];
+        keys_set(&point->keys, SOURCE_KEY, source);
+        /* Among foreign files, a column that differs between them is the better name. */
+        if (record_size(point->request))
+            record_set(point->request, SOURCE_KEY, source);
     }
 }
 
-static void verify(struct study *study) {
-    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+bool study_read(struct study *study, const char *const *paths, const struct import_options *options,
+                GError **error) {
+    for (size_t i = 0; paths[i]; i++) {
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (g_str_equal(paths[earlier], paths[i]))
+                return bad_input(error, "%s is named twice", paths[i]);
+        g_autofree char *source = paths[1] ? source_name(paths, i) : NULL;
+        struct results *results = import_path(paths[i], options, study->notes, error);
+        if (!results)
+            return false;
+        if (source)
+            name_source(results, source);
+        study_add(study, results);
+    }
+    return true;
+}
+
+/* ---- A section's view through each metric ---- */
+
+static void estimate_entries(const struct view *view) {
+    const char *processors = view->section->processors;
+    for (guint i = 0; i < view->entries->len; i++) {
+        struct entry *entry = view->entries->pdata[i];
+        entry->value = entry_estimate(entry, view->metric->name);
+        entry->cores = processors ? entry_number(entry, processors) : NAN;
+        if (processors && isnan(entry->cores) && entry->parallel == PARALLEL_SERIAL)
+            entry->cores = 1;
+    }
+}
+
+/* A time of 0 is a failure of the clock. Any other metric may well be 0, or below. */
+static void sort_measured(const struct view *view) {
+    const double least = view_is_time(view) ? 0 : -INFINITY;
+    g_autoptr(GPtrArray) trusted = g_ptr_array_new();
+    for (guint i = 0; i < view->entries->len; i++) {
+        struct entry *entry = view->entries->pdata[i];
+        if (entry_is_ok(entry) && isfinite(entry->value.median) && entry->value.median > least)
+            g_ptr_array_add(trusted, entry);
+    }
+    g_autoptr(GPtrArray) groups = entries_split(trusted, view->swept);
+    for (guint i = 0; i < groups->len; i++)
+        g_ptr_array_extend(view->measured, groups->pdata[i], NULL, NULL);
+}
+
+static struct view *make_view(struct section *section, const struct metric *metric) {
+    struct view *view = view_create(section, metric);
+    for (guint i = 0; i < section->points->entries->len; i++) {
+        const struct entry *whole = section->points->entries->pdata[i];
+        const guint before = view->entries->len;
+        for (guint m = 0; m < whole->point->measurements->len; m++) {
+            const struct measurement *each = whole->point->measurements->pdata[m];
+            if (each->at && each->metric == metric->name)
+                view_add_entry(view, whole, each->at);
+        }
+        if (view->entries->len == before)
+            view_add_entry(view, whole, NULL);
+    }
+    if (metric == section->points->metric && !view->is_table) {
+        view_destroy(view);
+        return section->points;
+    }
+    g_ptr_array_extend(view->swept, section->points->swept, NULL, NULL);
+    view_find_coordinates(section, view);
+    estimate_entries(view);
+    sort_measured(view);
+    return view;
+}
+
+/* The names of the metrics that any point has a sample of. */
+static GHashTable *sampled_metrics(const struct section *section) {
+    GHashTable *names = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < section->points->entries->len; i++) {
+        const struct entry *entry = section->points->entries->pdata[i];
+        for (guint m = 0; m < entry->point->measurements->len; m++) {
+            const struct measurement *each = entry->point->measurements->pdata[m];
+            if (g_hash_table_add(names, (char *)each->metric))
+                experiment_meet_metric(section->experiment, each->metric);
+        }
+    }
+    return names;
+}
+
+/* Experiments may share points, and a point has the keys of the first. */
+static const char *own_objective(const struct section *section) {
+    const GPtrArray *entries = section->points->entries;
+    for (guint i = entries->len; i-- > 0;) {
+        const struct point *point = ((const struct entry *)entries->pdata[i])->point;
+        if (g_str_equal(point->experiment->name, section->experiment->name) &&
+            point->keys.objective)
+            return point_objective(point);
+    }
+    return METRIC_TIME;
+}
+
+static const struct metric *choose_objective(struct section *section, const char *wanted,
+                                             GHashTable *sampled, GPtrArray *notes) {
+    const bool has_it = wanted && g_hash_table_contains(sampled, g_intern_string(wanted));
+    const char *name = has_it ? wanted : own_objective(section);
+    if (wanted && !has_it)
+        g_ptr_array_add(notes, g_strdup_printf("No point of %s has %s, so its objective stays %s.",
+                                               section->title, wanted, name));
+    experiment_meet_metric(section->experiment, name);
+    struct metric metric = *experiment_metric(section->experiment, name);
+    if (metric.better == BETTER_UNJUDGED)
+        metric.better = better_of_unit(metric.unit) == BETTER_HIGHER ? BETTER_HIGHER : BETTER_LOWER;
+    experiment_set_metric(section->experiment, metric);
+    return experiment_metric(section->experiment, name);
+}
+
+/* An `objective` replaces its own; if the section lacks that metric, a note says so. */
+static void section_make_views(struct section *section, const char *objective, GPtrArray *notes) {
+    g_autoptr(GHashTable) sampled = sampled_metrics(section);
+    const struct metric *chief = choose_objective(section, objective, sampled, notes);
+    section->points->metric = experiment_metric(section->experiment, METRIC_TIME);
+    section_find_processors(section);
+    estimate_entries(section->points);
+    section_find_swept(section);
+    sort_measured(section->points);
+
+    g_ptr_array_add(section->views, make_view(section, chief));
+    section->objective = section->views->pdata[0];
+    for (guint m = 0; m < section->experiment->metrics->len; m++) {
+        const struct metric *metric = section_metric_at(section, m);
+        const struct metric *bound = section_bound_of(section, metric);
+        if (metric != chief && g_hash_table_contains(sampled, metric->name) &&
+            (metric->charted || (bound && g_hash_table_contains(sampled, bound->name))))
+            g_ptr_array_add(section->views, make_view(section, metric));
+    }
+}
+
+/* ---- The analysis ---- */
+
+static GPtrArray *points_by_source(const struct study *study) {
+    GPtrArray *sources = g_ptr_array_new();
     for (guint i = 0; i < study->sources->len; i++)
         g_ptr_array_add(sources, ((const struct results *)study->sources->pdata[i])->points);
+    return sources;
+}
+
+GHashTable *study_explain_mismatches(const struct study *study) {
+    g_autoptr(GPtrArray) sources = points_by_source(study);
+    return checksums_explain(sources);
+}
+
+static void verify(const struct study *study) {
+    g_autoptr(GPtrArray) sources = points_by_source(study);
     g_autoptr(GHashTable) checks = checksums_verify(sources);
     for (guint i = 0; i < study->points->len; i++) {
-        struct point *point =
-            (struct point *)((const struct entry *)study->points->pdata[i])->point;
-        const struct check *check = g_hash_table_lookup(checks, point);
-        point->mismatch = check->is_mismatched;
-        memmove(point->problem, check->problem, sizeof point->problem);
-        if (check->is_confirmed)
-            g_hash_table_add(study->verified, point);
+        const struct entry *entry = study->points->pdata[i];
+        entry->derived->check = *(const struct check *)g_hash_table_lookup(checks, entry->point);
     }
 }
 
@@ -208,14 +378,61 @@ bool study_analyse(struct study *study, const char *objective, const char *basel
     verify(study);
     for (guint s = 0; s < study->sections->len; s++) {
         struct section *section = study->sections->pdata[s];
+        section->baseline = g_intern_string(baseline);
         name_section(section, titles, slugs);
         section_make_views(section, objective, study->notes);
     }
-    for (guint i = 0; baseline && i < study->points->len; i++)
-        ((struct point *)((struct entry *)study->points->pdata[i])->point)->keys.baseline =
-            g_intern_string(baseline);
     if (!speedups_find(study->sections, baseline, study->notes, error))
         return false;
     profiles_compare_with_bases(study->sections);
     return true;
+}
+
+/* ---- In words ---- */
+
+void study_print_notes(const struct study *study) {
+    for (guint i = 0; i < study->notes->len; i++) {
+        g_autofree char *line = text_one_line(study->notes->pdata[i]);
+        message("%s", line);
+    }
+}
+
+static void add_count(GPtrArray *parts, size_t count, const char *what) {
+    if (count)
+        text_note(parts, "%zu %s", count, what);
+}
+
+char *overview_sentence(const struct study *study) {
+    size_t by_status[STATUS_MISMATCH + 1] = {0}, unfinished = 0, imprecise = 0, samples = 0;
+    size_t disturbed = 0, outrun = 0;
+    for (guint i = 0; i < study->points->len; i++) {
+        const struct entry *entry = study->points->pdata[i];
+        by_status[entry_status(entry)]++;
+        samples += MAX(entry_sample_count(entry, METRIC_TIME),
+                       entry_sample_count(entry, entry->section->objective->metric->name));
+        unfinished += entry_is_unfinished(entry);
+        disturbed += entry_is_disturbed(entry);
+        outrun += entry_is_ok(entry) && entry_is_outrun(entry);
+        imprecise += entry_is_ok(entry) && !entry_is_unfinished(entry) && entry_is_imprecise(entry);
+    }
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    add_count(parts, by_status[STATUS_OK] - unfinished - outrun, "ok");
+    add_count(parts, outrun, "outrun");
+    add_count(parts, unfinished, "unfinished");
+    add_count(parts, by_status[STATUS_PENDING], "pending");
+    add_count(parts, by_status[STATUS_SKIPPED], "skipped");
+    add_count(parts, by_status[STATUS_FAILED], "failed");
+    add_count(parts, by_status[STATUS_TIMEOUT], "timed out");
+    add_count(parts, by_status[STATUS_MISMATCH], "with answers that disagree");
+    g_autofree char *list = text_list(parts, parts->len);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%u point%s from %zu sample%s%s%s.", study->points->len,
+                    text_plural(study->points->len), samples, text_plural(samples),
+                    parts->len ? ": " : "", list);
+    if (disturbed)
+        g_string_append_printf(text, " %zu %s disturbed by other work on %s cores.", disturbed,
+                               disturbed == 1 ? "was" : "were", disturbed == 1 ? "its" : "their");
+    if (imprecise)
+        g_string_append_printf(text, " %zu missed the precision asked for.", imprecise);
+    return g_string_free(text, false);
 }

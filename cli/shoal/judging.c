@@ -1,7 +1,7 @@
 /* The flags that `compare`, `history` and `race` share. */
 #include "cli/shoal/judging.h"
 
-#include "analysis/study/sources.h"
+#include "analysis/study/study.h"
 #include "common/error.h"
 #include "common/number.h"
 #include "common/text.h"

@@ -207,8 +207,8 @@ static char *explain(const struct point *point, const struct extremes *against, 
     const struct answer *other = low_is_further ? &against->low : &against->high;
     g_autofree char *title = point_title(other->point);
     return g_strdup_printf(
-        "the points of its problem disagree; its checksum is %s, but that of %s is %s", text, title,
-        other->text);
+        "the points of its problem disagree; its checksum is %s, but that of %s is %s", text,
+        *title ? title : "another point", other->text);
 }
 
 /* `reasons` gets a sentence for each point that is mismatched, and may be NULL. */
@@ -300,6 +300,13 @@ void points_verify(GPtrArray *points) {
 GHashTable *points_explain_mismatches(const GPtrArray *points) {
     GHashTable *reasons = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_hash_table_unref(verify(&points, 1, true, reasons));
+    return reasons;
+}
+
+GHashTable *checksums_explain(const GPtrArray *sources) {
+    GHashTable *reasons = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_hash_table_unref(
+        verify((const GPtrArray *const *)sources->pdata, sources->len, true, reasons));
     return reasons;
 }
 

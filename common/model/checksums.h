@@ -31,6 +31,7 @@ void points_verify(GPtrArray *points);
 /* For each of those that is mismatched, a sentence that says whose checksum differs from its own.
  */
 GHashTable *points_explain_mismatches(const GPtrArray *points);
+GHashTable *checksums_explain(const GPtrArray *sources); /* the same for several sources */
 
 /* For a file that calls its points ok, but does not say within what tolerance. Each problem gets
  * the smallest under which that is true, so that no other source's answer passes unchecked. */

@@ -9,11 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-static void measurement_destroy(struct measurement *measurement) {
-    g_array_unref(measurement->samples);
-    g_free(measurement);
-}
-
 struct point *point_create(struct experiment *experiment) {
     struct point *point = g_new(struct point, 1);
     *point = (struct point){

@@ -102,6 +102,11 @@ double drift_inflation(const double *samples, size_t count, double risk) {
                                     by_batches(ranks, count, squares, risk / 2)));
 }
 
+void measurement_destroy(struct measurement *measurement) {
+    g_array_unref(measurement->samples);
+    g_free(measurement);
+}
+
 GArray *measurement_values(const struct measurement *measurement) {
     const guint count = measurement ? measurement->samples->len : 0;
     GArray *values = g_array_sized_new(false, false, sizeof(double), count + 1);

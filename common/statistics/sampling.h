@@ -21,6 +21,8 @@ struct measurement {
     GArray *samples;         /* struct sample, oldest first; never empty */
 };
 
+void measurement_destroy(struct measurement *measurement);
+
 /* The values alone, as an array of double. The measurement may be NULL. */
 GArray *measurement_values(const struct measurement *measurement);
 

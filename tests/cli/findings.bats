@@ -137,7 +137,7 @@ amdahl() {
     # The widest point is slow and uncertain, so a fit that ignored its interval would differ.
     report < <(LC_ALL=C awk 'BEGIN { print "threads,seconds"
         for (p = 1; p <= 64; p *= 2) for (i = -3; i <= 3; i++)
-            print p "," (0.5 + 9.5 / p) * (p < 64 ? 1 + i / 1000 : 1.08 + i / 20) }')
+            print p "," (0.5 + 9.5 / p) * (p < 64 ? 1 + i / 1000 : 1.04 + i / 20) }')
     local sentence table chart
     sentence=$(sed -n 's/.*with a serial fraction of \([0-9.]*%\).*/\1/p' report.md)
     table=$(grep -A2 '^| Amdahl serial fraction' report.md | awk 'END { print $2 }')

@@ -4,7 +4,7 @@
 #include "analysis/findings/findings.h"
 #include "analysis/report/compose.h"
 #include "analysis/report/summary.h"
-#include "analysis/study/sources.h"
+#include "analysis/study/study.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct results *results =
         import_text("fuzz.csv", text, &(struct import_options){0}, study->notes, NULL);
     if (results)
-        study_add(study, results, NULL);
+        study_add(study, results);
     if (!results || !study_analyse(study, NULL, NULL, NULL))
         return 0;
 

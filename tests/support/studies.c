@@ -16,7 +16,7 @@ struct study *study_try(const char *csv, const struct import_options *options, G
     struct results *results =
         import_text("t.csv", g_strdup(csv), options ? options : &none, study->notes, error);
     if (results)
-        study_add(study, results, NULL);
+        study_add(study, results);
     if (!results || !study_analyse(study, NULL, NULL, error))
         return NULL;
     return g_steal_pointer(&study);

@@ -1,7 +1,7 @@
 /* Studies from the text of a CSV file, for the tests of analysis/. */
 #pragma once
 
-#include "analysis/study/sources.h"
+#include "analysis/study/study.h"
 
 /* Read and analysed; NULL and the error if it is refused. `options` may be NULL. */
 struct study *study_try(const char *csv, const struct import_options *options, GError **error);

@@ -1,6 +1,5 @@
 /* Scaling models and laws of growth, on times made from known ones. */
-#include "analysis/forecast/growth.h"
-#include "analysis/forecast/limits.h"
+#include "analysis/study/fits.h"
 #include "common/statistics/law.h"
 #include "tests/support/studies.h"
 

@@ -55,10 +55,8 @@ static void a_baseline_picks_the_base(void) {
     const char *csv = "variant,size,seconds\nlist,1,4\nheap,1,2\nlist,2,16\nheap,2,4\nheap,3,7\n";
     g_autoptr(Study) chosen = study_create();
     g_autoptr(GError) error = NULL;
-    study_add(
-        chosen,
-        import_text("t.csv", g_strdup(csv), &(struct import_options){0}, chosen->notes, &error),
-        NULL);
+    study_add(chosen, import_text("t.csv", g_strdup(csv), &(struct import_options){0},
+                                  chosen->notes, &error));
     chosen->command = g_strdup("");
     g_assert_true(study_analyse(chosen, NULL, "variant = list", &error));
     g_assert_cmpfloat(point_of(chosen, "variant = heap and size = 2")->speedup.median, ==, 4);
@@ -79,11 +77,33 @@ static void a_wrong_answer_is_no_base(void) {
     g_autoptr(Study) study = study_of("variant,size,cores,seconds,checksum\nserial,1,1,8,0xa\n"
                                       "mpi,1,2,4,0xb\nserial,2,1,8,0xc\nmpi,2,2,5,0xc\n");
     const struct entry *wrong = point_of(study, "size = 1 and cores = 2");
-    g_assert_cmpint(point_status(wrong->point), ==, STATUS_MISMATCH);
+    g_assert_cmpint(entry_status(wrong), ==, STATUS_MISMATCH);
     g_assert_null(wrong->base);
     g_assert_cmpuint(wrong->view->measured->len, ==, 2);
-    g_assert_true(
-        g_hash_table_contains(study->verified, point_of(study, "size = 2 and cores = 2")->point));
+    g_assert_true(point_of(study, "size = 2 and cores = 2")->derived->check.is_confirmed);
+}
+
+/* Weak scaling, a baseline and a second source each add to what is known of a point. */
+static void analysis_changes_no_point(void) {
+    g_autoptr(Study) study = study_create();
+    for (int source = 0; source < 2; source++) {
+        char *csv = g_strdup_printf("scaling,size,cores,seconds,checksum\n"
+                                    "weak,10,1,2,%d\nweak,30,1,4,7\nweak,20,2,2,8\n",
+                                    source);
+        struct results *results =
+            import_text("t.csv", csv, &(struct import_options){0}, study->notes, NULL);
+        experiment_set_column(results->experiments->pdata[0], "size", ROLE_PROBLEM, NULL)->grows =
+            true;
+        study_add(study, results);
+    }
+    const struct entry *first = study->points->pdata[0];
+    g_autoptr(Record) before = keys_to_record(&first->point->keys);
+    g_assert_true(study_analyse(study, NULL, "cores = 1", NULL));
+    g_autoptr(Record) after = keys_to_record(&first->point->keys);
+    g_assert_cmpint(entry_status(first), ==, STATUS_MISMATCH);
+    g_assert_cmpint(point_status(first->point), ==, STATUS_OK);
+    g_assert_cmpstr(entry_key(first, "size per core"), ==, "10");
+    g_assert_cmpuint(record_size(after), ==, record_size(before));
 }
 
 static void intervals_of_speedup_span_both_times(void) {
@@ -151,6 +171,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/speedup/baseline", a_baseline_picks_the_base);
     g_test_add_func("/speedup/weak", weak_scaling_compares_shares);
     g_test_add_func("/speedup/mismatch", a_wrong_answer_is_no_base);
+    g_test_add_func("/speedup/const", analysis_changes_no_point);
     g_test_add_func("/speedup/intervals", intervals_of_speedup_span_both_times);
     g_test_add_func("/speedup/axes", keys_that_follow_others_make_no_axis);
     g_test_add_func("/speedup/findings", findings_follow_the_data);

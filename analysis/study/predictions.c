@@ -1,10 +1,201 @@
 /* The answers to --forecast: one for each series and each combination of the targets. */
-#include "analysis/forecast/predictions.h"
+#include "analysis/study/predictions.h"
 
-#include "analysis/forecast/explain.h"
 #include "analysis/study/axes.h"
+#include "common/error.h"
+#include "common/sweep/values.h"
+#include "common/text.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
+
+/* ---- The targets ---- */
+
+enum { MOST_VALUES = 64 };
+
+struct targets {
+    size_t count;
+    char *names[LAW_KEYS];
+    GArray *values[LAW_KEYS]; /* double, rising */
+};
+
+/* Counts first, for 64Ki and 1M. */
+static GPtrArray *expand(const char *name, const char *text, GError **error) {
+    const struct ini_entry entry = {(char *)name, (char *)text, (char *)"--forecast", INI_TYPED};
+    GPtrArray *values =
+        values_expand(&(struct option_spec){name, OPTION_COUNT, .min = 1}, &entry, 0, NULL);
+    return values
+               ? values
+               : values_expand(&(struct option_spec){name, .type = OPTION_REAL}, &entry, 0, error);
+}
+
+static bool add_values(GArray *values, const char *name, const char *text, GError **error) {
+    g_autoptr(GPtrArray) texts = expand(name, text, error);
+    if (!texts)
+        return false;
+    for (guint i = 0; i < texts->len && values->len <= MOST_VALUES; i++) {
+        double value = 0;
+        bool known = false;
+        if (!number_parse_real(texts->pdata[i], &value) || value <= 0)
+            return bad_input(error, "--forecast: %s must be above 0, not %s", name,
+                             (const char *)texts->pdata[i]);
+        for (guint v = 0; v < values->len; v++)
+            known |= doubles_of(values)[v] == value;
+        if (!known)
+            g_array_append_val(values, value);
+    }
+    gsl_sort(doubles_of(values), 1, values->len);
+    return (texts->len && values->len <= MOST_VALUES) ||
+           bad_input(error, "--forecast: give 1 to %d values of %s", MOST_VALUES, name);
+}
+
+static bool targets_parse(struct targets *targets, const char *const *texts, GError **error) {
+    for (; texts && *texts; texts++) {
+        g_auto(GStrv) parts = g_strsplit(*texts, "=", 2);
+        if (g_strv_length(parts) != 2 || !*g_strstrip(parts[0]))
+            return bad_input(error,
+                             "--forecast: expected KEY=VALUES, such as cores=256,1024, not \"%s\"",
+                             *texts);
+        size_t k = 0;
+        while (k < targets->count && !g_str_equal(targets->names[k], parts[0]))
+            k++;
+        if (k == LAW_KEYS)
+            return bad_input(error,
+                             "--forecast: a law has at most two keys; leave out %s, %s or %s",
+                             targets->names[0], targets->names[1], parts[0]);
+        if (k == targets->count) {
+            targets->names[targets->count++] = g_strdup(parts[0]);
+            targets->values[k] = g_array_new(false, false, sizeof(double));
+        }
+        if (!add_values(targets->values[k], parts[0], g_strstrip(parts[1]), error))
+            return false;
+    }
+    return true;
+}
+
+static void targets_clear(struct targets *targets) {
+    for (size_t k = 0; k < targets->count; k++) {
+        g_free(targets->names[k]);
+        g_array_unref(targets->values[k]);
+    }
+}
+
+/* Whether this key counts the processors under another name, or in larger units such as nodes. */
+static bool is_processors(const struct section *section, const char *name) {
+    const GPtrArray *entries = section->objective->measured;
+    if (!section->processors || view_sweeps(section->objective, name))
+        return false;
+    if (!section_key(section, name))
+        return g_str_equal(name, KEY_NAME(cores)) &&
+               !g_str_equal(section->processors, KEY_NAME(nodes));
+    bool same = section_key(section, name)->role == ROLE_RESOURCE;
+    if (same && entries_count_numbers(entries, name) > 1)
+        return true;
+    for (guint i = 0; same && i < entries->len; i++)
+        same = entry_number(entries->pdata[i], name) == ((struct entry *)entries->pdata[i])->cores;
+    return same;
+}
+
+static const char *named_key(const struct section *section, const char *name) {
+    const GPtrArray *columns = section->experiment->columns;
+    const char *found = NULL;
+    for (guint k = 0; k < columns->len; k++) {
+        const struct column *key = columns->pdata[k];
+        if (g_str_equal(key->name, name) ||
+            (!found && g_ascii_strcasecmp(key_short_name(key->name), name) == 0))
+            found = key->name;
+    }
+    return found;
+}
+
+/* The key of a section that a name stands for, or NULL: `n` may be `param.n`, and `cores` is what
+ * counts the processors. */
+static const char *target_key(const struct section *section, const char *name) {
+    const char *found = named_key(section, name);
+    return is_processors(section, found ? found : name) ? section->processors : found;
+}
+
+static const struct entry *widest_below(const GPtrArray *series, double cores) {
+    const struct entry *widest = NULL;
+    for (guint i = 0; i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        if (entry->cores < cores && (!widest || entry->cores > widest->cores))
+            widest = entry;
+    }
+    return widest;
+}
+
+/* How many of that key one of `name` is in a series, such as 32 cores for a node. NaN if the two do
+ * not grow in step. Narrow points may fill only part of a node, so the two widest counts decide. */
+static double target_scale(const GPtrArray *series, const char *name) {
+    const struct section *section = entries_first(series)->section;
+    const char *key = named_key(section, name);
+    const struct entry *widest = widest_below(series, INFINITY);
+    if (!key || !widest || g_str_equal(key, target_key(section, name)))
+        return 1;
+    const struct entry *next = widest_below(series, widest->cores);
+    const double scale = widest->cores / entry_number(widest, key);
+    for (guint i = 0; next && i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        if (entry->cores >= next->cores && entry->cores / entry_number(entry, key) != scale)
+            return NAN;
+    }
+    return scale;
+}
+
+static bool check_name(const char *name, const GPtrArray *sections, GError **error) {
+    g_autoptr(GPtrArray) numeric = g_ptr_array_new();
+    for (guint s = 0; s < sections->len; s++) {
+        const struct section *section = sections->pdata[s];
+        const struct view *view = section->objective;
+        const char *key = target_key(section, name);
+        if (key && entries_count_numbers(view->entries, key))
+            return true;
+        for (guint k = 0; k < view->swept->len; k++) {
+            const char *other = key_short_name(view->swept->pdata[k]);
+            if (entries_count_numbers(view->entries, view->swept->pdata[k]) &&
+                !g_ptr_array_find_with_equal_func(numeric, other, g_str_equal, NULL))
+                g_ptr_array_add(numeric, (char *)other);
+        }
+    }
+    g_autofree char *list = text_list(numeric, 8);
+    return bad_input(error, "--forecast: no point has a number for \"%s\"; %s%s", name,
+                     numeric->len ? "these results vary " : "these results vary no number", list);
+}
+
+/* Processors, nodes, ranks and threads come whole. */
+static bool check_whole(const char *name, const GArray *values, const GPtrArray *sections,
+                        GError **error) {
+    bool is_count = false;
+    for (guint s = 0; s < sections->len; s++) {
+        const struct section *section = sections->pdata[s];
+        const char *key = target_key(section, name);
+        is_count |= key && (g_strcmp0(key, section->processors) == 0 ||
+                            section_key(section, key)->role == ROLE_RESOURCE);
+    }
+    for (guint v = 0; is_count && v < values->len; v++)
+        if (doubles_of(values)[v] != floor(doubles_of(values)[v]))
+            return bad_input(error, "--forecast: %s must be a whole number, not %s", name,
+                             number_real(doubles_of(values)[v]).text);
+    return true;
+}
+
+static bool targets_check(const struct targets *targets, const GPtrArray *sections,
+                          GError **error) {
+    for (size_t k = 0; k < targets->count; k++)
+        if (!check_name(targets->names[k], sections, error) ||
+            !check_whole(targets->names[k], targets->values[k], sections, error))
+            return false;
+    for (guint s = 0; s < sections->len && targets->count == LAW_KEYS; s++) {
+        const char *key = target_key(sections->pdata[s], targets->names[0]);
+        if (key && g_strcmp0(key, target_key(sections->pdata[s], targets->names[1])) == 0)
+            return bad_input(error, "--forecast: %s and %s are the same here; give one of them",
+                             targets->names[0], targets->names[1]);
+    }
+    return true;
+}
+
+/* ---- The answers ---- */
 
 /* A further point is worth naming if it narrows the interval by this share. */
 static const double LEAST_NARROWING = 0.1;
@@ -34,7 +225,7 @@ static void prediction_destroy(struct prediction *prediction) {
 }
 
 const char *section_hours_name(const struct section *section) {
-    return g_strcmp0(section->processors, "nodes") == 0 ? "node-hours" : "core-hours";
+    return g_strcmp0(section->processors, KEY_NAME(nodes)) == 0 ? "node-hours" : "core-hours";
 }
 
 static struct record *shared_keys(const GPtrArray *series) {
@@ -59,8 +250,8 @@ static struct prediction *begin(GPtrArray *series, const GPtrArray *naming,
     *prediction = (struct prediction){.series = g_ptr_array_ref(series),
                                       .keys = shared_keys(series),
                                       .name = entry_name(entries_first(series), naming),
-                                      .value = {NAN, NAN, NAN},
-                                      .core_hours = {NAN, NAN, NAN}};
+                                      .value = NO_ESTIMATE,
+                                      .core_hours = NO_ESTIMATE};
     GString *place = g_string_new(NULL);
     for (const struct asked *at = question->asked; at < question->asked + question->count; at++) {
         const struct number_text typed = key_value_text(at->value);
@@ -138,8 +329,7 @@ static enum forecast_verdict choose_fit(struct prediction *prediction,
 static void set_hours(struct prediction *prediction, struct estimate seconds) {
     const char *processors = entries_first(prediction->series)->section->processors;
     const double hours = processors ? record_real(prediction->keys, processors) / 3600 : NAN;
-    prediction->core_hours =
-        (struct estimate){seconds.median * hours, seconds.low * hours, seconds.high * hours};
+    prediction->core_hours = estimate_times(seconds, hours);
 }
 
 static char *note_on(const struct prediction *prediction) {
@@ -221,7 +411,7 @@ static void predict_series(struct section *section, GPtrArray *series, const GPt
 static void predict_section(struct section *section, const struct targets *targets) {
     g_autoptr(GPtrArray) naming = view_swept_but(section->objective, NULL);
     for (size_t k = 0; k < targets->count; k++)
-        keys_remove(naming, target_key(section, targets->names[k]));
+        names_remove(naming, target_key(section, targets->names[k]));
     g_autoptr(GPtrArray) all = entries_split(section->objective->measured, naming);
     GHashTable *kept = section->fits;
     for (guint i = 0; i < all->len; i++) {
@@ -236,13 +426,15 @@ static void predict_section(struct section *section, const struct targets *targe
     section->fits = kept;
 }
 
-bool predictions_make(const struct study *study, const struct targets *targets, GError **error) {
-    if (!targets_check(targets, study->sections, error))
-        return false;
-    for (guint s = 0; s < study->sections->len && targets->count; s++) {
+bool predictions_make(const struct study *study, const char *const *texts, GError **error) {
+    struct targets targets = {0};
+    const bool is_valid =
+        targets_parse(&targets, texts, error) && targets_check(&targets, study->sections, error);
+    for (guint s = 0; is_valid && targets.count && s < study->sections->len; s++) {
         struct section *section = study->sections->pdata[s];
         g_ptr_array_set_free_func(section->predictions, (GDestroyNotify)prediction_destroy);
-        predict_section(section, targets);
+        predict_section(section, &targets);
     }
-    return true;
+    targets_clear(&targets);
+    return is_valid;
 }

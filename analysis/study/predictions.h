@@ -1,7 +1,6 @@
 /* The answers to --forecast: one for each series and each combination of the targets. */
 #pragma once
 
-#include "analysis/forecast/targets.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/study.h"
 
@@ -24,8 +23,10 @@ struct prediction {
     double narrowing;        /* the share of the interval's width that it would take away */
 };
 
-/* Sets each section's `predictions`, if there are targets. */
-bool predictions_make(const struct study *study, const struct targets *targets, GError **error);
+/* Sets each section's `predictions`. The texts are such as "cores=256,1024" or "size=1k..1M x4",
+ * and end with NULL; there may be none, and a key may come again. Fails on a key that no section
+ * has. */
+bool predictions_make(const struct study *study, const char *const *texts, GError **error);
 
 /* "core-hours", or "node-hours" where only nodes were counted. */
 const char *section_hours_name(const struct section *section);
