@@ -199,12 +199,31 @@ static guint points_of(const struct job *job) {
     return points;
 }
 
+/* A remark goes below its job's row, where it does not widen the table. */
+static void print_with_remarks(const struct table *table, const GArray *jobs, double time) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    table_write(table, TABLE_TEXT, text);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text->str), "\n", -1);
+    const guint first_row = g_strv_length(lines) - jobs->len;
+    for (guint i = 0; lines[i]; i++) {
+        puts(lines[i]);
+        const struct job *job =
+            i < first_row ? NULL : &g_array_index(jobs, struct job, i - first_row);
+        if (job && job->is_mixed)
+            puts("       (also smaller points, to keep within max_jobs)");
+        if (job && job->seconds > time)
+            puts("       (may run out of time; submit again for the rest)");
+    }
+}
+
 void pack_print(const GArray *jobs, const struct partition *partition) {
-    static const struct table_column columns[] = {
-        {.heading = "jobs"},       {.heading = "nodes"},
-        {.heading = "cores each"}, {.heading = "points"},
-        {.heading = "time limit"}, {.heading = "core-hours"},
-        {.heading = ""},           {0}};
+    static const struct table_column columns[] = {{.heading = "jobs"},
+                                                  {.heading = "nodes"},
+                                                  {.heading = "cores each"},
+                                                  {.heading = "points"},
+                                                  {.heading = "time limit"},
+                                                  {.heading = "core-hours"},
+                                                  {0}};
     g_autoptr(Table) table = table_create(NULL, NULL);
     table_add_columns(table, columns);
     const double time = partition->settings.seconds;
@@ -218,21 +237,16 @@ void pack_print(const GArray *jobs, const struct partition *partition) {
         const uint64_t held =
             partition->settings.exclusive ? MAX(job->cores, partition->widest) : job->cores;
         const double cost = (double)(job->tasks->len * job->nodes * held) * time / 3600;
-        const bool is_too_long = job->seconds > time;
         table_add(table, cell_count(job->tasks->len));
         table_add(table, cell_count(job->nodes));
         table_add(table, cell_count(held));
         table_add(table, job->is_build ? cell_text("build") : cell_count(points_of(job)));
         table_add_text(table, limit);
         table_add_printf(table, "%.1f", cost);
-        table_add_printf(table, "%s%s%s",
-                         job->is_mixed ? "(also smaller points, to keep within max_jobs)" : "",
-                         job->is_mixed && is_too_long ? " " : "",
-                         is_too_long ? "(may run out of time; submit again for the rest)" : "");
         core_hours += cost;
         total += job->tasks->len;
     }
-    table_print(table, TABLE_TEXT);
+    print_with_remarks(table, jobs, time);
     printf("%u job%s and one for the report: at most %.1f core-hours.\n", total, text_plural(total),
            core_hours);
 }
