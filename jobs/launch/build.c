@@ -4,7 +4,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/text.h"
-#include "jobs/launch/stage.h"
+#include "jobs/launch/launch.h"
 #include "jobs/manifest/manifest.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"

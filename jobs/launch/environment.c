@@ -9,7 +9,7 @@
 #include "jobs/system/process.h"
 #include "jobs/workloads/placeholders.h"
 
-enum { PATIENCE = 120 };
+enum { TIMEOUT_SECONDS = 120 };
 
 struct loaded_modules {
     char **environment;
@@ -71,8 +71,10 @@ static char **load_modules(const char *modules, char **base, GError **error) {
     for (char **name = names; *name; name++)
         if (**name)
             arguments[count++] = *name;
-    g_autoptr(Process) shell = process_run(&(struct process_request){
-        .arguments = arguments, .environment = (const char *const *)base, .timeout = PATIENCE});
+    g_autoptr(Process) shell =
+        process_run(&(struct process_request){.arguments = arguments,
+                                              .environment = (const char *const *)base,
+                                              .timeout = TIMEOUT_SECONDS});
     if (!process_succeeded(shell)) {
         g_autofree char *cause = process_cause(shell);
         failure(error, "cannot load the modules %s: %s", modules, cause);
@@ -144,7 +146,7 @@ static const char *mpi_library(struct environments *environments, const char *pr
         return library;
     const char *const arguments[] = {"ldd", program, NULL};
     g_autoptr(Process) ldd = process_run(&(struct process_request){
-        .arguments = arguments, .environment = environment, .timeout = PATIENCE});
+        .arguments = arguments, .environment = environment, .timeout = TIMEOUT_SECONDS});
     g_autoptr(GRegex) form = g_regex_new("\\blibmpi(ch)?\\.so[.0-9]*", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     library =

@@ -1,8 +1,9 @@
-/* The launch's own folder, with its templates and files. */
+/* What is made ready for each launch: its own folder, with templates and files, and `prepare`. */
 #include "common/error.h"
 #include "common/files.h"
 #include "common/text.h"
-#include "jobs/launch/stage.h"
+#include "jobs/launch/launch.h"
+#include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
 #include <errno.h>
@@ -145,3 +146,21 @@ static void remove_folder(const struct attempt *attempt) {
 }
 
 const struct stage folder_stage = {.before = make_folder, .tidy = remove_folder};
+
+/* The user's own commands, which are not timed. */
+static bool prepare(struct attempt *attempt, GError **error) {
+    const struct keys *keys = &attempt->point->keys;
+    if (!keys->prepare)
+        return true;
+    g_autoptr(GPtrArray) steps =
+        command_line_steps(keys->prepare, keys, attempt->invocation.places, error);
+    bool fine = steps;
+    for (guint i = 0; fine && i < steps->len; i++)
+        fine = attempt_execute(attempt, g_strdupv(steps->pdata[i]), (struct process_request){0},
+                               error);
+    if (!fine)
+        g_prefix_error(error, "prepare: ");
+    return fine;
+}
+
+const struct stage prepare_stage = {.before = prepare};

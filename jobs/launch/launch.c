@@ -1,33 +1,160 @@
 /* One launch of one point, from its command line to its result. */
 #include "jobs/launch/launch.h"
 
+#include "common/error.h"
 #include "common/files.h"
 #include "common/model/derive.h"
 #include "common/number.h"
 #include "jobs/system/guard.h"
+#include "jobs/system/spawn.h"
 #include "jobs/workloads/placeholders.h"
 #include "jobs/workloads/workloads.h"
 
+#include <math.h>
 #include <unistd.h>
+
+/* ---- What the stages share ---- */
+
+const char *attempt_scratch(struct attempt *attempt, const char *name) {
+    g_autofree char *output = results_output_folder(attempt->folder->results, attempt->point);
+    g_autofree char *path = g_strdup_printf("%s/%s-%u", output, name, attempt->launch->round);
+    guint index = attempt->scratch->len;
+    if (!g_ptr_array_find_with_equal_func(attempt->scratch, path, g_str_equal, &index)) {
+        files_remove_tree(path); /* of a launch that never finished */
+        g_ptr_array_add(attempt->scratch, g_steal_pointer(&path));
+    }
+    return attempt->scratch->pdata[index];
+}
+
+bool attempt_execute(struct attempt *attempt, char **words, struct process_request request,
+                     GError **error) {
+    request.arguments = (const char *const *)words;
+    request.environment = (const char *const *)attempt->environment;
+    request.folder = attempt->invocation.workdir;
+    request.timeout = fmin(attempt->point->keys.timeout, attempt->time_left);
+    process_destroy(attempt->process);
+    g_free(attempt->command_line);
+    attempt->process = process_run(&request);
+    attempt->command_line = spawn_join_words(request.arguments);
+    attempt->launch->elapsed += attempt->process->seconds;
+    attempt->time_left = fmax(attempt->time_left - attempt->process->seconds, 1e-3);
+    g_strfreev(words);
+    if (process_succeeded(attempt->process))
+        return true;
+    g_autofree char *cause = process_cause(attempt->process);
+    return failure(error, "%s", cause);
+}
+
+/* ---- Starting the program, and reading its result ---- */
+
+static bool add_program(struct attempt *attempt, GError **error) {
+    return attempt->workload->stage(attempt->point, &attempt->invocation, error);
+}
+
+/* Before a program that has ranks, or that must get to a compute node. */
+static bool add_launcher(struct attempt *attempt, GError **error) {
+    const struct point *point = attempt->point;
+    if (!(point->keys.parallel & PARALLEL_RANKS)) {
+        launcher_add_lone_words(attempt->allocation, attempt->wrappers);
+        return true;
+    }
+    const struct launcher *launcher = environments_launcher(attempt->environments, point, error);
+    if (!launcher)
+        return false;
+    const struct rank_layout layout = {point->keys.nodes, point->keys.ranks,
+                                       point->keys.ranks_per_node, point->keys.threads};
+    launcher_add_words(launcher, &layout, attempt->wrappers);
+    attempt->launch->launcher = g_intern_string(launcher_name(launcher));
+
+    /* The harness counts its ranks itself. */
+    const char *const *environment = (const char *const *)attempt->environment;
+    g_autofree char *program = attempt->workload->has_harness
+                                   ? NULL
+                                   : spawn_find_program(attempt->invocation.words->pdata[0],
+                                                        environment, attempt->invocation.workdir);
+    return !program ||
+           environments_check_mpi(attempt->environments, point, program, environment, error);
+}
+
+/* Starts the program within its wrappers, and times it. */
+static bool execute(struct attempt *attempt, GError **error) {
+    g_autofree char *input = NULL;
+    const struct keys *keys = &attempt->point->keys;
+    if (keys->stdin_file && !(input = placeholders_stdin(keys, attempt->invocation.places, error)))
+        return false;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (guint i = 0; i < attempt->wrappers->len; i++)
+        g_strv_builder_add(words, attempt->wrappers->pdata[i]);
+    for (guint i = 0; i < attempt->invocation.words->len; i++)
+        g_strv_builder_add(words, attempt->invocation.words->pdata[i]);
+    const struct process_request request = {.input_path = input,
+                                            .keeps_all = attempt->workload->has_harness,
+                                            .is_measured = true,
+                                            .is_pinned = attempt->is_pinned};
+    const bool ended_well = attempt_execute(attempt, g_strv_builder_end(words), request, error);
+    attempt->has_run = true;
+    attempt->seconds = attempt->process->seconds;
+    return ended_well;
+}
+
+static bool collect(struct attempt *attempt, GError **error) {
+    const struct point *point = attempt->point;
+    if (!attempt->workload->read(point, &attempt->invocation, attempt->process, attempt->seconds,
+                                 attempt->launch, error))
+        return false;
+    /* For the stages that follow. A formula without a value shows when the launch is judged. */
+    derive_observations(point->experiment, &point->keys, attempt->launch, NULL);
+    return true;
+}
+
+static const struct stage program_stage = {.before = add_program};
+static const struct stage launcher_stage = {.before = add_launcher};
+static const struct stage execute_stage = {.before = execute};
+static const struct stage collect_stage = {.after = collect};
+
+/* ---- The stages in order ---- */
+
+enum { ROUNDS = 1 << LAUNCH_ROUND, PROFILES = 1 << LAUNCH_PROFILE };
 
 /* Wrappers stand outermost first. Collecting comes after them, since one may know the time better.
  */
-static const struct stage *const stages[] = {
-    &build_stage,   &folder_stage,  &prepare_stage,    &program_stage, &launcher_stage,
-    &binding_stage, &trace_stage,   &profile_stage,    &collect_stage, &ceiling_stage,
-    &idle_stage,    &execute_stage, &neighbours_stage,
+static const struct {
+    const struct stage *stage;
+    unsigned kinds; /* of launch that it serves */
+} stages[] = {
+    {&build_stage, ROUNDS | PROFILES},
+    {&folder_stage, ROUNDS | PROFILES},
+    {&prepare_stage, ROUNDS | PROFILES},
+    {&program_stage, ROUNDS | PROFILES},
+    {&launcher_stage, ROUNDS | PROFILES},
+    {&place_stage, ROUNDS | PROFILES},
+    {&placement_stage, ROUNDS},
+    {&trace_stage, ROUNDS},
+    {&profile_stage, PROFILES},
+    {&collect_stage, ROUNDS},
+    {&ceiling_stage, ROUNDS},
+    {&load_start_stage, ROUNDS},
+    {&execute_stage, ROUNDS | PROFILES},
+    {&load_stop_stage, ROUNDS},
 };
+
+/* One that does nothing, if that row does not serve this kind of launch. */
+static struct stage stage_at(const struct attempt *attempt, size_t row) {
+    return stages[row].kinds & 1U << attempt->kind ? *stages[row].stage : (struct stage){0};
+}
 
 static bool run_stages(struct attempt *attempt, GError **error) {
     attempt->environment = environments_of_point(attempt->environments, attempt->point,
                                                  attempt->invocation.places, error);
     bool fine = attempt->environment;
     for (size_t i = 0; fine && i < G_N_ELEMENTS(stages); i++)
-        fine = !stages[i]->before || stages[i]->before(attempt, error);
+        fine = !stage_at(attempt, i).before || stage_at(attempt, i).before(attempt, error);
     for (size_t i = 0; fine && i < G_N_ELEMENTS(stages); i++)
-        fine = !stages[i]->after || stages[i]->after(attempt, error);
+        fine = !stage_at(attempt, i).after || stage_at(attempt, i).after(attempt, error);
     return fine;
 }
+
+/* ---- How it ended ---- */
 
 static void log_stream(GString *log, const char *name, const GString *text, size_t end) {
     if (text->len == 0)
@@ -99,8 +226,8 @@ static void tidy(struct attempt *attempt) {
     for (guint i = 0; i < attempt->scratch->len; i++)
         files_remove_tree(attempt->scratch->pdata[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
-        if (stages[i]->tidy)
-            stages[i]->tidy(attempt);
+        if (stage_at(attempt, i).tidy)
+            stage_at(attempt, i).tidy(attempt);
     if (attempt->scratch->len)
         rmdir(attempt->invocation.output);
     places_destroy(attempt->invocation.places);

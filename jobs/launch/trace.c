@@ -3,7 +3,7 @@
 #include "common/trace.h"
 #include "common/error.h"
 #include "common/files.h"
-#include "jobs/launch/stage.h"
+#include "jobs/launch/launch.h"
 #include "jobs/system/spawn.h"
 
 #include <fcntl.h>
@@ -81,8 +81,7 @@ static void set_variables(struct attempt *attempt, const char *preload, const ch
 }
 
 static bool start_trace(struct attempt *attempt, GError **error) {
-    g_autofree char *ours =
-        attempt->trace && attempt->kind == LAUNCH_ROUND ? find_library(attempt) : NULL;
+    g_autofree char *ours = attempt->trace ? find_library(attempt) : NULL;
     g_autofree char *trace = ours ? open_trace(attempt, error) : NULL;
     if (!trace)
         return !ours;
@@ -93,7 +92,7 @@ static bool start_trace(struct attempt *attempt, GError **error) {
 }
 
 static bool collect_trace(struct attempt *attempt, GError **error) {
-    if (!attempt->trace || attempt->kind == LAUNCH_PROFILE)
+    if (!attempt->trace)
         return true;
     const bool is_in_folder = may_leave_this_node(attempt);
     g_autoptr(GPtrArray) paths = is_in_folder

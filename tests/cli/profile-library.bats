@@ -98,7 +98,7 @@ C
 @test "a rank that runs without it holds up the others only for a while" {
     mpicc -fopenmp "$ROOT/tests/programs/profiled/known.c" -o known
     local program=(./known mpi none 0 1 0 0 0)
-    SHOAL_PROFILE_RANKS=2 SHOAL_PROFILE_PATIENCE=0 run -0 preloaded mpirun -n 1 "${program[@]}" : \
+    SHOAL_PROFILE_RANKS=2 SHOAL_PROFILE_TIMEOUT=0 run -0 preloaded mpirun -n 1 "${program[@]}" : \
         -n 1 env -u LD_PRELOAD "${program[@]}"
     assert_output load_balance
     assert_contains "$(<profile)" cause=absent-ranks

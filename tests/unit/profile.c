@@ -1,6 +1,6 @@
 /* The profiler's table of call sites, and the figures that follow from its file. */
+#include "jobs/launch/profile.h"
 #include "drivers/rank/profile/sites.h"
-#include "jobs/launch/profile_figures.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -18,7 +18,7 @@ static void add_rank(GString *file, const double times[6], int threads, int repe
 
 static GString *begin_run(bool has_mpi, int ranks) {
     GString *file = g_string_new(NULL);
-    g_string_printf(file, "event=run,program=a.out,model=%s,ranks=%d\n", has_mpi ? "mpi" : "none",
+    g_string_printf(file, "event=program,name=a.out,model=%s,ranks=%d\n", has_mpi ? "mpi" : "none",
                     ranks);
     return file;
 }
@@ -29,7 +29,7 @@ static struct launch *observe(const char *text, int ranks, int threads) {
     g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
     g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     g_autoptr(GError) error = NULL;
-    g_autoptr(ProfileRun) run = profile_file_read(path, &error);
+    g_autoptr(ProfiledProgram) program = profile_file_read(path, &error);
     g_unlink(path);
     const struct keys keys = {.ranks = ranks,
                               .threads = threads,
@@ -38,8 +38,8 @@ static struct launch *observe(const char *text, int ranks, int threads) {
                                                         : PARALLEL_SERIAL};
     struct launch *launch = launch_create(1, STATUS_OK);
     launch->elapsed = 11;
-    if (run)
-        profile_observe(run, &keys, launch);
+    if (program)
+        profile_observe(program, &keys, launch);
     else
         record_set(launch->notes, PROFILE_NOTE, error->message);
     return launch;
@@ -152,14 +152,14 @@ static void test_many_ranks(void) {
 static void test_merge(void) {
     g_autofree struct sites *one = g_new0(struct sites, 1);
     g_autofree struct sites *other = g_new0(struct sites, 1);
-    sites_at(one, (struct place){3, "/a", 16})->calls = 1;
-    sites_at(other, (struct place){3, "/b", 16})->calls = 10;
-    sites_at(other, (struct place){3, "/a", 16})->calls = 100;
+    sites_at(one, (struct code_place){3, "/a", 16})->calls = 1;
+    sites_at(other, (struct code_place){3, "/b", 16})->calls = 10;
+    sites_at(other, (struct code_place){3, "/a", 16})->calls = 100;
     sites_merge(one, other);
-    g_assert_cmpint(sites_at(one, (struct place){3, "/a", 16})->calls, ==, 101);
-    g_assert_cmpint(sites_at(one, (struct place){3, "/b", 16})->calls, ==, 10);
+    g_assert_cmpint(sites_at(one, (struct code_place){3, "/a", 16})->calls, ==, 101);
+    g_assert_cmpint(sites_at(one, (struct code_place){3, "/b", 16})->calls, ==, 10);
     for (uint64_t address = 1; address <= 2 * SITE_SLOTS; address++)
-        sites_at(address % 2 ? one : other, (struct place){7, "/c", address})->calls++;
+        sites_at(address % 2 ? one : other, (struct code_place){7, "/c", address})->calls++;
     sites_merge(one, other);
     int64_t calls = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(one->slots); i++)

@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum function {
+enum mpi_function {
 #define CALL(name, ...) CALL_##name,
 #include "drivers/rank/profile/calls.def"
 #undef CALL
@@ -38,7 +38,7 @@ static _Atomic bool is_timing;
 /* MPI may call its own functions, as MPICH's Fortran bindings do. Only the outer call counts. */
 static PER_THREAD bool is_in_mpi;
 
-static struct site *count_call(enum function function, const void *caller) {
+static struct site *count_call(enum mpi_function function, const void *caller) {
     struct site *site = sites_of_caller(&sites, (uint8_t)function, interpose_origin(caller));
     timers_add(&site->calls, 1);
     return site;
@@ -53,21 +53,21 @@ static bool has_succeeded(word result, const word arguments[MAX_ARGUMENTS], int 
 }
 
 /* One of the names of a function. */
-struct binding {
+struct mpi_symbol {
     const char *name;
-    enum function function;
+    enum mpi_function function;
     int fortran_count; /* of its arguments; 0 if it is for C */
     void *_Atomic next;
 };
 
-static word time_call(const struct binding *binding, const void *caller,
+static word time_call(const struct mpi_symbol *symbol, const void *caller,
                       const word arguments[MAX_ARGUMENTS]) {
     const struct mpi_visit visit = timers_enter_mpi();
-    const word result = interpose_call(binding->next, binding->name, arguments);
-    struct site *site = count_call(binding->function, caller);
-    const struct payload payload = payloads[binding->function];
-    if (payload.kind != PAYLOAD_NOTHING && has_succeeded(result, arguments, binding->fortran_count))
-        timers_add(&site->bytes, world_bytes(payload, arguments, binding->fortran_count > 0));
+    const word result = interpose_call(symbol->next, symbol->name, arguments);
+    struct site *site = count_call(symbol->function, caller);
+    const struct payload payload = payloads[symbol->function];
+    if (payload.kind != PAYLOAD_NOTHING && has_succeeded(result, arguments, symbol->fortran_count))
+        timers_add(&site->bytes, world_bytes(payload, arguments, symbol->fortran_count > 0));
     timers_add(&site->time, timers_leave_mpi(visit));
     return result;
 }
@@ -81,19 +81,19 @@ static void finish(const void *caller) {
 }
 
 __attribute__((noinline)) static word
-intercept(const void *caller, const word arguments[MAX_ARGUMENTS], struct binding *binding) {
-    if (!binding->next)
-        binding->next = interpose_find(binding->name, NULL, interpose_origin(caller));
+intercept(const void *caller, const word arguments[MAX_ARGUMENTS], struct mpi_symbol *symbol) {
+    if (!symbol->next)
+        symbol->next = interpose_find(symbol->name, NULL, interpose_origin(caller));
     if (is_in_mpi)
-        return interpose_call(binding->next, binding->name, arguments);
+        return interpose_call(symbol->next, symbol->name, arguments);
     is_in_mpi = true;
-    if (is_timing && binding->function == CALL_Finalize)
+    if (is_timing && symbol->function == CALL_Finalize)
         finish(caller);
     const word result = is_timing && timers_are_running()
-                            ? time_call(binding, caller, arguments)
-                            : interpose_call(binding->next, binding->name, arguments);
-    if ((binding->function == CALL_Init || binding->function == CALL_Init_thread) &&
-        output_is_wanted() && has_succeeded(result, arguments, binding->fortran_count))
+                            ? time_call(symbol, caller, arguments)
+                            : interpose_call(symbol->next, symbol->name, arguments);
+    if ((symbol->function == CALL_Init || symbol->function == CALL_Init_thread) &&
+        output_is_wanted() && has_succeeded(result, arguments, symbol->fortran_count))
         is_timing = world_start(caller);
     is_in_mpi = false;
     return result;
@@ -114,8 +114,8 @@ void shoal_profile_wait(bool is_waiting) {
 }
 
 #define WRAP(symbol, function, count, fortran_count)                                               \
-    static struct binding symbol##binding = {#symbol, function, fortran_count, NULL};              \
-    INTERPOSE(symbol, count, intercept, &symbol##binding)
+    static struct mpi_symbol symbol##_called = {#symbol, function, fortran_count, NULL};           \
+    INTERPOSE(symbol, count, intercept, &symbol##_called)
 
 /* Open MPI's Fortran bindings skip the C functions. mpif.h and `use mpi` call the second name;
  * `use mpi_f08` calls the third, or with MPICH the fourth. */

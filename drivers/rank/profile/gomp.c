@@ -10,7 +10,7 @@
 
 typedef void (*body_function)(void *);
 
-enum entry {
+enum gomp_entry {
 #define ENTRY(name, ...) ENTRY_##name,
 #include "drivers/rank/profile/gomp.def"
 #undef ENTRY
@@ -78,11 +78,12 @@ static const struct runtime *runtime_of(const void *code) {
     return runtime;
 }
 
-static word call(const void *code, enum entry entry, const word arguments[MAX_ARGUMENTS]) {
+static word call(const void *code, enum gomp_entry entry, const word arguments[MAX_ARGUMENTS]) {
     return interpose_call(runtime_of(code)->entries[entry], names[entry], arguments);
 }
 
-static word wait_in(const void *caller, const word arguments[MAX_ARGUMENTS], enum entry entry) {
+static word wait_in(const void *caller, const word arguments[MAX_ARGUMENTS],
+                    enum gomp_entry entry) {
     const bool was_working = timers_set_working(false);
     const word result = call(interpose_origin(caller), entry, arguments);
     timers_set_working(was_working);
@@ -105,7 +106,7 @@ static void run_region(void *data) {
         timers_set_working(false);
 }
 
-static word fork_team(const void *caller, word arguments[MAX_ARGUMENTS], enum entry entry) {
+static word fork_team(const void *caller, word arguments[MAX_ARGUMENTS], enum gomp_entry entry) {
     (void)caller;
     const body_function body = (body_function)arguments[0];
     if (!runtime_of(body)->is_timed_here)
@@ -166,7 +167,7 @@ static body_function stand_in_for(body_function body) {
 }
 
 /* A loop of tasks ends by waiting for them. */
-static word make_tasks(const void *caller, word arguments[MAX_ARGUMENTS], enum entry entry) {
+static word make_tasks(const void *caller, word arguments[MAX_ARGUMENTS], enum gomp_entry entry) {
     (void)caller;
     const body_function body = (body_function)arguments[0];
     if (runtime_of(body)->is_timed_here)

@@ -3,7 +3,6 @@
  */
 #include "drivers/rank/profile/interpose.h"
 #include "drivers/rank/profile/output.h"
-#include "drivers/rank/profile/ticks.h"
 #include "drivers/rank/profile/timers.h"
 
 enum event {

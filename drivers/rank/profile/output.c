@@ -1,7 +1,6 @@
 #include "drivers/rank/profile/output.h"
 
 #include "drivers/rank/profile/interpose.h"
-#include "drivers/rank/profile/ticks.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -13,7 +12,7 @@
 
 static char path[PATH_MAX];
 static pid_t process; /* a forked child inherits the totals, and must not report them again */
-static int64_t patience = INT32_MAX;
+static int64_t timeout = INT32_MAX;
 
 /* In a launch with ranks only MPI is of interest, not the scripts and tools on each node. */
 static bool writes_at_exit;
@@ -23,8 +22,8 @@ bool output_is_wanted(void) {
     return path[0];
 }
 
-int64_t output_patience(void) {
-    return patience;
+int64_t output_timeout(void) {
+    return timeout;
 }
 
 /* Trouble with the file is not the program's: Shoal finds it missing or cut, and says so. */
@@ -73,51 +72,53 @@ void output_blind(const char *cause) {
     write_event("blind", "cause", cause);
 }
 
-static void write_site(FILE *file, const struct run *run, const struct site *site) {
-    const struct place place = sites_place(run->sites, site);
+static void write_site(FILE *file, const struct program_totals *program, const struct site *site) {
+    const struct code_place place = sites_place(program->sites, site);
     fprintf(file,
             "event=site,function=%s,calls=%" PRId64 ",nanoseconds=%" PRId64 ",bytes=%" PRId64
             ",address=%" PRIu64,
-            run->functions[place.function], site->calls, site->time, site->bytes, place.address);
+            program->functions[place.function], site->calls, site->time, site->bytes,
+            place.address);
     if (place.object)
         write_text(file, "object", place.object);
     fputc('\n', file);
 }
 
-void output_run(const struct run *run) {
-    FILE *file = begin_event("run");
+void output_program(const struct program_totals *program) {
+    FILE *file = begin_event("program");
     if (!file)
         return;
-    write_text(file, "program", program_invocation_short_name);
+    write_text(file, "name", program_invocation_short_name);
     fprintf(file, ",model=%s,ranks=%zu\n",
-            run->sites   ? "mpi"
-            : has_openmp ? "openmp"
-                         : "none",
-            run->ranks);
-    for (const struct totals *rank = run->totals; rank < run->totals + run->ranks; rank++)
+            program->sites ? "mpi"
+            : has_openmp   ? "openmp"
+                           : "none",
+            program->ranks);
+    for (const struct totals *rank = program->totals; rank < program->totals + program->ranks;
+         rank++)
         fprintf(file,
                 "event=rank,span=%" PRId64 ",mpi_outside=%" PRId64 ",mpi_inside=%" PRId64
                 ",regions=%" PRId64 ",teams=%" PRId64 ",useful=%" PRId64 ",threads=%" PRId64
                 ",repetitions=%" PRId64 ",obscure=%" PRId64 "\n",
                 rank->span, rank->mpi_outside, rank->mpi_inside, rank->regions, rank->teams,
                 rank->useful, rank->threads, rank->repetitions, rank->is_obscure);
-    for (size_t i = 0; run->sites && i < SITE_SLOTS + MAX_FUNCTIONS; i++)
-        if (run->sites->slots[i].calls)
-            write_site(file, run, &run->sites->slots[i]);
+    for (size_t i = 0; program->sites && i < SITE_SLOTS + MAX_FUNCTIONS; i++)
+        if (program->sites->slots[i].calls)
+            write_site(file, program, &program->sites->slots[i]);
     fputs("event=end\n", file);
     fclose(file);
 }
 
 __attribute__((constructor)) static void begin_process(void) {
     const char *file = getenv("SHOAL_PROFILE");
-    const char *seconds = getenv("SHOAL_PROFILE_PATIENCE");
+    const char *seconds = getenv("SHOAL_PROFILE_TIMEOUT");
     if (!file)
         return;
     snprintf(path, sizeof path, "%s", file);
     process = getpid();
     writes_at_exit = !getenv("SHOAL_PROFILE_RANKS");
     if (seconds)
-        patience = strtol(seconds, NULL, 10);
+        timeout = strtol(seconds, NULL, 10);
     const int number = errno;
     ticks_start();
     timers_start(false);
@@ -128,7 +129,7 @@ __attribute__((destructor)) static void end_process(void) {
     if (!writes_at_exit)
         return;
     const struct totals totals = timers_read();
-    output_run(&(struct run){.ranks = 1, .totals = &totals});
+    output_program(&(struct program_totals){.ranks = 1, .totals = &totals});
 }
 
 /* AddressSanitizer would refuse to start behind a preloaded library, for fear of one that replaces

@@ -1,9 +1,9 @@
-/* The launch's one file, which $SHOAL_PROFILE names and jobs/launch/profile_file.c reads. Each line
+/* The launch's one file, which $SHOAL_PROFILE names and jobs/launch/profile.c reads. Each line
  * is a CSV row of name=value cells, and `event` says what it is:
  *
- *   start    a process began to use MPI or OpenMP, so a `run` is due
+ *   start    a process began to use MPI or OpenMP, so a `program` is due
  *   blind    MPI could not be timed, for a `cause`
- *   run      a program ended; its `rank` and `site` lines follow, and then `end`
+ *   program  one has ended; its `rank` and `site` lines follow, and then `end`
  */
 #pragma once
 
@@ -12,7 +12,7 @@
 
 #include <stddef.h>
 
-struct run {
+struct program_totals {
     size_t ranks;
     const struct totals *totals;  /* of each rank */
     const struct sites *sites;    /* NULL without MPI */
@@ -23,7 +23,7 @@ struct run {
 bool output_is_wanted(void);
 
 /* How many seconds a rank may wait at the end for the others to hand in their totals. */
-int64_t output_patience(void);
+int64_t output_timeout(void);
 
 /* The process uses OpenMP. Without MPI, its totals are written when it exits. */
 void output_start_openmp(void);
@@ -31,4 +31,4 @@ void output_start_openmp(void);
 /* The process is a rank, and from now on writes nothing unless it is told to. */
 void output_start_mpi(bool is_first_rank);
 void output_blind(const char *cause);
-void output_run(const struct run *run);
+void output_program(const struct program_totals *program);

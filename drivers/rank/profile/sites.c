@@ -1,6 +1,6 @@
 #include "drivers/rank/profile/sites.h"
 
-#include "drivers/rank/profile/ticks.h"
+#include "drivers/rank/profile/timers.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -44,18 +44,19 @@ struct site *sites_of_caller(struct sites *own, uint8_t function, const void *ca
     return find(own, function, 0, (uintptr_t)caller);
 }
 
-struct site *sites_at(struct sites *sites, struct place place) {
+struct site *sites_at(struct sites *sites, struct code_place place) {
     const uint64_t object = place.object ? object_number(sites, place.object) : 0;
     return find(sites, place.function, object, object ? place.address : 0);
 }
 
-struct place sites_place(const struct sites *sites, const struct site *site) {
+struct code_place sites_place(const struct sites *sites, const struct site *site) {
     const uint64_t key = site->key;
     if (!key)
-        return (struct place){.function = (uint8_t)(site - sites->slots - SITE_SLOTS)};
+        return (struct code_place){.function = (uint8_t)(site - sites->slots - SITE_SLOTS)};
     const uint64_t object = key % (1ull << FUNCTION_SHIFT) >> OBJECT_SHIFT;
-    return (struct place){(uint8_t)(key >> FUNCTION_SHIFT),
-                          object ? sites->objects[object - 1] : NULL, key % (1ull << OBJECT_SHIFT)};
+    return (struct code_place){(uint8_t)(key >> FUNCTION_SHIFT),
+                               object ? sites->objects[object - 1] : NULL,
+                               key % (1ull << OBJECT_SHIFT)};
 }
 
 static void add(struct site *into, const struct site *from, double unit) {
@@ -71,8 +72,8 @@ void sites_locate(struct sites *into, const struct sites *own) {
     for (size_t i = 0; i < SITE_SLOTS + MAX_FUNCTIONS; i++) {
         if (!own->slots[i].calls)
             continue;
-        const struct place raw = sites_place(own, &own->slots[i]);
-        struct place place = {.function = raw.function};
+        const struct code_place raw = sites_place(own, &own->slots[i]);
+        struct code_place place = {.function = raw.function};
         Dl_info info;
         struct link_map *object = NULL;
         if (dladdr1((void *)(uintptr_t)raw.address, &info, (void **)&object, RTLD_DL_LINKMAP)) {
@@ -80,7 +81,7 @@ void sites_locate(struct sites *into, const struct sites *own) {
                 named = realpath(*object->l_name ? object->l_name : "/proc/self/exe", path) ? object
                                                                                             : NULL;
             if (named)
-                place = (struct place){raw.function, path, raw.address - object->l_addr};
+                place = (struct code_place){raw.function, path, raw.address - object->l_addr};
         }
         add(sites_at(into, place), &own->slots[i], tick);
     }

@@ -19,7 +19,7 @@ struct sites {
     char objects[MAX_OBJECTS][MAX_OBJECT_PATH];
 };
 
-struct place {
+struct code_place {
     uint8_t function;
     const char *object; /* a program's or library's path; NULL in the process's own table */
     uint64_t address;   /* within the object, if there is one; 0 if unknown */
@@ -27,8 +27,8 @@ struct place {
 
 /* Both find or make a site. Threads may call the first at once. */
 struct site *sites_of_caller(struct sites *own, uint8_t function, const void *caller);
-struct site *sites_at(struct sites *sites, struct place place);
-struct place sites_place(const struct sites *sites, const struct site *site);
+struct site *sites_at(struct sites *sites, struct code_place place);
+struct code_place sites_place(const struct sites *sites, const struct site *site);
 
 /* Adds the process's own table to `into`, by object and offset: addresses differ between ranks. */
 void sites_locate(struct sites *into, const struct sites *own);

@@ -5,6 +5,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A cheap clock. Asking the system for the time twice would be half of what an MPI call may cost.
+ */
+void ticks_start(void);
+int64_t ticks_now(void);
+
+/* The length of a tick, as measured since the start. */
+double ticks_nanoseconds(void);
+
 /* In nanoseconds. All other times here are ticks. */
 struct totals {
     int64_t span;

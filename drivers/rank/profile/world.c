@@ -17,8 +17,8 @@ static void *find(const char *name) {
 
 #define FIND(name) ((__typeof__(&(PMPI_##name)))find("PMPI_" #name))
 
-/* Open MPI's handles are the addresses of its variables. MPICH's and its kin's are numbers, which
- * Fortran uses as they are. */
+/* Open MPI's handles are the addresses of its variables. Those of MPICH and its derivatives are
+ * numbers, which Fortran uses as they are. */
 #ifdef OPEN_MPI
 #undef OMPI_PREDEFINED_GLOBAL
 #define OMPI_PREDEFINED_GLOBAL(type, global) ((type)find(#global))
@@ -134,7 +134,7 @@ static bool await_all_ranks(void) {
     FIND(Ibarrier)(MPI_COMM_WORLD, &request);
     int has_all = false;
     while (test(&request, &has_all, MPI_STATUS_IGNORE) == MPI_SUCCESS && !has_all &&
-           time(NULL) - start <= output_patience())
+           time(NULL) - start <= output_timeout())
         nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     return has_all;
 }
@@ -179,7 +179,8 @@ void world_finish(const struct totals *totals, const struct sites *own,
         FIND(Gather)
         (totals, sizeof *totals, MPI_BYTE, all_totals, sizeof *totals, MPI_BYTE, 0, MPI_COMM_WORLD);
         if (rank == 0)
-            output_run(&(struct run){(size_t)size, all_totals, &all_sites, functions});
+            output_program(
+                &(struct program_totals){(size_t)size, all_totals, &all_sites, functions});
     }
     free(all_totals);
 }

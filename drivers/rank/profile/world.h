@@ -1,4 +1,5 @@
-/* What the library itself asks of the program's MPI, which it is not linked with. */
+/* What the library itself asks of the program's MPI, which it is not linked with. This needs mpi.h,
+ * whose prototypes the wrappers in calls.c must not see. */
 #pragma once
 
 #include "drivers/rank/profile/interpose.h"
