@@ -22,8 +22,7 @@ TEST_SUPPORT := $(BUILD)/libsupport.a
 $(BUILD)/obj/tests/%.o $(BUILD)/lint/tests/%.ok: OBJECT_CFLAGS += -Wno-conversion -Wno-sign-conversion
 
 # The tests of the game also call the part of shoal-play that reads and writes saved games and maps.
-$(TEST_SUPPORT): $(SOURCE_LIST) $(call objects,$(wildcard tests/support/*.c) \
-    cli/play/read%.c cli/play/write%.c)
+$(TEST_SUPPORT): $(SOURCE_LIST) $(call objects,$(wildcard tests/support/*.c) cli/play/files.c)
 	$(archive)
 
 $(ALL_UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT) $(LIBRARY)

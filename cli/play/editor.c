@@ -32,7 +32,7 @@ static int commands_top(const struct editor *editor) {
 
 static void draw(const struct editor *editor) {
     struct session *session = editor->session;
-    const struct view *view = &session->view;
+    const struct board_view *view = &session->view;
     const struct game *game = editor->game;
     draw_frame(session, &(struct scene){.game = game, .editing = true, .cursor = editor->cursor},
                "Map editor", "A L F S E B: put that   Mouse: left puts, right takes");
@@ -147,14 +147,14 @@ static void click_panel(struct editor *editor, int row) {
 
 /* The view follows the cursor, so scrolling moves the cursor past its edge. */
 static void scroll_rows(struct editor *editor, bool down) {
-    const struct view *view = &editor->session->view;
+    const struct board_view *view = &editor->session->view;
     const int y = down ? view->y + view->height - 1 + WHEEL_ROWS : view->y - WHEEL_ROWS;
     editor->pen_down = editor->button_down = false;
     move_cursor(editor, 0, y - (int)(editor->cursor / editor->game->size));
 }
 
 static void on_mouse(struct editor *editor, const MEVENT *event) {
-    const struct view *view = &editor->session->view;
+    const struct board_view *view = &editor->session->view;
     uint32_t cell;
     const bool on_board = view_cell_at(view, editor->game, event->y, event->x, &cell);
     if (event->bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED)) {

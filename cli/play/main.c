@@ -61,13 +61,13 @@ static bool set_up(struct session *session, const struct play_options *options, 
 }
 
 static void run_screens(struct session *session) {
-    static enum stage (*const screens[])(struct session *) = {
-        [STAGE_START] = start_screen, [STAGE_READY] = ready_screen, [STAGE_PLAY] = play_screen,
-        [STAGE_PAUSE] = pause_screen, [STAGE_OVER] = over_screen,
+    static enum next_screen (*const screens[])(struct session *) = {
+        [SCREEN_START] = start_screen, [SCREEN_READY] = ready_screen, [SCREEN_PLAY] = play_screen,
+        [SCREEN_PAUSE] = pause_screen, [SCREEN_OVER] = over_screen,
     };
     terminal_use_mouse();
-    enum stage screen = session->game->player_count ? STAGE_PAUSE : STAGE_START;
-    while (screen != STAGE_QUIT)
+    enum next_screen screen = session->game->player_count ? SCREEN_PAUSE : SCREEN_START;
+    while (screen != SCREEN_QUIT)
         screen = screens[screen](session);
 }
 

@@ -88,7 +88,7 @@ static enum action choose(struct menu *menu, int key) {
     return ACTION_NONE;
 }
 
-static enum stage begin(struct session *session, uint32_t player_count, bool with_delamain) {
+static enum next_screen begin(struct session *session, uint32_t player_count, bool with_delamain) {
     for (uint32_t index = 0; index < GAME_MAX_PLAYERS; index++) {
         struct player *player = &session->game->players[index];
         player->computer = with_delamain && index == player_count - 1;
@@ -98,7 +98,7 @@ static enum stage begin(struct session *session, uint32_t player_count, bool wit
 }
 
 /* Returns `current` for an action that comes back to the menu. */
-static enum stage act(struct session *session, enum action action, enum stage current) {
+static enum next_screen act(struct session *session, enum action action, enum next_screen current) {
     if (action != ACTION_NONE)
         session_clear_notice(session);
     switch (action) {
@@ -113,13 +113,13 @@ static enum stage act(struct session *session, enum action action, enum stage cu
         session->strategy = (session->strategy + 1) % STRATEGY_COUNT;
         break;
     case ACTION_RESUME:
-        return STAGE_PLAY;
+        return SCREEN_PLAY;
     case ACTION_RESTART:
         return session_restart(session, session->game->player_count);
     case ACTION_LOAD:
         if (!ask_and_load(session))
             return current;
-        return session->game->player_count ? STAGE_PAUSE : STAGE_START;
+        return session->game->player_count ? SCREEN_PAUSE : SCREEN_START;
     case ACTION_SAVE:
         save_game(session);
         break;
@@ -130,9 +130,9 @@ static enum stage act(struct session *session, enum action action, enum stage cu
         show_help(session);
         break;
     case ACTION_MAIN_MENU:
-        return STAGE_START;
+        return SCREEN_START;
     case ACTION_QUIT:
-        return STAGE_QUIT;
+        return SCREEN_QUIT;
     case ACTION_NONE:
         break;
     }
@@ -152,7 +152,7 @@ static struct game *create_demonstration(const struct game *original, enum strat
     return game_restart(game, 1, g_random_int()) ? g_steal_pointer(&game) : NULL;
 }
 
-enum stage start_screen(struct session *session) {
+enum next_screen start_screen(struct session *session) {
     static const enum action actions[] = {
         ACTION_ONE_PLAYER,     ACTION_TWO_PLAYERS, ACTION_AGAINST_DELAMAIN,
         ACTION_WATCH_DELAMAIN, ACTION_STRATEGY,    ACTION_LOAD,
@@ -177,7 +177,7 @@ enum stage start_screen(struct session *session) {
         const enum action action = choose(&menu, key);
         if (action != ACTION_NONE) {
             session->start_choice = action == ACTION_STRATEGY ? menu.chosen : 0;
-            return act(session, action, STAGE_START);
+            return act(session, action, SCREEN_START);
         }
         if (key == KEY_DEADLINE) {
             next_tick = g_get_monotonic_time() + GAME_TICK_MS * MILLISECONDS;
@@ -189,8 +189,8 @@ enum stage start_screen(struct session *session) {
 }
 
 /* Space stands for the first entry. */
-static enum stage run_menu(struct session *session, struct menu menu, enum stage current,
-                           const char *title, const char *hint) {
+static enum next_screen run_menu(struct session *session, struct menu menu,
+                                 enum next_screen current, const char *title, const char *hint) {
     for (;;) {
         draw_frame(session, &(struct scene){.game = session->game}, title, hint);
         draw_menu(session, &menu, draw_scores(session));
@@ -201,12 +201,12 @@ static enum stage run_menu(struct session *session, struct menu menu, enum stage
     }
 }
 
-enum stage pause_screen(struct session *session) {
+enum next_screen pause_screen(struct session *session) {
     static const enum action actions[] = {
         ACTION_RESUME, ACTION_SAVE, ACTION_LOAD,      ACTION_RESTART,
         ACTION_EDIT,   ACTION_HELP, ACTION_MAIN_MENU, ACTION_QUIT,
     };
-    return run_menu(session, MENU(actions), STAGE_PAUSE, "Paused", "Space: resume");
+    return run_menu(session, MENU(actions), SCREEN_PAUSE, "Paused", "Space: resume");
 }
 
 /* Of two snakes that have filled the board together, the longer wins. */
@@ -239,7 +239,7 @@ static void tell_crash(struct session *session) {
     }
 }
 
-enum stage over_screen(struct session *session) {
+enum next_screen over_screen(struct session *session) {
     static const enum action actions[] = {ACTION_RESTART, ACTION_LOAD, ACTION_MAIN_MENU,
                                           ACTION_QUIT};
     const struct game *game = session->game;
@@ -249,5 +249,5 @@ enum stage over_screen(struct session *session) {
         tell_crash(session);
     if (game->player_count == 1 && !game->players[0].computer)
         session->best_score = MAX(session->best_score, snake_score(&game->players[0].snake));
-    return run_menu(session, MENU(actions), STAGE_OVER, "Game over", "Space: play again");
+    return run_menu(session, MENU(actions), SCREEN_OVER, "Game over", "Space: play again");
 }

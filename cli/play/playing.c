@@ -52,20 +52,20 @@ static bool pauses(int key) {
     return key == ' ' || key == 'p' || key == 'q' || key == KEY_ESCAPE;
 }
 
-enum stage ready_screen(struct session *session) {
+enum next_screen ready_screen(struct session *session) {
     if (is_watched(session->game))
-        return STAGE_PLAY;
+        return SCREEN_PLAY;
     for (;;) {
         session_notify(session, "Ready: steer or press Enter to start");
         draw(session, false);
         session_clear_notice(session);
         const int key = key_folded(terminal_key(&session->terminal, TERMINAL_NO_DEADLINE));
         if (key == KEY_STOP)
-            return STAGE_QUIT;
+            return SCREEN_QUIT;
         if (pauses(key))
-            return STAGE_PAUSE;
+            return SCREEN_PAUSE;
         if (steer(session->game, key) || key == KEY_ENTER)
-            return STAGE_PLAY;
+            return SCREEN_PLAY;
     }
 }
 
@@ -115,7 +115,7 @@ static bool play_tick(struct session *session, struct pace *pace) {
 }
 
 /* Also swallows the keys of a player who is still steering, so that they choose from no menu. */
-static enum stage show_crash(struct session *session) {
+static enum next_screen show_crash(struct session *session) {
     session_clear_notice(session);
     for (int blink = 0; blink < CRASH_BLINKS; blink++) {
         const int64_t deadline = g_get_monotonic_time() + BLINK_MS * MILLISECONDS;
@@ -123,22 +123,22 @@ static enum stage show_crash(struct session *session) {
             draw(session, blink % 2 == 1);
             key = terminal_key(&session->terminal, deadline);
             if (key == KEY_STOP)
-                return STAGE_QUIT;
+                return SCREEN_QUIT;
         }
     }
-    return STAGE_OVER;
+    return SCREEN_OVER;
 }
 
-enum stage play_screen(struct session *session) {
+enum next_screen play_screen(struct session *session) {
     session_clear_notice(session);
     struct pace pace = {.next_tick = g_get_monotonic_time() + GAME_TICK_MS * MILLISECONDS};
     while (!session->game->over) {
         draw(session, false);
         const int key = key_folded(terminal_key(&session->terminal, pace.next_tick));
         if (key == KEY_STOP)
-            return STAGE_QUIT;
+            return SCREEN_QUIT;
         if (pauses(key) || key == KEY_RESIZE)
-            return STAGE_PAUSE;
+            return SCREEN_PAUSE;
         if (key != KEY_DEADLINE && is_watched(session->game))
             hasten(session, key);
         else if (key != KEY_DEADLINE)

@@ -1,13 +1,23 @@
-/* One sitting at the game: its state, and the screens that it passes through. */
+/* One session of the game: its state, and the screens that it passes through. */
 #pragma once
 
 #include "cli/play/files.h"
-#include "cli/play/meter.h"
 #include "cli/play/view.h"
+
+/* The engine's working time for each 100 updates of the first player. */
+struct meter {
+    GArray *stretches; /* of double seconds; NULL if nothing is measured */
+    double seconds;    /* of the stretch under way */
+    uint64_t updates;
+};
+
+/* Plays one tick of the game, and times it. False without memory. */
+bool meter_play_tick(struct meter *meter, struct game *game);
+void meter_print(const struct meter *meter, const struct game_machinery *machinery, FILE *out);
 
 struct session {
     struct terminal terminal;
-    struct view view;
+    struct board_view view;
     struct game *game; /* always there, since it holds the map; with no players between games */
     bool seeded;       /* every game starts from `seed`, not from a random one */
     uint64_t seed;
@@ -18,17 +28,24 @@ struct session {
     struct meter meter;
     char *notice;               /* under the board */
     char *game_path, *map_path; /* last saved or loaded, and so replaced without a question */
-    GError *error;              /* ends the sitting */
+    GError *error;              /* ends the session */
 };
 
-enum stage { STAGE_START, STAGE_READY, STAGE_PLAY, STAGE_PAUSE, STAGE_OVER, STAGE_QUIT };
+enum next_screen {
+    SCREEN_START,
+    SCREEN_READY,
+    SCREEN_PLAY,
+    SCREEN_PAUSE,
+    SCREEN_OVER,
+    SCREEN_QUIT
+};
 
 /* Each runs its screen until the user leaves it, and returns the next. */
-enum stage start_screen(struct session *session);
-enum stage ready_screen(struct session *session);
-enum stage play_screen(struct session *session);
-enum stage pause_screen(struct session *session);
-enum stage over_screen(struct session *session);
+enum next_screen start_screen(struct session *session);
+enum next_screen ready_screen(struct session *session);
+enum next_screen play_screen(struct session *session);
+enum next_screen pause_screen(struct session *session);
+enum next_screen over_screen(struct session *session);
 
 /* These return to the screen that they were opened from. */
 void edit_map(struct session *session);
@@ -40,8 +57,8 @@ void save_map(struct session *session);
 bool ask_and_load(struct session *session);
 bool session_load(struct session *session, const char *path, GError **error);
 
-enum stage session_restart(struct session *session, uint32_t player_count);
-enum stage session_out_of_memory(struct session *session);
+enum next_screen session_restart(struct session *session, uint32_t player_count);
+enum next_screen session_out_of_memory(struct session *session);
 void session_notify(struct session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void session_clear_notice(struct session *session);
 

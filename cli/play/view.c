@@ -38,7 +38,7 @@ struct colour sprite_colour(int sprite) {
 static void add_snakes(uint8_t *sprites, const struct scene *scene, bool striped) {
     const struct game *game = scene->game;
     for (uint32_t player = 0; player < game->player_count; player++) {
-        const struct snake *snake = &game->players[player].snake;
+        const struct game_snake *snake = &game->players[player].snake;
         for (uint32_t index = 1; index < snake->length; index++) {
             const uint32_t body =
                 striped && index / STRIPE_LENGTH % 2 ? SPRITE_STRIPE : SPRITE_BODY;
@@ -55,7 +55,7 @@ static void add_snakes(uint8_t *sprites, const struct scene *scene, bool striped
             sprites[snake_segment(&game->players[player].snake, 0)->cell] = SPRITE_CRASH;
 }
 
-static uint8_t *make_sprites(const struct view *view, const struct scene *scene) {
+static uint8_t *make_sprites(const struct board_view *view, const struct scene *scene) {
     const struct game *game = scene->game;
     const uint32_t area = game->size * game->size;
     uint8_t *sprites = g_malloc(area);
@@ -77,7 +77,7 @@ static int follow(int first, int shown, int total, int focus, int margin) {
 
 /* Where two rows share a line, a blank row goes above the board, so that on a board of even size
  * the boundary has its lines to itself. */
-static void lay_out(struct view *view, const struct scene *scene) {
+static void lay_out(struct board_view *view, const struct scene *scene) {
     const struct game *game = scene->game;
     const int size = (int)game->size;
     const int room_columns = MAX(COLS, MIN_COLUMNS) - PANEL_COLUMNS;
@@ -112,17 +112,17 @@ static void lay_out(struct view *view, const struct scene *scene) {
     view->footer_top = view->top + body_rows;
 }
 
-static void set_pen(const struct view *view, int sprite, attr_t attributes) {
+static void set_pen(const struct board_view *view, int sprite, attr_t attributes) {
     terminal_pen(view->terminal, sprite == THING_NONE ? colour_text : looks[sprite].colour,
                  looks[THING_NONE].colour, attributes | (looks[sprite].marked ? A_BOLD : 0));
 }
 
 /* Without colour, blocks would all look alike. */
-static bool uses_blocks(const struct view *view) {
+static bool uses_blocks(const struct board_view *view) {
     return view->terminal->unicode && view->terminal->colour;
 }
 
-static void draw_full(const struct view *view, int row, int column, int sprite, bool cursor) {
+static void draw_full(const struct board_view *view, int row, int column, int sprite, bool cursor) {
     const struct look *look = &looks[sprite];
     const bool solid = uses_blocks(view) && !look->unicode;
     set_pen(view, sprite, cursor || solid ? A_REVERSE : A_NORMAL);
@@ -136,11 +136,11 @@ static void draw_full(const struct view *view, int row, int column, int sprite, 
 
 enum half { HALF_UPPER, HALF_LOWER, HALF_BOTH };
 
-static bool packs_as_block(const struct view *view, int sprite) {
+static bool packs_as_block(const struct board_view *view, int sprite) {
     return uses_blocks(view) && sprite != THING_NONE && !looks[sprite].marked;
 }
 
-static void add_packed(const struct view *view, int sprite, enum half half) {
+static void add_packed(const struct board_view *view, int sprite, enum half half) {
     static const char *const blocks[] = {[HALF_UPPER] = "▀", [HALF_LOWER] = "▄", [HALF_BOTH] = "█"};
     set_pen(view, sprite, A_NORMAL);
     if (packs_as_block(view, sprite))
@@ -150,7 +150,7 @@ static void add_packed(const struct view *view, int sprite, enum half half) {
 }
 
 /* Where the two cells differ, the left character is the upper one and the right the lower. */
-static void draw_packed(const struct view *view, int row, int column, int upper, int lower) {
+static void draw_packed(const struct board_view *view, int row, int column, int upper, int lower) {
     move(row, column);
     if (packs_as_block(view, upper) && packs_as_block(view, lower)) {
         for (int half = 0; half < 2; half++)
@@ -174,7 +174,8 @@ static void draw_packed(const struct view *view, int row, int column, int upper,
     }
 }
 
-static void draw_pair(const struct view *view, const uint8_t *sprites, int size, int line, int x) {
+static void draw_pair(const struct board_view *view, const uint8_t *sprites, int size, int line,
+                      int x) {
     const int y = view->y + 2 * line, row = view->top + line;
     const int upper = y >= 0 ? sprites[y * size + view->x + x] : THING_NONE;
     const int lower = y + 1 < size ? sprites[(y + 1) * size + view->x + x] : THING_NONE;
@@ -186,7 +187,7 @@ static void draw_pair(const struct view *view, const uint8_t *sprites, int size,
                         y + 1 < size ? looks[lower].colour : colour_black);
 }
 
-void view_draw(struct view *view, const struct scene *scene) {
+void view_draw(struct board_view *view, const struct scene *scene) {
     lay_out(view, scene);
     g_autofree uint8_t *sprites = make_sprites(view, scene);
     const int size = (int)scene->game->size;
@@ -201,7 +202,7 @@ void view_draw(struct view *view, const struct scene *scene) {
         }
 }
 
-bool view_cell_at(const struct view *view, const struct game *game, int row, int column,
+bool view_cell_at(const struct board_view *view, const struct game *game, int row, int column,
                   uint32_t *cell) {
     row -= view->top;
     column -= view->left;
@@ -211,7 +212,7 @@ bool view_cell_at(const struct view *view, const struct game *game, int row, int
     return true;
 }
 
-void view_sample(const struct view *view, int row, int column, int sprite) {
+void view_sample(const struct board_view *view, int row, int column, int sprite) {
     if (view->style == VIEW_FULL) {
         draw_full(view, row, column, sprite, false);
     } else if (view->style == VIEW_PACKED) {

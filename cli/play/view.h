@@ -30,7 +30,7 @@ enum view_style {
     VIEW_PACKED, /* two cells, one above the other, share two characters */
 };
 
-struct view {
+struct board_view {
     const struct terminal *terminal;
     enum view_style style;
     int top, left, rows, columns; /* of the screen */
@@ -46,12 +46,12 @@ struct scene {
 };
 
 /* Lays out the screen and draws the board. */
-void view_draw(struct view *view, const struct scene *scene);
+void view_draw(struct board_view *view, const struct scene *scene);
 
 /* The cell at a place on the screen, while editing. */
-bool view_cell_at(const struct view *view, const struct game *game, int row, int column,
+bool view_cell_at(const struct board_view *view, const struct game *game, int row, int column,
                   uint32_t *cell);
 
 /* Two characters that show a sprite as it looks on the board. */
-void view_sample(const struct view *view, int row, int column, int sprite);
+void view_sample(const struct board_view *view, int row, int column, int sprite);
 struct colour sprite_colour(int sprite);

@@ -36,7 +36,7 @@ enum { PICTURE_SIDE = 512, TEXT_SIDE = 128 };
 
 #define NEVER UINT64_MAX
 
-enum cell_kind { KIND_FISH, KIND_SHARKS, KIND_EMPTY, KINDS };
+enum occupant { KIND_FISH, KIND_SHARKS, KIND_EMPTY, KINDS };
 
 static const struct {
     const char *name;
@@ -80,7 +80,7 @@ static void save(struct observer *observer, const char *name, const GString *tex
 
 static void save_legend(struct observer *observer) {
     g_autoptr(GString) text = g_string_new("name,colour\n");
-    for (enum cell_kind kind = 0; kind < KINDS; kind++) {
+    for (enum occupant kind = 0; kind < KINDS; kind++) {
         const uint8_t *colour = kinds[kind].colour;
         g_string_append_printf(text, "%s,#%02x%02x%02x\n", kinds[kind].name, colour[0], colour[1],
                                colour[2]);
@@ -88,7 +88,7 @@ static void save_legend(struct observer *observer) {
     save(observer, "legend.csv", text);
 }
 
-static enum cell_kind kind_of(int8_t cell) {
+static enum occupant kind_of(int8_t cell) {
     return cell > 0 ? KIND_FISH : cell < 0 ? KIND_SHARKS : KIND_EMPTY;
 }
 

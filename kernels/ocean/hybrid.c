@@ -4,7 +4,7 @@
 
 #include <omp.h>
 
-struct team {
+struct hybrid_team {
     struct signal delivered; /* the latest round whose edges have come from the other ranks */
     struct link *link;
     struct strip *first, *last;
@@ -12,7 +12,7 @@ struct team {
 };
 
 /* The first thread's interior, with the rank's messages seen to between its bands. */
-static void advance_interior_and_exchange(struct team *team, uint32_t depth) {
+static void advance_interior_and_exchange(struct hybrid_team *team, uint32_t depth) {
     const uint64_t round = team->first->round;
     link_expect(team->link, round, depth);
     link_send(team->link, ABOVE, strip_edge(team->first, ABOVE, round));
@@ -37,7 +37,8 @@ static void advance_interior_and_exchange(struct team *team, uint32_t depth) {
 }
 
 /* Waits for the edge that borders a strip on that side. */
-static const void *await_edge(const struct team *team, const struct strip *strip, enum side side) {
+static const void *await_edge(const struct hybrid_team *team, const struct strip *strip,
+                              enum side side) {
     if (strip == (side == ABOVE ? team->first : team->last)) {
         signal_await(&team->delivered, strip->round);
         return link_edge(team->link, side, strip->round);
@@ -47,7 +48,7 @@ static const void *await_edge(const struct team *team, const struct strip *strip
     return strip_edge(neighbour, side == ABOVE ? BELOW : ABOVE, strip->round);
 }
 
-static void advance_strip(struct team *team, uint32_t thread, uint64_t generations) {
+static void advance_strip(struct hybrid_team *team, uint32_t thread, uint64_t generations) {
     struct strip *strip = team->first + thread;
     while (generations > 0) {
         probe_phase(team->probe, thread, PHASE_HALO);
@@ -74,7 +75,7 @@ static void advance_strip(struct team *team, uint32_t thread, uint64_t generatio
 }
 
 static void advance(struct ocean *ocean, uint64_t generations, struct probe *probe) {
-    struct team team = {
+    struct hybrid_team team = {
         .link = ocean->link,
         .first = ocean->strips,
         .last = &ocean->strips[ocean->strip_count - 1],

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 /* Clockwise, so that adding 1 turns right. */
-enum heading { HEADING_UP, HEADING_RIGHT, HEADING_DOWN, HEADING_LEFT, HEADINGS };
+enum snakes_heading { HEADING_UP, HEADING_RIGHT, HEADING_DOWN, HEADING_LEFT, HEADINGS };
 
 /* An attempt to move. It reads the cell `to`, and if that is empty writes it and `tail`. */
 struct move {

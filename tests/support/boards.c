@@ -31,7 +31,7 @@ struct game *board_from_rows(const struct game_variant *variant, const char *con
     game->player_count = lengths[1] ? 2 : 1;
     for (uint32_t player = 0; player < game->player_count; player++) {
         game_lay_snake(game, player, segments[player], lengths[player]);
-        struct snake *snake = &game->players[player].snake;
+        struct game_snake *snake = &game->players[player].snake;
         snake->lives = 1;
         snake->speed = GAME_MAX_SPEED;
         snake->due = 1;
@@ -44,7 +44,7 @@ void board_assert_sound(const struct game *game) {
     const uint32_t size = game->size;
     g_autofree uint8_t *holders = g_malloc0((size_t)size * size);
     for (uint32_t player = 0; player < game->player_count; player++) {
-        const struct snake *snake = &game->players[player].snake;
+        const struct game_snake *snake = &game->players[player].snake;
         g_assert_cmpuint(snake->length, >=, GAME_START_LENGTH);
         g_assert_true(snake->speed >= 1 && snake->speed <= GAME_MAX_SPEED);
         g_assert_true(game->over || (snake->lives > 0 && snake->due > game->tick));

@@ -33,7 +33,7 @@ static void test_choices(const void *variant) {
 }
 
 /* The rule, with no queue and no bits: relax the distances to fruit until none changes. */
-static enum direction plain_choice(const struct game *game, const struct snake *snake) {
+static enum direction plain_choice(const struct game *game, const struct game_snake *snake) {
     const uint32_t area = game->size * game->size, far = area;
     g_autofree uint32_t *distance = g_new0(uint32_t, area);
     for (uint32_t cell = 0; cell < area; cell++)

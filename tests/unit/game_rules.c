@@ -10,7 +10,7 @@ static uint32_t at(const struct game *game, uint32_t x, uint32_t y) {
     return y * game->size + x;
 }
 
-static struct snake *snake_of(struct game *game, uint32_t player) {
+static struct game_snake *snake_of(struct game *game, uint32_t player) {
     return &game->players[player].snake;
 }
 
@@ -37,7 +37,7 @@ static void test_start(void) {
     g_assert_cmpuint(head_of(game, 1), ==, at(game, 26, 28));
     g_assert_cmpuint(game_fruit_count(game), ==, 2);
     for (uint32_t player = 0; player < 2; player++) {
-        const struct snake *snake = snake_of(game, player);
+        const struct game_snake *snake = snake_of(game, player);
         g_assert_cmpuint(snake->heading, ==, player ? DIRECTION_LEFT : DIRECTION_RIGHT);
         g_assert_true(snake->length == 3 && snake->lives == 1 && snake->speed == 3);
         g_assert_cmpuint(snake_score(snake), ==, 0);
@@ -83,7 +83,7 @@ static void test_fruit(void) {
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         g_autoptr(Game) game = BOARD(TOP, "#210...#", "#A.....#");
         game_put(game, at(game, 4, 1), cases[index].fruit);
-        struct snake *snake = snake_of(game, 0);
+        struct game_snake *snake = snake_of(game, 0);
         snake->speed = cases[index].speed_before;
         play(game, 1);
         g_assert_cmpuint(snake->length, ==, cases[index].length);

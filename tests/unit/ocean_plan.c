@@ -45,7 +45,7 @@ static void check_blocks(const struct ocean_params *params, uint32_t ranks) {
     const struct ocean_plan plan = ocean_plan(params, ranks);
     g_autofree uint8_t *owners = g_malloc0(model->width * model->height);
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        const struct block block = plan_block(model, plan, rank);
+        const struct ocean_block block = plan_block(model, plan, rank);
         g_assert_true(block.rows >= plan.halo && block.width >= block.margin);
         g_assert_true(plan.columns == 1 || block.margin >= plan.halo);
         for (uint64_t y = block.top; y < block.top + block.rows; y++)

@@ -19,7 +19,7 @@ static bool allocate(struct game *game) {
     while (capacity <= area)
         capacity *= 2;
     for (uint32_t player = 0; player < GAME_MAX_PLAYERS; player++) {
-        struct snake *snake = &game->players[player].snake;
+        struct game_snake *snake = &game->players[player].snake;
         snake->ring_mask = capacity - 1;
         snake->ring = lines_allocate(capacity * sizeof *snake->ring);
         if (!snake->ring)
@@ -97,7 +97,7 @@ bool game_is_start_cell(uint32_t size, uint32_t cell) {
 
 void game_lay_snake(struct game *game, uint32_t player, const struct segment *segments,
                     uint32_t length) {
-    struct snake *snake = &game->players[player].snake;
+    struct game_snake *snake = &game->players[player].snake;
     snake->length = length;
     for (uint32_t index = 0; index < length; index++) {
         *snake_segment(snake, index) = segments[index];
@@ -124,7 +124,7 @@ enum edit_result game_edit(struct game *game, uint32_t cell, enum thing thing) {
 }
 
 static uint64_t add_player(uint64_t sum, const struct game *game, const struct player *player) {
-    const struct snake *snake = &player->snake;
+    const struct game_snake *snake = &player->snake;
     sum = mix(mix(mix(sum ^ snake->lives) ^ snake->speed) ^ (snake->due - game->tick));
     sum = mix(sum ^ player->computer);
     if (player->strategy == STRATEGY_FILL)

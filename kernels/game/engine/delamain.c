@@ -2,12 +2,12 @@
 #include "kernels/game/engine/fill.h"
 
 /* After this many moves for each cell of the board without a fruit, `fill` stops playing safe. */
-enum { PATIENCE = 2 };
+enum { HUNGER_LIMIT = 2 };
 
 const char *const game_strategy_names[STRATEGY_COUNT] = {"nearest", "fill"};
 
 enum direction game_advice(const struct game *game, uint32_t player) {
-    const struct snake *snake = &game->players[player].snake;
+    const struct game_snake *snake = &game->players[player].snake;
     const unsigned moves = game_free_moves(game, player);
     if (!moves)
         return snake->heading;
@@ -25,7 +25,7 @@ static bool route_goes_on(const struct game *game) {
 static enum direction fill(struct game *game, uint32_t index) {
     if (route_goes_on(game) || lanes_plan(game->lanes, game))
         return game->route.moves[game->route.made++];
-    const bool starving = game->players[index].hunger >= PATIENCE * game->size * game->size;
+    const bool starving = game->players[index].hunger >= HUNGER_LIMIT * game->size * game->size;
     return starving && game_free_moves(game, index) ? game_advice(game, index)
                                                     : scout_advice(game->scout, game, index);
 }

@@ -44,7 +44,7 @@ struct segment {
     bool broken;
 };
 
-struct snake {
+struct game_snake {
     struct segment *ring;
     uint32_t ring_mask, head, length;
     enum direction heading;
@@ -66,7 +66,7 @@ struct route {
 };
 
 struct player {
-    struct snake snake;
+    struct game_snake snake;
     bool computer;
     enum strategy strategy; /* of a computer */
     uint64_t hunger;        /* moves since its last fruit */
@@ -76,7 +76,7 @@ struct player {
     uint64_t moves;                       /* since game_schedule */
 };
 
-/* How a game is computed. None of this changes its course. */
+/* How a game is computed. None of this changes how it goes. */
 struct game_machinery {
     const struct game_variant *variant;
     const struct queue_variant *queue;
@@ -210,13 +210,13 @@ static inline enum direction direction_opposite(enum direction direction) {
 }
 
 /* The head is segment 0. */
-static inline struct segment *snake_segment(const struct snake *snake, uint32_t index) {
+static inline struct segment *snake_segment(const struct game_snake *snake, uint32_t index) {
     return &snake->ring[(snake->head - index) & snake->ring_mask];
 }
 
 /* Bit d is set for each direction d that leads to a free cell and may be taken. */
 static inline unsigned game_free_moves(const struct game *game, uint32_t player) {
-    const struct snake *snake = &game->players[player].snake;
+    const struct game_snake *snake = &game->players[player].snake;
     const uint32_t head = snake_segment(snake, 0)->cell;
     unsigned moves = 0;
     for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
@@ -225,7 +225,7 @@ static inline unsigned game_free_moves(const struct game *game, uint32_t player)
     return moves & ~(1u << direction_opposite(snake->heading)); /* free if the neck is broken */
 }
 
-static inline uint32_t snake_score(const struct snake *snake) {
+static inline uint32_t snake_score(const struct game_snake *snake) {
     return snake->length - GAME_START_LENGTH;
 }
 

@@ -18,6 +18,6 @@ enum direction scout_advice(struct scout *scout, const struct game *game, uint32
 
 /* Counting the next move as 1, the first move that may enter the cell of this segment. A tail
  * that is about to move is still in the way. */
-static inline uint32_t segment_free_from(const struct snake *snake, uint32_t index) {
+static inline uint32_t segment_free_from(const struct game_snake *snake, uint32_t index) {
     return snake->length - index + 1;
 }

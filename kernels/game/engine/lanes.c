@@ -103,7 +103,7 @@ static bool suits_lanes(const struct lanes *lanes, const struct game *game) {
     if (game->size % 2 || game->player_count > 1 || game->counts[THING_BRICK] ||
         !game_fruit_count(game))
         return false;
-    const struct snake *snake = &game->players[0].snake;
+    const struct game_snake *snake = &game->players[0].snake;
     for (uint32_t index = 1; index < snake->length; index++) {
         const struct lane *ways = lanes->spots[snake_segment(snake, index)->cell].ways;
         const uint16_t ahead = snake_segment(snake, index - 1)->cell;
@@ -146,7 +146,7 @@ static void lay_body(struct lanes *lanes, const struct game *game) {
         lanes->spots[cell].free_from = game->cells[cell] == THING_BOUNDARY ? UINT32_MAX : 0;
         lanes->posts[cell] = 0;
     }
-    const struct snake *snake = &game->players[0].snake;
+    const struct game_snake *snake = &game->players[0].snake;
     for (uint32_t index = snake->length; index-- > 0;)
         occupy(lanes, snake_segment(snake, index)->cell, segment_free_from(snake, index));
 }
@@ -168,7 +168,8 @@ static inline enum way nearer_way(const struct lanes *lanes, const struct spot *
 
 /* A first route, which never ties a loop and never enters a cell twice. It is part of a Hamiltonian
  * cycle, so it must come to a fruit, unless the body had a loop of ties to begin with. */
-static bool find_any_route(struct lanes *lanes, const struct snake *snake, struct route *route) {
+static bool find_any_route(struct lanes *lanes, const struct game_snake *snake,
+                           struct route *route) {
     const struct spot *spot = &lanes->spots[snake_segment(snake, 0)->cell];
     uint32_t moves = 0;
     while (spot->distance > 0) {
@@ -215,7 +216,7 @@ static inline bool first_to_try(struct spot *spot, uint32_t detour) {
 }
 
 /* Depth first, through routes that could still be shorter than the best so far. */
-static void shorten_route(struct lanes *lanes, const struct snake *snake, struct route *route,
+static void shorten_route(struct lanes *lanes, const struct game_snake *snake, struct route *route,
                           uint32_t tries) {
     const uint16_t head = snake_segment(snake, 0)->cell;
     const uint32_t direct = lanes->spots[head].distance, stay = segment_free_from(snake, 0);
@@ -246,7 +247,7 @@ static void shorten_route(struct lanes *lanes, const struct snake *snake, struct
 }
 
 bool lanes_plan(struct lanes *lanes, struct game *game) {
-    const struct snake *snake = &game->players[0].snake;
+    const struct game_snake *snake = &game->players[0].snake;
     game->route.made = game->route.length = 0;
     if (!suits_lanes(lanes, game))
         return false;

@@ -43,7 +43,7 @@ static void top_up_fruit(struct game *game) {
         drop_fruit(game);
 }
 
-static bool enqueue(struct game *game, const struct snake *snake) {
+static bool enqueue(struct game *game, const struct game_snake *snake) {
     const struct queue_entry entry = {.due = snake->due, .id = snake->entity};
     return game->machinery.queue->push(game->queue, entry);
 }
@@ -120,7 +120,7 @@ bool game_turn(struct game *game, uint32_t index, enum direction direction) {
 /* Settles which way a player goes and what lies there. Returns that cell. */
 static uint32_t aim(struct game *game, uint32_t index) {
     struct player *player = &game->players[index];
-    struct snake *snake = &player->snake;
+    struct game_snake *snake = &player->snake;
     if (player->computer) {
         snake->heading = game_computer_move(game, index);
     } else if (player->turn_count) {
@@ -134,14 +134,14 @@ static uint32_t aim(struct game *game, uint32_t index) {
 
 static void break_segment(struct game *game, uint32_t cell) {
     for (uint32_t player = 0; player < game->player_count; player++) {
-        const struct snake *snake = &game->players[player].snake;
+        const struct game_snake *snake = &game->players[player].snake;
         for (uint32_t index = 0; index < snake->length; index++)
             if (snake_segment(snake, index)->cell == cell)
                 snake_segment(snake, index)->broken = true;
     }
 }
 
-static void suffer_or_eat(struct snake *snake, enum thing met) {
+static void suffer_or_eat(struct game_snake *snake, enum thing met) {
     if (met == THING_BOUNDARY)
         snake->lives = 0;
     else if (thing_is_obstacle(met))
@@ -156,7 +156,7 @@ static void suffer_or_eat(struct snake *snake, enum thing met) {
 
 /* A snake makes its fatal move too, so that it can be shown, but does not take the cell. */
 static void move(struct game *game, struct player *player, uint32_t target) {
-    struct snake *snake = &player->snake;
+    struct game_snake *snake = &player->snake;
     suffer_or_eat(snake, player->met);
     const bool dead = snake->lives == 0;
     if (!dead) {
@@ -182,7 +182,7 @@ static void move(struct game *game, struct player *player, uint32_t target) {
 
 static void exchange(struct game *game) {
     struct player *first = &game->players[0], *second = &game->players[1];
-    const struct snake kept = first->snake;
+    const struct game_snake kept = first->snake;
     first->snake = second->snake;
     second->snake = kept;
     first->turn_count = second->turn_count = 0;

@@ -51,7 +51,7 @@ struct scout *scout_create(const struct game *game) {
 static void lay_board(struct scout *scout, const struct game *game, uint32_t player) {
     for (uint32_t cell = 0; cell < game->size * game->size; cell++)
         scout->free_from[cell] = thing_is_obstacle(game->cells[cell]) ? NEVER : 0;
-    const struct snake *snake = &game->players[player].snake;
+    const struct game_snake *snake = &game->players[player].snake;
     for (uint32_t index = 0; index < snake->length; index++)
         if (!snake_segment(snake, index)->broken)
             scout->free_from[snake_segment(snake, index)->cell] = segment_free_from(snake, index);
@@ -97,7 +97,8 @@ static struct survey look_for_tail(struct scout *scout, const struct game *game,
 }
 
 /* The first cell of a shortest path to a fruit, if the tail is in reach from there, or else 0. */
-static uint32_t safe_path(struct scout *scout, const struct game *game, const struct snake *snake) {
+static uint32_t safe_path(struct scout *scout, const struct game *game,
+                          const struct game_snake *snake) {
     const uint32_t head = snake_segment(snake, 0)->cell;
     const uint32_t fruit = search(scout, game, head, 0, FRUIT).goal;
     if (!fruit)
@@ -127,7 +128,7 @@ static uint64_t worth_of(struct scout *scout, const struct game *game, uint32_t 
 }
 
 enum direction scout_advice(struct scout *scout, const struct game *game, uint32_t player) {
-    const struct snake *snake = &game->players[player].snake;
+    const struct game_snake *snake = &game->players[player].snake;
     lay_board(scout, game, player);
     const uint32_t wanted = safe_path(scout, game, snake);
     lay_board(scout, game, player);

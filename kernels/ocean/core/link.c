@@ -10,7 +10,7 @@ enum { RECEIVING = 0, SENT_BEFORE = SIDES, SENDING = 2 * SIDES, REQUESTS = 3 * S
 
 struct link {
     int neighbour[SIDES];
-    struct block block;
+    struct ocean_block block;
     uint64_t height;
     struct row_layout layout;
     MPI_Datatype unit; /* messages count these, since their bytes may overflow an int */
@@ -35,7 +35,7 @@ static struct link *open_link(const struct ocean *ocean) {
     struct link *link = malloc(sizeof *link + bytes * 2 * SIDES);
     if (!link)
         return NULL;
-    const struct column column = ocean->block.column;
+    const struct rank_column column = ocean->block.column;
     const uint32_t place = ocean->rank - column.first;
     link->neighbour[ABOVE] = (int)(column.first + (place + column.count - 1) % column.count);
     link->neighbour[BELOW] = (int)(column.first + (place + 1) % column.count);
@@ -100,8 +100,8 @@ enum { MOST_PARTNERS = 3, SIDE_REQUESTS = 2 * FLANKS * MOST_PARTNERS };
  * flank a message leaves. Returns the end of the requests. */
 static MPI_Request *start_flank(const struct link *link, enum flank flank, struct parcel sent,
                                 struct parcel received, MPI_Request *request) {
-    const struct block *block = &link->block;
-    const struct column next = flank == WEST ? block->west : block->east;
+    const struct ocean_block *block = &link->block;
+    const struct rank_column next = flank == WEST ? block->west : block->east;
     MPI_Datatype sent_row, received_row;
     MPI_Type_contiguous((int)sent.row_bytes, MPI_BYTE, &sent_row);
     MPI_Type_contiguous((int)received.row_bytes, MPI_BYTE, &received_row);

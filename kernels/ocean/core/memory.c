@@ -3,7 +3,7 @@
 #include "kernels/ocean/core/share.h"
 
 static double block_memory(const struct ocean_params *params, struct ocean_plan plan,
-                           const struct block *block) {
+                           const struct ocean_block *block) {
     const uint32_t width = plan_window(&params->model, block).width;
     const struct row_layout layout = params->stencil->layout(width);
     const double strips = (double)at_most(params->threads, block->rows);
@@ -18,7 +18,7 @@ double ocean_memory(const struct ocean_params *params, uint32_t ranks) {
     const struct ocean_plan plan = ocean_plan(params, ranks);
     double bytes = 0;
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        const struct block block = plan_block(&params->model, plan, rank);
+        const struct ocean_block block = plan_block(&params->model, plan, rank);
         bytes += block_memory(params, plan, &block);
     }
     return bytes;

@@ -132,7 +132,7 @@ struct ocean_census ocean_count(struct ocean *ocean, struct probe *probe) {
     return (struct ocean_census){totals[0], totals[1]};
 }
 
-static uint64_t checksum_strip(struct strip *strip, const struct block *block) {
+static uint64_t checksum_strip(struct strip *strip, const struct ocean_block *block) {
     const uint32_t width = block->width;
     uint64_t sum = 0;
     for (int64_t row = 0; row < strip->rows; row++) {

@@ -20,11 +20,11 @@ static uint32_t margin_for(uint64_t halo) {
     return (uint32_t)divide_up(halo, WORD_CELLS) * WORD_CELLS;
 }
 
-static struct column column_at(struct ocean_plan plan, uint32_t index) {
+static struct rank_column column_at(struct ocean_plan plan, uint32_t index) {
     index %= plan.columns;
     const uint64_t first = part_start(plan.ranks, plan.columns, index);
-    return (struct column){(uint32_t)first,
-                           (uint32_t)(part_start(plan.ranks, plan.columns, index + 1) - first)};
+    return (struct rank_column){
+        (uint32_t)first, (uint32_t)(part_start(plan.ranks, plan.columns, index + 1) - first)};
 }
 
 /* Where the column that starts with this rank does. Draws go by words, so columns do too, and the
@@ -34,12 +34,13 @@ static uint32_t left_of(const struct ocean_model *model, uint32_t ranks, uint32_
     return rank == ranks ? model->width : (uint32_t)(words * rank / ranks) * WORD_CELLS;
 }
 
-struct block plan_block(const struct ocean_model *model, struct ocean_plan plan, uint32_t rank) {
+struct ocean_block plan_block(const struct ocean_model *model, struct ocean_plan plan,
+                              uint32_t rank) {
     const uint32_t index = part_of(plan.ranks, plan.columns, rank);
-    const struct column column = column_at(plan, index);
+    const struct rank_column column = column_at(plan, index);
     const uint64_t top = part_start(model->height, column.count, rank - column.first);
     const uint32_t left = left_of(model, plan.ranks, column.first);
-    return (struct block){
+    return (struct ocean_block){
         .column = column,
         .west = column_at(plan, index + plan.columns - 1),
         .east = column_at(plan, index + 1),
@@ -51,7 +52,7 @@ struct block plan_block(const struct ocean_model *model, struct ocean_plan plan,
     };
 }
 
-struct window plan_window(const struct ocean_model *model, const struct block *block) {
+struct window plan_window(const struct ocean_model *model, const struct ocean_block *block) {
     const uint32_t margin = block->margin, right = block->left + block->width;
     const uint32_t width = block->width + 2 * margin;
     if (!margin)

@@ -18,19 +18,20 @@
 #include "kernels/ocean/stencils/stencil.h"
 
 /* A column: `count` ranks from `first` on. */
-struct column {
+struct rank_column {
     uint32_t first, count;
 };
 
-struct block {
-    struct column column, west, east;
+struct ocean_block {
+    struct rank_column column, west, east;
     uint64_t top, rows;
     uint32_t left, width;
     uint32_t margin; /* the ghost cells on each side of a row; 0 in a strip of whole rows */
 };
 
-struct block plan_block(const struct ocean_model *model, struct ocean_plan plan, uint32_t rank);
-struct window plan_window(const struct ocean_model *model, const struct block *block);
+struct ocean_block plan_block(const struct ocean_model *model, struct ocean_plan plan,
+                              uint32_t rank);
+struct window plan_window(const struct ocean_model *model, const struct ocean_block *block);
 
 /* Where the `index`th of `parts` nearly equal parts of `total` starts. */
 static inline uint64_t part_start(uint64_t total, uint32_t parts, uint32_t index) {

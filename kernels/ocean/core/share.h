@@ -8,7 +8,7 @@ struct link;
 struct ocean {
     struct ocean_params params; /* with the halo chosen */
     uint32_t rank;
-    struct block block;
+    struct ocean_block block;
     struct link *link;    /* to the other ranks, or NULL */
     unsigned char *sides; /* a block's, on their way out and in */
     uint32_t margin_left; /* the generations for which its margins still last */
@@ -44,7 +44,7 @@ struct ocean_network {
 };
 
 /* The bytes that a block needs for each row to trade its sides. */
-size_t sides_bytes(const struct ocean_params *params, const struct block *block);
+size_t sides_bytes(const struct ocean_params *params, const struct ocean_block *block);
 
 /* Fills the margins of a block's own rows. */
 void sides_trade(struct ocean *ocean, struct probe *probe);

@@ -7,54 +7,55 @@
 #include "kernels/ocean/core/share.h"
 
 /* The words of a stored row that make up a side or a margin. */
-struct span {
+struct word_span {
     uint32_t first, count;
 };
 
-enum way { SENT, RECEIVED, WAYS };
+enum transfer { SENT, RECEIVED, WAYS };
 
 /* A ragged last word of the torus is too short to be a margin, so it travels with one more. */
-static struct span span_of(const struct ocean_model *model, const struct block *block,
-                           enum flank flank, enum way way) {
+static struct word_span span_of(const struct ocean_model *model, const struct ocean_block *block,
+                                enum flank flank, enum transfer way) {
     const struct window window = plan_window(model, block);
     const uint32_t words = (uint32_t)divide_up(window.width, WORD_CELLS);
     const uint32_t margin = block->margin / WORD_CELLS, own = window.own / WORD_CELLS;
     const uint32_t own_end = own + (uint32_t)divide_up(block->width, WORD_CELLS);
     const uint32_t wrapped = margin + (model->width % WORD_CELLS != 0);
     if (flank == WEST && way == SENT)
-        return (struct span){own, margin};
+        return (struct word_span){own, margin};
     if (flank == WEST)
-        return own ? (struct span){own - margin, margin} : (struct span){words - wrapped, wrapped};
+        return own ? (struct word_span){own - margin, margin}
+                   : (struct word_span){words - wrapped, wrapped};
     if (way == RECEIVED)
-        return (struct span){own_end % words, margin};
+        return (struct word_span){own_end % words, margin};
     const uint32_t count = own_end == words ? wrapped : margin;
-    return (struct span){own_end - count, count};
+    return (struct word_span){own_end - count, count};
 }
 
 /* Every side has room for the ragged word, but sends it only if it has one. */
-static size_t slot_bytes(const struct ocean_params *params, const struct block *block) {
+static size_t slot_bytes(const struct ocean_params *params, const struct ocean_block *block) {
     return (block->margin / WORD_CELLS + 1) * params->stencil->word_bytes;
 }
 
-size_t sides_bytes(const struct ocean_params *params, const struct block *block) {
+size_t sides_bytes(const struct ocean_params *params, const struct ocean_block *block) {
     return (size_t)WAYS * FLANKS * slot_bytes(params, block);
 }
 
-static struct parcel parcel_of(const struct ocean *ocean, enum flank flank, enum way way) {
+static struct parcel parcel_of(const struct ocean *ocean, enum flank flank, enum transfer way) {
     const size_t slot = slot_bytes(&ocean->params, &ocean->block) * ocean->block.rows;
-    const struct span span = span_of(&ocean->params.model, &ocean->block, flank, way);
+    const struct word_span span = span_of(&ocean->params.model, &ocean->block, flank, way);
     return (struct parcel){ocean->sides + (way * FLANKS + flank) * slot,
                            span.count * ocean->params.stencil->word_bytes};
 }
 
-static void copy_sides(const struct ocean *ocean, enum way way, struct probe *probe) {
+static void copy_sides(const struct ocean *ocean, enum transfer way, struct probe *probe) {
 #pragma omp parallel for schedule(static, 1) num_threads(ocean->params.threads)
     for (uint32_t i = 0; i < ocean->strip_count; i++) {
         const struct strip *strip = &ocean->strips[i];
         probe_thread_begins(probe, i);
         probe_phase(probe, i, PHASE_HALO);
         for (enum flank flank = WEST; flank < FLANKS; flank++) {
-            const struct span span = span_of(&ocean->params.model, &ocean->block, flank, way);
+            const struct word_span span = span_of(&ocean->params.model, &ocean->block, flank, way);
             const struct parcel parcel = parcel_of(ocean, flank, way);
             unsigned char *packed =
                 parcel.rows + (strip->grid.top - ocean->block.top) * parcel.row_bytes;

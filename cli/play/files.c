@@ -1,17 +1,182 @@
-/* Reads saved games and maps into a new game, and refuses any position that breaks the rules. */
+/* Saved games and maps, as text. */
+#include "cli/play/files.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/play/files.h"
-#include "cli/play/reader.h"
-#include "cli/play/spelling.h"
 #include "common/error.h"
 #include "common/number.h"
 #include "common/text.h"
 
+/* By enum thing. Snakes are listed apart, so their cells look empty. */
+static const char thing_symbols[THING_COUNT + 1] = ".ALFSE#.#";
+
+static const char *const direction_names[] = {"right", "down", "left", "up"};
+
+/* Of the first `length` bytes of a text. Spacing and letter case do not count, since editors and
+ * mailers change them. */
+static uint64_t text_checksum(const char *text, size_t length) {
+    uint64_t sum = UINT64_C(0xCBF29CE484222325);
+    for (size_t at = 0; at < length; at++)
+        if (!g_ascii_isspace(text[at]))
+            sum = (sum ^ (uint8_t)g_ascii_tolower(text[at])) * UINT64_C(0x100000001B3);
+    return sum;
+}
+
+/* ---- Writing ---- */
+
+static void write_grid(GString *text, const uint8_t *cells, uint32_t size) {
+    for (uint32_t y = 0; y < size; y++) {
+        for (uint32_t x = 0; x < size; x++)
+            g_string_append_c(text, thing_symbols[cells[y * size + x]]);
+        g_string_append_c(text, '\n');
+    }
+}
+
+static void write_player(GString *text, const struct game *game, const struct player *player) {
+    const struct game_snake *snake = &player->snake;
+    const bool fills = player->computer && player->strategy == STRATEGY_FILL;
+    g_string_append_printf(text, "\nplayer %s%s\nlives %u\nspeed %u\nwait %" PRIu64 "\nbody",
+                           player->computer ? "computer" : "human", fills ? " fill" : "",
+                           snake->lives, snake->speed, snake->due - game->tick);
+    for (uint32_t index = 0; index < snake->length; index++) {
+        const struct segment *segment = snake_segment(snake, index);
+        g_string_append_printf(text, " %u,%u%s", segment->cell % game->size,
+                               segment->cell / game->size, segment->broken ? "!" : "");
+    }
+    g_string_append(text, "\nturns");
+    for (uint32_t turn = 0; turn < player->turn_count; turn++)
+        g_string_append_printf(text, " %s", direction_names[player->turns[turn]]);
+    if (fills)
+        g_string_append_printf(text, "\nhunger %" PRIu64, player->hunger);
+    if (fills && game->player_count == 1) {
+        g_string_append(text, "\nroute");
+        for (uint32_t move = game->route.made; move < game->route.length; move++)
+            g_string_append_printf(text, " %s", direction_names[game->route.moves[move]]);
+    }
+    g_string_append_c(text, '\n');
+}
+
+char *game_to_text(const struct game *game) {
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "shoal game %d\n\nmap\n", FILE_FORMAT);
+    write_grid(text, game->map, game->size);
+    g_string_append(text, "\nboard\n");
+    write_grid(text, game->cells, game->size);
+    g_string_append_printf(text, "\ntick %" PRIu64 "\nrandom 0x%016" PRIx64 "\nplayers %u\n",
+                           game->tick, game->random, game->player_count);
+    for (uint32_t player = 0; player < game->player_count; player++)
+        write_player(text, game, &game->players[player]);
+    g_string_append_printf(text, "\nchecksum 0x%016" PRIx64 "\nend\n",
+                           text_checksum(text->str, text->len));
+    return g_string_free(text, false);
+}
+
+char *map_to_text(const struct game *game) {
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "shoal map %d\n", FILE_FORMAT);
+    write_grid(text, game->map, game->size);
+    return g_string_free(text, false);
+}
+
+/* ---- Going through a text line by line, past blank ones ---- */
+
+struct line_reader {
+    const char *name, *text;
+    const char *start, *rest; /* of the current line, and of the text after it */
+    char *line;               /* the current one, trimmed; NULL at the end of the text */
+    unsigned number;
+    GError **error;
+};
+
+static void reader_close(struct line_reader *reader) {
+    g_clear_pointer(&reader->line, g_free);
+}
+
+static void reader_advance(struct line_reader *reader) {
+    reader_close(reader);
+    while (*reader->rest) {
+        reader->start = reader->rest;
+        const size_t length = strcspn(reader->start, "\r\n");
+        reader->rest += length;
+        reader->rest += *reader->rest == '\r';
+        reader->rest += *reader->rest == '\n';
+        reader->number++;
+        reader->line = g_strstrip(g_strndup(reader->start, length));
+        if (*reader->line)
+            return;
+        reader_close(reader);
+    }
+}
+
+/* Stands on the first line. */
+static struct line_reader reader_open(const char *name, const char *text, GError **error) {
+    struct line_reader reader = {.name = name, .text = text, .rest = text, .error = error};
+    reader_advance(&reader);
+    return reader;
+}
+
+/* Sets the error, at the current line, and returns false. */
+G_GNUC_PRINTF(2, 3)
+static bool reader_fail(const struct line_reader *reader, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *shown = text_one_line(cause);
+    return bad_input(reader->error, "%s:%u: %s%s", reader->name, MAX(reader->number, 1),
+                     reader->line ? "" : "the file is cut off: ", shown);
+}
+
+/* Whether the current line starts with this word, in any case. */
+static bool reader_at(const struct line_reader *reader, const char *key) {
+    const size_t length = strlen(key);
+    return reader->line && g_ascii_strncasecmp(reader->line, key, length) == 0 &&
+           (!reader->line[length] || g_ascii_isspace(reader->line[length]));
+}
+
+/* The words after the key, which the current line must start with. Stays on the line. */
+static GStrv reader_words(const struct line_reader *reader, const char *key) {
+    if (!reader_at(reader, key)) {
+        reader_fail(reader, "expected a line that starts with \"%s\"", key);
+        return NULL;
+    }
+    GPtrArray *words = g_ptr_array_new();
+    for (const char *at = reader->line + strlen(key); *(at += strspn(at, " \t"));) {
+        const size_t length = strcspn(at, " \t");
+        g_ptr_array_add(words, g_ascii_strdown(at, (gssize)length));
+        at += length;
+    }
+    g_ptr_array_add(words, NULL);
+    return (GStrv)g_ptr_array_free(words, false);
+}
+
+/* These take a whole line and move on: `KEY`, and `KEY NUMBER`. */
+static bool reader_heading(struct line_reader *reader, const char *key) {
+    if (!reader->line || g_ascii_strcasecmp(reader->line, key) != 0)
+        return reader_fail(reader, "expected the line \"%s\"", key);
+    reader_advance(reader);
+    return true;
+}
+
+static bool reader_number(struct line_reader *reader, const char *key, uint64_t min, uint64_t max,
+                          uint64_t *value) {
+    g_auto(GStrv) words = reader_words(reader, key);
+    if (!words)
+        return false;
+    if (g_strv_length(words) != 1 || !number_parse_count(words[0], value) || *value < min ||
+        *value > max)
+        return reader_fail(reader, "\"%s\" takes one whole number from %" PRIu64 " to %" PRIu64,
+                           key, min, max);
+    reader_advance(reader);
+    return true;
+}
+
+/* ---- Reading a game, and refusing any position that breaks the rules ---- */
+
 #define MAX_TICK (UINT64_C(1) << 62)
 
-static bool read_header(struct reader *reader, bool *is_map) {
+static bool read_header(struct line_reader *reader, bool *is_map) {
     if (!reader->line)
         return bad_input(reader->error, "%s: the file is empty", reader->name);
     g_auto(GStrv) words = reader_at(reader, "shoal") ? reader_words(reader, "shoal") : NULL;
@@ -30,7 +195,7 @@ static bool read_header(struct reader *reader, bool *is_map) {
     return true;
 }
 
-static bool read_cell(const struct reader *reader, uint32_t size, uint32_t cell, bool is_map,
+static bool read_cell(const struct line_reader *reader, uint32_t size, uint32_t cell, bool is_map,
                       enum thing *thing) {
     const uint32_t x = cell % size, y = cell / size;
     const char letter = g_ascii_toupper(reader->line[x]);
@@ -51,7 +216,7 @@ static bool read_cell(const struct reader *reader, uint32_t size, uint32_t cell,
     return true;
 }
 
-static bool check_symbols(const struct reader *reader) {
+static bool check_symbols(const struct line_reader *reader) {
     const char *stray = reader->line + strspn(reader->line, "#. ALFSEalfse");
     return !*stray || reader_fail(reader,
                                   "\"%.*s\" is none of # (brick), . (empty), and the "
@@ -60,7 +225,7 @@ static bool check_symbols(const struct reader *reader) {
 }
 
 /* A map goes on the board as well. */
-static bool read_grid(struct reader *reader, struct game *game, bool is_map) {
+static bool read_grid(struct line_reader *reader, struct game *game, bool is_map) {
     const uint32_t size = game->size;
     for (uint32_t y = 0; y < size; y++, reader_advance(reader)) {
         if (!reader->line)
@@ -82,7 +247,7 @@ static bool read_grid(struct reader *reader, struct game *game, bool is_map) {
     return true;
 }
 
-static struct game *read_map(struct reader *reader, const struct game_machinery *machinery) {
+static struct game *read_map(struct line_reader *reader, const struct game_machinery *machinery) {
     const size_t size = reader->line ? strlen(reader->line) : 0;
     if (size < GAME_MIN_SIZE || size > GAME_MAX_SIZE) {
         reader_fail(reader, "expected the top row of a board, %d to %d times \"#\"", GAME_MIN_SIZE,
@@ -121,7 +286,7 @@ static const char *segment_fault(const struct game *game, const struct segment *
     return last > 1 && cell == segments[last - 2].cell ? "turns backwards" : NULL;
 }
 
-static bool read_body(struct reader *reader, struct game *game, uint32_t player) {
+static bool read_body(struct line_reader *reader, struct game *game, uint32_t player) {
     g_auto(GStrv) words = reader_words(reader, "body");
     if (!words)
         return false;
@@ -152,7 +317,7 @@ static enum direction direction_named(const char *word) {
     return direction;
 }
 
-static bool read_route(struct reader *reader, struct game *game) {
+static bool read_route(struct line_reader *reader, struct game *game) {
     g_auto(GStrv) words = reader_words(reader, "route");
     if (!words)
         return false;
@@ -167,7 +332,7 @@ static bool read_route(struct reader *reader, struct game *game) {
     return true;
 }
 
-static bool read_turns(struct reader *reader, struct game *game, uint32_t player) {
+static bool read_turns(struct line_reader *reader, struct game *game, uint32_t player) {
     g_auto(GStrv) words = reader_words(reader, "turns");
     if (!words)
         return false;
@@ -181,7 +346,7 @@ static bool read_turns(struct reader *reader, struct game *game, uint32_t player
     return true;
 }
 
-static bool read_player(struct reader *reader, struct game *game, uint32_t index) {
+static bool read_player(struct line_reader *reader, struct game *game, uint32_t index) {
     struct player *player = &game->players[index];
     g_auto(GStrv) words = reader_words(reader, "player");
     if (!words)
@@ -209,7 +374,7 @@ static bool read_player(struct reader *reader, struct game *game, uint32_t index
 }
 
 /* The checksum may be left out, so that a position can be written by hand. */
-static bool read_checksum(struct reader *reader) {
+static bool read_checksum(struct line_reader *reader) {
     if (!reader_at(reader, "checksum"))
         return true;
     const unsigned line = reader->number;
@@ -224,7 +389,7 @@ static bool read_checksum(struct reader *reader) {
                      reader->name, line);
 }
 
-static bool read_position(struct reader *reader, struct game *game) {
+static bool read_position(struct line_reader *reader, struct game *game) {
     uint64_t players;
     if (!reader_heading(reader, "board") || !read_grid(reader, game, false) ||
         !reader_number(reader, "tick", 0, MAX_TICK, &game->tick) ||
@@ -238,7 +403,7 @@ static bool read_position(struct reader *reader, struct game *game) {
     return read_checksum(reader) && reader_heading(reader, "end");
 }
 
-static struct game *read_text(struct reader *reader, const struct game_machinery *machinery) {
+static struct game *read_text(struct line_reader *reader, const struct game_machinery *machinery) {
     bool is_map = false;
     if (!read_header(reader, &is_map) || (!is_map && !reader_heading(reader, "map")))
         return NULL;
@@ -256,7 +421,7 @@ static struct game *read_text(struct reader *reader, const struct game_machinery
 
 struct game *game_from_text(const char *name, const char *text,
                             const struct game_machinery *machinery, GError **error) {
-    struct reader reader = reader_open(name, text, error);
+    struct line_reader reader = reader_open(name, text, error);
     struct game *game = read_text(&reader, machinery);
     reader_close(&reader);
     return game;
