@@ -3,7 +3,7 @@
 
 #include "analysis/import/flags.h"
 #include "analysis/study/study.h"
-#include "cli/shoal/flags.h"
+#include "cli/shoal/commands.h"
 #include "common/table/writers.h"
 
 struct judging {

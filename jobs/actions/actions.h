@@ -2,28 +2,19 @@
  * returns the exit code, and has reported any error. */
 #pragma once
 
-#include "common/options.h"
+#include "jobs/actions/request.h"
 #include "jobs/run/race.h"
-#include "jobs/store/folder.h"
-
-/* Reports are made by analysis/, which jobs/ does not use, so the caller passes the function in. */
-typedef bool report_writer(const char *folder, GError **error);
+#include "jobs/submit/partition.h"
 
 /* ---- Sweeps ---- */
 
-/* What `run`, `plan` and `submit` all take. */
-struct sweep_arguments {
-    const char *const *typed;    /* the whole command line after `shoal` */
-    const char *const *operands; /* [FILE.ini] [[SECTION.]key=value ...] */
-    char *folder;                /* NULL for results/NAME */
-    char **only;
-    gboolean is_fresh, has_no_build, has_no_report;
-    report_writer *write_report;
-};
+int action_plan(struct request *request, bool is_for_slurm, bool is_csv);
+int action_run(struct request *request);
+int action_submit(struct request *request, bool is_dry, bool waits);
 
-int action_plan(const struct sweep_arguments *arguments, bool is_for_slurm, bool is_csv);
-int action_run(const struct sweep_arguments *arguments);
-int action_submit(const struct sweep_arguments *arguments, bool is_dry, bool waits);
+/* For `plan --slurm`: prints the jobs that `submit` would add for some points of the results. */
+bool submit_preview(const struct request *request, const struct partition *partition,
+                    const struct results *results, const GPtrArray *points, GError **error);
 
 /* Runs one task of a submission. */
 int action_work(const char *folder, const char *task);
@@ -31,10 +22,10 @@ int action_work(const char *folder, const char *task);
 int action_describe_machine(void);
 
 /* Races the commands as a sweep in the empty folder `scratch`, with the `key=value` settings. Call
- * it under a guard. NULL if it could not start; else the folder holds `race->experiments`, and
- * `error` tells what ended the race early. */
-struct folder *action_race(GPtrArray *commands, const GPtrArray *settings, const char *scratch,
-                           struct race *race, GError **error);
+ * it under a guard, with an empty request. If it could start, it sets `race->experiments`, which
+ * the request holds, and an error then tells what ended the race early. */
+bool action_race(struct request *request, GPtrArray *commands, const GPtrArray *settings,
+                 const char *scratch, struct race *race, GError **error);
 
 /* ---- Results folders ---- */
 

@@ -6,11 +6,10 @@
 #include "common/table/writers.h"
 #include "common/text.h"
 #include "common/wrap.h"
-#include "jobs/actions/request.h"
+#include "jobs/actions/actions.h"
 #include "jobs/launch/build.h"
 #include "jobs/run/schedule.h"
 #include "jobs/status/status.h"
-#include "jobs/submit/submit.h"
 #include "jobs/system/spawn.h"
 #include "jobs/workloads/command_line.h"
 
@@ -73,7 +72,7 @@ static void print_points(const struct request *request, const struct results *re
     }
     table_print(table, TABLE_TEXT);
     plan_print_drops(request->plan, SIZE_MAX, stdout);
-    if (!request->arguments->has_no_build)
+    if (!request->has_no_build)
         print_builds(results, points);
     print_first_commands(points);
     g_autoptr(GString) total = g_string_new(NULL);
@@ -100,10 +99,9 @@ static bool print_plan(struct request *request, bool is_for_slurm, bool is_csv, 
     const struct capacity *capacity = is_for_slurm ? &partition.capacity : &allocation.capacity;
     if (!(is_for_slurm ? partition_find(&request->slurm, true, &partition, error)
                        : allocation_find(&allocation, error)) ||
-        !request_plan(request, capacity, error))
+        !request_plan(request, capacity, is_csv ? SIZE_MAX : 0, error))
         return false;
     if (is_csv) {
-        plan_print_drops(request->plan, SIZE_MAX, stderr);
         g_autoptr(Table) table = status_table(request->plan->results->points, NULL);
         table_print(table, TABLE_CSV);
         return true;
@@ -113,19 +111,10 @@ static bool print_plan(struct request *request, bool is_for_slurm, bool is_csv, 
     if (!results)
         return false;
     print_points(request, results, points, capacity);
-    if (!is_for_slurm)
-        return true;
-    g_autoptr(Submission) submission = submit_prepare(results, points, &partition, error);
-    if (submission) {
-        putchar('\n');
-        submit_print(submission);
-    }
-    return submission;
+    return !is_for_slurm || submit_preview(request, &partition, results, points, error);
 }
 
-int action_plan(const struct sweep_arguments *arguments, bool is_for_slurm, bool is_csv) {
+int action_plan(struct request *request, bool is_for_slurm, bool is_csv) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Request) request = request_read(arguments, &error);
-    return request && print_plan(request, is_for_slurm, is_csv, &error) ? EXIT_FINE
-                                                                        : error_report(error);
+    return print_plan(request, is_for_slurm, is_csv, &error) ? EXIT_FINE : error_report(error);
 }

@@ -1,4 +1,4 @@
-/* What `run`, `plan` and `submit` share. */
+/* A sweep that a user asks for, on its way from the arguments to the points of a results folder. */
 #include "jobs/actions/request.h"
 
 #include "jobs/run/runner.h"
@@ -6,31 +6,31 @@
 #include "jobs/store/provenance.h"
 #include "jobs/system/spawn.h"
 
-struct request *request_read(const struct sweep_arguments *arguments, GError **error) {
-    g_autoptr(Request) request = g_new0(struct request, 1);
-    request->arguments = arguments;
-    if (!(request->sweep = sweep_read(arguments->operands, error)) ||
-        !slurm_settings_read(request->sweep->ini->slurm, &request->slurm, error))
-        return NULL;
-    if (arguments->has_no_build)
-        request->slurm.build = BUILD_NOWHERE;
-    request->folder = arguments->folder ? g_strdup(arguments->folder)
-                                        : g_build_filename("results", request->sweep->name, NULL);
-    return g_steal_pointer(&request);
-}
-
-void request_destroy(struct request *request) {
-    if (!request)
-        return;
-    g_free(request->folder);
+void request_clear(struct request *request) {
+    g_clear_pointer(&request->points, g_ptr_array_unref);
+    g_clear_pointer(&request->manifests, manifests_close);
+    g_clear_pointer(&request->folder, folder_close);
     g_clear_pointer(&request->plan, plan_destroy);
-    sweep_destroy(request->sweep);
-    g_free(request);
+    g_clear_pointer(&request->sweep, sweep_destroy);
+    g_strfreev(request->only);
+    g_free(request->path);
 }
 
-bool request_plan(struct request *request, const struct capacity *capacity, GError **error) {
-    request->plan = plan_create(request->sweep, (const char *const *)request->arguments->only,
-                                capacity, request->folder, error);
+bool request_read(struct request *request, const char *const *operands, GError **error) {
+    if (!(request->sweep = sweep_read(operands, error)) ||
+        !slurm_settings_read(request->sweep->ini->slurm, &request->slurm, error))
+        return false;
+    if (!request->path)
+        request->path = g_build_filename("results", request->sweep->name, NULL);
+    return true;
+}
+
+bool request_plan(struct request *request, const struct capacity *capacity, size_t drops_shown,
+                  GError **error) {
+    request->plan = plan_create(request->sweep, (const char *const *)request->only, capacity,
+                                request->path, error);
+    if (request->plan && drops_shown)
+        plan_print_drops(request->plan, drops_shown, stderr);
     return request->plan;
 }
 
@@ -53,26 +53,36 @@ static bool check_clock(const struct request *request, GError **error) {
     return results && runner_check_clock(results, points, error);
 }
 
-struct folder *request_open_folder(const struct request *request, GError **error) {
-    if (results_exist(request->folder) && !check_clock(request, error))
-        return NULL;
-    if (request->arguments->is_fresh && allocation_was_requeued())
+bool request_open_folder(struct request *request, GError **error) {
+    if (results_exist(request->path) && !check_clock(request, error))
+        return false;
+    if (request->is_fresh && allocation_was_requeued())
         message("This job was requeued, so it goes on with its results in spite of --fresh.");
-    else if (request->arguments->is_fresh && !(check_no_job_waits(request->folder, error) &&
-                                               folder_set_aside(request->folder, error)))
-        return NULL;
-    return folder_open(request->folder, error);
+    else if (request->is_fresh &&
+             !(check_no_job_waits(request->path, error) && folder_set_aside(request->path, error)))
+        return false;
+    return (request->folder = folder_open(request->path, error));
 }
 
-bool request_provenance(const struct request *request, const struct folder *folder, struct run *run,
-                        GError **error) {
-    g_autofree char *typed = spawn_join_words(request->arguments->typed);
+bool request_check_builds(struct request *request, const char *cpu, GError **error) {
+    return (request->manifests = manifests_open(request->folder, cpu, error)) &&
+           manifests_check(request->manifests, request->plan->results->points, error);
+}
+
+bool request_store_points(struct request *request, GError **error) {
+    request->points =
+        folder_add_plan(request->folder, request->plan->results, request->sweep->ini, error);
+    return request->points;
+}
+
+bool request_provenance(const struct request *request, struct run *run, GError **error) {
+    g_autofree char *typed = spawn_join_words(request->typed);
     g_autofree char *command = g_strconcat("shoal ", typed, NULL);
     provenance_of_request(run, command, request->sweep->folder);
-    return (run->sweep = folder_keep_sweep(folder, request->sweep->ini, error));
+    return (run->sweep = folder_keep_sweep(request->folder, request->sweep->ini, error));
 }
 
 struct results *request_preview(const struct request *request, GPtrArray **points, GError **error) {
-    return folder_preview(request->folder, request->arguments->is_fresh, request->plan->results,
+    return folder_preview(request->path, request->is_fresh, request->plan->results,
                           request->sweep->ini, points, error);
 }

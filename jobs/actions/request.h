@@ -1,36 +1,54 @@
-/* What `run`, `plan` and `submit` share: the way from their arguments to a plan and a folder. */
+/* A sweep that a user asks for, on its way from the arguments to the points of a results folder. */
 #pragma once
 
 #include "common/error.h"
-#include "jobs/actions/actions.h"
 #include "jobs/plan/plan.h"
 #include "jobs/slurm/settings.h"
+#include "jobs/store/manifests.h"
 
-/* Of the points that a plan drops, so many are told of before the rest is run or submitted. */
-enum { DROPS_SHOWN = 8 };
+/* Reports are made by analysis/, which jobs/ does not use, so the caller passes the function in. */
+typedef bool report_writer(const char *folder, GError **error);
 
 struct request {
-    const struct sweep_arguments *arguments;
-    char *folder;
+    /* The arguments. */
+    const char *const *typed; /* the whole command line after `shoal` */
+    char *path;               /* of the results folder */
+    char **only;
+    gboolean is_fresh, has_no_build, has_no_report;
+    report_writer *write_report;
+
+    /* What the steps below add, in their order. */
     struct sweep *sweep;
     struct slurm_settings slurm;
-    struct plan *plan; /* after request_plan */
+    struct plan *plan;
+    struct folder *folder;
+    struct manifests *manifests;
+    GPtrArray *points; /* the plan's, as the folder holds them */
 };
 
-struct request *request_read(const struct sweep_arguments *arguments, GError **error);
-void request_destroy(struct request *request);
+void request_clear(struct request *request);
 
 typedef struct request Request;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_destroy)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
-bool request_plan(struct request *request, const struct capacity *capacity, GError **error);
+/* From `[FILE.ini] [[SECTION.]key=value ...]`. A `path` that is NULL becomes results/NAME. */
+bool request_read(struct request *request, const char *const *operands, GError **error);
+
+/* Tells on stderr of the first `drops_shown` points that are dropped. */
+enum { DROPS_SHOWN = 8 };
+bool request_plan(struct request *request, const struct capacity *capacity, size_t drops_shown,
+                  GError **error);
 
 /* Opens the folder, after setting the old one aside for --fresh. */
-struct folder *request_open_folder(const struct request *request, GError **error);
+bool request_open_folder(struct request *request, GError **error);
+
+/* Fails if the plan would mix two builds under one label. `cpu` is as for manifests_open. */
+bool request_check_builds(struct request *request, const char *cpu, GError **error);
+
+bool request_store_points(struct request *request, GError **error);
 
 /* Keeps the sweep in the folder, and fills in what the run was asked for. */
-bool request_provenance(const struct request *request, const struct folder *folder, struct run *run,
-                        GError **error);
+bool request_provenance(const struct request *request, struct run *run, GError **error);
 
 /* What the folder would hold with the plan in it, with nothing written, and in `points` the plan's
  * share of that. */

@@ -1,9 +1,8 @@
-/* The commands that launch points: `run`, `work`, which is what a submitted job runs, and `race`.
- */
+/* The commands that launch points: `run`, `race`, and `work`, which a submitted job runs. */
 #include "common/csv.h"
 #include "common/results/timings.h"
 #include "common/text.h"
-#include "jobs/actions/request.h"
+#include "jobs/actions/actions.h"
 #include "jobs/launch/build.h"
 #include "jobs/run/runner.h"
 #include "jobs/slurm/queue.h"
@@ -44,54 +43,48 @@ static int measure(struct runner_setup setup, struct run *run, const GPtrArray *
     return code == EXIT_FINE ? stopped : code;
 }
 
-static int run_plan(const struct request *request, const struct allocation *allocation) {
-    const struct plan *plan = request->plan;
+/* From a plan to points that can be launched. */
+static bool prepare(struct request *request, const char *cpu, GError **error) {
+    return request_open_folder(request, error) &&
+           (request->has_no_build ||
+            builds_run(request->folder, request->plan->results->points, error)) &&
+           request_check_builds(request, cpu, error) && request_store_points(request, error);
+}
+
+static int run_plan(struct request *request, const struct allocation *allocation) {
     g_autoptr(GError) error = NULL;
     struct run run = {0};
-    g_autoptr(Folder) folder =
-        runner_find_machine(&run, allocation, &error) ? request_open_folder(request, &error) : NULL;
-    if (folder && !request->arguments->has_no_build &&
-        !builds_run(folder, plan->results->points, &error))
+    if (!runner_find_machine(&run, allocation, &error) || !prepare(request, run.cpu, &error) ||
+        !request_provenance(request, &run, &error))
         return error_report(error);
-    g_autoptr(Manifests) manifests = folder ? manifests_open(folder, run.cpu, &error) : NULL;
-    if (!manifests || !manifests_check(manifests, plan->results->points, &error))
-        return error_report(error);
-    g_autoptr(GPtrArray) points =
-        request_provenance(request, folder, &run, &error)
-            ? folder_add_plan(folder, plan->results, request->sweep->ini, &error)
-            : NULL;
-    if (!points)
-        return error_report(error);
+    struct folder *folder = request->folder;
 
     /* So that `shoal cancel` knows the job, unless that is somebody's interactive session. */
     g_autofree char *prefix = queue_name_prefix(folder->path);
     if (allocation->job && allocation->is_on_node && !allocation->is_in_step)
         run.batch_of = g_intern_string(prefix);
-    const struct runner_setup setup = {folder, manifests, allocation,
+    const struct runner_setup setup = {folder, request->manifests, allocation,
                                        .launcher = request->slurm.launcher};
-    const int code = measure(setup, &run, points);
-    if ((!request->arguments->has_no_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
+    const int code = measure(setup, &run, request->points);
+    if ((!request->has_no_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
         !folder_check(folder, NULL) || timings_save(folder->results, &error))
         return code;
     error_report(error);
     return EXIT_UNFINISHED;
 }
 
-int action_run(const struct sweep_arguments *arguments) {
+int action_run(struct request *request) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Request) request = request_read(arguments, &error);
     struct allocation allocation;
-    if (!request || !allocation_find(&allocation, &error) ||
-        !request_plan(request, &allocation.capacity, &error))
+    if (!allocation_find(&allocation, &error) ||
+        !request_plan(request, &allocation.capacity, DROPS_SHOWN, &error))
         return error_report(error);
-    plan_print_drops(request->plan, DROPS_SHOWN, stderr);
-
     int code = EXIT_FINE;
     if (guard_split(&code))
         return run_plan(request, &allocation);
-    if (arguments->has_no_report || code == EXIT_BAD_INPUT || guard_stop_is_asked() ||
-        (code != EXIT_FINE && !results_exist(request->folder)) ||
-        arguments->write_report(request->folder, &error))
+    if (request->has_no_report || code == EXIT_BAD_INPUT || guard_stop_is_asked() ||
+        (code != EXIT_FINE && !results_exist(request->path)) ||
+        request->write_report(request->path, &error))
         return code;
     error_report(error);
     return EXIT_UNFINISHED;
@@ -189,31 +182,20 @@ static bool check_alike(const GPtrArray *experiments, guint commands, GError **e
                             "of points; write a sweep file instead");
 }
 
-struct folder *action_race(GPtrArray *commands, const GPtrArray *settings, const char *scratch,
-                           struct race *race, GError **error) {
+bool action_race(struct request *request, GPtrArray *commands, const GPtrArray *settings,
+                 const char *scratch, struct race *race, GError **error) {
     struct allocation allocation;
-    g_autofree char *path = g_build_filename(scratch, "results", NULL);
-    g_autoptr(Sweep) sweep = race_sweep(commands, settings, scratch, error);
-    g_autoptr(Plan) plan = sweep && allocation_find(&allocation, error)
-                               ? plan_create(sweep, NULL, &allocation.capacity, path, error)
-                               : NULL;
-    if (!plan || !check_alike(plan->results->experiments, commands->len, error))
-        return NULL;
-    plan_print_drops(plan, commands->len, stderr);
-    g_autoptr(Folder) folder = folder_open(path, error);
-    g_autoptr(Manifests) manifests = folder && builds_run(folder, plan->results->points, error)
-                                         ? manifests_open(folder, "", error)
-                                         : NULL;
-    g_autoptr(GPtrArray) points =
-        manifests && manifests_check(manifests, plan->results->points, error)
-            ? folder_add_plan(folder, plan->results, sweep->ini, error)
-            : NULL;
-    if (!points)
-        return NULL;
+    request->path = g_build_filename(scratch, "results", NULL);
+    if (!(request->sweep = race_sweep(commands, settings, scratch, error)) ||
+        !allocation_find(&allocation, error) ||
+        !request_plan(request, &allocation.capacity, commands->len, error) ||
+        !check_alike(request->plan->results->experiments, commands->len, error) ||
+        !prepare(request, "", error))
+        return false;
     struct run run = {0};
     provenance_start_run(&run, &allocation);
-    race->experiments = folder->results->experiments;
-    runner_run(&(struct runner_setup){folder, manifests, &allocation, "auto", &run, race}, points,
-               error);
-    return g_steal_pointer(&folder);
+    race->experiments = request->folder->results->experiments;
+    const struct runner_setup setup = {
+        request->folder, request->manifests, &allocation, "auto", &run, race};
+    return runner_run(&setup, request->points, error);
 }

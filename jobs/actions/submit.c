@@ -1,105 +1,443 @@
-/* `shoal submit`: builds what a sweep needs, sends it to SLURM, and may wait for it. */
-#include "jobs/submit/submit.h"
+/* `shoal submit`: builds what a sweep needs, sends what is missing to SLURM, and may wait for it.
+ */
+#include "jobs/actions/actions.h"
 
 #include <string.h>
 
 #include "common/files.h"
-#include "common/results/results.h"
+#include "common/number.h"
 #include "common/results/timings.h"
 #include "common/text.h"
-#include "jobs/actions/request.h"
 #include "jobs/launch/build.h"
 #include "jobs/run/runner.h"
+#include "jobs/run/schedule.h"
+#include "jobs/slurm/commands.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
 #include "jobs/status/status.h"
 #include "jobs/store/provenance.h"
+#include "jobs/submit/pack.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 
-struct submit {
+/* What one `shoal submit` adds to the queue. */
+struct submission {
     const struct request *request;
-    struct partition partition;
-    struct folder *folder;
-    bool waits, is_dry, with_report;
+    const struct partition *partition;
+
+    GPtrArray *queue;      /* struct queued: the folder's jobs that are there already */
+    GArray *jobs;          /* struct packed_job */
+    size_t done, queued;   /* points that need no new job */
+    size_t without_a_slot; /* points that need one, when max_jobs allows none */
+
+    char *number;       /* as in submission.h, once its files are written */
+    GPtrArray *scripts; /* the paths of the jobs' scripts, and last the report's */
 };
 
-/* Returns its number. */
-static char *write_submission(const struct submit *submit, struct submission *submission,
-                              GError **error) {
-    struct run run = {.launcher_setting = submit->request->slurm.launcher};
-    g_autofree char *number = request_provenance(submit->request, submit->folder, &run, error)
-                                  ? submission_create(submit->folder->path, &run, error)
-                                  : NULL;
-    return number && submit_write(submission, submit->folder->path, number, error)
-               ? g_steal_pointer(&number)
+static void submission_clear(struct submission *submission) {
+    g_clear_pointer(&submission->queue, g_ptr_array_unref);
+    g_clear_pointer(&submission->jobs, g_array_unref);
+    g_clear_pointer(&submission->scripts, g_ptr_array_unref);
+    g_free(submission->number);
+}
+
+typedef struct submission Submission;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Submission, submission_clear)
+
+/* ---- The jobs that are needed ---- */
+
+static uint64_t count_queued(const GPtrArray *queue, bool reports) {
+    uint64_t count = 0;
+    for (guint i = 0; i < queue->len; i++) {
+        const struct queued *queued = queue->pdata[i];
+        count += queued->is_report == reports && !queued->is_build && !queued->is_ending;
+    }
+    return count;
+}
+
+/* A point for each build that `points` need, but for the builds that queued jobs need too: those
+ * may not change under them. `points` need not be among those of `results`. */
+static GPtrArray *builds_to_run(const GPtrArray *queue, const struct results *results,
+                                const GPtrArray *points) {
+    /* With the held points first, each of their builds is named by one of them. */
+    g_autoptr(GHashTable) holders = queue_holders(queue, results);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    for (guint i = 0; i < results->points->len; i++)
+        if (g_hash_table_contains(holders, results->points->pdata[i]))
+            g_ptr_array_add(all, results->points->pdata[i]);
+    g_autoptr(GPtrArray) held = builds_of(all, results->folder);
+    g_ptr_array_extend(all, (GPtrArray *)points, NULL, NULL);
+    GPtrArray *builds = builds_of(all, results->folder);
+    if (held->len) {
+        g_ptr_array_remove_range(builds, 0, held->len);
+        message("Builds that queued jobs need are not run again.");
+    }
+    return builds;
+}
+
+/* `points` are among those of `results`. */
+static bool choose_jobs(struct submission *submission, const struct results *results,
+                        const GPtrArray *points, GError **error) {
+    const struct partition *partition = submission->partition;
+    if (!(submission->queue = queue_read(results, error)))
+        return false;
+    g_autofree char *cluster = submission_read_cluster(results->folder);
+    if (submission->queue->len && g_strcmp0(cluster, partition->settings.clusters))
+        return bad_input(
+            error,
+            "%s has jobs on %s; let them end or `shoal cancel` them before you change the cluster",
+            results->folder, cluster ? cluster : "this cluster");
+    g_autoptr(GHashTable) holders = queue_holders(submission->queue, results);
+    g_autoptr(Schedule) schedule = schedule_create(results->points);
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (guint i = 0; i < points->len; i++) {
+        if (!schedule_is_open(schedule, points->pdata[i]))
+            submission->done++;
+        else if (g_hash_table_contains(holders, points->pdata[i]))
+            submission->queued++;
+        else
+            g_ptr_array_add(missing, points->pdata[i]);
+    }
+    const uint64_t most = partition->settings.max_jobs;
+    const uint64_t slots = most - MIN(most, count_queued(submission->queue, false));
+    if (slots == 0) {
+        submission->without_a_slot = missing->len;
+        g_ptr_array_set_size(missing, 0);
+    }
+    submission->jobs = pack_jobs(missing, partition, slots);
+    g_autoptr(GPtrArray) builds = missing->len && partition->settings.build == BUILD_IN_JOB &&
+                                          !submission->request->has_no_build
+                                      ? builds_to_run(submission->queue, results, missing)
+                                      : NULL;
+    if (builds && builds->len)
+        pack_add_build(submission->jobs, g_steal_pointer(&builds), partition);
+    return true;
+}
+
+static void print_jobs(const struct submission *submission) {
+    if (submission->done || submission->queued)
+        printf("Points that need no new job: %zu done, %zu queued.\n", submission->done,
+               submission->queued);
+    if (submission->jobs->len)
+        pack_print(submission->jobs, submission->partition);
+}
+
+bool submit_preview(const struct request *request, const struct partition *partition,
+                    const struct results *results, const GPtrArray *points, GError **error) {
+    g_auto(Submission) submission = {.request = request, .partition = partition};
+    if (!choose_jobs(&submission, results, points, error))
+        return false;
+    putchar('\n');
+    print_jobs(&submission);
+    return true;
+}
+
+/* ---- Their scripts ---- */
+
+/* sbatch has a quoting of its own. No text gets here with a line break in it. */
+static void add_quoted(GString *script, const char *text) {
+    if (*text && !strpbrk(text, " \t\"'\\#")) {
+        g_string_append(script, text);
+        return;
+    }
+    g_string_append_c(script, '"');
+    for (const char *at = text; *at; at++)
+        g_string_append_printf(script, strchr("\"\\", *at) ? "\\%c" : "%c", *at);
+    g_string_append_c(script, '"');
+}
+
+/* Nothing for a NULL value. */
+static void add_flag(GString *script, const char *flag, const char *value) {
+    if (!value)
+        return;
+    g_string_append_printf(script, "#SBATCH --%s=", flag);
+    add_quoted(script, value);
+    g_string_append_c(script, '\n');
+}
+
+static void add_options(GString *script, const char *options) {
+    g_auto(GStrv) words = options ? spawn_split_words(options, NULL) : NULL;
+    for (char **word = words; word && *word; word++) {
+        g_string_append(script, word == words ? "#SBATCH " : **word == '-' ? "\n#SBATCH " : " ");
+        add_quoted(script, *word);
+    }
+    if (words)
+        g_string_append_c(script, '\n');
+}
+
+static GString *start_script(const char *purpose, const char *folder, const char *name,
+                             const char *log, double seconds,
+                             const struct slurm_settings *settings) {
+    GString *script = g_string_new(NULL);
+    g_string_printf(
+        script, "#!/bin/sh\n# %s\n# Written by `shoal submit`, and fit to submit again by hand.\n",
+        purpose);
+    g_autofree char *prefix = queue_name_prefix(folder);
+    g_autofree char *job_name = g_strconcat(prefix, name, NULL);
+    /* SLURM expands % in a log's whole path, even in the part that it takes from --chdir. */
+    g_autoptr(GString) output = g_string_new(folder);
+    g_string_replace(output, "%", "%%", 0);
+    g_string_append_printf(output, "/logs/job-%s%s.log", name, log);
+    g_autofree char *time = slurm_format_time(seconds);
+    add_flag(script, "job-name", job_name);
+    add_flag(script, "chdir", folder);
+    add_flag(script, "output", output->str);
+    add_flag(script, "open-mode", "append");
+    add_flag(script, "time", time);
+    add_flag(script, "clusters", settings->clusters);
+    add_flag(script, "partition", settings->partition);
+    add_flag(script, "account", settings->account);
+    add_flag(script, "qos", settings->qos);
+    add_flag(script, "reservation", settings->reservation);
+    add_flag(script, "constraint", settings->constraint);
+    return script;
+}
+
+static char *end_script(GString *script, const struct slurm_settings *settings, const char *command,
+                        const char *folder, const char *rest) {
+    g_string_append(script, "#SBATCH --requeue\n");
+    add_options(script, settings->options);
+    g_autofree char *shoal = files_beside_program("shoal");
+    g_autofree char *line = spawn_join_words((const char *const[]){shoal, command, folder, NULL});
+    g_string_append_printf(script, "\nexec %s%s\n", line, rest);
+    return g_string_free(script, false);
+}
+
+/* A task for each core, with all of its CPUs: clusters differ in whether a bare task gets a core or
+ * a hardware thread. If `options` gives one of the two counts, the other makes up the product. */
+static void add_cpus(GString *script, const struct packed_job *job,
+                     const struct partition *partition) {
+    const struct slurm_settings *settings = &partition->settings;
+    const uint64_t cpus = job->cores * partition->cpus_per_core;
+    if (partition_gives_whole_nodes(partition)) {
+        g_string_append(script, "#SBATCH --exclusive\n");
+        if (settings->cores_per_node)
+            add_flag(script, "mincpus", number_count(cpus).text);
+        return;
+    }
+    const uint64_t per_node = settings->ntasks_per_node;
+    const uint64_t tasks = per_node ? per_node : settings->ntasks / job->nodes;
+    const uint64_t given = settings->cpus_per_task;
+    const uint64_t each = given   ? given
+                          : tasks ? (cpus + tasks - 1) / tasks
+                                  : partition->cpus_per_core;
+    if (!tasks)
+        add_flag(script, "ntasks-per-node", number_count((cpus + each - 1) / each).text);
+    if (!given && each > 1)
+        add_flag(script, "cpus-per-task", number_count(each).text);
+}
+
+/* `name` is the script's, as in submission.h. */
+static char *script_for_job(const char *folder, const char *name, const struct packed_job *job,
+                            const struct partition *partition) {
+    const struct slurm_settings *settings = &partition->settings;
+    const bool is_array = job->tasks->len > 1;
+    GString *script = start_script(
+        job->is_build
+            ? "Builds what the points in its .points file need. The other jobs must wait for it."
+            : "Runs, one launch at a time, what is missing of the points in its .points file.",
+        folder, name, is_array ? "-%a" : "-0", settings->seconds, settings);
+    if (is_array)
+        g_string_append_printf(script, "#SBATCH --array=0-%u\n", job->tasks->len - 1);
+    add_flag(script, "nodes", number_count(job->nodes).text);
+    add_flag(script, "mem", settings->mem);
+    add_cpus(script, job, partition);
+    g_autofree char *task =
+        g_strdup_printf(is_array ? " \"%s-$SLURM_ARRAY_TASK_ID\"" : " %s-0", name);
+    return end_script(script, settings, "work", folder, task);
+}
+
+static char *script_for_report(const char *folder, const char *name,
+                               const struct partition *partition) {
+    GString *script = start_script("Builds the report from whatever has been measured.", folder,
+                                   name, "", pack_report_seconds(partition), &partition->settings);
+    add_flag(script, "nodes", number_count(MAX(partition->min_nodes, 1)).text);
+    return end_script(script, &partition->settings, "report", folder, "");
+}
+
+/* Takes the text. */
+static bool write_script(struct submission *submission, const char *name, char *text,
+                         GError **error) {
+    char *path = submission_path(submission->request->folder->path, name, ".sbatch");
+    g_ptr_array_add(submission->scripts, path);
+    const bool written = text_write_file(path, text, strlen(text), error);
+    g_free(text);
+    return written;
+}
+
+/* Starts the folder's next submission, and writes its scripts and lists of points. */
+static bool write_files(struct submission *submission, GError **error) {
+    const struct partition *partition = submission->partition;
+    const char *folder = submission->request->folder->path;
+    struct run run = {.launcher_setting = partition->settings.launcher};
+    if (!request_provenance(submission->request, &run, error) ||
+        !(submission->number = submission_create(folder, &run, error)))
+        return false;
+    const char *number = submission->number;
+    submission->scripts = g_ptr_array_new_with_free_func(g_free);
+    if (!submission_write_cluster(folder, partition->settings.clusters, error))
+        return false;
+    for (guint i = 0, count = 0; i < submission->jobs->len; i++) {
+        const struct packed_job *job = &g_array_index(submission->jobs, struct packed_job, i);
+        g_autofree char *name = job->is_build ? g_strconcat(number, "-build", NULL)
+                                              : g_strdup_printf("%s-%u", number, ++count);
+        for (guint j = 0; j < job->tasks->len; j++) {
+            g_autofree char *task = g_strdup_printf("%s-%u", name, j);
+            if (!submission_write_points(folder, task, job->tasks->pdata[j], error))
+                return false;
+        }
+        if (!write_script(submission, name, script_for_job(folder, name, job, partition), error))
+            return false;
+    }
+    g_autofree char *name = g_strconcat(number, "-report", NULL);
+    return write_script(submission, name, script_for_report(folder, name, partition), error);
+}
+
+/* ---- sbatch ---- */
+
+/* sbatch may time out, or bury the id in notices, although the controller took the job. */
+static char *find_in_queue(const char *cluster, const char *folder, const char *script) {
+    g_autofree char *prefix = queue_name_prefix(folder);
+    g_autofree char *file = g_path_get_basename(script);
+    g_autofree char *name = g_strdup_printf("%s%.*s", prefix, (int)strcspn(file, "."), file);
+    g_autoptr(GPtrArray) jobs = slurm_list_jobs(cluster, "ijT", NULL);
+    for (guint i = 0; jobs && i < jobs->len; i++) {
+        char *const *job = jobs->pdata[i];
+        if (g_str_equal(job[1], name) && !g_str_equal(job[2], "COMPLETING"))
+            return g_strndup(job[0], strcspn(job[0], "_"));
+    }
+    return NULL;
+}
+
+/* `after` is a dependency, or NULL. A job whose dependency has failed would wait for ever. */
+static char *submit_script(const char *folder, const char *script, const char *after,
+                           GError **error) {
+    const char *const plain[] = {"sbatch", "--parsable", script, NULL};
+    const char *const waiting[] = {
+        "sbatch", "--parsable", "--kill-on-invalid-dep=yes", "--dependency", after, script, NULL};
+    g_autofree char *cluster = submission_read_cluster(folder);
+    g_autoptr(GError) refusal = NULL;
+    g_auto(GStrv) lines = slurm_call(cluster, after ? waiting : plain, &refusal);
+    char *id = lines ? slurm_find_job_id(lines) : NULL;
+    if (id || (id = find_in_queue(cluster, folder, script)))
+        message("Submitted job %s: jobs%s", id, strrchr(script, '/'));
+    else if (lines)
+        slurm_unclear("sbatch", lines, error);
+    else
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    return id;
+}
+
+/* NULL for no builds. It takes the place of a dependency in `options`, so it includes that. */
+static char *after_builds(const GString *ids, const struct partition *partition) {
+    const char *own = partition->settings.dependency;
+    return ids->len
+               ? g_strconcat("afterok", ids->str, own && !strchr(own, '?') ? "," : NULL, own, NULL)
                : NULL;
 }
 
-static bool keep_dry_plan(const struct submit *submit, const char *number, GError **error) {
-    g_autofree char *path = submission_dry_plan_folder(submit->folder->path, number);
-    struct results plan = *submit->request->plan->results;
+/* If sbatch refuses a job, those before it stay queued and still get their report. */
+static bool submit_scripts(const struct submission *submission, GError **error) {
+    const char *folder = submission->request->folder->path;
+    const bool with_report = !submission->request->has_no_report;
+    const GPtrArray *scripts = submission->scripts;
+    g_autoptr(GString) jobs = g_string_new(NULL);
+    g_autoptr(GString) builds = g_string_new(NULL);
+    for (guint i = 0; i < submission->queue->len; i++) {
+        const struct queued *queued = submission->queue->pdata[i];
+        if (!queued->is_report)
+            g_string_append_printf(jobs, ":%s", queued->id);
+        if (queued->is_build && !queued->is_ending)
+            g_string_append_printf(builds, ":%s", queued->id);
+    }
+    /* A report that is waiting would come too early now, and it takes up the user's quota. */
+    if (with_report && !queue_cancel(submission->queue, folder, true, error))
+        return false;
+    g_autoptr(GError) refusal = NULL;
+    for (guint i = 0; i < submission->jobs->len && !refusal; i++) {
+        g_autofree char *after = after_builds(builds, submission->partition);
+        g_autofree char *id = submit_script(folder, scripts->pdata[i], after, &refusal);
+        if (id)
+            g_string_append_printf(jobs, ":%s", id);
+        if (id && g_array_index(submission->jobs, struct packed_job, i).is_build)
+            g_string_append_printf(builds, ":%s", id);
+    }
+    g_autofree char *after = jobs->len ? g_strconcat("afterany", jobs->str, NULL) : NULL;
+    if (with_report && after)
+        g_free(submit_script(folder, scripts->pdata[scripts->len - 1], after,
+                             refusal ? NULL : &refusal));
+    return !refusal || unfinished(error, "%s\n%s The same command submits what is still missing.",
+                                  refusal->message,
+                                  after ? "The jobs before that are queued."
+                                        : "No job was queued, as far as SLURM says.");
+}
+
+/* ---- The command ---- */
+
+static bool keep_dry_plan(const struct submission *submission, GError **error) {
+    const struct request *request = submission->request;
+    g_autofree char *path = submission_dry_plan_folder(request->folder->path, submission->number);
+    struct results plan = *request->plan->results;
     plan.folder = path;
     return files_make_folder(path, error) && catalogue_write(&plan, error);
 }
 
-static bool write_only(const struct submit *submit, GError **error) {
+static bool write_only(struct submission *submission, GError **error) {
     g_autoptr(GPtrArray) points = NULL;
-    g_autoptr(Results) results = request_preview(submit->request, &points, error);
-    g_autoptr(Submission) submission =
-        results ? submit_prepare(results, points, &submit->partition, error) : NULL;
-    g_autofree char *number = submission ? write_submission(submit, submission, error) : NULL;
-    if (!number || !keep_dry_plan(submit, number, error))
+    g_autoptr(Results) results = request_preview(submission->request, &points, error);
+    if (!results || !choose_jobs(submission, results, points, error) ||
+        !write_files(submission, error) || !keep_dry_plan(submission, error))
         return false;
-    submit_print(submission);
+    print_jobs(submission);
     message("Nothing was submitted or built. The scripts are %s/jobs/%s-*.sbatch.",
-            submit->request->folder, number);
+            submission->request->path, submission->number);
     return true;
 }
 
-static bool send_jobs(const struct submit *submit, const GPtrArray *points, GError **error) {
-    g_autoptr(Submission) submission =
-        submit_prepare(submit->folder->results, points, &submit->partition, error);
-    if (!submission)
+static bool send_jobs(struct submission *submission, const GPtrArray *points, bool waits,
+                      GError **error) {
+    const struct request *request = submission->request;
+    if (!choose_jobs(submission, request->folder->results, points, error))
         return false;
-    submit_print(submission);
+    print_jobs(submission);
     fflush(stdout);
     if (submission->without_a_slot)
         return unfinished(error,
                           "%zu points wait for a job, but max_jobs are queued already; submit "
                           "again when some have ended.",
                           submission->without_a_slot);
-    if (!submission->jobs->len && !(submit->with_report && submit_lacks_report(submission))) {
+    const bool lacks_report = !request->has_no_report && count_queued(submission->queue, false) &&
+                              !count_queued(submission->queue, true);
+    if (!submission->jobs->len && !lacks_report) {
         message("Nothing to submit.");
         /* The report's own job may have been refused or cancelled. */
-        return submission->queue->len || !submit->with_report ||
-               submit->request->arguments->write_report(submit->request->folder, error);
+        return submission->queue->len || request->has_no_report ||
+               request->write_report(request->path, error);
     }
-    g_autofree char *number = write_submission(submit, submission, error);
-    if (!number || !submit_send(submission, submit->with_report, error))
+    if (!write_files(submission, error) || !submit_scripts(submission, error))
         return false;
     g_autofree char *status =
-        spawn_join_words((const char *const[]){"shoal", "status", submit->request->folder, NULL});
-    if (!submit->waits)
+        spawn_join_words((const char *const[]){"shoal", "status", request->path, NULL});
+    if (!waits)
         message("Follow it with: %s", status);
     return true;
 }
 
-static int wait_for_points(const struct submit *submit, const GPtrArray *points) {
-    struct results *results = submit->folder->results;
+static int wait_for_points(const struct request *request) {
+    struct results *results = request->folder->results;
     message("Waiting for the jobs. Ctrl-C leaves them running.");
     g_autoptr(GPtrArray) queue = queue_wait(results);
     g_autoptr(GError) error = NULL;
     if (!results_read_launches(results, &error) ||
-        (!submit->with_report && !timings_save(results, &error)))
+        (request->has_no_report && !timings_save(results, &error)))
         return error_report(error);
-    g_autoptr(GArray) entries = status_of_points(results, points, queue);
+    g_autoptr(GArray) entries = status_of_points(results, request->points, queue);
     status_print_state(entries, STATE_PENDING, stderr);
     status_print_state(entries, STATE_FAILED, stderr);
     g_autofree char *tally = status_tally(entries);
-    g_autofree char *report = g_build_filename(submit->request->folder, "report.html", NULL);
+    g_autofree char *report = g_build_filename(request->path, "report.html", NULL);
     message("%s.", tally);
-    if (submit->with_report && g_file_test(report, G_FILE_TEST_EXISTS))
+    if (!request->has_no_report && g_file_test(report, G_FILE_TEST_EXISTS))
         message("The report is %s", report);
     return (int)status_exit_code(entries);
 }
@@ -115,88 +453,77 @@ static bool check_path(const char *folder, GError **error) {
                                              shown);
 }
 
-static bool builds_here(const struct submit *submit) {
-    if (submit->is_dry || submit->partition.settings.build != BUILD_HERE)
+static bool builds_here(const struct request *request) {
+    if (request->has_no_build || request->slurm.build != BUILD_HERE)
         return false;
-    g_autoptr(GPtrArray) builds =
-        builds_of(submit->request->plan->results->points, submit->folder->path);
+    g_autoptr(GPtrArray) builds = builds_of(request->plan->results->points, request->folder->path);
     return builds->len;
 }
 
-static bool build(const struct submit *submit, GError **error) {
-    const char *path = submit->folder->path;
-    g_autoptr(Results) stored = results_load(path, error);
+static bool build(const struct request *request, GError **error) {
+    g_autoptr(Results) stored = results_load(request->folder->path, error);
     g_autoptr(GPtrArray) queue = stored ? queue_read(stored, error) : NULL;
     g_autoptr(GPtrArray) builds =
-        queue ? submit_builds(queue, stored, submit->request->plan->results->points) : NULL;
-    return builds && builds_run(submit->folder, builds, error);
+        queue ? builds_to_run(queue, stored, request->plan->results->points) : NULL;
+    return builds && builds_run(request->folder, builds, error);
 }
 
 /* Points whose build has just failed are failed here, which starts no program, and not in a job
  * that may wait for hours. Returns the others. */
-static GPtrArray *fail_unbuilt(const struct submit *submit, struct manifests *manifests,
-                               const GPtrArray *points, GError **error) {
+static GPtrArray *fail_unbuilt(const struct request *request, GError **error) {
+    const GPtrArray *points = request->points;
     g_autoptr(GPtrArray) built = g_ptr_array_new();
     g_autoptr(GPtrArray) unbuilt = g_ptr_array_new();
     for (guint i = 0; i < points->len; i++)
-        g_ptr_array_add(build_has_failed(points->pdata[i], submit->folder->path) ? unbuilt : built,
+        g_ptr_array_add(build_has_failed(points->pdata[i], request->folder->path) ? unbuilt : built,
                         points->pdata[i]);
     if (unbuilt->len == 0)
         return g_steal_pointer(&built);
     struct run run = {0};
-    if (!request_provenance(submit->request, submit->folder, &run, error))
+    if (!request_provenance(request, &run, error))
         return NULL;
     const struct allocation here = allocation_of_machine();
     provenance_start_run(&run, &here);
-    const struct runner_setup setup = {
-        .folder = submit->folder, .manifests = manifests, .allocation = &here, .run = &run};
+    const struct runner_setup setup = {.folder = request->folder,
+                                       .manifests = request->manifests,
+                                       .allocation = &here,
+                                       .run = &run};
     return runner_run(&setup, unbuilt, error) ? g_steal_pointer(&built) : NULL;
 }
 
-static int send_plan(const struct submit *submit, bool has_built) {
-    struct folder *folder = submit->folder;
+int action_submit(struct request *request, bool is_dry, bool waits) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Manifests) manifests = manifests_open(folder, NULL, &error);
-    if (!manifests || !manifests_check(manifests, submit->request->plan->results->points, &error))
-        return error_report(error);
-    if (submit->is_dry)
-        return write_only(submit, &error) ? EXIT_FINE : error_report(error);
-    g_autoptr(GPtrArray) points = folder_add_plan(folder, submit->request->plan->results,
-                                                  submit->request->sweep->ini, &error);
-    g_autoptr(GPtrArray) built = !points     ? NULL
-                                 : has_built ? fail_unbuilt(submit, manifests, points, &error)
-                                             : g_ptr_array_ref(points);
-    if (!built || !send_jobs(submit, built, &error))
-        return error_report(error);
-    locks_release(folder->locks, LOCK_SUBMIT);
-    if (submit->waits)
-        return wait_for_points(submit, points);
-    return built->len < points->len ? EXIT_FAILED : EXIT_FINE;
-}
-
-int action_submit(const struct sweep_arguments *arguments, bool is_dry, bool waits) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Request) request = request_read(arguments, &error);
-    struct submit submit = {request, .waits = waits, .is_dry = is_dry,
-                            .with_report = !arguments->has_no_report};
-    if (request && arguments->is_fresh && is_dry)
+    struct partition partition;
+    if (request->is_fresh && is_dry)
         bad_input(&error,
                   "a dry run sets nothing aside; `shoal plan --slurm --fresh` shows those jobs");
-    if (!request || error || !partition_find(&request->slurm, is_dry, &submit.partition, &error) ||
-        !request_plan(request, &submit.partition.capacity, &error))
+    if (error || !partition_find(&request->slurm, is_dry, &partition, &error) ||
+        !request_plan(request, &partition.capacity, DROPS_SHOWN, &error) ||
+        !check_path(request->path, &error) || !request_open_folder(request, &error) ||
+        !check_path(request->folder->path, &error) ||
+        !locks_wait(request->folder->locks, LOCK_SUBMIT, &error))
         return error_report(error);
-    plan_print_drops(request->plan, DROPS_SHOWN, stderr);
 
-    g_autoptr(Folder) folder = submit.folder =
-        check_path(request->folder, &error) ? request_open_folder(request, &error) : NULL;
-    if (!folder || !check_path(folder->path, &error) ||
-        !locks_wait(folder->locks, LOCK_SUBMIT, &error))
-        return error_report(error);
-    const bool will_build = builds_here(&submit);
+    const bool builds = !is_dry && builds_here(request);
     int code = EXIT_FINE;
-    if (will_build && guard_split(&code))
-        return build(&submit, &error) ? EXIT_FINE : error_report(error);
+    if (builds && guard_split(&code))
+        return build(request, &error) ? EXIT_FINE : error_report(error);
     if (code != EXIT_FINE || guard_stop_is_asked())
         return code == EXIT_FINE ? EXIT_UNFINISHED : code;
-    return send_plan(&submit, will_build);
+    if (!request_check_builds(request, NULL, &error))
+        return error_report(error);
+
+    g_auto(Submission) submission = {.request = request, .partition = &partition};
+    if (is_dry)
+        return write_only(&submission, &error) ? EXIT_FINE : error_report(error);
+    if (!request_store_points(request, &error))
+        return error_report(error);
+    g_autoptr(GPtrArray) built =
+        builds ? fail_unbuilt(request, &error) : g_ptr_array_ref(request->points);
+    if (!built || !send_jobs(&submission, built, waits, &error))
+        return error_report(error);
+    locks_release(request->folder->locks, LOCK_SUBMIT);
+    if (waits)
+        return wait_for_points(request);
+    return built->len < request->points->len ? EXIT_FAILED : EXIT_FINE;
 }

@@ -4,8 +4,7 @@
 #include "common/options.h"
 #include "common/sweep/ini.h"
 
-/* The last is not a value of the key, but what --no-build makes of it. */
-enum build_place { BUILD_HERE, BUILD_IN_JOB, BUILD_NOWHERE };
+enum build_place { BUILD_HERE, BUILD_IN_JOB };
 
 /* What is not set is 0 or NULL. Texts are interned. */
 struct slurm_settings {

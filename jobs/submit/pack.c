@@ -150,19 +150,19 @@ static void add_jobs(GArray *jobs, const struct job_group *group, const struct s
     }
     for (size_t i = 0; i < group->tasks && tasks[i]; i++) {
         if (i % MAX(partition->max_array, 1) == 0) {
-            const struct job job = {.nodes = group->nodes,
-                                    .cores = group->cores,
-                                    .tasks = no_tasks(),
-                                    .is_mixed = group->is_mixed};
+            const struct packed_job job = {.nodes = group->nodes,
+                                           .cores = group->cores,
+                                           .tasks = no_tasks(),
+                                           .is_mixed = group->is_mixed};
             g_array_append_val(jobs, job);
         }
-        struct job *job = &g_array_index(jobs, struct job, jobs->len - 1);
+        struct packed_job *job = &g_array_index(jobs, struct packed_job, jobs->len - 1);
         g_ptr_array_add(job->tasks, tasks[i]);
         job->seconds = fmax(job->seconds, seconds[i]);
     }
 }
 
-static void job_clear(struct job *job) {
+static void job_clear(struct packed_job *job) {
     g_ptr_array_unref(job->tasks);
 }
 
@@ -172,7 +172,7 @@ GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, ui
     while (groups->len > MAX(slots, 1))
         join_cheapest(groups);
     share_slots(groups, slots, partition->settings.seconds);
-    GArray *jobs = g_array_new(false, false, sizeof(struct job));
+    GArray *jobs = g_array_new(false, false, sizeof(struct packed_job));
     g_array_set_clear_func(jobs, (GDestroyNotify)job_clear);
     for (guint i = 0; i < groups->len; i++)
         add_jobs(jobs, group_at(groups, i), schedule, partition);
@@ -180,10 +180,10 @@ GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, ui
 }
 
 void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *partition) {
-    const struct job job = {.nodes = MAX(partition->min_nodes, 1),
-                            .cores = partition->capacity.cores,
-                            .tasks = no_tasks(),
-                            .is_build = true};
+    const struct packed_job job = {.nodes = MAX(partition->min_nodes, 1),
+                                   .cores = partition->capacity.cores,
+                                   .tasks = no_tasks(),
+                                   .is_build = true};
     g_ptr_array_add(job.tasks, builds);
     g_array_prepend_val(jobs, job);
 }
@@ -192,7 +192,7 @@ double pack_report_seconds(const struct partition *partition) {
     return fmin(partition->settings.seconds, 15 * 60);
 }
 
-static guint points_of(const struct job *job) {
+static guint points_of(const struct packed_job *job) {
     guint points = 0;
     for (guint i = 0; i < job->tasks->len; i++)
         points += ((const GPtrArray *)job->tasks->pdata[i])->len;
@@ -207,8 +207,8 @@ static void print_with_remarks(const struct table *table, const GArray *jobs, do
     const guint first_row = g_strv_length(lines) - jobs->len;
     for (guint i = 0; lines[i]; i++) {
         puts(lines[i]);
-        const struct job *job =
-            i < first_row ? NULL : &g_array_index(jobs, struct job, i - first_row);
+        const struct packed_job *job =
+            i < first_row ? NULL : &g_array_index(jobs, struct packed_job, i - first_row);
         if (job && job->is_mixed)
             puts("       (also smaller points, to keep within max_jobs)");
         if (job && job->seconds > time)
@@ -232,7 +232,7 @@ void pack_print(const GArray *jobs, const struct partition *partition) {
         (double)MAX(partition->min_nodes, 1) * pack_report_seconds(partition) / 3600;
     guint total = 0;
     for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = &g_array_index(jobs, struct job, i);
+        const struct packed_job *job = &g_array_index(jobs, struct packed_job, i);
         /* A whole node is charged whole, even where cores_per_node uses less of it. */
         const uint64_t held =
             partition->settings.exclusive ? MAX(job->cores, partition->widest) : job->cores;

@@ -5,7 +5,7 @@
 #include "jobs/submit/partition.h"
 
 /* One script: a job, or an array of jobs of one shape. */
-struct job {
+struct packed_job {
     uint64_t nodes;
     uint64_t cores;   /* physical, on each node */
     GPtrArray *tasks; /* for each, the array of its points */
@@ -14,7 +14,7 @@ struct job {
     bool is_build;    /* it builds what its points need, and measures nothing */
 };
 
-/* An array of struct job with at most `slots` tasks in all. */
+/* An array of struct packed_job with at most `slots` tasks in all. */
 GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, uint64_t slots);
 
 /* Puts a job for these builds, which it takes, before the others. */

@@ -73,7 +73,7 @@ static char *packed(uint64_t slots, uint64_t max_array, double seconds) {
     g_autoptr(GArray) jobs = pack_jobs(points, &partition, slots);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = &g_array_index(jobs, struct job, i);
+        const struct packed_job *job = &g_array_index(jobs, struct packed_job, i);
         g_string_append_printf(text, "%s%u", i ? " " : "", (unsigned)job->nodes);
         for (guint j = 0; j < job->tasks->len; j++)
             g_string_append_printf(text, j ? "+%u" : ":%u",
