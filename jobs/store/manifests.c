@@ -39,7 +39,7 @@ struct row_file {
 
 struct manifests {
     const struct folder *folder;
-    const char *cpu;
+    const char *cpu; /* NULL on a login node */
     struct row_file file;
     GHashTable *by_id;
     GHashTable *by_label; /* all entries of the manifests that the label is bound to */
@@ -273,9 +273,13 @@ bool manifests_check(struct manifests *manifests, const GPtrArray *points, GErro
 
 /* Recording */
 
-static void add_row(GString *rows, const char *const *fields, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        csv_add(rows, fields[i]);
+static void add_row(GString *rows, const char *id, const char *kind, const char *name,
+                    const char *value, bool is_traced) {
+    csv_add(rows, id);
+    csv_add(rows, kind);
+    csv_add(rows, name);
+    csv_add(rows, value);
+    csv_add(rows, is_traced ? "traced" : NULL);
     csv_end_row(rows);
 }
 
@@ -285,10 +289,8 @@ static GString *new_rows(const struct manifests *manifests, const char *id,
     GString *rows = g_string_new(NULL);
     const struct record *digests = manifests->digests->unsaved;
     for (size_t i = 0; i < record_size(digests); i++)
-        add_row(rows,
-                (const char *[ROW_FIELDS]){NULL, DIGEST_ROW, record_name_at(digests, i),
-                                           record_value_at(digests, i)},
-                ROW_FIELDS);
+        add_row(rows, NULL, DIGEST_ROW, record_name_at(digests, i), record_value_at(digests, i),
+                false);
 
     const struct manifest *stored = g_hash_table_lookup(manifests->by_id, id);
     const struct manifest *label =
@@ -300,14 +302,11 @@ static GString *new_rows(const struct manifests *manifests, const char *id,
         const struct manifest_entry *bound = manifest_find(label, entry);
         is_bound = is_bound && bound && bound->value == entry->value; /* a folder may move */
         if (!manifest_find(stored, entry))
-            add_row(rows,
-                    (const char *[ROW_FIELDS]){id, entry_kind_word(entry->kind), entry->name,
-                                               entry->value, entry->is_traced ? "traced" : NULL},
-                    ROW_FIELDS);
+            add_row(rows, id, entry_kind_word(entry->kind), entry->name, entry->value,
+                    entry->is_traced);
     }
     if (point && !is_bound)
-        add_row(rows, (const char *[ROW_FIELDS]){id, POINT_ROW, point->id, point->keys.label},
-                ROW_FIELDS);
+        add_row(rows, id, POINT_ROW, point->id, point->keys.label, false);
     return rows;
 }
 
@@ -415,12 +414,18 @@ struct row_filter {
     GString *kept;
 };
 
+static void keep_row(const struct row_filter *filter, const struct csv_row *row) {
+    for (size_t i = 0; i < row->count; i++)
+        csv_add(filter->kept, row->fields[i]);
+    csv_end_row(filter->kept);
+}
+
 /* All manifests stay, since one binds no label by itself. */
 static bool filter_row(void *data, const struct csv_row *row) {
     const struct row_filter *filter = data;
     if (!g_str_equal(row->fields[ROW_KIND], POINT_ROW) ||
         g_hash_table_contains(filter->points, row->fields[ROW_NAME]))
-        add_row(filter->kept, row->fields, row->count);
+        keep_row(filter, row);
     return true;
 }
 
@@ -429,7 +434,7 @@ static bool filter_pin(void *data, const struct csv_row *row) {
     const char *owner = g_strrstr(row->fields[PIN_SUBJECT], OF_POINT);
     if (g_hash_table_contains(filter->labels, row->fields[PIN_LABEL]) &&
         (!owner || g_hash_table_contains(filter->points, owner + strlen(OF_POINT))))
-        add_row(filter->kept, row->fields, row->count);
+        keep_row(filter, row);
     return true;
 }
 

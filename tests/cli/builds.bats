@@ -32,7 +32,7 @@ measure() {
 
 assert_refused() {
     assert_status 2
-    assert_output "$1"
+    assert_line "$1"
     assert_output 'label=NAME'
     assert_equal "$(cat results/command/launches/* | grep -c ',launch,.*,exit,.*,9,')" 0
 }
@@ -48,9 +48,9 @@ assert_refused() {
         run -0 measure "$command" 2
         compile 9 solver
         run measure "$command" 2
-        assert_refused 'The program solver has changed'
+        assert_refused 'program solver ... changed'
         run measure "$command" 1 size=2
-        assert_refused 'The program solver has changed'
+        assert_refused 'program solver ... changed'
         run -0 measure "$command" 1 label=new
         assert_equal "$(cells $timings seconds | xargs)" '1 1 9'
     done
@@ -64,14 +64,14 @@ assert_refused() {
     run -0 measure ./launch.sh 1
     ln -sf nine current
     run measure ./launch.sh 2
-    assert_refused 'The program current has changed'
+    assert_refused 'program current ... changed'
     ln -sf one current
     echo 'echo took 9 s' >inner.sh
     run measure ./launch.sh 2
-    assert_refused 'The program inner.sh has changed'
+    assert_refused 'program inner.sh ... changed'
     compile 9 static -static
     run measure ./launch.sh 2
-    assert_refused 'The program static has changed'
+    assert_refused 'program static ... changed'
 }
 
 @test "so does a library that has changed, or that is now found elsewhere" {
@@ -80,12 +80,12 @@ assert_refused() {
         cc -x c - -Lone -ltook -o solver
     LD_LIBRARY_PATH=one run -0 measure ./solver 1
     LD_LIBRARY_PATH=nine run measure ./solver 2
-    assert_refused 'The library nine/libtook.so has taken the place of one/libtook.so'
+    assert_refused 'library nine/libtook.so ... place of one/libtook.so'
     cp -r one copy
     LD_LIBRARY_PATH=copy run -0 measure ./solver 2
     library 9 copy
     LD_LIBRARY_PATH=copy run measure ./solver 2
-    assert_refused 'The library copy/libtook.so has changed'
+    assert_refused 'library copy/libtook.so ... changed'
 }
 
 @test "so does a library that is opened and closed while the program runs" {
@@ -102,7 +102,7 @@ C
     run -0 measure ./solver 1
     library 9 .
     run measure ./solver 2
-    assert_refused 'The plug-in libtook.so has changed'
+    assert_refused 'plug-in libtook.so ... changed'
 }
 
 @test "so does a program that only the second rank starts" {
@@ -113,7 +113,7 @@ C
     assert_equal "$(grep -c 'mpirun\|orte\|shoal-place' results/command/manifests.csv)" 0
     compile 9 solver
     run measure ./launch.sh 2 "${keys[@]}"
-    assert_refused 'The program solver has changed'
+    assert_refused 'program solver ... changed'
 }
 
 @test "what a launch writes itself may change; but not what it used to find in place" {
@@ -129,7 +129,7 @@ C
     run -0 measure ./launch.sh 2
     script source 'echo took 9 s'
     run measure ./launch.sh 3
-    assert_refused 'The program made has changed'
+    assert_refused 'program made ... changed'
 }
 
 @test "a program with AddressSanitizer starts, and the user's own LD_PRELOAD stays" {
@@ -149,7 +149,7 @@ C
         tee a/sweep.ini >b/sweep.ini
     run -0 shoal run a/sweep.ini --no-report
     run -2 shoal run b/sweep.ini
-    assert_output 'a sweep in the folder a, and this one, in b,'
+    assert_line 'folder a, ... in b,'
     cp -r ../study ../copy
     cd ../copy
     run -0 shoal run a/sweep.ini rounds=2 --no-report
@@ -165,7 +165,7 @@ C
     printf '%s\n' 'workload = command' 'command = sh -c ./solver.sh' 'rounds = 1' | tee a/sweep.ini >b/sweep.ini
     run -0 shoal run a/sweep.ini -o both --no-report
     run -2 shoal run b/sweep.ini -o both
-    assert_output 'The program solver.sh has changed'
+    assert_line 'program solver.sh ... changed'
 }
 
 @test "an edited regex gives its own value" {
@@ -184,7 +184,7 @@ C
     assert_equal "$(cells $timings read | awk '{ print int($1 / 40 / 2^20) }' | xargs)" '1 1 1 0'
     echo more >>mesh
     run -2 shoal run "${keys[@]}" rounds=4
-    assert_output 'The input mesh has changed'
+    assert_line 'input mesh ... changed'
 }
 
 # manifests_of_launches: the id that each launch names, oldest first.
@@ -229,11 +229,11 @@ md5() {
     run -0 shoal drop results/command 'size = 2'
     script solver-2 'echo took 3 s'
     run -2 measure './solver-{size}' 2 size=2 -o results/command/dropped/1
-    assert_output 'program ./solver-2 has changed'
+    assert_line 'program ./solver-2 ... changed'
     run -0 measure './solver-{size}' 1 size=1,2
     script solver-1 'echo took 9 s'
     run measure './solver-{size}' 2 size=1,2
-    assert_refused 'The program ./solver-1 has changed'
+    assert_refused 'program ./solver-1 ... changed'
 }
 
 @test "a row of manifests.csv that was cut short is replaced, and one that is unknown is refused" {
@@ -245,6 +245,46 @@ md5() {
     echo '0123,weather,,fine,' >>$file
     run -2 measure 'echo took 1 s' 2
     assert_line "manifests.csv:$(wc -l <$file): ... damaged"
+}
+
+# Shoal wrote this study in format 2. Its compiled files are left out, and so are, here, the rows for
+# the CPU and the system's shell, since the tests run on any.
+use_pins() {
+    rm -rf study other results
+    cp -r "$ROOT/tests/data/results-pins/." .
+    chmod -R u+w .
+    sed -i '/^,kind of CPU,/d; /^,program \/usr/d' results/pins/pins.csv
+}
+
+@test "each kind of row in an older folder's pins.csv stops a change, and the folder stays as it was" {
+    local example
+    for example in 'echo >>study/took.sh|program ./took.sh' 'echo >study/solver|program solver' \
+        'echo >study/libtook.so|library libtook.so' 'echo >study/plug.so|plug-in plug.so' \
+        'echo >>study/data/mesh|input data/mesh' 'touch study/data/more|watch = data' \
+        'sed -i "s/size \* 2/size * 3/" study/pins.ini|derive.side' \
+        'sed -i "s/= took/= ook/" study/pins.ini|extract.seconds'; do
+        use_pins
+        cp -r results before
+        eval "${example%|*}"
+        run -2 shoal run study/pins.ini script.rounds=2
+        assert_line "${example#*|} ... changed"
+        diff -r before results
+        rm -r before
+    done
+    use_pins
+    cp -r study other
+    run -2 shoal run other/pins.ini
+    assert_line 'folder study ... in other'
+}
+
+@test "an older folder's pins.csv still binds its label after a top-up and a drop" {
+    use_pins
+    run -0 shoal run study/pins.ini script.size=1,2 script.rounds=2 --no-report
+    assert_equal "$(cells results/pins/timings.csv seconds experiment=script | xargs)" '2 2 4 4'
+    run -0 shoal drop results/pins 'size = 2'
+    echo >study/libtook.so
+    run -2 shoal run study/pins.ini
+    assert_line 'library libtook.so ... changed'
 }
 
 @test "the report names the compiler and flags of the user's program, and not Shoal's" {
@@ -276,7 +316,7 @@ md5() {
     run -0 measure 'sh -c ./solver' 1
     compile 9 solver
     run measure 'sh -c ./solver' 2
-    assert_refused 'The program solver has changed'
+    assert_refused 'program solver ... changed'
 }
 
 @test "a program's peak memory is its own, however large the sweep" {

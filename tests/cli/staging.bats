@@ -40,7 +40,7 @@ INI
     run -0 shoal run study.ini --no-report
     sed -i 's/A + B/A * 7/' solver.c
     run -2 shoal run study.ini --no-report rounds=2
-    assert_output 'solver has changed'
+    assert_line '/solver ... changed'
     run -0 shoal run study.ini --no-report label=new
     assert_equal "$(cells results/study/timings.csv seconds label=new | xargs)" '7 7 14 14'
 }
@@ -48,10 +48,9 @@ INI
 @test "a failed build fails its own points, with its log" {
     write_study
     run -1 shoal run study.ini --no-report 'param.flags=-DA=1 -DB=1, -DA=1'
-    assert_output 'the build failed'
     assert_equal "$(cells results/study/timings.csv size status=failed | xargs)" '1 2'
-    assert_output '2 done'
-    assert_output 'the build failed: solver.c:1:69: error'
+    assert_equal "$(states results/study)" '1:done 1:failed 2:done 2:failed'
+    assert_line 'build failed ... solver.c:1:69: error'
     assert_contains "$(cat results/study/logs/*)" undeclared
 }
 
@@ -64,18 +63,18 @@ INI
     kill $!
     assert_ends_with 3 $!
     run -1 shoal run "${keys[@]}" --no-build
-    assert_output 'its build was never finished'
+    assert_line 'build ... never finished' "$(status_cells results/command cause)"
     rm hold
     run -0 shoal run "${keys[@]}"
 }
 
 @test "builds that would overwrite each other are refused" {
     run -2 own 'build=make CC={cc}' param.cc=gcc,clang command=./solver
-    assert_output 'one build would overwrite the other'
+    assert_line 'build ... overwrite ... {build_dir}'
     run -2 own 'command={build_dir}/solver'
-    assert_output '{build_dir} needs a line such as build'
+    assert_line '{build_dir} needs ... build'
     run -2 own 'build=make {round}' command=true
-    assert_output '{round} is not known before a launch'
+    assert_line '{round} ... not known'
 }
 
 @test "templates, files and standard input reach the launch as text, and leave no folder" {
@@ -94,20 +93,20 @@ INI
     run -0 own files=large 'command=test -L large' keep=yes
     [[ -L $(echo results/command/output/*/round-1/large) ]]
     run -1 own files=large command=false -o failed
-    assert_contains "$(cat failed/logs/*)" "Its folder is $PWD/failed/output/"
+    assert_line "folder ... $PWD/failed/output/" "$(cat failed/logs/*)"
     [[ -L $(echo failed/output/*/round-1/large) ]]
 }
 
 @test "a bad template or input names its place" {
     printf 'a\nb {szie}\n' >deck.in
     run -2 own command=true size=1 template.in=deck.in
-    assert_output 'deck.in:2: {szie} is no key'
+    assert_line 'deck.in:2: {szie} ... key'
     run -2 own command=true template.in=absent.in
     assert_output absent.in
     run -2 own command=true template.../out=deck.in
-    assert_output "no name within the launch's folder"
+    assert_line "\"../out\" ... launch's folder"
     run -1 own command=true files=absent.dat
-    assert_output 'there is no absent.dat'
+    assert_output 'no absent.dat'
     run -1 own command=true stdin=absent.dat
     assert_output absent.dat
 }
@@ -121,7 +120,7 @@ INI
         run -0 own command=true "$key"
         echo b >input
         run -2 own command=true "$key"
-        assert_output 'input has changed'
+        assert_line 'input input ... changed'
     done
 }
 
@@ -131,7 +130,7 @@ INI
         'extract.seconds=(\d)' reduce.seconds=sum
     assert_equal "$(cells $timings seconds | xargs)" '2 4'
     run -1 own 'prepare=sh -c "echo no mesh >&2; exit 4"' command=true
-    assert_output 'prepare: exit code 4: no mesh'
+    assert_line 'prepare ... code 4 ... no mesh'
 }
 
 @test "&& parts the steps of a build and of prepare, but not within a value" {
@@ -147,7 +146,7 @@ INI
     echo 't=9 old=1' >log.txt
     local keys=(from=log.txt 'extract.seconds=t=(\d)' reduce.seconds=sum)
     run -1 own command=true "${keys[@]}"
-    assert_output 'from = log.txt: the launch did not write to that file'
+    assert_line 'from = log.txt ... not write to'
     run -0 shoal run workload=command rounds=3 --no-report 'command=sh -c "echo t={round} >>log.txt"' "${keys[@]}" -o added
     assert_equal "$(cells added/timings.csv seconds | xargs)" '1 2 3'
     run -0 shoal run workload=command rounds=3 --no-report 'command=sh -c "echo t=4 >log.txt"' "${keys[@]}" -o same
@@ -162,7 +161,7 @@ INI
     HOME=$PWD/home run -0 own 'command=~/solver ~/data' 'extract.checksum=(.+)'
     assert_equal "$(cells $timings checksum)" "$PWD/home/data"
     run -0 shoal plan workload=command 'command=echo a | sort' param.block=16,32
-    assert_output 'no shell runs command, so "|" is only an argument'
+    assert_line 'no shell ... command ... "|"'
     assert_output 'nothing uses param.block'
     run -0 shoal plan workload=command 'command=sh -c "echo {block} | sort"' param.block=16,32
     refute_output 'no shell'
@@ -172,6 +171,5 @@ INI
 @test "a long value in many points is refused at once" {
     { printf 'workload = command\nsize = 1..20000\ncommand = echo '; head -c 900000 /dev/zero | tr '\0' x; } >long.ini
     run -2 shoal plan long.ini
-    assert_output 'long.ini:3: with command the 20000 points hold'
-    assert_output 'past the limit of 256 MiB'
+    assert_line 'long.ini:3: ... command ... 20000 points ... 256 MiB'
 }
