@@ -132,3 +132,23 @@ hold() {
     assert_equal "$(cells results/command/timings.csv checksum | xargs)" 'off off'
     assert_equal "$(grep -e --oversubscribe calls | cut -d ' ' -f 2,3)" '-n 5'
 }
+
+@test "stand-in: Hydra is told the ranks of a node, and an unknown launcher only their count" {
+    cat >HYDRA <<'END'
+#!/bin/sh
+[ "$1" != --version ] || exec basename "$0"
+echo "$*" | sed 's, /.*,,' >"$0.flags"
+count=$2
+while [ "${1#/}" = "$1" ]; do shift; done
+exec srun --mpi=pmix -n "$count" "$@"
+END
+    chmod +x HYDRA
+    cp HYDRA other
+    local name
+    for name in HYDRA other; do
+        run -0 in_cluster salloc -N2 --exclusive shoal run workload=ocean variant=mpi size=16 steps=1 nodes=2 \
+            ranks=2 rounds=1 repeat=1 oversubscribe=yes slurm.launcher=./$name -o $name.out --no-report
+    done
+    assert_equal "$(<HYDRA.flags)" '-n 2 -ppn 1'
+    assert_equal "$(<other.flags)" '-n 2'
+}

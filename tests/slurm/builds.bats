@@ -54,9 +54,9 @@ assert_all_measured() {
     assert_equal "$(xargs <built)" 'login login'
     assert_equal "$(grep -c factor=2 results/study/jobs/001-1-0.points) $(wc -l <results/study/jobs/001-1-0.points)" '2 2'
     wait_until 30 queue_is_empty
-    run -1 in_cluster shoal status results/study
-    assert_output 'factor 3 does not compile'
-    assert_output '2 done, 0 running, 0 pending, 2 failed'
+    run -1 in_cluster shoal status results/study --csv
+    assert_equal "$(cells - state <<<"$output" | sorted)" 'done done failed failed'
+    assert_contains "$(cells - cause state=failed <<<"$output")" 'factor 3 does not compile'
     rm fail-3
     run -1 in_cluster shoal submit study.ini --no-report --no-build --wait
     assert_equal "$(wc -l <built)" 2

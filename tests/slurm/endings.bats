@@ -19,9 +19,9 @@ finish_and_check() {
     wait_until 60 queue_is_empty
     nothing_is_alive
     assert_equal "$(column_of results/sweep/summary.csv status)" 'ok ok pending pending'
-    run -3 in_cluster shoal status results/sweep
-    assert_output 'its job ended before it was finished'
-    assert_output 'logs/job-001-1-0.log'
+    run -3 in_cluster shoal status results/sweep --csv
+    assert_contains "$(cells - cause size=3 <<<"$output")" 'its job ended'
+    assert_equal "$(cells - log size=3 <<<"$output")" results/sweep/logs/job-001-1-0.log
     rm hold-3
     run -0 in_cluster shoal submit sweep.ini --wait
     assert_each_ran_once

@@ -25,9 +25,9 @@ export IN=in_cluster
     cluster freeze
     start_in_cluster shoal submit sweep.ini >submit.log 2>&1
     local submit=$!
-    run -3 in_cluster shoal status results/sweep
-    assert_output 'This is what the folder alone shows, since squeue failed'
-    assert_output '2 done, 1 running, 1 pending'
+    run -3 in_cluster sh -c 'shoal status results/sweep --csv >states.csv'
+    assert_output 'squeue failed'
+    assert_equal "$(cells states.csv state | xargs)" 'done done running pending'
     assert_ends_with 3 $submit
     cluster thaw
     rm hold-3
@@ -62,7 +62,7 @@ three_jobs=(workload=ocean variant=mpi size=16 steps=1 nodes=1..3 ranks_per_node
     wait_until 30 queue_is_empty
     assert_equal "$(column_of results/ocean/summary.csv status)" 'ok pending pending'
     run -0 in_cluster shoal submit "${three_jobs[@]}" --wait
-    assert_output '2 jobs and one for the report'
+    assert_equal "$(echo results/ocean/jobs/002-*.sbatch | wc -w)" 3
     assert_equal "$(column_of results/ocean/timings.csv nodes status=ok)" '1 2 3'
 }
 

@@ -32,7 +32,7 @@ queued() {
 
 @test "500 short points are one job" {
     run -0 in_cluster shoal submit workload=command 'command=true {size}' size=1..500 rounds=1 --wait
-    assert_output '1 job and one for the report'
+    assert_equal "$(echo results/command/jobs/*.points | wc -w)" 1
     assert_equal "$(cells results/command/summary.csv status | uniq -c | xargs)" '500 ok'
 }
 
@@ -102,6 +102,11 @@ queued() {
     run -2 in_cluster shoal submit workload=ocean size=1e6
     assert_output 'of memory on one node, and the partition has 3.91 GiB'
     [[ ! -e results ]]
+}
+
+@test "a remark stands below the row of its job" {
+    run -0 in_cluster shoal plan --slurm workload=ocean variant=mpi nodes=1..3 slurm.max_jobs=2
+    assert_equal "$(sed -n '/^jobs/,$p' <<<"$output" | awk '{ print $2 }' | xargs)" 'nodes 2 smaller 3 jobs'
 }
 
 @test "a dry run submits nothing, and its scripts work by hand" {
