@@ -159,7 +159,7 @@ static struct diagnosis check_slurm(struct doctor *doctor) {
     g_auto(GStrv) answer = slurm_call(NULL, (const char *const *)command->pdata, &error);
     g_autofree char *names = g_strjoinv(", ", partitions);
     if (!answer)
-        return found("Find what the site asks for with `shoal doctor partition=... account=... "
+        return found("Find what the cluster asks for with `shoal doctor partition=... account=... "
                      "qos=...`, then put the same in the sweep's [slurm].",
                      "%s (partitions: %s)", error->message, names);
     return found(NULL, "sbatch would accept a job (partitions: %s)", names);

@@ -90,7 +90,7 @@ GPtrArray *slurm_show(const char *cluster, const char *kind, const char *name,
     g_autoptr(GPtrArray) shown = g_ptr_array_new_with_free_func((GDestroyNotify)record_destroy);
     for (char **line = lines; *line; line++) {
         if (!g_str_has_prefix(*line, needed[0]))
-            continue; /* a notice of the site's */
+            continue; /* a notice of the cluster's */
         struct record *fields = read_fields(*line);
         g_ptr_array_add(shown, fields);
         for (const char *const *field = needed; *field; field++)
@@ -125,7 +125,7 @@ GPtrArray *slurm_list_jobs(const char *cluster, const char *fields, GError **err
     }
     for (; *line; line++) {
         if (!g_regex_match_simple("^[0-9][0-9_+]*(\t|$)", *line, G_REGEX_RAW, 0))
-            continue; /* a notice of the site's */
+            continue; /* a notice of the cluster's */
         char **job = g_strsplit(*line, "\t", -1);
         g_ptr_array_add(jobs, job);
         if (g_strv_length(job) < strlen(fields) || (!line[1] && !g_str_has_suffix(*line, "\t$"))) {
@@ -247,7 +247,7 @@ static void add_node(struct nodes *nodes, const struct record *node,
     nodes->threads_per_core =
         MIN(nodes->threads_per_core, at_most(threads, request->threads_per_core));
     nodes->cpus_per_core = MIN(nodes->cpus_per_core, at_most(per_core, request->threads_per_core));
-    /* A site that does not track memory reports 1 MB. */
+    /* A cluster that does not track memory reports 1 MB. */
     const uint64_t megabytes = record_count(node, "RealMemory");
     if (megabytes > 1)
         nodes->memory =

@@ -28,7 +28,7 @@ bool slurm_parse_time(const char *text, double *seconds);
 /* Rounded up to minutes, as SLURM would: 01:30:00, 2-12:00:00. */
 char *slurm_format_time(double seconds);
 
-/* The job id among what `sbatch --parsable` and the site's notices print. NULL if there is
+/* The job id among what `sbatch --parsable` and the cluster's notices print. NULL if there is
  * none, or more than one number could be it. */
 char *slurm_find_job_id(char *const *lines);
 
@@ -36,7 +36,8 @@ char *slurm_find_job_id(char *const *lines);
 struct nodes {
     uint64_t count, out_of_service;
     uint64_t cores, threads_per_core;
-    uint64_t cpus_per_core; /* SLURM's CPUs are cores at some sites, hardware threads at others */
+    uint64_t
+        cpus_per_core; /* SLURM's CPUs are cores at some clusters, hardware threads at others */
     double memory;
     uint64_t most_cores; /* of the node with the most */
     bool is_capped;      /* by `most_cpus`, on some node */

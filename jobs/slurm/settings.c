@@ -16,7 +16,7 @@
 
 const struct option_spec slurm_keys[] = {
     {"partition", OPTION_TEXT, ROLE_RESOURCE, SHAPE_LIST, SETTING(partition),
-     .help = "one, or several to choose from; the site's default unless set"},
+     .help = "one, or several to choose from; the cluster's default unless set"},
     {"account", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, SETTING(account),
      .help = "as for sbatch"},
     {"qos", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, SETTING(qos), .help = "as for sbatch"},
