@@ -1,11 +1,10 @@
 /* The rule on time series: what each curve does under each setting, over the seeds. */
 #include "common/statistics/behaviour.h"
 
-#include "analysis/findings/rules.h"
+#include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outputs.h"
 #include "common/format.h"
-#include "common/text.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -15,25 +14,25 @@ enum { MOST_CURVES = 4, MOST_SETTINGS = 64, FEWEST_SEEDS = 3 };
 /* Figures that are within this share of each other are the same to a reader. */
 static const double SAME_FIGURE = 0.02;
 
-/* The runs that differ only in their seed. */
+/* The points that differ only in their seed. */
 struct setting {
     char *name;
-    GArray *runs[MOST_CURVES]; /* struct behaviour */
+    GArray *seeds[MOST_CURVES]; /* struct behaviour */
 };
 
-/* Over the runs that have a figure. */
+/* Over the seeds that have a figure. */
 struct spread {
     guint count;
     double median, least, most;
 };
 
-#define SPREAD(runs, member) spread_of(runs, offsetof(struct behaviour, member))
+#define SPREAD(seeds, member) spread_of(seeds, offsetof(struct behaviour, member))
 
-static struct spread spread_of(const GArray *runs, size_t offset) {
-    g_autofree double *values = g_new(double, runs->len);
+static struct spread spread_of(const GArray *seeds, size_t offset) {
+    g_autofree double *values = g_new(double, seeds->len);
     guint count = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        memcpy(&values[count], (const char *)&g_array_index(runs, struct behaviour, i) + offset,
+    for (guint i = 0; i < seeds->len; i++) {
+        memcpy(&values[count], (const char *)&g_array_index(seeds, struct behaviour, i) + offset,
                sizeof(double));
         count += isnan(values[count]) ? 0 : 1;
     }
@@ -47,59 +46,72 @@ static struct number_text figure_text(double value) {
                                                                              : format_number(value);
 }
 
-static void append_spread(GString *text, struct spread spread) {
+/* Its interval is the range over the seeds. */
+static struct cell spread_cell(struct spread spread) {
+    return cell_estimate(CELL_REAL, (struct estimate){spread.median, spread.least, spread.most},
+                         NULL);
+}
+
+static void say_spread(struct finder *finder, const char *curve, const char *name,
+                       struct spread spread) {
     const struct number_text least = figure_text(spread.least), most = figure_text(spread.most);
-    g_string_append_printf(text, " %s", figure_text(spread.median).text);
+    finding_say(finder, " %s", figure_text(spread.median).text);
     if (!g_str_equal(least.text, most.text))
-        g_string_append_printf(text, " (%s to %s)", least.text, most.text);
+        finding_say(finder, " (%s to %s)", least.text, most.text);
+    finding_figure_of(finder, curve, name, spread_cell(spread));
 }
 
-static void append_share(GString *text, guint count, guint runs) {
-    if (count < runs)
-        g_string_append_printf(text, " in %u of %u runs", count, runs);
+static void say_share(struct finder *finder, guint count, guint seeds) {
+    if (count < seeds)
+        finding_say(finder, " in %u of %u runs", count, seeds);
 }
 
-static char *curve_name(const GArray *runs, const char *column) {
-    const struct spread last = SPREAD(runs, last), peak = SPREAD(runs, peak);
+static const char *curve_prefix(const GArray *seeds) {
+    const struct spread last = SPREAD(seeds, last), peak = SPREAD(seeds, peak);
     const bool whole = fmod(last.most, 1) == 0 && !(fmod(peak.most, 1) > 0);
-    return g_strconcat(whole ? "the count of " : "", column, NULL);
+    return whole ? "the count of " : "";
 }
 
-static char *curve_text(const GArray *runs, const char *curve, const char *axis) {
-    const struct spread peak = SPREAD(runs, peak), death = SPREAD(runs, dies_at),
-                        level = SPREAD(runs, level), peaks = SPREAD(runs, peaks);
-    GString *text = g_string_new(NULL);
-    g_string_append(text, curve);
-    if (peaks.least > 2)
-        g_string_append_printf(text, " rises and falls %s times,", figure_text(peaks.median).text);
-    if (2 * peak.count > runs->len) {
-        append_spread(g_string_append(text, " peaks at"), peak);
-        g_string_append_printf(text, " near %s %s", axis,
-                               figure_text(SPREAD(runs, peak_at).median).text);
-        append_share(text, peak.count, runs->len);
-        g_string_append(text, " and");
+static void say_curve(struct finder *finder, const GArray *seeds, const char *curve,
+                      const char *axis) {
+    const struct spread peak = SPREAD(seeds, peak), death = SPREAD(seeds, dies_at),
+                        level = SPREAD(seeds, level), peaks = SPREAD(seeds, peaks);
+    finding_say(finder, "%s%s", curve_prefix(seeds), curve);
+    if (peaks.least > 2) {
+        finding_say(finder, " rises and falls %s times,", figure_text(peaks.median).text);
+        finding_figure_of(finder, curve, "peaks", spread_cell(peaks));
+    }
+    if (2 * peak.count > seeds->len) {
+        finding_say(finder, " peaks at");
+        say_spread(finder, curve, "peak", peak);
+        finding_say(finder, " near %s %s", axis, figure_text(SPREAD(seeds, peak_at).median).text);
+        finding_figure_of(finder, curve, "peak_at", spread_cell(SPREAD(seeds, peak_at)));
+        say_share(finder, peak.count, seeds->len);
+        finding_say(finder, " and");
     }
     if (death.count) {
-        g_string_append_printf(text, " dies out at %s", axis);
-        append_spread(text, death);
-        append_share(text, death.count, runs->len);
-    } else if (2 * level.count > runs->len) {
-        append_spread(g_string_append(text, " settles at"), level);
-        g_string_append_printf(text, " from %s %s", axis,
-                               figure_text(SPREAD(runs, settles_at).median).text);
-        append_share(text, level.count, runs->len);
+        finding_say(finder, " dies out at %s", axis);
+        say_spread(finder, curve, "dies_at", death);
+        say_share(finder, death.count, seeds->len);
+    } else if (2 * level.count > seeds->len) {
+        finding_say(finder, " settles at");
+        say_spread(finder, curve, "level", level);
+        finding_say(finder, " from %s %s", axis,
+                    figure_text(SPREAD(seeds, settles_at).median).text);
+        finding_figure_of(finder, curve, "settles_at", spread_cell(SPREAD(seeds, settles_at)));
+        say_share(finder, level.count, seeds->len);
     } else {
-        append_spread(g_string_append(text, " ends at"), SPREAD(runs, last));
-        if (SPREAD(runs, last).most != 0)
-            g_string_append(text, " without settling");
+        finding_say(finder, " ends at");
+        say_spread(finder, curve, "last", SPREAD(seeds, last));
+        if (SPREAD(seeds, last).most != 0)
+            finding_say(finder, " without settling");
     }
-    return g_string_free(text, false);
 }
 
 static void setting_clear(struct setting *setting) {
     g_free(setting->name);
     for (size_t c = 0; c < MOST_CURVES; c++)
-        g_array_unref(setting->runs[c]);
+        g_array_unref(setting->seeds[c]);
 }
 
 static const struct setting *setting_at(const GArray *settings, guint index) {
@@ -107,8 +119,8 @@ static const struct setting *setting_at(const GArray *settings, guint index) {
 }
 
 /* The first series that can be read gives the names; any with other columns is passed over. */
-static void add_run(struct setting *setting, const struct entry *entry, const char *file,
-                    GStrv *names) {
+static void add_seed(struct setting *setting, const struct entry *entry, const char *file,
+                     GStrv *names) {
     struct time_series *series = outputs_series(entry, file);
     if (series && !*names)
         *names = g_strdupv(series->names);
@@ -118,7 +130,7 @@ static void add_run(struct setting *setting, const struct entry *entry, const ch
         for (size_t c = 0; c + 1 < columns && c < MOST_CURVES; c++) {
             const struct behaviour behaviour =
                 behaviour_of(numbers, numbers + c + 1, columns, series->numbers->len / columns);
-            g_array_append_val(setting->runs[c], behaviour);
+            g_array_append_val(setting->seeds[c], behaviour);
         }
     }
     time_series_destroy(series);
@@ -129,7 +141,7 @@ static GArray *read_settings(const struct section *section, const char *file, GS
     for (guint k = 0; k < section->experiment->columns->len; k++) {
         const struct column *key = section->experiment->columns->pdata[k];
         if (key->role == ROLE_PROBLEM && section_varies(section, key) &&
-            !strstr(key->name, "seed") &&
+            !strstr(key->name, SEED_KEY) &&
             (section_requests(section, key) || view_sweeps(section->points, key->name)))
             g_ptr_array_add(keys, key->name);
     }
@@ -140,10 +152,10 @@ static GArray *read_settings(const struct section *section, const char *file, GS
         const GPtrArray *group = groups->pdata[g];
         struct setting setting = {.name = entry_name(entries_first(group), keys)};
         for (size_t c = 0; c < MOST_CURVES; c++)
-            setting.runs[c] = g_array_new(false, false, sizeof(struct behaviour));
+            setting.seeds[c] = g_array_new(false, false, sizeof(struct behaviour));
         for (guint i = 0; i < group->len; i++)
-            add_run(&setting, group->pdata[i], file, names);
-        if (setting.runs[0]->len)
+            add_seed(&setting, group->pdata[i], file, names);
+        if (setting.seeds[0]->len)
             g_array_append_val(settings, setting);
         else
             setting_clear(&setting);
@@ -153,15 +165,15 @@ static GArray *read_settings(const struct section *section, const char *file, GS
 
 /* Between the two settings that lie furthest apart, of those in which each of several seeds has
  * the figure. They differ if the gap between the seeds' ranges is over half the wider one. */
-static void append_movement(GPtrArray *parts, const GArray *settings, size_t curve, size_t offset,
-                            const char *what) {
+static void add_movement(struct finder *finder, GPtrArray *parts, const GArray *settings,
+                         size_t curve, size_t offset, const char *what, const char *figure) {
     const struct setting *ends[2] = {NULL};
     struct spread spreads[2] = {{0}};
     guint compared = 0;
     for (guint s = 0; s < settings->len; s++) {
-        const GArray *runs = setting_at(settings, s)->runs[curve];
-        const struct spread spread = spread_of(runs, offset);
-        if (spread.count < MAX(runs->len, FEWEST_SEEDS))
+        const GArray *seeds = setting_at(settings, s)->seeds[curve];
+        const struct spread spread = spread_of(seeds, offset);
+        if (spread.count < MAX(seeds->len, FEWEST_SEEDS))
             continue;
         for (int end = 0; end < 2; end++)
             if (!compared || (spread.median > spreads[end].median) == end) {
@@ -179,6 +191,8 @@ static void append_movement(GPtrArray *parts, const GArray *settings, size_t cur
     g_autofree char *scope = compared < settings->len ? g_strdup_printf("In %u of the %u settings",
                                                                         compared, settings->len)
                                                       : g_strdup("In every setting");
+    for (int end = 0; end < 2; end++)
+        finding_figure_of(finder, ends[end]->name, figure, spread_cell(spreads[end]));
     if (spreads[1].most - spreads[0].least <= SAME_FIGURE * fabs(spreads[1].most))
         text_note(parts, "%s, %s %s, or very near it.", scope, what, high.text);
     else if (spreads[1].least - spreads[0].most > width / 2)
@@ -189,51 +203,53 @@ static void append_movement(GPtrArray *parts, const GArray *settings, size_t cur
                   what, low.text, high.text);
 }
 
-static void state_movements(struct inquiry *inquiry, const GArray *settings, GStrv names,
+static void state_movements(struct finder *finder, const GArray *settings, GStrv names,
                             const char *chart) {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
     for (size_t c = 0; names[c + 1] && c < MOST_CURVES; c++) {
-        g_autofree char *name = curve_name(setting_at(settings, 0)->runs[c], names[c + 1]);
-        g_autofree char *level = g_strdup_printf("%s settles at", name);
-        g_autofree char *death = g_strdup_printf("%s dies out at %s", name, names[0]);
-        append_movement(parts, settings, c, offsetof(struct behaviour, level), level);
-        append_movement(parts, settings, c, offsetof(struct behaviour, dies_at), death);
+        const char *prefix = curve_prefix(setting_at(settings, 0)->seeds[c]), *curve = names[c + 1];
+        g_autofree char *level = g_strdup_printf("%s%s settles at", prefix, curve);
+        g_autofree char *death = g_strdup_printf("%s%s dies out at %s", prefix, curve, names[0]);
+        add_movement(finder, parts, settings, c, offsetof(struct behaviour, level), level,
+                     interned(g_strconcat(curve, ".level", NULL)));
+        add_movement(finder, parts, settings, c, offsetof(struct behaviour, dies_at), death,
+                     interned(g_strconcat(curve, ".dies_at", NULL)));
     }
-    g_ptr_array_add(parts, NULL);
-    g_autofree char *list = g_strjoinv(" ", (char **)parts->pdata);
-    if (*list)
-        state(inquiry, (struct grounds){.chart = chart}, "%s", list);
+    for (guint i = 0; i < parts->len; i++)
+        finding_say(finder, "%s%s", i ? " " : "", (const char *)parts->pdata[i]);
+    if (parts->len)
+        finding_end(finder, (struct support){.chart = chart});
 }
 
-static void state_setting(struct inquiry *inquiry, const struct setting *setting, GStrv names,
+static void state_setting(struct finder *finder, const struct setting *setting, GStrv names,
                           const char *chart) {
-    const guint runs = setting->runs[0]->len;
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (runs > 1)
-        g_string_printf(text, "Over %u seeds (median and range)", runs);
+    const guint count = setting->seeds[0]->len;
+    if (count > 1)
+        finding_say(finder, "Over %u seeds (median and range)", count);
     else
-        g_string_assign(text, "In one run");
+        finding_say(finder, "In one run");
     if (*setting->name)
-        g_string_append_printf(text, " with %s", setting->name);
+        finding_say(finder, " with %s", setting->name);
+    finding_figure_of(finder, setting->name, "seeds", cell_count(count));
     for (size_t c = 0; names[c + 1] && c < MOST_CURVES; c++) {
-        g_autofree char *name = curve_name(setting->runs[c], names[c + 1]);
-        g_autofree char *curve = curve_text(setting->runs[c], name, names[0]);
-        g_string_append_printf(text, "%s %s", c ? ";" : ",", curve);
+        finding_say(finder, "%s ", c ? ";" : ",");
+        say_curve(finder, setting->seeds[c], names[c + 1], names[0]);
     }
-    state(inquiry, (struct grounds){.chart = chart}, "%s.", text->str);
+    finding_say(finder, ".");
+    finding_end(finder, (struct support){.chart = chart});
 }
 
-void find_behaviour(struct inquiry *inquiry) {
-    g_autoptr(GPtrArray) files = outputs_series_files(inquiry->section);
-    for (guint f = 0; f < MIN(files->len, MOST_STATEMENTS); f++) {
+void find_behaviour(struct finder *finder) {
+    g_autoptr(GPtrArray) files = outputs_series_files(finder->section);
+    for (guint f = 0; f < MIN(files->len, MOST_FINDINGS_OF_RULE); f++) {
         const char *file = files->pdata[f];
         g_auto(GStrv) names = NULL;
-        g_autoptr(GArray) settings = read_settings(inquiry->section, file, &names);
+        g_autoptr(GArray) settings = read_settings(finder->section, file, &names);
         g_autofree char *chart = g_strndup(file, strlen(file) - strlen(".csv"));
         if (!names)
             continue;
-        state_movements(inquiry, settings, names, chart);
-        for (guint s = 0; s < MIN(settings->len, MOST_STATEMENTS); s++)
-            state_setting(inquiry, setting_at(settings, s), names, chart);
+        state_movements(finder, settings, names, chart);
+        for (guint s = 0; s < MIN(settings->len, MOST_FINDINGS_OF_RULE); s++)
+            state_setting(finder, setting_at(settings, s), names, chart);
     }
 }

@@ -1,9 +1,8 @@
-/* Rules on causes that were measured. */
-#include "analysis/findings/rules.h"
+/* Rules on causes that were measured: phases, ceilings, other work, profiles and CPU time. */
+#include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
 #include "common/format.h"
-#include "common/text.h"
 
 #include <math.h>
 
@@ -25,11 +24,11 @@ static struct estimate useful_share(const struct stack *stack, const struct entr
                              useful.high / (useful.high + rest.low)};
 }
 
-static void find_overhead(struct inquiry *inquiry, const struct stack *stack) {
+static void find_overhead(struct finder *finder, const struct stack *stack) {
     const struct entry *worst = NULL;
     double shares[MOST_PARTS], least = 1 - LEAST_OVERHEAD;
-    for (guint i = 0; i < inquiry->rivals->len; i++) {
-        const struct entry *entry = inquiry->rivals->pdata[i];
+    for (guint i = 0; i < finder->rivals->len; i++) {
+        const struct entry *entry = finder->rivals->pdata[i];
         if (stack_has_overhead(stack, entry, shares) && shares[0] < least &&
             !(useful_share(stack, entry).high > 1 - LEAST_OVERHEAD)) {
             worst = entry;
@@ -40,31 +39,37 @@ static void find_overhead(struct inquiry *inquiry, const struct stack *stack) {
         return;
     const struct estimate useful = useful_share(stack, worst);
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(parts, g_strdup_printf("%s of its time is %s", share_text(useful).text,
-                                           metric_title(stack->parts[0])));
-    for (guint p = 1; p < stack->count; p++)
-        if (shares[p] >= 0.005)
-            g_ptr_array_add(parts, g_strdup_printf("%s %s", format_percent(shares[p]).text,
-                                                   metric_title(stack->parts[p])));
-    g_autofree char *name = method_name(inquiry, worst, NULL), *list = text_list(parts, MOST_PARTS);
+    text_note(parts, "%s of its time is %s", share_text(useful).text,
+              metric_title(stack->parts[0]));
+    finding_figure_of(finder, stack->parts[0]->name, "share",
+                      cell_estimate(CELL_SHARE, useful, NULL));
+    for (guint p = 1; p < stack->count; p++) {
+        if (!(shares[p] >= 0.005))
+            continue;
+        text_note(parts, "%s %s", format_percent(shares[p]).text, metric_title(stack->parts[p]));
+        finding_figure_of(finder, stack->parts[p]->name, "share", cell_share(shares[p]));
+    }
+    g_autofree char *list = text_list(parts, MOST_PARTS);
+    const char *name = method_name(finder, worst, NULL);
     const size_t samples = entry_sample_count(worst, stack->parts[0]->name);
-    const struct grounds grounds = {
-        .pair = {worst}, stack->name, .unsure = isnan(useful.low), .minor = isnan(useful.low)};
-    if (grounds.unsure)
-        state(inquiry, grounds, "%s %s of %s have only %zu sample%s, by which %s.", inquiry->where,
-              stack->name, name, samples, text_plural(samples), list);
+    const bool unsure = isnan(useful.low);
+    if (unsure)
+        finding_say(finder, "%s %s of %s have only %zu sample%s, by which %s.", finder->where,
+                    stack->name, name, samples, text_plural(samples), list);
     else
-        state(inquiry, grounds, "%s run that loses most to overhead is %s: %s.", inquiry->where,
-              name, list);
+        finding_say(finder, "%s run that loses most to overhead is %s: %s.", finder->where, name,
+                    list);
+    finding_end(finder, (struct support){worst, .chart = stack->name, .lacks_interval = unsure,
+                                         .is_minor = unsure});
 }
 
-void find_overheads(struct inquiry *inquiry) {
-    g_autoptr(GArray) stacks = section_stacks(inquiry->section);
+void find_overheads(struct finder *finder) {
+    g_autoptr(GArray) stacks = section_stacks(finder->section);
     for (guint i = 0; i < stacks->len; i++)
-        find_overhead(inquiry, &g_array_index(stacks, struct stack, i));
+        find_overhead(finder, &g_array_index(stacks, struct stack, i));
 }
 
-static void find_bound(struct inquiry *inquiry, const struct view *view) {
+static void find_bound(struct finder *finder, const struct view *view) {
     const struct entry *nearest = NULL;
     double most = 0;
     for (guint i = 0; i < view->measured->len; i++) {
@@ -77,35 +82,41 @@ static void find_bound(struct inquiry *inquiry, const struct view *view) {
     if (!nearest)
         return;
     const double bound = entry_bound(nearest);
-    const struct estimate share = {most, nearest->value.low / bound, nearest->value.high / bound};
+    const struct estimate share = estimate_times(nearest->value, 1 / bound);
     g_autofree char *name = entry_title_but(nearest, NULL);
-    state(inquiry,
-          (struct grounds){.pair = {nearest}, view_subject(view), .unsure = isnan(share.low)},
-          "The run that makes most of the %s is %s: %s, or %s of the %s of %s.",
-          metric_title(view->metric), name, value_text(nearest).text, share_text(share).text,
-          metric_title(section_bound_of(view->section, view->metric)),
-          format_value(bound, view->metric->unit).text);
+    finding_say(finder, "The run that makes most of the %s is %s: %s, or %s of the %s of %s.",
+                metric_title(view->metric), name, value_text(nearest).text, share_text(share).text,
+                metric_title(section_bound_of(view->section, view->metric)),
+                format_value(bound, view->metric->unit).text);
+    finding_figure(finder, "value", value_cell(nearest));
+    finding_figure(finder, "bound", cell_quantity(bound, view->metric->unit));
+    finding_figure(finder, "share", cell_estimate(CELL_SHARE, share, NULL));
+    finding_end(finder, (struct support){nearest, .chart = view_subject(view),
+                                         .lacks_interval = isnan(share.low)});
 }
 
-void find_bounds(struct inquiry *inquiry) {
-    for (guint v = 0; v < inquiry->section->views->len; v++)
-        find_bound(inquiry, inquiry->section->views->pdata[v]);
+void find_bounds(struct finder *finder) {
+    for (guint v = 0; v < finder->section->views->len; v++)
+        find_bound(finder, finder->section->views->pdata[v]);
 }
 
-void find_shared_cores(struct inquiry *inquiry) {
-    const GPtrArray *points = inquiry->section->points->measured;
+void find_shared_cores(struct finder *finder) {
+    const GPtrArray *points = finder->section->points->measured;
     guint shared = 0;
     for (guint i = 0; i < points->len; i++)
         shared += entry_is_oversubscribed(points->pdata[i]);
-    if (shared)
-        state(inquiry, (struct grounds){0},
-              "At %u of %u point%s the workers had to share cores, so those times say little "
-              "about scaling.",
-              shared, points->len, text_plural(points->len));
+    if (!shared)
+        return;
+    finding_say(finder,
+                "At %u of %u point%s the workers had to share cores, so those times say little "
+                "about scaling.",
+                shared, points->len, text_plural(points->len));
+    finding_figure(finder, "points", cell_count(shared));
+    finding_end(finder, (struct support){0});
 }
 
-void find_neighbours(struct inquiry *inquiry) {
-    const GPtrArray *points = inquiry->section->points->measured;
+void find_disturbed(struct finder *finder) {
+    const GPtrArray *points = finder->section->points->measured;
     guint disturbed = 0;
     double taken = 0, offered = 0;
     for (guint i = 0; i < points->len; i++) {
@@ -116,10 +127,214 @@ void find_neighbours(struct inquiry *inquiry) {
         taken += point->other_work;
         offered += point->spent * (double)MAX(point->keys.cores, 1);
     }
-    if (disturbed)
-        state(inquiry, (struct grounds){0},
-              "Other work took about %s of the cores' time at %u of %u point%s, which %s "
-              "marked disturbed.",
-              format_percent(fmin(taken / offered, 1)).text, disturbed, points->len,
-              text_plural(points->len), disturbed == 1 ? "is" : "are");
+    if (!disturbed)
+        return;
+    const double share = fmin(taken / offered, 1);
+    finding_say(finder,
+                "Other work took about %s of the cores' time at %u of %u point%s, which %s "
+                "marked disturbed.",
+                format_percent(share).text, disturbed, points->len, text_plural(points->len),
+                disturbed == 1 ? "is" : "are");
+    finding_figure(finder, "share", cell_share(share));
+    finding_figure(finder, "points", cell_count(disturbed));
+    finding_end(finder, (struct support){0});
+}
+
+/* ---- Why a program does not scale ---- */
+
+/* "MPI_Allreduce (cg.c:141)" */
+static void say_costliest_site(struct finder *finder, const struct entry *entry) {
+    g_autoptr(GArray) sites = profile_sites(entry->point);
+    if (!sites->len) {
+        finding_say(finder, "MPI");
+        return;
+    }
+    const struct call_site *site = &g_array_index(sites, struct call_site, 0);
+    finding_say(finder, "%s (%s)", site->function, site->site);
+    finding_figure_of(finder, site->function, "site", cell_text(site->site));
+}
+
+/* A rank is named only if it was the busiest in most launches. */
+static void say_busiest_rank(struct finder *finder, const struct entry *entry) {
+    g_autoptr(GArray) ranks = measurement_values(entry_measurement(entry, "busiest_rank"));
+    const double rank = profile_figure(entry, "busiest_rank");
+    guint votes = 0;
+    for (guint i = 0; i < ranks->len; i++)
+        votes += doubles_of(ranks)[i] == rank;
+    if (2 * votes <= ranks->len) {
+        finding_say(finder, "the busiest rank");
+        return;
+    }
+    finding_say(finder, "rank %.0f", rank);
+    finding_figure(finder, "busiest_rank", cell_number(CELL_WHOLE, rank));
+}
+
+static void explain_imbalance(struct finder *finder, const struct entry *entry) {
+    const double factor = 1 / profile_figure(entry, "load_balance");
+    finding_say(finder, "uneven work: ");
+    say_busiest_rank(finder, entry);
+    finding_say(finder, " computes %.*f times the mean, and the others wait in ",
+                factor < 1.2 ? 2 : 1, factor);
+    say_costliest_site(finder, entry);
+    finding_figure(finder, "factor", cell_number(CELL_RATIO, factor));
+}
+
+static void explain_communication(struct finder *finder, const struct entry *entry) {
+    finding_say(finder, "communication: even the busiest rank spends that long in MPI, and the "
+                        "costliest call is ");
+    say_costliest_site(finder, entry);
+}
+
+static void explain_serial(struct finder *finder, G_GNUC_UNUSED const struct entry *entry) {
+    finding_say(finder, "serial code: threads are idle outside OpenMP's parallel regions");
+}
+
+static void explain_idle(struct finder *finder, G_GNUC_UNUSED const struct entry *entry) {
+    finding_say(finder,
+                "uneven work among threads: inside parallel regions they wait at barriers and "
+                "locks, or for the runtime");
+}
+
+static void explain_computation(struct finder *finder, const struct entry *entry) {
+    const double factor = 1 / profile_figure(entry, "computation_scaling");
+    finding_say(
+        finder,
+        "slower computation: the useful work takes %.2f times the core-seconds that the "
+        "base needs for as much, as when cores share memory bandwidth or repeat each other's work",
+        factor);
+    finding_figure(finder, "factor", cell_number(CELL_RATIO, factor));
+}
+
+/* Each cause takes its share of the time that those before it have left. */
+static const struct cause {
+    const char *efficiency;
+    void (*explain)(struct finder *finder, const struct entry *entry);
+} causes[] = {
+    {"communication_efficiency", explain_communication},
+    {"load_balance", explain_imbalance},
+    {"openmp_balance", explain_idle},
+    {"openmp_serialisation", explain_serial},
+    {"computation_scaling", explain_computation},
+};
+
+/* As a share of all workers' time. */
+static double largest_loss(const struct entry *entry, const struct cause **largest) {
+    double left = 1, most = 0;
+    for (const struct cause *cause = causes; cause < causes + G_N_ELEMENTS(causes); cause++) {
+        const double lost = left * fmax(0, 1 - profile_figure(entry, cause->efficiency));
+        left -= lost;
+        if (lost > most) {
+            most = lost;
+            *largest = cause;
+        }
+    }
+    return most;
+}
+
+/* "At 64 cores, ", or "At 4 cores (mpi, size=1024), ". */
+static void say_place(struct finder *finder, const struct entry *entry) {
+    const uint64_t cores = entry->point->keys.cores;
+    g_autoptr(GPtrArray) keys = view_swept_but(entry->view, entry->section->processors);
+    g_autofree char *name = entry_name(entry, keys);
+    finding_say(finder, "At %s core%s%s%s%s, ", number_count(cores).text, text_plural(cores),
+                *name ? " (" : "", name, *name ? ")" : "");
+}
+
+/* On the most cores. */
+void find_largest_loss(struct finder *finder) {
+    const struct section *section = finder->section;
+    g_autoptr(GPtrArray) profiled = profile_entries(section, "parallel_efficiency");
+    const struct entry *worst = NULL;
+    const struct cause *cause = NULL;
+    double most = 0;
+    for (guint i = 0; i < profiled->len; i++) {
+        const struct entry *entry = profiled->pdata[i];
+        const struct cause *own = NULL;
+        const double loss = largest_loss(entry, &own);
+        const uint64_t cores = entry->point->keys.cores;
+        if (!worst || cores > worst->point->keys.cores ||
+            (cores == worst->point->keys.cores && loss > most)) {
+            worst = entry;
+            cause = own;
+            most = loss;
+        }
+    }
+    if (!worst || (!cause && worst->point->keys.cores == 1))
+        return;
+    say_place(finder, worst);
+    if (cause && most >= 0.02) {
+        finding_say(finder, "%s of the time is lost to ", format_percent(most).text);
+        finding_figure_of(finder, cause->efficiency, "loss", cell_share(most));
+        cause->explain(finder, worst);
+        finding_say(finder, ".");
+    } else {
+        finding_say(finder, "the profile shows no cause that loses 2%% of the time.");
+    }
+    finding_end(finder, (struct support){worst, .chart = PROFILE_STACK});
+}
+
+void find_profile_gaps(struct finder *finder) {
+    const struct section *section = finder->section;
+    const GPtrArray *entries = section->points->entries;
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < entries->len && g_hash_table_size(said) < MOST_FINDINGS_OF_RULE; i++) {
+        const char *note = entry_note(entries->pdata[i], "profile_note");
+        if (!note || !g_hash_table_add(said, (char *)note))
+            continue;
+        size_t others = 0;
+        for (guint j = i + 1; j < entries->len; j++)
+            others += g_strcmp0(entry_note(entries->pdata[j], "profile_note"), note) == 0;
+        g_autofree char *name = entry_title_but(entries->pdata[i], NULL);
+        finding_say(finder, "The profile of %s", name);
+        if (others)
+            finding_say(finder, " and of %zu more point%s", others, text_plural(others));
+        finding_say(finder, " is not complete: %s.", note);
+        finding_figure_of(finder, note, "points", cell_count(others + 1));
+        finding_end(finder, (struct support){0});
+    }
+}
+
+/* The cores that a rank kept busy, as the median over the rounds; NaN if they are too short to
+ * tell. */
+static double busy_cores(const struct entry *entry) {
+    const GPtrArray *launches = entry->point->launches;
+    g_autofree double *busy = g_new(double, launches->len + 1);
+    size_t count = 0;
+    for (guint i = 0; i < launches->len && !point_defines(entry->point, "cpu_seconds"); i++) {
+        const struct launch *launch = launches->pdata[i];
+        const double cpu = launch_value(launch, "cpu_seconds") / (double)entry->point->keys.ranks;
+        if (cpu > 0.05 && isfinite(cpu))
+            busy[count++] = cpu / launch->elapsed;
+    }
+    return sampling_median(busy, count);
+}
+
+/* A program that keeps far less than one core busy is waiting, which more threads may well help.
+ * So is one whose profile shows several threads at work. */
+void find_idle_threads(struct finder *finder) {
+    const struct section *section = finder->section;
+    const struct entry *widest = NULL;
+    for (guint i = 0; i < section->points->measured->len; i++) {
+        const struct entry *entry = section->points->measured->pdata[i];
+        const double threads = (double)entry->point->keys.threads;
+        const double busy =
+            threads > (widest ? (double)widest->point->keys.threads : 1) ? busy_cores(entry) : NAN;
+        if (busy > 0.2 && busy < 1.15 &&
+            !(profile_figure(entry, "openmp_efficiency") * threads > 1.15))
+            widest = entry;
+    }
+    if (!widest)
+        return;
+    const struct keys *keys = &widest->point->keys;
+    say_place(finder, widest);
+    finding_say(finder,
+                "%s was given %s threads but kept only one core busy (%.2f by its CPU time). %s%s.",
+                keys->ranks > 1 ? "each rank" : "the program", number_count(keys->threads).text,
+                busy_cores(widest),
+                entry_is_disturbed(widest)
+                    ? "Other work on its cores may be the whole cause"
+                    : "It may be built without OpenMP, ignore OMP_NUM_THREADS, or be mostly serial",
+                entry_is_oversubscribed(widest) ? "; its threads also had to share cores" : "");
+    finding_figure(finder, "busy_cores", cell_real(busy_cores(widest)));
+    finding_end(finder, (struct support){.subject = widest});
 }

@@ -1,133 +1,130 @@
 /* Rules on which point is the best. */
-#include "analysis/findings/rules.h"
+#include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/fits.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
 #include "common/format.h"
-#include "common/statistics/ratio.h"
-#include "common/text.h"
 
 #include <math.h>
 
 enum { MOST_NAMED = 3 };
 
-static bool is_time(const struct view *view) {
-    return g_str_equal(view->metric->name, METRIC_TIME);
+static const struct entry *entries_worst(const GPtrArray *entries) {
+    const struct entry *worst = entries_first(entries);
+    for (guint i = 1; i < entries->len; i++)
+        if (entry_beats(worst, entries->pdata[i]))
+            worst = entries->pdata[i];
+    return worst;
 }
 
-static bool has_contest(const struct inquiry *inquiry) {
-    return inquiry->rivals->len > 1 && !inquiry->section->weak;
+static bool has_contest(const struct finder *finder) {
+    return finder->rivals->len > 1 && !finder->section->weak;
 }
 
 /* The rivals that the best does not clearly beat. */
-static GPtrArray *close_rivals(const struct inquiry *inquiry, const struct entry *best) {
+static GPtrArray *close_rivals(const struct finder *finder, const struct entry *best) {
     GPtrArray *close = g_ptr_array_new();
-    for (guint i = 0; i < inquiry->rivals->len; i++) {
-        struct entry *rival = inquiry->rivals->pdata[i];
-        const struct estimate gain = entry_gain(best, rival, inquiry->rivals->len - 1);
+    for (guint i = 0; i < finder->rivals->len; i++) {
+        struct entry *rival = finder->rivals->pdata[i];
+        const struct estimate gain = entry_gain(best, rival, finder->rivals->len - 1);
         if (rival != best && !entry_is_outrun(rival) && gain.median > 0 && !gain_is_clear(gain))
             g_ptr_array_add(close, rival);
     }
     return close;
 }
 
-static void append_speedup(GString *text, const struct entry *best) {
+static void say_value(struct finder *finder, const struct entry *best) {
+    finding_say(finder, "%s, with %s", method_name(finder, best, NULL), value_text(best).text);
+    finding_figure(finder, "value", value_cell(best));
     if (!best->base || best->base == best || !view_has_speedups(best->view))
         return;
     g_autofree char *base = entry_describe_base(best);
-    g_string_append_printf(text, ": a speed-up of %s over the base (%s)",
-                           format_number(best->speedup.median).text, base);
-    if (best->cores > best->base->cores)
-        g_string_append_printf(text, ", at %s efficiency",
-                               format_percent(best->efficiency.median).text);
+    finding_say(finder, ": a speed-up of %s over the base (%s)",
+                format_number(best->speedup.median).text, base);
+    finding_figure(finder, "speedup", cell_estimate(CELL_RATIO, best->speedup, NULL));
+    if (best->cores > best->base->cores) {
+        finding_say(finder, ", at %s efficiency", format_percent(best->efficiency.median).text);
+        finding_figure(finder, "efficiency", cell_estimate(CELL_SHARE, best->efficiency, NULL));
+    }
 }
 
-static void state_tie(struct inquiry *inquiry, const struct entry *best, const GPtrArray *close,
-                      const char *superlative) {
+static void state_tie(struct finder *finder, const struct entry *best, const GPtrArray *close) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < close->len; i++) {
-        g_autofree char *rival = method_name(inquiry, close->pdata[i], NULL);
-        const char *quote = strchr(rival, ',') ? "\"" : "";
-        g_ptr_array_add(names, g_strconcat(quote, rival, quote, NULL));
-    }
-    g_autofree char *name = method_name(inquiry, best, NULL), *list = text_list(names, MOST_NAMED);
-    g_autoptr(GString) text = g_string_new(value_text(best).text);
-    append_speedup(text, best);
     bool paired = true;
-    for (guint i = 0; i < close->len; i++)
+    for (guint i = 0; i < close->len; i++) {
+        const char *rival = method_name(finder, close->pdata[i], NULL);
+        text_note(names, strchr(rival, ',') ? "\"%s\"" : "%s", rival);
         paired &= entry_cost_ratio(best, close->pdata[i], 1).is_paired;
-    state(inquiry,
-          (struct grounds){close,
-                           {best},
-                           .chart = view_subject(best->view),
-                           .paired = paired,
-                           .minor = entry_sample_count(best, best->view->metric->name) <
-                                    RATIO_FEWEST_SAMPLES},
-          "%s %s is not certain. In front is %s, with %s. It cannot be told from %s.",
-          inquiry->where, superlative, name, text->str, list);
+    }
+    g_autofree char *list = text_list(names, MOST_NAMED);
+    finding_say(finder, "not certain. In front is ");
+    say_value(finder, best);
+    finding_say(finder, ". It cannot be told from %s.", list);
+    finding_figure(finder, "ties", cell_count(close->len));
+    const size_t samples = entry_sample_count(best, best->view->metric->name);
+    finding_end(finder,
+                (struct support){best, .entries = close, .chart = view_subject(best->view),
+                                 .is_paired = paired, .is_minor = samples < RATIO_FEWEST_SAMPLES});
 }
 
-/* A point that a search has left behind may have but two samples, so its own interval says little.
- */
-static void state_search(struct inquiry *inquiry, const struct entry *best, guint outrun,
-                         const char *superlative) {
-    g_autofree char *name = method_name(inquiry, best, NULL);
-    g_autoptr(GString) text = g_string_new(value_text(best).text);
-    append_speedup(text, best);
-    state(inquiry, (struct grounds){.pair = {best}, view_subject(best->view)},
-          "%s %s is %s, with %s. It has outrun %u other%s.", inquiry->where, superlative, name,
-          text->str, outrun, text_plural(outrun));
+/* A point that a search left behind may have only two samples, so its interval says little. */
+static void state_search(struct finder *finder, const struct entry *best, guint outrun) {
+    say_value(finder, best);
+    finding_say(finder, ". It has outrun %u other%s.", outrun, text_plural(outrun));
+    finding_figure(finder, "outrun", cell_count(outrun));
+    finding_end(finder, (struct support){best, .chart = view_subject(best->view)});
 }
 
-void find_best(struct inquiry *inquiry) {
-    if (!has_contest(inquiry))
+static void state_winner(struct finder *finder, const struct entry *best) {
+    const struct view *view = finder->view;
+    const struct entry *second = entries_best(finder->rivals, best),
+                       *worst = entries_worst(finder->rivals);
+    const size_t comparisons = finder->rivals->len - 1;
+    const struct estimate gain = entry_gain(best, second, comparisons);
+    say_value(finder, best);
+    if (view_is_time(view) && !view_has_speedups(view) && worst != second) {
+        const struct estimate most = entry_gain(best, worst, comparisons);
+        const char *name = method_name(finder, worst, NULL);
+        finding_say(finder, "; the slowest, %s, takes %s as long", name, gain_text(most).text);
+        finding_figure_of(finder, name, "gain_over_slowest", cell_estimate(CELL_RATIO, most, NULL));
+    }
+    if (gain.median > 0) {
+        finding_say(finder, ". It is %s as %s as the next, %s", gain_text(gain).text,
+                    view_is_time(view) ? "fast" : "good", method_name(finder, second, NULL));
+        finding_figure(finder, "gain", cell_estimate(CELL_RATIO, gain, NULL));
+    }
+    finding_say(finder, ".");
+    finding_end(finder, (struct support){best, second, .chart = view_subject(view),
+                                         .lacks_interval = isnan(gain.low),
+                                         .is_paired = entry_cost_ratio(best, second, 1).is_paired});
+}
+
+void find_best(struct finder *finder) {
+    if (!has_contest(finder))
         return;
-    const struct view *view = inquiry->view;
     g_autoptr(GPtrArray) left = g_ptr_array_new();
-    for (guint i = 0; i < inquiry->rivals->len; i++)
-        if (!entry_is_outrun(inquiry->rivals->pdata[i]))
-            g_ptr_array_add(left, inquiry->rivals->pdata[i]);
-    const struct entry *best = entries_best(left->len ? left : inquiry->rivals, NULL);
-    const struct entry *second = entries_best(inquiry->rivals, best);
-    g_autofree char *superlative = is_time(view)
-                                       ? g_strdup("fastest")
-                                       : g_strconcat("best in ", metric_title(view->metric), NULL);
-    g_autoptr(GPtrArray) close = close_rivals(inquiry, best);
-    if (close->len) {
-        state_tie(inquiry, best, close, superlative);
-        return;
-    }
-    if (left->len < inquiry->rivals->len) {
-        state_search(inquiry, best, inquiry->rivals->len - left->len, superlative);
-        return;
-    }
-    const struct estimate gain = entry_gain(best, second, inquiry->rivals->len - 1);
-    g_autofree char *name = method_name(inquiry, best, NULL);
-    g_autofree char *second_name = method_name(inquiry, second, NULL);
-    g_autoptr(GString) text = g_string_new(value_text(best).text);
-    append_speedup(text, best);
-    const struct entry *worst = entries_worst(inquiry->rivals);
-    g_autofree char *worst_name = method_name(inquiry, worst, NULL);
-    if (is_time(view) && !view_has_speedups(view) && worst != second)
-        g_string_append_printf(text, "; the slowest, %s, takes %s as long", worst_name,
-                               gain_text(entry_gain(best, worst, inquiry->rivals->len - 1)).text);
-    if (gain.median > 0)
-        g_string_append_printf(text, ". It is %s as %s as the next, %s", gain_text(gain).text,
-                               is_time(view) ? "fast" : "good", second_name);
-    state(inquiry,
-          (struct grounds){.pair = {best, second},
-                           view_subject(view),
-                           .unsure = isnan(gain.low),
-                           .paired = entry_cost_ratio(best, second, 1).is_paired},
-          "%s %s is %s, with %s.", inquiry->where, superlative, name, text->str);
+    for (guint i = 0; i < finder->rivals->len; i++)
+        if (!entry_is_outrun(finder->rivals->pdata[i]))
+            g_ptr_array_add(left, finder->rivals->pdata[i]);
+    const struct entry *best = entries_best(left->len ? left : finder->rivals, NULL);
+    g_autoptr(GPtrArray) close = close_rivals(finder, best);
+    if (view_is_time(finder->view))
+        finding_say(finder, "%s fastest is ", finder->where);
+    else
+        finding_say(finder, "%s best in %s is ", finder->where, metric_title(finder->view->metric));
+    if (close->len)
+        state_tie(finder, best, close);
+    else if (left->len < finder->rivals->len)
+        state_search(finder, best, finder->rivals->len - left->len);
+    else
+        state_winner(finder, best);
 }
 
-static const struct entry *find_method(const struct inquiry *inquiry, const GPtrArray *entries,
+static const struct entry *find_method(const struct finder *finder, const GPtrArray *entries,
                                        const struct entry *like) {
-    g_autofree char *wanted = entry_name(like, inquiry->method_keys);
+    g_autofree char *wanted = entry_name(like, finder->method_keys);
     for (guint i = 0; i < entries->len; i++) {
-        g_autofree char *name = entry_name(entries->pdata[i], inquiry->method_keys);
+        g_autofree char *name = entry_name(entries->pdata[i], finder->method_keys);
         if (g_str_equal(name, wanted))
             return entries->pdata[i];
     }
@@ -135,11 +132,11 @@ static const struct entry *find_method(const struct inquiry *inquiry, const GPtr
 }
 
 /* Whether the winner's method was measured among these, and clearly beat the loser's there. */
-static bool beats_among(const struct inquiry *inquiry, const GPtrArray *entries,
+static bool beats_among(const struct finder *finder, const GPtrArray *entries,
                         const struct entry *winner, const struct entry *loser, size_t comparisons,
                         bool *unsure) {
-    const struct entry *a = find_method(inquiry, entries, winner),
-                       *b = find_method(inquiry, entries, loser);
+    const struct entry *a = find_method(finder, entries, winner),
+                       *b = find_method(finder, entries, loser);
     if (!a || !b || a == b)
         return false;
     const struct estimate gain = entry_gain(a, b, comparisons);
@@ -147,87 +144,88 @@ static bool beats_among(const struct inquiry *inquiry, const GPtrArray *entries,
     return gain_is_clear(gain);
 }
 
+/* `old` is the earlier leader, at the last size where it was clearly ahead. */
+static void say_crossing(struct finder *finder, const struct entry *old, const struct entry *best,
+                         const char *size) {
+    const char *before = method_name(finder, old, NULL), *after = method_name(finder, best, NULL);
+    finding_say(finder, "%s overtakes %s between %s=%s and %s=%s", after, before,
+                key_short_name(size), entry_key(old, size), key_short_name(size),
+                entry_key(best, size));
+    finding_figure_of(finder, before, "leads_at", cell_real(entry_number(old, size)));
+    finding_figure_of(finder, after, "overtakes_at", cell_real(entry_number(best, size)));
+}
+
 /* The lead changes only where each of two methods clearly beats the other at some size. One that
  * was not measured at a size has not lost there. */
-void find_crossings(struct inquiry *inquiry) {
-    const char *size = view_size_key(inquiry->view);
-    if (!size || inquiry->problem_keys->len != 1 || inquiry->section->weak)
+void find_crossings(struct finder *finder) {
+    const char *size = view_size_key(finder->view);
+    if (!size || finder->problem_keys->len != 1 || finder->section->weak)
         return;
-    g_autoptr(GPtrArray) sizes = entries_split_by(inquiry->view->measured, size);
+    g_autoptr(GPtrArray) sizes = entries_split_by(finder->view->measured, size);
     g_autoptr(GPtrArray) involved = g_ptr_array_new();
-    g_autoptr(GString) text = g_string_new(NULL);
     const struct entry *leader = entries_best(sizes->pdata[0], NULL);
     bool unsure = false;
     for (guint s = 1, from = 0; s < sizes->len && involved->len < 2 * MOST_NAMED; s++) {
         const struct entry *best = entries_best(sizes->pdata[s], NULL);
-        const bool measured = find_method(inquiry, sizes->pdata[s], leader);
-        if (measured && !beats_among(inquiry, sizes->pdata[s], best, leader, sizes->len, &unsure))
+        const bool measured = find_method(finder, sizes->pdata[s], leader);
+        if (measured && !beats_among(finder, sizes->pdata[s], best, leader, sizes->len, &unsure))
             continue;
         const struct entry *old = NULL;
         for (guint won = s; measured && !old && won-- > from;)
-            if (beats_among(inquiry, sizes->pdata[won], leader, best, sizes->len, &unsure))
-                old = find_method(inquiry, sizes->pdata[won], leader);
+            if (beats_among(finder, sizes->pdata[won], leader, best, sizes->len, &unsure))
+                old = find_method(finder, sizes->pdata[won], leader);
         if (old) {
-            g_autofree char *before = method_name(inquiry, old, NULL);
-            g_autofree char *after = method_name(inquiry, best, NULL);
-            g_string_append_printf(text, "%s%s overtakes %s between %s=%s and %s=%s",
-                                   text->len ? "; " : "", after, before, key_short_name(size),
-                                   entry_key(old, size), key_short_name(size),
-                                   entry_key(best, size));
+            finding_say(finder, "%s", involved->len ? "; " : "The lead changes with the size: ");
+            say_crossing(finder, old, best, size);
             g_ptr_array_add(involved, (struct entry *)old);
             g_ptr_array_add(involved, (struct entry *)best);
         }
         leader = best;
         from = s;
     }
-    if (text->len)
-        state(inquiry,
-              (struct grounds){involved, .chart = view_subject(inquiry->view), size, unsure},
-              "The lead changes with the size: %s.", text->str);
+    if (!involved->len)
+        return;
+    finding_say(finder, ".");
+    finding_end(finder,
+                (struct support){entries_last(involved), entries_first(involved), involved,
+                                 view_subject(finder->view), size, .lacks_interval = unsure});
 }
 
-static bool has_more_to_say(const struct inquiry *inquiry) {
-    for (guint i = 0; i < inquiry->findings->len; i++) {
-        const struct finding *finding = inquiry->findings->pdata[i];
-        if (finding->section == inquiry->section && finding->rank < MINOR_RANK)
-            return true;
-    }
-    return false;
-}
-
-static void state_range(struct inquiry *inquiry, const struct view *view) {
+static void state_range(struct finder *finder, const struct view *view) {
     const struct entry *best = entries_best(view->measured, NULL);
     const struct entry *worst = entries_worst(view->measured);
     const bool rising = best->value.median <= worst->value.median;
     const struct entry *low = rising ? best : worst, *high = rising ? worst : best;
     g_autofree char *low_name = entry_title_but(low, NULL),
                     *high_name = entry_title_but(high, NULL);
-    const struct grounds grounds = {.pair = {low, high},
-                                    view_subject(view),
-                                    .minor = !view->is_table &&
-                                             (view != inquiry->view || has_more_to_say(inquiry))};
     const char *title = metric_title(view->metric);
-    if (view->measured->len == 1 && is_time(view))
-        state(inquiry, grounds, "The one point with a time, %s, takes %s.", low_name,
-              value_text(low).text);
+    if (view->entries->len == 1 && view_is_time(view))
+        finding_say(finder, "The program takes %s.", value_text(low).text);
+    else if (view->measured->len == 1 && view_is_time(view))
+        finding_say(finder, "Only %s has a time. It takes %s.", low_name, value_text(low).text);
     else if (g_str_equal(value_text(low).text, value_text(high).text))
-        state(inquiry, grounds, "The %s is %s%s.", title, value_text(low).text,
-              view->measured->len > 1 ? " at every point" : "");
+        finding_say(finder, "The %s is %s%s.", title, value_text(low).text,
+                    view->measured->len > 1 ? " at every point" : "");
     else
-        state(inquiry, grounds, "The %s%s from %s (%s) to %s (%s).", title,
-              is_time(view) ? "s range" : " ranges", value_text(low).text, low_name,
-              value_text(high).text, high_name);
+        finding_say(finder, "The %s%s from %s (%s) to %s (%s).", title,
+                    view_is_time(view) ? "s range" : " ranges", value_text(low).text, low_name,
+                    value_text(high).text, high_name);
+    finding_figure(finder, "lowest", value_cell(low));
+    finding_figure(finder, "highest", value_cell(high));
+    const bool is_minor = !view->is_table && (view != finder->view || finder->has_major);
+    finding_end(finder,
+                (struct support){low, high, .chart = view_subject(view), .is_minor = is_minor});
 }
 
-void find_ranges(struct inquiry *inquiry) {
-    if (section_is_for_outputs(inquiry->section))
+void find_ranges(struct finder *finder) {
+    if (section_is_for_outputs(finder->section))
         return;
-    if (!has_contest(inquiry) || inquiry->view->is_table)
-        state_range(inquiry, inquiry->view);
-    for (guint v = 0; v < inquiry->section->views->len; v++) {
-        const struct view *view = inquiry->section->views->pdata[v];
-        if (view != inquiry->view && view->measured->len && view->metric->charted &&
+    if (!has_contest(finder) || finder->view->is_table)
+        state_range(finder, finder->view);
+    for (guint v = 0; v < finder->section->views->len; v++) {
+        const struct view *view = finder->section->views->pdata[v];
+        if (view != finder->view && view->measured->len && view->metric->charted &&
             (view->is_table || view->metric->better != BETTER_UNJUDGED))
-            state_range(inquiry, view);
+            state_range(finder, view);
     }
 }

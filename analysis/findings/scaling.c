@@ -1,11 +1,49 @@
-/* Rules on what more processors bring. */
-#include "analysis/findings/rules.h"
+/* Rules on series: what more processors bring, how a cost grows with size, and forecasts. */
+#include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
-#include "analysis/study/fits.h"
+#include "analysis/study/predictions.h"
 #include "common/format.h"
-#include "common/text.h"
 
 #include <math.h>
+
+/* The only series of a nameless file would be called "timings". */
+static void say_series(struct finder *finder, const GPtrArray *series, const char *along) {
+    const struct section *section = finder->section;
+    g_autofree char *name = entry_title_but(entries_last(series), along);
+    const bool is_nameless = !*section->experiment->name && g_str_equal(name, section->title);
+    finding_say(finder, "For %s, ", is_nameless ? "this series" : name);
+}
+
+static void say_knee(struct finder *finder, const struct fit *fit) {
+    g_autofree char *knee = fit_knee_text(fit);
+    if (!knee)
+        return;
+    finding_say(finder, "%s. After that, ", knee);
+    finding_figure(finder, "knee_from", cell_real(fit->forecast->knee.before));
+    finding_figure(finder, "knee_to", cell_real(fit->forecast->knee.after));
+}
+
+static void say_law(struct finder *finder, const struct fit *fit) {
+    g_autofree char *law = fit_law_text(fit);
+    finding_say(finder, "the likeliest law of its %s is %s", metric_title(fit->metric), law);
+    finding_figure(finder, "law", cell_text(law));
+}
+
+static void say_objection(struct finder *finder, const struct fit *fit) {
+    g_autofree char *objection = fit_objection(fit, fit->forecast->verdict);
+    finding_say(finder, ": %s", objection);
+    finding_figure(finder, "objection", cell_text(objection));
+}
+
+static void end_series(struct finder *finder, const GPtrArray *series, const char *along,
+                       bool is_minor) {
+    finding_say(finder, ".");
+    finding_end(finder, (struct support){entries_last(series), .entries = series,
+                                         .chart = view_subject(finder->view), .along = along,
+                                         .is_minor = is_minor});
+}
+
+/* ---- More processors ---- */
 
 struct slowdown {
     const GPtrArray *series;
@@ -18,9 +56,9 @@ static int worse_first(const void *left, const void *right) {
     return (a->loss.median < b->loss.median) - (a->loss.median > b->loss.median);
 }
 
-void find_slowdowns(struct inquiry *inquiry) {
-    const char *unit = inquiry->section->weak ? NULL : inquiry->section->processors;
-    g_autoptr(GPtrArray) all = view_series_along(inquiry->view, unit);
+void find_slowdowns(struct finder *finder) {
+    const char *unit = finder->section->weak ? NULL : finder->section->processors;
+    g_autoptr(GPtrArray) all = view_series_along(finder->view, unit);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct slowdown));
     for (guint i = 0; i < all->len; i++) {
         const GPtrArray *series = all->pdata[i];
@@ -31,153 +69,327 @@ void find_slowdowns(struct inquiry *inquiry) {
             g_array_append_val(found, slowdown);
     }
     g_array_sort(found, worse_first);
-    const bool timed = g_str_equal(inquiry->view->metric->name, METRIC_TIME);
-    for (guint i = 0; i < MIN(found->len, MOST_STATEMENTS); i++) {
+    const bool timed = view_is_time(finder->view);
+    for (guint i = 0; i < MIN(found->len, MOST_FINDINGS_OF_RULE); i++) {
         const struct slowdown *each = &g_array_index(found, struct slowdown, i);
         const struct entry *last = entries_last(each->series);
-        g_autofree char *name = series_name(each->series, unit);
-        state(inquiry,
-              (struct grounds){.pair = {each->best, last},
-                               view_subject(inquiry->view),
-                               unit,
-                               isnan(each->loss.low),
-                               .paired = entry_cost_ratio(each->best, last, 1).is_paired},
-              "For %s, more %s make it %s: with %g it is %s as %s as with %g (%s against %s).",
-              name, unit, timed ? "slower" : "worse", last->cores, gain_text(each->loss).text,
-              timed ? "slow" : "bad", each->best->cores, value_text(last).text,
-              value_text(each->best).text);
+        say_series(finder, each->series, unit);
+        finding_say(finder,
+                    "more %s make it %s: with %g it is %s as %s as with %g (%s against %s).", unit,
+                    timed ? "slower" : "worse", last->cores, gain_text(each->loss).text,
+                    timed ? "slow" : "bad", each->best->cores, value_text(last).text,
+                    value_text(each->best).text);
+        finding_figure(finder, "slowdown", cell_estimate(CELL_RATIO, each->loss, NULL));
+        finding_end(finder,
+                    (struct support){last, each->best, .chart = view_subject(finder->view),
+                                     .along = unit, .lacks_interval = isnan(each->loss.low),
+                                     .is_paired = entry_cost_ratio(each->best, last, 1).is_paired});
     }
 }
 
-/* Those of the inquiry's problem. */
-static GPtrArray *rival_series(const struct inquiry *inquiry) {
-    GPtrArray *all = view_series_along(inquiry->view, inquiry->section->processors);
+/* Those of the finder's problem. */
+static GPtrArray *rival_series(const struct finder *finder) {
+    GPtrArray *all = view_series_along(finder->view, finder->section->processors);
     g_autoptr(GHashTable) rivals = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < inquiry->rivals->len; i++)
-        g_hash_table_add(rivals, inquiry->rivals->pdata[i]);
+    for (guint i = 0; i < finder->rivals->len; i++)
+        g_hash_table_add(rivals, finder->rivals->pdata[i]);
     for (guint i = all->len; i-- > 0;)
         if (!g_hash_table_contains(rivals, entries_last(all->pdata[i])))
             g_ptr_array_remove_index(all, i);
     return all;
 }
 
-void find_efficiencies(struct inquiry *inquiry) {
-    const char *unit = inquiry->section->processors;
-    if (!view_sweeps(inquiry->view, unit))
-        return;
-    g_autoptr(GPtrArray) counts = entries_split_by(inquiry->rivals, unit);
-    const GPtrArray *widest = counts->pdata[counts->len - 1];
+/* The entries have the same number of cores, and each has a base on fewer. */
+static void state_efficiencies(struct finder *finder, const GPtrArray *entries) {
+    const char *unit = finder->section->processors;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free), used = g_ptr_array_new();
-    bool unsure = false, paired = true;
-    for (guint i = 0; i < widest->len; i++) {
-        struct entry *entry = widest->pdata[i];
-        if (!entry->base || !(entry->cores > entry->base->cores) || isnan(entry->efficiency.median))
-            continue;
-        g_autofree char *name = method_name(inquiry, entry, unit);
-        g_ptr_array_add(parts,
-                        g_strconcat(share_text(entry->efficiency).text,
-                                    inquiry->method_keys->len > 1 ? " for " : NULL, name, NULL));
+    struct support support = {entries_first(entries), .entries = used, .chart = "efficiency",
+                              .along = unit, .is_paired = true};
+    for (guint i = 0; i < entries->len; i++) {
+        struct entry *entry = entries->pdata[i];
+        const char *name = finder->method_keys->len > 1 ? method_name(finder, entry, unit) : NULL;
+        text_note(parts, "%s%s%s", share_text(entry->efficiency).text, name ? " for " : "",
+                  name ? name : "");
+        finding_figure_of(finder, name, "efficiency",
+                          cell_estimate(CELL_SHARE, entry->efficiency, NULL));
         g_ptr_array_add(used, entry);
         g_ptr_array_add(used, (struct entry *)entry->base);
-        unsure |= isnan(entry->efficiency.low);
-        paired &= entry->is_paired;
+        support.lacks_interval |= isnan(entry->efficiency.low);
+        support.is_paired &= entry->is_paired;
     }
-    const bool weak = inquiry->section->weak;
-    if (!parts->len ||
-        (!weak && used->len == 2 && used->pdata[0] == entries_best(inquiry->rivals, NULL)))
+    g_autofree char *list = text_list(parts, MOST_FINDINGS_OF_RULE);
+    finding_say(finder, "%s %s-scaling efficiency on %g %s is %s.", finder->where,
+                finder->section->weak ? "weak" : "strong", entries_first(entries)->cores, unit,
+                list);
+    finding_end(finder, support);
+}
+
+void find_efficiencies(struct finder *finder) {
+    const char *unit = finder->section->processors;
+    if (!view_sweeps(finder->view, unit))
         return;
-    g_autofree char *list = text_list(parts, MOST_STATEMENTS);
-    state(inquiry, (struct grounds){used, .chart = "efficiency", unit, unsure, paired},
-          "%s %s-scaling efficiency on %g %s is %s.", inquiry->where, weak ? "weak" : "strong",
-          entries_first(widest)->cores, unit, list);
+    g_autoptr(GPtrArray) counts = entries_split_by(finder->rivals, unit);
+    const GPtrArray *widest = counts->pdata[counts->len - 1];
+    g_autoptr(GPtrArray) scaled = g_ptr_array_new();
+    for (guint i = 0; i < widest->len; i++) {
+        struct entry *entry = widest->pdata[i];
+        if (entry->base && entry->cores > entry->base->cores && !isnan(entry->efficiency.median))
+            g_ptr_array_add(scaled, entry);
+    }
+    /* The finding on the best has its efficiency already. */
+    const bool is_said = !finder->section->weak && scaled->len == 1 &&
+                         scaled->pdata[0] == entries_best(finder->rivals, NULL);
+    if (scaled->len && !is_said)
+        state_efficiencies(finder, scaled);
 }
 
-static void append_count(GString *text, struct estimate count, const char *unit,
-                         const struct fit *fit) {
-    g_string_append_printf(text, " about %s%s%s", format_whole(count.median).text, unit ? " " : "",
-                           unit ? unit : "");
+static void say_count(struct finder *finder, const char *name, struct estimate count,
+                      const char *unit, const struct fit *fit) {
+    finding_say(finder, " about %s%s%s", format_whole(count.median).text, unit ? " " : "",
+                unit ? unit : "");
     if (count.median > fit->last->cores)
-        g_string_append(text, ", which is beyond what was measured");
+        finding_say(finder, ", which is beyond what was measured");
     if (round(count.high) > round(count.low))
-        g_string_append_printf(text, ". The interval is %s to %s", format_whole(count.low).text,
-                               format_whole(count.high).text);
+        finding_say(finder, ". The interval is %s to %s", format_whole(count.low).text,
+                    format_whole(count.high).text);
+    finding_figure(finder, name, cell_estimate(CELL_WHOLE, count, NULL));
 }
 
-static void append_limits(GString *text, const struct limits *limits, const struct fit *fit) {
-    const char *unit = fit->along[0], *joint = limits->law == LAW_AMDAHL ? ", and e" : ". E";
+static void say_limits(struct finder *finder, const struct limits *limits, const struct fit *fit) {
+    const char *unit = fit->along[0];
+    const char *efficiency = limits->law == LAW_AMDAHL ? ", and efficiency" : ". Efficiency";
     if (limits->half_at.high == 0 && fit->forecast->knee.after == 0) {
-        g_string_append_printf(text, "%sfficiency is below a half from the start", joint);
+        finding_say(finder, "%s is below a half from the start", efficiency);
+        finding_figure(finder, "never_half_efficient", cell_flag(true));
     } else if (limit_is_known(limits->half_at)) {
-        g_string_append_printf(text, "%sfficiency falls to a half at", joint);
-        append_count(text, limits->half_at, unit, fit);
+        finding_say(finder, "%s falls to a half at", efficiency);
+        say_count(finder, "half_efficient_at", limits->half_at, unit, fit);
     } else if (limits->half_at.low > fit->last->cores && isfinite(limits->half_at.low)) {
-        g_string_append_printf(text, "%sfficiency stays above a half up to %s %s at least", joint,
-                               format_whole(limits->half_at.low).text, unit);
+        finding_say(finder, "%s stays above a half up to %s %s at least", efficiency,
+                    format_whole(limits->half_at.low).text, unit);
+        finding_figure(finder, "half_efficient_beyond",
+                       cell_number(CELL_WHOLE, limits->half_at.low));
     }
     if (limit_is_known(limits->best_at) && limits->best_at.low > fit->forecast->least[0]) {
-        g_string_append_printf(text, ". By this law, more %s stop paying at", unit);
-        append_count(text, limits->best_at, NULL, fit);
+        finding_say(finder, ". By this law, more %s stop paying at", unit);
+        say_count(finder, "best_at", limits->best_at, NULL, fit);
     }
 }
 
 /* The cap is the inverse of the fraction, so one that may be near 0 supports none. */
-static void append_amdahl(GString *text, const struct limits *limits, const struct fit *fit) {
+static void say_amdahl(struct finder *finder, const struct limits *limits, const struct fit *fit) {
     const struct entry *base = fit->last->base ? fit->last->base : fit->first;
-    g_string_append_printf(text, "Amdahl's law fits, with a serial fraction of %s",
-                           share_text(limits->serial_fraction).text);
+    finding_say(finder, "Amdahl's law fits, with a serial fraction of %s",
+                share_text(limits->serial_fraction).text);
     if (!(limits->serial_fraction.low > limits->serial_fraction.median / 2))
         return;
-    g_string_append(text, ": that caps the speed-up");
+    finding_say(finder, ": that caps the speed-up");
     if (base->cores > 1)
-        g_string_append_printf(text, " over %g %s", base->cores, fit->along[0]);
-    g_string_append_printf(text, " at %s", format_number(limits->most_speedup).text);
+        finding_say(finder, " over %g %s", base->cores, fit->along[0]);
+    finding_say(finder, " at %s", format_number(limits->most_speedup).text);
+    finding_figure(finder, "most_speedup", cell_real(limits->most_speedup));
 }
 
 /* A law's terms are not measured causes, so they get no names but Amdahl's own. */
-static void append_law(GString *text, const struct fit *fit) {
+static void say_scaling_law(struct finder *finder, const struct fit *fit) {
     const struct limits limits = fit_limits(fit);
-    g_autofree char *law = fit_law_text(fit), *knee = fit_knee_text(fit);
-    if (knee)
-        g_string_append_printf(text, "%s. After that, ", knee);
+    say_knee(finder, fit);
+    if (limits.law == LAW_AMDAHL || limits.law == LAW_PERFECT)
+        finding_figure(finder, "serial_fraction",
+                       cell_estimate(CELL_SHARE, limits.serial_fraction, NULL));
     if (limits.law == LAW_AMDAHL)
-        append_amdahl(text, &limits, fit);
+        say_amdahl(finder, &limits, fit);
     else if (limits.law == LAW_PERFECT)
-        g_string_append_printf(
-            text, "Amdahl's law finds no serial part up to %g %s: it is at most %s",
-            fit->last->cores, fit->along[0], format_percent(limits.serial_fraction.high).text);
+        finding_say(finder, "Amdahl's law finds no serial part up to %g %s: it is at most %s",
+                    fit->last->cores, fit->along[0],
+                    format_percent(limits.serial_fraction.high).text);
     else
-        g_string_append_printf(text, "the likeliest law of its %s is %s", metric_title(fit->metric),
-                               law);
-    if (!fit->first->section->weak)
-        append_limits(text, &limits, fit);
+        say_law(finder, fit);
+    if (!finder->section->weak)
+        say_limits(finder, &limits, fit);
 }
 
-void find_scaling_laws(struct inquiry *inquiry) {
-    const char *unit = inquiry->section->processors;
-    g_autoptr(GPtrArray) all = rival_series(inquiry);
+void find_scaling_laws(struct finder *finder) {
+    const char *unit = finder->section->processors;
+    g_autoptr(GPtrArray) all = rival_series(finder);
     guint said = 0, longest = 0;
-    for (guint i = 0; i < all->len && said < MOST_STATEMENTS; i++) {
+    for (guint i = 0; i < all->len && said < MOST_FINDINGS_OF_RULE; i++) {
         const GPtrArray *series = all->pdata[i];
         const struct fit *fit = series_fit(series, unit);
         longest = MAX(longest, series->len);
         if (!fit->forecast->draws)
             continue;
-        g_autofree char *name = series_name(series, unit);
-        g_autofree char *objection = fit_objection(fit, fit->forecast->verdict);
-        g_autoptr(GString) text = g_string_new(NULL);
-        if (fit_is_sound(fit))
-            append_law(text, fit);
-        else
-            g_string_printf(text, "there is no forecast along %s: %s", unit, objection);
-        state(inquiry,
-              (struct grounds){series, .chart = view_subject(inquiry->view), unit,
-                               .minor = !fit_is_sound(fit)},
-              "For %s, %s.", name, text->str);
+        say_series(finder, series, unit);
+        if (fit_is_sound(fit)) {
+            say_scaling_law(finder, fit);
+        } else {
+            finding_say(finder, "there is no forecast along %s", unit);
+            say_objection(finder, fit);
+        }
+        end_series(finder, series, unit, !fit_is_sound(fit));
         said++;
     }
-    if (all->len && longest < FORECAST_FEWEST)
-        state(inquiry, (struct grounds){.minor = true},
-              "There are too few core counts to fit a law of scaling: that takes four, and the "
-              "longest series has %u.",
-              longest);
+    if (!all->len || longest >= FORECAST_FEWEST)
+        return;
+    finding_say(finder,
+                "There are too few core counts to fit a law of scaling: that takes four, and the "
+                "longest series has %u.",
+                longest);
+    finding_figure(finder, "core_counts", cell_count(longest));
+    finding_end(finder, (struct support){.is_minor = true});
+}
+
+/* ---- Larger problems ---- */
+
+/* Adding 0 turns -0 into 0. */
+static double hundredths(double value) {
+    return round(100 * value) / 100 + 0.0;
+}
+
+/* " (exponent 1.93 to 2.08)" */
+static void say_exponent(struct finder *finder, struct estimate exponent) {
+    finding_say(finder, " (exponent %.2f", hundredths(exponent.low));
+    if (hundredths(exponent.high) > hundredths(exponent.low))
+        finding_say(finder, " to %.2f", hundredths(exponent.high));
+    finding_say(finder, ")");
+    finding_figure(finder, "exponent", cell_estimate(CELL_EXPONENT, exponent, NULL));
+}
+
+/* One exponent describes one term alone. Beside a constant or a knee it would mislead. */
+static void say_leading(struct finder *finder, const struct fit *fit, const struct growth *growth) {
+    const bool grows = !fit->forecast->rate && (growth->leading.power > 0 || growth->leading.logs);
+    const bool is_one_term = fit->forecast->best.count == 1 && fit->forecast->knee.after == 0;
+    say_knee(finder, fit);
+    if (!grows || !is_one_term)
+        say_law(finder, fit);
+    if (!grows)
+        return;
+    g_autofree char *order = growth_text(growth);
+    finding_say(finder, "%s%s grows like %s, where n is %s",
+                is_one_term ? "" : ". At the largest sizes, ", metric_title(fit->metric), order,
+                key_short_name(fit->along[0]));
+    finding_figure(finder, "order", cell_text(order));
+    if (is_one_term)
+        say_exponent(finder, growth->exponent);
+    if (!growth->is_clear)
+        finding_say(finder, ". The data cannot tell which");
+}
+
+static void say_nearest(struct finder *finder, const struct fit *fit, const struct growth *growth) {
+    const struct nearest_term *nearest = &growth->nearest;
+    const char *title = metric_title(fit->metric), *size = key_short_name(fit->along[0]);
+    g_autofree char *order = factor_text(nearest->law, "n");
+    finding_say(finder, "%s grows roughly like %s, where n is %s", title, order, size);
+    say_exponent(finder, growth->exponent);
+    finding_say(finder, ". That fits worst at %s=%s, where the %s is %s times what it gives", size,
+                entry_key(nearest->furthest, fit->along[0]), title,
+                format_number(nearest->ratio).text);
+    finding_figure(finder, "rough_order", cell_text(order));
+    finding_figure(finder, "worst_at", cell_real(entry_number(nearest->furthest, fit->along[0])));
+    finding_figure(finder, "worst_ratio", cell_number(CELL_RATIO, nearest->ratio));
+}
+
+static void say_growth(struct finder *finder, const struct fit *fit, const struct growth *growth) {
+    const char *title = metric_title(fit->metric), *size = key_short_name(fit->along[0]);
+    const struct estimate exponent = growth->exponent;
+    const bool is_level = exponent.low <= 0 && exponent.high >= 0 && fabs(exponent.median) < 0.1;
+    if (fit->forecast->knee.after == 0 && !fit->forecast->rate && (is_level || exponent.high < 0)) {
+        finding_say(finder, "%s %s with %s", title, is_level ? "shows no clear growth" : "falls",
+                    size);
+        say_exponent(finder, exponent);
+    } else if (growth->trails_work) {
+        finding_say(finder, "these sizes show no clear law: %s grows more slowly with %s", title,
+                    size);
+        say_exponent(finder, exponent);
+        finding_say(finder, " than the work does (exponent %.2f), so the rate is still rising",
+                    growth->work_power);
+        finding_figure(finder, "work_exponent", cell_number(CELL_EXPONENT, growth->work_power));
+    } else if (growth_is_rough(growth, fit)) {
+        say_nearest(finder, fit, growth);
+    } else if (!fit_is_sound(fit)) {
+        finding_say(finder, "growth with %s follows no clear law", size);
+        say_objection(finder, fit);
+    } else {
+        say_leading(finder, fit, growth);
+    }
+}
+
+void find_growth(struct finder *finder) {
+    const char *size = view_size_key(finder->view);
+    g_autoptr(GPtrArray) all = view_series_along(finder->view, size);
+    guint long_ones = 0;
+    for (guint i = 0; i < all->len; i++) {
+        const GPtrArray *series = all->pdata[i];
+        if (series->len < FORECAST_FEWEST || ++long_ones > MOST_FINDINGS_OF_RULE ||
+            !series_fit(series, size)->forecast->draws)
+            continue;
+        const struct fit *fit = series_fit(series, size);
+        const struct growth growth = fit_growth(fit, series);
+        say_series(finder, series, size);
+        say_growth(finder, fit, &growth);
+        end_series(finder, series, size, !fit_is_sound(fit) && !growth.nearest.furthest);
+    }
+    if (long_ones > MOST_FINDINGS_OF_RULE)
+        finding_say(finder, "The table of growth has %u more series.",
+                    long_ones - MOST_FINDINGS_OF_RULE);
+    else if (size && !long_ones && !finder->view->is_table)
+        finding_say(finder, "There are too few sizes to fit a law of growth: that takes four.");
+    else
+        return;
+    finding_figure(finder, "long_series", cell_count(long_ones));
+    finding_end(finder, (struct support){.is_minor = true});
+}
+
+/* ---- The targets of --forecast ---- */
+
+static void state_forecast(struct finder *finder, const struct prediction *prediction) {
+    const struct metric *metric = finder->view->metric;
+    const struct estimate hours = prediction->core_hours;
+    if (*prediction->name)
+        finding_say(finder, "For %s, ", prediction->name);
+    finding_say(finder, "%s %s at %s is forecast as %s (%s).", *prediction->name ? "the" : "The",
+                metric_title(metric), prediction->place,
+                format_value(prediction->value.median, metric->unit).text,
+                format_interval(prediction->value, metric->unit).text);
+    finding_figure_of(finder, prediction->place, "value",
+                      cell_estimate(CELL_QUANTITY, prediction->value, metric->unit));
+    finding_figure_of(finder, prediction->place, "hours", cell_estimate(CELL_REAL, hours, NULL));
+    if (!isnan(hours.median))
+        finding_say(finder, " One such run would cost %s %s (%s to %s).",
+                    format_number(hours.median).text, section_hours_name(finder->section),
+                    format_number(hours.low).text, format_number(hours.high).text);
+    if (prediction->next) {
+        finding_say(finder, " Measuring %s next would narrow the interval most, by about %s.",
+                    prediction->next, format_percent(prediction->narrowing).text);
+        finding_figure(finder, "next", cell_text(prediction->next));
+        finding_figure(finder, "narrowing", cell_share(prediction->narrowing));
+    }
+    finding_end(finder, (struct support){entries_last(prediction->series),
+                                         .entries = prediction->series, .chart = "forecast"});
+}
+
+/* Of each series, the largest target that has a forecast. */
+void find_forecasts(struct finder *finder) {
+    const GPtrArray *all = finder->section->predictions;
+    const struct prediction *largest = NULL, *declined = NULL;
+    guint said = 0, missing = 0;
+    for (guint i = 0; i < all->len; i++) {
+        const struct prediction *each = all->pdata[i],
+                                *next = i + 1 < all->len ? all->pdata[i + 1] : NULL;
+        if (isnan(each->value.median)) {
+            missing++;
+            declined = each;
+        }
+        largest = each->fit ? each : largest;
+        if (largest && (!next || !g_str_equal(next->name, each->name)) &&
+            said++ < MOST_FINDINGS_OF_RULE)
+            state_forecast(finder, g_steal_pointer(&largest));
+    }
+    if (!declined)
+        return;
+    finding_say(finder, "%u of %u target%s %s no forecast. For %s%s%s, %s.", missing, all->len,
+                text_plural(all->len), missing == 1 ? "has" : "have", declined->name,
+                *declined->name ? " at " : "", declined->place, declined->note);
+    finding_figure(finder, "declined", cell_count(missing));
+    finding_end(finder, (struct support){.is_minor = said > 0});
 }

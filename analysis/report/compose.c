@@ -402,7 +402,7 @@ static void add_settings(struct document *document, const struct section *sectio
 
 /* The first chart whose name begins as the finding says, or else is that but for the axis. */
 static struct chart *chart_of(const struct finding *finding, const GPtrArray *figures) {
-    const char *start = finding->figure;
+    const char *start = finding->chart;
     if (!start)
         return NULL;
     g_autofree char *subject = g_strndup(start, (size_t)(strrchr(start, '-') - start));

@@ -297,9 +297,10 @@ static struct table *growth_table(const struct view *view) {
     g_autoptr(GPtrArray) keys = shown_keys(view, size), all = view_series_along(view, size);
     g_autofree char *caption = g_strdup_printf(
         "how %s grows with n = %s. The exponent is the slope on logarithmic axes, over all sizes. "
-        "The law is the term that leads at the largest%s, or else the nearest over all sizes.",
+        "The law is how %s grows at the largest sizes. \"Roughly\" marks the simple law that comes "
+        "closest where none fits well.",
         metric_title(view->metric), size ? key_short_name(size) : "",
-        view->metric->better == BETTER_HIGHER ? ", in the inverse" : "");
+        view->metric->better == BETTER_HIGHER ? "its inverse" : "it");
     struct table *table = table_begin(view, "growth", caption, keys, all->len);
     table_add_columns(table, (const struct table_column[]){
                                  {.heading = "sizes"},
@@ -320,7 +321,7 @@ static struct table *growth_table(const struct view *view) {
         g_autofree char *nearest = factor_text(growth.nearest.law, "n");
         const bool is_rough = growth_is_rough(&growth, fit);
         if (is_rough)
-            table_add_printf(table, "nearest: %s", nearest);
+            table_add_printf(table, "roughly %s", nearest);
         else
             table_add_text(table, fit_is_sound(fit) ? law : "poor fit");
         table_add(table, cell_share(is_rough ? growth.nearest.scatter : fit->forecast->scatter));

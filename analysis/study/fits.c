@@ -280,7 +280,7 @@ static double log_ratio(const struct entry *entry, struct factor law, const char
 }
 
 /* Returns the sum of the misses. Unlike their squares, it lets a few points fall out of a cache. */
-static double lay_over(struct nearest *nearest, const GPtrArray *series, const char *key) {
+static double lay_over(struct nearest_term *nearest, const GPtrArray *series, const char *key) {
     g_autofree double *logs = g_new(double, series->len);
     for (guint i = 0; i < series->len; i++)
         if (!isfinite(logs[i] = log_ratio(series->pdata[i], nearest->law, key)))
@@ -291,7 +291,7 @@ static double lay_over(struct nearest *nearest, const GPtrArray *series, const c
         const double miss = log_ratio(series->pdata[i], nearest->law, key) - weight;
         sum += fabs(miss);
         if (!nearest->furthest || fabs(miss) > fabs(log(nearest->ratio)))
-            *nearest = (struct nearest){nearest->law, series->pdata[i], exp(miss), 0};
+            *nearest = (struct nearest_term){nearest->law, series->pdata[i], exp(miss), 0};
     }
     nearest->scatter = expm1(sum / series->len);
     return sum;
@@ -304,11 +304,11 @@ static double excess_slope(const struct entry *from, const struct entry *to, str
            log(entry_number(to, key) / entry_number(from, key));
 }
 
-static struct nearest nearest_term(const GPtrArray *series, const char *key) {
-    struct nearest best = {0};
+static struct nearest_term find_nearest_term(const GPtrArray *series, const char *key) {
+    struct nearest_term best = {0};
     double least = INFINITY;
     for (size_t i = 0; i < G_N_ELEMENTS(SIMPLE_LAWS); i++) {
-        struct nearest each = {.law = SIMPLE_LAWS[i]};
+        struct nearest_term each = {.law = SIMPLE_LAWS[i]};
         const double misses = lay_over(&each, series, key);
         if (misses < least) {
             least = misses;
@@ -320,7 +320,7 @@ static struct nearest nearest_term(const GPtrArray *series, const char *key) {
     const double upper = excess_slope(middle, last, best.law, key);
     const bool is_bent = fabs(upper - excess_slope(first, middle, best.law, key)) > MOST_BEND;
     const bool is_wide = entry_number(last, key) >= LEAST_SPAN * entry_number(first, key);
-    return is_wide && !is_bent && fabs(upper) < NEAR_SLOPE ? best : (struct nearest){0};
+    return is_wide && !is_bent && fabs(upper) < NEAR_SLOPE ? best : (struct nearest_term){0};
 }
 
 static bool is_near(struct factor a, struct factor b) {
@@ -344,7 +344,7 @@ struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
     struct growth growth = {.exponent = exponent_of(series, fit->along[0]),
                             .leading = law_leading(&forecast->best, forecast->most[0])};
     if (!forecast->rate && growth.exponent.low > 0)
-        growth.nearest = nearest_term(series, fit->along[0]);
+        growth.nearest = find_nearest_term(series, fit->along[0]);
     struct factor others[FORECAST_DRAWS];
     size_t count = 0;
     for (size_t d = 0; d < FORECAST_DRAWS; d++) {
@@ -374,8 +374,7 @@ static char *order_text(struct factor factor) {
 
 char *growth_text(const struct growth *growth) {
     if (growth->trails_work)
-        return g_strdup("slower than the work");
+        return g_strdup("no clear law");
     g_autofree char *first = order_text(growth->leading), *second = order_text(growth->runner_up);
-    return growth->is_clear ? g_steal_pointer(&first)
-                            : g_strdup_printf("cannot tell %s from %s", first, second);
+    return growth->is_clear ? g_steal_pointer(&first) : g_strdup_printf("%s or %s", first, second);
 }

@@ -90,7 +90,7 @@ struct growth {
     bool trails_work;
 
     /* Caches bend real timings away from every law, yet one term may describe most of a series. */
-    struct nearest {
+    struct nearest_term {
         struct factor law;
         const struct entry *furthest; /* from it; NULL if no term is near */
         double ratio;                 /* of that entry's value to the law's */
@@ -107,5 +107,5 @@ static inline bool growth_is_rough(const struct growth *growth, const struct fit
            !(fit_is_sound(fit) && growth->is_clear);
 }
 
-/* "n log n", or "cannot tell n from n log n". */
+/* "n log n"; or "n or n log n" if the data cannot tell which; or "no clear law". */
 char *growth_text(const struct growth *growth);

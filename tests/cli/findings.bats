@@ -1,4 +1,4 @@
-# What a report concludes from a user's own CSV file.
+# What a report concludes from a user's own CSV file. tests/unit/findings.c has each rule's figures.
 
 load ../support/common
 
@@ -9,43 +9,27 @@ report() {
     run cat report.md
 }
 
-# amdahl SECONDS FIRST: from FIRST to 64 threads, with a serial fraction of 5%.
-amdahl() {
-    LC_ALL=C awk -v t="$1" -v p="$2" \
-        'BEGIN { for (; p <= 64; p *= 2) print "omp," p "," t * (0.05 + 0.95 / p) }'
-}
-
-@test "forecasts are against the base that the speed-ups have" {
-    report < <(printf 'variant,threads,seconds\nserial,1,8\n' && amdahl 10 1)
-    assert_output "caps the speed-up at 16.0, and efficiency falls to a half at about 13 threads"
+@test "the table of laws is against the base that the speed-ups have" {
+    report < <(LC_ALL=C awk 'BEGIN { print "variant,threads,seconds\nserial,1,8"
+        for (p = 1; p <= 64; p *= 2) print "omp," p "," 0.5 + 9.5 / p }')
     assert_output "| 13 | Amdahl |"
-    report < <(printf 'variant,threads,seconds\nserial,1,4\n' && amdahl 10 1)
-    assert_output "caps the speed-up at 8.00, and efficiency is below a half from the start"
-    report < <(echo variant,threads,seconds && amdahl 10 4)
-    assert_output "caps the speed-up over 4 threads at 5.75, and efficiency falls to a half at about 27 threads"
 }
 
 @test "sizes in step with the cores are weak scaling" {
     report <<<$'cores,size,seconds\n1,100,2\n2,200,2.1\n4,400,2.2\n8,800,2.5'
     assert_output "size grows in step with cores"
-    assert_output "weak-scaling efficiency on 8 cores is 80%"
-    refute_output "time grows with size"
+    assert_equal "$(cells summary.csv efficiency cores=8)" 0.8
     report <<<$'ranks,N,seconds\n1,100,2\n2,141,2.1\n4,200,4'
-    assert_output "weak-scaling efficiency on 4 ranks is 50%"
+    assert_equal "$(cells summary.csv efficiency ranks=4)" 0.5
     report <<<$'cores,size,seconds,scaling\n1,100,2,strong\n2,200,2.1,strong'
-    refute_output "weak"
+    assert_equal "$(cells summary.csv base_cores cores=2)" 2
     report <<<$'cores,size,seconds\n1,100,2\n2,200,2.1\n2,100,1'
-    refute_output "weak"
+    assert_equal "$(cells summary.csv base_cores cores=2 size=200)" 2
 }
 
 @test "nodes give speed-ups beside a fixed count of threads" {
     report <<<$'nodes,threads,seconds\n1,8,10\n2,8,5\n4,8,4'
     assert_equal "$(cells summary.csv efficiency nodes=4)" 0.625
-}
-
-@test "algorithms are compared with each other" {
-    report <<<$'algorithm,n,seconds\nmerge,10,2\nmerge,99,20\ninsertion,10,1\ninsertion,99,100'
-    assert_output "At n=99, the fastest is algorithm=merge"
 }
 
 @test "a column that --column would put to use is pointed out" {
@@ -65,18 +49,11 @@ amdahl() {
     assert_output "--column seconds=median"
 }
 
-@test "the findings say when workers shared cores" {
-    report <<<$'threads,seconds,oversubscribed\n1,10,no\n2,5,no\n4,5,yes'
-    assert_output "At 1 of 3 points the workers had to share cores"
-}
-
 @test "a run that timed nothing but compute has no breakdown" {
     local header=threads,seconds,compute_seconds,wait_seconds
     report <<<"$header"$'\n1,10,10,0\n2,9,9,0'
-    refute_output "loses most to overhead"
     [[ ! -e charts/timings-phases.gp ]]
     report <<<"$header"$'\n1,10,10,0\n2,8,6,2'
-    assert_output "75% of its time is compute"
     [[ -e charts/timings-phases.gp ]]
 }
 
@@ -85,13 +62,6 @@ amdahl() {
         threads=1,2 oversubscribe=yes variant=atomic size=256 steps=10 rounds=1 repeat=1
     PATH=$BIN shoal report out
     assert_contains "$(cat out/charts/threads-rate-threads.gp)" "moves attempted/s"
-}
-
-@test "time that does not grow is not said to" {
-    report <<<$'size,seconds\n10,1\n20,1.1\n40,0.9\n80,1'
-    assert_output "For this series, time shows no clear growth with size"
-    report <<<$'size,seconds\n10,8\n20,4\n40,2\n80,1'
-    assert_output "time falls with size: the exponent is -1.00"
 }
 
 @test "series that start from different cores are not passed off as comparable" {
@@ -105,7 +75,6 @@ amdahl() {
 
 @test "a slower run has no serial fraction, and a halo exchange no coherence" {
     report <<<$'threads,seconds\n1,1\n2,4.61\n4,6.415\n8,7.3175\n16,7.769'
-    assert_output "more threads make it slower"
     refute_output "822%"
     report <<<$'ranks,seconds\n1,80\n4,24\n16,8\n64,3\n256,1.25'
     assert_output "| another law |"

@@ -34,10 +34,8 @@ assert_near() {
     assert_equal "$(cells forecast.csv model variant=halo cores=256)" "64/cores + 16/cores^0.5"
     assert_equal "$(cells forecast.csv median variant=serial cores=256)" ""
     assert_equal "$(cells forecast.csv note variant=serial cores=256)" "only cores=1 was measured"
-    run cat report.md
-    assert_output "One such run would cost 52."
-    assert_output "Measuring cores=128 next"
-    assert_output "without its largest point"
+    assert_contains "$(grep -m1 amdahl forecast.csv)" "without its largest point"
+    assert_contains "$(grep '^| amdahl | cores=1024' report.md)" "| 52.2 | cores=128 |"
 }
 
 @test "cores and size are forecast together, and along a measured line where they cannot be" {

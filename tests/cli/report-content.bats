@@ -142,9 +142,9 @@ laws() {
     done | sed '1i size,seconds,work' >t.csv
     cut -d , -f 1,2 t.csv >bare.csv
     without_gnuplot report bare.csv -o bare
-    assert_contains "$(<bare/report.md)" 'the nearest simple law is n.'
+    assert_contains "$(<bare/report.md)" 'grows roughly like n,'
     without_gnuplot report t.csv -o out
     output=$(<out/report.md)
-    refute_output 'the nearest simple law is'
-    assert_output 'the work to the power 2.00; the rate is still rising'
+    refute_output 'grows roughly like'
+    assert_output 'than the work does (exponent 2.00)'
 }

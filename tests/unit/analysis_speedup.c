@@ -125,42 +125,12 @@ static void keys_that_follow_others_make_no_axis(void) {
     g_assert_cmpstr(title, ==, "mpi, size=1, cores=2");
 }
 
-static void findings_follow_the_data(void) {
-    static const struct {
-        const char *csv, *words;
-    } cases[] = {
-        {"cores,seconds\n1,100\n2,55\n4,32.5\n8,21.25\n16,15.625\n", "serial fraction of 10%"},
-        {"cores,seconds\n1,100\n2,51\n4,28\n8,19.5\n16,21.25\n", "stop paying at about 10."},
-        {"cores,seconds\n1,100\n2,55\n4,32.5\n", "too few core counts"},
-        {"cores,seconds\n1,1\n2,5\n4,0.3\n8,4\n16,0.2\n", "there is no forecast along cores"},
-        {"n,seconds\n100,1\n200,4\n400,16\n800,64\n",
-         "power 2.00 (2.00 to 2.00); the law that fits is n²"},
-        {"size,seconds\n100,1\n200,4\n400,16\n", "too few sizes"},
-        {"size,seconds\n100,1\n400,8\n1600,64\n6400,512\n", "the law that fits is n^1.5"},
-        {"size,seconds\n100,1\n101,1.01\n102,1.02\n103,1.03\n", "cannot tell n from n log n"},
-        {"variant,seconds\na,2\nb,5\nc,3\n", "the slowest, b, takes 2.50× as long"},
-        {"variant,seconds\na,0\nb,5\n", "Too short for the timer"},
-        {"variant,seconds,bytes,ceiling_bandwidth\na,2,4e9,8e9\nb,4,4e9,8e9\n",
-         "2.00 GB/s, or 25% of the ceiling of 8.00 GB/s"},
-        {"cores,seconds,compute_seconds,halo_seconds,wait_seconds\n1,4,4,0,0\n2,4,2,1.5,0.5\n",
-         "50% of its time is compute, 38% halo and 12% waiting"},
-        {"cores,seconds,counter.MEM,counters_note\n1,4,unavailable,no MSRs\n2,3,unavailable,no "
-         "MSRs\n",
-         "The counters are unavailable: no MSRs"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(Study) study = study_of(cases[i].csv);
-        assert_says(study, cases[i].words);
-    }
-}
-
-static void the_lead_changes_only_when_it_is_clear(void) {
-    g_autoptr(GString) csv = g_string_new("variant,size,seconds\n");
-    for (int i = 0; i < 6; i++)
-        g_string_append_printf(csv, "a,1,1%d\nb,1,2%d\na,2,3%d\nb,2,3%d\na,4,6%d\nb,4,4%d\n", i, i,
-                               i + 1, i, i, i);
-    g_autoptr(Study) study = study_of(csv->str);
-    assert_says(study, "b overtakes a between size=1 and size=4.");
+static void a_report_says_what_could_not_be_measured(void) {
+    g_autoptr(Study) untimed = study_of("variant,seconds\na,0\nb,5\n");
+    assert_says(untimed, "Too short for the timer");
+    g_autoptr(Study) uncounted = study_of("cores,seconds,counter.MEM,counters_note\n"
+                                          "1,4,unavailable,no MSRs\n2,3,unavailable,no MSRs\n");
+    assert_says(uncounted, "The counters are unavailable: no MSRs");
 }
 
 int main(int argc, char **argv) {
@@ -174,7 +144,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/speedup/const", analysis_changes_no_point);
     g_test_add_func("/speedup/intervals", intervals_of_speedup_span_both_times);
     g_test_add_func("/speedup/axes", keys_that_follow_others_make_no_axis);
-    g_test_add_func("/speedup/findings", findings_follow_the_data);
-    g_test_add_func("/speedup/lead", the_lead_changes_only_when_it_is_clear);
+    g_test_add_func("/speedup/gaps", a_report_says_what_could_not_be_measured);
     return g_test_run();
 }

@@ -1,6 +1,9 @@
 /* Each rule of findings on a study of known truth, and on one where it must stay silent. */
 #include "analysis/findings/findings.h"
+#include "analysis/study/predictions.h"
+#include "common/files.h"
 #include "common/statistics/behaviour.h"
+#include "common/text.h"
 #include "tests/support/studies.h"
 
 #include <math.h>
@@ -22,131 +25,264 @@ static struct study *study_with(const char *points, int samples, double noise) {
     return study_of(g_string_append_c(csv, '\n')->str);
 }
 
-/* All that a rule says, or with no rule all that leads. */
-static char *said(const struct study *study, const char *rule) {
-    g_autoptr(GPtrArray) findings = findings_of(study);
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < findings->len; i++) {
-        const struct finding *finding = findings->pdata[i];
-        if (rule ? g_str_equal(finding->rule, rule) : finding->leads)
-            g_string_append_printf(text, "%s [%s]\n", finding->text,
-                                   finding->figure ? finding->figure : "");
+/* The most telling of its kind, or NULL. */
+static const struct finding *first_of(const GPtrArray *findings, enum finding_kind kind) {
+    for (guint i = 0; i < findings->len; i++)
+        if (((const struct finding *)findings->pdata[i])->kind == kind)
+            return findings->pdata[i];
+    return NULL;
+}
+
+/* By "NAME" or "NAME of WHAT"; NULL if the finding has none. */
+static const struct cell *figure_of(const struct finding *finding, const char *wanted) {
+    for (guint i = 0; i < finding->figures->len; i++) {
+        const struct figure *figure = &g_array_index(finding->figures, struct figure, i);
+        g_autofree char *full = g_strconcat(figure->name, " of ", figure->of, NULL);
+        if (g_str_equal(wanted, figure->name) || g_str_equal(wanted, full))
+            return &figure->cell;
     }
-    return g_string_free(text, false);
+    return NULL;
+}
+
+static bool cell_is(const struct cell *cell, const char *expected) {
+    if (cell->kind == CELL_TEXT)
+        return g_str_equal(cell->text, expected);
+    const bool is_count = cell->kind == CELL_COUNT || cell->kind == CELL_FLAG;
+    const double value = g_ascii_strtod(expected, NULL);
+    return fabs((is_count ? (double)cell->count : cell->value.median) - value) <=
+           0.02 * fabs(value);
+}
+
+/* "gain: 1.5; share of wait: 0.25; no ties". A number must be right to within 2%. */
+static void assert_figures(const struct finding *finding, const char *expected) {
+    g_auto(GStrv) all = g_strsplit(expected, "; ", 0);
+    for (char **each = all; *each; each++) {
+        g_auto(GStrv) sides = g_strsplit(*each, ": ", 2);
+        const struct cell *cell = figure_of(finding, sides[1] ? sides[0] : *each + strlen("no "));
+        if (sides[1] ? !cell || !cell_is(cell, sides[1]) : cell != NULL)
+            g_test_fail_printf("expected %s in: %s", *each, finding->text);
+    }
 }
 
 #define AMDAHL "cores,seconds; 1=100; 2=55; 4=32.5; 8=21.25; 16=15.625; 32=12.8125"
+#define FROM_4_THREADS                                                                             \
+    "omp,4=2.875; omp,8=1.6875; omp,16=1.09375; omp,32=0.796875; omp,64=0.6484375"
+#define FROM_1_THREAD "omp,1=10; omp,2=5.25; " FROM_4_THREADS
 #define PHASES "cores,seconds,compute_seconds,wait_seconds; 1=4,4,0; "
 #define TWO_SIZES "variant,size,seconds; a,10=1; b,10=2; "
 
 static const struct example {
-    const char *name, *rule, *points;
+    const char *name;
+    enum finding_kind kind;
+    const char *points;
     int samples;
     double noise;
-    const char *says;  /* NULL if it must be silent */
-    const char *never; /* may be NULL */
+    const char *figures; /* NULL if the rule must be silent */
+    const char *subject; /* a condition that picks it; may be NULL */
+    bool lacks_interval, is_minor;
+    const char *doubts;
 } examples[] = {
-    {"winner", "best", "variant,seconds; a=2; b=3", 8, 0.01, "The fastest is a", "too few"},
-    {"winner-by-chance", "best", "variant,seconds; a=2; b=2", 8, 0.1, "cannot be told from",
-     "The fastest is a"},
-    {"winner-of-one-sample", "best", "variant,seconds; a=2; b=3", 1, 0, "too few samples", NULL},
-    {"winner-of-the-largest", "best", TWO_SIZES "c,10=3; a,99=9; b,99=5", 8, 0.01,
-     "At size=99, the fastest is b", NULL},
-    {"no-rivals", "best", "size,seconds; 1=2; 2=3", 8, 0.01, NULL, NULL},
+    {"best/winner", FINDING_BEST, "variant,seconds; a=2; b=3", 8, 0.01,
+     .figures = "value: 2; gain: 1.5; no ties", .subject = "variant = a"},
+    {"best/by-chance", FINDING_BEST, "variant,seconds; a=2; b=2", 8, 0.1,
+     .figures = "ties: 1; no gain"},
+    {"best/one-sample", FINDING_BEST, "variant,seconds; a=2; b=5; c=3", 1, 0,
+     .figures = "gain: 1.5; gain_over_slowest of b: 2.5", .lacks_interval = true},
+    {"best/largest-size", FINDING_BEST, TWO_SIZES "c,10=3; a,99=9; b,99=5", 8, 0.01,
+     .figures = "value: 5", .subject = "variant = b and size = 99"},
+    {"best/algorithms", FINDING_BEST,
+     "algorithm,n,seconds; merge,10=2; merge,99=20; insertion,10=1; insertion,99=100", 8, 0.01,
+     .figures = "gain: 5", .subject = "algorithm = merge and n = 99"},
+    {"best/in-doubt", FINDING_BEST, "cores,seconds,oversubscribed; 1=2,no; 2=1,yes", 8, 0.01,
+     .figures = "speedup: 2; efficiency: 1", .doubts = "oversubscribed"},
+    {"best/no-rivals", FINDING_BEST, "size,seconds; 1=2; 2=3", 8, 0.01, .figures = NULL},
 
-    {"slowdown", "slowdown", "variant,cores,seconds; a,1=8; a,2=4; b,1=8; b,2=16", 8, 0.001,
-     "For b, more cores make it slower: with 2 it is 2.00", "For a"},
-    {"level", "slowdown", "cores,seconds; 1=8; 2=4; 4=4; 8=4", 8, 0.05, NULL, NULL},
-    {"weak-is-no-slowdown", "slowdown", "cores,size,seconds; 1,10=4; 2,20=5; 4,40=6", 8, 0.01, NULL,
-     NULL},
+    {"slowdown/one-variant", FINDING_SLOWDOWN, "variant,cores,seconds; a,1=8; a,2=4; b,1=8; b,2=16",
+     8, 0.001, .figures = "slowdown: 2", .subject = "variant = b and cores = 2"},
+    {"slowdown/level", FINDING_SLOWDOWN, "cores,seconds; 1=8; 2=4; 4=4; 8=4", 8, 0.05,
+     .figures = NULL},
+    {"slowdown/weak", FINDING_SLOWDOWN, "cores,size,seconds; 1,10=4; 2,20=5; 4,40=6", 8, 0.01,
+     .figures = NULL},
 
-    {"crossing", "crossing", TWO_SIZES "a,99=9; b,99=5", 8, 0.01,
-     "b overtakes a between size=10 and size=99. [t", NULL},
-    {"absent-rival", "crossing", TWO_SIZES "b,99=5; c,99=7", 8, 0.01, NULL, NULL},
-    {"never-ahead", "crossing", "variant,size,seconds; a,10=1; b,10=1; a,99=9; b,99=5", 8, 0.05,
-     NULL, NULL},
+    {"crossing/two-sizes", FINDING_CROSSING, TWO_SIZES "a,99=9; b,99=5", 8, 0.01,
+     .figures = "leads_at of a: 10; overtakes_at of b: 99"},
+    {"crossing/past-a-tie", FINDING_CROSSING, TWO_SIZES "a,50=4; b,50=3.99; a,99=9; b,99=5", 8,
+     0.05, .figures = "leads_at of a: 10; overtakes_at of b: 99"},
+    {"crossing/absent-rival", FINDING_CROSSING, TWO_SIZES "b,99=5; c,99=7", 8, 0.01,
+     .figures = NULL},
+    {"crossing/never-ahead", FINDING_CROSSING,
+     "variant,size,seconds; a,10=1; b,10=1; a,99=9; b,99=5", 8, 0.05, .figures = NULL},
 
-    {"amdahl", "scaling-law", AMDAHL, 8, 0.001, "serial fraction of 10%", "stop paying"},
-    {"peak", "scaling-law", "cores,seconds; 1=100; 2=51; 4=28; 8=19.5; 16=21.25; 32=34.125", 8,
-     0.001, "stop paying at about 10.", "serial fraction"},
-    {"no-fraction-of-822%", "scaling-law",
-     "cores,seconds; 1=1; 2=4.61; 4=6.415; 8=7.3175; 16=7.769", 8, 0.001, "For this series",
-     "serial fraction"},
-    {"halo-has-no-coherence", "scaling-law", "cores,seconds; 1=80; 4=24; 16=8; 64=3; 256=1.25", 8,
-     0.001, "64/cores + 16/cores^0.5", "stop paying"},
-    {"bandwidth-limit", "scaling-law", "cores,seconds; 1=8; 2=4; 4=2; 8=1; 16=1; 32=1; 64=1", 8,
-     0.01, "the law changes between", "Amdahl"},
-    {"jagged", "scaling-law", "cores,seconds; 1=1; 2=5; 4=0.3; 8=4; 16=0.2; 32=5; 64=0.3", 8, 0.01,
-     "the nearest law", "fits"},
-    {"no-cores", "scaling-law", "size,seconds; 1=1; 2=2; 4=4; 8=8", 8, 0.01, NULL, NULL},
+    {"scaling/amdahl", FINDING_SCALING_LAW, AMDAHL, 8, 0.001,
+     .figures = "serial_fraction: 0.1; most_speedup: 10; no best_at"},
+    {"scaling/against-a-serial-base", FINDING_SCALING_LAW,
+     "variant,threads,seconds; serial,1=8; " FROM_1_THREAD, 1, 0,
+     .figures = "serial_fraction: 0.05; most_speedup: 16; half_efficient_at: 13"},
+    {"scaling/against-a-fast-base", FINDING_SCALING_LAW,
+     "variant,threads,seconds; serial,1=4; " FROM_1_THREAD, 1, 0,
+     .figures = "most_speedup: 8; never_half_efficient: 1"},
+    {"scaling/against-four-threads", FINDING_SCALING_LAW,
+     "variant,threads,seconds; " FROM_4_THREADS, 1, 0,
+     .figures = "most_speedup: 5.75; half_efficient_at: 27"},
+    {"scaling/peak", FINDING_SCALING_LAW,
+     "cores,seconds; 1=100; 2=51; 4=28; 8=19.5; 16=21.25; 32=34.125", 8, 0.001,
+     .figures = "best_at: 10; no serial_fraction"},
+    {"scaling/no-fraction-of-822%", FINDING_SCALING_LAW,
+     "cores,seconds; 1=1; 2=4.61; 4=6.415; 8=7.3175; 16=7.769", 8, 0.001,
+     .figures = "no serial_fraction", .is_minor = true},
+    {"scaling/halo-has-no-peak", FINDING_SCALING_LAW,
+     "cores,seconds; 1=80; 4=24; 16=8; 64=3; 256=1.25", 8, 0.001,
+     .figures = "law: 64/cores + 16/cores^0.5; no best_at"},
+    {"scaling/bandwidth-limit", FINDING_SCALING_LAW,
+     "cores,seconds; 1=8; 2=4; 4=2; 8=1; 16=1; 32=1; 64=1", 8, 0.01,
+     .figures = "knee_from: 8; knee_to: 16; no serial_fraction"},
+    {"scaling/jagged", FINDING_SCALING_LAW,
+     "cores,seconds; 1=1; 2=5; 4=0.3; 8=4; 16=0.2; 32=5; 64=0.3", 8, 0.01,
+     .figures = "no law; no serial_fraction", .is_minor = true},
+    {"scaling/too-few", FINDING_SCALING_LAW, "cores,seconds; 1=100; 2=55; 4=32.5", 1, 0,
+     .figures = "core_counts: 3", .is_minor = true},
+    {"scaling/no-cores", FINDING_SCALING_LAW, "size,seconds; 1=1; 2=2; 4=4; 8=8", 8, 0.01,
+     .figures = NULL},
 
-    {"square-behind-a-constant", "growth",
+    {"growth/square", FINDING_GROWTH, "n,seconds; 100=1; 200=4; 400=16; 800=64", 1, 0,
+     .figures = "order: n²; exponent: 2"},
+    {"growth/other-power", FINDING_GROWTH, "size,seconds; 100=1; 400=8; 1600=64; 6400=512", 1, 0,
+     .figures = "order: n^1.5"},
+    {"growth/narrow", FINDING_GROWTH, "size,seconds; 100=1; 101=1.01; 102=1.02; 103=1.03", 1, 0,
+     .figures = "order: n or n log n"},
+    {"growth/behind-a-constant", FINDING_GROWTH,
      "size,seconds; 16=2.077; 32=2.307; 64=3.229; 128=6.915; 256=21.66; 512=80.64", 8, 0.01,
-     "the term that leads is n²", "to the power"},
-    {"cache", "growth", "size,seconds; 10=1; 20=2; 40=4; 80=24; 160=48; 320=96; 640=192", 8, 0.01,
-     "changes between size=40 and size=80", "n²"},
-    {"square-that-leaves-its-cache", "growth",
+     .figures = "order: n²; no exponent"},
+    {"growth/cache", FINDING_GROWTH,
+     "size,seconds; 10=1; 20=2; 40=4; 80=24; 160=48; 320=96; 640=192", 8, 0.01,
+     .figures = "knee_from: 40; knee_to: 80; order: n"},
+    {"growth/leaves-its-cache", FINDING_GROWTH,
      "size,seconds; 32=1; 64=4; 128=16; 256=64; 512=256; 1024=1024; 2048=8192", 8, 0.001,
-     "nearest simple law is n². It misses most at size=2048, where the time is 2.00", "no law"},
-    {"exponential", "growth", "size,seconds; 2=4; 4=16; 8=256; 12=4096; 16=65536; 24=16777216", 8,
-     0.001, "no law of growth", "simple law"},
-    {"no-sizes", "growth", AMDAHL, 8, 0.01, NULL, NULL},
+     .figures = "rough_order: n²; worst_at: 2048; worst_ratio: 2"},
+    {"growth/trails-its-work", FINDING_GROWTH,
+     "size,seconds,work; 64=26,4096; 128=56,16384; 256=91,65536; 512=270,262144", 8, 0.05,
+     .figures = "work_exponent: 2; no order; no rough_order"},
+    {"growth/exponential", FINDING_GROWTH,
+     "size,seconds; 2=4; 4=16; 8=256; 12=4096; 16=65536; 24=16777216", 8, 0.001,
+     .figures = "no order; no rough_order", .is_minor = true},
+    {"growth/level", FINDING_GROWTH, "size,seconds; 10=1; 20=1.1; 40=0.9; 80=1", 1, 0,
+     .figures = "exponent: -0.029; no order"},
+    {"growth/falls", FINDING_GROWTH, "size,seconds; 10=8; 20=4; 40=2; 80=1", 1, 0,
+     .figures = "exponent: -1; no order"},
+    {"growth/too-few", FINDING_GROWTH, "size,seconds; 100=1; 200=4; 400=16", 1, 0,
+     .figures = "long_series: 0", .is_minor = true},
+    {"growth/weak", FINDING_GROWTH, "cores,size,seconds; 1,100=2; 2,200=2.1; 4,400=2.2; 8,800=2.5",
+     1, 0, .figures = NULL},
+    {"growth/no-sizes", FINDING_GROWTH, AMDAHL, 8, 0.01, .figures = NULL},
 
-    {"efficiency", "efficiency", "cores,size,seconds; 1,10=4; 2,20=4.5; 4,40=5", 8, 0.001,
-     "weak-scaling efficiency on 4 cores is 80%", "too few"},
-    {"one-count", "efficiency", "variant,cores,seconds; a,4=1; b,4=2", 8, 0.01, NULL, NULL},
+    {"efficiency/weak", FINDING_EFFICIENCY, "cores,size,seconds; 1,10=4; 2,20=4.5; 4,40=5", 8,
+     0.001, .figures = "efficiency: 0.8", .subject = "cores = 4"},
+    {"efficiency/variants", FINDING_EFFICIENCY, "variant,cores,seconds; a,1=4; a,2=2; b,1=4; b,2=4",
+     8, 0.001, .figures = "efficiency of a: 1; efficiency of b: 0.5"},
+    {"efficiency/one-count", FINDING_EFFICIENCY, "variant,cores,seconds; a,4=1; b,4=2", 8, 0.01,
+     .figures = NULL},
 
-    {"overhead", "overhead", PHASES "2=4,3,1", 8, 0.01,
-     "75% of its time is compute and 25% waiting", "too few"},
-    {"phases-of-one-sample", "overhead", PHASES "2=4,3,1", 1, 0, "only 1 sample", "loses most"},
-    {"slight-overhead", "overhead", PHASES "2=2,1.99,0.01", 8, 0.01, NULL, NULL},
+    {"overhead/waiting", FINDING_OVERHEAD, PHASES "2=4,3,1", 8, 0.01,
+     .figures = "share of compute_seconds: 0.75; share of wait_seconds: 0.25",
+     .subject = "cores = 2"},
+    {"overhead/one-sample", FINDING_OVERHEAD,
+     "cores,seconds,compute_seconds,halo_seconds,wait_seconds; 1=4,4,0,0; 2=4,2,1.5,0.5", 1, 0,
+     .figures = "share of halo_seconds: 0.375", .lacks_interval = true, .is_minor = true},
+    {"overhead/slight", FINDING_OVERHEAD, PHASES "2=2,1.99,0.01", 8, 0.01, .figures = NULL},
+    {"overhead/none", FINDING_OVERHEAD, PHASES "2=3,3,0", 8, 0.01, .figures = NULL},
 
-    {"bound", "bound", "variant,seconds,bytes,ceiling_bandwidth; a=2,4e9,8e9", 8, 0.001,
-     "25% of the ceiling", "too few"},
-    {"no-bound", "bound", "variant,seconds,bytes; a=2,4e9", 8, 0.001, NULL, NULL},
+    {"bound/ceiling", FINDING_BOUND,
+     "variant,seconds,bytes,ceiling_bandwidth; a=2,4e9,8e9; b=4,4e9,8e9", 8, 0.001,
+     .figures = "value: 2e9; bound: 8e9; share: 0.25"},
+    {"bound/none", FINDING_BOUND, "variant,seconds,bytes; a=2,4e9", 8, 0.001, .figures = NULL},
 
-    {"range", "range", "size,seconds; 1=2; 2=3", 1, 0, "from 2.00 s (size=1) to 3.00 s (size=2)",
-     NULL},
-    {"range-beside-a-winner", "range", "variant,seconds; a=2; b=3", 8, 0.01, NULL, NULL},
+    {"range/sizes", FINDING_RANGE, "size,seconds; 1=2; 2=3", 1, 0,
+     .figures = "lowest: 2; highest: 3", .subject = "size = 1"},
+    {"range/beside-a-winner", FINDING_RANGE, "variant,seconds; a=2; b=3", 8, 0.01, .figures = NULL},
 
-    {"shared", "shared-cores", "cores,seconds,oversubscribed; 1=2,no; 2=1,yes", 8, 0.01,
-     "At 1 of 2", NULL},
-    {"not-shared", "shared-cores", "cores,seconds,oversubscribed; 1=2,no; 2=1,no", 8, 0.01, NULL,
-     NULL},
-    {"in-doubt", "best", "cores,seconds,oversubscribed; 1=2,no; 2=1,yes", 8, 0.01,
-     "rests on points marked oversubscribed", NULL},
+    {"shared-cores/one", FINDING_SHARED_CORES, "cores,seconds,oversubscribed; 1=2,no; 2=1,yes", 8,
+     0.01, .figures = "points: 1"},
+    {"shared-cores/none", FINDING_SHARED_CORES, "cores,seconds,oversubscribed; 1=2,no; 2=1,no", 8,
+     0.01, .figures = NULL},
 
-    {"nothing-asked", "forecast", AMDAHL, 8, 0.01, NULL, NULL},
-    {"no-time-series", "behaviour", AMDAHL, 8, 0.01, NULL, NULL},
+    {"forecast/nothing-asked", FINDING_FORECAST, AMDAHL, 8, 0.01, .figures = NULL},
+    {"behaviour/no-time-series", FINDING_BEHAVIOUR, AMDAHL, 8, 0.01, .figures = NULL},
 };
 
 static void try_example(gconstpointer data) {
     const struct example *example = data;
     g_autoptr(Study) study = study_with(example->points, example->samples, example->noise);
-    g_autofree char *text = said(study, example->rule);
-    if (example->says ? !strstr(text, example->says) : *text)
-        g_test_fail_printf("expected \"%s\", found: %s", example->says ? example->says : "", text);
-    if (example->never && strstr(text, example->never))
-        g_test_fail_printf("found \"%s\" in: %s", example->never, text);
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    guint count = 0;
+    for (guint i = 0; i < findings->len; i++)
+        count += ((const struct finding *)findings->pdata[i])->kind == example->kind;
+    const struct finding *finding = first_of(findings, example->kind);
+    if (count != (example->figures ? 1U : 0U)) {
+        g_test_fail_printf("%u findings: %s", count, finding ? finding->text : "");
+        return;
+    }
+    if (!finding)
+        return;
+    assert_figures(finding, example->figures);
+    if (finding->lacks_interval != example->lacks_interval ||
+        finding->is_minor != example->is_minor ||
+        !g_str_equal(finding->doubts, example->doubts ? example->doubts : ""))
+        g_test_fail_printf("wrongly sure, minor or in doubt: %s", finding->text);
+    if (example->subject && finding->subject != point_of(study, example->subject))
+        g_test_fail_printf("not about %s: %s", example->subject, finding->text);
+}
+
+/* The only test of wording: a sentence gives its finding's figures, and says how far to trust them.
+ */
+static void sentences_state_their_figures(void) {
+    static const struct {
+        enum finding_kind kind;
+        const char *points, *text;
+    } cases[] = {
+        {FINDING_BEST, "cores,seconds,oversubscribed; 1=2,no; 2=1,yes",
+         "The fastest is cores=2, with 1.00 s: a speed-up of 2.00 over the base (cores=1, 2.00 s), "
+         "at 100% efficiency. It is 2.00× as fast as the next, cores=1. There are too few samples "
+         "to say how sure that is. This rests on points marked oversubscribed, so it may not "
+         "hold."},
+        {FINDING_SCALING_LAW, "variant,threads,seconds; " FROM_4_THREADS,
+         "caps the speed-up over 4 threads at 5.75, and efficiency falls to a half at about 27 "
+         "threads"},
+        {FINDING_GROWTH, "size,seconds; 100=1; 200=4; 400=16; 800=64",
+         "time grows like n², where n is size (exponent 2.00)."},
+        {FINDING_GROWTH, "size,seconds; 10=1; 20=1.1; 40=0.9; 80=1",
+         "time shows no clear growth with size"},
+        {FINDING_GROWTH, "size,seconds; 10=8; 20=4; 40=2; 80=1", "time falls with size"},
+        {FINDING_CROSSING, TWO_SIZES "a,99=9; b,99=5",
+         "b overtakes a between size=10 and size=99."},
+        {FINDING_RANGE, "variant,seconds; a=55", "The program takes 55.0 s."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Study) study = study_with(cases[i].points, 1, 0);
+        g_autoptr(GPtrArray) findings = findings_of(study);
+        const char *text = first_of(findings, cases[i].kind)->text;
+        if (!strstr(text, cases[i].text))
+            g_test_fail_printf("no \"%s\" in: %s", cases[i].text, text);
+    }
 }
 
 /* Two variants drift alike, and the second has its rounds so much later. */
-static char *best_under_drift(int later) {
+static struct study *study_under_drift(int later) {
     g_autoptr(GString) csv = g_string_new("variant,round,seconds\n");
     for (int round = 1; round <= 40; round++)
         g_string_append_printf(csv, "a,%d,%d\nb,%d,%d\n", round, 1000 + 2 * round, round + later,
                                2000 + 4 * round);
-    g_autoptr(Study) study = study_of(csv->str);
-    return said(study, "best");
+    return study_of(csv->str);
 }
 
 static void drift_qualifies_a_finding(void) {
-    g_autofree char *paired = best_under_drift(0), *apart = best_under_drift(40);
-    g_assert_nonnull(
-        strstr(paired, "It is 2.00× as fast as the next, b")); /* exact only in pairs */
-    g_assert_nonnull(strstr(paired, "were paired"));
-    g_assert_null(strstr(paired, "drifting"));
-    g_assert_nonnull(strstr(apart, "rests on points marked drifting"));
+    g_autoptr(Study) paired = study_under_drift(0), apart = study_under_drift(40);
+    g_autoptr(GPtrArray) of_paired = findings_of(paired), of_apart = findings_of(apart);
+    const struct finding *best = first_of(of_paired, FINDING_BEST);
+    const struct estimate gain = figure_of(best, "gain")->value;
+    g_assert_true(gain.low == 2 && gain.high == 2); /* so exact only in pairs */
+    g_assert_true(best->is_paired);
+    g_assert_cmpstr(best->doubts, ==, "");
+    g_assert_cmpstr(first_of(of_apart, FINDING_BEST)->doubts, ==, "drifting");
 }
 
 static void five_lead_and_differ(void) {
@@ -156,12 +292,44 @@ static void five_lead_and_differ(void) {
             g_string_append_printf(points, "; v%d,%d=%g", variant, cores,
                                    10.0 / cores + 0.1 * (variant + 1) * cores);
     g_autoptr(Study) study = study_with(points->str, 8, 0.01);
-    g_autofree char *text = said(study, NULL);
-    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", 0);
-    g_assert_cmpuint(g_strv_length(lines), ==, MOST_LEADING_FINDINGS);
-    g_assert_true(g_str_has_prefix(lines[0], "The fastest is v0, cores=8"));
-    g_assert_true(g_str_has_prefix(lines[1], "For v7, more cores make it slower"));
-    g_assert_nonnull(strstr(lines[2], "stop paying"));
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    const struct finding *const *found = (const struct finding *const *)findings->pdata;
+    for (guint i = 0; i < findings->len; i++)
+        g_assert_cmpint(found[i]->leads, ==, i < MOST_LEADING_FINDINGS);
+    g_assert_true(found[0]->kind == FINDING_BEST &&
+                  found[0]->subject == point_of(study, "variant = v0 and cores = 8"));
+    g_assert_true(found[1]->kind == FINDING_SLOWDOWN &&
+                  found[1]->subject == point_of(study, "variant = v7 and cores = 32"));
+    g_assert_cmpint(found[2]->kind, ==, FINDING_SCALING_LAW);
+    g_assert_cmpstr(found[2]->chart, ==, "timings-time-cores");
+}
+
+static void a_forecast_has_its_cost_and_next_point(void) {
+    g_autoptr(Study) study = study_with(AMDAHL, 1, 0);
+    g_assert_true(predictions_make(study, (const char *[]){"cores=128,360", NULL}, NULL));
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    const struct finding *finding = first_of(findings, FINDING_FORECAST);
+    assert_figures(finding, "value of cores=360: 10.25; hours of cores=360: 1.025; next: cores=64");
+}
+
+/* With the seeds 1, 2 and 3, the prey peaks at 90, 100 and 110, and dies out at step 30. */
+static void a_time_series_is_summed_up_over_seeds(void) {
+    g_autoptr(Study) study = study_with("seed,seconds; 1=1; 2=1; 3=1", 1, 0);
+    struct results *results = study->sources->pdata[0];
+    g_free(results->folder);
+    results->folder = g_dir_make_tmp("findings-XXXXXX", NULL);
+    for (guint i = 0; i < results->points->len; i++) {
+        g_autofree char *folder = results_output_folder(results, results->points->pdata[i]);
+        g_autofree char *path = g_build_filename(folder, "census.csv", NULL);
+        g_autofree char *csv =
+            g_strdup_printf("step,prey\n0,50\n10,%u\n20,20\n30,0\n", 90 + 10 * i);
+        g_assert_true(files_make_folder(folder, NULL) &&
+                      text_write_file(path, csv, strlen(csv), NULL));
+    }
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    files_remove_tree(results->folder);
+    const struct finding *finding = first_of(findings, FINDING_BEHAVIOUR);
+    assert_figures(finding, "seeds: 3; peak of prey: 100; dies_at of prey: 30; no level");
 }
 
 enum { ROWS = 200 };
@@ -208,10 +376,12 @@ static void curves_are_described(void) {
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
-        g_autofree char *path =
-            g_strjoin("/", "/findings", examples[i].rule, examples[i].name, NULL);
+        g_autofree char *path = g_strconcat("/findings/", examples[i].name, NULL);
         g_test_add_data_func(path, &examples[i], try_example);
     }
+    g_test_add_func("/findings/sentences", sentences_state_their_figures);
+    g_test_add_func("/findings/forecast/cost", a_forecast_has_its_cost_and_next_point);
+    g_test_add_func("/findings/behaviour/seeds", a_time_series_is_summed_up_over_seeds);
     g_test_add_func("/findings/drift", drift_qualifies_a_finding);
     g_test_add_func("/findings/leading", five_lead_and_differ);
     g_test_add_func("/findings/curves", curves_are_described);
