@@ -6,7 +6,7 @@
 #include "common/number.h"
 #include "common/text.h"
 
-struct reading {
+struct extrap_reading {
     struct sheet *sheet;
     size_t line;
     GPtrArray *parameters, *coordinates; /* the latter point by point */
@@ -14,7 +14,7 @@ struct reading {
     guint point; /* of the next DATA */
 };
 
-bool extrap_is(const char *text) {
+bool extrap_is(const char *text, G_GNUC_UNUSED const struct import_options *options) {
     text += strspn(text, " \t\r\n");
     while (*text == '#') {
         text += strcspn(text, "\r\n");
@@ -30,11 +30,11 @@ static void add_words(GPtrArray *words, char *text) {
         g_ptr_array_add(words, word);
 }
 
-static guint points_of(const struct reading *reading) {
+static guint points_of(const struct extrap_reading *reading) {
     return reading->parameters->len ? reading->coordinates->len / reading->parameters->len : 0;
 }
 
-static bool read_data(struct reading *reading, char *text, GError **error) {
+static bool read_data(struct extrap_reading *reading, char *text, GError **error) {
     struct sheet *sheet = reading->sheet;
     const guint width = reading->parameters->len;
     if (!width || reading->coordinates->len % width)
@@ -44,7 +44,7 @@ static bool read_data(struct reading *reading, char *text, GError **error) {
         return bad_input(error, "%s:%zu: there are more lines of DATA than the %u POINTS",
                          sheet->path, reading->line, points_of(reading));
     g_autoptr(GPtrArray) samples = g_ptr_array_new();
-    g_autofree char *heading = g_strconcat("metric.", reading->metric, NULL);
+    g_autofree char *heading = g_strconcat(TIMINGS_METRIC, reading->metric, NULL);
     add_words(samples, text);
     for (guint i = 0; i < samples->len; i++) {
         double value = 0;
@@ -52,11 +52,11 @@ static bool read_data(struct reading *reading, char *text, GError **error) {
         if (!number_parse_real(samples->pdata[i], &value))
             return bad_input(error, "%s:%zu: \"%s\" is not a number", sheet->path, reading->line,
                              shown);
-        sheet_put(sheet, "region", reading->region)->guessed = true;
+        sheet_put(sheet, "region", reading->region)->is_key = true;
         for (guint p = 0; p < width; p++)
             sheet_put(sheet, reading->parameters->pdata[p],
                       reading->coordinates->pdata[(reading->point * width) + p])
-                ->guessed = true;
+                ->is_key = true;
         sheet_put(sheet, heading, samples->pdata[i]);
         if (!sheet_add_row(sheet, reading->line, error))
             return false;
@@ -65,7 +65,7 @@ static bool read_data(struct reading *reading, char *text, GError **error) {
     return true;
 }
 
-static bool end_data(struct reading *reading, GError **error) {
+static bool end_data(struct extrap_reading *reading, GError **error) {
     const guint count = reading->point;
     reading->point = 0;
     return count == 0 || count == points_of(reading) ||
@@ -73,7 +73,7 @@ static bool end_data(struct reading *reading, GError **error) {
                      reading->sheet->path, reading->line, points_of(reading), count);
 }
 
-static bool read_line(struct reading *reading, char *line, GError **error) {
+static bool read_line(struct extrap_reading *reading, char *line, GError **error) {
     char *rest = g_strstrip(line);
     const char *word = strsep(&rest, " \t");
     rest = rest ? g_strchug(rest) : line + strlen(line);
@@ -99,7 +99,8 @@ static bool read_line(struct reading *reading, char *line, GError **error) {
 
 bool extrap_read(struct sheet *sheet, char *text, GError **error) {
     g_autoptr(GPtrArray) parameters = g_ptr_array_new(), coordinates = g_ptr_array_new();
-    struct reading reading = {sheet, 0, parameters, coordinates, .region = "", .metric = "time"};
+    struct extrap_reading reading = {sheet,           0, parameters, coordinates, .region = "",
+                                     .metric = "time"};
     sheet->reader = csv_reader_take(sheet->path, text, strlen(text), ' ');
     sheet->has_gaps = true; /* a row holds one metric */
     while (csv_peek(sheet->reader))

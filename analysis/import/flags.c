@@ -31,11 +31,9 @@ static gboolean take_flag(const char *flag, const char *value, void *data, GErro
 static gboolean take_scaling(const char *flag, G_GNUC_UNUSED const char *value, void *data,
                              GError **error) {
     struct import_options *options = data;
-    const char *scaling = g_str_has_suffix(flag, "weak") ? "weak" : "strong";
-    if (options->scaling && !g_str_equal(options->scaling, scaling))
-        return bad_input(error, "give --weak or --strong, not both");
-    options->scaling = scaling;
-    return true;
+    *(g_str_has_suffix(flag, "weak") ? &options->is_weak : &options->is_strong) = true;
+    return !(options->is_weak && options->is_strong) ||
+           bad_input(error, "give --weak or --strong, not both");
 }
 
 void import_add_flags(GOptionContext *context, struct import_options *options) {

@@ -8,8 +8,8 @@
 struct import_options {
     char **columns; /* "seconds=time": Shoal's name, then the file's */
     char **keys, **metrics, **ignored;
-    const char *scaling; /* "weak" or "strong"; NULL works it out */
-    char decimal;        /* '.' or ','; 0 works it out */
+    bool is_weak, is_strong; /* with neither, it is worked out */
+    char decimal;            /* '.' or ','; 0 works it out */
 };
 
 /* Adds --column, --key, --metric, --ignore, --decimal, --weak and --strong, which fill `options`.

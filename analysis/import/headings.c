@@ -4,7 +4,200 @@
 #include "analysis/import/numerals.h"
 #include "common/csv.h"
 #include "common/number.h"
-#include "common/results/timings.h"
+
+/* ---- The usual names ---- */
+
+/* It is compiled when it is first used. */
+struct name_pattern {
+    const char *text;
+    GRegex *regex;
+};
+
+static bool matches(struct name_pattern *pattern, const char *text) {
+    if (!pattern->regex)
+        pattern->regex = g_regex_new(pattern->text, G_REGEX_CASELESS, 0, NULL);
+    return g_regex_match(pattern->regex, text, 0, NULL);
+}
+
+/* These patterns see a heading's words, in lower case and each followed by a space. */
+#define COUNT_OF(things)                                                                           \
+    "^((n|nb|no|num|number|parameter) ?)?(of )?((mpi|omp|openmp) ?)?(num )?(" things ") (used )?$"
+#define TIME "(\\w*time|times|wall|wallclock|elapsed|duration|latency|^real(?= $)|^t(?= $))"
+#define WHOLE                                                                                      \
+    "total|overall|real|clock|run|running|exec|execution|taken|in|s|[mnuµμ]s|[mnu]?secs?|"       \
+    "(milli|micro|nano)?seconds|millis|minutes|hours"
+#define TIME_WITH(words)                                                                           \
+    "^((run|wall|exec|execution|elapsed|total|real)?times?|wall|wallclock|elapsed|duration|"       \
+    "latency|t|" WHOLE words ")(?: (?1))* $"
+
+static struct {
+    struct name_pattern pattern;
+    enum meaning meaning;
+} meanings[] = {
+    {{.text = COUNT_OF("cores|cpus|processors|workers|(core|cpu|worker) count|"
+                       "total (cores|cpus|threads|workers)")},
+     MEANS_CORES},
+    {{.text = COUNT_OF("ranks|rank count|ntasks|mpi( tasks)?")}, MEANS_RANKS},
+    {{.text = COUNT_OF("procs|processes|np|nproc|process count")}, MEANS_PROCESSES},
+    {{.text = COUNT_OF("threads( per (rank|task|proc|process|core))?|thread count|nthread|"
+                       "cpus per task")},
+     MEANS_THREADS},
+    {{.text = COUNT_OF("nodes|node count")}, MEANS_NODES},
+    {{.text = COUNT_OF("p|pes|tasks|gpus|jobs")}, MEANS_PERHAPS_PROCESSORS},
+    {{.text = "^(n|size|(problem|input|grid|matrix|array|data) ?(size|length)) $"}, MEANS_SIZE},
+    {{.text = "^(algo|algorithm|impl|implementation|method|version|compiler|flags|library|language|"
+              "schedule|machine|command) $"},
+     MEANS_METHOD},
+    {{.text = "^(time )?units? $"}, MEANS_UNIT},
+    {{.text = "^(mean|median|avg|average|min|max|std|stddev|stdev|sd|user|sys|system|relative|"
+              "speed ?up|"
+              "efficiency) $"},
+     MEANS_STATISTIC},
+    {{.text =
+          "^((run|trial|repeat|repetition|replicate|iteration|epoch|sample|attempt|id|index) )?$"},
+     MEANS_COUNTER},
+    {{.text = "^(date|timestamp|started|comments?|notes?|remarks?|job ?id|error message) $"},
+     MEANS_REMARK},
+};
+
+/* The first that matches the name of some time says how good a measure it is. */
+static struct {
+    struct name_pattern pattern;
+    enum claim claim;
+} claims[] = {
+    {{.text = "\\b(date ?time|time (steps?|limit|stamp|units?|out|cycles|ticks)|start|end|"
+              "std|stddev|stdev|sd|err|error|ci|ratio|percent) "},
+     CLAIM_NONE},
+    {{.text = TIME_WITH("")}, CLAIM_WHOLE_TIME},
+    {{.text = TIME_WITH("|median")}, CLAIM_MEDIAN_TIME},
+    {{.text = TIME_WITH("|mean|avg|average")}, CLAIM_MEAN_TIME},
+    {{.text =
+          "^(?=.*time).*\\b(comm|communication|mpi|io|halo|wait|idle|sync|transfer|overhead|init|"
+          "setup|user|sys|system|serial|seq|sequential|baseline) "},
+     CLAIM_PART_TIME},
+    {{.text = ""}, CLAIM_SOME_TIME},
+};
+
+static struct {
+    struct name_pattern pattern;
+    const char *cells;
+} failures[] = {
+    {{.text = "^(job )?state $"}, "^(fail|timeout|cancel|out.of.mem|node.fail|running|pending)"},
+    {{.text = "^(exit|return) ?(code|status) $"}, "^[-0:]*[1-9]"},
+    {{.text = "^success $"}, "^(false|no|0)$"},
+    {{.text = "^error occurred $"}, "^true$"},
+};
+
+static struct name_pattern some_time = {.text = "\\b" TIME " "},
+                           average = {.text = "^(mean|median|avg|average) $"};
+
+/* This one sees the heading as it was written. */
+static struct name_pattern rate = {
+    .text =
+        "((?<!hour|hours)/|(\\b|_)per)[ _]*([a-z]+_)?([mun]?s|sec|second|min|minute|hour|day)\\b|"
+        "flops\\b|[il]ups\\b|"
+        "\\b([kmgt]i?bps|iops|fps)\\b|throughput|bandwidth|^rate$"};
+
+/* "numThreads" gives "num threads ". */
+static char *words_of(const char *text) {
+    GString *words = g_string_new(NULL);
+    for (const char *at = text; *at; at++) {
+        const bool is_space = g_str_has_prefix(at, "\u00A0"); /* a no-break one, of two bytes */
+        at += is_space;
+        const bool is_letter = !is_space && (g_ascii_isalnum(*at) || (guchar)*at >= 0x80);
+        const bool is_parted =
+            !is_letter || (g_ascii_isupper(*at) && at > text && g_ascii_islower(at[-1]));
+        if (is_parted && words->len && words->str[words->len - 1] != ' ')
+            g_string_append_c(words, ' ');
+        if (is_letter)
+            g_string_append_c(words, g_ascii_tolower(*at));
+    }
+    if (words->len && words->str[words->len - 1] != ' ')
+        g_string_append_c(words, ' ');
+    return g_string_free(words, false);
+}
+
+enum meaning name_meaning(const char *name) {
+    g_autofree char *words = words_of(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
+        if (matches(&meanings[i].pattern, words))
+            return meanings[i].meaning;
+    return MEANS_NOTHING;
+}
+
+bool name_role(const char *name, enum role *role) {
+    /* Of the keys that only a sweep or a command has, these mean the same in anyone's file. */
+    static const char *const keys[] = {"workload", "size",     "steps",   "seed",
+                                       "variant",  "parallel", "modules", NULL};
+    static const char *const measured[] = {
+        "working_set", "ceiling_bandwidth", "ceiling_note",  "timer_resolution",
+        "placement",   "oversubscribed",    "counters_note", NULL};
+    const struct option_spec *spec = options_find(launch_keys, name),
+                             *metric = options_find(standard_metrics, name);
+    if (g_strv_contains(keys, name) || family_member(FAMILY_ENV, name))
+        spec =
+            options_find_key((const struct option_spec *[]){sweep_keys, command_keys, NULL}, name);
+    if (spec && role_identifies(spec->role))
+        *role = spec->role;
+    else if (g_strv_contains(measured, name) || g_str_has_prefix(name, COUNTER_PREFIX) ||
+             (metric && g_strcmp0(metric->stack, "phases") == 0))
+        *role = ROLE_METRIC;
+    else
+        return false;
+    return true;
+}
+
+static bool name_is_time(const char *name) {
+    g_autofree char *words = words_of(name);
+    return matches(&some_time, words);
+}
+
+bool name_is_rate(const char *text) {
+    return matches(&rate, text);
+}
+
+/* Whether it is a unit of time that is nothing else: an m may be metres, and an h a height. */
+static bool name_is_time_unit(const char *unit) {
+    return number_unit_seconds(unit) > 0 && (unit[1] || g_ascii_tolower(*unit) == 's');
+}
+
+/* The "ms" of time_ms, time_ms_avg or ms/step, or "". Beside a word for time, a unit may stand
+ * anywhere. In time_min, the min may be a minimum. */
+static char *name_time_unit(const char *name) {
+    g_autofree char *joined = words_of(name);
+    const bool is_time = matches(&some_time, joined);
+    g_auto(GStrv) words = g_strsplit(g_strchomp(joined), " ", -1);
+    for (size_t i = 0; words[i]; i++) {
+        const char *word = words[i], *next = words[i + 1];
+        const bool is_unit = is_time ? name_is_time_unit(word) || g_str_equal(word, "h")
+                                     : name_is_time_unit(word) && (i || next || word[1]);
+        const bool is_placed =
+            is_time || !next || g_str_equal(next, "per") || (i == 0 && name[strlen(word)] == '/');
+        if (is_unit && is_placed && !(i && g_str_equal(words[i - 1], "per")) &&
+            !g_str_equal(word, "min") && !g_str_has_prefix(word, "day"))
+            return g_strdup(word);
+    }
+    return g_strdup("");
+}
+
+/* `is_time` says that its words or its unit make it some time. */
+static enum claim name_claim(const char *name, bool is_time) {
+    g_autofree char *words = words_of(name);
+    for (size_t i = 0; is_time && i < G_N_ELEMENTS(claims); i++)
+        if (matches(&claims[i].pattern, words))
+            return claims[i].claim;
+    return matches(&average, words) ? CLAIM_AVERAGE : CLAIM_NONE;
+}
+
+const char *name_failure_pattern(const char *name) {
+    g_autofree char *words = words_of(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
+        if (matches(&failures[i].pattern, words))
+            return failures[i].cells;
+    return NULL;
+}
+
+/* ---- Headings ---- */
 
 static bool is_known(const char *name) {
     enum role role = ROLE_METRIC;
@@ -12,8 +205,8 @@ static bool is_known(const char *name) {
 }
 
 static bool has_family(const char *name) {
-    return g_str_has_prefix(name, "param.") || g_str_has_prefix(name, "env.") ||
-           g_str_has_prefix(name, "counter.");
+    return family_member(FAMILY_PARAM, name) || family_member(FAMILY_ENV, name) ||
+           g_str_has_prefix(name, COUNTER_PREFIX);
 }
 
 /* Without the # of a header that was written as a comment. */
@@ -127,6 +320,8 @@ struct heading heading_read(const char *text, const struct import_options *optio
         heading.claim = CLAMP(heading.claim, CLAIM_METRIC, CLAIM_WHOLE_TIME);
         heading.claim = heading.claim == CLAIM_AVERAGE ? CLAIM_METRIC : heading.claim;
     }
+    heading.own = timings_column_of(heading.name);
+    heading.meaning = name_meaning(heading.name);
     return heading;
 }
 

@@ -1,27 +1,38 @@
-/* Reads a results folder, or a file that Shoal may not have written, into the model. */
+/* Reads a results folder, or a file, into the model. A file goes through these steps:
+ *
+ *   text -> sheet of cells -> sheet of values -> schema -> points
+ *
+ * Its format gives the first and says where the schema comes from. The others are the same for all.
+ */
 #include "analysis/import/import.h"
 
-#include "analysis/import/clean.h"
 #include "analysis/import/formats.h"
-#include "analysis/import/labels.h"
-#include "analysis/import/points.h"
+#include "analysis/import/values.h"
 #include "common/text.h"
 
-static const struct format {
-    bool (*is)(const char *text); /* NULL takes anything */
+static const struct file_format {
+    bool (*is)(const char *text, const struct import_options *options); /* NULL takes anything */
     bool (*read)(struct sheet *sheet, char *text, GError **error);
-} formats[] = {{json_is, json_read}, {extrap_is, extrap_read}, {NULL, table_read}};
+    void (*fill_schema)(struct schema *schema);
+} formats[] = {
+    {json_is, json_read, guess_schema},
+    {extrap_is, extrap_read, guess_schema},
+    {timings_is, timings_read, timings_fill_schema},
+    {NULL, table_read, guess_schema},
+};
 
 struct results *import_text(const char *path, char *text, const struct import_options *options,
                             GPtrArray *notes, GError **error) {
-    g_autoptr(Sheet) sheet = sheet_create(path, options, notes);
-    const struct format *format = formats;
-    while (format->is && !format->is(text))
+    const struct file_format *format = formats;
+    while (format->is && !format->is(text, options))
         format++;
-    if (!format->read(sheet, text, error))
+    g_autoptr(Sheet) sheet = sheet_create(path, options, notes);
+    g_auto(Schema) schema = {0};
+    if (!format->read(sheet, text, error) || !sheet_read_values(sheet, error) ||
+        !schema_start(&schema, sheet, error))
         return NULL;
-    labels_read_commands(sheet);
-    return sheet_clean(sheet, error) ? points_of_sheet(sheet, error) : NULL;
+    format->fill_schema(&schema);
+    return points_build(&schema, error);
 }
 
 struct results *import_path(const char *path, const struct import_options *options,

@@ -1,12 +1,13 @@
 /* The JSON of hyperfine and of Google Benchmark. A row's line is its entry's number in the list. */
 #include "analysis/import/formats.h"
+#include "analysis/import/labels.h"
 #include "analysis/import/measure.h"
 #include "common/error.h"
 #include "common/number.h"
 
 #include <math.h>
 
-bool json_is(const char *text) {
+bool json_is(const char *text, G_GNUC_UNUSED const struct import_options *options) {
     return g_regex_match_simple("^\\s*(\\[\\s*)?\\{\\s*(\"|\\}|$)", text, G_REGEX_RAW, 0);
 }
 
@@ -72,6 +73,10 @@ static struct field *put_number(struct sheet *sheet, const char *heading, double
     return sheet_put(sheet, heading, isfinite(value) ? number_real(value).text : "");
 }
 
+static void put_status(struct sheet *sheet, enum status status) {
+    sheet_put(sheet, timings_column_name(TIMINGS_STATUS), status_name(status));
+}
+
 /* With --ignore-failure, runs that failed are among the times. */
 static bool read_hyperfine(struct sheet *sheet, JsonNode *result, guint line, GError **error) {
     JsonNode *times = member(result, "times"), *parameters = member(result, "parameters");
@@ -86,7 +91,7 @@ static bool read_hyperfine(struct sheet *sheet, JsonNode *result, guint line, GE
             g_autofree char *heading = g_strconcat("parameter_", valid, NULL);
             sheet_put(sheet, heading, text_of(member(parameters, name->data)));
         }
-        sheet_put(sheet, "status", !code || number_of(code) == 0 ? "ok" : "failed");
+        put_status(sheet, !code || number_of(code) == 0 ? STATUS_OK : STATUS_FAILED);
         put_number(sheet, "times (s)", number_of(element(times, i)));
         if (!sheet_add_row(sheet, line, error))
             return false;
@@ -95,7 +100,7 @@ static bool read_hyperfine(struct sheet *sheet, JsonNode *result, guint line, GE
 }
 
 static void put_key(struct sheet *sheet, const char *name, const char *value) {
-    sheet_put(sheet, name, value)->guessed = true;
+    sheet_put(sheet, name, value)->is_key = true;
 }
 
 /* BM_sort/1024/depth:3/threads:4/real_time. The first argument that has no name is the size. */
@@ -105,7 +110,7 @@ static void put_name(struct sheet *sheet, const char *name) {
         "real_time", "manual_time",     "process_time", NULL};
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
     g_autoptr(GString) variant = g_string_new(parts[0]);
-    struct field *field = sheet_put(sheet, "variant", "");
+    struct field *field = sheet_put(sheet, timings_column_name(TIMINGS_VARIANT), "");
     for (guint i = 1, unnamed = 0; parts[0] && parts[i]; i++) {
         char *colon = strrchr(parts[i], ':');
         double number = 0;
@@ -120,7 +125,7 @@ static void put_name(struct sheet *sheet, const char *name) {
         else if (colon)
             put_key(sheet, parts[i], colon + 1);
         else
-            put_key(sheet, unnamed == 1 ? "size" : argument, parts[i]);
+            put_key(sheet, unnamed == 1 ? timings_column_name(TIMINGS_SIZE) : argument, parts[i]);
     }
     field->next = g_string_chunk_insert_const(sheet->chunk, variant->str);
 }
@@ -142,7 +147,7 @@ static void put_counters(struct sheet *sheet, JsonNode *run) {
         if (isnan(value) || g_strv_contains(known, name->data) ||
             !g_utf8_validate(name->data, -1, NULL))
             continue;
-        g_autofree char *heading = g_strconcat("metric.", name->data, NULL);
+        g_autofree char *heading = g_strconcat(TIMINGS_METRIC, name->data, NULL);
         put_number(sheet, heading, value);
     }
 }
@@ -154,12 +159,12 @@ static bool read_benchmark(struct sheet *sheet, JsonNode *run, guint line, GErro
         return bad_input(error, "%s: benchmark %u: the time_unit \"%s\" is not s, ms, us or ns",
                          sheet->path, line, unit);
     put_name(sheet, text_of(member(run, "name")));
-    sheet_put(sheet, "status",
-              is_set(member(run, "error_occurred")) ? "failed"
-              : is_set(member(run, "skipped"))      ? "skipped"
-                                                    : "ok");
+    put_status(sheet, is_set(member(run, "error_occurred")) ? STATUS_FAILED
+                      : is_set(member(run, "skipped"))      ? STATUS_SKIPPED
+                                                            : STATUS_OK);
     put_number(sheet, "real_time (s)", number_of(member(run, "real_time")) / per_second);
-    put_number(sheet, "metric.cpu_time (s)", number_of(member(run, "cpu_time")) / per_second);
+    put_number(sheet, TIMINGS_METRIC "cpu_time (s)",
+               number_of(member(run, "cpu_time")) / per_second);
     put_counters(sheet, run);
     return sheet_add_row(sheet, line, error);
 }
@@ -223,8 +228,12 @@ bool json_read(struct sheet *sheet, char *text, GError **error) {
         if (!read_hyperfine(sheet, element(results, i), i + 1, error))
             return false;
     measure_take_best(sheet);
-    return measure_tell_aggregates(sheet, aggregates, error) &&
-           (sheet->measure || measure_ask(sheet, 1, error));
+    if (!measure_tell_aggregates(sheet, aggregates, error))
+        return false;
+    if (!sheet->measure)
+        return measure_ask(sheet, 1, error);
+    labels_read_commands(sheet);
+    return true;
 }
 
 #endif

@@ -5,13 +5,12 @@
 
 #define PARAMETER "parameter_"
 
-enum { MOST_SERIES = 100, MOST_WITNESSES = 8 };
+enum { MOST_SERIES = 100, MOST_EXAMPLES = 8 };
 
 static void rename_field(const struct sheet *sheet, struct field *field, const char *text) {
     const struct heading heading = heading_read(text, sheet->options);
     heading_clear(&field->heading);
     field->heading = heading;
-    field->name = heading.name;
 }
 
 /* The length of what all texts start with, up to the number in which they differ. */
@@ -73,7 +72,7 @@ void labels_read(struct sheet *sheet, struct field *field, bool takes_any) {
     if (!word || !(takes_any || is_assigned || is_usual(word)))
         return;
     g_auto(Heading) heading = heading_read(word, sheet->options);
-    if (sheet_field(sheet, heading.name) || g_str_equal(heading.name, METRIC_TIME))
+    if (sheet_field(sheet, heading.name) || heading.own == TIMINGS_SECONDS)
         return;
     sheet_note(sheet, "read the number in \"%s\" and the like as %s.", last, heading.name);
     rename_field(sheet, field, word);
@@ -81,13 +80,13 @@ void labels_read(struct sheet *sheet, struct field *field, bool takes_any) {
 }
 
 /* The commands of some rows, read side by side. */
-struct series {
-    guint rows[MOST_WITNESSES], count;
+struct command_series {
+    guint rows[MOST_EXAMPLES], count;
     const char *template;
 };
 
 /* Whether each command goes on with its own value of the parameter, and these are not all one. */
-static bool has_hole(const struct series *series, const char *const *at,
+static bool has_hole(const struct command_series *series, const char *const *at,
                      const struct field *parameter) {
     bool differ = false;
     for (guint i = 0; i < series->count; i++) {
@@ -100,10 +99,10 @@ static bool has_hole(const struct series *series, const char *const *at,
 }
 
 /* What the commands have in common, with {name} where they differ by a parameter; else NULL. */
-static char *template_of(const struct series *series, const struct field *commands,
+static char *template_of(const struct command_series *series, const struct field *commands,
                          const GPtrArray *parameters) {
     g_autoptr(GString) template = g_string_new(NULL);
-    const char *at[MOST_WITNESSES] = {""};
+    const char *at[MOST_EXAMPLES] = {""};
     for (guint i = 0; i < series->count; i++)
         at[i] = field_text(commands, series->rows[i]);
     for (;;) {
@@ -126,12 +125,12 @@ static char *template_of(const struct series *series, const struct field *comman
 }
 
 /* A series keeps only the rows that taught it something. */
-static bool join(struct series *series, struct sheet *sheet, guint row,
+static bool join(struct command_series *series, struct sheet *sheet, guint row,
                  const GPtrArray *parameters) {
-    struct series with = *series;
+    struct command_series with = *series;
     with.rows[with.count++] = row;
     g_autofree char *template = template_of(&with, sheet_field(sheet, "command"), parameters);
-    if (template && g_strcmp0(template, series->template) != 0 && with.count < MOST_WITNESSES) {
+    if (template && g_strcmp0(template, series->template) != 0 && with.count < MOST_EXAMPLES) {
         *series = with;
         series->template = g_string_chunk_insert(sheet->chunk, template);
     }
@@ -140,7 +139,7 @@ static bool join(struct series *series, struct sheet *sheet, guint row,
 
 /* Past the limit of series, a command stays as it is. */
 static void take_out(struct sheet *sheet, struct field *commands, const GPtrArray *parameters) {
-    g_autofree struct series *all = g_new0(struct series, MOST_SERIES);
+    g_autofree struct command_series *all = g_new0(struct command_series, MOST_SERIES);
     g_autofree guint *places = g_new0(guint, commands->texts->len);
     for (guint row = 0, code = 0; row < sheet->rows; row++)
         if (field_code(commands, row) == code) {
@@ -166,9 +165,9 @@ void labels_read_commands(struct sheet *sheet) {
             continue;
         g_autofree char *name = g_strdup(field->heading.text + strlen(PARAMETER));
         g_auto(Heading) heading = heading_read(name, sheet->options);
-        if (*name && !sheet_field(sheet, heading.name) && !g_str_equal(heading.name, METRIC_TIME))
+        if (*name && !sheet_field(sheet, heading.name) && heading.own != TIMINGS_SECONDS)
             rename_field(sheet, field, name);
-        field->guessed = true;
+        field->is_key = true;
         g_ptr_array_add(parameters, field);
     }
     if (parameters->len)

@@ -40,12 +40,12 @@ static const char *skip_separator(const char *text, char mark) {
     return separates && strspn(next, DIGITS) == 3 ? next : NULL;
 }
 
-struct writer {
+struct numeral_writer {
     struct numeral *numeral;
     size_t length;
 };
 
-static void put(struct writer *writer, const char *text, size_t length) {
+static void put(struct numeral_writer *writer, const char *text, size_t length) {
     if (writer->length + length < sizeof writer->numeral->text) {
         memcpy(writer->numeral->text + writer->length, text, length);
         writer->numeral->text[writer->length + length] = '\0';
@@ -53,14 +53,14 @@ static void put(struct writer *writer, const char *text, size_t length) {
     writer->length += length;
 }
 
-static const char *put_digits(struct writer *writer, const char *text) {
+static const char *put_digits(struct numeral_writer *writer, const char *text) {
     size_t count = strspn(text, DIGITS);
     put(writer, text, count);
     return text + count;
 }
 
 const char *numeral_read(const char *text, char mark, struct numeral *numeral) {
-    struct writer writer = {numeral, 0};
+    struct numeral_writer writer = {numeral, 0};
     const char *at = skip_blanks(text);
     if (*at == '-' || g_str_has_prefix(at, "−"))
         put(&writer, "-", 1);

@@ -17,7 +17,6 @@ static void field_destroy(void *data) {
     struct field *field = data;
     heading_clear(&field->heading);
     g_ptr_array_unref(field->texts);
-    g_array_unref(field->lines);
     g_clear_pointer(&field->codes, g_array_unref);
     g_clear_pointer(&field->numbers, g_array_unref);
     g_clear_pointer(&field->index, g_hash_table_unref);
@@ -54,25 +53,22 @@ void sheet_destroy(struct sheet *sheet) {
     g_free(sheet);
 }
 
-static guint intern(struct field *field, const char *text, guint line) {
+static guint intern(struct field *field, const char *text) {
     void *code = NULL;
     if (g_hash_table_lookup_extended(field->index, text, NULL, &code))
         return GPOINTER_TO_UINT(code);
     g_hash_table_insert(field->index, (char *)text, GUINT_TO_POINTER(field->texts->len));
     g_ptr_array_add(field->texts, (char *)text);
-    g_array_append_val(field->lines, line);
     return field->texts->len - 1;
 }
 
 struct field *sheet_add_field(struct sheet *sheet, struct heading heading) {
     struct field *field = g_new(struct field, 1);
     *field = (struct field){.heading = heading,
-                            .name = heading.name,
                             .texts = g_ptr_array_new(),
-                            .lines = g_array_new(false, false, sizeof(guint)),
                             .index = g_hash_table_new(g_str_hash, g_str_equal)};
     if (sheet->rows)
-        intern(field, "", g_array_index(sheet->lines, guint, 0));
+        intern(field, "");
     g_ptr_array_add(sheet->fields, field);
     return field;
 }
@@ -80,7 +76,7 @@ struct field *sheet_add_field(struct sheet *sheet, struct heading heading) {
 struct field *sheet_field(const struct sheet *sheet, const char *name) {
     for (guint i = 0; i < sheet->fields->len; i++) {
         struct field *field = sheet->fields->pdata[i];
-        if (g_str_equal(field->name, name))
+        if (g_str_equal(field->heading.name, name))
             return field;
     }
     return NULL;
@@ -91,13 +87,6 @@ bool field_is_free(const struct sheet *sheet, const struct field *field) {
     return field != sheet->measure && !heading->is_given && !heading->is_metric &&
            !heading_is_among(heading, sheet->options->keys) &&
            !heading_is_among(heading, sheet->options->metrics);
-}
-
-bool field_holds_names(const struct field *field) {
-    static const char *const names[] = {"experiment", "workload", "variant", "label",
-                                        "placement",  "modules",  "status",  NULL};
-    return g_strv_contains(names, field->name) || g_str_equal(field->name, TIMINGS_POINT) ||
-           g_str_equal(field->name, TIMINGS_RUN);
 }
 
 struct field *sheet_put(struct sheet *sheet, const char *heading, const char *text) {
@@ -112,15 +101,14 @@ struct field *sheet_put(struct sheet *sheet, const char *heading, const char *te
     return field;
 }
 
-static void append_cell(struct sheet *sheet, struct field *field, const char *text, guint line) {
+static void append_cell(struct sheet *sheet, struct field *field, const char *text) {
     const guint row = sheet->rows, known = field->texts->len;
     if (field->is_by_row) {
         g_ptr_array_add(field->texts, (char *)text);
-        g_array_append_val(field->lines, line);
         return;
     }
     const bool repeats = row > 0 && strcmp(text, field_text(field, row - 1)) == 0;
-    const guint code = repeats ? field_code(field, row - 1) : intern(field, text, line);
+    const guint code = repeats ? field_code(field, row - 1) : intern(field, text);
     if (code > 0 && !field->codes) {
         field->codes = g_array_set_size(g_array_new(false, true, sizeof code), row);
         sheet->room -= (double)row * CELL_BYTES;
@@ -146,7 +134,7 @@ bool sheet_add_row(struct sheet *sheet, size_t line, GError **error) {
     const guint number = (guint)line;
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
-        append_cell(sheet, field, field->next ? field->next : "", number);
+        append_cell(sheet, field, field->next ? field->next : "");
         field->next = NULL;
     }
     g_array_append_val(sheet->lines, number);
@@ -155,13 +143,11 @@ bool sheet_add_row(struct sheet *sheet, size_t line, GError **error) {
 }
 
 void field_recode(struct field *field, const GPtrArray *texts) {
-    g_autoptr(GArray) lines = field->lines;
     g_autofree guint *new_codes = g_new0(guint, texts->len);
-    field->lines = g_array_new(false, false, sizeof(guint));
     g_ptr_array_set_size(field->texts, 0);
     g_hash_table_remove_all(field->index);
     for (guint code = 0; code < texts->len; code++) {
-        new_codes[code] = intern(field, texts->pdata[code], g_array_index(lines, guint, code));
+        new_codes[code] = intern(field, texts->pdata[code]);
         if (field->numbers && new_codes[code] + 1 == field->texts->len)
             g_array_index(field->numbers, double, new_codes[code]) =
                 g_array_index(field->numbers, double, code);
@@ -170,11 +156,24 @@ void field_recode(struct field *field, const GPtrArray *texts) {
         g_array_index(field->codes, guint, row) = new_codes[field_code(field, row)];
 }
 
-guint field_first_gap(const struct field *field) {
-    for (guint code = 0; code < field->texts->len; code++)
-        if (!*(const char *)field->texts->pdata[code])
-            return field_line(field, code);
-    return 0;
+guint field_first_line(const struct sheet *sheet, const struct field *field, guint code) {
+    guint row = 0;
+    while (row + 1 < sheet->rows && field_code(field, row) != code)
+        row++;
+    return sheet_line(sheet, row);
+}
+
+guint field_first_gap(const struct sheet *sheet, const struct field *field) {
+    guint code = 0;
+    return g_ptr_array_find_with_equal_func(field->texts, "", g_str_equal, &code)
+               ? field_first_line(sheet, field, code)
+               : 0;
+}
+
+void sheet_note_skipped(const struct sheet *sheet, size_t count, const char *thing,
+                        const char *which) {
+    if (count)
+        sheet_note(sheet, "passed over %zu %s%s %s.", count, thing, text_plural(count), which);
 }
 
 void sheet_note(const struct sheet *sheet, const char *format, ...) {
@@ -196,6 +195,7 @@ const char *sheet_flag(const struct sheet *sheet, const char *name, const struct
 bool sheet_refuse(const struct sheet *sheet, const struct field *field, guint code,
                   const char *cause, GError **error) {
     g_autofree char *shown = text_shortened(field->texts->pdata[code], 60);
-    return bad_input(error, "%s:%u: %s is \"%s\", %s", sheet->path, field_line(field, code),
-                     field == sheet->measure ? field->heading.text : field->name, shown, cause);
+    return bad_input(
+        error, "%s:%u: %s is \"%s\", %s", sheet->path, field_first_line(sheet, field, code),
+        field == sheet->measure ? field->heading.text : field->heading.name, shown, cause);
 }

@@ -4,37 +4,41 @@
 
 #include "analysis/import/headings.h"
 #include "common/csv.h"
-#include "common/results/timings.h"
+
+#include <math.h>
+
+/* How a column's cells become values. */
+enum cell_type {
+    CELLS_BY_HEADING, /* one of the others, as its heading suggests */
+    CELLS_NAMES,      /* texts, even where they look like numbers */
+    CELLS_COUNTS,     /* of processors */
+    CELLS_AMOUNTS,    /* numbers, also as 64k; or else all are texts */
+    CELLS_ANY,        /* numbers get one spelling, and "N/A" is empty */
+    CELLS_EXACT,      /* they keep their spelling, but for a decimal comma */
+};
 
 struct field {
     struct heading heading;
-    const char *name; /* its heading's, or what that turns out to stand for */
     GPtrArray *texts; /* by code; "" is an empty cell */
-    GArray *lines;    /* guint: where each first stands */
     GArray *codes;    /* guint, by row; NULL as long as all rows have code 0 */
     GHashTable *index;
-    const char *next;    /* its cell in the row that is being added; NULL is empty */
-    bool is_by_row;      /* its texts hardly repeat, so a row's code is its number */
-    bool after_measured; /* in its header it follows a column that Shoal measures */
+    const char *next; /* its cell in the row that is being added; NULL is empty */
+    bool is_by_row;   /* its texts hardly repeat, so a row's code is its number */
 
-    /* Set by sheet_clean. */
+    /* What the format says of it. */
+    enum cell_type type;
+    bool is_key;
+
+    /* Set by sheet_read_values. */
     GArray *numbers; /* double, by code; NaN for what is none */
     bool numeric;    /* all its cells are numbers or empty, and some are numbers */
-
-    /* Set by sheet_assign_roles. ROLE_MEASURING is for what is neither key nor metric. */
-    enum role role;
-    bool guessed; /* it is a key of unknown kind; a reader may say so too */
-    bool charted, grows, is_declared;
-    bool is_note; /* it was measured, but is no metric */
 };
 
 struct sheet {
     const char *path;
     const struct import_options *options;
     GPtrArray *notes; /* sentences on how it was read */
-    char separator;
-    bool is_native;   /* Shoal wrote it, as timings.csv or from a driver */
-    bool is_declared; /* and it says what its columns are */
+    char separator;   /* 0 if it is no table */
     bool is_wide;     /* several columns held the measure */
     bool has_gaps;    /* a row that is ok may lack the measure */
     guint rows;
@@ -66,9 +70,6 @@ struct field *sheet_field(const struct sheet *sheet, const char *name);
 /* Whether it is neither the measure nor a column that the user has spoken of. */
 bool field_is_free(const struct sheet *sheet, const struct field *field);
 
-/* Whether its cells are texts even where they look like numbers. */
-bool field_holds_names(const struct field *field);
-
 /* Copies a cell into the next row, in the column with this heading, which is added if need be. */
 struct field *sheet_put(struct sheet *sheet, const char *heading, const char *text);
 
@@ -80,6 +81,10 @@ void field_recode(struct field *field, const GPtrArray *texts);
 
 /* "PATH: " and a sentence. */
 void sheet_note(const struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* "PATH: passed over 3 lines above the header.", unless the count is 0. */
+void sheet_note_skipped(const struct sheet *sheet, size_t count, const char *thing,
+                        const char *which);
 
 /* " --column NAME=HEADING", fit for a shell. The sheet keeps the text. */
 const char *sheet_flag(const struct sheet *sheet, const char *name, const struct field *field);
@@ -104,15 +109,20 @@ static inline double field_number(const struct field *field, guint row) {
     return g_array_index(field->numbers, double, field_code(field, row));
 }
 
-/* The name of the metric that a field holds. */
-static inline const char *field_metric(const struct field *field) {
-    return field->name +
-           (g_str_has_prefix(field->name, TIMINGS_METRIC) ? strlen(TIMINGS_METRIC) : 0);
+static inline bool field_varies(const struct field *field) {
+    return field && field->texts->len > 1;
 }
 
-/* The line of its first empty cell, or 0. */
-guint field_first_gap(const struct field *field);
-
-static inline guint field_line(const struct field *field, guint code) {
-    return g_array_index(field->lines, guint, code);
+/* Of two counts, such as ranks and threads. An empty cell counts as 1. */
+static inline double fields_product(const struct field *first, const struct field *second,
+                                    guint row) {
+    return fmax(1, field_number(first, row)) * fmax(1, field_number(second, row));
 }
+
+static inline guint sheet_line(const struct sheet *sheet, guint row) {
+    return g_array_index(sheet->lines, guint, row);
+}
+
+/* The line of the first cell with this code; and that of the first empty one, or 0. */
+guint field_first_line(const struct sheet *sheet, const struct field *field, guint code);
+guint field_first_gap(const struct sheet *sheet, const struct field *field);

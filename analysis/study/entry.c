@@ -158,17 +158,10 @@ bool point_has_table(const struct point *point, const char *metric) {
 
 /* ---- Outcomes and caveats ---- */
 
-/* A file does not say within what tolerance its checksums agree, but a whole number needs none. */
-static double tolerance_of(const struct entry *entry, const char *checksum) {
-    const double tolerance = entry->point->keys.tolerance;
-    const bool is_exact = !entry->results->runs->len && !strchr(checksum, '.');
-    return is_exact && !isnan(tolerance) ? 0 : tolerance;
-}
-
 bool entry_checksum_changed(const struct entry *old, const struct entry *new) {
     const char *was = point_checksum(old->point), *is = point_checksum(new->point);
     return was && is &&
-           !checksums_agree(was, is, fmax(tolerance_of(old, was), tolerance_of(new, is)));
+           !checksums_agree(was, is, fmax(old->point->keys.tolerance, new->point->keys.tolerance));
 }
 
 const char *entry_note(const struct entry *entry, const char *name) {
@@ -191,11 +184,11 @@ double entry_note_median(const struct entry *entry, const char *name) {
     return sampling_median(doubles_of(values), values->len);
 }
 
-/* A foreign file asks for no number of rounds. */
+/* A foreign file asks for no number of rounds, even if it has a column of that name. */
 bool entry_is_unfinished(const struct entry *entry) {
     const struct keys *keys = &entry->point->keys;
-    return keys_has(keys, &keys->rounds) && entry_is_ok(entry) &&
-           point_last_launch(entry->point)->status != STATUS_SKIPPED &&
+    return record_size(entry->point->request) && keys_has(keys, &keys->rounds) &&
+           entry_is_ok(entry) && point_last_launch(entry->point)->status != STATUS_SKIPPED &&
            !point_is_finished(entry->point);
 }
 

@@ -112,7 +112,8 @@ static bool name_without_folders(GString *name, const void *item,
         ((const struct witness *)((const GPtrArray *)item)->pdata[0])->point;
     if (!point->experiment || !point_runs_users_program(point))
         return false;
-    struct key_set problem = KEYS_OF_ASKED_PROBLEM;
+    /* Nobody asked for the points of a foreign file. */
+    struct key_set problem = record_size(point->request) ? KEYS_OF_ASKED_PROBLEM : KEYS_OF_PROBLEM;
     problem.simplify = without_folders;
     group_name_add_keys(name, point, &problem);
     if (point->keys.scaling == SCALING_WEAK)
@@ -327,7 +328,10 @@ void points_infer_tolerance(GPtrArray *points) {
             continue;
         const double low = extremes.low.number, high = extremes.high.number;
         const double least = fabs(high - low) / fmax(fmax(fabs(low), fabs(high)), DBL_MIN);
-        for (guint i = 0; i < problem->len; i++)
-            ((struct point *)problem->pdata[i])->keys.tolerance = least * (1 + 4 * DBL_EPSILON);
+        for (guint i = 0; i < problem->len; i++) {
+            struct keys *keys = &((struct point *)problem->pdata[i])->keys;
+            if (isnan(keys->tolerance))
+                keys->tolerance = least * (1 + 4 * DBL_EPSILON);
+        }
     }
 }

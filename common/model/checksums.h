@@ -34,7 +34,8 @@ GHashTable *points_explain_mismatches(const GPtrArray *points);
 GHashTable *checksums_explain(const GPtrArray *sources); /* the same for several sources */
 
 /* For a file that calls its points ok, but does not say within what tolerance. Each problem gets
- * the smallest under which that is true, so that no other source's answer passes unchecked. */
+ * the smallest under which that is true, so that no other source's answer passes unchecked. A point
+ * that has a tolerance keeps it. */
 void points_infer_tolerance(GPtrArray *points);
 
 /* Whether two values of a key differ at most in where the program lies. */

@@ -186,12 +186,12 @@ void declarations_read_experiments(const GPtrArray *cells, struct results *resul
     g_ptr_array_sort_with_data(results->experiments, by_place, places);
 }
 
-/* The rows have given the point one launch that is ok, if it has samples; it keeps that one. */
+/* The rows have given the point launches that are ok, if it has samples; it keeps those. */
 static void read_launches(struct point *point, const GArray *items) {
     for (guint i = point->launches->len; i-- > 0;)
         if (((const struct launch *)point->launches->pdata[i])->status != STATUS_OK)
             g_ptr_array_remove_index(point->launches, i);
-    const bool has_samples = point->launches->len;
+    const guint good = point->launches->len;
     for (guint i = 0; i < items->len; i++) {
         const struct item *item = &g_array_index(items, struct item, i);
         enum status status = STATUS_OK;
@@ -202,14 +202,13 @@ static void read_launches(struct point *point, const GArray *items) {
             launch->fault = *item->fields[1] ? g_strdup(item->fields[1]) : NULL;
             launch->log = *item->fields[2] ? g_strdup(item->fields[2]) : NULL;
             point_add_launch(point, launch);
-        } else if (has_samples) {
-            g_ptr_array_add(point->launches, g_ptr_array_steal_index(point->launches, 0));
         }
+        for (guint moved = 0; status == STATUS_OK && moved < good; moved++)
+            g_ptr_array_add(point->launches, g_ptr_array_steal_index(point->launches, 0));
     }
 }
 
 static void read_point(struct point *point, const GArray *items, bool takes_problem) {
-    keys_unset(&point->keys, &point->keys.rounds);
     keys_unset(&point->keys, &point->keys.tolerance);
     for (guint i = 0; i < items->len; i++) {
         const struct item *item = &g_array_index(items, struct item, i);

@@ -7,28 +7,62 @@
 
 #include <math.h>
 
-static const char *const fixed_columns[] = {
-    "experiment", "workload", "variant", "label",   "size", "steps",    "nodes",  "cores", "ranks",
-    "threads",    "round",    "rep",     "seconds", "work", "checksum", "status", NULL};
+static const char *const column_names[TIMINGS_COLUMNS] = {"",
+                                                          "experiment",
+                                                          "workload",
+                                                          "variant",
+                                                          "label",
+                                                          "size",
+                                                          "steps",
+                                                          "nodes",
+                                                          "cores",
+                                                          "ranks",
+                                                          "threads",
+                                                          "round",
+                                                          "rep",
+                                                          "seconds",
+                                                          "work",
+                                                          "checksum",
+                                                          "status",
+                                                          "scaling",
+                                                          "parallel",
+                                                          "placement",
+                                                          "shoal.point",
+                                                          "shoal.launch",
+                                                          "shoal.run",
+                                                          "shoal.pass",
+                                                          "shoal.declares"};
 
-enum { FIRST_KEY = 2, PAST_KEYS = 10 };
+enum { FIXED_KEYS = TIMINGS_THREADS - TIMINGS_VARIANT + 1 };
+
+const char *timings_column_name(enum timings_column column) {
+    return column_names[column];
+}
+
+enum timings_column timings_column_of(const char *name) {
+    enum timings_column column = TIMINGS_DECLARES;
+    while (column != TIMINGS_OTHER && !g_str_equal(name, column_names[column]))
+        column--;
+    return column;
+}
 
 bool timings_is_fixed_column(const char *name) {
-    return g_strv_contains(fixed_columns, name);
+    const enum timings_column column = timings_column_of(name);
+    return column != TIMINGS_OTHER && column <= TIMINGS_STATUS;
 }
 
 static GHashTable *fixed_names(void) {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const char *const *name = fixed_columns; *name; name++)
-        g_hash_table_add(names, (char *)*name);
+    for (size_t i = TIMINGS_EXPERIMENT; i <= TIMINGS_STATUS; i++)
+        g_hash_table_add(names, (char *)column_names[i]);
     return names;
 }
 
 GPtrArray *timings_key_columns(const GPtrArray *points) {
     g_autoptr(GHashTable) seen = fixed_names();
     GPtrArray *keys = g_ptr_array_new();
-    for (size_t i = FIRST_KEY; i < PAST_KEYS; i++)
-        g_ptr_array_add(keys, (char *)fixed_columns[i]);
+    for (size_t i = TIMINGS_VARIANT; i <= TIMINGS_THREADS; i++)
+        g_ptr_array_add(keys, (char *)column_names[i]);
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         for (guint j = 0; j < point->experiment->columns->len; j++) {
@@ -42,24 +76,24 @@ GPtrArray *timings_key_columns(const GPtrArray *points) {
 }
 
 /* A column after the keys. */
-struct measured {
+struct measured_column {
     const char *name; /* interned */
     bool is_note;
 };
 
 /* The columns after the fixed ones, in the order in which they first appear. */
-struct writer {
+struct timings_writer {
     GString *out;
     bool is_whole;            /* as a folder keeps it */
     const char *declarations; /* for the next row */
     GPtrArray *keys, *notes, *coordinates;
     GHashTable *taken;   /* the names of the fixed columns and the keys */
-    GArray *measured;    /* struct measured */
+    GArray *measured;    /* struct measured_column */
     GHashTable *metrics; /* from a metric's name to 1 + its place in `measured` */
     GHashTable *places;  /* from coordinates to their record */
 };
 
-static void meet_place(struct writer *writer, const char *at) {
+static void meet_place(struct timings_writer *writer, const char *at) {
     struct record *place = coordinates_record(at);
     g_hash_table_insert(writer->places, (char *)at, place);
     for (size_t i = 0; i < record_size(place); i++) {
@@ -70,14 +104,15 @@ static void meet_place(struct writer *writer, const char *at) {
 }
 
 /* Work without coordinates has its fixed column. */
-static bool has_column(const struct writer *writer, const struct observation *each) {
+static bool has_column(const struct timings_writer *writer, const struct observation *each) {
     return writer->is_whole ? each->at || !g_str_equal(each->metric, METRIC_WORK)
                             : !each->at && !g_hash_table_contains(writer->taken, each->metric);
 }
 
-static void meet_launch(struct writer *writer, const struct launch *launch) {
+static void meet_launch(struct timings_writer *writer, const struct launch *launch) {
     for (size_t i = 0; i < record_size(launch->notes); i++) {
-        const struct measured note = {g_intern_string(record_name_at(launch->notes, i)), true};
+        const struct measured_column note = {g_intern_string(record_name_at(launch->notes, i)),
+                                             true};
         if (g_hash_table_contains(writer->taken, note.name) ||
             g_ptr_array_find(writer->notes, note.name, NULL))
             continue;
@@ -93,24 +128,24 @@ static void meet_launch(struct writer *writer, const struct launch *launch) {
             meet_place(writer, each->at);
         if (g_hash_table_contains(writer->metrics, each->metric))
             continue;
-        g_array_append_vals(writer->measured, &(struct measured){each->metric, false}, 1);
+        g_array_append_vals(writer->measured, &(struct measured_column){each->metric, false}, 1);
         g_hash_table_insert(writer->metrics, (char *)each->metric,
                             GUINT_TO_POINTER(writer->measured->len));
     }
 }
 
-static struct writer writer_create(const GPtrArray *points, bool is_whole) {
-    struct writer writer = {
+static struct timings_writer writer_create(const GPtrArray *points, bool is_whole) {
+    struct timings_writer writer = {
         .out = g_string_new(NULL),
         .is_whole = is_whole,
         .keys = timings_key_columns(points),
         .notes = g_ptr_array_new(),
         .coordinates = g_ptr_array_new(),
         .taken = fixed_names(),
-        .measured = g_array_new(false, false, sizeof(struct measured)),
+        .measured = g_array_new(false, false, sizeof(struct measured_column)),
         .metrics = g_hash_table_new(NULL, NULL),
         .places = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)record_destroy)};
-    g_ptr_array_remove_range(writer.keys, 0, PAST_KEYS - FIRST_KEY);
+    g_ptr_array_remove_range(writer.keys, 0, FIXED_KEYS);
     for (guint i = 0; i < writer.keys->len; i++)
         g_hash_table_add(writer.taken, writer.keys->pdata[i]);
     for (guint i = 0; i < points->len; i++) {
@@ -121,7 +156,7 @@ static struct writer writer_create(const GPtrArray *points, bool is_whole) {
     return writer;
 }
 
-static GString *writer_finish(const struct writer *writer) {
+static GString *writer_finish(const struct timings_writer *writer) {
     g_ptr_array_unref(writer->keys);
     g_ptr_array_unref(writer->notes);
     g_ptr_array_unref(writer->coordinates);
@@ -137,39 +172,41 @@ static void add_heading(GString *out, const char *prefix, const char *name) {
     csv_add_guarded(out, heading);
 }
 
-static bool is_taken(const struct writer *writer, const char *metric) {
+static bool is_taken(const struct timings_writer *writer, const char *metric) {
     return g_hash_table_contains(writer->taken, metric) ||
            g_ptr_array_find(writer->notes, metric, NULL) ||
            g_str_has_prefix(metric, TIMINGS_METRIC) || g_str_has_prefix(metric, TIMINGS_OWN) ||
            g_str_has_prefix(metric, TIMINGS_COORDINATE);
 }
 
-static void add_header(const struct writer *writer) {
-    for (const char *const *name = fixed_columns; *name; name++)
-        csv_add(writer->out, *name);
+static void add_header(const struct timings_writer *writer) {
+    for (size_t i = TIMINGS_EXPERIMENT; i <= TIMINGS_STATUS; i++)
+        csv_add(writer->out, column_names[i]);
     for (guint i = 0; i < writer->keys->len; i++)
         csv_add_guarded(writer->out, writer->keys->pdata[i]);
     for (guint i = 0; i < writer->measured->len; i++) {
-        const struct measured *each = &g_array_index(writer->measured, struct measured, i);
+        const struct measured_column *each =
+            &g_array_index(writer->measured, struct measured_column, i);
         const bool is_apart = writer->is_whole && !each->is_note && is_taken(writer, each->name);
         add_heading(writer->out, is_apart ? TIMINGS_METRIC : "", each->name);
     }
     for (guint i = 0; i < writer->coordinates->len; i++)
         add_heading(writer->out, TIMINGS_COORDINATE, writer->coordinates->pdata[i]);
-    if (writer->is_whole)
-        g_string_append(writer->out, TIMINGS_POINT "," TIMINGS_LAUNCH "," TIMINGS_RUN
-                                                   "," TIMINGS_PASS "," TIMINGS_DECLARES ",");
+    for (size_t i = TIMINGS_POINT; writer->is_whole && i < TIMINGS_COLUMNS; i++)
+        csv_add(writer->out, column_names[i]);
     csv_end_row(writer->out);
 }
 
 /* A launch's observations as a table. Row 0 has those without coordinates. */
-struct table {
+struct launch_table {
     GPtrArray *places;
     GArray *values; /* double, row by row, as wide as `measured` */
 };
 
-static struct table table_of(const struct writer *writer, const struct launch *launch) {
-    struct table table = {g_ptr_array_new(), g_array_sized_new(false, false, sizeof(double), 1)};
+static struct launch_table table_of(const struct timings_writer *writer,
+                                    const struct launch *launch) {
+    struct launch_table table = {g_ptr_array_new(),
+                                 g_array_sized_new(false, false, sizeof(double), 1)};
     g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
     const guint width = writer->measured->len;
     const struct observation none = {.value = NAN};
@@ -192,11 +229,12 @@ static struct table table_of(const struct writer *writer, const struct launch *l
     return table;
 }
 
-static void add_measured(GString *out, const struct writer *writer, const struct launch *launch,
-                         const struct table *table, guint row) {
+static void add_measured(GString *out, const struct timings_writer *writer,
+                         const struct launch *launch, const struct launch_table *table, guint row) {
     const guint width = writer->measured->len;
     for (guint i = 0; i < width; i++) {
-        const struct measured *each = &g_array_index(writer->measured, struct measured, i);
+        const struct measured_column *each =
+            &g_array_index(writer->measured, struct measured_column, i);
         if (each->is_note)
             csv_add_guarded(out, row ? NULL : record_get(launch->notes, each->name));
         else
@@ -208,17 +246,17 @@ static void add_measured(GString *out, const struct writer *writer, const struct
 }
 
 /* The cells that all rows of a launch share, around those that differ. */
-struct frame {
+struct shared_cells {
     GString *before, *between, *after;
 };
 
-static struct frame frame_of(const struct writer *writer, const struct point *point,
-                             const struct launch *launch, guint number, enum status status) {
-    const struct frame frame = {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+static struct shared_cells frame_of(const struct timings_writer *writer, const struct point *point,
+                                    const struct launch *launch, guint number, enum status status) {
+    const struct shared_cells frame = {g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
     csv_add_guarded(frame.before, point->experiment->name);
     csv_add_guarded(frame.before, point->experiment->workload);
-    for (size_t i = FIRST_KEY; i < PAST_KEYS; i++)
-        csv_add_guarded(frame.before, keys_get(&point->keys, fixed_columns[i]));
+    for (size_t i = TIMINGS_VARIANT; i <= TIMINGS_THREADS; i++)
+        csv_add_guarded(frame.before, keys_get(&point->keys, column_names[i]));
     const bool is_round =
         number && launch->status != STATUS_SKIPPED && launch->kind == LAUNCH_ROUND;
     csv_add_real(frame.before, is_round ? (double)launch->round : NAN);
@@ -238,10 +276,10 @@ static struct frame frame_of(const struct writer *writer, const struct point *po
 
 /* The repetitions come first, or one row without a time if there are none. Then each place in the
  * launch's table has a row. */
-static void add_launch(struct writer *writer, const struct point *point,
+static void add_launch(struct timings_writer *writer, const struct point *point,
                        const struct launch *launch, guint number, enum status status) {
-    const struct frame frame = frame_of(writer, point, launch, number, status);
-    const struct table table = table_of(writer, launch);
+    const struct shared_cells frame = frame_of(writer, point, launch, number, status);
+    const struct launch_table table = table_of(writer, launch);
     g_autoptr(GString) before = frame.before, between = frame.between, after = frame.after;
     g_autoptr(GString) measured = g_string_new(NULL);
     const guint timed = launch->repetitions->len, untabled = MAX(timed, 1);
@@ -271,7 +309,7 @@ static void add_launch(struct writer *writer, const struct point *point,
 }
 
 /* A failure that a later launch has made good leaves no row. */
-static void add_launches(struct writer *writer, const struct point *point) {
+static void add_launches(struct timings_writer *writer, const struct point *point) {
     const enum status status = point_status(point);
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
@@ -286,7 +324,7 @@ static void add_launches(struct writer *writer, const struct point *point) {
 }
 
 /* The last row has the declarations too, since people delete the first round as a warm-up. */
-static void add_point(struct writer *writer, const struct point *point,
+static void add_point(struct timings_writer *writer, const struct point *point,
                       const GString *declarations) {
     writer->declarations = declarations->str;
     add_launches(writer, point);
@@ -297,7 +335,7 @@ static void add_point(struct writer *writer, const struct point *point,
 }
 
 GString *timings_to_csv(const GPtrArray *points) {
-    struct writer writer = writer_create(points, false);
+    struct timings_writer writer = writer_create(points, false);
     add_header(&writer);
     for (guint i = 0; i < points->len; i++)
         add_launches(&writer, points->pdata[i]);
@@ -305,7 +343,7 @@ GString *timings_to_csv(const GPtrArray *points) {
 }
 
 bool timings_save(const struct results *results, GError **error) {
-    struct writer writer = writer_create(results->points, true);
+    struct timings_writer writer = writer_create(results->points, true);
     g_autoptr(GHashTable) declarations = declarations_write(results, writer.taken, writer.notes);
     add_header(&writer);
     for (guint i = 0; i < results->points->len; i++)

@@ -41,7 +41,7 @@ needs_json() {
         assert_equal "$text: $(summary median) $(summary speedup)" "$text: 64 32 1 2"
     done
     table 'Threads,Time\n1,8\n2,4'
-    assert_output 'read "Time" as the time. It names no unit, so seconds are assumed'
+    assert_line 't.csv: ... "Time" ... --column ms='
     table 'Threads,Time\n1,8\n2,4' --column ms=Time
     assert_equal "$(summary median)" '0.008 0.004'
 }
@@ -50,14 +50,14 @@ needs_json() {
     table 'threads,GFLOP/s\n1,10\n4,34'
     assert_equal "$(summary speedup)/$(summary median)" '1 3.4/'
     run -2 report t.csv --column seconds=GFLOP/s
-    assert_output 'write rate= in place of seconds='
+    assert_line 't.csv: ... "GFLOP/s" ... rate='
     table 'threads,comm_time,ops/ms\n1,0.1,10\n4,0.5,34'
     assert_equal "$(summary speedup)" '1 3.4'
     printf 'threads,value,unit\n1,900,MB/s\n2,1.7,GB/s\n' >t.csv
     run -2 report t.csv
     assert_output 'add --column rate=value'
     run -2 report t.csv --column rate=value
-    assert_output 't.csv:3: value is in GB/s here, and in MB/s above'
+    assert_line 't.csv:3: ... GB/s ... MB/s'
     printf 'threads,GFLOP/s\n1,10\n1,10.1\n1,10.2\n1,10.3\n1,10.4\n1,10.5\n' >old.csv
     sed 's/,10/,5/' old.csv >new.csv
     run -1 shoal compare old.csv new.csv
@@ -95,9 +95,9 @@ needs_json() {
 
 @test "a count that may be the processors gets a flag" {
     table 'GPUs,seconds\n1,8\n2,4'
-    assert_output 'with --column cores=GPUs'
+    assert_output '--column cores=GPUs'
     table 'n,1 (s),2 (s)\n9,8,4'
-    assert_output 'with --column cores=variant'
+    assert_output '--column cores=variant'
     run -0 report t.csv --column cores=variant
     assert_equal "$(summary speedup)" '1 2'
 }
@@ -116,14 +116,14 @@ needs_json() {
 @test "compare pairs points although their spreads and rates differ" {
     printf 'command,mean,stddev,median,user,jobs/s\na,2,0.1,2,1.9,5\n' >old.csv
     printf 'command,mean,stddev,median,user,jobs/s\na,1,0.2,1,0.9,10\n' >new.csv
-    run -0 shoal compare old.csv new.csv --csv
-    assert_output ',2,1,0.5,'
+    shoal compare old.csv new.csv --csv >changes.csv
+    assert_equal "$(cells changes.csv ratio metric=seconds)" 0.5
 }
 
 @test "level times get a doubt, and --weak and --strong settle it" {
     table 'nodes,seconds\n1,10\n8,12.5'
-    assert_output 'looks like weak scaling'
-    assert_output 'add --weak'
+    assert_line 't.csv: ... --weak'
+    assert_equal "$(summary efficiency)" '1 0.1'
     run -0 report t.csv --weak
     assert_equal "$(summary efficiency)" '1 0.8'
     table 'n_procs,n_threads,time,problem_size\n1,1,1,100\n2,2,2,400'
@@ -167,7 +167,7 @@ needs_json() {
     assert_equal "$(summary samples)" '2 2'
     printf 'name,seconds\ns/8_stddev,1.4\n' >t.csv
     run -2 report t.csv
-    assert_output 'holds no timings'
+    assert_line 't.csv: ... 1 aggregate'
 }
 
 @test "hyperfine's JSON" {
@@ -199,7 +199,7 @@ needs_json() {
     assert_equal "$(summary samples)/$(summary speedup)/$(summary visits)" '3 3/1 2/5 7'
     sed '$d' "$SAMPLES/extrap.txt" >short.txt
     run -2 report short.txt
-    assert_output '2 POINTS need as many lines of DATA'
+    assert_line 'short.txt: ... 2 POINTS ... DATA'
 }
 
 @test "a copy of timings.csv gives the folder's metrics, tables and charts" {
@@ -237,7 +237,40 @@ INI
     assert_equal "$(cells out/metrics.csv median metric=latency size=2 bytes=64)" 22
     sed '1!s/[^,]*$//' copy.csv >cut.csv
     run -0 report cut.csv
-    assert_output 'lack their cell of shoal.declares'
+    assert_line 'cut.csv: 3 of 3 ... shoal.declares'
+}
+
+# answers FIRST SECOND: a timings.csv of format 1, whose two launches gave these checksums.
+answers() {
+    head -n 1 "$ROOT/tests/data/results-released/command/timings.csv"
+    printf 'e,command,,,1,,1,1,1,1,%s,1,1,,%s,ok,./a,serial,1,compact,no,no,strong,n: 0,\n' 1 "$1" 2 "$2"
+}
+
+@test "checksums of two files agree only as loosely as those within one" {
+    answers 1.5 1.51 >old.csv
+    answers 1.505 1.505 >near.csv
+    answers 999.5 999.6 >far.csv
+    run -0 report old.csv near.csv
+    assert_equal "$(summary status)" 'ok ok'
+    run report old.csv far.csv
+    assert_equal "$(summary status)" 'mismatch mismatch'
+    run -0 shoal compare old.csv near.csv --strict
+    run -1 shoal compare old.csv far.csv --strict
+    run -0 shoal compare old.csv far.csv --strict --ignore checksum
+}
+
+@test "a copy of timings.csv keeps the sweep's tolerance, and its first checksum" {
+    printf '%s\n' '[a]' 'workload = command' 'command = echo 1.{param.digit}{round}' 'rounds = 3' \
+        'extract.checksum = (\S+)' 'tolerance = 0.2' 'methods = digit' >s.ini
+    local digit
+    for digit in 0 1 9; do
+        shoal run s.ini param.digit=$digit -o $digit --no-report
+        cp $digit/timings.csv $digit.csv
+    done
+    run -0 report 0.csv 1.csv
+    assert_equal "$(summary status)/$(summary checksum)" 'ok ok/1.01 1.11'
+    run report 0.csv 9.csv
+    assert_equal "$(summary status)" 'mismatch mismatch'
 }
 
 @test "input that memory cannot hold is refused, with the limit" {

@@ -1,5 +1,6 @@
 /* Anyone's CSV: each way of saving a table gives the same summary, or a refusal with its place. */
 #include "common/error.h"
+#include "common/model/checksums.h"
 #include "tests/support/studies.h"
 
 static void assert_same(const char *csv, const char *clean, const struct import_options *options) {
@@ -115,9 +116,52 @@ static void measurements_are_no_keys(void) {
 static void lookalikes_are_merged_or_named(void) {
     assert_samples("variant,seconds\nna\u00EFve,1\nnai\u0308ve,3\n", 1, 2, 2);
     g_autoptr(Study) study = study_of("variant,seconds\nserial,1\nSerial,3\n");
-    g_assert_cmpstr(
-        study->notes->pdata[0], ==,
-        "t.csv:3: variant \"Serial\" looks like \"serial\", but counts as another value.");
+    g_assert_cmpuint(study->points->len, ==, 2);
+    g_assert_true(
+        g_regex_match_simple("^t.csv:3: .*\"Serial\".*\"serial\"", study->notes->pdata[0], 0, 0));
+}
+
+static void a_column_may_be_called_rounds(void) {
+    g_autoptr(Study) study = study_of("rounds,seconds\n10,1\n20,2\n");
+    g_assert_cmpfloat(point_of(study, "rounds = 20")->value.median, ==, 2);
+    g_assert_false(entry_is_unfinished(point_of(study, "rounds = 20")));
+}
+
+static struct results *read_text(const char *csv) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    struct results *results =
+        import_text("t.csv", g_strdup(csv), &(struct import_options){0}, notes, &error);
+    g_assert_no_error(error);
+    return results;
+}
+
+static void assert_role(const char *csv, const char *key, enum role role) {
+    g_autoptr(Results) results = read_text(csv);
+    g_assert_cmpint(experiment_column(results->experiments->pdata[0], key)->role, ==, role);
+}
+
+static void answers_tell_methods_from_problems(void) {
+    assert_role("tile,checksum,seconds\n8,a,1\n16,a,2\n", "tile", ROLE_METHOD);
+    assert_role("tile,checksum,seconds\n8,a,1\n16,b,2\n", "tile", ROLE_PROBLEM);
+    assert_role("tile,size,checksum,seconds\n8,1,a,1\n16,1,a,2\n8,2,b,1\n16,2,c,2\n", "tile",
+                ROLE_PROBLEM);
+    assert_role("tile,seconds\n8,1\n16,2\n", "tile", ROLE_PROBLEM);
+    assert_role("tile,seconds\n,1\n16,2\n", "tile", ROLE_METHOD);
+    assert_role("compiler,seconds\ngcc,1\nicc,2\n", "compiler", ROLE_METHOD);
+}
+
+static bool is_mismatched(const char *csv) {
+    g_autoptr(Results) results = read_text(csv);
+    points_verify(results->points);
+    return ((const struct point *)results->points->pdata[0])->mismatch;
+}
+
+static void every_row_s_checksum_counts(void) {
+    g_assert_false(is_mismatched("size,checksum,seconds\n1,5,1\n1,5.0,1\n1,,1\n"));
+    g_assert_true(is_mismatched("size,checksum,seconds\n1,5,1\n1,4,1\n1,5,1\n"));
+    g_assert_false(is_mismatched("size,checksum,status,seconds\n1,5,ok,1\n1,4,ok,1\n1,6,ok,1\n"));
+    g_assert_true(is_mismatched("size,checksum,status,seconds\n1,5,ok,1\n1,nan0,ok,1\n1,6,ok,1\n"));
 }
 
 #define FIXED                                                                                      \
@@ -134,6 +178,48 @@ static void shoals_own_files_may_be_edited(void) {
                          "e,w,v,,1,1,1,1,1,1,1,1,1,,,ok,a,1,strong\n"
                          "e,w,v,,1,1,1,1,1,1,1,1,3,,,ok,a,2,strong\n",
                    2, 1, 1);
+}
+
+static const char *first_key(const struct results *results, const char *name) {
+    return keys_get(&((const struct point *)results->points->pdata[0])->keys, name);
+}
+
+/* Each of these cells and names would mean something else in a foreign file. */
+static void nothing_is_guessed_in_shoals_own_files(void) {
+    g_autoptr(Results) results = read_text(
+        FIXED ",param.mode,unit,State,alpha,Id,scaling,placement,exit_code\n"
+              "sort,w,v,,1,1,1,1,1,1,1,1,1,,,ok,None,ms,failed,0.12345678,007,strong,a,1\n"
+              "sort_mean,w,v,,1,1,1,1,1,1,1,1,3,,,ok,1.10,ms,failed,0.5,8,strong,a,1\n");
+    g_assert_cmpuint(results->points->len, ==, 2);
+    static const char *const keys[][2] = {{"param.mode", "None"},
+                                          {"unit", "ms"},
+                                          {"State", "failed"},
+                                          {"alpha", "0.12345678"},
+                                          {"Id", "007"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        g_assert_cmpstr(first_key(results, keys[i][0]), ==, keys[i][1]);
+    const struct point *point = results->points->pdata[0];
+    g_assert_cmpint(point_status(point), ==, STATUS_OK);
+    g_assert_cmpfloat(measurement_estimate(point_measurement(point, METRIC_TIME, NULL)).median, ==,
+                      1);
+}
+
+static void a_command_of_format_1_may_lack_its_placement(void) {
+    assert_samples(FIXED ",param.n,bind,scaling,iterations\n"
+                         "e,command,,,,,1,1,1,1,1,1,1,,,ok,5,none,strong,17\n"
+                         "e,command,,,,,1,1,1,1,2,1,3,,,ok,5,none,strong,18\n",
+                   1, 2, 2);
+}
+
+static void a_spreadsheet_may_save_them_with_decimal_commas(void) {
+    const char *written =
+        FIXED ",fish,scaling,placement,residual\n"
+              "e,w,v,,1000000,1,1,1,1,1,1,1,2,,1.5,ok,0.25,strong,\"0,1\",1.5e-07\n";
+    g_autofree char *header =
+        g_strdelimit(g_ascii_strup(FIXED ",fish,scaling,placement,residual", -1), ",", ';');
+    g_autofree char *saved = g_strconcat(
+        header, "\r\ne;w;v;;1,00E+06;1;1;1;1;1;1;1;2;;1,5;ok;0,25;strong;0,1;1,50E-07\r\n", NULL);
+    assert_same(saved, written, NULL);
 }
 
 struct dialect {
@@ -231,6 +317,12 @@ int main(int argc, char **argv) {
     g_test_add_func("/import/measurements", measurements_are_no_keys);
     g_test_add_func("/import/lookalikes", lookalikes_are_merged_or_named);
     g_test_add_func("/import/own-files", shoals_own_files_may_be_edited);
+    g_test_add_func("/import/own-files-exact", nothing_is_guessed_in_shoals_own_files);
+    g_test_add_func("/import/own-files-unbound", a_command_of_format_1_may_lack_its_placement);
+    g_test_add_func("/import/own-files-saved", a_spreadsheet_may_save_them_with_decimal_commas);
+    g_test_add_func("/import/rounds-column", a_column_may_be_called_rounds);
+    g_test_add_func("/import/methods", answers_tell_methods_from_problems);
+    g_test_add_func("/import/checksums", every_row_s_checksum_counts);
     g_test_add_func("/import/dialects", random_tables_in_random_dialects);
     g_test_add_func("/import/damage", damage_is_refused_or_reported_on);
     return g_test_run();
