@@ -53,6 +53,16 @@ calls() {
     run -143 shoal-place counters=MEM_DP record=c -- sh -c 'kill $$'
 }
 
+@test "stand-in: no rank starts its program before the node's counters run" {
+    use_stand_in
+    mkdir slow
+    printf '#!/bin/sh\nsleep 0.5\nexec "%s" "$@"\n' "$(command -v likwid-perfctr)" >slow/likwid-perfctr
+    chmod +x slow/likwid-perfctr
+    PATH=$PWD/slow:$PATH run -0 --separate-stderr ranks 2 shoal-place ranks=2 smt=yes counters=MEM_DP \
+        record=a -- grep -c perfctr likwid.log
+    assert_equal "$output" $'1\n1'
+}
+
 @test "stand-in: a bad group costs neither the timings nor a stray process" {
     use_stand_in
     run -0 "$NULL" counters=NOPE repeat=1
@@ -67,10 +77,10 @@ calls() {
     sweep=(shoal run workload=command command=true counters=MEM_DP rounds=1 --no-report)
     "${sweep[@]}" -o busy
     assert_equal "$(cells busy/timings.csv counter.MEM_DP)" unavailable
-    assert_contains "$(<busy/timings.csv)" 'PMC0 is in use. Please run likwid with force option (-f'
-    assert_contains "$(<busy/timings.csv)" 'env.LIKWID_FORCE = 1'
+    assert_line 'PMC0 is in use ... force option ... env.LIKWID_FORCE = 1' \
+        "$(cells busy/timings.csv counters_note)"
     "${sweep[@]}" env.LIKWID_FORCE=1 -o forced
-    [[ $(cells forced/timings.csv counter.CPI) =~ [1-9] ]]
+    assert_equal "$(cells forced/timings.csv counter.CPI)" 0.5
 }
 
 @test "stand-in: workers without a CPU of their own get no counters" {
@@ -83,14 +93,24 @@ calls() {
     done
 }
 
-@test "the real likwid-perfctr gives a count or a reason, never 0" {
+@test "the real likwid-perfctr gives counts where it can by itself, and else its own reason" {
     needs likwid-perfctr
+    local own
+    own=$(likwid-perfctr -C N:0 -g BRANCH -O true 2>&1) || true
     run -0 --separate-stderr "$NULL" counters=BRANCH repeat=1 sleep=10ms
-    if [[ $output == *counter.BRANCH* ]]; then
-        assert_equal "$(first counter.BRANCH)" unavailable
-        [[ -n $(first counters_note) ]]
+    if grep -Eq '^CPI,[0-9.]*[1-9]' <<<"$own"; then
+        holds "$(first counter.CPI) > 0 && $(first 'counter.Branch rate') > 0 && $(first 'counter.Branch rate') < 1"
+        refute_output counter.BRANCH
+        return
+    fi
+    assert_equal "$(first counter.BRANCH)" unavailable
+    refute_output counter.CPI
+    local note
+    note=$(first counters_note)
+    if [[ $own == *TABLE,* ]]; then
+        assert_contains "$note" 'every counter read 0'
     else
-        [[ $(first counter.CPI) =~ [1-9] ]]
+        assert_contains "$own" "${note#likwid-perfctr: }"
     fi
 }
 
@@ -105,11 +125,14 @@ calls() {
 @test "the real likwid-bench gives the ceiling at the point's working set and CPUs" {
     needs likwid-bench
     mkdir spy
-    printf '#!/bin/sh\necho "$*" >>asked\nexec "%s" "$@"\n' "$(command -v likwid-bench)" >spy/likwid-bench
+    printf '#!/bin/sh\necho "$*" >>asked\n"%s" "$@" | tee -a answered\n' "$(command -v likwid-bench)" \
+        >spy/likwid-bench
     chmod +x spy/likwid-bench
     PATH=$PWD/spy:$PATH run -0 --separate-stderr ranks 2 "$NULL" variant=mpi smt=yes size=64k \
         ceiling=yes repeat=1
     refute_output ceiling_note
-    awk -v rate="$(first ceiling_bandwidth)" 'BEGIN { exit !(rate > 1e8 && rate < 1e13) }'
+    local best
+    best=$(awk '$1 == "MByte/s:" { print $2 }' answered | sort -g | tail -n 1)
+    holds "($(first ceiling_bandwidth) - $best * 1e6) ^ 2 < 1"
     assert_equal "$(grep -c -- '-W N:64000B:2$' asked)" 2
 }

@@ -5,10 +5,6 @@
 load ../support/common
 load ../support/harness
 
-holds() {
-    awk "BEGIN { exit !($1) }" || fail "does not hold: $1"
-}
-
 @test "a launch prints a labelled row for each timed repetition" {
     run -0 --separate-stderr "$NULL" repeat=3 warmup=2 round=5 experiment=trial label=gcc
     assert_equal "$(cells - rep experiment=trial label=gcc round=5 status=ok work=7 \

@@ -30,12 +30,12 @@ SHOW='echo "$(taskset -pc $$ | sed "s/.*: //") $OMP_NUM_THREADS $OMP_PLACES $OMP
     shoal-place record=small -- sleep 0.2
     run -0 ranks 2 shoal-place ranks=2 smt=yes record=large -- \
         sh -c 'dd if=/dev/zero of=/dev/null bs=64M count=8; true'
-    holds() { shoal-place --collect "${@:2}" | tr ',=' '\n ' | awk "{ v[\$1] = \$2 } END { exit !($1) }"; }
-    holds 'v["program_seconds"] >= 0.2 && v["cpu_seconds"] < 0.1' record=small
-    holds 'v["peak_memory"] > 1e5 && v["peak_memory"] < 2^26' record=small
-    holds 'v["peak_memory"] >= 2^26 && v["peak_memory"] < 2^27' record=large ranks=2
+    sums_hold() { shoal-place --collect "${@:2}" | tr ',=' '\n ' | awk "{ v[\$1] = \$2 } END { exit !($1) }"; }
+    sums_hold 'v["program_seconds"] >= 0.2 && v["cpu_seconds"] < 0.1' record=small
+    sums_hold 'v["peak_memory"] > 1e5 && v["peak_memory"] < 2^26' record=small
+    sums_hold 'v["peak_memory"] >= 2^26 && v["peak_memory"] < 2^27' record=large ranks=2
     sum=$(grep -oh 'cpu_seconds=[^,]*' large/*.rank | awk -F= '{ sum += $2 } END { print sum }')
-    holds "$sum > 0.01 && (v[\"cpu_seconds\"] - $sum) ^ 2 < 1e-8" record=large ranks=2
+    sums_hold "$sum > 0.01 && (v[\"cpu_seconds\"] - $sum) ^ 2 < 1e-8" record=large ranks=2
 }
 
 @test "a signal reaches the program, and the program does not outlive shoal-place" {

@@ -1,4 +1,7 @@
 # `profile = yes`, on programs whose losses are known.
+#
+# Other tests take the CPUs meanwhile. So a figure is compared with what the program measured of
+# itself, or with a bound that a sleep guarantees, and never with what an idle machine would give.
 
 load ../support/sweep
 load ../support/common
@@ -11,8 +14,6 @@ setup_file() {
 }
 
 setup() {
-    # These tests take times, and other work may stall a program where its own clock does not run.
-    export BATS_TEST_RETRIES=2
     enter_scratch
     cp "$BATS_FILE_TMPDIR/known" .
 }
@@ -32,6 +33,11 @@ figure() {
 assert_near() {
     awk -v a="$1" -v b="$2" -v most="$3" 'BEGIN { exit a == "" || b == "" || (a - b) ^ 2 > most ^ 2 }' ||
         fail "expected $2 ± $3, got: $1"
+}
+
+# assert_finding PARTS: as assert_line. Findings exist only as sentences in the report.
+assert_finding() {
+    assert_line "$1" "$(<results/report.md)"
 }
 
 # Writes ./script, which keeps what its program prints in own-NAME, or own-NAME.profiled.
@@ -78,12 +84,11 @@ assert_openmp() {
         assert_as_measured $name parallel_efficiency openmp_serialisation openmp_balance
     done
     assert_equal "$(figure load_balance 2>/dev/null)" ''
-    assert_contains "$(<results/report.md)" 'is lost to uneven work among threads'
+    assert_finding 'lost to ... among threads'
 }
 
 @test "waits and tasks are told apart under gcc's OpenMP" {
     assert_openmp
-    [[ $(<results/report.md) != *'one core busy'* ]]
 }
 
 @test "waits and tasks are told apart under LLVM's OpenMP" {
@@ -95,10 +100,11 @@ assert_openmp() {
 @test "the report names the rank and the line, and colours the tree" {
     run -0 shoal run workload=command 'command=./known mpi none 0 5 0 150 0' parallel=mpi ranks=1,3 \
         rounds=1 profile=yes oversubscribe=yes -o results
-    local site
+    assert_equal "$(figure busiest_rank ranks=3)" 0
+    local site factor
     site=known.c:$(line_of known.c '^    MPI_Allreduce')
-    assert_contains "$(<results/report.md)" 'of the time is lost to uneven work: rank 0 computes 2.'
-    assert_contains "$(<results/report.md)" "and the others wait in MPI_Allreduce ($site)"
+    factor=$(figure load_balance ranks=3 | awk '{ printf "%.1f", 1 / $1 }')
+    assert_finding "lost to ... rank 0 ... $factor ... MPI_Allreduce ($site)"
     assert_contains "$(<results/report.html)" '<td class="number poor">'
     assert_equal "$(cells results/calls.csv calls ranks=3 "site=$site")" 12
     assert_equal "$(cells results/calls.csv bytes ranks=3 "site=$site")" 768
@@ -120,11 +126,11 @@ assert_openmp() {
         rm -rf results
         # shellcheck disable=SC2086 # the keys are several words
         profile "./known $arguments" $keys </dev/null
-        assert_contains "$(<results/report.md)" "of the time is lost to $cause"
+        assert_finding "lost to $cause"
     done <<'TABLE'
-serial code|parallel=openmp threads=2|plain loop 30 5 0 0 0
-communication|parallel=mpi ranks=2|mpi none 0 1 0 0 20
-slower computation|parallel=openmp threads=1,3|plain loop 0 30 0 0 0
+serial code|parallel=openmp threads=2|plain loop 100 1 0 0 0
+communication|parallel=mpi ranks=2|mpi none 0 1 0 0 50
+slower computation|parallel=openmp threads=1,3|plain loop 0 100 0 0 0
 TABLE
 }
 
@@ -182,7 +188,11 @@ TABLE
 }
 
 @test "where the profiler cannot see, the point says so and has no efficiency" {
-    echo 'int main(void) { return 0; }' >plain.c
+    # It lasts long enough not to pass for a script that starts the real program.
+    echo '#include <stdlib.h>
+        #include <unistd.h>
+        int main(void) { return getenv("SHOAL_PROFILE") ? sleep(1) : 0; }' >plain.c
+    echo 'int main(void) { return 0; }' >static.c
     echo '#include <unistd.h>
         int main(void) { _Pragma("omp parallel") usleep(1); _exit(0); }' >early.c
     echo '#include <omp.h>
@@ -190,12 +200,12 @@ TABLE
             _Pragma("omp parallel") _Pragma("omp parallel") omp_get_level(); }' >nested.c
     echo 'int MPI_Init(void) { return 0; }' >stub.c
     echo 'int MPI_Init(void); int main(void) { return MPI_Init(); }' >foreign.c
-    gcc -static plain.c -o static && gcc plain.c -o plain
+    gcc -static static.c -o static && gcc plain.c -o plain
     gcc -fopenmp early.c -o early && gcc -fopenmp nested.c -o nested
     gcc -shared -fPIC stub.c -o stub.so && gcc foreign.c "$PWD/stub.so" -o foreign
     profile './{name}' param.name=static,plain,early,nested,foreign parallel=openmp threads=2
-    assert_contains "$(<results/report.md)" 'The profile of name=static is not complete'
-    refute_output 'parallel efficiency'
+    assert_finding 'name=static ... linked statically'
+    assert_equal "$(figure parallel_efficiency 2>/dev/null | xargs)" ''
     while read -r name cause; do
         assert_equal "$(figure status "param.name=$name")" ok
         assert_contains "$(figure profile_note "param.name=$name")" "$cause"
@@ -214,22 +224,51 @@ TABLE
     assert_equal "$(figure parallel_efficiency variant=serial)" 1
     assert_equal "$(cells results/calls.csv calls function=MPI_Allreduce | sort -u)" 2
     assert_equal "$(cells results/calls.csv site function=MPI_Allgather)" ''
-    [[ $(figure global_efficiency variant=mpi) ]]
+    assert_near "$(figure computation_scaling variant=mpi)" \
+        "$(awk "BEGIN { print $(figure useful_core_seconds variant=serial) / $(figure useful_core_seconds variant=mpi) }")" 1e-5
+}
+
+# compile_spin [FLAG...]: ./spin takes a quarter of a CPU second, and notes what share of a core it got.
+compile_spin() {
+    cat >spin.c <<'C'
+#include <stdio.h>
+#include <time.h>
+int main(void) {
+    struct timespec a, b;
+    clock_gettime(CLOCK_MONOTONIC, &a);
+#pragma omp parallel
+    while (clock() < CLOCKS_PER_SEC / 4) {}
+    clock_gettime(CLOCK_MONOTONIC, &b);
+    fprintf(fopen("share", "w"), "%f", 0.25 / (b.tv_sec - a.tv_sec + (b.tv_nsec - a.tv_nsec) / 1e9));
+}
+C
+    gcc "$@" spin.c -o spin
 }
 
 @test "a program that leaves its threads idle gets a finding, without a profile" {
+    compile_spin
     # Where it may, nice keeps other tests from taking the one core away.
-    echo '#include <time.h>
-        int main(void) { while (clock() < CLOCKS_PER_SEC / 8) {} }' >spin.c && gcc spin.c -o spin
-    run -0 nice -n -15 shoal run workload=command command=./spin parallel=openmp threads=1,8 rounds=3 \
+    run -0 nice -n -15 shoal run workload=command command=./spin parallel=openmp threads=8 rounds=1 \
         oversubscribe=yes -o results
-    assert_contains "$(<results/report.md)" 'the program was given 8 threads but kept only one core busy'
+    holds "$(figure cpu_seconds) >= 0.249 && $(figure cpu_seconds) < 0.3"
+    holds "$(<share) > 0.3" || skip_or_fail 'other work left it too little of a core'
+    assert_finding '8 threads ... one core'
 }
 
+@test "threads that the profile shows at work get no such finding, even on one core" {
+    compile_spin -fopenmp
+    run -0 nice -n -15 taskset -c "$(cut -d ' ' -f 39 /proc/self/stat)" \
+        shoal run workload=command command=./spin parallel=openmp threads=2 rounds=1 profile=yes \
+        oversubscribe=yes -o results
+    holds "$(figure openmp_efficiency) > 0.6"
+    run ! assert_finding '2 threads ... one core'
+}
+
+# One of four threads sleeps, which is its work. Delays can only lengthen the others' wait.
 @test "a kernel's threads that spin count as waiting, also from a prefix with a space" {
     mkdir 'my prefix' && cp -r "$BIN" "$BIN/../lib" 'my prefix'
     PATH="$PWD/my prefix/bin:$PATH"
-    run -0 shoal run workload=ocean variant=openmp cores=8 size=32 steps=200 repeat=2 rounds=1 \
-        profile=yes oversubscribe=yes -o results
-    assert_near "$(figure openmp_balance)" 0.3 0.3
+    run -0 shoal run "workload=$BIN/../tests/programs/null" variant=openmp cores=4 sleep=0.2 poll=yes \
+        warmup=0 repeat=1 rounds=1 profile=yes oversubscribe=yes -o results
+    holds "$(figure useful_core_seconds) >= 0.199 && $(figure openmp_balance) < 0.27"
 }

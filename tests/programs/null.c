@@ -11,7 +11,8 @@ struct shoal_trial {
     uint32_t threads;
     int rank, ranks;
     gulong microseconds;
-    bool uses_pthreads, moves, overstaffs;
+    bool uses_pthreads, moves, overstaffs, polls;
+    _Atomic bool is_done; /* this rank's last thread, in this repetition */
     uint64_t runs;
     int *cpus; /* where each thread last found itself, without asking the harness */
 };
@@ -22,6 +23,9 @@ static const struct shoal_key keys[] = {
      .type = SHOAL_DURATION,
      .fallback = "0",
      .help = "how long the last worker computes; the others wait"},
+    {.name = "poll",
+     .type = SHOAL_FLAG,
+     .help = "threads wait in a loop of their own, which OpenMP does not see"},
     {.name = "fault",
      .type = SHOAL_CHOICE,
      .fallback = "none",
@@ -77,6 +81,7 @@ static struct shoal_trial *create(struct shoal_point *point) {
         .ranks = (int)shoal_count(point, "ranks"),
         .microseconds = (gulong)(shoal_real(point, "sleep") * 1e6),
         .uses_pthreads = shoal_is(point, "variant", "pthreads"),
+        .polls = shoal_is(point, "poll", "yes"),
         .moves = shoal_is(point, "fault", "move"),
         .overstaffs = shoal_is(point, "fault", "overstaff"),
     };
@@ -121,6 +126,10 @@ static void *work(void *argument) {
     if (is_last && trial->microseconds > 0)
         g_usleep(trial->microseconds);
     shoal_thread_enters(job->probe, job->thread, SHOAL_WAIT);
+    if (job->thread == trial->threads - 1)
+        trial->is_done = true;
+    while (trial->polls && !trial->is_done)
+        g_usleep(G_TIME_SPAN_MILLISECOND);
     trial->cpus[job->thread] = sched_getcpu();
     shoal_thread_ends(job->probe, job->thread);
     return NULL;
@@ -146,6 +155,7 @@ static void run(struct shoal_trial *trial, struct shoal_probe *probe) {
         work(&(struct job){
             .trial = trial, .probe = probe, .thread = (uint32_t)omp_get_thread_num()});
     }
+    trial->is_done = false;
     trial->runs++;
 }
 

@@ -55,6 +55,11 @@ assert_contains() {
     [[ $2 && $1 == *"$2"* ]] || fail "expected to find: $2" "in: $1"
 }
 
+# holds CONDITION: on numbers, as awk writes it.
+holds() {
+    awk "BEGIN { exit !($1) }" || fail "does not hold: $1"
+}
+
 # The next four take literal text. Those on stderr need `run --separate-stderr`.
 assert_output() {
     assert_contains "$output" "$1"

@@ -19,7 +19,8 @@ enum { STEPS = 4 };
 static struct { long serial, parallel, first_thread, first_rank, turn; } plan;
 static int rank, ranks = 1;
 static bool has_mpi;
-static double in_regions, useful_in_regions, in_mpi;
+static int threads;
+static double own_span, in_regions, useful_in_regions, in_mpi;
 
 static double now(void) {
     struct timespec time;
@@ -31,12 +32,21 @@ static void work(long milliseconds) {
     nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
 }
 
-static void work_share(int thread) {
-    const double start = now();
-    work(plan.parallel + (thread == 0 ? plan.first_thread : 0) + (rank == 0 ? plan.first_rank : 0));
+static void count_useful_since(double start) {
     const double seconds = now() - start;
 #pragma omp atomic
     useful_in_regions += seconds;
+}
+
+/* Returns when it began. */
+static double work_uncounted(int thread) {
+    const double start = now();
+    work(plan.parallel + (thread == 0 ? plan.first_thread : 0) + (rank == 0 ? plan.first_rank : 0));
+    return start;
+}
+
+static void work_share(int thread) {
+    count_useful_since(work_uncounted(thread));
 }
 
 static void reduce(void) {
@@ -46,7 +56,7 @@ static void reduce(void) {
     in_mpi += now() - start;
 }
 
-static void as_loop(int threads) {
+static void as_loop(void) {
 #pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < threads; i++)
         work_share(i);
@@ -57,11 +67,13 @@ static void as_barrier(void) {
     {
         work_share(omp_get_thread_num());
 #pragma omp barrier
+        const double start = now();
         work(0);
+        count_useful_since(start);
     }
 }
 
-static void as_tasks(int threads) {
+static void as_tasks(void) {
 #pragma omp parallel
 #pragma omp single
     {
@@ -73,10 +85,16 @@ static void as_tasks(int threads) {
     }
 }
 
+/* Leaving wakes another thread, and may lose this one its CPU. That is no wait, so it is counted.
+ */
 static void as_critical(void) {
 #pragma omp parallel
+    {
+        double start = 0;
 #pragma omp critical
-    work_share(omp_get_thread_num());
+        start = work_uncounted(omp_get_thread_num());
+        count_useful_since(start);
+    }
 }
 
 static void as_lock(void) {
@@ -86,9 +104,10 @@ static void as_lock(void) {
     {
         omp_set_nest_lock(&lock);
         omp_set_nest_lock(&lock);
-        work_share(omp_get_thread_num());
+        const double start = work_uncounted(omp_get_thread_num());
         omp_unset_nest_lock(&lock);
         omp_unset_nest_lock(&lock);
+        count_useful_since(start);
     }
     omp_destroy_nest_lock(&lock);
 }
@@ -106,15 +125,15 @@ static void as_single(void) {
     in_regions -= in_mpi - before;
 }
 
-static void step(const char *style, int threads) {
+static void step(const char *style) {
     work(plan.serial);
     const double start = now();
     if (strcmp(style, "loop") == 0)
-        as_loop(threads);
+        as_loop();
     else if (strcmp(style, "barrier") == 0)
         as_barrier();
     else if (strcmp(style, "tasks") == 0)
-        as_tasks(threads);
+        as_tasks();
     else if (strcmp(style, "critical") == 0)
         as_critical();
     else if (strcmp(style, "lock") == 0)
@@ -141,7 +160,7 @@ static double over_ranks(double value, MPI_Op operation) {
     return value;
 }
 
-static void print_figures(double own_span, int threads) {
+static void print_figures(void) {
     const double alone = own_span - in_regions - in_mpi;
     const double span = over_ranks(own_span, MPI_MAX);
     const double useful = over_ranks(alone + useful_in_regions, MPI_SUM);
@@ -154,6 +173,14 @@ static void print_figures(double own_span, int threads) {
                useful / (ranks * threads * span), outside / ranks / longest, longest / span,
                useful / (threads * outside), useful / (useful + serial),
                (useful + serial) / (threads * outside));
+}
+
+/* The ranks compare notes only inside MPI_Finalize, which deletes this attribute. By then the
+ * profiler has stopped its clock too, so a rank that is kept waiting changes neither's figures. */
+static int print_in_finalize(MPI_Comm self, int key, void *value, void *state) {
+    (void)self, (void)key, (void)value, (void)state;
+    print_figures();
+    return MPI_SUCCESS;
 }
 
 int main(int argc, char **argv) {
@@ -169,13 +196,18 @@ int main(int argc, char **argv) {
         MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
         MPI_Comm_rank(MPI_COMM_WORLD, &rank);
         MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+        int key = 0;
+        MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, print_in_finalize, &key, NULL);
+        MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     }
     const double start = now();
-    const int threads = omp_get_max_threads();
+    threads = omp_get_max_threads();
     for (int i = 0; i < STEPS; i++)
-        step(argv[2], threads);
-    print_figures(now() - start, threads);
+        step(argv[2]);
+    own_span = now() - start;
     if (has_mpi)
         MPI_Finalize();
+    else
+        print_figures();
     return 0;
 }
