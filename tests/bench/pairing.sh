@@ -39,7 +39,7 @@ for ((seed = 1; seed <= TRIALS; seed++)); do
     [[ $found != n$((step - 1)) && $found != "n$step" && $found != n$((step + 1)) ]] || found=placed
     echo "${flat:+alarm} $found"
 done >history.txt
-figure 'flat courses of 30 runs with a step, %' "$(share history.txt alarm)" at-most 5
+figure 'flat series of 30 runs with a step, %' "$(share history.txt alarm)" at-most 5
 figure '10% steps placed within one run, %' "$(share history.txt placed)" at-least 95
 
 field=1$(printf ',1.08%04d' {1..63})

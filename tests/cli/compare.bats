@@ -15,13 +15,20 @@ timings() {
 @test "a slowdown fails only when it clears the threshold" {
     timings 1 >old.csv
     timings 1.2 >new.csv
-    run -1 --separate-stderr shoal compare old.csv new.csv
-    assert_output "slower   regression"
-    assert_stderr "3 points: 0 faster, 1 slower, 2 same, 0 inconclusive."
+    run -1 --separate-stderr shoal compare old.csv new.csv --csv
+    assert_equal "$(cells - verdict,regression <<<"$output" | xargs)" 'same:no same:no slower:yes'
     run -1 shoal compare old.csv new.csv --threshold 0.1
     run -0 shoal compare old.csv new.csv --threshold 25%
-    run -0 shoal compare new.csv old.csv
-    assert_output "1 faster"
+    run -0 --separate-stderr shoal compare new.csv old.csv --csv
+    assert_equal "$(cells - verdict,regression point=size=3 <<<"$output")" faster:no
+}
+
+@test "people get a table, and on stderr what it comes to" {
+    timings 1 >old.csv
+    timings 1.2 >new.csv
+    run -1 --separate-stderr shoal compare old.csv new.csv
+    assert_line 'size=3 ... 3.02 s ... 3.63 s ... 1.200 ... slower ... regression'
+    assert_stderr "3 points: 0 faster, 1 slower, 2 same, 0 inconclusive."
 }
 
 @test "--csv gives the numbers" {
@@ -35,9 +42,23 @@ timings() {
 @test "a folder compares with its own timings.csv" {
     "$BIN/../tests/programs/made-results" made
     PATH=$BIN shoal report made
-    run -0 shoal compare made made/timings.csv --threshold 20%
-    assert_output "96 points: 0 faster, 0 slower"
-    assert_output "for want of a time on one side (4 points)"
+    run -0 --separate-stderr shoal compare made made/timings.csv --threshold 20% --csv
+    assert_equal "$(cells - ratio metric=seconds <<<"$output" | uniq -c | xargs)" '96 1'
+    run -1 grep -E 'faster|slower' <<<"$(cells - verdict <<<"$output")"
+}
+
+@test "points that lack a time on one side are counted" {
+    printf '%s\n' size,seconds,status 1,1,ok 2,2,ok 3,,failed >old.csv
+    printf '%s\n' size,seconds,status 1,1,ok 2,,timeout 3,3,ok >new.csv
+    run -0 --separate-stderr shoal compare old.csv new.csv --csv
+    assert_equal "$(cells - point <<<"$output")" size=1
+    assert_line '(2 points) ... size=2 (timeout) ... size=3 (failed)' "$stderr"
+}
+
+@test "experiments tell points apart only where their keys do not" {
+    printf '%s\n' experiment,size,seconds x,1,1 y,1,2 >old.csv
+    printf '%s\n' experiment,size,seconds y,1,8 x,1,3 >new.csv
+    assert_equal "$(shoal compare old.csv new.csv --csv | cells - experiment,ratio | xargs)" 'y:4 x:3'
 }
 
 @test "bad input exits 2" {

@@ -65,14 +65,14 @@ INI
     assert_equal "$(cells changes.csv verdict metric=latency | sort -u)" slower
     assert_equal "$(cells changes.csv regression metric=latency | sort -u)" no
     assert_equal "$(cells changes.csv verdict metric=min | xargs)" "same same"
-    run -0 shoal compare new old
-    assert_output "2 faster"
+    run -0 --separate-stderr shoal compare new old --csv
+    assert_equal "$(cells - verdict metric=rate <<<"$output" | xargs)" "faster faster"
     run -0 shoal compare old new --objective min
-    run -1 shoal compare old new --objective latency
-    assert_output "6 slower"
+    run -1 --separate-stderr shoal compare old new --objective latency --csv
+    assert_equal "$(cells - metric,verdict regression=yes <<<"$output" | uniq -c | xargs)" "6 latency:slower"
     measure stalled -100
-    run -1 shoal compare old stalled
-    assert_output "2 slower"
+    run -1 --separate-stderr shoal compare old stalled --csv
+    assert_equal "$(cells - verdict metric=rate <<<"$output" | xargs)" "slower slower"
 }
 
 @test "with a size for each rank, threads share the work" {

@@ -76,6 +76,7 @@ laws() {
 @test "a mismatch is explained" {
     printf '%s\n' variant,checksum,seconds a,17,1 b,18,2 >t.csv
     without_gnuplot report t.csv -o out
+    assert_equal "$(cells out/summary.csv status,checksum | xargs)" 'mismatch:17 mismatch:18'
     assert_contains "$(grep 'timings: a | mismatch' out/report.md)" "its checksum is 17, but that of"
     grep -q 'cause & checksum' out/tables/*missing.tex
     grep -q ' | 17 |$' out/report.md

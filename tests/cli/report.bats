@@ -110,6 +110,12 @@ two_sizes() {
     assert_contains "$(cat out/report.md)" "2 points solve 1 problem"
 }
 
+@test "the compiler's flags are shown as they were recorded" {
+    cp -r "$ROOT/tests/data/results-1" out
+    run -0 without_gnuplot report out
+    assert_contains "$(<out/report.md)" '| flags | -O2 -g; kernels -O3 |'
+}
+
 @test "several sources share the charts" {
     two_sizes 3 && mv t.csv before.csv
     two_sizes 4 && iconv -t UTF-16 t.csv >after.csv

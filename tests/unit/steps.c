@@ -1,4 +1,4 @@
-/* Steps in a course whose runs wander. `-m slow` runs more trials. */
+/* Steps in a series of runs that wander. `-m slow` runs more trials. */
 #include "common/statistics/steps.h"
 #include "tests/support/machine.h"
 

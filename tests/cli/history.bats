@@ -1,0 +1,78 @@
+# shoal history.
+
+load ../support/common
+load ../support/pairing
+
+took='extract.seconds=took (\S+) s'
+
+@test "history names the first label after a step, and fails while the point stands worse" {
+    nights 1 30 18 >nights.csv
+    run -1 --separate-stderr shoal history nights.csv --csv
+    assert_equal "${lines[0]}" experiment,point,metric,label,before,after,ratio,verdict
+    assert_equal "$(cells - label,verdict <<<"$output")" n18:slower
+    assert_stderr 'since n18'
+    run -0 shoal history nights.csv --threshold 20%
+    nights 1 30 99 >flat.csv
+    run -0 --separate-stderr shoal history flat.csv --csv
+    assert_equal "${#lines[@]}" 1
+    assert_stderr '1 point over 30 runs'
+}
+
+@test "history follows its sources, passes a slowdown that was mended or lasted one night, and charts" {
+    needs gnuplot
+    local night=0 seconds
+    echo 'took 3 s' >2.txt
+    for seconds in 1 1 1 1.3 1.3 1.3 1 1 1 2 1 1; do
+        echo "took $seconds s" >1.txt
+        shoal run workload=command "command=sh -c 'cat {size}.txt'" size=1,2 rounds=1 "$took" --no-report -o "night$((++night))"
+    done
+    run -0 --separate-stderr shoal history night{1..12} --csv -o pages
+    assert_equal "$(cells - label point=size=1 <<<"$output" | xargs)" 'night4 night7'
+    assert_equal "$(cells - verdict <<<"$output" | xargs)" 'slower faster'
+    assert_contains "$(cat pages/charts/command-size_1.svg)" '1.30 s from night4'
+    assert_contains "$(cat pages/history.html)" '2 points over 12 runs: 2 steps'
+    run -1 shoal history night{1..5}
+    run -0 shoal history night{5..1}
+    run -0 shoal history night1 night4
+    assert_output 'Nothing was tested'
+    run -2 shoal history night{1..3} -o night1
+}
+
+@test "a rate that steps down is slower" {
+    shoal run workload=command 'command=echo {r}' param.r=10,10,10,8,8 label=a,b,c,d,e zip=r,label methods=r \
+        'extract.rate=(.+)' unit.rate=GB/s rounds=1 --no-report -o out
+    run -1 --separate-stderr shoal history out --objective rate --csv
+    assert_equal "$(cells - metric,label,before,after,ratio,verdict <<<"$output")" rate:d:10:8:0.8:slower
+    shoal run workload=command 'command=echo 8000' 'extract.rate=(.+)' unit.rate=MB/s rounds=1 --no-report -o later
+    run -2 shoal history out later --objective rate
+    assert_output 'give all runs one unit'
+}
+
+@test "a creep with no step is a regression, and a last run that is worse is named" {
+    nights 2 25 99 | LC_ALL=C awk -F , -v OFS=, 'NR > 1 { $3 *= 1.02 ^ NR } 1' >creep.csv
+    run -1 shoal history creep.csv
+    assert_output 'since n23'
+    printf '%s\n' label,size,seconds a,1,1 b,1,1.02 c,1,1.3 a,2,1 b,2,1 >short.csv
+    run -0 shoal history short.csv
+    assert_output 'to tell that from noise (1 point)'
+    grep -q 'missing in the last run (1 point): .*size=2' <<<"$output"
+}
+
+@test "a changed checksum is named, and the point is still followed" {
+    printf '%s\n' label,seconds,checksum a,1,x b,1,x c,1,x d,2,y e,2,y >t.csv
+    run -1 shoal history t.csv
+    assert_output 'changed at d.'
+    assert_output 'since d'
+}
+
+@test "a step of exactly the threshold is no regression, as in compare" {
+    printf '%s\n' label,seconds {a,b,c},1 {d,e,f},1.05 >t.csv
+    run -0 --separate-stderr shoal history t.csv --csv
+    assert_equal "$(cells - label,ratio,verdict <<<"$output")" d:1.05:slower
+    run -1 shoal history t.csv --threshold 4.9%
+}
+
+@test "a step is the same size in both directions" {
+    printf '%s\n' label,seconds {a,b,c},1 {d,e,f},1.0203 {g,h,i},1 >t.csv
+    assert_equal "$(shoal history t.csv --csv | cells - label,verdict | xargs)" 'd:slower g:faster'
+}
