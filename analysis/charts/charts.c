@@ -17,7 +17,7 @@ static gboolean names_equal(const void *a, const void *b) {
 }
 
 static const char *variant_of(const struct entry *entry) {
-    const char *variant = entry_key(entry, "variant");
+    const char *variant = entry->point->keys.variant;
     return variant ? variant : "";
 }
 

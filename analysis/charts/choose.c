@@ -96,15 +96,15 @@ static const struct quantity serial_fraction = {
 
 /* The numeric coordinates and keys that get an x axis, the most telling first. */
 static GPtrArray *find_axes(const struct view *view) {
-    static const char *const unordered[] = {"label", "variant", SEED_KEY, NULL};
+    static const char *const unordered[] = {KEY_NAME(label), KEY_NAME(variant), SEED_KEY, NULL};
     GPtrArray *axes = g_ptr_array_new(), *lesser = g_ptr_array_new();
     int coordinates = 0;
     for (guint k = 0; k < view->swept->len; k++) {
         char *name = view->swept->pdata[k];
         size_t count = entries_count_numbers(view->measured, name);
-        bool chief = g_str_equal(name, "size") || g_strcmp0(name, view->section->processors) == 0;
+        bool chief = g_str_equal(name, SIZE_KEY) || g_strcmp0(name, view->section->processors) == 0;
         bool shape =
-            !chief && g_str_equal(name, "threads") && view_sweeps(view, view->section->processors);
+            !chief && g_str_equal(name, KEY_NAME(threads)) && view_sweeps(view, view->section->processors);
         if (count < 2 || shape || g_strv_contains(unordered, name))
             continue;
         if (is_coordinate(name))
@@ -114,7 +114,7 @@ static GPtrArray *find_axes(const struct view *view) {
     }
     /* Two sizes make a poor chart beside a better one, but two core counts are all a laptop has. */
     if (axes->len)
-        names_remove(lesser, "size");
+        names_remove(lesser, SIZE_KEY);
     g_ptr_array_extend_and_steal(axes, lesser);
     g_ptr_array_set_size(axes, (int)MIN(axes->len, MOST_AXES));
     return axes;

@@ -62,11 +62,11 @@ static void choose_line_keys(struct panels *panels, const GPtrArray *entries, bo
 static void choose_styles(struct panels *panels, const struct charts *charts) {
     bool by_variant =
         panels->lines->len == 1 ||
-        g_ptr_array_find_with_equal_func(panels->line_keys, "variant", g_str_equal, NULL);
+        g_ptr_array_find_with_equal_func(panels->line_keys, KEY_NAME(variant), g_str_equal, NULL);
     const char *previous = NULL;
     for (guint i = 0, repeat = 0; i < panels->lines->len; i++) {
         const struct entry *entry = entries_first(panels->lines->pdata[i]);
-        const char *variant = entry_key(entry, "variant");
+        const char *variant = entry->point->keys.variant;
         struct style style = by_variant ? charts_variant_style(charts, entry) : other_style(i);
         repeat = by_variant && i > 0 && g_strcmp0(variant, previous) == 0 ? repeat + 1 : 0;
         previous = variant;
@@ -324,9 +324,9 @@ static void add_styles(struct curves *curves, struct plot *plot) {
     bool legend = panels->line_keys->len || plot->ideal || plot->companions || plot->guides.count;
     for (guint i = 0; i < panels->lines->len; i++) {
         const struct entry *entry = entries_first(panels->lines->pdata[i]);
-        const char *variant = entry_key(entry, "variant");
+        const char *variant = entry->point->keys.variant;
         g_autofree char *name = entry_name(entry, panels->line_keys);
-        const char *otherwise = variant && !panels->panel_keys->len ? variant
+        const char *otherwise = variant && *variant && !panels->panel_keys->len ? variant
                                 : entry->parallel == PARALLEL_SERIAL && i + 1 < panels->lines->len
                                     ? "serial"
                                     : "measured";

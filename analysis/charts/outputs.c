@@ -182,7 +182,7 @@ static bool are_identical(const GPtrArray *pictures, const GPtrArray *others) {
 
 /* What the workload calls one of its steps: "generation", from the unit "generations". */
 static char *step_name_of(const struct section *section) {
-    const struct column *steps = section_key(section, "steps");
+    const struct column *steps = section_key(section, STEPS_KEY);
     if (!steps || !g_str_has_suffix(steps->unit, "s"))
         return g_strdup("step");
     return g_strndup(steps->unit, strlen(steps->unit) - 1);
@@ -252,7 +252,7 @@ static struct chart *chart_problem(struct charts *charts, const struct entry *fi
     g_autoptr(GPtrArray) own = outputs_pictures(first);
     g_autoptr(GPtrArray) entries = g_ptr_array_new(), differing = g_ptr_array_new_full(0, g_free);
     g_autoptr(GPtrArray) drawn = g_ptr_array_new_full(0, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GPtrArray) variants = entries_split_by(first->view->measured, "variant");
+    g_autoptr(GPtrArray) variants = entries_split_by(first->view->measured, KEY_NAME(variant));
     guint compared = 0;
     for (guint v = 0; own->len && v < variants->len; v++) {
         const GPtrArray *variant = variants->pdata[v];

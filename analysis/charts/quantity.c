@@ -16,16 +16,17 @@ GPtrArray *quantity_entries(const struct quantity *quantity, const struct view *
 
 char *view_axis_label(const struct view *view) {
     const struct metric *metric = view->metric;
-    const struct column *key = section_key(view->section, "steps");
-    const char *steps = view_common_value(view, "steps");
+    const struct column *key = section_key(view->section, STEPS_KEY);
+    const char *steps = view_common_value(view, STEPS_KEY);
     if (!g_str_equal(metric->name, METRIC_TIME))
         return *metric->unit && notation_of_unit(metric->unit) == NOTATION_PLAIN
                    ? g_strdup_printf("%s (%s)", metric_title(metric), metric->unit)
                    : g_strdup(metric_title(metric));
     if (key && steps)
         return g_strdup_printf("time for %s %s", steps, *key->unit ? key->unit : "steps");
-    return g_strdup(view_common_value(view, "extract.seconds") ? "time that the program prints"
-                    : view_common_value(view, "command")       ? "wall time of the command"
+    g_autofree char *rule = family_key(FAMILY_EXTRACT, METRIC_TIME);
+    return g_strdup(view_common_value(view, rule) ? "time that the program prints"
+                    : view_common_value(view, KEY_NAME(command))       ? "wall time of the command"
                                                                : "time for one run");
 }
 

@@ -37,8 +37,8 @@ static double add_cells(struct chart *chart, const GPtrArray *panel, GHashTable 
     for (guint i = 0; i < panel->len; i++) {
         const struct entry *entry = panel->pdata[i];
         g_string_append_printf(
-            chart->data, "%g\t%g\t%.9g\t%.9g\t\"%s\"\n", place_of(columns, entry, "threads"),
-            place_of(rows, entry, "ranks"), entry->value.median, entry_cost(entry) / best,
+            chart->data, "%g\t%g\t%.9g\t%.9g\t\"%s\"\n", place_of(columns, entry, KEY_NAME(threads)),
+            place_of(rows, entry, KEY_NAME(ranks)), entry->value.median, entry_cost(entry) / best,
             notation_format(notation_of_unit(entry->view->metric->unit), entry->value.median).text);
     }
     return worst / best;
@@ -49,7 +49,7 @@ static GPtrArray *hybrid_entries(const struct view *view) {
     for (guint i = 0; i < view->measured->len; i++) {
         struct entry *entry = view->measured->pdata[i];
         if (entry->parallel == PARALLEL_HYBRID && !isnan(entry_cost(entry)) &&
-            entry_choice(entry, "ranks") && entry_choice(entry, "threads"))
+            entry_choice(entry, KEY_NAME(ranks)) && entry_choice(entry, KEY_NAME(threads)))
             g_ptr_array_add(entries, entry);
     }
     return entries;
@@ -64,21 +64,21 @@ static void say_best(GString *caption, const GPtrArray *panel, const char *title
                            "best %s%s%s is %s, with ranks=%s and threads=%s.",
                            metric_title(best->view->metric), *title ? " at " : "", title,
                            format_value(best->value.median, best->view->metric->unit).text,
-                           entry_key(best, "ranks"), entry_key(best, "threads"));
+                           entry_key(best, KEY_NAME(ranks)), entry_key(best, KEY_NAME(threads)));
 }
 
 void chart_heat_map(struct charts *charts, const struct view *view) {
     g_autoptr(GPtrArray) entries = hybrid_entries(view);
     g_autoptr(GHashTable) columns = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) rows = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) threads = counts_of(entries, "threads", columns);
-    g_autoptr(GPtrArray) ranks = counts_of(entries, "ranks", rows);
+    g_autoptr(GPtrArray) threads = counts_of(entries, KEY_NAME(threads), columns);
+    g_autoptr(GPtrArray) ranks = counts_of(entries, KEY_NAME(ranks), rows);
     if (MIN(threads->len, ranks->len) < 2 || MAX(threads->len, ranks->len) > MOST_CELLS)
         return;
 
-    g_autoptr(GPtrArray) keys = view_swept_but(view, "cores");
-    names_remove(keys, "threads");
-    names_remove(keys, "ranks");
+    g_autoptr(GPtrArray) keys = view_swept_but(view, KEY_NAME(cores));
+    names_remove(keys, KEY_NAME(threads));
+    names_remove(keys, KEY_NAME(ranks));
     g_autoptr(GPtrArray) all = entries_split(entries, keys), panels = thinned(all, MOST_PANELS);
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *title = g_strdup_printf("%s by ranks and threads", metric_title(view->metric));
@@ -162,10 +162,10 @@ void chart_ranks(struct charts *charts, const struct section *section) {
     const struct entry *chosen = NULL;
     for (guint i = 0; i < profiled->len; i++) {
         const struct entry *entry = profiled->pdata[i];
-        const double ranks = entry_number(entry, "ranks");
+        const uint64_t ranks = entry->point->keys.ranks;
         if (ranks > 1 && point_has_table(entry->point, g_intern_static_string("rank_seconds")) &&
-            (!chosen || ranks > entry_number(chosen, "ranks") ||
-             (ranks == entry_number(chosen, "ranks") &&
+            (!chosen || ranks > chosen->point->keys.ranks ||
+             (ranks == chosen->point->keys.ranks &&
               profile_figure(entry, "load_balance") < profile_figure(chosen, "load_balance"))))
             chosen = entry;
     }

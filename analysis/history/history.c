@@ -228,8 +228,8 @@ static char *name_run(const GArray *runs, guint index, const char *const *source
 /* A method or a path that changes only along with the run is what the runs differ in. A problem or
  * a resource that does so starts another timeline. */
 static GPtrArray *timeline_keys(const struct view *view, const GPtrArray *entries) {
-    static const char *const of_run[] = {"label", "source", NULL};
-    static const char *const paths[] = {"command", "workdir", NULL};
+    static const char *const of_run[] = {KEY_NAME(label), SOURCE_KEY, NULL};
+    static const char *const paths[] = {KEY_NAME(command), KEY_NAME(workdir), NULL};
     const struct section *section = view->section;
     GPtrArray *keys = g_ptr_array_new();
     for (guint k = 0; k < view->swept->len; k++)

@@ -6,88 +6,85 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
-#include "common/format.h"
-#include "common/model/checksums.h"
+#include "common/model/groups.h"
 #include "common/text.h"
 
-/* Points of an experiment that are missing for one reason share a row. */
-struct gap {
-    const struct entry *first, *last;
-    const char *cause;
-    guint count;
-};
+enum { MOST_NAMED = 5, MOST_COMMANDS = 8, LONGEST_SWEEP = 1 << 16 };
 
-static void add_gap(struct table *table, const struct study *study, const struct gap *gap) {
-    const struct point *point = gap->first->point;
-    const enum status status = entry_status(gap->first);
-    const struct launch *last = point_last_launch(point);
-    g_autofree char *first = entry_full_title(gap->first),
-                    *final = entry_title_but(gap->last, NULL);
-    const char *folder = study->sources->len > 1 ? gap->first->results->folder : "";
-    g_autofree char *log = last && status != STATUS_MISMATCH && last->log
-                               ? g_build_filename(folder, last->log, NULL)
-                               : NULL;
-    if (gap->count > 1)
-        table_add_printf(table, "%s and %u more, up to %s", first, gap->count - 1, final);
+/* ---- What was verified, and what is missing ---- */
+
+/* NULL if it is not known. */
+static const char *cause_of(const struct entry *entry, GHashTable *mismatches) {
+    if (entry_status(entry) == STATUS_MISMATCH)
+        return g_hash_table_lookup(mismatches, entry->point);
+    const struct launch *last = point_last_launch(entry->point);
+    return last ? last->cause : NULL;
+}
+
+static bool name_gap(GString *name, const void *item, const void *mismatches) {
+    const struct entry *entry = item;
+    group_name_add(name, "section", entry->section->slug);
+    group_name_add(name, status_name(entry_status(entry)),
+                   cause_of(entry, (GHashTable *)mismatches));
+    return true;
+}
+
+/* The points of an experiment that are missing for one reason share a row. The worst come first. */
+static struct groups *find_gaps(const struct study *study, GHashTable *mismatches) {
+    static const enum status worst_first[] = {STATUS_MISMATCH, STATUS_FAILED, STATUS_TIMEOUT,
+                                              STATUS_PENDING, STATUS_SKIPPED};
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (size_t s = 0; s < G_N_ELEMENTS(worst_first); s++)
+        for (guint i = 0; i < study->points->len; i++)
+            if (entry_status(study->points->pdata[i]) == worst_first[s])
+                g_ptr_array_add(missing, study->points->pdata[i]);
+    return groups_create(missing, name_gap, mismatches);
+}
+
+static void add_gap(struct table *table, const struct study *study, const GPtrArray *gap,
+                    GHashTable *mismatches) {
+    const struct entry *entry = entries_first(gap);
+    const bool is_mismatch = entry_status(entry) == STATUS_MISMATCH;
+    const struct launch *last = point_last_launch(entry->point);
+    g_autofree char *first = entry_full_title(entry), *final = entry_title_but(entries_last(gap), NULL);
+    const char *folder = study->sources->len > 1 ? entry->results->folder : "";
+    g_autofree char *log =
+        last && last->log && !is_mismatch ? g_build_filename(folder, last->log, NULL) : NULL;
+    if (gap->len > 1)
+        table_add_printf(table, "%s and %u more, up to %s", first, gap->len - 1, final);
     else
         table_add_text(table, first);
-    table_add_text(table, status_name(status));
-    table_add_text(table, gap->cause);
-    table_add_text(table, status == STATUS_MISMATCH ? point_checksum(point) : NULL);
+    table_add_text(table, status_name(entry_status(entry)));
+    table_add_text(table, cause_of(entry, mismatches));
+    table_add_text(table, is_mismatch ? point_checksum(entry->point) : NULL);
     table_add_text(table, log);
 }
 
-static void find_gaps(GArray *gaps, const struct study *study, enum status status,
-                      GHashTable *mismatches) {
-    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+/* A sentence for each mismatched point, also for one that only other sources disagree with. */
+static GHashTable *explain_mismatches(const struct study *study) {
+    GHashTable *mismatches = study_explain_mismatches(study);
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
-        if (entry_status(entry) != status)
-            continue;
-        const struct launch *last = point_last_launch(entry->point);
-        if (status == STATUS_MISMATCH && !g_hash_table_contains(mismatches, entry->point))
-            g_hash_table_insert(mismatches, (struct point *)entry->point,
+        if (entry_status(entry) == STATUS_MISMATCH && !cause_of(entry, mismatches))
+            g_hash_table_insert(mismatches, (gpointer)entry->point,
                                 g_strconcat("the sources disagree; its checksum is ",
                                             point_checksum(entry->point), NULL));
-        const char *cause = status == STATUS_MISMATCH
-                                ? g_hash_table_lookup(mismatches, entry->point)
-                            : last ? last->cause
-                                   : NULL;
-        char *reason = g_strconcat(entry->section->slug, " ", cause, NULL);
-        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, reason));
-        if (!place) {
-            g_array_append_val(gaps, ((struct gap){entry, .cause = cause}));
-            place = gaps->len;
-        }
-        g_hash_table_insert(places, reason, GUINT_TO_POINTER(place));
-        g_array_index(gaps, struct gap, place - 1).last = entry;
-        g_array_index(gaps, struct gap, place - 1).count++;
     }
+    return mismatches;
 }
 
 static struct table *missing_table(const struct study *study) {
-    static const enum status worst_first[] = {STATUS_MISMATCH, STATUS_FAILED, STATUS_TIMEOUT,
-                                              STATUS_PENDING, STATUS_SKIPPED};
-    g_autoptr(GHashTable) mismatches = study_explain_mismatches(study);
-    g_autoptr(GArray) gaps = g_array_new(false, false, sizeof(struct gap));
-    for (size_t s = 0; s < G_N_ELEMENTS(worst_first); s++)
-        find_gaps(gaps, study, worst_first[s], mismatches);
+    g_autoptr(GHashTable) mismatches = explain_mismatches(study);
+    g_autoptr(Groups) gaps = find_gaps(study, mismatches);
     struct table *table = table_create(
-        "missing", gaps->len > MOST_TABLE_ROWS
+        "missing", gaps->all->len > MOST_TABLE_ROWS
                        ? "Some of the points that are not in the charts. summary.csv has them all."
                        : "The points that are not in the charts.");
-    table_add_columns(table, (const struct table_column[]){{.heading = "point"},
-                                                           {.heading = "status"},
-                                                           {.heading = "cause"},
-                                                           {.heading = "checksum"},
-                                                           {.heading = "log"},
-                                                           {0}});
-    for (guint i = 0; i < MIN(gaps->len, MOST_TABLE_ROWS); i++)
-        add_gap(table, study, &g_array_index(gaps, struct gap, i));
+    table_add_headings(table, "point", "status", "cause", "checksum", "log", NULL);
+    for (guint i = 0; i < MIN(gaps->all->len, MOST_TABLE_ROWS); i++)
+        add_gap(table, study, gaps->all->pdata[i], mismatches);
     return table;
 }
-
-enum { MOST_NAMED = 5, MOST_COMMANDS = 8, LONGEST_SWEEP = 1 << 16 };
 
 static void add_verification(struct document *document, const struct study *study) {
     g_autoptr(GHashTable) problems = g_hash_table_new(g_str_hash, g_str_equal);
@@ -176,38 +173,40 @@ static void add_caveats(struct document *document, const struct study *study) {
     }
 }
 
-/* The different values of a name among records, in their order. */
-static GPtrArray *values_of(const GPtrArray *records, const char *name) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    GPtrArray *values = g_ptr_array_new();
-    for (guint i = 0; i < records->len; i++) {
-        char *value = (char *)record_get(records->pdata[i], name);
-        if (value && *value && g_hash_table_add(seen, value))
-            g_ptr_array_add(values, value);
+static GPtrArray *all_launches(const struct study *study) {
+    GPtrArray *launches = g_ptr_array_new();
+    for (guint i = 0; i < study->points->len; i++) {
+        const struct entry *entry = study->points->pdata[i];
+        g_ptr_array_extend(launches, entry->point->launches, NULL, NULL);
     }
-    return values;
+    return launches;
 }
 
-static void add_reasons(struct document *document, const struct study *study, const char *note,
+/* Adds a text to a list, unless it is NULL, empty or in `seen`. */
+static void add_new_text(GPtrArray *texts, GHashTable *seen, const char *text) {
+    if (text && *text && g_hash_table_add(seen, (char *)text))
+        g_ptr_array_add(texts, (char *)text);
+}
+
+static void add_reasons(struct document *document, const GPtrArray *launches, const char *note,
                         const char *what) {
-    g_autoptr(GPtrArray) notes = g_ptr_array_new();
-    for (guint i = 0; i < study->points->len; i++) {
-        const GPtrArray *launches =
-            ((const struct entry *)study->points->pdata[i])->point->launches;
-        for (guint l = 0; l < launches->len; l++)
-            g_ptr_array_add(notes, ((const struct launch *)launches->pdata[l])->notes);
-    }
-    g_autoptr(GPtrArray) reasons = values_of(notes, note);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) reasons = g_ptr_array_new();
+    for (guint i = 0; i < launches->len; i++)
+        add_new_text(reasons, seen,
+                     record_get(((const struct launch *)launches->pdata[i])->notes, note));
     for (guint i = 0; i < MIN(reasons->len, MOST_NAMED); i++)
         document_add(document, BLOCK_ITEM, "%s: %s", what, (const char *)reasons->pdata[i]);
 }
 
+/* `trouble` says why charts are missing, and may be NULL. */
 static void add_gaps(struct document *document, const struct study *study, const char *trouble) {
     document_add(document, BLOCK_HEADING, "What failed or is missing");
     guint before = document->blocks->len;
+    g_autoptr(GPtrArray) launches = all_launches(study);
     add_caveats(document, study);
-    add_reasons(document, study, "counters_note", "The counters are unavailable");
-    add_reasons(document, study, "ceiling_note", "The bandwidth ceiling is unavailable");
+    add_reasons(document, launches, "counters_note", "The counters are unavailable");
+    add_reasons(document, launches, "ceiling_note", "The bandwidth ceiling is unavailable");
     if (trouble)
         document_add(document, BLOCK_ITEM, "Charts are missing: %s.", trouble);
     if (study->sections->len > MOST_SECTIONS)
@@ -218,6 +217,8 @@ static void add_gaps(struct document *document, const struct study *study, const
     if (document->blocks->len == before)
         document_add(document, BLOCK_PARAGRAPH, "Nothing.");
 }
+
+/* ---- Method, machine and reproduction ---- */
 
 static void add_method(struct document *document, const struct study *study) {
     document_add(document, BLOCK_HEADING, "Method");
@@ -232,32 +233,24 @@ static void add_method(struct document *document, const struct study *study) {
         document_add(document, BLOCK_ITEM, "%s", (const char *)study->notes->pdata[i]);
 }
 
-/* The different items that a text field has among some structs, in their order. */
-static GPtrArray *items_of(const GPtrArray *structs, size_t field) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    GPtrArray *items = g_ptr_array_new();
-    for (guint i = 0; i < structs->len; i++) {
-        const char *list = G_STRUCT_MEMBER(const char *, structs->pdata[i], field);
-        g_auto(GStrv) parts = g_strsplit(list ? list : "", "; ", -1);
-        for (char **part = parts; *part; part++) {
-            char *item = (char *)g_intern_string(*part);
-            if (g_hash_table_add(seen, item))
-                g_ptr_array_add(items, item);
-        }
-    }
-    return items;
+static GPtrArray *all_runs(const struct study *study) {
+    GPtrArray *runs = g_ptr_array_new();
+    for (guint s = 0; s < study->sources->len; s++)
+        g_ptr_array_extend(runs, ((const struct results *)study->sources->pdata[s])->runs, NULL, NULL);
+    return runs;
+}
+
+/* The different values that a text field has among some structs, in their order. */
+static GPtrArray *values_of(const GPtrArray *structs, size_t field) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *values = g_ptr_array_new();
+    for (guint i = 0; i < structs->len; i++)
+        add_new_text(values, seen, G_STRUCT_MEMBER(const char *, structs->pdata[i], field));
+    return values;
 }
 
 static void add_machine(struct document *document, const struct study *study) {
-    g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    g_autoptr(GPtrArray) launches = g_ptr_array_new();
-    for (guint s = 0; s < study->sources->len; s++) {
-        const struct results *results = study->sources->pdata[s];
-        g_ptr_array_extend(runs, results->runs, NULL, NULL);
-        for (guint i = 0; i < results->points->len; i++)
-            g_ptr_array_extend(
-                launches, ((const struct point *)results->points->pdata[i])->launches, NULL, NULL);
-    }
+    g_autoptr(GPtrArray) runs = all_runs(study), launches = all_launches(study);
     const struct {
         const char *title;
         const GPtrArray *structs;
@@ -280,10 +273,9 @@ static void add_machine(struct document *document, const struct study *study) {
         {"started", runs, offsetof(struct run, started)},
     };
     struct table *table = table_create("machine", "Where and with what the times were taken.");
-    table_add_columns(
-        table, (const struct table_column[]){{.heading = "item"}, {.heading = "value"}, {0}});
+    table_add_headings(table, "item", "value", NULL);
     for (size_t r = 0; r < G_N_ELEMENTS(rows); r++) {
-        g_autoptr(GPtrArray) values = items_of(rows[r].structs, rows[r].field);
+        g_autoptr(GPtrArray) values = values_of(rows[r].structs, rows[r].field);
         g_autofree char *list = text_list(values, MOST_NAMED);
         if (!values->len)
             continue;
@@ -311,18 +303,16 @@ static void add_sweep(struct document *document, const char *folder, const char 
 
 static GString *commands_of(const struct study *study) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) runs = all_runs(study);
     GString *commands = g_string_new(NULL);
-    for (guint s = 0; s < study->sources->len; s++) {
-        const GPtrArray *runs = ((const struct results *)study->sources->pdata[s])->runs;
-        for (guint i = 0; i < runs->len && g_hash_table_size(seen) < MOST_COMMANDS; i++) {
-            const struct run *run = runs->pdata[i];
-            if (!run->command)
-                continue;
-            g_autofree char *quoted = g_shell_quote(run->directory ? run->directory : ".");
-            char *lines = g_strdup_printf("cd %s\n%s\n", quoted, run->command);
-            if (g_hash_table_add(seen, lines))
-                g_string_append(commands, lines);
-        }
+    for (guint i = 0; i < runs->len && g_hash_table_size(seen) < MOST_COMMANDS; i++) {
+        const struct run *run = runs->pdata[i];
+        if (!run->command)
+            continue;
+        g_autofree char *quoted = g_shell_quote(run->directory ? run->directory : ".");
+        char *lines = g_strdup_printf("cd %s\n%s\n", quoted, run->command);
+        if (g_hash_table_add(seen, lines))
+            g_string_append(commands, lines);
     }
     return commands;
 }
@@ -351,24 +341,16 @@ static void add_reproduction(struct document *document, const struct study *stud
     document_add(document, BLOCK_CODE, "%s", study->command);
 }
 
-/* `trouble` says why charts are missing, and may be NULL. */
-static void add_appendix(struct document *document, const struct study *study,
-                         const char *trouble) {
-    add_verification(document, study);
-    add_gaps(document, study, trouble);
-    add_method(document, study);
-    add_machine(document, study);
-    add_reproduction(document, study);
-}
+/* ---- Findings and sections ---- */
 
 /* Of the keys that never vary, a reader needs those that were asked for, and these. */
 static bool is_telling(const struct section *section, const struct column *key) {
-    static const char *const always[] = {"variant", "size", "steps", NULL};
-    static const char *const never[] = {"workload", "scaling", "parallel", "source", "command",
-                                        "build",    "prepare", "words",    NULL};
+    static const char *const always[] = {KEY_NAME(variant), SIZE_KEY, STEPS_KEY, NULL};
+    static const char *const never[] = {KEY_NAME(workload), KEY_NAME(scaling), KEY_NAME(parallel), SOURCE_KEY, KEY_NAME(command),
+                                        KEY_NAME(build),    KEY_NAME(prepare), KEY_NAME(words),    NULL};
     const struct point *point = entries_first(section->points->entries)->point;
     return role_identifies(key->role) && !g_strv_contains(never, key->name) &&
-           !g_str_has_prefix(key->name, "template.") && !view_sweeps(section->points, key->name) &&
+           !family_member(FAMILY_TEMPLATE, key->name) && !view_sweeps(section->points, key->name) &&
            (section_requests(section, key) || g_strv_contains(always, key->name) ||
             !record_size(point->request));
 }
@@ -391,8 +373,8 @@ static void add_settings(struct document *document, const struct section *sectio
     g_autofree char *list = text_list(parts, 12);
     g_autofree char *base = base_sentence(section->objective);
     const char *workload = section->experiment->workload;
-    const char *command = view_common_value(section->points, "command");
-    const bool is_named = *workload && !section_key(section, "command");
+    const char *command = view_common_value(section->points, KEY_NAME(command));
+    const bool is_named = *workload && !section_key(section, KEY_NAME(command));
     document_add(document, BLOCK_PARAGRAPH, "%u point%s%s%s%s%s.%s%s", entries->len,
                  text_plural(entries->len), is_named ? " of " : "", is_named ? workload : "",
                  parts->len ? ", with " : "", list, base ? " " : "", base ? base : "");
@@ -472,7 +454,11 @@ struct document *compose_report(const struct study *study, const char *name,
                 chart_add_figure(figures->pdata[i], document, false);
         add_section_tables(document, section);
     }
-    add_appendix(document, study, charts->trouble);
+    add_verification(document, study);
+    add_gaps(document, study, charts->trouble);
+    add_method(document, study);
+    add_machine(document, study);
+    add_reproduction(document, study);
     return document;
 }
 

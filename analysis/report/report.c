@@ -5,7 +5,7 @@
 #include "analysis/document/generated.h"
 #include "analysis/findings/findings.h"
 #include "analysis/report/compose.h"
-#include "analysis/report/summary.h"
+#include "analysis/report/csv_files.h"
 #include "analysis/study/predictions.h"
 #include "analysis/study/study.h"
 #include "common/error.h"

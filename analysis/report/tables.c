@@ -131,11 +131,7 @@ static struct table *values_table(const struct view *view, bool brief) {
                                  {.heading = rate},
                                  {0}});
     if (scales)
-        table_add_columns(table, (const struct table_column[]){{.heading = "speed-up"},
-                                                               {.heading = "efficiency"},
-                                                               {.heading = "serial fraction"},
-                                                               {.heading = "base"},
-                                                               {0}});
+        table_add_headings(table, "speed-up", "efficiency", "serial fraction", "base", NULL);
     table_add_column(table, NULL, "note");
 
     for (guint i = 0; i < rows->len; i++) {
@@ -167,10 +163,7 @@ static struct table *stack_table(const struct section *section, const struct sta
     struct table *table = table_begin(view, subject, caption->str, keys, known->len);
     for (guint p = 0; p < stack->count; p++)
         table_add_column(table, NULL, metric_title(stack->parts[p]));
-    table_add_columns(table, (const struct table_column[]){
-                                 {.heading = stack->aside ? metric_title(stack->aside) : ""},
-                                 {.heading = "samples"},
-                                 {0}});
+    table_add_headings(table, stack->aside ? metric_title(stack->aside) : "", "samples", NULL);
     for (guint i = 0; i < MIN(known->len, MOST_TABLE_ROWS); i++) {
         const struct entry *entry = known->pdata[i];
         stack_shares(stack, entry, shares);
@@ -224,11 +217,7 @@ static struct table *metrics_table(const struct section *section) {
         const struct metric *bound = section_bound_of(section, metrics->pdata[m]);
         const char *limit = bound ? metric_title(bound) : "";
         g_autofree char *share = g_strconcat("of the ", limit, NULL);
-        table_add_columns(
-            table, (const struct table_column[]){{.heading = metric_title(metrics->pdata[m])},
-                                                 {.heading = limit},
-                                                 {.heading = share},
-                                                 {0}});
+        table_add_headings(table, metric_title(metrics->pdata[m]), limit, share, NULL);
     }
     for (guint i = 0; i < MIN(rows, MOST_TABLE_ROWS); i++) {
         add_choices(table, points->measured->pdata[i], keys);
@@ -274,14 +263,7 @@ static struct table *scaling_table(const struct view *view) {
         "is one of them. The misfit is the typical distance of the points from the likeliest law. "
         "The core counts come from all the laws that fit.",
         keys, all->len);
-    table_add_columns(table, (const struct table_column[]){{.heading = "Amdahl serial fraction"},
-                                                           {.heading = "USL contention"},
-                                                           {.heading = "USL coherence"},
-                                                           {.heading = "misfit"},
-                                                           {.heading = "50% efficient at"},
-                                                           {.heading = "fastest at"},
-                                                           {.heading = "verdict"},
-                                                           {0}});
+    table_add_headings(table, "Amdahl serial fraction", "USL contention", "USL coherence", "misfit", "50% efficient at", "fastest at", "verdict", NULL);
     for (guint i = 0; i < all->len && has_room(table); i++) {
         const struct fit *fit = series_fit(all->pdata[i], processors);
         if (!fit->forecast->draws)
@@ -353,13 +335,7 @@ static struct table *laws_table(const struct view *view) {
         "forecast from the others.",
         metric_title(view->metric), *view->metric->unit ? " in " : "", view->metric->unit);
     struct table *table = table_begin(view, "laws", caption, none, 0);
-    table_add_columns(table, (const struct table_column[]){{.heading = "series"},
-                                                           {.heading = "law"},
-                                                           {.heading = "held back"},
-                                                           {.heading = "forecast"},
-                                                           {.heading = "measured"},
-                                                           {.heading = "note"},
-                                                           {0}});
+    table_add_headings(table, "series", "law", "held back", "forecast", "measured", "note", NULL);
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
         g_autoptr(GPtrArray) all = view_series_along(view, keys[k]);
         for (guint i = 0; i < MIN(all->len, MOST_TABLE_ROWS); i++)
@@ -485,19 +461,12 @@ static struct table *sites_table(const struct section *section) {
         "data are sums over the ranks. calls.csv has all sites of all points.",
         NULL);
     struct table *table = table_create(name, caption);
-    table_add_columns(table, (const struct table_column[]){{.heading = "point"},
-                                                           {.heading = "function"},
-                                                           {.heading = "site"},
-                                                           {.heading = "time"},
-                                                           {.heading = "of the run"},
-                                                           {.heading = "calls"},
-                                                           {.heading = "data"},
-                                                           {0}});
+    table_add_headings(table, "point", "function", "site", "time", "of the run", "calls", "data", NULL);
     for (guint i = 0; i < MIN(entries->len, MOST_POINTS); i++) {
         const struct entry *entry = entries->pdata[i];
         g_autoptr(GArray) sites = profile_sites(entry->point);
         g_autofree char *title = entry_title_but(entry, NULL);
-        const bool is_alone = entry_number(entry, "ranks") == 1;
+        const bool is_alone = entry->point->keys.ranks == 1;
         for (guint s = 0; s < MIN(sites->len, MOST_SITES) && !(is_alone && i > 0); s++) {
             const struct call_site *site = &g_array_index(sites, struct call_site, s);
             table_add_text(table, title);

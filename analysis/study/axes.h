@@ -4,8 +4,9 @@
 
 #include "analysis/study/entry.h"
 
-/* Two keys that many workloads have, and one that a study of several sources adds. */
+/* Three keys that many workloads have, and one that a study of several sources adds. */
 #define SIZE_KEY "size"
+#define STEPS_KEY "steps"
 #define SEED_KEY "seed" /* its values are repetitions of one setting, and have no order */
 #define SOURCE_KEY "source"
 

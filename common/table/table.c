@@ -48,6 +48,14 @@ void table_add_column(struct table *table, const char *name, const char *heading
     table_add_columns(table, (struct table_column[]){{.name = name, .heading = heading}, {0}});
 }
 
+void table_add_headings(struct table *table, ...) {
+    va_list headings;
+    va_start(headings, table);
+    for (const char *heading; (heading = va_arg(headings, const char *));)
+        table_add_column(table, NULL, heading);
+    va_end(headings);
+}
+
 void table_add(struct table *table, struct cell cell) {
     cell.text = cell.kind == CELL_EMPTY ? NULL : keep(table->cell_texts, cell.text);
     g_array_append_val(table->cells, cell);

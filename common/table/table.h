@@ -102,6 +102,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_destroy)
 void table_add_column(struct table *table, const char *name, const char *heading);
 void table_add_columns(struct table *table, const struct table_column *columns);
 
+/* Columns that only people get. The list ends with NULL. */
+void table_add_headings(struct table *table, ...) G_GNUC_NULL_TERMINATED;
+
 /* The next cell. A row ends when each column has one. */
 void table_add(struct table *table, struct cell cell);
 void table_add_text(struct table *table, const char *text);

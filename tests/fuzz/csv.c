@@ -3,7 +3,7 @@
 #include "analysis/compare/compare.h"
 #include "analysis/findings/findings.h"
 #include "analysis/report/compose.h"
-#include "analysis/report/summary.h"
+#include "analysis/report/csv_files.h"
 #include "analysis/study/study.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

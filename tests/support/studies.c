@@ -4,7 +4,7 @@
 #include "analysis/charts/choose.h"
 #include "analysis/findings/findings.h"
 #include "analysis/report/compose.h"
-#include "analysis/report/summary.h"
+#include "analysis/report/csv_files.h"
 #include "common/expression/expression.h"
 
 #include <math.h>

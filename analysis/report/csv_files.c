@@ -1,5 +1,5 @@
 /* The CSV files of a report. They have a row for every point, so each is flushed as it grows. */
-#include "analysis/report/summary.h"
+#include "analysis/report/csv_files.h"
 
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
@@ -8,8 +8,8 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-static const char *const leading_keys[] = {"workload", "variant", "label", "size",   "steps",
-                                           "nodes",    "cores",   "ranks", "threads"};
+static const char *const leading_keys[] = {KEY_NAME(workload), KEY_NAME(variant), KEY_NAME(label), SIZE_KEY,   STEPS_KEY,
+                                           KEY_NAME(nodes),    KEY_NAME(cores),   KEY_NAME(ranks), KEY_NAME(threads)};
 
 static void add_name(GPtrArray *names, GHashTable *seen, const char *name) {
     if (g_hash_table_add(seen, (char *)name))
@@ -246,7 +246,8 @@ static void add_measurement(struct table *table, const struct section *section,
     table_add(table, cell_estimate(CELL_QUANTITY, measurement_estimate(measurement), metric->unit));
 }
 
-GString *metrics_to_csv(const struct study *study) {
+/* A row for each point, coordinate and metric. */
+static GString *metrics_to_csv(const struct study *study) {
     static const struct table_column fixed[] = {
         {.name = "metric"},
         {.name = "unit"},
@@ -286,7 +287,8 @@ GString *metrics_to_csv(const struct study *study) {
     return out;
 }
 
-GString *calls_to_csv(const struct study *study) {
+/* A row for each point and place from which it called MPI. */
+static GString *calls_to_csv(const struct study *study) {
     static const struct table_column fixed[] = {{.name = "function"}, {.name = "site"},
                                                 {.name = "calls"},    {.name = "seconds"},
                                                 {.name = "bytes"},    {0}};
@@ -341,7 +343,8 @@ static struct table *forecast_columns(const struct study *study, struct record *
     return table;
 }
 
-GString *forecast_to_csv(const struct study *study) {
+/* A row for each answer to --forecast. */
+static GString *forecast_to_csv(const struct study *study) {
     g_autoptr(Record) names = record_create();
     g_autoptr(Table) table = forecast_columns(study, names);
     GString *out = NULL;
@@ -363,3 +366,11 @@ GString *forecast_to_csv(const struct study *study) {
     }
     return out;
 }
+
+const struct csv_file csv_files[] = {
+    {"calls.csv", calls_to_csv, "^experiment,.*,function,site,calls,seconds,bytes\\n"},
+    {"forecast.csv", forecast_to_csv, "^experiment,.*,metric,median,low,high,model,note\\n"},
+    {"summary.csv", summary_to_csv, NULL},
+    {"metrics.csv", metrics_to_csv, NULL},
+    {0},
+};
