@@ -103,8 +103,8 @@ static GPtrArray *find_axes(const struct view *view) {
         char *name = view->swept->pdata[k];
         size_t count = entries_count_numbers(view->measured, name);
         bool chief = g_str_equal(name, SIZE_KEY) || g_strcmp0(name, view->section->processors) == 0;
-        bool shape =
-            !chief && g_str_equal(name, KEY_NAME(threads)) && view_sweeps(view, view->section->processors);
+        bool shape = !chief && g_str_equal(name, KEY_NAME(threads)) &&
+                     view_sweeps(view, view->section->processors);
         if (count < 2 || shape || g_strv_contains(unordered, name))
             continue;
         if (is_coordinate(name))

@@ -25,9 +25,9 @@ char *view_axis_label(const struct view *view) {
     if (key && steps)
         return g_strdup_printf("time for %s %s", steps, *key->unit ? key->unit : "steps");
     g_autofree char *rule = family_key(FAMILY_EXTRACT, METRIC_TIME);
-    return g_strdup(view_common_value(view, rule) ? "time that the program prints"
-                    : view_common_value(view, KEY_NAME(command))       ? "wall time of the command"
-                                                               : "time for one run");
+    return g_strdup(view_common_value(view, rule)                ? "time that the program prints"
+                    : view_common_value(view, KEY_NAME(command)) ? "wall time of the command"
+                                                                 : "time for one run");
 }
 
 /* A turn in a line is worth a word if it goes so far beyond both ends. */

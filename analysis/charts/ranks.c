@@ -37,8 +37,9 @@ static double add_cells(struct chart *chart, const GPtrArray *panel, GHashTable 
     for (guint i = 0; i < panel->len; i++) {
         const struct entry *entry = panel->pdata[i];
         g_string_append_printf(
-            chart->data, "%g\t%g\t%.9g\t%.9g\t\"%s\"\n", place_of(columns, entry, KEY_NAME(threads)),
-            place_of(rows, entry, KEY_NAME(ranks)), entry->value.median, entry_cost(entry) / best,
+            chart->data, "%g\t%g\t%.9g\t%.9g\t\"%s\"\n",
+            place_of(columns, entry, KEY_NAME(threads)), place_of(rows, entry, KEY_NAME(ranks)),
+            entry->value.median, entry_cost(entry) / best,
             notation_format(notation_of_unit(entry->view->metric->unit), entry->value.median).text);
     }
     return worst / best;

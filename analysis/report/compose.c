@@ -46,7 +46,8 @@ static void add_gap(struct table *table, const struct study *study, const GPtrAr
     const struct entry *entry = entries_first(gap);
     const bool is_mismatch = entry_status(entry) == STATUS_MISMATCH;
     const struct launch *last = point_last_launch(entry->point);
-    g_autofree char *first = entry_full_title(entry), *final = entry_title_but(entries_last(gap), NULL);
+    g_autofree char *first = entry_full_title(entry),
+                    *final = entry_title_but(entries_last(gap), NULL);
     const char *folder = study->sources->len > 1 ? entry->results->folder : "";
     g_autofree char *log =
         last && last->log && !is_mismatch ? g_build_filename(folder, last->log, NULL) : NULL;
@@ -236,7 +237,8 @@ static void add_method(struct document *document, const struct study *study) {
 static GPtrArray *all_runs(const struct study *study) {
     GPtrArray *runs = g_ptr_array_new();
     for (guint s = 0; s < study->sources->len; s++)
-        g_ptr_array_extend(runs, ((const struct results *)study->sources->pdata[s])->runs, NULL, NULL);
+        g_ptr_array_extend(runs, ((const struct results *)study->sources->pdata[s])->runs, NULL,
+                           NULL);
     return runs;
 }
 
@@ -346,8 +348,9 @@ static void add_reproduction(struct document *document, const struct study *stud
 /* Of the keys that never vary, a reader needs those that were asked for, and these. */
 static bool is_telling(const struct section *section, const struct column *key) {
     static const char *const always[] = {KEY_NAME(variant), SIZE_KEY, STEPS_KEY, NULL};
-    static const char *const never[] = {KEY_NAME(workload), KEY_NAME(scaling), KEY_NAME(parallel), SOURCE_KEY, KEY_NAME(command),
-                                        KEY_NAME(build),    KEY_NAME(prepare), KEY_NAME(words),    NULL};
+    static const char *const never[] = {KEY_NAME(workload), KEY_NAME(scaling), KEY_NAME(parallel),
+                                        SOURCE_KEY,         KEY_NAME(command), KEY_NAME(build),
+                                        KEY_NAME(prepare),  KEY_NAME(words),   NULL};
     const struct point *point = entries_first(section->points->entries)->point;
     return role_identifies(key->role) && !g_strv_contains(never, key->name) &&
            !family_member(FAMILY_TEMPLATE, key->name) && !view_sweeps(section->points, key->name) &&

@@ -8,8 +8,9 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-static const char *const leading_keys[] = {KEY_NAME(workload), KEY_NAME(variant), KEY_NAME(label), SIZE_KEY,   STEPS_KEY,
-                                           KEY_NAME(nodes),    KEY_NAME(cores),   KEY_NAME(ranks), KEY_NAME(threads)};
+static const char *const leading_keys[] = {
+    KEY_NAME(workload), KEY_NAME(variant), KEY_NAME(label), SIZE_KEY,         STEPS_KEY,
+    KEY_NAME(nodes),    KEY_NAME(cores),   KEY_NAME(ranks), KEY_NAME(threads)};
 
 static void add_name(GPtrArray *names, GHashTable *seen, const char *name) {
     if (g_hash_table_add(seen, (char *)name))
@@ -369,7 +370,7 @@ static GString *forecast_to_csv(const struct study *study) {
 
 const struct csv_file csv_files[] = {
     {"calls.csv", calls_to_csv, "^experiment,.*,function,site,calls,seconds,bytes\\n"},
-    {"forecast.csv", forecast_to_csv, "^experiment,.*,metric,median,low,high,model,note\\n"},
+    {FORECAST_FILE, forecast_to_csv, "^experiment,.*,metric,median,low,high,model,note\\n"},
     {"summary.csv", summary_to_csv, NULL},
     {"metrics.csv", metrics_to_csv, NULL},
     {0},

@@ -3,6 +3,8 @@
 
 #include "analysis/study/study.h"
 
+#define FORECAST_FILE "forecast.csv"
+
 struct csv_file {
     const char *name;
     GString *(*text_of)(const struct study *study);

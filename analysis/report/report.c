@@ -51,35 +51,30 @@ static bool write_tables(const struct document *document, const char *folder, GE
     return files && generated_sweep(files, error);
 }
 
-/* The files that only some reports have, and the patterns of their headers. */
-#define CALLS_HEADER "^experiment,.*,function,site,calls,seconds,bytes\\n"
-#define FORECAST_HEADER "^experiment,.*,metric,median,low,high,model,note\\n"
-
-static bool is_from_report(const char *path, const char *header) {
+/* Whether `path` holds that file of an earlier report, and not one of the user's with its name. */
+static bool is_from_report(const char *path, const struct csv_file *file) {
     g_autofree char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) &&
-           g_regex_match_simple(header, text, G_REGEX_RAW, 0);
+    return !file->header || (g_file_get_contents(path, &text, NULL, NULL) &&
+                             g_regex_match_simple(file->header, text, G_REGEX_RAW, 0));
 }
 
-/* Without a text, removes what an earlier report wrote there, which would pass for this one's. */
-static bool write_optional(const char *folder, const char *name, const char *header, GString *text,
-                           GError **error) {
-    if (text)
-        return write_file(folder, name, text, error);
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (is_from_report(path, header))
-        unlink(path);
+/* A file that this report lacks is removed, since an earlier report's would pass for this one's. */
+static bool write_csv_files(const struct study *study, const char *folder, GError **error) {
+    for (const struct csv_file *file = csv_files; file->name; file++) {
+        g_autofree char *path = g_build_filename(folder, file->name, NULL);
+        GString *text = file->text_of(study);
+        if (text && !write_file(folder, file->name, text, error))
+            return false;
+        if (!text && is_from_report(path, file))
+            unlink(path);
+    }
     return true;
 }
 
 static bool write_report(const struct study *study, const char *name, const char *folder,
                          GError **error) {
     g_autoptr(Charts) charts = charts_choose(study);
-    if (!write_file(folder, "summary.csv", summary_to_csv(study), error) ||
-        !write_file(folder, "metrics.csv", metrics_to_csv(study), error) ||
-        !write_optional(folder, "calls.csv", CALLS_HEADER, calls_to_csv(study), error) ||
-        !write_optional(folder, "forecast.csv", FORECAST_HEADER, forecast_to_csv(study), error) ||
-        !charts_draw(charts, folder, error))
+    if (!write_csv_files(study, folder, error) || !charts_draw(charts, folder, error))
         return false;
     g_autoptr(GPtrArray) findings = findings_of(study);
     g_autoptr(Document) document = compose_report(study, name, findings, charts);
@@ -103,17 +98,14 @@ static bool check_output(const struct report_request *request, const char *folde
     if (results_exist(folder))
         return bad_input(
             error, "%s holds other results and their report; name another folder with -o", folder);
-    g_autofree char *summary = g_build_filename(folder, "summary.csv", NULL);
-    g_autofree char *metrics = g_build_filename(folder, "metrics.csv", NULL);
-    g_autofree char *forecast = g_build_filename(folder, "forecast.csv", NULL);
-    g_autofree char *calls = g_build_filename(folder, "calls.csv", NULL);
-    for (const char *const *source = request->sources; *source; source++)
-        if (files_are_one(*source, summary) || files_are_one(*source, metrics) ||
-            (files_are_one(*source, calls) && is_from_report(calls, CALLS_HEADER)) ||
-            (files_are_one(*source, forecast) &&
-             (request->forecast || is_from_report(forecast, FORECAST_HEADER))))
-            return bad_input(error, "the report would replace %s; name another folder with -o",
-                             *source);
+    for (const struct csv_file *file = csv_files; file->name; file++) {
+        g_autofree char *path = g_build_filename(folder, file->name, NULL);
+        const bool is_asked_for = request->forecast && g_str_equal(file->name, FORECAST_FILE);
+        for (const char *const *source = request->sources; *source; source++)
+            if (files_are_one(*source, path) && (is_asked_for || is_from_report(path, file)))
+                return bad_input(error, "the report would replace %s; name another folder with -o",
+                                 *source);
+    }
     return true;
 }
 

@@ -263,7 +263,8 @@ static struct table *scaling_table(const struct view *view) {
         "is one of them. The misfit is the typical distance of the points from the likeliest law. "
         "The core counts come from all the laws that fit.",
         keys, all->len);
-    table_add_headings(table, "Amdahl serial fraction", "USL contention", "USL coherence", "misfit", "50% efficient at", "fastest at", "verdict", NULL);
+    table_add_headings(table, "Amdahl serial fraction", "USL contention", "USL coherence", "misfit",
+                       "50% efficient at", "fastest at", "verdict", NULL);
     for (guint i = 0; i < all->len && has_room(table); i++) {
         const struct fit *fit = series_fit(all->pdata[i], processors);
         if (!fit->forecast->draws)
@@ -461,7 +462,8 @@ static struct table *sites_table(const struct section *section) {
         "data are sums over the ranks. calls.csv has all sites of all points.",
         NULL);
     struct table *table = table_create(name, caption);
-    table_add_headings(table, "point", "function", "site", "time", "of the run", "calls", "data", NULL);
+    table_add_headings(table, "point", "function", "site", "time", "of the run", "calls", "data",
+                       NULL);
     for (guint i = 0; i < MIN(entries->len, MOST_POINTS); i++) {
         const struct entry *entry = entries->pdata[i];
         g_autoptr(GArray) sites = profile_sites(entry->point);
