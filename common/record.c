@@ -8,7 +8,7 @@
 
 /* A record has a few dozen fields and a study has many records, so an array beats a hash table in
  * space and matches it in time. Name and value share one allocation. */
-struct field {
+struct record_field {
     char *name;
     uint32_t name_size, hash;
 };
@@ -17,26 +17,26 @@ struct record {
     GArray *fields;
 };
 
-static struct field *field_at(const struct record *record, size_t index) {
-    return &g_array_index(record->fields, struct field, index);
+static struct record_field *field_at(const struct record *record, size_t index) {
+    return &g_array_index(record->fields, struct record_field, index);
 }
 
-static struct field field_create(const char *name, const char *value) {
+static struct record_field field_create(const char *name, const char *value) {
     const size_t name_size = strlen(name) + 1, value_size = strlen(value) + 1;
     char *both = g_malloc(name_size + value_size);
     memcpy(both, name, name_size);
     memcpy(both + name_size, value, value_size);
-    return (struct field){both, (uint32_t)name_size, g_str_hash(name)};
+    return (struct record_field){both, (uint32_t)name_size, g_str_hash(name)};
 }
 
-static const char *value_of(const struct field *field) {
+static const char *value_of(const struct record_field *field) {
     return field->name + field->name_size;
 }
 
-static struct field *find(const struct record *record, const char *name) {
+static struct record_field *find(const struct record *record, const char *name) {
     const uint32_t hash = g_str_hash(name);
     for (size_t i = 0; i < record->fields->len; i++) {
-        struct field *field = field_at(record, i);
+        struct record_field *field = field_at(record, i);
         if (field->hash == hash && strcmp(field->name, name) == 0)
             return field;
     }
@@ -45,14 +45,14 @@ static struct field *find(const struct record *record, const char *name) {
 
 struct record *record_create(void) {
     struct record *record = g_new(struct record, 1);
-    record->fields = g_array_new(false, false, sizeof(struct field));
+    record->fields = g_array_new(false, false, sizeof(struct record_field));
     return record;
 }
 
 struct record *record_copy(const struct record *record) {
     struct record *copy = record_create();
     for (size_t i = 0; i < record->fields->len; i++) {
-        const struct field field =
+        const struct record_field field =
             field_create(field_at(record, i)->name, value_of(field_at(record, i)));
         g_array_append_val(copy->fields, field);
     }
@@ -70,8 +70,8 @@ void record_destroy(struct record *record) {
 
 void record_set(struct record *record, const char *name, const char *value) {
     /* Made first, since the arguments may point into the field that is replaced. */
-    const struct field field = field_create(name, value);
-    struct field *old = find(record, name);
+    const struct record_field field = field_create(name, value);
+    struct record_field *old = find(record, name);
     if (old) {
         g_free(old->name);
         *old = field;
@@ -89,7 +89,7 @@ void record_set_real(struct record *record, const char *name, double value) {
 }
 
 void record_unset(struct record *record, const char *name) {
-    struct field *field = find(record, name);
+    struct record_field *field = find(record, name);
     if (!field)
         return;
     g_free(field->name);
@@ -102,7 +102,7 @@ void record_merge(struct record *record, const struct record *other) {
 }
 
 const char *record_get(const struct record *record, const char *name) {
-    const struct field *field = find(record, name);
+    const struct record_field *field = find(record, name);
     return field ? value_of(field) : NULL;
 }
 

@@ -497,7 +497,7 @@ static struct chart *chart_timeline(struct charts *charts, const struct history 
     const struct view *view = timeline_entry(timeline, 0)->view;
     const char *unit = view->metric->unit, *name = metric_title(view->metric);
     const double first = timeline_level(timeline, 0)->value;
-    g_autofree char *slug = name_to_slug(*timeline->title ? timeline->title : "course");
+    g_autofree char *slug = name_to_slug(*timeline->title ? timeline->title : "history");
     struct chart *chart =
         charts_add(charts, view->section, slug, "lines", *timeline->title ? timeline->title : name);
     g_autoptr(Curves) curves =

@@ -17,20 +17,20 @@ static const double RISK = 0.004;
 
 enum { SPARE_STEPS = 3 };
 
-struct series {
+struct step_series {
     guint count;
     const double *sums;       /* sums[i] is that of the first i values */
     double squares, products; /* of all values, and of all neighbours */
     double least_variance;
 };
 
-static double sum_of(const struct series *series, guint first, guint end) {
+static double sum_of(const struct step_series *series, guint first, guint end) {
     return series->sums[end] - series->sums[first];
 }
 
 /* The residual sum of squares of generalised least squares. Its normal equations are tridiagonal,
  * so one sweep over the levels solves them. */
-static double residual(const struct series *series, const GArray *steps, double rho) {
+static double residual(const struct step_series *series, const GArray *steps, double rho) {
     const guint n = series->count;
     const double head = sum_of(series, 0, 1), tail = sum_of(series, n - 1, n), rho2 = rho * rho;
     double rest = (1 + rho2) * series->squares - rho2 * (head * head + tail * tail) -
@@ -54,7 +54,7 @@ static double residual(const struct series *series, const GArray *steps, double 
 }
 
 /* Twice the negative log likelihood, but for a constant. */
-static double deviance(const struct series *series, const GArray *steps) {
+static double deviance(const struct step_series *series, const GArray *steps) {
     static const double correlations[] = {0.2, 0.4, 0.6, 0.75, 0.85, 0.95};
     const double n = series->count;
     double least = INFINITY;
@@ -67,14 +67,14 @@ static double deviance(const struct series *series, const GArray *steps) {
 }
 
 /* What the last of so many steps must gain: a t test, corrected for all the places that it had. */
-static double hurdle(const struct series *series, guint steps) {
+static double hurdle(const struct step_series *series, guint steps) {
     const double n = series->count, freedom = n - steps - 1;
     const double t = gsl_cdf_tdist_Qinv(RISK / 2 / (n - 1), freedom);
     return n * log(1 + t * t / freedom);
 }
 
 /* Returns what it gained. */
-static double add_best(const struct series *series, GArray *steps) {
+static double add_best(const struct step_series *series, GArray *steps) {
     const double before = deviance(series, steps);
     double least = INFINITY;
     guint best = 0, best_slot = 0;
@@ -96,7 +96,7 @@ static double add_best(const struct series *series, GArray *steps) {
 }
 
 /* Returns whether one failed its test. */
-static bool remove_weakest(const struct series *series, GArray *steps) {
+static bool remove_weakest(const struct step_series *series, GArray *steps) {
     double least = deviance(series, steps) + hurdle(series, steps->len);
     guint weakest = steps->len;
     for (guint slot = 0; slot < steps->len; slot++) {
@@ -133,7 +133,7 @@ GArray *steps_find(const double *values, guint count, double resolution) {
         return steps;
     g_autofree double *calm = without_spikes(values, count, resolution);
     g_autofree double *sums = g_new0(double, count + 1);
-    struct series series = {count, sums, 0, 0, resolution * resolution};
+    struct step_series series = {count, sums, 0, 0, resolution * resolution};
     for (guint i = 1; i < count; i++) { /* less the first, lest the sums lose their digits */
         const double value = calm[i] - calm[0];
         sums[i + 1] = sums[i] + value;

@@ -8,27 +8,28 @@
 #include "common/sweep/ini.h"
 #include "common/sweep/values.h"
 
-struct parser {
+struct argument_reader {
     const struct option_spec *const *tables;
     const char *workload; /* NULL in a program that is no driver */
     uint64_t max_cores;
     struct record *values;
 };
 
-static bool take_entry(const struct parser *parser, const struct ini_entry *entry, GError **error) {
-    const struct option_spec *known = options_find_key(parser->tables, entry->key);
+static bool take_entry(const struct argument_reader *reader, const struct ini_entry *entry,
+                       GError **error) {
+    const struct option_spec *known = options_find_key(reader->tables, entry->key);
     if (!known) {
-        g_autofree char *hint = options_suggest(parser->tables, entry->key);
+        g_autofree char *hint = options_suggest(reader->tables, entry->key);
         return bad_input(error, "%s: unknown key \"%s\"%s%s%s", entry->place, entry->key,
-                         parser->workload ? " for workload " : "",
-                         parser->workload ? parser->workload : "", hint);
+                         reader->workload ? " for workload " : "",
+                         reader->workload ? reader->workload : "", hint);
     }
     /* One point has no lists, so typed text is taken as it stands, commas and all. */
     struct option_spec spec = *known;
     if (spec.type == OPTION_TEXT && entry->source == INI_TYPED)
         spec.shape = SHAPE_RAW;
     const uint64_t max =
-        spec.role == ROLE_RESOURCE && spec.type == OPTION_COUNT ? parser->max_cores : 0;
+        spec.role == ROLE_RESOURCE && spec.type == OPTION_COUNT ? reader->max_cores : 0;
     g_autoptr(GPtrArray) values = values_expand(&spec, entry, max, error);
     if (!values)
         return false;
@@ -38,7 +39,7 @@ static bool take_entry(const struct parser *parser, const struct ini_entry *entr
                          "%s=VALUE, or sweep them with `shoal run`",
                          entry->place, entry->key, values->len, entry->key);
     if (values->len)
-        record_set(parser->values, entry->key, values->pdata[0]);
+        record_set(reader->values, entry->key, values->pdata[0]);
     return true;
 }
 
@@ -67,23 +68,23 @@ static const struct ini_entry *winner(const struct ini_section *const *layers, c
     return NULL;
 }
 
-static struct record *take_layers(struct parser parser, const struct ini_section *const *layers,
-                                  GError **error) {
-    g_autoptr(Record) values = parser.values = record_create();
+static struct record *take_layers(struct argument_reader reader,
+                                  const struct ini_section *const *layers, GError **error) {
+    g_autoptr(Record) values = reader.values = record_create();
     for (size_t i = 0; i < LAYERS; i++) {
         for (guint j = 0; layers[i] && j < layers[i]->entries->len; j++) {
             const struct ini_entry *entry = layers[i]->entries->pdata[j];
-            const bool is_others = !options_find_key(parser.tables, entry->key) &&
+            const bool is_others = !options_find_key(reader.tables, entry->key) &&
                                    (i == LAYER_DEFAULTS ||
                                     (i == LAYER_SECTION && options_find(sweep_keys, entry->key)));
             if (!is_others && entry == winner(layers, entry->key) &&
-                !take_entry(&parser, entry, error))
+                !take_entry(&reader, entry, error))
                 return NULL;
         }
     }
     if (layers[LAYER_SECTION] && !record_get(values, "experiment"))
         record_set(values, "experiment", layers[LAYER_SECTION]->name);
-    options_fill_defaults(parser.tables, values);
+    options_fill_defaults(reader.tables, values);
     return g_steal_pointer(&values);
 }
 
@@ -91,7 +92,7 @@ struct record *arguments_parse(const char *const *arguments,
                                const struct option_spec *const *tables, GError **error) {
     g_autoptr(IniSection) typed = read_typed(arguments, error);
     const struct ini_section *const layers[LAYERS] = {typed};
-    return typed ? take_layers((struct parser){.tables = tables}, layers, error) : NULL;
+    return typed ? take_layers((struct argument_reader){.tables = tables}, layers, error) : NULL;
 }
 
 /* A section that names no workload, nor inherits one, may be run by any driver. */
@@ -135,7 +136,7 @@ struct record *arguments_parse_point(const char *const *arguments, const char *w
     if (!typed || !choose_section(ini, path, name, workload, &section, error))
         return NULL;
     const struct ini_section *const layers[LAYERS] = {typed, section, ini->defaults};
-    return take_layers((struct parser){tables, workload, max_cores, NULL}, layers, error);
+    return take_layers((struct argument_reader){tables, workload, max_cores, NULL}, layers, error);
 }
 
 bool arguments_is_file(const char *argument) {

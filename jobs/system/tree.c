@@ -8,13 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct kin {
+struct process_entry {
     pid_t process, parent;
     bool is_zombie;
 };
 
 static GArray *list_processes(void) {
-    GArray *all = g_array_new(false, false, sizeof(struct kin));
+    GArray *all = g_array_new(false, false, sizeof(struct process_entry));
     g_autoptr(GDir) listing = g_dir_open("/proc", 0, NULL);
     for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename("/proc", name, "stat", NULL);
@@ -25,10 +25,10 @@ static GArray *list_processes(void) {
         const char *rest = strrchr(text, ')');
         if (!rest || strlen(rest) < strlen(") S 1"))
             continue;
-        const struct kin kin = {(pid_t)g_ascii_strtoll(name, NULL, 10),
-                                (pid_t)g_ascii_strtoll(rest + strlen(") S"), NULL, 10),
-                                rest[2] == 'Z'};
-        g_array_append_val(all, kin);
+        const struct process_entry entry = {(pid_t)g_ascii_strtoll(name, NULL, 10),
+                                            (pid_t)g_ascii_strtoll(rest + strlen(") S"), NULL, 10),
+                                            rest[2] == 'Z'};
+        g_array_append_val(all, entry);
     }
     return all;
 }
@@ -40,11 +40,11 @@ size_t tree_signal(pid_t root, int signal) {
     size_t living = 0;
     for (guint i = 0; i < family->len && family->len <= all->len; i++) {
         for (guint j = 0; j < all->len; j++) {
-            const struct kin *kin = &g_array_index(all, struct kin, j);
-            if (kin->parent != g_array_index(family, pid_t, i))
+            const struct process_entry *entry = &g_array_index(all, struct process_entry, j);
+            if (entry->parent != g_array_index(family, pid_t, i))
                 continue;
-            g_array_append_val(family, kin->process);
-            living += kill(kin->process, signal) == 0 && !kin->is_zombie;
+            g_array_append_val(family, entry->process);
+            living += kill(entry->process, signal) == 0 && !entry->is_zombie;
         }
     }
     return living;

@@ -104,21 +104,21 @@ static bool read_place(const struct reading *reading, const struct span *match, 
 }
 
 /* The matches at one coordinate. */
-struct row {
+struct match_row {
     const char *at;
     GArray *matches; /* guint */
 };
 
-static void row_clear(struct row *row) {
+static void row_clear(struct match_row *row) {
     g_array_unref(row->matches);
 }
 
 static GArray *rows_of(const struct reading *reading, GError **error) {
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct match_row));
     g_array_set_clear_func(rows, (GDestroyNotify)row_clear);
     g_autoptr(GHashTable) by_place = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < reading->spans->len / (guint)reading->pattern->groups; i++) {
-        struct row row = {0};
+        struct match_row row = {0};
         if (reading->pattern->has_coordinates &&
             !read_place(reading, match_at(reading, i), &row.at, error))
             return NULL;
@@ -175,7 +175,7 @@ static bool is_not_a_number(const char *text) {
            !g_ascii_strcasecmp(text, "infinity");
 }
 
-static bool take_row(const struct reading *reading, const struct row *row, GError **error) {
+static bool take_row(const struct reading *reading, const struct match_row *row, GError **error) {
     struct launch *launch = reading->launch;
     const bool is_checksum = g_str_equal(reading->name, "checksum");
     if (is_checksum && takes_one(reading) && isnan(reading->keys->tolerance)) {
@@ -235,7 +235,7 @@ static bool read_key(struct reading reading, const GString *file, const struct p
                        file ? "file" : "output", g_regex_get_pattern(reading.pattern->regex));
     g_autoptr(GArray) rows = rows_of(&reading, error);
     for (guint i = 0; rows && i < rows->len; i++)
-        if (!take_row(&reading, &g_array_index(rows, struct row, i), error))
+        if (!take_row(&reading, &g_array_index(rows, struct match_row, i), error))
             return false;
     return rows;
 }

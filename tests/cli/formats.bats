@@ -93,7 +93,7 @@ assert_same_columns() {
     assert_equal "$(<command/format)" 'shoal results 3'
 }
 
-@test "the fingerprints of the released version still hold" {
+@test "the pins of format 1 still bind their label" {
     use_released
     run -2 shoal run solver.ini -o command 'extract.seconds=took (\d)'
     assert_line 'extract.seconds ... ./solver.sh {size} {round} ... changed'
@@ -114,7 +114,7 @@ assert_same_columns() {
         "$(cells "$ROOT/tests/data/results-released/driver/timings.csv" seconds size=100)"
 }
 
-@test "a folder of format 2 reports the same figures, holds its fingerprints, and is topped up" {
+@test "a folder of format 2 reports the same figures, is bound by its pins, and is topped up" {
     cp -r "$ROOT/tests/data/results-2/." .
     chmod -R u+w .
     sed -i '/^,kind of CPU,/d; /^,program \/usr/d' results/table/pins.csv
