@@ -275,7 +275,7 @@ static bool settle_capacity(struct partition *partition, const struct job_limits
 }
 
 static bool ask_slurm(struct partition *partition, GError **error) {
-    struct job_limits limits;
+    struct job_limits limits = {0};
     if (!ask_limits(&partition->settings, &limits, error) ||
         !settle_capacity(partition, &limits, error))
         return false;

@@ -215,6 +215,6 @@ echo "exit $? without inodes"
 INSIDE
     run unshare -rm sh inside
     assert_output 'catalogue.csv: No space left on device'
-    assert_output 'exit 3: format locks sweeps.'
+    assert_output 'exit 3: format locks.'
     assert_output 'exit 3 without inodes'
 }
