@@ -1,6 +1,7 @@
 /* Folders, and the programs that lie beside this one. */
 #include "common/files.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -51,6 +52,12 @@ const char *files_below(const char *path, const char *folder) {
     return length > 1 && strncmp(path, folder, length) == 0 && path[length] == '/'
                ? path + length + 1
                : NULL;
+}
+
+bool files_is_compiled(const char *path) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    return file && g_mapped_file_get_length(file) >= SELFMAG &&
+           memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) == 0;
 }
 
 bool files_append(int file, const GString *text) {

@@ -20,6 +20,9 @@ bool files_are_one(const char *first, const char *second);
 /* The rest of a path that lies in a folder; else NULL. It looks at the texts alone. */
 const char *files_below(const char *path, const char *folder);
 
+/* Whether it is a program or a library in machine code. */
+bool files_is_compiled(const char *path);
+
 /* Writes all of the text. Leaves the cause of a failure in errno. */
 bool files_append(int file, const GString *text);
 

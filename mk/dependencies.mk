@@ -25,7 +25,7 @@ JSON := $(call ask,uses json-glib)
 LIBDW := $(call ask,uses libdw)
 UNBUILT_PROGRAMS := $(if $(NCURSES),,play watch terminal)
 
-PACKAGES := glib-2.0 hwloc gsl $(if $(NCURSES),ncursesw) $(if $(JSON),json-glib-1.0) \
+PACKAGES := glib-2.0 gio-2.0 hwloc gsl $(if $(NCURSES),ncursesw) $(if $(JSON),json-glib-1.0) \
     $(if $(LIBDW),libdw)
 DEPENDENCY_CFLAGS := $(if $(LIKWID),-DSHOAL_HAVE_LIKWID) $(if $(JSON),-DSHOAL_HAVE_JSON) \
     $(if $(LIBDW),-DSHOAL_HAVE_LIBDW) \

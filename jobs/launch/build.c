@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "jobs/launch/launch.h"
 #include "jobs/manifest/manifest.h"
+#include "jobs/store/backup.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 #include "jobs/workloads/command_line.h"
@@ -114,10 +115,9 @@ static bool run_build(struct environments *environments, const struct point *poi
 }
 
 /* The builds whose programs another command or job is measuring now. */
-static GHashTable *builds_in_use(const struct folder *folder, GError **error) {
-    g_autoptr(Results) stored = results_load(folder->path, error);
-    GHashTable *used = stored ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
-    for (guint i = 0; stored && i < stored->points->len; i++) {
+static GHashTable *builds_in_use(const struct folder *folder, const struct results *stored) {
+    GHashTable *used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < stored->points->len; i++) {
         const struct point *point = stored->points->pdata[i];
         if (point->keys.build && locks_is_claimed(folder->locks, point))
             g_hash_table_add(used, build_dir_of(point, folder->path));
@@ -149,22 +149,14 @@ static struct manifest *products_of(const struct point *point, const char *resul
     return products;
 }
 
-/* Whether the builds alone may have made this program, rather than an installer or the user. */
-static bool is_built(const char *program, const struct point *point, const char *results) {
-    g_autofree char *path = g_canonicalize_filename(program, NULL);
-    g_autofree char *builds = g_build_filename(results, "builds", NULL);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    return (files_below(path, builds) || files_below(path, point->keys.sweep_dir)) && file &&
-           g_mapped_file_get_length(file) && *g_mapped_file_get_contents(file) == '\x7F'; /* ELF */
-}
-
 /* With other flags, make still takes the objects of the last build for up to date. `makers` holds,
  * for each program's signature, the build that first gave it. */
 static void tell_same_program(GHashTable *makers, const struct manifest *products,
                               const struct point *point, const char *results) {
     for (guint i = 0; i < products->entries->len; i++) {
         const struct manifest_entry *entry = products->entries->pdata[i];
-        if (entry->kind != ENTRY_PROGRAM || !is_built(entry->path, point, results))
+        if (entry->kind != ENTRY_PROGRAM || !files_is_compiled(entry->path) ||
+            !manifest_may_be_built(entry, point, results))
             continue;
         g_auto(GStrv) words = command_line_words(point->keys.build, &point->keys, NULL, NULL);
         g_autofree char *line = spawn_join_words((const char *const *)words);
@@ -194,13 +186,14 @@ static bool fail_if_overwritten(const struct manifest *products, const struct po
     return true;
 }
 
-static bool run_all(const struct folder *folder, const GPtrArray *builds, GError **error) {
+static bool run_all(const struct folder *folder, const struct results *stored,
+                    const GPtrArray *builds, GError **error) {
     g_autoptr(Environments) environments = environments_create(NULL, NULL);
     g_autoptr(GPtrArray) products =
         g_ptr_array_new_with_free_func((GDestroyNotify)manifest_destroy);
     g_autoptr(GHashTable) makers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) used = builds_in_use(folder, error);
-    for (guint i = 0; used && i < builds->len; i++) {
+    g_autoptr(GHashTable) used = builds_in_use(folder, stored);
+    for (guint i = 0; i < builds->len; i++) {
         const struct point *point = builds->pdata[i];
         g_autofree char *build_dir = build_dir_of(point, folder->path);
         if (g_hash_table_contains(used, build_dir))
@@ -216,7 +209,42 @@ static bool run_all(const struct folder *folder, const GPtrArray *builds, GError
     for (guint i = 0; i < products->len; i++)
         if (!fail_if_overwritten(products->pdata[i], builds->pdata[i], folder->path, error))
             return false;
-    return used;
+    return true;
+}
+
+static bool back_up_state(struct backup *backup, const struct point *point, const char *results,
+                          GError **error) {
+    g_autofree char *build_dir = build_dir_of(point, results);
+    g_autofree char *state = g_strconcat(build_dir, ".state", NULL);
+    g_autofree char *log = g_strconcat(build_dir, ".log", NULL);
+    return backup_add_companion(backup, state, error) && backup_add_companion(backup, log, error);
+}
+
+/* The points of the builds, and all stored ones that share those. */
+static GPtrArray *users_of(const GPtrArray *builds, const struct results *stored) {
+    GPtrArray *users = g_ptr_array_new();
+    g_autoptr(GHashTable) build_dirs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < builds->len; i++) {
+        g_hash_table_add(build_dirs, build_dir_of(builds->pdata[i], stored->folder));
+        g_ptr_array_add(users, builds->pdata[i]);
+    }
+    for (guint i = 0; i < stored->points->len; i++) {
+        g_autofree char *build_dir = build_dir_of(stored->points->pdata[i], stored->folder);
+        if (build_dir && g_hash_table_contains(build_dirs, build_dir))
+            g_ptr_array_add(users, stored->points->pdata[i]);
+    }
+    return users;
+}
+
+/* After a stop, the copies stay for the next run to put back. */
+static bool run_with_backup(const struct folder *folder, const GPtrArray *builds, GError **error) {
+    g_autoptr(Results) stored = results_load(folder->path, error);
+    g_autoptr(GPtrArray) users = stored ? users_of(builds, stored) : NULL;
+    g_autoptr(Backup) backup = users ? backup_create(folder, users, error) : NULL;
+    for (guint i = 0; backup && i < builds->len; i++)
+        if (!back_up_state(backup, builds->pdata[i], folder->path, error))
+            return false;
+    return backup && run_all(folder, stored, builds, error) && backup_restore(backup, error);
 }
 
 bool builds_run(const struct folder *folder, const GPtrArray *points, GError **error) {
@@ -225,7 +253,8 @@ bool builds_run(const struct folder *folder, const GPtrArray *points, GError **e
         return true;
     if (!locks_wait(folder->locks, LOCK_HOST, error))
         return false;
-    const bool ran = locks_wait(folder->locks, LOCK_BUILD, error) && run_all(folder, builds, error);
+    const bool ran =
+        locks_wait(folder->locks, LOCK_BUILD, error) && run_with_backup(folder, builds, error);
     locks_release(folder->locks, LOCK_BUILD);
     locks_release(folder->locks, LOCK_HOST);
     return ran;

@@ -9,8 +9,9 @@
 GPtrArray *builds_of(const GPtrArray *points, const char *results);
 
 /* Runs those builds, one after the other, and says so on stderr. One that fails is no error here:
- * it fails the launches of its points. Errors are a request to stop, or a folder that cannot be
- * written. The points need not be the folder's own. Call it under a guard (jobs/system/guard.h). */
+ * it fails the launches of its points. Errors are a request to stop, a folder that cannot be
+ * written, or a build that has changed a measured program, which is then put back. The points need
+ * not be the folder's own. Call it under a guard (jobs/system/guard.h). */
 bool builds_run(const struct folder *folder, const GPtrArray *points, GError **error);
 
 /* Whether the last run of the point's build ended in failure. */

@@ -108,6 +108,14 @@ static int compare_entries(gconstpointer first, gconstpointer second) {
     return a->kind == b->kind ? strcmp(a->name, b->name) : (int)a->kind - (int)b->kind;
 }
 
+bool manifest_may_be_built(const struct manifest_entry *file, const struct point *point,
+                           const char *results) {
+    g_autofree char *path = g_canonicalize_filename(file->path, NULL);
+    g_autofree char *builds = g_build_filename(results, "builds", NULL);
+    return files_below(path, builds) ||
+           (files_below(path, point->keys.sweep_dir) && files_is_compiled(path));
+}
+
 const char *manifest_id(const struct manifest *manifest) {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     g_ptr_array_extend(sorted, manifest->entries, NULL, NULL);
@@ -124,9 +132,8 @@ const char *manifest_id(const struct manifest *manifest) {
     return g_intern_string(id);
 }
 
-/* `change` and `detail` continue the sentence that starts with the entry. */
-static bool refuse(const struct manifest_entry *entry, const char *change, const char *detail,
-                   const struct point *point, const char *results, GError **error) {
+bool manifest_refuse(const struct manifest_entry *entry, const char *change, const char *detail,
+                     const struct point *point, const char *results, GError **error) {
     const char *label = point->keys.label;
     return bad_input(error,
                      "The %s%s %s since the points in %s %s%s were measured%s.\nAdd label=NAME to "
@@ -155,7 +162,7 @@ bool manifest_check(const struct manifest *label, const struct manifest *now,
         if (entry->kind != ENTRY_FOLDER) {
             g_autofree char *values =
                 g_strdup_printf(" (it was %.300s, and is %.300s)", then->value, entry->value);
-            return refuse(entry, "has changed", values, point, results, error);
+            return manifest_refuse(entry, "has changed", values, point, results, error);
         }
         if (!check_folder(then->value, entry->value, results, error))
             return false;
@@ -207,12 +214,13 @@ bool manifest_check_replacements(const struct manifest *before, const struct man
         if (successor || predecessor || (traced[i] == ENTRY_PROGRAM && gone && come)) {
             g_autofree char *change = g_strconcat("has taken the place of ",
                                                   (predecessor ? predecessor : gone)->name, NULL);
-            return refuse(successor ? successor : come, change, "", point, results, error);
+            return manifest_refuse(successor ? successor : come, change, "", point, results, error);
         }
         has_other_programs |= traced[i] == ENTRY_PROGRAM && (gone || come);
         if (traced[i] == ENTRY_LIBRARY && !has_other_programs && (gone || come))
-            return refuse(come ? come : gone, come ? "has come into use" : "has gone out of use",
-                          "", point, results, error);
+            return manifest_refuse(come ? come : gone,
+                                   come ? "has come into use" : "has gone out of use", "", point,
+                                   results, error);
     }
     return true;
 }

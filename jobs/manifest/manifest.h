@@ -64,8 +64,17 @@ bool manifest_has_value(const struct manifest *manifest, enum entry_kind kind, c
 /* Gives each file its digest. One that cannot be read goes, since its launch will say so. */
 void manifest_hash(struct manifest *manifest, struct digests *digests);
 
+/* Whether a build may have made this file: it lies among the builds, or is a compiled program or
+ * library below the sweep file's folder. */
+bool manifest_may_be_built(const struct manifest_entry *file, const struct point *point,
+                           const char *results);
+
 /* Sixteen hex digits, which stand for its entries in any order; interned. */
 const char *manifest_id(const struct manifest *manifest);
+
+/* Fails with "The ENTRY CHANGE since the points were measured DETAIL", and the ways out. */
+bool manifest_refuse(const struct manifest_entry *entry, const char *change, const char *detail,
+                     const struct point *point, const char *results, GError **error);
 
 /* These fail, with the ways out, if `now` differs from what produced the earlier launches. The
  * first compares values with those of the point's label, which may be NULL. The second compares two

@@ -271,6 +271,25 @@ bool manifests_check(struct manifests *manifests, const GPtrArray *points, GErro
     return true;
 }
 
+struct manifest *manifests_measured_files(const struct manifests *manifests,
+                                          const struct point *point) {
+    const struct manifest *label = g_hash_table_lookup(manifests->by_label, label_of(point));
+    if (!label)
+        return manifest_create();
+    struct manifest *files = last_trace(manifests, point);
+    g_autoptr(Manifest) declared = manifest_of_keys(point, manifests->folder->path, NULL);
+    manifest_merge(files, declared);
+    for (guint i = files->entries->len; i-- > 0;) {
+        struct manifest_entry *file = files->entries->pdata[i];
+        const struct manifest_entry *bound = manifest_find(label, file);
+        if (file->path && bound)
+            file->value = bound->value;
+        else
+            manifest_remove(files, i);
+    }
+    return files;
+}
+
 /* Recording */
 
 static void add_row(GString *rows, const char *id, const char *kind, const char *name,

@@ -38,6 +38,10 @@ struct inspection *manifests_inspect(struct manifests *manifests, const struct p
 /* The same for each point, as far as that can be done without loading modules. */
 bool manifests_check(struct manifests *manifests, const GPtrArray *points, GError **error);
 
+/* Those of a point's files that its label is bound to, with the digests that they then had. */
+struct manifest *manifests_measured_files(const struct manifests *manifests,
+                                          const struct point *point);
+
 /* After a launch: stores its manifest, and notes that and the compiler in the launch. Nothing else
  * here writes to the folder. Fails if a launch that is ok turns out to be of another build, and
  * then it must not be kept. */

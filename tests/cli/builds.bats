@@ -325,3 +325,36 @@ use_pins() {
     run -0 shoal run "${keys[@]}" size=1..3000 -o large
     (($(cells large/timings.csv peak_memory size=1) < $(cells small/timings.csv peak_memory) + 3000000))
 }
+
+@test "a build that changes a measured program is refused, and leaves that program in place" {
+    local place
+    for place in '{build_dir}' .; do
+        rm -rf results
+        compile 1 solver
+        local keys=("build=cc solver.c -o $place/solver")
+        run -0 measure "$place/solver" 1 "${keys[@]}"
+        find results solver -type f -exec md5sum {} + | sort >before
+        sed -i 's/took 1/took 9/' solver.c
+        run measure "$place/solver" 2 "${keys[@]}"
+        assert_refused 'program ... solver has changed ... --no-build'
+        assert_equal "$(find results solver -type f -exec md5sum {} + | sort)" "$(<before)"
+        run -0 measure "$place/solver" 2 "${keys[@]}" --no-build
+        assert_equal "$(cells $timings seconds | xargs)" '1 1'
+    done
+}
+
+@test "a measured program survives a build that was killed after it had replaced that" {
+    compile 1 solver
+    script make.sh 'cc solver.c -o "$1/solver"; [ ! -e hang ] || { touch hanging; sleep 60; }'
+    run -0 measure '{build_dir}/solver' 1 'build=./make.sh {build_dir}'
+    sed -i 's/took 1/took 9/' solver.c
+    touch hang
+    "$BIN/shoal" run workload=command 'command={build_dir}/solver' 'build=./make.sh {build_dir}' &
+    wait_until 20 test -e hanging
+    kill -9 $!
+    rm hang
+    run measure '{build_dir}/solver' 2 'build=./make.sh {build_dir}'
+    assert_refused 'program ... solver has changed ... --no-build'
+    run -0 measure '{build_dir}/solver' 2 'build=./make.sh {build_dir}' --no-build
+    assert_equal "$(cells $timings seconds | xargs)" '1 1'
+}
