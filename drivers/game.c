@@ -33,10 +33,10 @@ static const struct shoal_key keys[] = {
 static const struct shoal_metric metrics[] = {
     {"mean_length", SHOAL_REAL, .unit = "cells", .label = "final length",
      .help = "mean length of a snake at the end of its game"},
-    {"longest_game", SHOAL_REAL, .unit = "mean games", .label = "longest game",
+    {"longest_game", SHOAL_REAL, .label = "longest game over the mean",
      .help = "moves of the longest game over those of the mean game"},
-    {"busiest_thread", SHOAL_REAL, .unit = "even shares", .label = "busiest thread",
-     .help = "moves of the busiest thread over an even share"},
+    {"busiest_thread", SHOAL_REAL, .label = "busiest thread over the mean",
+     .help = "moves of the busiest thread over those of the mean thread"},
     {"full_boards", SHOAL_COUNT, .unit = "games", .label = "boards filled",
      .help = "games in which the board was filled"},
     {0},

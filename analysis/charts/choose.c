@@ -207,6 +207,7 @@ static void plot_rate(struct charts *charts, const struct section *section, bool
     const struct quantity rate = {.subject = "rate",
                                   .name = "rate",
                                   .label = label,
+                                  .is_count = true,
                                   .remark = is_problem ? "Where a line is level, the time is in "
                                                          "proportion to the work."
                                                        : NULL,

@@ -277,8 +277,8 @@ static struct chart *chart_problem(struct charts *charts, const struct entry *fi
 
     g_autofree char *problem = outputs_title(first), *name = entry_title_but(first, NULL);
     g_autofree char *others = text_list(differing, 3);
-    struct chart *chart =
-        charts_add(charts, first->section, "pictures", "pictures", *problem ? problem : "pictures");
+    struct chart *chart = charts_add(charts, first->section, "pictures", "pictures",
+                                     *problem ? problem : "step by step");
     chart->raster = true;
     if (differing->len)
         g_string_printf(chart->caption, "The pictures of %s differ from those of %s.", others,

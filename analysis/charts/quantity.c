@@ -35,8 +35,14 @@ static const double TURN = 0.15;
 
 static struct number_text value_text(const struct quantity *quantity, const struct entry *entry) {
     const double value = quantity->of(entry).median;
-    return quantity->unit ? format_value(value, quantity->unit)
-                          : notation_format(quantity->notation, value);
+    if (quantity->unit)
+        return format_value(value, quantity->unit);
+    struct number_text text = notation_format(quantity->notation, value);
+    if (quantity->is_count) {
+        g_strlcat(text.text, " ", sizeof text.text);
+        g_strlcat(text.text, quantity->label, sizeof text.text);
+    }
+    return text;
 }
 
 /* The highest entry, or with a sign of -1 the lowest. */
@@ -60,12 +66,12 @@ static void say_range(GString *caption, const struct quantity *quantity, const G
     const struct number_text least = value_text(quantity, low), most = value_text(quantity, high);
     g_autofree char *low_name = entry_name(low, keys), *high_name = entry_name(high, keys);
     if (g_str_equal(least.text, most.text)) {
-        g_string_append_printf(caption, " value is %s%s.", least.text,
+        g_string_append_printf(caption, " %s is %s%s.", quantity->name, least.text,
                                entries->len > 1 ? " for all" : "");
         return;
     }
     g_string_append_printf(
-        caption, " values range from %s (%s) to %s (%s)%s.", least.text,
+        caption, " %s ranges from %s (%s) to %s (%s)%s.", quantity->name, least.text,
         *low_name ? low_name : "serial", most.text, *high_name ? high_name : "serial",
         quantity->of(low).high >= quantity->of(high).low ? ", but the error bars overlap" : "");
 }
@@ -81,11 +87,11 @@ static void say_line(GString *caption, const struct quantity *quantity, const GP
     const double first = quantity->of(entries_first(line)).median;
     const double last = quantity->of(entries_last(line)).median;
     if (line->len > 1 && lie_together(quantity, line)) {
-        g_string_append_printf(caption, " line stays level, at about %s.",
+        g_string_append_printf(caption, " %s stays level, at about %s.", quantity->name,
                                value_text(quantity, entries_last(line)).text);
         return;
     }
-    g_string_append(caption, line->len > 1 ? " line goes from" : " value is");
+    g_string_append_printf(caption, line->len > 1 ? " %s goes from" : " %s is", quantity->name);
     say_place(caption, quantity, entries_first(line), x_key);
     if (line->len > 1)
         say_place(g_string_append(caption, " to"), quantity, entries_last(line), x_key);

@@ -12,6 +12,7 @@ struct quantity {
     const char *unit;    /* for the caption; may be NULL */
     const char *remark;  /* for the caption; may be NULL */
     enum notation notation;
+    bool is_count; /* of what its label names, which then follows each figure of the caption */
     bool may_be_log;
     bool one_scale;  /* all panels have the same range */
     bool has_guides; /* against size, the nearest laws of growth are drawn */

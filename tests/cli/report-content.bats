@@ -26,7 +26,7 @@ laws() {
     run sed '/^## timings/,$d' out/report.md
     assert_output "the fastest is fast"
     assert_output '![Figure 1](charts/timings-time-size.svg)'
-    assert_output "At size=65536, the values range from 65.5 ms (fast) to 4290 s (slow)."
+    assert_output "At size=65536, the time ranges from 65.5 ms (fast) to 4290 s (slow)."
     assert_equal "$(grep -c timings-time-size.svg out/report.md)" 1
 }
 
