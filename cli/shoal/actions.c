@@ -105,10 +105,9 @@ int command_work(int argc, char **argv) {
         {0},
     };
     const struct usage usage = {
-        "DIR TASK",
-        "Runs the points in DIR/jobs/TASK.points, as the scripts of `shoal submit` do.",
-        {flags},
-        NULL};
+        .operands = "DIR TASK",
+        .summary = "Runs the points in DIR/jobs/TASK.points, as the scripts of `shoal submit` do.",
+        .flags = {flags}};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (operands && shows_machine)
@@ -140,12 +139,13 @@ int command_race(int argc, char **argv) {
         {0},
     };
     const struct usage usage = {
-        "'COMMAND' 'COMMAND'... [key=value ...]",
-        "Launches the commands in turns until each is known to be faster or slower than\n"
-        "the first, or within 2% of it. No shell runs them. The keys are those of\n"
-        "`shoal list command`; 2.threads=4 sets one for the second command alone.",
-        {flags},
-        "shoal race './old 1000' './new 1000'"};
+        .operands = "'COMMAND' 'COMMAND'... [key=value ...]",
+        .summary =
+            "Launches the commands in turns until each is known to be faster or slower than\n"
+            "the first, or within 2% of it. No shell runs them. The keys are those of\n"
+            "`shoal list command`; 2.threads=4 sets one for the second command alone.",
+        .flags = {flags},
+        .example = "shoal race './old 1000' './new 1000'"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (!operands || !read_limits(&race, threshold, budget, &error))
@@ -193,11 +193,11 @@ int command_status(int argc, char **argv) {
         {0},
     };
     const struct usage usage = {
-        "DIR",
-        "Shows which points are done, running, pending or failed, and why.\n"
-        "Exits 0 if all are done, 3 if some are not finished, else 1.",
-        {flags},
-        "shoal status results/quick"};
+        .operands = "DIR",
+        .summary = "Shows which points are done, running, pending or failed, and why.\n"
+                   "Exits 0 if all are done, 3 if some are not finished, else 1.",
+        .flags = {flags},
+        .example = "shoal status results/quick"};
     g_autoptr(GError) error = NULL;
     const char *folder = parse_folder(&usage, argc, argv, &error);
     return folder ? action_status(folder, is_csv) : error_report(error);
@@ -205,10 +205,9 @@ int command_status(int argc, char **argv) {
 
 int command_cancel(int argc, char **argv) {
     const struct usage usage = {
-        "DIR",
-        "Ends the jobs of this results folder, and no others. What is measured stays.",
-        {0},
-        "shoal cancel results/quick"};
+        .operands = "DIR",
+        .summary = "Ends the jobs of this results folder, and no others. What is measured stays.",
+        .example = "shoal cancel results/quick"};
     g_autoptr(GError) error = NULL;
     const char *folder = parse_folder(&usage, argc, argv, &error);
     return folder ? action_cancel(folder) : error_report(error);
@@ -221,11 +220,12 @@ int command_drop(int argc, char **argv) {
         {0},
     };
     const struct usage usage = {
-        "DIR CONDITION",
-        "Takes the points that meet a condition out of a results folder: 'size = 10000',\n"
-        "'label = old' or 'status = failed'. Their measurements move to DIR/dropped/.",
-        {flags},
-        "shoal drop results/sweep 'label = old' --dry-run"};
+        .operands = "DIR CONDITION",
+        .summary =
+            "Takes the points that meet a condition out of a results folder: 'size = 10000',\n"
+            "'label = old' or 'status = failed'. Their measurements move to DIR/dropped/.",
+        .flags = {flags},
+        .example = "shoal drop results/sweep 'label = old' --dry-run"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (operands && g_strv_length((char **)operands) != 2)
@@ -247,11 +247,11 @@ int command_list(int argc, char **argv) {
         {0},
     };
     const struct usage usage = {
-        "[WORKLOAD...]",
-        "Lists the workloads with their variants, keys and metrics, and then the keys\n"
-        "that all share. The workload `command` is your own program.",
-        {flags},
-        "shoal list command"};
+        .operands = "[WORKLOAD...]",
+        .summary = "Lists the workloads with their variants, keys and metrics, and then the keys\n"
+                   "that all share. The workload `command` is your own program.",
+        .flags = {flags},
+        .example = "shoal list command"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **names = flags_parse(&usage, argc, argv, &error);
     return names ? action_list(names, is_markdown) : error_report(error);
@@ -272,7 +272,10 @@ int command_init(int argc, char **argv) {
     g_autofree char *summary =
         g_strconcat("Writes NAME.ini, a commented sweep to start from. The shipped sweeps are:\n  ",
                     list, NULL);
-    const struct usage usage = {"NAME", summary, {flags}, "shoal init melt --from lammps"};
+    const struct usage usage = {.operands = "NAME",
+                                .summary = summary,
+                                .flags = {flags},
+                                .example = "shoal init melt --from lammps"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
     if (!operands)

@@ -1,8 +1,7 @@
 /* The subcommands of `shoal`. Each gets its own name as argv[0] and returns the exit code. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "analysis/import/flags.h"
 
 int command_run(int argc, char **argv);
 int command_plan(int argc, char **argv);
@@ -22,8 +21,9 @@ int command_init(int argc, char **argv);
 struct usage {
     const char *operands; /* "DIR" */
     const char *summary;
-    const GOptionEntry *flags[2]; /* either may be NULL */
-    const char *example;          /* the command line that ends the help */
+    const GOptionEntry *flags[2];  /* either may be NULL */
+    const char *example;           /* the command line that ends the help */
+    struct import_options *import; /* of a command that reads other tools' files, or NULL */
 };
 
 /* Takes the flags out of a subcommand's arguments, and returns the others; they point into `argv`.

@@ -17,18 +17,19 @@ int command_compare(int argc, char **argv) {
         {0},
     };
     const struct usage usage = {
-        "OLD [NEW]",
-        "Gives each point's new value over its old, with intervals that hold together\n"
-        "95% of the time. Name two results folders or CSV files, or one with --old and\n"
-        "--new; launches of the same round are then paired. Exits 1 if a whole interval\n"
-        "of the objective is worse than the threshold.",
-        {flags},
-        "shoal compare results/cc --old 'label = gcc' --new 'label = clang'"};
+        .operands = "OLD [NEW]",
+        .summary =
+            "Gives each point's new value over its old, with intervals that hold together\n"
+            "95% of the time. Name two results folders or CSV files, or one with --old and\n"
+            "--new; launches of the same round are then paired. Exits 1 if a whole interval\n"
+            "of the objective is worse than the threshold.",
+        .flags = {flags},
+        .example = "shoal compare results/cc --old 'label = gcc' --new 'label = clang'"};
     g_auto(Judging) judging = {0};
     g_autoptr(GError) error = NULL;
-    if (!judging_parse(&judging, &usage, argc, argv, &error))
+    if (!judging_parse(&judging, usage, argc, argv, &error))
         return error_report(error);
-    const guint count = judging.sources ? g_strv_length(judging.sources) : 0;
+    const guint count = g_strv_length((char **)judging.sources);
     if (count != 2 && !(count == 1 && old_condition && new_condition)) {
         message("name the old results and the new, or one folder with both --old and --new; see "
                 "shoal compare --help");

@@ -12,23 +12,23 @@ int command_history(int argc, char **argv) {
         {0},
     };
     const struct usage usage = {
-        "DIR|FILE.csv ...",
-        "Finds where each point's value stepped, and names the first run after each step.\n"
-        "Each source is one run, in the order given. If a source holds several labels,\n"
-        "each label is a run. Exits 1 if a point is worse than its best earlier level by\n"
-        "more than the threshold.",
-        {flags},
-        "shoal history nightly/* -o history"};
+        .operands = "DIR|FILE.csv ...",
+        .summary =
+            "Finds where each point's value stepped, and names the first run after each step.\n"
+            "Each source is one run, in the order given. If a source holds several labels,\n"
+            "each label is a run. Exits 1 if a point is worse than its best earlier level by\n"
+            "more than the threshold.",
+        .flags = {flags},
+        .example = "shoal history nightly/* -o history"};
     g_auto(Judging) judging = {0};
     g_autoptr(GError) error = NULL;
-    if (!judging_parse(&judging, &usage, argc, argv, &error) ||
-        (!judging.sources &&
+    if (!judging_parse(&judging, usage, argc, argv, &error) ||
+        (!*judging.sources &&
          !bad_input(&error, "name the results of several runs; see shoal history --help")))
         return error_report(error);
-    const char *const *sources = (const char *const *)judging.sources;
-    g_autoptr(Study) study = judging_load(&judging, sources, &error);
+    g_autoptr(Study) study = judging_load(&judging, judging.sources, &error);
     g_autoptr(History) history =
-        study ? history_find(study, sources, judging.threshold, &error) : NULL;
+        study ? history_find(study, judging.sources, judging.threshold, &error) : NULL;
     if (!history)
         return error_report(error);
     const int code = (int)history_print(history, judging.format);

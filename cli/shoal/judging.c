@@ -17,7 +17,7 @@ bool threshold_parse(const char *text, double *threshold, GError **error) {
                      text, text);
 }
 
-bool judging_parse(struct judging *judging, const struct usage *usage, int argc, char **argv,
+bool judging_parse(struct judging *judging, struct usage usage, int argc, char **argv,
                    GError **error) {
     g_autofree char *threshold = NULL;
     gboolean csv = false;
@@ -27,18 +27,11 @@ bool judging_parse(struct judging *judging, const struct usage *usage, int argc,
         {"objective", 0, 0, G_OPTION_ARG_FILENAME, &judging->objective,
          "The metric that decides the exit code", "NAME"},
         {"csv", 0, 0, G_OPTION_ARG_NONE, &csv, "Print CSV instead of a table", NULL},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &judging->sources, NULL,
-         usage->operands},
         {0},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_autofree char *example = g_strconcat("Example:\n    ", usage->example, NULL);
-    g_option_context_set_summary(context, usage->summary);
-    g_option_context_set_description(context, example);
-    import_add_flags(context, &judging->import);
-    g_option_context_add_main_entries(context, usage->flags[0], NULL);
-    g_option_context_add_main_entries(context, shared, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, error))
+    usage.flags[1] = shared;
+    usage.import = &judging->import;
+    if (!(judging->sources = flags_parse(&usage, argc, argv, error)))
         return false;
     judging->format = csv ? TABLE_CSV : TABLE_TEXT;
     return threshold_parse(threshold ? threshold : "5%", &judging->threshold, error);
@@ -46,7 +39,7 @@ bool judging_parse(struct judging *judging, const struct usage *usage, int argc,
 
 void judging_clear(struct judging *judging) {
     import_options_clear(&judging->import);
-    g_strfreev(judging->sources);
+    g_free(judging->sources);
     g_free(judging->objective);
 }
 

@@ -1,21 +1,20 @@
 /* The flags that `compare`, `history` and `race` share. */
 #pragma once
 
-#include "analysis/import/flags.h"
 #include "analysis/study/study.h"
 #include "cli/shoal/commands.h"
 #include "common/table/writers.h"
 
 struct judging {
     struct import_options import;
-    char **sources; /* NULL if none is named */
+    const char **sources; /* ends with NULL */
     char *objective;
     double threshold;
     enum table_format format;
 };
 
 /* For a command that reads results. `usage` has its summary, example and own flags. */
-bool judging_parse(struct judging *judging, const struct usage *usage, int argc, char **argv,
+bool judging_parse(struct judging *judging, struct usage usage, int argc, char **argv,
                    GError **error);
 void judging_clear(struct judging *judging);
 

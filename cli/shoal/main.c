@@ -41,6 +41,8 @@ const char **flags_parse(const struct usage *usage, int argc, char **argv, GErro
         usage->example ? g_strconcat("Example:\n    ", usage->example, NULL) : NULL;
     g_option_context_set_summary(context, usage->summary);
     g_option_context_set_description(context, example);
+    if (usage->import)
+        import_add_flags(context, usage->import);
     for (size_t i = 0; i < G_N_ELEMENTS(usage->flags); i++)
         if (usage->flags[i])
             g_option_context_add_main_entries(context, usage->flags[i], NULL);

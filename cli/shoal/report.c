@@ -1,6 +1,5 @@
 /* shoal report: statistics, charts and a report from results folders or CSV files. */
 #include "analysis/report/report.h"
-#include "analysis/import/flags.h"
 #include "cli/shoal/commands.h"
 #include "common/error.h"
 
@@ -16,7 +15,7 @@ static char *command_line(char **argv) {
 
 int command_report(int argc, char **argv) {
     g_auto(ImportOptions) import = {0};
-    g_auto(GStrv) sources = NULL, forecast = NULL;
+    g_auto(GStrv) forecast = NULL;
     g_autofree char *output = NULL, *baseline = NULL, *objective = NULL,
                     *command = command_line(argv);
     const GOptionEntry flags[] = {
@@ -28,27 +27,25 @@ int command_report(int argc, char **argv) {
          "The metric that speed-up and findings go by", "NAME"},
         {"forecast", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &forecast,
          "Forecast at cores=256,1024; for one key or two", "KEY=VALUES"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &sources, NULL, "DIR|FILE ..."},
         {0},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    const struct usage usage = {
+        .operands = "DIR|FILE ...",
+        .summary = "Writes report.html, report.md, summary.csv, metrics.csv, charts and LaTeX\n"
+                   "tables. They go into the results folder, or for files and for several sources\n"
+                   "into results/NAME-report. Several sources share the charts. A file may be a\n"
+                   "table of times from any program; - is standard input.",
+        .flags = {flags},
+        .example = "shoal report results/laptop results/cluster -o both",
+        .import = &import};
     g_autoptr(GError) error = NULL;
-    g_set_prgname("shoal report");
-    g_option_context_set_summary(
-        context, "Writes report.html, report.md, summary.csv, metrics.csv, charts and LaTeX\n"
-                 "tables. They go into the results folder, or for files and for several sources\n"
-                 "into results/NAME-report. Several sources share the charts. A file may be a\n"
-                 "table of times from any program; - is standard input.");
-    g_option_context_set_description(
-        context, "Example:\n    shoal report results/laptop results/cluster -o both");
-    import_add_flags(context, &import);
-    g_option_context_add_main_entries(context, flags, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, &error) ||
-        (!sources &&
-         !bad_input(&error, "name a results folder or a file of times; see shoal report --help")))
+    g_autofree const char **sources = flags_parse(&usage, argc, argv, &error);
+    if (sources && !*sources)
+        bad_input(&error, "name a results folder or a file of times; see shoal report --help");
+    if (!sources || error)
         return error_report(error);
 
-    struct report_request request = {(const char *const *)sources,  output, baseline, objective,
-                                     (const char *const *)forecast, import, command};
+    struct report_request request = {
+        sources, output, baseline, objective, (const char *const *)forecast, import, command};
     return report_make(&request, &error) ? EXIT_FINE : error_report(error);
 }
