@@ -138,6 +138,14 @@ static char *explain_in_use(char *const *lines) {
     return g_utf8_make_valid(text, -1);
 }
 
+/* "ERROR - [FILE:FUNCTION:LINE] TEXT" gives the cause. But with a full stop at its end, or without
+ * the function, the text is only errno's and the cause is in the next line: NULL. */
+static const char *cause_after_place(const char *line) {
+    return g_regex_match_simple("^ERROR - \\[[^]:]+:\\w+:\\d+] .*[^.]$", line, G_REGEX_RAW, 0)
+               ? strstr(line, "] ") + strlen("] ")
+               : NULL;
+}
+
 char *likwid_read_complaint(const char *errors) {
     static const char *const chatter[] = {"Warning:", "WARN", "INFO", "Running without Marker"};
     char *place = NULL;
@@ -148,10 +156,10 @@ char *likwid_read_complaint(const char *errors) {
         bool says_why = g_strstrip(*line)[0] != '\0';
         for (size_t i = 0; i < G_N_ELEMENTS(chatter); i++)
             says_why &= !g_str_has_prefix(*line, chatter[i]);
-        /* Such a line names a place in LIKWID's source, and the next one the cause. */
         const bool is_place = g_str_has_prefix(*line, "ERROR - [");
-        if (says_why && !is_place)
-            return g_utf8_make_valid(*line, (gssize)strnlen(*line, 300));
+        const char *cause = is_place ? cause_after_place(*line) : *line;
+        if (says_why && cause)
+            return g_utf8_make_valid(cause, (gssize)strnlen(cause, 300));
         place = is_place ? *line : place;
     }
     return place ? g_utf8_make_valid(place, (gssize)strnlen(place, 300)) : NULL;

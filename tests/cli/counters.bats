@@ -110,7 +110,9 @@ calls() {
     if [[ $own == *TABLE,* ]]; then
         assert_contains "$note" 'every counter read 0'
     else
-        assert_contains "$own" "${note#likwid-perfctr: }"
+        # Without digits, since a reason may name a socket after the process's id.
+        note=${note#likwid-perfctr: }
+        assert_contains "${own//[0-9]/}" "${note//[0-9]/}"
     fi
 }
 

@@ -140,6 +140,9 @@ static void test_complaints(void) {
     g_autofree char *second = likwid_read_complaint(unknown->str);
     g_assert_cmpstr(first, ==, "Cannot get access to MSRs. Please check permissions to the MSRs");
     g_assert_true(g_str_has_prefix(second, "Cannot read group file NOPE.txt."));
+    g_autoptr(GString) too_new = sample("unknown-processor");
+    g_autofree char *third = likwid_read_complaint(too_new->str);
+    g_assert_cmpstr(third, ==, "Unsupported Processor");
     g_assert_null(likwid_read_complaint("Warning: only this\n\n"));
 }
 
