@@ -97,7 +97,7 @@ const struct option_spec sweep_keys[] = {
      .help = "a file that is filled in and written to the launch's folder as NAME"},
     {"files", OPTION_TEXT, ROLE_PROBLEM, SHAPE_LIST, KEY(files),
      .help = "files, folders or patterns that appear in the launch's folder"},
-    {"stdin", OPTION_TEXT, ROLE_PROBLEM, KEY(stdin_file), .help = "a file for standard input"},
+    {KEY_STDIN, OPTION_TEXT, ROLE_PROBLEM, KEY(stdin_file), .help = "a file for standard input"},
     {"prepare", OPTION_TEXT, ROLE_PROBLEM, SHAPE_RAW, KEY(prepare),
      .help = "commands, parted by &&, that run before each launch, untimed"},
     {"keep", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, KEY(keep),

@@ -58,6 +58,7 @@ struct keys {
 /* The name of a field's key, for lists of names. The compiler checks that the field exists. */
 #define KEY_NAME(field) (&#field[0 * offsetof(struct keys, field)])
 
+#define KEY_STDIN "stdin"
 #define KEY_DRIVER_PATH "driver_path"
 /* A point that was stored in format 1 has this in place of `sweep_dir`: where its workdir led. */
 #define KEY_FORMAT_1_FOLDER "folder"

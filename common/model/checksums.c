@@ -72,9 +72,9 @@ const char *point_checksum(const struct point *point) {
 static char *without_folders(const char *key, const char *value) {
     static GRegex *folders;
     if (strcmp(key, "env.PATH") == 0 || strcmp(key, "env.LD_LIBRARY_PATH") == 0 ||
-        (strcmp(key, "workdir") == 0 && (*value == '/' || *value == '~')))
+        (strcmp(key, KEY_NAME(workdir)) == 0 && (*value == '/' || *value == '~')))
         return NULL;
-    if (strcmp(key, "command") != 0 && strcmp(key, "workload") != 0)
+    if (strcmp(key, KEY_NAME(command)) != 0 && strcmp(key, KEY_NAME(workload)) != 0)
         return g_strdup(value);
     if (!folders)
         folders = g_regex_new("^[^\\s'\"]*/|(?<=^\"|^')[^'\"]*/|(?<=[\\s'\"])[/~]([^\\s'\"]*/)?",
@@ -117,7 +117,7 @@ static bool name_without_folders(GString *name, const void *item,
     problem.simplify = without_folders;
     group_name_add_keys(name, point, &problem);
     if (point->keys.scaling == SCALING_WEAK)
-        group_name_add(name, "cores", number_count(point->keys.cores).text);
+        group_name_add(name, KEY_NAME(cores), number_count(point->keys.cores).text);
     return true;
 }
 

@@ -124,7 +124,8 @@ static const char *metric_read_by(const char *key) {
 }
 
 bool point_is_on_demand(const struct point *point, const char *key) {
-    if (metric_read_by(key) || strcmp(key, "counters") == 0 || strcmp(key, "ceiling") == 0)
+    if (metric_read_by(key) || strcmp(key, KEY_NAME(counters)) == 0 ||
+        strcmp(key, KEY_NAME(ceiling)) == 0)
         return true;
     const struct column *column = experiment_column(point->experiment, key);
     return column && column->role == ROLE_OUTPUT;
@@ -246,8 +247,13 @@ bool point_is_better_higher(const struct point *point) {
 }
 
 char *point_title(const struct point *point) {
-    static const char *const constant[] = {"workload", "command", "build", "prepare",
-                                           "words",    "files",   NULL};
+    static const char *const constant[] = {KEY_NAME(workload),
+                                           KEY_NAME(command),
+                                           KEY_NAME(build),
+                                           KEY_NAME(prepare),
+                                           KEY_NAME(words),
+                                           KEY_NAME(files),
+                                           NULL};
     g_autoptr(GString) title = g_string_new(point->experiment->name);
     g_string_append_c(title, ':');
     for (size_t i = 0; i < record_size(point->request); i++) {

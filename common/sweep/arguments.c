@@ -82,8 +82,8 @@ static struct record *take_layers(struct argument_reader reader,
                 return NULL;
         }
     }
-    if (layers[LAYER_SECTION] && !record_get(values, "experiment"))
-        record_set(values, "experiment", layers[LAYER_SECTION]->name);
+    if (layers[LAYER_SECTION] && !record_get(values, KEY_NAME(experiment)))
+        record_set(values, KEY_NAME(experiment), layers[LAYER_SECTION]->name);
     options_fill_defaults(reader.tables, values);
     return g_steal_pointer(&values);
 }
@@ -98,9 +98,9 @@ struct record *arguments_parse(const char *const *arguments,
 /* A section that names no workload, nor inherits one, may be run by any driver. */
 static bool is_for(const struct ini *ini, const struct ini_section *section, const char *workload) {
     const struct ini_section *const layers[LAYERS] = {NULL, section, ini->defaults};
-    const struct ini_entry *entry = winner(layers, "workload");
+    const struct ini_entry *entry = winner(layers, KEY_NAME(workload));
     g_autoptr(GPtrArray) names =
-        entry ? values_expand(options_find(sweep_keys, "workload"), entry, 0, NULL) : NULL;
+        entry ? values_expand(options_find(sweep_keys, KEY_NAME(workload)), entry, 0, NULL) : NULL;
     /* A driver that is named by its path may be called anything. */
     return !entry || (names && (strchr(names->pdata[0], '/') ||
                                 g_ascii_strcasecmp(names->pdata[0], workload) == 0));

@@ -78,7 +78,7 @@ static void print_row(const char *name, const char *value) {
 
 /* The keys that say most: these, and any that is not at its default. */
 static void print_title(const struct description *description, const struct keys *keys) {
-    static const char *const always[] = {"variant", "size", "steps", NULL};
+    static const char *const always[] = {KEY_NAME(variant), "size", "steps", NULL};
     g_autoptr(GString) title = g_string_new(NULL);
     for (const struct option_spec *key = description_keys(description); key->name; key++) {
         const char *value = keys_get(keys, key->name);
@@ -188,9 +188,9 @@ static bool resolve_counts(const struct driver *driver, const struct world *worl
     if (!resources_resolve(keys, parallel, error))
         return false;
     if (world->rank == 0) {
-        note_if_unused(keys, "cores", asked.cores, keys->cores);
-        note_if_unused(keys, "ranks", asked.ranks, keys->ranks);
-        note_if_unused(keys, "threads", asked.threads, keys->threads);
+        note_if_unused(keys, KEY_NAME(cores), asked.cores, keys->cores);
+        note_if_unused(keys, KEY_NAME(ranks), asked.ranks, keys->ranks);
+        note_if_unused(keys, KEY_NAME(threads), asked.threads, keys->threads);
     }
     return true;
 }
@@ -330,7 +330,7 @@ static void print_help(const struct hosted_workload *workload, const char *progr
     if (workload->driver.example)
         printf("    %s %s\n", command, workload->driver.example);
     else
-        printf("    %s variant=%s\n", command, options_find(keys, "variant")->fallback);
+        printf("    %s variant=%s\n", command, options_find(keys, KEY_NAME(variant))->fallback);
 }
 
 /* ---- --resolve, by which `shoal` has points completed or refused ---- */

@@ -51,7 +51,7 @@ int action_cancel(const char *folder) {
 
 static struct record *keys_of(const struct point *point) {
     struct record *keys = keys_to_record(&point->keys);
-    record_set(keys, "experiment", point->experiment->name);
+    record_set(keys, KEY_NAME(experiment), point->experiment->name);
     record_set(keys, "status", status_name(point_status(point)));
     return keys;
 }

@@ -9,11 +9,11 @@
 
 uint64_t capacity_max(const struct capacity *capacity, const char *key, bool smt) {
     const uint64_t per_node = smt ? capacity->threads : capacity->cores;
-    if (strcmp(key, "cores") == 0 || strcmp(key, "ranks") == 0)
+    if (strcmp(key, KEY_NAME(cores)) == 0 || strcmp(key, KEY_NAME(ranks)) == 0)
         return capacity->nodes * per_node;
-    if (strcmp(key, "threads") == 0 || strcmp(key, "ranks_per_node") == 0)
+    if (strcmp(key, KEY_NAME(threads)) == 0 || strcmp(key, KEY_NAME(ranks_per_node)) == 0)
         return per_node;
-    return strcmp(key, "nodes") == 0 ? capacity->nodes : 0;
+    return strcmp(key, KEY_NAME(nodes)) == 0 ? capacity->nodes : 0;
 }
 
 static uint64_t divide_up(uint64_t a, uint64_t b) {

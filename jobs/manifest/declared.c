@@ -219,8 +219,8 @@ static void add_inputs(const struct listing *listing) {
             placeholders_path(key.text, keys->sweep_dir, keys, listing->places, NULL);
         add_input(listing, template, NULL);
     }
-    add_patterns(listing, "files", keys->files);
-    add_patterns(listing, "watch", keys->watch);
+    add_patterns(listing, KEY_NAME(files), keys->files);
+    add_patterns(listing, KEY_NAME(watch), keys->watch);
 }
 
 struct manifest *manifest_of_keys(const struct point *point, const char *results,

@@ -37,9 +37,10 @@ static void add_metric(GArray *metrics, const char *name, const char *but) {
 
 static struct vocabulary vocabulary_of(const struct experiment *experiment, const struct keys *keys,
                                        const char *key) {
-    const bool is_measured = !g_str_equal(key, "exclude") && !g_str_equal(key, "baseline");
+    const bool is_measured =
+        !g_str_equal(key, KEY_NAME(exclude)) && !g_str_equal(key, KEY_NAME(baseline));
     struct vocabulary vocabulary = {keys_create(),
-                                    g_str_equal(key, "exclude")
+                                    g_str_equal(key, KEY_NAME(exclude))
                                         ? derive_from_keys(keys, NULL)
                                         : g_array_new(false, false, sizeof(struct named_number))};
     for (guint i = 0; i < experiment->columns->len; i++) {
@@ -90,7 +91,7 @@ static bool check_expression(const struct sweep_experiment *source,
                              const struct vocabulary *vocabulary, const char *key, const char *text,
                              GError **error) {
     const bool is_formula = family_member(FAMILY_DERIVE, key);
-    const bool is_measured = is_formula || g_str_equal(key, "require");
+    const bool is_measured = is_formula || g_str_equal(key, KEY_NAME(require));
     /* Defaults that experiments of several workloads inherit may name what this one lacks. */
     const bool is_inherited =
         !is_measured && source->has_other_workloads && !ini_get(source->section, key);
@@ -129,10 +130,11 @@ static bool check_derived_name(const struct keys *keys, const char *name, GError
 /* Checks a key that names metrics or other keys, and passes any other. */
 static bool check_names(const struct sweep_experiment *source, const struct experiment *experiment,
                         const struct keys *keys, const char *key, GError **error) {
-    static const char *const conditions[] = {"exclude", "baseline", "require", NULL};
+    static const char *const conditions[] = {KEY_NAME(exclude), KEY_NAME(baseline),
+                                             KEY_NAME(require), NULL};
     static const enum family settings[] = {FAMILY_UNIT, FAMILY_BETTER, FAMILY_REDUCE, FAMILY_FROM};
     const char *value = keys_get(keys, key), *derived = family_member(FAMILY_DERIVE, key);
-    const char *metric = g_str_equal(key, "objective") ? value : NULL;
+    const char *metric = g_str_equal(key, KEY_NAME(objective)) ? value : NULL;
     /* A setting among the defaults may be meant for another experiment's metric. */
     for (size_t i = 0; i < G_N_ELEMENTS(settings) && !metric; i++)
         if (!source->is_one_of_several || ini_get(source->section, key))
@@ -171,17 +173,18 @@ static bool check_template_name(const char *name, GError **error) {
 
 /* Whether its placeholders can be filled. A template that a build writes is not there yet. */
 static bool check_filling(const char *key, const struct keys *keys, GError **error) {
-    static const char *const paths[] = {"files", "stdin", "watch", "from", NULL};
+    static const char *const paths[] = {KEY_NAME(files), KEY_STDIN, KEY_NAME(watch), KEY_NAME(from),
+                                        NULL};
     const bool is_template = family_member(FAMILY_TEMPLATE, key);
     const char *text = keys_get(keys, key);
-    if (g_str_equal(key, "command")) {
+    if (g_str_equal(key, KEY_NAME(command))) {
         g_auto(GStrv) words = command_line_words(text, keys, NULL, error);
         return words;
     }
-    if (g_str_equal(key, "prepare") || g_str_equal(key, "build")) {
+    if (g_str_equal(key, KEY_NAME(prepare)) || g_str_equal(key, KEY_NAME(build))) {
         const struct places of_build = {.build_dir = (char *)""};
-        g_autoptr(GPtrArray) steps =
-            command_line_steps(text, keys, g_str_equal(key, "build") ? &of_build : NULL, error);
+        g_autoptr(GPtrArray) steps = command_line_steps(
+            text, keys, g_str_equal(key, KEY_NAME(build)) ? &of_build : NULL, error);
         return steps;
     }
     if (is_template && !check_template_name(family_member(FAMILY_TEMPLATE, key), error))
@@ -249,7 +252,7 @@ bool checks_builds(const struct sweep_experiment *source, const GPtrArray *point
                 error,
                 "%s: points with different builds run the same command, so one build would "
                 "overwrite the other; build into {build_dir}, and run from there",
-                sweep_place(source, "build"));
+                sweep_place(source, KEY_NAME(build)));
     }
     return true;
 }
@@ -267,25 +270,26 @@ bool checks_binding(const struct keys *keys, GError **error) {
     const char *key = checks_binding_variable(keys);
     return !key || keys->bind == BIND_NONE ||
            bad_input(error, "bind=%s would overrule %s; use one or the other",
-                     keys_get(keys, "bind"), key);
+                     keys_get(keys, KEY_NAME(bind)), key);
 }
 
 /* ---- What is valid, but hardly what the sweep's author meant ---- */
 
 static bool uses_count(const struct point *point, const char *key) {
     const enum parallel parallel = point->keys.parallel;
-    if (strcmp(key, "cores") == 0)
+    if (strcmp(key, KEY_NAME(cores)) == 0)
         return parallel != PARALLEL_SERIAL;
-    if (strcmp(key, "threads") == 0)
+    if (strcmp(key, KEY_NAME(threads)) == 0)
         return parallel == PARALLEL_HYBRID ||
-               (parallel == PARALLEL_THREADS && !record_get(point->request, "cores"));
+               (parallel == PARALLEL_THREADS && !record_get(point->request, KEY_NAME(cores)));
     return parallel & PARALLEL_RANKS;
 }
 
 /* Defaults are left alone, since they may be meant for other experiments. */
 static void tell_idle_counts(const struct sweep_experiment *source,
                              const struct experiment *experiment) {
-    static const char *const keys[] = {"cores", "threads", "ranks", "nodes", "ranks_per_node"};
+    static const char *const keys[] = {KEY_NAME(cores), KEY_NAME(threads), KEY_NAME(ranks),
+                                       KEY_NAME(nodes), KEY_NAME(ranks_per_node)};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const struct ini_entry *entry = sweep_entry(source, keys[i]);
         bool is_used = !entry || !*entry->text ||
@@ -369,8 +373,8 @@ static void tell_unwatched(const struct sweep_experiment *source, const struct k
     for (char **pattern = patterns; *pattern; pattern++) {
         g_autoptr(GPtrArray) paths = placeholders_glob(*pattern, keys->sweep_dir, keys, NULL, NULL);
         if (paths && paths->len == 0)
-            message("%s: there is no %s to watch in %s", sweep_place(source, "watch"), *pattern,
-                    keys->sweep_dir);
+            message("%s: there is no %s to watch in %s", sweep_place(source, KEY_NAME(watch)),
+                    *pattern, keys->sweep_dir);
     }
 }
 
@@ -389,7 +393,7 @@ static void tell_builds_in_place(const struct sweep_experiment *source,
             continue;
         message("%s: all builds run before any launch, so each must write files of its own; "
                 "{build_dir} sees to that",
-                sweep_place(source, "build"));
+                sweep_place(source, KEY_NAME(build)));
         return;
     }
 }
@@ -398,26 +402,26 @@ static void tell_of_key(const struct sweep_experiment *source, const struct expe
                         const struct capacity *capacity, const char *key) {
     const struct point *first = experiment->points->pdata[0];
     const char *value = keys_get(&first->keys, key);
-    if (family_member(FAMILY_ENV, key) || g_str_equal(key, "workdir"))
+    if (family_member(FAMILY_ENV, key) || g_str_equal(key, KEY_NAME(workdir)))
         tell_unfilled(source, &first->keys, key);
-    if (family_member(FAMILY_DERIVE, key) || g_str_equal(key, "require"))
+    if (family_member(FAMILY_DERIVE, key) || g_str_equal(key, KEY_NAME(require)))
         tell_hidden_metrics(source, first, key);
-    if (g_str_equal(key, "build"))
+    if (g_str_equal(key, KEY_NAME(build)))
         tell_builds_in_place(source, experiment);
-    if (g_str_equal(key, "watch") && !first->keys.build)
+    if (g_str_equal(key, KEY_NAME(watch)) && !first->keys.build)
         tell_unwatched(source, &first->keys);
     if (!capacity->is_here &&
-        (g_str_equal(key, "from") ||
+        (g_str_equal(key, KEY_NAME(from)) ||
          (family_member(FAMILY_FROM, key) && g_strcmp0(first->keys.from, value) != 0)))
         tell_shared_file(source, experiment, key);
 }
 
 void checks_tell_notices(const struct sweep_experiment *source, const struct experiment *experiment,
                          const struct capacity *capacity) {
-    if (sweep_entry(source, "output"))
+    if (sweep_entry(source, KEY_NAME(output)))
         message(
             "%s: output is for a driver run by hand; a sweep keeps pictures in its results folder",
-            sweep_place(source, "output"));
+            sweep_place(source, KEY_NAME(output)));
     tell_idle_counts(source, experiment);
     const struct point *first = experiment->points->pdata[0];
     for (struct key key = {0}; keys_next(&first->keys, &key);)

@@ -56,7 +56,7 @@ static void spell_out_metrics(struct point *point) {
     const struct keys *keys = &point->keys;
     g_autofree char *metric = keys->objective ? g_ascii_strdown(keys->objective, -1) : NULL;
     if (metric && !g_str_has_prefix(keys->objective, "counter."))
-        point_ask(point, "objective", metric);
+        point_ask(point, KEY_NAME(objective), metric);
     for (struct key key = {0}; keys->from && keys_next_in(keys, FAMILY_EXTRACT, &key);) {
         g_autofree char *own = family_key(FAMILY_FROM, key.member);
         if (!keys_get(keys, own))
@@ -105,9 +105,10 @@ static bool is_named_a_method(const struct keys *keys, const char *key) {
 static void settle_role(struct column *column, const struct keys *request) {
     if (column->role == ROLE_PROBLEM && is_named_a_method(request, column->name))
         column->role = ROLE_METHOD;
-    column->grows |= column->role == ROLE_PROBLEM && keys_are_zipped(request, column->name) &&
-                     (keys_are_zipped(request, "nodes") || keys_are_zipped(request, "cores") ||
-                      keys_are_zipped(request, "ranks") || keys_are_zipped(request, "threads"));
+    column->grows |=
+        column->role == ROLE_PROBLEM && keys_are_zipped(request, column->name) &&
+        (keys_are_zipped(request, KEY_NAME(nodes)) || keys_are_zipped(request, KEY_NAME(cores)) ||
+         keys_are_zipped(request, KEY_NAME(ranks)) || keys_are_zipped(request, KEY_NAME(threads)));
 }
 
 static void add_column(struct experiment *experiment, const char *key,
@@ -123,7 +124,8 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
                                           const struct point *first) {
     const struct record *request = first->request;
     /* Few sweeps have these, and the others' tables are not to get empty columns for them. */
-    static const char *const only_if_set[] = {"build", "words", "files", "stdin", "prepare", NULL};
+    static const char *const only_if_set[] = {KEY_NAME(build), KEY_NAME(words),   KEY_NAME(files),
+                                              KEY_STDIN,       KEY_NAME(prepare), NULL};
     const struct description *description = source->description;
     struct experiment *experiment =
         experiment_create(source->section->name, description_workload(description),
@@ -132,7 +134,7 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
         for (const struct option_spec *spec = *table; spec->name; spec++)
             if (!option_is_family(spec) && !g_strv_contains(only_if_set, spec->name))
                 add_column(experiment, spec->name, spec);
-    experiment_set_column(experiment, "parallel", ROLE_METHOD, NULL);
+    experiment_set_column(experiment, KEY_NAME(parallel), ROLE_METHOD, NULL);
     for (size_t i = 0; i < record_size(request); i++)
         add_column(experiment, record_name_at(request, i),
                    options_find_key(source->tables, record_name_at(request, i)));
@@ -150,8 +152,8 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
 
 /* Whether leaving this key unset asks for something too, so that the other may not set it. */
 static bool must_agree(const char *key, const struct point *other) {
-    static const char *const always[] = {"extract.seconds", "unit.seconds", "objective", "require",
-                                         NULL};
+    static const char *const always[] = {"extract.seconds", "unit.seconds", KEY_NAME(objective),
+                                         KEY_NAME(require), NULL};
     const bool says_how_to_read =
         family_member(FAMILY_REDUCE, key) || family_member(FAMILY_FROM, key);
     return g_strv_contains(always, key) ||
@@ -159,7 +161,7 @@ static bool must_agree(const char *key, const struct point *other) {
 }
 
 static bool is_added(const struct point *point, const char *key) {
-    static const char *const keys[] = {"profile", "watch", "keep", NULL};
+    static const char *const keys[] = {KEY_NAME(profile), KEY_NAME(watch), KEY_NAME(keep), NULL};
     return point_is_on_demand(point, key) || g_strv_contains(keys, key) ||
            family_member(FAMILY_DERIVE, key) || family_member(FAMILY_UNIT, key);
 }
@@ -216,7 +218,7 @@ static void identify(struct point *point) {
     group_name_add_keys(g_string_truncate(name, 0), point, &KEYS_OF_PROBLEM);
     /* A command's problem grows out of our sight, where a driver tells by which keys. */
     if (point->keys.scaling == SCALING_WEAK && !workload_of(point)->has_harness)
-        group_name_add(name, "cores", number_count(point->keys.cores).text);
+        group_name_add(name, KEY_NAME(cores), number_count(point->keys.cores).text);
     group_id(point->problem, name);
 }
 
@@ -249,15 +251,15 @@ static void fill_request(const struct planner *planner, const struct product *pr
     const struct keys *keys = &point->keys;
     product_fill(product, index, point);
     if (!keys->workload || !strchr(keys->workload, '/'))
-        point_ask(point, "workload", description_workload(planner->source->description));
+        point_ask(point, KEY_NAME(workload), description_workload(planner->source->description));
     spell_out_metrics(point);
-    point_ask(point, "output", NULL);
+    point_ask(point, KEY_NAME(output), NULL);
 }
 
 static enum parallel complete_keys(const struct planner *planner, struct point *point) {
     struct keys *keys = &point->keys;
     if (!keys_has(keys, &keys->bind) && checks_binding_variable(keys))
-        point_ask(point, "bind", "none");
+        point_ask(point, KEY_NAME(bind), "none");
     keys_fill_defaults(keys, planner->source->tables);
     keys_unset(keys, &keys->output);
     keys->sweep_dir = g_intern_string(planner->sweep->folder);
@@ -276,7 +278,7 @@ static bool judge(const struct planner *planner, const struct point *point, bool
         return true;
     g_autofree char *title = point_title(point);
     g_autofree char *key = of_condition
-                               ? g_strdup("exclude")
+                               ? g_strdup(KEY_NAME(exclude))
                                : g_strndup(of_formula->message, strcspn(of_formula->message, " "));
     return bad_input(error, "%s: %s, for the point %s", sweep_place(planner->source, key),
                      (of_condition ? of_condition : of_formula)->message, title);
@@ -307,7 +309,7 @@ static bool settle_point(const struct planner *planner, struct point *point,
         return false;
     }
     if (is_excluded)
-        drop_point(planner, point, "exclude", NULL);
+        drop_point(planner, point, KEY_NAME(exclude), NULL);
     else if (resolution->refusal)
         drop_point(planner, point, "", resolution->refusal);
     else if (!capacity_holds(planner->capacity, &point->keys, resolution->memory, &lack))
@@ -344,7 +346,7 @@ static bool add_points(const struct planner *planner, const struct product *prod
             continue;
         }
         judge(planner, point, &is_excluded, NULL);
-        drop_point(planner, point, "cores", is_excluded ? NULL : lack->message);
+        drop_point(planner, point, KEY_NAME(cores), is_excluded ? NULL : lack->message);
     }
     return settle_points(planner, fitting, error);
 }

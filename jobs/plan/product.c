@@ -39,7 +39,7 @@ static GPtrArray *expand(const struct sweep_experiment *experiment, const struct
 /* The keys that `zip` names, in full. */
 static GPtrArray *zipped_keys(const struct sweep_experiment *experiment, GError **error) {
     g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    const struct ini_entry *zip = sweep_entry(experiment, "zip");
+    const struct ini_entry *zip = sweep_entry(experiment, KEY_NAME(zip));
     g_autoptr(GPtrArray) list = zip ? expand(experiment, zip, 0, error) : g_ptr_array_new();
     if (!list)
         return NULL;
@@ -55,7 +55,8 @@ static GPtrArray *zipped_keys(const struct sweep_experiment *experiment, GError 
         if (!keys_get(&set, keys->pdata[keys->len - 1])) {
             g_autofree char *hint = text_suggest(*name, known);
             bad_input(error, "%s: zip names \"%s\", which [%s] does not set%s",
-                      sweep_place(experiment, "zip"), *name, experiment->section->name, hint);
+                      sweep_place(experiment, KEY_NAME(zip)), *name, experiment->section->name,
+                      hint);
             return NULL;
         }
     }
@@ -118,9 +119,9 @@ static bool fill_block(const struct expansion *expansion, bool smt, struct block
             return false;
         if (values->len == 0)
             continue;
-        if (strcmp(entry->key, "smt") == 0)
+        if (strcmp(entry->key, KEY_NAME(smt)) == 0)
             replace_values(values, g_strdup(smt ? "yes" : "no"));
-        if (strcmp(entry->key, "zip") == 0)
+        if (strcmp(entry->key, KEY_NAME(zip)) == 0)
             replace_values(values, joined(expansion->zipped));
         struct axis *axis = g_new(struct axis, 1);
         *axis = (struct axis){entry->key, g_steal_pointer(&values), axis, 1};
@@ -131,8 +132,8 @@ static bool fill_block(const struct expansion *expansion, bool smt, struct block
         if (axis->values->len != axis->leader->values->len)
             return bad_input(
                 error, "%s: zip pairs lists of one length, but %s has %u values and %s has %u",
-                sweep_place(experiment, "zip"), axis->leader->key, axis->leader->values->len,
-                axis->key, axis->values->len);
+                sweep_place(experiment, KEY_NAME(zip)), axis->leader->key,
+                axis->leader->values->len, axis->key, axis->values->len);
         if (axis->leader == axis && (block->size *= axis->values->len) > expansion->limit)
             return bad_input(error, "%s: with %s the sweep is past the limit of %d points",
                              entry->place, entry->key, POINT_LIMIT);
@@ -151,13 +152,13 @@ static bool fill_block(const struct expansion *expansion, bool smt, struct block
 struct product *product_create(const struct sweep_experiment *experiment,
                                const struct capacity *capacity, size_t limit, GError **error) {
     g_autoptr(GPtrArray) zipped = zipped_keys(experiment, error);
-    const struct ini_entry *smt = sweep_entry(experiment, "smt");
+    const struct ini_entry *smt = sweep_entry(experiment, KEY_NAME(smt));
     g_autoptr(GPtrArray) flags = zipped && smt ? expand(experiment, smt, 0, error) : NULL;
     if (!zipped || (smt && !flags))
         return NULL;
-    if (g_ptr_array_find_with_equal_func(zipped, "smt", g_str_equal, NULL)) {
+    if (g_ptr_array_find_with_equal_func(zipped, KEY_NAME(smt), g_str_equal, NULL)) {
         bad_input(error, "%s: smt cannot be zipped; use two sections",
-                  sweep_place(experiment, "zip"));
+                  sweep_place(experiment, KEY_NAME(zip)));
         return NULL;
     }
     const bool with = flags && g_ptr_array_find_with_equal_func(flags, "yes", g_str_equal, NULL);

@@ -44,7 +44,7 @@ static bool set_typed(struct ini *ini, struct ini_section *everywhere, const cha
 static const struct description *describe(struct sweep *sweep, const struct ini_entry *entry,
                                           GError **error) {
     g_autoptr(GPtrArray) names =
-        values_expand(options_find(sweep_keys, "workload"), entry, 0, error);
+        values_expand(options_find(sweep_keys, KEY_NAME(workload)), entry, 0, error);
     if (!names)
         return NULL;
     const char *typed = names->len ? names->pdata[0] : "";
@@ -63,7 +63,7 @@ static const struct description *describe(struct sweep *sweep, const struct ini_
 static bool unknown_key(const struct sweep_experiment *experiment, const struct ini_entry *entry,
                         GError **error) {
     /* In an experiment, `build` means a command's own key of that name. */
-    if (options_find(slurm_keys, entry->key) && !g_str_equal(entry->key, "build"))
+    if (options_find(slurm_keys, entry->key) && !g_str_equal(entry->key, KEY_NAME(build)))
         return bad_input(error, "%s: %s belongs in [slurm], or on the command line as slurm.%s",
                          entry->place, entry->key, entry->key);
     g_autofree char *hint = options_suggest(experiment->tables, entry->key);
@@ -77,8 +77,8 @@ static bool is_typed(const struct ini_entry *entry) {
 
 /* `cores` and `ranks` say the same, so the one that is set nearer displaces the other. */
 static void drop_displaced(struct sweep_experiment *experiment) {
-    const struct ini_entry *entries[] = {sweep_entry(experiment, "cores"),
-                                         sweep_entry(experiment, "ranks")};
+    const struct ini_entry *entries[] = {sweep_entry(experiment, KEY_NAME(cores)),
+                                         sweep_entry(experiment, KEY_NAME(ranks))};
     int nearness[2];
     for (size_t i = 0; i < 2; i++) {
         if (!entries[i])
@@ -111,9 +111,11 @@ static bool gather_entries(struct sweep_experiment *experiment, const struct ini
 static const struct ini_entry *workload_entry(const struct ini *ini,
                                               const struct ini_section *section,
                                               const struct ini_section *everywhere) {
-    const struct ini_entry *own = section ? ini_get(section, "workload") : NULL;
-    const struct ini_entry *typed = ini_get(everywhere, "workload");
-    return is_typed(own) ? own : typed ? typed : own ? own : ini_get(ini->defaults, "workload");
+    const struct ini_entry *own = section ? ini_get(section, KEY_NAME(workload)) : NULL;
+    const struct ini_entry *typed = ini_get(everywhere, KEY_NAME(workload));
+    if (typed && !is_typed(own))
+        return typed;
+    return own ? own : ini_get(ini->defaults, KEY_NAME(workload));
 }
 
 /* `section` is NULL where the sweep has none, and is then made. */

@@ -87,11 +87,11 @@ static bool check_workdir(const struct keys *keys, GError **error) {
 static bool check(const char *key, const struct keys *keys, GError **error) {
     const char *value = keys_get(keys, key);
     if (!value)
-        return !g_str_equal(key, "command") ||
+        return !g_str_equal(key, KEY_NAME(command)) ||
                bad_input(error, "workload command needs a line such as command = ./solver {size}");
-    if (g_str_equal(key, "methods") || g_str_equal(key, "words"))
+    if (g_str_equal(key, KEY_NAME(methods)) || g_str_equal(key, KEY_NAME(words)))
         return check_names(key, keys, error);
-    if (g_str_equal(key, "workdir"))
+    if (g_str_equal(key, KEY_NAME(workdir)))
         return check_workdir(keys, error);
     if (g_str_equal(key, "unit.seconds"))
         return (number_unit_seconds(value) > 0 && keys_member(keys, FAMILY_EXTRACT, METRIC_TIME)) ||

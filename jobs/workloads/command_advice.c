@@ -77,7 +77,7 @@ static char *find_unquoted(const char *line, const char *regex) {
 /* Operators, substitutions, wildcards, and a step that starts with one of the shell's own words. */
 static void tell_shell_syntax(const struct keys *keys, const char *key, GArray *advice) {
     g_autoptr(GString) line = g_string_new(keys_get(keys, key));
-    if (!g_str_equal(key, "command"))
+    if (!g_str_equal(key, KEY_NAME(command)))
         g_string_replace(line, " && ", "\n", 0);
     g_autofree char *argument = find_unquoted(
         line->str,
@@ -96,7 +96,7 @@ static void tell_missing_programs(const struct experiment *experiment, const cha
     const struct keys *first = &((const struct point *)experiment->points->pdata[0])->keys;
     if (!keys_get(first, key) || first->modules || keys_member(first, FAMILY_ENV, "PATH"))
         return;
-    const bool is_build = g_str_equal(key, "build");
+    const bool is_build = g_str_equal(key, KEY_NAME(build));
     const bool may_appear =
         !is_build && (first->build || first->prepare || placeholders_has_inputs(first));
     const char *package = first->package;
@@ -124,7 +124,7 @@ static void tell_missing_programs(const struct experiment *experiment, const cha
 
 void command_advise(const struct experiment *experiment, const char *const *environment,
                     GArray *advice) {
-    static const char *const commands[] = {"build", "prepare", "command"};
+    static const char *const commands[] = {KEY_NAME(build), KEY_NAME(prepare), KEY_NAME(command)};
     const struct point *first = experiment->points->pdata[0];
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         tell_shell_syntax(&first->keys, commands[i], advice);
@@ -132,7 +132,7 @@ void command_advise(const struct experiment *experiment, const char *const *envi
     }
     tell_unused_keys(experiment, advice);
     if (first->keys.ceiling && !point_defines(first, "bytes"))
-        add(advice, "ceiling",
+        add(advice, KEY_NAME(ceiling),
             "the ceiling needs the bytes that the command moves; set extract.bytes or "
             "derive.bytes");
 }

@@ -141,8 +141,9 @@ static void add_key(GPtrArray *words, const char *key, const char *value) {
 static bool stage(const struct point *point, struct invocation *invocation,
                   G_GNUC_UNUSED GError **error) {
     GPtrArray *words = invocation->words;
-    static const char *const settled[] = {"ranks", "threads",        "nodes",
-                                          "cores", "ranks_per_node", NULL};
+    static const char *const settled[] = {KEY_NAME(ranks),          KEY_NAME(threads),
+                                          KEY_NAME(nodes),          KEY_NAME(cores),
+                                          KEY_NAME(ranks_per_node), NULL};
     enum { PASSED = 3 };
     g_ptr_array_add(words, path_of_point(point));
     for (size_t i = 0; i < record_size(point->request); i++) {
@@ -152,14 +153,14 @@ static bool stage(const struct point *point, struct invocation *invocation,
     }
     for (size_t i = 0; i < PASSED; i++)
         add_key(words, settled[i], keys_get(&point->keys, settled[i]));
-    add_key(words, "round", number_count(invocation->places->round).text);
+    add_key(words, KEY_NAME(round), number_count(invocation->places->round).text);
     const bool wants_outputs = point->rounds == 0 || point_has_demands(point);
     /* A profile should see only the timed part. */
-    add_key(words, "inspect",
+    add_key(words, KEY_NAME(inspect),
             invocation->kind == LAUNCH_PROFILE ? "no"
             : wants_outputs                    ? "yes"
                                                : "phases");
-    add_key(words, "output", invocation->output);
+    add_key(words, KEY_NAME(output), invocation->output);
     return true;
 }
 

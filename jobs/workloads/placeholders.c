@@ -73,7 +73,8 @@ char *placeholders_suggest(const struct keys *keys, const char *name) {
 }
 
 static bool refuse(const char *name, const char *key, const struct keys *keys, GError **error) {
-    static const char *const optional[] = {"size", "steps", "seed", "variant", "label", NULL};
+    static const char *const optional[] = {"size",          "steps", "seed", KEY_NAME(variant),
+                                           KEY_NAME(label), NULL};
     if (g_str_equal(key, "build_dir"))
         return bad_input(error, "{build_dir} needs a line such as build = make OUT={build_dir}");
     g_autofree char *hint =
@@ -116,8 +117,8 @@ static char *place_named(const char *key, const struct places *places, GError **
     if (g_str_equal(key, "build_dir"))
         return g_strdup(places->build_dir);
     if (places->launch_dir)
-        return g_strdup(g_str_equal(key, "round") ? number_count(places->round).text
-                                                  : places->launch_dir);
+        return g_strdup(g_str_equal(key, KEY_NAME(round)) ? number_count(places->round).text
+                                                          : places->launch_dir);
     bad_input(error, "{%s} is not known before a launch", key);
     return NULL;
 }
@@ -127,11 +128,12 @@ static char *value_of(const char *name, const struct keys *keys, const struct pl
     g_autofree char *key = placeholders_key(keys, name);
     const bool is_derived = keys_member(keys, FAMILY_DERIVE, key);
     /* Within `workdir` itself, {workdir} is only its own text. */
-    if (g_str_equal(key, "workdir") && !is_derived && !placeholders_name(keys->workdir, key, keys))
+    if (g_str_equal(key, KEY_NAME(workdir)) && !is_derived &&
+        !placeholders_name(keys->workdir, key, keys))
         return placeholders_workdir(keys, places);
     if (keys_get(keys, key))
         return g_strdup(keys_get(keys, key));
-    if (g_str_equal(key, "launch_dir") || g_str_equal(key, "round") ||
+    if (g_str_equal(key, "launch_dir") || g_str_equal(key, KEY_NAME(round)) ||
         (g_str_equal(key, "build_dir") && keys->build))
         return place_named(key, places, error);
     if (is_derived)
