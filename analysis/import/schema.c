@@ -86,8 +86,9 @@ void schema_add_key(struct schema *schema, struct schema_column *column, enum ro
     column->role = role;
     if (!field_varies(column->field))
         return;
-    g_autofree guint *coarser = schema->points.of_row;
-    schema->points = schema_divide(schema, schema->points, column->field);
+    const struct row_classes coarser = schema->points;
+    schema->points = schema_divide(schema, coarser, column->field);
+    g_free(coarser.of_row);
 }
 
 void schema_add_metric(struct schema_column *column, bool charted) {

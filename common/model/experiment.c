@@ -55,9 +55,10 @@ struct column *experiment_set_column(struct experiment *experiment, const char *
         column->name = g_strdup(name);
         g_ptr_array_add(experiment->columns, column);
     }
-    g_autofree char *old_unit = column->unit;
+    char *copy = g_strdup(unit ? unit : ""); /* first, as `unit` may be the column's own */
+    g_free(column->unit);
+    column->unit = copy;
     column->role = role;
-    column->unit = g_strdup(unit ? unit : "");
     return column;
 }
 

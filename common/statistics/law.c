@@ -211,7 +211,7 @@ static void add_measured_powers(struct terms *terms, const struct key_trend *key
 
 static void terms_choose(struct terms *terms, const struct key_trend keys[LAW_KEYS]) {
     const bool two = keys[1].kind != KIND_NONE;
-    terms->count = 0;
+    *terms = (struct terms){0};
     for (const struct choice *a = choices_for(&keys[0]); a->odds > 0; a++)
         for (const struct choice *b = choices_for(&keys[1]); b->odds > 0; b++) {
             const double odds = a->odds * b->odds;

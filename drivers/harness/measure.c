@@ -61,7 +61,7 @@ static bool share_placement(struct measuring *self, GError **error) {
 static bool take_places(struct measuring *self, double memory, GError **error) {
     g_autoptr(CpuSet) given = team_openmp_cpus();
     struct rank *rank = self->rank = rank_create(self->keys, self->world->rank, given, error);
-    if (!world_agree(self->world, rank != NULL, error))
+    if (!world_agree(self->world, rank != NULL, error) || !rank)
         return false;
     rank->is_driver = true;
     share_reports(self);

@@ -191,8 +191,10 @@ static bool perfctr_finish(struct perfctr *perfctr, struct record *readings, GEr
 
     /* It goes on without such counters, and works out its metrics from the rest. */
     g_autofree char *errors = read_errors(perfctr);
-    const bool fine = !likwid_found_counters_in_use(errors) &&
-                      likwid_read_metrics(perfctr->output->str, perfctr->cpus, readings, error);
+    const bool fine =
+        likwid_found_counters_in_use(errors)
+            ? failure(error, "the counters are in use")
+            : likwid_read_metrics(perfctr->output->str, perfctr->cpus, readings, error);
     if (!fine)
         pass_on_complaint(perfctr, error);
     perfctr_destroy(perfctr);

@@ -114,7 +114,7 @@ static struct diagnosis check_binding(struct doctor *doctor) {
                                 NULL};
     g_autoptr(GError) error = NULL;
     g_autoptr(Record) notes = place(doctor, launch, keys, &error);
-    if (!notes)
+    if (error)
         return found("Sweeps can do without binding, with `bind = none`, but their timings will "
                      "vary more.",
                      "%s", error->message);
@@ -178,12 +178,12 @@ static struct diagnosis check_counters(struct doctor *doctor) {
     launcher_add_lone_words(&doctor->allocation, launch);
     g_autoptr(GError) error = NULL;
     g_autoptr(Record) notes = place(doctor, launch, (const char *[]){key, NULL}, &error);
-    if (notes && !record_is(notes, whole_group, "unavailable"))
+    if (!error && !record_is(notes, whole_group, "unavailable"))
         return found(NULL, "LIKWID reads the group %s", group);
     return found("Only `counters =` needs them; timings come without. Virtual machines and login "
                  "nodes rarely grant counters, so try inside a job. On your own machine, `sudo "
                  "modprobe msr` and see likwid-accessD(1). `likwid-perfctr -a` lists the groups.",
-                 "%s", notes ? record_get(notes, "counters_note") : error->message);
+                 "%s", error ? error->message : record_get(notes, "counters_note"));
 #endif
 }
 
@@ -213,7 +213,7 @@ static struct diagnosis check_gnuplot(struct doctor *doctor) {
         "(`make setup` does), then draw the charts with `shoal report DIR`.";
     g_autoptr(GError) error = NULL;
     g_autoptr(Process) svg = draw(doctor, "svg", &error);
-    if (!svg)
+    if (error)
         return found(advice, "%s", error->message);
     const char *version = g_strstrip(svg->out->str);
     if (g_ascii_strtod(version, NULL) < 5.35)

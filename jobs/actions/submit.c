@@ -82,11 +82,13 @@ static bool choose_jobs(struct submission *submission, const struct results *res
     if (!(submission->queue = queue_read(results, error)))
         return false;
     g_autofree char *cluster = submission_read_cluster(results->folder);
-    if (submission->queue->len && g_strcmp0(cluster, partition->settings.clusters))
-        return bad_input(
+    if (submission->queue->len && g_strcmp0(cluster, partition->settings.clusters)) {
+        bad_input(
             error,
             "%s has jobs on %s; let them end or `shoal cancel` them before you change the cluster",
             results->folder, cluster ? cluster : "this cluster");
+        return false;
+    }
     g_autoptr(GHashTable) holders = queue_holders(submission->queue, results);
     g_autoptr(Schedule) schedule = schedule_create(results->points);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();

@@ -314,7 +314,7 @@ static struct profile profile_of(const struct profiled_program *program, uint64_
                               .threads = (double)threads,
                               .span = longest_span(program),
                               .repetitions = (double)MAX(1, ranks->repetitions),
-                              .shares = g_new(struct shares, program->ranks->len)};
+                              .shares = g_new0(struct shares, program->ranks->len)};
     for (guint i = 0; i < program->ranks->len; i++) {
         const struct shares own = profile.shares[i] = shares_of(&ranks[i], profile.threads);
         profile.sum.outside_mpi += own.outside_mpi;

@@ -52,6 +52,7 @@ timings() {
     printf '%s\n' size,seconds,status 1,1,ok 2,,timeout 3,3,ok >new.csv
     run -0 --separate-stderr shoal compare old.csv new.csv --csv
     assert_equal "$(cells - point <<<"$output")" size=1
+    # shellcheck disable=SC2154 # bats sets stderr
     assert_line '(2 points) ... size=2 (timeout) ... size=3 (failed)' "$stderr"
 }
 

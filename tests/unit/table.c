@@ -63,8 +63,8 @@ static void text_stays_text(void) {
         [TABLE_CSV] = "\"'=<b>|$x,\"\"\n\"",
         [TABLE_TEXT] = "=<b>|$x,\"\\n",
         [TABLE_MARKDOWN] = "=&lt;b&gt;\\|\\$x,\"\\\\n",
-        [TABLE_LATEX] = "=\\textless{}b\\textgreater{}\\textbar{}\\$x,\\texttt{\\char34}"
-                        "\\textbackslash{}n",
+        [TABLE_LATEX] = ("=\\textless{}b\\textgreater{}\\textbar{}\\$x,\\texttt{\\char34}"
+                         "\\textbackslash{}n"),
         [TABLE_HTML] = "=&lt;b&gt;|$x,&quot;\\n",
     };
     g_autoptr(Table) table = table_create(NULL, NULL);
