@@ -158,13 +158,48 @@ static void follow_units(const struct keys *keys, struct launch *launch) {
     }
 }
 
+static bool knows_all(const struct expression *expression, const struct scope *scope) {
+    g_autoptr(GArray) mentions = expression_mentions(expression, scope);
+    for (guint i = 0; i < mentions->len; i++) {
+        const struct mention *mention = &g_array_index(mentions, struct mention, i);
+        if (!scope_knows(scope, mention->name) ||
+            (mention->is_ordered && g_ascii_isalpha(*mention->word)))
+            return false;
+    }
+    return true;
+}
+
+/* Whether it is worth making a row for each line of a table, which may be long. Mostly the only
+ * formula is that of the bandwidth, and the launch has no bytes. */
+static bool may_derive(const GArray *formulas, const struct keys *keys,
+                       const struct launch *launch) {
+    g_autoptr(GArray) names = g_array_new(false, false, sizeof(struct named_number));
+    const struct row anywhere = {.numbers = names};
+    row_add(&anywhere, METRIC_TIME, 1);
+    row_add(&anywhere, METRIC_WORK, 1);
+    for (guint i = 0; i < launch->observations->len; i++) {
+        const char *metric = g_array_index(launch->observations, struct observation, i).metric;
+        if (!row_has(&anywhere, metric))
+            row_add(&anywhere, metric, 1);
+    }
+    const struct scope scope = scope_of(keys, &anywhere);
+    for (guint i = 0; i < formulas->len; i++) {
+        const struct formula *formula = &g_array_index(formulas, struct formula, i);
+        if (formula->is_users || knows_all(formula->expression, &scope))
+            return true;
+    }
+    return false;
+}
+
 bool derive_observations(const struct experiment *experiment, const struct keys *keys,
                          struct launch *launch, GError **error) {
     follow_units(keys, launch);
     g_autoptr(GArray) formulas = formulas_of(experiment, keys);
     for (guint i = 0; i < formulas->len; i++)
         launch_forget(launch, g_array_index(formulas, struct formula, i).name);
-    g_autoptr(GPtrArray) rows = formulas->len ? rows_of(launch) : g_ptr_array_new();
+    if (!may_derive(formulas, keys, launch))
+        return true;
+    g_autoptr(GPtrArray) rows = rows_of(launch);
     g_autoptr(GError) fault = NULL;
     for (guint r = 0; r < rows->len; r++) {
         const struct row *row = rows->pdata[r];
@@ -183,17 +218,6 @@ bool derive_observations(const struct experiment *experiment, const struct keys 
         return true;
     g_propagate_error(error, g_steal_pointer(&fault));
     return false;
-}
-
-static bool knows_all(const struct expression *condition, const struct scope *scope) {
-    g_autoptr(GArray) mentions = expression_mentions(condition, scope);
-    for (guint i = 0; i < mentions->len; i++) {
-        const struct mention *mention = &g_array_index(mentions, struct mention, i);
-        if (!scope_knows(scope, mention->name) ||
-            (mention->is_ordered && g_ascii_isalpha(*mention->word)))
-            return false;
-    }
-    return true;
 }
 
 static bool knows_more(const struct expression *condition, const struct scope *scope,
