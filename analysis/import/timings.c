@@ -14,14 +14,22 @@ static bool is_measured(const struct heading *heading) {
     return heading->is_metric || (name_role(heading->name, &role) && role == ROLE_METRIC);
 }
 
+/* The flags do not change what kind of file it is, but may name a time that has been renamed. */
+static bool is_named_the_time(const char *cell, const struct import_options *options) {
+    g_auto(Heading) heading = heading_read(cell, options);
+    return heading.is_given && heading.claim >= CLAIM_GIVEN;
+}
+
 bool timings_is(const char *text, const struct import_options *options) {
     g_auto(TableLayout) layout = {0};
     if (!layout_find(text, options, &layout))
         return false;
     bool has[TIMINGS_COLUMNS] = {false}, is_in_order = true, is_past_keys = false;
     for (guint i = 0, place = 0; i < layout.headings->len; i++) {
+        const char *cell = layout.headings->pdata[i];
+        const bool is_renamed = place + 1 == TIMINGS_SECONDS && is_named_the_time(cell, options);
         g_auto(Heading) heading =
-            heading_read(layout.headings->pdata[i], &(struct import_options){0});
+            heading_read(is_renamed ? METRIC_TIME : cell, &(struct import_options){0});
         enum role role = ROLE_METRIC;
         has[heading.own] = true;
         is_past_keys |= is_measured(&heading);
@@ -30,7 +38,7 @@ bool timings_is(const char *text, const struct import_options *options) {
         else if (name_role(heading.name, &role) && role != ROLE_METRIC)
             is_in_order &= !is_past_keys;
     }
-    return has[TIMINGS_SECONDS] && (has[TIMINGS_POINT] || (has[TIMINGS_SCALING] && is_in_order));
+    return has[TIMINGS_POINT] || (has[TIMINGS_SECONDS] && has[TIMINGS_SCALING] && is_in_order);
 }
 
 /* ---- The sheet ---- */
@@ -53,7 +61,8 @@ static bool read_header(struct delimited *table, const struct csv_row *row, GErr
     struct sheet *sheet = table->sheet;
     bool is_as_written = false, is_past_keys = false;
     for (size_t i = 0; i < row->count; i++)
-        is_as_written |= g_str_equal(row->fields[i], METRIC_TIME);
+        is_as_written |= g_str_equal(row->fields[i], METRIC_TIME) ||
+                         g_str_equal(row->fields[i], timings_column_name(TIMINGS_POINT));
     for (size_t i = 0; i < row->count; i++) {
         g_auto(Heading) heading = exact_heading(row->fields[i], is_as_written, sheet->options);
         is_past_keys |= is_measured(&heading);

@@ -273,6 +273,24 @@ answers() {
     assert_equal "$(summary status)" 'mismatch mismatch'
 }
 
+@test "a copy of timings.csv whose seconds were renamed asks for them, and is then the same" {
+    shoal run workload=command 'command=echo t {size} m 1{round}' size=1,2 rounds=3 param.Big=1 \
+        'extract.seconds=t (\S+)' 'extract.iters=m (\S+)' -o folder --no-report
+    cp folder/timings.csv stored.csv
+    { shoal ocean size=16 repeat=3 && shoal ocean size=32 repeat=3; } >driver.csv
+    local file expected
+    for file in stored.csv driver.csv; do
+        run -0 report $file
+        expected=$(summary size)/$(summary param.Big)/$(summary median)
+        sed 's/,seconds,/,Sekunden,/' $file >renamed.csv
+        run -0 report renamed.csv --column seconds=Sekunden
+        assert_equal "$(summary size)/$(summary param.Big)/$(summary median)" "$expected"
+    done
+    sed 's/,seconds,/,Sekunden,/' stored.csv >renamed.csv
+    run -2 report renamed.csv
+    assert_output '--column seconds='
+}
+
 @test "input that memory cannot hold is refused, with the limit" {
     truncate -s 5G large.csv
     limit_memory 1000000
