@@ -73,6 +73,7 @@ struct launch {
     char *checksum;
     struct record *notes; /* what Shoal saw of it, such as placement and timer_resolution */
     bool was_rejected;    /* by `derive.` or `require`, when it was new */
+    bool was_replaced;    /* it was rejected, and its round has been launched again */
 
     /* From launch_judge. */
     enum status status;

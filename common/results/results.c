@@ -275,11 +275,22 @@ static gint by_attempt(gconstpointer left, gconstpointer right) {
     return (a->attempt > b->attempt) - (a->attempt < b->attempt);
 }
 
+/* The program may have been mended in between, so a replaced launch never counts. */
+static void mark_replaced(const GPtrArray *launches) {
+    uint32_t least = UINT32_MAX; /* of the later rounds */
+    for (guint i = launches->len; i-- > 0;) {
+        struct launch *launch = launches->pdata[i];
+        launch->was_replaced = launch->was_rejected && least <= launch->round;
+        least = launch->round ? MIN(least, launch->round) : least;
+    }
+}
+
 /* Attempts order the launches of several journals, since the nodes' clocks may disagree. Journals
  * that were written apart, in two copies of a folder, may have given out one round twice. */
 static void take_in_order(struct point *point) {
     gsize count = 0;
     g_ptr_array_sort(point->launches, by_attempt);
+    mark_replaced(point->launches);
     g_autofree gpointer *launches = g_ptr_array_steal(point->launches, &count);
     for (gsize i = 0; i < count; i++) {
         struct launch *launch = launches[i];

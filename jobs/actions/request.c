@@ -10,6 +10,7 @@ void request_clear(struct request *request) {
     g_clear_pointer(&request->points, g_ptr_array_unref);
     g_clear_pointer(&request->manifests, manifests_close);
     g_clear_pointer(&request->folder, folder_close);
+    g_clear_pointer(&request->preview, results_destroy);
     g_clear_pointer(&request->plan, plan_destroy);
     g_clear_pointer(&request->sweep, sweep_destroy);
     g_strfreev(request->only);
@@ -47,10 +48,10 @@ static bool check_no_job_waits(const char *folder, GError **error) {
 }
 
 /* Before anything is built or written, so that a refusal leaves the folder as it is. */
-static bool check_clock(const struct request *request, GError **error) {
+static bool check_clock(struct request *request, GError **error) {
     g_autoptr(GPtrArray) points = NULL;
-    g_autoptr(Results) results = request_preview(request, &points, error);
-    return results && runner_check_clock(results, points, error);
+    request->preview = request_preview(request, &points, error);
+    return request->preview && runner_check_clock(request->preview, points, error);
 }
 
 bool request_open_folder(struct request *request, GError **error) {
@@ -65,7 +66,9 @@ bool request_open_folder(struct request *request, GError **error) {
 }
 
 bool request_check_builds(struct request *request, const char *cpu, GError **error) {
+    g_autoptr(Results) preview = g_steal_pointer(&request->preview);
     return (request->manifests = manifests_open(request->folder, cpu, error)) &&
+           (!preview || manifests_bind_accepted(request->manifests, preview, error)) &&
            manifests_check(request->manifests, request->plan->results->points, error);
 }
 

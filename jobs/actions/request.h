@@ -21,6 +21,7 @@ struct request {
     struct sweep *sweep;
     struct slurm_settings slurm;
     struct plan *plan;
+    struct results *preview; /* what is stored, judged by the plan; NULL for a new folder */
     struct folder *folder;
     struct manifests *manifests;
     GPtrArray *points; /* the plan's, as the folder holds them */

@@ -186,13 +186,12 @@ static bool fail_if_overwritten(const struct manifest *products, const struct po
     return true;
 }
 
-static bool run_all(const struct folder *folder, const struct results *stored,
-                    const GPtrArray *builds, GError **error) {
+static bool run_all(const struct folder *folder, GHashTable *used, const GPtrArray *builds,
+                    GError **error) {
     g_autoptr(Environments) environments = environments_create(NULL, NULL);
     g_autoptr(GPtrArray) products =
         g_ptr_array_new_with_free_func((GDestroyNotify)manifest_destroy);
     g_autoptr(GHashTable) makers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) used = builds_in_use(folder, stored);
     for (guint i = 0; i < builds->len; i++) {
         const struct point *point = builds->pdata[i];
         g_autofree char *build_dir = build_dir_of(point, folder->path);
@@ -212,12 +211,12 @@ static bool run_all(const struct folder *folder, const struct results *stored,
     return true;
 }
 
-static bool back_up_state(struct backup *backup, const struct point *point, const char *results,
-                          GError **error) {
-    g_autofree char *build_dir = build_dir_of(point, results);
+/* All of it, or the measured program would run with what else the next build has made. */
+static bool back_up_build(struct backup *backup, const char *build_dir, GError **error) {
     g_autofree char *state = g_strconcat(build_dir, ".state", NULL);
     g_autofree char *log = g_strconcat(build_dir, ".log", NULL);
-    return backup_add_companion(backup, state, error) && backup_add_companion(backup, log, error);
+    return backup_add_companion(backup, build_dir, error) &&
+           backup_add_companion(backup, state, error) && backup_add_companion(backup, log, error);
 }
 
 /* The points of the builds, and all stored ones that share those. */
@@ -240,11 +239,16 @@ static GPtrArray *users_of(const GPtrArray *builds, const struct results *stored
 static bool run_with_backup(const struct folder *folder, const GPtrArray *builds, GError **error) {
     g_autoptr(Results) stored = results_load(folder->path, error);
     g_autoptr(GPtrArray) users = stored ? users_of(builds, stored) : NULL;
-    g_autoptr(Backup) backup = users ? backup_create(folder, users, error) : NULL;
-    for (guint i = 0; backup && i < builds->len; i++)
-        if (!back_up_state(backup, builds->pdata[i], folder->path, error))
+    g_autoptr(Backup) backup = users ? backup_create(folder, stored, users, error) : NULL;
+    if (!backup)
+        return false;
+    g_autoptr(GHashTable) used = builds_in_use(folder, stored);
+    for (guint i = 0; i < builds->len; i++) {
+        g_autofree char *build_dir = build_dir_of(builds->pdata[i], folder->path);
+        if (!g_hash_table_contains(used, build_dir) && !back_up_build(backup, build_dir, error))
             return false;
-    return backup && run_all(folder, stored, builds, error) && backup_restore(backup, error);
+    }
+    return run_all(folder, used, builds, error) && backup_restore(backup, build_has_failed, error);
 }
 
 bool builds_run(const struct folder *folder, const GPtrArray *points, GError **error) {

@@ -6,18 +6,20 @@
 #include "jobs/store/manifests.h"
 #include "jobs/system/copy.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 struct saved_file {
     struct manifest_entry entry; /* whose value is the name of its copy */
-    const struct point *point;   /* that measured it; NULL for a companion */
+    const struct point *point;   /* that measured it */
 };
 
 struct backup {
     const struct folder *folder;
     char *copies;
-    GArray *files;     /* struct saved_file */
-    GHashTable *paths; /* of those, interned */
+    GArray *files;         /* struct saved_file */
+    GHashTable *paths;     /* of those, interned */
+    GPtrArray *companions; /* their paths */
 };
 
 static char *copy_of(const struct backup *backup, const struct manifest_entry *entry) {
@@ -52,16 +54,19 @@ static bool save_point(struct backup *backup, const struct manifests *manifests,
     return true;
 }
 
-struct backup *backup_create(const struct folder *folder, const GPtrArray *points, GError **error) {
+struct backup *backup_create(const struct folder *folder, const struct results *stored,
+                             const GPtrArray *points, GError **error) {
     g_autoptr(Backup) backup = g_new(struct backup, 1);
     *backup = (struct backup){folder, g_build_filename(folder->path, "builds", "measured", NULL),
                               g_array_new(false, false, sizeof(struct saved_file)),
-                              g_hash_table_new(NULL, NULL)};
+                              g_hash_table_new(NULL, NULL), g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(Manifests) manifests = manifests_open(folder, NULL, error);
-    for (guint i = 0; manifests && i < points->len; i++)
+    if (!manifests || !manifests_bind_accepted(manifests, stored, error))
+        return NULL;
+    for (guint i = 0; i < points->len; i++)
         if (!save_point(backup, manifests, points->pdata[i], error))
             return NULL;
-    return manifests ? g_steal_pointer(&backup) : NULL;
+    return g_steal_pointer(&backup);
 }
 
 void backup_destroy(struct backup *backup) {
@@ -70,31 +75,66 @@ void backup_destroy(struct backup *backup) {
     g_free(backup->copies);
     g_array_unref(backup->files);
     g_hash_table_unref(backup->paths);
+    g_ptr_array_unref(backup->companions);
     g_free(backup);
 }
 
-bool backup_add_companion(struct backup *backup, const char *path, GError **error) {
-    g_autofree char *name = g_path_get_basename(path);
-    const struct saved_file file = {
-        .entry = {.value = g_intern_string(name), .path = g_intern_string(path)}};
-    g_autofree char *copy = copy_of(backup, &file.entry);
-    if (!backup->files->len || access(path, F_OK) != 0)
-        return true;
-    g_array_append_val(backup->files, file);
-    return access(copy, F_OK) == 0 || copy_file(path, copy, error);
+static char *copy_of_companion(const struct backup *backup, const char *path) {
+    return g_strconcat(backup->copies, strrchr(path, '/'), NULL);
 }
 
-bool backup_restore(struct backup *backup, GError **error) {
-    const struct saved_file *files = (const struct saved_file *)backup->files->data;
-    const struct saved_file *changed = NULL;
-    for (guint i = 0; !changed && i < backup->files->len; i++)
-        changed = files[i].point && !is_unchanged(&files[i].entry) ? &files[i] : NULL;
-    for (guint i = 0; changed && i < backup->files->len; i++) {
-        g_autofree char *copy = copy_of(backup, &files[i].entry);
-        if (!is_unchanged(&files[i].entry) && !copy_file(copy, files[i].entry.path, error))
+static bool replace(const char *source, const char *target, GError **error) {
+    files_remove_tree(target);
+    return rename(source, target) == 0 || files_fail(error, "cannot write", target);
+}
+
+/* A copy gets its name only once it is whole. */
+bool backup_add_companion(struct backup *backup, const char *path, GError **error) {
+    g_autofree char *copy = copy_of_companion(backup, path);
+    g_autofree char *draft = g_strconcat(copy, ".new", NULL);
+    const bool has_copy = access(copy, F_OK) == 0;
+    if (!backup->files->len || !(has_copy || access(path, F_OK) == 0))
+        return true;
+    g_ptr_array_add(backup->companions, g_strdup(path));
+    files_remove_tree(draft);
+    return has_copy || (copy_tree(path, draft, error) && replace(draft, copy, error));
+}
+
+static bool put_companions_back(const struct backup *backup, GError **error) {
+    for (guint i = 0; i < backup->companions->len; i++) {
+        g_autofree char *copy = copy_of_companion(backup, backup->companions->pdata[i]);
+        if (!replace(copy, backup->companions->pdata[i], error))
             return false;
     }
-    files_remove_tree(backup->copies);
+    return true;
+}
+
+static bool put_files_back(const struct backup *backup, GError **error) {
+    for (guint i = 0; i < backup->files->len; i++) {
+        const struct manifest_entry *entry =
+            &g_array_index(backup->files, struct saved_file, i).entry;
+        g_autofree char *copy = copy_of(backup, entry);
+        if (!is_unchanged(entry) && !copy_file(copy, entry->path, error))
+            return false;
+    }
+    return true;
+}
+
+bool backup_restore(struct backup *backup, build_verdict has_failed, GError **error) {
+    const struct saved_file *changed = NULL;
+    bool any_failed = false;
+    for (guint i = 0; !changed && i < backup->files->len; i++) {
+        const struct saved_file *file = &g_array_index(backup->files, struct saved_file, i);
+        if (has_failed(file->point, backup->folder->path))
+            any_failed = true;
+        else if (!is_unchanged(&file->entry))
+            changed = file;
+    }
+    if ((changed && !put_companions_back(backup, error)) ||
+        ((changed || any_failed) && !put_files_back(backup, error)))
+        return false;
+    if (changed || !any_failed)
+        files_remove_tree(backup->copies);
     return !changed ||
            manifest_refuse(&changed->entry, "has changed in its build",
                            ". The measured one is back in place, and --no-build goes on with it",

@@ -214,6 +214,26 @@ static bool check(const struct manifests *manifests, const struct point *point,
                           manifests->folder->path, error);
 }
 
+bool manifests_bind_accepted(struct manifests *manifests, const struct results *results,
+                             GError **error) {
+    for (guint i = 0; i < results->points->len; i++) {
+        const struct point *point = results->points->pdata[i];
+        for (guint j = 0; j < point->launches->len; j++) {
+            const struct launch *launch = point->launches->pdata[j];
+            const struct manifest *manifest =
+                launch->was_rejected && launch->status == STATUS_OK && launch->manifest
+                    ? g_hash_table_lookup(manifests->by_id, launch->manifest)
+                    : NULL;
+            if (!manifest)
+                continue;
+            if (!check(manifests, point, manifest, error))
+                return false;
+            manifest_merge(find_or_create(manifests->by_label, label_of(point)), manifest);
+        }
+    }
+    return true;
+}
+
 /* What the point started when it was last traced; nothing if it never was. */
 static struct manifest *last_trace(const struct manifests *manifests, const struct point *point) {
     return manifest_traced_part(g_hash_table_lookup(manifests->by_point, point->id), point,
@@ -410,11 +430,11 @@ static struct manifest *read_trace(struct manifests *manifests, const struct ins
 bool manifests_record(struct manifests *manifests, struct inspection *inspection,
                       struct launch *launch, GError **error) {
     const struct point *point = inspection->point;
-    /* One that `require` has rejected may count later, when that is changed. */
-    const bool is_ok = launch->status == STATUS_OK || launch->was_rejected;
-    if (is_ok && !check_last_trace(manifests, point, error))
+    /* A rejected launch binds nothing, but needs its whole manifest in case it comes to count. */
+    const bool is_ok = launch->status == STATUS_OK, may_count = is_ok || launch->was_rejected;
+    if (may_count && !check_last_trace(manifests, point, error))
         return false;
-    g_autoptr(Manifest) started = is_ok && inspection->trace && launch->kind == LAUNCH_ROUND
+    g_autoptr(Manifest) started = may_count && inspection->trace && launch->kind == LAUNCH_ROUND
                                       ? read_trace(manifests, inspection, launch, error)
                                       : last_trace(manifests, point);
     if (!started)

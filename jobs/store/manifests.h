@@ -14,6 +14,11 @@ void manifests_close(struct manifests *manifests);
 typedef struct manifests Manifests;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifests, manifests_close)
 
+/* Binds the labels also to the launches that were rejected when they were new, and count now that
+ * the sweep has been corrected. Fails if a label is bound to something else. Writes nothing. */
+bool manifests_bind_accepted(struct manifests *manifests, const struct results *results,
+                             GError **error);
+
 /* What is known of a launch before it starts. */
 struct inspection {
     const struct point *point;

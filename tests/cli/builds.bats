@@ -343,6 +343,62 @@ use_pins() {
     done
 }
 
+@test "all else that the measured build made goes back with its program" {
+    script show.sh 'cat "$(dirname "$0")/data"'
+    script make.sh 'cp show.sh "$1"; mkdir -p "$1/sub"; cp data "$1/sub"; ln -sf sub/data "$1/data"'
+    echo 'took 1 s' >data
+    run -0 measure '{build_dir}/show.sh' 1 'build=./make.sh {build_dir}'
+    echo '# edited' >>show.sh
+    echo 'took 9 s' >data
+    run measure '{build_dir}/show.sh' 2 'build=./make.sh {build_dir}'
+    assert_refused 'program ... show.sh has changed ... --no-build'
+    test -L results/*/builds/*/data
+    run -0 measure '{build_dir}/show.sh' 2 'build=./make.sh {build_dir}' --no-build
+    assert_equal "$(cells $timings seconds | xargs)" '1 1'
+}
+
+@test "a rebuild that fails, fails its points, and the measured program is not lost" {
+    local build='build=cc solver.c -o {build_dir}/solver'
+    compile 1 solver
+    run -0 measure '{build_dir}/solver' 1 "$build"
+    echo 'int absent(void); int main(void) { return absent(); }' >solver.c
+    run -1 measure '{build_dir}/solver' 2 "$build"
+    assert_line 'the build failed ... undefined reference'
+    compile 9 solver
+    run measure '{build_dir}/solver' 2 "$build"
+    assert_refused 'program ... solver has changed ... --no-build'
+    run -0 measure '{build_dir}/solver' 2 "$build" --no-build
+    assert_equal "$(cells $timings seconds status=ok | xargs)" '1 1'
+}
+
+@test "a program whose launches were all rejected may be mended, and those never count" {
+    script solver 'echo took 1 s'
+    run -1 measure ./solver 1 'require=seconds > 5'
+    script solver 'echo took 9 s'
+    run -0 measure ./solver 1 'require=seconds > 5'
+    run -0 measure ./solver 2
+    assert_equal "$(cells $timings seconds status=ok | xargs)" '9 9'
+}
+
+@test "a rejected launch that has come to count binds its label" {
+    script solver 'echo took 1 s'
+    run -1 measure ./solver 1 'require=seconds > 5'
+    run -0 measure ./solver 1
+    script solver 'echo took 9 s'
+    run measure ./solver 2
+    assert_refused 'program ... solver has changed'
+}
+
+@test "a rejected launch does not come to count beside those of another program" {
+    script solver 'echo took 1 s'
+    run -1 measure ./solver 1 size=1 'require=seconds > 5'
+    script solver 'echo took 9 s'
+    run -0 measure ./solver 1 size=2 'require=seconds > 5'
+    run -2 measure ./solver 1 size=1,2
+    assert_line 'program ... solver has changed'
+    assert_equal "$(cells $timings seconds status=ok)" 9
+}
+
 @test "a measured program survives a build that was killed after it had replaced that" {
     compile 1 solver
     script make.sh 'cc solver.c -o "$1/solver"; [ ! -e hang ] || { touch hanging; sleep 60; }'
