@@ -319,10 +319,6 @@ void launch_judge_new(struct launch *launch, const struct experiment *experiment
 void launch_judge(struct launch *launch, const struct experiment *experiment,
                   const struct keys *keys) {
     judge(launch, experiment, keys, launch->was_rejected);
-    if (launch->status != STATUS_OK || !launch->was_replaced)
-        return;
-    launch->status = STATUS_FAILED;
-    launch->cause = g_strdup("it was rejected when it was new, and has been launched again");
 }
 
 GArray *derive_from_keys(const struct keys *keys, GError **error) {

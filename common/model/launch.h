@@ -73,11 +73,11 @@ struct launch {
     char *checksum;
     struct record *notes; /* what Shoal saw of it, such as placement and timer_resolution */
     bool was_rejected;    /* by `derive.` or `require`, when it was new */
-    bool was_replaced;    /* it was rejected, and its round has been launched again */
 
     /* From launch_judge. */
     enum status status;
-    char *cause; /* why it is not ok */
+    char *cause;    /* why it is not ok */
+    bool may_count; /* it was rejected, passes now, and fails only for not having been accepted */
 };
 
 /* A round that ends in the plainest way that gives this status. */

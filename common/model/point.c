@@ -27,6 +27,7 @@ void point_destroy(struct point *point) {
     keys_clear(&point->keys);
     record_destroy(point->request);
     record_destroy(point->served);
+    g_slist_free(point->accepted);
     g_ptr_array_unref(point->launches);
     g_ptr_array_unref(point->measurements);
     g_clear_pointer(&point->index, g_hash_table_unref);
@@ -165,8 +166,24 @@ static void note_served(struct point *point, const struct record *served) {
     }
 }
 
+void point_accept(struct point *point, uint32_t attempt) {
+    if (!g_slist_find(point->accepted, GUINT_TO_POINTER(attempt)))
+        point->accepted = g_slist_append(point->accepted, GUINT_TO_POINTER(attempt));
+}
+
+/* It may be of a program that has been mended since, which only a run can tell. */
+static void hold_back_rejected(const struct point *point, struct launch *launch) {
+    launch->may_count = launch->was_rejected && launch->status == STATUS_OK &&
+                        !g_slist_find(point->accepted, GUINT_TO_POINTER(launch->attempt));
+    if (!launch->may_count)
+        return;
+    launch->status = STATUS_FAILED;
+    launch->cause = g_strdup("an earlier `require` or formula rejected it");
+}
+
 void point_add_launch(struct point *point, struct launch *launch) {
     launch_judge(launch, point->experiment, &point->keys);
+    hold_back_rejected(point, launch);
     if (!launch->fault) /* also if it is rejected, since that may not last */
         note_served(point, launch->served);
     if (launch->status == STATUS_OK) {

@@ -16,6 +16,7 @@ struct point {
     struct keys keys;              /* every key, resolved */
     struct record *request;        /* the keys that the sweep set, as it set them */
     bool mismatch;                 /* its problem has more than one answer */
+    GSList *accepted; /* the attempts that were rejected when they were new, and later accepted */
 
     /* Kept by point_add_launch and point_add_sample. */
     GPtrArray *launches;     /* struct launch, oldest first */
@@ -37,6 +38,9 @@ void point_ask(struct point *point, const char *key, const char *text);
 /* Takes the newest launch and judges it. If it is ok, makes samples of it, derived ones too. Where
  * it read a metric in another way than the launches before, their samples of that metric go. */
 void point_add_launch(struct point *point, struct launch *launch);
+
+/* Lets a launch that was rejected count whenever it passes. Call it before that launch is added. */
+void point_accept(struct point *point, uint32_t attempt);
 void point_clear_launches(struct point *point);
 
 /* Files a column that a driver or a journal of format 1 gave as text: a number is an observation,

@@ -4,6 +4,7 @@
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/model/checksums.h"
+#include "common/number.h"
 #include "common/results/journal.h"
 #include "common/text.h"
 
@@ -64,6 +65,8 @@ static void add_point(GString *out, const struct point *point) {
     csv_add(out, "request");
     csv_add_record(out, point->request);
     csv_end_row(out);
+    for (const GSList *attempt = point->accepted; attempt; attempt = attempt->next)
+        g_string_append_printf(out, "accepted,%u\n", GPOINTER_TO_UINT(attempt->data));
 }
 
 static void add_metric(GString *out, const struct metric *metric) {
@@ -106,15 +109,19 @@ static void add_experiment(GString *out, const struct experiment *experiment) {
     csv_end_row(out);
 }
 
-bool catalogue_write(const struct results *results, GError **error) {
-    g_autoptr(GString) out = g_string_new(NULL);
+GString *catalogue_text(const struct results *results) {
+    GString *out = g_string_new(NULL);
     for (guint i = 0; i < results->points->len; i++)
         add_point(out, results->points->pdata[i]);
     for (guint i = 0; i < results->experiments->len; i++)
         add_experiment(out, results->experiments->pdata[i]);
-    g_string_append(out, "end\n");
+    return g_string_append(out, "end\n");
+}
+
+bool catalogue_write(const struct results *results, GError **error) {
+    g_autoptr(GString) text = catalogue_text(results);
     g_autofree char *path = g_build_filename(results->folder, CATALOGUE_FILE, NULL);
-    return text_write_file(path, out->str, out->len, error);
+    return text_write_file(path, text->str, text->len, error);
 }
 
 static gpointer last_of(const GPtrArray *array) {
@@ -142,6 +149,14 @@ static bool read_request(struct point *point, const struct csv_row *row) {
         point->request = csv_row_record(row, 1);
     }
     return point;
+}
+
+static bool read_accepted(struct point *point, const struct csv_row *row) {
+    uint64_t attempt = 0;
+    if (!point || row->count != 2 || !number_parse_count(row->fields[1], &attempt))
+        return false;
+    point_accept(point, (uint32_t)attempt);
+    return true;
 }
 
 /* In format 1 a metric is a column too, with a sixth field that says whether it is charted. */
@@ -187,6 +202,8 @@ static bool read_row(struct results *results, const struct csv_row *row) {
         return read_point(results, row);
     if (strcmp(kind, "request") == 0)
         return read_request(last_of(results->points), row);
+    if (strcmp(kind, "accepted") == 0)
+        return read_accepted(last_of(results->points), row);
     if (strcmp(kind, "column") == 0)
         return read_column(last_of(results->experiments), row);
     if (strcmp(kind, "metric") == 0)
@@ -275,22 +292,11 @@ static gint by_attempt(gconstpointer left, gconstpointer right) {
     return (a->attempt > b->attempt) - (a->attempt < b->attempt);
 }
 
-/* The program may have been mended in between, so a replaced launch never counts. */
-static void mark_replaced(const GPtrArray *launches) {
-    uint32_t least = UINT32_MAX; /* of the later rounds */
-    for (guint i = launches->len; i-- > 0;) {
-        struct launch *launch = launches->pdata[i];
-        launch->was_replaced = launch->was_rejected && least <= launch->round;
-        least = launch->round ? MIN(least, launch->round) : least;
-    }
-}
-
 /* Attempts order the launches of several journals, since the nodes' clocks may disagree. Journals
  * that were written apart, in two copies of a folder, may have given out one round twice. */
 static void take_in_order(struct point *point) {
     gsize count = 0;
     g_ptr_array_sort(point->launches, by_attempt);
-    mark_replaced(point->launches);
     g_autofree gpointer *launches = g_ptr_array_steal(point->launches, &count);
     for (gsize i = 0; i < count; i++) {
         struct launch *launch = launches[i];

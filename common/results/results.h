@@ -43,6 +43,9 @@ bool results_read_launches(struct results *results, GError **error);
 /* Writes catalogue.csv: the experiments and the points. */
 bool catalogue_write(const struct results *results, GError **error);
 
+/* What that would write. */
+GString *catalogue_text(const struct results *results);
+
 /* Makes an existing folder a results folder of today's format, unless it is one. */
 bool results_mark(const char *folder, GError **error);
 

@@ -66,13 +66,25 @@ bool request_open_folder(struct request *request, GError **error) {
 }
 
 bool request_check_builds(struct request *request, const char *cpu, GError **error) {
-    g_autoptr(Results) preview = g_steal_pointer(&request->preview);
     return (request->manifests = manifests_open(request->folder, cpu, error)) &&
-           (!preview || manifests_bind_accepted(request->manifests, preview, error)) &&
            manifests_check(request->manifests, request->plan->results->points, error);
 }
 
+static bool accept_corrected(struct request *request, GError **error) {
+    g_autoptr(Results) preview = g_steal_pointer(&request->preview);
+    const GPtrArray *points = request->plan->results->points;
+    for (guint i = 0; preview && i < points->len; i++) {
+        struct point *point = points->pdata[i];
+        if (!manifests_accept(request->manifests, point,
+                              g_hash_table_lookup(preview->by_id, point->id), error))
+            return false;
+    }
+    return true;
+}
+
 bool request_store_points(struct request *request, GError **error) {
+    if (!accept_corrected(request, error))
+        return false;
     request->points =
         folder_add_plan(request->folder, request->plan->results, request->sweep->ini, error);
     return request->points;

@@ -117,7 +117,7 @@ static int work_on_task(const char *path, const char *task) {
     if (points && submission_task_builds(task))
         return builds_run(folder, points, &error) ? EXIT_FINE : error_report(error);
     g_autoptr(Manifests) manifests = points ? manifests_open(folder, run.cpu, &error) : NULL;
-    if (!manifests || !manifests_bind_accepted(manifests, folder->results, &error))
+    if (!manifests)
         return error_report(error);
     const struct runner_setup setup = {folder, manifests, &allocation,
                                        .launcher =

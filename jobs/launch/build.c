@@ -239,7 +239,7 @@ static GPtrArray *users_of(const GPtrArray *builds, const struct results *stored
 static bool run_with_backup(const struct folder *folder, const GPtrArray *builds, GError **error) {
     g_autoptr(Results) stored = results_load(folder->path, error);
     g_autoptr(GPtrArray) users = stored ? users_of(builds, stored) : NULL;
-    g_autoptr(Backup) backup = users ? backup_create(folder, stored, users, error) : NULL;
+    g_autoptr(Backup) backup = users ? backup_create(folder, users, error) : NULL;
     if (!backup)
         return false;
     g_autoptr(GHashTable) used = builds_in_use(folder, stored);

@@ -54,19 +54,16 @@ static bool save_point(struct backup *backup, const struct manifests *manifests,
     return true;
 }
 
-struct backup *backup_create(const struct folder *folder, const struct results *stored,
-                             const GPtrArray *points, GError **error) {
+struct backup *backup_create(const struct folder *folder, const GPtrArray *points, GError **error) {
     g_autoptr(Backup) backup = g_new(struct backup, 1);
     *backup = (struct backup){folder, g_build_filename(folder->path, "builds", "measured", NULL),
                               g_array_new(false, false, sizeof(struct saved_file)),
                               g_hash_table_new(NULL, NULL), g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(Manifests) manifests = manifests_open(folder, NULL, error);
-    if (!manifests || !manifests_bind_accepted(manifests, stored, error))
-        return NULL;
-    for (guint i = 0; i < points->len; i++)
+    for (guint i = 0; manifests && i < points->len; i++)
         if (!save_point(backup, manifests, points->pdata[i], error))
             return NULL;
-    return g_steal_pointer(&backup);
+    return manifests ? g_steal_pointer(&backup) : NULL;
 }
 
 void backup_destroy(struct backup *backup) {
@@ -120,6 +117,20 @@ static bool put_files_back(const struct backup *backup, GError **error) {
     return true;
 }
 
+/* Those of other builds stay. */
+static void remove_copies(const struct backup *backup) {
+    for (guint i = 0; i < backup->companions->len; i++) {
+        g_autofree char *copy = copy_of_companion(backup, backup->companions->pdata[i]);
+        files_remove_tree(copy);
+    }
+    for (guint i = 0; i < backup->files->len; i++) {
+        g_autofree char *copy =
+            copy_of(backup, &g_array_index(backup->files, struct saved_file, i).entry);
+        unlink(copy);
+    }
+    rmdir(backup->copies);
+}
+
 bool backup_restore(struct backup *backup, build_verdict has_failed, GError **error) {
     const struct saved_file *changed = NULL;
     bool any_failed = false;
@@ -134,7 +145,7 @@ bool backup_restore(struct backup *backup, build_verdict has_failed, GError **er
         ((changed || any_failed) && !put_files_back(backup, error)))
         return false;
     if (changed || !any_failed)
-        files_remove_tree(backup->copies);
+        remove_copies(backup);
     return !changed ||
            manifest_refuse(&changed->entry, "has changed in its build",
                            ". The measured one is back in place, and --no-build goes on with it",

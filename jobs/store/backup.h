@@ -7,9 +7,8 @@
 struct backup;
 
 /* Copies the measured files that the builds of these points may replace. The points need not be
- * among the stored ones. */
-struct backup *backup_create(const struct folder *folder, const struct results *stored,
-                             const GPtrArray *points, GError **error);
+ * the folder's own. */
+struct backup *backup_create(const struct folder *folder, const GPtrArray *points, GError **error);
 void backup_destroy(struct backup *backup);
 
 typedef struct backup Backup;

@@ -75,6 +75,8 @@ static struct point *merge_point(struct results *stored, const struct point *pla
     record_destroy(point->request);
     point->keys = keys_copy(&planned->keys);
     point->request = record_copy(planned->request);
+    for (const GSList *attempt = planned->accepted; attempt; attempt = attempt->next)
+        point_accept(point, GPOINTER_TO_UINT(attempt->data));
     return point;
 }
 
@@ -149,19 +151,30 @@ static GPtrArray *merge_plan(struct results *stored, const struct results *plan,
     return points;
 }
 
+/* An older folder keeps its format while nothing is added, for the sake of its queued jobs. */
+static GPtrArray *store_plan(struct results *stored, const struct results *plan,
+                             const struct ini *sweep, GError **error) {
+    if (!catalogue_read(stored, error))
+        return NULL;
+    g_autoptr(GString) before = catalogue_text(stored);
+    g_autoptr(GPtrArray) points = merge_plan(stored, plan, sweep);
+    g_autoptr(GString) after = catalogue_text(stored);
+    const bool is_same = results_exist(stored->folder) && g_string_equal(before, after);
+    return is_same || (results_mark(stored->folder, error) && catalogue_write(stored, error))
+               ? g_steal_pointer(&points)
+               : NULL;
+}
+
 GPtrArray *folder_add_plan(struct folder *folder, const struct results *plan,
                            const struct ini *sweep, GError **error) {
     if (!locks_wait(folder->locks, LOCK_CATALOGUE, error))
         return NULL;
     results_destroy(folder->results);
     folder->results = results_create(folder->path);
-    g_autoptr(GPtrArray) points =
-        catalogue_read(folder->results, error) ? merge_plan(folder->results, plan, sweep) : NULL;
-    const bool written =
-        points && results_mark(folder->path, error) && catalogue_write(folder->results, error);
+    g_autoptr(GPtrArray) points = store_plan(folder->results, plan, sweep, error);
     locks_release(folder->locks, LOCK_CATALOGUE);
-    return written && results_read_launches(folder->results, error) ? g_steal_pointer(&points)
-                                                                    : NULL;
+    return points && results_read_launches(folder->results, error) ? g_steal_pointer(&points)
+                                                                   : NULL;
 }
 
 struct results *folder_preview(const char *path, bool is_fresh, const struct results *plan,

@@ -214,43 +214,27 @@ static bool check(const struct manifests *manifests, const struct point *point,
                           manifests->folder->path, error);
 }
 
-bool manifests_bind_accepted(struct manifests *manifests, const struct results *results,
-                             GError **error) {
-    for (guint i = 0; i < results->points->len; i++) {
-        const struct point *point = results->points->pdata[i];
-        for (guint j = 0; j < point->launches->len; j++) {
-            const struct launch *launch = point->launches->pdata[j];
-            const struct manifest *manifest =
-                launch->was_rejected && launch->status == STATUS_OK && launch->manifest
-                    ? g_hash_table_lookup(manifests->by_id, launch->manifest)
-                    : NULL;
-            if (!manifest)
-                continue;
-            if (!check(manifests, point, manifest, error))
-                return false;
-            manifest_merge(find_or_create(manifests->by_label, label_of(point)), manifest);
-        }
-    }
-    return true;
-}
-
 /* What the point started when it was last traced; nothing if it never was. */
 static struct manifest *last_trace(const struct manifests *manifests, const struct point *point) {
     return manifest_traced_part(g_hash_table_lookup(manifests->by_point, point->id), point,
                                 manifests->folder->path);
 }
 
-/* Those files can be checked with no launch. A login node need not have the system of the nodes
- * that will run the point. */
-static bool check_last_trace(struct manifests *manifests, const struct point *point,
-                             GError **error) {
-    g_autoptr(Manifest) files = last_trace(manifests, point);
+/* A login node need not have the system of the nodes that will run the point. */
+static void hash_traced(struct manifests *manifests, struct manifest *files) {
     for (guint i = files->entries->len; !manifests->cpu && i-- > 0;) {
         const struct manifest_entry *file = files->entries->pdata[i];
         if (file->path && trace_is_system(file->path))
             manifest_remove(files, i);
     }
     manifest_hash(files, manifests->digests);
+}
+
+/* Those files can be checked with no launch. */
+static bool check_last_trace(struct manifests *manifests, const struct point *point,
+                             GError **error) {
+    g_autoptr(Manifest) files = last_trace(manifests, point);
+    hash_traced(manifests, files);
     return check(manifests, point, files, error);
 }
 
@@ -279,13 +263,17 @@ struct inspection *manifests_inspect(struct manifests *manifests, const struct p
     return g_memdup2(&inspection, sizeof inspection);
 }
 
+/* Whether only a job can tell which files its words stand for. */
+static bool is_hidden(const struct point *point) {
+    return point->keys.modules || keys_member(&point->keys, FAMILY_ENV, "PATH");
+}
+
 bool manifests_check(struct manifests *manifests, const GPtrArray *points, GError **error) {
     for (guint i = 0; g_hash_table_size(manifests->by_label) && i < points->len; i++) {
         const struct point *point = points->pdata[i];
-        const bool is_hidden = point->keys.modules || keys_member(&point->keys, FAMILY_ENV, "PATH");
         g_autoptr(Inspection) inspection =
-            is_hidden ? NULL : manifests_inspect(manifests, point, NULL, error);
-        if (is_hidden ? !check_last_trace(manifests, point, error) : !inspection)
+            is_hidden(point) ? NULL : manifests_inspect(manifests, point, NULL, error);
+        if (is_hidden(point) ? !check_last_trace(manifests, point, error) : !inspection)
             return false;
     }
     return true;
@@ -444,6 +432,33 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
     manifest_merge(inspection->manifest, started);
     launch->manifest = manifest_id(inspection->manifest);
     return store(manifests, launch->manifest, inspection->manifest, is_ok ? point : NULL, error);
+}
+
+/* Whether the label, and the point's files as they are now, agree with a stored manifest. */
+static bool is_current(struct manifests *manifests, const struct point *point,
+                       const struct manifest *stored) {
+    const char *results = manifests->folder->path;
+    g_autoptr(Manifest) now = manifest_traced_part(stored, point, results);
+    hash_traced(manifests, now);
+    g_autoptr(Inspection) inspection =
+        is_hidden(point) ? NULL : manifests_inspect(manifests, point, NULL, NULL);
+    if (inspection)
+        manifest_merge(now, inspection->manifest);
+    return (inspection || is_hidden(point)) && check(manifests, point, stored, NULL) &&
+           manifest_check(stored, now, point, results, NULL);
+}
+
+bool manifests_accept(struct manifests *manifests, struct point *planned,
+                      const struct point *stored, GError **error) {
+    const struct launch *last = point_last_launch(stored);
+    const struct manifest *manifest =
+        last && last->may_count && last->manifest && !point_has_demands(stored)
+            ? g_hash_table_lookup(manifests->by_id, last->manifest)
+            : NULL;
+    if (!manifest || !is_current(manifests, planned, manifest))
+        return true;
+    point_accept(planned, last->attempt);
+    return store(manifests, last->manifest, manifest, planned, error);
 }
 
 /* Copying */

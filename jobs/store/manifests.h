@@ -14,11 +14,6 @@ void manifests_close(struct manifests *manifests);
 typedef struct manifests Manifests;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifests, manifests_close)
 
-/* Binds the labels also to the launches that were rejected when they were new, and count now that
- * the sweep has been corrected. Fails if a label is bound to something else. Writes nothing. */
-bool manifests_bind_accepted(struct manifests *manifests, const struct results *results,
-                             GError **error);
-
 /* What is known of a launch before it starts. */
 struct inspection {
     const struct point *point;
@@ -47,11 +42,16 @@ bool manifests_check(struct manifests *manifests, const GPtrArray *points, GErro
 struct manifest *manifests_measured_files(const struct manifests *manifests,
                                           const struct point *point);
 
-/* After a launch: stores its manifest, and notes that and the compiler in the launch. Nothing else
- * here writes to the folder. Fails if a launch that is ok turns out to be of another build, and
- * then it must not be kept. */
+/* After a launch: stores its manifest, and notes that and the compiler in the launch. Fails if a
+ * launch that is ok turns out to be of another build, and then it must not be kept. */
 bool manifests_record(struct manifests *manifests, struct inspection *inspection,
                       struct launch *launch, GError **error);
+
+/* A point's last launch may have been rejected by a `require` or a formula that has been corrected
+ * since. If all that produced it is unchanged, the planned point accepts it, and it binds its
+ * label. `stored` is the same point, with its launches judged by the plan. */
+bool manifests_accept(struct manifests *manifests, struct point *planned,
+                      const struct point *stored, GError **error);
 
 /* Writes what concerns some points, from one results folder into another or the same. */
 bool manifests_copy(const char *from, const char *to, const GPtrArray *points, GError **error);

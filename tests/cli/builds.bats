@@ -394,9 +394,51 @@ use_pins() {
     run -1 measure ./solver 1 size=1 'require=seconds > 5'
     script solver 'echo took 9 s'
     run -0 measure ./solver 1 size=2 'require=seconds > 5'
-    run -2 measure ./solver 1 size=1,2
-    assert_line 'program ... solver has changed'
-    assert_equal "$(cells $timings seconds status=ok)" 9
+    run -0 measure ./solver 1 size=1,2
+    assert_equal "$(cells $timings seconds status=ok | xargs)" '9 9'
+}
+
+@test "a rejected launch is repeated if its program changed with the requirement, behind a script too" {
+    script launch.sh ./solver
+    local command
+    for command in ./solver ./launch.sh; do
+        rm -rf results
+        compile 1 solver
+        run -1 measure $command 1 'require=seconds > 5'
+        compile 9 solver
+        run -0 measure $command 1
+        assert_equal "$(cells $timings seconds status=ok | xargs)" 9
+    done
+}
+
+@test "a rejected launch is repeated if an extract changed with the requirement" {
+    script solver 'echo took 1 s err 7 res 0'
+    run -1 measure ./solver 1 'extract.r=err (\S+)' 'require=r < 1'
+    run -0 measure ./solver 1 'extract.r=res (\S+)' 'require=r < 10'
+    assert_equal "$(cells $timings r status=ok | xargs -d '\n')" 0
+}
+
+@test "an accepted launch still counts after a stricter requirement has come and gone" {
+    script solver 'echo took 1 s'
+    run -1 measure ./solver 1 'require=seconds > 5'
+    run -0 measure ./solver 2
+    run -1 measure ./solver 2 'require=seconds > 5'
+    run -0 measure ./solver 2
+    assert_equal "$(cells $timings round status=ok | head -n 2 | xargs)" '1 2'
+}
+
+@test "the build of another label leaves the copy of a measured one alone" {
+    local build='build=cc solver.c -o {build_dir}/solver'
+    compile 1 solver
+    run -0 measure '{build_dir}/solver' 1 "$build"
+    echo broken >solver.c
+    run -1 measure '{build_dir}/solver' 2 "$build"
+    compile 8 solver
+    run -0 measure '{build_dir}/solver' 1 "$build" label=other
+    run -2 measure '{build_dir}/solver' 2 "$build"
+    run -0 measure '{build_dir}/solver' 2 "$build" --no-build
+    assert_equal "$(cells $timings seconds status=ok label= | xargs)" '1 1'
+    [[ ! -e results/command/builds/measured ]]
 }
 
 @test "a measured program survives a build that was killed after it had replaced that" {

@@ -168,6 +168,17 @@ use_stored() {
     diff -r before/endings endings
 }
 
+@test "a run that adds nothing leaves an older folder its format, which queued jobs may need" {
+    use_stored endings
+    local moved sweep=(endings.ini -o endings --only faults param.how=well --no-report)
+    moved=$(grep -om 1 'sweep_dir=[^,]*' endings/catalogue.csv)
+    sed -i "s|$moved|sweep_dir=$PWD|" endings/catalogue.csv
+    run -0 shoal run "${sweep[@]}"
+    assert_equal "$(<endings/format)" 'shoal results 2'
+    run -0 shoal run "${sweep[@]}" rounds=9
+    assert_equal "$(<endings/format)" 'shoal results 3'
+}
+
 @test "a label that was timed with its launcher is never topped up, and says why" {
     use_stored clock
     local more

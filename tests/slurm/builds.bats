@@ -93,6 +93,15 @@ assert_all_measured() {
     assert_equal "$(column_of results/study/timings.csv product status=ok)" '20 100'
 }
 
+@test "points whose build job found a changed program name that job's log" {
+    write_study
+    run -0 in_cluster shoal submit study.ini slurm.build=job --no-report --wait
+    echo '# edited' >>source
+    run -3 in_cluster shoal submit study.ini slurm.build=job rounds=2 --no-report --wait
+    assert_output logs/job-002-build-0.log
+    grep -q 'has changed in its build' results/study/logs/job-002-build-0.log
+}
+
 @test "jobs that run side by side never share a launch's folder" {
     write_study
     # Each launch waits until two have started, and then checks that its input is still its own.
