@@ -258,11 +258,19 @@ bool results_exist(const char *folder) {
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
+static char *format_line(void) {
+    return g_strdup_printf(FORMAT_PREFIX "%d\n", RESULTS_FORMAT);
+}
+
+bool results_is_marked(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL), *line = format_line();
+    g_autofree char *stored = text_read_file(path, 1024, NULL);
+    return g_strcmp0(stored, line) == 0;
+}
+
 bool results_mark(const char *folder, GError **error) {
-    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL);
-    g_autofree char *text = g_strdup_printf(FORMAT_PREFIX "%d\n", RESULTS_FORMAT);
-    g_autofree char *old = text_read_file(path, 1024, NULL);
-    return g_strcmp0(old, text) == 0 || text_write_file(path, text, strlen(text), error);
+    g_autofree char *path = g_build_filename(folder, FORMAT_FILE, NULL), *line = format_line();
+    return results_is_marked(folder) || text_write_file(path, line, strlen(line), error);
 }
 
 bool results_check_format(const char *folder, GError **error) {

@@ -48,6 +48,7 @@ GString *catalogue_text(const struct results *results);
 
 /* Makes an existing folder a results folder of today's format, unless it is one. */
 bool results_mark(const char *folder, GError **error);
+bool results_is_marked(const char *folder);
 
 /* Where a point's pictures and census are, if it has any. */
 char *results_output_folder(const struct results *results, const struct point *point);

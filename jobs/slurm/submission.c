@@ -78,8 +78,21 @@ GPtrArray *submission_read_points(const struct results *results, const char *tas
     return points;
 }
 
+#define BUILD_TASK "-build-0"
+
 bool submission_task_builds(const char *task) {
-    return g_str_has_suffix(task, "-build-0");
+    return g_str_has_suffix(task, BUILD_TASK);
+}
+
+static char *existing_log(const char *folder, const char *task) {
+    g_autofree char *path = g_strdup_printf("%s/logs/job-%s.log", folder, task);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+}
+
+char *submission_find_log(const char *folder, const char *task) {
+    char *own = existing_log(folder, task);
+    g_autofree char *build = g_strdup_printf("%.*s" BUILD_TASK, (int)strcspn(task, "-"), task);
+    return own ? own : existing_log(folder, build);
 }
 
 static char *path_for_task(const char *folder, const char *task, const char *suffix) {

@@ -34,6 +34,9 @@ GPtrArray *submission_read_points(const struct results *results, const char *tas
 /* Whether a task builds what its points need, rather than measure them. */
 bool submission_task_builds(const char *task);
 
+/* The task's log. If it never started, that of the build that it waited for, or else NULL. */
+char *submission_find_log(const char *folder, const char *task);
+
 /* These take the name of any task of the submission. */
 bool submission_read_request(const char *folder, const char *task, struct run *request,
                              GError **error);

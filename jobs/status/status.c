@@ -18,16 +18,6 @@ static const char *state_name(enum state state) {
     return names[state];
 }
 
-/* If the task never started, that of the build that it waited for; NULL if there is neither. */
-static char *log_of_task(const char *folder, const char *task) {
-    g_autofree char *own = g_strdup_printf("%s/logs/job-%s.log", folder, task);
-    g_autofree char *of_build =
-        g_strdup_printf("%s/logs/job-%.*s-build-0.log", folder, (int)strcspn(task, "-"), task);
-    if (g_file_test(own, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&own);
-    return g_file_test(of_build, G_FILE_TEST_EXISTS) ? g_steal_pointer(&of_build) : NULL;
-}
-
 /* For each point that was ever given to a job that has a log, that of the last such job. */
 static GHashTable *job_logs(const struct results *results) {
     GHashTable *logs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -36,7 +26,7 @@ static GHashTable *job_logs(const struct results *results) {
     for (guint i = 0; lists && i < lists->len; i++) {
         g_autofree char *task = g_path_get_basename(lists->pdata[i]);
         *strrchr(task, '.') = '\0';
-        g_autofree char *log = log_of_task(results->folder, task);
+        g_autofree char *log = submission_find_log(results->folder, task);
         g_autoptr(GPtrArray) points = log && !submission_task_builds(task)
                                           ? submission_read_points(results, task, NULL)
                                           : NULL;

@@ -156,10 +156,11 @@ static GPtrArray *store_plan(struct results *stored, const struct results *plan,
                              const struct ini *sweep, GError **error) {
     if (!catalogue_read(stored, error))
         return NULL;
-    g_autoptr(GString) before = catalogue_text(stored);
+    const bool is_older = results_exist(stored->folder) && !results_is_marked(stored->folder);
+    g_autoptr(GString) before = is_older ? catalogue_text(stored) : NULL;
     g_autoptr(GPtrArray) points = merge_plan(stored, plan, sweep);
-    g_autoptr(GString) after = catalogue_text(stored);
-    const bool is_same = results_exist(stored->folder) && g_string_equal(before, after);
+    g_autoptr(GString) after = is_older ? catalogue_text(stored) : NULL;
+    const bool is_same = is_older && g_string_equal(before, after);
     return is_same || (results_mark(stored->folder, error) && catalogue_write(stored, error))
                ? g_steal_pointer(&points)
                : NULL;

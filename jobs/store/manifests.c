@@ -247,12 +247,19 @@ void inspection_destroy(struct inspection *inspection) {
     g_free(inspection);
 }
 
-struct inspection *manifests_inspect(struct manifests *manifests, const struct point *point,
-                                     const char *const *environment, GError **error) {
-    g_autoptr(Manifest) manifest = manifest_of_keys(point, manifests->folder->path, environment);
+/* What the point's keys and this machine say now. */
+static struct manifest *declared_now(struct manifests *manifests, const struct point *point,
+                                     const char *const *environment) {
+    struct manifest *manifest = manifest_of_keys(point, manifests->folder->path, environment);
     if (manifests->cpu)
         manifest_set(manifest, (struct manifest_entry){ENTRY_CPU, "", .value = manifests->cpu});
     manifest_hash(manifest, manifests->digests);
+    return manifest;
+}
+
+struct inspection *manifests_inspect(struct manifests *manifests, const struct point *point,
+                                     const char *const *environment, GError **error) {
+    g_autoptr(Manifest) manifest = declared_now(manifests, point, environment);
     if (!check(manifests, point, manifest, error) || !check_last_trace(manifests, point, error))
         return NULL;
     const bool needs_trace =
@@ -419,10 +426,10 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
                       struct launch *launch, GError **error) {
     const struct point *point = inspection->point;
     /* A rejected launch binds nothing, but needs its whole manifest in case it comes to count. */
-    const bool is_ok = launch->status == STATUS_OK, may_count = is_ok || launch->was_rejected;
-    if (may_count && !check_last_trace(manifests, point, error))
+    const bool is_ok = launch->status == STATUS_OK, ran_well = is_ok || launch->was_rejected;
+    if (ran_well && !check_last_trace(manifests, point, error))
         return false;
-    g_autoptr(Manifest) started = may_count && inspection->trace && launch->kind == LAUNCH_ROUND
+    g_autoptr(Manifest) started = ran_well && inspection->trace && launch->kind == LAUNCH_ROUND
                                       ? read_trace(manifests, inspection, launch, error)
                                       : last_trace(manifests, point);
     if (!started)
@@ -440,11 +447,10 @@ static bool is_current(struct manifests *manifests, const struct point *point,
     const char *results = manifests->folder->path;
     g_autoptr(Manifest) now = manifest_traced_part(stored, point, results);
     hash_traced(manifests, now);
-    g_autoptr(Inspection) inspection =
-        is_hidden(point) ? NULL : manifests_inspect(manifests, point, NULL, NULL);
-    if (inspection)
-        manifest_merge(now, inspection->manifest);
-    return (inspection || is_hidden(point)) && check(manifests, point, stored, NULL) &&
+    g_autoptr(Manifest) declared = is_hidden(point) ? NULL : declared_now(manifests, point, NULL);
+    if (declared)
+        manifest_merge(now, declared);
+    return check(manifests, point, stored, NULL) &&
            manifest_check(stored, now, point, results, NULL);
 }
 

@@ -49,7 +49,8 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
 
 /* A point's last launch may have been rejected by a `require` or a formula that has been corrected
  * since. If all that produced it is unchanged, the planned point accepts it, and it binds its
- * label. `stored` is the same point, with its launches judged by the plan. */
+ * label. `stored` is the same point, with its launches judged by the plan. Call it once
+ * manifests_check has passed. */
 bool manifests_accept(struct manifests *manifests, struct point *planned,
                       const struct point *stored, GError **error);
 

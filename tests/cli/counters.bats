@@ -110,9 +110,9 @@ calls() {
     if [[ $own == *TABLE,* ]]; then
         assert_contains "$note" 'every counter read 0'
     else
-        # Without digits, since a reason may name a socket after the process's id.
-        note=${note#likwid-perfctr: }
-        assert_contains "${own//[0-9]/}" "${note//[0-9]/}"
+        # A reason may name a socket after the process's id.
+        local mask='s/likwid-[0-9]+/likwid-ID/g'
+        assert_contains "$(sed -E "$mask" <<<"$own")" "$(sed -E "$mask" <<<"${note#likwid-perfctr: }")"
     fi
 }
 
