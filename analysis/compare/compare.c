@@ -302,7 +302,10 @@ static bool add_point(struct changes *changes, struct entry *old, struct entry *
         entry_is_ok(old) && entry_is_ok(new) ? add_changes(changes, old, new) : 0;
     if (changes->pairs->len == known) {
         g_ptr_array_add(remarks[UNTIMED], entry_is_ok(new) ? old : new);
-        return has_failed || (entry_is_ok(old) && !(entry_is_ok(new) && lacking));
+        const bool is_fault = has_failed || (entry_is_ok(old) && !(entry_is_ok(new) && lacking));
+        /* A point that was too slow to run, and now runs, has not regressed. */
+        changes->undecided += !is_fault && entry_is_ok(new) && entry_status(old) != STATUS_SKIPPED;
+        return is_fault;
     }
     const bool lost_rows = count_rows(old, new) > changes->pairs->len - known;
     const bool applies[REMARKS] = {[UNEVEN] = lacking || lost_rows,
@@ -364,7 +367,7 @@ static bool match(struct changes *changes, const struct comparison *comparison, 
 
 /* Returns whether it had the samples for an interval. */
 static bool judge(struct change *change, size_t comparisons, double threshold, bool decides) {
-    const struct ratio found = ratio_of(change->before, change->after, comparisons);
+    const struct ratio found = ratio_to_reference(change->before, change->after, comparisons);
     const struct estimate ratio = found.value;
     change->is_paired = found.is_paired;
     const struct estimate worse =
@@ -373,6 +376,7 @@ static bool judge(struct change *change, size_t comparisons, double threshold, b
     change->ratio = has_ratio ? ratio : (struct estimate){NAN, NAN, NAN};
     change->verdict = ratio_verdict(worse, RATIO_NEGLIGIBLE, threshold);
     change->regression = decides && ratio_is_regression(worse, threshold);
+    change->is_undecided = ratio_is_undecided(worse, threshold);
     return !isnan(ratio.low);
 }
 
@@ -407,13 +411,17 @@ struct changes *changes_find(const struct comparison *comparison, GError **error
         changes->regressions += change->regression;
         changes->untested += !tested;
         changes->paired += change->is_paired;
+        changes->exact += tested && change->before->samples->len == 1;
+        changes->undecided += change->is_undecided;
         if (!tested && !(scant->len && entries_last(scant) == change->new))
             g_ptr_array_add(scant, (struct entry *)change->new);
     }
     /* These share a risk of their own, so that they do not blunt the objective's test. */
     for (guint i = 0; i < others->len; i++)
         judge(&g_array_index(others, struct change, i), others->len, threshold, false);
-    note_points(changes, "Without an interval, which takes three samples a side", scant);
+    note_points(changes,
+                "Without an interval, which takes three new samples, and three old ones or one",
+                scant);
     return g_steal_pointer(&changes);
 }
 
@@ -497,7 +505,11 @@ static struct table *changes_table(const struct changes *changes) {
 }
 
 static void tell_pairing(const struct changes *changes) {
-    const size_t unpaired = changes->pairs->len - changes->untested - changes->paired;
+    const size_t unpaired =
+        changes->pairs->len - changes->untested - changes->paired - changes->exact;
+    if (changes->exact)
+        message("%zu %s one old value, which is taken as exact.", changes->exact,
+                changes->exact == 1 ? "has" : "have");
     if (changes->paired)
         message("%zu %s paired, round by round.", changes->paired,
                 changes->paired == 1 ? "is" : "are");
@@ -528,13 +540,19 @@ enum exit_code changes_print(const struct changes *changes, const struct compari
         message("Regression: %zu point%s slowed down by more than %g%%.", changes->regressions,
                 text_plural(changes->regressions), 100 * comparison->threshold);
     else if (changes->untested == changes->pairs->len)
-        message(
-            "Nothing was tested: no point has three samples a side, so no slowdown could show.");
+        message("Nothing was tested: no point has enough samples, so no slowdown could show.");
     else
         message("No slowdown clears the threshold of %g%%.", 100 * comparison->threshold);
     const bool has_faults = comparison->is_strict && changes->faults;
     if (has_faults)
         message("--strict: %zu point%s failed, went missing or gave another checksum.",
                 changes->faults, text_plural(changes->faults));
-    return changes->regressions || has_faults ? EXIT_FAILED : EXIT_FINE;
+    if (changes->regressions || has_faults)
+        return EXIT_FAILED;
+    if (!comparison->is_strict || !changes->undecided)
+        return EXIT_FINE;
+    message("--strict: for %zu point%s, a slowdown of over %g%% is neither shown nor ruled out. "
+            "Measure more rounds, or raise --threshold.",
+            changes->undecided, text_plural(changes->undecided), 100 * comparison->threshold);
+    return EXIT_UNFINISHED;
 }

@@ -14,7 +14,8 @@ struct change {
     struct estimate ratio; /* new over old; NaN unless the old median is positive */
     enum verdict verdict;  /* `slower` is worse, whichever way that is */
     bool is_paired;
-    bool regression; /* only of an objective */
+    bool regression;   /* only of an objective */
+    bool is_undecided; /* a regression is neither shown nor ruled out */
 };
 
 struct changes {
@@ -24,7 +25,9 @@ struct changes {
     size_t verdicts[VERDICTS], regressions; /* of `pairs` */
     size_t untested;                        /* pairs with too few samples for an interval */
     size_t paired;                          /* those that were compared round by round */
-    size_t faults; /* points that are gone, or whose new side failed or has another checksum */
+    size_t exact;                           /* those that were tested against one old value */
+    size_t undecided; /* pairs that may yet be regressions, and points that lack an old value */
+    size_t faults;    /* points that are gone, or whose new side failed or has another checksum */
 };
 
 /* The points of a study that meet a condition, which may be NULL. */

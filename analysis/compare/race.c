@@ -41,7 +41,8 @@ static struct change change_of(const struct race *race, const struct point *poin
                            .ratio = result->ratio,
                            .verdict = result->verdict,
                            .is_paired = true,
-                           .regression = ratio_is_regression(result->worse, race->threshold)};
+                           .regression = ratio_is_regression(result->worse, race->threshold),
+                           .is_undecided = ratio_is_undecided(result->worse, race->threshold)};
 }
 
 static char *sentence_of(const struct change *change, const char *name, const char *first) {
@@ -89,7 +90,7 @@ static bool check_point(const struct race *race, const struct point *point) {
 }
 
 struct race_tally {
-    size_t failed, open, regressions, disturbed;
+    size_t failed, open, undecided, regressions, disturbed;
     bool lacks_interval, was_capped; /* by the key `rounds` */
     double round_seconds;
 };
@@ -119,6 +120,7 @@ static void add_results(struct table *table, const struct race *race, guint inde
         else
             wrap_print(stdout, "", line, 0, wrap_width_of(stdout));
         tally->open += change.verdict == VERDICT_INCONCLUSIVE;
+        tally->undecided += change.is_undecided;
         tally->lacks_interval |= isnan(change.ratio.low);
         tally->was_capped |= point_is_finished(point);
         tally->round_seconds += point->spent / point->rounds;
@@ -137,14 +139,21 @@ enum exit_code race_print(const struct race *race, enum table_format format) {
     fflush(stdout);
     if (tally.disturbed)
         message("The race was disturbed by other work on its cores.");
-    if (tally.open)
-        message("The race ended undecided. To go on for longer, raise %s.",
-                tally.was_capped ? "`rounds`" : "--budget");
+    const bool is_undecided = race->is_gate && tally.undecided;
+    const char *limit = tally.was_capped ? "`rounds`" : "--budget";
+    if (is_undecided)
+        message("Undecided: a slowdown of over %g%% is neither shown nor ruled out. To go on for "
+                "longer, raise %s.",
+                100 * race->threshold, limit);
+    else if (tally.open && !race->is_gate)
+        message("The race ended undecided. To go on for longer, raise %s.", limit);
     if (tally.lacks_interval)
         message("Even a large difference takes about ten rounds to be sure, which is %s here.",
                 number_duration(10 * tally.round_seconds).text);
     const bool has_regressed = race->is_gate && tally.regressions;
     if (has_regressed)
         message("Regression: slower by more than %g%%.", 100 * race->threshold);
-    return tally.failed || has_regressed ? EXIT_FAILED : EXIT_FINE;
+    if (tally.failed || has_regressed)
+        return EXIT_FAILED;
+    return is_undecided ? EXIT_UNFINISHED : EXIT_FINE;
 }

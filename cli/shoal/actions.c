@@ -134,7 +134,7 @@ int command_race(int argc, char **argv) {
         {"budget", 0, 0, G_OPTION_ARG_FILENAME, &budget, "Give up after this long: 30s unless set",
          "TIME"},
         {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &threshold,
-         "Exit 1 if a command is slower by more than this", "SHARE"},
+         "Exit 1 if slower by more; 3 if undecided", "SHARE"},
         {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print the CSV of `shoal compare`", NULL},
         {0},
     };

@@ -12,8 +12,8 @@ int command_compare(int argc, char **argv) {
          "CONDITION"},
         {"new", 0, 0, G_OPTION_ARG_FILENAME, &new_condition, "The new points: 'label = clang'",
          "CONDITION"},
-        {"strict", 0, 0, G_OPTION_ARG_NONE, &is_strict,
-         "Fail on a failed, missing or changed point", NULL},
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &is_strict, "Exit 1 for a broken point, 3 if undecided",
+         NULL},
         {0},
     };
     const struct usage usage = {

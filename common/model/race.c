@@ -26,7 +26,6 @@ bool race_is_open(const struct race *race, guint command, guint index) {
     if (point_status(first) != STATUS_OK || point_status(point) != STATUS_OK || !result.first ||
         !result.other)
         return false;
-    const double limit = 1 + race->threshold;
     return result.verdict == VERDICT_INCONCLUSIVE ||
-           (race->is_gate && result.worse.low < limit && limit < result.worse.high);
+           (race->is_gate && ratio_is_undecided(result.worse, race->threshold));
 }

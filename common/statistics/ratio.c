@@ -165,8 +165,11 @@ struct location {
 };
 
 /* The trimmed mean of the samples or of their logarithms, with its error from the winsorized
- * variance. Samples that drift count as fewer. */
+ * variance. Samples that drift count as fewer, and a lone one is exact. */
 static struct location locate(const struct measurement *measurement, double trim, bool logs) {
+    const double first = measurement_sample(measurement, 0)->value;
+    if (measurement->samples->len == 1)
+        return (struct location){logs ? log(first) : first, 0, INFINITY};
     g_autoptr(GArray) sorted = measurement_values(measurement);
     const size_t count = sorted->len, cut = (size_t)(trim * (double)count), kept = count - 2 * cut;
     const double inflation = measurement_inflation(measurement, UNPAIRED_DRIFT_RISK);
@@ -198,14 +201,15 @@ static struct estimate shift_between(struct location a, struct location b, doubl
  * clean data, and Yuen's trimmed one, which a stray launch does not blunt. Each gets half the risk,
  * so both hold together and their intersection does too. */
 static struct estimate unpaired_ratio(const struct measurement *old, const struct measurement *new,
-                                      size_t comparisons) {
+                                      size_t comparisons, bool is_old_exact) {
     const struct scale scale = scale_of(old, new);
     const bool logs = scale.is_log;
     const double before = measurement_median(old), after = measurement_median(new);
     const double ratio =
         logs ? after / before
              : scale_ratio(scale, (struct estimate){.median = after - before}).median;
-    if (MIN(old->samples->len, new->samples->len) < RATIO_FEWEST_SAMPLES)
+    if (new->samples->len < RATIO_FEWEST_SAMPLES ||
+        (old->samples->len < RATIO_FEWEST_SAMPLES && !is_old_exact))
         return (struct estimate){ratio, NAN, NAN};
     const double risk = RISK / 2 / (double)comparisons;
     const struct estimate welch = shift_between(locate(old, 0, logs), locate(new, 0, logs), risk);
@@ -221,8 +225,15 @@ struct ratio ratio_of(const struct measurement *old, const struct measurement *n
     struct ratio ratio = {0};
     ratio.is_paired = ratio_of_pairs(old, new, comparisons, &ratio.value);
     if (!ratio.is_paired)
-        ratio.value = unpaired_ratio(old, new, comparisons);
+        ratio.value = unpaired_ratio(old, new, comparisons, false);
     return ratio;
+}
+
+struct ratio ratio_to_reference(const struct measurement *old, const struct measurement *new,
+                                size_t comparisons) {
+    return old->samples->len == 1
+               ? (struct ratio){.value = unpaired_ratio(old, new, comparisons, true)}
+               : ratio_of(old, new, comparisons);
 }
 
 static double inverse(double ratio) {
@@ -255,4 +266,8 @@ enum verdict ratio_verdict(struct estimate worse, double least, double threshold
 
 bool ratio_is_regression(struct estimate worse, double threshold) {
     return worse.low > 1 + threshold;
+}
+
+bool ratio_is_undecided(struct estimate worse, double threshold) {
+    return !ratio_is_regression(worse, threshold) && !(worse.high <= 1 + threshold);
 }

@@ -23,6 +23,10 @@ struct ratio {
 struct ratio ratio_of(const struct measurement *old, const struct measurement *new,
                       size_t comparisons);
 
+/* The same, but an old measurement of one sample is taken as exact. */
+struct ratio ratio_to_reference(const struct measurement *old, const struct measurement *new,
+                                size_t comparisons);
+
 /* From pairs alone, for a finished run. False if the two share fewer than SAMPLING_FEWEST rounds,
  * or fewer than half of the shorter one's. */
 bool ratio_of_pairs(const struct measurement *old, const struct measurement *new,
@@ -45,3 +49,7 @@ const char *verdict_name(enum verdict verdict);
  * within `threshold`. */
 enum verdict ratio_verdict(struct estimate worse, double least, double threshold);
 bool ratio_is_regression(struct estimate worse, double threshold);
+
+/* Whether a regression is neither shown nor ruled out: the interval holds the threshold, or there
+ * is no interval. */
+bool ratio_is_undecided(struct estimate worse, double threshold);

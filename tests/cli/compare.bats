@@ -82,3 +82,38 @@ timings() {
     assert_output "sort: size=1; sort: size=2"
     refute_output "No slowdown clears"
 }
+
+@test "--strict exits 3 unless a regression is shown or ruled out" {
+    printf '%s\n' size,seconds 1,1{,,} >old.csv
+    local code times
+    while read -r code times; do
+        xargs -n 1 <<<"size,seconds $times" >new.csv
+        run "-$code" shoal compare old.csv new.csv --strict
+    done <<'END'
+1 1,1.10 1,1.11 1,1.12
+0 1,0.90 1,0.92 1,0.95
+3 1,1.045 1,1.05 1,1.055
+3 1,0.5 1,1 1,2
+3 1,100 1,100
+3 1,1
+END
+    assert_line '--strict: for 1 point ... neither shown nor ruled out'
+    run -0 shoal compare old.csv new.csv
+
+    printf '%s\n' size,seconds,status 1,1,ok{,,} 2,2,ok{,,} >new.csv
+    printf '%s\n' size,seconds,status 1,1,ok{,,} 2,,failed >old.csv
+    run -3 shoal compare old.csv new.csv --strict
+    sed -i s/failed/skipped/ old.csv
+    run -0 shoal compare old.csv new.csv --strict
+}
+
+@test "a reference of one value a point is taken as exact" {
+    printf '%s\n' size,seconds 1,1 2,2 3,3 >reference.csv
+    timings 1 >same.csv
+    timings 1.2 >slow.csv
+    run -0 shoal compare reference.csv same.csv --strict
+    assert_output '3 have one old value, which is taken as exact'
+    run -1 --separate-stderr shoal compare reference.csv slow.csv --csv
+    assert_equal "$(cells - verdict,regression <<<"$output" | xargs)" 'same:no same:no slower:yes'
+    run -3 shoal compare slow.csv reference.csv --strict
+}

@@ -83,7 +83,7 @@ JOB
         run -1 shoal compare old.csv new.csv --strict
         assert_line '--strict: ... 1 point'
     done
-    printf '%s\n' $header 1,1,ok,11 2,2,ok,22 3,3,ok,33 >new.csv
+    printf '%s\n' $header 1,1,ok,11{,,} 2,2,ok,22{,,} 3,3,ok,33 >new.csv
     run -0 shoal compare old.csv new.csv --strict
     printf '%s\n' $header 1,,failed, 2,,timeout, >new.csv
     run -1 shoal compare old.csv new.csv --strict

@@ -53,3 +53,14 @@ took='extract.seconds=took (\S+) s'
     run -0 shoal race 'echo took {size} s' 'echo took {size} s' size=1 2.size=2 "$took"
     assert_output "'echo took {size} s [label=2] [size=2]' is slower than 'echo took {size} s [size=1]'"
 }
+
+@test "a check that could not decide exits 3" {
+    run -3 shoal race 'sleep 0.1' 'sleep 0.5' --budget 0.5s --threshold 5%
+    assert_line 'Undecided ... raise --budget'
+    run -3 shoal race true true --budget 1us --threshold 5%
+    # Surely slower, but by 4% in some rounds and by 6% in others.
+    # shellcheck disable=SC2016 # the dollar is for the command
+    run -3 shoal race 'echo took 100 s' 'sh -c "echo took $((104 + {round} % 2 * 2)) s"' "$took" rounds=20 --threshold 5%
+    assert_output 'is slower than'
+    run -1 shoal race true true false rounds=3 --threshold 5%
+}

@@ -97,6 +97,20 @@ static void the_interval_is_welchs(void) {
     g_assert_cmpfloat(ratio_of(&old, &new, 20).value.high, >, ratio.high);
 }
 
+/* The t for a two-sided 2.5% at 2 degrees of freedom is 6.2053. */
+static void one_old_value_is_exact(void) {
+    g_autoptr(GArray) before = g_array_new(false, false, sizeof(struct sample));
+    g_autoptr(GArray) after = g_array_copy(before);
+    g_array_append_vals(before, &(struct sample){.value = 1}, 1);
+    for (int i = -1; i <= 1; i++)
+        g_array_append_vals(after, &(struct sample){.value = 2 * exp(0.1 * i)}, 1);
+    const struct measurement one = {.samples = before}, three = {.samples = after};
+    g_assert_cmpfloat_with_epsilon(log(ratio_to_reference(&one, &three, 1).value.high / 2),
+                                   6.2053 * 0.1 / sqrt(3), 1e-5);
+    g_assert_true(isnan(ratio_to_reference(&three, &one, 1).value.high));
+    g_assert_true(isnan(ratio_of(&one, &three, 1).value.high));
+}
+
 static void points_pair_by_their_keys(void) {
     g_autoptr(Study) old = study_of("experiment,label,size,seconds,status,checksum\n"
                                     "x,v1,1,1,ok,a\nx,v1,2,2,ok,b\nx,v1,3,3,ok,c\n");
@@ -113,7 +127,8 @@ static void points_pair_by_their_keys(void) {
         "Only in the new results (1 point): y: size=4.",
         "Not compared, for want of a time on one side (1 point): y: size=3 (failed).",
         "The checksum changed (1 point): y: size=2.",
-        "Without an interval, which takes three samples a side (1 point): y: size=2."};
+        "Without an interval, which takes three new samples, and three old ones or one (1 "
+        "point): y: size=2."};
     g_assert_cmpuint(changes->notes->len, ==, G_N_ELEMENTS(notes));
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
         g_assert_cmpstr(changes->notes->pdata[i], ==, notes[i]);
@@ -138,6 +153,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/compare/rates", equal_sweeps_pass_and_slow_ones_fail);
     g_test_add_func("/compare/verdicts", verdicts_follow_the_interval);
     g_test_add_func("/compare/interval", the_interval_is_welchs);
+    g_test_add_func("/compare/reference", one_old_value_is_exact);
     g_test_add_func("/compare/pairs", points_pair_by_their_keys);
     g_test_add_func("/compare/refused", what_cannot_be_paired_is_refused);
     return g_test_run();
