@@ -60,6 +60,22 @@ bool files_is_compiled(const char *path) {
            memcmp(g_mapped_file_get_contents(file), ELFMAG, SELFMAG) == 0;
 }
 
+bool files_exist(const char *path) {
+    struct stat about;
+    return lstat(path, &about) == 0;
+}
+
+bool files_start_with(const char *path, const char *pattern) {
+    enum { MOST_READ = 1 << 18 };
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    g_autofree char *start = g_malloc(MOST_READ + 1);
+    start[fread(start, 1, MOST_READ, file)] = '\0';
+    fclose(file);
+    return g_regex_match_simple(pattern, start, G_REGEX_RAW | G_REGEX_ANCHORED, 0);
+}
+
 bool files_append(int file, const GString *text) {
     for (size_t done = 0; done < text->len;) {
         const ssize_t written = write(file, text->str + done, text->len - done);

@@ -23,6 +23,12 @@ const char *files_below(const char *path, const char *folder);
 /* Whether it is a program or a library in machine code. */
 bool files_is_compiled(const char *path);
 
+/* Whether the name is taken, even if only by a link that leads nowhere. */
+bool files_exist(const char *path);
+
+/* Whether it is a plain file whose start matches a regular expression. */
+bool files_start_with(const char *path, const char *pattern);
+
 /* Writes all of the text. Leaves the cause of a failure in errno. */
 bool files_append(int file, const GString *text);
 

@@ -182,7 +182,7 @@ static bool add_stand_ins(struct chart *chart, GHashTable *known) {
 static const char *const companions[] = {".dat",        ".svg",        ".pdf",        ".png",
                                          ".column.pdf", ".column.svg", ".column.png", NULL};
 static const char *const *const pictures = companions + 1;
-static const struct generated_kind chart_files = {"charts", ".gp", "#", companions};
+static const struct generated_kind chart_files = {"charts", ".gp", "#", companions, ".column.pdf"};
 
 enum { MOST_AT_ONCE = 8 };
 
@@ -279,6 +279,10 @@ static void draw_all(struct charts *charts, struct plotter *plotter) {
 }
 
 bool charts_draw(struct charts *charts, const char *folder, GError **error) {
+    for (guint i = 0; i < charts->all->len; i++)
+        if (!generated_check(folder, &chart_files, ((struct chart *)charts->all->pdata[i])->name,
+                             error))
+            return false;
     g_autoptr(Generated) files = generated_open(folder, &chart_files, error);
     if (!files)
         return false;

@@ -32,7 +32,8 @@ struct style charts_variant_style(const struct charts *charts, const struct entr
 struct style other_style(guint index);
 
 /* Writes scripts and data into `folder`/charts, runs gnuplot on those that changed, and clears
- * away those that are stale. Trouble with gnuplot is no failure. */
+ * away those that are stale. Writes nothing if a user's file has the name of one.
+ * Trouble with gnuplot is no failure. */
 bool charts_draw(struct charts *charts, const char *folder, GError **error);
 
 /* With its caption, and if `is_titled` with its section's title before that. */

@@ -39,6 +39,10 @@ struct document_block *document_add(struct document *document, enum block_kind k
 /* Takes the table. One that is NULL or has no rows is left out. */
 void document_add_table(struct document *document, struct table *table);
 
+/* A regular expression for the start of such a page, from one for its title. */
+#define DOCUMENT_HTML_START(title)                                                                 \
+    "(?s)<!DOCTYPE html>\\n.*?</style>\\n<title>" title "</title>\\n.*?</h1>\\n<nav>\\n"
+
 /* One file, with the pictures from `folder`/charts inside it. */
 GString *document_to_html(const struct document *document, const char *folder);
 GString *document_to_markdown(const struct document *document);

@@ -2,6 +2,7 @@
 #include "analysis/document/generated.h"
 
 #include "common/error.h"
+#include "common/files.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -13,9 +14,19 @@ struct generated {
     GHashTable *current; /* the names put */
 };
 
-static bool make_folder(const char *folder, GError **error) {
-    return g_mkdir_with_parents(folder, 0777) == 0 ||
-           bad_input(error, "%s: cannot make the folder: %s", folder, g_strerror(errno));
+static bool refuse(const char *path, GError **error) {
+    return bad_input(error,
+                     "%s is not as Shoal writes it, so Shoal will not replace it; move it away, or "
+                     "choose another folder with -o",
+                     path);
+}
+
+bool generated_check_file(const char *folder, const char *name, const char *signature,
+                          GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    /* A power cut can leave a new file empty. */
+    g_autofree char *or_empty = g_strconcat("\\z|", signature, NULL);
+    return !files_exist(path) || files_start_with(path, or_empty) || refuse(path, error);
 }
 
 struct generated *generated_open(const char *parent, const struct generated_kind *kind,
@@ -23,7 +34,7 @@ struct generated *generated_open(const char *parent, const struct generated_kind
     g_autoptr(Generated) files = g_new(struct generated, 1);
     *files = (struct generated){kind, g_build_filename(parent, kind->folder, NULL),
                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    return make_folder(files->folder, error) ? g_steal_pointer(&files) : NULL;
+    return files_make_folder(files->folder, error) ? g_steal_pointer(&files) : NULL;
 }
 
 void generated_destroy(struct generated *files) {
@@ -77,7 +88,7 @@ static bool set_aside(const struct generated *files, const char *name, GError **
         folder = g_strdup_printf("%s/edited/%u", files->folder, copy);
         target = g_strconcat(folder, "/", name, files->kind->extension, NULL);
     }
-    if (!make_folder(folder, error))
+    if (!files_make_folder(folder, error))
         return false;
     if (g_rename(path, target) != 0)
         return bad_input(error, "%s: cannot move it to %s: %s", path, folder, g_strerror(errno));
@@ -107,8 +118,43 @@ static bool clear(const struct generated *files, const char *name, const char *t
 static char *read_or_null(const struct generated *files, const char *name) {
     g_autofree char *path = generated_path(files, name, files->kind->extension);
     char *text = NULL;
-    g_file_get_contents(path, &text, NULL, NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_file_get_contents(path, &text, NULL, NULL);
     return text;
+}
+
+static bool has_file(const struct generated *files, const char *name, const char *extension) {
+    g_autofree char *path = generated_path(files, name, extension);
+    return files_exist(path);
+}
+
+bool generated_check(const char *parent, const struct generated_kind *kind, const char *name,
+                     GError **error) {
+    g_autofree char *folder = g_build_filename(parent, kind->folder, NULL);
+    const struct generated files = {.kind = kind, .folder = folder};
+    if (files_exist(folder) && !g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return refuse(folder, error);
+    g_autofree char *text = read_or_null(&files, name);
+    if ((text && (!*text || authorship(&files, name, text) != UNSTAMPED)) ||
+        (kind->telltale && has_file(&files, name, kind->telltale)))
+        return true;
+    const char *taken = has_file(&files, name, kind->extension) ? kind->extension : NULL;
+    for (const char *const *extension = kind->companions; !taken && *extension; extension++)
+        taken = has_file(&files, name, *extension) ? *extension : NULL;
+    g_autofree char *path = taken ? generated_path(&files, name, taken) : NULL;
+    return !path || refuse(path, error);
+}
+
+bool generated_are_all_ours(const char *parent, const struct generated_kind *kind) {
+    g_autofree char *folder = g_build_filename(parent, kind->folder, NULL);
+    g_autoptr(GPtrArray) paths = files_list(folder, kind->extension, NULL);
+    for (guint i = 0; paths && i < paths->len; i++) {
+        g_autofree char *name = g_path_get_basename(paths->pdata[i]);
+        name[strlen(name) - strlen(kind->extension)] = '\0';
+        if (!generated_check(parent, kind, name, NULL))
+            return false;
+    }
+    return paths;
 }
 
 bool generated_put(struct generated *files, const char *name, const char *text, GError **error) {

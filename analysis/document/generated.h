@@ -1,17 +1,31 @@
-/* A folder of generated files that users may edit: charts/ and tables/.
+/* Generated files, and how Shoal tells its own from a user's of the same name.
  *
- * Each file ends with a stamp that holds its name and checksum. So the next report knows which
- * files are its own to replace or remove, and which were edited: those move to edited/. */
+ * Users may edit those in charts/ and tables/. Each ends with a stamp that holds its name and
+ * checksum. So the next report knows which files are its own to replace or remove, and which were
+ * edited: those move to edited/. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
+/* Fails if `folder` has a file of this name whose start does not match `signature`, a regular
+ * expression. */
+bool generated_check_file(const char *folder, const char *name, const char *signature,
+                          GError **error);
+
 struct generated_kind {
     const char *folder, *extension;
     const char *comment;           /* what starts the stamp's line */
     const char *const *companions; /* the extensions of files that belong to each; ends with NULL */
+    const char *telltale;          /* one of those that only Shoal would make; may be NULL */
 };
+
+/* Fails if putting NAME would replace a file that Shoal did not write. It makes no folder. */
+bool generated_check(const char *parent, const struct generated_kind *kind, const char *name,
+                     GError **error);
+
+/* Whether that check passes for each NAME.EXTENSION that is there. */
+bool generated_are_all_ours(const char *parent, const struct generated_kind *kind);
 
 struct generated;
 

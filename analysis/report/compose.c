@@ -441,7 +441,7 @@ struct document *compose_report(const struct study *study, const char *name,
     struct document *document = document_create();
     g_autofree char *overview = overview_sentence(study);
     g_autoptr(GPtrArray) figures = order_figures(charts, findings);
-    document_add(document, BLOCK_TITLE, "Benchmark report: %s", name);
+    document_add(document, BLOCK_TITLE, REPORT_TITLE "%s", name);
     document_add(document, BLOCK_HEADING, "Findings");
     add_findings(document, study, NULL, findings, figures);
     if (figures->len)

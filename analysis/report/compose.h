@@ -4,6 +4,8 @@
 #include "analysis/charts/charts.h"
 #include "analysis/document/document.h"
 
+#define REPORT_TITLE "Benchmark report: "
+
 /* `findings` are those of findings_of. */
 struct document *compose_report(const struct study *study, const char *name,
                                 const GPtrArray *findings, const struct charts *charts);

@@ -369,9 +369,11 @@ static GString *forecast_to_csv(const struct study *study) {
 }
 
 const struct csv_file csv_files[] = {
-    {"calls.csv", calls_to_csv, "^experiment,.*,function,site,calls,seconds,bytes\\n"},
-    {FORECAST_FILE, forecast_to_csv, "^experiment,.*,metric,median,low,high,model,note\\n"},
-    {"summary.csv", summary_to_csv, NULL},
-    {"metrics.csv", metrics_to_csv, NULL},
+    {"calls.csv", calls_to_csv, "experiment,.*,function,site,calls,seconds,bytes\\n", true},
+    {"forecast.csv", forecast_to_csv, "experiment,.*,metric,median,low,high,model,note\\n", true},
+    {"summary.csv", summary_to_csv, "(?s)experiment,.*?,rate,speedup,efficiency,base_cores,",
+     false},
+    {"metrics.csv", metrics_to_csv, "(?s)experiment,.*?,better,samples,median,ci_low,ci_high\\n",
+     false},
     {0},
 };

@@ -3,15 +3,11 @@
 
 #include "analysis/study/study.h"
 
-#define FORECAST_FILE "forecast.csv"
-
 struct csv_file {
     const char *name;
-    GString *(*text_of)(const struct study *study);
-
-    /* Only for a file that some reports lack; `text_of` then gives NULL. It is a pattern for the
-     * header, which tells an earlier report's file from a user's own. */
-    const char *header;
+    GString *(*text_of)(const struct study *study); /* NULL if this report lacks the file */
+    const char *header; /* a pattern, which tells an earlier report's file from a user's own */
+    bool is_optional;   /* some reports lack it */
 };
 
 /* Ends with {0}. */

@@ -15,13 +15,12 @@
 #include "common/table/writers.h"
 #include "common/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 static const char *const no_companions[] = {NULL};
-static const struct generated_kind table_files = {"tables", ".tex", "%", no_companions};
+static const struct generated_kind table_files = {"tables", ".tex", "%", no_companions, NULL};
 
 static char *study_name(const char *const *sources) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -51,11 +50,45 @@ static bool write_tables(const struct document *document, const char *folder, GE
     return files && generated_sweep(files, error);
 }
 
-/* Whether `path` holds that file of an earlier report, and not one of the user's with its name. */
-static bool is_from_report(const char *path, const struct csv_file *file) {
-    g_autofree char *text = NULL;
-    return !file->header || (g_file_get_contents(path, &text, NULL, NULL) &&
-                             g_regex_match_simple(file->header, text, G_REGEX_RAW, 0));
+/* Of the files that every report has. */
+static bool check_files(const char *folder, GError **error) {
+    for (const struct csv_file *file = csv_files; file->name; file++)
+        if (!file->is_optional && !generated_check_file(folder, file->name, file->header, error))
+            return false;
+    return generated_check_file(folder, "report.md", "# " REPORT_TITLE ".*\\n\\n## ", error) &&
+           generated_check_file(folder, "report.html", DOCUMENT_HTML_START(REPORT_TITLE ".*?"),
+                                error);
+}
+
+static bool check_optional_files(const struct study *study, const char *folder, GError **error) {
+    for (const struct csv_file *file = csv_files; file->name; file++) {
+        if (!file->is_optional || generated_check_file(folder, file->name, file->header, NULL))
+            continue;
+        g_autoptr(GString) text = file->text_of(study);
+        if (text)
+            return generated_check_file(folder, file->name, file->header, error);
+    }
+    return true;
+}
+
+/* The names of the tables take a draft of the report, which is made only beside a user's own. */
+static bool check_tables(const struct study *study, const GPtrArray *findings,
+                         const struct charts *charts, const char *folder, GError **error) {
+    if (generated_are_all_ours(folder, &table_files))
+        return true;
+    g_autoptr(Document) draft = compose_report(study, "", findings, charts);
+    for (guint i = 0; i < draft->blocks->len; i++) {
+        const struct table *table = ((struct document_block *)draft->blocks->pdata[i])->table;
+        if (table && !generated_check(folder, &table_files, table->name, error))
+            return false;
+    }
+    return true;
+}
+
+bool report_check_folder(const char *folder, bool with_report, GError **error) {
+    return generated_check_file(folder, "timings.csv",
+                                "experiment,workload,variant,label,size,steps,nodes,", error) &&
+           (!with_report || check_files(folder, error));
 }
 
 /* A file that this report lacks is removed, since an earlier report's would pass for this one's. */
@@ -65,7 +98,7 @@ static bool write_csv_files(const struct study *study, const char *folder, GErro
         GString *text = file->text_of(study);
         if (text && !write_file(folder, file->name, text, error))
             return false;
-        if (!text && is_from_report(path, file))
+        if (!text && files_start_with(path, file->header))
             unlink(path);
     }
     return true;
@@ -74,9 +107,11 @@ static bool write_csv_files(const struct study *study, const char *folder, GErro
 static bool write_report(const struct study *study, const char *name, const char *folder,
                          GError **error) {
     g_autoptr(Charts) charts = charts_choose(study);
-    if (!write_csv_files(study, folder, error) || !charts_draw(charts, folder, error))
-        return false;
     g_autoptr(GPtrArray) findings = findings_of(study);
+    if (!check_optional_files(study, folder, error) ||
+        !check_tables(study, findings, charts, folder, error) ||
+        !charts_draw(charts, folder, error) || !write_csv_files(study, folder, error))
+        return false;
     g_autoptr(Document) document = compose_report(study, name, findings, charts);
     if (!write_tables(document, folder, error) ||
         !write_file(folder, "report.md", document_to_markdown(document), error) ||
@@ -100,13 +135,12 @@ static bool check_output(const struct report_request *request, const char *folde
             error, "%s holds other results and their report; name another folder with -o", folder);
     for (const struct csv_file *file = csv_files; file->name; file++) {
         g_autofree char *path = g_build_filename(folder, file->name, NULL);
-        const bool is_asked_for = request->forecast && g_str_equal(file->name, FORECAST_FILE);
         for (const char *const *source = request->sources; *source; source++)
-            if (files_are_one(*source, path) && (is_asked_for || is_from_report(path, file)))
+            if (files_are_one(*source, path) && files_start_with(path, file->header))
                 return bad_input(error, "the report would replace %s; name another folder with -o",
                                  *source);
     }
-    return true;
+    return check_files(folder, error);
 }
 
 /* Reports take turns, so that the last to read is the last to write. Where the file system has no
@@ -127,7 +161,7 @@ static bool read_in_place(struct study *study, const char *folder, GError **erro
     struct results *results = results_load(folder, error);
     if (results)
         study_add(study, results);
-    return results && timings_save(results, error);
+    return results && report_check_folder(folder, true, error) && timings_save(results, error);
 }
 
 static bool report_in_place(const struct report_request *request, struct study *study,
@@ -148,10 +182,8 @@ static bool report_elsewhere(const struct report_request *request, struct study 
         request->output ? g_strdup(request->output) : g_strdup_printf("results/%s-report", stem);
     if (!check_output(request, folder, error) ||
         !study_read(study, request->sources, &request->import, error) ||
-        !analyse(study, request, error))
+        !analyse(study, request, error) || !files_make_folder(folder, error))
         return false;
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return bad_input(error, "%s: cannot make the folder: %s", folder, g_strerror(errno));
     int turn = take_turn(folder);
     bool done = write_report(study, name, folder, error);
     if (turn >= 0)

@@ -7,6 +7,10 @@
  * stdout and says on stderr where the report is. Fails only if it cannot read or write. */
 bool report_folder(const char *folder, GError **error);
 
+/* Fails if timings.csv, or the report, would replace a file that Shoal did not write. It is for
+ * before a run, so it cannot know the names of charts and tables. */
+bool report_check_folder(const char *folder, bool with_report, GError **error);
+
 struct report_request {
     const char *const *sources; /* results folders and CSV files; ends with NULL */
     const char *output;         /* NULL is a lone results folder itself, else results/NAME-report */

@@ -38,6 +38,12 @@ static bool parse_sweep(struct usage usage, int argc, char **argv, struct reques
     return operands && request_read(request, operands, error);
 }
 
+/* --fresh sets a results folder aside with all that it holds. */
+static bool check_output(const struct request *request, GError **error) {
+    return (request->is_fresh && results_exist(request->path)) ||
+           report_check_folder(request->path, !request->has_no_report, error);
+}
+
 int command_plan(int argc, char **argv) {
     g_auto(Request) request = {0};
     gboolean is_for_slurm = false, is_csv = false;
@@ -73,8 +79,9 @@ int command_run(int argc, char **argv) {
         .flags = {flags},
         .example = "shoal run sweep.ini cores=1,2 -o results/try"};
     g_autoptr(GError) error = NULL;
-    return parse_sweep(usage, argc, argv, &request, &error) ? action_run(&request)
-                                                            : error_report(error);
+    return parse_sweep(usage, argc, argv, &request, &error) && check_output(&request, &error)
+               ? action_run(&request)
+               : error_report(error);
 }
 
 int command_submit(int argc, char **argv) {
@@ -94,8 +101,9 @@ int command_submit(int argc, char **argv) {
         .flags = {flags},
         .example = "shoal submit sweep.ini slurm.max_nodes=4 --wait"};
     g_autoptr(GError) error = NULL;
-    return parse_sweep(usage, argc, argv, &request, &error) ? action_submit(&request, is_dry, waits)
-                                                            : error_report(error);
+    return parse_sweep(usage, argc, argv, &request, &error) && check_output(&request, &error)
+               ? action_submit(&request, is_dry, waits)
+               : error_report(error);
 }
 
 int command_work(int argc, char **argv) {
@@ -231,7 +239,7 @@ int command_drop(int argc, char **argv) {
     if (operands && g_strv_length((char **)operands) != 2)
         bad_input(&error, "shoal drop: name a results folder and one condition, in quotes, such as "
                           "'size = 10000'; see --help");
-    return operands && !error &&
+    return operands && !error && (is_dry || report_check_folder(operands[0], true, &error)) &&
                    action_drop(operands[0], operands[1], is_dry, report_folder, &error)
                ? EXIT_FINE
                : error_report(error);

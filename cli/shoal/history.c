@@ -1,5 +1,7 @@
 /* shoal history: at which run each point stepped. */
 #include "analysis/history/history.h"
+#include "analysis/document/document.h"
+#include "analysis/document/generated.h"
 #include "cli/shoal/commands.h"
 #include "cli/shoal/judging.h"
 #include "common/error.h"
@@ -24,7 +26,9 @@ int command_history(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     if (!judging_parse(&judging, usage, argc, argv, &error) ||
         (!*judging.sources &&
-         !bad_input(&error, "name the results of several runs; see shoal history --help")))
+         !bad_input(&error, "name the results of several runs; see shoal history --help")) ||
+        (output &&
+         !generated_check_file(output, "history.html", DOCUMENT_HTML_START("History"), &error)))
         return error_report(error);
     g_autoptr(Study) study = judging_load(&judging, judging.sources, &error);
     g_autoptr(History) history =

@@ -12,11 +12,13 @@
 #include "common/text.h"
 
 static bool check_unused(const char *path, GError **error) {
-    static const char *const ours[] = {"timings.csv", "summary.csv", "report.html", "report.md",
-                                       "charts",      "jobs",        "logs",        "output"};
+    static const char *const ours[] = {
+        "timings.csv",   "summary.csv",   "report.html", "report.md", "charts",
+        "tables",        "jobs",          "logs",        "output",    RESULTS_JOURNALS,
+        "catalogue.csv", "manifests.csv", "pins.csv"};
     for (size_t i = 0; i < G_N_ELEMENTS(ours); i++) {
         g_autofree char *entry = g_build_filename(path, ours[i], NULL);
-        if (g_file_test(entry, G_FILE_TEST_EXISTS) && !results_exist(path))
+        if (files_exist(entry) && !results_exist(path))
             return bad_input(error,
                              "%s is no results folder, yet holds %s, which Shoal would "
                              "overwrite; choose another with -o",

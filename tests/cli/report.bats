@@ -214,3 +214,66 @@ CSV
     assert_stderr 't.csv:4: seconds is "3s3"'
     [[ ! -e results ]]
 }
+
+# The names, sizes and contents of all in a folder.
+fingerprint() {
+    find "$1" -printf '%p %y %l\n' -type f -exec cksum {} + | sort
+}
+
+@test "a report replaces no file that Shoal did not write, and then writes nothing" {
+    printf '%s\n' size,seconds 1,1 2,2 4,4 8,8 >t.csv
+    local file before
+    for file in report.{md,html} {summary,metrics,forecast}.csv tables/timings-points.tex tables \
+        charts/timings-time-size.{gp,dat,svg,pdf,png}; do
+        rm -rf out && mkdir -p "$(dirname "out/$file")" && echo experiment,mine >"out/$file"
+        before=$(fingerprint out)
+        run -2 shoal report t.csv -o out --forecast size=16
+        assert_line "out/$file ... move it away"
+        assert_equal "$(fingerprint out)" "$before"
+    done
+    mkdir linked && ln -s nowhere linked/report.md
+    run -2 shoal report t.csv -o linked
+
+    mkdir -p paper/{charts,tables}
+    echo mine | tee paper/{calls.csv,forecast.csv,timings.csv,charts/a.gp,charts/a.svg,tables/a.tex}
+    run -0 shoal report t.csv -o paper
+    rm paper/charts/timings-time-size.{gp,dat}
+    run -0 shoal report t.csv -o paper
+    assert_equal "$(grep -rlx mine paper | wc -l)" 6
+}
+
+@test "a run that would replace a user's file launches nothing" {
+    local sweep=(workload=command "command=touch $PWD/launched" 'size=1,2' rounds=1 -o out) file before
+    for file in {timings,metrics,catalogue,manifests}.csv report.md tables/a.tex launches/a.csv; do
+        rm -rf out && mkdir -p "$(dirname "out/$file")" && echo mine >"out/$file"
+        before=$(fingerprint out)
+        run -2 shoal run "${sweep[@]}"
+        assert_equal "$(fingerprint out)" "$before"
+    done
+    [[ ! -e launched ]]
+
+    rm -r out
+    run -0 shoal run "${sweep[@]}" --no-report
+    echo mine >out/report.md
+    run -0 shoal run "${sweep[@]}" --no-report
+    for file in report.md timings.csv; do
+        rm -f launched out/report.md && echo mine >out/$file
+        before=$(fingerprint out)
+        run -2 shoal run "${sweep[@]}" size=3
+        run -2 shoal report out
+        run -2 shoal drop out 'size = 1'
+        assert_equal "$(fingerprint out)" "$before"
+    done
+    [[ ! -e launched ]]
+    run -0 shoal run "${sweep[@]}" --fresh --no-report
+    assert_equal "$(<out.old-1/timings.csv)" mine
+}
+
+@test "history replaces its own page, and no other" {
+    printf '%s\n' label,seconds a,1 b,1 c,1 >t.csv
+    shoal history t.csv -o out
+    run -0 shoal history t.csv -o out
+    echo '<title>History</title>' >out/history.html
+    run -2 shoal history t.csv -o out
+    assert_equal "$(<out/history.html)" '<title>History</title>'
+}
