@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/text.h"
 #include "jobs/launch/launch.h"
+#include "jobs/system/guard.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
@@ -12,12 +13,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Small files are copied, so that a program may change them. The others are links. */
-enum { LARGEST_COPY = 1 << 20, ALL_COPIES = 8 << 20, DEEPEST = 32, FAILURES_KEPT = 100 };
+/* Each launch gets its own copies of small files, and links to the run's copies of the others. */
+enum { LARGEST_COPY = 1 << 20, ALL_COPIES = 8 << 20, FAILURES_KEPT = 100 };
 
-static bool cannot_stage(const char *path, GError **error) {
+static bool cannot_stage(const char *path, int cause, GError **error) {
     return failure(error, "cannot put %s in the launch's folder: %s", path,
-                   errno == EEXIST ? "another input has that name" : g_strerror(errno));
+                   cause == EEXIST ? "another input has that name" : g_strerror(cause));
 }
 
 /* Never through a link, or a template could overwrite the user's own file. */
@@ -27,38 +28,60 @@ static bool write_new(const char *path, const char *text, size_t length, mode_t 
     return file >= 0 && close(file) == 0 && written;
 }
 
-static bool stage_file(const char *source, const char *folder, unsigned depth, off_t *room,
-                       GError **error) {
-    g_autofree char *target = g_strconcat(folder, strrchr(source, '/'), NULL);
-    struct stat about;
-    if (stat(source, &about) != 0)
-        return cannot_stage(source, error);
-    if (S_ISDIR(about.st_mode)) {
-        if (depth == DEEPEST || (g_str_has_prefix(folder, source) && folder[strlen(source)] == '/'))
-            return failure(error,
-                           "files: %s holds the results, or a link to itself; name what is in it",
-                           source);
-        g_autoptr(GPtrArray) inside =
-            files_make_folder(target, error) ? files_list(source, "", error) : NULL;
-        for (guint i = 0; inside && i < inside->len; i++)
-            if (!stage_file(inside->pdata[i], target, depth + 1, room, error))
-                return false;
-        return inside;
-    }
-    if (!S_ISREG(about.st_mode) || about.st_size > MIN(LARGEST_COPY, *room))
-        return symlink(source, target) == 0 || cannot_stage(source, error);
-    *room -= about.st_size;
-    g_autofree char *content = NULL;
-    gsize length = 0;
-    return g_file_get_contents(source, &content, &length, error) &&
-           (write_new(target, content, length, about.st_mode & 0777) ||
-            cannot_stage(source, error));
+/* Such as another user's data set, or one on a file system that is mounted read-only. */
+static bool is_out_of_reach(const struct input *input) {
+    return access(input->path, W_OK) != 0 && (errno == EROFS || input->about.st_uid != geteuid());
 }
 
-static bool stage_files(const struct keys *keys, const struct places *places, GError **error) {
-    const char *list = keys->files;
-    g_auto(GStrv) patterns = g_strsplit(list ? list : "", ",", -1);
-    off_t room = ALL_COPIES;
+struct staging {
+    struct copies *copies;
+    const char *folder;
+    off_t room; /* for small files */
+};
+
+static bool stage_file(struct staging *staging, const struct input *input, const char *target,
+                       GError **error) {
+    const bool is_regular = S_ISREG(input->about.st_mode);
+    if (is_regular && input->about.st_size <= MIN(LARGEST_COPY, staging->room)) {
+        staging->room -= input->about.st_size;
+        g_autofree char *content = NULL;
+        gsize length = 0;
+        return g_file_get_contents(input->path, &content, &length, error) &&
+               (write_new(target, content, length, input->about.st_mode & 0777) ||
+                cannot_stage(input->path, errno, error));
+    }
+    if (!is_regular || is_out_of_reach(input))
+        return symlink(input->path, target) == 0 || cannot_stage(input->path, errno, error);
+    return access(target, F_OK) == 0 ? cannot_stage(input->path, EEXIST, error)
+                                     : copies_lend(staging->copies, input, target, error);
+}
+
+/* A link that leads back to a folder does so in the launch's folder too. */
+static bool stage_tree(struct staging *staging, const char *root, GError **error) {
+    const size_t above = (size_t)(strrchr(root, '/') - root);
+    g_autoptr(GArray) inputs = inputs_walk(root);
+    bool fine = true;
+    for (guint i = 0; fine && i < inputs->len; i++) {
+        const struct input *input = &g_array_index(inputs, struct input, i);
+        g_autofree char *target = g_strconcat(staging->folder, input->path + above, NULL);
+        g_autofree char *first =
+            input->same_as ? g_strconcat(staging->folder, input->same_as + above, NULL) : NULL;
+        if (input->fault)
+            fine = cannot_stage(input->path, input->fault, error);
+        else if (first)
+            fine = symlink(first, target) == 0 || cannot_stage(input->path, errno, error);
+        else if (S_ISDIR(input->about.st_mode))
+            fine = files_make_folder(target, error);
+        else
+            fine = stage_file(staging, input, target, error);
+    }
+    return fine && (!guard_stop_is_asked() || unfinished(error, "Stopped on request."));
+}
+
+static bool stage_files(const struct keys *keys, const struct places *places, struct copies *copies,
+                        GError **error) {
+    g_auto(GStrv) patterns = g_strsplit(keys->files ? keys->files : "", ",", -1);
+    struct staging staging = {copies, places->launch_dir, ALL_COPIES};
     for (char **pattern = patterns; *pattern; pattern++) {
         g_autoptr(GPtrArray) paths =
             placeholders_glob(*pattern, keys->sweep_dir, keys, places, error);
@@ -68,7 +91,7 @@ static bool stage_files(const struct keys *keys, const struct places *places, GE
         if (paths->len == 0)
             return failure(error, "files: there is no %s in %s", filled, keys->sweep_dir);
         for (guint i = 0; i < paths->len; i++)
-            if (!stage_file(paths->pdata[i], places->launch_dir, 0, &room, error))
+            if (!stage_tree(&staging, paths->pdata[i], error))
                 return false;
     }
     return true;
@@ -87,7 +110,7 @@ static bool stage_template(const char *key, const struct keys *keys, const struc
         return false;
     unlink(path);
     return write_new(path, text, strlen(text), access(source, X_OK) == 0 ? 0777 : 0666) ||
-           cannot_stage(source, error);
+           cannot_stage(source, errno, error);
 }
 
 static bool is_needed(const struct keys *keys) {
@@ -103,7 +126,8 @@ static bool make_folder(struct attempt *attempt, GError **error) {
     if (!is_needed(keys))
         return true;
     files_remove_tree(places->launch_dir); /* of a launch that never finished */
-    if (!files_make_folder(places->launch_dir, error) || !stage_files(keys, places, error))
+    if (!files_make_folder(places->launch_dir, error) ||
+        !stage_files(keys, places, attempt->copies, error))
         return false;
     for (struct key key = {0}; keys_next_in(keys, FAMILY_TEMPLATE, &key);)
         if (!stage_template(key.name, keys, places, error))
@@ -121,12 +145,15 @@ static bool are_failures_few(const GPtrArray *points) {
 }
 
 /* Unless the sweep says, a folder stays if the command was told to write there and nothing reads
- * that, or if it may help to explain one of the first failures. */
+ * that, or if it may help to explain one of the first failures. That of a launch which was cut
+ * short belongs to no result. */
 static bool is_kept(const struct attempt *attempt) {
     const struct keys *keys = &attempt->point->keys;
+    if (!attempt->launch)
+        return false;
     if (keys->keep != KEEP_UNSET)
         return keys->keep == KEEP_YES && attempt->kind == LAUNCH_ROUND;
-    if (attempt->launch && attempt->launch->status != STATUS_OK && attempt->process &&
+    if (attempt->launch->status != STATUS_OK && attempt->process &&
         are_failures_few(attempt->folder->results->points))
         return true;
     return attempt->kind == LAUNCH_ROUND && !placeholders_has_inputs(keys) && !keys->from &&
@@ -137,10 +164,13 @@ static void remove_folder(const struct attempt *attempt) {
     const char *folder = attempt->invocation.places->launch_dir;
     if (!is_needed(&attempt->point->keys))
         return;
-    if (!is_kept(attempt))
+    if (!is_kept(attempt)) {
         files_remove_tree(folder);
-    else if (rmdir(folder) != 0 && attempt->launch && attempt->launch->status != STATUS_OK)
-        g_string_append_printf(attempt->log, "Its folder is %s\n", folder);
+    } else if (rmdir(folder) != 0) {
+        copies_detach(attempt->copies, folder);
+        if (attempt->launch->status != STATUS_OK)
+            g_string_append_printf(attempt->log, "Its folder is %s\n", folder);
+    }
     g_autofree char *parent = g_path_get_dirname(folder);
     rmdir(parent);
 }

@@ -2,8 +2,8 @@
  * table in launch.c. */
 #pragma once
 
+#include "jobs/launch/copies.h"
 #include "jobs/launch/environment.h"
-#include "jobs/store/folder.h"
 #include "jobs/workloads/workload.h"
 
 /* One launch in the making. */
@@ -15,6 +15,7 @@ struct attempt {
     const struct point *point;
     double time_left; /* seconds until the job must stop */
     enum launch_kind kind;
+    struct copies *copies;
     GString *trace; /* gets the programs and libraries that it starts; may be NULL */
 
     /* Filled in on the way. */

@@ -9,11 +9,11 @@
 #include "common/files.h"
 #include "common/model/derive.h"
 #include "common/number.h"
-#include "common/results/results.h"
 #include "common/trace.h"
 #include "jobs/system/spawn.h"
 #include "jobs/workloads/command_advice.h"
 #include "jobs/workloads/command_line.h"
+#include "jobs/workloads/inputs.h"
 #include "jobs/workloads/workloads.h"
 
 struct listing {
@@ -145,32 +145,21 @@ static void add_command(const struct listing *listing, const struct point *point
 
 /* Inputs */
 
-/* Results lie beside the inputs, where a pattern such as * finds them. */
-static bool is_results(const char *folder) {
-    g_autofree char *catalogue = g_build_filename(folder, "catalogue.csv", NULL);
-    return results_exist(folder) && access(catalogue, F_OK) == 0;
-}
-
-/* Adds a file, or all in a folder. `names` gets their names, and may be NULL. */
-static void add_tree(const struct listing *listing, const char *name, const char *path,
-                     GString *names) {
-    if (add_file(listing, ENTRY_INPUT, name, path)) {
+/* Adds a file, or all in a folder. The path may be NULL. `names` gets their names, and may be too.
+ */
+static void add_input(const struct listing *listing, const char *path, GString *names) {
+    g_autoptr(GArray) inputs = path ? inputs_walk(path) : NULL;
+    g_autofree char *root = path ? portable(listing, path) : NULL;
+    for (guint i = 0; inputs && i < inputs->len; i++) {
+        const struct input *input = &g_array_index(inputs, struct input, i);
+        if (!S_ISREG(input->about.st_mode))
+            continue;
+        g_autofree char *name = g_strconcat(root, input->path + strlen(path), NULL);
+        manifest_set(listing->manifest,
+                     (struct manifest_entry){ENTRY_INPUT, name, .path = input->path});
         if (names)
             g_string_append_printf(names, " %s", name);
-        return;
     }
-    g_autoptr(GPtrArray) inside = is_results(path) ? NULL : files_list(path, "", NULL);
-    for (guint i = 0; inside && i < inside->len; i++) {
-        g_autofree char *longer = g_strconcat(name, strrchr(inside->pdata[i], '/'), NULL);
-        add_tree(listing, longer, inside->pdata[i], names);
-    }
-}
-
-/* The path may be NULL. */
-static void add_input(const struct listing *listing, const char *path, GString *names) {
-    g_autofree char *name = path ? portable(listing, path) : NULL;
-    if (path)
-        add_tree(listing, name, path, names);
 }
 
 /* The list of what a pattern matches counts too, or a file could come and go unseen. */

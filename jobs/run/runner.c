@@ -22,6 +22,7 @@ struct runner {
     const struct runner_setup *setup;
     struct schedule *schedule;
     struct environments *environments;
+    struct copies *copies;
     struct recorder *recorder;
     struct progress progress;
     double deadline;
@@ -63,6 +64,7 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
                                     point,
                                     fmax(runner->deadline - now(), 1e-3),
                                     .kind = turn.kind,
+                                    .copies = runner->copies,
                                     .trace = inspection->trace};
     const char *started = provenance_now();
     locks_set_running(setup->folder->locks, point, true);
@@ -282,12 +284,14 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
         return false;
     g_autoptr(Schedule) schedule = schedule_create(setup->folder->results->points);
     g_autoptr(Environments) environments = environments_create(setup->allocation, setup->launcher);
+    g_autoptr(Copies) copies = copies_create(setup->folder, setup->run->id);
     g_autoptr(Recorder) recorder = recorder_create(setup->folder, setup->run);
     const double deadline = find_deadline(setup->allocation);
     const double time_limit = fmin(deadline - now(), race ? race->budget : INFINITY);
     struct runner runner = {.setup = setup,
                             .schedule = schedule,
                             .environments = environments,
+                            .copies = copies,
                             .recorder = recorder,
                             .progress = progress_create(time_limit, !race),
                             .deadline = deadline};

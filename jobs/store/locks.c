@@ -134,15 +134,23 @@ void locks_release(struct locks *locks, enum lock lock) {
     set(locks, F_UNLCK, byte_of(lock), 1);
 }
 
-bool locks_wait(struct locks *locks, enum lock lock, GError **error) {
+static bool wait_for(const struct locks *locks, short type, enum lock lock, GError **error) {
     enum { QUIET_TRIES = 20 };
-    for (uint64_t tries = 0; !locks_try(locks, lock); tries++) {
+    for (uint64_t tries = 0; !set(locks, type, byte_of(lock), 1); tries++) {
         if (tries == QUIET_TRIES)
             message("Waiting for another command that is at work in this folder.");
         if (guard_pause(0.05))
             return unfinished(error, "Stopped while waiting for another command.");
     }
     return true;
+}
+
+bool locks_wait(struct locks *locks, enum lock lock, GError **error) {
+    return wait_for(locks, F_WRLCK, lock, error);
+}
+
+bool locks_wait_shared(struct locks *locks, enum lock lock, GError **error) {
+    return wait_for(locks, F_RDLCK, lock, error);
 }
 
 bool locks_claim(struct locks *locks, const struct point *point) {

@@ -12,6 +12,7 @@ enum lock {
     LOCK_SUBMIT,    /* to look at the queue and add to it */
     LOCK_HOST,      /* to time anything on this host, outside SLURM */
     LOCK_BUILD,     /* to build */
+    LOCK_COPIES, /* shared by the runs that have copies of inputs; taken alone to remove them all */
 };
 
 struct locks;
@@ -39,8 +40,9 @@ bool locks_try(struct locks *locks, enum lock lock);
 bool locks_try_shared(struct locks *locks, enum lock lock);
 void locks_release(struct locks *locks, enum lock lock);
 
-/* Fails only if a stop is asked first. A long wait is explained on stderr. */
+/* These fail only if a stop is asked first. A long wait is explained on stderr. */
 bool locks_wait(struct locks *locks, enum lock lock, GError **error);
+bool locks_wait_shared(struct locks *locks, enum lock lock, GError **error);
 
 /* Only the holder of a point's claim may launch it. */
 bool locks_claim(struct locks *locks, const struct point *point);

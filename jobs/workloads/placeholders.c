@@ -284,11 +284,29 @@ static char *build_name(const struct keys *keys) {
     return g_strndup(hash, POINT_ID_SIZE - 1);
 }
 
+/* A round is launched again after a failure, or when `require` has come to reject it. */
+static bool was_launched(const struct point *point, uint32_t round) {
+    for (guint i = 0; i < point->launches->len; i++)
+        if (((const struct launch *)point->launches->pdata[i])->round >= round)
+            return true;
+    return false;
+}
+
+/* Never a folder that an earlier launch has kept. Any other was left by a run that was killed. */
+static char *launch_dir_of(const struct point *point, const char *results, uint32_t round) {
+    char *path = g_strdup_printf("%s/output/%s/round-%u", results, point->id, round);
+    for (unsigned tries = 2;
+         round && g_file_test(path, G_FILE_TEST_EXISTS) && was_launched(point, round); tries++) {
+        g_free(path);
+        path = g_strdup_printf("%s/output/%s/round-%u.%u", results, point->id, round, tries);
+    }
+    return path;
+}
+
 struct places *places_create(const struct point *point, const char *results, uint32_t round) {
     g_autofree char *build = point->keys.build ? build_name(&point->keys) : NULL;
-    const struct places places = {
-        round, g_strdup_printf("%s/output/%s/round-%u", results, point->id, round),
-        build ? g_build_filename(results, "builds", build, NULL) : NULL};
+    const struct places places = {round, launch_dir_of(point, results, round),
+                                  build ? g_build_filename(results, "builds", build, NULL) : NULL};
     return g_memdup2(&places, sizeof places);
 }
 

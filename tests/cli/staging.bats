@@ -88,13 +88,67 @@ INI
     assert_equal "$(find . -name pwned -o -path '*/output/*')" ''
 }
 
-@test "a large input is linked, and folders stay on request or after a failure" {
+@test "folders stay on request or after a failure, and no later launch replaces one" {
     truncate -s 2M large
     run -0 own files=large 'command=test -L large' keep=yes
-    [[ -L $(echo results/command/output/*/round-1/large) ]]
+    assert_equal "$(readlink results/command/output/*/round-1/large)" "$PWD/large"
     run -1 own files=large command=false -o failed
     assert_line "folder ... $PWD/failed/output/" "$(cat failed/logs/*)"
-    [[ -L $(echo failed/output/*/round-1/large) ]]
+    run -1 own files=large command=false -o failed
+    assert_equal "$(basename -a failed/output/*/* | xargs)" 'round-1 round-1.2'
+
+    local keys=('command=sh -c "cat answer | tee {launch_dir}/out"' 'extract.res=(\d)' -o strict)
+    echo 5 >answer
+    run -0 own "${keys[@]}"
+    run -1 own "${keys[@]}" 'require=res < 1'
+    assert_equal "$(cat strict/output/*/round-1/out)" 5
+    assert_equal "$(basename -a strict/output/*/* | xargs)" 'round-1 round-1.2'
+}
+
+@test "a program that writes to its inputs finds them pristine each time, and the originals stay" {
+    mkdir -p study/case
+    local i
+    for i in {1..9}; do truncate -s 1M "study/case/mesh$i"; done
+    echo 7 >study/case/zz.cfg
+    ln -s ../large study/case/link
+    truncate -s 2M study/large study/moved
+    cp -a study before
+    cat >solver <<'SH'
+echo "bytes $(cat large moved case/link case/zz.cfg | wc -c)"
+mv moved elsewhere
+for file in large elsewhere case/link case/zz.cfg; do echo "$1" >>$file; done
+SH
+    run -0 own 'files=study/*' "command=sh $PWD/solver {round}" 'extract.bytes=bytes (\d+)' rounds=3 keep=yes
+    assert_equal "$(cells $timings bytes | uniq)" $((6 * 2 ** 20 + 2))
+    diff -r before study
+    assert_equal "$(tail -qc 2 results/command/output/*/round-?/{large,elsewhere} | xargs)" '1 2 3 1 2 3'
+    [[ ! -e results/command/copies ]]
+}
+
+@test "a large input is copied once for all launches that only read it" {
+    truncate -s 2M large
+    local keys=(files=large 'command=stat -L -c "%i %z" large' size=1,2 methods=size rounds=3)
+    run -0 own "${keys[@]}" 'extract.checksum=(.+)'
+    assert_equal "$(cells $timings checksum | uniq -c | awk '{ print $1 }')" 6
+    mkdir -p results/command/copies/of-a-killed-run
+    run -0 own "${keys[@]}" 'extract.checksum=(.+)'
+    [[ ! -e results/command/copies ]]
+}
+
+@test "links that lead in circles are staged and watched, and results are not" {
+    local i j
+    for i in {1..12}; do
+        mkdir -p "data/case$i"
+        ln -s .. "data/case$i/common"
+        for j in {1..12}; do ln -s "../case$j" "data/case$i/to$j"; done
+    done
+    echo 1 >data/mesh
+    local keys=('files=*' 'command=sh -c "echo 2 >data/case3/to7/to2/common/mesh; grep 2 data/mesh"')
+    run -0 own "${keys[@]}"
+    assert_equal "$(<data/mesh)" 1
+    echo 3 >data/mesh
+    run -2 own "${keys[@]}"
+    assert_line 'input data/ ... mesh has changed'
 }
 
 @test "a bad template or input names its place" {
