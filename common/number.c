@@ -1,6 +1,8 @@
 /* Numbers to and from text, the same in every locale. */
 #include "common/number.h"
 
+#include "common/unit.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -34,6 +36,14 @@ bool number_parse_real(const char *text, double *value) {
         return false;
     *value = g_ascii_strtod(text, NULL);
     return isfinite(*value);
+}
+
+bool number_parse_percent(const char *text, double *share) {
+    const char *end = skip_decimal(text);
+    if (end == text || !g_str_equal(end + strspn(end, " "), "%"))
+        return false;
+    *share = g_ascii_strtod(text, NULL) / 100;
+    return isfinite(*share);
 }
 
 static bool count_suffix(const char *suffix, int64_t *exponent, uint64_t *factor) {
@@ -98,31 +108,9 @@ bool number_parse_count(const char *text, uint64_t *value) {
     return true;
 }
 
-static const struct time_unit {
-    const char *names;
-    double times, over; /* a division is exact where a product with 1e-3 is not */
-} time_units[] = {
-    {" s sec secs second seconds ", 1, 1},
-    {" ms msec msecs millisecond milliseconds ", 1, 1e3},
-    {" us µs μs usec usecs microsecond microseconds ", 1, 1e6},
-    {" ns nsec nsecs nanosecond nanoseconds ", 1, 1e9},
-    {" m min mins minute minutes ", 60, 1},
-    {" h hr hrs hour hours ", 3600, 1},
-    {" d day days ", 86400, 1},
-};
-
-static const struct time_unit *find_time_unit(const char *name, size_t length) {
-    g_autofree char *lower = g_ascii_strdown(name, (gssize)length);
-    g_autofree char *word = g_strconcat(" ", lower, " ", NULL);
-    for (size_t i = 0; !strchr(lower, ' ') && i < G_N_ELEMENTS(time_units); i++)
-        if (strstr(time_units[i].names, word))
-            return &time_units[i];
-    return NULL;
-}
-
 double number_unit_seconds(const char *unit) {
-    const struct time_unit *found = find_time_unit(unit, strlen(unit));
-    return found ? found->times / found->over : NAN;
+    struct time_unit found;
+    return unit_of_time(unit, &found) ? found.times / found.over : NAN;
 }
 
 /* 1:02.5 is minutes and seconds; 1:02:03 has hours, and 2-01:02:03 days. */
@@ -146,12 +134,13 @@ bool number_parse_time(const char *text, const char *unit, double *seconds) {
         const char *end = skip_decimal(at), *name = end + strspn(end, " ");
         const size_t length = strcspn(name, DIGITS " ");
         const bool is_bare = at == text && !*end;
-        const struct time_unit *found =
-            is_bare ? find_time_unit(unit, strlen(unit)) : find_time_unit(name, length);
-        if (end == at || !found || found->times / found->over >= before)
+        g_autofree char *word = g_strndup(name, length);
+        struct time_unit found;
+        if (end == at || !unit_of_time(is_bare ? unit : word, &found) ||
+            found.times / found.over >= before)
             return false;
-        before = found->times / found->over;
-        *seconds += g_ascii_strtod(at, NULL) * found->times / found->over;
+        before = found.times / found.over;
+        *seconds += g_ascii_strtod(at, NULL) * found.times / found.over;
         at = name + length + strspn(name + length, " ");
     }
     return isfinite(*seconds);
@@ -210,10 +199,4 @@ struct number_text number_bytes(double bytes) {
     for (; bytes >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
         bytes /= 1024;
     return with_unit(bytes, units[unit]);
-}
-
-double number_convert_time(double time, const char *from, const char *to) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    const double converted = time * number_unit_seconds(from) / number_unit_seconds(to);
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", converted), NULL);
 }

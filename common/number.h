@@ -8,6 +8,9 @@
 /* A finite decimal number and nothing else. */
 bool number_parse_real(const char *text, double *value);
 
+/* 0.02, from 2%. */
+bool number_parse_percent(const char *text, double *share);
+
 /* A whole number, exactly: 1000, 1e3, 1k, 1.5M, 64Ki, 0xff. */
 bool number_parse_count(const char *text, uint64_t *value);
 
@@ -23,9 +26,6 @@ bool number_parse_time(const char *text, const char *unit, double *seconds);
 
 /* The seconds in one "ms" or "usec"; NaN for what is no unit of time. */
 double number_unit_seconds(const char *unit);
-
-/* A time in another of those units, without the error in its last digit: 2 ms are 2000 us. */
-double number_convert_time(double time, const char *from, const char *to);
 
 /* Returned by value, so that `number_real(x).text` serves as an argument. */
 struct number_text {

@@ -96,13 +96,7 @@ static char *values_text(const struct option_spec *spec) {
 }
 
 static bool parse_share(const char *text, double *value) {
-    if (!g_str_has_suffix(text, "%"))
-        return number_parse_real(text, value);
-    g_autofree char *digits = g_strchomp(g_strndup(text, strlen(text) - 1));
-    if (!number_parse_real(digits, value))
-        return false;
-    *value /= 100;
-    return true;
+    return number_parse_real(text, value) || number_parse_percent(text, value);
 }
 
 static char *parse_number(const struct option_spec *spec, const char *text) {

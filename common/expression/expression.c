@@ -42,8 +42,9 @@ struct expression {
 enum { DEEPEST = 64 };
 
 static const struct function functions[] = {
-    {"sqrt", sqrtl, NULL},   {"cbrt", cbrtl, NULL}, {"log2", log2l, NULL}, {"round", roundl, NULL},
-    {"floor", floorl, NULL}, {"ceil", ceill, NULL}, {"min", NULL, fminl},  {"max", NULL, fmaxl},
+    {"sqrt", sqrtl, NULL},   {"cbrt", cbrtl, NULL},   {"log2", log2l, NULL},
+    {"round", roundl, NULL}, {"floor", floorl, NULL}, {"ceil", ceill, NULL},
+    {"min", NULL, fminl},    {"max", NULL, fmaxl},    {"abs", fabsl, NULL},
 };
 
 struct parser {
@@ -70,13 +71,13 @@ void expression_destroy(struct expression *expression) {
     g_free(expression);
 }
 
-/* A count, such as 64Ki, or a real. */
+/* A count, such as 64Ki, a real or a percentage. */
 static bool number_of_text(const char *text, long double *number) {
     uint64_t count = 0;
     double real = 0;
     if (number_parse_count(text, &count))
         *number = count;
-    else if (number_parse_real(text, &real))
+    else if (number_parse_real(text, &real) || number_parse_percent(text, &real))
         *number = real;
     else
         return false;
@@ -131,6 +132,7 @@ static char *take_token(struct parser *parser) {
     while (g_ascii_isalnum(*at) || *at == '_' || *at == '.' || *at & 0x80 ||
            (is_number && (*at == '+' || *at == '-') && g_ascii_tolower(at[-1]) == 'e'))
         at++;
+    at += is_number && *at == '%';
     parser->at = at;
     return at > start ? g_strndup(start, (size_t)(at - start)) : NULL;
 }
@@ -336,7 +338,7 @@ struct expression *expression_parse_formula(const char *text, GError **error) {
 #define METRIC_PREFIX "metric."
 
 struct value {
-    const char *text;   /* NULL for a metric or a result */
+    const char *text;   /* NULL for a measured number or a result */
     long double number; /* NaN for text that is no number */
     bool has_case;
 };
@@ -387,7 +389,7 @@ static bool find(const struct scope *scope, const char *name, struct value *valu
         return true;
     for (size_t i = 0; i < scope->metric_count; i++) {
         if (g_ascii_strcasecmp(scope->metrics[i].name, name) == 0) {
-            *value = (struct value){.number = scope->metrics[i].value};
+            *value = (struct value){scope->metrics[i].word, scope->metrics[i].value, true};
             return true;
         }
     }

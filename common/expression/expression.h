@@ -16,6 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expression, expression_destroy)
 struct named_number {
     const char *name;
     double value;
+    const char *word; /* what a program printed in place of a number; the value is then NaN */
 };
 
 /* What names stand for. Each part may be empty. A name is a key, else `param.NAME`, else a

@@ -3,7 +3,7 @@
 
 #include "common/error.h"
 #include "common/model/metric.h"
-#include "common/number.h"
+#include "common/unit.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,8 +29,15 @@ static struct row *add_row(GPtrArray *rows, const char *at) {
     return row;
 }
 
+static const struct row *row_at(GPtrArray *rows, GHashTable *by_place, const char *at) {
+    struct row *row = g_hash_table_lookup(by_place, at);
+    if (!row)
+        g_hash_table_insert(by_place, (char *)at, row = add_row(rows, at));
+    return row;
+}
+
 static void row_add(const struct row *row, const char *name, double value) {
-    const struct named_number number = {name, value};
+    const struct named_number number = {name, .value = value};
     if (!isnan(value))
         g_array_append_val(row->numbers, number);
 }
@@ -39,14 +46,16 @@ static void row_add(const struct row *row, const char *name, double value) {
 static GPtrArray *rows_of(const struct launch *launch) {
     GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)row_destroy);
     g_autoptr(GHashTable) by_place = g_hash_table_new(NULL, NULL);
-    g_hash_table_insert(by_place, NULL, add_row(rows, NULL));
+    row_at(rows, by_place, NULL);
     for (guint i = 0; i < launch->observations->len; i++) {
         const struct observation *each =
             &g_array_index(launch->observations, struct observation, i);
-        struct row *row = g_hash_table_lookup(by_place, each->at);
-        if (!row)
-            g_hash_table_insert(by_place, (char *)each->at, row = add_row(rows, each->at));
-        row_add(row, each->metric, each->value);
+        row_add(row_at(rows, by_place, each->at), each->metric, each->value);
+    }
+    for (guint i = 0; i < launch->words->len; i++) {
+        const struct word *word = &g_array_index(launch->words, struct word, i);
+        const struct named_number named = {word->name, NAN, word->text};
+        g_array_append_val(row_at(rows, by_place, word->at)->numbers, named);
     }
     /* A time that the program printed in a table is meant by `seconds` in each of its rows. */
     bool table_has_time = false;
@@ -142,17 +151,27 @@ void derive_note_unit(struct launch *launch, const char *metric, const char *uni
     record_set(launch->served, key, unit);
 }
 
+const char *derive_noted_unit(const struct launch *launch, const char *metric) {
+    g_autofree char *key = family_key(FAMILY_UNIT, metric);
+    return record_get(launch->served, key);
+}
+
 static void follow_units(const struct keys *keys, struct launch *launch) {
     for (size_t i = 0; i < record_size(launch->served); i++) {
         const char *key = record_name_at(launch->served, i);
-        const char *unit = family_member(FAMILY_UNIT, key) ? keys_get(keys, key) : NULL;
+        const char *metric = family_member(FAMILY_UNIT, key);
+        const char *unit = metric ? keys_get(keys, key) : NULL;
         const char *stored = record_value_at(launch->served, i);
-        if (!unit || g_str_equal(unit, stored) || isnan(number_unit_seconds(unit)))
+        if (!unit || g_str_equal(unit, stored) || isnan(unit_convert(1, stored, unit)))
             continue;
         for (guint j = 0; j < launch->observations->len; j++) {
             struct observation *each = &g_array_index(launch->observations, struct observation, j);
-            if (g_str_equal(each->metric, family_member(FAMILY_UNIT, key)))
-                each->value = number_convert_time(each->value, stored, unit);
+            if (g_str_equal(each->metric, metric))
+                each->value = unit_convert(each->value, stored, unit);
+        }
+        for (guint j = 0; g_str_equal(metric, METRIC_WORK) && j < launch->repetitions->len; j++) {
+            struct repetition *each = &g_array_index(launch->repetitions, struct repetition, j);
+            each->work = unit_convert(each->work, stored, unit);
         }
         record_set(launch->served, key, unit);
     }
@@ -296,13 +315,83 @@ static bool check_strictly(const struct keys *keys, const struct launch *launch,
             failure(error, "require = %s: no row of the output has all that it names", condition));
 }
 
+bool derive_is_required(const struct keys *keys, const char *name) {
+    g_autoptr(Expression) condition =
+        keys->require ? expression_parse_condition(keys->require, NULL) : NULL;
+    g_autoptr(GArray) mentions =
+        condition ? expression_mentions(condition, &(struct scope){0}) : NULL;
+    g_autofree char *in_full = g_strconcat("metric.", name, NULL);
+    for (guint i = 0; mentions && i < mentions->len; i++) {
+        const char *named = g_array_index(mentions, struct mention, i).name;
+        if (!g_ascii_strcasecmp(named, name) || !g_ascii_strcasecmp(named, in_full))
+            return true;
+    }
+    return false;
+}
+
+void derive_note_printed(struct experiment *experiment, const struct keys *keys,
+                         const struct launch *launch) {
+    for (struct key key = {0}; experiment && keys_next_in(keys, FAMILY_EXTRACT, &key);) {
+        const char *known = record_get(experiment->printed, key.member);
+        const char *unit = known && *known ? NULL : derive_noted_unit(launch, key.member);
+        if (unit || (!known && was_observed(launch, key.member)))
+            record_set(experiment->printed, key.member, unit ? unit : "");
+    }
+}
+
+/* Where a number is expected, a word such as "N/A" is no verdict but a missing value. */
+static bool check_words(const struct experiment *experiment, const struct keys *keys,
+                        const struct launch *launch, GError **error) {
+    for (guint i = 0; i < launch->words->len; i++) {
+        const struct word *word = &g_array_index(launch->words, struct word, i);
+        const bool is_measured = keys_member(keys, FAMILY_UNIT, word->name) ||
+                                 keys_member(keys, FAMILY_BETTER, word->name) ||
+                                 g_strcmp0(keys->objective, word->name) == 0;
+        if (is_measured ||
+            ((record_get(experiment->printed, word->name) || was_observed(launch, word->name)) &&
+             !derive_is_required(keys, word->name)))
+            return failure(error, "extract.%s found \"%s\", which is no finite number%s",
+                           word->name, word->text,
+                           is_measured ? ""
+                                       : " as it is elsewhere; to allow that, name it in require");
+    }
+    return true;
+}
+
+/* Without a unit of its own, a metric's numbers compare only if the program keeps to one. */
+static bool check_units(const struct experiment *experiment, const struct keys *keys,
+                        const struct launch *launch, GError **error) {
+    for (size_t i = 0; i < record_size(launch->served); i++) {
+        const char *key = record_name_at(launch->served, i);
+        const char *unit = record_value_at(launch->served, i);
+        const char *metric = family_member(FAMILY_UNIT, key);
+        const char *other =
+            metric && !keys_get(keys, key) && keys_member(keys, FAMILY_EXTRACT, metric)
+                ? record_get(experiment->printed, metric)
+                : NULL;
+        if (other && !derive_check_same_unit(metric, unit, other, error))
+            return false;
+    }
+    return true;
+}
+
+bool derive_check_same_unit(const char *metric, const char *unit, const char *other,
+                            GError **error) {
+    return !(fabs(unit_convert(1, unit, other) - 1) > 0) ||
+           failure(error,
+                   "extract.%s found %s here and %s elsewhere; set unit.%s, and all are converted",
+                   metric, unit, other, metric);
+}
+
 static void judge(struct launch *launch, const struct experiment *experiment,
                   const struct keys *keys, bool is_strict) {
     launch_judge_ending(launch);
     if (!launch_is_sample(launch))
         return;
     g_autoptr(GError) error = NULL;
-    derive_observations(experiment, keys, launch, is_strict ? &error : NULL);
+    if (!experiment || (check_words(experiment, keys, launch, &error) &&
+                        check_units(experiment, keys, launch, &error)))
+        derive_observations(experiment, keys, launch, is_strict ? &error : NULL);
     if (!error && (is_strict ? check_strictly(keys, launch, &error)
                              : check_requirement(keys, launch, &(bool){false}, &error)))
         return;

@@ -23,9 +23,21 @@ void launch_judge_new(struct launch *launch, const struct experiment *experiment
 void launch_judge(struct launch *launch, const struct experiment *experiment,
                   const struct keys *keys);
 
-/* Notes that a metric was printed with a unit of time, and is stored in `unit`. If the sweep names
- * another later, derive_observations converts it. */
+/* Notes that a metric was printed with a unit, and is stored in `unit`. If the sweep names another
+ * later, derive_observations converts it. */
 void derive_note_unit(struct launch *launch, const char *metric, const char *unit);
+const char *derive_noted_unit(const struct launch *launch, const char *metric);
+
+/* Fails if the two are units of one kind but of different size. */
+bool derive_check_same_unit(const char *metric, const char *unit, const char *other,
+                            GError **error);
+
+/* Adds a launch to the experiment's `printed`, by which all launches are judged. */
+void derive_note_printed(struct experiment *experiment, const struct keys *keys,
+                         const struct launch *launch);
+
+/* Whether `require` compares this name with something. */
+bool derive_is_required(const struct keys *keys, const char *name);
 
 /* An array of struct named_number: what can be derived from keys alone. The error is as above. */
 GArray *derive_from_keys(const struct keys *keys, GError **error);

@@ -20,6 +20,7 @@ struct experiment *experiment_create(const char *name, const char *workload,
         .columns = g_ptr_array_new_with_free_func((GDestroyNotify)column_destroy),
         .metrics = g_array_new(false, false, sizeof(struct metric)),
         .points = g_ptr_array_new(),
+        .printed = record_create(),
     };
     experiment_set_metric(experiment, (struct metric){METRIC_TIME, "s", .label = "time",
                                                       .better = BETTER_LOWER, .charted = true});
@@ -35,6 +36,7 @@ void experiment_destroy(struct experiment *experiment) {
     g_ptr_array_unref(experiment->columns);
     g_array_unref(experiment->metrics);
     g_ptr_array_unref(experiment->points);
+    record_destroy(experiment->printed);
     g_free(experiment);
 }
 

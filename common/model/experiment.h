@@ -21,6 +21,9 @@ struct experiment {
     GPtrArray *columns; /* struct column */
     GArray *metrics;    /* struct metric: time, work, and then the others */
     GPtrArray *points;  /* struct point, borrowed; experiments may share points */
+
+    /* Each extract that has given a number, and the unit that was first printed with one, or "". */
+    struct record *printed;
 };
 
 /* `work_unit` is what `work` counts, and may be NULL. */

@@ -35,6 +35,7 @@ struct launch *launch_create(uint32_t round, enum status status) {
                               .other_work = NAN,
                               .repetitions = g_array_new(false, false, sizeof(struct repetition)),
                               .observations = g_array_new(false, false, sizeof(struct observation)),
+                              .words = g_array_new(false, false, sizeof(struct word)),
                               .notes = record_create(),
                               .status = status};
     return launch;
@@ -48,6 +49,7 @@ void launch_destroy(struct launch *launch) {
     g_free(launch->log);
     g_array_unref(launch->repetitions);
     g_array_unref(launch->observations);
+    g_array_unref(launch->words);
     g_free(launch->checksum);
     record_destroy(launch->notes);
     g_free(launch->cause);
@@ -121,10 +123,14 @@ void launch_forget(struct launch *launch, const char *metric) {
             g_array_index(launch->observations, struct observation, kept++) = each;
     }
     g_array_set_size(launch->observations, kept);
+    for (guint i = launch->words->len; i-- > 0;)
+        if (g_str_equal(g_array_index(launch->words, struct word, i).name, metric))
+            g_array_remove_index(launch->words, i);
 }
 
 void launch_forget_all(struct launch *launch) {
     g_clear_pointer(&launch->checksum, g_free);
     g_array_set_size(launch->repetitions, 0);
     g_array_set_size(launch->observations, 0);
+    g_array_set_size(launch->words, 0);
 }

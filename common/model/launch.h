@@ -24,6 +24,11 @@ struct repetition {
     double work; /* NaN if the program declares none */
 };
 
+/* What an extract found that is no number, such as PASSED. The texts are interned. */
+struct word {
+    const char *name, *at, *text;
+};
+
 enum launch_kind {
     LAUNCH_ROUND,   /* gives its point a sample */
     LAUNCH_PROFILE, /* runs under the profiler, so it has no repetitions */
@@ -56,7 +61,7 @@ struct launch {
     const char *started, *launcher;
     const char *compiler, *flags; /* of the program; lists parted by "; " */
     const char *manifest;         /* an id */
-    struct record *served; /* on-demand keys that it was the first to serve, and units of time */
+    struct record *served; /* on-demand keys that it was the first to serve, and printed units */
 
     /* How it went. */
     enum ending ending;
@@ -70,6 +75,7 @@ struct launch {
     /* What was read from it. A point empties these in a launch that is not ok. */
     GArray *repetitions;  /* struct repetition */
     GArray *observations; /* struct observation: all else that it measured */
+    GArray *words;        /* struct word */
     char *checksum;
     struct record *notes; /* what Shoal saw of it, such as placement and timer_resolution */
     bool was_rejected;    /* by `derive.` or `require`, when it was new */
@@ -102,8 +108,8 @@ void launch_observe(struct launch *launch, const char *metric, const char *at, d
  * the repetitions. */
 double launch_value(const struct launch *launch, const char *metric);
 
-/* Removes the observations of a metric. */
+/* Removes the observations and words of a metric. */
 void launch_forget(struct launch *launch, const char *metric);
 
-/* Removes its repetitions, observations and checksum. */
+/* Removes its repetitions, observations, words and checksum. */
 void launch_forget_all(struct launch *launch);

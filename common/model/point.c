@@ -132,13 +132,29 @@ bool point_is_on_demand(const struct point *point, const char *key) {
     return column && column->role == ROLE_OUTPUT;
 }
 
-static void forget_metric(struct point *point, const char *metric) {
-    for (guint i = 0; i < point->launches->len; i++) {
-        struct launch *launch = point->launches->pdata[i];
-        launch_forget(launch, metric);
-        for (guint r = 0; g_str_equal(metric, METRIC_WORK) && r < launch->repetitions->len; r++)
-            g_array_index(launch->repetitions, struct repetition, r).work = NAN;
+#define WORD_NOTE "word."
+
+/* Notes are what the tables show. The words of a table's rows are too many for that. */
+static void show_words(const struct launch *launch) {
+    for (guint i = 0; i < launch->words->len; i++) {
+        const struct word *word = &g_array_index(launch->words, struct word, i);
+        g_autofree char *note = word->at ? NULL : g_strconcat(WORD_NOTE, word->name, NULL);
+        if (note)
+            record_set(launch->notes, note, word->text);
     }
+}
+
+static void forget_reading(struct launch *launch, const char *metric) {
+    g_autofree char *note = g_strconcat(WORD_NOTE, metric, NULL);
+    record_unset(launch->notes, note);
+    launch_forget(launch, metric);
+    for (guint r = 0; g_str_equal(metric, METRIC_WORK) && r < launch->repetitions->len; r++)
+        g_array_index(launch->repetitions, struct repetition, r).work = NAN;
+}
+
+static void forget_metric(struct point *point, const char *metric) {
+    for (guint i = 0; i < point->launches->len; i++)
+        forget_reading(point->launches->pdata[i], metric);
     g_ptr_array_set_size(point->measurements, 0);
     g_clear_pointer(&point->index, g_hash_table_unref);
     for (guint i = 0; i < point->launches->len; i++) {
@@ -182,7 +198,9 @@ static void hold_back_rejected(const struct point *point, struct launch *launch)
 }
 
 void point_add_launch(struct point *point, struct launch *launch) {
+    derive_note_printed(point->experiment, &point->keys, launch);
     launch_judge(launch, point->experiment, &point->keys);
+    show_words(launch);
     hold_back_rejected(point, launch);
     if (!launch->fault) /* also if it is rejected, since that may not last */
         note_served(point, launch->served);

@@ -12,11 +12,13 @@
 enum { HASH_LENGTH = 8 };
 
 #define VALUE_PREFIX "@value."
+#define WORD_PREFIX "@word."
 #define KEY_PREFIX "@key."
 
 /* A launch's line starts with these. Then come its notes as name=value, its `named_fields`, the
- * keys that it served as @key.NAME=value, @pass, and its observations as @value.METRIC=number, each
- * at the coordinates of the @at before it. An @name that is not known is passed over. */
+ * keys that it served as @key.NAME=value, @pass, and its observations as @value.METRIC=number and
+ * @word.NAME=text, each at the coordinates of the @at before it. An @name that is not known is
+ * passed over. */
 enum field {
     KIND,
     POINT,
@@ -92,16 +94,26 @@ static void add_named(GString *row, const char *prefix, const char *name, const 
     csv_add(row, field);
 }
 
-static void add_observations(GString *row, const GArray *observations) {
+static void move_to(GString *row, const char **at, const char *next) {
+    if (next != *at)
+        csv_add_named(row, "@at", next ? next : "");
+    *at = next;
+}
+
+static void add_observations(GString *row, const struct launch *launch) {
     const char *at = NULL;
-    for (guint i = 0; i < observations->len; i++) {
-        const struct observation *each = &g_array_index(observations, struct observation, i);
+    for (guint i = 0; i < launch->observations->len; i++) {
+        const struct observation *each =
+            &g_array_index(launch->observations, struct observation, i);
         if (each->is_derived)
             continue;
-        if (each->at != at)
-            csv_add_named(row, "@at", each->at ? each->at : "");
-        at = each->at;
+        move_to(row, &at, each->at);
         add_named(row, VALUE_PREFIX, each->metric, number_real(each->value).text);
+    }
+    for (guint i = 0; i < launch->words->len; i++) {
+        const struct word *word = &g_array_index(launch->words, struct word, i);
+        move_to(row, &at, word->at);
+        add_named(row, WORD_PREFIX, word->name, word->text);
     }
 }
 
@@ -126,7 +138,7 @@ void journal_format_launch(GString *out, const struct point *point, const struct
         add_named(row, KEY_PREFIX, record_name_at(launch->served, i),
                   record_value_at(launch->served, i));
     csv_add_named(row, "@pass", number_count(launch->pass).text);
-    add_observations(row, launch->observations);
+    add_observations(row, launch);
     add_line(out, row);
 }
 
@@ -165,6 +177,10 @@ static void read_observations(const char *const *fields, size_t count, struct la
             const char *start = fields[i] + strlen(VALUE_PREFIX);
             g_autofree char *metric = g_strndup(start, (size_t)(equals - start));
             launch_observe(launch, metric, at, g_ascii_strtod(equals + 1, NULL));
+        } else if (g_str_has_prefix(fields[i], WORD_PREFIX) && equals) {
+            g_auto(GStrv) parts = g_strsplit(fields[i] + strlen(WORD_PREFIX), "=", 2);
+            const struct word word = {g_intern_string(parts[0]), at, g_intern_string(parts[1])};
+            g_array_append_val(launch->words, word);
         }
     }
 }

@@ -4,6 +4,7 @@
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/model/checksums.h"
+#include "common/model/derive.h"
 #include "common/number.h"
 #include "common/results/journal.h"
 #include "common/text.h"
@@ -321,6 +322,11 @@ bool results_read_launches(struct results *results, GError **error) {
     g_autofree char *folder = g_build_filename(results->folder, RESULTS_JOURNALS, NULL);
     if (!journals_read(folder, results->by_id, results->runs, error))
         return false;
+    for (guint i = 0; i < results->points->len; i++) {
+        const struct point *point = results->points->pdata[i];
+        for (guint j = 0; j < point->launches->len; j++)
+            derive_note_printed(point->experiment, &point->keys, point->launches->pdata[j]);
+    }
     for (guint i = 0; i < results->points->len; i++)
         take_in_order(results->points->pdata[i]);
     points_verify(results->points);

@@ -10,6 +10,7 @@
 #include "jobs/allocation/launcher.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
+#include "jobs/workloads/result_files.h"
 
 #include <string.h>
 
@@ -30,7 +31,7 @@ typedef struct vocabulary Vocabulary;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Vocabulary, vocabulary_clear)
 
 static void add_metric(GArray *metrics, const char *name, const char *but) {
-    const struct named_number number = {name, 1};
+    const struct named_number number = {name, .value = 1};
     if (g_strcmp0(name, but) != 0)
         g_array_append_val(metrics, number);
 }
@@ -77,7 +78,8 @@ static bool check_word(const struct option_spec *spec, const struct mention *men
     uint64_t count = 0;
     if (!mention->word ||
         ((!spec || spec->type != OPTION_CHOICE) &&
-         (number_parse_real(mention->word, &number) || number_parse_count(mention->word, &count))))
+         (number_parse_real(mention->word, &number) || number_parse_count(mention->word, &count) ||
+          number_parse_percent(mention->word, &number))))
         return true;
     g_autofree char *value = spec ? option_parse(spec, mention->word, error) : NULL;
     if (spec && !value)
@@ -87,7 +89,20 @@ static bool check_word(const struct option_spec *spec, const struct mention *men
                      mention->word);
 }
 
-static bool check_expression(const struct sweep_experiment *source,
+/* 95% is 0.95, and any efficiency that a program prints as a percentage would be above that. */
+static bool check_percentage(const struct keys *keys, const struct mention *mention,
+                             GError **error) {
+    const char *regex = keys_member(keys, FAMILY_EXTRACT, mention->name);
+    const char *unit = keys_member(keys, FAMILY_UNIT, mention->name);
+    const bool is_in_percent =
+        unit ? g_str_equal(unit, "%") : regex && (strstr(regex, ")%") || strstr(regex, ") %"));
+    double share = 0;
+    return !is_in_percent || !mention->word || !number_parse_percent(mention->word, &share) ||
+           bad_input(error, "%s is a number of percent already, and %s means %s; leave out the %%",
+                     mention->name, mention->word, number_real(share).text);
+}
+
+static bool check_expression(const struct sweep_experiment *source, const struct keys *keys,
                              const struct vocabulary *vocabulary, const char *key, const char *text,
                              GError **error) {
     const bool is_formula = family_member(FAMILY_DERIVE, key);
@@ -112,7 +127,7 @@ static bool check_expression(const struct sweep_experiment *source,
         if (!is_known)
             return unknown(is_measured ? "name" : "key", mention->name,
                            is_measured ? key : "the condition", vocabulary, error);
-        if (!check_word(spec, mention, error))
+        if (!check_word(spec, mention, error) || !check_percentage(keys, mention, error))
             return false;
     }
     return expression;
@@ -144,7 +159,7 @@ static bool check_names(const struct sweep_experiment *source, const struct expe
     g_auto(Vocabulary) vocabulary = vocabulary_of(experiment, keys, key);
     if (!metric)
         return (!derived || check_derived_name(keys, derived, error)) &&
-               check_expression(source, &vocabulary, key, value, error);
+               check_expression(source, keys, &vocabulary, key, value, error);
     return experiment_metric(experiment, metric) ||
            (family_member(FAMILY_UNIT, key)
                 ? scope_knows(&(struct scope){.keys = &vocabulary.keys}, metric)
@@ -410,7 +425,7 @@ static void tell_of_key(const struct sweep_experiment *source, const struct expe
         tell_builds_in_place(source, experiment);
     if (g_str_equal(key, KEY_NAME(watch)) && !first->keys.build)
         tell_unwatched(source, &first->keys);
-    if (!capacity->is_here &&
+    if (!capacity->is_here && !result_files_is_stream(value) &&
         (g_str_equal(key, KEY_NAME(from)) ||
          (family_member(FAMILY_FROM, key) && g_strcmp0(first->keys.from, value) != 0)))
         tell_shared_file(source, experiment, key);

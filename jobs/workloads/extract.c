@@ -7,12 +7,14 @@
 #include "common/statistics/sampling.h"
 #include "common/text.h"
 #include "jobs/workloads/pattern.h"
+#include "jobs/workloads/quantity.h"
 #include "jobs/workloads/result_files.h"
 
 #include <math.h>
 #include <string.h>
 
 #define PREFIX "extract."
+#define STDERR_NOTE "stderr_note"
 
 enum { MOST_ROWS = 100000 };
 
@@ -20,15 +22,20 @@ bool extract_is_metric(const char *name) {
     return !g_str_equal(name, "checksum") && !g_str_equal(name, "ranks");
 }
 
-/* One key's search of one launch's output. */
+/* One key's search of one text. */
 struct reading {
     const struct keys *keys;
     const char *name, *reduce;
-    const char *time_unit; /* of a bare number, if the metric is a time; else NULL */
     const struct pattern *pattern;
     const GString *text;
     const GArray *spans;
-    struct launch *launch; /* which gets what it finds */
+    const char *unit; /* of its numbers, once the program has printed one */
+};
+
+/* What it found at one coordinate: a number, or else a word. The texts are interned. */
+struct value {
+    const char *at, *word;
+    double number;
 };
 
 static const struct span *match_at(const struct reading *reading, guint index) {
@@ -55,33 +62,37 @@ static bool check_whole(const struct reading *reading, const struct span *match,
                    reading->name, part, whole);
 }
 
-/* Fortran writes 1.5D-03. */
-static bool parse_number(const char *text, double *number) {
-    g_autoptr(GString) plain = g_string_new(text);
-    g_strdelimit(plain->str, "dD", 'e');
-    if (strchr(text, ',') && g_regex_match_simple("^-?" PATTERN_THOUSANDS "$", text, 0, 0))
-        g_string_replace(plain, ",", "", 0);
-    return number_parse_real(plain->str, number);
+static bool refuse_number(const struct reading *reading, const char *text, const char *unit,
+                          GError **error) {
+    const bool may_have_unit = g_regex_match_simple("^[-+.\\d]+ ?[^-+.,\\d]+$", text, 0, 0);
+    g_autofree char *hint =
+        strchr(text, ',') ? g_strdup("; leave its comma outside the group, or try env.LC_ALL = C")
+        : !may_have_unit || !extract_is_metric(reading->name) ? g_strdup("")
+        : unit ? g_strdup_printf(" in %s or a unit of that kind", unit)
+               : g_strdup_printf("; if it ends in a unit, set unit.%s", reading->name);
+    return failure(error, PREFIX "%s found \"%s\", which is no finite number%s", reading->name,
+                   text, hint);
 }
 
-static bool read_number(const struct reading *reading, const struct span *match, double *number,
+/* `unit.seconds` is the unit of a bare number, since a time is always kept in seconds. */
+static bool read_number(struct reading *reading, const struct span *match, double *number,
                         GError **error) {
-    g_autofree char *text = group_text(reading, match[reading->pattern->value]);
-    const char *unit = reading->time_unit;
+    const struct span group = match[reading->pattern->value];
+    g_autofree char *text = group_text(reading, group);
     const bool is_time = g_str_equal(reading->name, METRIC_TIME);
-    if (parse_number(text, number)) {
-        if (is_time)
-            number_parse_time(number_real(*number).text, unit, number);
-    } else if (unit && number_parse_time(text, unit, number)) {
-        if (!is_time) {
-            *number = number_convert_time(*number, "s", unit);
-            derive_note_unit(reading->launch, reading->name, unit);
-        }
-    } else {
-        return failure(
-            error, PREFIX "%s found \"%s\", which is no finite number%s", reading->name, text,
-            strchr(text, ',') ? "; leave its comma outside the group, or try env.LC_ALL = C" : "");
-    }
+    const char *named = keys_member(reading->keys, FAMILY_UNIT, reading->name);
+    const char *unit = is_time ? "s" : named;
+    struct quantity quantity;
+    if (!quantity_read(text, reading->text, match[0], group, unit, &quantity))
+        return refuse_number(reading, text, unit, error);
+    *number = quantity.number;
+    if (is_time && named && !quantity.unit)
+        number_parse_time(number_real(*number).text, named, number);
+    if (quantity.unit && reading->unit &&
+        !derive_check_same_unit(reading->name, quantity.unit, reading->unit, error))
+        return false;
+    if (!is_time && !reading->unit)
+        reading->unit = quantity.unit;
     return check_whole(reading, match, reading->pattern->value, error);
 }
 
@@ -91,13 +102,17 @@ static bool read_place(const struct reading *reading, const struct span *match, 
     for (int group = 1; group < reading->pattern->groups; group++) {
         const char *name = reading->pattern->coordinates->pdata[group];
         g_autofree char *text = name ? group_text(reading, match[group]) : NULL;
-        double number = 0;
-        const bool is_number = text && number_parse_real(text, &number);
+        const char *unit = name ? keys_member(reading->keys, FAMILY_UNIT, name) : NULL;
+        struct quantity place = {0};
+        const bool is_number =
+            text && (unit ? quantity_read(text, reading->text, match[0], match[group], unit, &place)
+                          : number_parse_real(text, &place.number));
         if (is_number && !check_whole(reading, match, group, error))
             return false;
         if (text && *text)
             record_set(coordinates, name,
-                       is_number && fabs(number) < 0x1p53 ? number_real(number).text : text);
+                       is_number && fabs(place.number) < 0x1p53 ? number_real(place.number).text
+                                                                : text);
     }
     *at = coordinates_intern(coordinates);
     return true;
@@ -146,8 +161,7 @@ static bool takes_one(const struct reading *reading) {
     return g_str_equal(reading->reduce, "last") || g_str_equal(reading->reduce, "first");
 }
 
-static bool reduce(const struct reading *reading, const GArray *matches, double *result,
-                   GError **error) {
+static bool reduce(struct reading *reading, const GArray *matches, double *result, GError **error) {
     if (takes_one(reading))
         return read_number(reading, chosen_match(reading, matches), result, error);
     g_autofree double *numbers = g_new0(double, matches->len);
@@ -175,18 +189,97 @@ static bool is_not_a_number(const char *text) {
            !g_ascii_strcasecmp(text, "infinity");
 }
 
-static bool take_row(const struct reading *reading, const struct match_row *row, GError **error) {
-    struct launch *launch = reading->launch;
-    const bool is_checksum = g_str_equal(reading->name, "checksum");
-    if (is_checksum && takes_one(reading) && isnan(reading->keys->tolerance)) {
-        launch->checksum =
-            group_text(reading, chosen_match(reading, row->matches)[reading->pattern->value]);
-        if (*launch->checksum && !is_not_a_number(launch->checksum))
-            return true;
-    }
-    double number = NAN;
-    if (!reduce(reading, row->matches, &number, error))
+/* What starts as a number is a damaged one, unless `require` asks for just that, such as 2.1.0. */
+static bool is_word(const struct reading *reading, const char *text) {
+    enum { LONGEST = 200 };
+    if (!*text || is_not_a_number(text))
         return false;
+    if (g_str_equal(reading->name, "checksum"))
+        return isnan(reading->keys->tolerance);
+    if (!extract_is_metric(reading->name) || g_str_equal(reading->name, METRIC_TIME) ||
+        g_str_equal(reading->name, METRIC_WORK) || strlen(text) > LONGEST)
+        return false;
+    if (g_ascii_isdigit(text[strspn(text, "+-.")]))
+        return reading->keys->require && strstr(reading->keys->require, text) &&
+               !number_parse_real(text, &(double){0});
+    return strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z) || !g_str_is_ascii(text);
+}
+
+static bool read_value(struct reading *reading, const struct match_row *row, struct value *value,
+                       GError **error) {
+    g_autoptr(GError) fault = NULL;
+    g_autofree char *text =
+        group_text(reading, chosen_match(reading, row->matches)[reading->pattern->value]);
+    *value = (struct value){row->at, NULL, NAN};
+    const bool is_text =
+        g_str_equal(reading->name, "checksum") && takes_one(reading) && is_word(reading, text);
+    if (!is_text && reduce(reading, row->matches, &value->number, &fault))
+        return true;
+    if (takes_one(reading) && is_word(reading, text))
+        return (value->word = g_intern_string(text));
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return false;
+}
+
+/* An array of struct value, which is empty if the regex does not match. */
+static GArray *read_values(struct reading *reading, const struct output *output, GError **error) {
+    const bool is_table = reading->pattern->has_coordinates;
+    if (output->is_cut && (!takes_one(reading) || is_table)) {
+        failure(error,
+                PREFIX "%s needs all of the output, which is too long to keep; have the "
+                       "program write a file, and name that with from",
+                reading->name);
+        return NULL;
+    }
+    g_autoptr(GArray) spans = pattern_search(
+        reading->pattern, output->text, g_str_equal(reading->reduce, "last") && !is_table, error);
+    if (!spans) {
+        g_prefix_error(error, PREFIX "%s: ", reading->name);
+        return NULL;
+    }
+    reading->text = output->text;
+    reading->spans = spans;
+    g_autoptr(GArray) rows = rows_of(reading, error);
+    g_autoptr(GArray) values = rows ? g_array_new(false, false, sizeof(struct value)) : NULL;
+    for (guint i = 0; rows && i < rows->len; i++) {
+        struct value value;
+        if (!read_value(reading, &g_array_index(rows, struct match_row, i), &value, error))
+            return NULL;
+        g_array_append_val(values, value);
+    }
+    return g_steal_pointer(&values);
+}
+
+static bool are_equal(const GArray *left, const GArray *right) {
+    bool is_equal = left->len == right->len;
+    for (guint i = 0; is_equal && i < left->len; i++) {
+        const struct value a = g_array_index(left, struct value, i),
+                           b = g_array_index(right, struct value, i);
+        is_equal = a.at == b.at && a.word == b.word && (a.word || a.number == b.number);
+    }
+    return is_equal;
+}
+
+/* Each stream has its own pipe and its own buffer, so nobody can tell which of two matches came
+ * last. A match in stderr that is no value of the same kind is only a part of some warning. */
+static void note_other_stream(struct reading reading, const GArray *values,
+                              const struct output *other, const struct launch *launch) {
+    g_autoptr(GArray) others =
+        extract_is_metric(reading.name) ? read_values(&reading, other, NULL) : NULL;
+    if (!others || others->len == 0 || are_equal(values, others) ||
+        !g_array_index(values, struct value, 0).word !=
+            !g_array_index(others, struct value, 0).word)
+        return;
+    g_autofree char *note = g_strdup_printf(
+        PREFIX "%s was read from stdout, but finds other values in stderr; choose with from.%s "
+               "= " FROM_STDOUT " or " FROM_STDERR,
+        reading.name, reading.name);
+    record_set(launch->notes, STDERR_NOTE, note);
+}
+
+static bool take_value(const struct reading *reading, const struct value *value,
+                       struct launch *launch, GError **error) {
+    const double number = value->number;
     const bool is_time = g_str_equal(reading->name, METRIC_TIME);
     struct repetition *repetition = &g_array_index(launch->repetitions, struct repetition, 0);
     if (is_time && number <= 0)
@@ -200,51 +293,68 @@ static bool take_row(const struct reading *reading, const struct match_row *row,
                        "the program ran with %s of the %s ranks asked for; the launcher "
                        "belongs to another MPI, so set launcher in [slurm]",
                        number_real(number).text, number_count(reading->keys->ranks).text);
-    if (is_checksum)
-        launch->checksum = g_strdup(number_real(number).text);
-    else if (is_time && !row->at)
+    const struct word word = {g_intern_string(reading->name), value->at, value->word};
+    if (g_str_equal(reading->name, "checksum"))
+        launch->checksum = g_strdup(value->word ? value->word : number_real(number).text);
+    else if (value->word)
+        g_array_append_val(launch->words, word);
+    else if (is_time && !value->at)
         repetition->seconds = number;
-    else if (g_str_equal(reading->name, METRIC_WORK) && !row->at)
+    else if (g_str_equal(reading->name, METRIC_WORK) && !value->at)
         repetition->work = number;
     else
-        launch_observe(launch, reading->name, row->at, number);
+        launch_observe(launch, reading->name, value->at, number);
     return true;
 }
 
-/* In the file that is named, else in stdout, or failing that in stderr. */
-static bool read_key(struct reading reading, const GString *file, const struct process *process,
-                     GError **error) {
-    const bool only_last = g_str_equal(reading.reduce, "last") && !reading.pattern->has_coordinates;
-    if (!file && process->is_cut && (!takes_one(&reading) || reading.pattern->has_coordinates))
-        return failure(error,
-                       PREFIX "%s needs all of the output, which is too long to keep; have the "
-                              "program write a file, and name that with from",
-                       reading.name);
-    g_autoptr(GArray) spans = pattern_search(
-        reading.pattern, reading.text = file ? file : process->out, only_last, error);
-    if (spans && spans->len == 0 && !file) {
-        g_array_unref(spans);
-        spans = pattern_search(reading.pattern, reading.text = process->err, only_last, error);
+bool extract_from(const struct keys *keys, const char *name, const struct output *first,
+                  const struct output *second, struct launch *launch, GError **error) {
+    g_autofree char *key = family_key(FAMILY_EXTRACT, name);
+    g_autoptr(Pattern) pattern = pattern_compile(key, keys_get(keys, key), error);
+    const char *how = keys_member(keys, FAMILY_REDUCE, name);
+    const struct reading fresh = {keys, name, how ? how : "last", .pattern = pattern};
+    struct reading reading = fresh;
+    g_autoptr(GArray) values = pattern ? read_values(&reading, first, error) : NULL;
+    if (values && second && values->len == 0) {
+        g_array_unref(values);
+        values = read_values(&reading, second, error);
+    } else if (values && second) {
+        note_other_stream(fresh, values, second, launch);
     }
-    if (!(reading.spans = spans)) {
-        g_prefix_error(error, PREFIX "%s: ", reading.name);
+    if (!values)
         return false;
-    }
-    if (spans->len == 0)
-        return failure(error, PREFIX "%s did not match the %s: %s", reading.name,
-                       file ? "file" : "output", g_regex_get_pattern(reading.pattern->regex));
-    g_autoptr(GArray) rows = rows_of(&reading, error);
-    for (guint i = 0; rows && i < rows->len; i++)
-        if (!take_row(&reading, &g_array_index(rows, struct match_row, i), error))
+    if (values->len == 0)
+        return failure(error, "%s did not match the %s: %s", key, second ? "output" : "file",
+                       keys_get(keys, key));
+    for (guint i = 0; i < values->len; i++)
+        if (!take_value(&reading, &g_array_index(values, struct value, i), launch, error))
             return false;
-    return rows;
+    if (reading.unit && extract_is_metric(name))
+        derive_note_unit(launch, name, reading.unit);
+    return true;
 }
 
-static const char *time_unit_of(const struct keys *keys, const char *name) {
-    const char *unit = keys_member(keys, FAMILY_UNIT, name);
-    if (unit)
-        return better_of_unit(unit) == BETTER_LOWER || g_str_equal(name, METRIC_TIME) ? unit : NULL;
-    return g_str_equal(name, METRIC_TIME) ? "s" : NULL;
+/* ---- From a launch that has just ended ---- */
+
+static void tell_once(const char *text) {
+    static GSList *told;
+    char *interned = (char *)g_intern_string(text);
+    if (g_slist_find(told, interned))
+        return;
+    told = g_slist_prepend(told, interned);
+    message("%s.", text);
+}
+
+/* Its regex may have been meant for a number. */
+static void tell_unjudged_words(const struct keys *keys, const struct launch *launch) {
+    for (guint i = 0; i < launch->words->len; i++) {
+        const struct word *word = &g_array_index(launch->words, struct word, i);
+        if ((i && word->name == word[-1].name) || derive_is_required(keys, word->name))
+            continue;
+        g_autofree char *text = g_strdup_printf(
+            PREFIX "%s finds a word, and no number; only `require` can judge that", word->name);
+        tell_once(text);
+    }
 }
 
 bool extract_launch(const struct point *point, const struct invocation *invocation,
@@ -253,17 +363,22 @@ bool extract_launch(const struct point *point, const struct invocation *invocati
     const struct keys *keys = &point->keys;
     const struct repetition wall = {seconds, NAN};
     g_array_append_val(launch->repetitions, wall);
+    const struct output out = {process->out, process->is_cut},
+                        err = {process->err, process->is_cut};
     for (struct key key = {0}; keys_next_in(keys, FAMILY_EXTRACT, &key);) {
-        const char *name = key.member;
-        const char *from = keys_member(keys, FAMILY_FROM, name);
-        const char *how = keys_member(keys, FAMILY_REDUCE, name);
-        g_autoptr(GString) file = from ? result_files_read(from, keys, invocation, error) : NULL;
-        g_autoptr(Pattern) pattern =
-            from && !file ? NULL : pattern_compile(key.name, key.text, error);
-        const struct reading reading = {
-            keys, name, how ? how : "last", time_unit_of(keys, name), pattern, .launch = launch};
-        if (!pattern || !read_key(reading, file, process, error))
+        const char *from = keys_member(keys, FAMILY_FROM, key.member);
+        const bool is_file = from && !result_files_is_stream(from);
+        g_autoptr(GString) text = is_file ? result_files_read(from, keys, invocation, error) : NULL;
+        const struct output file = {.text = text};
+        const struct output *first = is_file                             ? &file
+                                     : g_strcmp0(from, FROM_STDERR) == 0 ? &err
+                                                                         : &out;
+        if (!first->text ||
+            !extract_from(keys, key.member, first, from ? NULL : &err, launch, error))
             return false;
     }
+    tell_unjudged_words(keys, launch);
+    if (record_get(launch->notes, STDERR_NOTE))
+        tell_once(record_get(launch->notes, STDERR_NOTE));
     return true;
 }

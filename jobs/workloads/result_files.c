@@ -6,15 +6,55 @@
 #include "jobs/system/digests.h"
 #include "jobs/workloads/placeholders.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { LARGEST = 1 << 30 };
 
 struct file_state {
     struct stat about;
     const char *digest;
+    volatile char *page; /* see set_mark; NULL for an empty file */
+    char mark;
 };
+
+bool result_files_is_stream(const char *from) {
+    return g_str_equal(from, FROM_STDOUT) || g_str_equal(from, FROM_STDERR);
+}
+
+/* A log that is written anew may start with all that it held before, and then no content tells it
+ * from one that was appended to. So we change a byte in a private mapping of its last page. That
+ * never reaches the file, and Linux drops it if the file is truncated. The mapping also keeps the
+ * inode's number from going to a file that replaces this one. */
+static void set_mark(struct file_state *state, const char *path) {
+    const off_t last = state->about.st_size - 1;
+    const int file = last < 0 ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE, file,
+                      last - last % sysconf(_SC_PAGESIZE));
+    close(file);
+    if (page == MAP_FAILED)
+        return;
+    state->page = page;
+    *state->page = state->mark = (char)~*state->page;
+}
+
+static void state_destroy(struct file_state *state) {
+    if (state->page)
+        munmap((void *)state->page, 1);
+    g_free(state);
+}
+
+/* Whether it is still the same file, is longer, and was never truncated. */
+static bool has_grown(const struct file_state *earlier, const struct stat *now) {
+    return earlier && now->st_ino == earlier->about.st_ino &&
+           now->st_size > earlier->about.st_size &&
+           (!earlier->page || *earlier->page == earlier->mark);
+}
 
 static int64_t changed_at(const struct stat *about) {
     return about->st_ctim.tv_sec * G_USEC_PER_SEC + about->st_ctim.tv_nsec / 1000;
@@ -41,13 +81,17 @@ static void note_file(GHashTable *states, const char *path) {
     if (!is_file(path, &state.about) ||
         !(state.digest = digest_of_file(path, MIN((uint64_t)state.about.st_size, LARGEST))))
         return;
+    set_mark(&state, path);
     wait_for_next_tick(&state.about);
     g_hash_table_insert(states, g_strdup(path), g_memdup2(&state, sizeof state));
 }
 
 bool result_files_note(const struct keys *keys, struct invocation *invocation, GError **error) {
-    invocation->earlier_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    invocation->earlier_files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)state_destroy);
     for (struct key key = {0}; keys_next_in(keys, FAMILY_FROM, &key);) {
+        if (result_files_is_stream(key.text))
+            continue;
         g_autoptr(GPtrArray) paths =
             placeholders_glob(key.text, invocation->workdir, keys, invocation->places, error);
         if (!paths)
@@ -71,16 +115,19 @@ static bool append_new_part(GString *text, const char *path, const struct file_s
     if (!file)
         return false;
     const size_t length = g_mapped_file_get_length(file);
-    const size_t old = earlier ? (size_t)earlier->about.st_size : 0;
-    const bool has_grown = earlier && old < length;
-    const char *start = has_grown ? digest_of_file(path, old) : NULL;
-    if (has_grown && !start)
+    const size_t old = has_grown(earlier, &about) ? (size_t)earlier->about.st_size : 0;
+    const char *start = old ? digest_of_file(path, old) : NULL;
+    if (old && !start)
         return failure(error, "cannot read %s", path);
-    const size_t kept = has_grown && start == earlier->digest ? old : 0;
+    const size_t kept = old && old < length && start == earlier->digest ? old : 0;
     if (length)
         g_string_append_len(text, g_mapped_file_get_contents(file) + kept, (gssize)(length - kept));
     g_string_append_c(text, '\n');
     return *is_written = true;
+}
+
+static gint by_number(gconstpointer left, gconstpointer right) {
+    return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
 GString *result_files_read(const char *pattern, const struct keys *keys,
@@ -89,6 +136,8 @@ GString *result_files_read(const char *pattern, const struct keys *keys,
         placeholders_glob(pattern, invocation->workdir, keys, invocation->places, error);
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_written = false;
+    if (paths)
+        g_ptr_array_sort(paths, by_number);
     for (guint i = 0; paths && i < paths->len; i++)
         if (!append_new_part(text, paths->pdata[i],
                              g_hash_table_lookup(invocation->earlier_files, paths->pdata[i]),

@@ -3,9 +3,16 @@
 
 #include "jobs/workloads/workload.h"
 
+#define FROM_STDOUT "/dev/stdout"
+#define FROM_STDERR "/dev/stderr"
+
+/* Whether `from` names one of those two, and no file. */
+bool result_files_is_stream(const char *from);
+
 /* Notes how those that are there already stand, just before the launch. */
 bool result_files_note(const struct keys *keys, struct invocation *invocation, GError **error);
 
-/* What the launch wrote or appended to the files that this key names. Fails if that is nothing. */
+/* What the launch wrote or appended to the files that this key names, with out.9 before out.10.
+ * Fails if that is nothing. */
 GString *result_files_read(const char *pattern, const struct keys *keys,
                            const struct invocation *invocation, GError **error);

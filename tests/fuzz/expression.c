@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
-    static const struct named_number metrics[] = {{"t", 0}, {"rate", -1e300}};
+    static const struct named_number metrics[] = {{"t", 0, NULL}, {"rate", -1e300, NULL}};
     g_autofree char *text = g_utf8_make_valid(length ? (const char *)bytes : "", (gssize)length);
     g_auto(Keys) keys = keys_create();
     keys_set(&keys, "size", "1000");

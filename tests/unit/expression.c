@@ -2,9 +2,11 @@
 #include "common/expression/expression.h"
 #include "common/number.h"
 
+#include <math.h>
 #include <string.h>
 
-static const struct named_number metrics[] = {{"gflops", 13}, {"size", 7}, {"L3 misses", 4}};
+static const struct named_number metrics[] = {
+    {"gflops", 13, NULL}, {"size", 7, NULL}, {"L3 misses", 4, NULL}, {"check", NAN, "PASSED"}};
 
 static struct keys keys(void) {
     static const char *const pairs[][2] = {{"variant", "list"},
@@ -29,6 +31,8 @@ static void test_formulas(void) {
         {"1 + 2 * 3 - 8 / 4 / 2", "6"},
         {"(1 + 2) * 3", "9"},
         {"-2^2", "-4"},
+        {"abs(1 - ranks) + 50% * 3", "8.5"},
+        {"check + 1", "check is \"PASSED\", which is no number"},
         {"2^3^2", "512"},
         {"2^-1 - -1", "1.5"},
         {"1e-3*1k+64Ki", "65537"},
@@ -76,6 +80,10 @@ static void test_conditions(void) {
         {"modules = '' and label != \"\"", true},
         {"modules != '' or label = ''", false},
         {"halo > 2", false},
+        {"check = PASSED and check != FAILED and check != passed", true},
+        {"check = 1 or check < 1 or check > 1", false},
+        {"abs(gflops / 13.5 - 1) < 5% and abs(gflops-14)/14>5%", true},
+        {"abs(gflops / 14 - 1) < 5%", false},
         {"seed = 18446744073709551614", false},
         {"missing * 2 != 3", false},
         {"ranks = threads or 1 / (ranks - threads) > 0", true},
