@@ -1,5 +1,6 @@
 /* shoal-ocean: one launch of the ocean, under the harness. */
 #include "common/csv.h"
+#include "common/files.h"
 #include "common/number.h"
 #include "drivers/ocean/keys.h"
 
@@ -69,12 +70,19 @@ static bool prepare_folder(struct shoal_point *point) {
     return true;
 }
 
-static void save(struct observer *observer, const char *name, const GString *text) {
+/* `start` is a pattern that tells the file of an earlier run from a user's own. */
+static void save(struct observer *observer, const char *name, const char *start,
+                 const GString *text) {
     if (ocean_rank(observer->ocean) != 0 || !observer->fine)
         return;
     g_autofree char *path = g_build_filename(observer->point->keys->output, name, NULL);
     g_autoptr(GError) cause = NULL;
-    if (!g_file_set_contents(path, text->str, (gssize)text->len, &cause))
+    if (files_exist(path) && !files_start_with(path, start))
+        observer->fine = shoal_fail(observer->point,
+                                    "%s is not as the ocean writes it, and is left as it is; "
+                                    "choose another folder with output=DIR",
+                                    path);
+    else if (!g_file_set_contents(path, text->str, (gssize)text->len, &cause))
         observer->fine = shoal_fail(observer->point, "%s", cause->message);
 }
 
@@ -85,7 +93,7 @@ static void save_legend(struct observer *observer) {
         g_string_append_printf(text, "%s,#%02x%02x%02x\n", kinds[kind].name, colour[0], colour[1],
                                colour[2]);
     }
-    save(observer, "legend.csv", text);
+    save(observer, "legend.csv", "name,colour\\n", text);
 }
 
 static enum occupant kind_of(int8_t cell) {
@@ -110,10 +118,11 @@ static GString *as_text(const struct ocean_view *view, const int8_t *cells) {
     return text;
 }
 
-static void save_snapshot(struct observer *observer, const char *suffix, const GString *contents) {
+static void save_snapshot(struct observer *observer, const char *suffix, const char *start,
+                          const GString *contents) {
     g_autofree char *name =
         g_strdup_printf("snapshot-%" PRIu64 ".%s", ocean_generation(observer->ocean), suffix);
-    save(observer, name, contents);
+    save(observer, name, start, contents);
 }
 
 static void take_snapshot(struct observer *observer) {
@@ -127,10 +136,10 @@ static void take_snapshot(struct observer *observer) {
     ocean_read(observer->ocean, &view, cells);
 
     g_autoptr(GString) pixmap = as_pixmap(&view, cells);
-    save_snapshot(observer, "ppm", pixmap);
+    save_snapshot(observer, "ppm", "P6\\n\\d+ \\d+\\n255\\n", pixmap);
     if (side <= TEXT_SIDE) {
         g_autoptr(GString) text = as_text(&view, cells);
-        save_snapshot(observer, "txt", text);
+        save_snapshot(observer, "txt", "[fS.]+\\n", text);
     }
 }
 
@@ -183,7 +192,7 @@ static bool observe(struct shoal_trial *trial, struct shoal_point *point) {
             take_census(ocean, table);
     }
     if (every > 0)
-        save(&observer, "census.csv", table);
+        save(&observer, "census.csv", "generation,fish,sharks\\n", table);
     save_legend(&observer);
     return observer.fine;
 }

@@ -136,3 +136,16 @@ shark_lifespan=20,stencil=bits,isa=auto,halo=auto,$*" | shoal-ocean --resolve
     IFS=, read -r _ memory _ <<<"$output"
     awk -v memory="$memory" 'BEGIN { exit !(memory > 1e10 && memory < 2e10) }'
 }
+
+@test "pictures and the census replace an earlier run's, and no other file" {
+    local point=(width=16 height=8 steps=2 snapshots=1 census=1) file
+    ocean "${point[@]}"
+    ocean "${point[@]}" seed=2
+    for file in legend.csv census.csv snapshot-1.{ppm,txt}; do
+        echo mine >$file
+        run -1 shoal ocean "${point[@]}"
+        assert_line "$file ... left as it is"
+        assert_equal "$(<$file)" mine
+        rm $file
+    done
+}
