@@ -327,8 +327,12 @@ static void close_counters(const struct rank *rank, void *state) {
 
 /* ---- Combining the ranks ---- */
 
-/* LIKWID's metrics carry nothing but their names to go by. */
-static const char adds_up[] = "\\[(.*Bytes?|(?!GT/).*/s|J|W)\\]";
+/* LIKWID's metrics carry nothing but their names to go by. Amounts and their rates are known by
+ * their unit, and counts, which have none, by a word. [FLOP/Byte] is a ratio. */
+static const char adds_up[] =
+    "\\[([kMG]?Bytes?|(?!GT/).*/s|J|W)\\]|^(Number of|Total|Stall cycles|Slots) |"
+    "(/s| "
+    "(misses|accesses|hits|refills|requests|stalls|cycles|ops|UOPs|FMAs|Bubbles|executed|used))$";
 static const char from_core_counters[] =
     "^(Runtime|Clock |CPI$|Vectorization|(Energy|Power) Core)|\\[M(FLOP|UOPS)/s\\]";
 static const char from_socket_counters[] = "^(Memory|DDR|MCDRAM|PMM|Energy|Power) ";

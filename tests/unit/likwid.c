@@ -72,6 +72,34 @@ static void test_ranks(void) {
     assert_fact(reports, "counters_note", "denied on b");
 }
 
+/* The names are those of LIKWID's groups. */
+static void test_sums_and_means(void) {
+    static const char *const cases[][2] = {{"Operational intensity [FLOP/Byte]", "3"},
+                                           {"Operational intensity (FP) [FLOP/Byte]", "3"},
+                                           {"L2 miss ratio", "3"},
+                                           {"LLC misses per instruction", "3"},
+                                           {"Avg stall duration [cycles]", "3"},
+                                           {"QPI Speed Link 0 [GT/s]", "3"},
+                                           {"Used cycles ratio [%]", "3"},
+                                           {"L2 data volume [GBytes]", "6"},
+                                           {"L1 DTLB load misses", "6"},
+                                           {"Number of divide ops", "6"},
+                                           {"Total execution stalls", "6"},
+                                           {"MFLOP/s", "6"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = g_strconcat(COUNTER_PREFIX, cases[i][0], NULL);
+        g_autoptr(GPtrArray) reports = rank_reports_create();
+        record_set(add_rank(reports, "marked-flops-1", "a", "0"), name, "2");
+        record_set(add_rank(reports, "marked-flops-1", "b", "0"), name, "4");
+        assert_fact(reports, name, cases[i][1]);
+    }
+    /* Each of two cores divides its own operations by the bytes of the whole socket. */
+    static const char intensity[] = "counter.Operational intensity [FLOP/Byte]";
+    g_autoptr(GPtrArray) reports = rank_reports_create();
+    record_set(add_rank(reports, "marked-2", "a", "0"), intensity, "2 2");
+    assert_fact(reports, intensity, "unavailable");
+}
+
 static void test_core_counters_and_gaps(void) {
     g_autoptr(GPtrArray) reports = rank_reports_create();
     for (int rank = 0; rank < 2; rank++) {
@@ -151,6 +179,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/likwid/one-cpu", test_one_cpu);
     g_test_add_func("/likwid/threads", test_threads);
     g_test_add_func("/likwid/ranks", test_ranks);
+    g_test_add_func("/likwid/sums-and-means", test_sums_and_means);
     g_test_add_func("/likwid/core-counters-and-gaps", test_core_counters_and_gaps);
     g_test_add_func("/likwid/odd-rows", test_odd_rows);
     g_test_add_func("/likwid/zeros-are-no-counts", test_zeros_are_no_counts);
