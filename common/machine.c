@@ -30,39 +30,67 @@ static double read_limit(const char *path, const char *name) {
     return text && g_ascii_isdigit(*text) ? g_ascii_strtod(text, NULL) : INFINITY;
 }
 
+typedef double cgroup_reader(const char *folder);
+
 /* The tightest limit on the way from a cgroup to the root. */
-static double cgroup_limit(const char *mount, const char *group, const char *file) {
+static double cgroup_limit(const char *mount, const char *group, cgroup_reader *limit_in) {
     double limit = INFINITY;
     g_autofree char *folder = g_strconcat(mount, group, NULL);
     for (char *cut = folder + strlen(folder); cut >= folder + strlen(mount);
          cut = strrchr(folder, '/')) {
         *cut = '\0';
-        g_autofree char *path = g_build_filename(folder, file, NULL);
-        limit = fmin(limit, read_limit(path, ""));
+        limit = fmin(limit, limit_in(folder));
     }
     return limit;
 }
 
-static double cgroups_limit(void) {
+/* A line is ID:CONTROLLERS:GROUP. Version 2 names no controller, and has one mount for all. */
+static double cgroups_limit(const char *controller, cgroup_reader *limit_in) {
     g_autofree char *text = NULL;
     g_auto(GStrv) lines = g_strsplit(
         g_file_get_contents("/proc/self/cgroup", &text, NULL, NULL) ? text : "", "\n", -1);
     double limit = INFINITY;
     for (char **line = lines; *line; line++) {
-        const char *version_1 = strstr(*line, ":memory:");
-        if (g_str_has_prefix(*line, "0::"))
-            limit =
-                fmin(limit, cgroup_limit("/sys/fs/cgroup", *line + strlen("0::"), "memory.max"));
-        else if (version_1)
-            limit =
-                fmin(limit, cgroup_limit("/sys/fs/cgroup/memory", version_1 + strlen(":memory:"),
-                                         "memory.limit_in_bytes"));
+        g_auto(GStrv) fields = g_strsplit(*line, ":", 3);
+        if (g_strv_length(fields) < 3)
+            continue;
+        g_auto(GStrv) controllers = g_strsplit(fields[1], ",", -1);
+        g_autofree char *mount =
+            g_build_filename("/sys/fs/cgroup", *controllers ? controller : NULL, NULL);
+        if (!*controllers || g_strv_contains((const char *const *)controllers, controller))
+            limit = fmin(limit, cgroup_limit(mount, fields[2], limit_in));
     }
     return limit;
 }
 
+static double memory_in(const char *folder) {
+    g_autofree char *new = g_build_filename(folder, "memory.max", NULL);
+    g_autofree char *old = g_build_filename(folder, "memory.limit_in_bytes", NULL);
+    return fmin(read_limit(new, ""), read_limit(old, ""));
+}
+
+/* Version 2 writes "QUOTA PERIOD" into one file. No limit is "max" there, and -1 in version 1. */
+static double cpus_in(const char *folder) {
+    g_autofree char *both = g_build_filename(folder, "cpu.max", NULL);
+    g_autofree char *text = read_field(both, "");
+    char *rest = NULL;
+    if (text && g_ascii_isdigit(*text)) {
+        const double microseconds = g_ascii_strtod(text, &rest);
+        return microseconds / g_ascii_strtod(rest, NULL);
+    }
+    g_autofree char *quota = g_build_filename(folder, "cpu.cfs_quota_us", NULL);
+    g_autofree char *period = g_build_filename(folder, "cpu.cfs_period_us", NULL);
+    const double microseconds = read_limit(quota, "");
+    return isinf(microseconds) ? INFINITY : microseconds / read_limit(period, "");
+}
+
+double machine_cpu_quota(void) {
+    return cgroups_limit("cpu", cpus_in);
+}
+
 double machine_memory(void) {
-    double bytes = fmin(read_limit("/proc/meminfo", "MemAvailable") * 1024, cgroups_limit());
+    double bytes = fmin(read_limit("/proc/meminfo", "MemAvailable") * 1024,
+                        cgroups_limit("memory", memory_in));
     struct rlimit space;
     if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
         bytes = fmin(bytes, (double)space.rlim_cur);
@@ -83,9 +111,10 @@ uint32_t machine_cores(bool smt) {
         hwloc_topology_restrict(topology, ours, 0);
     const int threads = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
     const int cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
+    const double quota = hwloc_topology_is_thissystem(topology) ? machine_cpu_quota() : INFINITY;
     hwloc_bitmap_free(ours);
     hwloc_topology_destroy(topology);
-    return (uint32_t)(smt || cores <= 0 ? threads : cores);
+    return (uint32_t)fmin(smt || cores <= 0 ? threads : cores, fmax(quota, 1));
 }
 
 char *machine_cpu(void) {

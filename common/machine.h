@@ -7,7 +7,12 @@
 /* Bytes that can be allocated now: free memory, within the limits of cgroup and address space. */
 double machine_memory(void);
 
-/* The physical cores in our CPU set, or with `smt` its hardware threads. Loads the topology. */
+/* For how many CPUs our cgroups give us time, such as 1.5; infinite if they set no limit. Linux
+ * pauses workers that use more, though the CPU set shows no sign of it. */
+double machine_cpu_quota(void);
+
+/* The physical cores in our CPU set, or with `smt` its hardware threads, as far as that quota can
+ * keep them busy. Loads the topology. */
 uint32_t machine_cores(bool smt);
 
 /* The kind of CPU: "AMD EPYC 7763 64-Core Processor". */
@@ -16,3 +21,6 @@ char *machine_cpu(void);
 /* The whole machine: "2 packages, 8 NUMA nodes, 128 cores, 256 hardware threads, L1 32 KiB, ...".
  */
 char *machine_topology(void);
+
+/* How a launch's `placement` ends if the workers of one host were on fast and slow cores. */
+#define PLACEMENT_MIXED_CORES " (mixed cores)"

@@ -219,7 +219,7 @@ static uint64_t cores_at_hand(bool smt) {
     if (!topology)
         return machine_cores(smt);
     g_autoptr(CpuSet) cores = cpus_owners(topology, given, smt ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE);
-    return (uint64_t)hwloc_bitmap_weight(cores);
+    return (uint64_t)fmin(hwloc_bitmap_weight(cores), fmax(machine_cpu_quota(), 1));
 }
 
 /* Finding out what `max` stands for takes longer than many a launch. */

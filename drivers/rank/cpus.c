@@ -97,33 +97,49 @@ hwloc_bitmap_t cpus_owners(hwloc_topology_t topology, hwloc_const_bitmap_t cpus,
     return owners;
 }
 
-/* Takes one CPU of each core out of `left`. */
-static GPtrArray *take_layer(hwloc_topology_t topology, hwloc_bitmap_t left) {
-    GPtrArray *layer = g_ptr_array_new();
+/* Moves one CPU of each core from `left` to `layer`. */
+static void take_layer(hwloc_topology_t topology, hwloc_bitmap_t left, hwloc_bitmap_t layer) {
     hwloc_obj_t last_core = NULL;
     for (hwloc_obj_t cpu = NULL; (cpu = next_cpu(topology, left, cpu));) {
         hwloc_obj_t core = owner_of(topology, cpu, HWLOC_OBJ_CORE);
-        if (core != last_core) {
-            g_ptr_array_add(layer, cpu);
-            hwloc_bitmap_clr(left, cpu->os_index);
-        }
+        if (core != last_core)
+            hwloc_bitmap_set(layer, cpu->os_index);
         last_core = core;
     }
-    return layer;
+    hwloc_bitmap_andnot(left, left, layer);
+}
+
+/* Takes the CPUs of the fastest kind out of `layer`, or all if hwloc has not ranked them. It lists
+ * the slowest kind first. */
+static GPtrArray *take_fastest(hwloc_topology_t topology, hwloc_bitmap_t layer) {
+    g_autoptr(CpuSet) fastest = hwloc_bitmap_dup(layer), members = hwloc_bitmap_alloc();
+    int rank = -1;
+    for (unsigned kind = 0;
+         hwloc_cpukinds_get_info(topology, kind, members, &rank, NULL, NULL, 0) == 0; kind++)
+        if (rank >= 0 && hwloc_bitmap_intersects(members, layer))
+            hwloc_bitmap_and(fastest, members, layer);
+    hwloc_bitmap_andnot(layer, layer, fastest);
+    GPtrArray *cpus = g_ptr_array_new();
+    for (hwloc_obj_t cpu = NULL; (cpu = next_cpu(topology, fastest, cpu));)
+        g_ptr_array_add(cpus, cpu);
+    return cpus;
 }
 
 GArray *cpus_choose(hwloc_topology_t topology, hwloc_const_bitmap_t given, uint64_t workers,
                     bool spread) {
     g_autofree uint64_t *load =
         g_new0(uint64_t, (size_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU));
-    g_autoptr(CpuSet) left = hwloc_bitmap_alloc();
+    g_autoptr(CpuSet) left = hwloc_bitmap_alloc(), layer = hwloc_bitmap_alloc();
     while (workers > 0 && next_cpu(topology, given, NULL)) {
-        if (!next_cpu(topology, left, NULL))
-            hwloc_bitmap_copy(left, given);
-        g_autoptr(GPtrArray) layer = take_layer(topology, left);
-        const uint64_t taken = MIN(workers, layer->len);
+        if (hwloc_bitmap_iszero(layer)) {
+            if (!next_cpu(topology, left, NULL))
+                hwloc_bitmap_copy(left, given);
+            take_layer(topology, left, layer);
+        }
+        g_autoptr(GPtrArray) alike = take_fastest(topology, layer);
+        const uint64_t taken = MIN(workers, alike->len);
         for (uint64_t i = 0; i < taken; i++) {
-            const struct hwloc_obj *cpu = layer->pdata[spread ? i * layer->len / taken : i];
+            const struct hwloc_obj *cpu = alike->pdata[spread ? i * alike->len / taken : i];
             load[cpu->logical_index]++;
         }
         workers -= taken;
@@ -134,4 +150,20 @@ GArray *cpus_choose(hwloc_topology_t topology, hwloc_const_bitmap_t given, uint6
         for (uint64_t i = 0; i < load[cpu->logical_index]; i++)
             g_array_append_val(chosen, cpu->os_index);
     return chosen;
+}
+
+/* A kind's number depends on the CPUs that a process may see, so its features name it. */
+char *cpus_kind(hwloc_topology_t topology, hwloc_const_bitmap_t cpus) {
+    const int kind = hwloc_cpukinds_get_by_cpuset(topology, cpus, 0);
+    if (kind < 0)
+        return errno == EXDEV ? g_strdup(CPUS_MIXED) : NULL;
+    unsigned count = 0;
+    struct hwloc_info_s *features = NULL;
+    hwloc_cpukinds_get_info(topology, (unsigned)kind, NULL, NULL, &count, &features, 0);
+    GString *name = g_string_new(NULL);
+    for (unsigned i = 0; i < count; i++)
+        g_string_append_printf(name, "%s ", features[i].value);
+    if (count == 0)
+        g_string_printf(name, "%d", kind);
+    return g_string_free(name, false);
 }

@@ -36,6 +36,11 @@ hwloc_bitmap_t cpus_owners(hwloc_topology_t topology, hwloc_const_bitmap_t cpus,
                            hwloc_obj_type_t type);
 
 /* A CPU of `given` for each worker, as an array of unsigned, with neighbours near each other. No
- * core gets a second worker until all have one, and no CPU either. */
+ * core gets a second worker until all have one, and no CPU either. Fast cores go first. */
 GArray *cpus_choose(hwloc_topology_t topology, hwloc_const_bitmap_t given, uint64_t workers,
                     bool spread);
+
+#define CPUS_MIXED "mixed"
+
+/* A name for the kind of core that these CPUs have; CPUS_MIXED for several, NULL if unknown. */
+char *cpus_kind(hwloc_topology_t topology, hwloc_const_bitmap_t cpus);

@@ -2,10 +2,16 @@
 #include "drivers/rank/placement.h"
 
 #include "common/error.h"
+#include "common/machine.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
+
+/* A rank's readings, which it has only on machines with such things. */
+#define CORE_KIND "core_kind"
+#define CPU_QUOTA "cpu_quota"
 
 /* ---- Binding the threads of one rank ---- */
 
@@ -20,6 +26,7 @@ struct affinity {
 struct binding {
     hwloc_topology_t topology;
     bool simulated;
+    double quota;
     enum bind bind;
     bool smt;
     hwloc_bitmap_t given;
@@ -46,6 +53,7 @@ struct binding *binding_create(const struct keys *keys, hwloc_const_bitmap_t giv
         .given = given ? hwloc_bitmap_dup(given) : hwloc_bitmap_alloc(),
         .threads = (uint32_t)keys->threads,
     };
+    binding->quota = binding->simulated ? INFINITY : machine_cpu_quota();
     binding->affinities = g_new0(struct affinity, binding->threads);
     for (uint32_t thread = 0; thread < binding->threads; thread++)
         binding->affinities[thread].found = hwloc_bitmap_alloc();
@@ -191,6 +199,11 @@ bool binding_report(const struct binding *binding, struct rank_report *report, G
     report->cores = g_intern_string(cores->str);
     report->sockets = interned(packages);
     report->is_simulated = binding->simulated;
+    g_autofree char *kind = cpus_kind(binding->topology, all);
+    if (kind)
+        record_set(report->readings, CORE_KIND, kind);
+    if (isfinite(binding->quota))
+        record_set_real(report->readings, CPU_QUOTA, binding->quota);
     return true;
 }
 
@@ -255,15 +268,24 @@ static void add_kind(GString *out, const struct host_kind *kind) {
     g_string_append_printf(out, ": %s", kind->layout);
 }
 
+static bool mixes_cores(const GPtrArray *host) {
+    const char *first = rank_reports_find(host, CORE_KIND);
+    for (guint i = 0; first && i < host->len; i++)
+        if (!record_is(rank_report_at(host, i)->readings, CORE_KIND, first))
+            return true;
+    return g_strcmp0(first, CPUS_MIXED) == 0;
+}
+
 static char *describe_hosts(const GPtrArray *hosts) {
     enum { MOST_KINDS = 8 };
     struct host_kind kinds[MOST_KINDS] = {0};
     guint left_out = 0;
-    bool simulated = false;
+    bool simulated = false, mixed = false;
     for (guint i = 0; i < hosts->len; i++) {
         const GPtrArray *host = hosts->pdata[i];
         g_autofree char *layout = describe_layout(host);
         simulated |= rank_report_at(host, 0)->is_simulated;
+        mixed |= mixes_cores(host);
         size_t k = 0;
         while (k < MOST_KINDS && kinds[k].layout && !g_str_equal(kinds[k].layout, layout))
             k++;
@@ -285,7 +307,8 @@ static char *describe_hosts(const GPtrArray *hosts) {
     }
     if (left_out > 0)
         g_string_append_printf(out, "; other layouts on %u more", left_out);
-    return g_string_free(g_string_append(out, simulated ? " (simulated)" : ""), false);
+    g_string_append(out, simulated ? " (simulated)" : "");
+    return g_string_free(g_string_append(out, mixed ? PLACEMENT_MIXED_CORES : ""), false);
 }
 
 /* ---- Whether each had a core, on the hosts that were asked for ---- */
@@ -379,7 +402,12 @@ static bool check_core_each(const GPtrArray *host, GError **error) {
         if (!find_core(worker, holders, tried))
             return explain_sharing(workers, holders[hwloc_bitmap_first(tried)], worker, error);
     }
-    return true;
+    const double quota = rank_reports_maximum(host, CPU_QUOTA);
+    return isnan(quota) || workers->len <= fmax(quota, 1) ||
+           failure(error,
+                   "%s has %u workers, but a cgroup limits them to the time of %g CPU%s. Use fewer "
+                   "workers, raise that quota, or accept it with oversubscribe=yes",
+                   rank_report_at(host, 0)->host, workers->len, quota, quota == 1 ? "" : "s");
 }
 
 static bool check_hosts(const GPtrArray *hosts, const struct keys *keys, GError **error) {

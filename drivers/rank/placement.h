@@ -49,8 +49,8 @@ hwloc_bitmap_t placement_cpus(const GPtrArray *host);
 #define OVERSUBSCRIBED "oversubscribed"
 
 /* Fails if the hosts are not as `nodes` and `ranks_per_node` say, where set, or if workers share a
- * core without `oversubscribe`. Sets that column, and `placement` to each host's workers by rank
- * and thread: "node1..node64 (64 hosts): 0-31". There `0-6:2` is every second CPU, `3*2` two
- * workers on one, and `{0-7}` a worker that is free to move among those. */
+ * core or exceed a CPU quota without `oversubscribe`. Sets that column, and `placement` to each
+ * host's workers by rank and thread: "node1..node64 (64 hosts): 0-31". There `0-6:2` is every
+ * second CPU, `3*2` two workers on one, and `{0-7}` a worker that is free to move among those. */
 bool placement_verify(const GPtrArray *reports, const struct keys *keys, struct record *columns,
                       GError **error);

@@ -18,12 +18,14 @@ static bool machine_describe(struct allocation *allocation, G_GNUC_UNUSED GError
     allocation->cpus = machine_cores(true);
     allocation->cores = machine_cores(false);
     allocation->cpus_per_core = MAX(allocation->cpus / allocation->cores, 1);
-    allocation->capacity = (struct capacity){.name = "this machine",
-                                             .nodes = 1,
-                                             .cores = allocation->cores,
-                                             .threads = allocation->cpus,
-                                             .memory = machine_memory(),
-                                             .is_here = true};
+    const bool has_quota = machine_cpu_quota() < g_get_num_processors();
+    allocation->capacity =
+        (struct capacity){.name = has_quota ? "this machine under its CPU quota" : "this machine",
+                          .nodes = 1,
+                          .cores = allocation->cores,
+                          .threads = allocation->cpus,
+                          .memory = machine_memory(),
+                          .is_here = true};
     return true;
 }
 

@@ -3,6 +3,8 @@
 #include "drivers/rank/placement.h"
 #include "common/number.h"
 
+#include <unistd.h>
+
 static const char machine[] =
     "pack:2 numa:1 l3:1 core:4 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)";
 
@@ -88,6 +90,44 @@ static void test_layouts(void) {
         g_assert_cmpstr(record_get(columns, "placement"), ==, expected);
         g_assert_cmpint(record_flag(columns, "oversubscribed"), ==, cases[i].shared);
     }
+}
+
+/* The first socket's cores become slow ones. hwloc takes such a machine only from a file. */
+static void test_kinds_of_core(void) {
+    g_autoptr(Topology) topology = cpus_load_topology(NULL);
+    g_autoptr(CpuSet) slow = cpus_from_text("0-3,8-11"), fast = cpus_from_text("4-7,12-15");
+    hwloc_cpukinds_register(topology, slow, -1, 1,
+                            &(struct hwloc_info_s){(char[]){"FrequencyMaxMHz"}, (char[]){"2000"}},
+                            0);
+    hwloc_cpukinds_register(topology, fast, -1, 1,
+                            &(struct hwloc_info_s){(char[]){"FrequencyMaxMHz"}, (char[]){"4000"}},
+                            0);
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    g_assert_cmpint(hwloc_topology_export_xml(topology, path, 0), ==, 0);
+    g_unsetenv("HWLOC_SYNTHETIC");
+    g_setenv("HWLOC_XMLFILE", path, true);
+    static const char *const cases[][3] = {
+        {"0-15", "threads=1", "n: 4 (simulated)"},
+        {"0-15", "threads=4", "n: 4-7 (simulated)"},
+        {"0-15", "threads=2 bind=spread", "n: 4,6 (simulated)"},
+        {"0-15 0-15", "threads=2", "n: 4-7 (simulated)"},
+        {"0-3", "threads=2", "n: 0-1 (simulated)"},
+        {"0-15", "threads=6 bind=spread", "n: 0-4:2,5-7 (simulated) (mixed cores)"},
+        {"0-15", "threads=9 smt=yes", "n: 0-4,12,5-7 (simulated) (mixed cores)"},
+        {"0 4", "threads=1", "n: 0,4 (simulated) (mixed cores)"},
+        {"0-7", "threads=1 bind=none", "n: {0-7} (simulated) (mixed cores)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Keys) keys = parse_keys(cases[i][1]);
+        g_autoptr(GPtrArray) reports = place(cases[i][0], &keys);
+        g_autoptr(Record) columns = record_create();
+        g_assert_true(placement_verify(reports, &keys, columns, NULL));
+        g_assert_cmpstr(record_get(columns, "placement"), ==, cases[i][2]);
+    }
+    unlink(path);
+    g_unsetenv("HWLOC_XMLFILE");
+    g_setenv("HWLOC_SYNTHETIC", machine, true);
 }
 
 static void test_any_cpu_set(void) {
@@ -207,6 +247,7 @@ int main(int argc, char **argv) {
     g_setenv("HWLOC_SYNTHETIC", machine, true);
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/placement/layouts", test_layouts);
+    g_test_add_func("/placement/kinds-of-core", test_kinds_of_core);
     g_test_add_func("/placement/any-cpu-set", test_any_cpu_set);
     g_test_add_func("/placement/many-hosts", test_many_hosts);
     g_test_add_func("/placement/cpu-lists", test_cpu_lists);
