@@ -143,6 +143,10 @@ static struct diagnosis check_slurm(struct doctor *doctor) {
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) partitions =
         slurm_call(NULL, (const char *[]){"sinfo", "--noheader", "--format=%P", NULL}, &error);
+    if (!partitions && slurm_is_private(error)) {
+        partitions = g_strsplit("hidden by PrivateData", "\n", 1);
+        g_clear_error(&error);
+    }
     if (!partitions || (!*partitions && !slurm_unclear("sinfo", partitions, &error)))
         return found("`shoal run` does not need it. On a cluster, check SLURM_CONF and `scontrol "
                      "ping`, and try again later.",

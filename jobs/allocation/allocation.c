@@ -70,6 +70,17 @@ static bool slurm_enter(struct allocation *allocation) {
     return true;
 }
 
+/* SLURM's CPUs are cores at some clusters, and hardware threads at others. They are threads if
+ * this node shows fewer cores than the job has CPUs. */
+static struct nodes slurm_private_nodes(const struct allocation *allocation) {
+    const uint64_t cores = machine_cores(false), threads = MAX(machine_cores(true) / cores, 1);
+    const uint64_t per_core = allocation->is_on_node && allocation->cpus > cores ? threads : 1;
+    if (!allocation->is_on_node)
+        message("This cluster hides its nodes (PrivateData), so each CPU of the job is taken for a "
+                "core.");
+    return slurm_assume_nodes(allocation->nodes, MAX(allocation->cpus / per_core, 1), per_core);
+}
+
 static bool slurm_describe(struct allocation *allocation, GError **error) {
     const char *threads = g_getenv("SLURM_THREADS_PER_CORE"); /* also set by --hint=nomultithread */
     const struct node_request request = {
@@ -77,8 +88,12 @@ static bool slurm_describe(struct allocation *allocation, GError **error) {
         .reserved_cores = "0", /* the job's count of CPUs leaves them out already */
         .threads_per_core = threads ? g_ascii_strtoull(threads, NULL, 10) : 0};
     struct nodes nodes;
-    if (!slurm_survey_nodes(&request, &nodes, error))
-        return false;
+    g_autoptr(GError) refusal = NULL;
+    if (!slurm_survey_nodes(&request, &nodes, &refusal)) {
+        if (!slurm_is_private(refusal))
+            return unfinished(error, "%s", refusal->message);
+        nodes = slurm_private_nodes(allocation);
+    }
     allocation->cpus_per_core = nodes.cpus_per_core;
     allocation->cores = allocation->cpus / nodes.cpus_per_core;
     const uint64_t cpus = MIN(allocation->cpus, nodes.cores * nodes.cpus_per_core);

@@ -68,6 +68,10 @@ bool slurm_unclear(const char *command, char *const *lines, GError **error) {
     return unfinished(error, "%s gave no clear answer: it printed \"%s\"", command, start);
 }
 
+bool slurm_is_private(const GError *error) {
+    return strstr(error->message, "Access/permission denied");
+}
+
 /* A node's Reason or Comment may look like fields, but comes after those that count. */
 static struct record *read_fields(const char *line) {
     struct record *fields = record_create();
@@ -217,8 +221,12 @@ static bool lists(char *const *names, const struct record *node) {
     return g_strv_contains((const char *const *)names, record_get(node, "NodeName"));
 }
 
-static uint64_t at_most(uint64_t count, uint64_t limit) {
-    return limit ? MIN(count, limit) : count;
+/* A node in the state FUTURE has no hardware yet. */
+static bool serves(const struct record *node, const char *partition) {
+    const char *list = record_get(node, "Partitions");
+    g_auto(GStrv) partitions = g_strsplit(list ? list : "", ",", -1);
+    return g_strv_contains((const char *const *)partitions, partition) &&
+           !strstr(record_get(node, "State"), "FUTURE");
 }
 
 static void add_node(struct nodes *nodes, const struct record *node,
@@ -234,7 +242,7 @@ static void add_node(struct nodes *nodes, const struct record *node,
     if (request->reserved_cores)
         reserved = g_ascii_strtoull(request->reserved_cores, NULL, 10);
     const uint64_t for_jobs = all_cores - MIN(reserved, all_cores - 1);
-    const uint64_t cores = at_most(for_jobs, request->most_cpus / per_core);
+    const uint64_t cores = slurm_tighter(for_jobs, request->most_cpus / per_core);
     const uint64_t threads = MAX(record_count(node, "ThreadsPerCore"), 1);
 
     nodes->count++;
@@ -245,8 +253,9 @@ static void add_node(struct nodes *nodes, const struct record *node,
     nodes->cores = MIN(nodes->cores, cores);
     /* A job that uses fewer threads of each core also counts fewer CPUs for it. */
     nodes->threads_per_core =
-        MIN(nodes->threads_per_core, at_most(threads, request->threads_per_core));
-    nodes->cpus_per_core = MIN(nodes->cpus_per_core, at_most(per_core, request->threads_per_core));
+        MIN(nodes->threads_per_core, slurm_tighter(threads, request->threads_per_core));
+    nodes->cpus_per_core =
+        MIN(nodes->cpus_per_core, slurm_tighter(per_core, request->threads_per_core));
     /* A cluster that does not track memory reports 1 MB. */
     const uint64_t megabytes = record_count(node, "RealMemory");
     if (megabytes > 1)
@@ -254,7 +263,8 @@ static void add_node(struct nodes *nodes, const struct record *node,
             fmin(nodes->memory, (double)(megabytes - record_count(node, "MemSpecLimit")) * 0x1p20);
 }
 
-/* sinfo would be shorter, but counts the cores and memory that are kept for the system. */
+/* sinfo would be shorter, but counts the cores and memory that are kept for the system. A
+ * partition's list of nodes would not do: scontrol fails on those that it hides, as future ones. */
 bool slurm_survey_nodes(const struct node_request *request, struct nodes *nodes, GError **error) {
     static const char *const needed[] = {"NodeName",
                                          "CPUTot",
@@ -277,11 +287,21 @@ bool slurm_survey_nodes(const struct node_request *request, struct nodes *nodes,
                             .memory = INFINITY};
     for (guint i = 0; shown && i < shown->len; i++) {
         const struct record *node = shown->pdata[i];
-        if ((!only || lists(only, node)) && !(except && lists(except, node)) &&
+        if ((!request->partition || serves(node, request->partition)) &&
+            (!only || lists(only, node)) && !(except && lists(except, node)) &&
             meets(record_get(node, "AvailableFeatures"), request->constraint) &&
             offers(record_get(node, "Gres"), request->gres) &&
             record_count(node, "CPUTot") >= request->least_cpus)
             add_node(nodes, node, request);
     }
     return shown;
+}
+
+struct nodes slurm_assume_nodes(uint64_t count, uint64_t cores, uint64_t cpus_per_core) {
+    return (struct nodes){.count = count,
+                          .cores = cores,
+                          .most_cores = cores,
+                          .threads_per_core = cpus_per_core,
+                          .cpus_per_core = cpus_per_core,
+                          .memory = INFINITY};
 }

@@ -13,6 +13,14 @@ char **slurm_call(const char *cluster, const char *const *arguments, GError **er
 /* The error for a command that exited with 0, but printed `lines` and not what it was asked for. */
 bool slurm_unclear(const char *command, char *const *lines, GError **error);
 
+/* Whether a call failed because the cluster's PrivateData hides the answer from users. */
+bool slurm_is_private(const GError *error);
+
+/* The lower of two limits, of which 0 is none. */
+static inline uint64_t slurm_tighter(uint64_t a, uint64_t b) {
+    return a && b ? MIN(a, b) : MAX(a, b);
+}
+
 /* `scontrol show KIND [NAME]`, as a record for each partition, node or reservation. There is at
  * least one, and each has all the `needed` fields, the first of which starts its line. */
 GPtrArray *slurm_show(const char *cluster, const char *kind, const char *name,
@@ -46,11 +54,15 @@ struct nodes {
 /* Which nodes a job would accept, and how it would use them. NULL and 0 ask for nothing. */
 struct node_request {
     const char *cluster;
-    const char *among, *only, *except; /* lists such as n[1-4], or files that hold one */
-    const char *constraint;            /* one feature, or several joined by & or by | */
+    const char *partition, *among; /* all the nodes of a partition, or else a list such as n[1-4] */
+    const char *only, *except;     /* such lists, or files that hold one */
+    const char *constraint;        /* one feature, or several joined by & or by | */
     const char *gres;
     const char *reserved_cores; /* in place of the node's CoreSpecCount */
     uint64_t least_cpus, most_cpus, threads_per_core;
 };
 
 bool slurm_survey_nodes(const struct node_request *request, struct nodes *nodes, GError **error);
+
+/* The same where they are private: `count` nodes that are taken to be as the other figures say. */
+struct nodes slurm_assume_nodes(uint64_t count, uint64_t cores, uint64_t cpus_per_core);

@@ -8,6 +8,7 @@
 #include "common/error.h"
 #include "common/number.h"
 #include "common/text.h"
+#include "jobs/slurm/accounting.h"
 #include "jobs/slurm/commands.h"
 
 enum { DEFAULT_SECONDS = 3600 };
@@ -20,6 +21,8 @@ struct job_limits {
     uint64_t max_array;
     double max_memory;   /* bytes of a node that a job may ask for; 0 if there is no limit */
     bool rations_memory; /* a job that asks for none gets only a share, but may ask for more */
+    bool counts_memory;  /* no two jobs get the same memory */
+    const char *shared;  /* a partition that puts several jobs on a core, or NULL */
 };
 
 static struct record *show_config(const char *cluster, GError **error) {
@@ -56,7 +59,8 @@ static struct record *pick(const GPtrArray *all, const char *name, const char *p
 
 /* Those that the settings name, and whose time limit allows the jobs: SLURM accepts a job over the
  * limit, and leaves it pending for ever. Settles `seconds` and `partition`. */
-static GPtrArray *choose(const GPtrArray *all, struct slurm_settings *settings, GError **error) {
+static GPtrArray *choose(const GPtrArray *all, const struct record *config,
+                         struct slurm_settings *settings, GError **error) {
     const char *list = settings->partition;
     g_auto(GStrv) names = list ? g_strsplit(list, ",", -1) : g_new0(char *, 1);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
@@ -66,6 +70,7 @@ static GPtrArray *choose(const GPtrArray *all, struct slurm_settings *settings, 
         if (!(shown =
                   pick(all, names[i], slurm_settings_place(settings, SLURM_KEY(partition)), error)))
             return NULL;
+        accounting_limit_partition(shown, config, settings);
         double most = 0;
         if (!slurm_parse_time(record_get(shown, "MaxTime"), &most)) {
             unfinished(error, "scontrol gave no clear time limit: \"%s\"",
@@ -90,17 +95,35 @@ static GPtrArray *choose(const GPtrArray *all, struct slurm_settings *settings, 
     return g_steal_pointer(&chosen);
 }
 
+/* A cluster that hides its nodes still shows their number, and the sum of their CPUs. */
+static struct nodes private_nodes(const struct slurm_settings *settings, const struct record *shown,
+                                  uint64_t most_cpus) {
+    const uint64_t count = MAX(record_count(shown, "TotalNodes"), 1);
+    const uint64_t cpus = MAX(record_count(shown, "TotalCPUs") / count, 1);
+    const uint64_t cores = settings->cores_per_node ? settings->cores_per_node : cpus;
+    const uint64_t per_core = MAX(cpus / cores, 1);
+    if (!settings->cores_per_node)
+        message("This cluster hides its nodes (PrivateData). Those of partition %s have %" PRIu64
+                " CPUs on average; unless each has that many cores, set cores_per_node in [slurm].",
+                record_get(shown, "PartitionName"), cpus);
+    struct nodes nodes =
+        slurm_assume_nodes(count, slurm_tighter(cores, most_cpus / per_core), per_core);
+    nodes.is_capped = most_cpus && most_cpus < cpus;
+    return nodes;
+}
+
 /* The nodes of one partition that the jobs would accept. */
 static bool survey(const struct slurm_settings *settings, struct record *shown,
                    const struct record *config, struct nodes *nodes, GError **error) {
     struct node_request request = {.cluster = settings->clusters,
-                                   .among = record_get(shown, "Nodes"),
+                                   .partition = record_get(shown, "PartitionName"),
                                    .only = settings->nodelist,
                                    .except = settings->exclude,
                                    .constraint = settings->constraint,
                                    .gres = settings->gres,
                                    .least_cpus = settings->mincpus,
-                                   .most_cpus = record_count(shown, "MaxCPUsPerNode"),
+                                   .most_cpus = slurm_tighter(record_count(shown, "MaxCPUsPerNode"),
+                                                              record_count(shown, "MaxCPUs")),
                                    .threads_per_core = settings->threads_per_core};
     *nodes = (struct nodes){0};
     if (record_is(shown, "Nodes", "(null)"))
@@ -118,8 +141,15 @@ static bool survey(const struct slurm_settings *settings, struct record *shown,
         if (record_count(reserved->pdata[0], "NodeCnt")) /* some hold only licences */
             request.only = record_get(reserved->pdata[0], "Nodes");
     }
-    if (!slurm_survey_nodes(&request, nodes, error))
-        return false;
+    g_autoptr(GError) refusal = NULL;
+    if (!slurm_survey_nodes(&request, nodes, &refusal)) {
+        if (!slurm_is_private(refusal)) {
+            g_propagate_error(error, g_steal_pointer(&refusal));
+            return false;
+        }
+        *nodes = private_nodes(settings, shown, request.most_cpus);
+        return true;
+    }
     if (!settings->nodelist)
         return true;
     /* Before 23.02, a job gets all the nodes of its --nodelist. It may always get others too. */
@@ -149,12 +179,15 @@ static bool survey_all(const struct slurm_settings *settings, const GPtrArray *c
         all->cpus_per_core = MIN(all->cpus_per_core, nodes.cpus_per_core);
         all->memory = fmin(all->memory, nodes.memory);
         all->is_capped |= nodes.is_capped;
-        const uint64_t limit = record_count(chosen->pdata[i], "MaxNodes");
-        const uint64_t most = limit ? MIN(limit, nodes.count) : nodes.count;
+        const struct record *shown = chosen->pdata[i];
+        const uint64_t by_cpus =
+            record_count(shown, "MaxCPUs") / (nodes.most_cores * nodes.cpus_per_core);
+        const uint64_t most =
+            slurm_tighter(slurm_tighter(nodes.count, record_count(shown, "MaxNodes")), by_cpus);
         if (most <= limits->max_nodes)
             continue;
         limits->max_nodes = most;
-        limits->min_nodes = record_count(chosen->pdata[i], "MinNodes");
+        limits->min_nodes = record_count(shown, "MinNodes");
         all->count = nodes.count;
         all->out_of_service = nodes.out_of_service;
     }
@@ -168,10 +201,19 @@ static uint64_t megabytes_of(const GPtrArray *chosen, const struct record *confi
     for (guint i = 0; i < chosen->len; i++) {
         const uint64_t own = record_count(chosen->pdata[i], name);
         const uint64_t megabytes = own ? own : record_count(config, name);
-        if (megabytes && (least == 0 || megabytes < least))
-            least = megabytes;
+        least = slurm_tighter(least, megabytes);
     }
     return least;
+}
+
+/* FORCE:N outranks --exclusive, and puts up to N jobs on each core. */
+static const char *find_shared(const GPtrArray *chosen) {
+    for (guint i = 0; i < chosen->len; i++) {
+        const char *rule = record_get(chosen->pdata[i], "OverSubscribe");
+        if (rule && g_str_has_prefix(rule, "FORCE") && !g_str_equal(rule, "FORCE:1"))
+            return g_intern_string(record_get(chosen->pdata[i], "PartitionName"));
+    }
+    return NULL;
 }
 
 static bool ask_limits(struct slurm_settings *settings, struct job_limits *limits, GError **error) {
@@ -183,27 +225,33 @@ static bool ask_limits(struct slurm_settings *settings, struct job_limits *limit
                          "\"%s\"; name it with `options = --clusters=NAME` in [slurm]",
                          cluster);
     g_autoptr(GPtrArray) all = slurm_show(cluster, "partition", NULL, needed, error);
-    g_autoptr(GPtrArray) chosen = all ? choose(all, settings, error) : NULL;
-    g_autoptr(Record) config = chosen ? show_config(cluster, error) : NULL;
-    if (!config)
+    g_autoptr(Record) config = all ? show_config(cluster, error) : NULL;
+    g_autoptr(GPtrArray) chosen = config ? choose(all, config, settings, error) : NULL;
+    if (!chosen)
         return false;
+    const char *selection = record_get(config, "SelectTypeParameters");
     *limits = (struct job_limits){
         .max_array = record_count(config, "MaxArraySize"),
         .max_memory = (double)megabytes_of(chosen, config, "MaxMemPerNode") * 0x1p20,
         .rations_memory = (megabytes_of(chosen, config, "DefMemPerCPU") ||
                            megabytes_of(chosen, config, "DefMemPerNode")) &&
-                          !megabytes_of(chosen, config, "MaxMemPerCPU")};
+                          !megabytes_of(chosen, config, "MaxMemPerCPU"),
+        .counts_memory = selection && strstr(selection, "MEMORY") &&
+                         !megabytes_of(chosen, config, "MaxMemPerCPU"),
+        .shared = find_shared(chosen)};
     return survey_all(settings, chosen, config, limits, error);
 }
 
 /* ---- What the settings leave of that ---- */
 
 /* Where a cluster gives jobs a default share of memory, it gives no more to one that has the whole
- * node. Other clusters may refuse any --mem, so it is asked for only here. */
+ * node. Where it lets jobs share cores, holding all the memory keeps the others out. Other
+ * clusters may refuse any --mem, so it is asked for only in these. */
 static void settle_memory(struct partition *partition, const struct job_limits *limits) {
     struct slurm_settings *settings = &partition->settings;
     if (settings->mem || settings->mem_per_cpu || settings->mem_per_gpu ||
-        !partition_gives_whole_nodes(partition) || !limits->rations_memory)
+        !partition_gives_whole_nodes(partition) ||
+        !(limits->rations_memory || (limits->shared && limits->counts_memory)))
         return;
     const double bytes = fmin(limits->max_memory, limits->nodes.memory);
     settings->mem = g_intern_string(number_count((uint64_t)(bytes / 0x1p20)).text); /* 0 is all */
@@ -268,33 +316,56 @@ static bool settle_capacity(struct partition *partition, const struct job_limits
     partition->widest = nodes->is_capped ? partition->capacity.cores : nodes->most_cores;
     partition->cpus_per_core = nodes->cpus_per_core;
     if (nodes->is_capped && settings->exclusive)
-        message("Partition %s gives no whole nodes (MaxCPUsPerNode). Jobs take %" PRIu64
+        message("Partition %s gives no whole nodes, by its limit on CPUs. Jobs take %" PRIu64
                 " cores of each, and other work may run beside them.",
                 name, partition->capacity.cores);
     return true;
 }
 
-static bool ask_slurm(struct partition *partition, GError **error) {
-    struct job_limits limits = {0};
-    if (!ask_limits(&partition->settings, &limits, error) ||
-        !settle_capacity(partition, &limits, error))
-        return false;
-    settle_memory(partition, &limits);
-    narrow(partition, limits.nodes.threads_per_core, limits.nodes.memory);
-    return true;
+static void warn_of_sharing(const struct partition *partition, const struct job_limits *limits) {
+    const bool holds_memory = limits->counts_memory && g_strcmp0(partition->settings.mem, "0") == 0;
+    if (limits->shared)
+        message("Partition %s puts several jobs on the same cores, even exclusive ones "
+                "(OverSubscribe=FORCE). %s",
+                limits->shared,
+                holds_memory
+                    ? "Jobs take all of a node's memory, which keeps other jobs out."
+                    : "Other jobs may disturb the timings; choose another partition if you can.");
 }
 
-static bool imagine(struct partition *partition, bool may, GError **error) {
+/* Takes the settings' word for it. */
+static void imagine(struct partition *partition, const char *reason) {
+    message("%s, so this plan rests on [slurm] alone.", reason);
     partition->capacity.nodes = partition->settings.max_nodes;
     partition->capacity.cores = partition->settings.cores_per_node;
-    if (!may || !partition->capacity.nodes || !partition->capacity.cores)
-        return bad_input(error, "SLURM is not here: sbatch is not on the PATH. %s",
-                         may ? "To plan without it, set max_nodes and cores_per_node in [slurm]."
-                             : "`shoal run` runs the sweep on this machine.");
-    message("SLURM is not here, so this plan rests on [slurm] alone.");
     partition->cpus_per_core = 1;
     narrow(partition, 1, INFINITY);
     partition->max_array = 1001; /* SLURM's default */
+}
+
+static bool can_imagine(const struct slurm_settings *settings) {
+    return settings->max_nodes && settings->cores_per_node;
+}
+
+static bool ask_slurm(struct partition *partition, GError **error) {
+    static const char hidden[] = "This cluster hides its partitions (PrivateData)";
+    struct job_limits limits = {0};
+    g_autoptr(GError) refusal = NULL;
+    if (!ask_limits(&partition->settings, &limits, &refusal)) {
+        if (!slurm_is_private(refusal)) {
+            g_propagate_error(error, g_steal_pointer(&refusal));
+            return false;
+        }
+        if (!can_imagine(&partition->settings))
+            return bad_input(error, "%s; set max_nodes and cores_per_node in [slurm].", hidden);
+        imagine(partition, hidden);
+        return true;
+    }
+    if (!settle_capacity(partition, &limits, error))
+        return false;
+    settle_memory(partition, &limits);
+    warn_of_sharing(partition, &limits);
+    narrow(partition, limits.nodes.threads_per_core, limits.nodes.memory);
     return true;
 }
 
@@ -304,6 +375,13 @@ bool partition_find(const struct slurm_settings *settings, bool may_imagine,
     slurm_settings_add_environment(&partition->settings);
     if (!settings->time)
         partition->settings.seconds = DEFAULT_SECONDS;
-    return slurm_is_installed() ? ask_slurm(partition, error)
-                                : imagine(partition, may_imagine, error);
+    if (slurm_is_installed())
+        return ask_slurm(partition, error);
+    if (!may_imagine || !can_imagine(settings))
+        return bad_input(error, "SLURM is not here: sbatch is not on the PATH. %s",
+                         may_imagine
+                             ? "To plan without it, set max_nodes and cores_per_node in [slurm]."
+                             : "`shoal run` runs the sweep on this machine.");
+    imagine(partition, "SLURM is not here");
+    return true;
 }
