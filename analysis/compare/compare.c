@@ -419,9 +419,7 @@ struct changes *changes_find(const struct comparison *comparison, GError **error
     /* These share a risk of their own, so that they do not blunt the objective's test. */
     for (guint i = 0; i < others->len; i++)
         judge(&g_array_index(others, struct change, i), others->len, threshold, false);
-    note_points(changes,
-                "Without an interval, which takes three new samples, and three old ones or one",
-                scant);
+    note_points(changes, "Without an interval, which takes three samples", scant);
     return g_steal_pointer(&changes);
 }
 

@@ -142,10 +142,10 @@ shark_lifespan=20,stencil=bits,isa=auto,halo=auto,$*" | shoal-ocean --resolve
     ocean "${point[@]}"
     ocean "${point[@]}" seed=2
     for file in legend.csv census.csv snapshot-1.{ppm,txt}; do
-        echo mine >$file
+        echo mine >"$file"
         run -1 shoal ocean "${point[@]}"
         assert_line "$file ... left as it is"
-        assert_equal "$(<$file)" mine
-        rm $file
+        assert_equal "$(<"$file")" mine
+        rm "$file"
     done
 }

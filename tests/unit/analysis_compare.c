@@ -127,8 +127,7 @@ static void points_pair_by_their_keys(void) {
         "Only in the new results (1 point): y: size=4.",
         "Not compared, for want of a time on one side (1 point): y: size=3 (failed).",
         "The checksum changed (1 point): y: size=2.",
-        "Without an interval, which takes three new samples, and three old ones or one (1 "
-        "point): y: size=2."};
+        "Without an interval, which takes three samples (1 point): y: size=2."};
     g_assert_cmpuint(changes->notes->len, ==, G_N_ELEMENTS(notes));
     for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
         g_assert_cmpstr(changes->notes->pdata[i], ==, notes[i]);
