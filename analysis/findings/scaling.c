@@ -124,6 +124,29 @@ static void state_efficiencies(struct finder *finder, const GPtrArray *entries) 
     finding_end(finder, support);
 }
 
+void find_uneven_work(struct finder *finder) {
+    const char *unit = finder->section->processors;
+    const struct entry *widest = NULL;
+    for (guint i = 0; i < finder->view->measured->len; i++) {
+        const struct entry *entry = finder->view->measured->pdata[i];
+        if (entry_has_uneven_work(entry) && (!widest || entry->cores >= widest->cores))
+            widest = entry;
+    }
+    if (!widest)
+        return;
+    const double share = entry_work_growth(widest) * widest->base->cores / widest->cores;
+    const struct estimate rate = estimate_times(entry_gain(widest, widest->base, 1), share);
+    finding_say(finder,
+                "The work of a core is not level, as weak scaling needs: on %g %s it is %s that on "
+                "%g. So the efficiency misleads. By its work, a core runs at %s of its rate on %g. "
+                "The declared work must be that of the whole run, and grow in step with the cores.",
+                widest->cores, unit ? unit : "cores", format_factor(share).text,
+                widest->base->cores, share_text(rate).text, widest->base->cores);
+    finding_figure(finder, "work_per_core", cell_number(CELL_RATIO, share));
+    finding_figure(finder, "rate_per_core", cell_estimate(CELL_SHARE, rate, NULL));
+    finding_end(finder, (struct support){.chart = "efficiency", .along = unit});
+}
+
 void find_efficiencies(struct finder *finder) {
     const char *unit = finder->section->processors;
     if (!view_sweeps(finder->view, unit))
@@ -133,7 +156,8 @@ void find_efficiencies(struct finder *finder) {
     g_autoptr(GPtrArray) scaled = g_ptr_array_new();
     for (guint i = 0; i < widest->len; i++) {
         struct entry *entry = widest->pdata[i];
-        if (entry->base && entry->cores > entry->base->cores && !isnan(entry->efficiency.median))
+        if (entry->base && entry->cores > entry->base->cores && !isnan(entry->efficiency.median) &&
+            !entry_has_uneven_work(entry))
             g_ptr_array_add(scaled, entry);
     }
     /* The finding on the best has its efficiency already. */

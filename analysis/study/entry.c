@@ -235,6 +235,26 @@ bool entry_is_oversubscribed(const struct entry *entry) {
     return g_strcmp0(entry_note(entry, "oversubscribed"), "yes") == 0;
 }
 
+static bool is_level(double ratio) {
+    return !(fabs(log(ratio)) > log(1.1));
+}
+
+/* A rate is that of the whole run, and needs no level work. A hybrid's problem may grow by rank. */
+bool entry_has_uneven_work(const struct entry *entry) {
+    if (!entry->section->weak || !entry->base || entry->view->metric->better == BETTER_HIGHER)
+        return false;
+    const struct keys *own = &entry->point->keys, *base = &entry->base->point->keys;
+    const double growth = entry_work_growth(entry);
+    return !is_level(growth * entry->base->cores / entry->cores) &&
+           !(entry->parallel == PARALLEL_HYBRID && entry->section->grows_by_rank &&
+             is_level(growth * (double)MAX(base->ranks, 1) / (double)own->ranks));
+}
+
+double entry_work_growth(const struct entry *entry) {
+    return entry_estimate(entry, METRIC_WORK).median /
+           entry_estimate(entry->base, METRIC_WORK).median;
+}
+
 char *entry_caveats(const struct entry *entry) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (entry_is_unfinished(entry))
@@ -251,6 +271,8 @@ char *entry_caveats(const struct entry *entry) {
         g_strv_builder_add(builder, "disturbed");
     if (entry_is_drifting(entry))
         g_strv_builder_add(builder, "drifting");
+    if (entry_has_uneven_work(entry))
+        g_strv_builder_add(builder, "uneven work");
     g_auto(GStrv) caveats = g_strv_builder_end(builder);
     return g_strjoinv(", ", caveats);
 }
@@ -263,7 +285,8 @@ char *entries_doubts(const GPtrArray *entries, bool paired) {
     } doubts[] = {{"disturbed", entry_is_disturbed, false},
                   {"drifting", entry_is_drifting, true},
                   {"oversubscribed", entry_is_oversubscribed, false},
-                  {"too short", entry_is_too_short, false}};
+                  {"too short", entry_is_too_short, false},
+                  {"uneven work", entry_has_uneven_work, false}};
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (size_t d = 0; d < G_N_ELEMENTS(doubts); d++) {
         bool applies = false;

@@ -200,6 +200,12 @@ static inline bool entry_is_outrun(const struct entry *entry) {
 /* Whether the samples of its objective move with time. */
 bool entry_is_drifting(const struct entry *entry);
 
+/* Its work over its base's, which it must have; NaN if either declares none. */
+double entry_work_growth(const struct entry *entry);
+
+/* Whether, under weak scaling, a core's work is more than a tenth away from that in the base. */
+bool entry_has_uneven_work(const struct entry *entry);
+
 /* Those in words, such as "imprecise, oversubscribed"; often "". */
 char *entry_caveats(const struct entry *entry);
 

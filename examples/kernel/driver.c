@@ -35,7 +35,9 @@ static bool variant_at(size_t index, struct shoal_variant *about) {
     return variant != NULL;
 }
 
-/* Under weak scaling, `scale` is the number of cores. */
+/* Under weak scaling, `scale` is the number of cores, and the work must grow that many times. That
+ * is so here, where `size` counts all elements. If yours is the side of a square grid, multiply it
+ * by sqrt(scale) instead; or give the rows a key of their own, and multiply only that. */
 static bool resolve(struct shoal_point *point, uint64_t scale, double *memory) {
     shoal_set_count(point, "size", shoal_count(point, "size") * scale);
     *memory = 2 * sizeof(double) * shoal_real(point, "size");

@@ -114,3 +114,15 @@ report() {
         printf "%.1f%%", 100 * (64 / $2 - 1) / 63; exit }' charts/timings-speedup-threads.dat)
     assert_equal "$sentence $table $chart" "5.0% 5.0% 5.0%"
 }
+
+@test "weak scaling whose work a core is not level says so, and claims no efficiency" {
+    local keys=(workload=command parallel=openmp 'threads=1,2' oversubscribe=yes scaling=weak rounds=1
+        'extract.seconds=t=(\d+)' 'extract.work=w=(\d+)')
+    run -0 shoal run "${keys[@]}" 'derive.area=threads^2' 'command=echo t={threads} w={area}' -o uneven
+    assert_line 'work of a core is not level ... 2.00× ... 100% of its rate'
+    refute_output 'weak-scaling efficiency'
+    assert_contains "$(cells uneven/summary.csv caveats threads=2)" 'uneven work'
+    run -0 shoal run "${keys[@]}" 'command=echo t={threads} w={threads}' -o level
+    assert_line 'weak-scaling efficiency ... 50%'
+    refute_output 'not level'
+}
