@@ -255,6 +255,22 @@ static bool read_include(struct reader *reader, const char *text, const char *pl
     return true;
 }
 
+/* A file outranks those that it includes, but of two that stand side by side neither does. */
+static bool check_no_rival(const struct reader *reader, const char *key, const char *text,
+                           const char *place, GError **error) {
+    g_autofree char *name = ini_key(key), *value = g_strstrip(g_strdup(text));
+    const struct ini_entry *entry = find(reader->section, name);
+    if (!entry || !reader->sources || g_str_equal(entry->text, value))
+        return true;
+    for (guint at = reader->source; at; at = source_at(reader, at)->parent)
+        if (at == entry->source)
+            return true;
+    return bad_input(error,
+                     "%s: %s is also set at %s, in another included file; put each include in a "
+                     "[section] of its own, or set %s in the file that includes both",
+                     place, name, entry->place, name);
+}
+
 static bool read_line(struct reader *reader, char *line, const char *place, GError **error) {
     if (*line == '[')
         return read_header(reader, line, place, error);
@@ -267,7 +283,8 @@ static bool read_line(struct reader *reader, char *line, const char *place, GErr
     *sign = '\0';
     if (g_ascii_strcasecmp(g_strchomp(line), "include") == 0)
         return read_include(reader, sign + 1, place, error);
-    return ini_set(reader->section, line, sign + 1, place, reader->source, error);
+    return check_no_rival(reader, line, sign + 1, place, error) &&
+           ini_set(reader->section, line, sign + 1, place, reader->source, error);
 }
 
 /* Text copied from a web page or a word processor brings spaces that only look like ours. */

@@ -74,19 +74,33 @@ static bool run_step(const char *const *words, const char *const *environment, c
     return !cause || failure(error, "%s", cause);
 }
 
+static char **build_environment(struct environments *environments, const struct point *point,
+                                const struct places *places, GError **error) {
+    const struct keys *keys = &point->keys;
+    char **environment = g_strdupv((char **)environments_of_modules(environments, point, error));
+    for (struct key key = {0}; environment && keys_next_in(keys, FAMILY_ENV, &key);) {
+        if (!placeholders_build_sees(keys, key.member))
+            continue;
+        g_autofree char *value = placeholders_fill_known(key.text, keys, places);
+        environment = g_environ_setenv(environment, key.member, value, true);
+    }
+    return environment;
+}
+
 static bool compile(struct environments *environments, const struct point *point,
                     const char *build_dir, GString *log, GError **error) {
     const struct places places = {.build_dir = (char *)build_dir};
     g_autoptr(GPtrArray) steps =
         command_line_steps(point->keys.build, &point->keys, &places, error);
-    const char *const *environment =
-        steps ? environments_of_modules(environments, point, error) : NULL;
+    g_auto(GStrv) environment =
+        steps ? build_environment(environments, point, &places, error) : NULL;
     if (strchr(build_dir, ' ') && placeholders_name(point->keys.build, "build_dir", &point->keys))
         message("{build_dir} has a space in its path, which make cannot take; if the build goes "
                 "wrong, choose another results folder with -o.");
     bool fine = environment;
     for (guint i = 0; fine && i < steps->len; i++)
-        fine = run_step(steps->pdata[i], environment, point->keys.sweep_dir, log, error);
+        fine = run_step(steps->pdata[i], (const char *const *)environment, point->keys.sweep_dir,
+                        log, error);
     return fine;
 }
 
@@ -159,7 +173,9 @@ static void tell_same_program(GHashTable *makers, const struct manifest *product
             !manifest_may_be_built(entry, point, results))
             continue;
         g_auto(GStrv) words = command_line_words(point->keys.build, &point->keys, NULL, NULL);
-        g_autofree char *line = spawn_join_words((const char *const *)words);
+        g_autofree char *command = spawn_join_words((const char *const *)words);
+        g_autofree char *variables = placeholders_build_variables(&point->keys);
+        g_autofree char *line = g_strconcat(command, variables, NULL);
         const char *maker = g_hash_table_lookup(makers, entry->value);
         if (!maker)
             g_hash_table_insert(makers, (gpointer)entry->value, g_steal_pointer(&line));

@@ -7,11 +7,14 @@
 #include "common/model/metric.h"
 #include "common/number.h"
 #include "common/text.h"
+#include "common/unit.h"
 #include "jobs/allocation/launcher.h"
+#include "jobs/plan/idle.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 #include "jobs/workloads/result_files.h"
 
+#include <math.h>
 #include <string.h>
 
 /* ---- The names in formulas, conditions and the settings of metrics ---- */
@@ -212,6 +215,21 @@ static bool check_filling(const char *key, const struct keys *keys, GError **err
     return filled;
 }
 
+/* Shoal and its drivers measure in units of their own, which another name would not convert. */
+static bool check_unit(const struct sweep_experiment *source, const struct keys *keys,
+                       const char *name, GError **error) {
+    const struct option_spec *own = options_find(description_metrics(source->description), name);
+    own = own ? own : options_find(standard_metrics, name);
+    const char *unit = keys_member(keys, FAMILY_UNIT, name);
+    return !own || !own->unit || keys_member(keys, FAMILY_EXTRACT, name) ||
+           keys_member(keys, FAMILY_DERIVE, name) ||
+           !(fabs(unit_convert(1, own->unit, unit) - 1) > 0) ||
+           bad_input(error,
+                     "%s is measured in %s; for %s, derive another metric from it, and give that "
+                     "the unit",
+                     name, own->unit, unit);
+}
+
 static bool check_key(const struct sweep_experiment *source, const struct experiment *experiment,
                       const struct keys *keys, const char *key, GError **error) {
     if (source->workload->check && !source->workload->check(key, keys, error))
@@ -220,7 +238,11 @@ static bool check_key(const struct sweep_experiment *source, const struct experi
         return true;
     if (family_member(FAMILY_ENV, key))
         return check_variable(family_member(FAMILY_ENV, key), error);
-    return check_names(source, experiment, keys, key, error);
+    const char *unit_of = family_member(FAMILY_UNIT, key);
+    const bool is_of_metric = unit_of && !experiment_column(experiment, unit_of) &&
+                              !keys_member(keys, FAMILY_PARAM, unit_of);
+    return check_names(source, experiment, keys, key, error) &&
+           (!is_of_metric || check_unit(source, keys, unit_of, error));
 }
 
 /* Formulas come first, since a placeholder may stand for one. */
@@ -257,7 +279,8 @@ bool checks_builds(const struct sweep_experiment *source, const GPtrArray *point
         g_autofree char *line = filled_line(build, point),
                         *command = filled_line(point->keys.command, point);
         g_autofree char *folder = placeholders_workdir(&point->keys, NULL);
-        char *how = g_strconcat(line, "\n", modules, NULL);
+        g_autofree char *variables = placeholders_build_variables(&point->keys);
+        char *how = g_strconcat(line, variables, "\n", modules, NULL);
         char *what = g_strconcat(point->experiment->workload, "\n", folder, "\n", command, NULL);
         const char *known = g_hash_table_lookup(builds, what);
         const bool clashes = known && !g_str_equal(known, how);
@@ -289,39 +312,6 @@ bool checks_binding(const struct keys *keys, GError **error) {
 }
 
 /* ---- What is valid, but hardly what the sweep's author meant ---- */
-
-static bool uses_count(const struct point *point, const char *key) {
-    const enum parallel parallel = point->keys.parallel;
-    if (strcmp(key, KEY_NAME(cores)) == 0)
-        return parallel != PARALLEL_SERIAL;
-    if (strcmp(key, KEY_NAME(threads)) == 0)
-        return parallel == PARALLEL_HYBRID ||
-               (parallel == PARALLEL_THREADS && !record_get(point->request, KEY_NAME(cores)));
-    return parallel & PARALLEL_RANKS;
-}
-
-/* Defaults are left alone, since they may be meant for other experiments. */
-static void tell_idle_counts(const struct sweep_experiment *source,
-                             const struct experiment *experiment) {
-    static const char *const keys[] = {KEY_NAME(cores), KEY_NAME(threads), KEY_NAME(ranks),
-                                       KEY_NAME(nodes), KEY_NAME(ranks_per_node)};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const struct ini_entry *entry = sweep_entry(source, keys[i]);
-        bool is_used = !entry || !*entry->text ||
-                       (source->is_one_of_several && !ini_get(source->section, keys[i]));
-        for (guint j = 0; j < experiment->points->len && !is_used; j++) {
-            const struct point *point = experiment->points->pdata[j];
-            is_used = uses_count(point, keys[i]) ||
-                      g_strcmp0(keys_get(&point->keys, keys[i]), entry->text) == 0;
-        }
-        if (!is_used)
-            message("%s: %s has no effect in [%s], given its %s and other counts", entry->place,
-                    keys[i], experiment->name,
-                    description_variants(source->description)->name
-                        ? "variants"
-                        : "value of parallel (serial, unless set to openmp, mpi or hybrid)");
-    }
-}
 
 static void tell_advice(const struct sweep_experiment *source,
                         const struct experiment *experiment) {
@@ -401,10 +391,13 @@ static void tell_builds_in_place(const struct sweep_experiment *source,
     if (placeholders_name(build, "build_dir", first))
         return;
     g_autofree char *line = placeholders_fill_known(build, first, NULL);
+    g_autofree char *variables = placeholders_build_variables(first);
     for (guint i = 1; i < experiment->points->len; i++) {
         const struct point *point = experiment->points->pdata[i];
         g_autofree char *other = placeholders_fill_known(build, &point->keys, NULL);
-        if (g_str_equal(line, other) && g_strcmp0(point->keys.modules, first->modules) == 0)
+        g_autofree char *others = placeholders_build_variables(&point->keys);
+        if (g_str_equal(line, other) && g_str_equal(variables, others) &&
+            g_strcmp0(point->keys.modules, first->modules) == 0)
             continue;
         message("%s: all builds run before any launch, so each must write files of its own; "
                 "{build_dir} sees to that",
@@ -433,11 +426,7 @@ static void tell_of_key(const struct sweep_experiment *source, const struct expe
 
 void checks_tell_notices(const struct sweep_experiment *source, const struct experiment *experiment,
                          const struct capacity *capacity) {
-    if (sweep_entry(source, KEY_NAME(output)))
-        message(
-            "%s: output is for a driver run by hand; a sweep keeps pictures in its results folder",
-            sweep_place(source, KEY_NAME(output)));
-    tell_idle_counts(source, experiment);
+    idle_tell_keys(source, experiment, capacity);
     const struct point *first = experiment->points->pdata[0];
     for (struct key key = {0}; keys_next(&first->keys, &key);)
         tell_of_key(source, experiment, capacity, key.name);

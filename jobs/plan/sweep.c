@@ -139,7 +139,8 @@ static bool add_experiment(struct sweep *sweep, struct ini_section *section,
     if (!section)
         section =
             ini_add_experiment(sweep->ini, description_workload(description), workload->place);
-    struct sweep_experiment experiment = {section,
+    struct sweep_experiment experiment = {sweep,
+                                          section,
                                           workload_named(description_workload(description)),
                                           description,
                                           {description_keys(description), launch_keys, sweep_keys},
@@ -183,6 +184,29 @@ static bool check_shared_keys(const struct sweep *sweep, const struct ini_sectio
     return true;
 }
 
+static bool is_inherited_or_typed(const struct sweep *sweep, const char *key) {
+    for (guint i = 0; i < sweep->experiments->len; i++) {
+        const struct sweep_experiment *experiment =
+            &g_array_index(sweep->experiments, struct sweep_experiment, i);
+        const struct ini_entry *own = ini_get(experiment->section, key);
+        if (options_find_key(experiment->tables, key) && (!own || is_typed(own)))
+            return true;
+    }
+    return false;
+}
+
+/* An included file may serve other sweeps, and the command line may displace a key on purpose. */
+static void tell_unused_defaults(const struct sweep *sweep, const struct ini_section *everywhere) {
+    const GPtrArray *entries = sweep->ini->defaults->entries;
+    for (guint i = 0; i < entries->len && !ini_get(everywhere, KEY_NAME(workload)); i++) {
+        const struct ini_entry *entry = entries->pdata[i];
+        if (entry->source == INI_TYPED + 1 && !is_inherited_or_typed(sweep, entry->key))
+            message("%s: %s has no effect, since %s", entry->place, entry->key,
+                    is_used(sweep, entry->key) ? "each experiment sets its own"
+                                               : "no workload of this sweep has that key");
+    }
+}
+
 static void experiment_clear(struct sweep_experiment *experiment) {
     g_ptr_array_unref(experiment->entries);
 }
@@ -191,6 +215,7 @@ static struct sweep *sweep_create(const char *path) {
     struct sweep *sweep = g_new0(struct sweep, 1);
     g_autofree char *folder = g_path_get_dirname(path ? path : ".");
     sweep->path = g_strdup(path);
+    sweep->idle = record_create();
     sweep->folder = g_canonicalize_filename(folder, NULL);
     sweep->experiments = g_array_new(false, false, sizeof(struct sweep_experiment));
     g_array_set_clear_func(sweep->experiments, (GDestroyNotify)experiment_clear);
@@ -235,6 +260,7 @@ struct sweep *sweep_read(const char *const *arguments, GError **error) {
         experiment->is_one_of_several = sweep->experiments->len > 1;
         experiment->has_other_workloads = g_hash_table_size(sweep->descriptions) > 1;
     }
+    tell_unused_defaults(sweep, everywhere);
     sweep->name = name_of(sweep);
     return g_steal_pointer(&sweep);
 }
@@ -247,6 +273,7 @@ void sweep_destroy(struct sweep *sweep) {
     g_free(sweep->folder);
     g_array_unref(sweep->experiments);
     g_hash_table_unref(sweep->descriptions);
+    record_destroy(sweep->idle);
     ini_destroy(sweep->ini);
     g_free(sweep);
 }

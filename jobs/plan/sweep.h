@@ -6,6 +6,7 @@
 
 /* A section, with all that it inherits. */
 struct sweep_experiment {
+    const struct sweep *sweep;
     const struct ini_section *section;
     const struct workload *workload;
     const struct description *description;
@@ -21,6 +22,7 @@ struct sweep {
     struct ini *ini;
     GArray *experiments;      /* struct sweep_experiment */
     GHashTable *descriptions; /* workload -> struct description */
+    struct record *idle;      /* for each line, how many experiments have no use for it */
 };
 
 /* From `[FILE.ini] [key=value | SECTION.key=value ...]`. Checks keys, but not yet their values. */

@@ -39,11 +39,19 @@ static bool is_in_formula(const struct keys *keys, const char *key) {
     return false;
 }
 
-static bool varies(const struct experiment *experiment, const char *key) {
+bool command_computes_with(const struct keys *keys, const char *key) {
+    const char *const conditions[] = {keys->require, keys->exclude, keys->baseline};
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)
+        if (conditions[i] && strstr(conditions[i], key_without_param(key)))
+            return true;
+    return is_in_formula(keys, key);
+}
+
+bool command_varies(const struct experiment *experiment, const char *key) {
     const struct point *first = experiment->points->pdata[0];
     for (guint i = 1; i < experiment->points->len; i++) {
         const struct point *point = experiment->points->pdata[i];
-        if (g_strcmp0(keys_get(&point->keys, key), keys_get(&first->keys, key)) != 0)
+        if (g_strcmp0(record_get(point->request, key), record_get(first->request, key)) != 0)
             return true;
     }
     return false;
@@ -51,14 +59,14 @@ static bool varies(const struct experiment *experiment, const char *key) {
 
 /* A key that is zipped with others may be there only to name their steps. */
 static void tell_unused_keys(const struct experiment *experiment, GArray *advice) {
-    static const char *const plain[] = {"size", "steps", "seed", NULL};
+    static const char *const plain[] = {"size", "steps", "seed", KEY_NAME(variant), NULL};
     const struct point *first = experiment->points->pdata[0];
     const char *zip = first->keys.zip;
     for (size_t i = 0; i < record_size(first->request); i++) {
         const char *key = record_name_at(first->request, i);
         const bool is_param = family_member(FAMILY_PARAM, key);
         if ((is_param || g_strv_contains(plain, key)) && !(zip && strstr(zip, key)) &&
-            varies(experiment, key) && !command_uses(&first->keys, key) &&
+            command_varies(experiment, key) && !command_uses(&first->keys, key) &&
             !is_in_formula(&first->keys, key))
             add(advice, key,
                 "nothing uses %s, so its points are all the same; write {%s} in the command", key,

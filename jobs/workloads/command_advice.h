@@ -9,3 +9,9 @@ void command_advise(const struct experiment *experiment, const char *const *envi
 
 /* Whether a placeholder anywhere, in a template too, stands for this key. */
 bool command_uses(const struct keys *keys, const char *key);
+
+/* Whether a formula or a condition names it. */
+bool command_computes_with(const struct keys *keys, const char *key);
+
+/* Whether the experiment's points ask for several values of it. */
+bool command_varies(const struct experiment *experiment, const char *key);

@@ -272,14 +272,45 @@ char *placeholders_stdin(const struct keys *keys, const struct places *places, G
                : placeholders_path(name, keys->sweep_dir, keys, places, error);
 }
 
-/* Points share a build if its filled text, their modules and their label are the same. No folder's
- * path goes into its name, so that a study can be moved. */
+bool placeholders_build_sees(const struct keys *keys, const char *variable) {
+    g_autofree char *key = family_key(FAMILY_ENV, variable);
+    g_autofree char *named = g_strdup_printf("\\$[({]?\\Q%s\\E\\b", variable);
+    return !placeholders_name(keys->build, key, keys) &&
+           (g_regex_match_simple(named, keys->build, G_REGEX_RAW, 0) ||
+            g_regex_match_simple(
+                "^(?:(?:MPI|OMPI_|MPICH_|I_MPI_)?(?:CC|CXX|FC|F77|F90)|CPP|LD|AR|NVCC|CUDACXX|"
+                "[A-Z0-9]*FLAGS|(?:LD)?LIBS|CPATH|C(?:PLUS)?_INCLUDE_PATH|LIBRARY_PATH|"
+                "PKG_CONFIG_PATH|CMAKE_\\w+)$",
+                variable, G_REGEX_RAW, 0));
+}
+
+static gint by_text(gconstpointer left, gconstpointer right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+char *placeholders_build_variables(const struct keys *keys) {
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    for (struct key key = {0}; keys_next_in(keys, FAMILY_ENV, &key);) {
+        if (!placeholders_build_sees(keys, key.member))
+            continue;
+        g_autofree char *value = placeholders_fill_known(key.text, keys, NULL);
+        g_ptr_array_add(lines, g_strconcat("\n", key.member, "=", value, NULL));
+    }
+    g_ptr_array_sort(lines, by_text);
+    g_ptr_array_add(lines, NULL);
+    return g_strjoinv("", (char **)lines->pdata);
+}
+
+/* Points share a build if its filled text, the variables that it sees, their modules and their
+ * label are the same. No folder's path goes into its name, so that a study can be moved. */
 static char *build_name(const struct keys *keys) {
     struct keys portable = *keys;
     portable.sweep_dir = "/";
     g_autofree char *line = placeholders_fill_known(keys->build, &portable, NULL);
     const char *modules = keys->modules, *label = keys->label;
-    g_autofree char *text = g_strjoin("\n", line, modules ? modules : "", label ? label : "", NULL);
+    g_autofree char *variables = placeholders_build_variables(&portable);
+    g_autofree char *text =
+        g_strconcat(line, "\n", modules ? modules : "", "\n", label ? label : "", variables, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
     return g_strndup(hash, POINT_ID_SIZE - 1);
 }

@@ -61,3 +61,10 @@ bool placeholders_has_inputs(const struct keys *keys);
 
 /* Whether a text has a placeholder for this key or place. */
 bool placeholders_name(const char *text, const char *key, const struct keys *keys);
+
+/* Whether `build` gets this `env.` variable: one that compilers and make read, such as CFLAGS, or
+ * one that it names as $NAME. A build that has its placeholder passes the value on by itself. */
+bool placeholders_build_sees(const struct keys *keys, const char *variable);
+
+/* A line NAME=value for each of those, sorted by name; mostly it is empty. */
+char *placeholders_build_variables(const struct keys *keys);
