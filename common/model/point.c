@@ -197,13 +197,51 @@ static void hold_back_rejected(const struct point *point, struct launch *launch)
     launch->cause = g_strdup("an earlier `require` or formula rejected it");
 }
 
+static struct record *unserved(const struct point *point) {
+    struct record *keys = record_create();
+    for (size_t i = 0; i < record_size(point->request); i++) {
+        const char *key = record_name_at(point->request, i);
+        const char *value = record_value_at(point->request, i);
+        if (point_is_on_demand(point, key) && strcmp(value, "no") != 0 &&
+            !record_is(point->served, key, value))
+            record_set(keys, key, value);
+    }
+    for (size_t i = 0; i < record_size(point->served); i++) {
+        const char *key = record_name_at(point->served, i), *metric = metric_read_by(key);
+        if (metric && !record_get(point->request, key) &&
+            keys_member(&point->keys, FAMILY_EXTRACT, metric))
+            record_set(keys, key, "");
+    }
+    return keys;
+}
+
+/* Drops what was read by a rule that has been edited since, and returns whether there was any. */
+static bool forget_outdated(const struct point *point, struct launch *launch) {
+    g_autoptr(Record) edited = unserved(point);
+    bool is_outdated = false;
+    for (size_t i = 0; i < record_size(edited); i++) {
+        const char *metric = metric_read_by(record_name_at(edited, i));
+        g_autofree char *extract = metric ? family_key(FAMILY_EXTRACT, metric) : NULL;
+        if (!extract || !record_get(point->served, extract))
+            continue;
+        g_autofree char *unit = family_key(FAMILY_UNIT, metric);
+        record_unset(launch->served, unit);
+        forget_reading(launch, metric);
+        is_outdated = true;
+    }
+    return is_outdated;
+}
+
 void point_add_launch(struct point *point, struct launch *launch) {
-    derive_note_printed(point->experiment, &point->keys, launch);
-    launch_judge(launch, point->experiment, &point->keys);
-    show_words(launch);
-    hold_back_rejected(point, launch);
     if (!launch->fault) /* also if it is rejected, since that may not last */
         note_served(point, launch->served);
+    derive_note_printed(point->experiment, &point->keys, launch);
+    launch_judge(launch, point->experiment, &point->keys);
+    if (launch->status == STATUS_FAILED && !launch->fault && !launch->was_rejected &&
+        forget_outdated(point, launch))
+        launch_judge(launch, point->experiment, &point->keys);
+    show_words(launch);
+    hold_back_rejected(point, launch);
     if (launch->status == STATUS_OK) {
         add_samples(point, launch);
         point->rounds += launch->kind == LAUNCH_ROUND;
@@ -231,24 +269,6 @@ void point_read_column(const struct point *point, struct launch *launch, const c
         launch_observe(launch, name, NULL, value);
     else
         record_set(launch->notes, name, text);
-}
-
-static struct record *unserved(const struct point *point) {
-    struct record *keys = record_create();
-    for (size_t i = 0; i < record_size(point->request); i++) {
-        const char *key = record_name_at(point->request, i);
-        const char *value = record_value_at(point->request, i);
-        if (point_is_on_demand(point, key) && strcmp(value, "no") != 0 &&
-            !record_is(point->served, key, value))
-            record_set(keys, key, value);
-    }
-    for (size_t i = 0; i < record_size(point->served); i++) {
-        const char *key = record_name_at(point->served, i), *metric = metric_read_by(key);
-        if (metric && !record_get(point->request, key) &&
-            keys_member(&point->keys, FAMILY_EXTRACT, metric))
-            record_set(keys, key, "");
-    }
-    return keys;
 }
 
 bool point_has_demands(const struct point *point) {

@@ -118,3 +118,11 @@ prints() {
         assert_equal "$(cells $timings lines | xargs)" '2 2 3 3 5000 5000 9000 9000'
     done
 }
+
+@test "a launch is not failed for what an extract found before it was mended" {
+    local keys=('command=echo step 40 residual 0.5' rounds=2)
+    run -0 own "${keys[@]}" 'extract.r=(\d+)' 'extract.t=(\w+)'
+    run -0 own "${keys[@]}" 'extract.r=residual (\S+)' 'extract.t=step (\w+)' 'require=r < 1'
+    run -0 shoal status results/command
+    assert_equal "$(cells $timings status,r,t | xargs)" 'ok:: ok:: ok:0.5:40'
+}
