@@ -104,17 +104,21 @@ static hwloc_topology_t load_topology(void) {
     return topology;
 }
 
-uint32_t machine_cores(bool smt) {
+struct machine_cpus machine_cpus(void) {
     hwloc_topology_t topology = load_topology();
     hwloc_cpuset_t ours = hwloc_bitmap_alloc();
     if (hwloc_get_cpubind(topology, ours, HWLOC_CPUBIND_PROCESS) == 0)
         hwloc_topology_restrict(topology, ours, 0);
     const int threads = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);
     const int cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
-    const double quota = hwloc_topology_is_thissystem(topology) ? machine_cpu_quota() : INFINITY;
+    const double most =
+        hwloc_topology_is_thissystem(topology) ? fmax(machine_cpu_quota(), 1) : INFINITY;
+    const struct machine_cpus cpus = {.cores = (uint32_t)fmin(cores > 0 ? cores : threads, most),
+                                      .threads = (uint32_t)fmin(threads, most),
+                                      .has_slow_cores = hwloc_cpukinds_get_nr(topology, 0) > 1};
     hwloc_bitmap_free(ours);
     hwloc_topology_destroy(topology);
-    return (uint32_t)fmin(smt || cores <= 0 ? threads : cores, fmax(quota, 1));
+    return cpus;
 }
 
 char *machine_cpu(void) {

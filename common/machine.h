@@ -11,9 +11,14 @@ double machine_memory(void);
  * pauses workers that use more, though the CPU set shows no sign of it. */
 double machine_cpu_quota(void);
 
-/* The physical cores in our CPU set, or with `smt` its hardware threads, as far as that quota can
- * keep them busy. Loads the topology. */
-uint32_t machine_cores(bool smt);
+/* The physical cores and hardware threads in our CPU set, as far as that quota keeps them busy. */
+struct machine_cpus {
+    uint32_t cores, threads;
+    bool has_slow_cores; /* beside faster ones */
+};
+
+/* Loads the topology. */
+struct machine_cpus machine_cpus(void);
 
 /* The kind of CPU: "AMD EPYC 7763 64-Core Processor". */
 char *machine_cpu(void);

@@ -217,7 +217,7 @@ static uint64_t cores_at_hand(bool smt) {
     g_autoptr(CpuSet) given = team_openmp_cpus();
     g_autoptr(Topology) topology = given ? cpus_load_topology(NULL) : NULL;
     if (!topology)
-        return machine_cores(smt);
+        return smt ? machine_cpus().threads : machine_cpus().cores;
     g_autoptr(CpuSet) cores = cpus_owners(topology, given, smt ? HWLOC_OBJ_PU : HWLOC_OBJ_CORE);
     return (uint64_t)fmin(hwloc_bitmap_weight(cores), fmax(machine_cpu_quota(), 1));
 }

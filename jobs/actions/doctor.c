@@ -120,7 +120,7 @@ static struct diagnosis check_binding(struct doctor *doctor) {
                      "%s", error->message);
 
     const char *advice = NULL;
-    if (g_str_has_suffix(record_get(notes, "placement"), "(simulated)"))
+    if (strstr(record_get(notes, "placement"), "(simulated)"))
         advice = "hwloc describes a pretend machine, so nothing is really bound. Unset "
                  "HWLOC_SYNTHETIC and HWLOC_XMLFILE, or set HWLOC_THISSYSTEM=1 if it is this one.";
     else if (record_flag(notes, "oversubscribed"))
@@ -275,7 +275,7 @@ int action_doctor(const struct record *values) {
     g_autofree char *cpu = machine_cpu();
     g_autofree char *machine =
         g_strdup_printf("%s: %s, with %u cores and %s at hand\n", g_get_host_name(), cpu,
-                        machine_cores(false), number_bytes(machine_memory()).text);
+                        machine_cpus().cores, number_bytes(machine_memory()).text);
     wrap_print(stdout, "", machine, 0, WRAP_WIDTH);
 
     g_auto(GStrv) environment = launcher_environment();

@@ -15,8 +15,10 @@ static bool machine_enter(struct allocation *allocation) {
 }
 
 static bool machine_describe(struct allocation *allocation, G_GNUC_UNUSED GError **error) {
-    allocation->cpus = machine_cores(true);
-    allocation->cores = machine_cores(false);
+    const struct machine_cpus here = machine_cpus();
+    allocation->cpus = here.threads;
+    allocation->cores = here.cores;
+    allocation->has_slow_cores = here.has_slow_cores;
     allocation->cpus_per_core = MAX(allocation->cpus / allocation->cores, 1);
     const bool has_quota = machine_cpu_quota() < g_get_num_processors();
     allocation->capacity =
@@ -72,9 +74,10 @@ static bool slurm_enter(struct allocation *allocation) {
 
 /* SLURM's CPUs are cores at some clusters, and hardware threads at others. They are threads if
  * this node shows fewer cores than the job has CPUs. */
-static struct nodes slurm_private_nodes(const struct allocation *allocation) {
-    const uint64_t cores = machine_cores(false), threads = MAX(machine_cores(true) / cores, 1);
-    const uint64_t per_core = allocation->is_on_node && allocation->cpus > cores ? threads : 1;
+static struct nodes slurm_private_nodes(const struct allocation *allocation,
+                                        struct machine_cpus here) {
+    const uint64_t per_core =
+        here.cores && allocation->cpus > here.cores ? here.threads / here.cores : 1;
     if (!allocation->is_on_node)
         message("This cluster hides its nodes (PrivateData), so each CPU of the job is taken for a "
                 "core.");
@@ -87,12 +90,15 @@ static bool slurm_describe(struct allocation *allocation, GError **error) {
         .among = allocation->hosts,
         .reserved_cores = "0", /* the job's count of CPUs leaves them out already */
         .threads_per_core = threads ? g_ascii_strtoull(threads, NULL, 10) : 0};
+    const struct machine_cpus here =
+        allocation->is_on_node ? machine_cpus() : (struct machine_cpus){0};
+    allocation->has_slow_cores = here.has_slow_cores;
     struct nodes nodes;
     g_autoptr(GError) refusal = NULL;
     if (!slurm_survey_nodes(&request, &nodes, &refusal)) {
         if (!slurm_is_private(refusal))
             return unfinished(error, "%s", refusal->message);
-        nodes = slurm_private_nodes(allocation);
+        nodes = slurm_private_nodes(allocation, here);
     }
     allocation->cpus_per_core = nodes.cpus_per_core;
     allocation->cores = allocation->cpus / nodes.cpus_per_core;
@@ -124,7 +130,7 @@ static char **slurm_clean(char **environment) {
 
 /* We are in the first that can be entered, so this machine comes last. */
 static const struct allocation_kind {
-    /* False if we are not in one. Else it sets all but `cores`, `cpus_per_core` and `capacity`. */
+    /* False if we are not in one. Else it sets all but `capacity` and what is known of cores. */
     bool (*enter)(struct allocation *allocation);
     bool (*describe)(struct allocation *allocation, GError **error); /* sets those */
     char **(*clean)(char **environment);                             /* may be NULL */

@@ -12,6 +12,7 @@ struct allocation {
     double deadline;          /* in seconds of the monotonic clock; infinite if there is none */
     bool is_on_node;          /* and not, as after salloc, on a login node */
     bool is_in_step;          /* as under srun --pty */
+    bool has_slow_cores;      /* beside faster ones, on the node that we are on */
     struct capacity capacity; /* what a sweep is planned for */
 };
 
