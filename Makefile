@@ -115,6 +115,8 @@ $(PROGRAMS): $$(call program_objects,$$(patsubst shoal-%,%,$$(@F))) $(LIBRARY)
 	$(link)
 
 $(BUILD)/bin/shoal-place: $(call objects,drivers/rank/place/%)
+# A child that looked a symbol up would load our libraries' tables into its program's peak memory.
+$(BUILD)/bin/shoal-place $(BUILD)/bin/shoal-supervisor: private LINK_FLAGS += -Wl,-z,now
 # The program that configs/own-program.ini measures.
 $(BUILD)/bin/shoal-example: $(call objects,examples/heat.c)
 # The viewer takes the ocean's keys.

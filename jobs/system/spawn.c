@@ -1,11 +1,11 @@
-/* Finds, starts and reaps a program. GLib's own spawning forks when it must set up a session, and a
- * fork costs more the larger the sweep is; posix_spawn costs the same at any size. */
+/* Finds, starts and reaps a program. */
 #include "jobs/system/spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
-#include <spawn.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -76,36 +76,63 @@ static int first_cpu(const struct cpus *cpus) {
     return cpu;
 }
 
-static int start(const struct spawn_request *request, const char *program,
-                 const posix_spawn_file_actions_t *actions, struct child *child) {
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                     (request->has_own_group ? POSIX_SPAWN_SETPGROUP : 0)));
-    char *const *environment = request->environment ? (char *const *)request->environment : environ;
-    child->start = spawn_clock();
-    const int cause = posix_spawn(&child->id, program, actions, &attributes,
-                                  (char *const *)request->arguments, environment);
-    posix_spawnattr_destroy(&attributes);
-    return cause;
+/* The child sends one as it starts the program, which leaves the time of the fork out, and another
+ * if that fails. */
+struct departure {
+    double time;
+    int cause;
+};
+
+static bool report_departure(int parent, int cause) {
+    return write(parent, &(struct departure){spawn_clock(), cause}, sizeof(struct departure)) > 0;
+}
+
+_Noreturn static void become(const struct spawn_request *request, const char *program, int parent) {
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    bool is_ready = (!request->has_own_group || setpgid(0, 0) == 0) &&
+                    (!request->folder || chdir(request->folder) == 0);
+    for (int i = 0; i < SPAWN_STREAMS && is_ready; i++)
+        is_ready = request->streams[i] == i || dup2(request->streams[i], i) == i;
+    if (is_ready && sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL) == 0 &&
+        report_departure(parent, 0))
+        execve(program, (char *const *)request->arguments,
+               request->environment ? (char *const *)request->environment : environ);
+    report_departure(parent, errno);
+    _exit(EXIT_FAILED);
+}
+
+/* Linux counts what the child held before into the program's peak memory. With posix_spawn that is
+ * all of this process, libraries included; after a fork it is only the pages that we wrote to. */
+static int start(const struct spawn_request *request, const char *program, struct child *child) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    if ((child->id = fork()) == 0)
+        become(request, program, ends[1]);
+    struct departure departure = {spawn_clock(), child->id < 0 ? errno : 0};
+    close(ends[1]);
+    /* Only the pipe's end wakes us, or we would take the CPU from a child whose clock runs. */
+    poll(&(struct pollfd){.fd = ends[0]}, 1, -1);
+    while (read(ends[0], &departure, sizeof departure) > 0)
+        ;
+    close(ends[0]);
+    if (child->id > 0 && departure.cause)
+        waitpid(child->id, NULL, 0);
+    child->start = departure.time;
+    return departure.cause;
 }
 
 /* The child inherits the CPU, so it is there from its first instruction. */
 static int start_pinned(const struct spawn_request *request, const char *program,
-                        const posix_spawn_file_actions_t *actions, struct child *child) {
+                        struct child *child) {
     struct cpus ours, one = {0};
     if (sched_getaffinity(0, sizeof ours, ours.sets) != 0)
         return errno;
     CPU_SET_S((size_t)first_cpu(&ours), sizeof one, one.sets);
     if (sched_setaffinity(0, sizeof one, one.sets) != 0)
         return errno;
-    const int cause = start(request, program, actions, child);
+    const int cause = start(request, program, child);
     sched_setaffinity(0, sizeof ours, ours.sets);
     if (cause == 0 && sched_getaffinity(child->id, sizeof one, one.sets) == 0 &&
         CPU_COUNT_S(sizeof one, one.sets) == 1)
@@ -113,34 +140,16 @@ static int start_pinned(const struct spawn_request *request, const char *program
     return cause;
 }
 
-/* We step into the folder ourselves, since the C library of many clusters cannot have the child
- * do it. */
-static int start_in_folder(const struct spawn_request *request,
-                           const posix_spawn_file_actions_t *actions, struct child *child) {
-    const int back = request->folder ? open(".", O_PATH | O_CLOEXEC) : -1;
-    int cause = request->folder && chdir(request->folder) != 0 ? errno : 0;
-    if (cause == 0) {
-        g_autofree char *program =
-            spawn_find_program(request->arguments[0], request->environment, NULL);
-        cause = !program             ? ENOENT
-                : request->is_pinned ? start_pinned(request, program, actions, child)
-                                     : start(request, program, actions, child);
-    }
-    if (back >= 0 && (fchdir(back) != 0 || close(back) != 0))
-        g_error("cannot return to the current folder: %s", g_strerror(errno));
-    return cause;
-}
-
 struct child spawn(const struct spawn_request *request) {
     struct child child = {.cpu = -1};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < SPAWN_STREAMS && child.cause == 0; i++)
-        if (request->streams[i] != i)
-            child.cause = posix_spawn_file_actions_adddup2(&actions, request->streams[i], i);
-    if (child.cause == 0)
-        child.cause = start_in_folder(request, &actions, &child);
-    posix_spawn_file_actions_destroy(&actions);
+    g_autofree char *folder =
+        request->folder ? g_canonicalize_filename(request->folder, NULL) : NULL;
+    const char *name = request->arguments[0];
+    g_autofree char *program =
+        strchr(name, '/') ? g_strdup(name) : spawn_find_program(name, request->environment, folder);
+    child.cause = !program             ? ENOENT
+                  : request->is_pinned ? start_pinned(request, program, &child)
+                                       : start(request, program, &child);
     return child;
 }
 
