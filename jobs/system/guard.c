@@ -25,6 +25,17 @@ sigset_t guard_stop_signals(void) {
     return signals;
 }
 
+/* A worker that hangs, as on a pipe or a lost file server, never looks at a request to stop. This
+ * signal makes such a request, and gives it a deadline. */
+#define ULTIMATUM SIGRTMIN
+
+static void take_ultimatum(G_GNUC_UNUSED int signal) {
+    enum { SECONDS = 10 };
+    const unsigned left = alarm(0);
+    alarm(left ? left : SECONDS);
+    kill(getpid(), SIGTERM);
+}
+
 static int relay_signals(pid_t worker, const sigset_t *signals) {
     const sigset_t stops = guard_stop_signals();
     int status = 0;
@@ -36,6 +47,8 @@ static int relay_signals(pid_t worker, const sigset_t *signals) {
             raise(SIGSTOP);
         } else if (signal > 0 && signal != SIGCHLD) {
             kill(worker, signal);
+            if (signal == SIGINT || signal == SIGTERM)
+                kill(worker, ULTIMATUM);
             was_stopped |= sigismember(&stops, signal);
         }
     }
@@ -56,6 +69,7 @@ bool guard_split(int *exit_code) {
     sigaddset(&signals, SIGTSTP);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     signal(SIGCHLD, SIG_DFL);
+    signal(ULTIMATUM, take_ultimatum);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     fflush(NULL);
 
@@ -73,9 +87,9 @@ bool guard_split(int *exit_code) {
     }
     setsid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prctl(PR_SET_PDEATHSIG, ULTIMATUM);
     if (getppid() != front)
-        raise(SIGTERM);
+        raise(ULTIMATUM);
     /* A closed terminal or a file size limit is then an error of one write, not the end. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -90,9 +104,9 @@ bool guard_is_on(void) {
 bool guard_pause(double seconds) {
     const sigset_t signals = guard_stop_signals();
     struct pollfd stop = {signalfd(-1, &signals, SFD_CLOEXEC), POLLIN, 0};
-    const bool is_asked = poll(&stop, 1, (int)(seconds * 1000)) > 0;
+    poll(&stop, 1, (int)(seconds * 1000));
     close(stop.fd);
-    return is_asked;
+    return guard_stop_is_asked();
 }
 
 bool guard_stop_is_asked(void) {

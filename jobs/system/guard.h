@@ -3,7 +3,8 @@
  * The command splits in two. The half that the user sees only passes signals on. The half that
  * works is in a session of its own, adopts every orphan below it, and is told when the first half
  * dies. So even kill -9 of either one leaves the other to clear up, and kill -9 of both leaves the
- * supervisor (supervisor.h). */
+ * supervisor (supervisor.h). A half that works and has not stopped ten seconds after SIGINT,
+ * SIGTERM or the other's death is killed. */
 #pragma once
 
 #include <glib.h>
