@@ -177,6 +177,7 @@ char **launcher_environment(void) {
     /* Intel MPI and MVAPICH bind ranks by themselves, under any launcher. */
     environment = g_environ_setenv(environment, "I_MPI_PIN", "off", true);
     environment = g_environ_setenv(environment, "MV2_ENABLE_AFFINITY", "0", true);
+    environment = g_environ_setenv(environment, "MVP_ENABLE_AFFINITY", "0", true);
     g_autofree char *programs = files_beside_program(".");
     g_autofree char *path =
         g_strjoin(":", g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin", programs, NULL);
