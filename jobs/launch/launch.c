@@ -32,6 +32,8 @@ bool attempt_execute(struct attempt *attempt, char **words, struct process_reque
     request.environment = (const char *const *)attempt->environment;
     request.folder = attempt->invocation.workdir;
     request.timeout = fmin(attempt->point->keys.timeout, attempt->time_left);
+    /* A step before the program may start a server for it. */
+    request.leftover_rule = request.is_measured ? attempt->leftover_rule : LEFTOVERS_KEPT;
     process_destroy(attempt->process);
     g_free(attempt->command_line);
     attempt->process = process_run(&request);
@@ -223,6 +225,7 @@ static void note_fault(const struct attempt *attempt, const char *fault) {
 }
 
 static void tidy(struct attempt *attempt) {
+    process_end_kept();
     for (guint i = 0; i < attempt->scratch->len; i++)
         files_remove_tree(attempt->scratch->pdata[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)

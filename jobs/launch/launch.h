@@ -24,8 +24,9 @@ struct attempt {
     GString *log;
     char **environment;
     struct invocation invocation;
-    GPtrArray *wrappers;     /* the words that go before the program's, outermost first */
-    bool is_pinned;          /* to one CPU, with no wrapper */
+    GPtrArray *wrappers; /* the words that go before the program's, outermost first */
+    bool is_pinned;      /* to one CPU, with no wrapper */
+    enum leftover_rule leftover_rule;
     struct process *process; /* the program's, or that of a step before it which failed */
     bool has_run;            /* so that process is the program's */
     char *command_line;      /* of that process */

@@ -26,7 +26,9 @@ static char **last_lines(const GString *text) {
     enum { TAIL = 1 << 16 };
     const size_t skipped = text->len > TAIL ? text->len - TAIL : 0;
     g_autofree char *valid = g_utf8_make_valid(text->str + skipped, (gssize)(text->len - skipped));
-    char **lines = g_strsplit(valid, "\n", -1);
+    g_autoptr(GRegex) colours = g_regex_new("\\e(\\[[0-?]*[ -/]*[@-~]|\\(B)", 0, 0, NULL);
+    g_autofree char *plain = g_regex_replace_literal(colours, valid, -1, 0, "", 0, NULL);
+    char **lines = g_strsplit(plain, "\n", -1);
     for (char **line = lines; *line; line++)
         g_strstrip(*line);
     return lines;
@@ -103,8 +105,10 @@ char *last_words(const GString *out, const GString *err) {
 /* Launchers need a moment after SIGTERM to end their ranks on other nodes. */
 static const double grace_seconds = 3;
 
-/* Under a guard, the socket to the supervisor that starts all programs of this process. */
-static int supervisor = -1;
+/* Under a guard, the sockets to the supervisors that start all programs of this process. Those
+ * whose leftovers are kept have their own, so that these are not taken for another program's. */
+static int usual_supervisor = -1, keeping_supervisor = -1;
+static bool has_kept;
 
 enum { OUT, ERR, NEWS, STOP, SUPERVISOR, WATCHED };
 
@@ -112,6 +116,7 @@ struct watch {
     const struct process_request *request;
     struct process *process;
     struct pollfd files[WATCHED];
+    int *supervisor;
     struct child child;
     double deadline;
     bool is_ending, was_suspended;
@@ -144,7 +149,7 @@ static void end_child(struct watch *watch, enum process_ending why) {
     const int signal = watch->is_ending ? SIGKILL : SIGTERM;
     if (signal == SIGKILL)
         tree_signal(watch->child.id, signal);
-    kill(supervisor >= 0 ? -watch->child.id : watch->child.id, signal);
+    kill(*watch->supervisor >= 0 ? -watch->child.id : watch->child.id, signal);
     if (!watch->is_ending)
         watch->process->ending = why;
     watch->is_ending = true;
@@ -154,8 +159,8 @@ static void end_child(struct watch *watch, enum process_ending why) {
 
 /* Whoever kills the supervisor wants the sweep to end. */
 static void lose_supervisor(struct watch *watch) {
-    close(supervisor);
-    supervisor = -1;
+    close(*watch->supervisor);
+    *watch->supervisor = -1;
     tree_clear();
     raise(SIGTERM);
     watch->child.end = spawn_clock();
@@ -167,9 +172,9 @@ static bool child_has_ended(struct watch *watch) {
     struct signalfd_siginfo signal;
     while (watch->files[NEWS].revents && read(watch->files[NEWS].fd, &signal, sizeof signal) > 0)
         watch->was_suspended |= signal.ssi_signo == SIGCONT;
-    if (supervisor < 0)
+    if (*watch->supervisor < 0)
         return watch->files[NEWS].revents && spawn_reap(&watch->child);
-    if (watch->files[SUPERVISOR].revents && !supervisor_reap(supervisor, &watch->child))
+    if (watch->files[SUPERVISOR].revents && !supervisor_reap(*watch->supervisor, &watch->child))
         lose_supervisor(watch);
     return watch->files[SUPERVISOR].revents;
 }
@@ -196,14 +201,19 @@ static void watch_child(struct watch *watch) {
     const double timeout = watch->request->timeout;
     watch->deadline = timeout > 0 ? child->start + timeout : INFINITY;
     wait_for_child(watch);
-    process->seconds = round((child->end - child->start) * 1e9) / 1e9;
-    process->cpu_seconds = child->cpu_seconds;
-    process->peak_memory = child->peak_memory;
+    const struct leftovers *left = &child->leftovers;
+    process->seconds = round((child->end - child->start + left->seconds) * 1e9) / 1e9;
+    process->cpu_seconds = round((child->cpu_seconds + left->cpu_seconds) * 1e6) / 1e6;
+    process->peak_memory = MAX(child->peak_memory, left->peak_memory);
+    process->left_running = *left->fault ? g_strdup(left->fault) : NULL;
     process->cpu = child->cpu;
     for (size_t stream = OUT; stream <= ERR; stream++)
         while (take_output(watch, stream))
             ;
-    if (watch->is_ending)
+    /* The time may run out while only its helpers are being waited for. */
+    const bool was_in_time =
+        process->ending == PROCESS_TIMED_OUT && process->seconds < timeout && left->seconds == 0;
+    if (watch->is_ending && !was_in_time)
         return;
     process->code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : WTERMSIG(child->status);
     process->ending = watch->was_suspended       ? PROCESS_SUSPENDED
@@ -211,12 +221,28 @@ static void watch_child(struct watch *watch) {
                                                  : PROCESS_KILLED;
 }
 
+/* Opening a named pipe would wait for its writer, deaf to the timeout and to a stop. */
+static int open_input_file(const struct watch *watch, const char *path) {
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (file < 0)
+        return -1;
+    const double timeout = watch->request->timeout;
+    struct pollfd files[] = {{file, POLLIN, 0}, watch->files[STOP]};
+    poll(files, G_N_ELEMENTS(files), timeout > 0 && timeout < 1e6 ? (int)ceil(timeout * 1000) : -1);
+    if (files[0].revents && fcntl(file, F_SETFL, 0) == 0)
+        return file;
+    close(file);
+    errno = ENODATA;
+    return -1;
+}
+
 /* A text becomes a file in memory, so that a program can read it at its own pace while we read its
  * output. */
-static int open_input(const struct process_request *request) {
-    const GString *input = request->input;
+static int open_input(const struct watch *watch) {
+    const GString *input = watch->request->input;
+    const char *path = watch->request->input_path;
     if (!input)
-        return open(request->input_path ? request->input_path : "/dev/null", O_RDONLY | O_CLOEXEC);
+        return path ? open_input_file(watch, path) : open("/dev/null", O_RDONLY | O_CLOEXEC);
     const int file = memfd_create("input", MFD_CLOEXEC);
     if (file >= 0 && pwrite(file, input->str, input->len, 0) != (ssize_t)input->len) {
         close(file);
@@ -246,9 +272,9 @@ static int blame(struct process *process, const char *file) {
 /* Returns 0 or an errno. */
 static int start_child(struct watch *watch) {
     const struct process_request *request = watch->request;
-    if (supervisor < 0 && guard_is_on() && (supervisor = supervisor_open()) < 0)
+    if (*watch->supervisor < 0 && guard_is_on() && (*watch->supervisor = supervisor_open()) < 0)
         return blame(watch->process, SUPERVISOR_PROGRAM);
-    const int input = open_input(request);
+    const int supervisor = *watch->supervisor, input = open_input(watch);
     if (input < 0)
         return blame(watch->process, request->input_path);
     const struct spawn_request start = {
@@ -256,7 +282,8 @@ static int start_child(struct watch *watch) {
         request->environment,
         request->folder,
         {input, open_pipe(&watch->files[OUT]), open_pipe(&watch->files[ERR])},
-        .is_pinned = request->is_pinned};
+        .is_pinned = request->is_pinned,
+        .leftover_rule = request->leftover_rule};
     if (start.streams[STDOUT_FILENO] < 0 || start.streams[STDERR_FILENO] < 0)
         watch->child.cause = errno;
     else
@@ -268,6 +295,17 @@ static int start_child(struct watch *watch) {
     if (watch->child.cause == EPIPE)
         lose_supervisor(watch);
     return watch->child.cause;
+}
+
+/* A server that is kept would die of a closed pipe, and hang on a full one. */
+static gpointer discard_output(gpointer stream) {
+    const int file = GPOINTER_TO_INT(stream);
+    char block[1 << 12];
+    fcntl(file, F_SETFL, 0);
+    while (read(file, block, sizeof block) > 0)
+        ;
+    close(file);
+    return NULL;
 }
 
 struct process *process_run(const struct process_request *request) {
@@ -287,7 +325,11 @@ struct process *process_run(const struct process_request *request) {
     sigaddset(&news, SIGCHLD);
     sigprocmask(SIG_BLOCK, &news, &before);
 
-    struct watch watch = {.request = request, .process = process};
+    const bool keeps = request->leftover_rule == LEFTOVERS_KEPT;
+    has_kept |= keeps;
+    struct watch watch = {.request = request,
+                          .process = process,
+                          .supervisor = keeps ? &keeping_supervisor : &usual_supervisor};
     watch.files[OUT].fd = watch.files[ERR].fd = -1;
     watch.files[NEWS] = (struct pollfd){signalfd(-1, &news, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0};
     watch.files[STOP] = (struct pollfd){signalfd(-1, &stops, SFD_CLOEXEC), POLLIN, 0};
@@ -295,10 +337,18 @@ struct process *process_run(const struct process_request *request) {
     if (process->code == 0)
         watch_child(&watch);
     for (size_t i = 0; i < SUPERVISOR; i++)
-        if (watch.files[i].fd >= 0)
+        if (watch.files[i].fd >= 0 && keeps && i <= ERR)
+            g_thread_unref(g_thread_new(NULL, discard_output, GINT_TO_POINTER(watch.files[i].fd)));
+        else if (watch.files[i].fd >= 0)
             close(watch.files[i].fd);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return process;
+}
+
+void process_end_kept(void) {
+    if (has_kept && keeping_supervisor >= 0)
+        supervisor_clear(keeping_supervisor);
+    has_kept = false;
 }
 
 void process_destroy(struct process *process) {
@@ -307,11 +357,12 @@ void process_destroy(struct process *process) {
     g_string_free(process->out, true);
     g_string_free(process->err, true);
     g_free(process->program);
+    g_free(process->left_running);
     g_free(process);
 }
 
 bool process_succeeded(const struct process *process) {
-    return process->ending == PROCESS_EXITED && process->code == 0;
+    return process->ending == PROCESS_EXITED && process->code == 0 && !process->left_running;
 }
 
 char *process_cause(const struct process *process) {
@@ -319,6 +370,8 @@ char *process_cause(const struct process *process) {
     const char *colon = *line ? ": " : "";
     switch (process->ending) {
     case PROCESS_EXITED:
+        if (process->left_running)
+            return g_strdup(process->left_running);
         return g_str_has_prefix(line, "shoal-")
                    ? g_steal_pointer(&line)
                    : g_strdup_printf("exit code %d%s%s", process->code, colon, line);

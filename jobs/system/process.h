@@ -2,17 +2,19 @@
 #pragma once
 
 #include "common/record.h"
+#include "jobs/system/spawn.h"
 
 struct process_request {
-    const char *const *arguments;   /* the first is looked up on the environment's PATH */
-    const char *const *environment; /* NULL is ours */
-    const char *folder;             /* NULL is ours */
-    const GString *input;           /* NULL is none */
-    const char *input_path;         /* a file to read in place of that, from our own folder */
-    double timeout;                 /* seconds; 0 is none */
-    bool keeps_all;                 /* else only both ends of a very long output are kept */
-    bool is_measured;               /* so that a suspension spoils it */
-    bool is_pinned;                 /* to the first CPU that we may use */
+    const char *const *arguments;     /* the first is looked up on the environment's PATH */
+    const char *const *environment;   /* NULL is ours */
+    const char *folder;               /* NULL is ours */
+    const GString *input;             /* NULL is none */
+    const char *input_path;           /* a file to read in place of that, from our own folder */
+    double timeout;                   /* seconds; 0 is none */
+    bool keeps_all;                   /* else only both ends of a very long output are kept */
+    bool is_measured;                 /* so that a suspension spoils it */
+    bool is_pinned;                   /* to the first CPU that we may use */
+    enum leftover_rule leftover_rule; /* under a guard; what is kept runs until process_end_kept */
 };
 
 enum process_ending {
@@ -33,12 +35,15 @@ struct process {
         peak_memory; /* bytes, of the largest of those; only under a guard is it free of ours */
     int cpu;         /* where it was found to be pinned; else -1 */
     GString *out, *err;
-    bool is_cut;   /* the middle of one of those was too long to keep */
-    char *program; /* with the file that kept it from starting, if one did */
+    bool is_cut;        /* the middle of one of those was too long to keep */
+    char *program;      /* with the file that kept it from starting, if one did */
+    char *left_running; /* why what it left behind fails it; else NULL */
 };
 
-/* Never NULL. Under a guard, all that the program started has ended too when this returns. */
+/* Never NULL. Under a guard, all that the program started has ended too when this returns, unless
+ * it was to be kept. */
 struct process *process_run(const struct process_request *request);
+void process_end_kept(void);
 void process_destroy(struct process *process);
 
 typedef struct process Process;

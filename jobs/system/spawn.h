@@ -1,12 +1,21 @@
 /* Finds, starts and reaps a program. */
 #pragma once
 
+#include "common/leftovers.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 enum { SPAWN_STREAMS = 3 };
+
+/* What a supervisor does with the processes that a program leaves behind. */
+enum leftover_rule {
+    LEFTOVERS_KILLED,
+    LEFTOVERS_AWAITED, /* as part of the program: see common/leftovers.h */
+    LEFTOVERS_KEPT,    /* until supervisor_clear */
+};
 
 struct spawn_request {
     const char *const *arguments;   /* the first is looked up on the environment's PATH */
@@ -15,6 +24,7 @@ struct spawn_request {
     int streams[SPAWN_STREAMS];     /* its standard input, output and error */
     bool is_pinned;                 /* to the first CPU that we may use */
     bool has_own_group;             /* of processes */
+    enum leftover_rule leftover_rule;
 };
 
 struct child {
@@ -27,6 +37,7 @@ struct child {
     int status; /* as from waitpid */
     double end, cpu_seconds;
     uint64_t peak_memory; /* bytes */
+    struct leftovers leftovers;
 };
 
 struct child spawn(const struct spawn_request *request);

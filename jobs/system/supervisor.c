@@ -1,6 +1,6 @@
 /* A request is a header, which carries the three streams, and then the folder, the arguments and
  * the environment, each text with its NUL. The answer is a struct child at the program's start, and
- * another at its end. */
+ * another at its end. A request without a program asks to clear up, and has one answer. */
 #include "jobs/system/supervisor.h"
 
 #include <errno.h>
@@ -19,6 +19,7 @@ struct header {
     size_t length; /* of the texts */
     uint32_t arguments, variables;
     bool is_pinned;
+    enum leftover_rule leftover_rule;
 };
 
 union control {
@@ -79,6 +80,7 @@ struct child supervisor_spawn(int socket, const struct spawn_request *request) {
                                                              : (const char *const *)environ);
     header.length = texts->len;
     header.is_pinned = request->is_pinned;
+    header.leftover_rule = request->leftover_rule;
 
     union control control = {.first = {.cmsg_len = CMSG_LEN(sizeof request->streams),
                                        .cmsg_level = SOL_SOCKET,
@@ -99,6 +101,11 @@ bool supervisor_reap(int socket, struct child *child) {
     return receive(socket, child, sizeof *child);
 }
 
+void supervisor_clear(int socket) {
+    supervisor_spawn(socket, &(struct spawn_request){.arguments = (const char *const[]){NULL},
+                                                     .streams = {socket, socket, socket}});
+}
+
 static const char **take_texts(const char **at, uint32_t count) {
     const char **texts = g_new0(const char *, count + 1);
     for (uint32_t i = 0; i < count; i++, *at += strlen(*at) + 1)
@@ -107,7 +114,7 @@ static const char **take_texts(const char **at, uint32_t count) {
 }
 
 /* False if no more requests come. */
-static bool spawn_next(int socket, struct child *child) {
+static bool spawn_next(int socket, struct child *child, enum leftover_rule *rule) {
     struct header header;
     union control control;
     struct msghdr message = {.msg_iov = &(struct iovec){&header, sizeof header},
@@ -126,22 +133,25 @@ static bool spawn_next(int socket, struct child *child) {
     struct spawn_request request = {arguments, environment, *texts ? texts : NULL,
                                     .is_pinned = header.is_pinned, .has_own_group = true};
     memcpy(request.streams, CMSG_DATA(&control.first), sizeof request.streams);
-    *child = spawn(&request);
+    if (!*arguments)
+        tree_clear();
+    *child = *arguments ? spawn(&request) : (struct child){.cause = ENOENT};
+    *rule = header.leftover_rule;
     for (size_t i = 0; i < SPAWN_STREAMS; i++)
         close(request.streams[i]);
     return true;
 }
 
 /* A program that signals its parent means Shoal, so that is passed on. Once Shoal is gone, a
- * launcher gets a moment to end its ranks on other nodes. */
-static void wait_for_end(int socket, int signals, pid_t shoal, struct child *child) {
+ * launcher gets a moment to end its ranks on other nodes; false means that it did not end. */
+static bool wait_for_end(int socket, int signals, pid_t shoal, struct child *child) {
     enum { GRACE_MS = 1000 };
     struct pollfd files[] = {{signals, POLLIN, 0}, {socket, POLLIN, 0}};
     while (poll(files, G_N_ELEMENTS(files), files[1].fd < 0 ? GRACE_MS : -1) != 0) {
         struct signalfd_siginfo signal;
         if (files[0].revents && read(signals, &signal, sizeof signal) > 0) {
             if (signal.ssi_signo == SIGCHLD && spawn_reap(child))
-                return;
+                return true;
             if (signal.ssi_signo != SIGCHLD && getppid() == shoal)
                 kill(shoal, (int)signal.ssi_signo);
         }
@@ -150,6 +160,7 @@ static void wait_for_end(int socket, int signals, pid_t shoal, struct child *chi
             files[1].fd = -1;
         }
     }
+    return false;
 }
 
 void supervisor_serve(int socket) {
@@ -160,13 +171,18 @@ void supervisor_serve(int socket) {
     const pid_t shoal = getppid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_NAME, "supervisor"); /* so that `pkill -9 shoal` leaves it to clear up */
-    for (struct child child; spawn_next(socket, &child);) {
+    enum leftover_rule rule = LEFTOVERS_KILLED;
+    for (struct child child; spawn_next(socket, &child, &rule);) {
         transmit(socket, &child, sizeof child);
         if (child.cause)
             continue;
-        wait_for_end(socket, signals, shoal, &child);
-        tree_clear();
+        if (wait_for_end(socket, signals, shoal, &child) && rule == LEFTOVERS_AWAITED &&
+            child.status == 0)
+            child.leftovers = leftovers_await(child.end - child.start, NULL);
+        if (rule != LEFTOVERS_KEPT)
+            tree_clear();
         transmit(socket, &child, sizeof child);
     }
+    tree_clear();
     close(signals);
 }

@@ -37,6 +37,8 @@ static void test_last_words(void) {
         const char *out, *err, *words;
     } examples[] = {
         {"result\n", "warming up\nno input\n", "no input"},
+        {"", "\033[31mFATAL:  \033[0m could not open image a.sif\n\n\033[0m",
+         "FATAL:   could not open image a.sif"},
         {"Lattice spacing\nERROR on proc 0: no such variable\nLast command: region\n",
          "--------\nMPI_ABORT was invoked on rank 1\n--------\n",
          "ERROR on proc 0: no such variable"},
