@@ -4,8 +4,14 @@
 
 #include "common/options.h"
 
-/* The values are bit sets: hybrid is ranks and threads. */
-enum parallel { PARALLEL_SERIAL, PARALLEL_THREADS, PARALLEL_RANKS, PARALLEL_HYBRID };
+/* The values are bit sets: hybrid is ranks and OpenMP's threads. */
+enum parallel {
+    PARALLEL_SERIAL,
+    PARALLEL_THREADS,
+    PARALLEL_RANKS,
+    PARALLEL_HYBRID,
+    PARALLEL_POOL, /* `parallel = threads`: threads or processes that the program places itself */
+};
 enum bind { BIND_COMPACT, BIND_SPREAD, BIND_NONE };
 enum scaling { SCALING_STRONG, SCALING_WEAK };
 enum search_mode { SEARCH_UNSET, SEARCH_BEST, SEARCH_OFF };

@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 
-static const char *const names[] = {"serial", "openmp", "mpi", "hybrid"};
+static const char *const names[] = {"serial", "openmp", "mpi", "hybrid", "threads"};
 
 const char *parallel_name(enum parallel parallel) {
     return names[parallel];
@@ -25,10 +25,10 @@ uint64_t resources_threads(const struct keys *keys, enum parallel parallel) {
     enum { HYBRID_THREADS = 2 };
     const uint64_t cores = keys->cores, ranks = keys->ranks;
     const uint64_t threads = keys->threads;
-    if (!(parallel & PARALLEL_THREADS))
-        return 1;
-    if (parallel == PARALLEL_THREADS)
+    if (parallel == PARALLEL_THREADS || parallel == PARALLEL_POOL)
         return cores ? cores : MAX(threads, 1);
+    if (parallel != PARALLEL_HYBRID)
+        return 1;
     if (threads)
         return threads;
     return cores && ranks ? MAX(cores / ranks, 1) : HYBRID_THREADS;

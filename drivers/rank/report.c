@@ -49,6 +49,14 @@ static bool from_hydra(struct origin *origin) {
            read_variable("MPI_LOCALNRANKS", &origin->local_size);
 }
 
+/* HPE's mpiexec gives the number of ranks only to programs that use Cray's PMI. */
+static bool from_pals(struct origin *origin) {
+    read_variable("PMI_SIZE", &origin->size);
+    return read_variable("PALS_RANKID", &origin->rank) &&
+           read_variable("PALS_LOCAL_RANKID", &origin->local_rank) &&
+           read_variable("PALS_LOCAL_SIZE", &origin->local_size);
+}
+
 /* What is typed into the shell of `srun -n 4 --pty bash` inherits its variables, but runs once. */
 static bool is_in_interactive_step(void) {
     uint32_t task = 0;
@@ -74,14 +82,13 @@ struct origin origin_from_environment(void) {
         const char *name;
         bool (*read)(struct origin *origin);
     } launchers[] = {
-        {"Open MPI's mpirun", from_open_mpi},
-        {"MPICH's mpiexec", from_hydra},
-        {"srun", from_srun},
+        {"Open MPI's mpirun", from_open_mpi}, {"MPICH's mpiexec", from_hydra},
+        {"PALS's mpiexec", from_pals},        {"srun", from_srun},
         {"a PMI launcher", from_pmi},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {
         struct origin origin = {.launcher = launchers[i].name};
-        if (launchers[i].read(&origin) && origin.rank < origin.size)
+        if (launchers[i].read(&origin) && (origin.rank < origin.size || origin.size == 0))
             return origin;
     }
     return (struct origin){.size = 1, .local_size = 1};

@@ -46,9 +46,12 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
         return true;
     if (needs_place(attempt)) {
         add_place_words(attempt, NULL, "placement", attempt->wrappers);
+        if (attempt->point->keys.parallel == PARALLEL_POOL)
+            g_ptr_array_add(attempt->wrappers, g_strdup("pool=yes"));
         g_ptr_array_add(attempt->wrappers, g_strdup("--"));
     } else {
         attempt->is_pinned = attempt->point->keys.bind != BIND_NONE;
+        attempt->leftover_rule = LEFTOVERS_AWAITED;
     }
     return true;
 }

@@ -42,6 +42,27 @@ slow_launcher() {
     holds cpu_seconds 'x == 9'
 }
 
+@test "the memory of a small program is its own" {
+    [[ $(<"$BIN/../gen/flags") != *-fsanitize* ]] || skip 'a sanitizer makes Shoal large'
+    echo '#include <stdlib.h>
+        int main(int count, char **words) {
+            const long size = atol(words[count - 1]) << 10;
+            volatile char *block = malloc(size);
+            for (long i = 0; i < size; i += 512) block[i] = 1;
+        }' | cc -static -xc - -o hold
+    sweep 'command=./hold {size}' size=1,1000 parallel=serial,openmp rounds=1
+    local parallel small
+    for parallel in serial openmp; do
+        small=$(cells out/timings.csv peak_memory size=1 "parallel=$parallel")
+        holds peak_memory "x > $small + 700000" size=1000 "parallel=$parallel"
+    done
+}
+
+@test "no MPI binds its ranks by itself" {
+    sweep 'command=printenv I_MPI_PIN MV2_ENABLE_AFFINITY MVP_ENABLE_AFFINITY' rounds=1 \
+        'extract.checksum=\A(off)\n0\n0$'
+}
+
 # A STAND-IN that notes its arguments; counters.bats runs the real likwid-bench.
 stand_in_bench() {
     mkdir tools

@@ -9,12 +9,102 @@ SHOW='echo "$(taskset -pc $$ | sed "s/.*: //") $OMP_NUM_THREADS $OMP_PLACES $OMP
 
 @test "the program gets its CPUs and OpenMP's variables" {
     run -0 shoal-place threads=2 smt=yes record=a -- sh -c "$SHOW"
-    assert_equal "$output" "$FIRST,$SECOND 2 {$FIRST},{$SECOND} close"
+    assert_equal "$output" "$FIRST,$SECOND 2 {$FIRST,$SECOND},{$SECOND} close"
     run -0 shoal-place --collect threads=2 nodes=1 record=a
     assert_contains "$output" "placement=$HOSTNAME: $BOTH"
     assert_output oversubscribed=no
     run -0 shoal-place bind=none record=b -- sh -c "$SHOW"
     assert_equal "$output" "$FIRST,$SECOND 1  "
+}
+
+# Writes a program whose OpenMP threads print their numbers of CPUs and the first of them. With
+# -DOTHERS a POSIX thread and a child process then do so too.
+write_workers() {
+    cat >workers.c <<'C'
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+static void *show(void *name) {
+    cpu_set_t set;
+    int first = 0;
+    sched_getaffinity(0, sizeof set, &set);
+    while (!CPU_ISSET(first, &set)) first++;
+    printf("%s:%d@%d\n", (char *)name, CPU_COUNT(&set), first);
+    return fflush(stdout), name;
+}
+int main(void) {
+#pragma omp parallel for ordered
+    for (int i = 0; i < 2; i++)
+#pragma omp ordered
+        show("openmp");
+#ifdef OTHERS
+    pthread_t thread;
+    pthread_create(&thread, NULL, show, "posix");
+    pthread_join(thread, NULL);
+    return system("env -u OMP_NUM_THREADS nproc");
+#endif
+}
+C
+}
+
+# workers [KEY=VALUE...] -- COMMAND...
+workers() {
+    rm -rf notes
+    shoal-place threads=2 smt=yes record=notes "$@" | xargs
+}
+
+assert_workers_are_placed() {
+    write_workers
+    "$1" -O1 -fopenmp workers.c -o pure
+    "$1" -O1 -fopenmp -pthread -DOTHERS workers.c -o mixed
+    local pinned="openmp:1@$FIRST openmp:1@$SECOND" roomy="openmp:2@$FIRST openmp:1@$SECOND"
+    assert_equal "$(workers -- ./pure)" "$pinned"
+    assert_equal "$(workers -- /usr/bin/env A=b ./pure)" "$pinned"
+    assert_equal "$(workers -- sh -c './pure; true')" "$roomy"
+    assert_equal "$(workers -- ./mixed)" "$roomy posix:2@$FIRST 2"
+    assert_equal "$(OMP_PROC_BIND=close OMP_PLACES=threads workers bind=none -- ./pure)" "$pinned"
+    assert_equal "$(OMP_PROC_BIND=true GOMP_CPU_AFFINITY=$FIRST workers pool=yes -- ./mixed)" \
+        "openmp:2@$FIRST openmp:2@$FIRST posix:2@$FIRST 2"
+}
+
+@test "libgomp's threads get a core each, and a program's other workers get all" {
+    assert_workers_are_placed cc
+}
+
+@test "and so do those of LLVM's libomp" {
+    needs clang
+    assert_workers_are_placed clang
+}
+
+@test "an OpenMP program's library may start threads too" {
+    write_workers
+    cc -shared -fPIC -fopenmp -pthread -DOTHERS -Dmain=work workers.c -o libwork.so
+    printf 'int work(void);\nint main(void) {\n#pragma omp parallel\n;\nreturn work(); }' |
+        cc -fopenmp -xc - -xnone ./libwork.so -o program
+    assert_contains "$(workers -- ./program)" "posix:2@$FIRST"
+}
+
+@test "parallel = threads confines a program to its cores, and binds none of its threads" {
+    run -0 shoal run workload=command parallel=threads cores=1,2 smt=yes rounds=1 --no-report -o out \
+        'command=sh -c "echo $(env -u OMP_NUM_THREADS nproc)/{threads}/$OMP_PLACES$OMP_PROC_BIND"' \
+        'extract.usable=^(\d)/\1/$'
+    assert_equal "$(cells out/timings.csv parallel,threads,usable | xargs)" 'threads:1:1 threads:2:2'
+}
+
+# A STAND-IN for HPE's launcher: only its variables.
+@test "ranks that PALS starts find each other" {
+    local rank
+    for rank in 0 1; do
+        PALS_RANKID=$rank PALS_LOCAL_RANKID=$rank PALS_LOCAL_SIZE=2 \
+            shoal-place ranks=2 smt=yes record=a -- true 3>&- &
+    done
+    wait
+    run -0 shoal-place --collect ranks=2 smt=yes record=a
+    assert_output "placement=$HOSTNAME: $BOTH"
+    PALS_RANKID=0 PALS_LOCAL_RANKID=0 PALS_LOCAL_SIZE=1 PMI_SIZE=3 run -1 shoal-place ranks=2 record=b -- true
+    assert_output "PALS's mpiexec started 3"
 }
 
 @test "arguments, input and the exit code are the program's own" {

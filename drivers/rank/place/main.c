@@ -3,11 +3,13 @@
 #include "common/csv.h"
 #include "common/error.h"
 #include "common/files.h"
+#include "common/leftovers.h"
 #include "common/model/resources.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
 #include "drivers/rank/clock.h"
 #include "drivers/rank/instruments.h"
+#include "drivers/rank/place/openmp.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,10 +21,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+struct place_options {
+    const char *folder; /* in which each rank leaves its report, as there is no MPI */
+    uint64_t working_set;
+    bool is_pool;
+};
+
 struct placed_rank {
     struct rank *rank;
     struct origin origin;
-    const char *folder; /* in which each rank leaves its report, as there is no MPI */
+    const struct place_options *options;
 };
 
 /* ---- The folder of reports ---- */
@@ -38,7 +46,7 @@ static char *path_of(const char *folder, uint32_t local_rank) {
 /* Writes this rank's file, whole or not at all. It need not outlive a crash, and waiting for the
  * disk would count as the program's time. */
 static bool publish(const struct placed_rank *self, GError **error) {
-    g_autofree char *path = path_of(self->folder, self->origin.local_rank);
+    g_autofree char *path = path_of(self->options->folder, self->origin.local_rank);
     g_autofree char *draft = g_strconcat(path, ".new", NULL);
     g_autofree char *line = rank_report_to_text(self->rank->report);
     return (g_file_set_contents_full(draft, line, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL) &&
@@ -59,7 +67,7 @@ static bool meet_node(const struct placed_rank *self, GError **error) {
     const gint64 start = g_get_monotonic_time();
     g_autoptr(GPtrArray) reports = rank_reports_create();
     while (reports->len < self->origin.local_size) {
-        g_autofree char *path = path_of(self->folder, reports->len);
+        g_autofree char *path = path_of(self->options->folder, reports->len);
         g_autoptr(RankReport) report = read_report(path);
         const gint64 waited = g_get_monotonic_time() - start;
         if (report && report->state >= self->rank->report->state)
@@ -164,6 +172,8 @@ static bool run_child(char **command, struct rank *rank, int *status, GError **e
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, &mask);
 
+    g_autoptr(GArray) instruments = leftovers_children();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     const pid_t parent = getpid(), child = fork();
     struct rusage usage = {0};
     if (child == 0)
@@ -172,18 +182,24 @@ static bool run_child(char **command, struct rank *rank, int *status, GError **e
         departure->error_number = errno;
     else
         await(child, &signals, status, &usage);
-    const int64_t nanoseconds = clock_nanoseconds() - departure->time;
+    const double seconds = clock_seconds(clock_nanoseconds() - departure->time);
+    const struct leftovers left =
+        *status == 0 ? leftovers_await(seconds, instruments) : (struct leftovers){0};
     const int error_number = departure->error_number;
     munmap(departure, sizeof *departure);
     sigprocmask(SIG_SETMASK, &mask, NULL);
 
     if (error_number != 0)
         return failure(error, "cannot run %s: %s", command[0], g_strerror(error_number));
-    rank->child_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    if (*left.fault)
+        return failure(error, "%s", left.fault);
+    rank->child_seconds =
+        seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime) + left.cpu_seconds;
     struct record *readings = rank->report->readings;
-    record_set_real(readings, PROGRAM_SECONDS, clock_seconds(nanoseconds));
+    record_set_real(readings, PROGRAM_SECONDS, round((seconds + left.seconds) * 1e9) / 1e9);
     record_set_real(readings, CPU_SECONDS, rank->child_seconds);
-    record_set_count(readings, PEAK_MEMORY, (uint64_t)usage.ru_maxrss * 1024);
+    record_set_count(readings, PEAK_MEMORY,
+                     MAX((uint64_t)usage.ru_maxrss * 1024, left.peak_memory));
     return true;
 }
 
@@ -202,22 +218,14 @@ static void combine_children(const GPtrArray *reports, struct record *columns) {
 static bool check_origin(const struct origin *origin, uint64_t ranks, GError **error) {
     if (!origin->launcher && ranks > 1)
         return failure(error,
-                       "ranks=%" PRIu64 ", but no launcher that Shoal knows (srun, Open MPI's or "
-                       "MPICH's) started this process",
+                       "ranks=%" PRIu64 ", but no launcher that Shoal knows (srun, Open MPI's, "
+                       "MPICH's or PALS) started this process",
                        ranks);
-    if (origin->size != ranks)
+    if (origin->size != 0 && origin->size != ranks)
         return failure(error, "ranks=%" PRIu64 ", but %s started %u", ranks, origin->launcher,
                        origin->size);
     return origin->local_rank < origin->local_size ||
            failure(error, "%s does not say which ranks share a node", origin->launcher);
-}
-
-static bool check_thread_limit(uint64_t threads, GError **error) {
-    const char *limit = g_getenv("OMP_THREAD_LIMIT");
-    const uint64_t most = limit ? g_ascii_strtoull(limit, NULL, 10) : 0;
-    return most == 0 || most >= threads ||
-           failure(error, "OMP_THREAD_LIMIT=%s leaves fewer threads than the %" PRIu64 " asked for",
-                   limit, threads);
 }
 
 /* Only its neighbours can tell a rank whether the CPUs that it was given are its own. */
@@ -244,27 +252,27 @@ static bool take_place(const struct placed_rank *self, GError **error) {
            placement_verify(rank->peers, &rules, columns, error);
 }
 
-static void tell_openmp(const struct rank *rank) {
-    g_setenv("OMP_NUM_THREADS", number_count(rank->keys->threads).text, true);
-    g_setenv("OMP_DYNAMIC", "false", true);
-    const GArray *choice = binding_choice(rank->binding);
-    if (!choice || binding_is_simulated(rank->binding))
-        return;
-    g_autoptr(GString) places = g_string_new(NULL);
-    for (guint i = 0; i < choice->len; i++)
-        g_string_append_printf(places, "%s{%u}", i > 0 ? "," : "",
-                               g_array_index(choice, unsigned, i));
-    g_setenv("OMP_PLACES", places->str, true);
-    g_setenv("OMP_PROC_BIND", "close", true);
-    g_unsetenv("GOMP_CPU_AFFINITY"); /* these two would overrule the places */
-    g_unsetenv("KMP_AFFINITY");
+/* Shoal puts `/usr/bin/env NAME=VALUE ...` before a program to preload a library. We do that work
+ * here, so that env's time and memory are not the program's. Returns the rest of the words. */
+static char **take_variables(char **command) {
+    while (g_str_equal(command[0], "/usr/bin/env")) {
+        char **program = command + 1;
+        while (*program && g_ascii_isalpha(**program) && strchr(*program, '='))
+            program++;
+        if (!*program || **program == '-' || strchr(*program, '='))
+            break;
+        while (++command < program)
+            putenv(*command);
+    }
+    return command;
 }
 
 /* One rank may open an instrument for the whole node, so the others wait for it. */
 static bool run_program(const struct placed_rank *self, char **command, int *status,
                         GError **error) {
     struct rank *rank = self->rank;
-    tell_openmp(rank);
+    command = take_variables(command);
+    openmp_set_up(rank, command[0], self->options->is_pool);
     const bool has_opened = instruments_open(rank);
     rank->report->state = RANK_READY;
     if (has_opened && !meet_node(self, error))
@@ -278,16 +286,12 @@ static bool run_program(const struct placed_rank *self, char **command, int *sta
     return ran;
 }
 
-struct place_options {
-    const char *folder;
-    uint64_t working_set;
-};
-
 /* Runs the program and gives its wait status. Without a command, it runs the benchmarks instead. */
 static bool run_rank(const struct keys *keys, const struct place_options *options, char **command,
                      int *status, GError **error) {
     const struct origin origin = origin_from_environment();
-    if (!check_origin(&origin, keys->ranks, error) || !check_thread_limit(keys->threads, error) ||
+    if (!check_origin(&origin, keys->ranks, error) ||
+        (!options->is_pool && !openmp_check_limit(keys->threads, error)) ||
         !files_make_folder(options->folder, error))
         return false;
     g_autofree char *path = path_of(options->folder, origin.local_rank);
@@ -295,7 +299,7 @@ static bool run_rank(const struct keys *keys, const struct place_options *option
         return failure(error, "%s holds this rank's record already: each launch needs a new folder",
                        options->folder);
     g_autoptr(Rank) rank = rank_create(keys, origin.rank, NULL, error);
-    const struct placed_rank self = {rank, origin, options->folder};
+    const struct placed_rank self = {rank, origin, options};
     if (!rank || !take_place(&self, error))
         return false;
     rank->working_set = (double)options->working_set;
@@ -322,6 +326,8 @@ static const struct option_spec own_keys[] = {
      .help = "a new folder for this launch, which all nodes share"},
     {"working_set", OPTION_COUNT, .min = 1, .field = FIELD(struct place_options, working_set),
      .help = "the bytes that all ranks together go over"},
+    {"pool", OPTION_FLAG, .fallback = "no", .field = FIELD(struct place_options, is_pool),
+     .help = "the program places its own workers, so OpenMP is to bind none"},
     {0},
 };
 
