@@ -19,6 +19,9 @@
 #define STARTED "started\n"
 #define FINISHED "finished\n"
 
+/* Among a launch's notes: the `env.` keys that its build got. */
+#define VARIABLES_NOTE "build_env"
+
 static char *read_beside(const char *build_dir, const char *suffix) {
     g_autofree char *path = g_strconcat(build_dir, suffix, NULL);
     char *text = NULL;
@@ -251,11 +254,36 @@ static GPtrArray *users_of(const GPtrArray *builds, const struct results *stored
     return users;
 }
 
+static char *variables_in_line(const struct keys *keys) {
+    return g_strchug(g_strdelimit(placeholders_build_variables(keys), "\n", ' '));
+}
+
+/* Earlier releases gave a build no `env.` key, so they measured another program, from another
+ * folder. No manifest would notice that. */
+static bool check_built_alike(const GPtrArray *users, GError **error) {
+    for (guint i = 0; i < users->len; i++) {
+        const struct point *point = users->pdata[i];
+        const struct keys *keys = &point->keys;
+        g_autofree char *variables = point->rounds ? variables_in_line(keys) : g_strdup("");
+        for (guint j = 0; *variables && j < point->launches->len; j++) {
+            const struct launch *launch = point->launches->pdata[j];
+            if (launch_is_sample(launch) && !record_get(launch->notes, VARIABLES_NOTE) &&
+                placeholders_name(keys->build, "build_dir", keys))
+                return bad_input(error,
+                                 "this folder holds launches whose build did not get %s, as it "
+                                 "now would; measure under a new label, or with --fresh",
+                                 variables);
+        }
+    }
+    return true;
+}
+
 /* After a stop, the copies stay for the next run to put back. */
 static bool run_with_backup(const struct folder *folder, const GPtrArray *builds, GError **error) {
     g_autoptr(Results) stored = results_load(folder->path, error);
     g_autoptr(GPtrArray) users = stored ? users_of(builds, stored) : NULL;
-    g_autoptr(Backup) backup = users ? backup_create(folder, users, error) : NULL;
+    g_autoptr(Backup) backup =
+        users && check_built_alike(users, error) ? backup_create(folder, users, error) : NULL;
     if (!backup)
         return false;
     g_autoptr(GHashTable) used = builds_in_use(folder, stored);
@@ -291,6 +319,9 @@ static bool check_built(struct attempt *attempt, GError **error) {
     const struct keys *keys = &attempt->point->keys;
     const char *build_dir = attempt->invocation.places->build_dir;
     g_autofree char *state = build_dir ? read_beside(build_dir, ".state") : NULL;
+    g_autofree char *variables = build_dir ? variables_in_line(keys) : NULL;
+    if (variables && *variables)
+        record_set(attempt->launch->notes, VARIABLES_NOTE, variables);
     if (state ? g_str_equal(state, FINISHED) : !placeholders_name(keys->build, "build_dir", keys))
         return true;
     if (!state || g_str_equal(state, STARTED))

@@ -76,6 +76,8 @@ is_idle() {
     assert_equal "$(grep -c ^building <<<"$output")" 2
     assert_line 'env.OPT ... not for the build ... env OPT={env.OPT}'
     refute_output 'env.OMP_SCHEDULE is set'
+    run -0 own "${keys[@]}" env.CFLAGS=one env.OMP_SCHEDULE=static env.OPT=x rounds=2
+    assert_equal "$(cells results/command/timings.csv build_env | uniq | xargs)" 'CFLAGS=one CFLAGS=two'
     local build
     for build in 'env OPT={env.OPT} make OUT={build_dir}' 'sh -c "echo $OPT >$0/said" {build_dir}'; do
         run -0 own "${keys[@]:1}" "build=$build" env.OPT=x,y --fresh
@@ -97,4 +99,16 @@ is_idle() {
     printf '[%s]\ninclude = %s.ini\n' one one two two >all.ini
     run -0 shoal plan all.ini
     assert_equal "$(grep -c '^to run' <<<"$output")" 2
+}
+
+@test "launches whose build did not get a variable are never joined by those whose build did" {
+    local keys=('build=cp /bin/true {build_dir}' 'command={build_dir}/true' env.CC=clang) line
+    run -0 own "${keys[@]}"
+    local journal=(results/command/launches/*.csv)
+    line=$(tail -n 1 "${journal[0]}" | cut -d, -f2- | sed 's/,build_env=CC=clang//')
+    sed -i '$d' "${journal[0]}"
+    echo "$(printf %s "$line" | md5sum | head -c 8),$line" >>"${journal[0]}"
+    run -2 own "${keys[@]}" rounds=2
+    assert_line 'did not get CC=clang ... new label'
+    run -0 own "${keys[@]}" label=new
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A value means what the program printed: its unit, its words, and which match is the last.
 # shellcheck disable=SC2016 # dollars in single quotes are for the programs under test
+# shellcheck disable=SC2030,SC2031 # each test sets its own `sweep`
 
 load ../support/common
 load ../support/sweep
