@@ -122,7 +122,7 @@ prints() {
 
 @test "a launch is not failed for what an extract found before it was mended" {
     local keys=('command=echo step 40 residual 0.5' rounds=2)
-    run -0 own "${keys[@]}" 'extract.r=(\d+)' 'extract.t=(\w+)'
+    run -0 own "${keys[@]}" 'extract.r=step (\d+)' 'extract.t=^(\w+)'
     run -0 own "${keys[@]}" 'extract.r=residual (\S+)' 'extract.t=step (\w+)' 'require=r < 1'
     run -0 shoal status results/command
     assert_equal "$(cells $timings status,r,t | xargs)" 'ok:: ok:: ok:0.5:40'
