@@ -381,23 +381,12 @@ bool point_is_searched(const struct point *point) {
     return point->keys.search == SEARCH_BEST;
 }
 
-/* The last launch that Shoal chose not to make. Others may follow it, for a profile or for a key
- * that was added. */
-static bool was_left_as(const struct point *point, enum ending ending) {
-    for (guint i = point_is_searched(point) ? point->launches->len : 0; i-- > 0;) {
-        const struct launch *launch = point->launches->pdata[i];
-        if (launch->status == STATUS_SKIPPED)
-            return launch->ending == ending;
-    }
-    return false;
-}
-
 bool point_is_decided(const struct point *point) {
-    return was_left_as(point, ENDING_WON) || point_is_outrun(point);
+    return point->standing != STANDING_OPEN;
 }
 
 bool point_is_outrun(const struct point *point) {
-    return was_left_as(point, ENDING_OUTRUN);
+    return point->standing == STANDING_OUTRUN;
 }
 
 /* A tenth of the cores' time, but on many cores less than half of one: that is what one intruder

@@ -8,6 +8,9 @@
 
 enum { POINT_ID_SIZE = 17 };
 
+/* Where a search that has ended leaves a point. */
+enum standing { STANDING_OPEN, STANDING_OUTRUN, STANDING_WON };
+
 struct point {
     char id[POINT_ID_SIZE];        /* stands for problem, method and resources */
     char problem[POINT_ID_SIZE];   /* equal for points that must agree on the checksum */
@@ -16,6 +19,7 @@ struct point {
     struct keys keys;              /* every key, resolved */
     struct record *request;        /* the keys that the sweep set, as it set them */
     bool mismatch;                 /* its problem has more than one answer */
+    enum standing standing;        /* from searches_judge */
     GSList *accepted; /* the attempts that were rejected when they were new, and later accepted */
 
     /* Kept by point_add_launch and point_add_sample. */

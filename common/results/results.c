@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "common/model/checksums.h"
 #include "common/model/derive.h"
+#include "common/model/search.h"
 #include "common/number.h"
 #include "common/results/journal.h"
 #include "common/text.h"
@@ -330,6 +331,7 @@ bool results_read_launches(struct results *results, GError **error) {
     for (guint i = 0; i < results->points->len; i++)
         take_in_order(results->points->pdata[i]);
     points_verify(results->points);
+    searches_judge(results->points);
     return true;
 }
 

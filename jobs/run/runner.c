@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/model/checksums.h"
+#include "common/model/search.h"
 #include "jobs/launch/launch.h"
 #include "jobs/run/progress.h"
 #include "jobs/run/schedule.h"
@@ -115,7 +116,7 @@ static bool record_verdicts(struct runner *runner, const struct rounds *rounds,
     for (guint i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
         const struct point *winner = rounds_winner_over(rounds, point);
-        if (!winner)
+        if (!winner || search_has_left(point))
             continue;
         g_autofree char *title = point_title(winner);
         g_autofree char *cause = winner == point ? g_strdup("all others are outrun")
@@ -173,10 +174,11 @@ static bool run_claimable(struct runner *runner, GPtrArray *waiting, GError **er
     g_autoptr(GPtrArray) active = g_ptr_array_new();
     g_autoptr(GPtrArray) overlong = g_ptr_array_new();
     for (guint i = 0; i < claimed->len; i++) {
-        const struct launch *last = point_last_launch(claimed->pdata[i]);
-        if (schedule_is_open(runner->schedule, claimed->pdata[i]))
-            g_ptr_array_add(last && last->status == STATUS_PENDING ? overlong : active,
-                            claimed->pdata[i]);
+        struct point *point = claimed->pdata[i];
+        const struct launch *last = point_last_launch(point);
+        point->standing = STANDING_OPEN; /* until the rounds end, it may come back */
+        if (schedule_is_open(runner->schedule, point))
+            g_ptr_array_add(last && last->status == STATUS_PENDING ? overlong : active, point);
     }
     const bool ran =
         run_rounds(runner, active, error) && run_rounds(runner, overlong, error) &&
@@ -191,7 +193,7 @@ static bool run_all(struct runner *runner, const GPtrArray *points, GError **err
     enum { JOB_PATIENCE = 10 }; /* seconds, enough for a cancelled job to let go */
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     for (guint i = 0; i < points->len; i++)
-        if (schedule_needs_launch(points->pdata[i]))
+        if (schedule_needs_launch(points->pdata[i]) || point_is_decided(points->pdata[i]))
             g_ptr_array_add(waiting, points->pdata[i]);
     for (uint64_t waited = 0;; waited++) {
         if (!run_claimable(runner, waiting, error))
@@ -301,6 +303,7 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
     if (presence >= 0)
         close(presence);
     points_verify(setup->folder->results->points);
+    searches_judge(setup->folder->results->points);
     return ran;
 }
 
