@@ -139,13 +139,15 @@ $(call preloaded_objects,profile) $(call preloaded_objects,trace): \
     OBJECT_CFLAGS += $(PRELOADED_FLAGS) -fPIC -fvisibility=hidden
 
 all: $(PRELOADED)
-$(PRELOADED): LINK_FLAGS = $(PRELOADED_FLAGS) -shared -Wl,-z,defs
-$(PRELOADED): LINK_LIBS = -ldl
+$(PRELOADED): LINK_FLAGS = $(PRELOADED_FLAGS) -shared
+$(BUILD)/lib/shoal/libshoal-profile.so: LINK_LIBS = -Wl,-z,defs -ldl
 $(PRELOADED): $(BUILD)/lib/shoal/libshoal-%.so: $$(call preloaded_objects,$$*) $(SOURCE_LIST)
 	$(link)
 
-# As small as can be, since each page of it is loaded into every process.
-$(BUILD)/lib/shoal/libshoal-trace.so: LINK_FLAGS += -nostartfiles -Wl,-z,noseparate-code
+# As small as can be, since each page of it is loaded into every process. Without the C library
+# here, it asks for no version of one.
+$(BUILD)/lib/shoal/libshoal-trace.so: LINK_FLAGS += -nostdlib -Wl,-z,noseparate-code
+$(BUILD)/lib/shoal/libshoal-trace.so: LINK_LIBS = -lgcc
 
 # What an outside driver builds against: shoal.h, libshoal.so and shoal.pc. They lie in $(BUILD) as
 # they do in an installed prefix, and shoal.pc finds the others from where it is.

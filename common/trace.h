@@ -2,13 +2,17 @@
  * library, so all is here.
  *
  * Each process of a launch appends entries to the file that TRACE_VARIABLE names or, if that ends
- * in a slash, to the file of its host in that folder. An entry is its kind, a path and a NUL. */
+ * in a slash, to the file of its host in that folder. An entry is its kind, a path and a NUL.
+ *
+ * Files that a process opens count only in the folder of its script, and in the folders that
+ * TRACE_FOLDERS names. Those follow each other directly, each with a slash at both ends. */
 #pragma once
 
 #include <stdbool.h>
 #include <string.h>
 
 #define TRACE_VARIABLE "SHOAL_TRACE"
+#define TRACE_FOLDERS "SHOAL_TRACE_FOLDERS"
 #define TRACE_MEMORY "shoal-trace" /* the name of a trace in memory, reached through /proc */
 #define TRACE_LIBRARY "libshoal-trace.so"
 
@@ -16,6 +20,8 @@ enum trace_kind {
     TRACE_PROGRAM = 'P', /* or a script */
     TRACE_LIBRARY_LINKED = 'L',
     TRACE_LIBRARY_OPENED = 'O', /* by dlopen */
+    TRACE_READ = 'R',
+    TRACE_WRITTEN = 'W',
 };
 
 /* Whether a file came with the operating system. */
@@ -27,6 +33,9 @@ static inline bool trace_is_system(const char *path) {
             return true;
     return false;
 }
+
+/* What AddressSanitizer needs to start after a preloaded library. */
+#define TRACE_ASAN_OPTION "verify_asan_link_order=0"
 
 /* Whether a program takes its first operand for a script. A version after its name is ignored. */
 static inline bool trace_is_interpreter(const char *program) {

@@ -6,6 +6,8 @@
 
 /* Among the notes: what a profile lacks, and why. */
 #define PROFILE_NOTE "profile_note"
+/* Among the notes: the partition that its job got. */
+#define PARTITION_NOTE "partition"
 
 enum status {
     STATUS_OK,

@@ -13,11 +13,13 @@ struct run {
     const char *command, *directory;
     const char *sweep; /* the copy that the results folder keeps, as a path within it */
     const char *sweep_commit;
-    const char *launcher_setting; /* for a submitted job */
+    const char *launcher_setting, *partition_setting;
+    const char *constraint;    /* "" for a job without one */
+    const char *build_setting; /* set only if a job does the builds */
 
     /* The machine. In a job it is the first node. */
     const char *host, *cpu, *topology, *governor, *system;
-    const char *job, *hosts;
+    const char *job, *hosts, *partition;
     const char *batch_of; /* marks the folder whose `shoal cancel` may end the job */
 
     /* Shoal's own build. */

@@ -65,8 +65,8 @@ bool request_open_folder(struct request *request, GError **error) {
     return (request->folder = folder_open(request->path, error));
 }
 
-bool request_check_builds(struct request *request, const char *cpu, GError **error) {
-    return (request->manifests = manifests_open(request->folder, cpu, error)) &&
+bool request_check_builds(struct request *request, const struct run *run, GError **error) {
+    return (request->manifests = manifests_open(request->folder, run, NULL, error)) &&
            manifests_check(request->manifests, request->plan->results->points, error);
 }
 

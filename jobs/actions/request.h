@@ -43,8 +43,8 @@ bool request_plan(struct request *request, const struct capacity *capacity, size
 /* Opens the folder, after setting the old one aside for --fresh. */
 bool request_open_folder(struct request *request, GError **error);
 
-/* Fails if the plan would mix two builds under one label. `cpu` is as for manifests_open. */
-bool request_check_builds(struct request *request, const char *cpu, GError **error);
+/* Fails if the plan would mix two builds under one label. `run` is as for manifests_open. */
+bool request_check_builds(struct request *request, const struct run *run, GError **error);
 
 bool request_store_points(struct request *request, GError **error);
 

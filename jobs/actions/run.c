@@ -4,12 +4,15 @@
 #include "common/text.h"
 #include "jobs/actions/actions.h"
 #include "jobs/launch/build.h"
+#include "jobs/launch/trace.h"
 #include "jobs/run/runner.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
 #include "jobs/status/status.h"
 #include "jobs/store/provenance.h"
 #include "jobs/system/guard.h"
+
+#include <unistd.h>
 
 /* The runner has told of each launch that failed. That leaves mismatches, and the failures of
  * earlier runs and other commands. */
@@ -44,17 +47,18 @@ static int measure(struct runner_setup setup, struct run *run, const GPtrArray *
 }
 
 /* From a plan to points that can be launched. */
-static bool prepare(struct request *request, const char *cpu, GError **error) {
+static bool prepare(struct request *request, const struct run *run, GError **error) {
     return request_open_folder(request, error) &&
            (request->has_no_build ||
             builds_run(request->folder, request->plan->results->points, error)) &&
-           request_check_builds(request, cpu, error) && request_store_points(request, error);
+           request_check_builds(request, run, error) && request_store_points(request, error);
 }
 
 static int run_plan(struct request *request, const struct allocation *allocation) {
     g_autoptr(GError) error = NULL;
-    struct run run = {0};
-    if (!runner_find_machine(&run, allocation, &error) || !prepare(request, run.cpu, &error) ||
+    struct run run = {.launcher_setting = request->slurm.launcher,
+                      .constraint = allocation->constraint};
+    if (!runner_find_machine(&run, allocation, &error) || !prepare(request, &run, &error) ||
         !request_provenance(request, &run, &error))
         return error_report(error);
     struct folder *folder = request->folder;
@@ -63,8 +67,7 @@ static int run_plan(struct request *request, const struct allocation *allocation
     g_autofree char *prefix = queue_name_prefix(folder->path);
     if (allocation->job && allocation->is_on_node && !allocation->is_in_step)
         run.batch_of = g_intern_string(prefix);
-    const struct runner_setup setup = {folder, request->manifests, allocation,
-                                       .launcher = request->slurm.launcher};
+    const struct runner_setup setup = {folder, request->manifests, .allocation = allocation};
     const int code = measure(setup, &run, request->points);
     if ((!request->has_no_report && code != EXIT_BAD_INPUT && !guard_stop_is_asked()) ||
         !folder_check(folder, NULL) || timings_save(folder->results, &error))
@@ -94,7 +97,7 @@ int action_run(struct request *request) {
 
 /* A dry run leaves its points out of the catalogue until one of its scripts is really run. */
 static bool load_for_task(struct folder *folder, const char *task, GError **error) {
-    g_autofree char *path = submission_dry_plan_folder(folder->path, task);
+    g_autofree char *path = submission_file(folder->path, task, "");
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return folder_load(folder, error);
     g_autoptr(Results) plan = results_create(path);
@@ -103,26 +106,46 @@ static bool load_for_task(struct folder *folder, const char *task, GError **erro
     return points;
 }
 
+/* The trace tells which sources the builds have read. */
+static bool build_as_submitted(const struct folder *folder, const GPtrArray *points,
+                               const struct submitted *submitted, GError **error) {
+    const struct point *first = points->len ? points->pdata[0] : NULL;
+    if (!first)
+        return true;
+    g_autoptr(GString) folders = g_string_new(NULL), trace = g_string_new(NULL);
+    trace_add_folder(folders, first->keys.sweep_dir);
+    environ = trace_start_here(g_get_environ(), folders->str);
+    if (!builds_run(folder, points, error))
+        return false;
+    trace_collect_here(trace);
+    g_autoptr(Manifest) sources = manifest_of_trace(trace, first, folder->path);
+    struct digests *digests = digests_create();
+    manifest_hash(sources, digests);
+    digests_destroy(digests);
+    return submitted_check(submitted, sources, NULL, first, error);
+}
+
 static int work_on_task(const char *path, const char *task) {
     g_autoptr(GError) error = NULL;
     const struct allocation allocation = allocation_current();
-    struct run run = {0};
-    g_autoptr(Folder) folder = submission_read_request(path, task, &run, &error) &&
-                                       runner_find_machine(&run, &allocation, &error)
-                                   ? folder_open(path, &error)
-                                   : NULL;
+    g_autoptr(Submitted) submitted = submitted_read(path, task, true, &error);
+    if (!submitted)
+        return error_report(error);
+    struct run run = *submitted_request(submitted);
+    g_autoptr(Folder) folder =
+        runner_find_machine(&run, &allocation, &error) ? folder_open(path, &error) : NULL;
     g_autoptr(GPtrArray) points = folder && load_for_task(folder, task, &error)
                                       ? submission_read_points(folder->results, task, &error)
                                       : NULL;
     if (points && submission_task_builds(task))
-        return builds_run(folder, points, &error) ? EXIT_FINE : error_report(error);
-    g_autoptr(Manifests) manifests = points ? manifests_open(folder, run.cpu, &error) : NULL;
+        return build_as_submitted(folder, points, submitted, &error) ? EXIT_FINE
+                                                                     : error_report(error);
+    g_autoptr(Manifests) manifests =
+        points ? manifests_open(folder, &run, submitted, &error) : NULL;
     if (!manifests)
         return error_report(error);
-    const struct runner_setup setup = {folder, manifests, &allocation,
-                                       .launcher =
-                                           run.launcher_setting ? run.launcher_setting : "auto"};
-    return measure(setup, &run, points);
+    return measure((struct runner_setup){folder, manifests, .allocation = &allocation}, &run,
+                   points);
 }
 
 int action_work(const char *folder, const char *task) {
@@ -190,12 +213,12 @@ bool action_race(struct request *request, GPtrArray *commands, const GPtrArray *
         !allocation_find(&allocation, error) ||
         !request_plan(request, &allocation.capacity, commands->len, error) ||
         !check_alike(request->plan->results->experiments, commands->len, error) ||
-        !prepare(request, "", error))
+        !prepare(request, &(struct run){.cpu = ""}, error))
         return false;
     struct run run = {0};
     provenance_start_run(&run, &allocation);
     race->experiments = request->folder->results->experiments;
-    const struct runner_setup setup = {
-        request->folder, request->manifests, &allocation, "auto", &run, race};
+    const struct runner_setup setup = {request->folder, request->manifests, &allocation, &run,
+                                       race};
     return runner_run(&setup, request->points, error);
 }

@@ -24,6 +24,7 @@
 struct submission {
     const struct request *request;
     const struct partition *partition;
+    struct run run; /* what it asks of SLURM */
 
     GPtrArray *queue;      /* struct queued: the folder's jobs that are there already */
     GArray *jobs;          /* struct packed_job */
@@ -271,7 +272,7 @@ static bool write_script(struct submission *submission, const char *name, char *
 static bool write_files(struct submission *submission, GError **error) {
     const struct partition *partition = submission->partition;
     const char *folder = submission->request->folder->path;
-    struct run run = {.launcher_setting = partition->settings.launcher};
+    struct run run = submission->run;
     if (!request_provenance(submission->request, &run, error) ||
         !(submission->number = submission_create(folder, &run, error)))
         return false;
@@ -378,7 +379,7 @@ static bool submit_scripts(const struct submission *submission, GError **error) 
 
 static bool keep_dry_plan(const struct submission *submission, GError **error) {
     const struct request *request = submission->request;
-    g_autofree char *path = submission_dry_plan_folder(request->folder->path, submission->number);
+    g_autofree char *path = submission_file(request->folder->path, submission->number, "");
     struct results plan = *request->plan->results;
     plan.folder = path;
     return files_make_folder(path, error) && catalogue_write(&plan, error);
@@ -396,10 +397,37 @@ static bool write_only(struct submission *submission, GError **error) {
     return true;
 }
 
+/* Points of these labels that wait in the queue must not end up beside something else. */
+static bool check_queued(const struct submission *submission, const GPtrArray *points,
+                         GError **error) {
+    const struct results *results = submission->request->folder->results;
+    g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL); /* which are interned */
+    for (guint i = 0; i < points->len; i++)
+        g_hash_table_add(labels, (char *)((const struct point *)points->pdata[i])->keys.label);
+    g_autoptr(GHashTable) holders = queue_holders(submission->queue, results);
+    g_autoptr(GHashTable) submissions =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)submitted_destroy);
+    for (guint i = 0; i < results->points->len; i++) {
+        const struct point *point = results->points->pdata[i];
+        struct queued *job = g_hash_table_lookup(holders, point);
+        if (!job || !job->task || !g_hash_table_contains(labels, point->keys.label))
+            continue;
+        if (!g_hash_table_contains(submissions, job))
+            g_hash_table_insert(submissions, job,
+                                submitted_read(results->folder, job->task, false, error));
+        const struct submitted *submitted = g_hash_table_lookup(submissions, job);
+        if (!submitted ||
+            !manifests_check_queued(submission->request->manifests, point, submitted, error))
+            return false;
+    }
+    return true;
+}
+
 static bool send_jobs(struct submission *submission, const GPtrArray *points, bool waits,
                       GError **error) {
     const struct request *request = submission->request;
-    if (!choose_jobs(submission, request->folder->results, points, error))
+    if (!choose_jobs(submission, request->folder->results, points, error) ||
+        !check_queued(submission, points, error))
         return false;
     print_jobs(submission);
     fflush(stdout);
@@ -416,7 +444,9 @@ static bool send_jobs(struct submission *submission, const GPtrArray *points, bo
         return submission->queue->len || request->has_no_report ||
                request->write_report(request->path, error);
     }
-    if (!write_files(submission, error) || !submit_scripts(submission, error))
+    if (!write_files(submission, error) ||
+        !manifests_submit(request->manifests, submission->number, points, error) ||
+        !submit_scripts(submission, error))
         return false;
     g_autofree char *status =
         spawn_join_words((const char *const[]){"shoal", "status", request->path, NULL});
@@ -512,10 +542,16 @@ int action_submit(struct request *request, bool is_dry, bool waits) {
         return build(request, &error) ? EXIT_FINE : error_report(error);
     if (code != EXIT_FINE || guard_stop_is_asked())
         return code == EXIT_FINE ? EXIT_UNFINISHED : code;
-    if (!request_check_builds(request, NULL, &error))
-        return error_report(error);
 
-    g_auto(Submission) submission = {.request = request, .partition = &partition};
+    const struct slurm_settings *settings = &partition.settings;
+    g_auto(Submission) submission = {
+        request, &partition,
+        .run = {.launcher_setting = settings->launcher,
+                .partition_setting = settings->partition,
+                .constraint = settings->constraint ? settings->constraint : "",
+                .build_setting = settings->build == BUILD_IN_JOB ? "job" : NULL}};
+    if (!request_check_builds(request, &submission.run, &error))
+        return error_report(error);
     if (is_dry)
         return write_only(&submission, &error) ? EXIT_FINE : error_report(error);
     if (!request_store_points(request, &error))

@@ -33,23 +33,27 @@ static bool machine_describe(struct allocation *allocation, G_GNUC_UNUSED GError
 
 /* ---- A SLURM job ---- */
 
-/* Infinite without a limit, or if SLURM does not answer. */
-static double slurm_seconds_left(const char *job) {
+/* Sets the deadline and the constraint, if SLURM answers. */
+static void slurm_ask_queue(struct allocation *allocation) {
     /* The id of an array's last task also stands for the whole array, so each line gives its own.
      */
-    const char *const arguments[] = {"squeue", "--noheader", "--format=%A %L", "--jobs", job, NULL};
+    const char *const arguments[] = {"squeue", "--noheader",    "--format=%A %L %f",
+                                     "--jobs", allocation->job, NULL};
+    const double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) lines = slurm_call(NULL, arguments, &error);
     for (char **line = lines; line && *line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, " ", 2);
+        g_auto(GStrv) fields = g_strsplit(*line, " ", 3);
         double seconds = 0;
-        if (g_strv_length(fields) == 2 && g_str_equal(fields[0], job) &&
-            slurm_parse_time(fields[1], &seconds))
-            return seconds;
+        if (g_strv_length(fields) < 3 || !g_str_equal(fields[0], allocation->job) ||
+            !slurm_parse_time(fields[1], &seconds))
+            continue;
+        allocation->deadline = now + seconds;
+        allocation->constraint = g_intern_string(g_str_equal(fields[2], "(null)") ? "" : fields[2]);
+        return;
     }
     message("This job's time limit is unknown, so it may end in mid-launch%s%s", error ? ": " : ".",
             error ? error->message : "");
-    return INFINITY;
 }
 
 static bool slurm_enter(struct allocation *allocation) {
@@ -57,18 +61,19 @@ static bool slurm_enter(struct allocation *allocation) {
     const char *nodes = g_getenv("SLURM_JOB_NUM_NODES");
     if (!job || !cpus || !nodes || !*cpus)
         return false;
-    const double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
     *allocation = (struct allocation){.job = job,
                                       .hosts = g_getenv("SLURM_JOB_NODELIST"),
+                                      .partition = g_getenv("SLURM_JOB_PARTITION"),
                                       .launcher = "srun",
                                       .nodes = MAX(g_ascii_strtoull(nodes, NULL, 10), 1),
                                       .cpus = UINT64_MAX,
-                                      .deadline = now + slurm_seconds_left(job),
+                                      .deadline = INFINITY,
                                       .is_on_node = g_getenv("SLURMD_NODENAME") != NULL,
                                       .is_in_step = g_getenv("SLURM_STEP_ID") != NULL};
     g_auto(GStrv) groups = g_strsplit(cpus, ",", -1); /* 96(x3),48 */
     for (char **group = groups; *group; group++)
         allocation->cpus = MIN(allocation->cpus, MAX(g_ascii_strtoull(*group, NULL, 10), 1));
+    slurm_ask_queue(allocation);
     return true;
 }
 

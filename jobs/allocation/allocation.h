@@ -5,7 +5,9 @@
 
 struct allocation {
     const char *job, *hosts; /* as the scheduler writes them; NULL outside a job */
-    const char *launcher;    /* the scheduler's own, such as "srun", or NULL */
+    const char *partition,
+        *constraint;      /* the same; "" for no constraint, NULL if that is unknown */
+    const char *launcher; /* the scheduler's own, such as "srun", or NULL */
     uint64_t nodes;
     uint64_t cpus, cores;     /* the scheduler's CPUs and physical cores, of the node with fewest */
     uint64_t cpus_per_core;   /* 0 if the scheduler did not say */

@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/text.h"
 #include "jobs/launch/launch.h"
+#include "jobs/launch/trace.h"
 #include "jobs/system/guard.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
@@ -177,11 +178,8 @@ static void remove_folder(const struct attempt *attempt) {
 
 const struct stage folder_stage = {.before = make_folder, .tidy = remove_folder};
 
-/* The user's own commands, which are not timed. */
-static bool prepare(struct attempt *attempt, GError **error) {
+static bool run_steps(struct attempt *attempt, GError **error) {
     const struct keys *keys = &attempt->point->keys;
-    if (!keys->prepare)
-        return true;
     g_autoptr(GPtrArray) steps =
         command_line_steps(keys->prepare, keys, attempt->invocation.places, error);
     bool fine = steps;
@@ -190,6 +188,23 @@ static bool prepare(struct attempt *attempt, GError **error) {
                                error);
     if (!fine)
         g_prefix_error(error, "prepare: ");
+    return fine;
+}
+
+/* The user's own commands, which are not timed. */
+static bool prepare(struct attempt *attempt, GError **error) {
+    struct inspection *inspection = attempt->inspection;
+    if (!attempt->point->keys.prepare)
+        return true;
+    char **plain = attempt->environment;
+    g_autofree char *folders = inspection->trace ? trace_folders_of(inspection) : NULL;
+    g_auto(GStrv) traced = folders ? trace_start_here(g_strdupv(plain), folders) : NULL;
+    attempt->environment = traced ? traced : plain;
+    const bool fine = run_steps(attempt, error);
+    attempt->environment = plain;
+    if (traced)
+        trace_collect_here(inspection->trace);
+    written_mark_prepared(inspection->manifest, &inspection->review);
     return fine;
 }
 

@@ -226,11 +226,11 @@ static void note_fault(const struct attempt *attempt, const char *fault) {
 
 static void tidy(struct attempt *attempt) {
     process_end_kept();
-    for (guint i = 0; i < attempt->scratch->len; i++)
-        files_remove_tree(attempt->scratch->pdata[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
         if (stage_at(attempt, i).tidy)
             stage_at(attempt, i).tidy(attempt);
+    for (guint i = 0; i < attempt->scratch->len; i++)
+        files_remove_tree(attempt->scratch->pdata[i]);
     if (attempt->scratch->len)
         rmdir(attempt->invocation.output);
     places_destroy(attempt->invocation.places);

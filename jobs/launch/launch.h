@@ -4,6 +4,7 @@
 
 #include "jobs/launch/copies.h"
 #include "jobs/launch/environment.h"
+#include "jobs/store/manifests.h"
 #include "jobs/workloads/workload.h"
 
 /* One launch in the making. */
@@ -16,7 +17,7 @@ struct attempt {
     double time_left; /* seconds until the job must stop */
     enum launch_kind kind;
     struct copies *copies;
-    GString *trace; /* gets the programs and libraries that it starts; may be NULL */
+    struct inspection *inspection; /* learns which files it uses and writes */
 
     /* Filled in on the way. */
     const struct workload *workload;
@@ -32,6 +33,7 @@ struct attempt {
     char *command_line;      /* of that process */
     double seconds;          /* the program's wall time */
     struct load *load;       /* on the machine meanwhile; NULL if that cannot be seen */
+    char *trace_path;        /* NULL without a trace */
     GPtrArray *scratch;      /* paths to remove at the end */
 };
 

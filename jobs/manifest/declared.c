@@ -184,7 +184,6 @@ static void add_patterns(const struct listing *listing, const char *key, const c
 /* What `prepare` copies or compiles is new at each launch, so its sources count instead. A large
  * file may well be an old output that it is to remove, and is not worth reading. */
 static void add_sources(const struct listing *listing) {
-    enum { LARGEST_SOURCE = 16 << 20 };
     const struct keys *keys = listing->keys;
     g_auto(GStrv) words = command_line_words(keys->prepare, keys, listing->places, NULL);
     for (char **word = words ? words + 1 : NULL; word && *word; word++) {

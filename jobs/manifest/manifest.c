@@ -13,6 +13,10 @@ static const struct {
 } kinds[ENTRY_KIND_COUNT] = {
     [ENTRY_FOLDER] = {"folder", "folder of "},
     [ENTRY_CPU] = {"cpu", "kind of CPU"},
+    [ENTRY_PARTITION] = {"partition", "partition"},
+    [ENTRY_CONSTRAINT] = {"constraint", "constraint"},
+    [ENTRY_LAUNCHER] = {"launcher", "launcher"},
+    [ENTRY_MPI] = {"mpi", "MPI's "},
     [ENTRY_PROGRAM] = {"program", "program "},
     [ENTRY_LIBRARY] = {"library", "library "},
     [ENTRY_PLUGIN] = {"plugin", "plug-in "},
@@ -21,6 +25,8 @@ static const struct {
     [ENTRY_EXTRACT] = {"extract", "extract."},
     [ENTRY_DERIVE] = {"derive", "derive."},
     [ENTRY_TRACE] = {"trace", "trace"},
+    [ENTRY_WRITTEN] = {"written", "file "},
+    [ENTRY_PREPARED] = {"prepared", "file "},
 };
 
 const char *entry_kind_word(enum entry_kind kind) {
@@ -98,8 +104,17 @@ bool manifest_has_value(const struct manifest *manifest, enum entry_kind kind, c
 void manifest_hash(struct manifest *manifest, struct digests *digests) {
     for (guint i = manifest->entries->len; i-- > 0;) {
         struct manifest_entry *entry = manifest->entries->pdata[i];
-        if (entry->path && !(entry->value = digests_of(digests, entry->path)))
+        if (entry->path && !entry_kind_is_mark(entry->kind) &&
+            !(entry->value = digests_of(digests, entry->path)))
             manifest_remove(manifest, i);
+    }
+}
+
+void manifest_wait_for_clock(const struct manifest *manifest) {
+    for (guint i = 0; i < manifest->entries->len; i++) {
+        const char *path = ((const struct manifest_entry *)manifest->entries->pdata[i])->path;
+        if (path && !trace_is_system(path))
+            digests_wait_past(path);
     }
 }
 
@@ -132,6 +147,10 @@ const char *manifest_id(const struct manifest *manifest) {
     return g_intern_string(id);
 }
 
+char *manifest_describe(const struct manifest_entry *entry) {
+    return g_strconcat(kinds[entry->kind].phrase, entry->name, NULL);
+}
+
 bool manifest_refuse(const struct manifest_entry *entry, const char *change, const char *detail,
                      const struct point *point, const char *results, GError **error) {
     const char *label = point->keys.label;
@@ -142,32 +161,50 @@ bool manifest_refuse(const struct manifest_entry *entry, const char *change, con
                      label ? "with label " : "without a label", label ? label : "", detail);
 }
 
-/* A folder that is gone was moved. */
-static bool check_folder(const char *then, const char *now, const char *results, GError **error) {
-    return !g_file_test(then, G_FILE_TEST_IS_DIR) || files_are_one(then, now) ||
-           bad_input(error,
-                     "%s holds the results of a sweep in the folder %s, and this one, in %s, has "
-                     "the same name and command.\nGive it a results folder of its own with -o DIR, "
-                     "or add label=NAME to measure beside the other.",
-                     results, then, now);
+bool manifest_list_is_within(const char *part, const char *whole) {
+    g_auto(GStrv) names = g_strsplit(part, ",", -1), all = g_strsplit(whole, ",", -1);
+    char **name = names;
+    while (*name && g_strv_contains((const char *const *)all, *name))
+        name++;
+    return !*name;
+}
+
+static bool agree(enum entry_kind kind, const char *then, const char *now) {
+    if (then == now || entry_kind_is_mark(kind))
+        return true;
+    if (kind == ENTRY_FOLDER) /* one that is gone was moved */
+        return !g_file_test(then, G_FILE_TEST_IS_DIR) || files_are_one(then, now);
+    return kind == ENTRY_PARTITION &&
+           (manifest_list_is_within(then, now) || manifest_list_is_within(now, then));
+}
+
+const struct manifest_entry *manifest_first_change(const struct manifest *then,
+                                                   const struct manifest *now) {
+    for (guint i = 0; i < now->entries->len; i++) {
+        const struct manifest_entry *entry = now->entries->pdata[i];
+        const struct manifest_entry *earlier = manifest_find(then, entry);
+        if (earlier && !agree(entry->kind, earlier->value, entry->value))
+            return entry;
+    }
+    return NULL;
 }
 
 bool manifest_check(const struct manifest *label, const struct manifest *now,
                     const struct point *point, const char *results, GError **error) {
-    for (guint i = 0; i < now->entries->len; i++) {
-        const struct manifest_entry *entry = now->entries->pdata[i];
-        const struct manifest_entry *then = manifest_find(label, entry);
-        if (!then || then->value == entry->value)
-            continue;
-        if (entry->kind != ENTRY_FOLDER) {
-            g_autofree char *values =
-                g_strdup_printf(" (it was %.300s, and is %.300s)", then->value, entry->value);
-            return manifest_refuse(entry, "has changed", values, point, results, error);
-        }
-        if (!check_folder(then->value, entry->value, results, error))
-            return false;
-    }
-    return true;
+    const struct manifest_entry *entry = manifest_first_change(label, now);
+    if (!entry)
+        return true;
+    const char *then = manifest_find(label, entry)->value;
+    if (entry->kind == ENTRY_FOLDER)
+        return bad_input(
+            error,
+            "%s holds the results of a sweep in the folder %s, and this one, in %s, has "
+            "the same name and command.\nGive it a results folder of its own with -o DIR, "
+            "or add label=NAME to measure beside the other.",
+            results, then, entry->value);
+    g_autofree char *values =
+        g_strdup_printf(" (it was %.300s, and is %.300s)", then, entry->value);
+    return manifest_refuse(entry, "has changed", values, point, results, error);
 }
 
 static const enum entry_kind traced[] = {ENTRY_PROGRAM, ENTRY_PLUGIN, ENTRY_LIBRARY};
@@ -193,7 +230,7 @@ static const struct manifest_entry *namesake(const struct manifest_entry *file,
     for (guint i = 0; i < others->entries->len; i++) {
         const struct manifest_entry *other = others->entries->pdata[i];
         g_autofree char *other_name = g_path_get_basename(other->name);
-        if (g_str_equal(name, other_name))
+        if (other->kind == file->kind && g_str_equal(name, other_name))
             return other;
     }
     return NULL;

@@ -11,16 +11,29 @@
 enum entry_kind {
     ENTRY_FOLDER,    /* of the sweep, by command */
     ENTRY_CPU,       /* its model */
+    ENTRY_PARTITION, /* or a list of them, which count as one */
+    ENTRY_CONSTRAINT,
+    ENTRY_LAUNCHER,
+    ENTRY_MPI,       /* where its mpirun and its library lie */
     ENTRY_PROGRAM,   /* or script */
     ENTRY_LIBRARY,   /* that a program is linked with */
     ENTRY_PLUGIN,    /* a library that a program opens */
-    ENTRY_INPUT,     /* a file that a key names */
+    ENTRY_INPUT,     /* a file that a key names, or that a launch reads */
     ENTRY_FILE_LIST, /* the names that a pattern matches */
     ENTRY_EXTRACT,   /* the rule that reads the time or the checksum */
     ENTRY_DERIVE,    /* a derived number that a command uses */
     ENTRY_TRACE,     /* says only that a trace has seen what the point starts */
+
+    /* Marks for files that the label's launches write themselves, and which may therefore change.
+     */
+    ENTRY_WRITTEN,
+    ENTRY_PREPARED, /* a file that a key names, and `prepare` writes */
     ENTRY_KIND_COUNT,
 };
+
+static inline bool entry_kind_is_mark(enum entry_kind kind) {
+    return kind == ENTRY_WRITTEN || kind == ENTRY_PREPARED;
+}
 
 /* The word for a kind in files. An unknown word gives ENTRY_KIND_COUNT. */
 const char *entry_kind_word(enum entry_kind kind);
@@ -34,6 +47,9 @@ struct manifest_entry {
     const char *path;  /* of a file, where it is now; not stored */
     bool is_traced;    /* seen in a launch, rather than known from the keys */
 };
+
+/* Of a file that is watched although no key names it. */
+enum { LARGEST_SOURCE = 16 << 20 };
 
 #define TRACE_ENTRY ((struct manifest_entry){ENTRY_TRACE, "", "yes", .is_traced = true})
 
@@ -61,8 +77,13 @@ const struct manifest_entry *manifest_find(const struct manifest *manifest,
 /* Whether an entry of that kind has this interned value, under whatever name. */
 bool manifest_has_value(const struct manifest *manifest, enum entry_kind kind, const char *value);
 
-/* Gives each file its digest. One that cannot be read goes, since its launch will say so. */
+/* Gives each file its digest, but for marks. One that cannot be read goes, since its launch will
+ * say so. */
 void manifest_hash(struct manifest *manifest, struct digests *digests);
+
+/* Files get their times from a clock that moves in steps of a few milliseconds. After this, none of
+ * the user's files in the manifest seems to have been touched just now. */
+void manifest_wait_for_clock(const struct manifest *manifest);
 
 /* Whether a build may have made this file: it lies among the builds, or is a compiled program or
  * library below the sweep file's folder. */
@@ -71,6 +92,16 @@ bool manifest_may_be_built(const struct manifest_entry *file, const struct point
 
 /* Sixteen hex digits, which stand for its entries in any order; interned. */
 const char *manifest_id(const struct manifest *manifest);
+
+/* "program ./solver" */
+char *manifest_describe(const struct manifest_entry *entry);
+
+/* Whether each name of one list, such as "a,b", is in another. */
+bool manifest_list_is_within(const char *part, const char *whole);
+
+/* The first entry of `now` that disagrees with its namesake in `then`, which may be NULL. */
+const struct manifest_entry *manifest_first_change(const struct manifest *then,
+                                                   const struct manifest *now);
 
 /* Fails with "The ENTRY CHANGE since the points were measured DETAIL", and the ways out. */
 bool manifest_refuse(const struct manifest_entry *entry, const char *change, const char *detail,
@@ -89,9 +120,13 @@ bool manifest_check_replacements(const struct manifest *before, const struct man
 struct manifest *manifest_of_keys(const struct point *point, const char *results,
                                   const char *const *environment);
 
-/* The programs and libraries that a launch really started, from a trace as in common/trace.h. */
+/* What a trace has seen, as in common/trace.h: programs, libraries, small files that were read, and
+ * marks for those that were written. */
 struct manifest *manifest_of_trace(const GString *trace, const struct point *point,
                                    const char *results);
+
+/* The name that a trace gives to a file; NULL for one that does not count. */
+char *manifest_name_of_path(const char *path, const struct point *point, const char *results);
 
 /* The traced entries of a stored manifest, which may be NULL, with their paths. */
 struct manifest *manifest_traced_part(const struct manifest *stored, const struct point *point,

@@ -3,6 +3,7 @@
 #include "jobs/manifest/manifest.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "common/files.h"
 #include "common/text.h"
@@ -20,9 +21,10 @@ static char *without_dots(const char *path) {
     return g_string_free(plain, false);
 }
 
-/* NULL for a file that does not count. What lies in a launch's own folder was staged from inputs
+/* What lies in a launch's own folder was staged from inputs
  * that count already. Nor do /proc and /dev mean the same to us as to the launch. */
-static char *name_of_path(const char *traced, const char *sweep, const char *results) {
+char *manifest_name_of_path(const char *traced, const struct point *point, const char *results) {
+    const char *sweep = point->keys.sweep_dir;
     g_autofree char *path = without_dots(traced);
     const char *ours = files_below(path, results), *near = files_below(path, sweep);
     if ((ours && g_str_has_prefix(ours, "output/")) || files_below(path, "/proc") ||
@@ -42,21 +44,62 @@ static char *path_of_name(const char *name, const char *sweep, const char *resul
     return *name == '/' || !sweep ? g_strdup(name) : g_build_filename(sweep, name, NULL);
 }
 
+static enum entry_kind kind_of(enum trace_kind kind) {
+    switch (kind) {
+    case TRACE_PROGRAM:
+        return ENTRY_PROGRAM;
+    case TRACE_LIBRARY_LINKED:
+        return ENTRY_LIBRARY;
+    case TRACE_LIBRARY_OPENED:
+        return ENTRY_PLUGIN;
+    case TRACE_READ:
+        return ENTRY_INPUT;
+    case TRACE_WRITTEN:
+        return ENTRY_WRITTEN;
+    }
+    return ENTRY_KIND_COUNT;
+}
+
+/* Python reads only DIR/__pycache__/NAME.cpython-311.pyc, as long as DIR/NAME.py is unchanged. */
+static char *source_of(const char *path, enum entry_kind kind) {
+    static const char cache[] = "/__pycache__/";
+    const char *at = kind == ENTRY_INPUT ? strstr(path, cache) : NULL;
+    if (!at)
+        return g_strdup(path);
+    const char *name = at + strlen(cache);
+    return g_strdup_printf("%.*s/%.*s.py", (int)(at - path), path, (int)strcspn(name, "."), name);
+}
+
+/* Hidden folders hold the state of tools, such as .git, and so does Python's cache. */
+static bool is_users_small_file(const char *name, const char *path, const char *results) {
+    static GRegex *hidden;
+    if (!hidden)
+        hidden = g_regex_new("(^|/)(\\.[^./][^/]*|__pycache__)/", G_REGEX_RAW, 0, NULL);
+    struct stat about;
+    return !g_regex_match(hidden, name, 0, NULL) && !trace_is_system(path) &&
+           (!files_below(path, results) || g_str_has_prefix(name, IN_RESULTS)) &&
+           stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size <= LARGEST_SOURCE;
+}
+
 struct manifest *manifest_of_trace(const GString *trace, const struct point *point,
                                    const char *results) {
+    enum { MOST_FILES = 1000 }; /* that were opened; each is looked at again for every launch */
     struct manifest *manifest = manifest_create();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    unsigned files = 0;
     for (const char *at = trace->str; at < trace->str + trace->len; at += strlen(at) + 1) {
-        const enum entry_kind kind = *at == TRACE_PROGRAM          ? ENTRY_PROGRAM
-                                     : *at == TRACE_LIBRARY_LINKED ? ENTRY_LIBRARY
-                                     : *at == TRACE_LIBRARY_OPENED ? ENTRY_PLUGIN
-                                                                   : ENTRY_KIND_COUNT;
-        if (kind == ENTRY_KIND_COUNT || at[1] != '/' || !g_hash_table_add(seen, (gpointer)at))
+        const enum entry_kind kind = kind_of((enum trace_kind) * at);
+        const bool was_opened = kind == ENTRY_INPUT || kind == ENTRY_WRITTEN;
+        if (kind == ENTRY_KIND_COUNT || at[1] != '/' || (was_opened && files == MOST_FILES) ||
+            !g_hash_table_add(seen, (gpointer)at))
             continue;
-        g_autofree char *name = name_of_path(at + 1, point->keys.sweep_dir, results);
-        if (name)
-            manifest_set(manifest,
-                         (struct manifest_entry){kind, name, .path = at + 1, .is_traced = true});
+        g_autofree char *path = source_of(at + 1, kind);
+        g_autofree char *name = manifest_name_of_path(path, point, results);
+        if (!name || (was_opened && !is_users_small_file(name, path, results)))
+            continue;
+        files += was_opened;
+        manifest_set(manifest,
+                     (struct manifest_entry){kind, name, .path = path, .is_traced = true});
     }
     manifest_set(manifest, TRACE_ENTRY);
     return manifest;

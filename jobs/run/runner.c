@@ -55,8 +55,8 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
 
     g_autoptr(Places) places = places_create(point, setup->folder->path, 0);
     g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
-    g_autoptr(Inspection) inspection =
-        manifests_inspect(setup->manifests, point, (const char *const *)environment, error);
+    g_autoptr(Inspection) inspection = manifests_inspect(setup->manifests, point, turn.kind,
+                                                         (const char *const *)environment, error);
     if (!inspection)
         return false;
     const struct attempt attempt = {setup->folder,
@@ -66,14 +66,20 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
                                     fmax(runner->deadline - now(), 1e-3),
                                     .kind = turn.kind,
                                     .copies = runner->copies,
-                                    .trace = inspection->trace};
+                                    .inspection = inspection};
     const char *started = provenance_now();
     locks_set_running(setup->folder->locks, point, true);
     *launch = attempt_run(attempt, log);
     locks_set_running(setup->folder->locks, point, false);
+    if (inspection->is_spoilt) {
+        manifests_stop_tracing(setup->manifests, point);
+        g_clear_pointer(launch, launch_destroy);
+    }
     if (!*launch)
         return true;
     (*launch)->started = started;
+    if (setup->run->partition && !point_defines(point, PARTITION_NOTE))
+        record_set((*launch)->notes, PARTITION_NOTE, setup->run->partition);
     if (turn.kind == LAUNCH_ROUND) {
         (*launch)->pass = runner->progress.round;
         point_note_demands(point, *launch);
@@ -285,7 +291,9 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
     if (!setup->allocation->job && !locks_wait(setup->folder->locks, LOCK_HOST, error))
         return false;
     g_autoptr(Schedule) schedule = schedule_create(setup->folder->results->points);
-    g_autoptr(Environments) environments = environments_create(setup->allocation, setup->launcher);
+    const char *launcher = setup->run->launcher_setting;
+    g_autoptr(Environments) environments =
+        environments_create(setup->allocation, launcher ? launcher : "auto");
     g_autoptr(Copies) copies = copies_create(setup->folder, setup->run->id);
     g_autoptr(Recorder) recorder = recorder_create(setup->folder, setup->run);
     const double deadline = find_deadline(setup->allocation);
@@ -310,6 +318,7 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
 bool runner_find_machine(struct run *run, const struct allocation *allocation, GError **error) {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     launcher_add_lone_words(allocation, words);
+    run->partition = g_intern_string(allocation->partition);
     if (words->len == 0) {
         provenance_of_machine(run);
         return true;

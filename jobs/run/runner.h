@@ -9,7 +9,6 @@ struct runner_setup {
     struct folder *folder;
     struct manifests *manifests;
     const struct allocation *allocation;
-    const char *launcher; /* the setting */
     const struct run *run;
     /* Ends a point's rounds when it has no more use for them, and leaves it to the caller to tell
      * of failures. NULL in a sweep. */

@@ -95,14 +95,14 @@ char *submission_find_log(const char *folder, const char *task) {
     return own ? own : existing_log(folder, build);
 }
 
-static char *path_for_task(const char *folder, const char *task, const char *suffix) {
+char *submission_file(const char *folder, const char *task, const char *suffix) {
     g_autofree char *name = g_strndup(task, strcspn(task, "-"));
     return submission_path(folder, name, suffix);
 }
 
 bool submission_read_request(const char *folder, const char *task, struct run *request,
                              GError **error) {
-    g_autofree char *path = path_for_task(folder, task, ".request");
+    g_autofree char *path = submission_file(folder, task, ".request");
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
         return false;
@@ -113,8 +113,4 @@ bool submission_read_request(const char *folder, const char *task, struct run *r
     g_autoptr(Record) fields = csv_row_record(&row, 0);
     run_read(request, fields);
     return true;
-}
-
-char *submission_dry_plan_folder(const char *folder, const char *task) {
-    return path_for_task(folder, task, "");
 }

@@ -1,6 +1,8 @@
 /* The files of one `shoal submit`, in the folder jobs/. For submission 003 these are
  *
- *   003.request        what was asked for: provenance, and the launcher
+ *   003.request        what was asked for: provenance, the partition and the launcher
+ *   003.files          the digests of its programs and inputs
+ *   003.started        empty; made by the first of its jobs that starts
  *   003-2.sbatch       the script of its second job or array
  *   003-2-0.points     the points of that one's task 0, whose log is logs/job-003-2-0.log
  *   003-build.sbatch   with `build = job`, the script that builds; its one task is 003-build-0
@@ -40,4 +42,4 @@ char *submission_find_log(const char *folder, const char *task);
 /* These take the name of any task of the submission. */
 bool submission_read_request(const char *folder, const char *task, struct run *request,
                              GError **error);
-char *submission_dry_plan_folder(const char *folder, const char *task);
+char *submission_file(const char *folder, const char *task, const char *suffix);

@@ -8,7 +8,7 @@
 #include "common/results/journal.h"
 #include "common/results/results.h"
 #include "common/text.h"
-#include "jobs/store/manifests.h"
+#include "jobs/store/bindings.h"
 
 /* One of the two parts into which a folder is split. */
 struct part {
@@ -46,7 +46,7 @@ static bool write_points(const struct part *part, GError **error) {
     }
     g_autofree char *folder = g_strdup(part->to);
     const struct results kept = {.folder = folder, .experiments = experiments, .points = points};
-    return catalogue_write(&kept, error) && manifests_copy(part->from, part->to, points, error);
+    return catalogue_write(&kept, error) && bindings_copy(part->from, part->to, points, error);
 }
 
 static bool write_journal(const struct part *part, const char *path, GError **error) {

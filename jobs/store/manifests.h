@@ -2,13 +2,16 @@
  * binds its label to its manifest, and a launch that differs from that is refused. */
 #pragma once
 
-#include "jobs/manifest/manifest.h"
+#include "jobs/manifest/written.h"
 #include "jobs/store/folder.h"
+#include "jobs/store/submitted.h"
 
 struct manifests;
 
-/* `cpu` is NULL where it is not yet known what will run the points. */
-struct manifests *manifests_open(const struct folder *folder, const char *cpu, GError **error);
+/* `run` says where the points will run; on a login node it has no CPU. `submitted` is borrowed, and
+ * NULL outside a submitted job. */
+struct manifests *manifests_open(const struct folder *folder, const struct run *run,
+                                 const struct submitted *submitted, GError **error);
 void manifests_close(struct manifests *manifests);
 
 typedef struct manifests Manifests;
@@ -16,13 +19,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifests, manifests_close)
 
 /* What is known of a launch before it starts. */
 struct inspection {
-    const struct point *point;
+    struct review review;
     struct manifest *manifest;
-    struct timespec start;
 
     /* For the launch to fill with entries as in common/trace.h. NULL if this run knows already what
      * the point starts. */
     GString *trace;
+    bool is_spoilt; /* by the trace, so that the launch says nothing about the point */
 };
 
 void inspection_destroy(struct inspection *inspection);
@@ -33,7 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspection, inspection_destroy)
 /* Before a launch. Fails, with the ways out, if anything differs from what its label is bound to.
  * `environment` is where the point's program is looked for; NULL is ours. */
 struct inspection *manifests_inspect(struct manifests *manifests, const struct point *point,
-                                     const char *const *environment, GError **error);
+                                     enum launch_kind kind, const char *const *environment,
+                                     GError **error);
 
 /* The same for each point, as far as that can be done without loading modules. */
 bool manifests_check(struct manifests *manifests, const GPtrArray *points, GError **error);
@@ -47,6 +51,9 @@ struct manifest *manifests_measured_files(const struct manifests *manifests,
 bool manifests_record(struct manifests *manifests, struct inspection *inspection,
                       struct launch *launch, GError **error);
 
+/* This run's further launches of the point get no trace. */
+void manifests_stop_tracing(struct manifests *manifests, const struct point *point);
+
 /* A point's last launch may have been rejected by a `require` or a formula that has been corrected
  * since. If all that produced it is unchanged, the planned point accepts it, and it binds its
  * label. `stored` is the same point, with its launches judged by the plan. Call it once
@@ -54,5 +61,10 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
 bool manifests_accept(struct manifests *manifests, struct point *planned,
                       const struct point *stored, GError **error);
 
-/* Writes what concerns some points, from one results folder into another or the same. */
-bool manifests_copy(const char *from, const char *to, const GPtrArray *points, GError **error);
+/* Notes what a submission's points are to measure. */
+bool manifests_submit(struct manifests *manifests, const char *submission, const GPtrArray *points,
+                      GError **error);
+
+/* Until it is measured, a queued point binds its label to what was submitted. */
+bool manifests_check_queued(const struct manifests *manifests, const struct point *point,
+                            const struct submitted *submitted, GError **error);

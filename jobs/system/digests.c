@@ -62,22 +62,34 @@ const char *digests_of(struct digests *digests, const char *path) {
     return digest;
 }
 
-static bool is_before(struct timespec a, struct timespec b) {
+bool digests_is_before(struct timespec a, struct timespec b) {
     return a.tv_sec < b.tv_sec || (a.tv_sec == b.tv_sec && a.tv_nsec < b.tv_nsec);
 }
 
-/* Files get their times from a clock that lags by a few milliseconds. */
-struct timespec digests_now(const struct digests *digests) {
-    struct timespec now;
-    for (int tries = 0; clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 &&
-                        !is_before(digests->created, now) && tries < 20;
-         tries++)
+/* Files get their times from a clock that lags by a few milliseconds. A time that is further ahead
+ * comes from another machine's. */
+static struct timespec wait_past(struct timespec time) {
+    enum { LONGEST_WAIT_MS = 20 };
+    struct timespec now = {0};
+    while (clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 && !digests_is_before(time, now) &&
+           (time.tv_sec - now.tv_sec) * 1000 + (time.tv_nsec - now.tv_nsec) / 1000000 <
+               LONGEST_WAIT_MS)
         g_usleep(1000);
     return now;
 }
 
+struct timespec digests_now(const struct digests *digests) {
+    return wait_past(digests->created);
+}
+
+void digests_wait_past(const char *path) {
+    struct stat about;
+    if (stat(path, &about) == 0)
+        wait_past(about.st_ctim);
+}
+
 bool digests_is_touched(const char *path, struct timespec since) {
     struct stat file, link;
-    return stat(path, &file) != 0 || lstat(path, &link) != 0 || !is_before(file.st_ctim, since) ||
-           !is_before(link.st_ctim, since);
+    return stat(path, &file) != 0 || lstat(path, &link) != 0 ||
+           !digests_is_before(file.st_ctim, since) || !digests_is_before(link.st_ctim, since);
 }

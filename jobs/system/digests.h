@@ -27,8 +27,13 @@ void digests_restore(struct digests *digests, const char *state, const char *dig
  */
 const char *digests_of(struct digests *digests, const char *path);
 
+bool digests_is_before(struct timespec a, struct timespec b);
+
 /* The present, as the times of files have it: later than all that was written before this run. */
 struct timespec digests_now(const struct digests *digests);
+
+/* Waits until that is later than the last change of a file too. */
+void digests_wait_past(const char *path);
 
 /* Whether a file was written, replaced or removed at that time or since. */
 bool digests_is_touched(const char *path, struct timespec since);

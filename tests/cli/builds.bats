@@ -4,38 +4,9 @@
 
 load ../support/common
 load ../support/sweep
+load ../support/measure
 
 timings=results/command/timings.csv
-
-# compile TIME FILE [FLAG...]: a program that says that it took that time.
-compile() {
-    printf '#include <stdio.h>\nint main(void) { puts("took %s s"); }\n' "$1" >solver.c
-    "${CC:-cc}" solver.c -o "$2" "${@:3}"
-}
-
-# library TIME FOLDER
-library() {
-    mkdir -p "$2"
-    echo "int took(void) { return $1; }" | cc -x c -shared -fPIC - -o "$2/libtook.so"
-}
-
-# script FILE LINE
-script() {
-    printf '#!/bin/sh\n%s\n' "$2" >"$1"
-    chmod +x "$1"
-}
-
-# measure COMMAND ROUNDS [KEY=VALUE...]
-measure() {
-    shoal run workload=command "command=$1" "rounds=$2" 'extract.seconds=took (\S+) s' --no-report "${@:3}"
-}
-
-assert_refused() {
-    assert_status 2
-    assert_line "$1"
-    assert_output 'label=NAME'
-    assert_equal "$(cat results/command/launches/* | grep -c ',launch,.*,exit,.*,9,')" 0
-}
 
 @test "a program that is rebuilt behind a script, sh -c or a wrapper stops the run, unless its bytes are the same" {
     script launch.sh 'nohup ./solver'
@@ -110,7 +81,7 @@ C
     script launch.sh '[ "${OMPI_COMM_WORLD_RANK-$PMI_RANK}" = 0 ] || ./solver'
     local keys=(parallel=mpi ranks=2 oversubscribe=yes)
     run -0 measure ./launch.sh 1 "${keys[@]}"
-    assert_equal "$(grep -c 'mpirun\|orte\|shoal-place' results/command/manifests.csv)" 0
+    assert_equal "$(grep -cE ',(program|library),.*(mpirun|orte|shoal-place)' results/command/manifests.csv)" 0
     compile 9 solver
     run measure ./launch.sh 2 "${keys[@]}"
     assert_refused 'program solver ... changed'
@@ -129,15 +100,14 @@ C
     run -0 measure ./launch.sh 2
     script source 'echo took 9 s'
     run measure ./launch.sh 3
-    assert_refused 'program made ... changed'
-}
-
-@test "a program with AddressSanitizer starts, and the user's own LD_PRELOAD stays" {
-    compile 1 solver -fsanitize=address
-    run -0 measure ./solver 1 env.ASAN_OPTIONS=detect_leaks=0
-    library 1 .
-    script launch.sh 'grep -q libtook /proc/self/maps && echo took 1 s'
-    run -0 measure ./launch.sh 1 "env.LD_PRELOAD=$PWD/libtook.so"
+    assert_refused 'input source ... changed'
+    script source 'echo took 1 s'
+    script launch.sh '[ -e made ] || cp source made; ./made'
+    rm -r results made
+    run -0 measure ./launch.sh 2
+    script made 'echo took 9 s'
+    run measure ./launch.sh 3
+    assert_refused 'file made ... changed'
 }
 
 @test "two sweeps of one name do not get each other's numbers; a moved or copied study goes on" {

@@ -1,43 +1,62 @@
-/* A preloaded library that tells Shoal what a launch starts: see common/trace.h. It works only when
- * a process starts, ends, starts another or unloads a library, so no call in between passes through
- * it. It allocates nothing, since it also runs between vfork and exec. */
+/* A preloaded library that tells Shoal what a launch starts, reads and writes: see common/trace.h.
+ * It works only when a process starts, ends, starts another, unloads a library or opens a file. It
+ * allocates nothing, since it also runs between vfork and exec.
+ *
+ * It must load under the C library of any container, so it calls only functions that glibc has had
+ * since 2.16, and is linked without their versions. That rules out stat. */
+
+/* Either would rename the functions that are defined here. */
+#undef _FILE_OFFSET_BITS
+#undef _FORTIFY_SOURCE
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <link.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/trace.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
-static char trace_path[PATH_MAX]; /* kept, as a program may clear its environment */
-static size_t linked_objects;     /* how many were there at the start */
+/* Before glibc 2.34, dlsym lies in libdl, which would nearly double the time that we add to a
+ * start. Those releases export the function behind it. musl has no gnu_get_libc_version. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+void *_dl_sym(void *handle, const char *name, void *caller);
+#pragma weak _dl_sym
+#pragma weak dlsym
+#pragma weak dlinfo
+#pragma weak gnu_get_libc_version
 
-static struct {
-    __typeof__(execve) *execve;
-    __typeof__(execv) *execv, *execvp;
-    __typeof__(dlclose) *dlclose;
-} real;
-
-/* Another library's constructor may call us before our own has run. */
-static void find_real_functions(void) {
-    if (real.dlclose)
-        return;
-    real.execve = (__typeof__(execve) *)dlsym(RTLD_NEXT, "execve");
-    real.execv = (__typeof__(execv) *)dlsym(RTLD_NEXT, "execv");
-    real.execvp = (__typeof__(execv) *)dlsym(RTLD_NEXT, "execvp");
-    real.dlclose = (__typeof__(dlclose) *)dlsym(RTLD_NEXT, "dlclose");
+static void *find_next(const char *name) {
+    return dlsym ? dlsym(RTLD_NEXT, name) : _dl_sym(RTLD_NEXT, name, (void *)find_next);
 }
 
-/* Entries wait here until the process has started or ends: a write to a shared file system is slow.
- */
+/* The function that one of ours stands in for. It is looked up when it is first needed, since that
+ * may be in another library's constructor, before our own has run. */
+#define REAL(name)                                                                                 \
+    __extension__({                                                                                \
+        static __typeof__(name) *_Atomic found;                                                    \
+        found ? found : (found = (__typeof__(name) *)find_next(#name));                            \
+    })
+
+/* ---- Sending entries ---- */
+
+static char trace_path[PATH_MAX]; /* kept, as a program may clear its environment */
+
+/* Entries wait here until the process has started, ends or becomes another program: a write to a
+ * shared file system is slow. */
 static char waiting[1 << 16];
 static atomic_size_t waiting_length;
 
@@ -56,10 +75,9 @@ static size_t format_entry(char entry[LONGEST_ENTRY], enum trace_kind kind, cons
 
 /* In one write, so that the entries of several processes do not mingle. */
 static void send_entries(const char *entries, size_t length) {
-    const int before = errno;
-    const int trace = length && *trace_path
-                          ? open(trace_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)
-                          : -1;
+    const int before = errno, flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
+    const int trace =
+        length && *trace_path ? (int)syscall(SYS_openat, AT_FDCWD, trace_path, flags, 0666) : -1;
     if (trace >= 0 && write(trace, entries, length) < 0)
         *trace_path = '\0';
     if (trace >= 0)
@@ -67,22 +85,143 @@ static void send_entries(const char *entries, size_t length) {
     errno = before;
 }
 
-static void report_now(enum trace_kind kind, const char *path) {
-    char entry[LONGEST_ENTRY];
-    send_entries(entry, format_entry(entry, kind, path));
+static void send_waiting(void) {
+    send_entries(waiting, atomic_exchange(&waiting_length, 0));
+}
+
+/* False if there is no room. */
+static bool let_wait(const char *entry, size_t length) {
+    size_t at = waiting_length;
+    while (at + length <= sizeof waiting)
+        if (atomic_compare_exchange_weak(&waiting_length, &at, at + length)) {
+            memcpy(waiting + at, entry, length);
+            return true;
+        }
+    return false;
 }
 
 static void report(enum trace_kind kind, const char *path) {
     char entry[LONGEST_ENTRY];
     const size_t length = format_entry(entry, kind, path);
-    size_t at = waiting_length;
-    while (at + length <= sizeof waiting)
-        if (atomic_compare_exchange_weak(&waiting_length, &at, at + length)) {
-            memcpy(waiting + at, entry, length);
-            return;
-        }
-    send_entries(entry, length);
+    if (!let_wait(entry, length))
+        send_entries(entry, length);
 }
+
+/* ---- Files that are opened ---- */
+
+static char folders[4 * PATH_MAX]; /* as in TRACE_FOLDERS */
+
+/* Modules and scripts are opened early. After that the library stands aside, so that it does not
+ * slow a program whose work is to open files. */
+enum { MOST_LOOKS = 2048 };
+static atomic_int looks_left;
+
+static void add_folders(const char *list, size_t length) {
+    const size_t used = strlen(folders);
+    if (used + length < sizeof folders)
+        memcpy(folders + used, list, length);
+}
+
+/* Python's installed packages are many, and often lie in the study. */
+static bool is_watched(const char *path) {
+    for (const char *folder = folders; *folder;) {
+        const char *last = strstr(folder, "//");
+        const size_t length = last ? (size_t)(last + 1 - folder) : strlen(folder);
+        if (strncmp(path, folder, length) == 0)
+            return !strstr(path + length - 1, "/lib/python");
+        folder += length;
+    }
+    return false;
+}
+
+/* It remembers the latest entry for each remainder of their hashes. */
+static bool is_repeated(const char *entry) {
+    static _Atomic uint64_t latest[256];
+    uint64_t hash = 0;
+    for (const char *at = entry; *at; at++)
+        hash = hash * 131 + (unsigned char)*at;
+    return atomic_exchange(&latest[hash % (sizeof latest / sizeof *latest)], hash) == hash;
+}
+
+/* A function of its own, so that other calls need none of its stack. */
+__attribute__((noinline)) static void look_at(enum trace_kind kind, const char *path) {
+    const int before = errno;
+    char entry[LONGEST_ENTRY];
+    const size_t length = format_entry(entry, kind, path);
+    if (length && is_watched(entry + 1) && !is_repeated(entry))
+        let_wait(entry, length);
+    looks_left--;
+    errno = before;
+}
+
+/* `folder` is what a relative path starts from. */
+static void note_file(int folder, const char *path, bool writes) {
+    if (looks_left > 0 && (*path == '/' ? is_watched(path) : folder == AT_FDCWD))
+        look_at(writes ? TRACE_WRITTEN : TRACE_READ, path);
+}
+
+static int note_opened(int file, int folder, const char *path, int flags) {
+    if (file >= 0 && !(flags & (O_DIRECTORY | O_PATH)))
+        note_file(folder, path, (flags & O_ACCMODE) != O_RDONLY);
+    return file;
+}
+
+static FILE *note_stream(FILE *stream, const char *path, const char *mode) {
+    if (stream)
+        note_file(AT_FDCWD, path, strpbrk(mode, "wa+"));
+    return stream;
+}
+
+static int note_renamed(int result, int folder, const char *path) {
+    if (result == 0)
+        note_file(folder, path, true);
+    return result;
+}
+
+/* The mode follows the flags only if the call may make a file. */
+#define MODE_AFTER(flags)                                                                          \
+    __extension__({                                                                                \
+        va_list rest;                                                                              \
+        va_start(rest, flags);                                                                     \
+        const bool has_mode = (flags)&O_CREAT || ((flags)&O_TMPFILE) == O_TMPFILE;                 \
+        const mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;                                   \
+        va_end(rest);                                                                              \
+        mode;                                                                                      \
+    })
+
+/* The C library has each of these twice, as `open` and `open64`. Programs that were built with
+ * _FORTIFY_SOURCE call __open_2. */
+#define DEFINE_OPENERS(BITS)                                                                       \
+    EXPORTED int open##BITS(const char *path, int flags, ...) {                                    \
+        const int file = REAL(open##BITS)(path, flags, MODE_AFTER(flags));                         \
+        return note_opened(file, AT_FDCWD, path, flags);                                           \
+    }                                                                                              \
+    EXPORTED int openat##BITS(int folder, const char *path, int flags, ...) {                      \
+        const int file = REAL(openat##BITS)(folder, path, flags, MODE_AFTER(flags));               \
+        return note_opened(file, folder, path, flags);                                             \
+    }                                                                                              \
+    EXPORTED int __open##BITS##_2(const char *path, int flags);                                    \
+    EXPORTED int __open##BITS##_2(const char *path, int flags) {                                   \
+        return note_opened(REAL(__open##BITS##_2)(path, flags), AT_FDCWD, path, flags);            \
+    }                                                                                              \
+    EXPORTED FILE *fopen##BITS(const char *path, const char *mode) {                               \
+        return note_stream(REAL(fopen##BITS)(path, mode), path, mode);                             \
+    }
+
+DEFINE_OPENERS()
+DEFINE_OPENERS(64)
+
+EXPORTED int rename(const char *old, const char *new) {
+    return note_renamed(REAL(rename)(old, new), AT_FDCWD, new);
+}
+
+EXPORTED int renameat(int old_folder, const char *old, int folder, const char *new) {
+    return note_renamed(REAL(renameat)(old_folder, old, folder, new), folder, new);
+}
+
+/* ---- Programs and libraries ---- */
+
+static size_t linked_objects; /* how many were there at the start */
 
 struct walk {
     enum trace_kind kind;
@@ -118,8 +257,14 @@ static void report_self(char *const *arguments) {
         report(TRACE_PROGRAM, started);
     if (length > 0)
         report(TRACE_PROGRAM, executable);
-    if (operand && started && trace_is_interpreter(started))
+    if (!operand || !started)
+        return;
+    if (trace_is_interpreter(started))
         report(TRACE_PROGRAM, operand);
+    char script[PATH_MAX];
+    if ((trace_is_interpreter(started) || trace_is_interpreter(executable)) &&
+        realpath(operand, script) && !trace_is_system(script) && strrchr(script, '/') > script)
+        add_folders(script, (size_t)(strrchr(script, '/') + 1 - script));
 }
 
 /* The variable may travel to another machine, where the same path in /proc is some other file. */
@@ -131,7 +276,10 @@ static bool is_trace(const char *path) {
             memcmp(target, expected, sizeof target) == 0);
 }
 
+/* Only glibc gives a constructor the program's arguments. Under another, we stand aside. */
 __attribute__((constructor)) static void start(int argc, char **argv) {
+    if (!gnu_get_libc_version)
+        return;
     const int before = errno;
     const char *path = getenv(TRACE_VARIABLE);
     if (path && *path && strlen(path) + HOST_NAME_MAX < sizeof trace_path && is_trace(path)) {
@@ -139,19 +287,27 @@ __attribute__((constructor)) static void start(int argc, char **argv) {
         if (end[-1] == '/')
             gethostname(end, HOST_NAME_MAX);
     }
+    const char *watched = getenv(TRACE_FOLDERS);
+    if (watched)
+        add_folders(watched, strlen(watched));
+    looks_left = *trace_path ? MOST_LOOKS : 0;
     report_self(argv + (argc > 0));
     struct walk walk = {.kind = TRACE_LIBRARY_LINKED};
     dl_iterate_phdr(report_object, &walk);
     linked_objects = walk.count;
-    send_entries(waiting, atomic_exchange(&waiting_length, 0));
-    /* Now, since a forked child of a program with threads must not take the loader's lock. */
-    find_real_functions();
+    send_waiting();
     errno = before;
 }
 
 __attribute__((destructor)) static void report_plugins(void) {
     dl_iterate_phdr(report_object, &(struct walk){TRACE_LIBRARY_OPENED, linked_objects, 0});
-    send_entries(waiting, atomic_exchange(&waiting_length, 0));
+    send_waiting();
+}
+
+/* Shells end in this way, which runs no destructor. */
+EXPORTED void _exit(int status) {
+    send_waiting();
+    _Exit(status);
 }
 
 /* dlopen itself is left alone: it searches by the address of its caller. */
@@ -160,24 +316,28 @@ EXPORTED int dlclose(void *handle) {
     if (dlinfo(handle, RTLD_DI_LINKMAP, &object) == 0 && strchr(object->l_name, '/') &&
         !trace_is_system(object->l_name))
         report(TRACE_LIBRARY_OPENED, object->l_name);
-    find_real_functions();
-    return real.dlclose(handle);
+    return REAL(dlclose)(handle);
 }
 
 /* A static program, or one with a cleared environment, cannot report itself, so the shell or the
  * wrapper that starts it does. */
+static bool report_successor(const char *path) {
+    const bool can_start = access(path, X_OK) == 0;
+    if (can_start) {
+        report(TRACE_PROGRAM, path);
+        send_waiting();
+    }
+    return can_start;
+}
+
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[]) {
-    if (access(path, X_OK) == 0)
-        report_now(TRACE_PROGRAM, path);
-    find_real_functions();
-    return real.execve(path, argv, envp);
+    report_successor(path);
+    return REAL(execve)(path, argv, envp);
 }
 
 EXPORTED int execv(const char *path, char *const argv[]) {
-    if (access(path, X_OK) == 0)
-        report_now(TRACE_PROGRAM, path);
-    find_real_functions();
-    return real.execv(path, argv);
+    report_successor(path);
+    return REAL(execv)(path, argv);
 }
 
 static void report_from_search_path(const char *name) {
@@ -188,27 +348,23 @@ static void report_from_search_path(const char *name) {
         if (length == 0 || length + strlen(name) + 2 > sizeof path)
             continue;
         stpcpy(stpcpy(mempcpy(path, folder, length), "/"), name);
-        if (access(path, X_OK) == 0) {
-            report_now(TRACE_PROGRAM, path);
+        if (report_successor(path))
             return;
-        }
     }
 }
 
 EXPORTED int execvp(const char *file, char *const argv[]) {
     if (strchr(file, '/'))
-        report_now(TRACE_PROGRAM, file);
+        report_successor(file);
     else
         report_from_search_path(file);
-    find_real_functions();
-    return real.execvp(file, argv);
+    return REAL(execvp)(file, argv);
 }
 
-/* A program that was built with AddressSanitizer would refuse to start after a preloaded library.
- */
+/* For a program whose ASAN_OPTIONS a script has replaced. */
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 EXPORTED const char *__asan_default_options(void);
 EXPORTED const char *__asan_default_options(void) {
-    return "verify_asan_link_order=0";
+    return TRACE_ASAN_OPTION;
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)

@@ -1,0 +1,122 @@
+/* The entries that say where a launch runs, and what starts its ranks. */
+#include "jobs/manifest/site.h"
+
+#include <stdlib.h>
+
+#include "common/files.h"
+#include "jobs/system/process.h"
+#include "jobs/system/spawn.h"
+
+#define NONE "none"
+#define IN_USE " in use"
+
+static bool has_ranks(const struct point *point) {
+    return point->keys.parallel & PARALLEL_RANKS;
+}
+
+/* A sweep may well compare the MPIs that its own modules or variables give. Its name is interned.
+ */
+static struct manifest_entry entry_in_environment(enum entry_kind kind, const char *name,
+                                                  const char *value, const struct point *point) {
+    const struct keys *keys = &point->keys;
+    const bool has_own_paths =
+        kind == ENTRY_MPI &&
+        (keys_member(keys, FAMILY_ENV, "PATH") || keys_member(keys, FAMILY_ENV, "LD_LIBRARY_PATH"));
+    g_autofree char *whole = has_own_paths   ? g_strconcat(name, " of point ", point->id, NULL)
+                             : keys->modules ? g_strconcat(name, " with ", keys->modules, NULL)
+                                             : g_strdup(name);
+    return (struct manifest_entry){kind, g_intern_string(whole), .value = value};
+}
+
+/* A job gets one of the partitions that it listed, and they count as one for all its label. NULL
+ * for a submission to a cluster that hides its default. */
+static const char *partition_of(const struct run *run, const struct manifest *label) {
+    const char *partition = run->partition ? run->partition : run->partition_setting;
+    if (!partition)
+        return run->constraint ? NULL : NONE;
+    if (run->partition_setting && manifest_list_is_within(partition, run->partition_setting))
+        partition = run->partition_setting;
+    const struct manifest_entry *bound =
+        manifest_find(label, &(struct manifest_entry){ENTRY_PARTITION, .name = ""});
+    return bound && manifest_list_is_within(partition, bound->value) ? bound->value : partition;
+}
+
+/* To name the launcher that `auto` had found is no change. */
+static void add_launcher_setting(struct manifest *manifest, const char *setting,
+                                 const struct point *point, const struct manifest *label) {
+    const struct manifest_entry like = entry_in_environment(ENTRY_LAUNCHER, IN_USE, NULL, point);
+    const struct manifest_entry *found = manifest_find(label, &like);
+    if (!found || !g_str_equal(found->value, setting))
+        manifest_set(manifest, entry_in_environment(ENTRY_LAUNCHER, "", setting, point));
+}
+
+void site_add_settings(struct manifest *manifest, const struct run *run, const struct point *point,
+                       const struct manifest *label) {
+    if (run->cpu)
+        manifest_set(manifest, (struct manifest_entry){ENTRY_CPU, "", .value = run->cpu});
+    const char *partition = partition_of(run, label);
+    if (partition)
+        manifest_set(manifest, (struct manifest_entry){ENTRY_PARTITION, "", .value = partition});
+    if (run->constraint)
+        manifest_set(manifest,
+                     (struct manifest_entry){ENTRY_CONSTRAINT, "",
+                                             .value = *run->constraint ? run->constraint : NONE});
+    if (has_ranks(point) && run->launcher_setting)
+        add_launcher_setting(manifest, run->launcher_setting, point, label);
+}
+
+void site_add_launcher(struct manifest *manifest, const struct point *point, const char *launcher) {
+    if (launcher)
+        manifest_set(manifest, entry_in_environment(ENTRY_LAUNCHER, IN_USE, launcher, point));
+}
+
+/* A file's real name tells its version. Its folder stays as it was found, since a site may link
+ * that to another tree on each kind of node. Interned; NULL for no path. */
+static const char *with_real_name(const char *path) {
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+    g_autofree char *folder = real ? g_path_get_dirname(path) : NULL;
+    g_autofree char *whole = real ? g_strconcat(folder, strrchr(real, '/'), NULL) : NULL;
+    return g_intern_string(whole);
+}
+
+/* A script links none, and then Shoal's own probe shows which one the environment offers. */
+static const char *find_library(const char *program, const char *const *environment) {
+    g_autofree char *probe = files_beside_program("shoal-probe");
+    const char *const arguments[] = {"ldd", program, probe, NULL};
+    g_autoptr(Process) ldd = process_run(&(struct process_request){
+        .arguments = arguments, .environment = environment, .timeout = 60});
+    g_autoptr(GRegex) form = g_regex_new(
+        "\\tlibmpi(?:ch|_cray|_gnu|_intel)?(?:_\\d+)?\\.so\\S* => (/.*) \\(", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *path =
+        g_regex_match(form, ldd->out->str, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return with_real_name(path);
+}
+
+static void add_library(struct manifest *manifest, const struct manifest_entry *program,
+                        const struct point *point, const char *const *environment,
+                        GHashTable *known) {
+    g_autofree char *name = g_strconcat("library for ", program->name, NULL);
+    struct manifest_entry entry = entry_in_environment(ENTRY_MPI, name, NULL, point);
+    g_autofree char *question = g_strconcat(entry.name, "\n", program->path, NULL);
+    if (!g_hash_table_contains(known, question))
+        g_hash_table_insert(known, g_strdup(question),
+                            (gpointer)find_library(program->path, environment));
+    if ((entry.value = g_hash_table_lookup(known, question)))
+        manifest_set(manifest, entry);
+}
+
+void site_add_mpi(struct manifest *manifest, const struct point *point,
+                  const char *const *environment, GHashTable *known) {
+    if (!has_ranks(point))
+        return;
+    for (guint i = manifest->entries->len; i-- > 0;) {
+        const struct manifest_entry *entry = manifest->entries->pdata[i];
+        if (entry->kind == ENTRY_PROGRAM)
+            add_library(manifest, entry, point, environment, known);
+    }
+    g_autofree char *path = spawn_find_program("mpirun", environment, NULL);
+    const char *mpirun = with_real_name(path);
+    if (mpirun)
+        manifest_set(manifest, entry_in_environment(ENTRY_MPI, "mpirun", mpirun, point));
+}

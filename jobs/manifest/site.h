@@ -1,0 +1,18 @@
+/* The entries that say where a launch runs, and what starts its ranks. */
+#pragma once
+
+#include "common/model/run.h"
+#include "jobs/manifest/manifest.h"
+
+/* Adds the CPU, the partition, the constraint and the launcher's setting, as far as the run knows
+ * them. `label` is what the point's label is bound to, or NULL. */
+void site_add_settings(struct manifest *manifest, const struct run *run, const struct point *point,
+                       const struct manifest *label);
+
+/* Adds the launcher that the setting came to stand for. It may be NULL. */
+void site_add_launcher(struct manifest *manifest, const struct point *point, const char *launcher);
+
+/* Adds the MPI that an environment gives to the manifest's programs, if the point has ranks.
+ * `known` keeps what it has asked, as interned texts under keys that are to be freed. */
+void site_add_mpi(struct manifest *manifest, const struct point *point,
+                  const char *const *environment, GHashTable *known);
