@@ -6,7 +6,6 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
-#include "common/machine.h"
 #include "common/model/groups.h"
 #include "common/text.h"
 
@@ -133,11 +132,6 @@ static bool lacks_interval(const struct entry *entry) {
     return entry->point->rounds < SAMPLING_FEWEST && !entry_is_outrun(entry);
 }
 
-static bool mixes_cores(const struct entry *entry) {
-    const char *placement = entry_note(entry, "placement");
-    return placement && g_str_has_suffix(placement, PLACEMENT_MIXED_CORES);
-}
-
 static bool had_failures(const struct entry *entry) {
     for (guint i = 0; i < entry->point->launches->len; i++) {
         const struct launch *launch = entry->point->launches->pdata[i];
@@ -160,7 +154,7 @@ static void add_caveats(struct document *document, const struct study *study) {
         {entry_is_disturbed, "Disturbed by other work on their cores"},
         {entry_is_drifting, "Drifting: the samples move with time, so the intervals were widened"},
         {entry_is_oversubscribed, "Oversubscribed, so that the times say little about scaling"},
-        {mixes_cores, "On both fast and slow cores, which lowers their efficiency"},
+        {entry_mixes_cores, "On both fast and slow cores, which lowers their efficiency"},
         {had_failures, "With launches that failed, beside those that gave the time"},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(caveats); c++) {

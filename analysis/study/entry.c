@@ -1,6 +1,7 @@
 /* Views, their entries, and what to bear in mind about an entry's figures. */
 #include "analysis/study/entry.h"
 
+#include "common/machine.h"
 #include "common/model/metric.h"
 #include "common/number.h"
 #include "common/text.h"
@@ -255,6 +256,11 @@ double entry_work_growth(const struct entry *entry) {
            entry_estimate(entry->base, METRIC_WORK).median;
 }
 
+bool entry_mixes_cores(const struct entry *entry) {
+    const char *placement = entry_note(entry, "placement");
+    return placement && g_str_has_suffix(placement, PLACEMENT_MIXED_CORES);
+}
+
 char *entry_caveats(const struct entry *entry) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (entry_is_unfinished(entry))
@@ -267,6 +273,8 @@ char *entry_caveats(const struct entry *entry) {
         g_strv_builder_add(builder, "too short");
     if (entry_is_oversubscribed(entry))
         g_strv_builder_add(builder, "oversubscribed");
+    if (entry_mixes_cores(entry))
+        g_strv_builder_add(builder, "mixed cores");
     if (entry_is_disturbed(entry))
         g_strv_builder_add(builder, "disturbed");
     if (entry_is_drifting(entry))
@@ -285,6 +293,7 @@ char *entries_doubts(const GPtrArray *entries, bool paired) {
     } doubts[] = {{"disturbed", entry_is_disturbed, false},
                   {"drifting", entry_is_drifting, true},
                   {"oversubscribed", entry_is_oversubscribed, false},
+                  {"mixed cores", entry_mixes_cores, false},
                   {"too short", entry_is_too_short, false},
                   {"uneven work", entry_has_uneven_work, false}};
     g_autoptr(GPtrArray) found = g_ptr_array_new();

@@ -188,6 +188,7 @@ bool entry_is_too_short(const struct entry *entry);
 
 /* Whether the workers had to share cores. */
 bool entry_is_oversubscribed(const struct entry *entry);
+bool entry_mixes_cores(const struct entry *entry); /* fast and slow ones */
 
 static inline bool entry_is_disturbed(const struct entry *entry) {
     return point_is_disturbed(entry->point);

@@ -254,9 +254,9 @@ answers() {
     assert_equal "$(summary status)" 'ok ok'
     run report old.csv far.csv
     assert_equal "$(summary status)" 'mismatch mismatch'
-    run -0 shoal compare old.csv near.csv --strict
+    run -3 shoal compare old.csv near.csv --strict
     run -1 shoal compare old.csv far.csv --strict
-    run -0 shoal compare old.csv far.csv --strict --ignore checksum
+    run -3 shoal compare old.csv far.csv --strict --ignore checksum
 }
 
 @test "a copy of timings.csv keeps the sweep's tolerance, and its first checksum" {

@@ -277,3 +277,10 @@ fingerprint() {
     run -2 shoal history t.csv -o out
     assert_equal "$(<out/history.html)" '<title>History</title>'
 }
+
+@test "a point on fast and slow cores has a caveat" {
+    printf '%s\n' cores,seconds,placement '1,4,n: 4' '2,3,"n: 0,4 (mixed cores)"' >t.csv
+    run -0 shoal report t.csv -o out
+    assert_line '2 ... 3.00 s ... mixed cores'
+    assert_contains "$(<out/report.md)" 'On both fast and slow cores'
+}
