@@ -34,10 +34,12 @@ static struct record *collect(struct attempt *attempt, const char *name, GError 
     return process_ask((const char *const *)words->pdata, NULL, error);
 }
 
-/* A serial program needs only a CPU, which costs nothing to give it from here. */
+/* A serial program needs only a CPU, which costs nothing to give it from here. Only
+ * shoal-place knows which CPUs are fast. */
 static bool needs_place(const struct attempt *attempt) {
     const struct keys *keys = &attempt->point->keys;
     return keys->parallel != PARALLEL_SERIAL || keys->counters ||
+           attempt->allocation->has_slow_cores ||
            (attempt->allocation->job && !attempt->allocation->is_on_node);
 }
 
