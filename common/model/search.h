@@ -5,10 +5,10 @@
 
 #include "common/model/point.h"
 
-/* From each of the peers that is clearly behind, or must wait for better ones, to the one that
+/* From each point that is clearly behind, or must wait for better ones, to the one that
  * leads, and from that to itself once it is alone and has an interval. NULL if they hold no search.
  */
-GHashTable *search_winners(const GPtrArray *peers);
+GHashTable *search_winners(const GPtrArray *points);
 
 /* Whether the journal says that a search ran to its end without giving this point all its rounds.
  */

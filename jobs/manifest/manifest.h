@@ -126,7 +126,7 @@ struct manifest *manifest_of_trace(const GString *trace, const struct point *poi
                                    const char *results);
 
 /* The name that a trace gives to a file; NULL for one that does not count. */
-char *manifest_name_of_path(const char *path, const struct point *point, const char *results);
+char *manifest_name_of_path(const char *traced, const struct point *point, const char *results);
 
 /* The traced entries of a stored manifest, which may be NULL, with their paths. */
 struct manifest *manifest_traced_part(const struct manifest *stored, const struct point *point,

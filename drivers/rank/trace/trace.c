@@ -39,16 +39,19 @@ void *_dl_sym(void *handle, const char *name, void *caller);
 #pragma weak dlinfo
 #pragma weak gnu_get_libc_version
 
-static void *find_next(const char *name) {
-    return dlsym ? dlsym(RTLD_NEXT, name) : _dl_sym(RTLD_NEXT, name, (void *)find_next);
+static void *find_next(const char *name, void *_Atomic *found) {
+    if (!atomic_load(found))
+        atomic_store(found,
+                     dlsym ? dlsym(RTLD_NEXT, name) : _dl_sym(RTLD_NEXT, name, (void *)find_next));
+    return atomic_load(found);
 }
 
 /* The function that one of ours stands in for. It is looked up when it is first needed, since that
  * may be in another library's constructor, before our own has run. */
 #define REAL(name)                                                                                 \
     __extension__({                                                                                \
-        static __typeof__(name) *_Atomic found;                                                    \
-        found ? found : (found = (__typeof__(name) *)find_next(#name));                            \
+        static void *_Atomic found;                                                                \
+        (__typeof__(name) *)find_next(#name, &found);                                              \
     })
 
 /* ---- Sending entries ---- */
@@ -125,11 +128,11 @@ static void add_folders(const char *list, size_t length) {
 /* Python's installed packages are many, and often lie in the study. */
 static bool is_watched(const char *path) {
     for (const char *folder = folders; *folder;) {
-        const char *last = strstr(folder, "//");
-        const size_t length = last ? (size_t)(last + 1 - folder) : strlen(folder);
+        const char *last = strstr(folder, "//"), *end = last ? last + 1 : strchr(folder, '\0');
+        const size_t length = (size_t)(end - folder);
         if (strncmp(path, folder, length) == 0)
             return !strstr(path + length - 1, "/lib/python");
-        folder += length;
+        folder = end;
     }
     return false;
 }
@@ -192,20 +195,20 @@ static int note_renamed(int result, int folder, const char *path) {
 /* The C library has each of these twice, as `open` and `open64`. Programs that were built with
  * _FORTIFY_SOURCE call __open_2. */
 #define DEFINE_OPENERS(BITS)                                                                       \
-    EXPORTED int open##BITS(const char *path, int flags, ...) {                                    \
-        const int file = REAL(open##BITS)(path, flags, MODE_AFTER(flags));                         \
-        return note_opened(file, AT_FDCWD, path, flags);                                           \
+    EXPORTED int open##BITS(const char *file, int oflag, ...) {                                    \
+        const int opened = REAL(open##BITS)(file, oflag, MODE_AFTER(oflag));                       \
+        return note_opened(opened, AT_FDCWD, file, oflag);                                         \
     }                                                                                              \
-    EXPORTED int openat##BITS(int folder, const char *path, int flags, ...) {                      \
-        const int file = REAL(openat##BITS)(folder, path, flags, MODE_AFTER(flags));               \
-        return note_opened(file, folder, path, flags);                                             \
+    EXPORTED int openat##BITS(int fd, const char *file, int oflag, ...) {                          \
+        const int opened = REAL(openat##BITS)(fd, file, oflag, MODE_AFTER(oflag));                 \
+        return note_opened(opened, fd, file, oflag);                                               \
     }                                                                                              \
-    EXPORTED int __open##BITS##_2(const char *path, int flags);                                    \
-    EXPORTED int __open##BITS##_2(const char *path, int flags) {                                   \
-        return note_opened(REAL(__open##BITS##_2)(path, flags), AT_FDCWD, path, flags);            \
+    EXPORTED int __open##BITS##_2(const char *file, int oflag);                                    \
+    EXPORTED int __open##BITS##_2(const char *file, int oflag) {                                   \
+        return note_opened(REAL(__open##BITS##_2)(file, oflag), AT_FDCWD, file, oflag);            \
     }                                                                                              \
-    EXPORTED FILE *fopen##BITS(const char *path, const char *mode) {                               \
-        return note_stream(REAL(fopen##BITS)(path, mode), path, mode);                             \
+    EXPORTED FILE *fopen##BITS(const char *filename, const char *modes) {                          \
+        return note_stream(REAL(fopen##BITS)(filename, modes), filename, modes);                   \
     }
 
 DEFINE_OPENERS()
@@ -215,8 +218,8 @@ EXPORTED int rename(const char *old, const char *new) {
     return note_renamed(REAL(rename)(old, new), AT_FDCWD, new);
 }
 
-EXPORTED int renameat(int old_folder, const char *old, int folder, const char *new) {
-    return note_renamed(REAL(renameat)(old_folder, old, folder, new), folder, new);
+EXPORTED int renameat(int oldfd, const char *old, int newfd, const char *new) {
+    return note_renamed(REAL(renameat)(oldfd, old, newfd, new), newfd, new);
 }
 
 /* ---- Programs and libraries ---- */
