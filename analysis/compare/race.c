@@ -80,7 +80,7 @@ static bool check_point(const struct race *race, const struct point *point) {
     if (status != STATUS_OK)
         message("'%s' is out of the race: %s.", name,
                 status == STATUS_MISMATCH ? "its checksums disagree"
-                                          : point_last_launch(point)->cause);
+                                          : point_deciding_launch(point)->cause);
     else if (!point_measurement(point, point_objective(point), NULL))
         message("'%s' gives no single value of %s, which a race needs.", name,
                 point_objective(point));

@@ -17,7 +17,7 @@ enum { MOST_NAMED = 5, MOST_COMMANDS = 8, LONGEST_SWEEP = 1 << 16 };
 static const char *cause_of(const struct entry *entry, GHashTable *mismatches) {
     if (entry_status(entry) == STATUS_MISMATCH)
         return g_hash_table_lookup(mismatches, entry->point);
-    const struct launch *last = point_last_launch(entry->point);
+    const struct launch *last = point_deciding_launch(entry->point);
     return last ? last->cause : NULL;
 }
 
@@ -45,7 +45,7 @@ static void add_gap(struct table *table, const struct study *study, const GPtrAr
                     GHashTable *mismatches) {
     const struct entry *entry = entries_first(gap);
     const bool is_mismatch = entry_status(entry) == STATUS_MISMATCH;
-    const struct launch *last = point_last_launch(entry->point);
+    const struct launch *last = point_deciding_launch(entry->point);
     g_autofree char *first = entry_full_title(entry),
                     *final = entry_title_but(entries_last(gap), NULL);
     const char *folder = study->sources->len > 1 ? entry->results->folder : "";

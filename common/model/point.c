@@ -48,6 +48,7 @@ void point_clear_launches(struct point *point) {
     g_clear_pointer(&point->index, g_hash_table_unref);
     record_destroy(point->served);
     point->served = record_create();
+    point->missed = NULL;
     point->rounds = point->profiles = 0;
     point->spent = point->other_work = 0;
 }
@@ -187,10 +188,26 @@ void point_accept(struct point *point, uint32_t attempt) {
         point->accepted = g_slist_append(point->accepted, GUINT_TO_POINTER(attempt));
 }
 
+static bool has_counted(const struct point *point, const struct launch *launch) {
+    return !launch->was_rejected ||
+           g_slist_find(point->accepted, GUINT_TO_POINTER(launch->attempt));
+}
+
+/* Nobody saw this launch fail, so no later one was a second try at it. Only a new start with a
+ * mended program makes it good. */
+static void note_missed(struct point *point, const struct launch *launch) {
+    const bool ended_well = launch->ending == ENDING_EXIT && !launch->code && !launch->fault;
+    if (!point->missed && ended_well && launch->status == STATUS_FAILED &&
+        has_counted(point, launch))
+        point->missed = launch;
+    else if (point->missed && launch_is_sample(launch) && point->rounds == 0 &&
+             launch->manifest != point->missed->manifest)
+        point->missed = NULL;
+}
+
 /* It may be of a program that has been mended since, which only a run can tell. */
 static void hold_back_rejected(const struct point *point, struct launch *launch) {
-    launch->may_count = launch->was_rejected && launch->status == STATUS_OK &&
-                        !g_slist_find(point->accepted, GUINT_TO_POINTER(launch->attempt));
+    launch->may_count = launch->status == STATUS_OK && !has_counted(point, launch);
     if (!launch->may_count)
         return;
     launch->status = STATUS_FAILED;
@@ -242,6 +259,7 @@ void point_add_launch(struct point *point, struct launch *launch) {
         launch_judge(launch, point->experiment, &point->keys);
     show_words(launch);
     hold_back_rejected(point, launch);
+    note_missed(point, launch);
     if (launch->status == STATUS_OK) {
         add_samples(point, launch);
         point->rounds += launch->kind == LAUNCH_ROUND;
@@ -332,8 +350,15 @@ const struct launch *point_last_launch(const struct point *point) {
     return point->launches->len ? point->launches->pdata[point->launches->len - 1] : NULL;
 }
 
-enum status point_status(const struct point *point) {
+const struct launch *point_deciding_launch(const struct point *point) {
     const struct launch *last = point_last_launch(point);
+    return point->missed && last->status != STATUS_FAILED && last->status != STATUS_TIMEOUT
+               ? point->missed
+               : last;
+}
+
+enum status point_status(const struct point *point) {
+    const struct launch *last = point_deciding_launch(point);
     if (point->mismatch)
         return STATUS_MISMATCH;
     if (!last)
@@ -351,7 +376,7 @@ struct stopping_rule point_stopping_rule(const struct point *point) {
 /* A place in a table may come up in only some launches, so the fullest one counts the rounds. A
  * metric that the sweep does not define may never come, and then the time stands in for it. */
 bool point_is_finished(const struct point *point) {
-    if (point_is_decided(point))
+    if (point_is_decided(point) || (point->missed && point->rounds))
         return true;
     const struct stopping_rule rule = point_stopping_rule(point);
     const char *objective = g_intern_string(point_objective(point));

@@ -27,7 +27,8 @@ struct point {
     GPtrArray *measurements; /* struct measurement, in the order in which they first came */
     GHashTable *index;       /* of those, once they are many */
     struct record *served;   /* the on-demand keys that a launch has served, as they then were */
-    uint32_t rounds;         /* launches that are ok, and not profiles */
+    const struct launch *missed; /* the first that counted once, and fails by today's sweep */
+    uint32_t rounds;             /* launches that are ok, and not profiles */
     uint32_t profiles;
     double spent;      /* the wall seconds of those rounds */
     double other_work; /* the CPU seconds that others took of its cores meanwhile */
@@ -70,17 +71,22 @@ bool point_is_better_higher(const struct point *point);
 /* Whether the sweep itself gives a metric of this name, which Shoal's own then yields to. */
 bool point_defines(const struct point *point, const char *metric);
 
-/* Mismatch; else pending with no launch; else as its last launch, but ok rather than skipped or
+/* Mismatch; else pending with no launch; else as its deciding launch, but ok rather than skipped or
  * pending if it has samples. A point that is ok may still lack rounds: see point_is_finished. */
 enum status point_status(const struct point *point);
 
 /* NULL if there is none. */
 const struct launch *point_last_launch(const struct point *point);
 
+/* The launch that gives the point its status and cause: the last, or one that misses a `require`
+ * that was added after it. */
+const struct launch *point_deciding_launch(const struct point *point);
+
 /* From the keys `rounds`, `precision` and `budget`. */
 struct stopping_rule point_stopping_rule(const struct point *point);
 
-/* Whether its objective has the samples that its measuring keys ask for, at every coordinate. */
+/* Whether its objective has the samples that its measuring keys ask for, at every coordinate;
+ * or whether more are of no use, since a stored launch fails it. */
 bool point_is_finished(const struct point *point);
 
 /* Whether it has `search = best`; whether that search has ended its rounds, which finishes it; and

@@ -50,7 +50,7 @@ static void add_launches(GString *cell, const struct point *point) {
         if (launch->status != STATUS_OK)
             add_item(cell, "launch", status_name(launch->status),
                      launch->cause ? launch->cause : "", launch->log, NULL);
-        else if (i + 1 == point->launches->len)
+        else if (launch == point_deciding_launch(point))
             add_item(cell, "launch", status_name(STATUS_OK), NULL);
     }
 }

@@ -319,8 +319,10 @@ static void add_launches(struct timings_writer *writer, const struct point *poin
     if (status == STATUS_OK || status == STATUS_MISMATCH)
         return;
     g_autoptr(Launch) none = launch_create(0, status);
-    add_launch(writer, point, point->launches->len ? point_last_launch(point) : none,
-               point->launches->len, status);
+    const struct launch *deciding = point_deciding_launch(point);
+    guint index = 0;
+    g_ptr_array_find(point->launches, deciding, &index);
+    add_launch(writer, point, deciding ? deciding : none, deciding ? index + 1 : 0, status);
 }
 
 /* The last row has the declarations too, since people delete the first round as a warm-up. */

@@ -63,7 +63,7 @@ static char *why_pending(const struct status_sources *sources, const struct stat
 
 static struct status_entry entry_of(const struct status_sources *sources,
                                     const struct point *point) {
-    const struct launch *last = point_last_launch(point);
+    const struct launch *last = point_deciding_launch(point);
     const enum status status = point_status(point);
     const struct queued *holder =
         sources->holders ? g_hash_table_lookup(sources->holders, point) : NULL;

@@ -223,12 +223,18 @@ INI
     assert_equal "$(cells $timings v)" 4
 }
 
-@test "a requirement that is added later takes the launches that miss it out of the median" {
+@test "a requirement that is added later fails the point of a launch that misses it" {
     local sweep=('command=echo {round}' 'extract.seconds=(\d+)' 'derive.twice=2 * seconds' rounds=3)
     run -0 own "${sweep[@]}"
-    run -0 own "${sweep[@]}" 'require=twice > 2'
-    assert_equal "$(cells $timings seconds status=ok | xargs)" '2 3 4'
+    run -1 own "${sweep[@]}" 'require=twice != 4'
+    assert_output 'not met (twice = 4)'
+    run -1 own_with_report "${sweep[@]}" 'require=twice != 4'
+    assert_equal "$(cells $timings round,seconds,status | xargs)" '1:1:ok 3:3:ok 2::failed'
+    assert_contains "$(cat results/command/report.md)" 'not met'
+    run -1 shoal status results/command
+    assert_output 'not met (twice = 4)'
+    run shoal report $timings -o copy
+    assert_equal "$(cells copy/summary.csv status)" failed
     run -0 own "${sweep[@]}"
-    assert_equal "$(cells $timings seconds status=ok | xargs)" '1 2 3 4'
-    assert_equal "$(cells $timings round status=ok | xargs)" '1 2 3 4'
+    assert_equal "$(cells $timings round,seconds,status | xargs)" '1:1:ok 2:2:ok 3:3:ok'
 }
