@@ -89,10 +89,12 @@ static bool execute(struct attempt *attempt, GError **error) {
         g_strv_builder_add(words, attempt->wrappers->pdata[i]);
     for (guint i = 0; i < attempt->invocation.words->len; i++)
         g_strv_builder_add(words, attempt->invocation.words->pdata[i]);
-    const struct process_request request = {.input_path = input,
-                                            .keeps_all = attempt->workload->has_harness,
-                                            .is_measured = true,
-                                            .is_pinned = attempt->is_pinned};
+    const struct process_request request = {
+        .input_path = input,
+        .keeps_all = attempt->workload->has_harness,
+        .is_searched = keys_next_in(keys, FAMILY_EXTRACT, &(struct key){0}),
+        .is_measured = true,
+        .is_pinned = attempt->is_pinned};
     const bool ended_well = attempt_execute(attempt, g_strv_builder_end(words), request, error);
     attempt->has_run = true;
     attempt->seconds = attempt->process->seconds;

@@ -124,7 +124,7 @@ struct watch {
 
 /* Reads once, and returns whether there was anything. */
 static bool take_output(struct watch *watch, size_t stream) {
-    enum { KEPT_END = 8 << 20 };
+    enum { KEPT_END = 8 << 20, MOST_SEARCHED = 256 << 20 };
     char block[1 << 16];
     struct pollfd *file = &watch->files[stream];
     const ssize_t got = file->fd < 0 ? -1 : read(file->fd, block, sizeof block);
@@ -136,10 +136,12 @@ static bool take_output(struct watch *watch, size_t stream) {
         return false;
     GString *text = stream == OUT ? watch->process->out : watch->process->err;
     g_string_append_len(text, block, got);
-    if (text->len > 3 * KEPT_END && !(stream == OUT && watch->request->keeps_all)) {
+    size_t *cut = stream == OUT ? &watch->process->out_cut : &watch->process->err_cut;
+    const size_t most = watch->request->is_searched && !*cut ? MOST_SEARCHED : 3 * KEPT_END;
+    if (text->len > most && !(stream == OUT && watch->request->keeps_all)) {
         g_string_erase(text, KEPT_END, (gssize)text->len - 2 * KEPT_END);
         g_string_insert(text, KEPT_END, "\n[...]\n");
-        watch->process->is_cut = true;
+        *cut = KEPT_END;
     }
     return true;
 }

@@ -12,6 +12,7 @@ struct process_request {
     const char *input_path;           /* a file to read in place of that, from our own folder */
     double timeout;                   /* seconds; 0 is none */
     bool keeps_all;                   /* else only both ends of a very long output are kept */
+    bool is_searched;                 /* so that a far longer one is still kept whole */
     bool is_measured;                 /* so that a suspension spoils it */
     bool is_pinned;                   /* to the first CPU that we may use */
     enum leftover_rule leftover_rule; /* under a guard; what is kept runs until process_end_kept */
@@ -35,9 +36,9 @@ struct process {
         peak_memory; /* bytes, of the largest of those; only under a guard is it free of ours */
     int cpu;         /* where it was found to be pinned; else -1 */
     GString *out, *err;
-    bool is_cut;        /* the middle of one of those was too long to keep */
-    char *program;      /* with the file that kept it from starting, if one did */
-    char *left_running; /* why what it left behind fails it; else NULL */
+    size_t out_cut, err_cut; /* where a middle that was too long to keep is missing; else 0 */
+    char *program;           /* with the file that kept it from starting, if one did */
+    char *left_running;      /* why what it left behind fails it; else NULL */
 };
 
 /* Never NULL. Under a guard, all that the program started has ended too when this returns, unless

@@ -221,16 +221,24 @@ static bool read_value(struct reading *reading, const struct match_row *row, str
     return false;
 }
 
+/* Only a first match before the missing part, or a last one after it, is sure to be just that. */
+static bool check_uncut(const struct reading *reading, size_t cut, GError **error) {
+    enum { LONG_LINE = 4096 };
+    const bool is_one =
+        reading->spans->len && takes_one(reading) && !reading->pattern->has_coordinates;
+    return !cut ||
+           (is_one && (g_str_equal(reading->reduce, "first")
+                           ? (size_t)match_at(reading, 0)->end + LONG_LINE < cut
+                           : (size_t)match_at(reading, 0)->start > cut + LONG_LINE)) ||
+           failure(error,
+                   PREFIX "%s needs all of the output, which is too long to keep; have the "
+                          "program write a file, and name that with from",
+                   reading->name);
+}
+
 /* An array of struct value, which is empty if the regex does not match. */
 static GArray *read_values(struct reading *reading, const struct output *output, GError **error) {
     const bool is_table = reading->pattern->has_coordinates;
-    if (output->is_cut && (!takes_one(reading) || is_table)) {
-        failure(error,
-                PREFIX "%s needs all of the output, which is too long to keep; have the "
-                       "program write a file, and name that with from",
-                reading->name);
-        return NULL;
-    }
     g_autoptr(GArray) spans = pattern_search(
         reading->pattern, output->text, g_str_equal(reading->reduce, "last") && !is_table, error);
     if (!spans) {
@@ -239,7 +247,8 @@ static GArray *read_values(struct reading *reading, const struct output *output,
     }
     reading->text = output->text;
     reading->spans = spans;
-    g_autoptr(GArray) rows = rows_of(reading, error);
+    g_autoptr(GArray) rows =
+        check_uncut(reading, output->cut, error) ? rows_of(reading, error) : NULL;
     g_autoptr(GArray) values = rows ? g_array_new(false, false, sizeof(struct value)) : NULL;
     for (guint i = 0; rows && i < rows->len; i++) {
         struct value value;
@@ -363,8 +372,8 @@ bool extract_launch(const struct point *point, const struct invocation *invocati
     const struct keys *keys = &point->keys;
     const struct repetition wall = {seconds, NAN};
     g_array_append_val(launch->repetitions, wall);
-    const struct output out = {process->out, process->is_cut},
-                        err = {process->err, process->is_cut};
+    const struct output out = {process->out, process->out_cut},
+                        err = {process->err, process->err_cut};
     for (struct key key = {0}; keys_next_in(keys, FAMILY_EXTRACT, &key);) {
         const char *from = keys_member(keys, FAMILY_FROM, key.member);
         const bool is_file = from && !result_files_is_stream(from);

@@ -8,7 +8,7 @@ bool extract_is_metric(const char *name);
 
 struct output {
     const GString *text;
-    bool is_cut; /* its middle was too long to keep */
+    size_t cut; /* where its middle is missing, or 0 if it is whole */
 };
 
 /* Adds what extract.NAME finds to a launch that has one repetition. It depends on nothing but the

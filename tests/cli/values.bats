@@ -127,3 +127,12 @@ prints() {
     run -0 shoal status results/command
     assert_equal "$(cells $timings status,r,t | xargs)" 'ok:: ok:: ok:0.5:40'
 }
+
+@test "long output is searched whole, and no value comes from output that is too long for that" {
+    local keys=('command=sh -c "echo t=1; head -c {size} /dev/zero; echo t=50; head -c {size} /dev/zero; echo u=7"')
+    run -1 own "${keys[@]}" size=15M,150M 'extract.seconds=t=(\d+)'
+    assert_line 'size=150000000 ... too long to keep'
+    assert_equal "$(cells $timings seconds,status | xargs)" '50:ok :failed'
+    run -0 own "${keys[@]}" size=150M 'extract.t=t=(\d+)' reduce.t=first 'extract.u=u=(\d+)' --fresh
+    assert_equal "$(cells $timings t,u)" 1:7
+}
