@@ -83,7 +83,7 @@ const struct option_spec sweep_keys[] = {
     {"derive.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
      .help = "a metric worked out from keys and metrics; from keys alone, a placeholder too"},
     {"unit.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
-     .help = "the unit of a metric, a coordinate or a key"},
+     .help = "the unit of a metric, a coordinate or a key; printed units are converted to it"},
     {"better.", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE, .choices = "lower|higher",
      .help =
          "which way a metric is better; a rate higher, a time or an objective lower unless set"},
@@ -128,13 +128,14 @@ const struct option_spec command_keys[] = {
     {"words", OPTION_TEXT, ROLE_METHOD, SHAPE_LIST, KEY(words),
      .help = "the params that become several words where their placeholder stands alone"},
     {"extract.", OPTION_TEXT, ROLE_MEASURING, SHAPE_RAW,
-     .help = "a regex whose group gives seconds, checksum, work, ranks or a metric; further, named "
-             "groups are coordinates"},
+     .help = "a regex whose group gives seconds, checksum, work, ranks, a metric or a word; "
+             "further, named groups are coordinates"},
     {"reduce.", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE,
      .choices = "last|first|min|max|sum|mean|median",
      .help = "what to make of several matches at one coordinate; the last unless set"},
     {"from", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(from),
-     .help = "the file or pattern that all extracts read in place of the output"},
+     .help = "the file or pattern that all extracts read in place of the output, or /dev/stdout or "
+             "/dev/stderr"},
     {"from.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, .help = "the same for one extract"},
     {"package", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(package),
      .help = "the package to name if a program is missing"},
