@@ -159,15 +159,9 @@ bool environments_check_mpi(struct environments *environments, const struct poin
                             const char *program, const char *const *environment, GError **error) {
     if (keys_member(&point->keys, FAMILY_EXTRACT, "ranks") || point->keys.ranks == 1)
         return true;
-    const bool is_new = !g_hash_table_contains(environments->mpi_of, program);
     g_autofree char *probe = files_beside_program("shoal-probe");
     const char *theirs = mpi_library(environments, program, environment);
     const char *ours = mpi_library(environments, probe, environment);
-    if (!*theirs && is_new)
-        message(
-            "%s links no MPI library that Shoal knows, so nothing shows that its copies form one "
-            "run; extract.ranks = REGEX would check that",
-            program);
     return !*theirs || strcmp(theirs, ours) == 0 ||
            failure(error,
                    "%s uses %s, but Shoal and its launcher use %s; set launcher in [slurm], "

@@ -27,6 +27,7 @@ const struct launcher *environments_launcher(struct environments *environments,
                                              const struct point *point, GError **error);
 
 /* For a user's MPI program. The launcher was tried with Shoal's MPI; under it, a program of another
- * MPI may run as separate copies, so such a one must prove its ranks with extract.ranks. */
+ * MPI may run as separate copies, so such a one must prove its ranks with extract.ranks. This saves
+ * a launch where the libraries' names differ; shoal-place finds the other cases. */
 bool environments_check_mpi(struct environments *environments, const struct point *point,
                             const char *program, const char *const *environment, GError **error);

@@ -4,6 +4,7 @@
 #include "common/files.h"
 #include "common/load.h"
 #include "common/model/resources.h"
+#include "common/world.h"
 #include "jobs/launch/launch.h"
 #include "jobs/system/guard.h"
 
@@ -43,6 +44,22 @@ static bool needs_place(const struct attempt *attempt) {
            (attempt->allocation->job && !attempt->allocation->is_on_node);
 }
 
+/* Whether copies form one MPI run shows in a launch that is traced, unless the program says so. */
+static bool checks_world(const struct attempt *attempt) {
+    const struct keys *keys = &attempt->point->keys;
+    return attempt->inspection->trace && keys->ranks > 1 &&
+           !keys_member(keys, FAMILY_EXTRACT, "ranks");
+}
+
+static void warn_of_unseen_world(const char *program) {
+    static GHashTable *warned;
+    warned = warned ? warned : g_hash_table_new(NULL, NULL);
+    if (g_hash_table_add(warned, (char *)g_intern_string(program)))
+        message("Shoal did not see %s start MPI, so nothing shows that its copies form one run; "
+                "extract.ranks = REGEX would check that",
+                program);
+}
+
 static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) {
     if (attempt->workload->has_harness)
         return true;
@@ -50,6 +67,8 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
         add_place_words(attempt, NULL, "placement", attempt->wrappers);
         if (attempt->point->keys.parallel == PARALLEL_POOL)
             g_ptr_array_add(attempt->wrappers, g_strdup("pool=yes"));
+        if (checks_world(attempt))
+            g_ptr_array_add(attempt->wrappers, g_strdup("check_world=yes"));
         g_ptr_array_add(attempt->wrappers, g_strdup("--"));
     } else {
         attempt->is_pinned = attempt->point->keys.bind != BIND_NONE;
@@ -84,6 +103,9 @@ static bool collect_placement(struct attempt *attempt, GError **error) {
         if (isnan(attempt->seconds))
             return failure(error, "the launcher ended before all ranks of the program had");
     }
+    if (checks_world(attempt) && !record_get(answer, WORLD_SEEN))
+        warn_of_unseen_world(attempt->invocation.words->pdata[0]);
+    record_unset(answer, WORLD_SEEN);
     record_unset(answer, "program_seconds");
     for (size_t i = 0; i < record_size(answer); i++)
         if (!point_defines(point, record_name_at(answer, i)))

@@ -60,3 +60,23 @@ on_nodes() {
     run -0 --separate-stderr in_cluster srun --mpi=pmix -N2 -n2 "$NULL" variant=mpi nodes=2 repeat=1
     assert_output shoal.other_work
 }
+
+@test "under srun, work left running and copies that form no MPI run fail their points" {
+    echo '#include <mpi.h>
+        int main(void) { MPI_Init(0, 0); return MPI_Finalize(); }' | mpicc -xc - -o program
+    cat >start <<'SH'
+#!/bin/bash
+case $1 in
+daemon) setsid sleep 100 & ;;
+alone) unset "${!SLURM@}" "${!PMI@}" ;;
+esac
+TMPDIR=$(mktemp -dp "$PWD") ./program
+SH
+    chmod +x start
+    run -1 in_cluster shoal submit --wait workload=command parallel=mpi 'command=./start {how}' \
+        param.how=honest,daemon,alone nodes=2 ranks=2 bind=none oversubscribe=yes rounds=1 -o out
+    assert_equal "$(cells out/timings.csv status | xargs)" 'ok failed failed'
+    run shoal status out
+    assert_output 'left "sleep 100" running'
+    assert_output 'its MPI saw 1'
+}

@@ -7,9 +7,11 @@
 #include "common/model/resources.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
+#include "common/world.h"
 #include "drivers/rank/clock.h"
 #include "drivers/rank/instruments.h"
 #include "drivers/rank/place/openmp.h"
+#include "drivers/rank/place/world.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -24,7 +26,7 @@
 struct place_options {
     const char *folder; /* in which each rank leaves its report, as there is no MPI */
     uint64_t working_set;
-    bool is_pool;
+    bool is_pool, checks_world;
 };
 
 struct placed_rank {
@@ -267,6 +269,21 @@ static char **take_variables(char **command) {
     return command;
 }
 
+/* As run_child, but fails if the program's MPI does not have all the ranks. */
+static bool run_checked(const struct placed_rank *self, char **command, int *status,
+                        GError **error) {
+    g_autofree char *report = path_of(self->options->folder, self->origin.local_rank);
+    g_autofree char *path = g_strconcat(report, ".world", NULL);
+    bool is_seen = false;
+    world_watch(path);
+    if (!run_child(command, self->rank, status, error) ||
+        (*status == 0 && !world_check(path, self->rank->keys->ranks, &is_seen, error)))
+        return false;
+    if (is_seen)
+        record_set(self->rank->report->readings, WORLD_SEEN, "yes");
+    return true;
+}
+
 /* One rank may open an instrument for the whole node, so the others wait for it. */
 static bool run_program(const struct placed_rank *self, char **command, int *status,
                         GError **error) {
@@ -279,7 +296,8 @@ static bool run_program(const struct placed_rank *self, char **command, int *sta
         return false;
     instruments_start(rank, PERIOD_LAUNCH);
     instruments_start(rank, PERIOD_REPETITION);
-    const bool ran = run_child(command, rank, status, error);
+    const bool ran = self->options->checks_world ? run_checked(self, command, status, error)
+                                                 : run_child(command, rank, status, error);
     instruments_stop(rank, PERIOD_REPETITION);
     instruments_stop(rank, PERIOD_LAUNCH);
     instruments_close(rank);
@@ -328,6 +346,9 @@ static const struct option_spec own_keys[] = {
      .help = "the bytes that all ranks together go over"},
     {"pool", OPTION_FLAG, .fallback = "no", .field = FIELD(struct place_options, is_pool),
      .help = "the program places its own workers, so OpenMP is to bind none"},
+    {"check_world", OPTION_FLAG, .fallback = "no",
+     .field = FIELD(struct place_options, checks_world),
+     .help = "fail if the trace sees the program start MPI with another number of ranks"},
     {0},
 };
 
@@ -353,6 +374,8 @@ static bool collect(const struct keys *keys, const char *folder, GError **error)
     if (!reports || !instruments_combine(reports, keys, columns, error))
         return false;
     combine_children(reports, columns);
+    if (rank_reports_find(reports, WORLD_SEEN))
+        record_set(columns, WORLD_SEEN, "yes");
     g_autoptr(GString) line = g_string_new(NULL);
     csv_add_record(line, columns);
     csv_end_row(line);
