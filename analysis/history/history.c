@@ -7,6 +7,7 @@
 #include "common/files.h"
 #include "common/format.h"
 #include "common/model/groups.h"
+#include "common/order.h"
 #include "common/statistics/ratio.h"
 #include "common/statistics/steps.h"
 #include "common/text.h"
@@ -195,17 +196,53 @@ static bool name_by_label(GString *name, const void *point, G_GNUC_UNUSED const 
     return true;
 }
 
-static GArray *find_runs(const struct study *study, GHashTable *run_of) {
+/* Many locales sort as if a name had only its letters and digits. */
+static int by_letters(const char *one, const char *other) {
+    g_autoptr(GRegex) marks = g_regex_new("[[:punct:] ]", G_REGEX_RAW, 0, NULL);
+    g_autofree char *a = g_regex_replace_literal(marks, one, -1, 0, "", 0, NULL);
+    g_autofree char *b = g_regex_replace_literal(marks, other, -1, 0, "", 0, NULL);
+    return g_ascii_strcasecmp(a, b);
+}
+
+/* The places of the names in the order of time, which is the order given. But a shell's pattern and
+ * a sorted file put v1.10 before v1.9, so an alphabetical order gives way to the natural one. */
+static GArray *order_in_time(const GPtrArray *names) {
+    bool by_bytes = true, by_locale = true;
+    for (guint i = 1; i < names->len; i++) {
+        by_bytes &= strcmp(names->pdata[i - 1], names->pdata[i]) < 0;
+        by_locale &= by_letters(names->pdata[i - 1], names->pdata[i]) <= 0;
+    }
+    GArray *order = natural_order(names, true);
+    for (guint i = 0; !by_bytes && !by_locale && i < order->len; i++)
+        g_array_index(order, guint, i) = i;
+    return order;
+}
+
+static void add_runs(GArray *runs, const struct results *results, guint source,
+                     GHashTable *run_of) {
+    g_autoptr(Groups) labels = groups_create(results->points, name_by_label, NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint l = 0; l < labels->all->len; l++)
+        g_ptr_array_add(names, (char *)label_of(((GPtrArray *)labels->all->pdata[l])->pdata[0]));
+    g_autoptr(GArray) order = order_in_time(names);
+    for (guint l = 0; l < order->len; l++) {
+        const GPtrArray *points = labels->all->pdata[g_array_index(order, guint, l)];
+        for (guint i = 0; i < points->len; i++)
+            g_hash_table_insert(run_of, points->pdata[i], GUINT_TO_POINTER(runs->len));
+        g_array_append_val(runs, ((struct history_run){source, label_of(points->pdata[0])}));
+    }
+}
+
+static GArray *find_runs(const struct study *study, const char *const *sources,
+                         GHashTable *run_of) {
     GArray *runs = g_array_new(false, false, sizeof(struct history_run));
-    for (guint s = 0; s < study->sources->len; s++) {
-        const struct results *results = study->sources->pdata[s];
-        g_autoptr(Groups) labels = groups_create(results->points, name_by_label, NULL);
-        for (guint l = 0; l < labels->all->len; l++) {
-            const GPtrArray *points = labels->all->pdata[l];
-            for (guint i = 0; i < points->len; i++)
-                g_hash_table_insert(run_of, points->pdata[i], GUINT_TO_POINTER(runs->len));
-            g_array_append_val(runs, ((struct history_run){s, label_of(points->pdata[0])}));
-        }
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint s = 0; s < study->sources->len; s++)
+        g_ptr_array_add(names, (char *)sources[s]);
+    g_autoptr(GArray) order = order_in_time(names);
+    for (guint s = 0; s < order->len; s++) {
+        const guint source = g_array_index(order, guint, s);
+        add_runs(runs, study->sources->pdata[source], source, run_of);
     }
     return runs;
 }
@@ -399,7 +436,7 @@ struct history *history_find(const struct study *study, const char *const *sourc
         .run_of = g_hash_table_new(NULL, NULL),
         .timelines = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_destroy),
         .notes = g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(GArray) runs = find_runs(study, history->run_of);
+    g_autoptr(GArray) runs = find_runs(study, sources, history->run_of);
     for (guint i = 0; i < runs->len; i++)
         g_ptr_array_add(history->names, name_run(runs, i, sources));
     for (guint s = 0; s < study->sections->len; s++)

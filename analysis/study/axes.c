@@ -3,6 +3,7 @@
 
 #include "common/model/groups.h"
 #include "common/number.h"
+#include "common/order.h"
 
 #include <math.h>
 
@@ -27,36 +28,21 @@ static bool name_choice(GString *name, const void *entry, const void *key) {
     return true;
 }
 
-/* No choice comes first, then the numbers, and then the texts. */
-static double place_of(const GPtrArray *group, const char *key) {
-    const char *choice = entry_choice(entries_first(group), key);
-    double number = 0;
-    return !choice ? -INFINITY : number_parse_real(choice, &number) ? number : INFINITY;
-}
-
-struct placed_group {
-    double place;
-    GPtrArray *entries;
-};
-
-static int by_place(const void *left, const void *right) {
-    const struct placed_group *a = left, *b = right;
-    return (a->place > b->place) - (a->place < b->place);
+static bool holds_versions(const GPtrArray *entries, const char *name) {
+    const struct column *key =
+        entries->len ? section_key(entries_first(entries)->section, name) : NULL;
+    return key && key->holds_versions;
 }
 
 /* Appends to `groups`. */
 static void split(const GPtrArray *entries, const char *name, GPtrArray *groups) {
     g_autoptr(Groups) found = groups_create(entries, name_choice, name);
-    g_autoptr(GArray) placed = g_array_new(false, false, sizeof(struct placed_group));
-    for (guint i = 0; i < found->all->len; i++) {
-        const struct placed_group group = {place_of(found->all->pdata[i], name),
-                                           found->all->pdata[i]};
-        g_array_append_val(placed, group);
-    }
-    g_array_sort(placed, by_place); /* stable */
-    for (guint i = 0; i < placed->len; i++)
-        g_ptr_array_add(groups,
-                        g_ptr_array_ref(g_array_index(placed, struct placed_group, i).entries));
+    g_autoptr(GPtrArray) choices = g_ptr_array_new();
+    for (guint i = 0; i < found->all->len; i++)
+        g_ptr_array_add(choices, (char *)entry_choice(entries_first(found->all->pdata[i]), name));
+    g_autoptr(GArray) order = natural_order(choices, holds_versions(entries, name));
+    for (guint i = 0; i < order->len; i++)
+        g_ptr_array_add(groups, g_ptr_array_ref(found->all->pdata[g_array_index(order, guint, i)]));
 }
 
 GPtrArray *entries_refine(const GPtrArray *groups, const char *name) {
@@ -129,7 +115,7 @@ size_t entries_count_numbers(const GPtrArray *entries, const char *name) {
         if (text && g_hash_table_add(seen, (char *)text) && !number_parse_real(text, &number))
             return 0;
     }
-    return g_hash_table_size(seen);
+    return holds_versions(entries, name) ? 0 : g_hash_table_size(seen);
 }
 
 char *entry_name(const struct entry *entry, const GPtrArray *keys) {
@@ -173,6 +159,14 @@ GPtrArray *thinned(const GPtrArray *items, guint most) {
 
 /* ---- Finding the axes ---- */
 
+static void find_versions(struct column *key, const GPtrArray *entries) {
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    for (guint i = 0; i < entries->len; i++)
+        if (entry_key(entries->pdata[i], key->name))
+            g_ptr_array_add(values, (char *)entry_key(entries->pdata[i], key->name));
+    key->holds_versions = texts_are_versions(key->name, values);
+}
+
 static void classify_keys(struct section *section) {
     const GPtrArray *entries = section->points->entries;
     for (guint k = 0; k < section->experiment->columns->len; k++) {
@@ -185,8 +179,10 @@ static void classify_keys(struct section *section) {
             requested = requested || (record_get(entry->point->request, key->name) &&
                                       keys_get(&entry->point->keys, key->name));
         }
-        if (varies)
+        if (varies) {
             g_hash_table_add(section->varied, key);
+            find_versions(key, entries);
+        }
         if (requested)
             g_hash_table_add(section->requested, key);
     }
@@ -290,7 +286,8 @@ void view_find_coordinates(struct section *section, struct view *view) {
             g_autofree char *name =
                 g_strconcat(COORDINATE_PREFIX, record_name_at(entry->coordinates, c), NULL);
             if (!section_key(section, name))
-                experiment_set_column(section->experiment, name, ROLE_PROBLEM, NULL);
+                find_versions(experiment_set_column(section->experiment, name, ROLE_PROBLEM, NULL),
+                              view->entries);
             if (!g_ptr_array_find(names, section_key(section, name)->name, NULL))
                 g_ptr_array_add(names, section_key(section, name)->name);
         }
@@ -308,7 +305,7 @@ static bool looks_like_size(const struct view *view, const char *name) {
         least = fmin(least, value);
         most = fmax(most, value);
     }
-    return most >= 8 * least && most >= 100;
+    return most >= 8 * least && most >= 100 && !holds_versions(view->measured, name);
 }
 
 const char *view_size_key(const struct view *view) {

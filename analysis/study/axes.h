@@ -35,8 +35,8 @@ bool names_remove(GPtrArray *keys, const char *name);
  * choose, and only a hybrid one chooses its threads apart from its cores. */
 const char *entry_choice(const struct entry *entry, const char *name);
 
-/* Groups of the entries that agree in these choices: an array of arrays. Numbers ascend; texts
- * keep the order in which they first came. */
+/* Groups of the entries that agree in these choices: an array of arrays, in the natural order of
+ * common/order.h. */
 GPtrArray *entries_split(const GPtrArray *entries, const GPtrArray *keys);
 GPtrArray *entries_split_by(const GPtrArray *entries, const char *name);
 
@@ -58,7 +58,7 @@ static inline struct entry *entries_middle(const GPtrArray *entries) {
     return entries->pdata[(entries->len - 1) / 2];
 }
 
-/* How many different numbers the entries have for a key; 0 if any value is not a number. */
+/* How many different numbers the entries have for a key; 0 if any is a text or a version. */
 size_t entries_count_numbers(const GPtrArray *entries, const char *name);
 
 /* "mpi, size=1024, cores=4", or "" if it makes none of these choices. */

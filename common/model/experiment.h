@@ -7,13 +7,18 @@
 struct column {
     char *name;
     enum role role;
-    char *unit; /* may be empty */
-    bool grows; /* follows the processor count in a weak-scaling series */
+    char *unit;          /* may be empty */
+    bool grows;          /* follows the processor count in a weak-scaling series */
+    bool holds_versions; /* so 1.10 is no number; only a study works this out */
 
     /* As in the key's option_spec. Only a plan needs these, so they are not stored. */
     const char *fallback; /* interned */
     bool is_shorthand;
 };
+
+/* A file that Shoal did not write need not say whether it is weak scaling. It is then taken as
+ * strong, even where one of its keys grows with the processors, which is suspect. */
+enum weakness { WEAKNESS_KNOWN, WEAKNESS_UNKNOWN, WEAKNESS_SUSPECTED };
 
 /* Keys and metrics have separate names: a metric may be called `size`. */
 struct experiment {
@@ -21,6 +26,7 @@ struct experiment {
     GPtrArray *columns; /* struct column */
     GArray *metrics;    /* struct metric: time, work, and then the others */
     GPtrArray *points;  /* struct point, borrowed; experiments may share points */
+    enum weakness weakness;
 
     /* Each extract that has given a number, and the unit that was first printed with one, or "". */
     struct record *printed;

@@ -76,3 +76,17 @@ took='extract.seconds=took (\S+) s'
     printf '%s\n' label,seconds {a,b,c},1 {d,e,f},1.0203 {g,h,i},1 >t.csv
     assert_equal "$(shoal history t.csv --csv | cells - label,verdict | xargs)" 'd:slower g:faster'
 }
+
+@test "history puts versions that a pattern or a sorted file gave in their own order" {
+    local minor
+    for minor in {6..13}; do
+        printf 'name,seconds\nsolve,%s\n' $((minor > 9 ? 2 : 1)) >"v1.$minor.csv"
+        echo "1.$minor,$((minor > 9 ? 2 : 1))" >>rows
+    done
+    run -1 shoal history v1.*.csv
+    assert_output 'since v1.10'
+    { echo label,seconds && sort rows; } >labels.csv
+    run -1 shoal history labels.csv
+    assert_output 'since 1.10'
+    run -0 shoal history v1.{13..6}.csv
+}
