@@ -1,7 +1,6 @@
 /* Extra-P's text: its PARAMETERs and POINTS, then for each REGION and METRIC a line of DATA with
  * the samples of each point. */
 #include "analysis/import/formats.h"
-#include "analysis/import/measure.h"
 #include "common/error.h"
 #include "common/number.h"
 #include "common/text.h"
@@ -15,12 +14,7 @@ struct extrap_reading {
 };
 
 bool extrap_is(const char *text, G_GNUC_UNUSED const struct import_options *options) {
-    text += strspn(text, " \t\r\n");
-    while (*text == '#') {
-        text += strcspn(text, "\r\n");
-        text += strspn(text, " \t\r\n");
-    }
-    return (g_str_has_prefix(text, "PARAMETER ") || g_str_has_prefix(text, "PARAMETER\t")) &&
+    return g_regex_match_simple("^(\\s|#.*)*+PARAMETER[ \t]", text, G_REGEX_RAW, 0) &&
            strstr(text, "POINTS");
 }
 
@@ -30,19 +24,16 @@ static void add_words(GPtrArray *words, char *text) {
         g_ptr_array_add(words, word);
 }
 
-static guint points_of(const struct extrap_reading *reading) {
-    return reading->parameters->len ? reading->coordinates->len / reading->parameters->len : 0;
-}
-
 static bool read_data(struct extrap_reading *reading, char *text, GError **error) {
     struct sheet *sheet = reading->sheet;
     const guint width = reading->parameters->len;
     if (!width || reading->coordinates->len % width)
         return bad_input(error, "%s:%zu: the POINTS above need a value for each of %u parameters",
                          sheet->path, reading->line, width);
-    if (reading->point >= points_of(reading))
+    const guint points = reading->coordinates->len / width;
+    if (reading->point >= points)
         return bad_input(error, "%s:%zu: there are more lines of DATA than the %u POINTS",
-                         sheet->path, reading->line, points_of(reading));
+                         sheet->path, reading->line, points);
     g_autoptr(GPtrArray) samples = g_ptr_array_new();
     g_autofree char *heading = g_strconcat(TIMINGS_METRIC, reading->metric, NULL);
     add_words(samples, text);
@@ -67,10 +58,11 @@ static bool read_data(struct extrap_reading *reading, char *text, GError **error
 
 static bool end_data(struct extrap_reading *reading, GError **error) {
     const guint count = reading->point;
+    const guint points = reading->coordinates->len / MAX(reading->parameters->len, 1);
     reading->point = 0;
-    return count == 0 || count == points_of(reading) ||
+    return count == 0 || count == points ||
            bad_input(error, "%s:%zu: %u POINTS need as many lines of DATA, but %u stand above",
-                     reading->sheet->path, reading->line, points_of(reading), count);
+                     reading->sheet->path, reading->line, points, count);
 }
 
 static bool read_line(struct extrap_reading *reading, char *line, GError **error) {
@@ -106,9 +98,8 @@ bool extrap_read(struct sheet *sheet, char *text, GError **error) {
     while (csv_peek(sheet->reader))
         if (!read_line(&reading, csv_read_line(sheet->reader, &reading.line), error))
             return false;
-    if (!end_data(&reading, error))
-        return false;
-    measure_take_best(sheet);
-    return (sheet->rows && sheet->measure) ||
-           bad_input(error, "%s:%zu: there is no DATA", sheet->path, reading.line);
+    return end_data(&reading, error) &&
+           (sheet->rows ||
+            bad_input(error, "%s:%zu: there is no DATA", sheet->path, reading.line)) &&
+           measure_take_best(sheet, reading.line, error);
 }

@@ -1,29 +1,22 @@
 /* Works out the schema of a file that Shoal did not write, from its headings and its values. */
 #include "analysis/import/formats.h"
-#include "analysis/import/measure.h"
 #include "common/text.h"
-
-#include <math.h>
 
 /* ---- Which columns count processors ---- */
 
 static bool holds_counts(const struct field *field) {
-    for (guint code = 0; field->numeric && code < field->texts->len; code++) {
-        const double number = g_array_index(field->numbers, double, code);
-        if (number < 1 || number >= 1e12 || number > floor(number))
+    for (guint code = 0; field->numeric && code < field->texts->len; code++)
+        if (!has_match("^\\d{0,12}$", field->texts->pdata[code]))
             return false;
-    }
     return field->numeric;
 }
 
-static bool has_serial_value(const struct field *field) {
-    for (guint code = 0; field->codes && !field->numeric && code < field->texts->len; code++) {
-        const char *text = field->texts->pdata[code];
-        if (g_ascii_strcasecmp(text, "serial") == 0 || g_ascii_strcasecmp(text, "seq") == 0 ||
-            g_ascii_strcasecmp(text, "sequential") == 0)
-            return true;
-    }
-    return false;
+/* NULL if it has none, or nothing else. */
+static const char *serial_value(const struct field *field) {
+    for (guint code = 0; field_varies(field) && !field->numeric && code < field->texts->len; code++)
+        if (has_match("^(serial|seq|sequential)$", field->texts->pdata[code]))
+            return field->texts->pdata[code];
+    return NULL;
 }
 
 /* The column keeps the file's name too, for scripts and conditions. */
@@ -60,12 +53,10 @@ static const struct field *find_count(const struct schema *schema, enum meaning 
 
 /* The first count that varies; else TIMINGS_OTHER, which is 0. */
 static enum timings_column varying_count(const struct schema *schema) {
-    static const enum timings_column counts[] = {TIMINGS_CORES, TIMINGS_RANKS, TIMINGS_THREADS,
-                                                 TIMINGS_NODES};
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        if (field_varies(schema->own[counts[i]]))
-            return counts[i];
-    return TIMINGS_OTHER;
+    for (enum timings_column count = TIMINGS_CORES; count <= TIMINGS_THREADS; count++)
+        if (field_varies(schema->own[count]))
+            return count;
+    return field_varies(schema->own[TIMINGS_NODES]) ? TIMINGS_NODES : TIMINGS_OTHER;
 }
 
 static bool is_product(const struct sheet *sheet, const struct field *total,
@@ -79,6 +70,7 @@ static bool is_product(const struct sheet *sheet, const struct field *total,
 static void name_processors(struct schema *schema) {
     const struct sheet *sheet = schema->sheet;
     const struct field *const *own = schema->own;
+    const struct schema_column *end = schema->columns + schema->count;
     const struct field *cores = own[TIMINGS_CORES], *total = find_count(schema, MEANS_CORES);
     const struct field *threads =
         own[TIMINGS_THREADS] ? own[TIMINGS_THREADS] : find_count(schema, MEANS_THREADS);
@@ -90,25 +82,32 @@ static void name_processors(struct schema *schema) {
         find_count(schema, MEANS_RANKS) || find_count(schema, MEANS_PROCESSES))
         give_name(schema, threads, TIMINGS_THREADS);
     give_name(schema, find_count(schema, MEANS_NODES), TIMINGS_NODES);
-    give_name(schema, find_count(schema, MEANS_RANKS), TIMINGS_RANKS);
+    /* Likewise, its "ranks" are then those of one node. */
+    const struct field *ranks = find_count(schema, MEANS_RANKS);
+    for (const struct schema_column *each = schema->columns; each < end; each++)
+        if (field_varies(own[TIMINGS_NODES]) && may_be_named(schema, each) &&
+            is_product(sheet, each->field, own[TIMINGS_NODES], ranks))
+            ranks = each->field;
+    give_name(schema, ranks, TIMINGS_RANKS);
     give_name(schema, find_count(schema, MEANS_PROCESSES),
               threads || cores || total ? TIMINGS_RANKS : TIMINGS_CORES);
     if (!field_varies(own[TIMINGS_RANKS]) && !field_varies(own[TIMINGS_THREADS]))
         give_name(schema, total, TIMINGS_CORES);
     /* A column that tells the serial program from the others names the variant. */
-    for (guint i = 0; i < schema->count && varying_count(schema); i++) {
-        const struct schema_column *column = &schema->columns[i];
-        enum role role = ROLE_PROBLEM;
-        if (may_be_named(schema, column) && !name_role(column->name, &role) &&
-            has_serial_value(column->field))
-            give_name(schema, column->field, TIMINGS_VARIANT);
-    }
+    enum role role = ROLE_PROBLEM;
+    for (const struct schema_column *each = schema->columns; each < end; each++)
+        if (may_be_named(schema, each) && !name_role(each->name, &role) &&
+            serial_value(each->field))
+            give_name(schema, each->field, TIMINGS_VARIANT);
+    const char *serial = serial_value(own[TIMINGS_VARIANT]);
+    if (serial && !own[TIMINGS_CORES] && !own[TIMINGS_RANKS] && !threads && !own[TIMINGS_NODES])
+        schema->baseline = g_strconcat("variant = ", serial, NULL);
     const struct field *perhaps = find_count(schema, MEANS_PERHAPS_PROCESSORS);
-    if (perhaps && !field_varies(own[TIMINGS_CORES]) && !field_varies(own[TIMINGS_RANKS]))
-        sheet_note(sheet, "if %s counts processors, you get speed-ups with%s",
-                   perhaps->heading.text,
-                   sheet_flag(sheet, timings_column_name(threads ? TIMINGS_RANKS : TIMINGS_CORES),
-                              perhaps));
+    if (!perhaps || field_varies(own[TIMINGS_CORES]) || field_varies(own[TIMINGS_RANKS]))
+        return;
+    const char *text = perhaps->heading.text;
+    sheet_note(sheet, "if %s counts processors, you get speed-ups with --column %s=%s", text,
+               threads ? "ranks" : "cores", strchr(text, ' ') ? perhaps->heading.name : text);
 }
 
 /* ---- Which rows failed ---- */
@@ -119,10 +118,9 @@ static void find_failures(struct schema *schema, struct schema_column *column) {
     const char *pattern = name_failure_pattern(column->name);
     if (!pattern || !field_is_free(sheet, column->field))
         return;
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
     guint count = 0;
     for (guint row = 0; row < sheet->rows; row++)
-        if (g_regex_match(regex, field_text(column->field, row), 0, NULL)) {
+        if (has_match(pattern, field_text(column->field, row))) {
             schema->statuses[row] = STATUS_FAILED;
             count++;
         }
@@ -135,14 +133,6 @@ static void find_failures(struct schema *schema, struct schema_column *column) {
 
 /* ---- Keys and measurements, by their names ---- */
 
-/* In Google Benchmark's CSV the keys are in the name, and it chooses the iterations itself. Beside
- * a ceiling, `bytes` is the traffic that a driver states. */
-static bool is_known_metric(const struct sheet *sheet, const struct field *field) {
-    return (g_str_equal(field->heading.name, "bytes") && sheet_field(sheet, "ceiling_bandwidth")) ||
-           (field->numeric && sheet_field(sheet, "iterations") &&
-            g_str_equal(sheet->measure->heading.text, "real_time"));
-}
-
 static bool add_by_usual_name(struct schema *schema, struct schema_column *column) {
     const struct field *field = column->field;
     const enum meaning meaning = field->heading.meaning;
@@ -150,8 +140,9 @@ static bool add_by_usual_name(struct schema *schema, struct schema_column *colum
         name_meaning(field->heading.label) == MEANS_SIZE) {
         schema_add_key(schema, column, ROLE_PROBLEM);
         column->may_be_method = true;
-    } else if (is_known_metric(schema->sheet, field)) {
-        schema_add_metric(column, false);
+    } else if (g_str_equal(column->name, "bytes") &&
+               sheet_field(schema->sheet, "ceiling_bandwidth")) {
+        schema_add_metric(column, false); /* the traffic that a driver states */
     } else if ((field->numeric && meaning == MEANS_COUNTER) || meaning == MEANS_REMARK) {
         column->use = USE_NONE;
     }
@@ -213,15 +204,16 @@ static bool is_result(const struct sheet *sheet, const struct field *field, bool
 static void add_by_values(struct schema *schema, struct schema_column *column, bool is_late) {
     const struct field *field = column->field;
     column->may_be_method = true;
-    if (is_result(schema->sheet, field, is_late)) {
+    if (!field->is_setting && is_result(schema->sheet, field, is_late)) {
         schema_add_metric(column, field->numeric);
     } else if (!field_varies(field)) {
         schema_add_key(schema, column, field->numeric ? ROLE_PROBLEM : ROLE_METHOD);
     } else {
         const struct row_classes finer = schema_divide(schema, schema->points, field);
         const bool splits = finer.count > schema->points.count;
-        if (splits ? looks_measured(schema, field, finer, is_late)
-                   : field->numeric && (is_late || fraction_digits(field) > 2))
+        if (!field->is_setting &&
+            (splits ? looks_measured(schema, field, finer, is_late)
+                    : field->numeric && (is_late || fraction_digits(field) > 2)))
             schema_add_metric(column, field->numeric && !counts_rows(field, schema->sheet->rows));
         else /* one that splits no point only describes the other keys */
             schema_add_key(schema, column, splits ? ROLE_PROBLEM : ROLE_METHOD);
@@ -278,33 +270,26 @@ static void note_lookalikes(const struct sheet *sheet, const struct schema_colum
 
 /* ---- Whether the problem grows with the processors ---- */
 
-static bool is_mix(const struct schema *schema) {
-    return schema->own[TIMINGS_RANKS] && schema->own[TIMINGS_THREADS] &&
-           !field_varies(schema->own[TIMINGS_CORES]);
-}
-
 /* NaN if no column counts them. */
 static double processors_at(const struct schema *schema, guint row) {
-    if (is_mix(schema))
-        return fields_product(schema->own[TIMINGS_RANKS], schema->own[TIMINGS_THREADS], row);
-    return varying_count(schema) ? field_number(schema->own[varying_count(schema)], row) : NAN;
+    const struct field *const *own = schema->own;
+    if (own[TIMINGS_RANKS] && own[TIMINGS_THREADS] && !field_varies(own[TIMINGS_CORES]))
+        return fields_product(own[TIMINGS_RANKS], own[TIMINGS_THREADS], row);
+    return varying_count(schema) ? field_number(own[varying_count(schema)], row) : NAN;
 }
 
-/* Whether every row gives a processor the same share of a line, square or cube, but for rounding.
- */
+/* Whether all rows give a processor the same share of a line, square or cube, but for rounding. */
 static bool grows_in_step(const struct schema *schema, const struct field *sizes) {
     for (int dimensions = 1; dimensions <= 3 && field_varies(sizes); dimensions++) {
-        const double first = pow(field_number(sizes, 0), dimensions) / processors_at(schema, 0);
-        bool counts_vary = false;
-        guint row = 1;
-        for (; row < schema->sheet->rows; row++) {
-            const double share =
-                pow(field_number(sizes, row), dimensions) / processors_at(schema, row);
-            if (!(fabs((share / first) - 1) < 0.05))
-                break;
-            counts_vary |= processors_at(schema, row) != processors_at(schema, 0);
+        bool is_even = true, counts_vary = false;
+        for (guint row = 1; is_even && row < schema->sheet->rows; row++) {
+            const double more = processors_at(schema, row) / processors_at(schema, 0);
+            const double larger =
+                pow(field_number(sizes, row) / field_number(sizes, 0), dimensions);
+            is_even = fabs((larger / more) - 1) < 0.05;
+            counts_vary |= more != 1;
         }
-        if (row == schema->sheet->rows && counts_vary)
+        if (is_even && counts_vary)
             return true;
     }
     return false;
@@ -323,56 +308,26 @@ static struct schema_column *find_growing(const struct schema *schema, bool must
     return NULL;
 }
 
-/* Whether twice the processors or more take from 0.8 to 2 times as long, in the geometric mean. */
-static bool has_level_times(const struct schema *schema) {
-    struct {
-        double count, sum, rows;
-    } ends[2] = {{.count = INFINITY}, {.count = 0}};
-    for (guint row = 0; row < schema->sheet->rows && measure_is_time(schema->sheet); row++) {
-        const double count = processors_at(schema, row);
-        const double time = schema->statuses[row] == STATUS_OK
-                                ? log(field_number(schema->sheet->measure, row))
-                                : NAN;
-        for (int end = 0; end < 2 && isfinite(time); end++) {
-            if (end ? count > ends[end].count : count < ends[end].count) {
-                ends[end].count = count;
-                ends[end].sum = ends[end].rows = 0;
-            }
-            ends[end].sum += count == ends[end].count ? time : 0;
-            ends[end].rows += count == ends[end].count;
-        }
-    }
-    const double ratio = exp((ends[1].sum / ends[1].rows) - (ends[0].sum / ends[0].rows));
-    return ends[1].count >= 2 * ends[0].count && ratio > 0.8 && ratio < 2;
-}
-
 static void find_scaling(struct schema *schema) {
     const struct sheet *sheet = schema->sheet;
     if (schema->is_strong || (!schema->is_weak && schema->own[TIMINGS_SCALING]))
         return;
-    const char *counts =
-        is_mix(schema) ? "ranks times threads" : timings_column_name(varying_count(schema));
-    struct schema_column *sizes = find_growing(schema, !schema->is_weak);
+    struct schema_column *sizes = find_growing(schema, true);
+    struct schema_column *growing = sizes ? sizes : find_growing(schema, false);
+    const char *counts = timings_column_name(varying_count(schema));
     if (sizes && !schema->is_weak)
-        sheet_note(sheet,
-                   "%s grows in step with %s, so this is taken as weak scaling. If it is not, add "
-                   "--strong",
+        sheet_note(sheet, "%s grows in step with %s, so this is weak scaling. If not, add --strong",
                    sizes->name, counts);
-    if (sizes)
-        schema->is_weak = sizes->grows = true;
-    if (schema->is_weak)
-        return;
-    const struct schema_column *growing = find_growing(schema, false);
-    if (growing)
-        sheet_note(
-            sheet,
-            "%s grows in step with %s. If it is the problem's size (--column size=%s), this is "
-            "weak scaling: add --weak",
-            growing->name, counts, growing->name);
-    else if (has_level_times(schema))
-        sheet_note(sheet, "the times stay level as the processors grow, which looks like weak "
-                          "scaling, but they are taken as strong scaling. If the problem grew with "
-                          "the processors, add --weak");
+    else if (growing && !schema->is_weak)
+        sheet_note(sheet,
+                   "%s grows in step with %s. If it is the problem's size, add --column size=%s",
+                   growing->name, counts, growing->name);
+    schema->is_weak |=
+        sizes || (sheet->is_per_thread && field_varies(schema->own[TIMINGS_THREADS]));
+    if (!schema->is_weak)
+        schema->weakness = growing ? WEAKNESS_SUSPECTED : WEAKNESS_UNKNOWN;
+    else if (growing)
+        growing->grows = true;
 }
 
 /* ---- All of it ---- */

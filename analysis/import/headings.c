@@ -1,28 +1,29 @@
 /* What a column's heading says. */
 #include "analysis/import/headings.h"
 
-#include "analysis/import/numerals.h"
 #include "common/csv.h"
 #include "common/number.h"
 
 /* ---- The usual names ---- */
 
-/* It is compiled when it is first used. */
-struct name_pattern {
-    const char *text;
-    GRegex *regex;
-};
+static GRegex *compiled(const char *pattern) {
+    static GHashTable *known;
+    known = known ? known : g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(known, pattern))
+        g_hash_table_insert(known, (char *)pattern,
+                            g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL));
+    return g_hash_table_lookup(known, pattern);
+}
 
-static bool matches(struct name_pattern *pattern, const char *text) {
-    if (!pattern->regex)
-        pattern->regex = g_regex_new(pattern->text, G_REGEX_CASELESS, 0, NULL);
-    return g_regex_match(pattern->regex, text, 0, NULL);
+bool has_match(const char *pattern, const char *text) {
+    return g_regex_match(compiled(pattern), text, 0, NULL);
 }
 
 /* These patterns see a heading's words, in lower case and each followed by a space. */
 #define COUNT_OF(things)                                                                           \
-    "^((n|nb|no|num|number|parameter) ?)?(of )?((mpi|omp|openmp) ?)?(num )?(" things ") (used )?$"
-#define TIME "(\\w*time|times|wall|wallclock|elapsed|duration|latency|^real(?= $)|^t(?= $))"
+    "^((n|nb|no|num|number|parameter) ?)?(of )?((mpi|omp|openmp) ?)?(num )?(" things               \
+    ") (used |count )?$"
+#define TIME "(\\w*time|times|timing|wall|wallclock|elapsed|duration|latency|^real(?= $)|^t(?= $))"
 #define WHOLE                                                                                      \
     "total|overall|real|clock|run|running|exec|execution|taken|in|s|[mnuµμ]s|[mnu]?secs?|"       \
     "(milli|micro|nano)?seconds|millis|minutes|hours"
@@ -30,116 +31,95 @@ static bool matches(struct name_pattern *pattern, const char *text) {
     "^((run|wall|exec|execution|elapsed|total|real)?times?|wall|wallclock|elapsed|duration|"       \
     "latency|t|" WHOLE words ")(?: (?1))* $"
 
-static struct {
-    struct name_pattern pattern;
+static const struct {
+    const char *pattern;
     enum meaning meaning;
 } meanings[] = {
-    {{.text = COUNT_OF("cores|cpus|processors|workers|(core|cpu|worker) count|"
-                       "total (cores|cpus|threads|workers)")},
+    {COUNT_OF("((cpu|processor|physical|alloc|total) ?)?(cores|cpus)|processors|workers|"
+              "(core|cpu|processor|worker) count|total (threads|workers)"),
      MEANS_CORES},
-    {{.text = COUNT_OF("ranks|rank count|ntasks|mpi( tasks)?")}, MEANS_RANKS},
-    {{.text = COUNT_OF("procs|processes|np|nproc|process count")}, MEANS_PROCESSES},
-    {{.text = COUNT_OF("threads( per (rank|task|proc|process|core))?|thread count|nthread|"
-                       "cpus per task")},
+    {COUNT_OF("(total )?ranks|rank count|(n|num |total )tasks|mpi( tasks)?"), MEANS_RANKS},
+    {COUNT_OF("procs|processes|np|nproc|process count"), MEANS_PROCESSES},
+    {COUNT_OF("threads( per (rank|task|proc|process|core))?|thread count|nthread|"
+              "cpus per task"),
      MEANS_THREADS},
-    {{.text = COUNT_OF("nodes|node count")}, MEANS_NODES},
-    {{.text = COUNT_OF("p|pes|tasks|gpus|jobs")}, MEANS_PERHAPS_PROCESSORS},
-    {{.text = "^(n|size|(problem|input|grid|matrix|array|data) ?(size|length)) $"}, MEANS_SIZE},
-    {{.text = "^(algo|algorithm|impl|implementation|method|version|compiler|flags|library|language|"
-              "schedule|machine|command) $"},
+    {COUNT_OF("nodes|node count"), MEANS_NODES},
+    {COUNT_OF("ppn|[rt]pn|(tasks|ranks|procs|processes|mpi|cores|cpus) ?(per )?node"),
+     MEANS_PER_NODE},
+    {COUNT_OF("p|pes|tasks|gpus|jobs"), MEANS_PERHAPS_PROCESSORS},
+    {"^(n|size|(problem|input|grid|matrix|array|data) ?(size|length)) $", MEANS_SIZE},
+    {"^(algo|algorithm|impl|implementation|method|version|compiler|flags|library|language|"
+     "schedule|machine|command) $",
      MEANS_METHOD},
-    {{.text = "^(time )?units? $"}, MEANS_UNIT},
-    {{.text = "^(mean|median|avg|average|min|max|std|stddev|stdev|sd|user|sys|system|relative|"
-              "speed ?up|"
-              "efficiency) $"},
+    {"^(time )?units? $", MEANS_UNIT},
+    {"^(value|score|result) $", MEANS_VALUE},
+    {"^(mean|median|avg|average|min|max|std|stddev|stdev|sd|user|sys|system|relative|"
+     "speed ?up|"
+     "efficiency) $",
      MEANS_STATISTIC},
-    {{.text =
-          "^((run|trial|repeat|repetition|replicate|iteration|epoch|sample|attempt|id|index) )?$"},
+    {"^((run|trial|repeat|repetition|replicate|iteration|epoch|sample|attempt|id|index) )?$",
      MEANS_COUNTER},
-    {{.text = "^(date|timestamp|started|comments?|notes?|remarks?|job ?id|error message) $"},
+    {"^(date|timestamp|started|comments?|notes?|remarks?|job ?id(raw)?|error message) $",
      MEANS_REMARK},
 };
 
 /* The first that matches the name of some time says how good a measure it is. */
-static struct {
-    struct name_pattern pattern;
+static const struct {
+    const char *pattern;
     enum claim claim;
 } claims[] = {
-    {{.text = "\\b(date ?time|time (steps?|limit|stamp|units?|out|cycles|ticks)|start|end|"
-              "std|stddev|stdev|sd|err|error|ci|ratio|percent) "},
+    {"\\b(date ?time|time (steps?|limit|stamp|units?|out|cycles|ticks)|start|end|"
+     "std|stddev|stdev|sd|err|error|ci|ratio|percent) ",
      CLAIM_NONE},
-    {{.text = TIME_WITH("")}, CLAIM_WHOLE_TIME},
-    {{.text = TIME_WITH("|median")}, CLAIM_MEDIAN_TIME},
-    {{.text = TIME_WITH("|mean|avg|average")}, CLAIM_MEAN_TIME},
-    {{.text =
-          "^(?=.*time).*\\b(comm|communication|mpi|io|halo|wait|idle|sync|transfer|overhead|init|"
-          "setup|user|sys|system|serial|seq|sequential|baseline) "},
+    {TIME_WITH(""), CLAIM_WHOLE_TIME},
+    {TIME_WITH("|median"), CLAIM_MEDIAN_TIME},
+    {TIME_WITH("|mean|avg|average"), CLAIM_MEAN_TIME},
+    {"^(?=.*time).*\\b(comm|communication|mpi|io|halo|wait|idle|sync|transfer|overhead|init|"
+     "setup|user|sys|system|serial|seq|sequential|baseline) ",
      CLAIM_PART_TIME},
-    {{.text = ""}, CLAIM_SOME_TIME},
+    {"", CLAIM_SOME_TIME},
 };
 
-static struct {
-    struct name_pattern pattern;
-    const char *cells;
+static const struct {
+    const char *pattern, *cells;
 } failures[] = {
-    {{.text = "^(job )?state $"}, "^(fail|timeout|cancel|out.of.mem|node.fail|running|pending)"},
-    {{.text = "^(exit|return) ?(code|status) $"}, "^[-0:]*[1-9]"},
-    {{.text = "^success $"}, "^(false|no|0)$"},
-    {{.text = "^error occurred $"}, "^true$"},
+    {"^(job )?state $",
+     "^(fail|timeout|cancel|out.of.me|(node|boot).fail|deadline|preempt|requeue|suspend|running|"
+     "pending)"},
+    {"^(exit|return) ?(code|status) $", "^[-0:]*[1-9]"},
+    {"^success $", "^(false|no|0)$"},
+    {"^error occurred $", "^true$"},
 };
-
-static struct name_pattern some_time = {.text = "\\b" TIME " "},
-                           average = {.text = "^(mean|median|avg|average) $"};
-
-/* This one sees the heading as it was written. */
-static struct name_pattern rate = {
-    .text =
-        "((?<!hour|hours)/|(\\b|_)per)[ _]*([a-z]+_)?([mun]?s|sec|second|min|minute|hour|day)\\b|"
-        "flops\\b|[il]ups\\b|"
-        "\\b([kmgt]i?bps|iops|fps)\\b|throughput|bandwidth|^rate$"};
 
 /* "numThreads" gives "num threads ". */
 static char *words_of(const char *text) {
-    GString *words = g_string_new(NULL);
-    for (const char *at = text; *at; at++) {
-        const bool is_space = g_str_has_prefix(at, "\u00A0"); /* a no-break one, of two bytes */
-        at += is_space;
-        const bool is_letter = !is_space && (g_ascii_isalnum(*at) || (guchar)*at >= 0x80);
-        const bool is_parted =
-            !is_letter || (g_ascii_isupper(*at) && at > text && g_ascii_islower(at[-1]));
-        if (is_parted && words->len && words->str[words->len - 1] != ' ')
-            g_string_append_c(words, ' ');
-        if (is_letter)
-            g_string_append_c(words, g_ascii_tolower(*at));
-    }
-    if (words->len && words->str[words->len - 1] != ' ')
-        g_string_append_c(words, ' ');
-    return g_string_free(words, false);
+    GRegex *gaps = compiled("(?-i)([^A-Za-z0-9\\x{80}-\\x{10FFFF}]|\\xA0)+|(?<=[a-z])(?=[A-Z])");
+    g_autofree char *ended = g_strconcat(text, " ", NULL);
+    g_autofree char *words = g_regex_replace_literal(gaps, ended, -1, 0, " ", 0, NULL);
+    return g_ascii_strdown(g_strchug(words), -1);
 }
 
 enum meaning name_meaning(const char *name) {
     g_autofree char *words = words_of(name);
     for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
-        if (matches(&meanings[i].pattern, words))
+        if (has_match(meanings[i].pattern, words))
             return meanings[i].meaning;
     return MEANS_NOTHING;
 }
 
 bool name_role(const char *name, enum role *role) {
     /* Of the keys that only a sweep or a command has, these mean the same in anyone's file. */
-    static const char *const keys[] = {"workload", "size",     "steps",   "seed",
-                                       "variant",  "parallel", "modules", NULL};
-    static const char *const measured[] = {
-        "working_set", "ceiling_bandwidth", "ceiling_note",  "timer_resolution",
-        "placement",   "oversubscribed",    "counters_note", NULL};
+    const char *keys = "(?-i)^(workload|size|steps|seed|variant|parallel|modules)$";
+    const char *measured = "(?-i)^(working_set|ceiling_(bandwidth|note)|timer_resolution|placement|"
+                           "oversubscribed|counters_note)$";
     const struct option_spec *spec = options_find(launch_keys, name),
                              *metric = options_find(standard_metrics, name);
-    if (g_strv_contains(keys, name) || family_member(FAMILY_ENV, name))
+    if (has_match(keys, name) || family_member(FAMILY_ENV, name))
         spec =
             options_find_key((const struct option_spec *[]){sweep_keys, command_keys, NULL}, name);
     if (spec && role_identifies(spec->role))
         *role = spec->role;
-    else if (g_strv_contains(measured, name) || g_str_has_prefix(name, COUNTER_PREFIX) ||
+    else if (has_match(measured, name) || g_str_has_prefix(name, COUNTER_PREFIX) ||
              (metric && g_strcmp0(metric->stack, "phases") == 0))
         *role = ROLE_METRIC;
     else
@@ -147,13 +127,11 @@ bool name_role(const char *name, enum role *role) {
     return true;
 }
 
-static bool name_is_time(const char *name) {
-    g_autofree char *words = words_of(name);
-    return matches(&some_time, words);
-}
-
 bool name_is_rate(const char *text) {
-    return matches(&rate, text);
+    return has_match("((?<!hour|hours)/|(\\b|_)per)[ _]*([a-z]+_)?"
+                     "([mun]?s|sec|seconds?|min|minute|hour|day)\\b|flops\\b|[il]ups\\b|"
+                     "\\b([kmgt]i?bps|iops|fps)\\b|throughput|bandwidth|^rate$",
+                     text);
 }
 
 /* Whether it is a unit of time that is nothing else: an m may be metres, and an h a height. */
@@ -163,9 +141,8 @@ static bool name_is_time_unit(const char *unit) {
 
 /* The "ms" of time_ms, time_ms_avg or ms/step, or "". Beside a word for time, a unit may stand
  * anywhere. In time_min, the min may be a minimum. */
-static char *name_time_unit(const char *name) {
+static char *name_time_unit(const char *name, bool is_time) {
     g_autofree char *joined = words_of(name);
-    const bool is_time = matches(&some_time, joined);
     g_auto(GStrv) words = g_strsplit(g_strchomp(joined), " ", -1);
     for (size_t i = 0; words[i]; i++) {
         const char *word = words[i], *next = words[i + 1];
@@ -184,25 +161,20 @@ static char *name_time_unit(const char *name) {
 static enum claim name_claim(const char *name, bool is_time) {
     g_autofree char *words = words_of(name);
     for (size_t i = 0; is_time && i < G_N_ELEMENTS(claims); i++)
-        if (matches(&claims[i].pattern, words))
+        if (has_match(claims[i].pattern, words))
             return claims[i].claim;
-    return matches(&average, words) ? CLAIM_AVERAGE : CLAIM_NONE;
+    return has_match("^(mean|median|avg|average) $", words) ? CLAIM_AVERAGE : CLAIM_NONE;
 }
 
 const char *name_failure_pattern(const char *name) {
     g_autofree char *words = words_of(name);
     for (size_t i = 0; i < G_N_ELEMENTS(failures); i++)
-        if (matches(&failures[i].pattern, words))
+        if (has_match(failures[i].pattern, words))
             return failures[i].cells;
     return NULL;
 }
 
 /* ---- Headings ---- */
-
-static bool is_known(const char *name) {
-    enum role role = ROLE_METRIC;
-    return timings_is_fixed_column(name) || name_role(name, &role);
-}
 
 static bool has_family(const char *name) {
     return family_member(FAMILY_PARAM, name) || family_member(FAMILY_ENV, name) ||
@@ -250,16 +222,18 @@ bool heading_is_among(const struct heading *heading, char *const *names) {
 static bool find_name(struct heading *heading, const struct import_options *options) {
     g_autofree char *whole = folded(heading->text), *stem = folded(heading->label);
     const bool is_bracketed = !g_str_equal(heading->text, heading->label);
-    const char *name = has_family(whole)                         ? whole
-                       : is_known(g_strdelimit(stem, " -", '_')) ? stem
-                       : is_bracketed                            ? whole
-                                                                 : g_strdelimit(whole, " ", '_');
+    enum role role = ROLE_METRIC;
+    const bool is_known =
+        timings_is_fixed_column(g_strdelimit(stem, " -", '_')) || name_role(stem, &role);
+    if (!has_family(whole) && !is_bracketed)
+        g_strdelimit(whole, " ", '_');
+    const char *name = is_known && !has_family(whole) ? stem : whole;
     bool is_replaced = g_str_equal(name, "source");
     for (char **mapping = options->columns; mapping && *mapping; mapping++) {
         const char *equals = strchr(*mapping, '=');
         g_autofree char *given = g_strndup(*mapping, (size_t)(equals - *mapping));
         g_autofree char *target = folded(given);
-        if (heading_is(heading->text, equals + 1)) {
+        if (heading_is(heading->text, equals + 1) || g_str_equal(name, equals + 1)) {
             heading->name = g_steal_pointer(&target);
             return true;
         }
@@ -275,11 +249,10 @@ static enum claim claim_of(const struct heading *heading, const struct import_op
     if (heading->is_given &&
         (name_is_time_unit(heading->name) || g_str_equal(heading->name, "rate")))
         return CLAIM_GIVEN;
-    if (heading->is_given || has_family(heading->name) ||
-        heading_is_among(heading, options->keys) || heading_is_among(heading, options->ignored))
+    if (heading->is_given || has_family(heading->name))
         return CLAIM_NONE;
-    if (heading_is_among(heading, options->metrics))
-        return CLAIM_METRIC;
+    if (heading->is_flagged)
+        return heading_is_among(heading, options->metrics) ? CLAIM_METRIC : CLAIM_NONE;
     if (heading->is_rate)
         return CLAIM_RATE;
     return name_claim(heading->label,
@@ -292,10 +265,8 @@ static char *unit_of(const struct heading *heading, const char *bracketed) {
     if (*bracketed)
         return g_strdup(bracketed);
     if (heading->is_rate) /* "GFLOP/s" is its own unit, and "throughput" has none */
-        return g_strdup(g_regex_match_simple("/|ps$", heading->label, G_REGEX_CASELESS, 0)
-                            ? heading->label
-                            : "");
-    g_autofree char *unit = name_time_unit(heading->label);
+        return g_strdup(has_match("/|ps$", heading->label) ? heading->label : "");
+    g_autofree char *unit = name_time_unit(heading->label, heading->names_time);
     const bool is_given = heading->is_given && !g_str_equal(heading->name, METRIC_TIME) &&
                           name_is_time_unit(heading->name);
     return g_strdup(!*unit && is_given ? heading->name : unit);
@@ -307,7 +278,11 @@ struct heading heading_read(const char *text, const struct import_options *optio
     struct heading heading = {.text = bare(own), .label = bare(own), .is_metric = is_metric};
     const char *unit = cut_unit(heading.label);
     heading.is_given = find_name(&heading, options);
-    heading.names_time = name_is_time(heading.label);
+    heading.is_flagged = heading.is_given || heading_is_among(&heading, options->keys) ||
+                         heading_is_among(&heading, options->metrics) ||
+                         heading_is_among(&heading, options->ignored);
+    g_autofree char *words = words_of(heading.label);
+    heading.names_time = has_match("\\b" TIME " ", words);
     /* "time/s" is a time in seconds. */
     heading.is_rate =
         *unit ? name_is_rate(unit) : !heading.names_time && name_is_rate(heading.text);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/import/flags.h"
+#include "analysis/import/numerals.h"
 #include "common/results/timings.h"
 
 #define COUNTER_PREFIX "counter." /* before a hardware counter's name */
@@ -30,14 +31,19 @@ enum meaning {
     MEANS_PROCESSES, /* ranks beside threads, and else cores */
     MEANS_THREADS,
     MEANS_NODES,
+    MEANS_PER_NODE, /* ranks or cores on each node */
     MEANS_PERHAPS_PROCESSORS,
     MEANS_SIZE,
     MEANS_METHOD,
     MEANS_UNIT,
+    MEANS_VALUE,     /* in the unit beside it */
     MEANS_STATISTIC, /* of the measure, if it follows that */
     MEANS_COUNTER,   /* it numbers the rows */
     MEANS_REMARK,
 };
+
+/* For a pattern that is a constant, and so is compiled once. The case does not count. */
+bool has_match(const char *pattern, const char *text);
 
 enum meaning name_meaning(const char *name);
 
@@ -66,6 +72,7 @@ struct heading {
     bool names_time; /* in words, not just by its unit */
     bool is_metric;  /* it starts with "metric.", which only its name keeps */
     bool is_given;   /* `--column` named it */
+    bool is_flagged; /* that or another flag did */
 };
 
 struct heading heading_read(const char *text, const struct import_options *options);

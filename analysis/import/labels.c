@@ -1,152 +1,102 @@
 /* Keys that hide in labels. */
-#include "analysis/import/labels.h"
-
-#include "common/number.h"
-
-#define PARAMETER "parameter_"
-
-enum { MOST_SERIES = 100, MOST_EXAMPLES = 8 };
-
-static void rename_field(const struct sheet *sheet, struct field *field, const char *text) {
-    const struct heading heading = heading_read(text, sheet->options);
-    heading_clear(&field->heading);
-    field->heading = heading;
-}
-
-/* The length of what all texts start with, up to the number in which they differ. */
-static size_t common_start(const GPtrArray *texts) {
-    const char *first = texts->pdata[0];
-    size_t length = strlen(first);
-    for (guint i = 1; i < texts->len; i++)
-        while (strncmp(first, texts->pdata[i], length) != 0)
-            length--;
-    while (length > 0 && strchr(G_CSET_DIGITS ".", first[length - 1]))
-        length--;
-    return length;
-}
-
-static size_t number_length(const char *text) {
-    const size_t whole = strspn(text, G_CSET_DIGITS);
-    const size_t fraction =
-        whole && text[whole] == '.' ? strspn(text + whole + 1, G_CSET_DIGITS) : 0;
-    return fraction ? whole + 1 + fraction : whole;
-}
-
-static char *word_in(const char *pattern, const char *text, size_t length) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match_full(regex, text, (gssize)length, 0, 0, &match, NULL)
-               ? g_match_info_fetch(match, 1)
-               : NULL;
-}
+#include "analysis/import/formats.h"
 
 static bool is_usual(const char *word) {
-    const enum meaning meaning = word ? name_meaning(word) : MEANS_NOTHING;
+    const enum meaning meaning = *word ? name_meaning(word) : MEANS_NOTHING;
     return means_processors(meaning) || meaning == MEANS_SIZE || meaning == MEANS_COUNTER;
 }
 
-/* "1 thread" goes with "2 threads". */
-static bool is_same_but_for_plural(const char *one, const char *many) {
-    return g_ascii_strncasecmp(many, one, strlen(one)) == 0 && strchr("sS", many[strlen(one)]) &&
-           strlen(many) <= strlen(one) + 1;
+/* What the pattern's group matches, or "". */
+static const char *part_of(const struct sheet *sheet, const char *pattern, const char *text) {
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
+    return sheet_keep(sheet, parts[0] && parts[1] ? parts[1] : "");
 }
 
 void labels_read(struct sheet *sheet, struct field *field, bool takes_any) {
-    const char *last = ""; /* of the longest, which has any plural */
-    for (guint i = 0; i < field->texts->len; i++)
+    const char *last = field->texts->pdata[0]; /* of the longest, which has any plural */
+    size_t start = strlen(last);               /* of the number in which they differ */
+    for (guint i = 1; i < field->texts->len; i++) {
+        while (strncmp(last, field->texts->pdata[i], start) != 0)
+            start--;
         last = strlen(field->texts->pdata[i]) >= strlen(last) ? field->texts->pdata[i] : last;
-    const size_t start = common_start(field->texts);
-    const char *end = last + start + number_length(last + start);
+    }
+    while (start > 0 &&
+           (strchr(G_CSET_DIGITS ".", last[start - 1]) || (last[start] & 0xC0) == 0x80))
+        start--;
+    const char *number = "^(\\d+(?:\\.\\d+)?)";
+    const char *end = last + start + strlen(part_of(sheet, number, last + start));
     g_autoptr(GPtrArray) numbers = g_ptr_array_new();
     for (guint i = 0; i < field->texts->len; i++) {
-        const char *number = (const char *)field->texts->pdata[i] + start;
-        const size_t length = number_length(number);
-        if (field->texts->len < 2 || !length || !is_same_but_for_plural(number + length, end))
+        const char *text = (const char *)field->texts->pdata[i] + start;
+        const char *value = part_of(sheet, number, text), *rest = text + strlen(value);
+        /* "1 thread" goes with "2 threads". */
+        if (field->texts->len < 2 || !*value || g_ascii_strncasecmp(end, rest, strlen(rest)) != 0 ||
+            !has_match("^s?$", end + strlen(rest)))
             return;
-        g_ptr_array_add(numbers, g_string_chunk_insert_len(sheet->chunk, number, (gssize)length));
+        g_ptr_array_add(numbers, (char *)value);
     }
-    g_autofree char *before = word_in("([[:alpha:]]\\w*?)[\\W_]*$", last, start);
-    g_autofree char *after = word_in("^[ _-]*([[:alpha:]]\\w*)", end, strlen(end));
-    const char *word = is_usual(after) || !before ? after : before;
-    const bool is_assigned = start > 0 && last[start - 1] == '=';
-    if (!word || !(takes_any || is_assigned || is_usual(word)))
+    g_autofree char *head = g_strndup(last, start);
+    const char *before = part_of(sheet, "([[:alpha:]]\\w*?)[\\W_]*$", head);
+    const char *after = part_of(sheet, "^[ _-]*([[:alpha:]]\\w*)", end);
+    const char *word = is_usual(after) || !*before ? after : before;
+    if (!*word || !(takes_any || g_str_has_suffix(head, "=") || is_usual(word)) ||
+        !sheet_rename(sheet, field, word))
         return;
-    g_auto(Heading) heading = heading_read(word, sheet->options);
-    if (sheet_field(sheet, heading.name) || heading.own == TIMINGS_SECONDS)
-        return;
-    sheet_note(sheet, "read the number in \"%s\" and the like as %s.", last, heading.name);
-    rename_field(sheet, field, word);
+    sheet_note(sheet, "read the number in \"%s\" and the like as %s.", last, field->heading.name);
     field_recode(field, numbers);
 }
 
-/* The commands of some rows, read side by side. */
+/* The commands of some rows, with {name} where they differ by a parameter. */
 struct command_series {
-    guint rows[MOST_EXAMPLES], count;
+    guint row; /* the first */
     const char *template;
 };
 
-/* Whether each command goes on with its own value of the parameter, and these are not all one. */
-static bool has_hole(const struct command_series *series, const char *const *at,
-                     const struct field *parameter) {
-    bool differ = false;
-    for (guint i = 0; i < series->count; i++) {
-        const char *value = field_text(parameter, series->rows[i]);
-        if (!*value || !g_str_has_prefix(at[i], value))
-            return false;
-        differ |= field_code(parameter, series->rows[i]) != field_code(parameter, series->rows[0]);
-    }
-    return differ;
-}
-
-/* What the commands have in common, with {name} where they differ by a parameter; else NULL. */
-static char *template_of(const struct command_series *series, const struct field *commands,
-                         const GPtrArray *parameters) {
-    g_autoptr(GString) template = g_string_new(NULL);
-    const char *at[MOST_EXAMPLES] = {""};
-    for (guint i = 0; i < series->count; i++)
-        at[i] = field_text(commands, series->rows[i]);
-    for (;;) {
-        const struct field *hole = NULL;
-        for (guint p = 0; !hole && p < parameters->len; p++)
-            hole = has_hole(series, at, parameters->pdata[p]) ? parameters->pdata[p] : NULL;
-        const char next = *at[0];
-        for (guint i = 0; i < series->count; i++) {
-            if (!hole && *at[i] != next)
-                return NULL;
-            at[i] += hole ? strlen(field_text(hole, series->rows[i])) : 1;
-        }
-        if (hole)
-            g_string_append_printf(template, "{%s}", hole->heading.text);
-        else if (next)
-            g_string_append_c(template, next);
-        else
-            return g_utf8_make_valid(template->str, -1);
-    }
-}
-
-/* A series keeps only the rows that taught it something. */
-static bool join(struct command_series *series, struct sheet *sheet, guint row,
+/* Reads the template and the row's command side by side. False if they differ in anything else. */
+static bool join(struct command_series *series, const struct sheet *sheet, guint row,
                  const GPtrArray *parameters) {
-    struct command_series with = *series;
-    with.rows[with.count++] = row;
-    g_autofree char *template = template_of(&with, sheet_field(sheet, "command"), parameters);
-    if (template && g_strcmp0(template, series->template) != 0 && with.count < MOST_EXAMPLES) {
-        *series = with;
-        series->template = g_string_chunk_insert(sheet->chunk, template);
+    g_autoptr(GString) joined = g_string_new(NULL);
+    const char *template = series->template,
+               *command = field_text(sheet_field(sheet, "command"), row);
+    while (*template || *command) {
+        const gsize before = joined->len;
+        for (guint p = 0; p < parameters->len && joined->len == before; p++) {
+            const struct field *parameter = parameters->pdata[p];
+            g_autofree char *hole = g_strdup_printf("{%s}", parameter->heading.text);
+            const char *was =
+                g_str_has_prefix(template, hole) ? hole : field_text(parameter, series->row);
+            const char *is = field_text(parameter, row);
+            if (*was && *is && !g_str_equal(was, is) && g_str_has_prefix(template, was) &&
+                g_str_has_prefix(command, is)) {
+                g_string_append(joined, hole);
+                template += strlen(was);
+                command += strlen(is);
+            }
+        }
+        if (joined->len == before && *template != *command++)
+            return false;
+        if (joined->len == before)
+            g_string_append_c(joined, *template ++);
     }
-    return template;
+    series->template = sheet_keep(sheet, joined->str);
+    return true;
 }
 
 /* Past the limit of series, a command stays as it is. */
 static void take_out(struct sheet *sheet, struct field *commands, const GPtrArray *parameters) {
-    g_autofree struct command_series *all = g_new0(struct command_series, MOST_SERIES);
+    enum { MOST_SERIES = 100 };
+    struct command_series all[MOST_SERIES] = {{0}};
     g_autofree guint *places = g_new0(guint, commands->texts->len);
-    for (guint row = 0, code = 0; row < sheet->rows; row++)
-        if (field_code(commands, row) == code) {
-            while (places[code] < MOST_SERIES && !join(&all[places[code]], sheet, row, parameters))
-                places[code]++;
-            code++;
-        }
+    for (guint row = 0, code = 0; row < sheet->rows; row++) {
+        if (field_code(commands, row) != code)
+            continue;
+        guint *place = &places[code++];
+        while (*place < MOST_SERIES && all[*place].template &&
+               !join(&all[*place], sheet, row, parameters))
+            ++*place;
+        if (*place < MOST_SERIES && !all[*place].template)
+            all[*place] = (struct command_series){row, field_text(commands, row)};
+    }
     g_autoptr(GPtrArray) texts = g_ptr_array_copy(commands->texts, NULL, NULL);
     for (guint code = 0; code < texts->len; code++)
         if (places[code] < MOST_SERIES)
@@ -154,22 +104,20 @@ static void take_out(struct sheet *sheet, struct field *commands, const GPtrArra
     field_recode(commands, texts);
 }
 
-void labels_read_commands(struct sheet *sheet) {
+void labels_read_parameters(struct sheet *sheet) {
     struct field *commands = sheet_field(sheet, "command");
-    if (!commands || sheet->measure->heading.claim == CLAIM_SECONDS || commands == sheet->measure)
-        return;
     g_autoptr(GPtrArray) parameters = g_ptr_array_new();
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
         if (!g_str_has_prefix(field->heading.text, PARAMETER) || field == sheet->measure)
             continue;
         g_autofree char *name = g_strdup(field->heading.text + strlen(PARAMETER));
-        g_auto(Heading) heading = heading_read(name, sheet->options);
-        if (*name && !sheet_field(sheet, heading.name) && heading.own != TIMINGS_SECONDS)
-            rename_field(sheet, field, name);
+        sheet_rename(sheet, field, name);
         field->is_key = true;
         g_ptr_array_add(parameters, field);
     }
+    if (!commands || commands == sheet->measure)
+        return;
     if (parameters->len)
         take_out(sheet, commands, parameters);
     else

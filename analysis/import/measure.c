@@ -1,48 +1,49 @@
 /* The measure: which column it is, and what its cells say. */
-#include "analysis/import/measure.h"
-
-#include "analysis/import/numerals.h"
+#include "analysis/import/sheet.h"
 #include "common/error.h"
 #include "common/number.h"
 #include "common/text.h"
 
-#include <math.h>
-
 /* ---- Choosing its column ---- */
 
-/* A cell such as "250 ms" is a time whatever its heading. "64m" may be a size. */
+/* The seconds in "ms" or "ms/op"; else NaN. */
+static double unit_seconds(const char *unit) {
+    g_autofree char *part = g_strndup(unit, strcspn(unit, "/")), *time = trimmed(part);
+    return strchr(unit, '/') && name_is_rate(unit) ? NAN : number_unit_seconds(time);
+}
+
+/* A cell such as "250 ms" is a time whatever its heading, and so is a value with its unit in
+ * another column. "64m" may be a size. */
 static enum claim claim_at(const GArray *headings, guint place, const GPtrArray *cells) {
-    const struct heading *heading = &g_array_index(headings, struct heading, place);
-    const char *cell = cells && place < cells->len ? cells->pdata[place] : "";
-    const bool is_plain = heading->claim == CLAIM_NONE || heading->claim == CLAIM_AVERAGE;
-    if (is_plain && !heading->is_given && g_str_has_suffix(cell, "s") && numeral_time(cell) >= 0)
-        return CLAIM_SOME_TIME;
-    /* hyperfine's CSV */
-    if (place == 3 && g_str_equal(heading->name, "median") &&
-        g_str_equal(g_array_index(headings, struct heading, 0).name, "command"))
-        return CLAIM_MEDIAN_TIME;
-    return heading->claim;
+    const struct heading *all = &g_array_index(headings, struct heading, 0), *heading = &all[place];
+    if (!cells || heading->is_flagged || (heading->claim && heading->claim != CLAIM_AVERAGE))
+        return heading->claim;
+    const char *cell = place < cells->len ? cells->pdata[place] : "";
+    bool has_unit = g_str_has_suffix(cell, "s") && numeral_time(cell) >= 0;
+    for (guint i = 0; heading->meaning == MEANS_VALUE && i < MIN(headings->len, cells->len); i++)
+        has_unit |= all[i].meaning == MEANS_UNIT && !all[i].is_flagged &&
+                    (unit_seconds(cells->pdata[i]) > 0 || name_is_rate(cells->pdata[i]));
+    return has_unit ? CLAIM_SOME_TIME : heading->claim;
 }
 
 GArray *measure_choose(const GArray *headings, const GPtrArray *cells) {
     GArray *places = g_array_new(false, false, sizeof(guint));
     enum claim best = CLAIM_METRIC;
     bool has_rival = false, are_named = false, are_given = true;
+    for (guint i = 0; i < headings->len; i++)
+        best = MAX(best, claim_at(headings, i, cells));
     for (guint i = 0; i < headings->len; i++) {
+        const struct heading *heading = &g_array_index(headings, struct heading, i);
         const enum claim claim = claim_at(headings, i, cells);
         has_rival |= claim == CLAIM_AVERAGE || claim == CLAIM_PART_TIME;
-        if (claim > best)
-            g_array_set_size(places, 0);
-        best = MAX(best, claim);
-        if (claim == best)
-            g_array_append_val(places, i);
-    }
-    for (guint i = 0; i < places->len; i++) {
-        const struct heading *heading =
-            &g_array_index(headings, struct heading, g_array_index(places, guint, i));
+        if (claim != best)
+            continue;
+        g_array_append_val(places, i);
         are_named |= heading->names_time || strstr(heading->name, METRIC_TIME);
         are_given &= heading->is_given;
     }
+    if (!cells)
+        return g_array_set_size(places, MIN(places->len, 1));
     /* "list (s)" and "heap (s)" are things to compare; "io_time" and "cpu_time" may be anything. */
     const bool is_wide = are_given || (best == CLAIM_SOME_TIME && !are_named);
     if (best == CLAIM_AVERAGE || best == CLAIM_PART_TIME || (best == CLAIM_SOME_TIME && has_rival))
@@ -52,116 +53,36 @@ GArray *measure_choose(const GArray *headings, const GPtrArray *cells) {
     return places;
 }
 
-void measure_take_best(struct sheet *sheet) {
-    for (guint f = 0; f < sheet->fields->len; f++) {
-        struct field *field = sheet->fields->pdata[f];
-        if (field->heading.claim > (sheet->measure ? sheet->measure->heading.claim : CLAIM_NONE))
-            sheet->measure = field;
-    }
-}
-
-/* The column that gives the unit row by row, or NULL. Other columns of that name may be about
- * something else, such as the units of a neural net. */
-static struct field *measure_units(const struct sheet *sheet) {
-    for (guint f = 0; f < sheet->fields->len; f++) {
-        struct field *field = sheet->fields->pdata[f];
-        if (field->heading.meaning != MEANS_UNIT || field->type == CELLS_EXACT ||
-            !field_is_free(sheet, field))
-            continue;
-        g_autofree char *first = trimmed(field_text(field, 0));
-        if (number_unit_seconds(first) > 0 ||
-            ((!sheet->measure || !*sheet->measure->heading.unit) &&
-             (name_is_rate(first) || field->heading.names_time)))
-            return field;
-    }
-    return NULL;
-}
-
-/* ---- Asking the user ---- */
-
-/* What a column's cells show. Words, such as the X for a missing result, count for nothing. */
-struct impression {
-    double sum;
-    bool has_numbers, has_fractions, has_others, starts_at_one;
-};
-
-static struct impression impression_of(const struct field *field) {
-    struct impression seen = {0};
-    for (guint code = 0; code < field->texts->len; code++) {
-        const char *text = field->texts->pdata[code];
-        const double value = numeral_value(text);
-        seen.has_numbers |= !isnan(value);
-        seen.has_fractions |= !isnan(value) && strpbrk(text, ".,:");
-        seen.has_others |= isnan(value) && strpbrk(text, "0123456789");
-        seen.starts_at_one |= code == 0 && value == 1;
-        seen.sum += isnan(value) ? 0 : value;
-    }
-    return seen;
-}
-
-/* The median or the longest of those that claim to be times; else all unknown columns of fractions,
- * or the last one of numbers. */
-static GPtrArray *likely_measures(const struct sheet *sheet) {
-    GPtrArray *likely = g_ptr_array_new();
-    struct field *claimant = NULL, *last = NULL;
-    double most = -1;
-    for (guint f = 0; f < sheet->fields->len; f++) {
-        struct field *field = sheet->fields->pdata[f];
-        const struct impression seen = impression_of(field);
-        const enum meaning meaning = name_meaning(field->heading.label);
-        if (!seen.has_numbers || seen.has_others || field->heading.is_given ||
-            (meaning != MEANS_NOTHING && field->heading.claim < CLAIM_AVERAGE))
-            continue;
-        const double weight = g_str_equal(field->heading.name, "median") ? INFINITY : seen.sum;
-        if (field->heading.claim >= CLAIM_AVERAGE && weight > most) {
-            claimant = field;
-            most = weight;
-        }
-        if (seen.has_fractions)
-            g_ptr_array_add(likely, field);
-        last = field;
-    }
-    if (claimant)
-        g_ptr_array_set_size(likely, 0);
-    if (likely->len == 0 && last)
-        g_ptr_array_add(likely, claimant ? claimant : last);
-    return likely;
+bool measure_take_best(struct sheet *sheet, size_t line, GError **error) {
+    for (guint f = 0; f < sheet->fields->len; f++)
+        if (sheet_field_at(sheet, f)->heading.claim >
+            (sheet->measure ? sheet->measure->heading.claim : CLAIM_NONE))
+            sheet->measure = sheet_field_at(sheet, f);
+    return sheet->measure || measure_ask(sheet, line, error);
 }
 
 bool measure_ask(const struct sheet *sheet, size_t line, GError **error) {
-    g_autoptr(GPtrArray) likely = likely_measures(sheet), headings = g_ptr_array_new();
-    g_autoptr(GString) flags = g_string_new(NULL);
-    const char *kind = name_is_rate(field_text(measure_units(sheet), 0)) ? "rate" : METRIC_TIME;
-    for (guint f = 0; f < sheet->fields->len; f++) {
-        struct field *field = sheet->fields->pdata[f];
-        const struct impression seen = impression_of(field);
-        g_ptr_array_add(headings, field->heading.text);
-        if (g_ptr_array_find(likely, field, NULL))
-            g_string_append(flags, sheet_flag(sheet, kind, field));
-        else if (f == 0 && g_str_equal(field->heading.name, "1") && seen.starts_at_one &&
-                 likely->len && !seen.has_fractions)
-            g_string_append(flags, sheet_flag(sheet, "cores", field)); /* it has no header */
-    }
+    g_autoptr(GPtrArray) headings = g_ptr_array_new();
+    for (guint f = 0; f < sheet->fields->len; f++)
+        g_ptr_array_add(headings, sheet_field_at(sheet, f)->heading.text);
     g_autofree char *list = text_list(headings, 12), *shown = text_shortened(list, 200);
     for (char **mapping = sheet->options->columns; mapping && *mapping; mapping++)
         if (g_ascii_strncasecmp(*mapping, "seconds=", strlen("seconds=")) == 0)
             return bad_input(error, "%s:%zu: --column %s: there is no such column among %s",
                              sheet->path, line, *mapping, shown);
     return bad_input(error,
-                     "%s:%zu: which of the columns %s hold the times? Name one, or several to "
-                     "compare them; in place of seconds you can write ms, us, ns or rate, and "
-                     "another cost is named with --metric. If this "
-                     "guess is right, add%s",
-                     sheet->path, line, shown, likely->len ? flags->str : " --column seconds=NAME");
+                     "%s:%zu: which of the columns %s hold the times? The file does not say. Name "
+                     "a time with --column seconds=HEADING (or ms, us, ns), a rate with --column "
+                     "rate=HEADING, or another cost with --metric HEADING. Name several to "
+                     "compare them. For speed-ups, --column cores=HEADING names the processors",
+                     sheet->path, line, shown);
 }
 
 /* ---- Rows that sum up others ---- */
 
 bool measure_is_aggregate(const char *name) {
-    static const char *const endings[] = {"_mean", "_median", "_stddev", "_cv",
-                                          "_BigO", "_RMS",    NULL};
     const char *ending = strrchr(name, '_');
-    return ending && g_strv_contains(endings, ending);
+    return ending && has_match("(?-i)^_(mean|median|stddev|cv|BigO|RMS)$", ending);
 }
 
 bool measure_tell_aggregates(const struct sheet *sheet, size_t count, GError **error) {
@@ -181,33 +102,45 @@ bool measure_is_time(const struct sheet *sheet) {
     return heading->claim == CLAIM_SECONDS || (!heading->is_rate && heading->claim != CLAIM_METRIC);
 }
 
-/* By a division where that is exact. */
-static double in_seconds(double value, double unit) {
-    return unit < 1 ? value / round(1 / unit) : value * unit;
+/* The column that gives the unit row by row, or NULL. Other columns of that name may be about
+ * something else, such as the units of a neural net. */
+static struct field *measure_units(const struct sheet *sheet) {
+    for (guint f = 0; f < sheet->fields->len; f++) {
+        struct field *field = sheet->fields->pdata[f];
+        const char *first = field_text(field, 0);
+        if (field->heading.meaning == MEANS_UNIT && field->type != CELLS_EXACT &&
+            field_is_free(sheet, field) &&
+            (unit_seconds(first) > 0 || (!*sheet->measure->heading.unit &&
+                                         (name_is_rate(first) || field->heading.names_time))))
+            return field;
+    }
+    return NULL;
 }
 
-/* The seconds in the unit of each code of the column of units. */
-static GArray *read_units(const struct sheet *sheet, const struct field *units, GError **error) {
-    const struct heading *heading = &sheet->measure->heading;
-    const double usual = *heading->unit ? number_unit_seconds(heading->unit) : 1;
-    if (isnan(usual) || heading->is_rate) {
-        bad_input(error, "%s: the column \"%s\" is in \"%s\", which is no unit of time%s",
-                  sheet->path, heading->text, *heading->unit ? heading->unit : heading->text,
-                  heading->is_rate ? "; write rate= in place of seconds=" : "");
-        return NULL;
+/* The rows in each unit of rate become an experiment, which is judged by a metric of that name. */
+static void split_off_rates(struct sheet *sheet, struct field *units) {
+    const char **values = (const char **)sheet->measure->texts->pdata;
+    g_autofree const char **names = g_new0(const char *, sheet->rows);
+    enum { MOST_UNITS = 100 };
+    for (guint code = 0; code < MIN(units->texts->len, MOST_UNITS); code++) {
+        const char *unit = units->texts->pdata[code];
+        if (!name_is_rate(unit))
+            continue;
+        g_autofree const char **rates = g_new0(const char *, sheet->rows);
+        for (guint row = 0; row < sheet->rows; row++)
+            if (field_code(units, row) == code) {
+                rates[row] = values[row];
+                values[row] = "";
+                names[row] = unit;
+            }
+        g_autofree char *heading = g_strconcat(TIMINGS_METRIC, unit, NULL);
+        sheet_add_column(sheet, heading, rates)->type = CELLS_AMOUNTS;
+        sheet_note(sheet, "read the rows in %s as rates, so higher is better.", unit);
+        units->texts->pdata[code] = (char *)"";
+        sheet->has_gaps = true;
     }
-    g_autoptr(GArray) factors = g_array_new(false, false, sizeof(double));
-    for (guint code = 0; code < (units ? units->texts->len : 1); code++) {
-        g_autofree char *unit = trimmed(units ? units->texts->pdata[code] : "");
-        const double factor = *unit ? number_unit_seconds(unit) : usual;
-        g_array_append_val(factors, factor);
-        if (isnan(factor) && !sheet_refuse(sheet, units, code,
-                                           "which is no unit of time; name a rate with --column "
-                                           "rate=HEADING, or this column with --key",
-                                           error))
-            return NULL;
-    }
-    return g_steal_pointer(&factors);
+    if (sheet->has_gaps)
+        sheet_add_column(sheet, "experiment", names);
 }
 
 /* NaN for what is no time. `has_unit` is cleared if the cell is a bare number. */
@@ -217,12 +150,10 @@ static double read_time(const char *text, char mark, double unit, bool *has_unit
     if (!rest)
         return NAN;
     *has_unit &= *rest != '\0';
-    if (*rest) {
-        g_autofree char *own = trimmed(rest);
-        unit = number_unit_seconds(own);
-    }
-    if (!isnan(unit))
-        return in_seconds(g_ascii_strtod(numeral.text, NULL), unit) + 0;
+    unit = *rest ? unit_seconds(rest) : unit;
+    const double value = g_ascii_strtod(numeral.text, NULL) + 0;
+    if (!isnan(unit)) /* by a division where that is exact */
+        return unit < 1 ? value / round(1 / unit) : value * unit;
     return numeral_evidence(text) == EVIDENCE_NONE ? numeral_time(text) : NAN;
 }
 
@@ -244,29 +175,38 @@ static bool check_value(const struct sheet *sheet, guint row, double value, char
 static bool read_times(struct sheet *sheet, const struct field *units, char mark, GError **error) {
     struct field *measure = sheet->measure;
     const struct heading *heading = &measure->heading;
-    g_autoptr(GArray) factors = read_units(sheet, units, error);
-    if (!factors)
-        return false;
+    const double usual = *heading->unit ? unit_seconds(heading->unit) : 1;
+    if (isnan(usual) || heading->is_rate)
+        return bad_input(error, "%s: the column \"%s\" is in \"%s\", which is no unit of time%s",
+                         sheet->path, heading->text, *heading->unit ? heading->unit : heading->text,
+                         heading->is_rate ? "; write rate= in place of seconds=" : "");
     bool have_units = true;
+    double unit = usual;
     for (guint row = 0; row < sheet->rows; row++) {
-        const double unit = g_array_index(factors, double, field_code(units, row));
+        if (units && (row == 0 || field_code(units, row) != field_code(units, row - 1)))
+            unit = is_blank(field_text(units, row)) ? usual : unit_seconds(field_text(units, row));
+        if (isnan(unit))
+            return sheet_refuse(sheet, units, field_code(units, row),
+                                "which is no unit of time, nor a rate; delete such rows, or name "
+                                "this column with --key",
+                                error);
         const double seconds = read_time(field_text(measure, row), mark, unit, &have_units);
         g_array_append_val(measure->numbers, seconds);
         if (!check_value(sheet, row, seconds, mark, error))
             return false;
     }
-    const bool is_plain = g_ascii_strcasecmp(heading->text, METRIC_TIME) == 0;
-    if (units && *field_text(units, 0) && !sheet->is_wide)
-        sheet_note(sheet, "read \"%s\" as the time, in %s.", heading->text,
-                   units->codes ? "the unit beside it" : field_text(units, 0));
-    else if (!is_plain && !*heading->unit && !have_units)
+    if (g_ascii_strcasecmp(heading->text, METRIC_TIME) == 0 && (!units || sheet->is_wide))
+        return true;
+    const char *stated = have_units ? "the units of its cells" : heading->unit;
+    if (units && *field_text(units, 0))
+        stated = field_varies(units) ? "the unit beside it" : field_text(units, 0);
+    if (!*stated && !(units && sheet->has_gaps))
         sheet_note(sheet,
                    "read \"%s\" as the time. It names no unit, so seconds are assumed; --column "
                    "ms=HEADING would say otherwise.",
                    heading->text);
-    else if (!is_plain)
-        sheet_note(sheet, "read \"%s\" as the time, in %s.", heading->text,
-                   have_units ? "the units of its cells" : heading->unit);
+    else if (!units || !sheet->has_gaps)
+        sheet_note(sheet, "read \"%s\" as the time, in %s.", heading->text, stated);
     return true;
 }
 
@@ -311,6 +251,8 @@ bool measure_read(struct sheet *sheet, char mark, GError **error) {
     measure->numbers = g_array_sized_new(false, false, sizeof(double), sheet->rows);
     measure->numeric = true;
     struct field *units = measure_units(sheet);
+    if (units && measure_is_time(sheet) && !sheet_field(sheet, "experiment"))
+        split_off_rates(sheet, units);
     const bool is_read =
         (measure_is_time(sheet) ? read_times : read_others)(sheet, units, mark, error);
     g_ptr_array_remove(sheet->fields, units);

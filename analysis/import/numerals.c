@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define DIGITS "0123456789"
-
 static bool starts_blank(const char *text) {
     if (*text > ' ' && *text < 0x7F)
         return false;
@@ -37,68 +35,61 @@ static const char *skip_separator(const char *text, char mark) {
     bool separates = *text == (mark == '.' ? ',' : '.') || *text == '\'' ||
                      (*text && (starts_blank(text) || g_str_has_prefix(text, "’")));
     const char *next = separates ? g_utf8_next_char(text) : text;
-    return separates && strspn(next, DIGITS) == 3 ? next : NULL;
+    return separates && strspn(next, G_CSET_DIGITS) == 3 ? next : NULL;
 }
 
-struct numeral_writer {
-    struct numeral *numeral;
-    size_t length;
-};
-
-static void put(struct numeral_writer *writer, const char *text, size_t length) {
-    if (writer->length + length < sizeof writer->numeral->text) {
-        memcpy(writer->numeral->text + writer->length, text, length);
-        writer->numeral->text[writer->length + length] = '\0';
-    }
-    writer->length += length;
+static void put(struct numeral *numeral, const char *text, size_t length) {
+    if (numeral->length + length < sizeof numeral->text)
+        memcpy(numeral->text + numeral->length, text, length);
+    numeral->length += length;
 }
 
-static const char *put_digits(struct numeral_writer *writer, const char *text) {
-    size_t count = strspn(text, DIGITS);
-    put(writer, text, count);
+static const char *put_digits(struct numeral *numeral, const char *text) {
+    size_t count = strspn(text, G_CSET_DIGITS);
+    put(numeral, text, count);
     return text + count;
 }
 
 const char *numeral_read(const char *text, char mark, struct numeral *numeral) {
-    struct numeral_writer writer = {numeral, 0};
+    *numeral = (struct numeral){0};
     const char *at = skip_blanks(text);
     if (*at == '-' || g_str_has_prefix(at, "−"))
-        put(&writer, "-", 1);
-    if (writer.length || *at == '+')
+        put(numeral, "-", 1);
+    if (numeral->length || *at == '+')
         at = g_utf8_next_char(at);
 
     const char *first = at;
-    at = put_digits(&writer, at);
+    at = put_digits(numeral, at);
     const char *exponent = strpbrk(at, "eE");
     bool scientific = exponent && exponent > first && g_ascii_isdigit(exponent[-1]);
     if (scientific && (*at == '.' || *at == ','))
         mark = *at; /* there are no thousands before an exponent, so this cannot be misread */
     if (at > first && at - first <= 3 && *first != '0' && !scientific)
         for (const char *group; (group = skip_separator(at, mark));)
-            at = put_digits(&writer, group);
+            at = put_digits(numeral, group);
     if (*at == mark && (at > first || g_ascii_isdigit(at[1]))) {
-        put(&writer, ".", 1);
-        at = put_digits(&writer, at + 1);
+        put(numeral, ".", 1);
+        at = put_digits(numeral, at + 1);
     }
     if (at == first)
         return NULL;
     size_t lead = g_ascii_tolower(*at) != 'e' ? 0 : at[1] == '+' || at[1] == '-' ? 2 : 1;
     if (lead && g_ascii_isdigit(at[lead])) {
-        put(&writer, at, lead);
-        at = put_digits(&writer, at + lead);
+        put(numeral, at, lead);
+        at = put_digits(numeral, at + lead);
     }
     at = skip_blanks(at);
     if (g_str_has_prefix(at, "±")) {
         at = skip_blanks(at + strlen("±"));
-        at = skip_blanks(at + strspn(at, DIGITS ".,"));
+        at = skip_blanks(at + strspn(at, G_CSET_DIGITS ".,"));
     }
-    return writer.length < sizeof numeral->text ? at : NULL;
+    return numeral->length < sizeof numeral->text ? at : NULL;
 }
 
 /* A unit may follow. */
 static bool reads_whole(const char *text, char mark, struct numeral *numeral) {
     const char *rest = numeral_read(text, mark, numeral);
-    return rest && !strpbrk(rest, DIGITS ".,");
+    return rest && !strpbrk(rest, G_CSET_DIGITS ".,");
 }
 
 enum evidence numeral_evidence(const char *text) {

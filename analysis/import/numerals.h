@@ -1,11 +1,13 @@
 /* Numbers as spreadsheets write them: 0,5 and 1.234,5 and 1 234.5 and 1,5E-03. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 
 /* Digits, and perhaps a sign, a decimal point and an exponent. */
 struct numeral {
     char text[64];
+    size_t length;
 };
 
 /* Reads the number that the text starts with, with `mark` ('.' or ',') as its decimal mark.

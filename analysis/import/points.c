@@ -1,8 +1,6 @@
 /* Makes experiments and points of a sheet's rows, as its schema says. */
 #include "analysis/import/schema.h"
 
-#include "analysis/import/measure.h"
-#include "analysis/import/numerals.h"
 #include "common/error.h"
 #include "common/model/checksums.h"
 #include "common/model/derive.h"
@@ -29,45 +27,15 @@ struct sampler {
     struct launch *launch;
 };
 
-static struct sampler sampler_create(const struct schema *schema) {
-    struct sampler sampler = {schema,
-                              g_ptr_array_new(),
-                              g_ptr_array_new(),
-                              false,
-                              g_array_new(false, false, sizeof(guint)),
-                              g_array_new(false, false, sizeof(double)),
-                              launch_create(0, STATUS_OK)};
-    for (guint i = 0; i < schema->count; i++) {
-        struct schema_column *column = &schema->columns[i];
-        if (column->use == USE_METRIC || column->field == schema->own[TIMINGS_WORK])
-            g_ptr_array_add(sampler.metrics, column);
-        else if (column->use == USE_COORDINATE)
-            g_ptr_array_add(sampler.coordinates, column);
-        sampler.derives |= column->use == USE_METRIC && !schema->own[TIMINGS_POINT] &&
-                           g_str_equal(column->field->heading.name, "bytes");
-    }
-    return sampler;
-}
-
-static void sampler_clear(struct sampler *sampler) {
-    g_ptr_array_unref(sampler->metrics);
-    g_ptr_array_unref(sampler->coordinates);
-    g_array_unref(sampler->plain);
-    g_array_unref(sampler->values);
-    launch_destroy(sampler->launch);
-}
-
 static double median_of(const struct sampler *sampler, const struct field *field) {
     GArray *values = g_array_set_size(sampler->values, 0);
-    bool differ = false;
     for (guint i = 0; i < sampler->plain->len; i++) {
         const double value = field_number(field, g_array_index(sampler->plain, guint, i));
         if (!isnan(value))
-            differ |= value != g_array_index(g_array_append_val(values, value), double, 0);
+            g_array_append_val(values, value);
     }
-    return differ        ? sampling_median(doubles_of(values), values->len)
-           : values->len ? g_array_index(values, double, 0)
-                         : NAN;
+    return values->len == 1 ? *doubles_of(values)
+                            : sampling_median(doubles_of(values), values->len);
 }
 
 static const char *coordinates_of(const struct sampler *sampler, guint row) {
@@ -115,6 +83,22 @@ static struct sample origin_of(const struct schema *schema, guint row) {
         .pass = pass > 0 && pass < UINT32_MAX ? (uint32_t)pass : 0};
 }
 
+/* The newest text of each measured column that gave no number. */
+static void set_notes(struct launch *launch, const struct point *point, const struct schema *schema,
+                      const guint *rows, guint count) {
+    for (guint c = 0; c < schema->count; c++) {
+        const struct schema_column *column = &schema->columns[c];
+        const bool is_note =
+            column->use == USE_NOTE || (column->use == USE_METRIC && !column->field->numeric &&
+                                        !point_measurement(point, column->name, NULL));
+        const char *text = "";
+        for (guint i = count; is_note && i-- > 0 && !*text;)
+            text = field_text(column->field, rows[i]);
+        if (*text)
+            record_set(launch->notes, column->name, text);
+    }
+}
+
 /* The rows of one launch give one sample of each metric. */
 static void add_samples(const struct sampler *sampler, struct point *point, const guint *rows,
                         guint count) {
@@ -135,6 +119,18 @@ static void add_samples(const struct sampler *sampler, struct point *point, cons
                             *field_text(own[TIMINGS_LAUNCH], rows[0]) &&
                             !*field_text(own[TIMINGS_ROUND], rows[0]);
     ++*(is_profile ? &point->profiles : &point->rounds);
+    if (!own[TIMINGS_ELAPSED] || !own[TIMINGS_OTHER_WORK])
+        return;
+    /* A folder's file tells how each launch went, and a report's caveats rest on that. */
+    struct launch *launch = launch_create(point->rounds, STATUS_OK);
+    const GArray *observations = sampler->launch->observations;
+    g_array_append_vals(launch->observations, observations->data, observations->len);
+    launch->elapsed = fmax(0, field_number(own[TIMINGS_ELAPSED], rows[0]));
+    point->spent += is_profile ? 0 : launch->elapsed;
+    launch->other_work = field_number(own[TIMINGS_OTHER_WORK], rows[0]);
+    point->other_work += isnan(launch->other_work) ? 0 : launch->other_work;
+    set_notes(launch, point, sampler->schema, rows, count);
+    g_ptr_array_add(point->launches, launch);
 }
 
 /* Rows stay in their order where the codes are equal. */
@@ -164,23 +160,7 @@ static void add_rounds(const struct sampler *sampler, struct point *point, guint
     }
 }
 
-/* ---- Launches, which hold only notes, checksums and statuses ---- */
-
-/* The newest text of each measured column that gave no number. */
-static void set_notes(struct launch *launch, const struct point *point, const struct schema *schema,
-                      const guint *rows, guint count) {
-    for (guint c = 0; c < schema->count; c++) {
-        const struct schema_column *column = &schema->columns[c];
-        const bool is_note =
-            column->use == USE_NOTE || (column->use == USE_METRIC && !column->field->numeric &&
-                                        !point_measurement(point, column->name, NULL));
-        const char *text = "";
-        for (guint i = count; is_note && i-- > 0 && !*text;)
-            text = field_text(column->field, rows[i]);
-        if (*text)
-            record_set(launch->notes, column->name, text);
-    }
-}
+/* ---- Checksums and statuses ---- */
 
 /* Numbers by their value, and texts after them. */
 static bool precedes(const struct field *field, guint row, guint other) {
@@ -234,7 +214,8 @@ static void take_rows(const struct sampler *sampler, struct point *point, guint 
                 : NULL;
         g_ptr_array_add(point->launches, launch);
         add_rounds(sampler, point, rows, timed);
-        set_notes(launch, point, schema, rows, timed);
+        if (point_last_launch(point) == launch)
+            set_notes(launch, point, schema, rows, timed);
         add_checksums(point, launch, schema->own[TIMINGS_CHECKSUM], rows, timed);
         if (failed)
             g_ptr_array_add(point->launches, g_steal_pointer(&failed));
@@ -255,21 +236,36 @@ static void set_keys(struct point *point, const struct schema *schema, guint row
     const struct field *const *own = schema->own;
     struct keys *keys = &point->keys;
     g_autoptr(GString) identity = g_string_new(NULL);
+    const struct field *measure = schema->sheet->measure;
+    const bool lacks_time =
+        schema->sheet->has_gaps && own[TIMINGS_EXPERIMENT] && isnan(field_number(measure, row));
+    bool has_no_workers = false; /* "0 threads" is the serial program */
     for (guint i = 0; i < schema->count; i++) {
         const struct schema_column *column = &schema->columns[i];
         const char *text = field_text(column->field, row);
         if (column->use == USE_KEY && *text)
             group_name_add(identity, column->name, text);
+        const bool is_none = g_str_equal(text, "0") && schema->statuses[row] == STATUS_OK &&
+                             has_match("^(nodes|cores|ranks|threads)$", column->name);
+        has_no_workers |= is_none;
         if (is_key(column) && *text)
-            keys_set(keys, column->name, text);
+            keys_set(keys, column->name, is_none ? "1" : text);
         if (is_key(column) && *text && column->alias)
             keys_set(keys, column->alias, text);
-        if (column->field == schema->sheet->measure && !measure_is_time(schema->sheet))
+        const bool is_rate = lacks_time && *text && column->field->heading.claim == CLAIM_RATE;
+        if (column->field == measure ? !measure_is_time(schema->sheet)
+                                     : is_rate && !keys->objective)
             keys->objective = g_intern_string(column->name);
     }
     group_id(point->id, identity);
+    if (schema->baseline)
+        keys_set(keys, KEY_NAME(baseline), schema->baseline);
+    if (has_no_workers && MAX(MAX(keys->cores, keys->ranks), keys->threads) <= 1) {
+        keys_set(keys, KEY_NAME(parallel), parallel_name(PARALLEL_SERIAL));
+        experiment_set_column(point->experiment, KEY_NAME(parallel), ROLE_METHOD, NULL);
+    }
     if (own[TIMINGS_RANKS] && own[TIMINGS_THREADS] && !*field_text(own[TIMINGS_CORES], row))
-        keys_set(keys, timings_column_name(TIMINGS_CORES),
+        keys_set(keys, KEY_NAME(cores),
                  number_real(fields_product(own[TIMINGS_RANKS], own[TIMINGS_THREADS], row)).text);
     if (schema->is_weak || schema->is_strong ||
         g_ascii_strcasecmp(field_text(own[TIMINGS_SCALING], row), "weak") == 0) {
@@ -317,7 +313,20 @@ static void add_points(struct results *results, const struct schema *schema) {
         g_hash_table_insert(known, experiment_key(experiment->name, experiment->workload),
                             experiment);
     }
-    struct sampler sampler = sampler_create(schema);
+    g_autoptr(GPtrArray) metrics = g_ptr_array_new(), coordinates = g_ptr_array_new();
+    g_autoptr(GArray) plain = g_array_new(false, false, sizeof(guint));
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
+    g_autoptr(Launch) launch = launch_create(0, STATUS_OK);
+    struct sampler sampler = {schema, metrics, coordinates, false, plain, values, launch};
+    for (struct schema_column *each = schema->columns; each < schema->columns + schema->count;
+         each++) {
+        if (each->use == USE_METRIC || each->field == schema->own[TIMINGS_WORK])
+            g_ptr_array_add(metrics, each);
+        else if (each->use == USE_COORDINATE)
+            g_ptr_array_add(coordinates, each);
+        sampler.derives |= each->use == USE_METRIC && !schema->own[TIMINGS_POINT] &&
+                           g_str_equal(each->field->heading.name, "bytes");
+    }
     for (guint i = 0, start = 0; i < schema->points.count; start = ends[i++]) {
         struct point *point = point_create(experiment_of(results, known, schema, rows[start]));
         set_keys(point, schema, rows[start]);
@@ -328,7 +337,6 @@ static void add_points(struct results *results, const struct schema *schema) {
         take_rows(&sampler, point, rows + start, ends[i] - start);
         results_add_point(results, point);
     }
-    sampler_clear(&sampler);
 }
 
 /* ---- Experiments ---- */
@@ -339,9 +347,8 @@ static void describe_metric(struct experiment *experiment, const struct schema_c
     const enum better better = heading->is_rate ? BETTER_HIGHER
                                : is_measure     ? BETTER_LOWER
                                                 : better_of_unit(heading->unit);
-    const char *label = g_str_equal(heading->label, heading->unit) ? "rate"
-                        : heading->is_given                        ? ""
-                                                                   : heading->label;
+    const char *own_label = heading->is_given ? "" : heading->label;
+    const char *label = g_str_equal(heading->label, heading->unit) ? "rate" : own_label;
     if (!is_measure && options_find(standard_metrics, column->name))
         experiment_meet_metric(experiment, column->name);
     else if (column->field->numeric)
@@ -353,6 +360,7 @@ static void describe_metric(struct experiment *experiment, const struct schema_c
 /* What the file has described itself stays as it is. */
 static void describe_columns(struct experiment *experiment, const struct schema *schema) {
     const bool is_described = experiment->columns->len;
+    experiment->weakness = schema->weakness;
     for (guint i = 0; i < schema->count; i++) {
         const struct schema_column *column = &schema->columns[i];
         const char *unit =
@@ -368,7 +376,7 @@ static void describe_columns(struct experiment *experiment, const struct schema 
             experiment_set_column(experiment, column->alias, column->role, unit);
     }
     if (schema->own[TIMINGS_RANKS] && schema->own[TIMINGS_THREADS] && !schema->own[TIMINGS_CORES])
-        experiment_set_column(experiment, timings_column_name(TIMINGS_CORES), ROLE_RESOURCE, NULL);
+        experiment_set_column(experiment, KEY_NAME(cores), ROLE_RESOURCE, NULL);
 }
 
 /* ---- What a folder would have said: which points solve one problem, and how ---- */
@@ -393,7 +401,7 @@ static void find_parallelism(const GPtrArray *points) {
         }
         for (guint i = 0; i < variant->len; i++) {
             struct keys *keys = &((struct point *)variant->pdata[i])->keys;
-            if (keys_get(keys, timings_column_name(TIMINGS_PARALLEL)))
+            if (keys_get(keys, KEY_NAME(parallel)))
                 continue;
             keys->parallel = parallel;
             parallel_from_name(keys->variant ? keys->variant : "", &keys->parallel);

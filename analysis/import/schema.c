@@ -1,16 +1,13 @@
 /* What a sheet's columns are. */
 #include "analysis/import/schema.h"
 
-#include "analysis/import/measure.h"
 #include "common/text.h"
 
 static bool read_status(const char *text, enum status *status) {
-    static const char *const fine[] = {"", "success", "pass", "passed", "done", "completed", NULL};
-    static const char *const failed[] = {"fail", "failure", "error", "crashed", NULL};
     g_autofree char *word = g_ascii_strdown(text, -1);
-    *status = g_strv_contains(failed, word) ? STATUS_FAILED : STATUS_OK;
+    *status = has_match("^(fail|failure|error|crashed)$", word) ? STATUS_FAILED : STATUS_OK;
     return status_from_name(word, status) || *status == STATUS_FAILED ||
-           g_strv_contains(fine, word);
+           has_match("^(success|pass|passed|done|completed|)$", word);
 }
 
 static bool read_statuses(struct schema *schema, GError **error) {
@@ -53,6 +50,7 @@ bool schema_start(struct schema *schema, const struct sheet *sheet, GError **err
 void schema_clear(struct schema *schema) {
     g_free(schema->columns);
     g_free(schema->statuses);
+    g_free(schema->baseline);
     g_free(schema->points.of_row);
     results_destroy(schema->experiments);
 }
@@ -140,8 +138,8 @@ char *schema_explain(const struct schema *schema, const GPtrArray *columns) {
             g_ptr_array_add(field_varies(field) ? keys : constants, (char *)column->name);
         else if (column->use != USE_NONE || field->heading.own == TIMINGS_OTHER)
             g_ptr_array_add(column->use == USE_NONE ? remarks : metrics, (char *)column->name);
-        const guint gap =
-            column->use == USE_KEY && sheet->separator ? field_first_gap(sheet, field) : 0;
+        const bool has_cells = sheet->separator && field != schema->own[TIMINGS_EXPERIMENT];
+        const guint gap = column->use == USE_KEY && has_cells ? field_first_gap(sheet, field) : 0;
         if (gap)
             sheet_note(sheet, "%s is empty in line %u, which counts as a value of its own.",
                        column->name, gap);

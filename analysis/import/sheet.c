@@ -6,8 +6,6 @@
 #include "common/number.h"
 #include "common/text.h"
 
-#include <math.h>
-
 enum { MOST_ROWS = 10000000, MOST_COLUMNS = 2000 };
 
 /* What a cell and a value that is new to its column come to cost, samples included. */
@@ -62,31 +60,52 @@ static guint intern(struct field *field, const char *text) {
     return field->texts->len - 1;
 }
 
+static enum cell_type type_of(const struct heading *heading) {
+    static const enum cell_type types[TIMINGS_COLUMNS] = {
+        [TIMINGS_EXPERIMENT] = CELLS_NAMES, [TIMINGS_WORKLOAD] = CELLS_NAMES,
+        [TIMINGS_VARIANT] = CELLS_NAMES,    [TIMINGS_LABEL] = CELLS_NAMES,
+        [TIMINGS_STATUS] = CELLS_NAMES,     [TIMINGS_PLACEMENT] = CELLS_NAMES,
+        [TIMINGS_POINT] = CELLS_NAMES,      [TIMINGS_RUN] = CELLS_NAMES,
+        [TIMINGS_DECLARES] = CELLS_NAMES,   [TIMINGS_SIZE] = CELLS_AMOUNTS,
+        [TIMINGS_STEPS] = CELLS_AMOUNTS,    [TIMINGS_WORK] = CELLS_AMOUNTS,
+        [TIMINGS_NODES] = CELLS_COUNTS,     [TIMINGS_CORES] = CELLS_COUNTS,
+        [TIMINGS_RANKS] = CELLS_COUNTS,     [TIMINGS_THREADS] = CELLS_COUNTS};
+    /* "1,2" among the modules is a list. */
+    const struct option_spec *key = options_find(sweep_keys, heading->name);
+    const bool is_list = key && key->shape == SHAPE_LIST && key->role == ROLE_METHOD;
+    return is_list ? CELLS_NAMES : types[heading->own];
+}
+
 struct field *sheet_add_field(struct sheet *sheet, struct heading heading) {
     struct field *field = g_new(struct field, 1);
-    *field = (struct field){.heading = heading,
-                            .texts = g_ptr_array_new(),
-                            .index = g_hash_table_new(g_str_hash, g_str_equal)};
+    *field =
+        (struct field){heading, .next = "", .type = type_of(&heading), .texts = g_ptr_array_new(),
+                       .index = g_hash_table_new(g_str_hash, g_str_equal)};
     if (sheet->rows)
         intern(field, "");
     g_ptr_array_add(sheet->fields, field);
     return field;
 }
 
+bool sheet_rename(const struct sheet *sheet, struct field *field, const char *text) {
+    g_auto(Heading) heading = heading_read(text, sheet->options);
+    if (!*text || sheet_field(sheet, heading.name) || heading.own == TIMINGS_SECONDS)
+        return false;
+    heading_clear(&field->heading);
+    field->heading = heading_read(text, sheet->options);
+    field->type = type_of(&heading);
+    return true;
+}
+
 struct field *sheet_field(const struct sheet *sheet, const char *name) {
-    for (guint i = 0; i < sheet->fields->len; i++) {
-        struct field *field = sheet->fields->pdata[i];
-        if (g_str_equal(field->heading.name, name))
-            return field;
-    }
+    for (guint i = 0; i < sheet->fields->len; i++)
+        if (g_str_equal(sheet_field_at(sheet, i)->heading.name, name))
+            return sheet_field_at(sheet, i);
     return NULL;
 }
 
 bool field_is_free(const struct sheet *sheet, const struct field *field) {
-    const struct heading *heading = &field->heading;
-    return field != sheet->measure && !heading->is_given && !heading->is_metric &&
-           !heading_is_among(heading, sheet->options->keys) &&
-           !heading_is_among(heading, sheet->options->metrics);
+    return field != sheet->measure && !field->heading.is_metric && !field->heading.is_flagged;
 }
 
 struct field *sheet_put(struct sheet *sheet, const char *heading, const char *text) {
@@ -97,12 +116,12 @@ struct field *sheet_put(struct sheet *sheet, const char *heading, const char *te
         field = field ? field : sheet_add_field(sheet, heading_read(heading, sheet->options));
         g_hash_table_insert(sheet->by_heading, g_string_chunk_insert(sheet->chunk, heading), field);
     }
-    field->next = g_string_chunk_insert_const(sheet->chunk, text);
+    field->next = sheet_keep(sheet, text);
     return field;
 }
 
-static void append_cell(struct sheet *sheet, struct field *field, const char *text) {
-    const guint row = sheet->rows, known = field->texts->len;
+static void append_cell(struct sheet *sheet, struct field *field, guint row, const char *text) {
+    const guint known = field->texts->len;
     if (field->is_by_row) {
         g_ptr_array_add(field->texts, (char *)text);
         return;
@@ -117,6 +136,15 @@ static void append_cell(struct sheet *sheet, struct field *field, const char *te
         g_array_append_val(field->codes, code);
         sheet->room -= code < known ? CELL_BYTES : VALUE_BYTES;
     }
+}
+
+struct field *sheet_add_column(struct sheet *sheet, const char *heading, const char **cells) {
+    struct field *field = sheet_add_field(sheet, heading_read(heading, sheet->options));
+    g_ptr_array_set_size(field->texts, 0);
+    g_hash_table_remove_all(field->index);
+    for (guint row = 0; row < sheet->rows; row++)
+        append_cell(sheet, field, row, cells[row] ? cells[row] : "");
+    return field;
 }
 
 bool sheet_add_row(struct sheet *sheet, size_t line, GError **error) {
@@ -134,8 +162,8 @@ bool sheet_add_row(struct sheet *sheet, size_t line, GError **error) {
     const guint number = (guint)line;
     for (guint f = 0; f < sheet->fields->len; f++) {
         struct field *field = sheet->fields->pdata[f];
-        append_cell(sheet, field, field->next ? field->next : "");
-        field->next = NULL;
+        append_cell(sheet, field, sheet->rows, field->next);
+        field->next = "";
     }
     g_array_append_val(sheet->lines, number);
     sheet->rows++;
@@ -182,14 +210,6 @@ void sheet_note(const struct sheet *sheet, const char *format, ...) {
     g_autofree char *sentence = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     text_note(sheet->notes, "%s: %s", sheet->path, sentence);
-}
-
-const char *sheet_flag(const struct sheet *sheet, const char *name, const struct field *field) {
-    const char *text = field->heading.text;
-    const bool is_plain = !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./-")];
-    g_autofree char *quoted = g_shell_quote(text);
-    g_autofree char *flag = g_strdup_printf(" --column %s=%s", name, is_plain ? text : quoted);
-    return g_string_chunk_insert(sheet->chunk, flag);
 }
 
 bool sheet_refuse(const struct sheet *sheet, const struct field *field, guint code,

@@ -4,9 +4,7 @@
  *   - A folder's file declares its columns in `shoal.declares`.
  *   - Drivers' output and the files of format 1 do not. But all forms have the fixed columns first,
  *     then the other keys, and from `placement` on what was measured. */
-#include "analysis/import/delimited.h"
 #include "analysis/import/formats.h"
-#include "analysis/import/measure.h"
 #include "common/results/declarations.h"
 
 static bool is_measured(const struct heading *heading) {
@@ -44,9 +42,13 @@ bool timings_is(const char *text, const struct import_options *options) {
 /* ---- The sheet ---- */
 
 /* A name keeps its capitals and spaces, unless a flag or the spreadsheet has changed it. */
-static struct heading exact_heading(const char *cell, bool is_as_written,
-                                    const struct import_options *options) {
-    struct heading heading = heading_read(cell, options);
+struct heading timings_heading(const struct csv_row *header, size_t place,
+                               const struct import_options *options) {
+    bool is_as_written = false;
+    for (size_t i = 0; i < header->count; i++)
+        is_as_written |= g_str_equal(header->fields[i], METRIC_TIME) ||
+                         g_str_equal(header->fields[i], timings_column_name(TIMINGS_POINT));
+    struct heading heading = heading_read(header->fields[place], options);
     if (!heading.is_given && heading.own != TIMINGS_SECONDS)
         heading.claim = CLAIM_NONE;
     if (is_as_written && !heading.is_given && !g_str_has_prefix(heading.name, "file.")) {
@@ -57,26 +59,16 @@ static struct heading exact_heading(const char *cell, bool is_as_written,
     return heading;
 }
 
-static bool read_header(struct delimited *table, const struct csv_row *row, GError **error) {
-    struct sheet *sheet = table->sheet;
-    bool is_as_written = false, is_past_keys = false;
-    for (size_t i = 0; i < row->count; i++)
-        is_as_written |= g_str_equal(row->fields[i], METRIC_TIME) ||
-                         g_str_equal(row->fields[i], timings_column_name(TIMINGS_POINT));
-    for (size_t i = 0; i < row->count; i++) {
-        g_auto(Heading) heading = exact_heading(row->fields[i], is_as_written, sheet->options);
-        is_past_keys |= is_measured(&heading);
-        if (!*heading.text) {
-            g_ptr_array_add(table->fields, NULL);
+void timings_describe(struct sheet *sheet, const GPtrArray *header, guint known) {
+    bool is_past_keys = false;
+    for (guint i = 0, place = 0; i < header->len; i++) {
+        struct field *field = header->pdata[i];
+        if (!g_ptr_array_find(sheet->fields, field, &place))
             continue;
-        }
-        const guint known = sheet->fields->len;
-        struct field *field = delimited_add_field(table, &heading, row->line, error);
-        if (!field)
-            return false;
         const enum timings_column own = field->heading.own;
+        is_past_keys |= is_measured(&field->heading);
         /* By its text, since --column may have given the name `seconds` to another. */
-        if (sheet->fields->len > known)
+        if (place >= known)
             field->is_key = !is_past_keys && !heading_is(field->heading.text, METRIC_TIME);
         if (own == TIMINGS_OTHER || own == TIMINGS_CHECKSUM)
             field->type = CELLS_EXACT;
@@ -85,25 +77,6 @@ static bool read_header(struct delimited *table, const struct csv_row *row, GErr
         /* Only a folder's file has rows for profiles and coordinates. */
         sheet->has_gaps |= own >= TIMINGS_POINT;
     }
-    if (!sheet->rows)
-        measure_take_best(sheet);
-    if (!sheet->measure)
-        return measure_ask(sheet, row->line, error);
-    guint place = 0;
-    g_ptr_array_find(table->fields, sheet->measure, &place);
-    table->measure_place = place;
-    table->measure_label = sheet->measure->heading.label;
-    sheet->measure->is_by_row = true;
-    return true;
-}
-
-static bool read_row(struct delimited *table, const struct csv_row *row, GError **error) {
-    return delimited_put_cells(table, row, error) && sheet_add_row(table->sheet, row->line, error);
-}
-
-bool timings_read(struct sheet *sheet, char *text, GError **error) {
-    g_auto(Delimited) table = {sheet, read_header, .read_row = read_row};
-    return delimited_read(&table, text, error) && delimited_finish(&table, error);
 }
 
 /* ---- The schema ---- */

@@ -1,12 +1,8 @@
 /* Turns a sheet's cells into values: numbers in one spelling, texts without blanks around them. */
-#include "analysis/import/values.h"
-
-#include "analysis/import/measure.h"
-#include "analysis/import/numerals.h"
+#include "analysis/import/sheet.h"
 #include "common/error.h"
 #include "common/number.h"
-
-#include <math.h>
+#include "common/order.h"
 
 /* ---- The decimal mark ---- */
 
@@ -75,25 +71,10 @@ static bool read_number(const char *text, char mark, bool counts, struct number_
     g_strlcat(numeral.text, rest, sizeof numeral.text);
     uint64_t count = 0;
     double value = 0;
-    if (number_parse_count(numeral.text, &count))
-        *canonical = number_count(count);
-    else if (number_parse_real(numeral.text, &value))
-        *canonical = number_real(value);
-    else
-        return false;
-    return true;
-}
-
-/* 1.1 and 1.10 in one column are two versions rather than two spellings of a number. */
-static bool holds_versions(const struct field *field) {
-    enum { MOST_VERSIONS = 100 };
-    for (guint code = 0; code < field->texts->len && field->texts->len <= MOST_VERSIONS; code++) {
-        const char *text = field->texts->pdata[code], *point = strchr(text, '.');
-        g_autofree char *longer = g_strconcat(text, "0", NULL);
-        if (point && point[1] > '0' && !point[2] && g_hash_table_contains(field->index, longer))
-            return true;
-    }
-    return false;
+    const bool is_whole = number_parse_count(numeral.text, &count);
+    const bool is_number = is_whole || number_parse_real(numeral.text, &value);
+    *canonical = is_whole ? number_count(count) : number_real(value);
+    return is_number;
 }
 
 /* Takes the text, and gives each accented letter one spelling. */
@@ -103,37 +84,18 @@ static char *composed(char *text) {
                                  : g_utf8_normalize(taken, -1, G_NORMALIZE_NFC);
 }
 
-static bool means_nothing(const char *text) {
-    static const char *const words[] = {"-",   "–",   "—",    "NA",   "N/A",  "n/a", "#N/A",
-                                        "NaN", "nan", "null", "NULL", "None", NULL};
-    return g_strv_contains(words, text);
-}
-
-static enum cell_type type_of(const struct heading *heading) {
-    static const enum cell_type types[TIMINGS_COLUMNS] = {
-        [TIMINGS_EXPERIMENT] = CELLS_NAMES, [TIMINGS_WORKLOAD] = CELLS_NAMES,
-        [TIMINGS_VARIANT] = CELLS_NAMES,    [TIMINGS_LABEL] = CELLS_NAMES,
-        [TIMINGS_STATUS] = CELLS_NAMES,     [TIMINGS_PLACEMENT] = CELLS_NAMES,
-        [TIMINGS_POINT] = CELLS_NAMES,      [TIMINGS_RUN] = CELLS_NAMES,
-        [TIMINGS_DECLARES] = CELLS_NAMES,   [TIMINGS_SIZE] = CELLS_AMOUNTS,
-        [TIMINGS_STEPS] = CELLS_AMOUNTS,    [TIMINGS_WORK] = CELLS_AMOUNTS,
-        [TIMINGS_NODES] = CELLS_COUNTS,     [TIMINGS_CORES] = CELLS_COUNTS,
-        [TIMINGS_RANKS] = CELLS_COUNTS,     [TIMINGS_THREADS] = CELLS_COUNTS};
-    /* "1,2" among the modules is a list. */
-    const struct option_spec *key = options_find(sweep_keys, heading->name);
-    const bool is_list = key && key->shape == SHAPE_LIST && key->role == ROLE_METHOD;
-    return types[heading->own] ? types[heading->own] : is_list ? CELLS_NAMES : CELLS_ANY;
-}
-
 static bool read_field(const struct sheet *sheet, struct field *field, char usual_mark,
                        GError **error) {
+    const char *nothing = "(?-i)^(-|–|—|NA|#?N/A|n/a|NaN|nan|null|NULL|None)$";
     guint unused = 0;
     /* A spreadsheet with decimal commas leaves a column with points as it found it. */
     const char mark = (char)(weigh(field, &unused) == EVIDENCE_POINT ? '.' : usual_mark);
     const bool is_count = field->type == CELLS_COUNTS, is_amount = field->type == CELLS_AMOUNTS;
     const bool is_exact = field->type == CELLS_EXACT;
+    const bool may_be_versions = field->type == CELLS_ANY && !field->heading.claim &&
+                                 field->heading.meaning != MEANS_STATISTIC;
     const bool is_text = field->type == CELLS_NAMES ||
-                         (!is_exact && !field->heading.is_metric && holds_versions(field));
+                         (may_be_versions && texts_are_versions(field->heading.name, field->texts));
     g_autoptr(GPtrArray) values = g_ptr_array_new();
     guint numbers = 0, first_text = G_MAXUINT;
     field->numbers = g_array_new(false, false, sizeof(double));
@@ -142,11 +104,11 @@ static bool read_field(const struct sheet *sheet, struct field *field, char usua
         g_autofree char *text = composed(trimmed(cell));
         struct number_text canonical;
         bool is_number = !is_text && read_number(text, mark, is_count || is_amount, &canonical);
-        const char *value = is_number                         ? canonical.text
-                            : !is_text && means_nothing(text) ? ""
-                                                              : text;
+        const char *value = is_number                              ? canonical.text
+                            : !is_text && has_match(nothing, text) ? ""
+                                                                   : text;
         double number = is_number ? g_ascii_strtod(value, NULL) : NAN;
-        if (is_count && *value && !(number >= 1 && number < 1e12 && number == floor(number)))
+        if (is_count && *value && !(number >= 0 && number < 1e12 && number == floor(number)))
             return sheet_refuse(sheet, field, code, "which is no count of processors", error);
         numbers += is_number;
         first_text = *value && !is_number ? MIN(first_text, code) : first_text;
@@ -171,7 +133,7 @@ static bool check_names(const struct sheet *sheet, char **names, const char *fla
         /* The columns of a wide table are no fields, but the values of one. */
         bool found = equals && sheet->is_wide;
         for (guint f = 0; f < sheet->fields->len; f++)
-            found |= heading_is_among(&((const struct field *)sheet->fields->pdata[f])->heading,
+            found |= heading_is_among(&sheet_field_at(sheet, f)->heading,
                                       (char *[]){equals ? equals + 1 : *names, NULL});
         if (!found)
             return bad_input(error, "%s: --%s %s: there is no such column", sheet->path, flag,
@@ -187,14 +149,11 @@ static bool obey_flags(struct sheet *sheet, GError **error) {
         !check_names(sheet, options->metrics, "metric", error) ||
         !check_names(sheet, options->ignored, "ignore", error))
         return false;
-    for (guint f = sheet->fields->len; f-- > 0;) {
-        const struct field *field = sheet->fields->pdata[f];
-        for (char **name = options->ignored; name && *name && field != sheet->measure; name++)
-            if (heading_is(field->heading.text, *name)) {
+    for (char **name = options->ignored; name && *name; name++)
+        for (guint f = sheet->fields->len; f-- > 0;)
+            if (sheet_field_at(sheet, f) != sheet->measure &&
+                heading_is(sheet_field_at(sheet, f)->heading.text, *name))
                 g_ptr_array_remove_index(sheet->fields, f);
-                break;
-            }
-    }
     return true;
 }
 
@@ -214,7 +173,7 @@ static bool check_footer(const struct sheet *sheet, GError **error) {
         const char *pattern = gaps ? "^ *((grand |sub)?totals?|sum|average|mean|median)[ :]*$"
                                    : "^ *(grand )?totals?[ :]*$";
         if (first && (gaps || row + 1 == sheet->rows) &&
-            g_regex_match_simple(pattern, field_text(first, row), G_REGEX_CASELESS, 0) &&
+            has_match(pattern, field_text(first, row)) &&
             field_first_line(sheet, first, field_code(first, row)) == sheet_line(sheet, row))
             return sheet_refuse(sheet, first, field_code(first, row),
                                 "which looks like a row of totals; delete that row", error);
@@ -222,15 +181,30 @@ static bool check_footer(const struct sheet *sheet, GError **error) {
     return true;
 }
 
+/* Nodes and the ranks on each give a column of ranks, unless the file counts those itself. */
+static void multiply_by_nodes(struct sheet *sheet) {
+    const struct field *counts[MEANS_PER_NODE + 1] = {NULL};
+    for (guint f = 0; f < sheet->fields->len; f++) {
+        const struct field *field = sheet->fields->pdata[f];
+        if (field->heading.meaning <= MEANS_PER_NODE && field->numeric)
+            counts[field->heading.meaning] = field;
+    }
+    const struct field *nodes = counts[MEANS_NODES], *each = counts[MEANS_PER_NODE];
+    if (!nodes || !each || counts[MEANS_RANKS] || counts[MEANS_PROCESSES] || counts[MEANS_CORES])
+        return;
+    g_autofree const char **cells = g_new(const char *, sheet->rows);
+    for (guint row = 0; row < sheet->rows; row++)
+        cells[row] = sheet_keep(sheet, number_real(fields_product(nodes, each, row)).text);
+    const char *name = has_match("core|cpu", each->heading.name) ? "cores" : "ranks";
+    sheet_note(sheet, "%s are %s times %s.", name, nodes->heading.text, each->heading.text);
+    read_field(sheet, sheet_add_column(sheet, name, cells), '.', NULL);
+}
+
 bool sheet_read_values(struct sheet *sheet, GError **error) {
     const struct field *ids = sheet_field(sheet, timings_column_name(TIMINGS_POINT));
     const bool may_have_totals = sheet->separator && is_blank(field_text(ids, sheet->rows - 1));
     if (!obey_flags(sheet, error) || (may_have_totals && !check_footer(sheet, error)))
         return false;
-    for (guint f = 0; f < sheet->fields->len; f++) {
-        struct field *field = sheet->fields->pdata[f];
-        field->type = field->type ? field->type : type_of(&field->heading);
-    }
     char mark = '.';
     if (!find_mark(sheet, &mark, error) || !measure_read(sheet, mark, error))
         return false;
@@ -238,5 +212,6 @@ bool sheet_read_values(struct sheet *sheet, GError **error) {
         if (sheet->fields->pdata[f] != sheet->measure &&
             !read_field(sheet, sheet->fields->pdata[f], mark, error))
             return false;
+    multiply_by_nodes(sheet);
     return true;
 }

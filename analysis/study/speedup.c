@@ -270,7 +270,10 @@ static GHashTable *find_single_cores(const struct view *view, const struct bases
     g_autoptr(GPtrArray) keys = view_swept_but(view, view->section->processors);
     const bool by_threads = names_remove(keys, KEY_NAME(threads)),
                by_ranks = names_remove(keys, KEY_NAME(ranks));
-    if (!by_threads && !by_ranks)
+    /* A foreign file's mixes may also be of nodes and ranks on each. */
+    const bool by_nodes =
+        !*view->section->experiment->workload && names_remove(keys, KEY_NAME(nodes));
+    if (!by_threads && !by_ranks && !by_nodes)
         return singles;
     g_autoptr(GPtrArray) groups = entries_split(view->measured, keys);
     for (guint g = 0; g < groups->len; g++) {
@@ -294,12 +297,14 @@ static const char *baseline_of(const struct entry *entry) {
 /* Returns whether the condition, which may be NULL, picked the base. */
 static bool set_series_base(const GPtrArray *series, struct bases *bases, GHashTable *singles,
                             const struct expression *condition) {
-    const struct entry *first = entries_first(series), *base = NULL;
+    const struct entry *first = NULL, *base = NULL; /* the first that counts its cores */
     enum base_kind kind = BASE_NONE;
     bool picked = false;
     for (guint i = 0; i < series->len; i++) {
         struct entry *entry = series->pdata[i];
-        if (i == 0 || !same_task(bases, entry, series->pdata[i - 1])) {
+        if (!first && !isnan(entry->cores))
+            first = entry;
+        if (i == 0 || entry == first || !same_task(bases, entry, series->pdata[i - 1])) {
             base = condition ? find_base(bases, entry, condition) : NULL;
             kind = BASE_CHOSEN;
             picked |= i == 0 && base;
@@ -312,7 +317,7 @@ static bool set_series_base(const GPtrArray *series, struct bases *bases, GHashT
                 kind = BASE_FEWEST_CORES;
             }
             if (!base && !isnan(entry->cores))
-                base = same_task(bases, first, entry) && !isnan(first->cores) ? first : entry;
+                base = first && same_task(bases, first, entry) ? first : entry;
         }
         if (base)
             set_base(entry, base, kind);
@@ -360,10 +365,39 @@ bool speedups_find(const GPtrArray *sections, const char *required, GPtrArray *n
     for (guint s = 0; done && s < sections->len; s++)
         done = set_view_bases(((const struct section *)sections->pdata[s])->objective, &bases,
                               notes, error);
+    for (guint s = 0; done && s < sections->len; s++) {
+        const struct view *view = ((const struct section *)sections->pdata[s])->objective;
+        const struct entry *last = view_may_be_weak(view) ? entries_last(view->measured) : NULL;
+        if (last && last->point->experiment->weakness == WEAKNESS_UNKNOWN)
+            text_note(notes,
+                      "%s: the times stay level as the processors grow. If the problem grew with "
+                      "them, add --weak.",
+                      last->results->folder);
+    }
     if (done && required && !bases.chosen)
         done = bad_input(error, "--baseline: no point that was measured meets \"%s\"", required);
     bases_clear(&bases);
     return done;
+}
+
+/* Without a key that shows it, the sign is that each series takes from 0.8 to 2 times as long on
+ * the most processors as its base does on half of them or fewer. */
+bool view_may_be_weak(const struct view *view) {
+    double widest = 0;
+    bool is_level = false;
+    for (guint i = 0; i < view->measured->len; i++) {
+        const struct entry *entry = view->measured->pdata[i];
+        const enum weakness weakness = entry->point->experiment->weakness;
+        if (weakness == WEAKNESS_SUSPECTED)
+            return true;
+        if (weakness == WEAKNESS_KNOWN || !view_is_time(view) || !entry->base ||
+            !(entry->cores >= fmax(widest, 2 * entry->base->cores)))
+            continue;
+        const double time = 1 / entry->speedup.median;
+        is_level = (is_level || entry->cores > widest) && time > 0.8 && time < 2;
+        widest = entry->cores;
+    }
+    return is_level;
 }
 
 bool view_has_speedups(const struct view *view) {
@@ -502,6 +536,9 @@ char *base_sentence(const struct view *view) {
         g_string_append(text,
                         " These runs have different numbers of cores, so do not compare the "
                         "speed-ups of different series. Set a baseline to give them one base.");
+    if (view_may_be_weak(view))
+        g_string_append(text, " These figures hold only if all runs solved the same problem, and "
+                              "the data suggest that it grew. Say which with --weak or --strong.");
     if (view->section->weak && view->metric->better == BETTER_HIGHER)
         g_string_append(text, " The problem grows with the cores. Shoal takes the rate to be that "
                               "of the whole run, so at 100% efficiency it grows with them too.");

@@ -12,6 +12,9 @@ bool speedups_find(const GPtrArray *sections, const char *required, GPtrArray *n
  * a base that the user chose. */
 bool view_has_speedups(const struct view *view);
 
+/* Whether it is taken as strong scaling, but from a file that looks like weak scaling. */
+bool view_may_be_weak(const struct view *view);
+
 /* How many times its base's problem the entry solves: 1 but for weak scaling. It must have one. */
 double entry_problem_growth(const struct entry *entry);
 

@@ -31,6 +31,8 @@ static const char *const column_names[TIMINGS_COLUMNS] = {"",
                                                           "shoal.launch",
                                                           "shoal.run",
                                                           "shoal.pass",
+                                                          "shoal.elapsed",
+                                                          "shoal.other_cpu",
                                                           "shoal.declares"};
 
 enum { FIXED_KEYS = TIMINGS_THREADS - TIMINGS_VARIANT + 1 };
@@ -270,6 +272,8 @@ static struct shared_cells frame_of(const struct timings_writer *writer, const s
         csv_add_real(frame.after, number ? (double)number : NAN);
         csv_add_guarded(frame.after, launch->run);
         csv_add_real(frame.after, launch->pass ? (double)launch->pass : NAN);
+        csv_add_real(frame.after, launch->elapsed > 0 ? launch->elapsed : NAN);
+        csv_add_real(frame.after, launch->other_work);
     }
     return frame;
 }

@@ -46,7 +46,7 @@ report() {
     assert_equal "$(cells summary.csv speedup threads=2)" 1.6
     printf 'size,median,base_seconds\n1,2,3\n' >t.csv
     run -2 shoal report t.csv
-    assert_output "--column seconds=median"
+    assert_output "--column seconds=HEADING"
 }
 
 @test "a run that timed nothing but compute has no breakdown" {

@@ -35,7 +35,7 @@ needs_json() {
         '# of threads,ms_per_iter\n1,64000\n2,32000' 'threads,Mean [s]\n1,64 ± 0.5\n2,32 ± 0.25' \
         '# threads time\n1 64 # cold start\n2 32' 'JobID|NCPUS|Elapsed\n71|1|1:04\n75|2|0:32' \
         'num\xc2\xa0threads,Mean\xc2\xa0[s],Max\xc2\xa0[s]\n1,64,70\n2,32,40' \
-        'threads,real,user\n1,1m4s,1m3s\n2,0m32s,1m1s' \
+        'threads,real,user\n1,1m4s,1m3s\n2,0m32s,1m1s' 'CPU cores,timing\n1,64\n2,32' \
         'command,mean,stddev,median\nthreads=1,60.5,1.5,64\nthreads=2,30.5,1.25,32'; do
         table "$text"
         assert_equal "$text: $(summary median) $(summary speedup)" "$text: 64 32 1 2"
@@ -54,8 +54,6 @@ needs_json() {
     table 'threads,comm_time,ops/ms\n1,0.1,10\n4,0.5,34'
     assert_equal "$(summary speedup)" '1 3.4'
     printf 'threads,value,unit\n1,900,MB/s\n2,1.7,GB/s\n' >t.csv
-    run -2 report t.csv
-    assert_output 'add --column rate=value'
     run -2 report t.csv --column rate=value
     assert_line 't.csv:3: ... GB/s ... MB/s'
     printf 'threads,GFLOP/s\n1,10\n1,10.1\n1,10.2\n1,10.3\n1,10.4\n1,10.5\n' >old.csv
@@ -123,6 +121,7 @@ needs_json() {
 @test "level times get a doubt, and --weak and --strong settle it" {
     table 'nodes,seconds\n1,10\n8,12.5'
     assert_line 't.csv: ... --weak'
+    assert_contains "$(<out/report.md)" 'only if all runs solved the same problem'
     assert_equal "$(summary efficiency)" '1 0.1'
     run -0 report t.csv --weak
     assert_equal "$(summary efficiency)" '1 0.8'
@@ -133,20 +132,55 @@ needs_json() {
     run -2 report t.csv --strong --weak
 }
 
-@test "where it is in doubt it asks, and its flags work when pasted" {
-    printf 'Device,Open MP,CUDA\nA,8.5,X\nB,4.5,1.5\n' >wide.csv
-    run -2 report wide.csv
-    eval "report wide.csv ${output##*, add }"
+@test "where it is in doubt it lists the choices, and favours no column" {
+    local text
+    for text in 'Device,Open MP,CUDA\nA,8.5,X\nB,4.5,1.5' 'n,io_time,solve_time\n1,0.5,3' \
+        'threads,serial_time,parallel_time\n2,8,4.5' '1 8.5\n2 4.5'; do
+        printf '%b\n' "$text" >t.csv
+        run -2 report t.csv
+        assert_equal "$(grep -o -e '--column [^ ]*' <<<"$output" | cut -d= -f2 | tr -d , | xargs)" \
+            'HEADING HEADING HEADING'
+    done
+    table 'Device,Open MP,CUDA\nA,8.5,X\nB,4.5,1.5' --column 'seconds=Open MP' --column seconds=CUDA
     assert_equal "$(summary median)" '8.5 4.5 1.5'
-    run -2 report "$SAMPLES/blocks.dat"
-    eval "report \"\$SAMPLES/blocks.dat\" ${output##*, add }"
+    run -0 report "$SAMPLES/blocks.dat" --column cores=1 --column seconds=2
     assert_equal "$(summary speedup cores=2 grid=200)" 1.6
-    printf 'n,io_time,solve_time\n1,0.5,3\n' >two.csv
-    run -2 report two.csv
-    assert_output 'seconds=solve_time'
-    printf 'threads,serial_time,parallel_time\n2,8,4.5\n' >two.csv
-    run -2 report two.csv
-    assert_output 'add --column seconds=parallel_time'
+}
+
+@test "nodes and the ranks on each multiply" {
+    table 'nodes,tasks_per_node,runtime\n1,1,96\n1,2,48\n2,1,64\n2,2,32'
+    assert_equal "$(summary ranks)/$(summary speedup)" '1 2 2 4/1 2 1.5 3'
+    table 'Nodes,Cores per node,time\n1,8,8\n2,8,5'
+    assert_equal "$(summary cores)" '8 16'
+    table 'nnodes,ntasks,total,timing\n1,1,1,8\n1,2,2,4\n2,2,4,2'
+    assert_equal "$(summary ranks)/$(summary speedup)" '1 2 4/1 2 4'
+}
+
+@test "the base may have no threads, no count, or only its name" {
+    table 'threads,seconds\n0,8\n1,10\n4,4'
+    assert_equal "$(summary speedup)" '1 0.8 2'
+    table 'threads,seconds\n,8\n1,10\n4,4'
+    assert_equal "$(summary speedup threads=4)" 2.5
+    table 'Method,Function,Time\nSerial,f,8\nMPI,f,2\nSerial,g,6\nMPI,g,3'
+    assert_equal "$(summary speedup)/$(summary efficiency)" '1 4 1 2/'
+}
+
+@test "a column of units tells rates from times" {
+    local side
+    for side in 'old 10 50' 'new 5 25'; do
+        read -r side rate time <<<"$side"
+        { echo name,value,unit && for i in {1..6}; do
+            printf 'parse,%s.0%s,MB/s\nwrite,%s.0%s,us/op\n' "$rate" "$i" "$time" "$i"
+        done; } >"$side.csv"
+    done
+    run -1 --separate-stderr shoal compare old.csv new.csv --csv
+    assert_equal "$(cells - metric,verdict <<<"$output" | xargs)" 'MB/s:slower seconds:faster'
+}
+
+@test "versions keep their spelling and their order, and get no axis" {
+    table 'gcc,seconds\n9.10,3\n9.11,4\n9.8,1\n9.9,2'
+    assert_equal "$(awk '/^ *9\./ { print $1 }' <<<"$output" | xargs)" '9.8 9.9 9.10 9.11'
+    [[ -z $(compgen -G 'out/charts/*-gcc.gp') ]]
 }
 
 @test "a wide table has a series for each column, in its own unit" {
@@ -194,6 +228,66 @@ needs_json() {
     assert_equal "$(cells out/metrics.csv better metric=items_per_second)" higher
 }
 
+@test "Google Benchmark's threads scale alike before and since 1.9" {
+    needs_json
+    local entry='{"name": "BM_x/threads:%s", "threads": %s, "real_time": %s, "time_unit": "s"}' case
+    for case in 'v1.8.5 2' 'v1.9.0 8' 'v1.10.1 8'; do
+        # shellcheck disable=SC2059
+        printf "{\"context\": {\"library_version\": \"%s\"}, \"benchmarks\": [$entry, $entry]}" \
+            "${case% *}" 1 1 8 4 4 "${case#* }" >b.json
+        run -0 report b.json
+        assert_equal "$case: $(summary efficiency)" "$case: 1 1"
+    done
+}
+
+@test "hyperfine 2" {
+    table 'command,time_wall_clock_unit,time_wall_clock_mean,time_wall_clock_median\na,ms,9,8\nb,ms,5,4'
+    assert_equal "$(summary median)" '0.008 0.004'
+    needs_json
+    run -0 report "$SAMPLES/hyperfine-2.json"
+    assert_equal "$(summary median command=reference)/$(summary cpu_cycles)" '9/7 7 7'
+    assert_equal "$(summary speedup 'command=./a -t {threads}')" '1 1.6'
+}
+
+@test "sacct's jobs, in columns of fixed width or parted by bars" {
+    run -0 report "$SAMPLES/sacct.txt"
+    assert_equal "$(summary status)/$(summary samples status=ok)" 'ok ok failed failed/1 2'
+    assert_equal "$(summary speedup status=ok)" '1 2'
+    table 'JobName|NCPUS|ElapsedRaw|CPUTimeRAW|\nwave|1|8|8|\nbatch|1|8|8|\nocean|2|1|2|'
+    assert_equal "$(summary median)/$(summary speedup)" '8 1/1 1'
+}
+
+@test "JMH's rates and times, of which each thread does its own" {
+    run -0 report "$SAMPLES/jmh.csv"
+    assert_equal "$(summary ops/s)/$(summary median)" '800.5 1601/5e-05 0.0001'
+    assert_equal "$(summary size)/$(summary efficiency)" '64 64 64 64/1 1 1 0.5'
+    needs_json
+    run -0 report "$SAMPLES/jmh.json"
+    assert_equal "$(summary ops/ms size=64)/$(summary median)" 2.5/5e-05
+}
+
+@test "pytest-benchmark's JSON" {
+    needs_json
+    run -0 report "$SAMPLES/pytest.json"
+    assert_equal "$(summary median)/$(summary samples n=8 variant=test_sort)" '2 4 6/3'
+}
+
+@test "ReFrame's perflog" {
+    run -0 report "$SAMPLES/reframe.log"
+    assert_equal "$(summary copy)/$(summary speedup)/$(summary n)" '10.5 21 8 12/1 2 1 1.5/100 100 200 200'
+}
+
+@test "MDBenchmark's time is only a limit" {
+    table ',module,nodes,ns/day,run time [min]\n0,md,1,10,15\n1,md,2,15,15'
+    assert_equal "$(summary speedup)" '1 1.5'
+}
+
+@test "the Intel MPI Benchmarks are an experiment each" {
+    run -0 report "$SAMPLES/imb.txt"
+    assert_equal "$(summary median,status experiment=PingPong)" '2e-06:ok :failed'
+    assert_equal "$(summary processes,speedup experiment=Biband)" '2:1 4:1.5'
+}
+
 @test "Extra-P's text" {
     run -0 report "$SAMPLES/extrap.txt" --column cores=p
     assert_equal "$(summary samples)/$(summary speedup)/$(summary visits)" '3 3/1 2/5 7'
@@ -238,6 +332,26 @@ INI
     sed '1!s/[^,]*$//' copy.csv >cut.csv
     run -0 report cut.csv
     assert_line 'cut.csv: 3 of 3 ... shoal.declares'
+}
+
+# The folder `in` and a copy of its timings.csv give the same summary, findings and caveats.
+assert_copy_is_like_folder() {
+    PATH=$BIN shoal report in
+    cp in/timings.csv copy.csv
+    run -0 report copy.csv
+    diff in/summary.csv out/summary.csv
+    diff <(grep '^- ' in/report.md) <(grep '^- ' out/report.md)
+}
+
+@test "a copy of timings.csv keeps what other work did to its points" {
+    local cpu hog
+    cpu=$(taskset -cp $$ | sed 's/.*: //; s/[-,].*//')
+    timeout 20 taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
+    hog=$!
+    run -0 shoal run workload=command 'command=sleep 0.1' rounds=3 -o in --no-report
+    kill "$hog"
+    assert_copy_is_like_folder
+    assert_contains "$(summary caveats)" disturbed
 }
 
 # answers FIRST SECOND: a timings.csv of format 1, whose two launches gave these checksums.

@@ -52,7 +52,9 @@ static void refusals_name_the_place(void) {
         {"", "t.csv:1: the file is empty"},
         {"size,seconds\n", "t.csv:1: there are no rows"},
         {"\nsize,result\n1,2\n", "t.csv:2: which of the columns size and result hold the times?"},
-        {"seconds\n1\n", "t.csv:1: seconds needs a column beside it"},
+        {"result\n1\n", "t.csv:1: which of the columns result hold"},
+        {"JobID|Elapsed\n7.batch|0:01\n", "t.csv: it holds only rows of job steps"},
+        {"name,value,unit\na,1,ms\nb,2,MB\n", "t.csv:3: unit is \"MB\""},
         {"size,seconds,Size\n1,2,3\n", "t.csv:1: two columns are called \"size\""},
         {"size,seconds\n1,2\n2,0,5\n", "t.csv:3: this row has 3 cells"},
         {"size,seconds,rep\n1,2,1\n2,3", "t.csv:3: this row has 2 cells"},
@@ -99,6 +101,22 @@ static void a_sample_is_a_launch(void) {
     assert_samples("size,round,rep,seconds\n1,1,1,1\n1,1,2,3\nsize,round,rep,seconds\n1,1,1,6\n", 1,
                    2, 4);
     assert_samples("size,seconds,status\n1,1,ok\n1,3,OK\n1,0.1,failed\n2,,timeout\n", 2, 2, 2);
+}
+
+static void a_bare_column_is_a_sample_a_row(void) {
+    static const char *const forms[] = {"1\n2\n9\n", "seconds\n1\n2\n9\n",
+                                        "# on Monday\n1.0\n2.0\n\n9.0", "1000 ms\n2 s\n0:09\n",
+                                        "My runs\nWall time (ms)\n1000\n2000\n9000\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        assert_samples(forms[i], 1, 3, 2);
+}
+
+static void tables_with_other_titles_are_not_pooled(void) {
+    assert_samples("# read\nn,time\n1,1\n# write\nn,time\n1,9\n", 2, 1, 1);
+    assert_samples("# read\n# 2 disks\nn time\n1 1\n\n# write\n# 2 disks\nn time\n1 9\n", 2, 1, 1);
+    assert_samples("# read\nn,time\n1,1\n# read\nn,time\n1,3\n", 1, 2, 2);
+    assert_samples("# run 1\nn,time\n1,1\n# run 2\nn,time\n1,3\n", 1, 2, 2);
+    assert_samples("# read\nn,time\n1,1\nn,time\n1,3\n", 1, 2, 2);
 }
 
 static void measurements_are_no_keys(void) {
@@ -314,6 +332,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/import/flags", flags_settle_what_the_file_does_not);
     g_test_add_func("/import/refusals", refusals_name_the_place);
     g_test_add_func("/import/samples", a_sample_is_a_launch);
+    g_test_add_func("/import/bare-column", a_bare_column_is_a_sample_a_row);
+    g_test_add_func("/import/titles", tables_with_other_titles_are_not_pooled);
     g_test_add_func("/import/measurements", measurements_are_no_keys);
     g_test_add_func("/import/lookalikes", lookalikes_are_merged_or_named);
     g_test_add_func("/import/own-files", shoals_own_files_may_be_edited);
