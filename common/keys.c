@@ -89,8 +89,10 @@ const struct option_spec sweep_keys[] = {
          "which way a metric is better; a rate higher, a time or an objective lower unless set"},
     {"require", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(require),
      .help = "a condition on keys and metrics; a launch that misses it fails"},
-    {"profile", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, KEY(profile),
-     .help = "add three launches that show where the time goes in MPI and OpenMP"},
+    {"profile", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .max = 1e6, .choices = "yes|no",
+     KEY(profile),
+     .help = "add launches that show where the time goes in MPI and OpenMP; yes is three, or one "
+             "if a launch takes over a minute"},
     {"build", OPTION_TEXT, ROLE_METHOD, SHAPE_RAW, KEY(build),
      .help = "commands, parted by &&, that build the program, best into {build_dir}"},
     {"template.", OPTION_TEXT, ROLE_PROBLEM,
@@ -131,8 +133,13 @@ const struct option_spec command_keys[] = {
      .help = "a regex whose group gives seconds, checksum, work, ranks, a metric or a word; "
              "further, named groups are coordinates"},
     {"reduce.", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE,
-     .choices = "last|first|min|max|sum|mean|median",
-     .help = "what to make of several matches at one coordinate; the last unless set"},
+     .choices = "last|first|min|max|sum|mean|median|each",
+     .help = "what to make of several matches at one coordinate; the last unless set; each makes "
+             "every match of seconds a repetition"},
+    {"stop_after", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .min = 1, .choices = "steady",
+     KEY(stop_after),
+     .help = "with reduce.seconds = each, ends the program after that many timed repetitions, or "
+             "with steady once their median is known to precision"},
     {"from", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(from),
      .help = "the file or pattern that all extracts read in place of the output, or /dev/stdout or "
              "/dev/stderr"},
@@ -144,6 +151,8 @@ const struct option_spec command_keys[] = {
     {"workdir", OPTION_TEXT, ROLE_PROBLEM, KEY(workdir),
      .help = "where the command runs; the sweep file's folder, or with files or a template the "
              "launch's"},
+    {"imported", OPTION_FLAG, ROLE_METHOD, KEY(imported),
+     .help = "set by `shoal import` on the points that it makes of logs"},
     {0},
 };
 
@@ -293,6 +302,13 @@ void keys_mark(struct keys *keys, const void *field) {
 
 void keys_unset(struct keys *keys, const void *field) {
     set_field(keys, index_of(keys, field), NULL);
+}
+
+uint64_t keys_profiles(const struct keys *keys, uint64_t usual) {
+    uint64_t count = 0;
+    if (keys->profile && number_parse_count(keys->profile, &count))
+        return count;
+    return g_strcmp0(keys->profile, "yes") == 0 ? usual : 0;
 }
 
 bool keys_are_zipped(const struct keys *keys, const char *name) {

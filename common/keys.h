@@ -29,6 +29,7 @@ struct keys {
     const char *workdir, *files, *stdin_file;
     const char *methods, *words;
     enum scaling scaling;
+    bool imported;
 
     /* The resources. */
     enum parallel parallel;
@@ -45,8 +46,10 @@ struct keys {
     /* What a launch measures, checks and keeps. */
     uint64_t repeat, warmup;
     const char *counters, *from, *require, *watch, *package, *output;
+    const char *profile; /* see keys_profiles */
+    uint64_t stop_after; /* 0 is `steady` if keys_has it */
     double tolerance;
-    bool ceiling, profile;
+    bool ceiling;
     enum keep keep;
 
     /* What a sweep tells a driver of the launch at hand. */
@@ -99,6 +102,9 @@ void keys_fill_defaults(struct keys *keys, const struct option_spec *const *tabl
 bool keys_has(const struct keys *keys, const void *field);
 void keys_mark(struct keys *keys, const void *field);
 void keys_unset(struct keys *keys, const void *field);
+
+/* The launches that `profile` asks for, where `yes` stands for `usual`. */
+uint64_t keys_profiles(const struct keys *keys, uint64_t usual);
 
 /* Whether a key is among those that `zip` pairs. */
 bool keys_are_zipped(const struct keys *keys, const char *name);

@@ -152,6 +152,8 @@ char *option_parse(const struct option_spec *spec, const char *text, GError **er
         value = parse_flag(text);
     else if (spec->type != OPTION_CHOICE)
         value = parse_number(spec, text);
+    if (!value && spec->type == OPTION_COUNT && g_strcmp0(spec->choices, "yes|no") == 0)
+        value = parse_flag(text);
     if (!value)
         explain_refusal(spec, text, (const char *const *)words, error);
     return value;

@@ -301,7 +301,7 @@ void point_note_demands(const struct point *point, struct launch *launch) {
 
 bool point_lacks_profiles(const struct point *point) {
     enum { PROFILES = 3 };
-    return point->keys.profile && point->profiles < PROFILES;
+    return point->profiles < keys_profiles(&point->keys, PROFILES);
 }
 
 bool point_runs_users_program(const struct point *point) {

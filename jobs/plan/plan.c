@@ -124,8 +124,9 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
                                           const struct point *first) {
     const struct record *request = first->request;
     /* Few sweeps have these, and the others' tables are not to get empty columns for them. */
-    static const char *const only_if_set[] = {KEY_NAME(build), KEY_NAME(words),   KEY_NAME(files),
-                                              KEY_STDIN,       KEY_NAME(prepare), NULL};
+    static const char *const only_if_set[] = {
+        KEY_NAME(build),   KEY_NAME(words),      KEY_NAME(files),    KEY_STDIN,
+        KEY_NAME(prepare), KEY_NAME(stop_after), KEY_NAME(imported), NULL};
     const struct description *description = source->description;
     struct experiment *experiment =
         experiment_create(source->section->name, description_workload(description),
