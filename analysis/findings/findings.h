@@ -13,6 +13,7 @@
     ROW(FINDING_FORECAST, find_forecasts)                                                          \
     ROW(FINDING_DISTURBED, find_disturbed)                                                         \
     ROW(FINDING_SHARED_CORES, find_shared_cores)                                                   \
+    ROW(FINDING_UNKNOWN_SCALING, find_unknown_scaling)                                             \
     ROW(FINDING_UNEVEN_WORK, find_uneven_work)                                                     \
     ROW(FINDING_IDLE_THREADS, find_idle_threads)                                                   \
     ROW(FINDING_LARGEST_LOSS, find_largest_loss)                                                   \

@@ -2,6 +2,7 @@
 #include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/predictions.h"
+#include "analysis/study/speedup.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -124,6 +125,16 @@ static void state_efficiencies(struct finder *finder, const GPtrArray *entries) 
     finding_end(finder, support);
 }
 
+void find_unknown_scaling(struct finder *finder) {
+    if (!view_may_be_weak(finder->view))
+        return;
+    finding_say(finder,
+                "The data look like weak scaling, in which the problem grows with the %s, but the "
+                "file does not say so. For an efficiency, add --weak or --strong.",
+                finder->section->processors);
+    finding_end(finder, (struct support){0});
+}
+
 void find_uneven_work(struct finder *finder) {
     const char *unit = finder->section->processors;
     const struct entry *widest = NULL;
@@ -149,7 +160,7 @@ void find_uneven_work(struct finder *finder) {
 
 void find_efficiencies(struct finder *finder) {
     const char *unit = finder->section->processors;
-    if (!view_sweeps(finder->view, unit))
+    if (!view_sweeps(finder->view, unit) || view_may_be_weak(finder->view))
         return;
     g_autoptr(GPtrArray) counts = entries_split_by(finder->rivals, unit);
     const GPtrArray *widest = counts->pdata[counts->len - 1];
@@ -234,6 +245,8 @@ static void say_scaling_law(struct finder *finder, const struct fit *fit) {
 }
 
 void find_scaling_laws(struct finder *finder) {
+    if (view_may_be_weak(finder->view))
+        return;
     const char *unit = finder->section->processors;
     g_autoptr(GPtrArray) all = rival_series(finder);
     guint said = 0, longest = 0;

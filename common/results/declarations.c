@@ -11,6 +11,7 @@
  *   launch:STATUS:CAUSE:LOG           each launch that is not ok, and the last that is */
 #include "common/results/declarations.h"
 
+#include "common/model/search.h"
 #include "common/number.h"
 
 enum { MOST_FIELDS = 9 };
@@ -199,6 +200,9 @@ static void read_launches(struct point *point, const GArray *items) {
             continue;
         if (status != STATUS_OK) {
             struct launch *launch = launch_create(0, status);
+            /* Only its cause tells that a search left it. Who won is judged from the samples. */
+            if (status == STATUS_SKIPPED && strstr(item->fields[1], "outrun"))
+                launch->ending = ENDING_OUTRUN;
             launch->fault = *item->fields[1] ? g_strdup(item->fields[1]) : NULL;
             launch->log = *item->fields[2] ? g_strdup(item->fields[2]) : NULL;
             point_add_launch(point, launch);
@@ -216,7 +220,8 @@ static void read_point(struct point *point, const GArray *items, bool takes_prob
         if (g_str_equal(item->kind, "point")) {
             if (takes_problem)
                 g_strlcpy(point->problem, name, sizeof point->problem);
-            point->spent = g_ascii_strtod(value, NULL);
+            if (point->spent == 0) /* or else its rows, which may be filtered, have told */
+                point->spent = g_ascii_strtod(value, NULL);
         } else if (g_str_equal(item->kind, "set")) {
             keys_set(&point->keys, name, value);
         } else if (g_str_equal(item->kind, "asked")) {
@@ -266,5 +271,6 @@ guint declarations_read_points(const GPtrArray *cells, struct results *results) 
         if (experiment->points->len == 0)
             g_ptr_array_remove_index(results->experiments, e);
     }
+    searches_judge(results->points);
     return lacking;
 }

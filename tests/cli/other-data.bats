@@ -122,6 +122,8 @@ needs_json() {
     table 'nodes,seconds\n1,10\n8,12.5'
     assert_line 't.csv: ... --weak'
     assert_contains "$(<out/report.md)" 'only if all runs solved the same problem'
+    assert_line '- The data look like weak scaling'
+    refute_output 'scaling efficiency'
     assert_equal "$(summary efficiency)" '1 0.1'
     run -0 report t.csv --weak
     assert_equal "$(summary efficiency)" '1 0.8'
@@ -352,6 +354,13 @@ assert_copy_is_like_folder() {
     kill "$hog"
     assert_copy_is_like_folder
     assert_contains "$(summary caveats)" disturbed
+}
+
+@test "a copy of timings.csv keeps what a search decided" {
+    shoal run workload=command 'command=echo {param.t}.0{round}' 'extract.seconds=(\S+)' \
+        param.t=1,5,9 methods=t search=best -o in --no-report
+    assert_copy_is_like_folder
+    assert_equal "$(summary caveats | grep -o outrun | xargs)" 'outrun outrun'
 }
 
 # answers FIRST SECOND: a timings.csv of format 1, whose two launches gave these checksums.
