@@ -98,8 +98,7 @@ struct manifest *manifest_of_trace(const GString *trace, const struct point *poi
         if (!name || (was_opened && !is_users_small_file(name, path, results)))
             continue;
         files += was_opened;
-        manifest_set(manifest,
-                     (struct manifest_entry){kind, name, .path = path, .is_traced = true});
+        manifest_set(manifest, (struct manifest_entry){kind, name, "", path, .is_traced = true});
     }
     manifest_set(manifest, TRACE_ENTRY);
     return manifest;

@@ -40,7 +40,8 @@ static bool uses_count(const struct point *point, const char *key) {
         return parallel != PARALLEL_SERIAL;
     if (strcmp(key, KEY_NAME(threads)) == 0)
         return parallel == PARALLEL_HYBRID ||
-               (parallel == PARALLEL_THREADS && !record_get(point->request, KEY_NAME(cores)));
+               ((parallel == PARALLEL_THREADS || parallel == PARALLEL_POOL) &&
+                !record_get(point->request, KEY_NAME(cores)));
     return parallel & PARALLEL_RANKS;
 }
 

@@ -87,6 +87,13 @@ edit_during() {
     done
 }
 
+@test "what a launch wrote before it failed may change too" {
+    echo 0 >data
+    script launch.sh 'if [ $1 = 1 ]; then cat data; else echo $$ >data; exit 1; fi; echo took 1 s'
+    run -1 measure './launch.sh {size}' 3 size=1,2
+    assert_equal "$(cells $timings size status=ok | xargs)" '1 1 1'
+}
+
 write_makefile() {
     printf '#include <stdio.h>\nint main(void) { printf("took %%d s %%s", N, "STAMP"); }\n' >kernel.c
     cat >Makefile <<'MAKE'
