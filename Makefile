@@ -93,7 +93,7 @@ $(BUILD)/gen/build_info.c: FORCE $(CONFIGURED)
 # The archive that every program and test links with. SHARED_OBJECTS may also go into libshoal.so.
 
 RANK_OBJECTS := $(filter-out \
-    $(call objects,drivers/rank/place/% drivers/rank/profile/% drivers/rank/trace/%), \
+    $(call objects,$(addprefix drivers/rank/,lines/% place/% profile/% trace/%)), \
     $(call objects,drivers/rank/%))
 SHARED_OBJECTS := $(call objects,common/% drivers/harness/%) $(RANK_OBJECTS) $(BUILD)/gen/build_info.o
 $(SHARED_OBJECTS): private OBJECT_CFLAGS += -fPIC -fno-semantic-interposition
@@ -132,10 +132,10 @@ $(BUILD)/gen/programs: FORCE
 # starts. They enter other people's programs, so they link only the C library, export only their
 # wrappers, and take no sanitizer from CFLAGS.
 
-PRELOADED := $(BUILD)/lib/shoal/libshoal-profile.so $(BUILD)/lib/shoal/libshoal-trace.so
+PRELOADED := $(patsubst %,$(BUILD)/lib/shoal/libshoal-%.so,lines profile trace)
 PRELOADED_FLAGS := -fno-sanitize=all -fno-openmp
 preloaded_objects = $(call objects,drivers/rank/$(1)/%)
-$(call preloaded_objects,profile) $(call preloaded_objects,trace): \
+$(foreach name,lines profile trace,$(call preloaded_objects,$(name))): \
     OBJECT_CFLAGS += $(PRELOADED_FLAGS) -fPIC -fvisibility=hidden
 
 all: $(PRELOADED)
@@ -144,10 +144,11 @@ $(BUILD)/lib/shoal/libshoal-profile.so: LINK_LIBS = -Wl,-z,defs -ldl
 $(PRELOADED): $(BUILD)/lib/shoal/libshoal-%.so: $$(call preloaded_objects,$$*) $(SOURCE_LIST)
 	$(link)
 
-# As small as can be, since each page of it is loaded into every process. Without the C library
-# here, it asks for no version of one.
-$(BUILD)/lib/shoal/libshoal-trace.so: LINK_FLAGS += -nostdlib -Wl,-z,noseparate-code
-$(BUILD)/lib/shoal/libshoal-trace.so: LINK_LIBS = -lgcc
+# As small as can be, since each page of them is loaded into every process. Without the C library
+# here, they ask for no version of one.
+BARE := $(filter-out %-profile.so,$(PRELOADED))
+$(BARE): LINK_FLAGS += -nostdlib -Wl,-z,noseparate-code
+$(BARE): LINK_LIBS = -lgcc
 
 # What an outside driver builds against: shoal.h, libshoal.so and shoal.pc. They lie in $(BUILD) as
 # they do in an installed prefix, and shoal.pc finds the others from where it is.

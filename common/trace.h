@@ -15,6 +15,7 @@
 #define TRACE_FOLDERS "SHOAL_TRACE_FOLDERS"
 #define TRACE_MEMORY "shoal-trace" /* the name of a trace in memory, reached through /proc */
 #define TRACE_LIBRARY "libshoal-trace.so"
+#define LINES_LIBRARY "libshoal-lines.so" /* which is no more the program's than the trace is */
 
 enum trace_kind {
     TRACE_PROGRAM = 'P', /* or a script */

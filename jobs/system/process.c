@@ -118,7 +118,7 @@ struct watch {
     struct pollfd files[WATCHED];
     int *supervisor;
     struct child child;
-    double deadline;
+    double deadline, next_look;
     bool is_ending, was_suspended;
 };
 
@@ -156,6 +156,7 @@ static void end_child(struct watch *watch, enum process_ending why) {
         watch->process->ending = why;
     watch->is_ending = true;
     watch->deadline = spawn_clock() + grace_seconds;
+    watch->next_look = INFINITY;
     watch->files[STOP].events = 0;
 }
 
@@ -181,9 +182,20 @@ static bool child_has_ended(struct watch *watch) {
     return watch->files[SUPERVISOR].revents;
 }
 
+/* Looking takes at most a fiftieth of a core, and lets the program run a hundredth too long. */
+static void look(struct watch *watch) {
+    const double start = spawn_clock();
+    const bool is_enough = watch->request->is_enough(watch->process, watch->request->watcher);
+    const double now = spawn_clock();
+    watch->next_look = now + fmax(fmax(0.02, 50 * (now - start)), (now - watch->child.start) / 100);
+    if (is_enough)
+        end_child(watch, watch->was_suspended ? PROCESS_SUSPENDED : PROCESS_CUT);
+}
+
 static void wait_for_child(struct watch *watch) {
     for (;;) {
-        const double left = fmin(fmax(watch->deadline - spawn_clock(), 0), 3600);
+        const double left =
+            fmin(fmax(fmin(watch->deadline, watch->next_look) - spawn_clock(), 0), 3600);
         poll(watch->files, WATCHED, (int)ceil(left * 1000));
         if (child_has_ended(watch))
             return;
@@ -194,6 +206,8 @@ static void wait_for_child(struct watch *watch) {
             end_child(watch, PROCESS_STOPPED);
         else if (spawn_clock() >= watch->deadline)
             end_child(watch, watch->was_suspended ? PROCESS_SUSPENDED : PROCESS_TIMED_OUT);
+        else if (spawn_clock() >= watch->next_look)
+            look(watch);
     }
 }
 
@@ -202,6 +216,7 @@ static void watch_child(struct watch *watch) {
     const struct child *child = &watch->child;
     const double timeout = watch->request->timeout;
     watch->deadline = timeout > 0 ? child->start + timeout : INFINITY;
+    watch->next_look = watch->request->is_enough ? child->start : INFINITY;
     wait_for_child(watch);
     const struct leftovers *left = &child->leftovers;
     process->seconds = round((child->end - child->start + left->seconds) * 1e9) / 1e9;
@@ -364,7 +379,8 @@ void process_destroy(struct process *process) {
 }
 
 bool process_succeeded(const struct process *process) {
-    return process->ending == PROCESS_EXITED && process->code == 0 && !process->left_running;
+    return process->ending == PROCESS_CUT ||
+           (process->ending == PROCESS_EXITED && process->code == 0 && !process->left_running);
 }
 
 char *process_cause(const struct process *process) {

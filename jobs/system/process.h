@@ -4,6 +4,8 @@
 #include "common/record.h"
 #include "jobs/system/spawn.h"
 
+struct process;
+
 struct process_request {
     const char *const *arguments;     /* the first is looked up on the environment's PATH */
     const char *const *environment;   /* NULL is ours */
@@ -16,6 +18,10 @@ struct process_request {
     bool is_measured;                 /* so that a suspension spoils it */
     bool is_pinned;                   /* to the first CPU that we may use */
     enum leftover_rule leftover_rule; /* under a guard; what is kept runs until process_end_kept */
+
+    /* If set, it is asked from time to time whether the program has done enough, and is to end. */
+    bool (*is_enough)(const struct process *process, void *watcher);
+    void *watcher;
 };
 
 enum process_ending {
@@ -23,6 +29,7 @@ enum process_ending {
     PROCESS_KILLED,
     PROCESS_TIMED_OUT,
     PROCESS_UNSTARTED,
+    PROCESS_CUT,       /* it had done enough, so this is a good end */
     PROCESS_STOPPED,   /* we were asked to stop: see guard.h */
     PROCESS_SUSPENDED, /* it ended by itself, but we were suspended meanwhile: no time to trust */
 };

@@ -7,7 +7,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -153,14 +152,18 @@ struct child spawn(const struct spawn_request *request) {
     return child;
 }
 
+double spawn_cpu_seconds(const struct rusage *used) {
+    const int64_t microseconds = (used->ru_utime.tv_sec + used->ru_stime.tv_sec) * G_USEC_PER_SEC +
+                                 used->ru_utime.tv_usec + used->ru_stime.tv_usec;
+    return (double)microseconds / G_USEC_PER_SEC;
+}
+
 bool spawn_reap(struct child *child) {
     struct rusage used = {0};
     if (wait4(child->id, &child->status, WNOHANG, &used) == 0)
         return false;
     child->end = spawn_clock();
-    const int64_t microseconds = (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * G_USEC_PER_SEC +
-                                 used.ru_utime.tv_usec + used.ru_stime.tv_usec;
-    child->cpu_seconds = (double)microseconds / G_USEC_PER_SEC;
+    child->cpu_seconds = spawn_cpu_seconds(&used);
     child->peak_memory = (uint64_t)used.ru_maxrss * 1024;
     return true;
 }

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -163,6 +164,12 @@ static bool wait_for_end(int socket, int signals, pid_t shoal, struct child *chi
     return false;
 }
 
+static double reaped_seconds(void) {
+    struct rusage used;
+    getrusage(RUSAGE_CHILDREN, &used);
+    return spawn_cpu_seconds(&used);
+}
+
 void supervisor_serve(int socket) {
     sigset_t news = guard_stop_signals();
     sigaddset(&news, SIGCHLD);
@@ -176,11 +183,14 @@ void supervisor_serve(int socket) {
         transmit(socket, &child, sizeof child);
         if (child.cause)
             continue;
+        const double before = reaped_seconds();
         if (wait_for_end(socket, signals, shoal, &child) && rule == LEFTOVERS_AWAITED &&
             child.status == 0)
             child.leftovers = leftovers_await(child.end - child.start, NULL);
         if (rule != LEFTOVERS_KEPT)
             tree_clear();
+        if (child.status != 0) /* it may have died before it had reaped its own children */
+            child.cpu_seconds = reaped_seconds() - before;
         transmit(socket, &child, sizeof child);
     }
     tree_clear();

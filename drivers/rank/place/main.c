@@ -11,6 +11,7 @@
 #include "drivers/rank/clock.h"
 #include "drivers/rank/instruments.h"
 #include "drivers/rank/place/openmp.h"
+#include "drivers/rank/place/prompt_output.h"
 #include "drivers/rank/place/world.h"
 
 #include <errno.h>
@@ -26,7 +27,7 @@
 struct place_options {
     const char *folder; /* in which each rank leaves its report, as there is no MPI */
     uint64_t working_set;
-    bool is_pool, checks_world;
+    bool is_pool, checks_world, is_watched;
 };
 
 struct placed_rank {
@@ -185,15 +186,14 @@ static bool run_child(char **command, struct rank *rank, int *status, GError **e
     else
         await(child, &signals, status, &usage);
     const double seconds = clock_seconds(clock_nanoseconds() - departure->time);
-    const struct leftovers left =
-        *status == 0 ? leftovers_await(seconds, instruments) : (struct leftovers){0};
+    const struct leftovers left = leftovers_await(seconds, instruments);
     const int error_number = departure->error_number;
     munmap(departure, sizeof *departure);
     sigprocmask(SIG_SETMASK, &mask, NULL);
 
     if (error_number != 0)
         return failure(error, "cannot run %s: %s", command[0], g_strerror(error_number));
-    if (*left.fault)
+    if (*status == 0 && *left.fault)
         return failure(error, "%s", left.fault);
     rank->child_seconds =
         seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime) + left.cpu_seconds;
@@ -269,35 +269,26 @@ static char **take_variables(char **command) {
     return command;
 }
 
-/* As run_child, but fails if the program's MPI does not have all the ranks. */
-static bool run_checked(const struct placed_rank *self, char **command, int *status,
-                        GError **error) {
-    g_autofree char *report = path_of(self->options->folder, self->origin.local_rank);
-    g_autofree char *path = g_strconcat(report, ".world", NULL);
-    bool is_seen = false;
-    world_watch(path);
-    if (!run_child(command, self->rank, status, error) ||
-        (*status == 0 && !world_check(path, self->rank->keys->ranks, &is_seen, error)))
-        return false;
-    if (is_seen)
-        record_set(self->rank->report->readings, WORLD_SEEN, "yes");
-    return true;
-}
-
 /* One rank may open an instrument for the whole node, so the others wait for it. */
 static bool run_program(const struct placed_rank *self, char **command, int *status,
                         GError **error) {
     struct rank *rank = self->rank;
     command = take_variables(command);
     openmp_set_up(rank, command[0], self->options->is_pool);
+    g_autofree char *report = path_of(self->options->folder, self->origin.local_rank);
+    if (self->options->checks_world)
+        world_watch(report);
+    g_autoptr(PromptOutput) output =
+        self->options->is_watched ? prompt_output_begin(rank->keys->ranks, error) : NULL;
+    if (self->options->is_watched && !output)
+        return false;
     const bool has_opened = instruments_open(rank);
     rank->report->state = RANK_READY;
     if (has_opened && !meet_node(self, error))
         return false;
     instruments_start(rank, PERIOD_LAUNCH);
     instruments_start(rank, PERIOD_REPETITION);
-    const bool ran = self->options->checks_world ? run_checked(self, command, status, error)
-                                                 : run_child(command, rank, status, error);
+    const bool ran = run_child(command, rank, status, error);
     instruments_stop(rank, PERIOD_REPETITION);
     instruments_stop(rank, PERIOD_LAUNCH);
     instruments_close(rank);
@@ -348,7 +339,9 @@ static const struct option_spec own_keys[] = {
      .help = "the program places its own workers, so OpenMP is to bind none"},
     {"check_world", OPTION_FLAG, .fallback = "no",
      .field = FIELD(struct place_options, checks_world),
-     .help = "fail if the trace sees the program start MPI with another number of ranks"},
+     .help = "have --collect fail if the trace sees MPI start with another number of ranks"},
+    {"watched", OPTION_FLAG, .fallback = "no", .field = FIELD(struct place_options, is_watched),
+     .help = "make the program write its output line by line"},
     {0},
 };
 
@@ -371,10 +364,12 @@ static struct option_spec *borrow_launch_keys(void) {
 static bool collect(const struct keys *keys, const char *folder, GError **error) {
     g_autoptr(GPtrArray) reports = read_all_reports(folder, keys->ranks, error);
     g_autoptr(Record) columns = record_create();
-    if (!reports || !instruments_combine(reports, keys, columns, error))
+    bool is_world_seen = false;
+    if (!reports || !world_check(folder, keys->ranks, &is_world_seen, error) ||
+        !instruments_combine(reports, keys, columns, error))
         return false;
     combine_children(reports, columns);
-    if (rank_reports_find(reports, WORLD_SEEN))
+    if (is_world_seen)
         record_set(columns, WORLD_SEEN, "yes");
     g_autoptr(GString) line = g_string_new(NULL);
     csv_add_record(line, columns);

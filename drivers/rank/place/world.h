@@ -6,10 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Has each traced process of the program that starts MPI note its number of ranks in the file at
- * `path`.
- */
-void world_watch(const char *path);
+/* Has each traced process of the program that starts MPI note its number of ranks, in a file whose
+ * path starts with `stem`. */
+void world_watch(const char *stem);
 
-/* Fails if MPI was started, but never with so many ranks. Sets `is_seen` if it had them. */
-bool world_check(const char *path, uint64_t ranks, bool *is_seen, GError **error);
+/* Reads those files afterwards, since a rank that is cut may be killed before it can. Fails if a
+ * rank started MPI, but never with so many ranks. Sets `is_seen` if one had them. */
+bool world_check(const char *folder, uint64_t ranks, bool *is_seen, GError **error);

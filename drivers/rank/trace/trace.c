@@ -236,7 +236,7 @@ static int report_object(struct dl_phdr_info *object, size_t size, void *state) 
     struct walk *walk = state;
     const char *path = object->dlpi_name;
     if (walk->count++ >= walk->first && strchr(path, '/') && !trace_is_system(path) &&
-        !strstr(path, TRACE_LIBRARY))
+        !strstr(path, TRACE_LIBRARY) && !strstr(path, LINES_LIBRARY))
         report(walk->kind, path);
     return 0;
 }
