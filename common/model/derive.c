@@ -292,12 +292,68 @@ static bool was_observed(const struct launch *launch, const char *metric) {
     return false;
 }
 
+/* Whether a condition or a formula names something, be it through other formulas. */
+static bool depends_on(const struct expression *expression, const struct keys *keys,
+                       const char *name, GHashTable *visited) {
+    g_autoptr(GArray) mentions =
+        expression ? expression_mentions(expression, &(struct scope){0}) : NULL;
+    for (guint i = 0; mentions && i < mentions->len; i++) {
+        g_autofree char *lower =
+            g_ascii_strdown(g_array_index(mentions, struct mention, i).name, -1);
+        const char *named = lower + (g_str_has_prefix(lower, "metric.") ? strlen("metric.") : 0);
+        const char *text = keys_member(keys, FAMILY_DERIVE, named);
+        g_autoptr(Expression) formula = text && visited && g_hash_table_add(visited, (char *)text)
+                                            ? expression_parse_formula(text, NULL)
+                                            : NULL;
+        if (g_str_equal(named, name) || depends_on(formula, keys, name, visited))
+            return true;
+    }
+    return false;
+}
+
+/* Any other is a side metric, which a launch can do without. */
+static bool is_essential(const struct keys *keys, const char *name) {
+    static const char *const always[] = {METRIC_TIME, "checksum", "ranks", NULL};
+    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
+    const char *text = keys->objective ? keys_member(keys, FAMILY_DERIVE, keys->objective) : NULL;
+    g_autoptr(Expression) objective = text ? expression_parse_formula(text, NULL) : NULL;
+    g_autoptr(Expression) condition =
+        keys->require ? expression_parse_condition(keys->require, NULL) : NULL;
+    return g_strv_contains(always, name) || g_strcmp0(keys->objective, name) == 0 ||
+           depends_on(objective, keys, name, visited) || depends_on(condition, keys, name, visited);
+}
+
+/* What was not kept tells nothing against a launch, but without its time it is no sample. */
+bool extraction_is_fatal(const struct extraction *extraction, const struct keys *keys) {
+    switch (extraction->result) {
+    case EXTRACTION_MISSED:
+        return is_essential(keys, extraction->name);
+    case EXTRACTION_UNKEPT:
+        return g_str_equal(extraction->name, METRIC_TIME);
+    case EXTRACTION_INVALID:
+        return true;
+    case EXTRACTION_FOUND:
+        break;
+    }
+    return false;
+}
+
+const struct extraction *derive_first_fault(const struct launch *launch, const struct keys *keys) {
+    for (guint i = 0; i < launch->extractions->len; i++) {
+        const struct extraction *each = &g_array_index(launch->extractions, struct extraction, i);
+        if (keys ? extraction_is_fatal(each, keys) : each->fault != NULL)
+            return each;
+    }
+    return NULL;
+}
+
 /* Fails if a formula gave nothing, or if `require` is missed or cannot be checked. */
 static bool check_strictly(const struct keys *keys, const struct launch *launch, GError **error) {
     g_autoptr(GArray) formulas = formulas_of(NULL, keys);
     for (guint i = 0; i < formulas->len; i++) {
         const struct formula *formula = &g_array_index(formulas, struct formula, i);
-        if (was_observed(launch, formula->name))
+        if (was_observed(launch, formula->name) ||
+            (derive_first_fault(launch, NULL) && !is_essential(keys, formula->name)))
             continue;
         g_autoptr(GPtrArray) rows = rows_of(launch);
         const struct row *last = rows->pdata[rows->len - 1];
@@ -318,15 +374,7 @@ static bool check_strictly(const struct keys *keys, const struct launch *launch,
 bool derive_is_required(const struct keys *keys, const char *name) {
     g_autoptr(Expression) condition =
         keys->require ? expression_parse_condition(keys->require, NULL) : NULL;
-    g_autoptr(GArray) mentions =
-        condition ? expression_mentions(condition, &(struct scope){0}) : NULL;
-    g_autofree char *in_full = g_strconcat("metric.", name, NULL);
-    for (guint i = 0; mentions && i < mentions->len; i++) {
-        const char *named = g_array_index(mentions, struct mention, i).name;
-        if (!g_ascii_strcasecmp(named, name) || !g_ascii_strcasecmp(named, in_full))
-            return true;
-    }
-    return false;
+    return depends_on(condition, keys, name, NULL);
 }
 
 void derive_note_printed(struct experiment *experiment, const struct keys *keys,
@@ -389,8 +437,11 @@ static void judge(struct launch *launch, const struct experiment *experiment,
     if (!launch_is_sample(launch))
         return;
     g_autoptr(GError) error = NULL;
-    if (!experiment || (check_words(experiment, keys, launch, &error) &&
-                        check_units(experiment, keys, launch, &error)))
+    const struct extraction *fatal = derive_first_fault(launch, keys);
+    if (fatal)
+        failure(&error, "%s", fatal->fault);
+    else if (!experiment || (check_words(experiment, keys, launch, &error) &&
+                             check_units(experiment, keys, launch, &error)))
         derive_observations(experiment, keys, launch, is_strict ? &error : NULL);
     if (!error && (is_strict ? check_strictly(keys, launch, &error)
                              : check_requirement(keys, launch, &(bool){false}, &error)))

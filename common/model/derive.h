@@ -23,6 +23,13 @@ void launch_judge_new(struct launch *launch, const struct experiment *experiment
 void launch_judge(struct launch *launch, const struct experiment *experiment,
                   const struct keys *keys);
 
+/* Whether it fails its launch. A side metric that is missing does not: one that is not the time,
+ * the checksum or the count of ranks, and that neither the objective nor `require` needs. */
+bool extraction_is_fatal(const struct extraction *extraction, const struct keys *keys);
+
+/* The first such extraction of a launch; with no keys, the first that found nothing. Else NULL. */
+const struct extraction *derive_first_fault(const struct launch *launch, const struct keys *keys);
+
 /* Notes that a metric was printed with a unit, and is stored in `unit`. If the sweep names another
  * later, derive_observations converts it. */
 void derive_note_unit(struct launch *launch, const char *metric, const char *unit);

@@ -32,7 +32,9 @@ struct launch *launch_create(uint32_t round, enum status status) {
     *launch = (struct launch){.round = round,
                               .served = record_create(),
                               .ending = plainest[status],
+                              .wall = NAN,
                               .other_work = NAN,
+                              .extractions = g_array_new(false, false, sizeof(struct extraction)),
                               .repetitions = g_array_new(false, false, sizeof(struct repetition)),
                               .observations = g_array_new(false, false, sizeof(struct observation)),
                               .words = g_array_new(false, false, sizeof(struct word)),
@@ -50,6 +52,7 @@ void launch_destroy(struct launch *launch) {
     g_array_unref(launch->repetitions);
     g_array_unref(launch->observations);
     g_array_unref(launch->words);
+    g_array_unref(launch->extractions);
     g_free(launch->checksum);
     record_destroy(launch->notes);
     g_free(launch->cause);
@@ -85,6 +88,20 @@ void launch_judge_ending(struct launch *launch) {
     }
     g_free(launch->cause);
     launch->cause = launch->status == STATUS_OK ? NULL : g_strdup(launch->fault);
+}
+
+const struct extraction *launch_extraction(const struct launch *launch, const char *name) {
+    for (guint i = 0; i < launch->extractions->len; i++)
+        if (g_array_index(launch->extractions, struct extraction, i).name == name)
+            return &g_array_index(launch->extractions, struct extraction, i);
+    return NULL;
+}
+
+const struct extraction *launch_first_unkept(const struct launch *launch) {
+    for (guint i = 0; i < launch->extractions->len; i++)
+        if (g_array_index(launch->extractions, struct extraction, i).result == EXTRACTION_UNKEPT)
+            return &g_array_index(launch->extractions, struct extraction, i);
+    return NULL;
 }
 
 void launch_observe(struct launch *launch, const char *metric, const char *at, double value) {

@@ -6,6 +6,8 @@
 
 /* Among the notes: what a profile lacks, and why. */
 #define PROFILE_NOTE "profile_note"
+/* Among the notes: why a launch that counts lacks a metric. */
+#define EXTRACT_NOTE "extract_note"
 /* Among the notes: the partition that its job got. */
 #define PARTITION_NOTE "partition"
 
@@ -50,6 +52,21 @@ enum ending {
     ENDING_WON,     /* a search found all others outrun */
 };
 
+enum extraction_result {
+    EXTRACTION_FOUND,
+    EXTRACTION_MISSED,  /* no match */
+    EXTRACTION_INVALID, /* a match that is no value, such as a NaN */
+    EXTRACTION_UNKEPT,  /* what the rule reads was not kept */
+};
+
+/* How one `extract.` key has read a launch. The texts are interned. */
+struct extraction {
+    const char *name;
+    const char *rule; /* a digest, from rules_of */
+    enum extraction_result result;
+    const char *fault; /* NULL if it found a value */
+};
+
 /* Texts that are const are interned. Any text may be NULL. */
 struct launch {
     /* Which one it is. */
@@ -63,16 +80,22 @@ struct launch {
     const char *started, *launcher;
     const char *compiler, *flags; /* of the program; lists parted by "; " */
     const char *manifest;         /* an id */
+    const char *source,
+        *source_digest;    /* of an imported launch: its log's path, and "LENGTH MD5" */
+    const char *replaces;  /* the source_digest of a log that has since grown into this one */
     struct record *served; /* on-demand keys that it was the first to serve, and printed units */
 
     /* How it went. */
     enum ending ending;
     uint64_t code;
-    char *fault;        /* what went wrong, be it only that its output could not be read */
+    char *fault;        /* what went wrong */
     char *log;          /* relative to the folder */
     double elapsed;     /* wall seconds, start-up included */
+    double wall;        /* those of the user's program alone; else NaN */
     double other_work;  /* CPU seconds that others took of its cores; NaN if unknown */
     bool has_old_clock; /* its repetition includes the start of the launcher and the binding */
+
+    uint64_t evidence_offset, evidence_length; /* in its run's file; no length if nothing is kept */
 
     /* What was read from it. A point empties these in a launch that is not ok. */
     GArray *repetitions;  /* struct repetition */
@@ -80,7 +103,9 @@ struct launch {
     GArray *words;        /* struct word */
     char *checksum;
     struct record *notes; /* what Shoal saw of it, such as placement and timer_resolution */
-    bool was_rejected;    /* by `derive.` or `require`, when it was new */
+    GArray *extractions;  /* struct extraction; these stay in a launch that is not ok */
+    bool is_reread;       /* by other rules than when it was new */
+    bool was_rejected;    /* by `extract.`, `derive.` or `require`, when it was new */
 
     /* From launch_judge. */
     enum status status;
@@ -97,6 +122,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_destroy)
 
 /* Sets status and cause from how it ended. launch_judge goes on from there. */
 void launch_judge_ending(struct launch *launch);
+
+/* Whether it is a round whose program ended well, whatever can be read from it. */
+static inline bool launch_ended_well(const struct launch *launch) {
+    return launch->kind == LAUNCH_ROUND && launch->ending == ENDING_EXIT && !launch->code &&
+           !launch->fault;
+}
+
+/* Both are NULL if there is none. `name` is interned. */
+const struct extraction *launch_extraction(const struct launch *launch, const char *name);
+const struct extraction *launch_first_unkept(const struct launch *launch);
 
 /* Whether it gives its point a sample. */
 static inline bool launch_is_sample(const struct launch *launch) {

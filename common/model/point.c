@@ -116,17 +116,13 @@ static void add_samples(struct point *point, const struct launch *launch) {
     }
 }
 
-/* The metric that `extract.NAME`, `reduce.NAME` or `from.NAME` tells how to read; else NULL. */
-static const char *metric_read_by(const char *key) {
-    static const enum family families[] = {FAMILY_EXTRACT, FAMILY_REDUCE, FAMILY_FROM};
-    const char *metric = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(families) && !metric; i++)
-        metric = family_member(families[i], key);
-    return metric;
+static bool tells_how_to_read(const char *key) {
+    return family_member(FAMILY_EXTRACT, key) || family_member(FAMILY_REDUCE, key) ||
+           family_member(FAMILY_FROM, key);
 }
 
 bool point_is_on_demand(const struct point *point, const char *key) {
-    if (metric_read_by(key) || strcmp(key, KEY_NAME(counters)) == 0 ||
+    if (tells_how_to_read(key) || strcmp(key, KEY_NAME(counters)) == 0 ||
         strcmp(key, KEY_NAME(ceiling)) == 0)
         return true;
     const struct column *column = experiment_column(point->experiment, key);
@@ -145,41 +141,18 @@ static void show_words(const struct launch *launch) {
     }
 }
 
-static void forget_reading(struct launch *launch, const char *metric) {
-    g_autofree char *note = g_strconcat(WORD_NOTE, metric, NULL);
-    record_unset(launch->notes, note);
-    launch_forget(launch, metric);
-    for (guint r = 0; g_str_equal(metric, METRIC_WORK) && r < launch->repetitions->len; r++)
-        g_array_index(launch->repetitions, struct repetition, r).work = NAN;
-}
-
-static void forget_metric(struct point *point, const char *metric) {
-    for (guint i = 0; i < point->launches->len; i++)
-        forget_reading(point->launches->pdata[i], metric);
-    g_ptr_array_set_size(point->measurements, 0);
-    g_clear_pointer(&point->index, g_hash_table_unref);
-    for (guint i = 0; i < point->launches->len; i++) {
-        struct launch *launch = point->launches->pdata[i];
-        if (launch_is_sample(launch))
-            derive_observations(point->experiment, &point->keys, launch, NULL);
-        if (launch->status == STATUS_OK)
-            add_samples(point, launch);
+/* An extract is served once it has had a launch's output to read, whatever it found there. */
+static void note_served(struct point *point, const struct launch *launch) {
+    for (size_t i = 0; point->experiment && i < record_size(launch->served); i++) {
+        const char *key = record_name_at(launch->served, i);
+        if (point_is_on_demand(point, key) && !tells_how_to_read(key))
+            record_set(point->served, key, record_value_at(launch->served, i));
     }
-}
-
-/* An empty value says that a key is no longer set. */
-static void note_served(struct point *point, const struct record *served) {
-    for (size_t i = 0; i < record_size(served); i++) {
-        const char *key = record_name_at(served, i), *value = record_value_at(served, i);
-        if (!point->experiment || !point_is_on_demand(point, key) ||
-            record_is(point->served, key, value))
-            continue;
-        if (metric_read_by(key))
-            forget_metric(point, metric_read_by(key));
-        if (*value)
-            record_set(point->served, key, value);
-        else
-            record_unset(point->served, key);
+    for (guint i = 0; i < launch->extractions->len; i++) {
+        const struct extraction *each = &g_array_index(launch->extractions, struct extraction, i);
+        g_autofree char *key = family_key(FAMILY_EXTRACT, each->name);
+        if (each->result != EXTRACTION_UNKEPT)
+            record_set(point->served, key, keys_get(&point->keys, key));
     }
 }
 
@@ -196,9 +169,8 @@ static bool has_counted(const struct point *point, const struct launch *launch) 
 /* Nobody saw this launch fail, so no later one was a second try at it. Only a new start with a
  * mended program makes it good. */
 static void note_missed(struct point *point, const struct launch *launch) {
-    const bool ended_well = launch->ending == ENDING_EXIT && !launch->code && !launch->fault;
-    if (!point->missed && ended_well && launch->status == STATUS_FAILED &&
-        has_counted(point, launch))
+    if (!point->missed && launch_ended_well(launch) && !launch->source &&
+        launch->status == STATUS_FAILED && has_counted(point, launch))
         point->missed = launch;
     else if (point->missed && launch_is_sample(launch) && point->rounds == 0 &&
              launch->manifest != point->missed->manifest)
@@ -211,52 +183,23 @@ static void hold_back_rejected(const struct point *point, struct launch *launch)
     if (!launch->may_count)
         return;
     launch->status = STATUS_FAILED;
-    launch->cause = g_strdup("an earlier `require` or formula rejected it");
+    launch->cause = g_strdup("an earlier `extract.`, `require` or formula rejected it");
 }
 
-static struct record *unserved(const struct point *point) {
-    struct record *keys = record_create();
-    for (size_t i = 0; i < record_size(point->request); i++) {
-        const char *key = record_name_at(point->request, i);
-        const char *value = record_value_at(point->request, i);
-        if (point_is_on_demand(point, key) && strcmp(value, "no") != 0 &&
-            !record_is(point->served, key, value))
-            record_set(keys, key, value);
-    }
-    for (size_t i = 0; i < record_size(point->served); i++) {
-        const char *key = record_name_at(point->served, i), *metric = metric_read_by(key);
-        if (metric && !record_get(point->request, key) &&
-            keys_member(&point->keys, FAMILY_EXTRACT, metric))
-            record_set(keys, key, "");
-    }
-    return keys;
-}
-
-/* Drops what was read by a rule that has been edited since, and returns whether there was any. */
-static bool forget_outdated(const struct point *point, struct launch *launch) {
-    g_autoptr(Record) edited = unserved(point);
-    bool is_outdated = false;
-    for (size_t i = 0; i < record_size(edited); i++) {
-        const char *metric = metric_read_by(record_name_at(edited, i));
-        g_autofree char *extract = metric ? family_key(FAMILY_EXTRACT, metric) : NULL;
-        if (!extract || !record_get(point->served, extract))
-            continue;
-        g_autofree char *unit = family_key(FAMILY_UNIT, metric);
-        record_unset(launch->served, unit);
-        forget_reading(launch, metric);
-        is_outdated = true;
-    }
-    return is_outdated;
+static bool is_unserved(const struct point *point, const char *key, const char *value) {
+    return (tells_how_to_read(key) ? family_member(FAMILY_EXTRACT, key) != NULL
+                                   : point_is_on_demand(point, key) && strcmp(value, "no") != 0) &&
+           !record_is(point->served, key, value);
 }
 
 void point_add_launch(struct point *point, struct launch *launch) {
     if (!launch->fault) /* also if it is rejected, since that may not last */
-        note_served(point, launch->served);
+        note_served(point, launch);
     derive_note_printed(point->experiment, &point->keys, launch);
     launch_judge(launch, point->experiment, &point->keys);
-    if (launch->status == STATUS_FAILED && !launch->fault && !launch->was_rejected &&
-        forget_outdated(point, launch))
-        launch_judge(launch, point->experiment, &point->keys);
+    const struct extraction *lacking = derive_first_fault(launch, NULL);
+    if (lacking && launch->status == STATUS_OK)
+        record_set(launch->notes, EXTRACT_NOTE, lacking->fault);
     show_words(launch);
     hold_back_rejected(point, launch);
     note_missed(point, launch);
@@ -290,13 +233,26 @@ void point_read_column(const struct point *point, struct launch *launch, const c
 }
 
 bool point_has_demands(const struct point *point) {
-    g_autoptr(Record) keys = unserved(point);
-    return record_size(keys);
+    for (size_t i = 0; i < record_size(point->request); i++)
+        if (is_unserved(point, record_name_at(point->request, i),
+                        record_value_at(point->request, i)))
+            return true;
+    return false;
 }
 
 void point_note_demands(const struct point *point, struct launch *launch) {
-    g_autoptr(Record) keys = unserved(point);
-    record_merge(launch->served, keys);
+    for (size_t i = 0; i < record_size(point->request); i++) {
+        const char *key = record_name_at(point->request, i);
+        if (!tells_how_to_read(key) && is_unserved(point, key, record_value_at(point->request, i)))
+            record_set(launch->served, key, record_value_at(point->request, i));
+    }
+}
+
+/* A launch that has counted binds its label, so its program is still the same. */
+bool point_awaits_rule(const struct point *point) {
+    const struct launch *launch = point_deciding_launch(point);
+    return launch && launch->is_reread && launch->status == STATUS_FAILED && !launch->may_count &&
+           !launch_first_unkept(launch) && (has_counted(point, launch) || point->is_unchanged);
 }
 
 bool point_lacks_profiles(const struct point *point) {

@@ -20,6 +20,7 @@ struct point {
     struct record *request;        /* the keys that the sweep set, as it set them */
     bool mismatch;                 /* its problem has more than one answer */
     enum standing standing;        /* from searches_judge */
+    bool is_unchanged;             /* what produced its last launch, as this command has found */
     GSList *accepted; /* the attempts that were rejected when they were new, and later accepted */
 
     /* Kept by point_add_launch and point_add_sample. */
@@ -40,8 +41,7 @@ void point_destroy(struct point *point);
 /* Sets a key as a sweep does, in both `keys` and `request`. NULL unsets it. */
 void point_ask(struct point *point, const char *key, const char *text);
 
-/* Takes the newest launch and judges it. If it is ok, makes samples of it, derived ones too. Where
- * it read a metric in another way than the launches before, their samples of that metric go. */
+/* Takes the newest launch and judges it. If it is ok, makes samples of it, derived ones too. */
 void point_add_launch(struct point *point, struct launch *launch);
 
 /* Lets a launch that was rejected count whenever it passes. Call it before that launch is added. */
@@ -104,8 +104,12 @@ bool point_is_disturbed(const struct point *point);
 /* Whether it asks for more launches under the profiler than it has. */
 bool point_lacks_profiles(const struct point *point);
 
-/* On-demand keys ask a launch for something further: pictures, counters, an extracted value. Adding
- * or changing one costs one more launch, which then notes them all. */
+/* Whether it fails by what an edited rule finds in its stored output. Another launch would
+ * print the same, so it gets none. */
+bool point_awaits_rule(const struct point *point);
+
+/* On-demand keys ask a launch for something further: pictures, counters, a value from output that
+ * was not kept. Adding or changing one costs one more launch, which then notes them all. */
 bool point_is_on_demand(const struct point *point, const char *key);
 bool point_has_demands(const struct point *point);
 void point_note_demands(const struct point *point, struct launch *launch);

@@ -13,10 +13,12 @@ enum { HASH_LENGTH = 8 };
 
 #define VALUE_PREFIX "@value."
 #define WORD_PREFIX "@word."
+#define READ_PREFIX "@read."
 #define KEY_PREFIX "@key."
 
 /* A launch's line starts with these. Then come its notes as name=value, its `named_fields`, the
- * keys that it served as @key.NAME=value, @pass, and its observations as @value.METRIC=number and
+ * keys that it served as @key.NAME=value, its extractions as @read.NAME=RULE [RESULT FAULT], @pass,
+ * and its observations as @value.METRIC=number and
  * @word.NAME=text, each at the coordinates of the @at before it. An @name that is not known is
  * passed over. */
 enum field {
@@ -40,6 +42,11 @@ static const char *const ending_names[] = {
     [ENDING_SKIPPED] = "skipped", [ENDING_OUTRUN] = "outrun",       [ENDING_WON] = "won",
 };
 
+static const char *const result_names[] = {[EXTRACTION_FOUND] = "found",
+                                           [EXTRACTION_MISSED] = "missed",
+                                           [EXTRACTION_INVALID] = "invalid",
+                                           [EXTRACTION_UNKEPT] = "unkept"};
+
 /* One that is unset or has its default is left out. */
 static const struct option_spec named_fields[] = {
     {"@kind", OPTION_CHOICE, .choices = "round|profile", .fallback = "round",
@@ -51,6 +58,12 @@ static const struct option_spec named_fields[] = {
     {"@compiler", .field = FIELD(struct launch, compiler)},
     {"@flags", .field = FIELD(struct launch, flags)},
     {"@manifest", .field = FIELD(struct launch, manifest)},
+    {"@source", .field = FIELD(struct launch, source)},
+    {"@source_digest", .field = FIELD(struct launch, source_digest)},
+    {"@replaces", .field = FIELD(struct launch, replaces)},
+    {"@evidence_offset", .fallback = "0", .field = FIELD(struct launch, evidence_offset)},
+    {"@evidence_length", .fallback = "0", .field = FIELD(struct launch, evidence_length)},
+    {"@wall", .field = FIELD(struct launch, wall)},
     {"@other_work", .field = FIELD(struct launch, other_work)},
     {"@run", .field = FIELD(struct launch, run)},
     {0},
@@ -137,6 +150,12 @@ void journal_format_launch(GString *out, const struct point *point, const struct
     for (size_t i = 0; i < record_size(launch->served); i++)
         add_named(row, KEY_PREFIX, record_name_at(launch->served, i),
                   record_value_at(launch->served, i));
+    for (guint i = 0; i < launch->extractions->len; i++) {
+        const struct extraction *each = &g_array_index(launch->extractions, struct extraction, i);
+        g_autofree char *text = g_strjoin(
+            " ", each->rule, each->fault ? result_names[each->result] : NULL, each->fault, NULL);
+        add_named(row, READ_PREFIX, each->name, text);
+    }
     csv_add_named(row, "@pass", number_count(launch->pass).text);
     add_observations(row, launch);
     add_line(out, row);
@@ -183,6 +202,19 @@ static void read_observations(const char *const *fields, size_t count, struct la
             g_array_append_val(launch->words, word);
         }
     }
+}
+
+static void read_extraction(const char *name, const char *text, struct launch *launch) {
+    g_auto(GStrv) parts = g_strsplit(text, " ", 3);
+    struct extraction extraction = {g_intern_string(name), g_intern_string(*parts ? *parts : ""),
+                                    .result = EXTRACTION_FOUND};
+    if (g_strv_length(parts) == 3) {
+        while (extraction.result < EXTRACTION_UNKEPT &&
+               !g_str_equal(parts[1], result_names[extraction.result]))
+            extraction.result++;
+        extraction.fault = g_intern_string(parts[2]);
+    }
+    g_array_append_val(launch->extractions, extraction);
 }
 
 /* Formats 1 and 2 hold a launch's status in place of its ending. */
@@ -238,6 +270,8 @@ static void read_named(const struct point *point, const struct run *run, const s
         const char *name = record_name_at(named, i), *value = record_value_at(named, i);
         if (g_str_has_prefix(name, KEY_PREFIX))
             record_set(launch->served, name + strlen(KEY_PREFIX), value);
+        else if (g_str_has_prefix(name, READ_PREFIX))
+            read_extraction(name + strlen(READ_PREFIX), value, launch);
         else if (*name != '@' && is_format_1)
             point_read_column(point, launch, name, value);
         else if (*name != '@')
@@ -261,12 +295,25 @@ static struct run *read_run(const struct csv_row *row) {
     return run;
 }
 
-static bool read_launch(GHashTable *by_id, const struct run *run, const struct csv_row *row) {
+struct journal_reader {
+    GHashTable *by_id;
+    GPtrArray *runs;
+    GHashTable *seen;  /* the hash of each line so far -> its run */
+    GHashTable *apart; /* takes the launches in place of their points; or NULL */
+    struct run *run;   /* of this journal */
+};
+
+static char *name_of_launch(const struct point *point, const struct launch *launch) {
+    return g_strdup_printf("%s %s %u", point->id, launch->run ? launch->run : "", launch->attempt);
+}
+
+static bool read_launch(const struct journal_reader *reader, const struct csv_row *row) {
+    const struct run *run = reader->run ? reader->run : &(struct run){0};
     enum ending ending = ENDING_EXIT;
     if (row->count < FIXED || !read_ending(row->fields[ENDING], &ending))
         return false;
     /* A point that we do not know was planned after we read the plan. */
-    struct point *point = g_hash_table_lookup(by_id, row->fields[POINT]);
+    struct point *point = g_hash_table_lookup(reader->by_id, row->fields[POINT]);
     if (!point)
         return true;
     struct launch *launch =
@@ -283,16 +330,12 @@ static bool read_launch(GHashTable *by_id, const struct run *run, const struct c
         launch->compiler = run->compiler;
         launch->flags = run->flags;
     }
-    g_ptr_array_add(point->launches, launch);
+    if (reader->apart)
+        g_hash_table_insert(reader->apart, name_of_launch(point, launch), launch);
+    else
+        g_ptr_array_add(point->launches, launch);
     return true;
 }
-
-struct journal_reader {
-    GHashTable *by_id;
-    GPtrArray *runs;
-    GHashTable *seen; /* the hash of each line so far -> its run */
-    struct run *run;  /* of this journal */
-};
 
 /* No two launches have the same line, as each names its run and its attempt. */
 static bool read_line(struct journal_reader *reader, const char *line, size_t length) {
@@ -316,7 +359,7 @@ static bool read_line(struct journal_reader *reader, const char *line, size_t le
     g_hash_table_insert(reader->seen, g_steal_pointer(&hash), reader->run);
     if (is_run)
         g_ptr_array_add(reader->runs, reader->run);
-    return is_run || read_launch(reader->by_id, reader->run ? reader->run : &(struct run){0}, &row);
+    return is_run || read_launch(reader, &row);
 }
 
 static bool read_file(struct journal_reader reader, const char *path, GError **error) {
@@ -327,7 +370,7 @@ static bool read_file(struct journal_reader reader, const char *path, GError **e
     size_t number = 1;
     for (const char *line = text, *end = NULL;
          (end = memchr(line, '\n', length - (size_t)(line - text))); line = end + 1, number++)
-        if (!read_line(&reader, line, (size_t)(end - line)))
+        if (!read_line(&reader, line, (size_t)(end - line)) && !reader.apart)
             message("%s:%zu: this line is damaged; its launch counts as missing", path, number);
     return true;
 }
@@ -339,8 +382,26 @@ bool journals_read(const char *folder, GHashTable *by_id, GPtrArray *runs, GErro
         /* Hidden files are what rsync and macOS leave behind. */
         const bool is_hidden = strrchr(paths->pdata[i], '/')[1] == '.';
         if (!is_hidden &&
-            !read_file((struct journal_reader){by_id, runs, seen, NULL}, paths->pdata[i], error))
+            !read_file((struct journal_reader){by_id, runs, .seen = seen}, paths->pdata[i], error))
             return false;
     }
     return paths;
+}
+
+GHashTable *journal_read_apart(const char *path, GHashTable *by_id) {
+    GHashTable *apart =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)launch_destroy);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(g_free);
+    read_file((struct journal_reader){by_id, runs, seen, .apart = apart}, path, NULL);
+    return apart;
+}
+
+struct launch *journal_take_twin(GHashTable *apart, const struct point *point,
+                                 const struct launch *launch) {
+    g_autofree char *name = name_of_launch(point, launch);
+    g_autofree gpointer key = NULL;
+    gpointer twin = NULL;
+    g_hash_table_steal_extended(apart, name, &key, &twin);
+    return twin;
 }

@@ -14,5 +14,11 @@ void journal_format_launch(GString *out, const struct point *point, const struct
  * over. Any other damage is said on stderr, and that launch counts as missing. */
 bool journals_read(const char *folder, GHashTable *by_id, GPtrArray *runs, GError **error);
 
+/* The launches in a file of such lines, which are not given to their points. One that is missing or
+ * damaged has none. The second function takes out another version of a launch, if there is one. */
+GHashTable *journal_read_apart(const char *path, GHashTable *by_id);
+struct launch *journal_take_twin(GHashTable *apart, const struct point *point,
+                                 const struct launch *launch);
+
 /* The id of the point whose launch a line holds; NULL for any other line. */
 char *journal_point_of(const char *line);

@@ -7,7 +7,9 @@
 #include "common/model/derive.h"
 #include "common/model/search.h"
 #include "common/number.h"
+#include "common/reading/rules.h"
 #include "common/results/journal.h"
+#include "common/results/rereading.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -24,6 +26,11 @@ struct results *results_create(const char *folder) {
     return results;
 }
 
+static void forget_readings(struct results *results) {
+    if (results->unsaved_readings)
+        g_string_free(g_steal_pointer(&results->unsaved_readings), true);
+}
+
 void results_destroy(struct results *results) {
     if (!results)
         return;
@@ -32,6 +39,7 @@ void results_destroy(struct results *results) {
     g_ptr_array_unref(results->points);
     g_ptr_array_unref(results->experiments);
     g_ptr_array_unref(results->runs);
+    forget_readings(results);
     g_free(results);
 }
 
@@ -302,11 +310,31 @@ static gint by_attempt(gconstpointer left, gconstpointer right) {
     return (a->attempt > b->attempt) - (a->attempt < b->attempt);
 }
 
-/* Attempts order the launches of several journals, since the nodes' clocks may disagree. Journals
- * that were written apart, in two copies of a folder, may have given out one round twice. */
+/* An imported log may have grown, and been imported again. */
+static void drop_replaced(GPtrArray *launches) {
+    for (guint i = launches->len; i-- > 0;) {
+        const char *replaced = ((const struct launch *)launches->pdata[i])->replaces;
+        for (guint j = i; replaced && j-- > 0;)
+            if (((const struct launch *)launches->pdata[j])->source_digest == replaced) {
+                g_ptr_array_remove_index(launches, j);
+                break;
+            }
+    }
+}
+
+/* Attempts order the launches of several journals, since the nodes' clocks may disagree. */
+static void put_in_order(const struct point *point) {
+    g_ptr_array_sort(point->launches, by_attempt);
+    drop_replaced(point->launches);
+    rules_sift_older(&point->keys, point->launches);
+    for (guint i = 0; i < point->launches->len; i++)
+        derive_note_printed(point->experiment, &point->keys, point->launches->pdata[i]);
+}
+
+/* Journals that were written apart, in two copies of a folder, may have given out one round twice.
+ */
 static void take_in_order(struct point *point) {
     gsize count = 0;
-    g_ptr_array_sort(point->launches, by_attempt);
     g_autofree gpointer *launches = g_ptr_array_steal(point->launches, &count);
     for (gsize i = 0; i < count; i++) {
         struct launch *launch = launches[i];
@@ -321,13 +349,13 @@ bool results_read_launches(struct results *results, GError **error) {
     for (guint i = 0; i < results->points->len; i++)
         point_clear_launches(results->points->pdata[i]);
     g_autofree char *folder = g_build_filename(results->folder, RESULTS_JOURNALS, NULL);
-    if (!journals_read(folder, results->by_id, results->runs, error))
+    forget_readings(results);
+    if (!journals_read(folder, results->by_id, results->runs, error) ||
+        !rereading_run(results->folder, results->points, results->by_id, &results->unsaved_readings,
+                       error))
         return false;
-    for (guint i = 0; i < results->points->len; i++) {
-        const struct point *point = results->points->pdata[i];
-        for (guint j = 0; j < point->launches->len; j++)
-            derive_note_printed(point->experiment, &point->keys, point->launches->pdata[j]);
-    }
+    for (guint i = 0; i < results->points->len; i++)
+        put_in_order(results->points->pdata[i]);
     for (guint i = 0; i < results->points->len; i++)
         take_in_order(results->points->pdata[i]);
     points_verify(results->points);

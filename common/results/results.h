@@ -10,10 +10,11 @@ enum { RESULTS_FORMAT = 3 };
 
 struct results {
     char *folder;
-    GPtrArray *experiments; /* struct experiment */
-    GPtrArray *points;      /* struct point, in the order in which they were first planned */
-    GHashTable *by_id;      /* id -> struct point */
-    GPtrArray *runs;        /* struct run, oldest first */
+    GPtrArray *experiments;    /* struct experiment */
+    GPtrArray *points;         /* struct point, in the order in which they were first planned */
+    GHashTable *by_id;         /* id -> struct point */
+    GPtrArray *runs;           /* struct run, oldest first */
+    GString *unsaved_readings; /* for rereading_save; NULL if no evidence had to be read */
 };
 
 /* With nothing in it, and nothing on disk. */

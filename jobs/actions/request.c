@@ -1,6 +1,10 @@
 /* A sweep that a user asks for, on its way from the arguments to the points of a results folder. */
 #include "jobs/actions/request.h"
 
+#include <stdlib.h>
+
+#include "common/model/derive.h"
+#include "common/results/rereading.h"
 #include "jobs/run/runner.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/store/provenance.h"
@@ -47,15 +51,36 @@ static bool check_no_job_waits(const char *folder, GError **error) {
     return queue;
 }
 
+/* To go on would lose their samples, or measure them all again. */
+static bool check_times_kept(const struct results *results, const GPtrArray *points,
+                             GError **error) {
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        const struct extraction *fatal =
+            point->missed ? derive_first_fault(point->missed, &point->keys) : NULL;
+        g_autofree char *title = fatal ? point_title(point) : NULL;
+        if (fatal && fatal->result == EXTRACTION_UNKEPT)
+            return bad_input(
+                error,
+                "The rule for the time has changed since %s was measured in %s, and %s.\n"
+                "Undo that, add label=NAME to measure beside the old points, or --fresh "
+                "to set them aside.",
+                title, results->folder, fatal->fault);
+    }
+    return true;
+}
+
 /* Before anything is built or written, so that a refusal leaves the folder as it is. */
-static bool check_clock(struct request *request, GError **error) {
+static bool check_stored(struct request *request, GError **error) {
     g_autoptr(GPtrArray) points = NULL;
-    request->preview = request_preview(request, &points, error);
-    return request->preview && runner_check_clock(request->preview, points, error);
+    request->preview = folder_preview(request->path, request->is_fresh, request->plan->results,
+                                      request->sweep->ini, &points, error);
+    return request->preview && runner_check_clock(request->preview, points, error) &&
+           check_times_kept(request->preview, request->preview->points, error);
 }
 
 bool request_open_folder(struct request *request, GError **error) {
-    if (results_exist(request->path) && !check_clock(request, error))
+    if (results_exist(request->path) && !check_stored(request, error))
         return false;
     if (request->is_fresh && allocation_was_requeued())
         message("This job was requeued, so it goes on with its results in spite of --fresh.");
@@ -70,23 +95,47 @@ bool request_check_builds(struct request *request, const struct run *run, GError
            manifests_check(request->manifests, request->plan->results->points, error);
 }
 
-static bool accept_corrected(struct request *request, GError **error) {
-    g_autoptr(Results) preview = g_steal_pointer(&request->preview);
-    const GPtrArray *points = request->plan->results->points;
-    for (guint i = 0; preview && i < points->len; i++) {
+static bool accept_corrected(struct manifests *manifests, const GPtrArray *points,
+                             const struct results *stored, GError **error) {
+    for (guint i = 0; i < points->len; i++) {
         struct point *point = points->pdata[i];
-        if (!manifests_accept(request->manifests, point,
-                              g_hash_table_lookup(preview->by_id, point->id), error))
+        if (!manifests_accept(manifests, point, g_hash_table_lookup(stored->by_id, point->id),
+                              error))
             return false;
     }
     return true;
 }
 
+void request_tell_rereading(const GPtrArray *points, bool has_read) {
+    g_autoptr(Record) lacking = record_create();
+    guint count = 0;
+    for (guint i = 0; i < points->len; i++) {
+        const GPtrArray *launches = ((const struct point *)points->pdata[i])->launches;
+        for (guint j = 0; j < launches->len; j++) {
+            const struct launch *launch = launches->pdata[j];
+            const char *note = record_get(launch->notes, EXTRACT_NOTE);
+            count += launch->is_reread;
+            if (note)
+                record_set_count(lacking, note, record_count(lacking, note) + 1);
+        }
+    }
+    if (has_read && count)
+        message("Read the stored output of %u launch%s again.", count, count == 1 ? "" : "es");
+    for (size_t i = 0; i < MIN(record_size(lacking), DROPS_SHOWN); i++)
+        message("In %s of the stored launches, %s.", record_value_at(lacking, i),
+                record_name_at(lacking, i));
+}
+
 bool request_store_points(struct request *request, GError **error) {
-    if (!accept_corrected(request, error))
+    g_autoptr(Results) preview = g_steal_pointer(&request->preview);
+    if (preview &&
+        !(accept_corrected(request->manifests, request->plan->results->points, preview, error) &&
+          rereading_save(request->folder->path, preview->unsaved_readings, error)))
         return false;
     request->points =
         folder_add_plan(request->folder, request->plan->results, request->sweep->ini, error);
+    if (request->points)
+        request_tell_rereading(request->points, preview && preview->unsaved_readings);
     return request->points;
 }
 
@@ -97,7 +146,28 @@ bool request_provenance(const struct request *request, struct run *run, GError *
     return (run->sweep = folder_keep_sweep(request->folder, request->sweep->ini, error));
 }
 
+static bool has_rejected(const GPtrArray *points) {
+    for (guint i = 0; i < points->len; i++) {
+        const GPtrArray *launches = ((const struct point *)points->pdata[i])->launches;
+        for (guint j = 0; j < launches->len; j++)
+            if (((const struct launch *)launches->pdata[j])->was_rejected)
+                return true;
+    }
+    return false;
+}
+
+/* A run would accept the launches that it can, so this does too. */
 struct results *request_preview(const struct request *request, GPtrArray **points, GError **error) {
-    return folder_preview(request->path, request->is_fresh, request->plan->results,
-                          request->sweep->ini, points, error);
+    g_autoptr(Results) results =
+        folder_preview(request->path, request->is_fresh, request->plan->results,
+                       request->sweep->ini, points, error);
+    if (!results || !has_rejected(*points))
+        return g_steal_pointer(&results);
+    g_autofree char *path = realpath(request->path, NULL);
+    const struct folder folder = {.path = path};
+    g_autoptr(Manifests) manifests = manifests_open(&folder, NULL, NULL, error);
+    return manifests && accept_corrected(manifests, *points, results, error) &&
+                   results_read_launches(results, error)
+               ? g_steal_pointer(&results)
+               : NULL;
 }

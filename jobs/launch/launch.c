@@ -78,6 +78,15 @@ static bool add_launcher(struct attempt *attempt, GError **error) {
            environments_check_mpi(attempt->environments, point, program, environment, error);
 }
 
+static GArray *outputs_of(const struct process *process) {
+    const struct output streams[] = {
+        {FROM_STDOUT, g_string_new_len(process->out->str, (gssize)process->out->len),
+         process->out_cut},
+        {FROM_STDERR, g_string_new_len(process->err->str, (gssize)process->err->len),
+         process->err_cut}};
+    return g_array_append_vals(evidence_create(), streams, G_N_ELEMENTS(streams));
+}
+
 /* Starts the program within its wrappers, and times it. */
 static bool execute(struct attempt *attempt, GError **error) {
     g_autofree char *input = NULL;
@@ -98,6 +107,8 @@ static bool execute(struct attempt *attempt, GError **error) {
     const bool ended_well = attempt_execute(attempt, g_strv_builder_end(words), request, error);
     attempt->has_run = true;
     attempt->seconds = attempt->process->seconds;
+    if (!attempt->workload->has_harness && attempt->kind == LAUNCH_ROUND)
+        attempt->invocation.outputs = outputs_of(attempt->process);
     return ended_well;
 }
 
@@ -195,6 +206,14 @@ static void write_log(const struct attempt *attempt) {
     log_stream(attempt->log, "stderr", process->err, is_ok ? FINE_END : FAILED_END);
 }
 
+static void pack_evidence(const struct attempt *attempt) {
+    if (!attempt->invocation.outputs)
+        return;
+    g_autofree char *title = point_title(attempt->point);
+    g_autofree char *heading = g_strdup_printf("%s, round %u", title, attempt->launch->round);
+    evidence_pack(attempt->evidence, heading, attempt->invocation.outputs);
+}
+
 /* SLURM ends a job by signalling all its processes, and ours may hear of it after the launch. */
 static bool was_cut_short(const struct attempt *attempt, const struct process *process) {
     if (process->ending == PROCESS_STOPPED || process->ending == PROCESS_SUSPENDED)
@@ -224,6 +243,7 @@ static void note_fault(const struct attempt *attempt, const char *fault) {
                                           number_duration(launch->elapsed).text)
                         : g_strdup(fault);
     launch_forget_all(launch);
+    g_array_set_size(launch->extractions, 0);
 }
 
 static void tidy(struct attempt *attempt) {
@@ -239,6 +259,7 @@ static void tidy(struct attempt *attempt) {
     g_free(attempt->invocation.workdir);
     g_ptr_array_unref(attempt->invocation.words);
     g_clear_pointer(&attempt->invocation.earlier_files, g_hash_table_unref);
+    g_clear_pointer(&attempt->invocation.outputs, g_array_unref);
     g_ptr_array_unref(attempt->wrappers);
     g_ptr_array_unref(attempt->scratch);
     g_strfreev(attempt->environment);
@@ -271,6 +292,7 @@ struct launch *attempt_run(struct attempt attempt, GString *log) {
             note_fault(&attempt, error->message);
         launch_judge_new(attempt.launch, point->experiment, &point->keys);
         write_log(&attempt);
+        pack_evidence(&attempt);
     }
     tidy(&attempt);
     return attempt.launch;

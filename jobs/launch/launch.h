@@ -18,6 +18,7 @@ struct attempt {
     enum launch_kind kind;
     struct copies *copies;
     struct inspection *inspection; /* learns which files it uses and writes */
+    GString *evidence;             /* gets its outputs, packed */
 
     /* Filled in on the way. */
     const struct workload *workload;

@@ -106,7 +106,7 @@ static void add_step(const struct listing *listing, const char *line, char **wor
     }
 }
 
-/* How the time and the answer are read must not change. Other metrics are measured anew instead. */
+/* How the time and the answer are read must not change for launches whose output was not kept. */
 static void add_rule(const struct listing *listing, const char *metric, const char *fallback) {
     static const enum family families[] = {FAMILY_UNIT, FAMILY_REDUCE, FAMILY_FROM};
     const struct keys *keys = listing->keys;

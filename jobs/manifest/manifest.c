@@ -202,8 +202,9 @@ bool manifest_check(const struct manifest *label, const struct manifest *now,
             "the same name and command.\nGive it a results folder of its own with -o DIR, "
             "or add label=NAME to measure beside the other.",
             results, then, entry->value);
+    const char *why = entry->kind == ENTRY_EXTRACT ? ", and their output was not kept" : "";
     g_autofree char *values =
-        g_strdup_printf(" (it was %.300s, and is %.300s)", then, entry->value);
+        g_strdup_printf(" (it was %.300s, and is %.300s)%s", then, entry->value, why);
     return manifest_refuse(entry, "has changed", values, point, results, error);
 }
 

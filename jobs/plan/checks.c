@@ -12,7 +12,6 @@
 #include "jobs/plan/idle.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
-#include "jobs/workloads/result_files.h"
 
 #include <math.h>
 #include <string.h>
@@ -418,7 +417,7 @@ static void tell_of_key(const struct sweep_experiment *source, const struct expe
         tell_builds_in_place(source, experiment);
     if (g_str_equal(key, KEY_NAME(watch)) && !first->keys.build)
         tell_unwatched(source, &first->keys);
-    if (!capacity->is_here && !result_files_is_stream(value) &&
+    if (!capacity->is_here && from_is_file(value) &&
         (g_str_equal(key, KEY_NAME(from)) ||
          (family_member(FAMILY_FROM, key) && g_strcmp0(first->keys.from, value) != 0)))
         tell_shared_file(source, experiment, key);

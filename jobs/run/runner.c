@@ -49,7 +49,7 @@ static struct launch *unlaunched(const struct point *point, enum ending ending, 
 
 /* Leaves `launch` NULL if it was cut short. */
 static bool launch_point(struct runner *runner, struct turn turn, struct launch **launch,
-                         GString *log, GError **error) {
+                         GString *log, GString *evidence, GError **error) {
     const struct runner_setup *setup = runner->setup;
     const struct point *point = turn.point;
 
@@ -66,7 +66,8 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
                                     fmax(runner->deadline - now(), 1e-3),
                                     .kind = turn.kind,
                                     .copies = runner->copies,
-                                    .inspection = inspection};
+                                    .inspection = inspection,
+                                    .evidence = evidence};
     const char *started = provenance_now();
     locks_set_running(setup->folder->locks, point, true);
     *launch = attempt_run(attempt, log);
@@ -96,18 +97,18 @@ static bool take_turn(struct runner *runner, struct turn turn, bool *again, GErr
     const struct launch *last = point_last_launch(point);
     const double expected = last && last->status == STATUS_OK ? last->elapsed : 0;
     g_autofree char *too_large = schedule_is_too_large(runner->schedule, point);
-    g_autoptr(GString) log = g_string_new(NULL);
+    g_autoptr(GString) log = g_string_new(NULL), evidence = g_string_new(NULL);
     struct launch *launch = too_large ? unlaunched(point, ENDING_SKIPPED, too_large) : NULL;
     if (!launch && now() + expected >= runner->deadline) {
         runner->is_out_of_time = true;
         return true;
     }
-    if (!launch && !launch_point(runner, turn, &launch, log, error))
+    if (!launch && !launch_point(runner, turn, &launch, log, evidence, error))
         return false;
     *again = true;
     if (!launch)
         return true;
-    if (!recorder_add(runner->recorder, point, launch, log->len ? log : NULL, error))
+    if (!recorder_add(runner->recorder, point, launch, log->len ? log : NULL, evidence, error))
         return false;
     schedule_note_launches(runner->schedule, point);
     runner->is_out_of_time |= launch->status == STATUS_PENDING;
@@ -129,7 +130,7 @@ static bool record_verdicts(struct runner *runner, const struct rounds *rounds,
                                                  : g_strconcat("outrun by ", title, NULL);
         struct launch *launch =
             unlaunched(point, winner == point ? ENDING_WON : ENDING_OUTRUN, cause);
-        if (!recorder_add(runner->recorder, point, launch, NULL, error))
+        if (!recorder_add(runner->recorder, point, launch, NULL, NULL, error))
             return false;
     }
     return true;

@@ -10,7 +10,8 @@
 #include "jobs/run/guess.h"
 
 bool schedule_needs_launch(const struct point *point) {
-    return schedule_needs_round(point) || point_lacks_profiles(point);
+    return !point_awaits_rule(point) &&
+           (schedule_needs_round(point) || point_lacks_profiles(point));
 }
 
 bool schedule_needs_round(const struct point *point) {

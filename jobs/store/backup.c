@@ -59,7 +59,7 @@ struct backup *backup_create(const struct folder *folder, const GPtrArray *point
     *backup = (struct backup){folder, g_build_filename(folder->path, "builds", "measured", NULL),
                               g_array_new(false, false, sizeof(struct saved_file)),
                               g_hash_table_new(NULL, NULL), g_ptr_array_new_with_free_func(g_free)};
-    g_autoptr(Manifests) manifests = manifests_open(folder, &(struct run){0}, NULL, error);
+    g_autoptr(Manifests) manifests = manifests_open(folder, NULL, NULL, error);
     for (guint i = 0; manifests && i < points->len; i++)
         if (!save_point(backup, manifests, points->pdata[i], error))
             return NULL;

@@ -5,10 +5,12 @@
 #include <string.h>
 
 #include "common/files.h"
+#include "common/reading/evidence.h"
 #include "common/results/journal.h"
 #include "common/results/results.h"
 #include "common/text.h"
 #include "jobs/store/bindings.h"
+#include "jobs/system/copy.h"
 
 /* One of the two parts into which a folder is split. */
 struct part {
@@ -49,6 +51,20 @@ static bool write_points(const struct part *part, GError **error) {
     return catalogue_write(&kept, error) && bindings_copy(part->from, part->to, points, error);
 }
 
+/* Both parts get all of a run's evidence, since its launches name their places in the file. */
+static bool move_evidence(const struct part *part, const char *journal, bool has_launches,
+                          GError **error) {
+    const char *file = strrchr(journal, '/') + 1;
+    g_autofree char *run = g_strndup(file, strlen(file) - strlen(".csv")),
+                    *name = evidence_path(run);
+    g_autofree char *source = g_build_filename(part->from, name, NULL);
+    g_autofree char *target = g_build_filename(part->to, name, NULL);
+    if (!part->is_dropped && !has_launches)
+        remove(source);
+    return !part->is_dropped || !has_launches || !files_exist(source) ||
+           copy_file(source, target, error);
+}
+
 static bool write_journal(const struct part *part, const char *path, GError **error) {
     g_autofree char *text = NULL;
     gsize length = 0;
@@ -64,6 +80,8 @@ static bool write_journal(const struct part *part, const char *path, GError **er
         launches += id && holds(part, id);
     }
     g_autofree char *copy = g_strconcat(part->to, path + strlen(part->from), NULL);
+    if (!move_evidence(part, path, launches, error))
+        return false;
     if (launches == 0)
         return part->is_dropped || remove(copy) == 0 || files_fail(error, "cannot remove", copy);
     return (!part->is_dropped && kept->len == length) ||

@@ -8,14 +8,16 @@
 
 #include "common/error.h"
 #include "common/files.h"
+#include "common/model/groups.h"
+#include "common/reading/rules.h"
 #include "common/results/results.h"
 #include "common/text.h"
 
 static bool check_unused(const char *path, GError **error) {
     static const char *const ours[] = {
-        "timings.csv",   "summary.csv",   "report.html", "report.md", "charts",
-        "tables",        "jobs",          "logs",        "output",    RESULTS_JOURNALS,
-        "catalogue.csv", "manifests.csv", "pins.csv"};
+        "timings.csv", "summary.csv", "report.html",   "report.md",      "charts",   "tables",
+        "jobs",        "logs",        "output",        RESULTS_JOURNALS, "evidence", "readings.csv",
+        "copies",      "kept-inputs", "catalogue.csv", "manifests.csv",  "pins.csv"};
     for (size_t i = 0; i < G_N_ELEMENTS(ours); i++) {
         g_autofree char *entry = g_build_filename(path, ours[i], NULL);
         if (files_exist(entry) && !results_exist(path))
@@ -77,6 +79,7 @@ static struct point *merge_point(struct results *stored, const struct point *pla
     record_destroy(point->request);
     point->keys = keys_copy(&planned->keys);
     point->request = record_copy(planned->request);
+    point->is_unchanged = planned->is_unchanged;
     for (const GSList *attempt = planned->accepted; attempt; attempt = attempt->next)
         point_accept(point, GPOINTER_TO_UINT(attempt->data));
     return point;
@@ -115,6 +118,48 @@ static void merge_experiment(struct results *stored, const struct experiment *pl
     }
 }
 
+typedef bool key_filter(const char *key);
+
+/* The time and the checksum of one command and label are read in one way, also at the points that
+ * this sweep leaves out, or they could not be compared. */
+static bool is_shared_rule(const char *key) {
+    return rules_include(key, METRIC_TIME) || rules_include(key, "checksum");
+}
+
+static void copy_keys(struct point *point, const struct point *model, key_filter *is_copied) {
+    for (size_t i = record_size(point->request); i-- > 0;) {
+        g_autofree char *key = g_strdup(record_name_at(point->request, i));
+        if (is_copied(key) && !record_get(model->request, key))
+            point_ask(point, key, NULL);
+    }
+    for (size_t i = 0; i < record_size(model->request); i++)
+        if (is_copied(record_name_at(model->request, i)))
+            point_ask(point, record_name_at(model->request, i), record_value_at(model->request, i));
+}
+
+static bool name_command(GString *name, const void *item, G_GNUC_UNUSED const void *context) {
+    const struct point *point = item;
+    group_name_add(name, point->experiment->name, point->keys.command);
+    group_name_add(name, KEY_NAME(label), point->keys.label);
+    return point->keys.command;
+}
+
+static guint share_keys(struct results *stored, const struct results *plan, key_filter *is_copied) {
+    g_autoptr(Groups) models = groups_create(plan->points, name_command, NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
+    guint count = 0;
+    for (guint i = 0; i < stored->points->len; i++) {
+        struct point *point = stored->points->pdata[i];
+        const GPtrArray *alike = name_command(g_string_truncate(name, 0), point, NULL)
+                                     ? groups_named(models, name)
+                                     : NULL;
+        if (alike)
+            copy_keys(point, alike->pdata[0], is_copied);
+        count += alike != NULL;
+    }
+    return count;
+}
+
 /* The sweep no longer has this section, but still has all its points. */
 static bool was_renamed(const struct experiment *experiment, const struct results *plan,
                         const struct ini *sweep) {
@@ -133,6 +178,7 @@ static bool was_renamed(const struct experiment *experiment, const struct result
 static GPtrArray *merge_plan(struct results *stored, const struct results *plan,
                              const struct ini *sweep) {
     GPtrArray *points = g_ptr_array_sized_new(plan->points->len);
+    share_keys(stored, plan, is_shared_rule);
     for (guint i = 0; i < plan->points->len; i++)
         g_ptr_array_add(points, merge_point(stored, plan->points->pdata[i]));
     for (guint i = 0; i < plan->experiments->len; i++)

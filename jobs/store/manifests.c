@@ -10,6 +10,7 @@
 struct manifests {
     const struct folder *folder;
     struct run run;
+    bool has_run;
     const struct submitted *submitted; /* NULL outside a submitted job */
     struct digests *digests;
     struct bindings *bindings;
@@ -22,7 +23,8 @@ struct manifests *manifests_open(const struct folder *folder, const struct run *
     g_autoptr(Manifests) manifests = g_new(struct manifests, 1);
     *manifests =
         (struct manifests){folder,
-                           *run,
+                           run ? *run : (struct run){0},
+                           run != NULL,
                            submitted,
                            digests_create(),
                            .traced = g_hash_table_new(NULL, NULL),
@@ -90,8 +92,9 @@ static struct manifest *declared_now(const struct manifests *manifests, const st
                                      const char *const *environment) {
     const bool is_known = environment || !is_hidden(point);
     struct manifest *manifest = manifest_create();
-    site_add_settings(manifest, &manifests->run, point,
-                      bindings_of_label(manifests->bindings, point));
+    if (manifests->has_run)
+        site_add_settings(manifest, &manifests->run, point,
+                          bindings_of_label(manifests->bindings, point));
     g_autoptr(Manifest) named =
         is_known ? manifest_of_keys(point, manifests->folder->path, environment) : NULL;
     if (named)
@@ -205,6 +208,13 @@ static void add_used_files(struct manifests *manifests, struct inspection *inspe
     add_traced(inspection->manifest, files, review);
 }
 
+/* Only launches from before Shoal kept their output bind a label to the rules that read them. */
+static void forget_rules(struct manifest *manifest) {
+    for (guint i = manifest->entries->len; i-- > 0;)
+        if (((const struct manifest_entry *)manifest->entries->pdata[i])->kind == ENTRY_EXTRACT)
+            manifest_remove(manifest, i);
+}
+
 /* They hold however the launch has ended. */
 static bool store_marks(const struct manifests *manifests, const struct inspection *inspection,
                         GError **error) {
@@ -254,6 +264,7 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
     const bool is_ok = launch->status == STATUS_OK, ran_well = is_ok || launch->was_rejected;
     if (ran_well && inspection->trace)
         manifests_stop_tracing(manifests, point);
+    forget_rules(inspection->manifest);
     add_used_files(manifests, inspection, launch);
     site_add_launcher(inspection->manifest, point, launch->launcher);
     const struct manifest_entry *doubtful = written_mark(inspection->manifest, &inspection->review);
@@ -282,17 +293,32 @@ static bool is_current(const struct manifests *manifests, const struct point *po
     return check(manifests, point, stored, NULL) && !manifest_first_change(stored, now);
 }
 
+/* NULL unless it is current. */
+static const struct manifest *current_manifest(const struct manifests *manifests,
+                                               const struct point *point,
+                                               const struct launch *launch) {
+    const struct manifest *manifest =
+        launch->manifest ? bindings_find(manifests->bindings, launch->manifest) : NULL;
+    return manifest && is_current(manifests, point, manifest) ? manifest : NULL;
+}
+
 bool manifests_accept(struct manifests *manifests, struct point *planned,
                       const struct point *stored, GError **error) {
-    const struct launch *last = point_last_launch(stored);
-    const struct manifest *manifest =
-        last && last->may_count && last->manifest && !point_has_demands(stored)
-            ? bindings_find(manifests->bindings, last->manifest)
-            : NULL;
-    if (!manifest || !is_current(manifests, planned, manifest))
-        return true;
-    point_accept(planned, last->attempt);
-    return bindings_store(manifests->bindings, manifest, planned, BIND_POINT, error);
+    const struct launch *last = point_deciding_launch(stored);
+    planned->is_unchanged =
+        last && last->was_rejected && current_manifest(manifests, planned, last);
+    for (guint i = 0; i < stored->launches->len; i++) {
+        const struct launch *launch = stored->launches->pdata[i];
+        const struct manifest *manifest =
+            launch->may_count ? current_manifest(manifests, planned, launch) : NULL;
+        if (!manifest)
+            continue;
+        point_accept(planned, launch->attempt);
+        if (manifests->has_run &&
+            !bindings_store(manifests->bindings, manifest, planned, BIND_POINT, error))
+            return false;
+    }
+    return true;
 }
 
 /* ---- Submitting ---- */

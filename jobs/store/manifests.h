@@ -8,8 +8,8 @@
 
 struct manifests;
 
-/* `run` says where the points will run; on a login node it has no CPU. `submitted` is borrowed, and
- * NULL outside a submitted job. */
+/* `run` says where the points will run; on a login node it has no CPU, and it may be NULL.
+ * `submitted` is borrowed, and NULL outside a submitted job. */
 struct manifests *manifests_open(const struct folder *folder, const struct run *run,
                                  const struct submitted *submitted, GError **error);
 void manifests_close(struct manifests *manifests);
@@ -54,10 +54,10 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
 /* This run's further launches of the point get no trace. */
 void manifests_stop_tracing(struct manifests *manifests, const struct point *point);
 
-/* A point's last launch may have been rejected by a `require` or a formula that has been corrected
- * since. If all that produced it is unchanged, the planned point accepts it, and it binds its
- * label. `stored` is the same point, with its launches judged by the plan. Call it once
- * manifests_check has passed. */
+/* A launch may have been rejected by an extract, a `require` or a formula that has been corrected
+ * since. If all that produced it is unchanged, the planned point accepts it; and unless `run` was
+ * NULL, it binds its label. `stored` is the same point, with its launches judged by the plan. Call
+ * it once manifests_check has passed. */
 bool manifests_accept(struct manifests *manifests, struct point *planned,
                       const struct point *stored, GError **error);
 

@@ -3,11 +3,12 @@
 
 #include "common/error.h"
 #include "common/number.h"
+#include "common/reading/extract.h"
+#include "common/reading/pattern.h"
 #include "jobs/workloads/command_advice.h"
 #include "jobs/workloads/command_line.h"
-#include "jobs/workloads/extract.h"
-#include "jobs/workloads/pattern.h"
 #include "jobs/workloads/placeholders.h"
+#include "jobs/workloads/printed.h"
 #include "jobs/workloads/result_files.h"
 
 #include <string.h>
@@ -115,5 +116,5 @@ const struct workload command_workload = {
     .check = check,
     .advise = command_advise,
     .stage = stage,
-    .read = extract_launch,
+    .read = printed_read,
 };

@@ -21,10 +21,6 @@ struct file_state {
     char mark;
 };
 
-bool result_files_is_stream(const char *from) {
-    return g_str_equal(from, FROM_STDOUT) || g_str_equal(from, FROM_STDERR);
-}
-
 /* A log that is written anew may start with all that it held before, and then no content tells it
  * from one that was appended to. So we change a byte in a private mapping of its last page. That
  * never reaches the file, and Linux drops it if the file is truncated. The mapping also keeps the
@@ -86,20 +82,24 @@ static void note_file(GHashTable *states, const char *path) {
     g_hash_table_insert(states, g_strdup(path), g_memdup2(&state, sizeof state));
 }
 
+static bool note_files(const char *from, const struct keys *keys,
+                       const struct invocation *invocation, GError **error) {
+    if (!from_is_file(from))
+        return true;
+    g_autoptr(GPtrArray) paths =
+        placeholders_glob(from, invocation->workdir, keys, invocation->places, error);
+    for (guint i = 0; paths && i < paths->len; i++)
+        note_file(invocation->earlier_files, paths->pdata[i]);
+    return paths;
+}
+
 bool result_files_note(const struct keys *keys, struct invocation *invocation, GError **error) {
     invocation->earlier_files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)state_destroy);
-    for (struct key key = {0}; keys_next_in(keys, FAMILY_FROM, &key);) {
-        if (result_files_is_stream(key.text))
-            continue;
-        g_autoptr(GPtrArray) paths =
-            placeholders_glob(key.text, invocation->workdir, keys, invocation->places, error);
-        if (!paths)
-            return false;
-        for (guint j = 0; j < paths->len; j++)
-            note_file(invocation->earlier_files, paths->pdata[j]);
-    }
-    return true;
+    bool fine = note_files(keys->from, keys, invocation, error);
+    for (struct key key = {0}; fine && keys_next_in(keys, FAMILY_FROM, &key);)
+        fine = note_files(key.text, keys, invocation, error);
+    return fine;
 }
 
 /* Says in `is_written` whether the launch has touched the file. */

@@ -3,12 +3,6 @@
 
 #include "jobs/workloads/workload.h"
 
-#define FROM_STDOUT "/dev/stdout"
-#define FROM_STDERR "/dev/stderr"
-
-/* Whether `from` names one of those two, and no file. */
-bool result_files_is_stream(const char *from);
-
 /* Notes how those that are there already stand, just before the launch. */
 bool result_files_note(const struct keys *keys, struct invocation *invocation, GError **error);
 

@@ -3,6 +3,7 @@
 
 #include "common/model/description.h"
 #include "common/model/point.h"
+#include "common/reading/evidence.h"
 #include "jobs/system/process.h"
 #include "jobs/workloads/placeholders.h"
 
@@ -26,6 +27,7 @@ struct invocation {
     enum launch_kind kind;
     GPtrArray *words;
     GHashTable *earlier_files; /* path -> struct file_state, of those that hold its results */
+    GArray *outputs; /* struct output: the evidence, once a program without a harness has run */
 };
 
 struct workload {

@@ -129,12 +129,13 @@ INI
     assert_line 'two.ini:5: [y] ... [x] ... extract.seconds'
 }
 
-@test "a checksum that is asked for later is fetched and compared, and cannot then be read another way" {
+@test "a checksum that is asked for later is read from the stored output, and compared" {
     local keys=('command=echo norm {cc}' 'param.cc=1,2' methods=cc)
     run -0 own "${keys[@]}"
     run -1 own "${keys[@]}" 'extract.checksum=norm (\S+)'
     assert_equal "$(status_cells results/command status | xargs)" 'mismatch mismatch'
-    run -2 own "${keys[@]}" 'extract.checksum=(norm)'
+    run -0 own "${keys[@]}" 'extract.checksum=(norm)'
+    assert_equal "$(cells results/command/timings.csv checksum | xargs)" 'norm norm'
 }
 
 @test "a rebuild is seen behind a wrapper and behind an interpreter's flags" {

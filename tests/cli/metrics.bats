@@ -106,11 +106,11 @@ INI
     assert_output 'derive.side'
 }
 
-@test "an edited regex is measured anew, and never pooled with the old one" {
+@test "an edited regex is applied to all launches, and never pooled with the old one" {
     local keys=(workload=command 'command=echo setup 40 solve 7' rounds=3)
     run -0 shoal run "${keys[@]}" 'extract.n=setup (\d+)' --no-report
     run -0 shoal run "${keys[@]}" 'extract.n=solve (\d+)'
-    assert_equal "$(cells $metrics median,samples metric=n)" 7:1
+    assert_equal "$(cells $metrics median,samples metric=n)" 7:3
     run -0 shoal run "${keys[@]}" 'extract.n=(\d+)' reduce.n=sum objective=n
     assert_equal "$(cells $metrics median,samples metric=n)" 47:3
     run -0 shoal run "${keys[@]}" 'extract.n=(\d+)'

@@ -84,7 +84,7 @@ plan_jobs() {
     assert_equal "$(cells $timings v | xargs)" 7
     run -0 own "${sweep[@]/.v=/.seconds=}" --fresh
     run -2 own "${sweep[@]/.v=/.seconds=}" from=a rounds=2
-    assert_output 'from.seconds = a'
+    assert_line 'rule for the time has changed ... a was not kept'
 }
 
 @test "sections that share a point must read a metric alike, and each keeps its own file" {

@@ -125,7 +125,7 @@ prints() {
     run -0 own "${keys[@]}" 'extract.r=step (\d+)' 'extract.t=^(\w+)'
     run -0 own "${keys[@]}" 'extract.r=residual (\S+)' 'extract.t=step (\w+)' 'require=r < 1'
     run -0 shoal status results/command
-    assert_equal "$(cells $timings status,r,t | xargs)" 'ok:: ok:: ok:0.5:40'
+    assert_equal "$(cells $timings status,r,t | xargs)" 'ok:0.5:40 ok:0.5:40'
 }
 
 @test "long output is searched whole, and no value comes from output that is too long for that" {

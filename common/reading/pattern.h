@@ -29,6 +29,9 @@ struct span {
 GArray *pattern_search(const struct pattern *pattern, const GString *text, bool only_last,
                        GError **error);
 
+/* For a child that makes many searches: from now on, one that takes seconds ends this process. */
+void pattern_search_in_this_process(void);
+
 /* Whether a group has taken a part of a longer number, such as the 05 of 1.5e-05. */
 bool pattern_cuts_number(const GString *text, struct span match, struct span group);
 

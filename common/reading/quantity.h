@@ -1,7 +1,7 @@
 /* A number that a regex has found, with the unit that the program printed in or after the group. */
 #pragma once
 
-#include "jobs/workloads/pattern.h"
+#include "common/reading/pattern.h"
 
 struct quantity {
     double number;

@@ -1,5 +1,5 @@
 /* The regex of an `extract.` key, and a search that cannot hang. */
-#include "jobs/workloads/pattern.h"
+#include "common/reading/pattern.h"
 
 #include "common/error.h"
 
@@ -81,15 +81,22 @@ static GArray *search(const GRegex *regex, const GString *text, bool only_last) 
     return fault ? NULL : g_steal_pointer(&spans);
 }
 
-static _Noreturn void search_and_end(const struct pattern *pattern, const GString *text,
-                                     bool only_last, int answer) {
+/* The kernel ends this process if the search takes too long. */
+static GArray *search_or_end(const struct pattern *pattern, const GString *text, bool only_last) {
     enum { SECONDS = 2, BYTES_A_SECOND = 4 << 20 };
     const struct itimerval limit = {.it_value.tv_sec =
                                         SECONDS + (time_t)(text->len / BYTES_A_SECOND)};
     setitimer(ITIMER_VIRTUAL, &limit, NULL);
-    const GRegex *compiled =
+    g_autoptr(GRegex) compiled =
         g_regex_new(g_regex_get_pattern(pattern->regex), flags | G_REGEX_OPTIMIZE, 0, NULL);
-    const GArray *spans = search(compiled, text, only_last);
+    GArray *spans = search(compiled, text, only_last);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
+    return spans;
+}
+
+static _Noreturn void search_and_end(const struct pattern *pattern, const GString *text,
+                                     bool only_last, int answer) {
+    const GArray *spans = search_or_end(pattern, text, only_last);
     const size_t size = spans ? spans->len * sizeof(struct span) : 0;
     _exit(!spans || write(answer, spans->data, size) != (ssize_t)size);
 }
@@ -113,10 +120,17 @@ static GArray *search_in_child(const struct pattern *pattern, const GString *tex
                 : NULL;
 }
 
+static bool may_end;
+
+void pattern_search_in_this_process(void) {
+    may_end = true;
+}
+
 GArray *pattern_search(const struct pattern *pattern, const GString *text, bool only_last,
                        GError **error) {
     enum { SHORT_TEXT = 1 << 10 };
     GArray *spans = text->len <= SHORT_TEXT ? search(pattern->regex, text, only_last)
+                    : may_end               ? search_or_end(pattern, text, only_last)
                                             : search_in_child(pattern, text, only_last);
     if (!spans)
         failure(error,

@@ -1,20 +1,18 @@
 /* What the `extract.` keys find in a program's output. */
-#include "jobs/workloads/extract.h"
+#include "common/reading/extract.h"
 
 #include "common/error.h"
 #include "common/model/derive.h"
 #include "common/number.h"
+#include "common/reading/pattern.h"
+#include "common/reading/quantity.h"
 #include "common/statistics/sampling.h"
 #include "common/text.h"
-#include "jobs/workloads/pattern.h"
-#include "jobs/workloads/quantity.h"
-#include "jobs/workloads/result_files.h"
 
 #include <math.h>
 #include <string.h>
 
 #define PREFIX "extract."
-#define STDERR_NOTE "stderr_note"
 
 enum { MOST_ROWS = 100000 };
 
@@ -29,7 +27,8 @@ struct reading {
     const struct pattern *pattern;
     const GString *text;
     const GArray *spans;
-    const char *unit; /* of its numbers, once the program has printed one */
+    const char *unit;              /* of its numbers, once the program has printed one */
+    enum extraction_result result; /* what a failure comes to */
 };
 
 /* What it found at one coordinate: a number, or else a word. The texts are interned. */
@@ -222,17 +221,18 @@ static bool read_value(struct reading *reading, const struct match_row *row, str
 }
 
 /* Only a first match before the missing part, or a last one after it, is sure to be just that. */
-static bool check_uncut(const struct reading *reading, size_t cut, GError **error) {
+static bool check_uncut(struct reading *reading, size_t cut, GError **error) {
     enum { LONG_LINE = 4096 };
     const bool is_one =
         reading->spans->len && takes_one(reading) && !reading->pattern->has_coordinates;
-    return !cut ||
-           (is_one && (g_str_equal(reading->reduce, "first")
-                           ? (size_t)match_at(reading, 0)->end + LONG_LINE < cut
-                           : (size_t)match_at(reading, 0)->start > cut + LONG_LINE)) ||
-           failure(error,
+    if (!cut || (is_one && (g_str_equal(reading->reduce, "first")
+                                ? (size_t)match_at(reading, 0)->end + LONG_LINE < cut
+                                : (size_t)match_at(reading, 0)->start > cut + LONG_LINE)))
+        return true;
+    reading->result = EXTRACTION_UNKEPT;
+    return failure(error,
                    PREFIX "%s needs all of the output, which is too long to keep; have the "
-                          "program write a file, and name that with from",
+                          "program print less, or write a file for `from`",
                    reading->name);
 }
 
@@ -316,12 +316,14 @@ static bool take_value(const struct reading *reading, const struct value *value,
     return true;
 }
 
-bool extract_from(const struct keys *keys, const char *name, const struct output *first,
-                  const struct output *second, struct launch *launch, GError **error) {
+enum extraction_result extract_from(const struct keys *keys, const char *name,
+                                    const struct output *first, const struct output *second,
+                                    struct launch *launch, GError **error) {
     g_autofree char *key = family_key(FAMILY_EXTRACT, name);
     g_autoptr(Pattern) pattern = pattern_compile(key, keys_get(keys, key), error);
     const char *how = keys_member(keys, FAMILY_REDUCE, name);
-    const struct reading fresh = {keys, name, how ? how : "last", .pattern = pattern};
+    const struct reading fresh = {keys, name, how ? how : "last", .pattern = pattern,
+                                  .result = EXTRACTION_INVALID};
     struct reading reading = fresh;
     g_autoptr(GArray) values = pattern ? read_values(&reading, first, error) : NULL;
     if (values && second && values->len == 0) {
@@ -331,63 +333,16 @@ bool extract_from(const struct keys *keys, const char *name, const struct output
         note_other_stream(fresh, values, second, launch);
     }
     if (!values)
-        return false;
-    if (values->len == 0)
-        return failure(error, "%s did not match the %s: %s", key, second ? "output" : "file",
-                       keys_get(keys, key));
+        return reading.result;
+    if (values->len == 0) {
+        failure(error, "%s did not match the %s: %s", key, second ? "output" : "file",
+                keys_get(keys, key));
+        return EXTRACTION_MISSED;
+    }
     for (guint i = 0; i < values->len; i++)
         if (!take_value(&reading, &g_array_index(values, struct value, i), launch, error))
-            return false;
+            return EXTRACTION_INVALID;
     if (reading.unit && extract_is_metric(name))
         derive_note_unit(launch, name, reading.unit);
-    return true;
-}
-
-/* ---- From a launch that has just ended ---- */
-
-static void tell_once(const char *text) {
-    static GSList *told;
-    char *interned = (char *)g_intern_string(text);
-    if (g_slist_find(told, interned))
-        return;
-    told = g_slist_prepend(told, interned);
-    message("%s.", text);
-}
-
-/* Its regex may have been meant for a number. */
-static void tell_unjudged_words(const struct keys *keys, const struct launch *launch) {
-    for (guint i = 0; i < launch->words->len; i++) {
-        const struct word *word = &g_array_index(launch->words, struct word, i);
-        if ((i && word->name == word[-1].name) || derive_is_required(keys, word->name))
-            continue;
-        g_autofree char *text = g_strdup_printf(
-            PREFIX "%s finds a word, and no number; only `require` can judge that", word->name);
-        tell_once(text);
-    }
-}
-
-bool extract_launch(const struct point *point, const struct invocation *invocation,
-                    const struct process *process, double seconds, struct launch *launch,
-                    GError **error) {
-    const struct keys *keys = &point->keys;
-    const struct repetition wall = {seconds, NAN};
-    g_array_append_val(launch->repetitions, wall);
-    const struct output out = {process->out, process->out_cut},
-                        err = {process->err, process->err_cut};
-    for (struct key key = {0}; keys_next_in(keys, FAMILY_EXTRACT, &key);) {
-        const char *from = keys_member(keys, FAMILY_FROM, key.member);
-        const bool is_file = from && !result_files_is_stream(from);
-        g_autoptr(GString) text = is_file ? result_files_read(from, keys, invocation, error) : NULL;
-        const struct output file = {.text = text};
-        const struct output *first = is_file                             ? &file
-                                     : g_strcmp0(from, FROM_STDERR) == 0 ? &err
-                                                                         : &out;
-        if (!first->text ||
-            !extract_from(keys, key.member, first, from ? NULL : &err, launch, error))
-            return false;
-    }
-    tell_unjudged_words(keys, launch);
-    if (record_get(launch->notes, STDERR_NOTE))
-        tell_once(record_get(launch->notes, STDERR_NOTE));
-    return true;
+    return EXTRACTION_FOUND;
 }

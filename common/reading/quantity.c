@@ -1,5 +1,5 @@
 /* Numbers with their units. */
-#include "jobs/workloads/quantity.h"
+#include "common/reading/quantity.h"
 
 #include "common/number.h"
 #include "common/unit.h"
