@@ -62,9 +62,8 @@ static void state_tie(struct finder *finder, const struct entry *best, const GPt
     finding_say(finder, ". It cannot be told from %s.", list);
     finding_figure(finder, "ties", cell_count(close->len));
     const size_t samples = entry_sample_count(best, best->view->metric->name);
-    finding_end(finder,
-                (struct support){best, .entries = close, .chart = view_subject(best->view),
-                                 .is_paired = paired, .is_minor = samples < RATIO_FEWEST_SAMPLES});
+    finding_end(finder, (struct support){best, .entries = close, .chart = view_subject(best->view),
+                                         .is_paired = paired, .is_minor = samples < 2});
 }
 
 /* A point that a search left behind may have only two samples, so its interval says little. */

@@ -129,7 +129,11 @@ static bool missed_precision(const struct entry *entry) {
 }
 
 static bool lacks_interval(const struct entry *entry) {
-    return entry->point->rounds < SAMPLING_FEWEST && !entry_is_outrun(entry);
+    return entry->point->rounds < 2 && !entry_is_outrun(entry);
+}
+
+static bool shares_one_job(const struct entry *entry) {
+    return entry->derived->shares_one_job;
 }
 
 static bool had_failures(const struct entry *entry) {
@@ -148,7 +152,12 @@ static void add_caveats(struct document *document, const struct study *study) {
     } caveats[] = {
         {entry_is_unfinished, "Unfinished, with fewer launches than the sweep asks for"},
         {missed_precision, "Imprecise, with an interval wider than the precision asked for"},
-        {lacks_interval, "Without an interval, which takes six samples"},
+        {lacks_interval, "Without an interval, which takes two samples"},
+        {shares_one_job, "Measured in one job, so the interval leaves out the variation between "
+                         "allocations (another job gets other nodes, and may be faster or slower)"},
+        {entry_is_imported,
+         "Imported from logs, so Shoal did not see how they ran, and never pairs "
+         "or pools them with its own launches"},
         {entry_is_too_short, "Too short for the timer, whose resolution is over 1% of the time"},
         {entry_is_outrun, "Outrun, and so not launched to the end"},
         {entry_is_disturbed, "Disturbed by other work on their cores"},
@@ -201,6 +210,24 @@ static void add_reasons(struct document *document, const GPtrArray *launches, co
         document_add(document, BLOCK_ITEM, "%s: %s", what, (const char *)reasons->pdata[i]);
 }
 
+static bool name_note(GString *name, const void *launch, const void *note) {
+    const char *text = record_get(((const struct launch *)launch)->notes, note);
+    group_name_add(name, note, text);
+    return text && *text;
+}
+
+/* Each different text of a note, which is a sentence, with the launches that have it. */
+static void add_counted_notes(struct document *document, const GPtrArray *launches,
+                              const char *note) {
+    g_autoptr(Groups) groups = groups_create(launches, name_note, note);
+    for (guint i = 0; i < groups->all->len; i++) {
+        const GPtrArray *group = groups->all->pdata[i];
+        document_add(document, BLOCK_ITEM, "In %u launch%s: %s", group->len,
+                     group->len == 1 ? "" : "es",
+                     record_get(((const struct launch *)group->pdata[0])->notes, note));
+    }
+}
+
 /* `trouble` says why charts are missing, and may be NULL. */
 static void add_gaps(struct document *document, const struct study *study, const char *trouble) {
     document_add(document, BLOCK_HEADING, "What failed or is missing");
@@ -209,6 +236,7 @@ static void add_gaps(struct document *document, const struct study *study, const
     add_caveats(document, study);
     add_reasons(document, launches, "counters_note", "The counters are unavailable");
     add_reasons(document, launches, "ceiling_note", "The bandwidth ceiling is unavailable");
+    add_counted_notes(document, launches, "extract_note");
     if (trouble)
         document_add(document, BLOCK_ITEM, "Charts are missing: %s.", trouble);
     if (study->sections->len > MOST_SECTIONS)
@@ -223,14 +251,30 @@ static void add_gaps(struct document *document, const struct study *study, const
 /* ---- Method, machine and reproduction ---- */
 
 static void add_method(struct document *document, const struct study *study) {
+    bool has_few = false, has_many = false;
+    for (guint i = 0; i < study->points->len; i++) {
+        const struct entry *entry = study->points->pdata[i];
+        has_few |= entry->derived->pooled != NULL;
+        has_many |= entry->point->rounds >= SAMPLING_FEWEST;
+    }
     document_add(document, BLOCK_HEADING, "Method");
     document_add(document, BLOCK_PARAGRAPH,
                  "A sample is the median of one launch's repetitions. Charts and tables show the "
                  "median of a point's samples. No outlier is dropped. Error bars are 95%% "
-                 "confidence intervals for that median; they assume no distribution. Where two "
-                 "points share six rounds of one run, a speed-up and its interval come from their "
-                 "ratios within those rounds. Otherwise the interval spans the extremes that the "
-                 "two points' own intervals allow.");
+                 "confidence intervals for that median.");
+    if (has_many)
+        document_add(document, BLOCK_PARAGRAPH,
+                     "From six samples on, an interval assumes no distribution. Where two points "
+                     "share six rounds of one run, a speed-up and its interval come from their "
+                     "ratios within those rounds. Otherwise the interval spans the extremes that "
+                     "the two points' own intervals allow.");
+    if (has_few)
+        document_add(document, BLOCK_PARAGRAPH,
+                     "With two to five samples, an interval is Student's, on logarithms. It takes "
+                     "a point to be at least as noisy as the others of its series. A speed-up's "
+                     "interval combines those of the two points. Launches in one job share their "
+                     "nodes, so their interval leaves out the variation between allocations. Where "
+                     "a point ran in several jobs, each job counts as one sample.");
     for (guint i = 0; i < study->notes->len; i++)
         document_add(document, BLOCK_ITEM, "%s", (const char *)study->notes->pdata[i]);
 }

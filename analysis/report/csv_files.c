@@ -237,14 +237,16 @@ static GPtrArray *coordinate_names(const struct study *study) {
     return names;
 }
 
-static void add_measurement(struct table *table, const struct section *section,
+static void add_measurement(struct table *table, const struct entry *entry,
                             const struct measurement *measurement) {
-    const struct metric *metric = experiment_metric(section->experiment, measurement->metric);
+    const struct metric *metric =
+        experiment_metric(entry->section->experiment, measurement->metric);
     table_add_text(table, metric->name);
     table_add_text(table, metric->unit);
     table_add_text(table, better_name(metric->better));
     table_add(table, cell_count(measurement->samples->len));
-    table_add(table, cell_estimate(CELL_QUANTITY, measurement_estimate(measurement), metric->unit));
+    table_add(table,
+              cell_estimate(CELL_QUANTITY, entry_estimate_of(entry, measurement), metric->unit));
 }
 
 /* A row for each point, coordinate and metric. */
@@ -281,7 +283,7 @@ static GString *metrics_to_csv(const struct study *study) {
             g_autoptr(Record) coordinates = coordinates_record(each->at);
             add_cells(table, start);
             add_fields(table, names, coordinates);
-            add_measurement(table, entry->section, each);
+            add_measurement(table, entry, each);
             table_flush_csv(table, out);
         }
     }

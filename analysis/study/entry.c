@@ -4,8 +4,10 @@
 #include "common/machine.h"
 #include "common/model/metric.h"
 #include "common/number.h"
+#include "common/statistics/pooled.h"
 #include "common/text.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 static void entry_destroy(struct entry *entry) {
@@ -80,8 +82,19 @@ const struct measurement *entry_measurement(const struct entry *entry, const cha
     return point_measurement(entry->point, metric, entry->at);
 }
 
+static const struct pooled *pooled_of(const struct entry *entry,
+                                      const struct measurement *measurement) {
+    return entry->derived->pooled ? g_hash_table_lookup(entry->derived->pooled, measurement) : NULL;
+}
+
+struct estimate entry_estimate_of(const struct entry *entry,
+                                  const struct measurement *measurement) {
+    const struct pooled *pooled = pooled_of(entry, measurement);
+    return pooled ? pooled->estimate : measurement_estimate(measurement);
+}
+
 struct estimate entry_estimate(const struct entry *entry, const char *metric) {
-    return measurement_estimate(entry_measurement(entry, metric));
+    return entry_estimate_of(entry, entry_measurement(entry, metric));
 }
 
 size_t entry_sample_count(const struct entry *entry, const char *metric) {
@@ -105,6 +118,19 @@ bool entry_beats(const struct entry *entry, const struct entry *other) {
                                                         : entry->value.median < other->value.median;
 }
 
+/* The intervals of so many comparisons hold together. One from ranks grows as if normal. */
+static struct estimate estimate_among(const struct entry *entry,
+                                      const struct measurement *measurement, size_t comparisons) {
+    const struct pooled *pooled = pooled_of(entry, measurement);
+    if (pooled)
+        return pooled_among(pooled, comparisons);
+    const struct estimate alone = measurement_estimate(measurement);
+    const double growth =
+        gsl_cdf_ugaussian_Qinv(0.025 / (double)comparisons) / gsl_cdf_ugaussian_Qinv(0.025);
+    return (struct estimate){alone.median, alone.median * pow(alone.low / alone.median, growth),
+                             alone.median * pow(alone.high / alone.median, growth)};
+}
+
 struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *other,
                               size_t comparisons) {
     const struct metric *metric = entry->view->metric;
@@ -112,7 +138,13 @@ struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *oth
     const struct measurement *others = entry_measurement(other, metric->name);
     if (!own || !others)
         return (struct ratio){.value = NO_ESTIMATE};
-    struct ratio ratio = ratio_of(others, own, comparisons);
+    struct ratio ratio = {0};
+    if ((measurement_has_few(own) || measurement_has_few(others)) && measurement_is_positive(own) &&
+        measurement_is_positive(others))
+        ratio.value = ratio_of_estimates(estimate_among(other, others, comparisons),
+                                         estimate_among(entry, own, comparisons));
+    else
+        ratio = ratio_of(others, own, comparisons);
     if (metric->better == BETTER_HIGHER)
         ratio.value = ratio_inverse(ratio.value);
     return ratio;
@@ -210,7 +242,9 @@ static bool is_true_of(const struct entry *entry, const char *metric,
 }
 
 static bool misses_precision(const struct entry *entry, const struct measurement *measurement) {
-    const struct estimate estimate = measurement_estimate(measurement);
+    if (measurement_has_few(measurement) && !record_get(entry->point->request, KEY_NAME(precision)))
+        return false;
+    const struct estimate estimate = entry_estimate_of(entry, measurement);
     return !isnan(estimate.low) && !sampling_is_precise(estimate, entry->point->keys.precision);
 }
 
@@ -261,6 +295,10 @@ bool entry_mixes_cores(const struct entry *entry) {
     return placement && g_str_has_suffix(placement, PLACEMENT_MIXED_CORES);
 }
 
+bool entry_rests_on_one_job(const struct entry *entry) {
+    return entry->derived->shares_one_job && entry->point->rounds < SAMPLING_FEWEST;
+}
+
 char *entry_caveats(const struct entry *entry) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (entry_is_unfinished(entry))
@@ -281,6 +319,10 @@ char *entry_caveats(const struct entry *entry) {
         g_strv_builder_add(builder, "drifting");
     if (entry_has_uneven_work(entry))
         g_strv_builder_add(builder, "uneven work");
+    if (entry_rests_on_one_job(entry))
+        g_strv_builder_add(builder, "one job");
+    if (entry_is_imported(entry))
+        g_strv_builder_add(builder, "imported");
     g_auto(GStrv) caveats = g_strv_builder_end(builder);
     return g_strjoinv(", ", caveats);
 }

@@ -18,6 +18,8 @@ struct derived {
     struct check check;      /* of its answer, against all sources */
     struct record *shares;   /* keys such as "size per core"; NULL if there are none */
     GPtrArray *measurements; /* struct measurement: those that need a base */
+    GHashTable *pooled;      /* measurement of few samples -> struct pooled; NULL if none has few */
+    bool shares_one_job;     /* it has several launches, all in one job of a scheduler */
 };
 
 /* A point, or one row of its table. Numbers that are not known are NaN. */
@@ -85,6 +87,9 @@ double entry_number(const struct entry *entry, const char *name);
 /* All that its point has, and then the derived ones. The array borrows them. */
 GPtrArray *entry_measurements(const struct entry *entry);
 
+/* Of one of those, which may be NULL. With few samples the interval is pooled: see noise.h. */
+struct estimate entry_estimate_of(const struct entry *entry, const struct measurement *measurement);
+
 /* Of any metric, in the entry's row. The measurement is NULL if there is none. */
 const struct measurement *entry_measurement(const struct entry *entry, const char *metric);
 struct estimate entry_estimate(const struct entry *entry, const char *metric);
@@ -100,7 +105,8 @@ double entry_cost(const struct entry *entry);
 bool entry_beats(const struct entry *entry, const struct entry *other);
 
 /* How many times worse the entry is than the other in its view's metric: its time over the other's,
- * or the other's rate over its own. It is paired if it can be: see ratio_of. */
+ * or the other's rate over its own. It is paired if it can be: see ratio_of. Where either has few
+ * samples, it comes from their pooled intervals. */
 struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *other,
                               size_t comparisons);
 
@@ -180,7 +186,8 @@ double entry_note_median(const struct entry *entry, const char *name);
 /* Whether it lacks launches that the sweep asks for. */
 bool entry_is_unfinished(const struct entry *entry);
 
-/* Whether it asked for a precision, and an interval of its objective is wider. */
+/* Whether an interval of its objective is wider than its precision. Few launches do not aim for
+ * one, so there only a precision that the sweep set counts. */
 bool entry_is_imprecise(const struct entry *entry);
 
 /* Whether the timer's resolution is more than 1% of its time. */
@@ -197,6 +204,13 @@ static inline bool entry_is_disturbed(const struct entry *entry) {
 static inline bool entry_is_outrun(const struct entry *entry) {
     return point_is_outrun(entry->point);
 }
+
+static inline bool entry_is_imported(const struct entry *entry) {
+    return entry->point->keys.imported;
+}
+
+/* Whether it has few launches, all in one job. Its interval then looks better than it is. */
+bool entry_rests_on_one_job(const struct entry *entry);
 
 /* Whether the samples of its objective move with time. */
 bool entry_is_drifting(const struct entry *entry);

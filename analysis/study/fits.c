@@ -25,8 +25,8 @@ static struct fit *fit_create(const GPtrArray *series, const struct metric *metr
     g_autofree struct datum *points = g_new(struct datum, series->len);
     for (guint i = 0; i < series->len; i++) {
         const struct entry *entry = series->pdata[i];
-        const struct estimate value =
-            metric == entry->view->metric ? entry->value : entry_estimate(entry, metric->name);
+        /* A pooled interval is wide for want of launches, and would overstate the point's error. */
+        const struct estimate value = measurement_estimate(entry_measurement(entry, metric->name));
         points[i] =
             (struct datum){{entry_number(entry, first), second ? entry_number(entry, second) : 0},
                            value.median,

@@ -7,6 +7,7 @@
 #include "common/format.h"
 #include "common/model/groups.h"
 #include "common/statistics/law.h"
+#include "common/statistics/pooled.h"
 
 #include <math.h>
 
@@ -84,9 +85,10 @@ static bool same_task(const struct bases *bases, const struct entry *a, const st
 /* The choices of method. A key that merely follows from the others is none. */
 static GPtrArray *method_keys(const struct section *section, bool with_variant) {
     static const char *const apart[] = {KEY_NAME(variant), KEY_NAME(parallel), KEY_NAME(label),
-                                        NULL};
+                                        KEY_NAME(imported), NULL};
     GPtrArray *keys = g_ptr_array_new();
     g_ptr_array_add(keys, (char *)KEY_NAME(label));
+    g_ptr_array_add(keys, (char *)KEY_NAME(imported));
     if (with_variant)
         g_ptr_array_add(keys, (char *)KEY_NAME(variant));
     for (guint k = 0; k < section->experiment->columns->len; k++) {
@@ -99,12 +101,14 @@ static GPtrArray *method_keys(const struct section *section, bool with_variant) 
     return keys;
 }
 
-/* 0 is a key that the entry has no use for, and agrees with any. No label is a label too. */
+/* 0 is a key that the entry has no use for, and agrees with any. No label is a label too, and
+ * a point that is not imported differs from one that is. */
 static void append_choices(GArray *choices, const struct entry *entry, const GPtrArray *keys) {
     for (guint k = 0; k < keys->len; k++) {
         const char *name = keys->pdata[k], *value = entry_key(entry, name);
-        const bool always =
-            g_str_equal(name, KEY_NAME(label)) || g_str_equal(name, KEY_NAME(variant));
+        const bool always = g_str_equal(name, KEY_NAME(label)) ||
+                            g_str_equal(name, KEY_NAME(variant)) ||
+                            g_str_equal(name, KEY_NAME(imported));
         const GQuark choice = g_quark_from_string(!value && always ? "" : value);
         g_array_append_val(choices, choice);
     }
@@ -243,9 +247,12 @@ static struct ratio gain_over(const struct entry *entry, const struct entry *bas
     const bool is_rate = entry->view->metric->better == BETTER_HIGHER;
     const struct entry *above = is_rate ? entry : base, *below = is_rate ? base : entry;
     const char *metric = entry->view->metric->name;
+    const struct measurement *upper = entry_measurement(above, metric),
+                             *lower = entry_measurement(below, metric);
+    if (measurement_has_few(upper) || measurement_has_few(lower))
+        return (struct ratio){.value = ratio_of_estimates(below->value, above->value)};
     struct ratio gain = {.value = quotient(above->value, below->value)};
-    gain.is_paired = ratio_of_pairs(entry_measurement(below, metric),
-                                    entry_measurement(above, metric), 1, &gain.value);
+    gain.is_paired = ratio_of_pairs(lower, upper, 1, &gain.value);
     return gain;
 }
 
@@ -478,14 +485,26 @@ static bool has_hybrids(const struct view *view) {
     return false;
 }
 
-/* The speed-ups that have rounds enough to be paired, but not in common with their base. */
+static bool share_a_run(const struct measurement *a, const struct measurement *b) {
+    for (guint i = 0; i < a->samples->len; i++)
+        for (guint k = 0; k < b->samples->len; k++)
+            if (measurement_sample(a, i)->run == measurement_sample(b, k)->run)
+                return true;
+    return false;
+}
+
+/* The speed-ups that have rounds enough to be paired, but not in common with their base; and those
+ * of fewer rounds that have no run in common with it. */
 static size_t count_unpaired(const struct view *view) {
     size_t count = 0;
     for (guint i = 0; i < view->measured->len; i++) {
         const struct entry *entry = view->measured->pdata[i];
-        const struct measurement *own = entry_measurement(entry, view->metric->name);
-        count +=
-            !isnan(entry->speedup.low) && !entry->is_paired && measurement_sample(own, 0)->pass;
+        if (isnan(entry->speedup.low) || entry->is_paired)
+            continue;
+        const struct measurement *own = entry_measurement(entry, view->metric->name),
+                                 *base = entry_measurement(entry->base, view->metric->name);
+        const bool has_few = measurement_has_few(own) || measurement_has_few(base);
+        count += measurement_sample(own, 0)->pass && !(has_few && share_a_run(own, base));
     }
     return count;
 }

@@ -4,6 +4,7 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
 #include "analysis/study/fits.h"
+#include "analysis/study/noise.h"
 #include "analysis/study/speedup.h"
 #include "common/error.h"
 #include "common/format.h"
@@ -31,6 +32,7 @@ static void section_destroy(struct section *section) {
 static void derived_destroy(struct derived *derived) {
     record_destroy(derived->shares);
     g_ptr_array_unref(derived->measurements);
+    g_clear_pointer(&derived->pooled, g_hash_table_unref);
     g_free(derived);
 }
 
@@ -106,6 +108,28 @@ static void join_experiment(struct experiment *joined, const struct experiment *
     }
 }
 
+static const char *job_of(const struct results *results, const struct launch *launch) {
+    for (guint i = results->runs->len; i-- > 0;)
+        if (((const struct run *)results->runs->pdata[i])->id == launch->run)
+            return ((const struct run *)results->runs->pdata[i])->job;
+    return NULL;
+}
+
+static bool shares_one_job(const struct results *results, const struct point *point) {
+    const char *job = NULL, *run = NULL;
+    for (guint i = 0; i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        if (!launch_is_sample(launch) || (job && launch->run == run))
+            continue;
+        run = launch->run;
+        const char *own = job_of(results, launch);
+        if (!own || (job && own != job))
+            return false;
+        job = own;
+    }
+    return job && point->rounds > 1 && !point->keys.imported;
+}
+
 static void add_point(struct study *study, struct section *section, const struct results *results,
                       const struct point *point) {
     struct entry like = {
@@ -113,6 +137,7 @@ static void add_point(struct study *study, struct section *section, const struct
     const bool is_new = !like.derived;
     if (is_new) {
         like.derived = g_new0(struct derived, 1);
+        like.derived->shares_one_job = shares_one_job(results, point);
         like.derived->measurements =
             g_ptr_array_new_with_free_func((GDestroyNotify)measurement_destroy);
         g_hash_table_insert(study->derived, (gpointer)point, like.derived);
@@ -382,6 +407,7 @@ bool study_analyse(struct study *study, const char *objective, const char *basel
         name_section(section, titles, slugs);
         section_make_views(section, objective, study->notes);
     }
+    noise_pool(study->sections);
     if (!speedups_find(study->sections, baseline, study->notes, error))
         return false;
     profiles_compare_with_bases(study->sections);
@@ -404,7 +430,7 @@ static void add_count(GPtrArray *parts, size_t count, const char *what) {
 
 char *overview_sentence(const struct study *study) {
     size_t by_status[STATUS_MISMATCH + 1] = {0}, unfinished = 0, imprecise = 0, samples = 0;
-    size_t disturbed = 0, outrun = 0;
+    size_t disturbed = 0, outrun = 0, in_one_job = 0;
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
         by_status[entry_status(entry)]++;
@@ -412,6 +438,7 @@ char *overview_sentence(const struct study *study) {
                        entry_sample_count(entry, entry->section->objective->metric->name));
         unfinished += entry_is_unfinished(entry);
         disturbed += entry_is_disturbed(entry);
+        in_one_job += entry_is_ok(entry) && entry_rests_on_one_job(entry);
         outrun += entry_is_ok(entry) && entry_is_outrun(entry);
         imprecise += entry_is_ok(entry) && !entry_is_unfinished(entry) && entry_is_imprecise(entry);
     }
@@ -434,5 +461,10 @@ char *overview_sentence(const struct study *study) {
                                disturbed == 1 ? "was" : "were", disturbed == 1 ? "its" : "their");
     if (imprecise)
         g_string_append_printf(text, " %zu missed the precision asked for.", imprecise);
+    if (in_one_job)
+        g_string_append_printf(text, " %zu ran in one job%s the variation between allocations.",
+                               in_one_job,
+                               in_one_job == 1 ? ", so its interval leaves out"
+                                               : " each, so their intervals leave out");
     return g_string_free(text, false);
 }

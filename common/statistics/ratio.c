@@ -236,6 +236,15 @@ struct ratio ratio_to_reference(const struct measurement *old, const struct meas
                : ratio_of(old, new, comparisons);
 }
 
+struct estimate ratio_of_estimates(struct estimate old, struct estimate new) {
+    const double ratio = new.median / old.median;
+    if (!(old.low > 0 && new.low > 0))
+        return (struct estimate){ratio, NAN, NAN};
+    return (struct estimate){
+        ratio, ratio / exp(hypot(log(new.median / new.low), log(old.high / old.median))),
+        ratio * exp(hypot(log(new.high / new.median), log(old.median / old.low)))};
+}
+
 static double inverse(double ratio) {
     return ratio <= 0 ? INFINITY : 1 / ratio;
 }

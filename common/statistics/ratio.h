@@ -37,6 +37,10 @@ bool ratio_of_pairs(const struct measurement *old, const struct measurement *new
 struct estimate ratio_so_far(const struct measurement *old, const struct measurement *new,
                              size_t comparisons);
 
+/* From two independent estimates, whose errors add as squares on logarithms. It has no interval
+ * unless both have one above 0. */
+struct estimate ratio_of_estimates(struct estimate old, struct estimate new);
+
 /* For a metric that is better higher, so that above 1 means worse. 0 and below become infinite. */
 struct estimate ratio_inverse(struct estimate ratio);
 

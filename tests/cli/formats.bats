@@ -60,6 +60,15 @@ words_sorted() {
     awk '{ for (i = 1; i <= NF; i++) print NR, $i }' | sort
 }
 
+# figures FILE COLUMN: its cells, but for intervals from two to five samples. The stored files have none.
+figures() {
+    if [[ $2 =~ ^(ci|speedup)_(low|high)$ ]]; then
+        cells "$1" "samples,$2" | sed 's/^[2-5]:.*//'
+    else
+        cells "$@"
+    fi
+}
+
 # assert_same_columns FILE STORED: FILE has each column of STORED, with the same cells.
 # The resolution of the timer is a note on a launch, and no figure. The items of shoal.declares may
 # come in any order.
@@ -67,7 +76,7 @@ assert_same_columns() {
     local column order
     for column in $(head -n 1 "$2" | tr , '\n' | grep -vx timer_resolution); do
         [[ $column == shoal.declares ]] && order=words_sorted || order='cat'
-        assert_equal "$column: $(cells "$1" "$column" | $order)" "$column: $(cells "$2" "$column" | $order)"
+        assert_equal "$column: $(figures "$1" "$column" | $order)" "$column: $(figures "$2" "$column" | $order)"
     done
 }
 
