@@ -236,7 +236,7 @@ static void add_gaps(struct document *document, const struct study *study, const
     add_caveats(document, study);
     add_reasons(document, launches, "counters_note", "The counters are unavailable");
     add_reasons(document, launches, "ceiling_note", "The bandwidth ceiling is unavailable");
-    add_counted_notes(document, launches, "extract_note");
+    add_counted_notes(document, launches, EXTRACT_NOTE);
     if (trouble)
         document_add(document, BLOCK_ITEM, "Charts are missing: %s.", trouble);
     if (study->sections->len > MOST_SECTIONS)

@@ -239,7 +239,7 @@ static struct point *add_launches(struct results *results, const char *size, con
         launch->pass = i + 1;
         g_array_append_vals(launch->repetitions, &(struct repetition){100 + i * step, NAN}, 1);
         if (i > 0)
-            record_set(launch->notes, "extract_note", "extract.flops matched nothing.");
+            record_set(launch->notes, EXTRACT_NOTE, "extract.flops matched nothing.");
         point_add_launch(point, launch);
     }
     return point;
