@@ -26,7 +26,7 @@ _shoal_choices() {
 _shoal_keys_help() {
     local named='[[:space:]]workload=([a-z]+)[[:space:]]'
     case $2 in
-    run | plan | submit)
+    run | plan | submit | import)
         if [[ $COMP_LINE =~ $named ]]; then "$1" list "${BASH_REMATCH[1]}"; else "$1" list; fi |
             sed '/^Keys of \[slurm\]/,$ s/^  \([a-z]\)/  slurm.\1/'
         ;;

@@ -10,18 +10,25 @@
 #include "common/sweep/arguments.h"
 #include "jobs/system/guard.h"
 
+#include <string.h>
+
 /* ---- Sweeps ---- */
+
+// clang-format off
+#define OUTPUT_FLAGS(request) \
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &(request)->path, \
+     "The results folder; results/NAME unless given", "DIR"}, \
+    {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(request)->only, \
+     "Only this experiment; may be given several times", "SECTION"}, \
+    {"fresh", 0, 0, G_OPTION_ARG_NONE, &(request)->is_fresh, \
+     "Set the stored results aside, and start anew", NULL}
+// clang-format on
 
 /* `usage` has the command's summary, example and own flags. */
 static bool parse_sweep(struct usage usage, int argc, char **argv, struct request *request,
                         GError **error) {
     const GOptionEntry shared[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->path,
-         "The results folder; results/NAME unless given", "DIR"},
-        {"only", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->only,
-         "Only this experiment; may be given several times", "SECTION"},
-        {"fresh", 0, 0, G_OPTION_ARG_NONE, &request->is_fresh,
-         "Set the stored results aside, and start anew", NULL},
+        OUTPUT_FLAGS(request),
         {"no-build", 0, 0, G_OPTION_ARG_NONE, &request->has_no_build, "Use the builds as they are",
          NULL},
         {0},
@@ -103,6 +110,50 @@ int command_submit(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     return parse_sweep(usage, argc, argv, &request, &error) && check_output(&request, &error)
                ? action_submit(&request, is_dry, waits)
+               : error_report(error);
+}
+
+/* The pattern is the operand after the sweep file. A key=value has neither a wildcard nor a
+ * placeholder before its sign. */
+static const char *take_pattern(const char **operands, GError **error) {
+    const char *pattern = NULL;
+    size_t kept = 0, files = 0;
+    for (size_t i = 0; operands[i]; i++) {
+        const bool is_key = operands[i][strcspn(operands[i], "=/{*")] == '=' &&
+                            operands[i][strcspn(operands[i], "=") + 1] != '{';
+        files += !is_key;
+        if (!is_key && (files > 1 || !g_str_has_suffix(operands[i], ".ini")) && !pattern)
+            pattern = operands[i];
+        else
+            operands[kept++] = operands[i];
+    }
+    operands[kept] = NULL;
+    if (pattern && kept && files <= 2)
+        return pattern;
+    bad_input(error, "shoal import: name a sweep and one pattern, in quotes, such as "
+                     "'logs/n{nodes}-*.out'; see --help");
+    return NULL;
+}
+
+int command_import(int argc, char **argv) {
+    g_auto(Request) request = {.typed = (const char *const *)argv, .write_report = report_folder};
+    const GOptionEntry flags[] = {
+        OUTPUT_FLAGS(&request),
+        {"no-report", 0, 0, G_OPTION_ARG_NONE, &request.has_no_report,
+         "Write timings.csv, but no report", NULL},
+        {0},
+    };
+    const struct usage usage = {
+        .operands = "FILE.ini PATTERN [key=value ...]",
+        .summary = "Makes launches of logs that exist, read by the sweep's rules, and writes the\n"
+                   "report. Placeholders in the pattern give each log's keys.",
+        .flags = {flags},
+        .example = "shoal import sweep.ini 'logs/n{nodes}-{round}.out'"};
+    g_autoptr(GError) error = NULL;
+    g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
+    const char *pattern = operands ? take_pattern(operands, &error) : NULL;
+    return pattern && request_read(&request, operands, &error) && check_output(&request, &error)
+               ? action_import(&request, operands, pattern)
                : error_report(error);
 }
 

@@ -6,6 +6,7 @@
 int command_run(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_submit(int argc, char **argv);
+int command_import(int argc, char **argv);
 int command_work(int argc, char **argv);
 int command_status(int argc, char **argv);
 int command_cancel(int argc, char **argv);

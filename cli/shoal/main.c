@@ -21,6 +21,7 @@ static const struct command {
     {"plan", command_plan, "list a sweep's points and its cost"},
     {"run", command_run, "run a sweep here, and report"},
     {"submit", command_submit, "send a sweep to SLURM"},
+    {"import", command_import, "make launches of logs that you have already"},
     {"status", command_status, "show what is done, running, pending or failed"},
     {"cancel", command_cancel, "end a sweep's jobs"},
     {"drop", command_drop, "take unwanted points out of a results folder"},

@@ -169,7 +169,7 @@ static bool has_counted(const struct point *point, const struct launch *launch) 
 /* Nobody saw this launch fail, so no later one was a second try at it. Only a new start with a
  * mended program makes it good. */
 static void note_missed(struct point *point, const struct launch *launch) {
-    if (!point->missed && launch_ended_well(launch) && !launch->source &&
+    if (!point->missed && launch_ended_well(launch) && !point->keys.imported &&
         launch->status == STATUS_FAILED && has_counted(point, launch))
         point->missed = launch;
     else if (point->missed && launch_is_sample(launch) && point->rounds == 0 &&
@@ -307,6 +307,10 @@ const struct launch *point_last_launch(const struct point *point) {
 }
 
 const struct launch *point_deciding_launch(const struct point *point) {
+    /* Logs are no tries at one launch, so a bad one takes nothing from the others. */
+    for (guint i = point->keys.imported ? point->launches->len : 0; i-- > 0;)
+        if (launch_is_sample(point->launches->pdata[i]))
+            return point->launches->pdata[i];
     const struct launch *last = point_last_launch(point);
     return point->missed && last->status != STATUS_FAILED && last->status != STATUS_TIMEOUT
                ? point->missed
@@ -332,7 +336,7 @@ struct stopping_rule point_stopping_rule(const struct point *point) {
 /* A place in a table may come up in only some launches, so the fullest one counts the rounds. A
  * metric that the sweep does not define may never come, and then the time stands in for it. */
 bool point_is_finished(const struct point *point) {
-    if (point_is_decided(point) || (point->missed && point->rounds))
+    if (point_is_decided(point) || point->keys.imported || (point->missed && point->rounds))
         return true;
     const struct stopping_rule rule = point_stopping_rule(point);
     const char *objective = g_intern_string(point_objective(point));

@@ -11,6 +11,8 @@
 int action_plan(struct request *request, bool is_for_slurm, bool is_csv);
 int action_run(struct request *request);
 int action_submit(struct request *request, bool is_dry, bool waits);
+/* The request has been read from `operands`. */
+int action_import(struct request *request, const char *const *operands, const char *pattern);
 
 /* For `plan --slurm`: prints the jobs that `submit` would add for some points of the results. */
 bool submit_preview(const struct request *request, const struct partition *partition,

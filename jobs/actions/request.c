@@ -91,8 +91,13 @@ bool request_open_folder(struct request *request, GError **error) {
 }
 
 bool request_check_builds(struct request *request, const struct run *run, GError **error) {
+    const GPtrArray *points = request->plan->results->points;
+    for (guint i = 0; i < points->len; i++)
+        if (((const struct point *)points->pdata[i])->keys.imported)
+            return bad_input(error, "imported = yes marks the points that `shoal import` makes of "
+                                    "logs; take it out of the sweep");
     return (request->manifests = manifests_open(request->folder, run, NULL, error)) &&
-           manifests_check(request->manifests, request->plan->results->points, error);
+           manifests_check(request->manifests, points, error);
 }
 
 static bool accept_corrected(struct manifests *manifests, const GPtrArray *points,
@@ -106,7 +111,8 @@ static bool accept_corrected(struct manifests *manifests, const GPtrArray *point
     return true;
 }
 
-void request_tell_rereading(const GPtrArray *points, bool has_read) {
+/* Says what the stored launches lack, and with `has_read` how many were read again. */
+static void tell_rereading(const GPtrArray *points, bool has_read) {
     g_autoptr(Record) lacking = record_create();
     guint count = 0;
     for (guint i = 0; i < points->len; i++) {
@@ -135,7 +141,7 @@ bool request_store_points(struct request *request, GError **error) {
     request->points =
         folder_add_plan(request->folder, request->plan->results, request->sweep->ini, error);
     if (request->points)
-        request_tell_rereading(request->points, preview && preview->unsaved_readings);
+        tell_rereading(request->points, preview && preview->unsaved_readings);
     return request->points;
 }
 

@@ -48,9 +48,6 @@ bool request_check_builds(struct request *request, const struct run *run, GError
 
 bool request_store_points(struct request *request, GError **error);
 
-/* Says what these points' stored launches lack, and with `has_read` how many were read again. */
-void request_tell_rereading(const GPtrArray *points, bool has_read);
-
 /* Keeps the sweep in the folder, and fills in what the run was asked for. */
 bool request_provenance(const struct request *request, struct run *run, GError **error);
 

@@ -425,8 +425,10 @@ static void tell_of_key(const struct sweep_experiment *source, const struct expe
 
 void checks_tell_notices(const struct sweep_experiment *source, const struct experiment *experiment,
                          const struct capacity *capacity) {
-    idle_tell_keys(source, experiment, capacity);
     const struct point *first = experiment->points->pdata[0];
+    if (first->keys.imported) /* nothing will be launched */
+        return;
+    idle_tell_keys(source, experiment, capacity);
     for (struct key key = {0}; keys_next(&first->keys, &key);)
         tell_of_key(source, experiment, capacity, key.name);
     if (source->workload->advise)

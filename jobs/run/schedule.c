@@ -10,7 +10,7 @@
 #include "jobs/run/guess.h"
 
 bool schedule_needs_launch(const struct point *point) {
-    return !point_awaits_rule(point) &&
+    return !point->keys.imported && !point_awaits_rule(point) &&
            (schedule_needs_round(point) || point_lacks_profiles(point));
 }
 

@@ -118,46 +118,41 @@ static void merge_experiment(struct results *stored, const struct experiment *pl
     }
 }
 
-typedef bool key_filter(const char *key);
-
 /* The time and the checksum of one command and label are read in one way, also at the points that
  * this sweep leaves out, or they could not be compared. */
 static bool is_shared_rule(const char *key) {
     return rules_include(key, METRIC_TIME) || rules_include(key, "checksum");
 }
 
-static void copy_keys(struct point *point, const struct point *model, key_filter *is_copied) {
+static void copy_rules(struct point *point, const struct point *model) {
     for (size_t i = record_size(point->request); i-- > 0;) {
         g_autofree char *key = g_strdup(record_name_at(point->request, i));
-        if (is_copied(key) && !record_get(model->request, key))
+        if (is_shared_rule(key) && !record_get(model->request, key))
             point_ask(point, key, NULL);
     }
     for (size_t i = 0; i < record_size(model->request); i++)
-        if (is_copied(record_name_at(model->request, i)))
+        if (is_shared_rule(record_name_at(model->request, i)))
             point_ask(point, record_name_at(model->request, i), record_value_at(model->request, i));
 }
 
 static bool name_command(GString *name, const void *item, G_GNUC_UNUSED const void *context) {
     const struct point *point = item;
     group_name_add(name, point->experiment->name, point->keys.command);
-    group_name_add(name, KEY_NAME(label), point->keys.label);
+    group_name_add(name, point->keys.imported ? KEY_NAME(imported) : "", point->keys.label);
     return point->keys.command;
 }
 
-static guint share_keys(struct results *stored, const struct results *plan, key_filter *is_copied) {
+static void share_rules(struct results *stored, const struct results *plan) {
     g_autoptr(Groups) models = groups_create(plan->points, name_command, NULL);
     g_autoptr(GString) name = g_string_new(NULL);
-    guint count = 0;
     for (guint i = 0; i < stored->points->len; i++) {
         struct point *point = stored->points->pdata[i];
         const GPtrArray *alike = name_command(g_string_truncate(name, 0), point, NULL)
                                      ? groups_named(models, name)
                                      : NULL;
         if (alike)
-            copy_keys(point, alike->pdata[0], is_copied);
-        count += alike != NULL;
+            copy_rules(point, alike->pdata[0]);
     }
-    return count;
 }
 
 /* The sweep no longer has this section, but still has all its points. */
@@ -178,7 +173,7 @@ static bool was_renamed(const struct experiment *experiment, const struct result
 static GPtrArray *merge_plan(struct results *stored, const struct results *plan,
                              const struct ini *sweep) {
     GPtrArray *points = g_ptr_array_sized_new(plan->points->len);
-    share_keys(stored, plan, is_shared_rule);
+    share_rules(stored, plan);
     for (guint i = 0; i < plan->points->len; i++)
         g_ptr_array_add(points, merge_point(stored, plan->points->pdata[i]));
     for (guint i = 0; i < plan->experiments->len; i++)

@@ -6,6 +6,7 @@
 #include "jobs/manifest/compilers.h"
 #include "jobs/manifest/site.h"
 #include "jobs/store/bindings.h"
+#include "jobs/store/kept_inputs.h"
 
 struct manifests {
     const struct folder *folder;
@@ -16,6 +17,7 @@ struct manifests {
     struct bindings *bindings;
     GHashTable *traced; /* the points of which this run knows what they start */
     GHashTable *compilers, *mpis;
+    struct kept_inputs kept;
 };
 
 struct manifests *manifests_open(const struct folder *folder, const struct run *run,
@@ -29,6 +31,7 @@ struct manifests *manifests_open(const struct folder *folder, const struct run *
                            digests_create(),
                            .traced = g_hash_table_new(NULL, NULL),
                            .compilers = compilers_create(),
+                           .kept.seen = g_hash_table_new(NULL, NULL),
                            .mpis = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     manifests->bindings = bindings_open(folder, manifests->digests, error);
     return manifests->bindings ? g_steal_pointer(&manifests) : NULL;
@@ -41,6 +44,7 @@ void manifests_close(struct manifests *manifests) {
     g_hash_table_unref(manifests->traced);
     g_hash_table_unref(manifests->compilers);
     g_hash_table_unref(manifests->mpis);
+    g_hash_table_unref(manifests->kept.seen);
     digests_destroy(manifests->digests);
     g_free(manifests);
 }
@@ -274,6 +278,7 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
     if (ran_well &&
         !(doubtful ? refuse_doubtful(doubtful, error) : check_launch(manifests, inspection, error)))
         return false;
+    kept_inputs_add(&manifests->kept, inspection->manifest, manifests->folder->path);
     launch->manifest = bindings_store(manifests->bindings, inspection->manifest, point,
                                       is_ok ? BIND_POINT : BIND_NOTHING, error);
     return launch->manifest;

@@ -25,7 +25,7 @@ offers() {
 @test "keys, but no variants or metrics" {
     assert_equal "$(offers 'shoal ocean shark_')" 'shark_breeding_age= shark_lifespan='
     assert_equal "$(offers 'shoal ocean open')" ''
-    assert_equal "$(offers 'shoal run x.ini stop')" stop_above=
+    assert_equal "$(offers 'shoal run x.ini stop_ab')" stop_above=
     assert_equal "$(offers 'shoal submit slurm.part')" slurm.partition=
     assert_equal "$(offers 'shoal run workload=queue shark')" ''
 }

@@ -148,3 +148,13 @@ assert_read() {
     assert_line 'cannot read the stored output ... extract.n ... gave up'
     cmp before out/catalogue.csv
 }
+
+@test "the folder keeps the scripts, templates and small inputs that ran" {
+    echo 'n = {size}' >deck.in
+    echo 'A=1' | tee settings.sh >.secret
+    truncate -s 2M mesh
+    printf '. "%s/settings.sh"; . "%s/.secret"\n' "$PWD" "$PWD" >run.sh
+    run -0 shoal run workload=command 'command=sh {sweep_dir}/run.sh' size=1,2 template.input=deck.in files=mesh rounds=2 --no-report -o out
+    assert_equal "$(basename -a out/kept-inputs/* | cut -c 10- | sort | xargs)" 'deck.in run.sh settings.sh'
+    cmp deck.in "out/kept-inputs/$(md5sum deck.in | cut -c -8)-deck.in"
+}

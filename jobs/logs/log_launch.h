@@ -1,0 +1,13 @@
+/* Makes launches of logs that the user has. */
+#pragma once
+
+#include "jobs/store/recorder.h"
+
+struct log_tally {
+    guint added, known;
+};
+
+/* Adds a launch to the point for each of its logs that it does not have yet. `logs` holds struct
+ * log_file. */
+bool logs_add(struct recorder *recorder, struct point *point, const GPtrArray *logs,
+              struct log_tally *tally, GError **error);
