@@ -2,6 +2,7 @@
 #include "common/results/rereading.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -72,17 +73,11 @@ static void reread(const char *folder, const struct outdated *each) {
     rules_read(each->rules, &each->point->keys, outputs, launch);
 }
 
-/* One child for all is far quicker than one for each search. Returns when it has ended. */
-static void reread_in_child(const char *folder, const GArray *outdated, int answer) {
-    const pid_t child = fork();
-    if (child != 0) {
-        while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-            ;
-        return;
-    }
+static _Noreturn void reread_share(const char *folder, const GArray *outdated, guint first,
+                                   guint stride, int answer) {
     pattern_search_in_this_process();
     GString *line = g_string_new(NULL);
-    for (guint i = 0; i < outdated->len; i++) {
+    for (guint i = first; i < outdated->len; i += stride) {
         const struct outdated *each = &g_array_index(outdated, struct outdated, i);
         reread(folder, each);
         journal_format_launch(g_string_truncate(line, 0), each->point, *each->place);
@@ -92,7 +87,20 @@ static void reread_in_child(const char *folder, const GArray *outdated, int answ
     _exit(0);
 }
 
-/* The child ended at this launch. Reading it with a child for each search tells why. */
+/* A few children for all are far quicker than one for each search. Returns when they have ended. */
+static void reread_in_children(const char *folder, const GArray *outdated, int answer) {
+    enum { MOST_CHILDREN = 4 }; /* on a login node, which others use too */
+    pid_t children[MOST_CHILDREN];
+    const guint count = MIN(MIN(g_get_num_processors(), MOST_CHILDREN), outdated->len);
+    for (guint i = 0; i < count; i++)
+        if ((children[i] = fork()) == 0)
+            reread_share(folder, outdated, i, count, answer);
+    for (guint i = 0; i < count; i++)
+        while (children[i] > 0 && waitpid(children[i], NULL, 0) < 0 && errno == EINTR)
+            ;
+}
+
+/* A child ended at this launch. Reading it with a child for each search tells why. */
 static bool refuse(const char *folder, const struct outdated *each, GError **error) {
     reread(folder, each);
     const GArray *extractions = (*each->place)->extractions;
@@ -119,7 +127,8 @@ bool rereading_run(const char *folder, const GPtrArray *points, GHashTable *by_i
     const int answer = memfd_create("readings", MFD_CLOEXEC);
     if (answer < 0)
         return files_fail(error, "cannot make", "a file in memory");
-    reread_in_child(folder, unread, answer);
+    fcntl(answer, F_SETFL, O_APPEND);
+    reread_in_children(folder, unread, answer);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", answer);
     g_autoptr(GArray) failed = take_readings(unread, path, by_id, lines);
     close(answer);

@@ -70,3 +70,15 @@ figure 'microseconds that tracing adds to the start of a process' \
 head -c 3M /dev/urandom >noise
 read -r traced plain < <(traced_and_plain 'sh -c "gzip -c noise >/dev/null"' 20)
 figure 'a traced launch of gzip behind a shell, over a plain one' "$(ratio "$traced" "$plain")" at-most 1.02
+
+# Each try has a rule that no launch has been read by.
+read_again() {
+    shoal run "${logged[@]}" "extract.seconds=Loop time of (\S+) (?#$RANDOM)" "$@"
+}
+
+awk 'BEGIN { for (i = 0; i < 2000; i++) printf "step %6d energy %.8f pressure %.8f\n", i, rand(), rand()
+    print "Loop time of 1.5 on 1 procs" }' >log
+logged=(workload=command 'command=sh -c "cat log" {size}' size=1..1000 rounds=1 -o results --no-report)
+rm -rf results
+shoal run "${logged[@]}" 2>/dev/null
+figure 'seconds to read 1,000 launches of 100 kB again' "$(best_of_three read_again)" at-most 2
