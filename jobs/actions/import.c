@@ -46,7 +46,7 @@ static const struct sweep_experiment *find_experiment(const struct request *requ
         if (experiment->workload == &command_workload && sweep_entry(experiment, "extract.seconds"))
             return experiment;
         bad_input(error, "%s: to read logs, a sweep needs workload = command and extract.seconds",
-                  experiment->section->place);
+                  sweep_place(experiment, KEY_NAME(workload)));
         return NULL;
     }
     bad_input(error, "the sweep has several experiments; name that of the logs with --only");
