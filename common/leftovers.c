@@ -38,7 +38,6 @@ struct leftover {
     pid_t id;
     enum { LEFTOVER_UNSEEN, LEFTOVER_WORK, LEFTOVER_HELPER, LEFTOVER_SPARED } kind;
     char name[4 * LONGEST_NAME + 1]; /* a byte may be shown as four */
-    ;
 };
 
 static struct leftover *find(GArray *known, pid_t id) {

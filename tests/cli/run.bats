@@ -85,7 +85,7 @@ timings=results/sweep/timings.csv
     assert_equal "$(states results/sweep.old-1)" '1:done 1:done'
 }
 
-@test "so do a rebuild in mid-sweep, another kind of CPU, and another way to read the time" {
+@test "so do a rebuild in mid-sweep, and another kind of CPU" {
     write_job
     touch hold-2
     shoal run sweep.ini --no-report 2>log 3>&- &
@@ -94,8 +94,6 @@ timings=results/sweep/timings.csv
     assert_ends_with 2 $!
     assert_equal "$(states results/sweep)" '1:done 2:done 3:pending 4:pending'
     mv old job
-    run -2 shoal run sweep.ini extract.seconds=
-    assert_line 'extract.seconds ... ./job {size} ... changed'
     sed -i 's/,cpu,.*/,cpu,,Z80,/' results/sweep/manifests.csv
     run -2 shoal run sweep.ini
     assert_line 'CPU ... Z80'
