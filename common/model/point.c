@@ -255,9 +255,14 @@ bool point_awaits_rule(const struct point *point) {
            !launch_first_unkept(launch) && (has_counted(point, launch) || point->is_unchanged);
 }
 
+uint64_t point_profiles_left(const struct point *point, double each) {
+    const uint64_t asked =
+        keys_profiles(&point->keys, point_stopping_rule_for(point, each).is_long ? 1 : 3);
+    return asked - MIN(asked, point->profiles);
+}
+
 bool point_lacks_profiles(const struct point *point) {
-    enum { PROFILES = 3 };
-    return point->profiles < keys_profiles(&point->keys, PROFILES);
+    return point_profiles_left(point, point->spent / MAX(point->rounds, 1));
 }
 
 bool point_runs_users_program(const struct point *point) {
@@ -327,10 +332,19 @@ enum status point_status(const struct point *point) {
     return is_no_fault && point->rounds ? STATUS_OK : last->status;
 }
 
+/* A short launch may start on the last of the budget. A long one must end within it, to the second.
+ */
+struct stopping_rule point_stopping_rule_for(const struct point *point, double each) {
+    const struct keys *keys = &point->keys;
+    const bool is_long = !keys->rounds && each > SAMPLING_LONG_LAUNCH;
+    return (struct stopping_rule){.rounds = keys->rounds,
+                                  .precision = keys->precision,
+                                  .budget = is_long ? keys->budget - each + 1 : keys->budget,
+                                  .is_long = is_long};
+}
+
 struct stopping_rule point_stopping_rule(const struct point *point) {
-    return (struct stopping_rule){.rounds = point->keys.rounds,
-                                  .precision = point->keys.precision,
-                                  .budget = point->keys.budget};
+    return point_stopping_rule_for(point, point->spent / MAX(point->rounds, 1));
 }
 
 /* A place in a table may come up in only some launches, so the fullest one counts the rounds. A

@@ -82,8 +82,10 @@ const struct launch *point_last_launch(const struct point *point);
  * that was added after it. */
 const struct launch *point_deciding_launch(const struct point *point);
 
-/* From the keys `rounds`, `precision` and `budget`. */
+/* From the keys `rounds`, `precision` and `budget`, for launches as long as its own so far, or of
+ * `each` seconds. */
 struct stopping_rule point_stopping_rule(const struct point *point);
+struct stopping_rule point_stopping_rule_for(const struct point *point, double each);
 
 /* Whether its objective has the samples that its measuring keys ask for, at every coordinate;
  * or whether more are of no use, since a stored launch fails it. */
@@ -101,8 +103,10 @@ bool point_is_disturbed(const struct point *point);
 /* The column in which ranks tell of it. point_read_column knows it. */
 #define RANKS_OTHER_WORK "shoal.other_work"
 
-/* Whether it asks for more launches under the profiler than it has. */
+/* Whether it asks for more launches under the profiler than it has; and how many, if a launch takes
+ * `each` seconds. */
 bool point_lacks_profiles(const struct point *point);
+uint64_t point_profiles_left(const struct point *point, double each);
 
 /* Whether it fails by what an edited rule finds in its stored output. Another launch would
  * print the same, so it gets none. */

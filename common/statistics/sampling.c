@@ -172,9 +172,9 @@ bool sampling_is_enough(const struct stopping_rule *rule, double *samples, size_
                         double spent) {
     if (rule->rounds > 0)
         return count >= rule->rounds;
-    if (count < SAMPLING_FEWEST)
-        return false;
-    return !(spent < rule->budget) || may_stop_early(samples, count, rule->precision);
+    if (!(spent < rule->budget))
+        return count >= stopping_rule_fewest(rule);
+    return count >= SAMPLING_FEWEST && may_stop_early(samples, count, rule->precision);
 }
 
 bool measurement_is_enough(const struct measurement *measurement, const struct stopping_rule *rule,

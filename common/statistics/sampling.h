@@ -77,8 +77,16 @@ bool measurement_drifts(const struct measurement *measurement);
 struct stopping_rule {
     uint64_t rounds;  /* 0 is auto */
     double precision; /* how far the interval may reach from the median, as a share of it */
-    double budget;    /* seconds of launches */
+    double budget;    /* no further launch starts once they have taken this many seconds */
+    bool is_long;     /* rounds are auto, and a launch takes over SAMPLING_LONG_LAUNCH seconds */
 };
+
+enum { SAMPLING_LONG_LAUNCH = 60 };
+
+/* The launches that auto rounds give a point, whatever its budget. */
+static inline size_t stopping_rule_fewest(const struct stopping_rule *rule) {
+    return rule->is_long ? 3 : SAMPLING_FEWEST;
+}
 
 bool sampling_is_precise(struct estimate estimate, double precision);
 

@@ -32,7 +32,7 @@ static void five_samples_have_no_interval(void) {
 
 static void the_rule_stops_for_rounds_precision_or_budget(void) {
     double steady[] = {1, 1, 1, 1, 1, 1.01}, noisy[] = {1, 1, 1, 1, 1, 1.03};
-    const struct stopping_rule fixed = {3, 0.02, 10}, automatic = {0, 0.02, 10};
+    const struct stopping_rule fixed = {3, 0.02, .budget = 10}, automatic = {0, 0.02, .budget = 10};
     g_assert_false(sampling_is_enough(&fixed, steady, 2, 99));
     g_assert_true(sampling_is_enough(&fixed, noisy, 3, 0));
     g_assert_false(sampling_is_enough(&automatic, steady, 5, 99));
@@ -56,7 +56,7 @@ static double two_humps(GRand *random) {
 
 /* With the defaults: a precision of 2%, and a budget that lasts for 100 launches. */
 static double coverage(double (*noise)(GRand *), double spread, int trials) {
-    const struct stopping_rule rule = {0, 0.02, 100};
+    const struct stopping_rule rule = {0, 0.02, .budget = 100};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int covered = 0;
     for (int trial = 0; trial < trials; trial++) {
