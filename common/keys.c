@@ -67,13 +67,17 @@ const struct option_spec sweep_keys[] = {
      .help = "a condition that picks the base of speed-up"},
     {"rounds", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "auto", .min = 1, .max = 1e6,
      .choices = "auto", KEY(rounds),
-     .help = "launches of each point; auto is 6, then on until precision or budget"},
+     .help = "launches of each point; auto is 6, or 3 if one takes over a minute, then on until "
+             "precision or budget"},
     {"precision", OPTION_REAL, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "0.02", .max = 1,
      KEY(precision), .help = "how near the median its 95% interval should lie: 0.02 or 2%"},
     {"budget", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "10", KEY(budget),
      .help = "the time that auto rounds may spend on a point"},
     {"timeout", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, .min = 0.001, KEY(timeout),
      .help = "a launch that takes longer is killed and fails"},
+    {ESTIMATE_KEY, OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, .yields = true,
+     .help = "the time of one launch until one is measured: a duration, or a formula in seconds "
+             "such as 7200 * 4 / nodes"},
     {"stop_above", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, KEY(stop_above),
      .help = "once a point takes longer, the larger points of its series are skipped"},
     {"search", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE, .choices = "best|off", KEY(search),
@@ -91,8 +95,8 @@ const struct option_spec sweep_keys[] = {
      .help = "a condition on keys and metrics; a launch that misses it fails"},
     {"profile", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .max = 1e6, .choices = "yes|no",
      KEY(profile),
-     .help = "add launches that show where the time goes in MPI and OpenMP; yes is three, or one "
-             "if a launch takes over a minute"},
+     .help = "add launches that show where the time goes in MPI and OpenMP; yes is 3, or with auto "
+             "rounds 1 if a launch takes over a minute"},
     {"build", OPTION_TEXT, ROLE_METHOD, SHAPE_RAW, KEY(build),
      .help = "commands, parted by &&, that build the program, best into {build_dir}"},
     {"template.", OPTION_TEXT, ROLE_PROBLEM,
@@ -160,8 +164,14 @@ const struct option_spec command_keys[] = {
 static const struct option_spec resolved_keys[] = {
     {"sweep_dir", OPTION_TEXT, KEY(sweep_dir)},
     {KEY_DRIVER_PATH, OPTION_TEXT, KEY(driver_path)},
+    {"shoal." ESTIMATE_KEY, OPTION_DURATION, KEY(estimate)},
     {0},
 };
+
+bool key_is_kept_for_sweeps(const char *name) {
+    const struct option_spec *spec = options_find(sweep_keys, name);
+    return spec && !spec->yields;
+}
 
 /* ---- The rows that have a field ---- */
 

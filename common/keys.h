@@ -41,6 +41,7 @@ struct keys {
     const char *zip, *exclude, *baseline, *objective;
     uint64_t rounds;
     double precision, budget, timeout, stop_above;
+    double estimate; /* worked out for this point; see ESTIMATE_KEY */
     enum search_mode search;
 
     /* What a launch measures, checks and keeps. */
@@ -69,6 +70,8 @@ struct keys {
 
 #define KEY_STDIN "stdin"
 #define KEY_DRIVER_PATH "driver_path"
+/* A point holds the value of this key as `shoal.estimate`, which leaves the name to its user. */
+#define ESTIMATE_KEY "estimate"
 /* A point that was stored in format 1 has this in place of `sweep_dir`: where its workdir led. */
 #define KEY_FORMAT_1_FOLDER "folder"
 
@@ -76,6 +79,9 @@ struct keys {
 extern const struct option_spec launch_keys[], round_keys[];
 /* What only a sweep acts on, and what only `workload = command` has. */
 extern const struct option_spec sweep_keys[], command_keys[];
+
+/* Whether it is one of sweep_keys, and no driver may have a key or metric of that name. */
+bool key_is_kept_for_sweeps(const char *name);
 
 /* With no key set. */
 struct keys keys_create(void);

@@ -78,6 +78,7 @@ struct option_spec {
     struct option_field field;
     bool shorthand; /* only stands for other keys, so it does not tell problems apart */
     bool grows;     /* weak scaling changes it with the processor count */
+    bool yields;    /* it came later than users' drivers, so a driver may use its name */
     bool late;      /* the driver fills the default in, and may choose another than `fallback` */
 
     /* Of a metric; common/model/metric.h explains them. */

@@ -16,6 +16,8 @@ static const struct option_spec run_fields[] = {
     ROW(partition_setting),
     ROW(constraint),
     ROW(build_setting),
+    ROW(time_setting),
+    ROW(time_allowed),
     ROW(host),
     ROW(cpu),
     ROW(topology),

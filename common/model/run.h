@@ -14,8 +14,9 @@ struct run {
     const char *sweep; /* the copy that the results folder keeps, as a path within it */
     const char *sweep_commit;
     const char *launcher_setting, *partition_setting;
-    const char *constraint;    /* "" for a job without one */
-    const char *build_setting; /* set only if a job does the builds */
+    const char *constraint;                  /* "" for a job without one */
+    const char *build_setting;               /* set only if a job does the builds */
+    const char *time_setting, *time_allowed; /* seconds: `time`, and the partition's limit */
 
     /* The machine. In a job it is the first node. */
     const char *host, *cpu, *topology, *governor, *system;

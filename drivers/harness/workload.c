@@ -158,7 +158,7 @@ static bool is_taken(const struct description *description, const char *name) {
     return options_find(description_keys(description), name) ||
            options_find(description_metrics(description), name) ||
            options_find(launch_keys, name) || options_find(round_keys, name) ||
-           options_find(sweep_keys, name) || g_strv_contains(own_metrics, name) ||
+           key_is_kept_for_sweeps(name) || g_strv_contains(own_metrics, name) ||
            g_strv_contains(notes, name) || (timings_is_fixed_column(name) && !is_for_workloads);
 }
 

@@ -6,7 +6,7 @@
 #include "common/wrap.h"
 #include "jobs/actions/actions.h"
 #include "jobs/slurm/queue.h"
-#include "jobs/status/status.h"
+#include "jobs/status/advice.h"
 #include "jobs/store/drop.h"
 
 int action_status(const char *folder, bool is_csv) {
@@ -19,10 +19,12 @@ int action_status(const char *folder, bool is_csv) {
         message("This is what the folder alone shows, since %s", error->message);
     g_autoptr(GArray) entries = status_of_points(results, results->points, queue);
     g_autoptr(Table) table = is_csv ? status_table(results->points, entries) : NULL;
-    if (table)
+    if (table) {
         table_print(table, TABLE_CSV);
-    else
+    } else {
         status_print(entries, queue);
+        advice_print(results, entries, stdout);
+    }
     return (int)status_exit_code(entries);
 }
 

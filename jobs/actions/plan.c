@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/number.h"
+#include "common/results/timings.h"
 #include "common/table/writers.h"
 #include "common/text.h"
 #include "common/wrap.h"
@@ -43,17 +44,77 @@ static void print_first_commands(const GPtrArray *points) {
     }
 }
 
+static struct cost cost_if_open(const struct schedule *schedule, const struct point *point) {
+    const struct cost cost = schedule_cost(schedule, point);
+    return schedule_is_open(schedule, point) ? cost : (struct cost){.each = cost.each};
+}
+
+static void add_cost(GString *text, const struct schedule *schedule, const GPtrArray *points) {
+    static const char *const sources[] = {[COST_MEASURED] = "measurements",
+                                          [COST_FORECAST] = "a forecast",
+                                          [COST_ESTIMATE] = "`estimate`",
+                                          [COST_TIMEOUT] = "`timeout`",
+                                          [COST_GUESS] = "a guess of 1 s, for lack of `estimate`",
+                                          [COST_LOWER_BOUND] = "launches that were cut short"};
+    uint64_t launches = 0, by_source[G_N_ELEMENTS(sources)] = {0};
+    double seconds = 0, node_seconds = 0, core_seconds = 0;
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        const struct cost cost = cost_if_open(schedule, point);
+        launches += cost.launches;
+        by_source[cost.source] += cost.launches;
+        seconds += cost.seconds;
+        node_seconds += cost.seconds * (double)point->keys.nodes;
+        core_seconds += cost.seconds * (double)point->keys.cores;
+    }
+    if (launches == 0)
+        return;
+    g_autoptr(GPtrArray) used = g_ptr_array_new();
+    for (size_t source = 0; source < G_N_ELEMENTS(sources); source++)
+        if (by_source[source])
+            g_ptr_array_add(used, (char *)sources[source]);
+    g_autofree char *list = text_list(used, used->len);
+    g_string_append_printf(
+        text,
+        "\nAt least %" PRIu64 " launch%s, timed by %s.\n"
+        "If every point uses its budget: %s, %.2f node-hours or %.2f core-hours.",
+        launches, launches == 1 ? "" : "es", list, number_duration(seconds).text,
+        node_seconds / 3600, core_seconds / 3600);
+}
+
+/* A driver's own key keeps its name. */
+static void add_own_column(struct table *table, const GPtrArray *keys, const char *name) {
+    const bool is_taken =
+        g_ptr_array_find_with_equal_func((GPtrArray *)keys, name, g_str_equal, NULL);
+    g_autofree char *own = g_strconcat(is_taken ? "shoal." : "", name, NULL);
+    table_add_column(table, own, NULL);
+}
+
+/* `points` are the plan's as the folder would hold them. */
+static void print_csv(const GPtrArray *planned, const struct schedule *schedule,
+                      const GPtrArray *points) {
+    g_autoptr(GPtrArray) keys = timings_key_columns(planned);
+    g_autoptr(Table) table = status_table_of_keys(keys);
+    add_own_column(table, keys, "launches");
+    add_own_column(table, keys, "launch_seconds");
+    for (guint i = 0; i < points->len; i++) {
+        const struct cost cost = cost_if_open(schedule, points->pdata[i]);
+        status_add_keys(table, keys, planned->pdata[i]);
+        table_add(table, cell_count(cost.launches));
+        table_add(table, cell_real(cost.each));
+    }
+    table_print(table, TABLE_CSV);
+}
+
 static void print_points(const struct request *request, const struct results *results,
-                         const GPtrArray *points, const struct capacity *capacity) {
+                         const struct schedule *schedule, const GPtrArray *points,
+                         const struct capacity *capacity) {
     static const struct table_column columns[] = {{.heading = ""},      {.heading = "nodes"},
                                                   {.heading = "ranks"}, {.heading = "threads"},
                                                   {.heading = "point"}, {0}};
     g_autoptr(Table) table = table_create(NULL, NULL);
     table_add_columns(table, columns);
-    g_autoptr(Schedule) schedule = schedule_create(results->points);
-    uint64_t launches = 0;
     guint open = 0;
-    double seconds = 0, core_seconds = 0;
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         const bool is_open = schedule_is_open(schedule, point);
@@ -63,12 +124,7 @@ static void print_points(const struct request *request, const struct results *re
         table_add(table, cell_count(point->keys.ranks));
         table_add(table, cell_count(point->keys.threads));
         table_add_text(table, title);
-        if (!is_open)
-            continue;
-        open++;
-        launches += schedule_launches_left(point);
-        seconds += schedule_seconds_left(schedule, point);
-        core_seconds += schedule_seconds_left(schedule, point) * (double)point->keys.cores;
+        open += is_open;
     }
     table_print(table, TABLE_TEXT);
     plan_print_drops(request->plan, SIZE_MAX, stdout);
@@ -82,35 +138,28 @@ static void print_points(const struct request *request, const struct results *re
                     points->len, text_plural(points->len), capacity->name, capacity->nodes,
                     text_plural(capacity->nodes), capacity->cores, open, points->len - open,
                     request->plan->drops->len);
-    if (open)
-        g_string_append_printf(total,
-                               "\nAt least %" PRIu64 " launch%s. If every point uses its budget: "
-                               "%s, or %.2f core-hours.\n"
-                               "A new point's launch time is forecast from measured points, or "
-                               "taken as 1 s.",
-                               launches, launches == 1 ? "" : "es", number_duration(seconds).text,
-                               core_seconds / 3600);
+    add_cost(total, schedule, points);
     print_row("", total->str);
 }
 
 static bool print_plan(struct request *request, bool is_for_slurm, bool is_csv, GError **error) {
-    struct partition partition;
+    g_auto(Partition) partition = {0};
     struct allocation allocation;
     const struct capacity *capacity = is_for_slurm ? &partition.capacity : &allocation.capacity;
     if (!(is_for_slurm ? partition_find(&request->slurm, true, &partition, error)
                        : allocation_find(&allocation, error)) ||
         !request_plan(request, capacity, is_csv ? SIZE_MAX : 0, error))
         return false;
-    if (is_csv) {
-        g_autoptr(Table) table = status_table(request->plan->results->points, NULL);
-        table_print(table, TABLE_CSV);
-        return true;
-    }
     g_autoptr(GPtrArray) points = NULL;
     g_autoptr(Results) results = request_preview(request, &points, error);
     if (!results)
         return false;
-    print_points(request, results, points, capacity);
+    g_autoptr(Schedule) schedule = schedule_create(results->points);
+    if (is_csv) {
+        print_csv(request->plan->results->points, schedule, points);
+        return true;
+    }
+    print_points(request, results, schedule, points, capacity);
     return !is_for_slurm || submit_preview(request, &partition, results, points, error);
 }
 

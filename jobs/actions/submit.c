@@ -2,6 +2,7 @@
  */
 #include "jobs/actions/actions.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/files.h"
@@ -14,9 +15,9 @@
 #include "jobs/slurm/commands.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
-#include "jobs/status/status.h"
+#include "jobs/status/advice.h"
 #include "jobs/store/provenance.h"
-#include "jobs/submit/pack.h"
+#include "jobs/submit/script.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 
@@ -30,6 +31,7 @@ struct submission {
     GArray *jobs;          /* struct packed_job */
     size_t done, queued;   /* points that need no new job */
     size_t without_a_slot; /* points that need one, when max_jobs allows none */
+    GError *hopeless;      /* about the points that get no job, since none could finish a launch */
 
     char *number;       /* as in submission.h, once its files are written */
     GPtrArray *scripts; /* the paths of the jobs' scripts, and last the report's */
@@ -39,6 +41,7 @@ static void submission_clear(struct submission *submission) {
     g_clear_pointer(&submission->queue, g_ptr_array_unref);
     g_clear_pointer(&submission->jobs, g_array_unref);
     g_clear_pointer(&submission->scripts, g_ptr_array_unref);
+    g_clear_error(&submission->hopeless);
     g_free(submission->number);
 }
 
@@ -101,13 +104,14 @@ static bool choose_jobs(struct submission *submission, const struct results *res
         else
             g_ptr_array_add(missing, points->pdata[i]);
     }
+    pack_remove_hopeless(missing, schedule, partition, &submission->hopeless);
     const uint64_t most = partition->settings.max_jobs;
     const uint64_t slots = most - MIN(most, count_queued(submission->queue, false));
     if (slots == 0) {
         submission->without_a_slot = missing->len;
         g_ptr_array_set_size(missing, 0);
     }
-    submission->jobs = pack_jobs(missing, partition, slots);
+    submission->jobs = pack_jobs(missing, schedule, partition, slots);
     g_autoptr(GPtrArray) builds = missing->len && partition->settings.build == BUILD_IN_JOB &&
                                           !submission->request->has_no_build
                                       ? builds_to_run(submission->queue, results, missing)
@@ -115,6 +119,15 @@ static bool choose_jobs(struct submission *submission, const struct results *res
     if (builds && builds->len)
         pack_add_build(submission->jobs, g_steal_pointer(&builds), partition);
     return true;
+}
+
+/* Fails with what is hopeless. That comes last, so that the other points get their jobs. */
+static bool check_hopeless(struct submission *submission, GError **error) {
+    fflush(stdout);
+    if (!submission->hopeless)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&submission->hopeless));
+    return false;
 }
 
 static void print_jobs(const struct submission *submission) {
@@ -132,131 +145,10 @@ bool submit_preview(const struct request *request, const struct partition *parti
         return false;
     putchar('\n');
     print_jobs(&submission);
-    return true;
+    return check_hopeless(&submission, error);
 }
 
 /* ---- Their scripts ---- */
-
-/* sbatch has a quoting of its own. No text gets here with a line break in it. */
-static void add_quoted(GString *script, const char *text) {
-    if (*text && !strpbrk(text, " \t\"'\\#")) {
-        g_string_append(script, text);
-        return;
-    }
-    g_string_append_c(script, '"');
-    for (const char *at = text; *at; at++)
-        g_string_append_printf(script, strchr("\"\\", *at) ? "\\%c" : "%c", *at);
-    g_string_append_c(script, '"');
-}
-
-/* Nothing for a NULL value. */
-static void add_flag(GString *script, const char *flag, const char *value) {
-    if (!value)
-        return;
-    g_string_append_printf(script, "#SBATCH --%s=", flag);
-    add_quoted(script, value);
-    g_string_append_c(script, '\n');
-}
-
-static void add_options(GString *script, const char *options) {
-    g_auto(GStrv) words = options ? spawn_split_words(options, NULL) : NULL;
-    for (char **word = words; word && *word; word++) {
-        g_string_append(script, word == words ? "#SBATCH " : **word == '-' ? "\n#SBATCH " : " ");
-        add_quoted(script, *word);
-    }
-    if (words)
-        g_string_append_c(script, '\n');
-}
-
-static GString *start_script(const char *purpose, const char *folder, const char *name,
-                             const char *log, double seconds,
-                             const struct slurm_settings *settings) {
-    GString *script = g_string_new(NULL);
-    g_string_printf(
-        script, "#!/bin/sh\n# %s\n# Written by `shoal submit`, and fit to submit again by hand.\n",
-        purpose);
-    g_autofree char *prefix = queue_name_prefix(folder);
-    g_autofree char *job_name = g_strconcat(prefix, name, NULL);
-    /* SLURM expands % in a log's whole path, even in the part that it takes from --chdir. */
-    g_autoptr(GString) output = g_string_new(folder);
-    g_string_replace(output, "%", "%%", 0);
-    g_string_append_printf(output, "/logs/job-%s%s.log", name, log);
-    g_autofree char *time = slurm_format_time(seconds);
-    add_flag(script, "job-name", job_name);
-    add_flag(script, "chdir", folder);
-    add_flag(script, "output", output->str);
-    add_flag(script, "open-mode", "append");
-    add_flag(script, "time", time);
-    add_flag(script, "clusters", settings->clusters);
-    add_flag(script, "partition", settings->partition);
-    add_flag(script, "account", settings->account);
-    add_flag(script, "qos", settings->qos);
-    add_flag(script, "reservation", settings->reservation);
-    add_flag(script, "constraint", settings->constraint);
-    return script;
-}
-
-static char *end_script(GString *script, const struct slurm_settings *settings, const char *command,
-                        const char *folder, const char *rest) {
-    g_string_append(script, "#SBATCH --requeue\n");
-    add_options(script, settings->options);
-    g_autofree char *shoal = files_beside_program("shoal");
-    g_autofree char *line = spawn_join_words((const char *const[]){shoal, command, folder, NULL});
-    g_string_append_printf(script, "\nexec %s%s\n", line, rest);
-    return g_string_free(script, false);
-}
-
-/* A task for each core, with all of its CPUs: clusters differ in whether a bare task gets a core or
- * a hardware thread. If `options` gives one of the two counts, the other makes up the product. */
-static void add_cpus(GString *script, const struct packed_job *job,
-                     const struct partition *partition) {
-    const struct slurm_settings *settings = &partition->settings;
-    const uint64_t cpus = job->cores * partition->cpus_per_core;
-    if (partition_gives_whole_nodes(partition)) {
-        g_string_append(script, "#SBATCH --exclusive\n");
-        if (settings->cores_per_node)
-            add_flag(script, "mincpus", number_count(cpus).text);
-        return;
-    }
-    const uint64_t per_node = settings->ntasks_per_node;
-    const uint64_t tasks = per_node ? per_node : settings->ntasks / job->nodes;
-    const uint64_t given = settings->cpus_per_task;
-    const uint64_t each = given   ? given
-                          : tasks ? (cpus + tasks - 1) / tasks
-                                  : partition->cpus_per_core;
-    if (!tasks)
-        add_flag(script, "ntasks-per-node", number_count((cpus + each - 1) / each).text);
-    if (!given && each > 1)
-        add_flag(script, "cpus-per-task", number_count(each).text);
-}
-
-/* `name` is the script's, as in submission.h. */
-static char *script_for_job(const char *folder, const char *name, const struct packed_job *job,
-                            const struct partition *partition) {
-    const struct slurm_settings *settings = &partition->settings;
-    const bool is_array = job->tasks->len > 1;
-    GString *script = start_script(
-        job->is_build
-            ? "Builds what the points in its .points file need. The other jobs must wait for it."
-            : "Runs, one launch at a time, what is missing of the points in its .points file.",
-        folder, name, is_array ? "-%a" : "-0", settings->seconds, settings);
-    if (is_array)
-        g_string_append_printf(script, "#SBATCH --array=0-%u\n", job->tasks->len - 1);
-    add_flag(script, "nodes", number_count(job->nodes).text);
-    add_flag(script, "mem", settings->mem);
-    add_cpus(script, job, partition);
-    g_autofree char *task =
-        g_strdup_printf(is_array ? " \"%s-$SLURM_ARRAY_TASK_ID\"" : " %s-0", name);
-    return end_script(script, settings, "work", folder, task);
-}
-
-static char *script_for_report(const char *folder, const char *name,
-                               const struct partition *partition) {
-    GString *script = start_script("Builds the report from whatever has been measured.", folder,
-                                   name, "", pack_report_seconds(partition), &partition->settings);
-    add_flag(script, "nodes", number_count(MAX(partition->min_nodes, 1)).text);
-    return end_script(script, &partition->settings, "report", folder, "");
-}
 
 /* Takes the text. */
 static bool write_script(struct submission *submission, const char *name, char *text,
@@ -282,8 +174,10 @@ static bool write_files(struct submission *submission, GError **error) {
         return false;
     for (guint i = 0, count = 0; i < submission->jobs->len; i++) {
         const struct packed_job *job = &g_array_index(submission->jobs, struct packed_job, i);
-        g_autofree char *name = job->is_build ? g_strconcat(number, "-build", NULL)
-                                              : g_strdup_printf("%s-%u", number, ++count);
+        g_autofree char *name =
+            job->is_build ? g_strconcat(number, "-build", NULL)
+                          : g_strdup_printf("%s-%u%s", number, ++count,
+                                            job->is_follow_up ? SUBMISSION_FOLLOW_UP : "");
         for (guint j = 0; j < job->tasks->len; j++) {
             g_autofree char *task = g_strdup_printf("%s-%u", name, j);
             if (!submission_write_points(folder, task, job->tasks->pdata[j], error))
@@ -357,13 +251,21 @@ static bool submit_scripts(const struct submission *submission, GError **error) 
     if (with_report && !queue_cancel(submission->queue, folder, true, error))
         return false;
     g_autoptr(GError) refusal = NULL;
-    for (guint i = 0; i < submission->jobs->len && !refusal; i++) {
-        g_autofree char *after = after_builds(builds, submission->partition);
+    /* As soon as one job of a chain finishes the work, SLURM cancels all that follow it. */
+    g_autoptr(GString) chain = g_string_new(NULL);
+    for (guint i = 0; i < submission->jobs->len; i++) {
+        const struct packed_job *job = &g_array_index(submission->jobs, struct packed_job, i);
+        if (!job->is_follow_up)
+            g_string_truncate(chain, 0);
+        g_autofree char *built = after_builds(builds, submission->partition);
+        g_autofree char *after =
+            chain->len ? g_strconcat("afternotok", chain->str, built ? "," : NULL, built, NULL)
+                       : g_strdup(built);
         g_autofree char *id = submit_script(folder, scripts->pdata[i], after, &refusal);
-        if (id)
-            g_string_append_printf(jobs, ":%s", id);
-        if (id && g_array_index(submission->jobs, struct packed_job, i).is_build)
-            g_string_append_printf(builds, ":%s", id);
+        if (!id)
+            break;
+        g_string_append_printf(jobs, ":%s", id);
+        g_string_append_printf(job->is_build ? builds : chain, ":%s", id);
     }
     g_autofree char *after = jobs->len ? g_strconcat("afterany", jobs->str, NULL) : NULL;
     if (with_report && after)
@@ -389,12 +291,14 @@ static bool write_only(struct submission *submission, GError **error) {
     g_autoptr(GPtrArray) points = NULL;
     g_autoptr(Results) results = request_preview(submission->request, &points, error);
     if (!results || !choose_jobs(submission, results, points, error) ||
+        (submission->jobs->len == 0 && !check_hopeless(submission, error)) ||
         !write_files(submission, error) || !keep_dry_plan(submission, error))
         return false;
     print_jobs(submission);
+    fflush(stdout);
     message("Nothing was submitted or built. The scripts are %s/jobs/%s-*.sbatch.",
             submission->request->path, submission->number);
-    return true;
+    return check_hopeless(submission, error);
 }
 
 /* Points of these labels that wait in the queue must not end up beside something else. */
@@ -438,6 +342,8 @@ static bool send_jobs(struct submission *submission, const GPtrArray *points, bo
                           submission->without_a_slot);
     const bool lacks_report = !request->has_no_report && count_queued(submission->queue, false) &&
                               !count_queued(submission->queue, true);
+    if (!submission->jobs->len && !check_hopeless(submission, error))
+        return false;
     if (!submission->jobs->len && !lacks_report) {
         message("Nothing to submit.");
         /* The report's own job may have been refused or cancelled. */
@@ -469,6 +375,7 @@ static int wait_for_points(const struct request *request) {
     g_autofree char *tally = status_tally(entries);
     g_autofree char *report = g_build_filename(request->path, "report.html", NULL);
     message("%s.", tally);
+    advice_print(results, entries, stderr);
     if (!request->has_no_report && g_file_test(report, G_FILE_TEST_EXISTS))
         message("The report is %s", report);
     return (int)status_exit_code(entries);
@@ -523,16 +430,60 @@ static GPtrArray *fail_unbuilt(const struct request *request, GError **error) {
     return runner_run(&setup, unbuilt, error) ? g_steal_pointer(&built) : NULL;
 }
 
+/* Every time limit rests on the time of a launch. */
+static void tell_guesses(const struct request *request) {
+    const struct results *results = request->preview ? request->preview : request->plan->results;
+    const GPtrArray *planned = request->plan->results->points;
+    g_autoptr(Schedule) schedule = schedule_create(results->points);
+    size_t guessed = 0;
+    for (guint i = 0; i < planned->len; i++) {
+        const struct point *point =
+            g_hash_table_lookup(results->by_id, ((const struct point *)planned->pdata[i])->id);
+        const struct cost cost = schedule_cost(schedule, point);
+        guessed += cost_is_guessed(&cost) && schedule_is_open(schedule, point);
+    }
+    if (guessed)
+        printf("Launch times are a guess for %zu point%s. If they are long, set `estimate`.\n",
+               guessed, text_plural(guessed));
+    fflush(stdout);
+}
+
+/* The notices about the partition and the plan are held back, so that a guess is told first. */
+static bool plan_and_open(struct request *request, bool is_dry, struct partition *partition,
+                          GError **error) {
+    static char notices[1 << 16];
+    setvbuf(stderr, notices, _IOFBF, sizeof notices);
+    const bool is_open = partition_find(&request->slurm, is_dry, partition, error) &&
+                         request_plan(request, &partition->capacity, DROPS_SHOWN, error) &&
+                         check_path(request->path, error) && request_open_folder(request, error) &&
+                         check_path(request->folder->path, error);
+    if (is_open)
+        tell_guesses(request);
+    fflush(stderr);
+    setvbuf(stderr, NULL, _IONBF, 0);
+    return is_open;
+}
+
+static struct run request_of(const struct partition *partition) {
+    const struct slurm_settings *settings = &partition->settings;
+    const double allowed = fmin(partition_time_allowed(partition, 1), 1e9);
+    return (struct run){.launcher_setting = settings->launcher,
+                        .partition_setting = settings->partition,
+                        .constraint = settings->constraint ? settings->constraint : "",
+                        .build_setting = settings->build == BUILD_IN_JOB ? "job" : NULL,
+                        .time_setting = settings->time
+                                            ? g_intern_string(number_real(settings->seconds).text)
+                                            : NULL,
+                        .time_allowed = g_intern_string(number_real(allowed).text)};
+}
+
 int action_submit(struct request *request, bool is_dry, bool waits) {
     g_autoptr(GError) error = NULL;
-    struct partition partition;
+    g_auto(Partition) partition = {0};
     if (request->is_fresh && is_dry)
         bad_input(&error,
                   "a dry run sets nothing aside; `shoal plan --slurm --fresh` shows those jobs");
-    if (error || !partition_find(&request->slurm, is_dry, &partition, &error) ||
-        !request_plan(request, &partition.capacity, DROPS_SHOWN, &error) ||
-        !check_path(request->path, &error) || !request_open_folder(request, &error) ||
-        !check_path(request->folder->path, &error) ||
+    if (error || !plan_and_open(request, is_dry, &partition, &error) ||
         !locks_wait(request->folder->locks, LOCK_SUBMIT, &error))
         return error_report(error);
 
@@ -543,13 +494,7 @@ int action_submit(struct request *request, bool is_dry, bool waits) {
     if (code != EXIT_FINE || guard_stop_is_asked())
         return code == EXIT_FINE ? EXIT_UNFINISHED : code;
 
-    const struct slurm_settings *settings = &partition.settings;
-    g_auto(Submission) submission = {
-        request, &partition,
-        .run = {.launcher_setting = settings->launcher,
-                .partition_setting = settings->partition,
-                .constraint = settings->constraint ? settings->constraint : "",
-                .build_setting = settings->build == BUILD_IN_JOB ? "job" : NULL}};
+    g_auto(Submission) submission = {request, &partition, .run = request_of(&partition)};
     if (!request_check_builds(request, &submission.run, &error))
         return error_report(error);
     if (is_dry)
@@ -561,7 +506,9 @@ int action_submit(struct request *request, bool is_dry, bool waits) {
     if (!built || !send_jobs(&submission, built, waits, &error))
         return error_report(error);
     locks_release(request->folder->locks, LOCK_SUBMIT);
-    if (waits)
-        return wait_for_points(request);
-    return built->len < request->points->len ? EXIT_FAILED : EXIT_FINE;
+    const int refused = check_hopeless(&submission, &error) ? EXIT_FINE : error_report(error);
+    code = waits                               ? wait_for_points(request)
+           : built->len < request->points->len ? EXIT_FAILED
+                                               : EXIT_FINE;
+    return refused == EXIT_FINE ? code : refused;
 }

@@ -1,6 +1,7 @@
 /* The points that a sweep comes to on a machine, and those that it must drop. */
 #include "jobs/plan/plan.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/error.h"
@@ -133,7 +134,8 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
                           description_work_unit(description));
     for (const struct option_spec *const *table = source->tables; *table; table++)
         for (const struct option_spec *spec = *table; spec->name; spec++)
-            if (!option_is_family(spec) && !g_strv_contains(only_if_set, spec->name))
+            if (!option_is_family(spec) && !spec->yields &&
+                !g_strv_contains(only_if_set, spec->name))
                 add_column(experiment, spec->name, spec);
     experiment_set_column(experiment, KEY_NAME(parallel), ROLE_METHOD, NULL);
     for (size_t i = 0; i < record_size(request); i++)
@@ -200,6 +202,7 @@ static bool join_twin(const struct sweep_experiment *source, struct point *kept,
     const uint64_t asked = twin->keys.rounds;
     if ((asked ? asked : SAMPLING_FEWEST + 1) > (rounds ? rounds : SAMPLING_FEWEST + 1))
         kept->keys.rounds = asked;
+    kept->keys.estimate = fmax(kept->keys.estimate, twin->keys.estimate);
     for (size_t i = 0; i < record_size(twin->request); i++) {
         const char *key = record_name_at(twin->request, i);
         if (is_added(twin, key))
@@ -231,6 +234,7 @@ struct planner {
     const struct capacity *capacity;
     struct experiment *experiment;
     struct expression *exclude; /* or NULL */
+    const char *estimate;       /* as the sweep gives it, or NULL */
     GHashTable *seen;           /* the ids of its points and the titles of its drops */
 };
 
@@ -255,6 +259,8 @@ static void fill_request(const struct planner *planner, const struct product *pr
         point_ask(point, KEY_NAME(workload), description_workload(planner->source->description));
     spell_out_metrics(point);
     point_ask(point, KEY_NAME(output), NULL);
+    if (planner->estimate)
+        point_ask(point, ESTIMATE_KEY, NULL);
 }
 
 static enum parallel complete_keys(const struct planner *planner, struct point *point) {
@@ -285,7 +291,39 @@ static bool judge(const struct planner *planner, const struct point *point, bool
                      (of_condition ? of_condition : of_formula)->message, title);
 }
 
+static bool evaluate_estimate(const char *text, struct keys *keys, GError **error) {
+    if (!number_parse_duration(text, &keys->estimate)) {
+        g_autoptr(Expression) formula = expression_parse_formula(text, error);
+        if (!formula)
+            return false;
+        g_autoptr(GArray) derived = derive_from_keys(keys, NULL);
+        const struct scope scope = {keys, NULL, (struct named_number *)derived->data, derived->len};
+        g_autoptr(GError) fault = NULL;
+        if (!expression_value(formula, &scope, &keys->estimate, &fault)) {
+            g_autofree char *values = expression_describe_values(formula, &scope);
+            return bad_input(error, "%s", fault ? fault->message : values);
+        }
+    }
+    return (keys->estimate > 0 && keys->estimate < 1e9) ||
+           bad_input(error, "it comes to %s seconds", number_real(keys->estimate).text);
+}
+
+static bool set_estimate(const struct planner *planner, struct point *point, GError **error) {
+    g_autoptr(GError) fault = NULL;
+    if (!planner->estimate || evaluate_estimate(planner->estimate, &point->keys, &fault))
+        return true;
+    g_autofree char *title = point_title(point);
+    return bad_input(error,
+                     "%s: estimate gives no time for the point %s: %s. Write a duration such as "
+                     "2h, or a formula of keys, in seconds, such as 7200 * 4 / nodes",
+                     sweep_place(planner->source, ESTIMATE_KEY), title, fault->message);
+}
+
 static bool keep_point(const struct planner *planner, struct point *point, GError **error) {
+    if (!set_estimate(planner, point, error)) {
+        point_destroy(point);
+        return false;
+    }
     identify(point);
     const bool is_new_here = g_hash_table_add(planner->seen, g_strdup(point->id));
     struct point *twin = g_hash_table_lookup(planner->plan->results->by_id, point->id);
@@ -356,6 +394,9 @@ static bool add_points(const struct planner *planner, const struct product *prod
 static bool start_experiment(struct planner *planner, const struct product *product,
                              GError **error) {
     struct point *first = point_create(NULL);
+    product_fill(product, 0, first);
+    if (options_find_key(planner->source->tables, ESTIMATE_KEY)->yields) /* not the driver's own */
+        planner->estimate = g_intern_string(record_get(first->request, ESTIMATE_KEY));
     fill_request(planner, product, 0, first);
     planner->experiment = make_experiment(planner->source, first);
     g_ptr_array_add(planner->plan->results->experiments, planner->experiment);

@@ -131,7 +131,7 @@ static bool add_experiment(struct sweep *sweep, struct ini_section *section,
     if (!description)
         return false;
     for (const struct option_spec *key = description_keys(description); key->name; key++)
-        if (options_find(sweep_keys, key->name))
+        if (key_is_kept_for_sweeps(key->name))
             return bad_input(error,
                              "%s: the key \"%s\" of workload %s is also a key of sweeps; rename it "
                              "in the driver",

@@ -54,14 +54,16 @@ static struct number_text roughly(double seconds) {
  * looks at every point, and is therefore renewed only now and then. */
 static char *describe_time_left(struct progress *progress, const struct rounds *rounds,
                                 gint64 now) {
-    if (!(progress->launched > 0))
-        return g_strdup("");
     const double spent = (double)(now - progress->started_at) / G_USEC_PER_SEC;
+    const bool has_launched = progress->launched > 0;
     if (now - progress->estimated_at > G_USEC_PER_SEC / 2 + 100 * (gint64)progress->points) {
-        progress->left = rounds_time_left(rounds, progress->launched / (double)progress->launches);
-        progress->estimated_at = now;
+        progress->left = rounds_time_left(
+            rounds, has_launched ? progress->launched / (double)progress->launches : NAN);
+        progress->estimated_at = has_launched ? now : 0;
     }
-    const double pace = spent / progress->launched;
+    if (isnan(progress->left.most))
+        return g_strdup("");
+    const double pace = has_launched ? spent / progress->launched : 1;
     const double least = pace * progress->left.least;
     const double most = fmin(pace * progress->left.most, progress->time_limit - spent);
     if (least < 1 || least > most)

@@ -175,12 +175,10 @@ struct time_left rounds_time_left(const struct rounds *rounds, double typical) {
         const struct point *point = g_array_index(rounds->turns, struct turn, i).point;
         if (((const struct member *)g_hash_table_lookup(rounds->members, point))->is_dropped)
             continue;
-        const struct stopping_rule rule = point_stopping_rule(point);
-        const double each = point->rounds ? point->spent / point->rounds : typical;
-        const double asked = rule.rounds ? (double)rule.rounds : SAMPLING_FEWEST;
-        const double seconds = each * fmax(asked - point->rounds, 0);
-        left.least += point_is_searched(point) ? 0 : seconds;
-        left.most += rule.rounds ? seconds : fmax(seconds, rule.budget - point->spent);
+        const struct cost cost = cost_of(point, schedule_needs_round(point),
+                                         isnan(point->keys.estimate) ? typical : NAN);
+        left.least += point_is_searched(point) ? 0 : cost.each * (double)cost.launches;
+        left.most += cost.source < COST_TIMEOUT || !isnan(typical) ? cost.seconds : NAN;
     }
     return left;
 }

@@ -31,5 +31,6 @@ struct time_left {
     double least, most; /* seconds of launches */
 };
 
-/* `typical` stands in for the launch of a point that has had none. */
+/* `typical` stands in for the launch of a point that has had none and has no `estimate`. If it is
+ * NaN and is needed, so is `most`. */
 struct time_left rounds_time_left(const struct rounds *rounds, double typical);

@@ -6,7 +6,6 @@
 
 #include "common/model/groups.h"
 #include "common/number.h"
-#include "common/statistics/sampling.h"
 #include "jobs/run/guess.h"
 
 bool schedule_needs_launch(const struct point *point) {
@@ -238,18 +237,13 @@ const struct point *schedule_leader(const struct schedule *schedule, const struc
     return member ? member->series->points->pdata[0] : point;
 }
 
-uint64_t schedule_launches_left(const struct point *point) {
-    const uint64_t asked = point->keys.rounds, done = point->rounds;
-    const uint64_t rounds = asked ? asked : SAMPLING_FEWEST;
-    return rounds > done ? rounds - done : 1;
+struct cost schedule_cost(const struct schedule *schedule, const struct point *point) {
+    const double forecast = point->rounds ? NAN : guesses_launch_seconds(schedule->guesses, point);
+    const struct cost cost = cost_of(point, schedule_needs_round(point), forecast);
+    g_autofree char *too_large = schedule_is_too_large(schedule, point);
+    return too_large ? (struct cost){.each = cost.each} : cost;
 }
 
-double schedule_seconds_left(const struct schedule *schedule, const struct point *point) {
-    const double spent = point->spent;
-    const uint32_t rounds = point->rounds;
-    const double known = rounds ? spent / rounds : guesses_launch_seconds(schedule->guesses, point);
-    const double each = isnan(known) ? 1 : known,
-                 least = each * (double)schedule_launches_left(point);
-    const struct stopping_rule rule = point_stopping_rule(point);
-    return rule.rounds ? least : fmax(least, rule.budget - spent + each);
+bool schedule_has_time(const struct schedule *schedule, const struct point *point, double seconds) {
+    return seconds == INFINITY || schedule_cost(schedule, point).needed < seconds;
 }

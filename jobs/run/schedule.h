@@ -1,7 +1,7 @@
 /* Which points need a launch, in what order, and what that may cost. */
 #pragma once
 
-#include "common/model/point.h"
+#include "jobs/run/cost.h"
 
 /* Whether it lacks rounds, has demands, or last failed. A skipped point does too: whether it is
  * skipped again is for schedule_is_too_large to say. */
@@ -39,7 +39,8 @@ bool schedule_is_open(const struct schedule *schedule, const struct point *point
 /* The first point of its series, or itself: such points must stay together in one job. */
 const struct point *schedule_leader(const struct schedule *schedule, const struct point *point);
 
-/* The launches that it needs at least, and a guess at the seconds that it may take: from its own
- * launches, or else from a forecast by its experiment's other points, or else at a second each. */
-uint64_t schedule_launches_left(const struct point *point);
-double schedule_seconds_left(const struct schedule *schedule, const struct point *point);
+/* What is still to run of it, with a forecast from its experiment's other points. */
+struct cost schedule_cost(const struct schedule *schedule, const struct point *point);
+
+/* Whether its next launch is worth starting when only these seconds are left. */
+bool schedule_has_time(const struct schedule *schedule, const struct point *point, double seconds);

@@ -86,7 +86,9 @@ GHashTable *queue_holders(const GPtrArray *queue, const struct results *results)
                                           ? submission_read_points(results, queued->task, NULL)
                                           : NULL;
         for (guint j = 0; points && j < points->len; j++)
-            g_hash_table_insert(holders, points->pdata[j], queued);
+            if (!submission_task_follows(queued->task) || g_str_equal(queued->state, "RUNNING") ||
+                !g_hash_table_contains(holders, points->pdata[j]))
+                g_hash_table_insert(holders, points->pdata[j], queued);
     }
     return holders;
 }

@@ -25,7 +25,8 @@ const struct option_spec slurm_keys[] = {
     {"mem", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, SETTING(mem),
      .help = "memory of each node, as for sbatch: 64G"},
     {"time", OPTION_TEXT, ROLE_RESOURCE, SHAPE_PHRASE, SETTING(time),
-     .help = "the limit of each job, as 30m or as for sbatch; 1h, or the partition's if less"},
+     .help =
+         "the most that a job asks for, as 30m or as for sbatch; the partition's limit unless set"},
     {"exclusive", OPTION_FLAG, ROLE_RESOURCE, SHAPE_SINGLE, SETTING(exclusive), .fallback = "yes",
      .help = "take whole nodes, so that nobody else's work disturbs the timings"},
     {"max_nodes", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, SETTING(max_nodes), .min = 1,

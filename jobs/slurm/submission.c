@@ -62,6 +62,23 @@ bool submission_write_points(const char *folder, const char *task, const GPtrArr
     return text_write_file(path, text->str, text->len, error);
 }
 
+GPtrArray *submission_list_tasks(const char *folder) {
+    GPtrArray *tasks = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *jobs = submission_path(folder, "", "");
+    g_autoptr(GPtrArray) lists = files_list(jobs, ".points", NULL);
+    for (guint i = 0; lists && i < lists->len; i++) {
+        g_autofree char *task = g_path_get_basename(lists->pdata[i]);
+        *strrchr(task, '.') = '\0';
+        if (!submission_task_builds(task))
+            g_ptr_array_add(tasks, g_steal_pointer(&task));
+    }
+    return tasks;
+}
+
+bool submission_task_follows(const char *task) {
+    return strstr(task, SUBMISSION_FOLLOW_UP);
+}
+
 GPtrArray *submission_read_points(const struct results *results, const char *task, GError **error) {
     g_autofree char *path = submission_path(results->folder, task, ".points");
     g_autofree char *text = NULL;
@@ -72,7 +89,8 @@ GPtrArray *submission_read_points(const struct results *results, const char *tas
     for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         line[strcspn(line, " ")] = '\0';
         struct point *point = g_hash_table_lookup(results->by_id, line);
-        if (point)
+        if (point && !(submission_task_follows(task) && (point_status(point) == STATUS_FAILED ||
+                                                         point_status(point) == STATUS_TIMEOUT)))
             g_ptr_array_add(points, point);
     }
     return points;

@@ -5,6 +5,7 @@
  *   003.started        empty; made by the first of its jobs that starts
  *   003-2.sbatch       the script of its second job or array
  *   003-2-0.points     the points of that one's task 0, whose log is logs/job-003-2-0.log
+ *   003-3-more.sbatch  a third, which goes on with the points of the second if that leaves any
  *   003-build.sbatch   with `build = job`, the script that builds; its one task is 003-build-0
  *   003-report.sbatch  the script that builds the report
  *   003/catalogue.csv  after a dry run only: points that the folder gets if a script is run
@@ -30,7 +31,16 @@ bool submission_write_cluster(const char *folder, const char *cluster, GError **
 bool submission_write_points(const char *folder, const char *task, const GPtrArray *points,
                              GError **error);
 
-/* Those of a task's points that the results hold. */
+/* The tasks that measure points, of all submissions, oldest first. */
+GPtrArray *submission_list_tasks(const char *folder);
+
+#define SUBMISSION_FOLLOW_UP "-more"
+
+/* Whether a task goes on with the points of another. */
+bool submission_task_follows(const char *task);
+
+/* Those of a task's points that the results hold. A task that follows another does not get those
+ * that have failed, since nobody has mended them meanwhile. */
 GPtrArray *submission_read_points(const struct results *results, const char *task, GError **error);
 
 /* Whether a task builds what its points need, rather than measure them. */

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "common/files.h"
 #include "common/model/checksums.h"
 #include "common/results/timings.h"
 #include "common/text.h"
@@ -21,15 +20,11 @@ static const char *state_name(enum state state) {
 /* For each point that was ever given to a job that has a log, that of the last such job. */
 static GHashTable *job_logs(const struct results *results) {
     GHashTable *logs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autofree char *folder = submission_path(results->folder, "", "");
-    g_autoptr(GPtrArray) lists = files_list(folder, ".points", NULL);
-    for (guint i = 0; lists && i < lists->len; i++) {
-        g_autofree char *task = g_path_get_basename(lists->pdata[i]);
-        *strrchr(task, '.') = '\0';
+    g_autoptr(GPtrArray) tasks = submission_list_tasks(results->folder);
+    for (guint i = 0; i < tasks->len; i++) {
+        const char *task = tasks->pdata[i];
         g_autofree char *log = submission_find_log(results->folder, task);
-        g_autoptr(GPtrArray) points = log && !submission_task_builds(task)
-                                          ? submission_read_points(results, task, NULL)
-                                          : NULL;
+        g_autoptr(GPtrArray) points = log ? submission_read_points(results, task, NULL) : NULL;
         for (guint j = 0; points && j < points->len; j++)
             g_hash_table_insert(logs, points->pdata[j], g_strdup(log));
     }
@@ -57,7 +52,7 @@ static char *why_pending(const struct status_sources *sources, const struct stat
         return g_strdup(last->cause);
     if (!sources->holders)
         return g_strdup("not finished");
-    return g_strdup(entry->log ? "its job ended before it was finished; submit the sweep again"
+    return g_strdup(entry->log ? "its job ended before it was finished"
                                : "in no job or run; run or submit the sweep again");
 }
 
@@ -71,8 +66,8 @@ static struct status_entry entry_of(const struct status_sources *sources,
     /* A failure counts until a job that has yet to start is there to try again. */
     const bool has_failed = (status == STATUS_FAILED || status == STATUS_TIMEOUT) &&
                             !(holder && strcmp(holder->state, "PENDING") == 0);
-    struct status_entry entry = {point, STATE_DONE, holder && is_open ? g_strdup(holder->id) : NULL,
-                                 NULL, NULL};
+    struct status_entry entry = {point, STATE_DONE,
+                                 .job = holder && is_open ? g_strdup(holder->id) : NULL};
     if (is_open && locks_is_running(sources->locks, point)) {
         entry.state = STATE_RUNNING;
     } else if (has_failed) {
@@ -83,6 +78,7 @@ static struct status_entry entry_of(const struct status_sources *sources,
         entry.state = STATE_PENDING;
         entry.log = holder ? NULL : g_strdup(g_hash_table_lookup(sources->logs, point));
         entry.cause = why_pending(sources, &entry, holder);
+        entry.is_left = sources->holders && !holder && !locks_is_claimed(sources->locks, point);
     } else if (status == STATUS_MISMATCH) {
         entry.state = STATE_FAILED;
         entry.cause =
@@ -205,6 +201,22 @@ void status_print(const GArray *entries, const GPtrArray *queue) {
 
 /* ---- For machines ---- */
 
+struct table *status_table_of_keys(const GPtrArray *keys) {
+    struct table *table = table_create(NULL, NULL);
+    table_add_column(table, "experiment", NULL);
+    table_add_column(table, "workload", NULL);
+    for (guint k = 0; k < keys->len; k++)
+        table_add_column(table, keys->pdata[k], NULL);
+    return table;
+}
+
+void status_add_keys(struct table *table, const GPtrArray *keys, const struct point *point) {
+    table_add_text(table, point->experiment->name);
+    table_add_text(table, point->experiment->workload);
+    for (guint k = 0; k < keys->len; k++)
+        table_add_text(table, keys_get(&point->keys, keys->pdata[k]));
+}
+
 struct table *status_table(const GPtrArray *points, const GArray *entries) {
     static const struct table_column state_columns[] = {{.name = "state"},
                                                         {.name = "status"},
@@ -213,22 +225,12 @@ struct table *status_table(const GPtrArray *points, const GArray *entries) {
                                                         {.name = "cause"},
                                                         {.name = "log"},
                                                         {0}};
-    struct table *table = table_create(NULL, NULL);
     g_autoptr(GPtrArray) keys = timings_key_columns(points);
-    table_add_column(table, "experiment", NULL);
-    table_add_column(table, "workload", NULL);
-    for (guint k = 0; k < keys->len; k++)
-        table_add_column(table, keys->pdata[k], NULL);
-    if (entries)
-        table_add_columns(table, state_columns);
+    struct table *table = status_table_of_keys(keys);
+    table_add_columns(table, state_columns);
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
-        table_add_text(table, point->experiment->name);
-        table_add_text(table, point->experiment->workload);
-        for (guint k = 0; k < keys->len; k++)
-            table_add_text(table, keys_get(&point->keys, keys->pdata[k]));
-        if (!entries)
-            continue;
+        status_add_keys(table, keys, point);
         const struct status_entry *entry = &g_array_index(entries, struct status_entry, i);
         const bool is_open = entry->state == STATE_RUNNING || entry->state == STATE_PENDING;
         table_add_text(table, state_name(entry->state));

@@ -10,9 +10,10 @@ enum state { STATE_DONE, STATE_RUNNING, STATE_PENDING, STATE_FAILED, STATES };
 struct status_entry {
     const struct point *point;
     enum state state;
-    char *job;   /* that holds it, or NULL */
-    char *cause; /* why it failed, was skipped or waits, or NULL */
-    char *log;   /* a path, or NULL */
+    char *job;    /* that holds it, or NULL */
+    char *cause;  /* why it failed, was skipped or waits, or NULL */
+    char *log;    /* a path, or NULL */
+    bool is_left; /* it is pending, and no job or run will see to it */
 };
 
 /* An array of struct status_entry for some of the results' points. `queue` is from queue_read, or
@@ -31,6 +32,10 @@ void status_print_state(const GArray *entries, enum state state, FILE *out);
 /* The jobs, the points that are not done, and the tally. */
 void status_print(const GArray *entries, const GPtrArray *queue);
 
-/* A row for each point, with its keys. With the points' `entries`, which may be NULL, also its
- * state. */
+/* A table whose first columns tell points apart, by `keys` from timings_key_columns; and a point's
+ * cells in those. */
+struct table *status_table_of_keys(const GPtrArray *keys);
+void status_add_keys(struct table *table, const GPtrArray *keys, const struct point *point);
+
+/* A row for each point, with its keys and its state. */
 struct table *status_table(const GPtrArray *points, const GArray *entries);

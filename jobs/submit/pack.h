@@ -1,21 +1,29 @@
-/* Packs points into few jobs, each of the size that its points need. */
+/* Packs points into few jobs, each of the size and the time that its points need. */
 #pragma once
 
-#include "common/model/point.h"
+#include "jobs/run/schedule.h"
 #include "jobs/submit/partition.h"
 
 /* One script: a job, or an array of jobs of one shape. */
 struct packed_job {
     uint64_t nodes;
-    uint64_t cores;   /* physical, on each node */
-    GPtrArray *tasks; /* for each, the array of its points */
-    double seconds;   /* the guess for its longest task */
-    bool is_mixed;    /* some of its points need less, but max_jobs allowed no more jobs */
-    bool is_build;    /* it builds what its points need, and measures nothing */
+    uint64_t cores;    /* physical, on each node */
+    GPtrArray *tasks;  /* for each, the array of its points */
+    double limit;      /* seconds */
+    bool is_mixed;     /* some of its points need less, but max_jobs allowed no more jobs */
+    bool is_build;     /* it builds what its points need, and measures nothing */
+    bool is_follow_up; /* it has the points of the job before it, and runs if that one leaves any */
+    bool may_run_out;  /* of time, with no job to follow it */
 };
 
+/* Removes the points of which no job could finish a launch. Fails if there are any, and says what
+ * would help. */
+bool pack_remove_hopeless(GPtrArray *points, const struct schedule *schedule,
+                          const struct partition *partition, GError **error);
+
 /* An array of struct packed_job with at most `slots` tasks in all. */
-GArray *pack_jobs(const GPtrArray *points, const struct partition *partition, uint64_t slots);
+GArray *pack_jobs(const GPtrArray *points, const struct schedule *schedule,
+                  const struct partition *partition, uint64_t slots);
 
 /* Puts a job for these builds, which it takes, before the others. */
 void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *partition);

@@ -15,7 +15,14 @@ enum { DEFAULT_SECONDS = 3600 };
 
 /* ---- What SLURM allows a job in the partitions that the settings name ---- */
 
+struct member {
+    const char *name;
+    double max_time;
+    uint64_t max_nodes;
+};
+
 struct job_limits {
+    GArray *members;    /* borrowed from the partition */
     struct nodes nodes; /* those that the settings accept; there may be none */
     uint64_t min_nodes, max_nodes;
     uint64_t max_array;
@@ -184,6 +191,9 @@ static bool survey_all(const struct slurm_settings *settings, const GPtrArray *c
             record_count(shown, "MaxCPUs") / (nodes.most_cores * nodes.cpus_per_core);
         const uint64_t most =
             slurm_tighter(slurm_tighter(nodes.count, record_count(shown, "MaxNodes")), by_cpus);
+        struct member member = {g_intern_string(record_get(shown, "PartitionName")), 0, most};
+        slurm_parse_time(record_get(shown, "MaxTime"), &member.max_time);
+        g_array_append_val(limits->members, member);
         if (most <= limits->max_nodes)
             continue;
         limits->max_nodes = most;
@@ -231,6 +241,7 @@ static bool ask_limits(struct slurm_settings *settings, struct job_limits *limit
         return false;
     const char *selection = record_get(config, "SelectTypeParameters");
     *limits = (struct job_limits){
+        .members = limits->members,
         .max_array = record_count(config, "MaxArraySize"),
         .max_memory = (double)megabytes_of(chosen, config, "MaxMemPerNode") * 0x1p20,
         .rations_memory = (megabytes_of(chosen, config, "DefMemPerCPU") ||
@@ -349,7 +360,7 @@ static bool can_imagine(const struct slurm_settings *settings) {
 
 static bool ask_slurm(struct partition *partition, GError **error) {
     static const char hidden[] = "This cluster hides its partitions (PrivateData)";
-    struct job_limits limits = {0};
+    struct job_limits limits = {.members = partition->members};
     g_autoptr(GError) refusal = NULL;
     if (!ask_limits(&partition->settings, &limits, &refusal)) {
         if (!slurm_is_private(refusal)) {
@@ -371,7 +382,8 @@ static bool ask_slurm(struct partition *partition, GError **error) {
 
 bool partition_find(const struct slurm_settings *settings, bool may_imagine,
                     struct partition *partition, GError **error) {
-    *partition = (struct partition){*settings, .capacity.name = "the partition"};
+    *partition = (struct partition){*settings, g_array_new(false, false, sizeof(struct member)),
+                                    .capacity.name = "the partition"};
     slurm_settings_add_environment(&partition->settings);
     if (!settings->time)
         partition->settings.seconds = DEFAULT_SECONDS;
@@ -384,4 +396,29 @@ bool partition_find(const struct slurm_settings *settings, bool may_imagine,
                              : "`shoal run` runs the sweep on this machine.");
     imagine(partition, "SLURM is not here");
     return true;
+}
+
+void partition_clear(struct partition *partition) {
+    g_clear_pointer(&partition->members, g_array_unref);
+}
+
+double partition_time_allowed(const struct partition *partition, uint64_t nodes) {
+    double longest = partition->members->len ? 0 : INFINITY;
+    for (guint i = 0; i < partition->members->len; i++) {
+        const struct member *member = &g_array_index(partition->members, struct member, i);
+        longest = fmax(longest, nodes <= member->max_nodes ? member->max_time : 0);
+    }
+    return longest;
+}
+
+char *partition_names_for(const struct partition *partition, double limit) {
+    if (limit <= partition->settings.seconds || partition->members->len == 0)
+        return g_strdup(partition->settings.partition);
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < partition->members->len; i++) {
+        const struct member *member = &g_array_index(partition->members, struct member, i);
+        if (limit <= member->max_time)
+            g_string_append_printf(names, "%s%s", names->len ? "," : "", member->name);
+    }
+    return g_string_free(names, false);
 }

@@ -143,6 +143,14 @@ END
 END
 }
 
+@test "a driver keeps its own key estimate" {
+    small_driver '{"estimate"}' 'shoal_set_real(point, "error", shoal_real(point, "estimate"))'
+    compile "${CC:-cc}" driver.c
+    run -0 shoal run workload=./driver estimate=7,9000 rounds=1 repeat=1 -o out --no-report
+    assert_equal "$(cells out/timings.csv estimate,error | xargs)" '7:7 9000:9000'
+    assert_equal "$(shoal plan workload=./driver estimate=9000 --csv | cells - launch_seconds)" 1
+}
+
 @test "a driver of another protocol, or no driver, is refused with the way out" {
     while IFS='|' read -r answer cause; do
         printf '#!/bin/sh\necho "%s"\n' "$answer" >driver && chmod +x driver

@@ -47,7 +47,7 @@ static void unseen_points_follow_their_series(void) {
     struct point *large = add(points, experiment, "a", 2, 1000);
     large->keys.rounds = 3;
     g_autoptr(Schedule) schedule = schedule_create(points);
-    g_assert_cmpfloat_with_epsilon(schedule_seconds_left(schedule, large), 3 * truth(2, 1000), 300);
+    g_assert_cmpfloat_with_epsilon(schedule_cost(schedule, large).seconds, 3 * truth(2, 1000), 300);
     experiment_destroy(experiment);
 }
 

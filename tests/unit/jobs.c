@@ -69,8 +69,10 @@ static char *packed(uint64_t slots, uint64_t max_array, double seconds) {
         keys_merge(&point->keys, values);
         g_ptr_array_add(points, point);
     }
-    const struct partition partition = {{.seconds = seconds}, cluster, .max_array = max_array};
-    g_autoptr(GArray) jobs = pack_jobs(points, &partition, slots);
+    const struct partition partition = {
+        {.time = "set", .seconds = seconds}, .capacity = cluster, .max_array = max_array};
+    g_autoptr(Schedule) schedule = schedule_create(points);
+    g_autoptr(GArray) jobs = pack_jobs(points, schedule, &partition, slots);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < jobs->len; i++) {
         const struct packed_job *job = &g_array_index(jobs, struct packed_job, i);
