@@ -34,12 +34,6 @@ static double now(void) {
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-/* Early enough to end a launch and to write the tables. */
-static double find_deadline(const struct allocation *allocation) {
-    const double left = allocation->deadline - now();
-    return allocation->deadline - CLAMP(left / 10, 5, 60);
-}
-
 static struct launch *unlaunched(const struct point *point, enum ending ending, const char *why) {
     struct launch *launch = launch_create(results_next_round(point), STATUS_SKIPPED);
     launch->ending = ending;
@@ -94,12 +88,10 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
 /* Gives a point its turn, and says in `again` whether it may have another. */
 static bool take_turn(struct runner *runner, struct turn turn, bool *again, GError **error) {
     struct point *point = turn.point;
-    const struct launch *last = point_last_launch(point);
-    const double expected = last && last->status == STATUS_OK ? last->elapsed : 0;
     g_autofree char *too_large = schedule_is_too_large(runner->schedule, point);
     g_autoptr(GString) log = g_string_new(NULL), evidence = g_string_new(NULL);
     struct launch *launch = too_large ? unlaunched(point, ENDING_SKIPPED, too_large) : NULL;
-    if (!launch && now() + expected >= runner->deadline) {
+    if (!launch && !schedule_has_time(runner->schedule, point, runner->deadline - now())) {
         runner->is_out_of_time = true;
         return true;
     }
@@ -297,7 +289,8 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
         environments_create(setup->allocation, launcher ? launcher : "auto");
     g_autoptr(Copies) copies = copies_create(setup->folder, setup->run->id);
     g_autoptr(Recorder) recorder = recorder_create(setup->folder, setup->run);
-    const double deadline = find_deadline(setup->allocation);
+    const double deadline =
+        setup->allocation->deadline - job_reserve(setup->allocation->deadline - now());
     const double time_limit = fmin(deadline - now(), race ? race->budget : INFINITY);
     struct runner runner = {.setup = setup,
                             .schedule = schedule,
