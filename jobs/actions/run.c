@@ -8,7 +8,7 @@
 #include "jobs/run/runner.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
-#include "jobs/status/status.h"
+#include "jobs/status/advice.h"
 #include "jobs/store/provenance.h"
 #include "jobs/system/guard.h"
 
@@ -42,7 +42,11 @@ static int measure(struct runner_setup setup, struct run *run, const GPtrArray *
     print_untold_failures(states, run);
     g_autofree char *tally = status_tally(states);
     const int code = stopped == EXIT_BAD_INPUT ? stopped : (int)status_exit_code(states);
-    message("%s.%s", tally, code == EXIT_UNFINISHED ? " The same command finishes the rest." : "");
+    const bool is_unfinished = code == EXIT_UNFINISHED;
+    message("%s.%s", tally,
+            is_unfinished && !run->job ? " The same command finishes the rest." : "");
+    if (is_unfinished && run->job)
+        advice_print_in_job(setup.folder->results, states, run, stderr);
     return code == EXIT_FINE ? stopped : code;
 }
 

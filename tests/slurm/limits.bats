@@ -12,7 +12,7 @@ export IN=in_cluster
     for place in careful surprised; do
         (cd $place && write_job && touch hold-3)
     done
-    (cd careful && in_cluster shoal submit sweep.ini slurm.time=1m)
+    (cd careful && in_cluster shoal submit sweep.ini slurm.time=1m --fresh)
     (cd surprised && in_cluster shoal submit sweep.ini && wait_until 30 has_started 3)
     job=$(in_cluster shoal status surprised/results/sweep --csv | cells - job size=3)
     in_cluster scontrol update job="$job" EndTime=now+1
@@ -23,6 +23,15 @@ export IN=in_cluster
     grep 'DUE TO TIME LIMIT' surprised/results/sweep/logs/job-001-1-0.log
     run -3 in_cluster shoal status careful/results/sweep
     assert_output 'it may need a longer time limit'
+    # The log and the status give the same command, with a longer time and without --fresh.
+    local advice='shoal submit sweep.ini slurm.time=00:07:00'
+    assert_line "cd ... careful && $advice"
+    assert_line "cd ... careful && $advice" "$(<careful/results/sweep/logs/job-001-1-0.log)"
+    run -3 in_cluster shoal status surprised/results/sweep
+    assert_line 'cd ... surprised && shoal submit sweep.ini'
+    run -2 in_cluster shoal submit careful/sweep.ini size=3 slurm.time=1m -o careful/results/sweep
+    assert_line 'size=3 ... cut short ... slurm.time=00:07:00'
+    queue_is_empty
     for place in careful surprised; do
         cd "$BATS_TEST_TMPDIR/work/$place"
         assert_equal "$(column_of results/sweep/summary.csv status)" 'ok ok pending pending'
