@@ -311,16 +311,21 @@ static bool depends_on(const struct expression *expression, const struct keys *k
     return false;
 }
 
-/* Any other is a side metric, which a launch can do without. */
-static bool is_essential(const struct keys *keys, const char *name) {
-    static const char *const always[] = {METRIC_TIME, "checksum", "ranks", NULL};
+/* Whether the objective or `require` needs it. */
+static bool is_asked_for(const struct keys *keys, const char *name) {
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     const char *text = keys->objective ? keys_member(keys, FAMILY_DERIVE, keys->objective) : NULL;
     g_autoptr(Expression) objective = text ? expression_parse_formula(text, NULL) : NULL;
     g_autoptr(Expression) condition =
         keys->require ? expression_parse_condition(keys->require, NULL) : NULL;
-    return g_strv_contains(always, name) || g_strcmp0(keys->objective, name) == 0 ||
-           depends_on(objective, keys, name, visited) || depends_on(condition, keys, name, visited);
+    return g_strcmp0(keys->objective, name) == 0 || depends_on(objective, keys, name, visited) ||
+           depends_on(condition, keys, name, visited);
+}
+
+/* Any other is a side metric, which a launch can do without. */
+static bool is_essential(const struct keys *keys, const char *name) {
+    static const char *const always[] = {METRIC_TIME, "checksum", "ranks", NULL};
+    return g_strv_contains(always, name) || is_asked_for(keys, name);
 }
 
 /* What was not kept tells nothing against a launch, but without its time it is no sample. */
@@ -328,6 +333,8 @@ bool extraction_is_fatal(const struct extraction *extraction, const struct keys 
     switch (extraction->result) {
     case EXTRACTION_MISSED:
         return is_essential(keys, extraction->name);
+    case EXTRACTION_CUT:
+        return g_str_equal(extraction->name, METRIC_TIME) || is_asked_for(keys, extraction->name);
     case EXTRACTION_UNKEPT:
         return g_str_equal(extraction->name, METRIC_TIME);
     case EXTRACTION_INVALID:
@@ -431,14 +438,31 @@ bool derive_check_same_unit(const char *metric, const char *unit, const char *ot
                    metric, unit, other, metric);
 }
 
+/* Whether a launch lacks steps that the sweep has since asked for. That is no fault of its point.
+ */
+static bool was_cut_too_early(const struct launch *launch, const struct keys *keys) {
+    const struct extraction *time = launch_extraction(launch, g_intern_string(METRIC_TIME));
+    return launch_was_cut(launch) && launch->evidence_length &&
+           (!keys_has(keys, &keys->stop_after) || (time && time->result == EXTRACTION_UNKEPT));
+}
+
 static void judge(struct launch *launch, const struct experiment *experiment,
                   const struct keys *keys, bool is_strict) {
     launch_judge_ending(launch);
     if (!launch_is_sample(launch))
         return;
+    if (was_cut_too_early(launch, keys)) {
+        launch->status = STATUS_PENDING;
+        launch->cause = g_strdup_printf("a launch was cut by %s, and the sweep now asks for more",
+                                        record_get(launch->notes, CUT_NOTE));
+        return;
+    }
     g_autoptr(GError) error = NULL;
     const struct extraction *fatal = derive_first_fault(launch, keys);
-    if (fatal)
+    if (fatal && fatal->result == EXTRACTION_CUT && !g_str_equal(fatal->name, METRIC_TIME))
+        failure(&error, "%s, but require or the objective needs it; drop that, or stop_after",
+                fatal->fault);
+    else if (fatal)
         failure(&error, "%s", fatal->fault);
     else if (!experiment || (check_words(experiment, keys, launch, &error) &&
                              check_units(experiment, keys, launch, &error)))

@@ -8,6 +8,9 @@
 #define PROFILE_NOTE "profile_note"
 /* Among the notes: why a launch that counts lacks a metric. */
 #define EXTRACT_NOTE "extract_note"
+/* Among the notes: the rule by which Shoal ended it, and that it never met `steady`. */
+#define CUT_NOTE "cut_by"
+#define UNSTEADY_NOTE "steady_note"
 /* Among the notes: the partition that its job got. */
 #define PARTITION_NOTE "partition"
 
@@ -56,6 +59,7 @@ enum extraction_result {
     EXTRACTION_FOUND,
     EXTRACTION_MISSED,  /* no match */
     EXTRACTION_INVALID, /* a match that is no value, such as a NaN */
+    EXTRACTION_CUT,     /* the launch was cut before there was a value */
     EXTRACTION_UNKEPT,  /* what the rule reads was not kept */
 };
 
@@ -132,6 +136,10 @@ static inline bool launch_ended_well(const struct launch *launch) {
 /* Both are NULL if there is none. `name` is interned. */
 const struct extraction *launch_extraction(const struct launch *launch, const char *name);
 const struct extraction *launch_first_unkept(const struct launch *launch);
+
+static inline bool launch_was_cut(const struct launch *launch) {
+    return record_get(launch->notes, CUT_NOTE);
+}
 
 /* Whether it gives its point a sample. */
 static inline bool launch_is_sample(const struct launch *launch) {

@@ -106,6 +106,10 @@ const struct option_spec standard_metrics[] = {
      .help = "user and system time of all of a command's processes"},
     {METRIC("peak_memory"), .unit = "B", .label = "peak memory", .better = BETTER_LOWER,
      .help = "the most resident memory of the largest of them"},
+    {METRIC(METRIC_TIMED_STEPS), .label = "timed steps",
+     .help = "with reduce.seconds = each, the steps whose median is the sample"},
+    {METRIC(METRIC_SLOW_SHARE), .label = "slow steps' share",
+     .help = "the share of their time that is more than their number times that median"},
 
     /* Of launches under the profiler. The report works out the two that need a base. */
     {EFFICIENCY("global_efficiency", "global efficiency"),

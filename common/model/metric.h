@@ -11,6 +11,10 @@
 #define METRIC_TIME "seconds"
 #define METRIC_WORK "work"
 
+/* Of a launch whose repetitions are a program's steps. */
+#define METRIC_TIMED_STEPS "timed_steps"
+#define METRIC_SLOW_SHARE "slow_share"
+
 /* Its texts are interned, and never NULL. */
 struct metric {
     const char *name, *unit;

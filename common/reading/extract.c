@@ -6,6 +6,7 @@
 #include "common/number.h"
 #include "common/reading/pattern.h"
 #include "common/reading/quantity.h"
+#include "common/reading/repetitions.h"
 #include "common/statistics/sampling.h"
 #include "common/text.h"
 
@@ -236,8 +237,8 @@ static bool check_uncut(struct reading *reading, size_t cut, GError **error) {
                    reading->name);
 }
 
-/* An array of struct value, which is empty if the regex does not match. */
-static GArray *read_values(struct reading *reading, const struct output *output, GError **error) {
+/* The spans of the matches, which the reading borrows. */
+static GArray *search(struct reading *reading, const struct output *output, GError **error) {
     const bool is_table = reading->pattern->has_coordinates;
     g_autoptr(GArray) spans = pattern_search(
         reading->pattern, output->text, g_str_equal(reading->reduce, "last") && !is_table, error);
@@ -247,8 +248,13 @@ static GArray *read_values(struct reading *reading, const struct output *output,
     }
     reading->text = output->text;
     reading->spans = spans;
-    g_autoptr(GArray) rows =
-        check_uncut(reading, output->cut, error) ? rows_of(reading, error) : NULL;
+    return check_uncut(reading, output->cut, error) ? g_steal_pointer(&spans) : NULL;
+}
+
+/* An array of struct value, which is empty if the regex does not match. */
+static GArray *read_values(struct reading *reading, const struct output *output, GError **error) {
+    g_autoptr(GArray) spans = search(reading, output, error);
+    g_autoptr(GArray) rows = spans ? rows_of(reading, error) : NULL;
     g_autoptr(GArray) values = rows ? g_array_new(false, false, sizeof(struct value)) : NULL;
     for (guint i = 0; rows && i < rows->len; i++) {
         struct value value;
@@ -257,6 +263,36 @@ static GArray *read_values(struct reading *reading, const struct output *output,
         g_array_append_val(values, value);
     }
     return g_steal_pointer(&values);
+}
+
+/* As extract_steps, but `ends` may be NULL. A step may be too short for the program's clock. */
+static GArray *read_steps(struct reading *reading, const struct output *output, GArray *ends,
+                          GError **error) {
+    g_autoptr(GArray) spans = search(reading, output, error);
+    if (!spans)
+        return NULL;
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(double));
+    for (guint i = 0; i < spans->len / (guint)reading->pattern->groups; i++) {
+        double seconds = NAN;
+        if (!read_number(reading, match_at(reading, i), &seconds, error))
+            return NULL;
+        if (seconds < 0) {
+            failure(error, PREFIX "seconds found %s, which is no time", number_real(seconds).text);
+            return NULL;
+        }
+        g_array_append_val(steps, seconds);
+        if (ends)
+            g_array_append_vals(ends, &(size_t){(size_t)match_at(reading, i)->end}, 1);
+    }
+    return g_steal_pointer(&steps);
+}
+
+GArray *extract_steps(const struct keys *keys, const GString *text, GArray *ends) {
+    g_autoptr(Pattern) pattern =
+        pattern_compile(PREFIX METRIC_TIME, keys_member(keys, FAMILY_EXTRACT, METRIC_TIME), NULL);
+    struct reading reading = {keys, METRIC_TIME, "each", .pattern = pattern};
+    return pattern ? read_steps(&reading, &(struct output){.text = (GString *)text}, ends, NULL)
+                   : NULL;
 }
 
 static bool are_equal(const GArray *left, const GArray *right) {
@@ -290,7 +326,7 @@ static bool take_value(const struct reading *reading, const struct value *value,
                        struct launch *launch, GError **error) {
     const double number = value->number;
     const bool is_time = g_str_equal(reading->name, METRIC_TIME);
-    struct repetition *repetition = &g_array_index(launch->repetitions, struct repetition, 0);
+    struct repetition *repetitions = &g_array_index(launch->repetitions, struct repetition, 0);
     if (is_time && number <= 0)
         return failure(error,
                        PREFIX "seconds found %s, but a time is above 0; have the program "
@@ -308,12 +344,33 @@ static bool take_value(const struct reading *reading, const struct value *value,
     else if (value->word)
         g_array_append_val(launch->words, word);
     else if (is_time && !value->at)
-        repetition->seconds = number;
+        repetitions->seconds = number;
     else if (g_str_equal(reading->name, METRIC_WORK) && !value->at)
-        repetition->work = number;
+        for (guint i = 0; i < launch->repetitions->len; i++)
+            repetitions[i].work = number;
     else
         launch_observe(launch, reading->name, value->at, number);
     return true;
+}
+
+/* The work that goes with the median step is a median too. */
+static const char *reduction_of(const struct keys *keys, const char *name) {
+    const char *how = keys_member(keys, FAMILY_REDUCE, name);
+    return how                                                               ? how
+           : g_str_equal(name, METRIC_WORK) && repetitions_are_printed(keys) ? "median"
+                                                                             : "last";
+}
+
+static enum extraction_result tell_no_match(const struct reading *reading, bool is_output,
+                                            const struct launch *launch, GError **error) {
+    const char *regex = keys_member(reading->keys, FAMILY_EXTRACT, reading->name);
+    if (!launch_was_cut(launch)) {
+        failure(error, PREFIX "%s did not match the %s: %s", reading->name,
+                is_output ? "output" : "file", regex);
+        return EXTRACTION_MISSED;
+    }
+    failure(error, PREFIX "%s found nothing before the launch was cut: %s", reading->name, regex);
+    return EXTRACTION_CUT;
 }
 
 enum extraction_result extract_from(const struct keys *keys, const char *name,
@@ -321,24 +378,33 @@ enum extraction_result extract_from(const struct keys *keys, const char *name,
                                     struct launch *launch, GError **error) {
     g_autofree char *key = family_key(FAMILY_EXTRACT, name);
     g_autoptr(Pattern) pattern = pattern_compile(key, keys_get(keys, key), error);
-    const char *how = keys_member(keys, FAMILY_REDUCE, name);
-    const struct reading fresh = {keys, name, how ? how : "last", .pattern = pattern,
-                                  .result = EXTRACTION_INVALID};
+    if (!pattern)
+        return EXTRACTION_MISSED;
+    const struct reading fresh = {keys, name, reduction_of(keys, name), .pattern = pattern,
+                                  .result = EXTRACTION_MISSED};
+    if (g_str_equal(name, "checksum") && launch_was_cut(launch) &&
+        !g_str_equal(fresh.reduce, "first")) {
+        failure(error, "a launch that is cut has no final checksum; reduce.checksum = first would "
+                       "take one from its start");
+        return EXTRACTION_CUT;
+    }
     struct reading reading = fresh;
-    g_autoptr(GArray) values = pattern ? read_values(&reading, first, error) : NULL;
+    const bool is_each = g_str_equal(fresh.reduce, "each");
+    g_autoptr(GArray) values =
+        is_each ? read_steps(&reading, first, NULL, error) : read_values(&reading, first, error);
     if (values && second && values->len == 0) {
         g_array_unref(values);
-        values = read_values(&reading, second, error);
-    } else if (values && second) {
+        values = is_each ? read_steps(&reading, second, NULL, error)
+                         : read_values(&reading, second, error);
+    } else if (values && second && !is_each) {
         note_other_stream(fresh, values, second, launch);
     }
     if (!values)
         return reading.result;
-    if (values->len == 0) {
-        failure(error, "%s did not match the %s: %s", key, second ? "output" : "file",
-                keys_get(keys, key));
-        return EXTRACTION_MISSED;
-    }
+    if (values->len == 0)
+        return tell_no_match(&reading, second, launch, error);
+    if (is_each)
+        return repetitions_take(keys, values, launch, error);
     for (guint i = 0; i < values->len; i++)
         if (!take_value(&reading, &g_array_index(values, struct value, i), launch, error))
             return EXTRACTION_INVALID;

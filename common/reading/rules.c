@@ -2,6 +2,7 @@
 #include "common/reading/rules.h"
 
 #include "common/reading/extract.h"
+#include "common/reading/repetitions.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,7 +15,8 @@ bool rules_include(const char *key, const char *metric) {
         if (member)
             return !metric || g_str_equal(member, metric);
     }
-    return g_str_equal(key, KEY_NAME(warmup)) && (!metric || g_str_equal(metric, METRIC_TIME));
+    return (g_str_equal(key, KEY_NAME(warmup)) || g_str_equal(key, KEY_NAME(stop_after))) &&
+           (!metric || g_str_equal(metric, METRIC_TIME));
 }
 
 static void add_part(GChecksum *sum, const char *text) {
@@ -31,6 +33,12 @@ static void add_rule(struct record *rules, const struct keys *keys, const struct
             add_part(sum, unit.text); /* which may be a coordinate's */
     if (g_str_equal(extract->member, METRIC_TIME))
         add_part(sum, keys_get(keys, KEY_NAME(warmup)));
+    if (g_str_equal(extract->member, METRIC_TIME) && keys_has(keys, &keys->stop_after)) {
+        add_part(sum, repetitions_rule(keys));
+        add_part(sum, keys->stop_after ? NULL : keys_get(keys, KEY_NAME(precision)));
+    }
+    if (g_str_equal(extract->member, METRIC_WORK) && repetitions_are_printed(keys))
+        add_part(sum, "of a step");
     if (g_str_equal(extract->member, "checksum"))
         add_part(sum, isnan(keys->tolerance) ? "text" : "number");
     g_autofree char *digest = g_strndup(g_checksum_get_string(sum), DIGITS);
@@ -55,7 +63,7 @@ bool rules_have_read(const struct record *rules, const struct launch *launch) {
     return has_read;
 }
 
-static void forget(struct launch *launch, const char *name) {
+static void forget(const struct keys *keys, struct launch *launch, const char *name) {
     g_autofree char *unit = family_key(FAMILY_UNIT, name);
     g_autofree char *start_of_note = g_strconcat("extract.", name, " ", NULL);
     const char *note = record_get(launch->notes, STDERR_NOTE);
@@ -68,6 +76,7 @@ static void forget(struct launch *launch, const char *name) {
     if (g_str_equal(name, METRIC_TIME)) {
         const struct repetition whole = {launch->wall, launch_value(launch, METRIC_WORK)};
         g_array_append_val(g_array_set_size(launch->repetitions, 0), whole);
+        repetitions_forget(keys, launch);
     }
     for (guint i = 0; g_str_equal(name, METRIC_WORK) && i < launch->repetitions->len; i++)
         g_array_index(launch->repetitions, struct repetition, i).work = NAN;
@@ -91,7 +100,7 @@ static struct extraction read_one(const struct keys *keys, const char *name, con
     const enum extraction_result result = extract_from(
         keys, name, first, from ? NULL : evidence_find(outputs, FROM_STDERR), launch, &fault);
     if (fault)
-        forget(launch, name);
+        forget(keys, launch, name);
     return (struct extraction){name, .result = result,
                                .fault = fault ? g_intern_string(fault->message) : NULL};
 }
@@ -102,14 +111,14 @@ void rules_read(const struct record *rules, const struct keys *keys, const GArra
         const struct extraction *old = &g_array_index(launch->extractions, struct extraction, i);
         if (is_current(rules, old))
             continue;
-        forget(launch, old->name);
+        forget(keys, launch, old->name);
         g_array_remove_index(launch->extractions, i);
     }
     for (size_t i = 0; i < record_size(rules); i++) {
         const char *name = g_intern_string(record_name_at(rules, i));
         if (launch_extraction(launch, name))
             continue;
-        forget(launch, name); /* Shoal may have measured something of that name itself */
+        forget(keys, launch, name); /* Shoal may have measured something of that name itself */
         struct extraction extraction = read_one(keys, name, outputs, launch);
         extraction.rule = g_intern_string(record_value_at(rules, i));
         g_array_append_val(launch->extractions, extraction);
@@ -136,7 +145,7 @@ static void sift(const struct keys *keys, const struct key *extract, const struc
     const bool is_time = g_str_equal(name, METRIC_TIME);
     const bool stands = is_time || was_read_so(read_by, keys, name);
     if (!stands && record_get(read_by, extract->name) && !g_str_equal(name, "checksum"))
-        forget(launch, name);
+        forget(keys, launch, name);
     const struct extraction extraction = {name, "", stands ? EXTRACTION_FOUND : EXTRACTION_UNKEPT,
                                           stands ? NULL : tell_unkept(name, NULL)};
     g_array_append_val(launch->extractions, extraction);

@@ -45,6 +45,7 @@ static const char *const ending_names[] = {
 static const char *const result_names[] = {[EXTRACTION_FOUND] = "found",
                                            [EXTRACTION_MISSED] = "missed",
                                            [EXTRACTION_INVALID] = "invalid",
+                                           [EXTRACTION_CUT] = "cut",
                                            [EXTRACTION_UNKEPT] = "unkept"};
 
 /* One that is unset or has its default is left out. */

@@ -73,9 +73,11 @@ static char *idle_dropped(const struct setting *setting) {
     if (!column || column->is_shorthand || !record_get(point_at(setting, 0)->request, key) ||
         is_known_anywhere(setting, key))
         return NULL;
+    if (setting->keys->command && is(setting, KEY_NAME(warmup)))
+        return g_strdup("a command runs once in each launch; with reduce.seconds = each, it would "
+                        "drop the first steps");
     return g_strdup(setting->keys->command
-                        ? "a command runs once in each launch; `rounds` repeats it, and the median "
-                          "of the rounds passes over a slow first one"
+                        ? "a command runs once in each launch; `rounds` repeats it"
                         : "none of its variants and methods uses it");
 }
 

@@ -9,6 +9,7 @@
 #include "common/model/derive.h"
 #include "common/model/groups.h"
 #include "common/number.h"
+#include "common/reading/repetitions.h"
 #include "common/statistics/sampling.h"
 #include "common/sweep/values.h"
 #include "common/wrap.h"
@@ -155,11 +156,13 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
 
 /* Whether leaving this key unset asks for something too, so that the other may not set it. */
 static bool must_agree(const char *key, const struct point *other) {
-    static const char *const always[] = {"extract.seconds", "unit.seconds", KEY_NAME(objective),
-                                         KEY_NAME(require), NULL};
+    static const char *const always[] = {"extract.seconds",    "unit.seconds",
+                                         KEY_NAME(objective),  KEY_NAME(require),
+                                         KEY_NAME(stop_after), NULL};
     const bool says_how_to_read =
         family_member(FAMILY_REDUCE, key) || family_member(FAMILY_FROM, key);
     return g_strv_contains(always, key) ||
+           (g_str_equal(key, KEY_NAME(warmup)) && repetitions_are_printed(&other->keys)) ||
            (says_how_to_read && point_defines(other, strchr(key, '.') + 1));
 }
 

@@ -5,6 +5,7 @@
 #include "common/number.h"
 #include "common/reading/extract.h"
 #include "common/reading/pattern.h"
+#include "common/reading/repetitions.h"
 #include "jobs/workloads/command_advice.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
@@ -46,7 +47,8 @@ static void declare(struct experiment *experiment, const struct keys *request) {
 static enum parallel complete(G_GNUC_UNUSED const struct description *description,
                               struct keys *keys) {
     keys_unset(keys, &keys->repeat);
-    keys_unset(keys, &keys->warmup);
+    if (!repetitions_are_printed(keys))
+        keys_unset(keys, &keys->warmup);
     return keys->parallel;
 }
 
@@ -78,6 +80,31 @@ static bool check_extract(const char *key, const struct keys *keys, GError **err
     return pattern;
 }
 
+static bool check_reduce(const char *name, const char *how, const struct keys *keys,
+                         GError **error) {
+    const char *regex = keys_member(keys, FAMILY_EXTRACT, name);
+    if (g_str_equal(name, METRIC_WORK) && g_str_equal(how, "sum") && repetitions_are_printed(keys))
+        return bad_input(error, "reduce.work = sum gives the work of a whole run, but with "
+                                "reduce.seconds = each it is that of one step; leave it out");
+    if (!g_str_equal(how, "each"))
+        return true;
+    if (!g_str_equal(name, METRIC_TIME))
+        return bad_input(error, "reduce.%s = each: only seconds has repetitions; use median", name);
+    g_autoptr(Pattern) pattern = regex ? pattern_compile("extract.seconds", regex, NULL) : NULL;
+    return !pattern || !pattern->has_coordinates ||
+           bad_input(error, "reduce.seconds = each takes no coordinates; write all groups of "
+                            "extract.seconds but the time's as (?:...)");
+}
+
+static bool check_stop_after(const struct keys *keys, GError **error) {
+    if (!repetitions_are_printed(keys) || !keys_member(keys, FAMILY_EXTRACT, METRIC_TIME))
+        return bad_input(error, "stop_after counts the program's steps, so it needs "
+                                "extract.seconds for a step's time, and reduce.seconds = each");
+    return !keys->counters ||
+           bad_input(error, "stop_after ends the ranks before they can give their counters; "
+                            "collect those in an experiment with fewer steps and no stop_after");
+}
+
 /* A folder that a placeholder names may not be there yet. */
 static bool check_workdir(const struct keys *keys, GError **error) {
     g_autofree char *folder = placeholders_workdir(keys, NULL);
@@ -94,6 +121,10 @@ static bool check(const char *key, const struct keys *keys, GError **error) {
         return check_names(key, keys, error);
     if (g_str_equal(key, KEY_NAME(workdir)))
         return check_workdir(keys, error);
+    if (g_str_equal(key, KEY_NAME(stop_after)))
+        return check_stop_after(keys, error);
+    if (family_member(FAMILY_REDUCE, key))
+        return check_reduce(family_member(FAMILY_REDUCE, key), value, keys, error);
     if (g_str_equal(key, "unit.seconds"))
         return (number_unit_seconds(value) > 0 && keys_member(keys, FAMILY_EXTRACT, METRIC_TIME)) ||
                bad_input(error,
