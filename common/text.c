@@ -196,3 +196,9 @@ void text_print_notes(const GPtrArray *notes) {
         message("%s", line);
     }
 }
+
+size_t text_whole_lines(const char *text, size_t length) {
+    while (length && text[length - 1] != '\n' && text[length - 1] != '\r')
+        length--;
+    return length;
+}

@@ -6,6 +6,7 @@
 #include "common/model/resources.h"
 #include "common/world.h"
 #include "jobs/launch/launch.h"
+#include "jobs/launch/stopping.h"
 #include "jobs/system/guard.h"
 
 #include <math.h>
@@ -40,15 +41,16 @@ static struct record *collect(struct attempt *attempt, const char *name, GError 
 static bool needs_place(const struct attempt *attempt) {
     const struct keys *keys = &attempt->point->keys;
     return keys->parallel != PARALLEL_SERIAL || keys->counters ||
-           attempt->allocation->has_slow_cores ||
+           stopping_applies(keys, attempt->kind) || attempt->allocation->has_slow_cores ||
            (attempt->allocation->job && !attempt->allocation->is_on_node);
 }
 
-/* Whether copies form one MPI run shows in a launch that is traced, unless the program says so. */
+/* Whether copies form one MPI run shows in a launch that is traced, unless the program says so.
+ * It may be cut before it does. */
 static bool checks_world(const struct attempt *attempt) {
     const struct keys *keys = &attempt->point->keys;
     return attempt->inspection->trace && keys->ranks > 1 &&
-           !keys_member(keys, FAMILY_EXTRACT, "ranks");
+           (!keys_member(keys, FAMILY_EXTRACT, "ranks") || stopping_applies(keys, attempt->kind));
 }
 
 static void warn_of_unseen_world(const char *program) {
@@ -69,6 +71,8 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
             g_ptr_array_add(attempt->wrappers, g_strdup("pool=yes"));
         if (checks_world(attempt))
             g_ptr_array_add(attempt->wrappers, g_strdup("check_world=yes"));
+        if (stopping_applies(&attempt->point->keys, attempt->kind))
+            g_ptr_array_add(attempt->wrappers, g_strdup("watched=yes"));
         g_ptr_array_add(attempt->wrappers, g_strdup("--"));
     } else {
         attempt->is_pinned = attempt->point->keys.bind != BIND_NONE;
@@ -98,12 +102,18 @@ static bool collect_placement(struct attempt *attempt, GError **error) {
         was_placed ? collect(attempt, "placement", error) : measured_here(attempt->process);
     if (!answer)
         return false;
-    if (was_placed) {
+    if (launch_was_cut(attempt->launch)) {
+        /* These depend on when it was cut, and a launcher may kill ranks before they report. */
+        record_unset(answer, "cpu_seconds");
+        record_unset(answer, "peak_memory");
+        record_unset(answer, RANKS_OTHER_WORK);
+    } else if (was_placed) {
         attempt->seconds = record_real(answer, "program_seconds");
         if (isnan(attempt->seconds))
             return failure(error, "the launcher ended before all ranks of the program had");
     }
-    if (checks_world(attempt) && !record_get(answer, WORLD_SEEN))
+    if (checks_world(attempt) && !record_get(answer, WORLD_SEEN) &&
+        !keys_member(&point->keys, FAMILY_EXTRACT, "ranks"))
         warn_of_unseen_world(attempt->invocation.words->pdata[0]);
     record_unset(answer, WORLD_SEEN);
     record_unset(answer, "program_seconds");

@@ -5,6 +5,8 @@
 #include "common/files.h"
 #include "common/model/derive.h"
 #include "common/number.h"
+#include "common/reading/repetitions.h"
+#include "jobs/launch/stopping.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 #include "jobs/workloads/placeholders.h"
@@ -98,17 +100,24 @@ static bool execute(struct attempt *attempt, GError **error) {
         g_strv_builder_add(words, attempt->wrappers->pdata[i]);
     for (guint i = 0; i < attempt->invocation.words->len; i++)
         g_strv_builder_add(words, attempt->invocation.words->pdata[i]);
+    g_autoptr(Stopping) stopping = stopping_create(keys, &attempt->invocation);
     const struct process_request request = {
         .input_path = input,
         .keeps_all = attempt->workload->has_harness,
         .is_searched = keys_next_in(keys, FAMILY_EXTRACT, &(struct key){0}),
         .is_measured = true,
-        .is_pinned = attempt->is_pinned};
+        .is_pinned = attempt->is_pinned,
+        .is_enough = stopping ? stopping_is_enough : NULL,
+        .watcher = stopping};
     const bool ended_well = attempt_execute(attempt, g_strv_builder_end(words), request, error);
     attempt->has_run = true;
     attempt->seconds = attempt->process->seconds;
-    if (!attempt->workload->has_harness && attempt->kind == LAUNCH_ROUND)
+    if (attempt->process->ending == PROCESS_CUT) {
+        record_set(attempt->launch->notes, CUT_NOTE, repetitions_rule(keys));
+        attempt->invocation.outputs = stopping_take_outputs(stopping);
+    } else if (!attempt->workload->has_harness && attempt->kind == LAUNCH_ROUND) {
         attempt->invocation.outputs = outputs_of(attempt->process);
+    }
     return ended_well;
 }
 

@@ -182,12 +182,13 @@ static bool child_has_ended(struct watch *watch) {
     return watch->files[SUPERVISOR].revents;
 }
 
-/* Looking takes at most a fiftieth of a core, and lets the program run a hundredth too long. */
+/* The program may run a hundredth too long. Where a look is dear, we wait until it has cost a
+ * fiftieth of a core, but the program never runs more than a quarter too long for that. */
 static void look(struct watch *watch) {
     const double start = spawn_clock();
     const bool is_enough = watch->request->is_enough(watch->process, watch->request->watcher);
-    const double now = spawn_clock();
-    watch->next_look = now + fmax(fmax(0.02, 50 * (now - start)), (now - watch->child.start) / 100);
+    const double now = spawn_clock(), so_far = now - watch->child.start;
+    watch->next_look = now + fmax(0.02, CLAMP(50 * (now - start), so_far / 100, so_far / 4));
     if (is_enough)
         end_child(watch, watch->was_suspended ? PROCESS_SUSPENDED : PROCESS_CUT);
 }

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/number.h"
+#include "common/text.h"
 #include "jobs/system/digests.h"
 #include "jobs/workloads/placeholders.h"
 
@@ -102,27 +103,29 @@ bool result_files_note(const struct keys *keys, struct invocation *invocation, G
     return fine;
 }
 
-/* Says in `is_written` whether the launch has touched the file. */
+/* Says in `is_written` whether the launch has touched the file. It is read and not mapped, since a
+ * program that still runs may truncate it. */
 static bool append_new_part(GString *text, const char *path, const struct file_state *earlier,
-                            bool *is_written, GError **error) {
+                            bool is_running, bool *is_written, GError **error) {
     struct stat about;
     if (!is_file(path, &about) || (earlier && changed_at(&about) == changed_at(&earlier->about)))
         return true;
     if (text->len + (size_t)about.st_size > LARGEST)
         return failure(error, "%s is larger than the limit of %s", path,
                        number_bytes(LARGEST).text);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-    if (!file)
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &bytes, &length, error))
         return false;
-    const size_t length = g_mapped_file_get_length(file);
     const size_t old = has_grown(earlier, &about) ? (size_t)earlier->about.st_size : 0;
     const char *start = old ? digest_of_file(path, old) : NULL;
     if (old && !start)
         return failure(error, "cannot read %s", path);
     const size_t kept = old && old < length && start == earlier->digest ? old : 0;
-    if (length)
-        g_string_append_len(text, g_mapped_file_get_contents(file) + kept, (gssize)(length - kept));
-    g_string_append_c(text, '\n');
+    const size_t added = is_running ? text_whole_lines(bytes + kept, length - kept) : length - kept;
+    g_string_append_len(text, bytes + kept, (gssize)added);
+    if (!is_running)
+        g_string_append_c(text, '\n');
     return *is_written = true;
 }
 
@@ -130,8 +133,8 @@ static gint by_number(gconstpointer left, gconstpointer right) {
     return strverscmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-GString *result_files_read(const char *pattern, const struct keys *keys,
-                           const struct invocation *invocation, GError **error) {
+static GString *read_files(const char *pattern, const struct keys *keys,
+                           const struct invocation *invocation, bool is_running, GError **error) {
     g_autoptr(GPtrArray) paths =
         placeholders_glob(pattern, invocation->workdir, keys, invocation->places, error);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -141,10 +144,21 @@ GString *result_files_read(const char *pattern, const struct keys *keys,
     for (guint i = 0; paths && i < paths->len; i++)
         if (!append_new_part(text, paths->pdata[i],
                              g_hash_table_lookup(invocation->earlier_files, paths->pdata[i]),
-                             &is_written, error))
+                             is_running, &is_written, error))
             return NULL;
     if (paths && !is_written)
         failure(error, "from = %s: the launch did not write %s in %s", pattern,
                 paths->len ? "to that file" : "such a file", invocation->workdir);
     return is_written ? g_steal_pointer(&text) : NULL;
+}
+
+GString *result_files_read(const char *pattern, const struct keys *keys,
+                           const struct invocation *invocation, GError **error) {
+    return read_files(pattern, keys, invocation, false, error);
+}
+
+GString *result_files_peek(const char *pattern, const struct keys *keys,
+                           const struct invocation *invocation) {
+    GString *text = read_files(pattern, keys, invocation, true, NULL);
+    return text ? text : g_string_new(NULL);
 }

@@ -10,3 +10,7 @@ bool result_files_note(const struct keys *keys, struct invocation *invocation, G
  * Fails if that is nothing. */
 GString *result_files_read(const char *pattern, const struct keys *keys,
                            const struct invocation *invocation, GError **error);
+
+/* The same while the launch still runs: only whole lines, and never NULL. */
+GString *result_files_peek(const char *pattern, const struct keys *keys,
+                           const struct invocation *invocation);
