@@ -256,8 +256,10 @@ bool point_awaits_rule(const struct point *point) {
 }
 
 uint64_t point_profiles_left(const struct point *point, double each) {
-    const uint64_t asked =
-        keys_profiles(&point->keys, point_stopping_rule_for(point, each).is_long ? 1 : 3);
+    /* A profile is never cut, so short rounds do not show that it is short. */
+    const bool is_long = point_stopping_rule_for(point, each).is_long ||
+                         keys_has(&point->keys, &point->keys.stop_after);
+    const uint64_t asked = keys_profiles(&point->keys, is_long ? 1 : 3);
     return asked - MIN(asked, point->profiles);
 }
 

@@ -567,8 +567,12 @@ static bool wrap_program(struct attempt *attempt, GError **error) {
     set(attempt, "SHOAL_PROFILE", attempt_scratch(attempt, "profile"));
     if (point->keys.ranks > 1)
         set(attempt, "SHOAL_PROFILE_RANKS", number_count(point->keys.ranks).text);
-    /* No rank waits for another much longer than a whole launch takes. */
-    const double usual = point->spent / MAX(1, point->rounds);
+    /* No rank waits for another much longer than a whole launch takes. Rounds that are cut do not
+     * tell how long that is. */
+    enum { UNKNOWN_SECONDS = 600 };
+    const double usual =
+        fmax(point->spent / MAX(1, point->rounds),
+             keys_has(&point->keys, &point->keys.stop_after) ? UNKNOWN_SECONDS : 0);
     set(attempt, "SHOAL_PROFILE_TIMEOUT", number_count((uint64_t)ceil(10 + 3 * usual)).text);
 
     /* env would take a program with = in its path for one more variable. */

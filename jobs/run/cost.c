@@ -57,7 +57,10 @@ struct cost cost_of(const struct point *point, bool needs_round, double forecast
         most = fmax(least, affordable);
     }
     cost.launches = (uint64_t)(least + profiles);
-    cost.seconds = (least + profiles) * cost.allowed + (most - least) * cost.each;
+    /* Rounds that are cut tell nothing of a profile, which runs in full. */
+    const bool is_cut = keys_has(&point->keys, &point->keys.stop_after);
+    const double profile = fmax(cost.allowed, is_cut ? point->keys.estimate : 0);
+    cost.seconds = least * cost.allowed + profiles * profile + (most - least) * cost.each;
     return cost;
 }
 

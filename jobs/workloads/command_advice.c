@@ -139,6 +139,10 @@ void command_advise(const struct experiment *experiment, const char *const *envi
         tell_missing_programs(experiment, commands[i], environment, advice);
     }
     tell_unused_keys(experiment, advice);
+    if (keys_has(&first->keys, &first->keys.stop_after) && keys_profiles(&first->keys, 1))
+        add(advice, KEY_NAME(profile),
+            "profiles run to their end in spite of stop_after, since the profiler writes its "
+            "figures only then; for a cheap one, profile an experiment with fewer steps");
     if (first->keys.ceiling && !point_defines(first, "bytes"))
         add(advice, KEY_NAME(ceiling),
             "the ceiling needs the bytes that the command moves; set extract.bytes or "
