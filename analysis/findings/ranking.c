@@ -4,6 +4,7 @@
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
 #include "common/format.h"
+#include "common/reading/repetitions.h"
 
 #include <math.h>
 
@@ -199,7 +200,9 @@ static void state_range(struct finder *finder, const struct view *view) {
                     *high_name = entry_title_but(high, NULL);
     const char *title = metric_title(view->metric);
     if (view->entries->len == 1 && view_is_time(view))
-        finding_say(finder, "The program takes %s.", value_text(low).text);
+        finding_say(finder, "%s takes %s.",
+                    repetitions_are_printed(&low->point->keys) ? "The median step" : "The program",
+                    value_text(low).text);
     else if (view->measured->len == 1 && view_is_time(view))
         finding_say(finder, "Only %s has a time. It takes %s.", low_name, value_text(low).text);
     else if (g_str_equal(value_text(low).text, value_text(high).text))

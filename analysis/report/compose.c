@@ -2,6 +2,7 @@
 #include "analysis/report/compose.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/report/steps.h"
 #include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outputs.h"
@@ -226,6 +227,14 @@ static void add_counted_notes(struct document *document, const GPtrArray *launch
                      group->len == 1 ? "" : "es",
                      record_get(((const struct launch *)group->pdata[0])->notes, note));
     }
+}
+
+static void add_steps(struct document *document, const struct study *study) {
+    g_autoptr(GPtrArray) notes = steps_explain(study);
+    if (notes->len)
+        document_add(document, BLOCK_HEADING, "What the times leave out");
+    for (guint i = 0; i < notes->len; i++)
+        document_add(document, BLOCK_ITEM, "%s", (const char *)notes->pdata[i]);
 }
 
 /* `trouble` says why charts are missing, and may be NULL. */
@@ -503,6 +512,7 @@ struct document *compose_report(const struct study *study, const char *name,
         add_section_tables(document, section);
     }
     add_verification(document, study);
+    add_steps(document, study);
     add_gaps(document, study, charts->trouble);
     add_method(document, study);
     add_machine(document, study);

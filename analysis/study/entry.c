@@ -321,6 +321,8 @@ char *entry_caveats(const struct entry *entry) {
         g_strv_builder_add(builder, "uneven work");
     if (entry_rests_on_one_job(entry))
         g_strv_builder_add(builder, "one job");
+    if (entry_note(entry, CUT_NOTE))
+        g_strv_builder_add(builder, "cut");
     if (entry_is_imported(entry))
         g_strv_builder_add(builder, "imported");
     g_auto(GStrv) caveats = g_strv_builder_end(builder);
