@@ -41,16 +41,7 @@ static const char *partition_of(const struct run *run, const struct manifest *la
     return bound && manifest_list_is_within(partition, bound->value) ? bound->value : partition;
 }
 
-/* To name the launcher that `auto` had found is no change. */
-static void add_launcher_setting(struct manifest *manifest, const char *setting,
-                                 const struct point *point, const struct manifest *label) {
-    const struct manifest_entry like = entry_in_environment(ENTRY_LAUNCHER, IN_USE, NULL, point);
-    const struct manifest_entry *found = manifest_find(label, &like);
-    if (!found || !g_str_equal(found->value, setting))
-        manifest_set(manifest, entry_in_environment(ENTRY_LAUNCHER, "", setting, point));
-}
-
-void site_add_settings(struct manifest *manifest, const struct run *run, const struct point *point,
+void site_add_settings(struct manifest *manifest, const struct run *run,
                        const struct manifest *label) {
     if (run->cpu)
         manifest_set(manifest, (struct manifest_entry){ENTRY_CPU, "", .value = run->cpu});
@@ -61,13 +52,18 @@ void site_add_settings(struct manifest *manifest, const struct run *run, const s
         manifest_set(manifest,
                      (struct manifest_entry){ENTRY_CONSTRAINT, "",
                                              .value = *run->constraint ? run->constraint : NONE});
-    if (has_ranks(point) && run->launcher_setting)
-        add_launcher_setting(manifest, run->launcher_setting, point, label);
 }
 
-void site_add_launcher(struct manifest *manifest, const struct point *point, const char *launcher) {
+/* To name the launcher that `auto` had found is no change. */
+void site_add_launcher(struct manifest *manifest, const char *setting, const char *launcher,
+                       const struct point *point, const struct manifest *label) {
+    const struct manifest_entry in_use =
+        entry_in_environment(ENTRY_LAUNCHER, IN_USE, launcher, point);
+    const struct manifest_entry *found = manifest_find(label, &in_use);
+    if (has_ranks(point) && setting && !(found && g_str_equal(found->value, setting)))
+        manifest_set(manifest, entry_in_environment(ENTRY_LAUNCHER, "", setting, point));
     if (launcher)
-        manifest_set(manifest, entry_in_environment(ENTRY_LAUNCHER, IN_USE, launcher, point));
+        manifest_set(manifest, in_use);
 }
 
 /* A file's real name tells its version. Its folder stays as it was found, since a site may link

@@ -4,13 +4,14 @@
 #include "common/model/run.h"
 #include "jobs/manifest/manifest.h"
 
-/* Adds the CPU, the partition, the constraint and the launcher's setting, as far as the run knows
+/* Adds the CPU, the partition and the constraint, as far as the run knows
  * them. `label` is what the point's label is bound to, or NULL. */
-void site_add_settings(struct manifest *manifest, const struct run *run, const struct point *point,
+void site_add_settings(struct manifest *manifest, const struct run *run,
                        const struct manifest *label);
 
-/* Adds the launcher that the setting came to stand for. It may be NULL. */
-void site_add_launcher(struct manifest *manifest, const struct point *point, const char *launcher);
+/* Adds the setting `launcher`, and the launcher that was found by it. Either may be NULL. */
+void site_add_launcher(struct manifest *manifest, const char *setting, const char *launcher,
+                       const struct point *point, const struct manifest *label);
 
 /* Adds the MPI that an environment gives to the manifest's programs, if the point has ranks.
  * `known` keeps what it has asked, as interned texts under keys that are to be freed. */

@@ -5,6 +5,7 @@
 #include "common/files.h"
 #include "common/model/checksums.h"
 #include "common/model/search.h"
+#include "jobs/launch/build.h"
 #include "jobs/launch/launch.h"
 #include "jobs/run/progress.h"
 #include "jobs/run/schedule.h"
@@ -49,8 +50,13 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
 
     g_autoptr(Places) places = places_create(point, setup->folder->path, 0);
     g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
-    g_autoptr(Inspection) inspection = manifests_inspect(setup->manifests, point, turn.kind,
-                                                         (const char *const *)environment, error);
+    const struct launcher *launcher =
+        point->keys.parallel & PARALLEL_RANKS && !build_has_failed(point, setup->folder->path)
+            ? environments_launcher(runner->environments, point, NULL)
+            : NULL;
+    g_autoptr(Inspection) inspection =
+        manifests_inspect(setup->manifests, point, turn.kind, (const char *const *)environment,
+                          launcher ? launcher_name(launcher) : NULL, error);
     if (!inspection)
         return false;
     const struct attempt attempt = {setup->folder,

@@ -97,8 +97,7 @@ static struct manifest *declared_now(const struct manifests *manifests, const st
     const bool is_known = environment || !is_hidden(point);
     struct manifest *manifest = manifest_create();
     if (manifests->has_run)
-        site_add_settings(manifest, &manifests->run, point,
-                          bindings_of_label(manifests->bindings, point));
+        site_add_settings(manifest, &manifests->run, bindings_of_label(manifests->bindings, point));
     g_autoptr(Manifest) named =
         is_known ? manifest_of_keys(point, manifests->folder->path, environment) : NULL;
     if (named)
@@ -120,12 +119,19 @@ void inspection_destroy(struct inspection *inspection) {
 
 struct inspection *manifests_inspect(struct manifests *manifests, const struct point *point,
                                      enum launch_kind kind, const char *const *environment,
-                                     GError **error) {
+                                     const char *launcher, GError **error) {
     g_autoptr(Manifest) manifest = declared_now(manifests, point, environment);
     g_autoptr(Manifest) traced = last_trace(manifests, point);
     hash_here(manifests, traced);
-    if (!check(manifests, point, manifest, error) || !check(manifests, point, traced, error))
+    /* The launcher comes last: that is easily put right, and a changed file would then still stop.
+     */
+    g_autoptr(Manifest) launching = manifest_create();
+    site_add_launcher(launching, manifests->run.launcher_setting, launcher, point,
+                      bindings_of_label(manifests->bindings, point));
+    if (!check(manifests, point, manifest, error) || !check(manifests, point, traced, error) ||
+        !check(manifests, point, launching, error))
         return NULL;
+    manifest_merge(manifest, launching);
     manifest_wait_for_clock(manifest);
     manifest_wait_for_clock(traced);
     const bool needs_trace = kind == LAUNCH_ROUND && point_runs_users_program(point) &&
@@ -139,7 +145,7 @@ struct inspection *manifests_inspect(struct manifests *manifests, const struct p
 bool manifests_check(struct manifests *manifests, const GPtrArray *points, GError **error) {
     for (guint i = 0; bindings_exist(manifests->bindings) && i < points->len; i++) {
         g_autoptr(Inspection) inspection =
-            manifests_inspect(manifests, points->pdata[i], LAUNCH_ROUND, NULL, error);
+            manifests_inspect(manifests, points->pdata[i], LAUNCH_ROUND, NULL, NULL, error);
         if (!inspection)
             return false;
     }
@@ -270,7 +276,6 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
         manifests_stop_tracing(manifests, point);
     forget_rules(inspection->manifest);
     add_used_files(manifests, inspection, launch);
-    site_add_launcher(inspection->manifest, point, launch->launcher);
     const struct manifest_entry *doubtful = written_mark(inspection->manifest, &inspection->review);
     if (!store_marks(manifests, inspection, error))
         return false;
@@ -338,8 +343,11 @@ bool manifests_check_queued(const struct manifests *manifests, const struct poin
     const struct review review = review_of(manifests, point);
     g_autoptr(Manifest) then = manifest_create();
     if (submitted_request(submitted)->constraint) /* which an older Shoal did not note */
-        site_add_settings(then, submitted_request(submitted), point, review.label);
+        site_add_settings(then, submitted_request(submitted), review.label);
     g_autoptr(Manifest) all = declared_now(manifests, point, NULL);
+    site_add_launcher(then, submitted_request(submitted)->launcher_setting, NULL, point,
+                      review.label);
+    site_add_launcher(all, manifests->run.launcher_setting, NULL, point, review.label);
     g_autoptr(Manifest) now = written_leave_out(all, &review);
     const struct manifest_entry *setting = manifest_first_change(then, now);
     const struct manifest_entry *entry =

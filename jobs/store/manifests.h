@@ -34,10 +34,11 @@ typedef struct inspection Inspection;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspection, inspection_destroy)
 
 /* Before a launch. Fails, with the ways out, if anything differs from what its label is bound to.
- * `environment` is where the point's program is looked for; NULL is ours. */
+ * `environment` is where the point's program is looked for; NULL is ours. `launcher` is the one
+ * that was found for it, or NULL. */
 struct inspection *manifests_inspect(struct manifests *manifests, const struct point *point,
                                      enum launch_kind kind, const char *const *environment,
-                                     GError **error);
+                                     const char *launcher, GError **error);
 
 /* The same for each point, as far as that can be done without loading modules. */
 bool manifests_check(struct manifests *manifests, const GPtrArray *points, GError **error);
