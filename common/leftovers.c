@@ -93,8 +93,20 @@ static bool reap(const struct leftover *child, double late, double command_secon
     return true;
 }
 
-static void limit(struct leftover *child, double late, struct leftovers *all) {
+/* A script that kills its monitor or its watchdog leaves their `sleep` behind. That is no work,
+ * unless the command did next to nothing else. */
+static bool is_idle(const struct leftover *child, double command_seconds) {
+    return command_seconds > 1 &&
+           g_regex_match_simple("^(\\S*/)?sleep ", child->name, G_REGEX_RAW, 0);
+}
+
+static void limit(struct leftover *child, double late, double command_seconds,
+                  struct leftovers *all) {
     identify(child);
+    if (is_idle(child, command_seconds)) {
+        child->kind = LEFTOVER_HELPER;
+        kill(child->id, SIGKILL);
+    }
     if (child->kind == LEFTOVER_WORK && late > WORK_LIMIT)
         blame(all, child, "");
     if (*all->fault || late > HELPER_LIMIT)
@@ -125,7 +137,7 @@ struct leftovers leftovers_await(double command_seconds, const GArray *spared) {
             if (reap(child, late, command_seconds, &all))
                 has_reaped = true;
             else
-                limit(child, late, &all);
+                limit(child, late, command_seconds, &all);
         }
         if (!has_found || late > KILL_LIMIT)
             return all;

@@ -106,10 +106,11 @@ struct launch {
     GArray *observations; /* struct observation: all else that it measured */
     GArray *words;        /* struct word */
     char *checksum;
-    struct record *notes; /* what Shoal saw of it, such as placement and timer_resolution */
-    GArray *extractions;  /* struct extraction; these stay in a launch that is not ok */
-    bool is_reread;       /* by other rules than when it was new */
-    bool was_rejected;    /* by `extract.`, `derive.` or `require`, when it was new */
+    struct record *notes;  /* what Shoal saw of it, such as placement and timer_resolution */
+    GArray *extractions;   /* struct extraction; these stay in a launch that is not ok */
+    const char *converted; /* an extract that went by a unit after its group; not stored */
+    bool is_reread;        /* by other rules than when it was new */
+    bool was_rejected;     /* by `extract.`, `derive.` or `require`, when it was new */
 
     /* From launch_judge. */
     enum status status;

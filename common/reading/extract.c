@@ -29,6 +29,7 @@ struct reading {
     const GString *text;
     const GArray *spans;
     const char *unit;              /* of its numbers, once the program has printed one */
+    bool has_converted;            /* a number, from the unit that follows its group */
     enum extraction_result result; /* what a failure comes to */
 };
 
@@ -88,6 +89,10 @@ static bool read_number(struct reading *reading, const struct span *match, doubl
     *number = quantity.number;
     if (is_time && named && !quantity.unit)
         number_parse_time(number_real(*number).text, named, number);
+    double bare = 0;
+    if (quantity.unit && number_parse_real(text, &bare) &&
+        (!is_time || !named || number_parse_time(text, named, &bare)))
+        reading->has_converted |= fabs(bare - *number) > 1e-9 * fabs(bare);
     if (quantity.unit && reading->unit &&
         !derive_check_same_unit(reading->name, quantity.unit, reading->unit, error))
         return false;
@@ -381,7 +386,7 @@ enum extraction_result extract_from(const struct keys *keys, const char *name,
     if (!pattern)
         return EXTRACTION_MISSED;
     const struct reading fresh = {keys, name, reduction_of(keys, name), .pattern = pattern,
-                                  .result = EXTRACTION_MISSED};
+                                  .result = EXTRACTION_INVALID};
     if (g_str_equal(name, "checksum") && launch_was_cut(launch) &&
         !g_str_equal(fresh.reduce, "first")) {
         failure(error, "a launch that is cut has no final checksum; reduce.checksum = first would "
@@ -408,6 +413,8 @@ enum extraction_result extract_from(const struct keys *keys, const char *name,
     for (guint i = 0; i < values->len; i++)
         if (!take_value(&reading, &g_array_index(values, struct value, i), launch, error))
             return EXTRACTION_INVALID;
+    if (reading.has_converted)
+        launch->converted = g_intern_string(name);
     if (reading.unit && extract_is_metric(name))
         derive_note_unit(launch, name, reading.unit);
     return EXTRACTION_FOUND;

@@ -70,14 +70,25 @@ static bool take_long_time(const char *found, const char *rest, const char *unit
                            struct quantity *quantity) {
     enum { LONGEST = 64 };
     g_autoptr(GRegex) form =
-        g_regex_new("^(?: ?[dhm][a-z]* ?\\d[\\d.]*)+ ?(?:h|hours?|m|min\\w*|s|sec\\w*)\\b",
+        g_regex_new("^(?: ?[dhm][a-z]*,? ?\\d[\\d.]*)+ ?(?:h|hours?|m|min\\w*|s|sec\\w*)\\b",
                     G_REGEX_RAW, 0, NULL);
     g_autofree char *start = g_strndup(rest, LONGEST);
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *parts =
         g_regex_match(form, start, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
-    g_autofree char *whole = parts ? g_strconcat(found, parts, NULL) : NULL;
+    g_autofree char *whole = parts ? g_strconcat(found, g_strdelimit(parts, ",", ' '), NULL) : NULL;
     return whole && take_time(whole, unit, quantity);
+}
+
+/* The word at the start of a text. "GB / s" and "GB per second" give GB/s and GB/second. */
+static char *with_divisor(const char *start, size_t length) {
+    const char *rest = start + length;
+    const char *divisor = g_str_has_prefix(rest, " / ")     ? rest + strlen(" / ")
+                          : g_str_has_prefix(rest, " per ") ? rest + strlen(" per ")
+                                                            : "";
+    g_autofree char *time = g_strndup(divisor, strspn(divisor, G_CSET_a_2_z));
+    const bool is_rate = *time && unit_of_time(time, &(struct time_unit){0});
+    return g_strdup_printf("%.*s%s%s", (int)length, start, is_rate ? "/" : "", is_rate ? time : "");
 }
 
 /* A word that is no unit, or that measures something else, leaves the number as it is. */
@@ -93,7 +104,7 @@ static void follow_unit(const char *found, const char *rest, bool ends_match, co
         length--;
     if (length == 0 || g_ascii_isdigit(*start))
         return;
-    g_autofree char *word = g_strndup(start, length);
+    g_autofree char *word = with_divisor(start, length);
     const bool may_go_on = ends_match || g_strcmp0(unit, "s") == 0;
     if (may_go_on && !found[strspn(found, DIGITS)] && strchr("dhm", *word) &&
         number_unit_seconds(word) >= 60 && take_long_time(found, rest, unit, quantity))

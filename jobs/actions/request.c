@@ -7,6 +7,7 @@
 #include "common/results/rereading.h"
 #include "jobs/run/runner.h"
 #include "jobs/slurm/queue.h"
+#include "jobs/slurm/submission.h"
 #include "jobs/store/provenance.h"
 #include "jobs/system/spawn.h"
 
@@ -90,14 +91,41 @@ bool request_open_folder(struct request *request, GError **error) {
     return (request->folder = folder_open(request->path, error));
 }
 
+static bool has_sample_without_manifest(const struct point *point) {
+    for (guint i = 0; i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        if (launch_is_sample(launch) && !launch->manifest)
+            return true;
+    }
+    return false;
+}
+
+/* Formats 1 and 2 have the partition only in the scripts. The last that a point was in counts. */
+static void recall_partitions(struct manifests *manifests, const struct results *stored) {
+    g_autoptr(GPtrArray) tasks = submission_list_tasks(stored->folder);
+    for (guint i = tasks->len; i-- > 0;) {
+        g_autofree char *log = submission_find_log(stored->folder, tasks->pdata[i]);
+        const char *partition =
+            log ? submission_read_partition(stored->folder, tasks->pdata[i]) : NULL;
+        g_autoptr(GPtrArray) points =
+            partition ? submission_read_points(stored, tasks->pdata[i], NULL) : NULL;
+        for (guint j = 0; points && j < points->len; j++)
+            if (has_sample_without_manifest(points->pdata[j]))
+                manifests_assume_partition(manifests, points->pdata[j], partition);
+    }
+}
+
 bool request_check_builds(struct request *request, const struct run *run, GError **error) {
     const GPtrArray *points = request->plan->results->points;
     for (guint i = 0; i < points->len; i++)
         if (((const struct point *)points->pdata[i])->keys.imported)
             return bad_input(error, "imported = yes marks the points that `shoal import` makes of "
                                     "logs; take it out of the sweep");
-    return (request->manifests = manifests_open(request->folder, run, NULL, error)) &&
-           manifests_check(request->manifests, points, error);
+    if (!(request->manifests = manifests_open(request->folder, run, NULL, error)))
+        return false;
+    if (request->preview)
+        recall_partitions(request->manifests, request->preview);
+    return manifests_check(request->manifests, points, error);
 }
 
 static bool accept_corrected(struct manifests *manifests, const GPtrArray *points,

@@ -12,6 +12,7 @@
 #include "jobs/store/provenance.h"
 #include "jobs/system/guard.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* The runner has told of each launch that failed. That leaves mismatches, and the failures of
@@ -122,7 +123,8 @@ static bool build_as_submitted(const struct folder *folder, const GPtrArray *poi
     if (!builds_run(folder, points, error))
         return false;
     trace_collect_here(trace);
-    g_autoptr(Manifest) sources = manifest_of_trace(trace, first, folder->path);
+    const bool checks_out = first->keys.build && strstr(first->keys.build, "git ");
+    g_autoptr(Manifest) sources = manifest_of_trace(trace, first, folder->path, checks_out);
     struct digests *digests = digests_create();
     manifest_hash(sources, digests);
     digests_destroy(digests);

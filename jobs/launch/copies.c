@@ -10,9 +10,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define COPIES_FOLDER ".shoal-copies"
+
 struct copy {
     char *original, *path;
-    struct stat original_was, was; /* when it was made */
+    struct stat original_was; /* when the copy was made */
+    struct stat was;          /* when it was last lent */
+    bool is_good, is_lent;
 };
 
 struct copies {
@@ -37,8 +41,8 @@ static void remove_all_if_unused(const struct copies *copies) {
 struct copies *copies_create(const struct folder *folder, const char *run) {
     struct copies *copies = g_new(struct copies, 1);
     *copies = (struct copies){
-        folder->locks, g_build_filename(folder->path, "copies", NULL),
-        g_build_filename(folder->path, "copies", run, NULL),
+        folder->locks, g_build_filename(folder->path, COPIES_FOLDER, NULL),
+        g_build_filename(folder->path, COPIES_FOLDER, run, NULL),
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)copy_destroy)};
     return copies;
 }
@@ -84,10 +88,19 @@ static struct copy *find_or_create(struct copies *copies, const char *original) 
 
 static bool renew(struct copy *copy, const struct input *input, GError **error) {
     copy->original_was = input->about;
-    return copy_file(copy->original, copy->path, error) &&
-           ((chmod(copy->path, (input->about.st_mode & 0777) | S_IRUSR | S_IWUSR) == 0 &&
-             stat(copy->path, &copy->was) == 0) ||
-            files_fail(error, "cannot write", copy->path));
+    return copy->is_good =
+               copy_file(copy->original, copy->path, error) &&
+               (chmod(copy->path, (input->about.st_mode & 0777) | S_IRUSR | S_IWUSR) == 0 ||
+                files_fail(error, "cannot write", copy->path));
+}
+
+/* A hard link leaves a program among its neighbours, where it looks for its libraries. But BeeGFS
+ * has none between folders. */
+static bool add_name(struct copy *copy, const char *name, GError **error) {
+    if ((link(copy->path, name) != 0 && symlink(copy->path, name) != 0) ||
+        stat(copy->path, &copy->was) != 0)
+        return files_fail(error, "cannot write", name);
+    return copy->is_lent = true;
 }
 
 bool copies_lend(struct copies *copies, const struct input *input, const char *link,
@@ -98,33 +111,44 @@ bool copies_lend(struct copies *copies, const struct input *input, const char *l
             return false;
     }
     struct copy *copy = find_or_create(copies, input->path);
-    if (!(is_still(copy->path, &copy->was) && is_still(copy->original, &copy->original_was)) &&
-        !renew(copy, input, error))
-        return false;
-    return symlink(copy->path, link) == 0 || files_fail(error, "cannot write", link);
+    return ((copy->is_good && is_still(copy->original, &copy->original_was)) ||
+            renew(copy, input, error)) &&
+           add_name(copy, link, error);
 }
 
-static gboolean has_path(G_GNUC_UNUSED gpointer original, gpointer copy, gpointer path) {
-    return g_str_equal(((const struct copy *)copy)->path, path);
+static gboolean is_lent_as(G_GNUC_UNUSED gpointer original, gpointer copy, gpointer file) {
+    const struct copy *candidate = copy;
+    const struct stat *about = file;
+    return candidate->is_lent && candidate->was.st_ino == about->st_ino &&
+           candidate->was.st_dev == about->st_dev;
 }
 
 static bool detach_link(const struct copy *copy, const char *link) {
-    return is_still(copy->path, &copy->was)
-               ? unlink(link) == 0 && symlink(copy->original, link) == 0
-               : rename(copy->path, link) == 0;
+    return copy->is_good ? unlink(link) == 0 && symlink(copy->original, link) == 0
+                         : rename(copy->path, link) == 0;
 }
 
 /* It looks everywhere, since the launch may have moved a link. */
-void copies_detach(const struct copies *copies, const char *path) {
-    if (g_hash_table_size(copies->by_original) == 0)
-        return;
-    g_autofree char *target = g_file_read_link(path, NULL);
-    const struct copy *copy = target && files_below(target, copies->folder)
-                                  ? g_hash_table_find(copies->by_original, has_path, target)
-                                  : NULL;
+static void detach_all(const struct copies *copies, const char *path) {
+    struct stat about;
+    const struct copy *copy =
+        stat(path, &about) == 0 ? g_hash_table_find(copies->by_original, is_lent_as, &about) : NULL;
     if (copy && !detach_link(copy, path))
         message("Cannot keep %s: %s", path, g_strerror(errno));
-    g_autoptr(GPtrArray) inside = target ? NULL : files_list(path, "", NULL);
+    g_autoptr(GPtrArray) inside =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : files_list(path, "", NULL);
     for (guint i = 0; inside && i < inside->len; i++)
-        copies_detach(copies, inside->pdata[i]);
+        detach_all(copies, inside->pdata[i]);
+}
+
+void copies_take_back(struct copies *copies, const char *kept_folder) {
+    g_autoptr(GList) all = g_hash_table_get_values(copies->by_original);
+    for (const GList *each = all; each; each = each->next) {
+        struct copy *copy = each->data;
+        copy->is_good &= !copy->is_lent || is_still(copy->path, &copy->was);
+    }
+    if (all && kept_folder)
+        detach_all(copies, kept_folder);
+    for (const GList *each = all; each; each = each->next)
+        ((struct copy *)each->data)->is_lent = false;
 }

@@ -14,10 +14,10 @@ void copies_destroy(struct copies *copies);
 typedef struct copies Copies;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Copies, copies_destroy)
 
-/* Makes `link` lead to a file that is like the input. */
+/* Makes `link` another name of a file that is like the input. */
 bool copies_lend(struct copies *copies, const struct input *input, const char *link,
                  GError **error);
 
-/* For a launch folder that is kept, and so outlasts the copies. One that the launch wrote to takes
- * the place of its link. Any other link then leads to the original. */
-void copies_detach(const struct copies *copies, const char *path);
+/* After a launch, and before its folder may go. A copy that it has written to is then its own. In a
+ * folder that is kept, which may be NULL, the others become links to their originals. */
+void copies_take_back(struct copies *copies, const char *kept_folder);

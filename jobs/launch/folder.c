@@ -165,13 +165,12 @@ static void remove_folder(const struct attempt *attempt) {
     const char *folder = attempt->invocation.places->launch_dir;
     if (!is_needed(&attempt->point->keys))
         return;
-    if (!is_kept(attempt)) {
+    const bool stays = is_kept(attempt);
+    copies_take_back(attempt->copies, stays ? folder : NULL);
+    if (!stays)
         files_remove_tree(folder);
-    } else if (rmdir(folder) != 0) {
-        copies_detach(attempt->copies, folder);
-        if (attempt->launch->status != STATUS_OK)
-            g_string_append_printf(attempt->log, "Its folder is %s\n", folder);
-    }
+    else if (rmdir(folder) != 0 && attempt->launch->status != STATUS_OK)
+        g_string_append_printf(attempt->log, "Its folder is %s\n", folder);
     g_autofree char *parent = g_path_get_dirname(folder);
     rmdir(parent);
 }
@@ -197,7 +196,7 @@ static bool prepare(struct attempt *attempt, GError **error) {
     if (!attempt->point->keys.prepare)
         return true;
     char **plain = attempt->environment;
-    g_autofree char *folders = inspection->trace ? trace_folders_of(inspection) : NULL;
+    g_autofree char *folders = inspection->trace ? trace_folders_of(attempt) : NULL;
     g_auto(GStrv) traced = folders ? trace_start_here(g_strdupv(plain), folders) : NULL;
     attempt->environment = traced ? traced : plain;
     const bool fine = run_steps(attempt, error);

@@ -57,10 +57,13 @@ void trace_add_folder(GString *folders, const char *folder) {
         g_string_append_printf(folders, "%s/", folder);
 }
 
-char *trace_folders_of(const struct inspection *inspection) {
+char *trace_folders_of(const struct attempt *attempt) {
+    const struct inspection *inspection = attempt->inspection;
     GString *folders = g_string_new(NULL);
     const char *sweep = inspection->review.point->keys.sweep_dir;
     trace_add_folder(folders, sweep);
+    if (attempt->point->keys.workdir)
+        trace_add_folder(folders, attempt->invocation.workdir);
     for (guint i = 0; i < inspection->manifest->entries->len; i++) {
         const struct manifest_entry *entry = inspection->manifest->entries->pdata[i];
         if (entry->kind != ENTRY_PROGRAM || trace_is_system(entry->path))
@@ -174,7 +177,7 @@ static bool start_trace(struct attempt *attempt, GError **error) {
         return true;
     if (!(attempt->trace_path = open_trace(attempt, error)))
         return false;
-    g_autofree char *folders = trace_folders_of(attempt->inspection);
+    g_autofree char *folders = trace_folders_of(attempt);
     g_autoptr(Record) variables =
         variables_for(attempt->environment, preload, attempt->trace_path, folders);
     set_variables(attempt, variables);

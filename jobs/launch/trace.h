@@ -10,7 +10,8 @@ char **trace_start_here(char **environment, const char *folders);
 /* Adds the entries since then. */
 void trace_collect_here(GString *trace);
 
-/* The folders whose files count for a launch: the sweep's, and those of its programs. */
-struct inspection;
-char *trace_folders_of(const struct inspection *inspection);
+/* The folders whose files count for a launch: the sweep's, its `workdir`, and those of its
+ * programs. */
+struct attempt;
+char *trace_folders_of(const struct attempt *attempt);
 void trace_add_folder(GString *folders, const char *folder);

@@ -169,11 +169,19 @@ bool manifest_list_is_within(const char *part, const char *whole) {
     return !*name;
 }
 
+/* Such as /lib and /usr/lib. */
+static bool are_in_one_folder(const char *then, const char *now) {
+    g_autofree char *first = g_path_get_dirname(then), *second = g_path_get_dirname(now);
+    return g_str_equal(then + strlen(first), now + strlen(second)) && files_are_one(first, second);
+}
+
 static bool agree(enum entry_kind kind, const char *then, const char *now) {
     if (then == now || entry_kind_is_mark(kind))
         return true;
     if (kind == ENTRY_FOLDER) /* one that is gone was moved */
         return !g_file_test(then, G_FILE_TEST_IS_DIR) || files_are_one(then, now);
+    if (kind == ENTRY_MPI)
+        return are_in_one_folder(then, now);
     return kind == ENTRY_PARTITION &&
            (manifest_list_is_within(then, now) || manifest_list_is_within(now, then));
 }

@@ -121,9 +121,9 @@ struct manifest *manifest_of_keys(const struct point *point, const char *results
                                   const char *const *environment);
 
 /* What a trace has seen, as in common/trace.h: programs, libraries, small files that were read, and
- * marks for those that were written. */
+ * marks for those that were opened for writing. `with_references` adds git's branches and tags. */
 struct manifest *manifest_of_trace(const GString *trace, const struct point *point,
-                                   const char *results);
+                                   const char *results, bool with_references);
 
 /* The name that a trace gives to a file; NULL for one that does not count. */
 char *manifest_name_of_path(const char *traced, const struct point *point, const char *results);

@@ -81,8 +81,13 @@ static bool is_users_small_file(const char *name, const char *path, const char *
            stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size <= LARGEST_SOURCE;
 }
 
+/* Where git keeps what a name such as HEAD stands for. */
+static bool is_git_reference(const char *path) {
+    return g_regex_match_simple("/\\.git/(HEAD|packed-refs|refs/.*)$", path, G_REGEX_RAW, 0);
+}
+
 struct manifest *manifest_of_trace(const GString *trace, const struct point *point,
-                                   const char *results) {
+                                   const char *results, bool with_references) {
     enum { MOST_FILES = 1000 }; /* that were opened; each is looked at again for every launch */
     struct manifest *manifest = manifest_create();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -95,7 +100,8 @@ struct manifest *manifest_of_trace(const GString *trace, const struct point *poi
             continue;
         g_autofree char *path = source_of(at + 1, kind);
         g_autofree char *name = manifest_name_of_path(path, point, results);
-        if (!name || (was_opened && !is_users_small_file(name, path, results)))
+        if (!name || (was_opened && !is_users_small_file(name, path, results) &&
+                      !(with_references && is_git_reference(path))))
             continue;
         files += was_opened;
         manifest_set(manifest, (struct manifest_entry){kind, name, "", path, .is_traced = true});

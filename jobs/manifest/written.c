@@ -73,10 +73,21 @@ struct manifest *written_leave_out(const struct manifest *manifest, const struct
     return rest;
 }
 
+void written_drop_idle_marks(struct manifest *traced, const struct review *review) {
+    for (guint i = traced->entries->len; i-- > 0;) {
+        const struct manifest_entry *entry = traced->entries->pdata[i];
+        if (entry_kind_is_mark(entry->kind) && !digests_is_touched(entry->path, review->start))
+            manifest_remove(traced, i);
+    }
+}
+
 void written_mark_prepared(struct manifest *manifest, const struct review *review) {
-    for (guint i = manifest->entries->len; i-- > 0;) {
-        const struct manifest_entry *entry = manifest->entries->pdata[i];
-        if (entry->path && digests_is_touched(entry->path, review->start))
+    g_autoptr(Manifest) known =
+        manifest_traced_part(review->previous, review->point, review->results);
+    manifest_merge(known, manifest);
+    for (guint i = 0; i < known->entries->len; i++) {
+        const struct manifest_entry *entry = known->entries->pdata[i];
+        if (is_file(entry) && digests_is_touched(entry->path, review->start))
             add_mark(manifest, entry, ENTRY_PREPARED, review);
     }
 }
@@ -129,12 +140,15 @@ static bool refuse(const struct manifest_entry *entry, const struct review *revi
 }
 
 /* If no launch had yet been seen to make a program, its sources are unknown. So the first that
- * makes it must make the same. */
+ * makes it must make the same. That also holds for data that `prepare` makes, unless a key names
+ * it. */
 static bool check_remade(const struct manifest_entry *file, const struct review *review,
                          GError **error) {
     const struct manifest_entry *then = manifest_find(review->previous, file);
     const char *now = digests_of(review->digests, file->path);
-    return file->kind == ENTRY_INPUT || !then || !now || then->value == now ||
+    const bool is_made = file->kind != ENTRY_INPUT ||
+                         (file->is_traced && has_mark(review->label, file, ENTRY_PREPARED, review));
+    return !is_made || !then || !now || then->value == now ||
            has_mark(review->previous, file, ENTRY_WRITTEN, review) || refuse(file, review, error);
 }
 
@@ -165,6 +179,40 @@ bool written_settle(struct manifest *manifest, const struct review *review, GErr
         struct manifest_entry *entry = manifest->entries->pdata[i];
         if (entry_kind_is_mark(entry->kind) && !check_in_place(entry, review, error))
             return false;
+    }
+    return true;
+}
+
+/* Of the point's last launch, to the second before it. */
+static struct timespec last_start(const struct point *point) {
+    const struct launch *last = point_last_launch(point);
+    g_autoptr(GDateTime) start =
+        last && last->started ? g_date_time_new_from_iso8601(last->started, NULL) : NULL;
+    return (struct timespec){start ? g_date_time_to_unix(start) : G_MAXLONG, 0};
+}
+
+static bool is_source_only_in(const struct manifest_entry *file, const struct manifest *others) {
+    return file->kind == ENTRY_INPUT && !manifest_find(others, file) && is_code(file->path);
+}
+
+/* Only a trace with a partition is new enough to name what was read. A script may read a file only
+ * at times, so one that is merely unread, or that has been there all along, is no sign of a change.
+ */
+bool written_check_sources(const struct manifest *before, const struct manifest *now,
+                           const struct review *review, GError **error) {
+    if (!manifest_find(review->previous, &(struct manifest_entry){ENTRY_PARTITION, .name = ""}))
+        return true;
+    for (guint i = 0; i < before->entries->len; i++) {
+        const struct manifest_entry *file = before->entries->pdata[i];
+        if (is_source_only_in(file, now) && access(file->path, F_OK) != 0)
+            return manifest_refuse(file, "has gone", "", review->point, review->results, error);
+    }
+    for (guint i = 0; i < now->entries->len; i++) {
+        const struct manifest_entry *file = now->entries->pdata[i];
+        if (is_source_only_in(file, before) && !manifest_find(review->label, file) &&
+            digests_is_touched(file->path, last_start(review->point)))
+            return manifest_refuse(file, "has come into use", "", review->point, review->results,
+                                   error);
     }
     return true;
 }

@@ -17,6 +17,10 @@ struct review {
 /* A copy of a manifest, without the files that the label lets change. */
 struct manifest *written_leave_out(const struct manifest *manifest, const struct review *review);
 
+/* Takes out of a new trace the marks of files that were opened for writing, but left as they were.
+ */
+void written_drop_idle_marks(struct manifest *traced, const struct review *review);
+
 /* Once `prepare` has ended, and once the launch has, these mark the files that it wrote. The second
  * returns source code that has changed although the trace saw no write, or NULL. */
 void written_mark_prepared(struct manifest *manifest, const struct review *review);
@@ -25,3 +29,7 @@ const struct manifest_entry *written_mark(struct manifest *manifest, const struc
 /* Leaves only the mark of each marked file. Fails if one is code that the point's last launch found
  * in place, and that has not been written by a launch into what it is now. */
 bool written_settle(struct manifest *manifest, const struct review *review, GError **error);
+
+/* Compares two traces of a point. Fails if source code has been put in place or removed since. */
+bool written_check_sources(const struct manifest *before, const struct manifest *now,
+                           const struct review *review, GError **error);

@@ -26,6 +26,7 @@ struct runner {
     struct environments *environments;
     struct copies *copies;
     struct recorder *recorder;
+    GHashTable *unconverted; /* from find_unconverted */
     struct progress progress;
     double deadline;
     bool is_out_of_time; /* for some point; shorter ones may still fit */
@@ -40,6 +41,40 @@ static struct launch *unlaunched(const struct point *point, enum ending ending, 
     launch->ending = ending;
     launch->fault = g_strdup(why);
     return launch;
+}
+
+static char *name_metric(const struct point *point, const char *metric) {
+    return g_strjoin("\n", metric, point->keys.command, point->keys.label, NULL);
+}
+
+/* The extracts of each command and label that have values from before Shoal knew units. */
+static GHashTable *find_unconverted(const GPtrArray *points) {
+    GHashTable *metrics = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < points->len; i++) {
+        const struct point *point = points->pdata[i];
+        for (guint j = 0; j < point->launches->len; j++) {
+            const struct launch *launch = point->launches->pdata[j];
+            for (guint k = 0; !launch->manifest && k < launch->extractions->len; k++) {
+                const struct extraction *each =
+                    &g_array_index(launch->extractions, struct extraction, k);
+                if (launch_is_sample(launch) && each->result == EXTRACTION_FOUND)
+                    g_hash_table_add(metrics, name_metric(point, each->name));
+            }
+        }
+    }
+    return metrics;
+}
+
+static bool check_converted(const struct runner *runner, const struct point *point,
+                            const struct launch *launch, GError **error) {
+    g_autofree char *name = launch->converted ? name_metric(point, launch->converted) : NULL;
+    return !name || !g_hash_table_contains(runner->unconverted, name) ||
+           bad_input(
+               error,
+               "extract.%s is printed with a unit that an older Shoal overlooked, so the values "
+               "that it stored under this label are wrong.\nAdd label=NAME to measure beside "
+               "them, or --fresh to set them aside.",
+               launch->converted);
 }
 
 /* Leaves `launch` NULL if it was cut short. */
@@ -85,7 +120,8 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
         (*launch)->pass = runner->progress.round;
         point_note_demands(point, *launch);
     }
-    if (manifests_record(setup->manifests, inspection, *launch, error))
+    if (check_converted(runner, point, *launch, error) &&
+        manifests_record(setup->manifests, inspection, *launch, error))
         return true;
     g_clear_pointer(launch, launch_destroy);
     return false;
@@ -295,6 +331,7 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
         environments_create(setup->allocation, launcher ? launcher : "auto");
     g_autoptr(Copies) copies = copies_create(setup->folder, setup->run->id);
     g_autoptr(Recorder) recorder = recorder_create(setup->folder, setup->run);
+    g_autoptr(GHashTable) unconverted = find_unconverted(setup->folder->results->points);
     const double deadline =
         setup->allocation->deadline - job_reserve(setup->allocation->deadline - now());
     const double time_limit = fmin(deadline - now(), race ? race->budget : INFINITY);
@@ -303,6 +340,7 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
                             .environments = environments,
                             .copies = copies,
                             .recorder = recorder,
+                            .unconverted = unconverted,
                             .progress = progress_create(time_limit, !race),
                             .deadline = deadline};
     const int presence = setup->allocation->job ? -1 : announce_presence();

@@ -75,6 +75,17 @@ GPtrArray *submission_list_tasks(const char *folder) {
     return tasks;
 }
 
+const char *submission_read_partition(const char *folder, const char *task) {
+    static const char flag[] = "\n#SBATCH --partition=";
+    g_autofree char *job =
+        g_strndup(task, (size_t)(strrchr(task, '-') ? strrchr(task, '-') - task : 0));
+    g_autofree char *path = submission_path(folder, job, ".sbatch"), *script = NULL;
+    const char *line = g_file_get_contents(path, &script, NULL, NULL) ? strstr(script, flag) : NULL;
+    g_autofree char *name =
+        line ? g_strndup(line + strlen(flag), strcspn(line + strlen(flag), "\n")) : NULL;
+    return g_intern_string(name);
+}
+
 bool submission_task_follows(const char *task) {
     return strstr(task, SUBMISSION_FOLLOW_UP);
 }

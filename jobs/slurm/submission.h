@@ -34,6 +34,9 @@ bool submission_write_points(const char *folder, const char *task, const GPtrArr
 /* The tasks that measure points, of all submissions, oldest first. */
 GPtrArray *submission_list_tasks(const char *folder);
 
+/* The partitions that a task's script names; interned, or NULL. */
+const char *submission_read_partition(const char *folder, const char *task);
+
 #define SUBMISSION_FOLLOW_UP "-more"
 
 /* Whether a task goes on with the points of another. */

@@ -47,7 +47,8 @@ static bool save_point(struct backup *backup, const struct manifests *manifests,
     for (guint i = 0; i < measured->entries->len; i++) {
         const struct manifest_entry *entry = measured->entries->pdata[i];
         if (!g_hash_table_contains(backup->paths, entry->path) &&
-            manifest_may_be_built(entry, point, backup->folder->path) &&
+            (manifest_may_be_built(entry, point, backup->folder->path) ||
+             (entry->kind == ENTRY_INPUT && entry->is_traced)) &&
             !save(backup, (struct saved_file){*entry, point}, error))
             return false;
     }

@@ -41,6 +41,7 @@ struct bindings {
     struct row_file file;
     GHashTable *by_id;
     GHashTable *by_label; /* all entries of the manifests that the label is bound to */
+    struct manifest *of_all_labels;
     GHashTable *by_point; /* a point's id -> the manifest of its last good launch, borrowed */
     struct digests *digests;
 };
@@ -99,6 +100,7 @@ static bool take_row(void *data, const struct csv_row *row) {
     if (g_str_equal(word, POINT_ROW)) {
         g_hash_table_insert(bindings->by_point, g_strdup(name), manifest);
         manifest_merge(find_or_create(bindings->by_label, value), manifest);
+        manifest_merge(bindings->of_all_labels, manifest);
         return true;
     }
     const struct manifest_entry entry = {entry_kind_of_word(word), name, value,
@@ -174,6 +176,7 @@ struct bindings *bindings_open(const struct folder *folder, struct digests *dige
         .file = {g_build_filename(folder->path, MANIFESTS_FILE, NULL), .fields = ROW_FIELDS},
         .by_id = table_of_texts((GDestroyNotify)manifest_destroy),
         .by_label = table_of_texts((GDestroyNotify)manifest_destroy),
+        .of_all_labels = manifest_create(),
         .by_point = table_of_texts(NULL),
         .digests = digests};
     g_autofree char *pins = g_build_filename(folder->path, PINS_FILE, NULL);
@@ -189,6 +192,7 @@ void bindings_close(struct bindings *bindings) {
     g_free(bindings->file.path);
     g_hash_table_unref(bindings->by_id);
     g_hash_table_unref(bindings->by_label);
+    manifest_destroy(bindings->of_all_labels);
     g_hash_table_unref(bindings->by_point);
     g_free(bindings);
 }
@@ -213,6 +217,17 @@ const struct manifest *bindings_of_point(const struct bindings *bindings,
 
 const struct manifest *bindings_find(const struct bindings *bindings, const char *id) {
     return g_hash_table_lookup(bindings->by_id, id);
+}
+
+const struct manifest *bindings_of_all_labels(const struct bindings *bindings) {
+    return bindings->of_all_labels;
+}
+
+void bindings_assume(struct bindings *bindings, const struct point *point,
+                     struct manifest_entry entry) {
+    struct manifest *label = find_or_create(bindings->by_label, label_of(point));
+    if (!manifest_find(label, &entry))
+        manifest_set(label, entry);
 }
 
 bool bindings_refresh(struct bindings *bindings, GError **error) {

@@ -28,6 +28,13 @@ const struct manifest *bindings_of_point(const struct bindings *bindings,
                                          const struct point *point);
 const struct manifest *bindings_find(const struct bindings *bindings, const char *id);
 
+/* The entries of all labels. Of those that disagree, it has the latest. */
+const struct manifest *bindings_of_all_labels(const struct bindings *bindings);
+
+/* Binds a point's label to an entry, in memory only, unless it has one of that name. */
+void bindings_assume(struct bindings *bindings, const struct point *point,
+                     struct manifest_entry entry);
+
 enum binding {
     BIND_NOTHING,
     BIND_LABEL,

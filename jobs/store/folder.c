@@ -15,9 +15,10 @@
 
 static bool check_unused(const char *path, GError **error) {
     static const char *const ours[] = {
-        "timings.csv", "summary.csv", "report.html",   "report.md",      "charts",   "tables",
-        "jobs",        "logs",        "output",        RESULTS_JOURNALS, "evidence", "readings.csv",
-        "copies",      "kept-inputs", "catalogue.csv", "manifests.csv",  "pins.csv"};
+        "timings.csv", "summary.csv",    "report.html",   "report.md",
+        "charts",      "tables",         "jobs",          "logs",
+        "output",      RESULTS_JOURNALS, "evidence",      "readings.csv",
+        "kept-inputs", "catalogue.csv",  "manifests.csv", "pins.csv"};
     for (size_t i = 0; i < G_N_ELEMENTS(ours); i++) {
         g_autofree char *entry = g_build_filename(path, ours[i], NULL);
         if (files_exist(entry) && !results_exist(path))

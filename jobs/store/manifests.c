@@ -61,9 +61,14 @@ static bool check(const struct manifests *manifests, const struct point *point,
                   const struct manifest *now, GError **error) {
     const struct review review = review_of(manifests, point);
     g_autoptr(Manifest) fixed = written_leave_out(now, &review);
-    return manifest_check(review.label, fixed, point, review.results, error) &&
-           (!manifests->submitted ||
-            submitted_check(manifests->submitted, fixed, review.label, point, error));
+    if (!manifest_check(review.label, fixed, point, review.results, error))
+        return false;
+    /* While a job waited, those of other labels may have written files too. */
+    struct review of_all = review;
+    of_all.label = bindings_of_all_labels(manifests->bindings);
+    g_autoptr(Manifest) unwritten = manifests->submitted ? written_leave_out(fixed, &of_all) : NULL;
+    return !unwritten ||
+           submitted_check(manifests->submitted, unwritten, review.label, point, error);
 }
 
 /* A login node need not have the system of the nodes that will run the point. */
@@ -180,8 +185,10 @@ static void add_traced(struct manifest *manifest, const struct manifest *traced,
                        const struct review *review) {
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < manifest->entries->len; i++) {
-        const char *path = ((const struct manifest_entry *)manifest->entries->pdata[i])->path;
-        char *name = path ? manifest_name_of_path(path, review->point, review->results) : NULL;
+        const struct manifest_entry *entry = manifest->entries->pdata[i];
+        char *name = entry->path && !entry->is_traced
+                         ? manifest_name_of_path(entry->path, review->point, review->results)
+                         : NULL;
         if (name)
             g_hash_table_add(named, name);
     }
@@ -210,8 +217,10 @@ static void add_used_files(struct manifests *manifests, struct inspection *inspe
     const struct review *review = &inspection->review;
     g_autoptr(Manifest) files =
         was_traced(inspection)
-            ? manifest_of_trace(inspection->trace, review->point, review->results)
+            ? manifest_of_trace(inspection->trace, review->point, review->results, false)
             : last_trace(manifests, review->point);
+    if (was_traced(inspection))
+        written_drop_idle_marks(files, review);
     manifest_hash(files, manifests->digests);
     if (inspection->trace && !launch->fault)
         compilers_note(manifests->compilers, review->point, inspection->manifest, files, launch);
@@ -255,7 +264,8 @@ static bool check_replacements(const struct manifests *manifests,
     g_autoptr(Manifest) now =
         manifest_traced_part(inspection->manifest, review->point, review->results);
     return !before->entries->len ||
-           manifest_check_replacements(before, now, review->point, review->results, error);
+           (manifest_check_replacements(before, now, review->point, review->results, error) &&
+            written_check_sources(before, now, review, error));
 }
 
 /* Whether a launch that ran well is of the same build as the others of its label. */
@@ -329,6 +339,12 @@ bool manifests_accept(struct manifests *manifests, struct point *planned,
             return false;
     }
     return true;
+}
+
+void manifests_assume_partition(struct manifests *manifests, const struct point *point,
+                                const char *partition) {
+    bindings_assume(manifests->bindings, point,
+                    (struct manifest_entry){ENTRY_PARTITION, "", .value = partition});
 }
 
 /* ---- Submitting ---- */

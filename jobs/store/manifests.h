@@ -62,6 +62,10 @@ void manifests_stop_tracing(struct manifests *manifests, const struct point *poi
 bool manifests_accept(struct manifests *manifests, struct point *planned,
                       const struct point *stored, GError **error);
 
+/* For launches from before manifests named their partition. It is not stored. */
+void manifests_assume_partition(struct manifests *manifests, const struct point *point,
+                                const char *partition);
+
 /* Notes what a submission's points are to measure. */
 bool manifests_submit(struct manifests *manifests, const char *submission, const GPtrArray *points,
                       GError **error);

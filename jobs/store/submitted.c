@@ -88,6 +88,19 @@ const struct run *submitted_request(const struct submitted *submitted) {
     return &submitted->request;
 }
 
+/* A folder on the way to a file may have been renamed, or a link to one replaced. A folder that
+ * merely got or lost a file has a new time of modification too. */
+static bool was_moved(const struct submitted *submitted, const char *path, const char *top) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct stat about;
+    if (!files_below(folder, top) || lstat(folder, &about) != 0)
+        return false;
+    return ((S_ISLNK(about.st_mode) || digests_is_before(about.st_mtim, submitted->made)) &&
+            !digests_is_before(about.st_ctim, submitted->made) &&
+            digests_is_before(about.st_ctim, submitted->started)) ||
+           was_moved(submitted, folder, top);
+}
+
 static bool has_changed(const struct submitted *submitted, const struct manifest_entry *file,
                         const struct point *point) {
     const bool is_built_later = point->keys.build && submitted->request.build_setting;
@@ -96,7 +109,8 @@ static bool has_changed(const struct submitted *submitted, const struct manifest
     const char *digest = record_get(submitted->digests, file->path);
     const bool is_recent = digests_is_touched(file->path, submitted->started);
     if (!digest)
-        return !is_recent && digests_is_touched(file->path, submitted->made);
+        return !is_recent && (digests_is_touched(file->path, submitted->made) ||
+                              was_moved(submitted, file->path, point->keys.sweep_dir));
     const bool may_be_own = is_recent && (point->keys.prepare || is_built_later);
     return !may_be_own && !g_str_equal(digest, file->value);
 }

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/number.h"
+#include "common/order.h"
 #include "common/text.h"
 #include "jobs/system/digests.h"
 #include "jobs/workloads/placeholders.h"
@@ -129,8 +130,46 @@ static bool append_new_part(GString *text, const char *path, const struct file_s
     return *is_written = true;
 }
 
-static gint by_number(gconstpointer left, gconstpointer right) {
-    return strverscmp(*(const char *const *)left, *(const char *const *)right);
+static bool is_in_number(char letter) {
+    return g_ascii_isdigit(letter) || letter == '.';
+}
+
+/* The part of each path in which they differ, with the whole of a number at either end of that. */
+static GPtrArray *differing_parts(const GPtrArray *paths) {
+    const char *first = paths->pdata[0];
+    size_t start = strlen(first), end = start;
+    for (guint i = 1; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        size_t same = 0, length = strlen(path);
+        while (same < start && path[same] == first[same])
+            same++;
+        start = same;
+        for (same = 0;
+             same < MIN(end, length) && path[length - 1 - same] == first[strlen(first) - 1 - same];)
+            same++;
+        end = same;
+    }
+    while (start && is_in_number(first[start - 1]))
+        start--;
+    while (end && g_ascii_isdigit(first[strlen(first) - end]))
+        end--;
+    GPtrArray *parts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *part = (const char *)paths->pdata[i] + start + (first[start] == '.');
+        g_ptr_array_add(parts, g_strndup(part, strlen(part) - MIN(end, strlen(part))));
+    }
+    return parts;
+}
+
+/* out.9 comes before out.10, and t0.25.log before t0.5.log. */
+static void put_in_order(GPtrArray *paths) {
+    if (paths->len < 2)
+        return;
+    g_autoptr(GPtrArray) parts = differing_parts(paths);
+    g_autoptr(GArray) order = natural_order(parts, texts_are_versions("", parts));
+    g_autofree gpointer *unsorted = g_ptr_array_steal(paths, NULL);
+    for (guint i = 0; i < order->len; i++)
+        g_ptr_array_add(paths, unsorted[g_array_index(order, guint, i)]);
 }
 
 static GString *read_files(const char *pattern, const struct keys *keys,
@@ -140,7 +179,7 @@ static GString *read_files(const char *pattern, const struct keys *keys,
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_written = false;
     if (paths)
-        g_ptr_array_sort(paths, by_number);
+        put_in_order(paths);
     for (guint i = 0; paths && i < paths->len; i++)
         if (!append_new_part(text, paths->pdata[i],
                              g_hash_table_lookup(invocation->earlier_files, paths->pdata[i]),

@@ -108,3 +108,9 @@ has_ended() {
     kill -KILL $!
     wait_until 30 has_ended "$worker"
 }
+
+@test "the sleep of a monitor that was killed is no work" {
+    run -0 shoal run workload=command rounds=1 --no-report -o out \
+        'command=sh -c "(while :; do sleep 30; done) & sleep 1.1; kill $!; wait"'
+    (($(cells out/timings.csv seconds | cut -d . -f 1) < 10))
+}

@@ -130,6 +130,15 @@ assert_read() {
     assert_equal "$(cells old/timings.csv seconds,n | xargs)" '7:40 7:40 7:40'
 }
 
+@test "older values that were stored without their unit get no converted ones beside them" {
+    cp -r "$ROOT/tests/data/results-output/." .
+    chmod -R u+w .
+    mkdir bin && printf '#!/bin/sh\necho setup 40 solve 7 ms\n' >bin/echo && chmod +x bin/echo
+    PATH=$PWD/bin:$PATH run -2 shoal run workload=command 'command=echo setup 40 solve 7' rounds=3 --no-report -o old \
+        'extract.seconds=solve (\d+)' 'extract.n=setup (\d+)'
+    assert_line 'extract.seconds is printed with a unit that an older Shoal overlooked'
+}
+
 @test "no value comes from the part of a long output that was not kept" {
     local keys=(workload=command rounds=1 --no-report -o out
         'command=sh -c "echo a=1; head -c 35M /dev/zero; echo b=2 a=3; head -c 35M /dev/zero; echo c=4"')

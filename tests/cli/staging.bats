@@ -90,7 +90,7 @@ INI
 
 @test "folders stay on request or after a failure, and no later launch replaces one" {
     truncate -s 2M large
-    run -0 own files=large 'command=test -L large' keep=yes
+    run -0 own files=large 'command=test -s large' keep=yes
     assert_equal "$(readlink results/command/output/*/round-1/large)" "$PWD/large"
     run -1 own files=large command=false -o failed
     assert_line "folder ... $PWD/failed/output/" "$(cat failed/logs/*)"
@@ -122,17 +122,24 @@ SH
     assert_equal "$(cells $timings bytes | uniq)" $((6 * 2 ** 20 + 2))
     diff -r before study
     assert_equal "$(tail -qc 2 results/command/output/*/round-?/{large,elsewhere} | xargs)" '1 2 3 1 2 3'
-    [[ ! -e results/command/copies ]]
+    [[ ! -e results/command/.shoal-copies ]]
 }
 
 @test "a large input is copied once for all launches that only read it" {
     truncate -s 2M large
-    local keys=(files=large 'command=stat -L -c "%i %z" large' size=1,2 methods=size rounds=3)
+    local keys=(files=large 'command=stat -L -c "%i %w" large' size=1,2 methods=size rounds=3)
     run -0 own "${keys[@]}" 'extract.checksum=(.+)'
     assert_equal "$(cells $timings checksum | uniq -c | awk '{ print $1 }')" 6
-    mkdir -p results/command/copies/of-a-killed-run
+    mkdir -p results/command/.shoal-copies/of-a-killed-run
     run -0 own "${keys[@]}" 'extract.checksum=(.+)'
-    [[ ! -e results/command/copies ]]
+    [[ ! -e results/command/.shoal-copies ]]
+}
+
+@test "a large program finds the libraries beside it" {
+    echo 'int answer(void) { return 0; }' | cc -x c -shared -fPIC - -o libanswer.so
+    echo 'char pad[2000000] = {1}; int answer(void); int main(void) { return answer(); }' |
+        cc -x c - -L. -lanswer -Wl,-rpath,'$ORIGIN' -o solver
+    run -0 own files=solver,libanswer.so command=./solver rounds=2
 }
 
 @test "links that lead in circles are staged and watched, and results are not" {

@@ -99,6 +99,18 @@ prints() {
     run -0 own 'command=sh -c "for i in $(seq 2 12); do echo $i >out.$i.log; done"' 'from=out.*' \
         'extract.last=(\d+)' 'extract.first=(\d+)' reduce.first=first
     assert_equal "$(cells $timings first,last)" 2:12
+    run -0 own 'command=sh -c "for t in 0 0.25 0.5; do echo $t >o.$t.log; done"' 'from=o.*.log' 'extract.last=(.+)' --fresh
+    assert_equal "$(cells $timings last)" 0.5
+}
+
+@test "units may be spelled out" {
+    local example
+    for example in '2 minutes, 30 seconds|s|150' '1.5 millisec|s|0.0015' '150 ps|ns|0.15' '2 GB / s|MB/s|2000' \
+        '2 gigabytes per second|MB/s|2000' '2 ms / step|s|0.002'; do
+        IFS='|' read -r printed unit value <<<"$example"
+        run -0 own "command=echo x $printed" 'extract.x=x ([0-9.]+)' "unit.x=$unit" --fresh
+        assert_equal "$printed: $(cells $timings x)" "$printed: $value"
+    done
 }
 
 @test "values that differ between stdout and stderr are told of, and from chooses" {

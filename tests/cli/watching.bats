@@ -37,6 +37,50 @@ edited() {
     edited t.h ./t 'prepare=cc t.c -o t'
 }
 
+@test "so are a file that is opened for writing but only read, as by Fortran, and files in workdir" {
+    echo 'took 1 s' >deck
+    edited deck 'sh -c "sed s/\ \ /\ / <>deck"'
+    mkdir ../case && mv deck ../case
+    edited ../case/deck 'sed "s/  / /" deck' "workdir=$(realpath ../case)"
+}
+
+@test "an optional script may neither come nor go" {
+    script launch.sh 'T=1; [ ! -e local.sh ] || . ./local.sh; echo took $T s'
+    run -0 measure ./launch.sh 1
+    echo T=9 >local.sh
+    run measure ./launch.sh 2
+    assert_refused 'input local.sh has come into use'
+    echo T=1 >local.sh
+    run -0 measure ./launch.sh 1 --fresh
+    rm local.sh
+    run measure ./launch.sh 2
+    assert_refused 'input local.sh has gone'
+}
+
+@test "what git looks at is not watched, and a file that a build has rewritten goes back" {
+    git init -q . && echo a >README && git add README
+    script launch.sh 'git status >/dev/null; cat stamp; echo took 1 s'
+    local build='build=sh -c "echo $$ >stamp"'
+    touch -d tomorrow README
+    run -0 measure ./launch.sh 1 "$build"
+    echo b >README
+    run measure ./launch.sh 2 "$build"
+    assert_refused 'input stamp has changed in its build'
+    run -0 measure ./launch.sh 2 "$build" --no-build
+}
+
+@test "data that prepare had always found up to date may not change with its source" {
+    echo 'took 1 s' >seed
+    printf 'data: seed\n\tcp seed data\n' >Makefile
+    make && touch -d yesterday seed data
+    run -0 measure 'cat data' 1 prepare=make
+    echo 'took 9 s' >seed
+    run measure 'cat data' 2 prepare=make
+    assert_refused 'input data has changed'
+    run measure 'cat data' 2 prepare=make
+    assert_refused 'input data has changed'
+}
+
 @test "a Python module is watched, also where Python reads only its compiled form" {
     needs python3
     mkdir ../tools
@@ -181,6 +225,8 @@ MAKE
     run measure 'echo took 1 s' 1 "${keys[@]}" 'slurm.launcher=mpirun -x HOME'
     assert_refused 'launcher has changed ... (it was auto, and is mpirun -x HOME)'
     mkdir other
+    ln -s "$(dirname "$(command -v mpirun)")" alias
+    PATH=$PWD/alias:$PATH run -0 measure 'echo took 1 s' 1 "${keys[@]}"
     mpi=$(ldd "$BIN/shoal-probe" | awk '/libmpi(ch)?\.so/ { print $3 }')
     cp "$mpi" other
     LD_LIBRARY_PATH=$PWD/other run measure 'echo took 1 s' 1 "${keys[@]}"

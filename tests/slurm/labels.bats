@@ -85,3 +85,35 @@ release() {
     assert_line 'input solver.c has changed since this job' "$(cat results/command/logs/job-001-build-0.log)"
     [[ ! -e results/command/launches ]]
 }
+
+@test "a job stops if a folder was swapped or a branch has moved, but not for another job's cache" {
+    mkdir case other && echo 'took 1 s' >case/deck && echo 'took 9 s' >other/deck
+    script launch.sh '[ -e cache ] || echo >cache; cat cache case/deck'
+    run -0 submit rounds=1 label=a slurm.options=--hold
+    run -0 submit rounds=1 label=b slurm.options=--hold
+    in_cluster sh -c 'scontrol release $(squeue -h -o %i | sort -n | head -n 1)'
+    wait_until 30 grep -qs ,launch, -r results/command/launches
+    release
+    run -0 in_cluster shoal status results/command
+    run -0 submit rounds=1 --fresh slurm.options=--hold
+    mv case old && mv other case
+    release
+    assert_line 'case/deck has changed since this job' "$(cat results/command/logs/job-001-*)"
+
+    git init -q . && git add launch.sh && git -c user.name=a -c user.email=a@b commit -qm one
+    run -0 submit rounds=1 --fresh slurm.options=--hold slurm.build=job 'build=git archive -o {build_dir}/source.tar HEAD'
+    git -c user.name=a -c user.email=a@b commit -q --allow-empty -m two
+    release
+    assert_line '.git/refs/heads/ ... has changed since this job' "$(cat results/command/logs/job-001-build-0.log)"
+}
+
+@test "launches from before manifests are bound to the partition in their script" {
+    cp -r "$ROOT/tests/data/results-output/." .
+    chmod -R u+w .
+    mkdir old/jobs old/logs
+    printf '#!/bin/sh\n#SBATCH --partition=main\n' >old/jobs/001-1.sbatch
+    cut -d , -f 2 old/catalogue.csv | head -n 1 | tee old/jobs/001-1-0.points >old/logs/job-001-1-0.log
+    run -2 in_cluster shoal submit workload=command 'command=echo setup 40 solve 7' 'extract.seconds=solve (\d+)' \
+        slurm.partition=short -o old
+    assert_line 'partition has changed ... (it was main, and is short)'
+}

@@ -125,13 +125,21 @@ static void add_folders(const char *list, size_t length) {
         memcpy(folders + used, list, length);
 }
 
-/* Python's installed packages are many, and often lie in the study. */
+static bool is_git; /* which reads any file only to see whether it has changed */
+
+/* They are many, and often lie in the study. */
+static bool is_python_package(const char *path) {
+    return strstr(path, "/lib/python2") || strstr(path, "/lib/python3");
+}
+
 static bool is_watched(const char *path) {
+    if (is_git && !strstr(path, "/.git/"))
+        return false;
     for (const char *folder = folders; *folder;) {
         const char *last = strstr(folder, "//"), *end = last ? last + 1 : strchr(folder, '\0');
         const size_t length = (size_t)(end - folder);
         if (strncmp(path, folder, length) == 0)
-            return !strstr(path + length - 1, "/lib/python");
+            return !is_python_package(path + length - 1);
         folder = end;
     }
     return false;
@@ -163,15 +171,20 @@ static void note_file(int folder, const char *path, bool writes) {
         look_at(writes ? TRACE_WRITTEN : TRACE_READ, path);
 }
 
+/* Fortran opens an input for both reading and writing, unless it is told otherwise. */
 static int note_opened(int file, int folder, const char *path, int flags) {
-    if (file >= 0 && !(flags & (O_DIRECTORY | O_PATH)))
-        note_file(folder, path, (flags & O_ACCMODE) != O_RDONLY);
+    if (file < 0 || flags & (O_DIRECTORY | O_PATH))
+        return file;
+    if ((flags & O_ACCMODE) != O_WRONLY)
+        note_file(folder, path, false);
+    if ((flags & O_ACCMODE) != O_RDONLY)
+        note_file(folder, path, true);
     return file;
 }
 
 static FILE *note_stream(FILE *stream, const char *path, const char *mode) {
-    if (stream)
-        note_file(AT_FDCWD, path, strpbrk(mode, "wa+"));
+    const int flags = strchr(mode, '+') ? O_RDWR : *mode == 'r' ? O_RDONLY : O_WRONLY;
+    note_opened(stream ? 0 : -1, AT_FDCWD, path, flags);
     return stream;
 }
 
@@ -241,9 +254,9 @@ static int report_object(struct dl_phdr_info *object, size_t size, void *state) 
     return 0;
 }
 
-/* What an interpreter would take for its script. */
+/* What an interpreter would take for its script. A word that names no file is an option's value. */
 static const char *first_operand(char *const *words) {
-    for (; *words && **words == '-'; words++)
+    for (; *words && (**words == '-' || access(*words, R_OK) != 0); words++)
         if (strcmp(*words, "-c") == 0 || strcmp(*words, "-m") == 0)
             return NULL;
     return *words;
@@ -252,7 +265,7 @@ static const char *first_operand(char *const *words) {
 /* For a script, the name that was started is the script's, and the executable its interpreter. */
 static void report_self(char *const *arguments) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel's way to give an address
-    const char *started = (const char *)getauxval(AT_EXECFN), *operand = first_operand(arguments);
+    const char *started = (const char *)getauxval(AT_EXECFN);
     char executable[PATH_MAX];
     const ssize_t length = readlink("/proc/self/exe", executable, sizeof executable - 1);
     executable[length > 0 ? length : 0] = '\0';
@@ -260,13 +273,15 @@ static void report_self(char *const *arguments) {
         report(TRACE_PROGRAM, started);
     if (length > 0)
         report(TRACE_PROGRAM, executable);
-    if (!operand || !started)
-        return;
-    if (trace_is_interpreter(started))
+    is_git = length > 0 && strcmp(strrchr(executable, '/'), "/git") == 0;
+    const bool takes_script = started && trace_is_interpreter(started);
+    const char *operand =
+        takes_script || trace_is_interpreter(executable) ? first_operand(arguments) : NULL;
+    if (operand && takes_script)
         report(TRACE_PROGRAM, operand);
     char script[PATH_MAX];
-    if ((trace_is_interpreter(started) || trace_is_interpreter(executable)) &&
-        realpath(operand, script) && !trace_is_system(script) && strrchr(script, '/') > script)
+    if (operand && realpath(operand, script) && !trace_is_system(script) &&
+        strrchr(script, '/') > script)
         add_folders(script, (size_t)(strrchr(script, '/') + 1 - script));
 }
 
