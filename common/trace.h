@@ -13,6 +13,7 @@
 
 #define TRACE_VARIABLE "SHOAL_TRACE"
 #define TRACE_FOLDERS "SHOAL_TRACE_FOLDERS"
+#define TRACE_AT_ONCE "SHOAL_TRACE_AT_ONCE" /* set if a process may be killed in a good launch */
 #define TRACE_MEMORY "shoal-trace" /* the name of a trace in memory, reached through /proc */
 #define TRACE_LIBRARY "libshoal-trace.so"
 #define LINES_LIBRARY "libshoal-lines.so" /* which is no more the program's than the trace is */

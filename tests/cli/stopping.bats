@@ -173,6 +173,16 @@ C
     done
 }
 
+@test "what a program read before it was cut is watched" {
+    program <<<'read -r time <settings; printf "took %s\n" "$time" "$time"; read -r <>pipe'
+    mkfifo pipe
+    echo 1 >settings
+    run -0 sweep command=./steps stop_after=1
+    echo 2 >settings
+    run -2 sweep command=./steps stop_after=1
+    assert_output 'input settings has changed'
+}
+
 @test "experiments that share a point must agree on its steps" {
     printf '%s\n' '[defaults]' 'workload = command' 'command = true' 'extract.seconds = (\d)' \
         'reduce.seconds = each' '[a]' '[b]' >shared.ini

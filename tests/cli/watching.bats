@@ -213,9 +213,11 @@ MAKE
 }
 
 @test "the trace asks for no library and no version, so that it loads in any container" {
-    run -0 readelf --dynamic --version-info "$BIN/../lib/shoal/libshoal-trace.so"
-    assert_output 'No version information'
-    refute_output NEEDED
+    for name in trace lines; do
+        run -0 readelf --dynamic --version-info "$BIN/../lib/shoal/libshoal-$name.so"
+        assert_output 'No version information'
+        refute_output NEEDED
+    done
 }
 
 @test "a label keeps its launcher and its MPI, also when nothing is left to run" {

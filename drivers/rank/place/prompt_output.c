@@ -40,6 +40,7 @@ static bool set_variables(uint64_t ranks, GError **error) {
         append_to("LD_LIBRARY_PATH", folder);
     append_to("LD_PRELOAD", strchr(folder, ' ') ? LINES_LIBRARY : library);
     append_to("ASAN_OPTIONS", TRACE_ASAN_OPTION);
+    g_setenv(TRACE_AT_ONCE, "1", true);
     g_setenv("GFORTRAN_UNBUFFERED_PRECONNECTED", "y", false);
     /* Python then writes a line in pieces, which several ranks would mingle. */
     if (ranks == 1)

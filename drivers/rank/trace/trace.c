@@ -154,13 +154,18 @@ static bool is_repeated(const char *entry) {
     return atomic_exchange(&latest[hash % (sizeof latest / sizeof *latest)], hash) == hash;
 }
 
+/* A process that is cut runs no destructor, so it does that work whenever it has news. */
+static bool may_be_cut;
+static void report_plugins(void);
+
 /* A function of its own, so that other calls need none of its stack. */
 __attribute__((noinline)) static void look_at(enum trace_kind kind, const char *path) {
     const int before = errno;
     char entry[LONGEST_ENTRY];
     const size_t length = format_entry(entry, kind, path);
-    if (length && is_watched(entry + 1) && !is_repeated(entry))
-        let_wait(entry, length);
+    if (length && is_watched(entry + 1) && !is_repeated(entry) && let_wait(entry, length) &&
+        may_be_cut)
+        report_plugins();
     looks_left--;
     errno = before;
 }
@@ -313,6 +318,7 @@ __attribute__((constructor)) static void start(int argc, char **argv) {
     struct walk walk = {.kind = TRACE_LIBRARY_LINKED};
     dl_iterate_phdr(report_object, &walk);
     linked_objects = walk.count;
+    may_be_cut = getenv(TRACE_AT_ONCE);
     send_waiting();
     errno = before;
 }
