@@ -93,6 +93,9 @@ struct number_text format_value(double value, const char *unit) {
 struct number_text format_interval(struct estimate value, const char *unit) {
     const struct prefix prefix =
         takes_prefix(unit) ? prefix_for(value.median, unit) : (struct prefix){"", 1};
+    /* Such a median is shown in full, and three digits could put it outside its interval. */
+    if (prefix.factor == 1 && fabs(value.median) >= 1000 && value.median == floor(value.median))
+        value = (struct estimate){value.median, floor(value.low), ceil(value.high)};
     return with_unit(print(value.low, "%s%s%s", format_number(value.low / prefix.factor).text,
                            value.low < 0 ? " to " : "–",
                            format_number(value.high / prefix.factor).text),

@@ -124,6 +124,8 @@ char *entry_name(const struct entry *entry, const GPtrArray *keys) {
     GString *name = g_string_new(NULL);
     for (guint k = 0; k < keys->len; k++) {
         const char *key = keys->pdata[k], *choice = entry_choice(entry, key);
+        if (!choice && g_str_equal(key, KEY_NAME(imported)))
+            choice = "no";
         if (!choice)
             continue;
         if (name->len)

@@ -463,7 +463,11 @@ static void judge(struct launch *launch, const struct experiment *experiment,
         failure(&error, "%s, but require or the objective needs it; drop that, or stop_after",
                 fatal->fault);
     else if (fatal)
-        failure(&error, "%s", fatal->fault);
+        failure(&error, "%s%s", fatal->fault,
+                fatal->result == EXTRACTION_MISSED && launch->evidence_length &&
+                        g_str_has_prefix(fatal->fault, "extract.")
+                    ? " (its output is kept, so a corrected regex needs no new launch)"
+                    : "");
     else if (!experiment || (check_words(experiment, keys, launch, &error) &&
                              check_units(experiment, keys, launch, &error)))
         derive_observations(experiment, keys, launch, is_strict ? &error : NULL);

@@ -207,7 +207,7 @@ void point_add_launch(struct point *point, struct launch *launch) {
         add_samples(point, launch);
         point->rounds += launch->kind == LAUNCH_ROUND;
         point->profiles += launch->kind == LAUNCH_PROFILE;
-        point->spent += launch->kind == LAUNCH_ROUND ? launch->elapsed : 0;
+        point->spent += launch->kind == LAUNCH_ROUND ? launch->elapsed - launch->spare : 0;
         point->other_work += isnan(launch->other_work) ? 0 : launch->other_work;
     } else {
         launch_forget_all(launch);
@@ -248,11 +248,16 @@ void point_note_demands(const struct point *point, struct launch *launch) {
     }
 }
 
-/* A launch that has counted binds its label, so its program is still the same. */
+/* A launch that has counted binds its label, so its program is still the same. A short one that has
+ * failed by its own rule is tried again, since its program may fail only at times. */
 bool point_awaits_rule(const struct point *point) {
     const struct launch *launch = point_deciding_launch(point);
-    return launch && launch->is_reread && launch->status == STATUS_FAILED && !launch->may_count &&
-           !launch_first_unkept(launch) && (has_counted(point, launch) || point->is_unchanged);
+    if (!launch || launch->status != STATUS_FAILED || launch->may_count ||
+        launch_first_unkept(launch))
+        return false;
+    const bool is_dear =
+        launch->elapsed > SAMPLING_LONG_LAUNCH && derive_first_fault(launch, &point->keys);
+    return (launch->is_reread || is_dear) && (has_counted(point, launch) || point->is_unchanged);
 }
 
 uint64_t point_profiles_left(const struct point *point, double each) {

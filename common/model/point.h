@@ -31,7 +31,7 @@ struct point {
     const struct launch *missed; /* the first that counted once, and fails by today's sweep */
     uint32_t rounds;             /* launches that are ok, and not profiles */
     uint32_t profiles;
-    double spent;      /* the wall seconds of those rounds */
+    double spent;      /* the wall seconds of those rounds, as far as `stop_after` needs them */
     double other_work; /* the CPU seconds that others took of its cores meanwhile */
 };
 
@@ -108,7 +108,7 @@ bool point_is_disturbed(const struct point *point);
 bool point_lacks_profiles(const struct point *point);
 uint64_t point_profiles_left(const struct point *point, double each);
 
-/* Whether it fails by what an edited rule finds in its stored output. Another launch would
+/* Whether it fails by what a rule finds in its stored output. Another launch would
  * print the same, so it gets none. */
 bool point_awaits_rule(const struct point *point);
 

@@ -20,9 +20,14 @@ GArray *evidence_create(void) {
     return outputs;
 }
 
+static const char *without_dot(const char *path) {
+    return g_str_has_prefix(path, "./") ? path + strlen("./") : path;
+}
+
 const struct output *evidence_find(const GArray *outputs, const char *source) {
     for (guint i = 0; outputs && i < outputs->len; i++)
-        if (g_str_equal(g_array_index(outputs, struct output, i).source, source))
+        if (g_str_equal(without_dot(g_array_index(outputs, struct output, i).source),
+                        without_dot(source)))
             return &g_array_index(outputs, struct output, i);
     return NULL;
 }

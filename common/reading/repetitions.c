@@ -73,15 +73,25 @@ void repetitions_forget(const struct keys *keys, struct launch *launch) {
         if (is_ours(keys, metrics[i]))
             launch_forget(launch, metrics[i]);
     record_unset(launch->notes, UNSTEADY_NOTE);
+    launch->spare = 0;
+}
+
+/* The wall time that a cut would have saved. The printed times need not add up to that. */
+static double spare_seconds(const GArray *steps, size_t end, double elapsed) {
+    double printed = 0;
+    for (size_t i = end; i < steps->len; i++)
+        printed += doubles_of(steps)[i];
+    return fmin(printed, elapsed * (double)(steps->len - end) / steps->len);
 }
 
 enum extraction_result repetitions_take(const struct keys *keys, const GArray *steps,
                                         struct launch *launch, GError **error) {
     const size_t needed = repetitions_needed(keys, steps, &(size_t){0});
     const size_t end = needed ? needed : steps->len;
-    /* An edited regex, warm-up or precision is no reason to launch again; another stop_after is. */
-    const bool is_same_rule =
-        record_is(launch->notes, CUT_NOTE, repetitions_rule(keys)) && end > keys->warmup;
+    /* An edited regex, warm-up or precision is no reason to launch again, while half of the steps
+     * that are asked for remain. Another stop_after is. */
+    const bool is_same_rule = record_is(launch->notes, CUT_NOTE, repetitions_rule(keys)) &&
+                              end > keys->warmup && end - keys->warmup >= keys->stop_after / 2;
     if (launch_was_cut(launch) && !needed && !is_same_rule) {
         failure(error, "it was cut after %u steps, which are too few now", steps->len);
         return EXTRACTION_UNKEPT;
@@ -104,6 +114,7 @@ enum extraction_result repetitions_take(const struct keys *keys, const GArray *s
         return EXTRACTION_MISSED;
     }
     describe(keys, timed, end - keys->warmup, median, launch);
+    launch->spare = spare_seconds(steps, end, launch->elapsed);
     if (!needed && keys_has(keys, &keys->stop_after) && !keys->stop_after)
         record_set(launch->notes, UNSTEADY_NOTE, "its steps were never steady");
     return EXTRACTION_FOUND;

@@ -65,6 +65,7 @@ static const struct option_spec named_fields[] = {
     {"@evidence_offset", .fallback = "0", .field = FIELD(struct launch, evidence_offset)},
     {"@evidence_length", .fallback = "0", .field = FIELD(struct launch, evidence_length)},
     {"@wall", .field = FIELD(struct launch, wall)},
+    {"@spare", .fallback = "0", .field = FIELD(struct launch, spare)},
     {"@other_work", .field = FIELD(struct launch, other_work)},
     {"@run", .field = FIELD(struct launch, run)},
     {0},

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,6 +24,12 @@ struct outdated {
     const struct record *rules;
 };
 
+/* It may have printed all the steps that `stop_after` asks for by now. */
+static bool may_count_as_cut(const struct launch *launch, const struct keys *keys) {
+    return (launch->ending == ENDING_JOB || launch->ending == ENDING_TIMEOUT) &&
+           keys_has(keys, &keys->stop_after);
+}
+
 static GArray *find_outdated(const GPtrArray *points, GPtrArray *all_rules) {
     GArray *all = g_array_new(false, false, sizeof(struct outdated));
     for (guint i = 0; i < points->len; i++) {
@@ -33,7 +40,8 @@ static GArray *find_outdated(const GPtrArray *points, GPtrArray *all_rules) {
         for (guint j = 0; rules && j < point->launches->len; j++) {
             const struct outdated each = {point, (struct launch **)&point->launches->pdata[j],
                                           rules};
-            if ((*each.place)->evidence_length && launch_ended_well(*each.place) &&
+            if ((*each.place)->evidence_length &&
+                (launch_ended_well(*each.place) || may_count_as_cut(*each.place, &point->keys)) &&
                 !rules_have_read(rules, *each.place))
                 g_array_append_val(all, each);
         }
@@ -64,13 +72,43 @@ static GArray *take_readings(const GArray *outdated, const char *path, GHashTabl
     return rest;
 }
 
+/* It has bound no label, so a run must accept it, as if it had been rejected. */
+static void read_as_cut(const struct outdated *each, const GArray *outputs) {
+    struct launch *launch = *each->place;
+    for (guint i = 0; outputs && i < outputs->len; i++) {
+        GString *text = g_array_index(outputs, struct output, i).text;
+        g_string_truncate(text, text_whole_lines(text->str, text->len));
+    }
+    record_set(launch->notes, CUT_NOTE, "a time limit");
+    g_array_append_vals(launch->repetitions, &(struct repetition){NAN, NAN}, 1);
+    rules_read(each->rules, &each->point->keys, outputs, launch);
+    const struct extraction *time = launch_extraction(launch, g_intern_string(METRIC_TIME));
+    if (time && time->result == EXTRACTION_FOUND) {
+        launch->ending = ENDING_EXIT;
+        launch->was_rejected = !launch->source;
+        g_clear_pointer(&launch->fault, g_free);
+        return;
+    }
+    record_unset(launch->notes, CUT_NOTE);
+    launch_forget_all(launch);
+    /* These only say that the rules have been tried. */
+    for (guint i = 0; i < launch->extractions->len; i++) {
+        struct extraction *extraction = &g_array_index(launch->extractions, struct extraction, i);
+        *extraction =
+            (struct extraction){extraction->name, extraction->rule, .result = EXTRACTION_FOUND};
+    }
+}
+
 static void reread(const char *folder, const struct outdated *each) {
     struct launch *launch = *each->place;
     g_autofree char *name = evidence_path(launch->run);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GArray) outputs =
         evidence_read(path, launch->evidence_offset, launch->evidence_length);
-    rules_read(each->rules, &each->point->keys, outputs, launch);
+    if (launch_ended_well(launch))
+        rules_read(each->rules, &each->point->keys, outputs, launch);
+    else
+        read_as_cut(each, outputs);
 }
 
 static _Noreturn void reread_share(const char *folder, const GArray *outdated, guint first,

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/files.h"
 #include "common/model/groups.h"
 #include "common/number.h"
 #include "common/results/timings.h"
@@ -207,12 +208,59 @@ static const GPtrArray *logs_of(const struct import *import, const struct point 
     return groups_named(import->by_point, name);
 }
 
+/* From the path of each log that is stored under this experiment and label, to its point. */
+static GHashTable *stored_logs(const struct results *stored, const struct point *like) {
+    GHashTable *owners = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < stored->points->len; i++) {
+        struct point *point = stored->points->pdata[i];
+        if (point->keys.label != like->keys.label ||
+            !g_str_equal(point->experiment->name, like->experiment->name))
+            continue;
+        for (guint j = 0; point->keys.imported && j < point->launches->len; j++)
+            g_hash_table_insert(
+                owners, (char *)((struct launch *)point->launches->pdata[j])->source, point);
+    }
+    return owners;
+}
+
+static bool check_log(const struct log_file *log, const struct point *point, GHashTable *owners,
+                      const char *results, GError **error) {
+    if (files_start_with(log->path, "\\x1f\\x8b|\\xfd7zXZ|BZh\\d1AY|\\(\\xb5/\\xfd"))
+        return bad_input(error, "%s is compressed; unpack it, or leave it out of the pattern",
+                         log->path);
+    g_autofree char *path = g_canonicalize_filename(log->path, NULL);
+    const struct point *owner = g_hash_table_lookup(owners, path);
+    if (!owner || g_str_equal(owner->id, point->id) || !logs_hold(owner, path))
+        return true;
+    g_autofree char *then = point_title(owner), *now = point_title(point);
+    return bad_input(
+        error,
+        "%s was imported as a log of \"%s\", and would now count again for \"%s\"%s.\nTake "
+        "the old point out first, with `shoal drop %s CONDITION`, or import with --fresh.",
+        log->path, then, now,
+        owner->keys.command == point->keys.command ? "" : ", which has another command", results);
+}
+
+static bool check_logs(const struct import *import, const struct results *stored, GError **error) {
+    const GPtrArray *points = import->request->plan->results->points;
+    g_autoptr(GHashTable) owners = stored_logs(stored, points->pdata[0]);
+    for (guint i = 0; i < points->len; i++) {
+        const GPtrArray *logs = logs_of(import, points->pdata[i]);
+        for (guint j = 0; logs && j < logs->len; j++)
+            if (!check_log(logs->pdata[j], points->pdata[i], owners, stored->folder, error))
+                return false;
+    }
+    return true;
+}
+
 /* One that was imported before stays, so that it follows edited rules even if its logs are gone. */
 static bool keep_points_with_logs(const struct import *import, GError **error) {
     const struct request *request = import->request;
     struct results *plan = request->plan->results;
-    g_autoptr(Results) stored = results_create(request->path);
-    if (!request->is_fresh && !catalogue_read(stored, error))
+    g_autoptr(Results) stored = request->is_fresh || !results_exist(request->path)
+                                    ? results_create(request->path)
+                                    : results_load(request->path, error);
+    if (!stored || !check_logs(import, stored, error))
         return false;
     for (guint i = plan->points->len; i-- > 0;) {
         struct point *point = plan->points->pdata[i];
@@ -222,6 +270,8 @@ static bool keep_points_with_logs(const struct import *import, GError **error) {
         g_ptr_array_remove(point->experiment->points, point);
         g_ptr_array_remove_index(plan->points, i);
     }
+    if (plan->points->len && !import->logs->len)
+        message("No file matches %s, so only the stored logs are read.", import->pattern);
     return plan->points->len || bad_input(error, "no file matches %s", import->pattern);
 }
 
@@ -258,8 +308,14 @@ static bool store_logs(const struct import *import, struct log_tally *tally, GEr
            results_read_launches(request->folder->results, error);
 }
 
-/* Returns whether all is well. */
-static bool tell_faults(const GPtrArray *points) {
+/* Returns whether all is well. A log that failed, and that the pattern now leaves out, is settled.
+ */
+static bool tell_faults(const struct import *import) {
+    const GPtrArray *points = import->request->points;
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < import->logs->len; i++)
+        g_hash_table_add(named, g_canonicalize_filename(
+                                    g_array_index(import->logs, struct log_file, i).path, NULL));
     guint faults = 0;
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
@@ -269,7 +325,9 @@ static bool tell_faults(const GPtrArray *points) {
         for (guint j = 0; j < point->launches->len; j++) {
             const struct launch *launch = point->launches->pdata[j];
             g_autofree char *line =
-                launch->cause ? g_strconcat(launch->source, ": ", launch->cause, NULL) : NULL;
+                launch->cause && (!point->rounds || g_hash_table_contains(named, launch->source))
+                    ? g_strconcat(launch->source, ": ", launch->cause, NULL)
+                    : NULL;
             g_autofree char *shown = line && faults++ < DROPS_SHOWN ? text_one_line(line) : NULL;
             if (shown)
                 message("failed  %s", shown);
@@ -286,7 +344,7 @@ int action_import(struct request *request, const char *const *operands, const ch
     struct log_tally tally = {0};
     if (!match_logs(&import, operands, &error) || !store_logs(&import, &tally, &error))
         return error_report(error);
-    const bool is_fine = tell_faults(request->points);
+    const bool is_fine = tell_faults(&import);
     message("%u log%s of %u point%s: %u new, %u imported before.", import.logs->len,
             text_plural(import.logs->len), request->points->len, text_plural(request->points->len),
             tally.added, tally.known);

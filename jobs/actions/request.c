@@ -147,7 +147,12 @@ static void tell_rereading(const GPtrArray *points, bool has_read) {
         const GPtrArray *launches = ((const struct point *)points->pdata[i])->launches;
         for (guint j = 0; j < launches->len; j++) {
             const struct launch *launch = launches->pdata[j];
-            const char *note = record_get(launch->notes, EXTRACT_NOTE);
+            const struct extraction *unkept = has_read ? launch_first_unkept(launch) : NULL;
+            const char *note =
+                has_read && launch_was_cut(launch) && launch->status == STATUS_PENDING
+                    ? "there are too few steps for the sweep as it is now"
+                : unkept ? unkept->fault
+                         : record_get(launch->notes, EXTRACT_NOTE);
             count += launch->is_reread;
             if (note)
                 record_set_count(lacking, note, record_count(lacking, note) + 1);

@@ -440,7 +440,7 @@ static void tell_guesses(const struct request *request) {
         const struct point *point =
             g_hash_table_lookup(results->by_id, ((const struct point *)planned->pdata[i])->id);
         const struct cost cost = schedule_cost(schedule, point);
-        guessed += cost_is_guessed(&cost) && schedule_is_open(schedule, point);
+        guessed += cost.source == COST_GUESS && schedule_is_open(schedule, point);
     }
     if (guessed)
         printf("Launch times are a guess for %zu point%s. If they are long, set `estimate`.\n",

@@ -97,7 +97,8 @@ static bool record_log(struct recorder *recorder, struct point *point, struct la
     }
     g_autoptr(Record) rules = rules_of(&point->keys);
     if ((launch->fault = find_sign_of_failure(g_array_index(outputs, struct output, 0).text))) {
-        launch->ending = ENDING_FAILED;
+        launch->ending =
+            strstr(launch->fault, "DUE TO TIME LIMIT") ? ENDING_TIMEOUT : ENDING_FAILED;
     } else {
         g_array_append_vals(launch->repetitions, &(struct repetition){NAN, NAN}, 1);
         rules_read(rules, &point->keys, outputs, launch);
@@ -145,4 +146,10 @@ bool logs_add(struct recorder *recorder, struct point *point, const GPtrArray *l
         if (!add_log(recorder, point, logs->pdata[i], stored, tally, error))
             return false;
     return true;
+}
+
+bool logs_hold(const struct point *point, const char *path) {
+    g_autoptr(GPtrArray) stored = g_ptr_array_new();
+    g_ptr_array_extend(stored, point->launches, NULL, NULL);
+    return take_earlier_part(stored, path);
 }

@@ -11,3 +11,7 @@ struct log_tally {
  * log_file. */
 bool logs_add(struct recorder *recorder, struct point *point, const GPtrArray *logs,
               struct log_tally *tally, GError **error);
+
+/* Whether a point has a launch of the file with this absolute path, as it is or when it was
+ * shorter. */
+bool logs_hold(const struct point *point, const char *path);

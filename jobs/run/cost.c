@@ -18,9 +18,16 @@ static double lower_bound(const struct point *point) {
     return longest;
 }
 
+/* A launch that was cut short needs at least a tenth more time, and is given twice as much. */
+static const double least_growth = 1.1, growth = 2;
+
+static struct cost bounded_cost(double bound, double timeout) {
+    return (struct cost){COST_LOWER_BOUND, .each = bound,
+                         .needed = fmin(least_growth * bound, timeout),
+                         .allowed = fmin(growth * bound, timeout)};
+}
+
 static struct cost time_one_launch(const struct point *point, double forecast) {
-    /* A launch that was cut needs at least a tenth more time, and is given twice as much. */
-    static const double least_growth = 1.1, growth = 2;
     const double timeout = point->keys.timeout, bound = fmin(lower_bound(point), timeout);
     const double known[] = {[COST_MEASURED] = point->rounds ? point->spent / point->rounds : NAN,
                             [COST_FORECAST] = forecast,
@@ -32,11 +39,29 @@ static struct cost time_one_launch(const struct point *point, double forecast) {
         cost.source++;
     cost.each = cost.allowed = fmin(known[cost.source], timeout);
     if (bound > cost.each)
-        cost = (struct cost){COST_LOWER_BOUND, .each = bound,
-                             .allowed = fmin(growth * bound, timeout)};
+        return bounded_cost(bound, timeout);
     /* A timeout is only the most that a launch can take, so it keeps none from starting. */
     cost.needed =
         fmin(fmax(cost.source < COST_TIMEOUT ? cost.each : 0, least_growth * bound), timeout);
+    return cost;
+}
+
+/* A profile runs in full, so rounds that were cut tell only the least that it takes. */
+static struct cost time_one_profile(const struct point *point, struct cost round) {
+    if (!keys_has(&point->keys, &point->keys.stop_after))
+        return round;
+    struct cost cost = {isnan(point->keys.estimate) ? COST_GUESS : COST_ESTIMATE,
+                        .each = fmax(round.each, point->keys.estimate)};
+    for (guint i = 0; i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        if (launch_is_sample(launch) && !launch_was_cut(launch))
+            cost = (struct cost){COST_MEASURED, .each = launch->elapsed};
+    }
+    const double bound = lower_bound(point);
+    if (bound > cost.each)
+        return bounded_cost(bound, point->keys.timeout);
+    cost.allowed = cost.each;
+    cost.needed = cost.source == COST_GUESS ? 0 : cost.each;
     return cost;
 }
 
@@ -56,11 +81,15 @@ struct cost cost_of(const struct point *point, bool needs_round, double forecast
         least = fmax(asked - point->rounds, 1);
         most = fmax(least, affordable);
     }
+    const struct cost profile = time_one_profile(point, cost);
+    const double seconds =
+        least * cost.allowed + profiles * profile.allowed + (most - least) * cost.each;
+    if (!needs_round && profiles > 0)
+        cost = profile;
+    else if (profiles > 0 && profile.source == COST_GUESS)
+        cost.source = COST_GUESS;
     cost.launches = (uint64_t)(least + profiles);
-    /* Rounds that are cut tell nothing of a profile, which runs in full. */
-    const bool is_cut = keys_has(&point->keys, &point->keys.stop_after);
-    const double profile = fmax(cost.allowed, is_cut ? point->keys.estimate : 0);
-    cost.seconds = least * cost.allowed + profiles * profile + (most - least) * cost.each;
+    cost.seconds = seconds;
     return cost;
 }
 

@@ -139,7 +139,7 @@ static void copy_rules(struct point *point, const struct point *model) {
 static bool name_command(GString *name, const void *item, G_GNUC_UNUSED const void *context) {
     const struct point *point = item;
     group_name_add(name, point->experiment->name, point->keys.command);
-    group_name_add(name, point->keys.imported ? KEY_NAME(imported) : "", point->keys.label);
+    group_name_add(name, KEY_NAME(label), point->keys.label);
     return point->keys.command;
 }
 

@@ -33,6 +33,10 @@ static char *why_hopeless(const struct point *point, const struct schedule *sche
             "a launch has met its timeout of %s, and the next would too. Raise timeout",
             number_duration(point->keys.timeout).text);
     const struct cost cost = schedule_cost(schedule, point);
+    if (cost.source == COST_ESTIMATE && point->keys.estimate > point->keys.timeout)
+        return g_strdup_printf(
+            "a launch is estimated at %s, and would be killed after %s. Raise timeout",
+            number_duration(point->keys.estimate).text, number_duration(point->keys.timeout).text);
     const uint64_t nodes = nodes_for(point, partition);
     const double limit = longest_limit(partition, nodes),
                  allowed = partition_time_allowed(partition, nodes);

@@ -64,6 +64,7 @@ import() {
 @test "they are never pooled or paired with Shoal's own launches" {
     run -0 import 'logs/n1-*.out' nodes=1 --no-report
     run -0 shoal run study.ini nodes=1 rounds=3
+    assert_line 'imported=no'
     assert_equal "$(cells results/study/summary.csv imported,samples,median | xargs)" 'yes:3:160.2 :3:1'
     assert_equal "$(cells $timings shoal.pass imported=yes | xargs)" ''
     run -2 shoal run study.ini nodes=1 imported=yes
@@ -86,6 +87,25 @@ import() {
     run -1 import 'logs/n{nodes}-*.out'
     assert_line 'n1-3.out: its job did not end well ... TIME LIMIT'
     assert_equal "$(cells results/study/summary.csv samples,status nodes=1)" 2:ok
+    run -0 import 'logs/n{nodes}-[12].out' --no-report
+}
+
+@test "a log is no launch of two points, and a compressed one is named" {
+    run -0 import 'logs/n1-*.out' nodes=1 --no-report
+    run -0 import 'logs/n16-*.out' nodes=16 --no-report
+    run -2 import 'logs/n1-*.out' nodes=2
+    assert_line 'n1-1.out was imported as ... nodes=1 ... again ... nodes=2'
+    run -0 shoal drop results/study 'nodes = 1'
+    run -0 import 'logs/n1-*.out' nodes=2 --no-report
+    gzip logs/n16-1.out
+    run -2 import 'logs/n16-*' nodes=16
+    assert_output 'n16-1.out.gz is compressed'
+}
+
+@test "a run's edited rule for the time applies to the imported launches too" {
+    run -0 import 'logs/n1-*.out' nodes=1 --no-report
+    run -0 shoal run study.ini nodes=1 rounds=1 'extract.seconds=norm (\S+)' --no-report
+    assert_equal "$(cells $timings seconds | xargs)" '7 7 7 7'
 }
 
 @test "a sweep for logs alone needs no command, and a value in a name stays text" {
@@ -114,4 +134,10 @@ import() {
     run -2 shoal import workload=command command=true 'logs/*'
     assert_output 'needs workload = command and extract.seconds'
     [[ ! -e results ]]
+}
+
+@test "a median of hours lies inside the interval that is shown" {
+    for seconds in 7200 7201 7202; do echo "solve $seconds" >long-$seconds.out; done
+    run -0 shoal import workload=command 'extract.seconds=solve (\S+)' 'long-*.out' -o out
+    assert_line '7201 s ... 7195–7207 s'
 }

@@ -60,6 +60,7 @@ assert_read() {
     run -1 sweep 'extract.seconds=slove (\S+)'
     run -1 sweep 'extract.seconds=solv (\S+)'
     assert_line 'extract.seconds did not match ... solv '
+    assert_output 'output is kept'
     verb=plan run -0 sweep 'extract.seconds=solve (\S+)'
     assert_output '0 to run, 2 done'
     run -0 sweep 'extract.seconds=solve (\S+)'
@@ -137,6 +138,17 @@ assert_read() {
     PATH=$PWD/bin:$PATH run -2 shoal run workload=command 'command=echo setup 40 solve 7' rounds=3 --no-report -o old \
         'extract.seconds=solve (\d+)' 'extract.n=setup (\d+)'
     assert_line 'extract.seconds is printed with a unit that an older Shoal overlooked'
+}
+
+@test "a launch that ran out of time counts once stop_after asks for no more steps than it has" {
+    echo 'echo >>launched; printf "step %s\n" 9 1 2 3 4; printf "step 5"; sleep 30' >steps.sh
+    local keys=(workload=command 'command=sh steps.sh' 'extract.seconds=step (\d+)' reduce.seconds=each
+        timeout=0.5 rounds=1 --no-report -o out)
+    run -1 shoal run "${keys[@]}"
+    run -0 shoal plan "${keys[@]}" stop_after=5
+    assert_output '1 to run'
+    run -0 shoal run "${keys[@]}" stop_after=3
+    assert_equal "$(cells $timings seconds,cut_by | xargs -d '\n') $(wc -l <launched)" '1:a time limit 2:a time limit 3:a time limit 1'
 }
 
 @test "no value comes from the part of a long output that was not kept" {

@@ -63,6 +63,16 @@ static void a_launch_that_was_cut_is_a_lower_bound(void) {
     assert_time(point, NAN, COST_MEASURED, 50);
 }
 
+static void a_profile_is_not_priced_by_rounds_that_were_cut(void) {
+    g_autoptr(Results) source = source_create("e");
+    struct point *point = add_point(source, "size=1;stop_after=20;profile=yes;rounds=1");
+    add_launch(point, LAUNCH_ROUND, STATUS_OK, 100);
+    record_set(((struct launch *)point->launches->pdata[0])->notes, CUT_NOTE, "stop_after = 20");
+    g_assert_cmpint(cost_of(point, false, NAN).source, ==, COST_GUESS);
+    point->keys.estimate = 7200;
+    g_assert_cmpfloat(cost_of(point, false, NAN).needed, ==, 7200);
+}
+
 /* A launch takes `seconds`, and as much again for each point before its own. */
 static void run_all(const struct results *source, double seconds) {
     g_autoptr(Schedule) schedule = schedule_create(source->points);
@@ -131,6 +141,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/cost/sources", the_best_source_gives_the_time);
     g_test_add_func("/cost/lower-bound", a_launch_that_was_cut_is_a_lower_bound);
+    g_test_add_func("/cost/profile", a_profile_is_not_priced_by_rounds_that_were_cut);
     g_test_add_func("/cost/long", long_launches_are_few_and_as_planned);
     g_test_add_func("/cost/peers", a_long_point_does_not_follow_its_short_peer);
     g_test_add_func("/cost/search", a_search_of_long_launches_ends_after_three);
