@@ -9,7 +9,7 @@ program=$(type -P true)
 best_of_three() {
     local start
     for _ in 1 2 3; do
-        [[ $2 != run ]] || rm -rf results
+        [[ ${2-} != run ]] || rm -rf results
         start=$EPOCHREALTIME
         "$@" >/dev/null 2>&1 || return
         echo "${start/,/.} ${EPOCHREALTIME/,/.}"
