@@ -68,88 +68,104 @@ struct cpus {
     cpu_set_t sets[8];
 };
 
-static int first_cpu(const struct cpus *cpus) {
-    int cpu = 0;
-    while (!CPU_ISSET_S((size_t)cpu, sizeof *cpus, cpus->sets))
-        cpu++;
-    return cpu;
+/* Moves this process to the first of these CPUs, and gives that; or -1. */
+static int pin(const struct cpus *allowed) {
+    struct cpus one = {0};
+    size_t first = 0;
+    while (!CPU_ISSET_S(first, sizeof *allowed, allowed->sets))
+        first++;
+    CPU_SET_S(first, sizeof one, one.sets);
+    return sched_setaffinity(0, sizeof one, one.sets) == 0 ? (int)first : -1;
 }
 
 /* The child sends one as it starts the program, which leaves the time of the fork out, and another
  * if that fails. */
 struct departure {
     double time;
-    int cause;
+    int cpu, cause;
 };
 
-static bool report_departure(int parent, int cause) {
-    return write(parent, &(struct departure){spawn_clock(), cause}, sizeof(struct departure)) > 0;
+static bool report_departure(int parent, int cpu, int cause) {
+    const struct departure departure = {spawn_clock(), cpu, cause};
+    return write(parent, &departure, sizeof departure) > 0;
 }
 
-_Noreturn static void become(const struct spawn_request *request, const char *program, int parent) {
+_Noreturn static void give_up(int parent, int cause) {
+    report_departure(parent, -1, cause);
+    _exit(EXIT_FAILED);
+}
+
+_Noreturn static void become(spawn_source *source, void *data, bool pins_early, int parent) {
     for (int number = 1; number < NSIG; number++)
         sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    bool is_ready = (!request->has_own_group || setpgid(0, 0) == 0) &&
+    struct cpus allowed;
+    if (sched_getaffinity(0, sizeof allowed, allowed.sets) != 0)
+        give_up(parent, errno);
+    if (pins_early)
+        pin(&allowed);
+    const struct spawn_request *request = NULL;
+    const char *program = source(data, &request);
+    if (!program)
+        give_up(parent, ENOENT);
+    const int cpu = request->is_pinned ? pin(&allowed) : -1;
+    bool is_ready = (request->is_pinned ? cpu >= 0
+                                        : !pins_early || sched_setaffinity(0, sizeof allowed,
+                                                                           allowed.sets) == 0) &&
+                    (!request->has_own_group || setpgid(0, 0) == 0) &&
                     (!request->folder || chdir(request->folder) == 0);
     for (int i = 0; i < SPAWN_STREAMS && is_ready; i++)
         is_ready = request->streams[i] == i || dup2(request->streams[i], i) == i;
     if (is_ready && sigprocmask(SIG_SETMASK, &(sigset_t){0}, NULL) == 0 &&
-        report_departure(parent, 0))
+        report_departure(parent, cpu, 0))
         execve(program, (char *const *)request->arguments,
                request->environment ? (char *const *)request->environment : environ);
-    report_departure(parent, errno);
-    _exit(EXIT_FAILED);
+    give_up(parent, errno);
 }
 
 /* Linux counts what the child held before into the program's peak memory. With posix_spawn that is
  * all of this process, libraries included; after a fork it is only the pages that we wrote to. */
-static int start(const struct spawn_request *request, const char *program, struct child *child) {
+struct child spawn_ahead(spawn_source *source, void *data, bool pins_early) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return errno;
-    if ((child->id = fork()) == 0)
-        become(request, program, ends[1]);
-    struct departure departure = {spawn_clock(), child->id < 0 ? errno : 0};
+        return (struct child){.cause = errno, .cpu = -1};
+    const pid_t id = fork();
+    if (id == 0)
+        become(source, data, pins_early, ends[1]);
+    struct departure departure = {spawn_clock(), -1, id < 0 ? errno : EINTR};
     close(ends[1]);
     /* Only the pipe's end wakes us, or we would take the CPU from a child whose clock runs. */
     poll(&(struct pollfd){.fd = ends[0]}, 1, -1);
     while (read(ends[0], &departure, sizeof departure) > 0)
         ;
     close(ends[0]);
-    if (child->id > 0 && departure.cause)
-        waitpid(child->id, NULL, 0);
-    child->start = departure.time;
-    return departure.cause;
+    if (id > 0 && departure.cause)
+        waitpid(id, NULL, 0);
+    return (struct child){departure.cause, id, departure.cpu, .start = departure.time};
 }
 
-/* The child inherits the CPU, so it is there from its first instruction. */
-static int start_pinned(const struct spawn_request *request, const char *program,
-                        struct child *child) {
-    struct cpus ours, one = {0};
-    if (sched_getaffinity(0, sizeof ours, ours.sets) != 0)
-        return errno;
-    CPU_SET_S((size_t)first_cpu(&ours), sizeof one, one.sets);
-    if (sched_setaffinity(0, sizeof one, one.sets) != 0)
-        return errno;
-    const int cause = start(request, program, child);
-    sched_setaffinity(0, sizeof ours, ours.sets);
-    if (cause == 0 && sched_getaffinity(child->id, sizeof one, one.sets) == 0 &&
-        CPU_COUNT_S(sizeof one, one.sets) == 1)
-        child->cpu = first_cpu(&one);
-    return cause;
+char *spawn_locate(const struct spawn_request *request) {
+    const char *name = request->arguments[0];
+    if (strchr(name, '/'))
+        return g_strdup(name);
+    g_autofree char *folder =
+        request->folder ? g_canonicalize_filename(request->folder, NULL) : NULL;
+    return spawn_find_program(name, request->environment, folder);
+}
+
+struct located {
+    const struct spawn_request *request;
+    const char *program;
+};
+
+static const char *at_once(void *data, const struct spawn_request **request) {
+    const struct located *located = data;
+    *request = located->request;
+    return located->program;
 }
 
 struct child spawn(const struct spawn_request *request) {
-    struct child child = {.cpu = -1};
-    g_autofree char *folder =
-        request->folder ? g_canonicalize_filename(request->folder, NULL) : NULL;
-    const char *name = request->arguments[0];
-    g_autofree char *program =
-        strchr(name, '/') ? g_strdup(name) : spawn_find_program(name, request->environment, folder);
-    child.cause = !program             ? ENOENT
-                  : request->is_pinned ? start_pinned(request, program, &child)
-                                       : start(request, program, &child);
-    return child;
+    g_autofree char *program = spawn_locate(request);
+    return spawn_ahead(at_once, &(struct located){request, program}, false);
 }
 
 double spawn_cpu_seconds(const struct rusage *used) {

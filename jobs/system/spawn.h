@@ -31,7 +31,7 @@ struct spawn_request {
 struct child {
     int cause; /* the errno that kept it from starting, or 0 */
     pid_t id;
-    int cpu;      /* where it was found to be pinned; else -1 */
+    int cpu;      /* where it is pinned; else -1 */
     double start; /* by spawn_clock */
 
     /* Known once it is reaped. */
@@ -42,6 +42,16 @@ struct child {
 };
 
 struct child spawn(const struct spawn_request *request);
+
+/* Runs in the child. Sets the request and gives its program's file, or NULL to start nothing. */
+typedef const char *spawn_source(void *data, const struct spawn_request **request);
+
+/* As spawn, but it forks before the request is known, so that the program starts sooner.
+ * `pins_early` says that the request is likely to be pinned, so the child waits on that CPU. */
+struct child spawn_ahead(spawn_source *source, void *data, bool pins_early);
+
+/* The file of a request's program, as seen from the request's folder; or NULL. */
+char *spawn_locate(const struct spawn_request *request);
 
 /* False while it still runs. */
 bool spawn_reap(struct child *child);

@@ -1,11 +1,16 @@
-/* A request is a header, which carries the three streams, and then the folder, the arguments and
- * the environment, each text with its NUL. The answer is a struct child at the program's start, and
- * another at its end. A request without a program asks to clear up, and has one answer. */
+/* A request is a header, which carries the three streams, and then the program's file, the folder,
+ * the arguments and the environment, each text with its NUL. The answer is a struct child at the
+ * program's start, and another at its end. A request without a program asks to clear up, and has
+ * one answer.
+ *
+ * The supervisor forks while Shoal still stores the last launch, and the child reads the request.
+ */
 #include "jobs/system/supervisor.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -73,9 +78,12 @@ static uint32_t add_texts(GString *out, const char *const *texts) {
 }
 
 struct child supervisor_spawn(int socket, const struct spawn_request *request) {
+    g_autofree char *program = *request->arguments ? spawn_locate(request) : g_strdup("");
+    if (!program)
+        return (struct child){.cause = ENOENT};
     g_autoptr(GString) texts = g_string_sized_new(4096);
     struct header header = {0};
-    add_texts(texts, (const char *const[]){request->folder ? request->folder : "", NULL});
+    add_texts(texts, (const char *const[]){program, request->folder ? request->folder : "", NULL});
     header.arguments = add_texts(texts, request->arguments);
     header.variables = add_texts(texts, request->environment ? request->environment
                                                              : (const char *const *)environ);
@@ -107,40 +115,59 @@ void supervisor_clear(int socket) {
                                                      .streams = {socket, socket, socket}});
 }
 
-static const char **take_texts(const char **at, uint32_t count) {
-    const char **texts = g_new0(const char *, count + 1);
+static const char **take_texts(const char **at, uint32_t count, const char **list) {
     for (uint32_t i = 0; i < count; i++, *at += strlen(*at) + 1)
-        texts[i] = *at;
-    return texts;
+        list[i] = *at;
+    return list;
 }
 
-/* False if no more requests come. */
-static bool spawn_next(int socket, struct child *child, enum leftover_rule *rule) {
+/* Shared between the supervisor and the child that waits. */
+struct inbox {
+    int socket;
+    bool has_request;
     struct header header;
+    struct spawn_request request;
+};
+
+/* Each page of a library that this touches counts into the program's peak, so it calls no GLib. */
+static const char *await_request(void *data, const struct spawn_request **request) {
+    struct inbox *inbox = data;
+    const struct header *header = &inbox->header;
     union control control;
-    struct msghdr message = {.msg_iov = &(struct iovec){&header, sizeof header},
+    struct msghdr message = {.msg_iov = &(struct iovec){&inbox->header, sizeof *header},
                              .msg_iovlen = 1,
                              .msg_control = &control,
                              .msg_controllen = sizeof control};
-    if (recvmsg(socket, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof header ||
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (recvmsg(inbox->socket, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC) != sizeof *header ||
         message.msg_controllen < sizeof control)
-        return false;
-    g_autofree char *texts = g_malloc(header.length);
-    if (!receive(socket, texts, header.length))
-        return false;
-    const char *at = texts + strlen(texts) + 1;
-    g_autofree const char **arguments = take_texts(&at, header.arguments);
-    g_autofree const char **environment = take_texts(&at, header.variables);
-    struct spawn_request request = {arguments, environment, *texts ? texts : NULL,
-                                    .is_pinned = header.is_pinned, .has_own_group = true};
-    memcpy(request.streams, CMSG_DATA(&control.first), sizeof request.streams);
-    if (!*arguments)
+        return NULL;
+    prctl(PR_SET_PDEATHSIG, 0);
+    const size_t pointers = (size_t)header->arguments + header->variables + 4;
+    const char **lists = mmap(NULL, pointers * sizeof *lists + header->length,
+                              PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (lists == MAP_FAILED || !receive(inbox->socket, lists + pointers, header->length))
+        return NULL;
+    const char *at = (const char *)(lists + pointers);
+    const char *const *places = take_texts(&at, 2, lists);
+    const char *const *arguments = take_texts(&at, header->arguments, lists + 2);
+    const char *const *variables =
+        take_texts(&at, header->variables, lists + 3 + header->arguments);
+    inbox->request = (struct spawn_request){arguments, variables, *places[1] ? places[1] : NULL,
+                                            .is_pinned = header->is_pinned, .has_own_group = true};
+    memcpy(inbox->request.streams, CMSG_DATA(&control.first), sizeof inbox->request.streams);
+    inbox->has_request = true;
+    *request = &inbox->request;
+    return *arguments ? places[0] : NULL;
+}
+
+/* False if no more requests come. */
+static bool spawn_next(struct inbox *inbox, struct child *child) {
+    inbox->has_request = false;
+    *child = spawn_ahead(await_request, inbox, inbox->header.is_pinned);
+    if (inbox->has_request && inbox->header.arguments == 0)
         tree_clear();
-    *child = *arguments ? spawn(&request) : (struct child){.cause = ENOENT};
-    *rule = header.leftover_rule;
-    for (size_t i = 0; i < SPAWN_STREAMS; i++)
-        close(request.streams[i]);
-    return true;
+    return inbox->has_request;
 }
 
 /* A program that signals its parent means Shoal, so that is passed on. Once Shoal is gone, a
@@ -178,8 +205,13 @@ void supervisor_serve(int socket) {
     const pid_t shoal = getppid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_NAME, "supervisor"); /* so that `pkill -9 shoal` leaves it to clear up */
-    enum leftover_rule rule = LEFTOVERS_KILLED;
-    for (struct child child; spawn_next(socket, &child, &rule);) {
+    struct inbox *inbox =
+        mmap(NULL, sizeof *inbox, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (inbox == MAP_FAILED)
+        return;
+    inbox->socket = socket;
+    for (struct child child; spawn_next(inbox, &child);) {
+        const enum leftover_rule rule = inbox->header.leftover_rule;
         transmit(socket, &child, sizeof child);
         if (child.cause)
             continue;
