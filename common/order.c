@@ -22,9 +22,10 @@ bool texts_are_versions(const char *key, const GPtrArray *texts) {
         return true;
     bool has_tens = false, has_units = false, has_nine = false, has_whole = false;
     for (guint i = 0; i < texts->len; i++) {
-        const char *text = texts->pdata[i], *minor = strchr(text, '.');
-        if (!minor++)
+        const char *text = texts->pdata[i], *dot = strchr(text, '.');
+        if (!dot)
             continue;
+        const char *minor = dot + 1;
         if (!g_regex_match(compiled(&dotted, "^\\d+(\\.(0|[1-9]\\d?))+$"), text, 0, NULL))
             return false;
         const bool is_ten = g_str_equal(minor, "10") || g_str_equal(minor, "20");

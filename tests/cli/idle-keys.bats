@@ -69,6 +69,7 @@ is_idle() {
 }
 
 @test "a build gets the variables of compilers and those that it names, and says which it does not get" {
+    unset CFLAGS
     printf '$(OUT)/said:\n\techo $(CFLAGS) $(OPT) >$@\n' >Makefile
     local keys=('build=make OUT={build_dir}' 'command=cat {build_dir}/said' 'extract.checksum=(.+)')
     run -0 own "${keys[@]}" env.CFLAGS=one,two env.OMP_SCHEDULE=static,dynamic env.OPT=x

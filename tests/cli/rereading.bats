@@ -141,7 +141,7 @@ assert_read() {
 }
 
 @test "a launch that ran out of time counts once stop_after asks for no more steps than it has" {
-    echo 'echo >>launched; printf "step %s\n" 9 1 2 3 4; printf "step 5"; sleep 30' >steps.sh
+    printf '%s\n' 'echo >>launched; printf "step %s\n" 9 1 2 3 4; printf "step 5"; sleep 30' >steps.sh
     local keys=(workload=command 'command=sh steps.sh' 'extract.seconds=step (\d+)' reduce.seconds=each
         timeout=0.5 rounds=1 --no-report -o out)
     run -1 shoal run "${keys[@]}"

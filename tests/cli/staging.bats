@@ -127,7 +127,7 @@ SH
 
 @test "a large input is copied once for all launches that only read it" {
     truncate -s 2M large
-    local keys=(files=large 'command=stat -L -c "%i %w" large' size=1,2 methods=size rounds=3)
+    local keys=(files=large 'command=stat -L -c "%i %w" large' 'size=1,2' methods=size rounds=3)
     run -0 own "${keys[@]}" 'extract.checksum=(.+)'
     assert_equal "$(cells $timings checksum | uniq -c | awk '{ print $1 }')" 6
     mkdir -p results/command/.shoal-copies/of-a-killed-run
