@@ -76,7 +76,7 @@ SH
     run -1 in_cluster shoal submit --wait workload=command parallel=mpi 'command=./start {how}' \
         param.how=honest,daemon,alone nodes=2 ranks=2 bind=none oversubscribe=yes rounds=1 -o out
     assert_equal "$(cells out/timings.csv status | xargs)" 'ok failed failed'
-    run shoal status out
+    run in_cluster shoal status out
     assert_output 'left "sleep 100" running'
     assert_output 'its MPI saw 1'
 }
