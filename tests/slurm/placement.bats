@@ -67,7 +67,7 @@ on_nodes() {
     cat >start <<'SH'
 #!/bin/bash
 case $1 in
-daemon) setsid sleep 100 & ;;
+daemon) setsid tail -f /dev/null & ;;
 alone) unset "${!SLURM@}" "${!PMI@}" ;;
 esac
 TMPDIR=$(mktemp -dp "$PWD") ./program
@@ -77,6 +77,6 @@ SH
         param.how=honest,daemon,alone nodes=2 ranks=2 bind=none oversubscribe=yes rounds=1 -o out
     assert_equal "$(cells out/timings.csv status | xargs)" 'ok failed failed'
     run in_cluster shoal status out
-    assert_output 'left "sleep 100" running'
+    assert_output 'left "tail -f /dev/null" running'
     assert_output 'its MPI saw 1'
 }

@@ -128,6 +128,7 @@ static GPtrArray *read_all_reports(const char *folder, uint64_t ranks, GError **
 #define PROGRAM_SECONDS "program_seconds"
 #define CPU_SECONDS "cpu_seconds"
 #define PEAK_MEMORY "peak_memory"
+#define LEFT_RUNNING "left_running"
 
 /* What the child tells its parent, in memory that they share until the program replaces it. */
 struct departure {
@@ -193,16 +194,22 @@ static bool run_child(char **command, struct rank *rank, int *status, GError **e
 
     if (error_number != 0)
         return failure(error, "cannot run %s: %s", command[0], g_strerror(error_number));
-    if (*status == 0 && *left.fault)
-        return failure(error, "%s", left.fault);
     rank->child_seconds =
         seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime) + left.cpu_seconds;
     struct record *readings = rank->report->readings;
+    if (*status == 0 && *left.fault)
+        record_set(readings, LEFT_RUNNING, left.fault);
     record_set_real(readings, PROGRAM_SECONDS, round((seconds + left.seconds) * 1e9) / 1e9);
     record_set_real(readings, CPU_SECONDS, rank->child_seconds);
     record_set_count(readings, PEAK_MEMORY,
                      MAX((uint64_t)usage.ru_maxrss * 1024, left.peak_memory));
     return true;
+}
+
+/* A rank does not fail for this itself, since srun may drop the last words of a step that fails. */
+static bool check_nothing_left(const GPtrArray *reports, GError **error) {
+    const char *fault = rank_reports_find(reports, LEFT_RUNNING);
+    return !fault || failure(error, "%s", fault);
 }
 
 /* The longest time, the sum of the CPU times and the largest memory. */
@@ -365,7 +372,8 @@ static bool collect(const struct keys *keys, const char *folder, GError **error)
     g_autoptr(GPtrArray) reports = read_all_reports(folder, keys->ranks, error);
     g_autoptr(Record) columns = record_create();
     bool is_world_seen = false;
-    if (!reports || !world_check(folder, keys->ranks, &is_world_seen, error) ||
+    if (!reports || !check_nothing_left(reports, error) ||
+        !world_check(folder, keys->ranks, &is_world_seen, error) ||
         !instruments_combine(reports, keys, columns, error))
         return false;
     combine_children(reports, columns);
