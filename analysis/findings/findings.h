@@ -134,3 +134,7 @@ const char *method_name(const struct finder *finder, const struct entry *entry, 
 
 /* The best of the entries but for one, which may be NULL. */
 const struct entry *entries_best(const GPtrArray *entries, const struct entry *but);
+
+/* Continues a sentence on a law of strong scaling with what it says about more processors. */
+struct fit;
+void finding_say_limits(struct finder *finder, const struct fit *fit);

@@ -1,11 +1,11 @@
 /* The tables of a section: its values, its laws and forecasts, and its profiles. */
 #include "analysis/report/tables.h"
 
+#include "analysis/report/forecasts.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/outputs.h"
-#include "analysis/study/predictions.h"
 #include "analysis/study/speedup.h"
 #include "common/format.h"
 
@@ -346,36 +346,6 @@ static struct table *laws_table(const struct view *view) {
     return table;
 }
 
-static struct table *forecast_table(const struct section *section, bool brief) {
-    const struct metric *metric = section->objective->metric;
-    const GPtrArray *all = section->predictions;
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    g_autofree char *caption = g_strdup_printf(
-        "forecasts of the %s. forecast.csv has %sthe laws and notes.", metric_title(metric),
-        all->len > MOST_SHOWN_PREDICTIONS ? "the further rows, " : "");
-    struct table *table = table_begin(section->objective, "forecast", caption, none, 0);
-    table_add_columns(table, (const struct table_column[]){
-                                 {.heading = "series"},
-                                 {.heading = "target"},
-                                 {.heading = "forecast", .interval_heading = "95% interval"},
-                                 {.heading = section_hours_name(section)},
-                                 {.heading = "measure next"},
-                                 {.heading = "note"},
-                                 {0}});
-    for (guint i = 0; i < MIN(all->len, MOST_SHOWN_PREDICTIONS); i++) {
-        const struct prediction *prediction = all->pdata[i];
-        table_add_text(table, prediction->name);
-        table_add_text(table, prediction->place);
-        table_add(table, isnan(prediction->value.median)
-                             ? cell_text("none")
-                             : cell_estimate(CELL_QUANTITY, prediction->value, metric->unit));
-        table_add(table, cell_real(prediction->core_hours.median));
-        table_add_text(table, brief ? NULL : prediction->next);
-        table_add_text(table, brief && !isnan(prediction->value.median) ? NULL : prediction->note);
-    }
-    return table;
-}
-
 enum { MOST_TREES = 8, MOST_NAMED_COLUMNS = 6, MOST_COLUMNS = 12, MOST_POINTS = 8, MOST_SITES = 5 };
 
 /* Each is the product of those one level below it. */
@@ -494,7 +464,7 @@ void add_section_tables(struct document *document, const struct section *section
     document_add_table(document, scaling_table(section->objective));
     document_add_table(document, growth_table(section->objective));
     document_add_table(document, laws_table(section->objective));
-    document_add_table(document, forecast_table(section, false));
+    add_forecast_tables(document, section, false);
     g_autoptr(GArray) stacks = section_stacks(section);
     for (guint i = 0; i < stacks->len; i++)
         document_add_table(document, stack_table(section, &g_array_index(stacks, struct stack, i)));
@@ -509,5 +479,5 @@ void add_brief_tables(struct document *document, const struct section *section, 
     if (base)
         document_add(document, BLOCK_PARAGRAPH, "%s", base);
     add_efficiency_trees(document, section);
-    document_add_table(document, forecast_table(section, true));
+    add_forecast_tables(document, section, true);
 }
