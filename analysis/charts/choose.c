@@ -54,14 +54,14 @@ static void append_pair(GArray *coordinates, double x, double y) {
 
 static void fitted_speedup(const GPtrArray *series, const char *key, GArray *coordinates) {
     const struct entry *base = entries_first(series)->base;
-    if (series->len < FORECAST_FEWEST || base != entries_last(series)->base ||
+    if (series->len < FIT_FEWEST || base != entries_last(series)->base ||
         !fit_is_sound(series_fit(series, key)))
         return;
-    const struct forecast *forecast = series_fit(series, key)->forecast;
-    const double least = forecast->least[0], most = forecast->most[0];
+    const struct law_fit *laws = series_fit(series, key)->laws;
+    const double least = laws->least[0], most = laws->most[0];
     for (int i = 0; i <= CURVE_POINTS; i++) {
         const double cores[LAW_KEYS] = {least * pow(most / least, (double)i / CURVE_POINTS)};
-        append_pair(coordinates, cores[0], entry_cost(base) / law_value(&forecast->best, cores));
+        append_pair(coordinates, cores[0], entry_cost(base) / law_value(&laws->best, cores));
     }
 }
 

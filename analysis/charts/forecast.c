@@ -1,9 +1,9 @@
 /* The answers to --forecast: measured points, and the law beyond them in its band. */
-#include "common/statistics/forecast.h"
 #include "analysis/charts/kinds.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/predictions.h"
+#include "common/statistics/law_fit.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ static GArray *find_panels(const struct section *section, const char *key, GArra
         const struct prediction *each = section->predictions->pdata[i];
         if (!each->fit || !g_str_equal(each->fit->along[0], key))
             continue;
-        const struct forecast *forecast = each->fit->forecast;
+        const struct law_fit *forecast = each->fit->laws;
         struct panel *last =
             panels->len ? &g_array_index(panels, struct panel, panels->len - 1) : NULL;
         if (last && last->first->fit == each->fit && last->first->target[1] == each->target[1])
@@ -70,8 +70,7 @@ static void add_panel(struct curves *curves, const struct panel *panel, GArray *
     curves_begin_curve(curves, FORECAST, "forecast");
     for (int i = 0; i <= CURVE_POINTS; i++) {
         const double x = panel->least * pow(panel->most / panel->least, (double)i / CURVE_POINTS);
-        curves_add_point(curves, x,
-                         forecast_at(fit->forecast, (double[]){x, prediction->target[1]}));
+        curves_add_point(curves, x, law_fit_at(fit->laws, (double[]){x, prediction->target[1]}));
     }
     curves_begin_curve(curves, MEASURED, "measured");
     for (guint i = 0; i < prediction->series->len; i++) {

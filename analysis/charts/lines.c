@@ -174,7 +174,7 @@ static struct factor nearest_law(const GPtrArray *series, const char *key) {
     struct factor nearest = {0};
     if (!(entry_number(last, key) >= LEAST_SPAN * fmax(1, entry_number(first, key)) &&
           last->value.median >= LEAST_SPAN * first->value.median) ||
-        !series_fit(series, key)->forecast->draws)
+        !series_fit(series, key)->laws->draws)
         return nearest;
     const struct growth growth = fit_growth(series_fit(series, key), series);
     if (growth_is_rough(&growth, series_fit(series, key)))

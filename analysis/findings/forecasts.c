@@ -21,7 +21,7 @@ static void say_count(struct finder *finder, const char *name, struct estimate c
 static void say_counts(struct finder *finder, const struct limits *limits, const struct fit *fit) {
     const char *unit = fit->along[0];
     const char *efficiency = limits->law == LAW_AMDAHL ? ", and efficiency" : ". Efficiency";
-    if (limits->half_at.high == 0 && fit->forecast->knee.after == 0) {
+    if (limits->half_at.high == 0 && fit->laws->knee.after == 0) {
         finding_say(finder, "%s is below a half from the start", efficiency);
         finding_figure(finder, "never_half_efficient", cell_flag(true));
     } else if (limit_is_known(limits->half_at)) {
@@ -33,7 +33,7 @@ static void say_counts(struct finder *finder, const struct limits *limits, const
         finding_figure(finder, "half_efficient_beyond",
                        cell_number(CELL_WHOLE, limits->half_at.low));
     }
-    if (limit_is_known(limits->best_at) && limits->best_at.low > fit->forecast->least[0]) {
+    if (limit_is_known(limits->best_at) && limits->best_at.low > fit->laws->least[0]) {
         finding_say(finder, ". By this law, more %s stop paying at", unit);
         say_count(finder, "best_at", limits->best_at, NULL, fit);
     }

@@ -20,8 +20,8 @@ static void say_knee(struct finder *finder, const struct fit *fit) {
     if (!knee)
         return;
     finding_say(finder, "%s. After that, ", knee);
-    finding_figure(finder, "knee_from", cell_real(fit->forecast->knee.before));
-    finding_figure(finder, "knee_to", cell_real(fit->forecast->knee.after));
+    finding_figure(finder, "knee_from", cell_real(fit->laws->knee.before));
+    finding_figure(finder, "knee_to", cell_real(fit->laws->knee.after));
 }
 
 static void say_law(struct finder *finder, const struct fit *fit) {
@@ -31,7 +31,7 @@ static void say_law(struct finder *finder, const struct fit *fit) {
 }
 
 static void say_objection(struct finder *finder, const struct fit *fit) {
-    g_autofree char *objection = fit_objection(fit, fit->forecast->verdict);
+    g_autofree char *objection = fit_objection(fit, fit->laws->verdict);
     finding_say(finder, ": %s", objection);
     finding_figure(finder, "objection", cell_text(objection));
 }
@@ -208,7 +208,7 @@ void find_scaling_laws(struct finder *finder) {
         const GPtrArray *series = all->pdata[i];
         const struct fit *fit = series_fit(series, unit);
         longest = MAX(longest, series->len);
-        if (!fit->forecast->draws)
+        if (!fit->laws->draws)
             continue;
         say_series(finder, series, unit);
         if (fit_is_sound(fit)) {
@@ -220,7 +220,7 @@ void find_scaling_laws(struct finder *finder) {
         end_series(finder, series, unit, !fit_is_sound(fit));
         said++;
     }
-    if (!all->len || longest >= FORECAST_FEWEST)
+    if (!all->len || longest >= FIT_FEWEST)
         return;
     finding_say(finder,
                 "There are too few core counts to fit a law of scaling: that takes four, and the "
@@ -248,8 +248,8 @@ static void say_exponent(struct finder *finder, struct estimate exponent) {
 
 /* One exponent describes one term alone. Beside a constant or a knee it would mislead. */
 static void say_leading(struct finder *finder, const struct fit *fit, const struct growth *growth) {
-    const bool grows = !fit->forecast->rate && (growth->leading.power > 0 || growth->leading.logs);
-    const bool is_one_term = fit->forecast->best.count == 1 && fit->forecast->knee.after == 0;
+    const bool grows = !fit->laws->rate && (growth->leading.power > 0 || growth->leading.logs);
+    const bool is_one_term = fit->laws->best.count == 1 && fit->laws->knee.after == 0;
     say_knee(finder, fit);
     if (!grows || !is_one_term)
         say_law(finder, fit);
@@ -284,7 +284,7 @@ static void say_growth(struct finder *finder, const struct fit *fit, const struc
     const char *title = metric_title(fit->metric), *size = key_short_name(fit->along[0]);
     const struct estimate exponent = growth->exponent;
     const bool is_level = exponent.low <= 0 && exponent.high >= 0 && fabs(exponent.median) < 0.1;
-    if (fit->forecast->knee.after == 0 && !fit->forecast->rate && (is_level || exponent.high < 0)) {
+    if (fit->laws->knee.after == 0 && !fit->laws->rate && (is_level || exponent.high < 0)) {
         finding_say(finder, "%s %s with %s", title, is_level ? "shows no clear growth" : "falls",
                     size);
         say_exponent(finder, exponent);
@@ -311,8 +311,8 @@ void find_growth(struct finder *finder) {
     guint long_ones = 0;
     for (guint i = 0; i < all->len; i++) {
         const GPtrArray *series = all->pdata[i];
-        if (series->len < FORECAST_FEWEST || ++long_ones > MOST_FINDINGS_OF_RULE ||
-            !series_fit(series, size)->forecast->draws)
+        if (series->len < FIT_FEWEST || ++long_ones > MOST_FINDINGS_OF_RULE ||
+            !series_fit(series, size)->laws->draws)
             continue;
         const struct fit *fit = series_fit(series, size);
         const struct growth growth = fit_growth(fit, series);

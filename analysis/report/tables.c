@@ -247,7 +247,7 @@ static void add_limits(struct table *table, const struct fit *fit) {
               is_amdahl ? cell_estimate(CELL_SHARE, limits.serial_fraction, NULL) : EMPTY_CELL);
     table_add(table, limits.law == LAW_USL ? cell_share(limits.contention) : EMPTY_CELL);
     table_add(table, limits.law == LAW_USL ? cell_real(limits.coherence) : EMPTY_CELL);
-    table_add(table, cell_share(fit->forecast->scatter));
+    table_add(table, cell_share(fit->laws->scatter));
     table_add(table, limit_cell(limits.half_at));
     table_add(table, limit_cell(limits.best_at));
     table_add_text(table, fit_is_sound(fit) ? names[limits.law] : "poor fit");
@@ -267,7 +267,7 @@ static struct table *scaling_table(const struct view *view) {
                        "50% efficient at", "fastest at", "verdict", NULL);
     for (guint i = 0; i < all->len && has_room(table); i++) {
         const struct fit *fit = series_fit(all->pdata[i], processors);
-        if (!fit->forecast->draws)
+        if (!fit->laws->draws)
             continue;
         add_choices(table, fit->first, keys);
         add_limits(table, fit);
@@ -294,7 +294,7 @@ static struct table *growth_table(const struct view *view) {
     for (guint i = 0; i < all->len && has_room(table); i++) {
         const GPtrArray *series = all->pdata[i];
         const struct fit *fit = series_fit(series, size);
-        if (!fit->forecast->draws)
+        if (!fit->laws->draws)
             continue;
         const struct growth growth = fit_growth(fit, series);
         g_autofree char *law = growth_text(&growth);
@@ -307,19 +307,19 @@ static struct table *growth_table(const struct view *view) {
             table_add_printf(table, "roughly %s", nearest);
         else
             table_add_text(table, fit_is_sound(fit) ? law : "poor fit");
-        table_add(table, cell_share(is_rough ? growth.nearest.scatter : fit->forecast->scatter));
+        table_add(table, cell_share(is_rough ? growth.nearest.scatter : fit->laws->scatter));
     }
     return table;
 }
 
 static void add_law(struct table *table, const struct fit *fit) {
-    const struct forecast_check *check = &fit->forecast->held_back;
+    const struct law_fit_check *check = &fit->laws->held_back;
     g_autofree char *name = entry_title_but(fit->last, fit->along[0]);
     g_autofree char *law = fit_is_sound(fit) ? fit_law_text(fit) : NULL;
     g_autofree char *place =
         isnan(check->expected.median) ? NULL : fit_place_text(fit, check->point.keys);
     g_autofree char *note =
-        fit_is_sound(fit) ? fit_knee_text(fit) : fit_objection(fit, fit->forecast->verdict);
+        fit_is_sound(fit) ? fit_knee_text(fit) : fit_objection(fit, fit->laws->verdict);
     table_add_text(table, name);
     table_add_text(table, law);
     table_add_text(table, place);
@@ -340,7 +340,7 @@ static struct table *laws_table(const struct view *view) {
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
         g_autoptr(GPtrArray) all = view_series_along(view, keys[k]);
         for (guint i = 0; i < MIN(all->len, MOST_TABLE_ROWS); i++)
-            if (series_fit(all->pdata[i], keys[k])->forecast->draws)
+            if (series_fit(all->pdata[i], keys[k])->laws->draws)
                 add_law(table, series_fit(all->pdata[i], keys[k]));
     }
     return table;

@@ -30,23 +30,23 @@ static struct fit *fit_create(const GPtrArray *series, const struct metric *metr
         points[i] =
             (struct datum){{entry_number(entry, first), second ? entry_number(entry, second) : 0},
                            value.median,
-                           forecast_error(value)};
+                           law_fit_error(value)};
     }
-    const struct forecast_data data = {{kind_of(section, first), kind_of(section, second)},
-                                       metric->better == BETTER_HIGHER,
-                                       points,
-                                       series->len};
+    const struct law_fit_data data = {{kind_of(section, first), kind_of(section, second)},
+                                      metric->better == BETTER_HIGHER,
+                                      points,
+                                      series->len};
     struct fit *fit = g_new(struct fit, 1);
     *fit = (struct fit){entries_first(series),
                         entries_last(series),
                         metric,
                         {first, second},
-                        forecast_create(&data)};
+                        law_fit_create(&data)};
     return fit;
 }
 
 static void fit_destroy(struct fit *fit) {
-    forecast_destroy(fit->forecast);
+    law_fit_destroy(fit->laws);
     g_free(fit);
 }
 
@@ -110,24 +110,23 @@ char *fit_place_text(const struct fit *fit, const double keys[LAW_KEYS]) {
 }
 
 char *fit_law_text(const struct fit *fit) {
-    if (!fit->forecast->draws)
+    if (!fit->laws->draws)
         return NULL;
     g_autofree char *law =
-        law_text(&fit->forecast->best, (const char *[]){key_name(fit, 0), key_name(fit, 1)});
-    return fit->forecast->rate ? g_strdup_printf("1/(%s)", law) : g_steal_pointer(&law);
+        law_text(&fit->laws->best, (const char *[]){key_name(fit, 0), key_name(fit, 1)});
+    return fit->laws->rate ? g_strdup_printf("1/(%s)", law) : g_steal_pointer(&law);
 }
 
 char *fit_knee_text(const struct fit *fit) {
-    const struct forecast *forecast = fit->forecast;
-    const char *name = key_name(fit, forecast->knee.key);
-    return forecast->knee.after > 0
-               ? g_strdup_printf("the law changes between %s=%s and %s=%s", name,
-                                 key_value_text(forecast->knee.before).text, name,
-                                 key_value_text(forecast->knee.after).text)
-               : NULL;
+    const struct law_fit *laws = fit->laws;
+    const char *name = key_name(fit, laws->knee.key);
+    return laws->knee.after > 0 ? g_strdup_printf("the law changes between %s=%s and %s=%s", name,
+                                                  key_value_text(laws->knee.before).text, name,
+                                                  key_value_text(laws->knee.after).text)
+                                : NULL;
 }
 
-static char *miss_text(const struct fit *fit, const struct forecast_check *check) {
+static char *miss_text(const struct fit *fit, const struct law_fit_check *check) {
     g_autofree char *place = fit_place_text(fit, check->point.keys);
     return g_strdup_printf("%s for %s, where %s was measured",
                            format_value(check->expected.median, fit->metric->unit).text, place,
@@ -135,7 +134,7 @@ static char *miss_text(const struct fit *fit, const struct forecast_check *check
 }
 
 char *fit_check_text(const struct fit *fit) {
-    const struct forecast_check *check = &fit->forecast->held_back;
+    const struct law_fit_check *check = &fit->laws->held_back;
     if (isnan(check->expected.median))
         return NULL;
     g_autofree char *miss = miss_text(fit, check);
@@ -145,33 +144,32 @@ char *fit_check_text(const struct fit *fit) {
 static char *too_few_text(const struct fit *fit) {
     if (fit->along[1])
         return g_strdup_printf("it takes %d values each of %s and %s, and %d points",
-                               FORECAST_FEWEST_OF_TWO, key_name(fit, 0), key_name(fit, 1),
-                               2 * FORECAST_FEWEST_OF_TWO);
-    return g_strdup_printf("it takes %d values of %s", FORECAST_FEWEST, key_name(fit, 0));
+                               FIT_FEWEST_OF_TWO, key_name(fit, 0), key_name(fit, 1),
+                               2 * FIT_FEWEST_OF_TWO);
+    return g_strdup_printf("it takes %d values of %s", FIT_FEWEST, key_name(fit, 0));
 }
 
-char *fit_objection(const struct fit *fit, enum forecast_verdict verdict) {
+char *fit_objection(const struct fit *fit, enum law_verdict verdict) {
     g_autofree char *law = fit_law_text(fit), *knee = fit_knee_text(fit);
     g_autofree char *miss =
-        verdict == FORECAST_POOR_FIT ? miss_text(fit, &fit->forecast->worst) : fit_check_text(fit);
+        verdict == FIT_POOR_FIT ? miss_text(fit, &fit->laws->worst) : fit_check_text(fit);
     switch (verdict) {
-    case FORECAST_TOO_FEW:
+    case FIT_TOO_FEW:
         return too_few_text(fit);
-    case FORECAST_NOT_POSITIVE:
+    case FIT_NOT_POSITIVE:
         return g_strdup("a value is missing, zero, negative or out of all range");
-    case FORECAST_POOR_FIT:
+    case FIT_POOR_FIT:
         return g_strdup_printf("the nearest law, %s, is a poor fit: it gives %s", law, miss);
-    case FORECAST_LATE_KNEE:
+    case FIT_LATE_KNEE:
         return g_strdup_printf("%s, and it takes %d values after that", knee,
-                               FORECAST_FEWEST_AFTER_KNEE);
-    case FORECAST_FAILED_CHECK:
+                               FIT_FEWEST_AFTER_KNEE);
+    case FIT_FAILED_CHECK:
         return g_strdup_printf("the nearest law, %s, fails its check: %s", law, miss);
-    case FORECAST_BEFORE_KNEE:
+    case FIT_BEFORE_KNEE:
         return g_strdup_printf("%s, and only what follows was fitted", knee);
     default:
         return g_strdup_printf(
-            "the laws that fit, such as %s, differ more than %d times so far out", law,
-            FORECAST_WIDEST);
+            "the laws that fit, such as %s, differ more than %d times so far out", law, FIT_WIDEST);
     }
 }
 
@@ -193,13 +191,13 @@ static bool overspends(const struct law *law, double cores, double budget) {
 }
 
 /* Both conditions hold for good once they hold. */
-static struct estimate first_count(const struct forecast *forecast,
+static struct estimate first_count(const struct law_fit *laws,
                                    bool (*holds)(const struct law *, double, double), double budget,
                                    double at_once) {
-    double counts[FORECAST_DRAWS];
-    for (size_t d = 0; d < FORECAST_DRAWS; d++) {
-        const struct law *law = forecast_law(forecast, d);
-        double low = forecast->least[0], high = HORIZON * forecast->most[0];
+    double counts[FIT_DRAWS];
+    for (size_t d = 0; d < FIT_DRAWS; d++) {
+        const struct law *law = law_fit_law(laws, d);
+        double low = laws->least[0], high = HORIZON * laws->most[0];
         if (holds(law, low, budget) || !holds(law, high, budget)) {
             counts[d] = holds(law, low, budget) ? at_once : INFINITY;
             continue;
@@ -210,15 +208,15 @@ static struct estimate first_count(const struct forecast *forecast,
         }
         counts[d] = sqrt(low * high);
     }
-    return forecast_interval(counts);
+    return law_fit_interval(counts);
 }
 
-static enum scaling_law name_law(const struct forecast *forecast) {
-    const struct law *law = &forecast->best;
+static enum scaling_law name_law(const struct law_fit *laws) {
+    const struct law *law = &laws->best;
     const bool shared = law_weight(law, (struct factor){-1, 0}) > 0,
                serial = law_weight(law, (struct factor){0, 0}) > 0,
                coherence = law_weight(law, (struct factor){1, 0}) > 0;
-    if (!shared || law->count != 1U + serial + coherence || forecast->knee.after > 0)
+    if (!shared || law->count != 1U + serial + coherence || laws->knee.after > 0)
         return LAW_OTHER;
     return coherence ? LAW_USL : serial ? LAW_AMDAHL : LAW_PERFECT;
 }
@@ -229,21 +227,21 @@ static double serial_fraction(const struct law *law, double cores) {
 }
 
 struct limits fit_limits(const struct fit *fit) {
-    const struct forecast *forecast = fit->forecast;
+    const struct law_fit *laws = fit->laws;
     const struct entry *base = fit->last->base ? fit->last->base : fit->first;
-    double fractions[FORECAST_DRAWS];
-    for (size_t d = 0; d < FORECAST_DRAWS; d++)
-        fractions[d] = fmax(0, serial_fraction(forecast_law(forecast, d), forecast->most[0]));
-    const double single = cost_on(&forecast->best, 1);
+    double fractions[FIT_DRAWS];
+    for (size_t d = 0; d < FIT_DRAWS; d++)
+        fractions[d] = fmax(0, serial_fraction(law_fit_law(laws, d), laws->most[0]));
+    const double single = cost_on(&laws->best, 1);
     struct limits limits = {
-        .law = name_law(forecast),
-        .serial_fraction = forecast_interval(fractions),
-        .contention = 1 - law_weight(&forecast->best, (struct factor){-1, 0}) / single,
-        .coherence = law_weight(&forecast->best, (struct factor){1, 0}) / single,
-        .most_speedup = entry_cost(base) / law_weight(&forecast->best, (struct factor){0, 0}),
-        .best_at = first_count(forecast, rises, 0, forecast->least[0]),
-        .half_at = first_count(forecast, overspends, 2 * entry_cost(base) * base->cores, 0)};
-    limits.serial_fraction.median = serial_fraction(&forecast->best, forecast->most[0]);
+        .law = name_law(laws),
+        .serial_fraction = law_fit_interval(fractions),
+        .contention = 1 - law_weight(&laws->best, (struct factor){-1, 0}) / single,
+        .coherence = law_weight(&laws->best, (struct factor){1, 0}) / single,
+        .most_speedup = entry_cost(base) / law_weight(&laws->best, (struct factor){0, 0}),
+        .best_at = first_count(laws, rises, 0, laws->least[0]),
+        .half_at = first_count(laws, overspends, 2 * entry_cost(base) * base->cores, 0)};
+    limits.serial_fraction.median = serial_fraction(&laws->best, laws->most[0]);
     return limits;
 }
 
@@ -340,15 +338,15 @@ static double power_of_work(const GPtrArray *series, const char *key) {
 }
 
 struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
-    const struct forecast *forecast = fit->forecast;
+    const struct law_fit *laws = fit->laws;
     struct growth growth = {.exponent = exponent_of(series, fit->along[0]),
-                            .leading = law_leading(&forecast->best, forecast->most[0])};
-    if (!forecast->rate && growth.exponent.low > 0)
+                            .leading = law_leading(&laws->best, laws->most[0])};
+    if (!laws->rate && growth.exponent.low > 0)
         growth.nearest = find_nearest_term(series, fit->along[0]);
-    struct factor others[FORECAST_DRAWS];
+    struct factor others[FIT_DRAWS];
     size_t count = 0;
-    for (size_t d = 0; d < FORECAST_DRAWS; d++) {
-        others[count] = law_leading(forecast_law(forecast, d), forecast->most[0]);
+    for (size_t d = 0; d < FIT_DRAWS; d++) {
+        others[count] = law_leading(law_fit_law(laws, d), laws->most[0]);
         count += !is_near(others[count], growth.leading);
     }
     qsort(others, count, sizeof *others, slower_first);
@@ -359,10 +357,10 @@ struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
             growth.runner_up = others[i];
         }
     }
-    growth.is_clear = count <= FORECAST_DRAWS / 10;
+    growth.is_clear = count <= FIT_DRAWS / 10;
     growth.work_power = power_of_work(series, fit->along[0]);
     const struct factor named = growth_is_rough(&growth, fit) ? growth.nearest.law : growth.leading;
-    growth.trails_work = !forecast->rate && fit->metric->better == BETTER_LOWER &&
+    growth.trails_work = !laws->rate && fit->metric->better == BETTER_LOWER &&
                          growth.exponent.high < growth.work_power &&
                          named.power < growth.work_power - 0.25;
     return growth;

@@ -3,14 +3,14 @@
 
 #include "analysis/study/entry.h"
 #include "common/number.h"
-#include "common/statistics/forecast.h"
+#include "common/statistics/law_fit.h"
 
 /* A metric's forecast from a series, along one key or two. */
 struct fit {
     const struct entry *first, *last;
     const struct metric *metric;
     const char *along[LAW_KEYS]; /* the second may be NULL */
-    struct forecast *forecast;
+    struct law_fit *laws;
 };
 
 /* Made once, and kept by the section. */
@@ -21,7 +21,7 @@ const struct fit *series_fit_metric(const GPtrArray *series, const struct metric
 const struct fit *series_fit(const GPtrArray *series, const char *name);
 
 static inline bool fit_is_sound(const struct fit *fit) {
-    return fit->forecast->verdict == FORECAST_SOUND;
+    return fit->laws->verdict == FIT_SOUND;
 }
 
 /* The series along a key, which may be NULL, that have two numbers or more of it.
@@ -47,7 +47,7 @@ char *fit_check_text(const struct fit *fit);
 
 /* Why there is no forecast, for any verdict but the sound one. It names the nearest law and what
  * speaks against that. */
-char *fit_objection(const struct fit *fit, enum forecast_verdict verdict);
+char *fit_objection(const struct fit *fit, enum law_verdict verdict);
 
 /* A key's value, with every digit of a whole one. */
 struct number_text key_value_text(double value);

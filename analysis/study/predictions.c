@@ -291,13 +291,13 @@ static char *reduce(const GPtrArray *series, const struct question *question,
     return NULL;
 }
 
-static enum forecast_verdict try_fit(struct prediction *prediction, GPtrArray *series,
-                                     const struct asked *first, const struct asked *second) {
+static enum law_verdict try_fit(struct prediction *prediction, GPtrArray *series,
+                                const struct asked *first, const struct asked *second) {
     const struct fit *fit = series_fit_metric(series, entries_first(series)->view->metric,
                                               first->key, second ? second->key : NULL);
     const double target[] = {key_value(first), second ? key_value(second) : 0};
-    const enum forecast_verdict verdict = forecast_judge(fit->forecast, target);
-    if (verdict == FORECAST_SOUND || !prediction->fit) {
+    const enum law_verdict verdict = law_fit_judge(fit->laws, target);
+    if (verdict == FIT_SOUND || !prediction->fit) {
         prediction->fit = fit;
         memcpy(prediction->target, target, sizeof target);
         g_ptr_array_ref(series);
@@ -308,20 +308,19 @@ static enum forecast_verdict try_fit(struct prediction *prediction, GPtrArray *s
 }
 
 /* Where no law in two keys holds, the target may still lie on a line that was measured. */
-static enum forecast_verdict choose_fit(struct prediction *prediction,
-                                        const struct question *question) {
+static enum law_verdict choose_fit(struct prediction *prediction, const struct question *question) {
     const struct asked *asked = question->asked;
     const bool two = question->count == LAW_KEYS;
-    const enum forecast_verdict verdict =
+    const enum law_verdict verdict =
         try_fit(prediction, prediction->series, &asked[0], two ? &asked[1] : NULL);
-    for (size_t k = 0; k < LAW_KEYS && two && verdict != FORECAST_SOUND; k++) {
+    for (size_t k = 0; k < LAW_KEYS && two && verdict != FIT_SOUND; k++) {
         g_autoptr(GPtrArray) line = g_ptr_array_new();
         for (guint i = 0; i < prediction->series->len; i++)
             if (entry_number(prediction->series->pdata[i], asked[1 - k].key) ==
                 key_value(&asked[1 - k]))
                 g_ptr_array_add(line, prediction->series->pdata[i]);
-        if (line->len && try_fit(prediction, line, &asked[k], NULL) == FORECAST_SOUND)
-            return FORECAST_SOUND;
+        if (line->len && try_fit(prediction, line, &asked[k], NULL) == FIT_SOUND)
+            return FIT_SOUND;
     }
     return verdict;
 }
@@ -346,23 +345,23 @@ static char *note_on(const struct prediction *prediction) {
 }
 
 static void forecast_target(struct prediction *prediction, const struct question *question) {
-    const enum forecast_verdict verdict = choose_fit(prediction, question);
+    const enum law_verdict verdict = choose_fit(prediction, question);
     const struct fit *fit = prediction->fit;
-    if (verdict != FORECAST_SOUND) {
+    if (verdict != FIT_SOUND) {
         prediction->note = fit_objection(g_steal_pointer(&prediction->fit), verdict);
         return;
     }
-    prediction->value = forecast_at(fit->forecast, prediction->target);
+    prediction->value = law_fit_at(fit->laws, prediction->target);
     prediction->model = fit_law_text(fit);
     prediction->note = note_on(prediction);
 
     const struct fit *time = series_fit_metric(
         prediction->series, fit->first->section->points->metric, fit->along[0], fit->along[1]);
-    if (!fit->first->at && forecast_judge(time->forecast, prediction->target) == FORECAST_SOUND)
-        set_hours(prediction, forecast_at(time->forecast, prediction->target));
+    if (!fit->first->at && law_fit_judge(time->laws, prediction->target) == FIT_SOUND)
+        set_hours(prediction, law_fit_at(time->laws, prediction->target));
 
     double next[LAW_KEYS];
-    prediction->narrowing = 1 - forecast_next_point(fit->forecast, prediction->target, next);
+    prediction->narrowing = 1 - law_fit_next_point(fit->laws, prediction->target, next);
     if (prediction->narrowing >= LEAST_NARROWING)
         prediction->next = fit_place_text(fit, next);
 }

@@ -96,7 +96,7 @@ static void measure(struct datum *point, double value, size_t launches, GRand *r
         samples[i] = value * exp(NOISE * normal(random));
     const struct estimate estimate = sampling_estimate(samples, launches);
     point->value = estimate.median;
-    point->error = forecast_error(estimate);
+    point->error = law_fit_error(estimate);
 }
 
 struct trial truth_try(const struct truth *truth, size_t trials, size_t launches, guint32 seed) {
@@ -117,12 +117,12 @@ struct trial truth_try(const struct truth *truth, size_t trials, size_t launches
             points[i].keys[1] = key_at(truth->kinds[1], i / steps);
             measure(&points[i], truth->value(points[i].keys, dice), launches, random);
         }
-        g_autoptr(Forecast) forecast = forecast_create(&(struct forecast_data){
-            {truth->kinds[0], truth->kinds[1]}, truth->rate, points, count});
+        g_autoptr(LawFit) forecast = law_fit_create(
+            &(struct law_fit_data){{truth->kinds[0], truth->kinds[1]}, truth->rate, points, count});
         knees += forecast->knee.after > 0;
-        if (forecast->verdict != FORECAST_SOUND)
+        if (forecast->verdict != FIT_SOUND)
             continue;
-        const struct estimate guess = forecast_at(forecast, target);
+        const struct estimate guess = law_fit_at(forecast, target);
         const double value = truth->value(target, dice);
         covered += guess.low <= value && value <= guess.high;
         errors[made] = fabs(guess.median / value - 1);

@@ -1,7 +1,7 @@
 /* Known laws with random weights, and how well they are forecast from noisy points. */
 #pragma once
 
-#include "common/statistics/forecast.h"
+#include "common/statistics/law_fit.h"
 
 enum truth_class {
     TRUTH_SEARCHED, /* a sum of the search's terms */

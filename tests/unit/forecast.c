@@ -7,68 +7,68 @@
 enum { STEPS = 7 };
 
 /* Of values at 1, 2, 4 and so on. */
-static struct forecast *of_values(enum key_kind kind, bool rate, const double *values,
-                                  size_t count) {
+static struct law_fit *of_values(enum key_kind kind, bool rate, const double *values,
+                                 size_t count) {
     struct datum points[STEPS] = {0};
     for (size_t i = 0; i < count; i++)
         points[i] = (struct datum){{1 << i}, values[i], 0.003};
-    return forecast_create(&(struct forecast_data){{kind}, rate, points, count});
+    return law_fit_create(&(struct law_fit_data){{kind}, rate, points, count});
 }
 
 #define OF(kind, rate, ...)                                                                        \
     of_values(kind, rate, (double[]){__VA_ARGS__}, G_N_ELEMENTS(((double[]){__VA_ARGS__})))
 
-static void assert_forecast(const struct forecast *forecast, double key, double truth) {
-    g_assert_cmpint(forecast->verdict, ==, FORECAST_SOUND);
-    const struct estimate estimate = forecast_at(forecast, (double[LAW_KEYS]){key});
+static void assert_forecast(const struct law_fit *forecast, double key, double truth) {
+    g_assert_cmpint(forecast->verdict, ==, FIT_SOUND);
+    const struct estimate estimate = law_fit_at(forecast, (double[LAW_KEYS]){key});
     g_assert_cmpfloat_with_epsilon(estimate.median / truth, 1, 0.005);
     g_assert_true(estimate.low < truth && truth < estimate.high);
 }
 
-static void assert_law(const struct forecast *forecast, const char *expected) {
+static void assert_law(const struct law_fit *forecast, const char *expected) {
     g_autofree char *text = law_text(&forecast->best, (const char *[]){"p", "n"});
     g_assert_cmpstr(text, ==, expected);
 }
 
 static void exact_laws_are_named(void) {
-    g_autoptr(Forecast) amdahl = OF(KIND_STRONG, false, 65, 33, 17, 9, 5, 3, 2);
+    g_autoptr(LawFit) amdahl = OF(KIND_STRONG, false, 65, 33, 17, 9, 5, 3, 2);
     assert_law(amdahl, "64/p + 1");
     assert_forecast(amdahl, 256, 1.25);
     g_assert_cmpfloat(amdahl->held_back.point.keys[0], ==, 64);
     g_assert_cmpfloat_with_epsilon(amdahl->held_back.expected.median, 2, 0.01);
 
-    g_autoptr(Forecast) tree = OF(KIND_WEAK, false, 10, 11, 12, 13, 14, 15);
+    g_autoptr(LawFit) tree = OF(KIND_WEAK, false, 10, 11, 12, 13, 14, 15);
     assert_law(tree, "10 + 1*log2(p)");
     assert_forecast(tree, 1024, 20);
-    g_assert_cmpint(forecast_judge(tree, (double[LAW_KEYS]){1e30}), ==, FORECAST_TOO_WIDE);
+    g_assert_cmpint(law_fit_judge(tree, (double[LAW_KEYS]){1e30}), ==, FIT_TOO_WIDE);
 
-    g_autoptr(Forecast) rate = OF(KIND_STRONG, true, 1 / 17.0, 1 / 9.0, 1 / 5.0, 1 / 3.0, 0.5);
+    g_autoptr(LawFit) rate = OF(KIND_STRONG, true, 1 / 17.0, 1 / 9.0, 1 / 5.0, 1 / 3.0, 0.5);
     assert_forecast(rate, 64, 0.8);
     g_assert_cmpfloat(rate->held_back.point.value, ==, 0.5);
 }
 
 static void a_knee_is_named_or_declined(void) {
-    g_autoptr(Forecast) early = OF(KIND_SIZE, false, 1, 2, 4, 24, 48, 96, 192);
+    g_autoptr(LawFit) early = OF(KIND_SIZE, false, 1, 2, 4, 24, 48, 96, 192);
     g_assert_true(early->knee.before == 4 && early->knee.after == 8);
     assert_forecast(early, 256, 768);
-    g_assert_cmpint(forecast_judge(early, (double[LAW_KEYS]){3}), ==, FORECAST_BEFORE_KNEE);
+    g_assert_cmpint(law_fit_judge(early, (double[LAW_KEYS]){3}), ==, FIT_BEFORE_KNEE);
 
-    g_autoptr(Forecast) late = OF(KIND_SIZE, false, 1, 2, 4, 8, 16, 96, 192);
-    g_assert_cmpint(late->verdict, ==, FORECAST_LATE_KNEE);
+    g_autoptr(LawFit) late = OF(KIND_SIZE, false, 1, 2, 4, 8, 16, 96, 192);
+    g_assert_cmpint(late->verdict, ==, FIT_LATE_KNEE);
     g_assert_cmpfloat(late->knee.after, ==, 32);
 }
 
 static void bad_series_are_declined(void) {
-    g_autoptr(Forecast) few = OF(KIND_STRONG, false, 4, 2, 1);
-    g_assert_cmpint(few->verdict, ==, FORECAST_TOO_FEW);
-    g_autoptr(Forecast) zero = OF(KIND_SIZE, true, 0, 1, 2, 3, 4);
-    g_assert_cmpint(zero->verdict, ==, FORECAST_NOT_POSITIVE);
-    g_autoptr(Forecast) jagged = OF(KIND_STRONG, false, 1, 5, 0.3, 4, 0.2, 3, 0.4);
-    g_assert_cmpint(jagged->verdict, !=, FORECAST_SOUND);
-    g_autoptr(Forecast) superlinear = OF(KIND_STRONG, false, 256, 64, 16, 4, 1);
-    g_assert_cmpint(superlinear->verdict, !=, FORECAST_SOUND);
-    g_autoptr(Forecast) wild = OF(KIND_SIZE, false, 1e-59, 1e59, 1e-59, 1e59, 1);
-    g_assert_cmpint(wild->verdict, !=, FORECAST_SOUND);
+    g_autoptr(LawFit) few = OF(KIND_STRONG, false, 4, 2, 1);
+    g_assert_cmpint(few->verdict, ==, FIT_TOO_FEW);
+    g_autoptr(LawFit) zero = OF(KIND_SIZE, true, 0, 1, 2, 3, 4);
+    g_assert_cmpint(zero->verdict, ==, FIT_NOT_POSITIVE);
+    g_autoptr(LawFit) jagged = OF(KIND_STRONG, false, 1, 5, 0.3, 4, 0.2, 3, 0.4);
+    g_assert_cmpint(jagged->verdict, !=, FIT_SOUND);
+    g_autoptr(LawFit) superlinear = OF(KIND_STRONG, false, 256, 64, 16, 4, 1);
+    g_assert_cmpint(superlinear->verdict, !=, FIT_SOUND);
+    g_autoptr(LawFit) wild = OF(KIND_SIZE, false, 1e-59, 1e59, 1e-59, 1e59, 1);
+    g_assert_cmpint(wild->verdict, !=, FIT_SOUND);
 }
 
 /* Sizes reach the target already, so the doubt lies with the cores. */
@@ -78,11 +78,11 @@ static void the_next_point_is_where_the_doubt_is(void) {
         const double p = 1 << (i % 4), n = 100 << (i / 4);
         points[i] = (struct datum){{p, n}, n / p + 0.01 * n, 0.01};
     }
-    g_autoptr(Forecast) forecast = forecast_create(
-        &(struct forecast_data){{KIND_STRONG, KIND_SIZE}, false, points, G_N_ELEMENTS(points)});
+    g_autoptr(LawFit) forecast = law_fit_create(
+        &(struct law_fit_data){{KIND_STRONG, KIND_SIZE}, false, points, G_N_ELEMENTS(points)});
     assert_law(forecast, "1*n/p + 0.01*n");
     double next[LAW_KEYS];
-    const double left = forecast_next_point(forecast, (double[]){128, 800}, next);
+    const double left = law_fit_next_point(forecast, (double[]){128, 800}, next);
     g_assert_true(next[0] == 16 && next[1] <= 800);
     g_assert_true(left > 0.2 && left < 0.9);
 }

@@ -1,5 +1,5 @@
-/* What a series of measurements says about points that were not measured. */
-#include "common/statistics/forecast.h"
+/* The laws that describe a series of measurements, with the knees between them. */
+#include "common/statistics/law_fit.h"
 
 #include "common/statistics/ratio.h"
 
@@ -123,70 +123,70 @@ static const double LATE_KNEE_CHANCE = 0.25;
 
 static const double Z_95 = 1.96;
 
-struct estimate forecast_interval(double figures[FORECAST_DRAWS]) {
-    gsl_sort(figures, 1, FORECAST_DRAWS);
-    const size_t outside = FORECAST_DRAWS / 40;
-    return (struct estimate){figures[FORECAST_DRAWS / 2], figures[outside - 1],
-                             figures[FORECAST_DRAWS - outside]};
+struct estimate law_fit_interval(double figures[FIT_DRAWS]) {
+    gsl_sort(figures, 1, FIT_DRAWS);
+    const size_t outside = FIT_DRAWS / 40;
+    return (struct estimate){figures[FIT_DRAWS / 2], figures[outside - 1],
+                             figures[FIT_DRAWS - outside]};
 }
 
-static double doublings_beyond(const struct forecast *forecast, const double keys[LAW_KEYS]) {
+static double doublings_beyond(const struct law_fit *laws, const double keys[LAW_KEYS]) {
     double doublings = 0;
-    for (size_t k = 0; k < forecast->keys; k++)
-        doublings = hypot(doublings, fmax(0, fmax(log2(keys[k] / forecast->most[k]),
-                                                  log2(forecast->least[k] / keys[k]))));
+    for (size_t k = 0; k < laws->keys; k++)
+        doublings =
+            hypot(doublings,
+                  fmax(0, fmax(log2(keys[k] / laws->most[k]), log2(laws->least[k] / keys[k]))));
     return doublings;
 }
 
-static void log_costs(const struct forecast *forecast, const double keys[LAW_KEYS],
-                      double logs[FORECAST_DRAWS]) {
-    for (size_t d = 0; d < FORECAST_DRAWS; d++)
-        logs[d] = log(law_value(&forecast->draws[d], keys));
+static void log_costs(const struct law_fit *laws, const double keys[LAW_KEYS],
+                      double logs[FIT_DRAWS]) {
+    for (size_t d = 0; d < FIT_DRAWS; d++)
+        logs[d] = log(law_value(&laws->draws[d], keys));
 }
 
 /* The draws' interval, widened by the drift and by a further relative error. */
-static struct estimate cost_at(const struct forecast *forecast, const double keys[LAW_KEYS],
+static struct estimate cost_at(const struct law_fit *laws, const double keys[LAW_KEYS],
                                double error) {
-    double logs[FORECAST_DRAWS];
-    log_costs(forecast, keys, logs);
-    const struct estimate laws = forecast_interval(logs);
-    const double reach = Z_95 * hypot(error, forecast->drift * doublings_beyond(forecast, keys));
-    return (struct estimate){exp(laws.median),
-                             exp(laws.median - hypot(laws.median - laws.low, reach)),
-                             exp(laws.median + hypot(laws.high - laws.median, reach))};
+    double logs[FIT_DRAWS];
+    log_costs(laws, keys, logs);
+    const struct estimate drawn = law_fit_interval(logs);
+    const double reach = Z_95 * hypot(error, laws->drift * doublings_beyond(laws, keys));
+    return (struct estimate){exp(drawn.median),
+                             exp(drawn.median - hypot(drawn.median - drawn.low, reach)),
+                             exp(drawn.median + hypot(drawn.high - drawn.median, reach))};
 }
 
-struct estimate forecast_at(const struct forecast *forecast, const double keys[LAW_KEYS]) {
-    const struct estimate cost = cost_at(forecast, keys, forecast->scatter / 2);
-    return forecast->rate ? ratio_inverse(cost) : cost;
+struct estimate law_fit_at(const struct law_fit *laws, const double keys[LAW_KEYS]) {
+    const struct estimate cost = cost_at(laws, keys, laws->scatter / 2);
+    return laws->rate ? ratio_inverse(cost) : cost;
 }
 
-enum forecast_verdict forecast_judge(const struct forecast *forecast, const double keys[LAW_KEYS]) {
-    if (forecast->verdict != FORECAST_SOUND)
-        return forecast->verdict;
-    if (keys[forecast->knee.key] < forecast->knee.after)
-        return FORECAST_BEFORE_KNEE;
-    const struct estimate estimate = forecast_at(forecast, keys);
-    return estimate.high / estimate.low <= FORECAST_WIDEST ? FORECAST_SOUND : FORECAST_TOO_WIDE;
+enum law_verdict law_fit_judge(const struct law_fit *laws, const double keys[LAW_KEYS]) {
+    if (laws->verdict != FIT_SOUND)
+        return laws->verdict;
+    if (keys[laws->knee.key] < laws->knee.after)
+        return FIT_BEFORE_KNEE;
+    const struct estimate estimate = law_fit_at(laws, keys);
+    return estimate.high / estimate.low <= FIT_WIDEST ? FIT_SOUND : FIT_TOO_WIDE;
 }
 
 static bool is_long(const struct tail *tail) {
-    return tail->from == 0 || tail->values >= FORECAST_FEWEST_AFTER_KNEE;
+    return tail->from == 0 || tail->values >= FIT_FEWEST_AFTER_KNEE;
 }
 
-static void draw_laws(struct forecast *forecast, const struct tails *tails,
-                      const struct tail *own) {
+static void draw_laws(struct law_fit *laws, const struct tails *tails, const struct tail *own) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    forecast->draws = g_new(struct law, FORECAST_DRAWS);
+    laws->draws = g_new(struct law, FIT_DRAWS);
     double passed = 0;
     for (size_t t = 0, drawn = 0; t < tails->count; t++) {
         passed += tails->tails[t].chance;
-        const size_t until = (size_t)lround(FORECAST_DRAWS * passed);
+        const size_t until = (size_t)lround(FIT_DRAWS * passed);
         if (until > drawn)
-            law_search_draw(tails->tails[t].search, random, forecast->draws + drawn, until - drawn);
+            law_search_draw(tails->tails[t].search, random, laws->draws + drawn, until - drawn);
         if (&tails->tails[t] == own && until > drawn) {
-            forecast->first_own = drawn;
-            forecast->own = until - drawn;
+            laws->first_own = drawn;
+            laws->own = until - drawn;
         }
         drawn = until;
     }
@@ -204,28 +204,28 @@ static const struct tail *likeliest(const struct tails *tails, bool long_ones, d
     return best;
 }
 
-static double miss_of(const struct forecast_check *check) {
+static double miss_of(const struct law_fit_check *check) {
     return fabs(log(check->point.value / check->expected.median));
 }
 
-static void describe_tail(struct forecast *forecast, const struct tail *tail,
-                          const struct datum *points, size_t count) {
-    forecast->best = law_search_best(tail->search);
-    forecast->scatter = law_search_scatter(tail->search);
-    forecast->drift = hypot(LEAST_DRIFT, forecast->scatter / 3);
-    for (size_t k = 0; k < forecast->keys; k++)
-        forecast->least[k] = INFINITY;
+static void describe_tail(struct law_fit *laws, const struct tail *tail, const struct datum *points,
+                          size_t count) {
+    laws->best = law_search_best(tail->search);
+    laws->scatter = law_search_scatter(tail->search);
+    laws->drift = hypot(LEAST_DRIFT, laws->scatter / 3);
+    for (size_t k = 0; k < laws->keys; k++)
+        laws->least[k] = INFINITY;
     for (size_t i = 0; i < count; i++) {
         if (points[i].keys[tail->key] < tail->from)
             continue;
-        for (size_t k = 0; k < forecast->keys; k++) {
-            forecast->least[k] = fmin(forecast->least[k], points[i].keys[k]);
-            forecast->most[k] = fmax(forecast->most[k], points[i].keys[k]);
+        for (size_t k = 0; k < laws->keys; k++) {
+            laws->least[k] = fmin(laws->least[k], points[i].keys[k]);
+            laws->most[k] = fmax(laws->most[k], points[i].keys[k]);
         }
-        const struct forecast_check check = {
-            points[i], {law_value(&forecast->best, points[i].keys), NAN, NAN}};
-        if (!(miss_of(&check) <= miss_of(&forecast->worst)))
-            forecast->worst = check;
+        const struct law_fit_check check = {points[i],
+                                            {law_value(&laws->best, points[i].keys), NAN, NAN}};
+        if (!(miss_of(&check) <= miss_of(&laws->worst)))
+            laws->worst = check;
     }
 }
 
@@ -236,21 +236,21 @@ static double typical_noise(const struct datum *costs, size_t count) {
     return sampling_median(errors, count);
 }
 
-static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct datum *costs,
-                            size_t count, size_t fewest) {
-    struct forecast *forecast = g_new0(struct forecast, 1);
-    forecast->keys = kinds[1] == KIND_NONE ? 1 : 2;
-    forecast->worst.expected = forecast->held_back.expected = NO_ESTIMATE;
+static struct law_fit *fit(const enum key_kind kinds[LAW_KEYS], const struct datum *costs,
+                           size_t count, size_t fewest) {
+    struct law_fit *laws = g_new0(struct law_fit, 1);
+    laws->keys = kinds[1] == KIND_NONE ? 1 : 2;
+    laws->worst.expected = laws->held_back.expected = NO_ESTIMATE;
     for (size_t i = 0; i < count; i++)
         if (!(costs[i].value > 1e-60 && costs[i].value < 1e60))
-            forecast->verdict = FORECAST_NOT_POSITIVE;
-    for (size_t k = 0; k < forecast->keys; k++) {
+            laws->verdict = FIT_NOT_POSITIVE;
+    for (size_t k = 0; k < laws->keys; k++) {
         g_autoptr(GArray) values = data_values(costs, count, k);
-        if (values->len < fewest || count < forecast->keys * fewest)
-            forecast->verdict = FORECAST_TOO_FEW;
+        if (values->len < fewest || count < laws->keys * fewest)
+            laws->verdict = FIT_TOO_FEW;
     }
-    if (forecast->verdict != FORECAST_SOUND)
-        return forecast;
+    if (laws->verdict != FIT_SOUND)
+        return laws;
 
     const double noise = typical_noise(costs, count);
     struct tails tails;
@@ -258,42 +258,42 @@ static struct forecast *fit(const enum key_kind kinds[LAW_KEYS], const struct da
     double chance = 0;
     const struct tail *tail = likeliest(&tails, true, &chance);
     const struct tail *late = likeliest(&tails, false, &chance);
-    draw_laws(forecast, &tails, tail);
-    describe_tail(forecast, tail, costs, count);
+    draw_laws(laws, &tails, tail);
+    describe_tail(laws, tail, costs, count);
     if (chance > LATE_KNEE_CHANCE) {
-        forecast->verdict = FORECAST_LATE_KNEE;
+        laws->verdict = FIT_LATE_KNEE;
         tail = late;
-    } else if (forecast->scatter > fmax(POOR_SCATTER, 2 * noise)) {
-        forecast->verdict = FORECAST_POOR_FIT;
+    } else if (laws->scatter > fmax(POOR_SCATTER, 2 * noise)) {
+        laws->verdict = FIT_POOR_FIT;
     }
-    forecast->knee.key = tail->key;
-    forecast->knee.before = tail->before;
-    forecast->knee.after = tail->from;
+    laws->knee.key = tail->key;
+    laws->knee.before = tail->before;
+    laws->knee.after = tail->from;
     tails_clear(&tails);
-    return forecast;
+    return laws;
 }
 
 /* Fits again without the last point, and without any knee that the whole has shown. What that
  * misses the point by, beyond its own interval, counts as drift. */
-static void hold_back(struct forecast *forecast, const enum key_kind kinds[LAW_KEYS],
+static void hold_back(struct law_fit *laws, const enum key_kind kinds[LAW_KEYS],
                       const struct datum *costs, size_t count) {
     g_autofree struct datum *rest = g_new0(struct datum, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (costs[i].keys[forecast->knee.key] >= forecast->knee.after)
+        if (costs[i].keys[laws->knee.key] >= laws->knee.after)
             rest[kept++] = costs[i];
     const struct datum *last = &rest[--kept];
-    g_autoptr(Forecast) blind = fit(kinds, rest, kept, 2);
+    g_autoptr(LawFit) blind = fit(kinds, rest, kept, 2);
     if (!blind->draws)
         return;
     const struct estimate expected = cost_at(blind, last->keys, fmax(blind->scatter, last->error));
-    forecast->held_back = (struct forecast_check){*last, expected};
+    laws->held_back = (struct law_fit_check){*last, expected};
     if (last->value >= expected.low && last->value <= expected.high)
         return;
-    const double miss = miss_of(&forecast->held_back);
-    forecast->drift = hypot(forecast->drift, miss / Z_95);
+    const double miss = miss_of(&laws->held_back);
+    laws->drift = hypot(laws->drift, miss / Z_95);
     if (miss > log1p(FAILED_MISS))
-        forecast->verdict = FORECAST_FAILED_CHECK;
+        laws->verdict = FIT_FAILED_CHECK;
 }
 
 static gint smaller_first(gconstpointer a, gconstpointer b) {
@@ -302,7 +302,7 @@ static gint smaller_first(gconstpointer a, gconstpointer b) {
     return (left[k] > right[k]) - (left[k] < right[k]);
 }
 
-static void invert_check(struct forecast_check *check) {
+static void invert_check(struct law_fit_check *check) {
     check->point.value = 1 / check->point.value;
     check->expected = ratio_inverse(check->expected);
 }
@@ -311,7 +311,7 @@ static bool is_in_range(double key) {
     return key > 1e-20 && key < 1e20;
 }
 
-struct forecast *forecast_create(const struct forecast_data *data) {
+struct law_fit *law_fit_create(const struct law_fit_data *data) {
     const bool two = data->kinds[1] != KIND_NONE;
     g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(struct datum));
     for (size_t i = 0; i < data->count; i++) {
@@ -322,55 +322,55 @@ struct forecast *forecast_create(const struct forecast_data *data) {
     }
     g_array_sort(sorted, smaller_first);
     const struct datum *costs = (const struct datum *)sorted->data;
-    struct forecast *forecast =
-        fit(data->kinds, costs, sorted->len, two ? FORECAST_FEWEST_OF_TWO : FORECAST_FEWEST);
-    if (forecast->verdict == FORECAST_SOUND)
-        hold_back(forecast, data->kinds, costs, sorted->len);
-    if ((forecast->rate = data->rate)) {
-        invert_check(&forecast->worst);
-        invert_check(&forecast->held_back);
+    struct law_fit *laws =
+        fit(data->kinds, costs, sorted->len, two ? FIT_FEWEST_OF_TWO : FIT_FEWEST);
+    if (laws->verdict == FIT_SOUND)
+        hold_back(laws, data->kinds, costs, sorted->len);
+    if ((laws->rate = data->rate)) {
+        invert_check(&laws->worst);
+        invert_check(&laws->held_back);
     }
-    return forecast;
+    return laws;
 }
 
-void forecast_destroy(struct forecast *forecast) {
-    if (forecast)
-        g_free(forecast->draws);
-    g_free(forecast);
+void law_fit_destroy(struct law_fit *laws) {
+    if (laws)
+        g_free(laws->draws);
+    g_free(laws);
 }
 
 /* The variance of the target's logarithm that a measurement at `keys` would leave. */
-static double variance_left(const struct forecast *forecast, const double target[LAW_KEYS],
-                            const double at_target[FORECAST_DRAWS], const double keys[LAW_KEYS]) {
-    double logs[FORECAST_DRAWS];
-    log_costs(forecast, keys, logs);
-    struct forecast wider = *forecast;
+static double variance_left(const struct law_fit *laws, const double target[LAW_KEYS],
+                            const double at_target[FIT_DRAWS], const double keys[LAW_KEYS]) {
+    double logs[FIT_DRAWS];
+    log_costs(laws, keys, logs);
+    struct law_fit wider = *laws;
     for (size_t k = 0; k < LAW_KEYS; k++)
         wider.most[k] = fmax(wider.most[k], keys[k]);
-    const double shared = gsl_stats_covariance(logs, 1, at_target, 1, FORECAST_DRAWS);
-    const double own = gsl_stats_variance(logs, 1, FORECAST_DRAWS) + pow(forecast->scatter, 2);
-    return gsl_stats_variance(at_target, 1, FORECAST_DRAWS) - shared * shared / own +
-           pow(forecast->drift * doublings_beyond(&wider, target), 2);
+    const double shared = gsl_stats_covariance(logs, 1, at_target, 1, FIT_DRAWS);
+    const double own = gsl_stats_variance(logs, 1, FIT_DRAWS) + pow(laws->scatter, 2);
+    return gsl_stats_variance(at_target, 1, FIT_DRAWS) - shared * shared / own +
+           pow(laws->drift * doublings_beyond(&wider, target), 2);
 }
 
-double forecast_next_point(const struct forecast *forecast, const double target[LAW_KEYS],
-                           double next[LAW_KEYS]) {
-    double at_target[FORECAST_DRAWS], choices[LAW_KEYS][3], least = INFINITY;
-    log_costs(forecast, target, at_target);
+double law_fit_next_point(const struct law_fit *laws, const double target[LAW_KEYS],
+                          double next[LAW_KEYS]) {
+    double at_target[FIT_DRAWS], choices[LAW_KEYS][3], least = INFINITY;
+    log_costs(laws, target, at_target);
     for (size_t k = 0; k < LAW_KEYS; k++) {
-        choices[k][0] = CLAMP(target[k], forecast->least[k], 2 * forecast->most[k]);
-        choices[k][1] = forecast->most[k];
-        choices[k][2] = forecast->least[k];
+        choices[k][0] = CLAMP(target[k], laws->least[k], 2 * laws->most[k]);
+        choices[k][1] = laws->most[k];
+        choices[k][2] = laws->least[k];
     }
     for (size_t a = 0; a < 3; a++)
-        for (size_t b = 0; b < (forecast->keys > 1 ? 3 : 1); b++) {
+        for (size_t b = 0; b < (laws->keys > 1 ? 3 : 1); b++) {
             const double keys[LAW_KEYS] = {choices[0][a], choices[1][b]};
-            const double left = variance_left(forecast, target, at_target, keys);
+            const double left = variance_left(laws, target, at_target, keys);
             if (left < least || (a == 0 && b == 0)) {
                 least = left;
                 memcpy(next, keys, sizeof keys);
             }
         }
-    return sqrt(least / (gsl_stats_variance(at_target, 1, FORECAST_DRAWS) +
-                         pow(forecast->drift * doublings_beyond(forecast, target), 2)));
+    return sqrt(least / (gsl_stats_variance(at_target, 1, FIT_DRAWS) +
+                         pow(laws->drift * doublings_beyond(laws, target), 2)));
 }
