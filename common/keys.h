@@ -13,12 +13,13 @@ enum parallel {
     PARALLEL_POOL, /* `parallel = threads`: threads or processes that the program places itself */
 };
 enum bind { BIND_COMPACT, BIND_SPREAD, BIND_NONE };
+enum gpu_bind { GPU_BIND_CLOSEST, GPU_BIND_NONE };
 enum scaling { SCALING_STRONG, SCALING_WEAK };
 enum search_mode { SEARCH_UNSET, SEARCH_BEST, SEARCH_OFF };
 enum keep { KEEP_UNSET, KEEP_NO, KEEP_YES };
 enum inspect { INSPECT_NO, INSPECT_YES, INSPECT_PHASES };
 
-enum { KEYS_MOST_FIELDS = 64 };
+enum { KEYS_MOST_FIELDS = 72 };
 
 /* The tables' help says what each field means. One that is not set is 0, NaN, false or NULL, and a
  * count that is "auto" is 0. Texts are interned, and lists are parted by commas. */
@@ -36,6 +37,10 @@ struct keys {
     uint64_t cores, ranks, threads, nodes, ranks_per_node;
     enum bind bind;
     bool smt, oversubscribe;
+    const char *machine; /* may be a driver's own key; see point_machine */
+    uint64_t gpus, ranks_per_gpu;
+    uint64_t gpus_per_node; /* worked out, and only if `gpus` is not a driver's own key */
+    enum gpu_bind gpu_bind;
 
     /* Which points there are, and when each has launches enough. */
     const char *zip, *exclude, *baseline, *objective;
@@ -50,7 +55,7 @@ struct keys {
     const char *profile; /* see keys_profiles */
     uint64_t stop_after; /* 0 is `steady` if keys_has it */
     double tolerance;
-    bool ceiling;
+    bool ceiling, energy;
     enum keep keep;
 
     /* What a sweep tells a driver of the launch at hand. */

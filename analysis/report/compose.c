@@ -2,6 +2,7 @@
 #include "analysis/report/compose.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/report/machines.h"
 #include "analysis/report/steps.h"
 #include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
@@ -288,62 +289,6 @@ static void add_method(struct document *document, const struct study *study) {
         document_add(document, BLOCK_ITEM, "%s", (const char *)study->notes->pdata[i]);
 }
 
-static GPtrArray *all_runs(const struct study *study) {
-    GPtrArray *runs = g_ptr_array_new();
-    for (guint s = 0; s < study->sources->len; s++)
-        g_ptr_array_extend(runs, ((const struct results *)study->sources->pdata[s])->runs, NULL,
-                           NULL);
-    return runs;
-}
-
-/* The different values that a text field has among some structs, in their order. */
-static GPtrArray *values_of(const GPtrArray *structs, size_t field) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    GPtrArray *values = g_ptr_array_new();
-    for (guint i = 0; i < structs->len; i++)
-        add_new_text(values, seen, G_STRUCT_MEMBER(const char *, structs->pdata[i], field));
-    return values;
-}
-
-static void add_machine(struct document *document, const struct study *study) {
-    g_autoptr(GPtrArray) runs = all_runs(study), launches = all_launches(study);
-    const struct {
-        const char *title;
-        const GPtrArray *structs;
-        size_t field;
-    } rows[] = {
-        {"processor", runs, offsetof(struct run, cpu)},
-        {"topology", runs, offsetof(struct run, topology)},
-        {"frequency governor", runs, offsetof(struct run, governor)},
-        {"system", runs, offsetof(struct run, system)},
-        {"started on", runs, offsetof(struct run, host)},
-        {"hosts", runs, offsetof(struct run, hosts)},
-        {"launcher", launches, offsetof(struct launch, launcher)},
-        {"SLURM jobs", runs, offsetof(struct run, job)},
-        {"compiler", launches, offsetof(struct launch, compiler)},
-        {"flags", launches, offsetof(struct launch, flags)},
-        {"Shoal's MPI", runs, offsetof(struct run, mpi)},
-        {"Shoal version", runs, offsetof(struct run, version)},
-        {"Shoal commit", runs, offsetof(struct run, commit)},
-        {"sweep commit", runs, offsetof(struct run, sweep_commit)},
-        {"started", runs, offsetof(struct run, started)},
-    };
-    struct table *table = table_create("machine", "Where and with what the times were taken.");
-    table_add_headings(table, "item", "value", NULL);
-    for (size_t r = 0; r < G_N_ELEMENTS(rows); r++) {
-        g_autoptr(GPtrArray) values = values_of(rows[r].structs, rows[r].field);
-        g_autofree char *list = text_list(values, MOST_NAMED);
-        if (!values->len)
-            continue;
-        table_add_text(table, rows[r].title);
-        table_add_text(table, list);
-    }
-    document_add(document, BLOCK_HEADING, "The machine");
-    if (!table_rows(table))
-        document_add(document, BLOCK_PARAGRAPH, "The data do not say where they were measured.");
-    document_add_table(document, table);
-}
-
 static void add_sweep(struct document *document, const char *folder, const char *sweep,
                       GHashTable *shown) {
     if (!sweep || strstr(sweep, "..") || g_hash_table_size(shown) >= MOST_COMMANDS)
@@ -359,7 +304,7 @@ static void add_sweep(struct document *document, const char *folder, const char 
 
 static GString *commands_of(const struct study *study) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) runs = all_runs(study);
+    g_autoptr(GPtrArray) runs = study_runs(study);
     GString *commands = g_string_new(NULL);
     for (guint i = 0; i < runs->len && g_hash_table_size(seen) < MOST_COMMANDS; i++) {
         const struct run *run = runs->pdata[i];
@@ -515,7 +460,7 @@ struct document *compose_report(const struct study *study, const char *name,
     add_steps(document, study);
     add_gaps(document, study, charts->trouble);
     add_method(document, study);
-    add_machine(document, study);
+    add_machines(document, study);
     add_reproduction(document, study);
     return document;
 }

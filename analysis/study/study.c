@@ -468,3 +468,11 @@ char *overview_sentence(const struct study *study) {
                                                : " each, so their intervals leave out");
     return g_string_free(text, false);
 }
+
+GPtrArray *study_runs(const struct study *study) {
+    GPtrArray *runs = g_ptr_array_new();
+    for (guint s = 0; s < study->sources->len; s++)
+        g_ptr_array_extend(runs, ((const struct results *)study->sources->pdata[s])->runs, NULL,
+                           NULL);
+    return runs;
+}

@@ -46,3 +46,6 @@ void study_print_notes(const struct study *study); /* on stderr */
 
 /* How many points there are, and how they fared. */
 char *overview_sentence(const struct study *study);
+
+/* The runs of all sources, borrowed. */
+GPtrArray *study_runs(const struct study *study);

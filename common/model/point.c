@@ -403,3 +403,9 @@ bool point_is_disturbed(const struct point *point) {
     const double rounding = 0.004 * sqrt(cores * point->rounds);
     return point->other_work > fmin(0.1 * cores, 0.4) * point->spent + 3 * rounding;
 }
+
+const char *point_machine(const struct point *point) {
+    const struct column *column =
+        point->keys.machine ? experiment_column(point->experiment, KEY_NAME(machine)) : NULL;
+    return column && column->role == ROLE_RESOURCE ? point->keys.machine : NULL;
+}

@@ -120,3 +120,6 @@ void point_note_demands(const struct point *point, struct launch *launch);
 
 /* "strong: variant=mpi size=1024 cores=4", from the keys that the sweep set. */
 char *point_title(const struct point *point);
+
+/* Its section of machines.ini; NULL if it has none, or if `machine` is its driver's own key. */
+const char *point_machine(const struct point *point);

@@ -45,7 +45,8 @@ static int report(const struct driver *driver, GError **error) {
 
 static void add_columns(struct experiment *experiment, const struct option_spec *table) {
     for (const struct option_spec *spec = table; spec->name; spec++)
-        experiment_set_column(experiment, spec->name, spec->role, spec->unit ? spec->unit : "");
+        if (!spec->yields)
+            experiment_set_column(experiment, spec->name, spec->role, spec->unit ? spec->unit : "");
 }
 
 /* Takes the launch. */

@@ -154,12 +154,13 @@ static bool is_taken(const struct description *description, const char *name) {
     static const char *const notes[] = {
         "parallel",     "placement", "oversubscribed", "timer_resolution", "counters_note",
         "ceiling_note", NULL};
+    const struct option_spec *ours = options_find(launch_keys, name);
     const bool is_for_workloads = g_str_equal(name, "size") || g_str_equal(name, "steps");
     return options_find(description_keys(description), name) ||
-           options_find(description_metrics(description), name) ||
-           options_find(launch_keys, name) || options_find(round_keys, name) ||
-           key_is_kept_for_sweeps(name) || g_strv_contains(own_metrics, name) ||
-           g_strv_contains(notes, name) || (timings_is_fixed_column(name) && !is_for_workloads);
+           options_find(description_metrics(description), name) || (ours && !ours->yields) ||
+           options_find(round_keys, name) || key_is_kept_for_sweeps(name) ||
+           g_strv_contains(own_metrics, name) || g_strv_contains(notes, name) ||
+           (timings_is_fixed_column(name) && !is_for_workloads);
 }
 
 /* A default is put in canonical form, so that a point is the same whether or not it is typed. */

@@ -165,8 +165,12 @@ static bool plan_points(const struct import *import, const char *const *operands
     add_settings(builder, import, experiment);
     g_auto(GStrv) all = g_strv_builder_end(builder);
     const uint64_t cores = request->slurm.cores_per_node ? request->slurm.cores_per_node : ANY;
-    const struct capacity capacity = {"a machine as [slurm] describes it", 16 * ANY, cores,
-                                      8 * cores, .memory = INFINITY};
+    const struct capacity capacity = {"a machine as [slurm] describes it",
+                                      16 * ANY,
+                                      cores,
+                                      8 * cores,
+                                      .gpus = ANY,
+                                      .memory = INFINITY};
     g_clear_pointer(&request->sweep, sweep_destroy);
     return request_read(request, (const char *const *)all, error) &&
            request_plan(request, &capacity, 0, error);

@@ -7,6 +7,7 @@ struct capacity {
     const char *name; /* "this machine", "the allocation", "the partition" */
     uint64_t nodes;
     uint64_t cores, threads; /* physical cores and hardware threads of a node */
+    uint64_t gpus;           /* of a node */
     double memory;           /* bytes of a node */
     bool is_here;            /* whether its CPU is the one that we run on */
 };
