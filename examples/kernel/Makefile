@@ -1,7 +1,8 @@
-# Builds the driver KERNEL from driver.c and every file in variants/.
+# Builds the driver KERNEL from driver.c and every .c or .cpp file in variants/.
 # Try other flags with: make CC=clang CFLAGS='-O3 -march=native'
 
 CFLAGS ?= -O2 -g -Wall -Wextra
+CXXFLAGS ?= $(CFLAGS)
 LDLIBS ?= -lm
 
 # shoal.pc gives the flags for Shoal, OpenMP and Shoal's own MPI. It is looked for on your
@@ -14,23 +15,28 @@ SHOAL_CFLAGS := $(call ask,--cflags)
 SHOAL_LIBS := $(call ask,--silence-errors --libs)
 ODD := $(call ask,--silence-errors --variable=pcfiledir,| tr -cd '\42-\44\47-\51\54')
 
-OBJECTS := $(patsubst %.c,build/%.o,$(wildcard *.c) $(sort $(wildcard variants/*.c)))
-COMPILE = $(CC) -I. $(SHOAL_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(OBJECTS) $(SHOAL_LIBS) $(LDLIBS)
+SOURCES := $(wildcard *.c *.cpp) $(sort $(wildcard variants/*.c variants/*.cpp))
+HEADERS := $(wildcard *.h *.hpp variants/*.h variants/*.hpp)
+OBJECTS := $(SOURCES:%=build/%.o)
+COMPILE = -I. $(SHOAL_CFLAGS) $(CPPFLAGS)
+LINK = $(if $(filter %.cpp,$(SOURCES)),$(CXX),$(CC)) $(CFLAGS) $(LDFLAGS) $(OBJECTS) \
+    $(SHOAL_LIBS) $(LDLIBS)
 
 KERNEL: $(OBJECTS)
 	$(LINK) -o $@
 
-build/%.o: %.c $(wildcard *.h) build/commands
-	@mkdir -p $(@D)
-	$(COMPILE) -DVARIANT_NAME='"$(notdir $*)"' -c $< -o $@
+build/%.c.o: %.c $(HEADERS) build/commands
+	$(CC) $(COMPILE) $(CFLAGS) -DVARIANT_NAME='"$(notdir $*)"' -c $< -o $@
+
+build/%.cpp.o: %.cpp $(HEADERS) build/commands
+	$(CXX) $(COMPILE) $(CXXFLAGS) -DVARIANT_NAME='"$(notdir $*)"' -c $< -o $@
 
 # Changes when a flag or the list of variants does, so that all is built again.
-build/commands: export COMMANDS = $(COMPILE) $(LINK)
+build/commands: export COMMANDS = $(CC) $(COMPILE) $(CXXFLAGS) $(LINK)
 build/commands: FORCE
 	$(if $(SHOAL_LIBS),,$(error cannot find shoal.pc: put Shoal's bin folder on your PATH))
 	$(if $(ODD),$(error pkg-config cannot pass on the $(ODD) in Shoal's path: move Shoal))
-	@mkdir -p build && printenv COMMANDS | cmp -s - $@ || printenv COMMANDS >$@
+	@mkdir -p build/variants && printenv COMMANDS | cmp -s - $@ || printenv COMMANDS >$@
 
 .PHONY: clean FORCE
 clean:

@@ -14,6 +14,7 @@ static const struct shoal_key keys[] = {
 struct shoal_trial {
     const struct variant *variant;
     struct problem problem;
+    uint64_t first; /* where this rank's share begins */
     double answer;
 };
 
@@ -50,7 +51,7 @@ static void destroy(struct shoal_trial *trial) {
     free(trial);
 }
 
-/* Not timed. Each thread first touches the part that it will use, which puts it in near memory. */
+/* Not timed, and done once. */
 static struct shoal_trial *create(struct shoal_point *point) {
     const uint64_t size = shoal_count(point, "size"), ranks = shoal_count(point, "ranks");
     const uint64_t first = size * shoal_rank(point) / ranks;
@@ -62,23 +63,33 @@ static struct shoal_trial *create(struct shoal_point *point) {
         shoal_fail(point, "no memory for %zu elements", count);
         return NULL;
     }
-#pragma omp parallel for schedule(static)
-    for (size_t i = 0; i < count; i++) {
-        x[i] = 1 / (double)(1 + (first + i) % 7);
-        y[i] = (double)(1 + (first + i) % 5);
-    }
-    *trial = (struct shoal_trial){.variant = variants, .problem = {count, x, y}};
+    *trial = (struct shoal_trial){.variant = variants, .problem = {count, x, y}, .first = first};
     while (!shoal_is(point, "variant", trial->variant->about.name))
         trial->variant = trial->variant->next;
     return trial;
 }
 
-/* Timed, many times over. A kernel that changes its data also needs a `reset`. */
+/* Not timed. It writes the input before each repetition, because a kernel may change its data:
+ * without this, a sort would be timed on data that is sorted already. Each thread is the first to
+ * touch the part that it will use, which puts that part in near memory. */
+static bool reset(struct shoal_trial *trial, struct shoal_point *point) {
+    (void)point;
+    const struct problem *problem = &trial->problem;
+#pragma omp parallel for schedule(static)
+    for (size_t i = 0; i < problem->count; i++) {
+        problem->x[i] = 1 / (double)(1 + (trial->first + i) % 7);
+        problem->y[i] = (double)(1 + (trial->first + i) % 5);
+    }
+    return true;
+}
+
+/* Timed, many times over. */
 static void run(struct shoal_trial *trial, struct shoal_probe *probe) {
     trial->answer = trial->variant->run(&trial->problem, probe);
 }
 
-/* Not timed. Shoal marks a problem whose variants disagree on the checksum. */
+/* Not timed. Shoal marks a problem whose variants disagree on the checksum, so that should depend
+ * on the whole result. `work` and `bytes` give the rates: change them with the kernel. */
 static bool finish(struct shoal_trial *trial, struct shoal_point *point) {
     const uint64_t size = shoal_count(point, "size");
     shoal_set_real(point, "checksum", trial->answer);
@@ -95,10 +106,12 @@ int main(int argc, char **argv) {
         .work_unit = "FLOP",
         .example = "variant=openmp threads=2 size=10M",
         .keys = keys,
+        .default_variant = "serial",
         .variant_at = variant_at,
         .resolve = resolve,
         .create = create,
         .destroy = destroy,
+        .reset = reset,
         .run = run,
         .finish = finish,
     };

@@ -18,7 +18,11 @@ struct variant {
     struct variant *next;
 };
 
+#ifdef __cplusplus
+extern "C" void variant_add(struct variant *variant);
+#else
 void variant_add(struct variant *variant);
+#endif
 
 /* Ends each file in variants/. The Makefile names the variant after the file. `parallel` is
  * SHOAL_SERIAL, SHOAL_THREADS, SHOAL_RANKS or SHOAL_HYBRID. */

@@ -73,6 +73,20 @@ END
     assert_equal "$(find last ! -type d)" ''
 }
 
+@test "a new variant in C++ may change its data, and does not become the default" {
+    needs g++
+    shoal init --kernel dot
+    echo '#define AFTER 0' >dot/variants/after.h
+    sed '1,2c #include "after.h"
+        s/return sum;/problem->x[0] = AFTER; return sum;/' dot/variants/serial.c >dot/variants/a.cpp
+    make -C dot
+    assert_equal "$(dot/dot size=2 repeat=1 | cells - variant,checksum)" serial:2
+    assert_equal "$(dot/dot a size=2 repeat=2 | cells - variant,checksum | xargs)" 'a:2 a:2'
+    echo '#define AFTER sum += 1' >dot/variants/after.h
+    make -C dot
+    assert_equal "$(dot/dot a size=2 repeat=1 | cells - checksum)" 3
+}
+
 @test "init --kernel takes only names that work, and overwrites nothing" {
     mkdir there
     run -2 shoal init --kernel there

@@ -1,4 +1,5 @@
-/* To add a variant, copy this file to a new name in this folder, change it, and run make. */
+/* To add a variant, copy this file to a new name in this folder, change it, and run make.
+ * If it uses threads or ranks, say so in the last line, or it gets only one core. */
 #include <kernel.h>
 
 static double run(const struct problem *problem, struct shoal_probe *probe) {
