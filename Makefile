@@ -81,7 +81,7 @@ $(REGISTRIES): $(BUILD)/gen/%_variants.c: FORCE
 # built, which results record.
 
 EMBEDDED := $(sort $(filter analysis/%.gp analysis/%.css,$(TREE)) $(wildcard configs/*.ini \
-    configs/recipes/* $(addprefix examples/kernel/,Makefile *.* variants/*.c)))
+    configs/recipes/* examples/*.c $(addprefix examples/kernel/,Makefile *.* variants/*.c)))
 
 $(BUILD)/gen/embedded.c: FORCE
 	$(call refresh,mk/generate.sh embedded $(EMBEDDED))

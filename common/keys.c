@@ -118,8 +118,8 @@ const struct option_spec sweep_keys[] = {
     {"prepare", OPTION_TEXT, ROLE_PROBLEM, SHAPE_RAW, KEY(prepare),
      .help = "commands, parted by &&, that run before each launch, untimed"},
     {"keep", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, KEY(keep),
-     .help = "keep each launch's folder; unless set, only after a failure or if the command alone "
-             "names it"},
+     .help = "keep each launch's folder; unless set, it stays after a failure, or if it only "
+             "receives the command's output"},
     {"watch", OPTION_TEXT, ROLE_MEASURING, SHAPE_LIST, KEY(watch),
      .help = "further files or patterns that must not change while a label is measured"},
     {"modules", OPTION_TEXT, ROLE_METHOD, SHAPE_LIST, KEY(modules),

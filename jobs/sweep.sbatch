@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs a sweep inside one allocation, with the arguments of `shoal run`:
 #
-#     sbatch -N2 jobs/sweep.sbatch configs/ocean-strong.ini [key=value ...] [-o DIR]
+#     sbatch -N2 sweep.sbatch SWEEP.ini [key=value ...] [-o DIR]
 #
 # `max` in the sweep is then all the cores or nodes of the job. If the time runs out, submit the
 # same line again: it runs only what is missing. Flags to sbatch outrank the lines below.

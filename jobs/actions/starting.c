@@ -79,7 +79,8 @@ int action_list(const char *const *workloads, bool is_markdown) {
 
 #define FOLDER "configs/"
 #define RECIPES FOLDER "recipes/"
-#define KERNEL_FOLDER "examples/kernel/"
+#define EXAMPLES "examples/"
+#define KERNEL_FOLDER EXAMPLES "kernel/"
 #define SUFFIX ".ini"
 
 static char *without_suffix(const char *name) {
@@ -116,9 +117,11 @@ static bool write_new(const char *path, const char *text, GError **error) {
 static bool write_inputs(const char *sweep, const char *text, GError **error) {
     g_autofree char *folder = g_path_get_dirname(sweep);
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
-        if (!g_str_has_prefix(file->path, RECIPES) || !strstr(text, file->path + strlen(RECIPES)))
+        const char *name = strrchr(file->path, '/') + 1;
+        g_autofree char *home = g_strndup(file->path, (size_t)(name - file->path));
+        if (!(g_str_equal(home, RECIPES) || g_str_equal(home, EXAMPLES)) || !strstr(text, name))
             continue;
-        g_autofree char *path = g_build_filename(folder, file->path + strlen(RECIPES), NULL);
+        g_autofree char *path = g_build_filename(folder, name, NULL);
         const bool is_there = g_file_test(path, G_FILE_TEST_EXISTS);
         if (!is_there && !write_new(path, file->text, error))
             return false;

@@ -17,6 +17,7 @@ load ../support/manual
     WHERE="taskset -c $cpus" follow_all local
     [[ -z ${PAGE-} ]] || return 0
     [[ -s README/results/heat/report.html ]]
+    assert_contains "$(<"$ROOT/README.md")" "$(<README/heat.ini)"
     assert_equal "$(cells first-study/results/study/summary.csv size variant=serial | sort -n | xargs)" \
         '512 1024 2048'
 }
@@ -38,6 +39,11 @@ follows() {
     run -1 follows '$ echo one; echo two' one
     run -1 follows '$ echo lasted 2 s' 'took 1 s'
     run -1 follows '$ echo a 1 s; echo b' b 'a 1 s'
+}
+
+@test "no command of Shoal in the text or in a shipped sweep needs the source" {
+    run -1 grep -rE '(shoal [a-z]+|sbatch|mpirun|mpicc) ([^`]* )?(configs|examples|jobs|build)/' \
+        "$ROOT"/{README.md,docs,configs} --exclude={testing,extending}.md
 }
 
 @test "the README's make commands" {

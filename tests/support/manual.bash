@@ -78,12 +78,11 @@ has_shape() {
     done < <(loose_form <"$1" | grep -vxF -e ... -e '')
 }
 
-# follow PAGE: in the current folder, which it makes look like a built checkout. $SETTLE runs after
-# each command.
+# follow PAGE: in the current folder, which is as empty as that of an installed Shoal's user.
+# $SETTLE runs after each command.
 follow() {
     local steps step command code=0 printed columns
     steps=$(mktemp -d -p "$BATS_TEST_TMPDIR")
-    ln -s "$ROOT"/{configs,examples,jobs} .
     split_page "$1" "$steps"
     for step in "$steps"/*; do
         case $step in
