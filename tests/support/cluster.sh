@@ -121,6 +121,9 @@ configure() {
         awk -F= '!/^[A-Z]/ || !seen[/^(Node|Partition)Name/ ? $2 : $1]++' >"$SLURM_CONF"
     # The nodes may not touch the host's cgroups. SLURM 22.05 leaves them alone unless asked.
     [[ $(slurmd -V) == *' 22.'* ]] || echo CgroupPlugin=disabled >"$DIR/cgroup.conf"
+    # A node with Gres=gpu:a100:2 needs a device file for each, and any will do.
+    sed -nE 's|^(NodeName=\S+) .*Gres=gpu:(\w+):2\b.*|\1 Name=gpu Type=\2 File=/dev/@|p' "$SLURM_CONF" |
+        sed 'h; s/@/null/p; g; s/@/zero/' >"$DIR/gres.conf"
     printf '%s\n' '127.0.0.1 localhost' '10.9.0.254 login' >"$DIR/hosts"
     for node in "${NODES[@]}"; do
         echo "10.9.0.${node#n} $node" >>"$DIR/hosts"

@@ -52,6 +52,14 @@ start_cluster() {
     (($? == 77)) || fail "$(<"$CLUSTER.refusal")"
 }
 
+# In place of that: n2 and n3 each have two pretend GPUs, and form the partition `gpu`.
+# shellcheck disable=SC2120
+start_gpu_cluster() {
+    local node='Sockets=1 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=4000'
+    start_cluster "$@" GresTypes=gpu "NodeName=n1 $node" "NodeName=n[2-3] $node Gres=gpu:a100:2" \
+        'PartitionName=gpu Nodes=n[2-3] MaxTime=60'
+}
+
 # A file with a setup of its own calls this first.
 enter_cluster() {
     [[ ! -s $CLUSTER.refusal ]] || skip_or_fail "$(<"$CLUSTER.refusal")" || return
