@@ -159,33 +159,12 @@ struct guides {
 /* A slope can be compared by eye only on logarithmic axes, which take such a span. */
 static const double LEAST_SPAN = 8;
 
-/* A guide runs beside the upper half of its series. This is how much more or less the law rises
- * there than the series, as a logarithm. */
-static double distance(struct factor law, const GPtrArray *series, const char *key) {
-    const struct entry *from = entries_middle(series), *to = entries_last(series);
-    return fabs(log(factor_value(law, entry_number(to, key)) / to->value.median) -
-                log(factor_value(law, entry_number(from, key)) / from->value.median));
-}
-
-/* The fit's leading terms may matter only at its very end, so they compete with the whole power
- * that is nearest to its exponent. A power of 0 is none. */
+/* The series' law, if it has one and spans enough for a guide. A power of 0 is none. */
 static struct factor nearest_law(const GPtrArray *series, const char *key) {
-    const struct entry *first = entries_first(series), *last = entries_last(series);
-    struct factor nearest = {0};
-    if (!(entry_number(last, key) >= LEAST_SPAN * fmax(1, entry_number(first, key)) &&
-          last->value.median >= LEAST_SPAN * first->value.median) ||
-        !series_fit(series, key)->laws->draws)
-        return nearest;
-    const struct growth growth = fit_growth(series_fit(series, key), series);
-    if (growth_is_rough(&growth, series_fit(series, key)))
-        return growth.nearest.law;
-    const struct factor whole = {.power = round(growth.exponent.median)};
-    const bool is_plain = fmod(growth.runner_up.power, 0.5) == 0;
-    const struct factor laws[] = {growth.leading, is_plain ? growth.runner_up : whole, whole};
-    for (size_t i = 0; i < G_N_ELEMENTS(laws); i++)
-        if (distance(laws[i], series, key) < distance(nearest, series, key))
-            nearest = laws[i];
-    return nearest;
+    const struct growth growth = series_growth(series, key);
+    const bool is_wide = entry_number(entries_last(series), key) >=
+                         LEAST_SPAN * fmax(1, entry_number(entries_first(series), key));
+    return is_wide && growth.has_law ? growth.law : (struct factor){0};
 }
 
 static guint place_of(const struct guides *guides, struct factor law) {

@@ -246,62 +246,26 @@ static void say_exponent(struct finder *finder, struct estimate exponent) {
     finding_figure(finder, "exponent", cell_estimate(CELL_EXPONENT, exponent, NULL));
 }
 
-/* One exponent describes one term alone. Beside a constant or a knee it would mislead. */
-static void say_leading(struct finder *finder, const struct fit *fit, const struct growth *growth) {
-    const bool grows = !fit->laws->rate && (growth->leading.power > 0 || growth->leading.logs);
-    const bool is_one_term = fit->laws->best.count == 1 && fit->laws->knee.after == 0;
-    say_knee(finder, fit);
-    if (!grows || !is_one_term)
-        say_law(finder, fit);
-    if (!grows)
-        return;
-    g_autofree char *order = growth_text(growth);
-    finding_say(finder, "%s%s grows like %s, where n is %s",
-                is_one_term ? "" : ". At the largest sizes, ", metric_title(fit->metric), order,
-                key_short_name(fit->along[0]));
-    finding_figure(finder, "order", cell_text(order));
-    if (is_one_term)
-        say_exponent(finder, growth->exponent);
-    if (!growth->is_clear)
-        finding_say(finder, ". The data cannot tell which");
-}
-
-static void say_nearest(struct finder *finder, const struct fit *fit, const struct growth *growth) {
-    const struct nearest_term *nearest = &growth->nearest;
-    const char *title = metric_title(fit->metric), *size = key_short_name(fit->along[0]);
-    g_autofree char *order = factor_text(nearest->law, "n");
-    finding_say(finder, "%s grows roughly like %s, where n is %s", title, order, size);
-    say_exponent(finder, growth->exponent);
-    finding_say(finder, ". That fits worst at %s=%s, where the %s is %s times what it gives", size,
-                entry_key(nearest->furthest, fit->along[0]), title,
-                format_number(nearest->ratio).text);
-    finding_figure(finder, "rough_order", cell_text(order));
-    finding_figure(finder, "worst_at", cell_real(entry_number(nearest->furthest, fit->along[0])));
-    finding_figure(finder, "worst_ratio", cell_number(CELL_RATIO, nearest->ratio));
-}
-
-static void say_growth(struct finder *finder, const struct fit *fit, const struct growth *growth) {
-    const char *title = metric_title(fit->metric), *size = key_short_name(fit->along[0]);
+static void say_growth(struct finder *finder, const GPtrArray *series, const char *key,
+                       const struct growth *growth) {
+    const char *title = metric_title(finder->view->metric), *size = key_short_name(key);
     const struct estimate exponent = growth->exponent;
     const bool is_level = exponent.low <= 0 && exponent.high >= 0 && fabs(exponent.median) < 0.1;
-    if (fit->laws->knee.after == 0 && !fit->laws->rate && (is_level || exponent.high < 0)) {
-        finding_say(finder, "%s %s with %s", title, is_level ? "shows no clear growth" : "falls",
-                    size);
-        say_exponent(finder, exponent);
-    } else if (growth->trails_work) {
-        finding_say(finder, "these sizes show no clear law: %s grows more slowly with %s", title,
-                    size);
-        say_exponent(finder, exponent);
-        finding_say(finder, " than the work does (exponent %.2f), so the rate is still rising",
-                    growth->work_power);
-        finding_figure(finder, "work_exponent", cell_number(CELL_EXPONENT, growth->work_power));
-    } else if (growth_is_rough(growth, fit)) {
-        say_nearest(finder, fit, growth);
-    } else if (!fit_is_sound(fit)) {
-        finding_say(finder, "growth with %s follows no clear law", size);
-        say_objection(finder, fit);
-    } else {
-        say_leading(finder, fit, growth);
+    g_autofree char *law = growth_text(growth),
+                    *exceptions = growth_exceptions(growth, finder->view, key);
+    finding_say(finder, "the growth of %s with n = %s %s %s", title, size,
+                growth->has_law ? "is" : "follows", law);
+    finding_figure(finder, "order", cell_text(law));
+    say_exponent(finder, exponent);
+    if (*exceptions)
+        finding_say(finder, ", apart from %s", exceptions);
+    if (series_trails_work(series, key, growth)) {
+        const double work = series_work_power(series, key);
+        finding_say(finder, ". The work grows faster (exponent %.2f), so the rate is still rising",
+                    work);
+        finding_figure(finder, "work_exponent", cell_number(CELL_EXPONENT, work));
+    } else if (!growth->has_law && (is_level || exponent.high < 0)) {
+        finding_say(finder, ". It %s", is_level ? "may be constant" : "falls");
     }
 }
 
@@ -311,14 +275,12 @@ void find_growth(struct finder *finder) {
     guint long_ones = 0;
     for (guint i = 0; i < all->len; i++) {
         const GPtrArray *series = all->pdata[i];
-        if (series->len < FIT_FEWEST || ++long_ones > MOST_FINDINGS_OF_RULE ||
-            !series_fit(series, size)->laws->draws)
+        const struct growth growth = series_growth(series, size);
+        if (isnan(growth.exponent.median) || ++long_ones > MOST_FINDINGS_OF_RULE)
             continue;
-        const struct fit *fit = series_fit(series, size);
-        const struct growth growth = fit_growth(fit, series);
         say_series(finder, series, size);
-        say_growth(finder, fit, &growth);
-        end_series(finder, series, size, !fit_is_sound(fit) && !growth.nearest.furthest);
+        say_growth(finder, series, size, &growth);
+        end_series(finder, series, size, growth.exponent.high - growth.exponent.low > 2);
     }
     if (long_ones > MOST_FINDINGS_OF_RULE)
         finding_say(finder, "The table of growth has %u more series.",

@@ -279,35 +279,28 @@ static struct table *growth_table(const struct view *view) {
     const char *size = view_size_key(view);
     g_autoptr(GPtrArray) keys = shown_keys(view, size), all = view_series_along(view, size);
     g_autofree char *caption = g_strdup_printf(
-        "how %s grows with n = %s. The exponent is the slope on logarithmic axes, over all sizes. "
-        "The law is how %s grows at the largest sizes. \"Roughly\" marks the simple law that comes "
-        "closest where none fits well.",
-        metric_title(view->metric), size ? key_short_name(size) : "",
-        view->metric->better == BETTER_HIGHER ? "its inverse" : "it");
+        "how %s grows with n = %s. The exponent is the slope on logarithmic axes. A law is named "
+        "only if its own slope lies in the interval: that of n log n is a little above 1.",
+        metric_title(view->metric), size ? key_short_name(size) : "");
     struct table *table = table_begin(view, "growth", caption, keys, all->len);
     table_add_columns(table, (const struct table_column[]){
                                  {.heading = "sizes"},
                                  {.heading = "exponent", .interval_heading = "95% interval"},
                                  {.heading = "law"},
-                                 {.heading = "misfit"},
+                                 {.heading = "apart from"},
                                  {0}});
     for (guint i = 0; i < all->len && has_room(table); i++) {
         const GPtrArray *series = all->pdata[i];
-        const struct fit *fit = series_fit(series, size);
-        if (!fit->laws->draws)
+        const struct growth growth = series_growth(series, size);
+        if (isnan(growth.exponent.median))
             continue;
-        const struct growth growth = fit_growth(fit, series);
-        g_autofree char *law = growth_text(&growth);
-        add_choices(table, fit->first, keys);
+        g_autofree char *law = growth_text(&growth),
+                        *exceptions = growth_exceptions(&growth, view, size);
+        add_choices(table, entries_first(series), keys);
         table_add(table, cell_count(series->len));
         table_add(table, cell_estimate(CELL_EXPONENT, growth.exponent, NULL));
-        g_autofree char *nearest = factor_text(growth.nearest.law, "n");
-        const bool is_rough = growth_is_rough(&growth, fit);
-        if (is_rough)
-            table_add_printf(table, "roughly %s", nearest);
-        else
-            table_add_text(table, fit_is_sound(fit) ? law : "poor fit");
-        table_add(table, cell_share(is_rough ? growth.nearest.scatter : fit->laws->scatter));
+        table_add_text(table, law);
+        table_add_text(table, exceptions);
     }
     return table;
 }
@@ -329,7 +322,7 @@ static void add_law(struct table *table, const struct fit *fit) {
 }
 
 static struct table *laws_table(const struct view *view) {
-    const char *const keys[] = {view->section->processors, view_size_key(view)};
+    const char *processors = view->section->processors;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_autofree char *caption = g_strdup_printf(
         "the likeliest law for each series' %s%s%s. As a check, the largest point is held back and "
@@ -337,12 +330,10 @@ static struct table *laws_table(const struct view *view) {
         metric_title(view->metric), *view->metric->unit ? " in " : "", view->metric->unit);
     struct table *table = table_begin(view, "laws", caption, none, 0);
     table_add_headings(table, "series", "law", "held back", "forecast", "measured", "note", NULL);
-    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
-        g_autoptr(GPtrArray) all = view_series_along(view, keys[k]);
-        for (guint i = 0; i < MIN(all->len, MOST_TABLE_ROWS); i++)
-            if (series_fit(all->pdata[i], keys[k])->laws->draws)
-                add_law(table, series_fit(all->pdata[i], keys[k]));
-    }
+    g_autoptr(GPtrArray) all = view_series_along(view, processors);
+    for (guint i = 0; i < MIN(all->len, MOST_TABLE_ROWS); i++)
+        if (series_fit(all->pdata[i], processors)->laws->draws)
+            add_law(table, series_fit(all->pdata[i], processors));
     return table;
 }
 

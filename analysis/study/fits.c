@@ -3,9 +3,8 @@
 
 #include "analysis/study/axes.h"
 #include "common/format.h"
+#include "common/text.h"
 
-#include <gsl/gsl_cdf.h>
-#include <gsl/gsl_fit.h>
 #include <math.h>
 
 static enum key_kind kind_of(const struct section *section, const char *name) {
@@ -247,132 +246,49 @@ struct limits fit_limits(const struct fit *fit) {
 
 /* ---- How a metric grows with size ---- */
 
-/* Powers that are this near each other are one answer. */
-static const double SAME_POWER = 0.11;
-
-/* A term is near a series that spans this factor, if their slopes in its upper half differ less.
- * A series whose halves differ by more than the bend, as a latency that is level and then linear,
- * is near no single term. */
-static const double LEAST_SPAN = 8, NEAR_SLOPE = 0.5, MOST_BEND = 0.6;
-
-static const struct factor SIMPLE_LAWS[] = {{0, 1}, {0.5, 0}, {1, 0}, {1, 1}, {1.5, 0},
-                                            {2, 0}, {2, 1},   {3, 0}, {4, 0}};
-
-static struct estimate exponent_of(const GPtrArray *series, const char *key) {
-    g_autofree double *x = g_new(double, series->len), *y = g_new(double, series->len);
-    size_t count = 0;
-    for (guint i = 0; i < series->len; i++) {
-        const struct entry *entry = series->pdata[i];
-        x[count] = log(entry_number(entry, key));
-        y[count] = log(entry->value.median);
-        count += isfinite(x[count]) != 0;
-    }
-    double intercept = 0, slope = 0, cov00 = 0, cov01 = 0, variance = 0, squares = 0;
-    gsl_fit_linear(x, 1, y, 1, count, &intercept, &slope, &cov00, &cov01, &variance, &squares);
-    const double reach = gsl_cdf_tdist_Pinv(0.975, (double)count - 2) * sqrt(variance);
-    return (struct estimate){slope, slope - reach, slope + reach};
-}
-
-static double log_ratio(const struct entry *entry, struct factor law, const char *key) {
-    return log(entry->value.median / factor_value(law, entry_number(entry, key)));
-}
-
-/* Returns the sum of the misses. Unlike their squares, it lets a few points fall out of a cache. */
-static double lay_over(struct nearest_term *nearest, const GPtrArray *series, const char *key) {
-    g_autofree double *logs = g_new(double, series->len);
-    for (guint i = 0; i < series->len; i++)
-        if (!isfinite(logs[i] = log_ratio(series->pdata[i], nearest->law, key)))
-            return INFINITY;
-    const double weight = sampling_median(logs, series->len);
-    double sum = 0;
-    for (guint i = 0; i < series->len; i++) {
-        const double miss = log_ratio(series->pdata[i], nearest->law, key) - weight;
-        sum += fabs(miss);
-        if (!nearest->furthest || fabs(miss) > fabs(log(nearest->ratio)))
-            *nearest = (struct nearest_term){nearest->law, series->pdata[i], exp(miss), 0};
-    }
-    nearest->scatter = expm1(sum / series->len);
-    return sum;
-}
-
-/* How much steeper than the law a series is between two of its entries. */
-static double excess_slope(const struct entry *from, const struct entry *to, struct factor law,
-                           const char *key) {
-    return (log_ratio(to, law, key) - log_ratio(from, law, key)) /
-           log(entry_number(to, key) / entry_number(from, key));
-}
-
-static struct nearest_term find_nearest_term(const GPtrArray *series, const char *key) {
-    struct nearest_term best = {0};
-    double least = INFINITY;
-    for (size_t i = 0; i < G_N_ELEMENTS(SIMPLE_LAWS); i++) {
-        struct nearest_term each = {.law = SIMPLE_LAWS[i]};
-        const double misses = lay_over(&each, series, key);
-        if (misses < least) {
-            least = misses;
-            best = each;
-        }
-    }
-    const struct entry *first = entries_first(series), *last = entries_last(series);
-    const struct entry *middle = entries_middle(series);
-    const double upper = excess_slope(middle, last, best.law, key);
-    const bool is_bent = fabs(upper - excess_slope(first, middle, best.law, key)) > MOST_BEND;
-    const bool is_wide = entry_number(last, key) >= LEAST_SPAN * entry_number(first, key);
-    return is_wide && !is_bent && fabs(upper) < NEAR_SLOPE ? best : (struct nearest_term){0};
-}
-
-static bool is_near(struct factor a, struct factor b) {
-    return a.logs == b.logs && fabs(a.power - b.power) < SAME_POWER;
-}
-
-static int slower_first(const void *a, const void *b) {
-    return factor_compare(*(const struct factor *)a, *(const struct factor *)b);
-}
-
-/* NaN where no work is declared. */
-static double power_of_work(const GPtrArray *series, const char *key) {
+double series_work_power(const GPtrArray *series, const char *key) {
     const struct entry *first = entries_first(series), *last = entries_last(series);
     return log(entry_estimate(last, METRIC_WORK).median /
                entry_estimate(first, METRIC_WORK).median) /
            log(entry_number(last, key) / entry_number(first, key));
 }
 
-struct growth fit_growth(const struct fit *fit, const GPtrArray *series) {
-    const struct law_fit *laws = fit->laws;
-    struct growth growth = {.exponent = exponent_of(series, fit->along[0]),
-                            .leading = law_leading(&laws->best, laws->most[0])};
-    if (!laws->rate && growth.exponent.low > 0)
-        growth.nearest = find_nearest_term(series, fit->along[0]);
-    struct factor others[FIT_DRAWS];
-    size_t count = 0;
-    for (size_t d = 0; d < FIT_DRAWS; d++) {
-        others[count] = law_leading(law_fit_law(laws, d), laws->most[0]);
-        count += !is_near(others[count], growth.leading);
+struct growth series_growth(const GPtrArray *series, const char *key) {
+    g_autofree double *sizes = g_new(double, series->len), *values = g_new(double, series->len);
+    for (guint i = 0; i < series->len; i++) {
+        sizes[i] = entry_number(series->pdata[i], key);
+        values[i] = ((const struct entry *)series->pdata[i])->value.median;
     }
-    qsort(others, count, sizeof *others, slower_first);
-    for (size_t i = 0, run = 0, longest = 0; i < count; i++) {
-        run = i && factor_compare(others[i], others[i - 1]) == 0 ? run + 1 : 1;
-        if (run > longest) {
-            longest = run;
-            growth.runner_up = others[i];
-        }
-    }
-    growth.is_clear = count <= FIT_DRAWS / 10;
-    growth.work_power = power_of_work(series, fit->along[0]);
-    const struct factor named = growth_is_rough(&growth, fit) ? growth.nearest.law : growth.leading;
-    growth.trails_work = !laws->rate && fit->metric->better == BETTER_LOWER &&
-                         growth.exponent.high < growth.work_power &&
-                         named.power < growth.work_power - 0.25;
+    struct growth growth = growth_of(sizes, values, series->len);
+    growth.has_law &= !series_trails_work(series, key, &growth);
     return growth;
 }
 
-static char *order_text(struct factor factor) {
-    return factor.power == 0 && !factor.logs ? g_strdup("a constant") : factor_text(factor, "n");
+bool series_trails_work(const GPtrArray *series, const char *key, const struct growth *growth) {
+    const double work = series_work_power(series, key);
+    return view_is_time(entries_first(series)->view) && growth->exponent.high < work &&
+           growth->exponent.median < work - 0.25;
 }
 
 char *growth_text(const struct growth *growth) {
-    if (growth->trails_work)
+    if (!growth->has_law)
         return g_strdup("no clear law");
-    g_autofree char *first = order_text(growth->leading), *second = order_text(growth->runner_up);
-    return growth->is_clear ? g_steal_pointer(&first) : g_strdup_printf("%s or %s", first, second);
+    g_autofree char *law = factor_text(growth->law, "n");
+    return g_strconcat("about ", growth->law.power != 0 || growth->law.logs ? law : "constant",
+                       NULL);
+}
+
+char *growth_exceptions(const struct growth *growth, const struct view *view, const char *key) {
+    const char *name = key_short_name(key);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    if (growth->from > 0)
+        text_note(parts, "the points below %s=%s", name, key_value_text(growth->from).text);
+    if (growth->fixed > 0)
+        text_note(parts, "a fixed %s", format_value(growth->fixed, view->metric->unit).text);
+    if (growth->jump.factor > 0)
+        text_note(parts, "a jump of %s between %s=%s and %s=%s",
+                  format_factor(growth->jump.factor).text, name,
+                  key_value_text(growth->jump.before).text, name,
+                  key_value_text(growth->jump.after).text);
+    return text_list(parts, parts->len);
 }

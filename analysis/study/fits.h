@@ -3,6 +3,7 @@
 
 #include "analysis/study/entry.h"
 #include "common/number.h"
+#include "common/statistics/growth.h"
 #include "common/statistics/law_fit.h"
 
 /* A metric's forecast from a series, along one key or two. */
@@ -79,33 +80,18 @@ static inline bool limit_is_known(struct estimate cores) {
 
 /* ---- How a metric grows with size ---- */
 
-struct growth {
-    struct estimate exponent; /* the slope of log value against log size, over the whole series */
-    struct factor leading, runner_up;
-    bool is_clear; /* nine in ten of the laws that the data allows agree on the first */
+/* Sentences, tables and guides all take a series' law from here. */
+struct growth series_growth(const GPtrArray *series, const char *key);
 
-    /* While fixed costs dominate, a cost grows more slowly than its work. That cannot go on, so the
-     * law that fits those sizes is none to name. */
-    double work_power;
-    bool trails_work;
+/* The exponent of its declared work, or NaN. */
+double series_work_power(const GPtrArray *series, const char *key);
 
-    /* Caches bend real timings away from every law, yet one term may describe most of a series. */
-    struct nearest_term {
-        struct factor law;
-        const struct entry *furthest; /* from it; NULL if no term is near */
-        double ratio;                 /* of that entry's value to the law's */
-        double scatter;               /* the mean miss, as a share */
-    } nearest;
-};
+/* While fixed costs dominate, a time grows more slowly than its work. That cannot go on, so such a
+ * series has no law. */
+bool series_trails_work(const GPtrArray *series, const char *key, const struct growth *growth);
 
-/* Of a fit along one key that has draws, and its series. */
-struct growth fit_growth(const struct fit *fit, const GPtrArray *series);
-
-/* Whether the nearest term is all that can be named. */
-static inline bool growth_is_rough(const struct growth *growth, const struct fit *fit) {
-    return growth->nearest.furthest && !growth->trails_work &&
-           !(fit_is_sound(fit) && growth->is_clear);
-}
-
-/* "n log n"; or "n or n log n" if the data cannot tell which; or "no clear law". */
+/* "about n log n", or "no clear law". */
 char *growth_text(const struct growth *growth);
+
+/* What its exponent leaves out, such as "a fixed 20.0 ms"; often "". */
+char *growth_exceptions(const struct growth *growth, const struct view *view, const char *key);

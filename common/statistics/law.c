@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdint.h>
 
-static const double LEADING_SHARE = 0.1;
-
 double factor_value(struct factor factor, double key) {
     double value = factor.power == 0 ? 1 : pow(key, factor.power);
     for (int i = 0; i < factor.logs; i++)
@@ -35,18 +33,6 @@ double law_weight(const struct law *law, struct factor factor) {
         if (factor_compare(law->terms[t].factors[0], factor) == 0)
             return law->weights[t];
     return 0;
-}
-
-struct factor law_leading(const struct law *law, double key) {
-    const double least = LEADING_SHARE * law_value(law, (double[LAW_KEYS]){key});
-    struct factor leading = {-INFINITY, 0};
-    for (size_t t = 0; t < law->count; t++) {
-        const struct factor factor = law->terms[t].factors[0];
-        if (law->weights[t] * factor_value(factor, key) >= least &&
-            factor_compare(factor, leading) > 0)
-            leading = factor;
-    }
-    return leading;
 }
 
 static void append_number(GString *text, const char *format, double value) {

@@ -34,9 +34,6 @@ int factor_compare(struct factor a, struct factor b);
 /* Of a law in one key: the weight of the term that is `factor`, or 0. */
 double law_weight(const struct law *law, struct factor factor);
 
-/* Of a law in one key: the fastest-growing term that is a tenth or more of the sum at `key`. */
-struct factor law_leading(const struct law *law, double key);
-
 /* "n² log n", "1/p" or "1". */
 char *factor_text(struct factor factor, const char *name);
 

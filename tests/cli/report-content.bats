@@ -143,9 +143,9 @@ laws() {
     done | sed '1i size,seconds,work' >t.csv
     cut -d , -f 1,2 t.csv >bare.csv
     without_gnuplot report bare.csv -o bare
-    assert_contains "$(<bare/report.md)" 'grows roughly like n,'
+    assert_contains "$(<bare/report.md)" 'is about n (exponent'
     without_gnuplot report t.csv -o out
     output=$(<out/report.md)
-    refute_output 'grows roughly like'
-    assert_output 'than the work does (exponent 2.00)'
+    refute_output 'is about n'
+    assert_output 'The work grows faster (exponent 2.00)'
 }

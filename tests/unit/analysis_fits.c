@@ -74,49 +74,69 @@ static void noise_seldom_makes_a_peak(void) {
     g_assert_cmpint(found, >=, 98);
 }
 
-static struct growth growth_of(struct factor law, double step, size_t count, GRand *random) {
+/* With 2% noise, from size 1,000 on. */
+static struct growth noisy_growth(struct factor law, double step, size_t count, GRand *random) {
     double sizes[16], seconds[16];
     for (size_t i = 0; i < count; i++) {
         sizes[i] = round(1000 * pow(step, (double)i));
         seconds[i] = 1e-9 * factor_value(law, sizes[i]) * exp(0.02 * normal(random));
     }
-    g_autoptr(Study) study = study_along("size", sizes, seconds, count);
-    return fit_growth(series_fit(only_series(study), "size"), only_series(study));
+    return growth_of(sizes, seconds, count);
+}
+
+static bool names(struct growth growth, struct factor law) {
+    return growth.has_law && factor_compare(growth.law, law) == 0;
 }
 
 static void laws_are_told_apart(void) {
-    static const struct factor laws[] = {{1, 0}, {1, 1}, {2, 0}, {3, 0}, {1.5, 0}};
+    static const struct factor laws[] = {{1, 0}, {1, 1}, {2, 0}, {2, 1}, {3, 0}, {1.5, 0}};
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    int clear = 0;
-    for (int trial = 0; trial < 100; trial++) {
+    int named = 0;
+    for (int trial = 0; trial < 600; trial++) {
         const struct factor law = laws[trial % G_N_ELEMENTS(laws)];
-        const struct growth growth = growth_of(law, 2, 10, random);
-        clear += growth.is_clear;
-        g_assert_true(!growth.is_clear || factor_compare(growth.leading, law) == 0);
+        const struct growth growth = noisy_growth(law, 2, 10, random);
+        named += growth.has_law;
+        g_assert_true(!growth.has_law || names(growth, law));
     }
-    g_assert_cmpint(clear, >=, 90);
+    g_assert_cmpint(named, >=, 570);
 }
 
-static void exponents_are_covered(void) {
+static void no_law_lies_outside_its_interval(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(4);
     int covered = 0;
-    for (int trial = 0; trial < 500; trial++) {
-        const struct estimate exponent = growth_of((struct factor){1.7, 0}, 2, 5, random).exponent;
-        covered += exponent.low <= 1.7 && 1.7 <= exponent.high;
+    for (int trial = 0; trial < 1000; trial++) {
+        const double power = 0.5 + trial / 400.0;
+        const struct growth growth = noisy_growth((struct factor){power, 0}, 2, 5, random);
+        covered += growth.exponent.low <= power && power <= growth.exponent.high;
+        if (!growth.has_law)
+            continue;
+        /* From 1,000 to 16,000, a logarithm adds a slope of 0.12. */
+        const double own = growth.law.power + 0.12 * growth.law.logs;
+        g_assert_cmpfloat(own, >, growth.exponent.low - 0.012);
+        g_assert_cmpfloat(own, <, growth.exponent.high + 0.012);
     }
-    g_assert_cmpfloat_with_epsilon(covered / 500.0, 0.95, 0.03);
+    g_assert_cmpint(covered, >=, 930);
 }
 
 static void doubtful_laws_are_not_claimed(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
-    int ambiguous = 0, wrong = 0;
-    for (int trial = 0; trial < 100; trial++) {
-        const struct growth growth = growth_of((struct factor){1, 0}, 1.1, 5, random);
-        ambiguous += !growth.is_clear;
-        wrong += growth.is_clear && factor_compare(growth.leading, (struct factor){1, 0}) != 0;
+    int wrong = 0;
+    for (int trial = 0; trial < 1000; trial++) {
+        const struct growth growth = noisy_growth((struct factor){1, 0}, 1.1, 5, random);
+        wrong += growth.has_law && !names(growth, (struct factor){1, 0});
     }
-    g_assert_cmpint(ambiguous, >, 50);
-    g_assert_cmpint(wrong, <=, 5);
+    g_assert_cmpint(wrong, <=, 50);
+}
+
+/* Microseconds of two queues on a busy machine, which took the core away from longer launches. */
+static void a_jump_hides_no_law(void) {
+    static const double sizes[] = {32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384},
+                        heap[] = {19, 45, 113, 274, 590, 1200, 13600, 25900, 47600, 155000},
+                        list[] = {33, 101, 456, 7070, 37900, 125000};
+    const struct growth growth = growth_of(sizes, heap, G_N_ELEMENTS(heap));
+    g_assert_true(names(growth, (struct factor){1, 1}));
+    g_assert_cmpfloat(growth.jump.after, ==, 2048);
+    g_assert_true(names(growth_of(sizes, list, G_N_ELEMENTS(list)), (struct factor){2, 0}));
 }
 
 int main(int argc, char **argv) {
@@ -125,7 +145,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/fits/noise", noise_seldom_makes_a_peak);
     g_test_add_func("/fits/limits", exact_limits_are_found);
     g_test_add_func("/fits/laws", laws_are_told_apart);
-    g_test_add_func("/fits/exponent", exponents_are_covered);
+    g_test_add_func("/fits/exponent", no_law_lies_outside_its_interval);
+    g_test_add_func("/fits/jump", a_jump_hides_no_law);
     g_test_add_func("/fits/doubtful-laws", doubtful_laws_are_not_claimed);
     return g_test_run();
 }
