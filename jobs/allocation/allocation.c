@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "common/error.h"
+#include "common/gpu_pool.h"
 #include "common/machine.h"
+#include "common/number.h"
 #include "jobs/slurm/commands.h"
 
 /* ---- This machine ---- */
@@ -26,6 +28,7 @@ static bool machine_describe(struct allocation *allocation, G_GNUC_UNUSED GError
                           .nodes = 1,
                           .cores = allocation->cores,
                           .threads = allocation->cpus,
+                          .gpus = gpu_pool_size(),
                           .memory = machine_memory(),
                           .is_here = true};
     return true;
@@ -54,6 +57,43 @@ static void slurm_ask_queue(struct allocation *allocation) {
     }
     message("This job's time limit is unknown, so it may end in mid-launch%s%s", error ? ": " : ".",
             error ? error->message : "");
+}
+
+/* Each kind of node has a line such as "Nodes=n1 CPU_IDs=0-3 GRES=gpu:a100:2(IDX:0-1)". No variable
+ * tells of other nodes than the first, or of any after salloc. */
+static uint64_t slurm_ask_gpus(const char *job) {
+    const char *const arguments[] = {"scontrol", "--details", "show", "job", job, NULL};
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) lines = slurm_call(NULL, arguments, &error);
+    g_autoptr(GRegex) form = g_regex_new("[=,]gpu(?::[^:(]+)?:(\\d+)\\(", G_REGEX_RAW, 0, NULL);
+    uint64_t fewest = UINT64_MAX;
+    bool is_ours = false; /* as the other tasks of an array may be shown too */
+    for (char **line = lines; line && *line; line++) {
+        if (g_str_has_prefix(*line, "JobId="))
+            is_ours = strtoull(*line + strlen("JobId="), NULL, 10) == strtoull(job, NULL, 10);
+        if (!is_ours || !g_str_has_prefix(g_strchug(*line), "Nodes="))
+            continue;
+        g_auto(GStrv) parts = g_regex_split(form, *line, 0); /* the counts are every other one */
+        uint64_t gpus = 0;
+        for (guint i = 1; i < g_strv_length(parts); i += 2)
+            gpus += g_ascii_strtoull(parts[i], NULL, 10);
+        fewest = MIN(fewest, gpus);
+    }
+    if (error)
+        message("This job's GPUs are unknown: %s", error->message);
+    return fewest == UINT64_MAX ? 0 : fewest;
+}
+
+/* Of the node with fewest. A batch script knows without asking that its job has none. */
+static uint64_t slurm_gpus(void) {
+    static uint64_t gpus;
+    static bool has_asked;
+    const char *job = g_getenv("SLURM_JOB_ID");
+    if (!has_asked && job &&
+        (g_getenv("SLURM_JOB_GPUS") || g_getenv("SLURM_STEP_ID") || !g_getenv("SLURMD_NODENAME")))
+        gpus = slurm_ask_gpus(job);
+    has_asked = true;
+    return gpus;
 }
 
 static bool slurm_enter(struct allocation *allocation) {
@@ -113,6 +153,7 @@ static bool slurm_describe(struct allocation *allocation, GError **error) {
         .nodes = allocation->nodes,
         .cores = MAX(cpus / nodes.cpus_per_core, 1),
         .threads = MAX(cpus * nodes.threads_per_core / nodes.cpus_per_core, 1),
+        .gpus = slurm_gpus(),
         .memory = allocation->is_on_node ? fmin(nodes.memory, machine_memory()) : nodes.memory,
         .is_here = allocation->is_on_node};
     return true;
@@ -120,12 +161,20 @@ static bool slurm_describe(struct allocation *allocation, GError **error) {
 
 static char **slurm_clean(char **environment) {
     static const char *const shaping[] = {
-        "SLURM_NTASKS",         "SLURM_NPROCS",       "SLURM_NTASKS_PER_NODE",
-        "SLURM_CPUS_PER_TASK",  "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK",
-        "SLURM_DISTRIBUTION",   "SLURM_CPU_BIND",     "SLURM_HINT",
-        "SLURM_STEP_NUM_TASKS", "SLURM_LABELIO",      "SLURM_PROCID"};
+        "SLURM_NTASKS",         "SLURM_NPROCS",          "SLURM_NTASKS_PER_NODE",
+        "SLURM_CPUS_PER_TASK",  "SRUN_CPUS_PER_TASK",    "SLURM_TRES_PER_TASK",
+        "SLURM_DISTRIBUTION",   "SLURM_CPU_BIND",        "SLURM_HINT",
+        "SLURM_STEP_NUM_TASKS", "SLURM_LABELIO",         "SLURM_PROCID",
+        "SLURM_GPUS",           "SLURM_GPUS_PER_TASK",   "SLURM_GPUS_PER_SOCKET",
+        "SLURM_NTASKS_PER_GPU", "SLURM_NTASKS_PER_TRES", "SLURM_CPUS_PER_GPU",
+        "SLURM_GPU_BIND",       "SLURM_TRES_BIND"};
     for (size_t i = 0; i < G_N_ELEMENTS(shaping); i++)
         environment = g_environ_unsetenv(environment, shaping[i]);
+    /* Else a step asks for GPUs as the job did: in all, by the task, or with --exclusive for none.
+     * A variable also reaches the srun that an mpirun starts. */
+    if (slurm_gpus())
+        environment = g_environ_setenv(environment, "SLURM_GPUS_PER_NODE",
+                                       number_count(slurm_gpus()).text, true);
     /* mpirun takes the job's tasks for its slots, though a task may hold many CPUs. */
     const char *cpus = g_getenv("SLURM_JOB_CPUS_PER_NODE");
     return cpus ? g_environ_setenv(environment, "SLURM_TASKS_PER_NODE", cpus, true) : environment;
