@@ -40,7 +40,7 @@ static struct estimate bound_share_of(const struct entry *entry) {
 }
 
 static double ideal_speedup(const struct entry *entry, double cores) {
-    return cores / entry->base->cores;
+    return cores / entry->base_cores;
 }
 
 static double ideal_efficiency(G_GNUC_UNUSED const struct entry *entry,

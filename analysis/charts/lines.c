@@ -244,7 +244,7 @@ static void add_ideals(struct curves *curves, const struct plot *plot, const GPt
         g_hash_table_new_full(g_double_hash, g_double_equal, g_free, NULL);
     for (guint i = 0; i < lines->len; i++) {
         const struct entry *entry = entries_first(lines->pdata[i]);
-        if (!entry->base || !(entry->base->cores > 0))
+        if (!(entry->base_cores > 0))
             continue;
         double end = plot->quantity->ideal(entry, most);
         if (!g_hash_table_add(drawn, g_memdup2(&end, sizeof end)))
@@ -369,8 +369,9 @@ static void add_page(struct charts *charts, struct plot *plot, const GPtrArray *
     const struct section *section = entries_first(entries)->section;
     const struct quantity *quantity = plot->quantity;
     const struct column *key = section_key(section, plot->key);
-    const char *x_name = key_short_name(key->name);
-    g_autofree char *slug = name_to_slug(x_name);
+    const char *x_name = section_counts(section, key->name) ? processors_word(section, 2)
+                                                            : key_short_name(key->name);
+    g_autofree char *slug = name_to_slug(key_short_name(key->name));
     g_autofree char *subject = g_strdup_printf("%s-%s", quantity->subject, slug);
     g_autofree char *title = g_strdup_printf("%s against %s", quantity->name, x_name);
     struct chart *chart = charts_add(charts, section, subject, "lines", title);

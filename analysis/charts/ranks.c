@@ -77,7 +77,8 @@ void chart_heat_map(struct charts *charts, const struct view *view) {
     if (MIN(threads->len, ranks->len) < 2 || MAX(threads->len, ranks->len) > MOST_CELLS)
         return;
 
-    g_autoptr(GPtrArray) keys = view_swept_but(view, KEY_NAME(cores));
+    g_autoptr(GPtrArray) keys = view_swept_but(view, view->section->processors);
+    names_remove(keys, KEY_NAME(cores));
     names_remove(keys, KEY_NAME(threads));
     names_remove(keys, KEY_NAME(ranks));
     g_autoptr(GPtrArray) all = entries_split(entries, keys), panels = thinned(all, MOST_PANELS);

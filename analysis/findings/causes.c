@@ -233,11 +233,11 @@ static double largest_loss(const struct entry *entry, const struct cause **large
 
 /* "At 64 cores, ", or "At 4 cores (mpi, size=1024), ". */
 static void say_place(struct finder *finder, const struct entry *entry) {
-    const uint64_t cores = entry->point->keys.cores;
     g_autoptr(GPtrArray) keys = view_swept_but(entry->view, entry->section->processors);
     g_autofree char *name = entry_name(entry, keys);
-    finding_say(finder, "At %s core%s%s%s%s, ", number_count(cores).text, text_plural(cores),
-                *name ? " (" : "", name, *name ? ")" : "");
+    finding_say(finder, "At %.0f %s%s%s%s, ", entry->cores,
+                processors_word(entry->section, entry->cores), *name ? " (" : "", name,
+                *name ? ")" : "");
 }
 
 /* On the most cores. */

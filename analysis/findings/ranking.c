@@ -43,7 +43,7 @@ static void say_value(struct finder *finder, const struct entry *best) {
     finding_say(finder, ": a speed-up of %s over the base (%s)",
                 format_number(best->speedup.median).text, base);
     finding_figure(finder, "speedup", cell_estimate(CELL_RATIO, best->speedup, NULL));
-    if (best->cores > best->base->cores && !view_may_be_weak(best->view)) {
+    if (best->cores > best->base_cores && !view_may_be_weak(best->view)) {
         finding_say(finder, ", at %s efficiency", format_percent(best->efficiency.median).text);
         finding_figure(finder, "efficiency", cell_estimate(CELL_SHARE, best->efficiency, NULL));
     }

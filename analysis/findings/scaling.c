@@ -76,10 +76,10 @@ void find_slowdowns(struct finder *finder) {
         const struct entry *last = entries_last(each->series);
         say_series(finder, each->series, unit);
         finding_say(finder,
-                    "more %s make it %s: with %g it is %s as %s as with %g (%s against %s).", unit,
-                    timed ? "slower" : "worse", last->cores, gain_text(each->loss).text,
-                    timed ? "slow" : "bad", each->best->cores, value_text(last).text,
-                    value_text(each->best).text);
+                    "more %s make it %s: with %g it is %s as %s as with %g (%s against %s).",
+                    processors_word(finder->section, 2), timed ? "slower" : "worse", last->cores,
+                    gain_text(each->loss).text, timed ? "slow" : "bad", each->best->cores,
+                    value_text(last).text, value_text(each->best).text);
         finding_figure(finder, "slowdown", cell_estimate(CELL_RATIO, each->loss, NULL));
         finding_end(finder,
                     (struct support){last, each->best, .chart = view_subject(finder->view),
@@ -120,8 +120,8 @@ static void state_efficiencies(struct finder *finder, const GPtrArray *entries) 
     }
     g_autofree char *list = text_list(parts, MOST_FINDINGS_OF_RULE);
     finding_say(finder, "%s %s-scaling efficiency on %g %s is %s.", finder->where,
-                finder->section->weak ? "weak" : "strong", entries_first(entries)->cores, unit,
-                list);
+                finder->section->weak ? "weak" : "strong", entries_first(entries)->cores,
+                processors_word(finder->section, entries_first(entries)->cores), list);
     finding_end(finder, support);
 }
 
@@ -131,7 +131,7 @@ void find_unknown_scaling(struct finder *finder) {
     finding_say(finder,
                 "The data look like weak scaling, in which the problem grows with the %s, but the "
                 "file does not say so. For an efficiency, add --weak or --strong.",
-                finder->section->processors);
+                processors_word(finder->section, 2));
     finding_end(finder, (struct support){0});
 }
 
@@ -145,14 +145,15 @@ void find_uneven_work(struct finder *finder) {
     }
     if (!widest)
         return;
-    const double share = entry_work_growth(widest) * widest->base->cores / widest->cores;
+    const double share = entry_work_growth(widest) * widest->base_cores / widest->cores;
     const struct estimate rate = estimate_times(entry_gain(widest, widest->base, 1), share);
     finding_say(finder,
                 "The work of a core is not level, as weak scaling needs: on %g %s it is %s that on "
                 "%g. So the efficiency misleads. By its work, a core runs at %s of its rate on %g. "
                 "The declared work must be that of the whole run, and grow in step with the cores.",
-                widest->cores, unit ? unit : "cores", format_factor(share).text,
-                widest->base->cores, share_text(rate).text, widest->base->cores);
+                widest->cores, processors_word(finder->section, widest->cores),
+                format_factor(share).text, widest->base_cores, share_text(rate).text,
+                widest->base_cores);
     finding_figure(finder, "work_per_core", cell_number(CELL_RATIO, share));
     finding_figure(finder, "rate_per_core", cell_estimate(CELL_SHARE, rate, NULL));
     finding_end(finder, (struct support){.chart = "efficiency", .along = unit});
@@ -167,7 +168,7 @@ void find_efficiencies(struct finder *finder) {
     g_autoptr(GPtrArray) scaled = g_ptr_array_new();
     for (guint i = 0; i < widest->len; i++) {
         struct entry *entry = widest->pdata[i];
-        if (entry->base && entry->cores > entry->base->cores && !isnan(entry->efficiency.median) &&
+        if (entry->base && entry->cores > entry->base_cores && !isnan(entry->efficiency.median) &&
             !entry_has_uneven_work(entry))
             g_ptr_array_add(scaled, entry);
     }
@@ -223,9 +224,9 @@ void find_scaling_laws(struct finder *finder) {
     if (!all->len || longest >= FIT_FEWEST)
         return;
     finding_say(finder,
-                "There are too few core counts to fit a law of scaling: that takes four, and the "
+                "There are too few %s counts to fit a law of scaling: that takes four, and the "
                 "longest series has %u.",
-                longest);
+                processors_word(finder->section, 1), longest);
     finding_figure(finder, "core_counts", cell_count(longest));
     finding_end(finder, (struct support){.is_minor = true});
 }

@@ -67,6 +67,17 @@ static bool is_product(const struct sheet *sheet, const struct field *total,
     return total && first && second;
 }
 
+static void name_gpus(struct schema *schema) {
+    guint place = 0;
+    schema->gpus = find_count(schema, MEANS_GPUS);
+    if (!g_ptr_array_find(schema->sheet->fields, schema->gpus, &place) ||
+        sheet_field(schema->sheet, KEY_NAME(gpus)))
+        return;
+    schema->columns[place].name = KEY_NAME(gpus);
+    schema->columns[place].alias = schema->gpus->heading.name;
+    sheet_note(schema->sheet, "read \"%s\" as gpus.", schema->gpus->heading.text);
+}
+
 static void name_processors(struct schema *schema) {
     const struct sheet *sheet = schema->sheet;
     const struct field *const *own = schema->own;
@@ -273,6 +284,8 @@ static void note_lookalikes(const struct sheet *sheet, const struct schema_colum
 /* NaN if no column counts them. */
 static double processors_at(const struct schema *schema, guint row) {
     const struct field *const *own = schema->own;
+    if (schema->gpus)
+        return field_number(schema->gpus, row);
     if (own[TIMINGS_RANKS] && own[TIMINGS_THREADS] && !field_varies(own[TIMINGS_CORES]))
         return fields_product(own[TIMINGS_RANKS], own[TIMINGS_THREADS], row);
     return varying_count(schema) ? field_number(own[varying_count(schema)], row) : NAN;
@@ -314,7 +327,7 @@ static void find_scaling(struct schema *schema) {
         return;
     struct schema_column *sizes = find_growing(schema, true);
     struct schema_column *growing = sizes ? sizes : find_growing(schema, false);
-    const char *counts = timings_column_name(varying_count(schema));
+    const char *counts = schema->gpus ? KEY_NAME(gpus) : timings_column_name(varying_count(schema));
     if (sizes && !schema->is_weak)
         sheet_note(sheet, "%s grows in step with %s, so this is weak scaling. If not, add --strong",
                    sizes->name, counts);
@@ -335,6 +348,7 @@ static void find_scaling(struct schema *schema) {
 void guess_schema(struct schema *schema) {
     g_autoptr(GPtrArray) columns = g_ptr_array_new();
     schema->hides_growth = true;
+    name_gpus(schema);
     name_processors(schema);
     find_uses(schema);
     for (guint i = 0; i < schema->count; i++) {

@@ -46,7 +46,8 @@ static const struct {
     {COUNT_OF("nodes|node count"), MEANS_NODES},
     {COUNT_OF("ppn|[rt]pn|(tasks|ranks|procs|processes|mpi|cores|cpus) ?(per )?node"),
      MEANS_PER_NODE},
-    {COUNT_OF("p|pes|tasks|gpus|jobs"), MEANS_PERHAPS_PROCESSORS},
+    {COUNT_OF("(total )?gpus|gpu count"), MEANS_GPUS},
+    {COUNT_OF("p|pes|tasks|jobs"), MEANS_PERHAPS_PROCESSORS},
     {"^(n|size|(problem|input|grid|matrix|array|data) ?(size|length)) $", MEANS_SIZE},
     {"^(algo|algorithm|impl|implementation|method|version|compiler|flags|library|language|"
      "schedule|machine|command) $",

@@ -32,6 +32,7 @@ enum meaning {
     MEANS_THREADS,
     MEANS_NODES,
     MEANS_PER_NODE, /* ranks or cores on each node */
+    MEANS_GPUS,
     MEANS_PERHAPS_PROCESSORS,
     MEANS_SIZE,
     MEANS_METHOD,

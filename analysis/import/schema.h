@@ -44,9 +44,10 @@ struct schema {
     struct results *experiments; /* those that the file itself describes, without points */
     bool is_weak, is_strong;     /* all points, whatever a column says */
     enum weakness weakness;
-    char *baseline;       /* picks the serial variant, where no processors are counted */
-    bool hides_growth;    /* the keys need not show how a weak-scaling problem grew */
-    bool ends_with_state; /* a point's last row says how it stands now */
+    const struct field *gpus; /* the column that counts them, if it varies */
+    char *baseline;           /* picks the serial variant, where no processors are counted */
+    bool hides_growth;        /* the keys need not show how a weak-scaling problem grew */
+    bool ends_with_state;     /* a point's last row says how it stands now */
 };
 
 /* Sets what holds for any file: `own`, the statuses, and what the flags say of scaling. The

@@ -137,7 +137,7 @@ static void add_summary(struct table *table, const struct entry *entry,
     table_add(table, finite_cell(CELL_PREFIXED, entry_rate(entry).median));
     table_add(table, finite_cell(CELL_REAL, scaled->speedup.median));
     table_add(table, finite_cell(CELL_SHARE, scaled->efficiency.median));
-    table_add(table, finite_cell(CELL_WHOLE, base ? base->cores : NAN));
+    table_add(table, finite_cell(CELL_WHOLE, base ? entry_cpu_cores(base) : NAN));
     table_add(table,
               finite_cell(CELL_DURATION, base ? entry_estimate(base, METRIC_TIME).median : NAN));
     table_add_text(table, status_name(entry_status(entry)));

@@ -30,20 +30,45 @@ static struct table *table_begin(const struct view *view, const char *subject, c
 
 static void add_choices(struct table *table, const struct entry *entry, const GPtrArray *keys) {
     for (guint k = 0; k < keys->len; k++) {
-        bool counts = g_strcmp0(keys->pdata[k], entry->section->processors) == 0;
-        table_add_text(table, counts ? entry_key(entry, keys->pdata[k])
-                                     : entry_choice(entry, keys->pdata[k]));
+        const char *name = keys->pdata[k];
+        const bool is_choice =
+            view_sweeps(entry->view, name) && !section_counts(entry->section, name);
+        table_add_text(table, is_choice ? entry_choice(entry, name) : entry_key(entry, name));
     }
 }
 
-/* The swept keys but for one, with what a reader needs to know which runs these are. */
+static bool varies(const struct section *section, const char *name) {
+    return name && section_varies(section, section_key(section, name));
+}
+
+/* The swept keys but for one, with the processors of runs that they name by something else. */
 static GPtrArray *shown_keys(const struct view *view, const char *but) {
     GPtrArray *keys = view_swept_but(view, but);
-    const struct column *processors =
-        view->section->processors ? section_key(view->section, view->section->processors) : NULL;
-    if (processors && section_varies(view->section, processors) &&
-        !view_sweeps(view, processors->name))
-        g_ptr_array_add(keys, processors->name);
+    const char *processors = view->section->processors;
+    if (varies(view->section, processors) && !view_sweeps(view, processors))
+        g_ptr_array_add(keys, (char *)processors);
+    return keys;
+}
+
+/* For a table with a row for each point, also the keys that change along with those: a problem that
+ * is zipped or grows, and the nodes, GPUs and cores that a count stands for. */
+static GPtrArray *point_keys(const struct view *view) {
+    const struct section *section = view->section;
+    GPtrArray *keys = shown_keys(view, NULL);
+    const bool is_coarse = section_counts(section, KEY_NAME(nodes));
+    const char *cores = varies(section, KEY_NAME(cores)) ? KEY_NAME(cores) : KEY_NAME(ranks);
+    for (guint k = 0; k < section->experiment->columns->len; k++) {
+        const struct column *key = section->experiment->columns->pdata[k];
+        const bool is_chosen =
+            section_requests(section, key) || !g_hash_table_size(section->requested);
+        const bool is_wanted = (key->role == ROLE_PROBLEM && (is_chosen || key->grows)) ||
+                               g_str_equal(key->name, KEY_NAME(nodes)) ||
+                               g_str_equal(key->name, KEY_NAME(gpus)) ||
+                               (is_coarse && g_str_equal(key->name, cores));
+        if (is_wanted && section_varies(section, key) &&
+            !g_ptr_array_find_with_equal_func(keys, key->name, g_str_equal, NULL))
+            g_ptr_array_add(keys, key->name);
+    }
     return keys;
 }
 
@@ -115,7 +140,7 @@ static struct table *values_table(const struct view *view, bool brief) {
     const struct metric *metric = view->metric;
     const char *work_unit = section_work_unit(view->section);
     g_autoptr(GString) caption = g_string_new(NULL), remarks = g_string_new(NULL);
-    g_autoptr(GPtrArray) keys = shown_keys(view, NULL), rows = shown_entries(view, brief, remarks);
+    g_autoptr(GPtrArray) keys = point_keys(view), rows = shown_entries(view, brief, remarks);
     g_string_printf(caption, "median %s", metric_title(metric));
     const bool has_samples = count_samples(caption, rows, metric->name);
     g_string_append(caption, remarks->str);

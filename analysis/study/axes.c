@@ -12,7 +12,7 @@ static GPtrArray *no_groups(void) {
 }
 
 const char *entry_choice(const struct entry *entry, const char *name) {
-    const bool counts = g_strcmp0(name, entry->section->processors) == 0 ||
+    const bool counts = section_counts(entry->section, name) ||
                         g_str_equal(name, KEY_NAME(nodes)) ||
                         g_str_equal(name, KEY_NAME(ranks_per_node));
     const bool shapes =
@@ -203,18 +203,91 @@ static bool stands_for_cores(const struct section *section, const char *name) {
     return stands;
 }
 
+static bool asks_for(const struct section *section, const char *name) {
+    return section_requests(section, section_key(section, name));
+}
+
+static size_t count_values(const struct section *section, const char *name) {
+    return entries_count_numbers(section->points->entries, name);
+}
+
+/* Every point has GPUs, and the sweep is not one over the cores beside a fixed number of them. */
+static bool goes_by_gpus(const struct section *section) {
+    const struct column *key = section_key(section, KEY_NAME(gpus));
+    bool all_have = key && key->role == ROLE_RESOURCE; /* and not a user's own key */
+    for (guint i = 0; all_have && i < section->points->entries->len; i++)
+        all_have = entry_number(section->points->entries->pdata[i], KEY_NAME(gpus)) > 0;
+    return all_have && (count_values(section, KEY_NAME(gpus)) > 1 ||
+                        (asks_for(section, KEY_NAME(gpus)) && !asks_for(section, KEY_NAME(cores)) &&
+                         count_values(section, KEY_NAME(cores)) == 1));
+}
+
+/* 0 if the cores are not known, and for a serial run. */
+static double cores_per_node(const struct entry *entry) {
+    const struct keys *keys = &entry->point->keys;
+    const uint64_t cores = keys->cores ? keys->cores : keys->ranks;
+    return entry->parallel == PARALLEL_SERIAL ? 0 : (double)cores / (double)MAX(keys->nodes, 1);
+}
+
+/* Whether the cores of each series grow in step with its nodes. A narrow run that stands alone, or
+ * has one core, shows a study that begins inside a node. */
+static bool fills_nodes(const struct section *section) {
+    static const char *const counts[] = {KEY_NAME(cores), KEY_NAME(ranks), KEY_NAME(nodes),
+                                         KEY_NAME(gpus),  SIZE_KEY,        NULL};
+    g_autoptr(GPtrArray) keys = g_ptr_array_new(), parallel = g_ptr_array_new();
+    for (guint k = 0; k < section->experiment->columns->len; k++) {
+        const struct column *key = section->experiment->columns->pdata[k];
+        if (section_varies(section, key) && !g_strv_contains(counts, key->name) && !key->grows)
+            g_ptr_array_add(keys, key->name);
+    }
+    double most = 0;
+    for (guint i = 0; i < section->points->entries->len; i++) {
+        struct entry *entry = section->points->entries->pdata[i];
+        most = fmax(most, cores_per_node(entry));
+        if (cores_per_node(entry) > 0)
+            g_ptr_array_add(parallel, entry);
+    }
+    g_autoptr(GPtrArray) all = entries_split(parallel, keys);
+    for (guint s = 0; s < all->len; s++) {
+        const GPtrArray *series = all->pdata[s];
+        const double each = cores_per_node(entries_first(series));
+        for (guint i = 1; i < series->len; i++)
+            if (cores_per_node(series->pdata[i]) != each)
+                return false;
+        if (each < most && (each == 1 || entries_count_numbers(series, KEY_NAME(nodes)) < 2))
+            return false;
+    }
+    return most > 0;
+}
+
+/* A sweep says so by its lists. A foreign file, or a sweep that also lists cores, shows it. */
+static bool goes_by_nodes(const struct section *section) {
+    const size_t counts = count_values(section, KEY_NAME(nodes));
+    const bool is_asked = asks_for(section, KEY_NAME(nodes));
+    if (counts < 2 || (!is_asked && g_hash_table_size(section->requested)))
+        return false;
+    if (!is_asked || asks_for(section, KEY_NAME(cores)) || asks_for(section, KEY_NAME(ranks)))
+        return fills_nodes(section);
+    return !asks_for(section, KEY_NAME(ranks_per_node)) ||
+           count_values(section, KEY_NAME(ranks_per_node)) <= counts;
+}
+
 /* A fixed count of threads is one per node if the nodes vary. Fixed cores or ranks are totals. */
 static const char *find_processors(const struct section *section) {
     static const char *const counts[] = {KEY_NAME(cores), KEY_NAME(threads), KEY_NAME(ranks),
                                          KEY_NAME(nodes)};
+    if (goes_by_gpus(section))
+        return KEY_NAME(gpus);
+    if (goes_by_nodes(section))
+        return KEY_NAME(nodes);
     if (stands_for_cores(section, KEY_NAME(threads)))
         return KEY_NAME(threads);
     if (stands_for_cores(section, KEY_NAME(ranks)))
         return KEY_NAME(ranks);
-    bool nodes_vary = entries_count_numbers(section->points->entries, KEY_NAME(nodes)) > 1;
+    bool nodes_vary = count_values(section, KEY_NAME(nodes)) > 1;
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         size_t fewest = nodes_vary && g_str_equal(counts[i], KEY_NAME(threads)) ? 2 : 1;
-        if (entries_count_numbers(section->points->entries, counts[i]) >= fewest)
+        if (count_values(section, counts[i]) >= fewest)
             return counts[i];
     }
     return NULL;
@@ -229,7 +302,8 @@ void section_find_processors(struct section *section) {
 static int rank(const struct section *section, const struct column *key) {
     if (g_str_equal(key->name, KEY_NAME(variant)))
         return 0;
-    if (g_str_equal(key->name, KEY_NAME(label)) || g_str_equal(key->name, KEY_NAME(parallel)))
+    if (g_str_equal(key->name, KEY_NAME(label)) || g_str_equal(key->name, KEY_NAME(parallel)) ||
+        g_str_equal(key->name, KEY_NAME(machine)))
         return 1;
     if (g_str_equal(key->name, SOURCE_KEY))
         return section_requests(section, key) ? 2 : 9;
@@ -237,7 +311,7 @@ static int rank(const struct section *section, const struct column *key) {
         return 10;
     if (g_str_equal(key->name, SIZE_KEY))
         return 4;
-    if (g_strcmp0(key->name, section->processors) == 0)
+    if (section_counts(section, key->name))
         return section->weak ? 3 : 5;
     if (g_str_equal(key->name, KEY_NAME(threads)))
         return 6;
@@ -251,7 +325,7 @@ static char *add_share(struct section *section, const struct column *key) {
     g_autofree char *name = g_strconcat(key->name, " per core", NULL);
     for (guint i = 0; i < section->points->entries->len; i++) {
         const struct entry *entry = section->points->entries->pdata[i];
-        double share = entry_number(entry, key->name) / entry->cores;
+        double share = entry_number(entry, key->name) / entry_cpu_cores(entry);
         if (!isfinite(share))
             continue;
         if (!entry->derived->shares)

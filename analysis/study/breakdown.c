@@ -46,12 +46,13 @@ bool stack_shares(const struct stack *stack, const struct entry *entry, double s
 
 bool stack_has_overhead(const struct stack *stack, const struct entry *entry,
                         double shares[MOST_PARTS]) {
-    return entry->cores > 1 && stack_shares(stack, entry, shares) && shares[0] < 1;
+    return entry_cpu_cores(entry) > 1 && stack_shares(stack, entry, shares) && shares[0] < 1;
 }
 
 double stack_aside(const struct stack *stack, const struct entry *entry) {
-    return stack->aside && entry->cores > 1 ? entry_estimate(entry, stack->aside->name).median
-                                            : NAN;
+    return stack->aside && entry_cpu_cores(entry) > 1
+               ? entry_estimate(entry, stack->aside->name).median
+               : NAN;
 }
 
 static struct stack stack_named(const struct section *section, const char *name) {

@@ -42,6 +42,7 @@ struct entry *view_add_entry(struct view *view, const struct entry *like, const 
                             .at = at,
                             .coordinates = at ? coordinates_record(at) : NULL,
                             .parallel = like->point->keys.parallel,
+                            .base_cores = NAN,
                             .speedup = NO_ESTIMATE,
                             .efficiency = NO_ESTIMATE,
                             .serial_fraction = NAN};
@@ -63,6 +64,27 @@ double entry_number(const struct entry *entry, const char *name) {
     const char *text = entry_key(entry, name);
     double value = NAN;
     return text && number_parse_real(text, &value) ? value : NAN;
+}
+
+double entry_cpu_cores(const struct entry *entry) {
+    const struct keys *keys = &entry->point->keys;
+    const uint64_t cores = keys->cores ? keys->cores : keys->ranks;
+    const bool is_coarse = section_counts(entry->section, KEY_NAME(nodes)) ||
+                           section_counts(entry->section, KEY_NAME(gpus));
+    return is_coarse && cores ? (double)cores : entry->cores;
+}
+
+const char *processors_word(const struct section *section, double count) {
+    static const struct {
+        const char *key, *one, *several;
+    } words[] = {{KEY_NAME(gpus), "GPU", "GPUs"},
+                 {KEY_NAME(nodes), "node", "nodes"},
+                 {KEY_NAME(ranks), "rank", "ranks"},
+                 {KEY_NAME(threads), "thread", "threads"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (section_counts(section, words[i].key))
+            return count == 1 ? words[i].one : words[i].several;
+    return count == 1 ? "core" : "cores";
 }
 
 GPtrArray *entry_measurements(const struct entry *entry) {
@@ -280,7 +302,7 @@ bool entry_has_uneven_work(const struct entry *entry) {
         return false;
     const struct keys *own = &entry->point->keys, *base = &entry->base->point->keys;
     const double growth = entry_work_growth(entry);
-    return !is_level(growth * entry->base->cores / entry->cores) &&
+    return !is_level(growth * entry->base_cores / entry->cores) &&
            !(entry->parallel == PARALLEL_HYBRID && entry->section->grows_by_rank &&
              is_level(growth * (double)MAX(base->ranks, 1) / (double)own->ranks));
 }

@@ -32,13 +32,14 @@ struct entry {
     const char *at;             /* the row, or NULL */
     struct record *coordinates; /* the same, taken apart */
     enum parallel parallel;
-    double cores;
+    double cores; /* its processors as its section counts them, so perhaps nodes or GPUs */
 
     struct estimate value; /* of the view's metric */
 
     /* Only in the view of the objective. */
     const struct entry *base;
     enum base_kind base_kind;
+    double base_cores; /* counted like `cores`: a serial base is a small part of a node */
     struct estimate speedup, efficiency;
     bool is_paired; /* those two come from the ratios within rounds */
     double serial_fraction;
@@ -62,7 +63,7 @@ struct section {
     /* The rest is set by study_analyse. */
     char *title;            /* for people; no two are the same */
     char *slug;             /* likewise, for file names */
-    const char *processors; /* the key that counts them, usually "cores"; or NULL */
+    const char *processors; /* the key that counts them, such as "cores" or "gpus"; or NULL */
     GHashTable *varied;     /* the columns in which its points differ */
     GHashTable *requested;  /* those that the sweep set, and that do not just follow from others */
     bool grows_by_rank;     /* under weak scaling, a rank's threads share its part of the problem */
@@ -83,6 +84,10 @@ struct entry *view_add_entry(struct view *view, const struct entry *like, const 
 /* The value of a key or coordinate: NULL, or NaN, if it has none. */
 const char *entry_key(const struct entry *entry, const char *name);
 double entry_number(const struct entry *entry, const char *name);
+
+/* Its CPU cores, also where its section counts nodes or GPUs. If they are not known, its `cores`.
+ */
+double entry_cpu_cores(const struct entry *entry);
 
 /* All that its point has, and then the derived ones. The array borrows them. */
 GPtrArray *entry_measurements(const struct entry *entry);
@@ -132,6 +137,13 @@ static inline bool section_varies(const struct section *section, const struct co
 static inline bool section_requests(const struct section *section, const struct column *key) {
     return g_hash_table_contains(section->requested, key);
 }
+
+static inline bool section_counts(const struct section *section, const char *key) {
+    return key && g_strcmp0(section->processors, key) == 0;
+}
+
+/* The word for so many of its processors: "core", "nodes", "GPUs". */
+const char *processors_word(const struct section *section, double count);
 
 static inline const struct metric *section_metric_at(const struct section *section, guint index) {
     return &g_array_index(section->experiment->metrics, struct metric, index);

@@ -239,7 +239,9 @@ struct limits fit_limits(const struct fit *fit) {
         .coherence = law_weight(&laws->best, (struct factor){1, 0}) / single,
         .most_speedup = entry_cost(base) / law_weight(&laws->best, (struct factor){0, 0}),
         .best_at = first_count(laws, rises, 0, laws->least[0]),
-        .half_at = first_count(laws, overspends, 2 * entry_cost(base) * base->cores, 0)};
+        .half_at = first_count(
+            laws, overspends,
+            2 * entry_cost(base) * (fit->last->base ? fit->last->base_cores : base->cores), 0)};
     limits.serial_fraction.median = serial_fraction(&laws->best, laws->most[0]);
     return limits;
 }

@@ -89,6 +89,7 @@ static GPtrArray *method_keys(const struct section *section, bool with_variant) 
     GPtrArray *keys = g_ptr_array_new();
     g_ptr_array_add(keys, (char *)KEY_NAME(label));
     g_ptr_array_add(keys, (char *)KEY_NAME(imported));
+    g_ptr_array_add(keys, (char *)KEY_NAME(machine));
     if (with_variant)
         g_ptr_array_add(keys, (char *)KEY_NAME(variant));
     for (guint k = 0; k < section->experiment->columns->len; k++) {
@@ -116,7 +117,8 @@ static void append_choices(GArray *choices, const struct entry *entry, const GPt
 
 static int by_preference(const void *left, const void *right) {
     const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
-    const int by_cores = (a->cores > b->cores) - (a->cores < b->cores);
+    const double left_cores = entry_cpu_cores(a), right_cores = entry_cpu_cores(b);
+    const int by_cores = (left_cores > right_cores) - (left_cores < right_cores);
     return by_cores ? by_cores : entry_beats(b, a) - entry_beats(a, b);
 }
 
@@ -209,27 +211,39 @@ static bool grows_by_rank(const struct section *section) {
                    : *section->experiment->workload || section_key(section, SIZE_KEY);
 }
 
-static double shares_of(const struct entry *entry) {
-    return entry->section->grows_by_rank && is_hybrid(entry) ? (double)entry->point->keys.ranks
-                                                             : entry->cores;
+/* The base's processors in the entry's unit. A run that has no whole nodes is a part of one, and a
+ * run on CPUs is no number of GPUs. */
+static double count_base(const struct entry *entry, const struct entry *base) {
+    if (section_counts(entry->section, KEY_NAME(gpus)))
+        return entry_number(base, KEY_NAME(gpus));
+    if (!section_counts(entry->section, KEY_NAME(nodes)))
+        return entry_cpu_cores(base);
+    const bool is_whole =
+        section_counts(base->section, KEY_NAME(nodes)) && entry_cpu_cores(base) > 1;
+    return is_whole ? base->cores : entry_cpu_cores(base) * entry->cores / entry_cpu_cores(entry);
 }
 
 double entry_problem_growth(const struct entry *entry) {
-    return entry->section->weak ? shares_of(entry) / shares_of(entry->base) : 1;
+    if (!entry->section->weak)
+        return 1;
+    if (!entry->section->grows_by_rank || !is_hybrid(entry))
+        return entry->cores / entry->base_cores;
+    const struct entry *base = entry->base;
+    return (double)entry->point->keys.ranks /
+           (is_hybrid(base) ? (double)base->point->keys.ranks : entry_cpu_cores(base));
 }
 
 /* By how much a time must be scaled up to make good that the problem grew. A rate is that of the
  * whole run, and so has the growth in it. */
-static double growth_of(const struct entry *entry, const struct entry *base) {
-    const bool is_rate = entry->view->metric->better == BETTER_HIGHER;
-    return entry->section->weak && !is_rate ? shares_of(entry) / shares_of(base) : 1;
+static double growth_of(const struct entry *entry) {
+    return entry->view->metric->better == BETTER_HIGHER ? 1 : entry_problem_growth(entry);
 }
 
 double entry_ideal(const struct entry *entry, double cores) {
     const double base = entry->base->value.median;
     if (entry->view->metric->better == BETTER_HIGHER)
-        return base * cores / entry->base->cores;
-    return base * growth_of(entry, entry->base) * entry->base->cores /
+        return base * cores / entry->base_cores;
+    return base * growth_of(entry) * entry->base_cores /
            (entry->section->weak ? entry->cores : cores);
 }
 
@@ -261,14 +275,15 @@ static void set_base(struct entry *entry, const struct entry *base, enum base_ki
         return;
     const struct ratio gain = gain_over(entry, base);
     const struct estimate ratio = gain.value;
-    const double more_cores = entry->cores / base->cores, growth = growth_of(entry, base);
     entry->base = base;
+    entry->base_cores = count_base(entry, base);
+    const double more_cores = entry->cores / entry->base_cores, growth = growth_of(entry);
     entry->base_kind = kind;
     entry->is_paired = gain.is_paired;
     entry->speedup = estimate_times(ratio, growth);
     entry->efficiency = estimate_times(ratio, isnan(growth) ? 1 : growth / more_cores);
     if (!entry->section->weak && more_cores > 1)
-        entry->serial_fraction = karp_flatt(ratio.median, entry->cores, base->cores);
+        entry->serial_fraction = karp_flatt(ratio.median, entry->cores, entry->base_cores);
 }
 
 /* From each mix of ranks and threads to the run of its method on one rank of one thread. */
@@ -280,14 +295,14 @@ static GHashTable *find_single_cores(const struct view *view, const struct bases
     /* A foreign file's mixes may also be of nodes and ranks on each. */
     const bool by_nodes =
         !*view->section->experiment->workload && names_remove(keys, KEY_NAME(nodes));
-    if (!by_threads && !by_ranks && !by_nodes)
+    if ((!by_threads && !by_ranks && !by_nodes) || section_counts(view->section, KEY_NAME(gpus)))
         return singles;
     g_autoptr(GPtrArray) groups = entries_split(view->measured, keys);
     for (guint g = 0; g < groups->len; g++) {
         const GPtrArray *mixes = groups->pdata[g];
         struct entry *single = NULL;
         for (guint i = 0; i < mixes->len && !single; i++)
-            single = ((struct entry *)mixes->pdata[i])->cores == 1 ? mixes->pdata[i] : NULL;
+            single = entry_cpu_cores(mixes->pdata[i]) == 1 ? mixes->pdata[i] : NULL;
         for (guint i = 0; single && i < mixes->len; i++)
             if (same_task(bases, single, mixes->pdata[i]))
                 g_hash_table_insert(singles, mixes->pdata[i], single);
@@ -315,7 +330,7 @@ static bool set_series_base(const GPtrArray *series, struct bases *bases, GHashT
             base = condition ? find_base(bases, entry, condition) : NULL;
             kind = BASE_CHOSEN;
             picked |= i == 0 && base;
-            if (!base && !isnan(entry->cores)) {
+            if (!base && !isnan(entry->cores) && !section_counts(entry->section, KEY_NAME(gpus))) {
                 base = find_base(bases, entry, NULL);
                 kind = BASE_SERIAL;
             }
@@ -398,7 +413,7 @@ bool view_may_be_weak(const struct view *view) {
         if (weakness == WEAKNESS_SUSPECTED)
             return true;
         if (weakness == WEAKNESS_KNOWN || !view_is_time(view) || !entry->base ||
-            !(entry->cores >= fmax(widest, 2 * entry->base->cores)))
+            !(entry->cores >= fmax(widest, 2 * entry->base_cores)))
             continue;
         const double time = 1 / entry->speedup.median;
         is_level = (is_level || entry->cores > widest) && time > 0.8 && time < 2;
@@ -444,7 +459,7 @@ char *entry_describe_base(const struct entry *entry) {
 /* `example` has one of `count` bases of its kind. */
 static char *describe_bases(const struct entry *example, guint count, bool uneven) {
     const struct entry *base = example->base;
-    const char *processors = example->section->processors;
+    const struct section *section = example->section;
     const struct number_text value = format_value(base->value.median, base->view->metric->unit);
     if (example->base_kind == BASE_CHOSEN) {
         g_autofree char *name = entry_describe_base(example);
@@ -454,11 +469,12 @@ static char *describe_bases(const struct entry *example, guint count, bool uneve
     if (example->base_kind == BASE_SERIAL)
         return count == 1 ? g_strdup_printf("the serial run (%s)", value.text)
                           : g_strdup_printf("the fastest serial run of the same %s",
-                                            example->section->weak ? "share of work" : "problem");
+                                            section->weak ? "share of work" : "problem");
     if (uneven)
-        return g_strdup_printf("each series' own run on its fewest %s", processors);
-    g_autofree char *run =
-        g_strdup_printf("%.0f-%.*s run", base->cores, (int)strlen(processors) - 1, processors);
+        return g_strdup_printf("each series' own run on its fewest %s",
+                               processors_word(section, 2));
+    g_autofree char *run = g_strdup_printf(
+        "%.0f-%s run", base->cores, example->base_cores < 1 ? "core" : processors_word(section, 1));
     return count == 1 ? g_strdup_printf("the %s (%s)", run, value.text)
                       : g_strconcat("each series' own ", run, NULL);
 }
@@ -523,6 +539,7 @@ static bool pairs_differ_from_medians(const struct view *view) {
 char *base_sentence(const struct view *view) {
     if (!view_has_speedups(view))
         return NULL;
+    const char *unit = processors_word(view->section, 2);
     GString *text = g_string_new(NULL);
     for (enum base_kind kind = BASE_SERIAL; kind <= BASE_CHOSEN; kind++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -552,22 +569,26 @@ char *base_sentence(const struct view *view) {
             "paired, and a change in the machine would show in them.",
             unpaired, text_plural(unpaired));
     if (has_uneven_bases(view))
-        g_string_append(text,
-                        " These runs have different numbers of cores, so do not compare the "
-                        "speed-ups of different series. Set a baseline to give them one base.");
+        g_string_append_printf(
+            text,
+            " These runs have different numbers of %s, so do not compare the "
+            "speed-ups of different series. Set a baseline to give them one base.",
+            unit);
     if (view_may_be_weak(view))
         g_string_append(text, " These figures hold only if all runs solved the same problem, and "
                               "the data suggest that it grew. Say which with --weak or --strong.");
     if (view->section->weak && view->metric->better == BETTER_HIGHER)
-        g_string_append(text, " The problem grows with the cores. Shoal takes the rate to be that "
-                              "of the whole run, so at 100% efficiency it grows with them too.");
+        g_string_append_printf(text,
+                               " The problem grows with the %s. Shoal takes the rate to be that "
+                               "of the whole run, so at 100%% efficiency it grows with them too.",
+                               unit);
     else if (view->section->weak && view->section->grows_by_rank && has_hybrids(view))
         g_string_append(text, " The problem grows with the ranks, and a rank's threads share its "
                               "part, so the speed-up is scaled by the ranks.");
     else if (view->section->weak)
         g_string_append_printf(text,
-                               " The problem grows with the cores, so the efficiency is the base's "
-                               "%s over the point's, and the speed-up is scaled by the cores.",
-                               metric_title(view->metric));
+                               " The problem grows with the %s, so the efficiency is the base's "
+                               "%s over the point's, and the speed-up is scaled by the %s.",
+                               unit, metric_title(view->metric), unit);
     return g_string_free(text, false);
 }

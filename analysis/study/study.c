@@ -226,6 +226,9 @@ static void estimate_entries(const struct view *view) {
         entry->cores = processors ? entry_number(entry, processors) : NAN;
         if (processors && isnan(entry->cores) && entry->parallel == PARALLEL_SERIAL)
             entry->cores = 1;
+        /* One process that drives several GPUs is a parallel program. */
+        if (section_counts(view->section, KEY_NAME(gpus)) && entry->parallel == PARALLEL_SERIAL)
+            entry->parallel = PARALLEL_POOL;
     }
 }
 

@@ -92,8 +92,8 @@ needs_json() {
 }
 
 @test "a count that may be the processors gets a flag" {
-    table 'GPUs,seconds\n1,8\n2,4'
-    assert_output '--column cores=GPUs'
+    table 'PEs,seconds\n1,8\n2,4'
+    assert_output '--column cores=PEs'
     table 'n,1 (s),2 (s)\n9,8,4'
     assert_output '--column cores=variant'
     run -0 report t.csv --column cores=variant
