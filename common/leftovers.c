@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "common/load.h"
 #include "common/text.h"
 
 /* Seconds from the command's end. A process that hangs in the kernel cannot be killed. */
@@ -85,8 +86,7 @@ static bool reap(const struct leftover *child, double late, double command_secon
     if (child->kind != LEFTOVER_WORK || *all->fault)
         return true;
     all->seconds = late;
-    all->cpu_seconds += (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                        (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / G_USEC_PER_SEC;
+    all->cpu_seconds += usage_cpu_seconds(&used);
     all->peak_memory = MAX(all->peak_memory, (uint64_t)used.ru_maxrss * 1024);
     if (status != 0 && late > command_seconds)
         blame(all, child, ", which then failed");

@@ -9,6 +9,12 @@
 #include <time.h>
 #include <unistd.h>
 
+double usage_cpu_seconds(const struct rusage *used) {
+    const int64_t microseconds = (used->ru_utime.tv_sec + used->ru_stime.tv_sec) * G_USEC_PER_SEC +
+                                 used->ru_utime.tv_usec + used->ru_stime.tv_usec;
+    return (double)microseconds / G_USEC_PER_SEC;
+}
+
 /* Seconds, each since some start, or between two such readings. */
 struct cpu_times {
     double idle, stolen;

@@ -1,6 +1,11 @@
 /* How long other work kept some CPUs busy: other processes, and on a virtual machine the host. */
 #pragma once
 
+#include <sys/resource.h>
+
+/* User and system time together. */
+double usage_cpu_seconds(const struct rusage *used);
+
 struct load;
 
 /* These two mark the span. */

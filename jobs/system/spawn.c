@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/error.h"
+#include "common/load.h"
 
 static char *from_folder(const char *folder, const char *path) {
     return folder && !g_path_is_absolute(path) ? g_build_filename(folder, path, NULL)
@@ -168,18 +169,12 @@ struct child spawn(const struct spawn_request *request) {
     return spawn_ahead(at_once, &(struct located){request, program}, false);
 }
 
-double spawn_cpu_seconds(const struct rusage *used) {
-    const int64_t microseconds = (used->ru_utime.tv_sec + used->ru_stime.tv_sec) * G_USEC_PER_SEC +
-                                 used->ru_utime.tv_usec + used->ru_stime.tv_usec;
-    return (double)microseconds / G_USEC_PER_SEC;
-}
-
 bool spawn_reap(struct child *child) {
     struct rusage used = {0};
     if (wait4(child->id, &child->status, WNOHANG, &used) == 0)
         return false;
     child->end = spawn_clock();
-    child->cpu_seconds = spawn_cpu_seconds(&used);
+    child->cpu_seconds = usage_cpu_seconds(&used);
     child->peak_memory = (uint64_t)used.ru_maxrss * 1024;
     return true;
 }

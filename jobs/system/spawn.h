@@ -6,7 +6,6 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/resource.h>
 #include <sys/types.h>
 
 enum { SPAWN_STREAMS = 3 };
@@ -55,9 +54,6 @@ char *spawn_locate(const struct spawn_request *request);
 
 /* False while it still runs. */
 bool spawn_reap(struct child *child);
-
-/* User and system time together. */
-double spawn_cpu_seconds(const struct rusage *used);
 
 /* Seconds on the monotonic clock, which all processes of a machine share. */
 double spawn_clock(void);

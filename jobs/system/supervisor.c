@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "common/files.h"
+#include "common/load.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/tree.h"
 
@@ -194,7 +195,7 @@ static bool wait_for_end(int socket, int signals, pid_t shoal, struct child *chi
 static double reaped_seconds(void) {
     struct rusage used;
     getrusage(RUSAGE_CHILDREN, &used);
-    return spawn_cpu_seconds(&used);
+    return usage_cpu_seconds(&used);
 }
 
 void supervisor_serve(int socket) {
