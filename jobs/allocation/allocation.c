@@ -36,23 +36,24 @@ static bool machine_describe(struct allocation *allocation, G_GNUC_UNUSED GError
 
 /* ---- A SLURM job ---- */
 
-/* Sets the deadline and the constraint, if SLURM answers. */
+/* Sets the deadline, the sharing and the constraint, if SLURM answers. */
 static void slurm_ask_queue(struct allocation *allocation) {
     /* The id of an array's last task also stands for the whole array, so each line gives its own.
      */
-    const char *const arguments[] = {"squeue", "--noheader",    "--format=%A %L %f",
+    const char *const arguments[] = {"squeue", "--noheader",    "--format=%A %L %h %f",
                                      "--jobs", allocation->job, NULL};
     const double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) lines = slurm_call(NULL, arguments, &error);
     for (char **line = lines; line && *line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, " ", 3);
+        g_auto(GStrv) fields = g_strsplit(*line, " ", 4);
         double seconds = 0;
-        if (g_strv_length(fields) < 3 || !g_str_equal(fields[0], allocation->job) ||
+        if (g_strv_length(fields) < 4 || !g_str_equal(fields[0], allocation->job) ||
             !slurm_parse_time(fields[1], &seconds))
             continue;
         allocation->deadline = now + seconds;
-        allocation->constraint = g_intern_string(g_str_equal(fields[2], "(null)") ? "" : fields[2]);
+        allocation->sharing = g_str_equal(fields[2], "NO") ? SHARING_NONE : SHARING_ALLOWED;
+        allocation->constraint = g_intern_string(g_str_equal(fields[3], "(null)") ? "" : fields[3]);
         return;
     }
     message("This job's time limit is unknown, so it may end in mid-launch%s%s", error ? ": " : ".",

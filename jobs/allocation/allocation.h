@@ -3,11 +3,15 @@
 
 #include "jobs/allocation/capacity.h"
 
+/* Whether the scheduler may put other jobs on a job's nodes. */
+enum sharing { SHARING_UNKNOWN, SHARING_NONE, SHARING_ALLOWED };
+
 struct allocation {
     const char *job, *hosts; /* as the scheduler writes them; NULL outside a job */
     const char *partition,
         *constraint;      /* the same; "" for no constraint, NULL if that is unknown */
     const char *launcher; /* the scheduler's own, such as "srun", or NULL */
+    enum sharing sharing;
     uint64_t nodes;
     uint64_t cpus, cores;     /* the scheduler's CPUs and physical cores, of the node with fewest */
     uint64_t cpus_per_core;   /* 0 if the scheduler did not say */
