@@ -60,7 +60,7 @@ static void add_nvml_cards(hwloc_topology_t topology, GArray *cards) {
     for (guint i = 0; i < devices->len; i++) {
         const struct nvml_device *device = &g_array_index(devices, struct nvml_device, i);
         const struct gpu card = {
-            .pci_address = interned(device->pci_address),
+            .identity = interned(device->pci_address),
             .uuid = interned(device->uuid),
             .model = interned(device->name),
             .near_cpus =
@@ -96,8 +96,7 @@ static const char *detail(hwloc_obj_t device, const char *pci_address, const cha
 }
 
 static gint by_address(gconstpointer left, gconstpointer right) {
-    return strcmp(((const struct gpu *)left)->pci_address,
-                  ((const struct gpu *)right)->pci_address);
+    return strcmp(((const struct gpu *)left)->identity, ((const struct gpu *)right)->identity);
 }
 
 static void add_pci_cards(hwloc_topology_t topology, const struct gpu_vendor *vendor,
@@ -116,7 +115,7 @@ static void add_pci_cards(hwloc_topology_t topology, const struct gpu_vendor *ve
         const char *model = detail(device, address, "product_name", "GPUModel");
         const char *serial = detail(device, address, "unique_id", "AMDUUID");
         g_autofree char *uuid = serial ? g_strconcat("GPU-", serial, NULL) : NULL;
-        const struct gpu card = {.pci_address = interned(address),
+        const struct gpu card = {.identity = interned(address),
                                  .uuid = uuid ? interned(uuid)
                                               : detail(device, address, "uuid", "NVIDIAUUID"),
                                  .model = model ? model : interned(number),
@@ -167,6 +166,7 @@ static bool find_entry(const GArray *cards, const char *entry, struct gpu *gpu) 
             *gpu = *card;
     }
     gpu->entry = g_intern_string(entry);
+    gpu->identity = gpu->identity ? gpu->identity : gpu->entry;
     return is_number ? cards->len == 0 || number < cards->len
                      : g_regex_match_simple("^(GPU-|MIG-|\\d+\\.)\\S+$", entry, G_REGEX_RAW, 0);
 }

@@ -9,9 +9,11 @@
 /* Texts are interned. */
 struct gpu {
     const char *entry; /* what a list calls it: "2" or "GPU-8f3a" */
+    /* Its PCI address, or else the entry. A launcher may give each rank a "0" of its own. */
+    const char *identity;
 
     /* Each is NULL where the machine does not say. */
-    const char *pci_address, *uuid, *model;
+    const char *uuid, *model;
     const char *near_cpus; /* such as "48-55,112-119" */
     void *nvml_handle;
 };

@@ -2,6 +2,8 @@
 #include "common/nvml.h"
 
 #include <dlfcn.h>
+#include <math.h>
+#include <stdbool.h>
 
 /* nvmlPciInfo_t. */
 struct nvml_pci {
@@ -47,10 +49,8 @@ GArray *nvml_devices(void) {
     return devices;
 }
 
-bool nvml_energy(void *handle, double *joules) {
+double nvml_millijoules(void *handle) {
     int (*const get)(void *, unsigned long long *) = find("nvmlDeviceGetTotalEnergyConsumption");
     unsigned long long millijoules = 0;
-    const bool fine = get && get(handle, &millijoules) == 0;
-    *joules = (double)millijoules / 1e3;
-    return fine;
+    return get && handle && get(handle, &millijoules) == 0 ? (double)millijoules : NAN;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 struct nvml_device {
     void *handle;
@@ -13,5 +12,6 @@ struct nvml_device {
  * CUDA_VISIBLE_DEVICES says. None where the library or its driver is missing. */
 GArray *nvml_devices(void);
 
-/* The energy that a device has used since its driver was loaded. Those before Volta do not say. */
-bool nvml_energy(void *handle, double *joules);
+/* The energy that a device has used since its driver was loaded. NaN if it does not say, as those
+ * before Volta do not. */
+double nvml_millijoules(void *handle);

@@ -15,6 +15,13 @@
 #define METRIC_TIMED_STEPS "timed_steps"
 #define METRIC_SLOW_SHARE "slow_share"
 
+/* Of a launch with `energy = yes`. The note names their source, or starts with ENERGY_NONE and says
+ * why there are none. */
+#define METRIC_ENERGY "energy_joules"
+#define METRIC_POWER "power_watts"
+#define ENERGY_NOTE "energy_note"
+#define ENERGY_NONE "none: "
+
 /* Its texts are interned, and never NULL. */
 struct metric {
     const char *name, *unit;

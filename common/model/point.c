@@ -126,7 +126,8 @@ bool point_is_on_demand(const struct point *point, const char *key) {
         strcmp(key, KEY_NAME(ceiling)) == 0)
         return true;
     const struct column *column = experiment_column(point->experiment, key);
-    return column && column->role == ROLE_OUTPUT;
+    return column && (column->role == ROLE_OUTPUT ||
+                      (column->role == ROLE_MEASURING && strcmp(key, KEY_NAME(energy)) == 0));
 }
 
 #define WORD_NOTE "word."

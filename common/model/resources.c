@@ -67,6 +67,7 @@ void resources_assume_one(struct keys *keys) {
 
 bool key_is_for_place(const struct option_spec *key) {
     const size_t field = key->field.offset;
-    return key->role == ROLE_RESOURCE ? field != offsetof(struct keys, cores)
-                                      : field == offsetof(struct keys, counters);
+    return key->role == ROLE_RESOURCE
+               ? field != offsetof(struct keys, cores)
+               : field == offsetof(struct keys, counters) || field == offsetof(struct keys, energy);
 }

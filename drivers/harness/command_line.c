@@ -45,7 +45,7 @@ static int report(const struct driver *driver, GError **error) {
 
 static void add_columns(struct experiment *experiment, const struct option_spec *table) {
     for (const struct option_spec *spec = table; spec->name; spec++)
-        if (!spec->yields)
+        if (!experiment_column(experiment, spec->name))
             experiment_set_column(experiment, spec->name, spec->role, spec->unit ? spec->unit : "");
 }
 
@@ -197,14 +197,14 @@ static bool resolve_counts(const struct driver *driver, const struct world *worl
 }
 
 static bool launch_point(const struct driver *driver, const struct world *world, struct keys *keys,
-                         GError **error) {
+                         const struct gpu_choice *gpus, GError **error) {
     double memory = 0;
     const bool fine = resolve_counts(driver, world, keys, error) &&
                       check_company(driver, world, keys, error) &&
                       workload_resolve(driver->workload, keys, true, &memory, error);
     if (!world_agree(world, fine, error))
         return false;
-    g_autoptr(Launch) launch = measure(driver->workload, world, keys, memory, error);
+    g_autoptr(Launch) launch = measure(driver->workload, world, keys, gpus, memory, error);
     if (!launch || world->rank != 0)
         return launch;
     if (driver->is_watched)
@@ -269,12 +269,15 @@ static int run_point(const struct driver *driver, const char *const *arguments) 
         return is_first ? report(driver, &error) : EXIT_FINE;
     }
 
+    g_auto(Keys) ours = workload_our_keys(driver->workload, &keys);
+    g_autoptr(GpuChoice) gpus = is_read ? gpus_choose(&ours, &driver->origin, uses_ranks) : NULL;
+
     /* A file may be readable on some nodes only, so ranks that have failed start MPI too, for the
      * sake of those that have not. That may abort, hence the report beforehand. */
     int code = !is_read && is_first ? report(driver, &error) : EXIT_FINE;
     const struct world world = world_start(uses_ranks || driver->origin.size > 1);
     const bool fine =
-        world_agree(&world, is_read, &error) && launch_point(driver, &world, &keys, &error);
+        world_agree(&world, is_read, &error) && launch_point(driver, &world, &keys, gpus, &error);
     if (!fine && code == EXIT_FINE && world.rank == 0 && (is_first || world.size > 1))
         code = report(driver, &error);
     world_finish(&world);

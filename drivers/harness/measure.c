@@ -13,14 +13,16 @@
 #include <dlfcn.h>
 #include <math.h>
 
-static const double AUTO_SECONDS = 0.1;
+static const double AUTO_SECONDS = 0.1, AUTO_MOST_SECONDS = 10;
 static const double CHEAP_SECONDS = 0.5;
 enum { AUTO_MOST_REPETITIONS = 1000 };
 
 struct measuring {
+    const struct hosted_workload *workload;
     const struct shoal_workload *driver;
     const struct world *world;
     struct keys *keys;
+    struct keys ours; /* without the driver's own */
     struct launch *launch;
 
     struct rank *rank;
@@ -58,9 +60,11 @@ static bool share_placement(struct measuring *self, GError **error) {
 }
 
 /* A kernel that cannot pass is better not started, so the placement is verified now too. */
-static bool take_places(struct measuring *self, double memory, GError **error) {
+static bool take_places(struct measuring *self, const struct gpu_choice *gpus, double memory,
+                        GError **error) {
     g_autoptr(CpuSet) given = team_openmp_cpus();
-    struct rank *rank = self->rank = rank_create(self->keys, self->world->rank, given, error);
+    struct rank *rank = self->rank =
+        rank_create(&self->ours, self->world->rank, given, gpus, error);
     if (!world_agree(self->world, rank != NULL, error) || !rank)
         return false;
     rank->is_driver = true;
@@ -71,8 +75,10 @@ static bool take_places(struct measuring *self, double memory, GError **error) {
     binding_choose(rank->binding, rank->peers, rank->report);
     instruments_open(rank);
     self->team = team_create(rank->binding, (uint32_t)self->keys->threads, error);
+    g_autoptr(Record) columns = record_create();
     if (!world_agree(self->world, self->team != NULL, error) || !share_placement(self, error) ||
-        !placement_verify(rank->peers, self->keys, self->launch->notes, error))
+        !placement_verify(rank->peers, self->keys, self->launch->notes, error) ||
+        !gpus_verify(rank->peers, &self->ours, columns, error))
         return false;
     g_autoptr(GPtrArray) hosts = rank_reports_by_host(rank->peers);
     self->keys->nodes = hosts->len;
@@ -124,6 +130,8 @@ static double time_kernel(const struct measuring *self, bool is_sample) {
     const bool is_first_sample = is_sample && self->launch->repetitions->len == 0;
     if (is_first_sample)
         instruments_start(self->rank, PERIOD_REPETITION);
+    if (is_sample)
+        instruments_start(self->rank, PERIOD_SAMPLE);
     world_barrier(self->world);
     if (is_sample && self->tell_profiler)
         self->tell_profiler(true);
@@ -133,6 +141,8 @@ static double time_kernel(const struct measuring *self, bool is_sample) {
     world_maximum(self->world, &seconds, 1);
     if (is_sample && self->tell_profiler)
         self->tell_profiler(false);
+    if (is_sample)
+        instruments_stop(self->rank, PERIOD_SAMPLE);
     if (is_first_sample)
         instruments_stop(self->rank, PERIOD_REPETITION);
     return seconds;
@@ -149,18 +159,21 @@ static bool warm_up(struct measuring *self, GError **error) {
     return true;
 }
 
-/* Resets and checks count towards the time to fill, lest they make a short kernel's launch long. */
-static bool wants_more(const struct measuring *self, int64_t start) {
+/* Resets and checks count towards the time to fill, lest they make a short kernel's launch long.
+ * An instrument may be `lacking` timed seconds beyond that. */
+static bool wants_more(const struct measuring *self, int64_t start, double lacking) {
     const uint64_t done = self->launch->repetitions->len;
     const uint64_t repeat = self->keys->repeat;
     if (repeat != 0)
         return done < repeat;
     double elapsed = clock_seconds(clock_nanoseconds() - start);
     world_maximum(self->world, &elapsed, 1);
-    return elapsed < AUTO_SECONDS && done < AUTO_MOST_REPETITIONS;
+    return elapsed < (lacking > 0 ? AUTO_MOST_SECONDS : AUTO_SECONDS) &&
+           done < AUTO_MOST_REPETITIONS;
 }
 
 static bool repeat(struct measuring *self, GError **error) {
+    double lacking = rank_reports_maximum(self->rank->peers, SECONDS_WANTED);
     const int64_t start = clock_nanoseconds();
     do {
         if (!begin_repetition(self, error))
@@ -170,7 +183,8 @@ static bool repeat(struct measuring *self, GError **error) {
             return false;
         repetition.work = record_real(self->point.results, "work");
         g_array_append_val(self->launch->repetitions, repetition);
-    } while (wants_more(self, start));
+        lacking -= repetition.seconds;
+    } while (wants_more(self, start, lacking));
     return true;
 }
 
@@ -244,21 +258,30 @@ static bool combine_reports(struct measuring *self, GError **error) {
     if (self->keys->inspect == INSPECT_YES && instruments_have_benchmark(self->rank))
         run_benchmarks(self);
     team_combine_phases(self->rank->peers, self->launch->notes);
-    return instruments_combine(self->rank->peers, self->keys, self->launch->notes, error);
+    g_autoptr(Record) columns = record_create();
+    const bool fine = instruments_combine(self->rank->peers, &self->ours, columns, error);
+    for (size_t i = 0; i < record_size(columns); i++)
+        if (!workload_has_name(self->workload, record_name_at(columns, i)))
+            record_set(self->launch->notes, record_name_at(columns, i),
+                       record_value_at(columns, i));
+    return fine;
 }
 
 struct launch *measure(const struct hosted_workload *workload, const struct world *world,
-                       struct keys *keys, double memory, GError **error) {
+                       struct keys *keys, const struct gpu_choice *gpus, double memory,
+                       GError **error) {
     struct measuring self = {
+        .workload = workload,
         .driver = &workload->driver,
         .world = world,
         .keys = keys,
+        .ours = workload_our_keys(workload, keys),
         .point =
             WORKLOAD_POINT(workload, .keys = keys, .results = record_create(), .rank = world->rank),
         .tell_profiler = dlsym(RTLD_DEFAULT, "shoal_profile_repetition"),
         .launch = launch_create((uint32_t)keys->round, STATUS_OK),
     };
-    if (!take_places(&self, memory, error) || !run_trial(&self, error) ||
+    if (!take_places(&self, gpus, memory, error) || !run_trial(&self, error) ||
         !combine_reports(&self, error))
         g_clear_pointer(&self.launch, launch_destroy);
 
@@ -269,5 +292,6 @@ struct launch *measure(const struct hosted_workload *workload, const struct worl
     g_clear_error(self.point.error);
     team_destroy(self.team);
     rank_destroy(self.rank);
+    keys_clear(&self.ours);
     return self.launch;
 }

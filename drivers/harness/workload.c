@@ -219,6 +219,21 @@ void workload_destroy(struct hosted_workload *workload) {
     g_free(workload);
 }
 
+bool workload_has_name(const struct hosted_workload *workload, const char *name) {
+    return options_find(description_keys(workload->description), name) ||
+           options_find(workload->metrics, name);
+}
+
+struct keys workload_our_keys(const struct hosted_workload *workload, const struct keys *keys) {
+    struct keys ours = keys_copy(keys);
+    for (const struct option_spec *key = launch_keys; key->name; key++)
+        if (options_find(description_keys(workload->description), key->name))
+            keys_set(&ours, key->name, NULL);
+    ours.energy &=
+        !workload_has_name(workload, METRIC_ENERGY) && !workload_has_name(workload, METRIC_POWER);
+    return ours;
+}
+
 /* ---- Reading keys and reporting ---- */
 
 /* Where the next error goes: the first one is the cause of the rest. */

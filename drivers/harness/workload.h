@@ -28,6 +28,12 @@ void workload_destroy(struct hosted_workload *workload);
 typedef struct hosted_workload Workload;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_destroy)
 
+/* Some of our keys and columns came later than users' drivers, whose own names outrank them. The
+ * first says if the driver has a key or metric of a name; the second copies all keys but its own,
+ * and leaves the energy to a driver that reports it. */
+bool workload_has_name(const struct hosted_workload *workload, const char *name);
+struct keys workload_our_keys(const struct hosted_workload *workload, const struct keys *keys);
+
 /* A table of keys as an option table that borrows its texts. Freed with g_free. */
 struct option_spec *workload_options(const struct shoal_key *keys, size_t key_size);
 

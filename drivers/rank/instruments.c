@@ -2,27 +2,31 @@
 #include "drivers/rank/instruments.h"
 
 static const struct instrument placement_instrument = {.combine = placement_verify};
+static const struct instrument gpus_instrument = {.combine = gpus_verify};
 
 /* They start from the top and stop from the bottom, so the lowest is nearest to what it measures.
  */
 static const struct instrument *const instruments[] = {
-    &placement_instrument,
-    &other_work_instrument,
-    &counters_instrument,
-    &ceiling_instrument,
+    &placement_instrument, &gpus_instrument,   &other_work_instrument,
+    &counters_instrument,  &energy_instrument, &ceiling_instrument,
 };
 
 enum { INSTRUMENTS = G_N_ELEMENTS(instruments) };
 
 struct rank *rank_create(const struct keys *keys, uint32_t number, hwloc_const_bitmap_t given,
-                         GError **error) {
+                         const struct gpu_choice *gpus, GError **error) {
     struct binding *binding = binding_create(keys, given, error);
     if (!binding)
         return NULL;
+    if (gpus)
+        gpus_draw_near(gpus, keys, binding);
     const struct rank rank = {.keys = keys,
+                              .gpus = gpus,
                               .binding = binding,
                               .report = binding_introduce(binding, number),
                               .states = g_new0(void *, INSTRUMENTS)};
+    if (gpus)
+        gpus_report(gpus, keys, rank.report->readings);
     return g_memdup2(&rank, sizeof rank);
 }
 

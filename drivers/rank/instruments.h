@@ -2,12 +2,13 @@
  * table in instruments.c, so a new instrument is one file and one row there. */
 #pragma once
 
-#include "drivers/rank/placement.h"
+#include "drivers/rank/gpus.h"
 
 /* This process, as one rank of a launch. */
 struct rank {
     const struct keys *keys;
-    bool is_driver; /* the measured code runs in this process, and not in a child */
+    bool is_driver;                /* the measured code runs in this process, and not in a child */
+    const struct gpu_choice *gpus; /* NULL without any */
     struct binding *binding;
     struct rank_report *report;
     GPtrArray *peers;     /* the latest reports of at least this node's ranks, in one order */
@@ -16,9 +17,9 @@ struct rank {
     void **states;        /* of each instrument that is open */
 };
 
-/* With its binding and its first report. `given` is as for binding_create. */
+/* With its binding and its first report. `given` is as for binding_create. Borrows `gpus`. */
 struct rank *rank_create(const struct keys *keys, uint32_t number, hwloc_const_bitmap_t given,
-                         GError **error);
+                         const struct gpu_choice *gpus, GError **error);
 void rank_destroy(struct rank *rank);
 
 typedef struct rank Rank;
@@ -33,11 +34,15 @@ GPtrArray *rank_node(const struct rank *rank);
 /* Whether this is the rank that measures what its whole node shares. */
 bool rank_leads_node(const struct rank *rank);
 
-/* What an instrument is started and stopped around. For a user's program, both are all of it. */
+/* What an instrument is started and stopped around. For a user's program, each is all of it. */
 enum period {
     PERIOD_LAUNCH,     /* all of a driver's warm-up and timed repetitions */
     PERIOD_REPETITION, /* its first timed one, so that totals are the same however many follow */
+    PERIOD_SAMPLE,     /* each timed one in turn */
 };
+
+/* A reading that `open` may set: how long the timed repetitions together should last. */
+#define SECONDS_WANTED "seconds_wanted"
 
 /* The calls come in this order, and any may be NULL. The first five cannot fail: they put what they
  * find, or why they found nothing, into the readings of the rank's report. */
@@ -62,7 +67,8 @@ struct instrument {
                     GError **error);
 };
 
-extern const struct instrument other_work_instrument, counters_instrument, ceiling_instrument;
+extern const struct instrument other_work_instrument, counters_instrument, energy_instrument,
+    ceiling_instrument;
 
 /* Each makes that call of all instruments. The first says whether any had something to open. */
 bool instruments_open(struct rank *rank);

@@ -84,6 +84,14 @@ bool binding_is_simulated(const struct binding *binding) {
     return binding->simulated;
 }
 
+hwloc_topology_t binding_topology(const struct binding *binding) {
+    return binding->topology;
+}
+
+hwloc_bitmap_t binding_given(struct binding *binding) {
+    return binding->given;
+}
+
 static const char *interned(hwloc_const_bitmap_t cpus) {
     g_autofree char *text = cpus_to_text(cpus);
     return g_intern_string(text);
@@ -239,10 +247,13 @@ static size_t add_range(GString *out, char *const *words) {
     return count;
 }
 
-static char *describe_layout(const GPtrArray *host) {
+static char *describe_layout(const GPtrArray *host, const char *reading) {
     g_autoptr(GString) all = g_string_new(NULL);
-    for (guint i = 0; i < host->len; i++)
-        g_string_append_printf(all, "%s%s", i > 0 ? " " : "", rank_report_at(host, i)->cpus);
+    for (guint i = 0; i < host->len; i++) {
+        const struct rank_report *report = rank_report_at(host, i);
+        g_string_append_printf(all, "%s%s", i > 0 ? " " : "",
+                               reading ? record_get(report->readings, reading) : report->cpus);
+    }
     g_auto(GStrv) words = g_strsplit(all->str, " ", -1);
     GString *out = g_string_new(NULL);
     for (size_t i = 0; words[i];) {
@@ -276,16 +287,13 @@ static bool mixes_cores(const GPtrArray *host) {
     return g_strcmp0(first, CPUS_MIXED) == 0;
 }
 
-static char *describe_hosts(const GPtrArray *hosts) {
+GString *placement_describe(const GPtrArray *hosts, const char *reading) {
     enum { MOST_KINDS = 8 };
     struct host_kind kinds[MOST_KINDS] = {0};
     guint left_out = 0;
-    bool simulated = false, mixed = false;
     for (guint i = 0; i < hosts->len; i++) {
         const GPtrArray *host = hosts->pdata[i];
-        g_autofree char *layout = describe_layout(host);
-        simulated |= rank_report_at(host, 0)->is_simulated;
-        mixed |= mixes_cores(host);
+        g_autofree char *layout = describe_layout(host, reading);
         size_t k = 0;
         while (k < MOST_KINDS && kinds[k].layout && !g_str_equal(kinds[k].layout, layout))
             k++;
@@ -307,6 +315,16 @@ static char *describe_hosts(const GPtrArray *hosts) {
     }
     if (left_out > 0)
         g_string_append_printf(out, "; other layouts on %u more", left_out);
+    return out;
+}
+
+static char *describe_hosts(const GPtrArray *hosts) {
+    bool simulated = false, mixed = false;
+    for (guint i = 0; i < hosts->len; i++) {
+        simulated |= rank_report_at(hosts->pdata[i], 0)->is_simulated;
+        mixed |= mixes_cores(hosts->pdata[i]);
+    }
+    GString *out = placement_describe(hosts, NULL);
     g_string_append(out, simulated ? " (simulated)" : "");
     return g_string_free(g_string_append(out, mixed ? PLACEMENT_MIXED_CORES : ""), false);
 }

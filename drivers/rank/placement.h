@@ -19,6 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binding, binding_destroy)
 /* Whether hwloc describes a pretend machine, on which nothing is really bound. */
 bool binding_is_simulated(const struct binding *binding);
 
+/* The CPUs given may be cut down before the first report. */
+hwloc_topology_t binding_topology(const struct binding *binding);
+hwloc_bitmap_t binding_given(struct binding *binding);
+
 /* The first report of a rank, with what the others must know to choose their CPUs. */
 struct rank_report *binding_introduce(const struct binding *binding, uint32_t rank);
 
@@ -44,6 +48,10 @@ bool binding_report(const struct binding *binding, struct rank_report *report, G
 
 /* All the CPUs in the reports of one host. */
 hwloc_bitmap_t placement_cpus(const GPtrArray *host);
+
+/* A reading of each rank, or with NULL its CPUs, in the form of `placement` below. It takes the
+ * reports by host. */
+GString *placement_describe(const GPtrArray *hosts, const char *reading);
 
 /* The column that says whether workers shared a core. */
 #define OVERSUBSCRIBED "oversubscribed"

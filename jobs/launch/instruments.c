@@ -2,6 +2,7 @@
  * Shoal's harness gets its binding, its clock and its instruments from shoal-place. */
 #include "common/error.h"
 #include "common/files.h"
+#include "common/gpu_pool.h"
 #include "common/load.h"
 #include "common/model/resources.h"
 #include "common/world.h"
@@ -11,6 +12,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 /* ---- shoal-place ---- */
 
@@ -40,7 +42,7 @@ static struct record *collect(struct attempt *attempt, const char *name, GError 
  * shoal-place knows which CPUs are fast. */
 static bool needs_place(const struct attempt *attempt) {
     const struct keys *keys = &attempt->point->keys;
-    return keys->parallel != PARALLEL_SERIAL || keys->counters ||
+    return keys->parallel != PARALLEL_SERIAL || keys->counters || keys->gpus || keys->energy ||
            stopping_applies(keys, attempt->kind) || attempt->allocation->has_slow_cores ||
            (attempt->allocation->job && !attempt->allocation->is_on_node);
 }
@@ -62,7 +64,21 @@ static void warn_of_unseen_world(const char *program) {
                 program);
 }
 
+/* srun replaces the lists of GPUs, so one that the sweep sets is set again behind it. */
+static void keep_own_pool(struct attempt *attempt) {
+    for (struct key key = {0}; keys_next_in(&attempt->point->keys, FAMILY_ENV, &key);) {
+        if (!gpu_pool_is_variable(key.member))
+            continue;
+        g_ptr_array_add(attempt->wrappers, g_strdup("/usr/bin/env"));
+        g_ptr_array_add(
+            attempt->wrappers,
+            g_strconcat(key.member, "=", g_environ_getenv(attempt->environment, key.member), NULL));
+    }
+}
+
 static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) {
+    if (attempt->point->keys.gpus_per_node)
+        keep_own_pool(attempt);
     if (attempt->workload->has_harness)
         return true;
     if (needs_place(attempt)) {
@@ -211,7 +227,7 @@ static bool add_ceiling(struct attempt *attempt, GError **error) {
 
 const struct stage ceiling_stage = {.after = add_ceiling};
 
-/* ---- How long other work kept the launch's CPUs busy ---- */
+/* ---- How long other work kept the launch's CPUs busy, and whether it used their energy ---- */
 
 /* What starting and reaping a program costs on its own CPU, outside its own accounts. */
 static const double START_SECONDS = 1e-3;
@@ -236,7 +252,41 @@ static bool stop_watch(struct attempt *attempt, G_GNUC_UNUSED GError **error) {
     return true;
 }
 
+/* Why the energy counters of the nodes, which see all that runs there, do not tell of this launch.
+ * Linux's own work on many CPUs can add up to a part of one. */
+static const char *why_energy_is_void(const struct attempt *attempt) {
+    if (launch_was_cut(attempt->launch))
+        return "stop_after ended the launch, so its energy is not that of a whole run";
+    if (attempt->allocation->sharing != SHARING_UNKNOWN)
+        return attempt->allocation->sharing == SHARING_ALLOWED
+                   ? "the job may share its nodes with others; ask for exclusive nodes"
+                   : NULL;
+    const double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    const double other =
+        attempt->load ? load_other_work(attempt->load, NULL, cpus, attempt->process->cpu_seconds)
+                      : NAN;
+    return other > fmax(0.5, 0.02 * cpus) * attempt->process->seconds
+               ? "the machine was shared with other work"
+               : NULL;
+}
+
+static void check_energy(const struct attempt *attempt) {
+    static const char *const metrics[] = {METRIC_ENERGY, METRIC_POWER};
+    const char *source = record_get(attempt->launch->notes, ENERGY_NOTE);
+    const char *reason =
+        source && !g_str_has_prefix(source, ENERGY_NONE) ? why_energy_is_void(attempt) : NULL;
+    if (!reason)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++)
+        if (!point_defines(attempt->point, metrics[i]))
+            launch_forget(attempt->launch, metrics[i]);
+    g_autofree char *note = g_strconcat(ENERGY_NONE, reason, NULL);
+    record_set(attempt->launch->notes, ENERGY_NOTE, note);
+}
+
 static bool note_other_work(struct attempt *attempt, G_GNUC_UNUSED GError **error) {
+    if (attempt->point->keys.energy)
+        check_energy(attempt);
     const char *placement = record_get(attempt->launch->notes, "placement");
     if (!attempt->load || (placement && g_str_has_suffix(placement, "(simulated)")))
         return true;

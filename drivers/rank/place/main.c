@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "common/leftovers.h"
+#include "common/load.h"
 #include "common/model/resources.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
@@ -157,10 +158,6 @@ static void await(pid_t child, const sigset_t *signals, int *status, struct rusa
     }
 }
 
-static double seconds_of(struct timeval time) {
-    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
-}
-
 /* Gives its wait status. Its CPU time and memory include those of its own children. After
  * posix_spawn, Linux would count all of this process's memory into the program's peak. */
 static bool run_child(char **command, struct rank *rank, int *status, GError **error) {
@@ -194,8 +191,7 @@ static bool run_child(char **command, struct rank *rank, int *status, GError **e
 
     if (error_number != 0)
         return failure(error, "cannot run %s: %s", command[0], g_strerror(error_number));
-    rank->child_seconds =
-        seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime) + left.cpu_seconds;
+    rank->child_seconds = usage_cpu_seconds(&usage) + left.cpu_seconds;
     struct record *readings = rank->report->readings;
     if (*status == 0 && *left.fault)
         record_set(readings, LEFT_RUNNING, left.fault);
@@ -249,7 +245,7 @@ static bool choose_cpus(const struct placed_rank *self, GError **error) {
     return true;
 }
 
-/* A program that cannot pass is better not started. Only this node's cores can be checked yet. */
+/* A program that cannot pass is better not started. Only this node can be checked yet. */
 static bool take_place(const struct placed_rank *self, GError **error) {
     struct rank *rank = self->rank;
     if (!choose_cpus(self, error))
@@ -258,7 +254,8 @@ static bool take_place(const struct placed_rank *self, GError **error) {
     const struct keys rules = {.oversubscribe = rank->keys->oversubscribe};
     g_autoptr(Record) columns = record_create();
     return binding_report(rank->binding, rank->report, error) && meet_node(self, error) &&
-           placement_verify(rank->peers, &rules, columns, error);
+           placement_verify(rank->peers, &rules, columns, error) &&
+           gpus_verify(rank->peers, rank->keys, columns, error);
 }
 
 /* Shoal puts `/usr/bin/env NAME=VALUE ...` before a program to preload a library. We do that work
@@ -295,7 +292,9 @@ static bool run_program(const struct placed_rank *self, char **command, int *sta
         return false;
     instruments_start(rank, PERIOD_LAUNCH);
     instruments_start(rank, PERIOD_REPETITION);
+    instruments_start(rank, PERIOD_SAMPLE);
     const bool ran = run_child(command, rank, status, error);
+    instruments_stop(rank, PERIOD_SAMPLE);
     instruments_stop(rank, PERIOD_REPETITION);
     instruments_stop(rank, PERIOD_LAUNCH);
     instruments_close(rank);
@@ -314,7 +313,8 @@ static bool run_rank(const struct keys *keys, const struct place_options *option
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return failure(error, "%s holds this rank's record already: each launch needs a new folder",
                        options->folder);
-    g_autoptr(Rank) rank = rank_create(keys, origin.rank, NULL, error);
+    g_autoptr(GpuChoice) gpus = gpus_choose(keys, &origin, keys->ranks > 1);
+    g_autoptr(Rank) rank = rank_create(keys, origin.rank, NULL, gpus, error);
     const struct placed_rank self = {rank, origin, options};
     if (!rank || !take_place(&self, error))
         return false;
