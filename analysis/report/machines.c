@@ -15,7 +15,7 @@ static const struct item {
 } items[] = {
     {"processor", OF_RUN(cpu)},
     {"topology", OF_RUN(topology)},
-    {"GPU", FROM_NOTES, .note = "gpu_model"},
+    {"GPU", FROM_NOTES, .note = GPU_MODEL_NOTE},
     {"frequency governor", OF_RUN(governor)},
     {"system", OF_RUN(system)},
     {"partition", OF_RUN(partition)},

@@ -13,6 +13,8 @@
 #define UNSTEADY_NOTE "steady_note"
 /* Among the notes: the partition that its job got. */
 #define PARTITION_NOTE "partition"
+/* Among the notes: the model of its GPUs. */
+#define GPU_MODEL_NOTE "gpu_model"
 
 enum status {
     STATUS_OK,

@@ -4,7 +4,6 @@
 
 #include "jobs/actions/request.h"
 #include "jobs/run/race.h"
-#include "jobs/submit/partition.h"
 
 /* ---- Sweeps ---- */
 
@@ -15,8 +14,8 @@ int action_submit(struct request *request, bool is_dry, bool waits);
 int action_import(struct request *request, const char *const *operands, const char *pattern);
 
 /* For `plan --slurm`: prints the jobs that `submit` would add for some points of the results. */
-bool submit_preview(const struct request *request, const struct partition *partition,
-                    const struct results *results, const GPtrArray *points, GError **error);
+bool submit_preview(const struct request *request, const struct results *results,
+                    const GPtrArray *points, GError **error);
 
 /* Runs one task of a submission. */
 int action_work(const char *folder, const char *task);

@@ -141,13 +141,14 @@ static void add_settings(GStrvBuilder *operands, const struct import *import,
     const bool has_nodes = has_key(import, experiment, KEY_NAME(nodes));
     const bool has_ranks = has_key(import, experiment, KEY_NAME(ranks)) ||
                            has_key(import, experiment, KEY_NAME(cores)) ||
+                           has_key(import, experiment, KEY_NAME(gpus)) ||
                            has_key(import, experiment, KEY_NAME(ranks_per_node));
     const bool has_threads = has_key(import, experiment, KEY_NAME(threads));
     if (!has_key(import, experiment, KEY_NAME(parallel)) && (has_nodes || has_ranks || has_threads))
         g_strv_builder_add(operands, !has_threads             ? "parallel=mpi"
                                      : has_nodes || has_ranks ? "parallel=hybrid"
                                                               : "parallel=openmp");
-    if (has_nodes && !has_ranks && !import->request->slurm.cores_per_node) {
+    if (has_nodes && !has_ranks && !target_at(import->request->targets, 0)->slurm.cores_per_node) {
         message(
             "Nothing says how many ranks a node had, so each counts as one. To change that, set "
             "ranks_per_node, and import with --fresh.");
@@ -160,20 +161,29 @@ static bool plan_points(const struct import *import, const char *const *operands
                         const struct sweep_experiment *experiment, GError **error) {
     enum { ANY = 4096 };
     struct request *request = import->request;
+    if (!request_target_named(request, error))
+        return false;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)operands);
     add_settings(builder, import, experiment);
     g_auto(GStrv) all = g_strv_builder_end(builder);
-    const uint64_t cores = request->slurm.cores_per_node ? request->slurm.cores_per_node : ANY;
-    const struct capacity capacity = {"a machine as [slurm] describes it",
-                                      16 * ANY,
-                                      cores,
-                                      8 * cores,
-                                      .gpus = ANY,
-                                      .memory = INFINITY};
+    g_clear_pointer(&request->targets, targets_destroy);
     g_clear_pointer(&request->sweep, sweep_destroy);
-    return request_read(request, (const char *const *)all, error) &&
-           request_plan(request, &capacity, 0, error);
+    if (!request_read(request, (const char *const *)all, error) ||
+        !request_target_named(request, error))
+        return false;
+    for (guint i = 0; i < request->targets->all->len; i++) {
+        struct target *target = target_at(request->targets, i);
+        const uint64_t cores = target->slurm.cores_per_node ? target->slurm.cores_per_node : ANY;
+        const uint64_t gpus = target->slurm.gpus_per_node ? target->slurm.gpus_per_node : ANY;
+        target->capacity = (struct capacity){"a machine as [slurm] describes it",
+                                             16 * ANY,
+                                             cores,
+                                             8 * cores,
+                                             gpus,
+                                             .memory = INFINITY};
+    }
+    return request_plan(request, 0, error);
 }
 
 static bool refuse_ambiguous(const struct log_file *log, const GPtrArray *points, GError **error) {

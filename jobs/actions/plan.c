@@ -57,7 +57,7 @@ static void add_cost(GString *text, const struct schedule *schedule, const GPtrA
                                           [COST_GUESS] = "a guess of 1 s, for lack of `estimate`",
                                           [COST_LOWER_BOUND] = "launches that were cut short"};
     uint64_t launches = 0, by_source[G_N_ELEMENTS(sources)] = {0};
-    double seconds = 0, node_seconds = 0, core_seconds = 0;
+    double seconds = 0, node_seconds = 0, core_seconds = 0, gpu_seconds = 0;
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         const struct cost cost = cost_if_open(schedule, point);
@@ -66,6 +66,7 @@ static void add_cost(GString *text, const struct schedule *schedule, const GPtrA
         seconds += cost.seconds;
         node_seconds += cost.seconds * (double)point->keys.nodes;
         core_seconds += cost.seconds * (double)point->keys.cores;
+        gpu_seconds += point->keys.gpus_per_node ? cost.seconds * (double)point->keys.gpus : 0;
     }
     if (launches == 0)
         return;
@@ -74,12 +75,14 @@ static void add_cost(GString *text, const struct schedule *schedule, const GPtrA
         if (by_source[source])
             g_ptr_array_add(used, (char *)sources[source]);
     g_autofree char *list = text_list(used, used->len);
-    g_string_append_printf(
-        text,
-        "\nAt least %" PRIu64 " launch%s, timed by %s.\n"
-        "If every point uses its budget: %s, %.2f node-hours or %.2f core-hours.",
-        launches, launches == 1 ? "" : "es", list, number_duration(seconds).text,
-        node_seconds / 3600, core_seconds / 3600);
+    g_string_append_printf(text,
+                           "\nAt least %" PRIu64 " launch%s, timed by %s.\n"
+                           "If every point uses its budget: %s, %.2f node-hours or %.2f core-hours",
+                           launches, launches == 1 ? "" : "es", list, number_duration(seconds).text,
+                           node_seconds / 3600, core_seconds / 3600);
+    if (gpu_seconds > 0)
+        g_string_append_printf(text, ", and %.2f GPU-hours", gpu_seconds / 3600);
+    g_string_append_c(text, '.');
 }
 
 /* A driver's own key keeps its name. */
@@ -106,9 +109,27 @@ static void print_csv(const GPtrArray *planned, const struct schedule *schedule,
     table_print(table, TABLE_CSV);
 }
 
+/* "the partition (4 nodes of 64 cores and 2 GPUs)", for each that has another name. */
+static char *describe_targets(const struct targets *targets) {
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < targets->all->len; i++) {
+        const struct target *target = target_at(targets, i);
+        const struct capacity *capacity = &target->capacity;
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_string_printf(text, "%s (%" PRIu64 " node%s of %" PRIu64 " cores", capacity->name,
+                        capacity->nodes, text_plural(capacity->nodes), capacity->cores);
+        if (target->slurm.has_gpus && capacity->gpus)
+            g_string_append_printf(text, " and %" PRIu64 " GPU%s", capacity->gpus,
+                                   text_plural(capacity->gpus));
+        g_string_append_c(text, ')');
+        if (!g_ptr_array_find_with_equal_func(texts, text->str, g_str_equal, NULL))
+            g_ptr_array_add(texts, g_strdup(text->str));
+    }
+    return text_list(texts, texts->len);
+}
+
 static void print_points(const struct request *request, const struct results *results,
-                         const struct schedule *schedule, const GPtrArray *points,
-                         const struct capacity *capacity) {
+                         const struct schedule *schedule, const GPtrArray *points) {
     static const struct table_column columns[] = {{.heading = ""},      {.heading = "nodes"},
                                                   {.heading = "ranks"}, {.heading = "threads"},
                                                   {.heading = "point"}, {0}};
@@ -128,28 +149,29 @@ static void print_points(const struct request *request, const struct results *re
     }
     table_print(table, TABLE_TEXT);
     plan_print_drops(request->plan, SIZE_MAX, stdout);
+    targets_print(request->targets, stdout);
     if (!request->has_no_build)
         print_builds(results, points);
     print_first_commands(points);
     g_autoptr(GString) total = g_string_new(NULL);
-    g_string_printf(total,
-                    "\n%u point%s for %s (%" PRIu64 " node%s of %" PRIu64
-                    " cores): %u to run, %u done; %u dropped.",
-                    points->len, text_plural(points->len), capacity->name, capacity->nodes,
-                    text_plural(capacity->nodes), capacity->cores, open, points->len - open,
+    g_autofree char *where = describe_targets(request->targets);
+    g_string_printf(total, "\n%u point%s for %s: %u to run, %u done; %u dropped.", points->len,
+                    text_plural(points->len), where, open, points->len - open,
                     request->plan->drops->len);
     add_cost(total, schedule, points);
     print_row("", total->str);
 }
 
 static bool print_plan(struct request *request, bool is_for_slurm, bool is_csv, GError **error) {
-    g_auto(Partition) partition = {0};
     struct allocation allocation;
-    const struct capacity *capacity = is_for_slurm ? &partition.capacity : &allocation.capacity;
-    if (!(is_for_slurm ? partition_find(&request->slurm, true, &partition, error)
-                       : allocation_find(&allocation, error)) ||
-        !request_plan(request, capacity, is_csv ? SIZE_MAX : 0, error))
+    if (!(is_for_slurm ? request_target_slurm(request, true, error)
+                       : allocation_find(&allocation, error) &&
+                             request_target_here(request, &allocation, error)) ||
+        !request_plan(request, is_csv ? SIZE_MAX : 0, error))
         return false;
+    g_autoptr(GError) apart = NULL;
+    if (!is_for_slurm && !targets_check_alike(request->targets, &apart))
+        message("%s `shoal plan --slurm` plans for their nodes.", apart->message);
     g_autoptr(GPtrArray) points = NULL;
     g_autoptr(Results) results = request_preview(request, &points, error);
     if (!results)
@@ -159,8 +181,8 @@ static bool print_plan(struct request *request, bool is_for_slurm, bool is_csv, 
         print_csv(request->plan->results->points, schedule, points);
         return true;
     }
-    print_points(request, results, schedule, points, capacity);
-    return !is_for_slurm || submit_preview(request, &partition, results, points, error);
+    print_points(request, results, schedule, points);
+    return !is_for_slurm || submit_preview(request, results, points, error);
 }
 
 int action_plan(struct request *request, bool is_for_slurm, bool is_csv) {

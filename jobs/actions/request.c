@@ -5,6 +5,9 @@
 
 #include "common/model/derive.h"
 #include "common/results/rereading.h"
+#include <math.h>
+
+#include "common/number.h"
 #include "jobs/run/runner.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/slurm/submission.h"
@@ -17,24 +20,63 @@ void request_clear(struct request *request) {
     g_clear_pointer(&request->folder, folder_close);
     g_clear_pointer(&request->preview, results_destroy);
     g_clear_pointer(&request->plan, plan_destroy);
+    g_clear_pointer(&request->partitions, g_array_unref);
+    g_clear_pointer(&request->targets, targets_destroy);
     g_clear_pointer(&request->sweep, sweep_destroy);
     g_strfreev(request->only);
     g_free(request->path);
 }
 
 bool request_read(struct request *request, const char *const *operands, GError **error) {
-    if (!(request->sweep = sweep_read(operands, error)) ||
-        !slurm_settings_read(request->sweep->ini->slurm, &request->slurm, error))
+    if (!(request->sweep = sweep_read(operands, error)))
         return false;
     if (!request->path)
         request->path = g_build_filename("results", request->sweep->name, NULL);
     return true;
 }
 
-bool request_plan(struct request *request, const struct capacity *capacity, size_t drops_shown,
-                  GError **error) {
-    request->plan = plan_create(request->sweep, (const char *const *)request->only, capacity,
-                                request->path, error);
+static bool find_targets(struct request *request, bool takes_default,
+                         const struct allocation *allocation, GError **error) {
+    const struct target_choice choice = {(const char *const *)request->only, takes_default,
+                                         request->is_fresh ? NULL : request->path, allocation};
+    return (request->targets = targets_create(request->sweep, &choice, error));
+}
+
+bool request_target_here(struct request *request, const struct allocation *allocation,
+                         GError **error) {
+    if (!find_targets(request, true, allocation, error))
+        return false;
+    for (guint i = 0; i < request->targets->all->len; i++)
+        target_at(request->targets, i)->capacity = allocation->capacity;
+    return true;
+}
+
+bool request_target_slurm(struct request *request, bool may_imagine, GError **error) {
+    if (!find_targets(request, true, NULL, error))
+        return false;
+    request->partitions = g_array_new(false, true, sizeof(struct partition));
+    g_array_set_clear_func(request->partitions, (GDestroyNotify)partition_clear);
+    g_array_set_size(request->partitions, request->targets->all->len);
+    for (guint i = 0; i < request->partitions->len; i++) {
+        struct target *target = target_at(request->targets, i);
+        struct partition *partition = &g_array_index(request->partitions, struct partition, i);
+        if (!partition_find(&target->slurm, may_imagine, partition, error))
+            return false;
+        target->capacity = partition->capacity;
+        g_autofree char *name =
+            target->machine ? g_strconcat("machine ", target->machine->name, NULL) : NULL;
+        if (name)
+            target->capacity.name = g_intern_string(name);
+    }
+    return true;
+}
+
+bool request_target_named(struct request *request, GError **error) {
+    return find_targets(request, false, NULL, error);
+}
+
+bool request_plan(struct request *request, size_t drops_shown, GError **error) {
+    request->plan = plan_create(request->targets, request->path, error);
     if (request->plan && drops_shown)
         plan_print_drops(request->plan, drops_shown, stderr);
     return request->plan;
@@ -115,14 +157,34 @@ static void recall_partitions(struct manifests *manifests, const struct results 
     }
 }
 
+struct run request_of_partition(const struct partition *partition) {
+    const struct slurm_settings *settings = &partition->settings;
+    const double allowed = fmin(partition_time_allowed(partition, 1), 1e9);
+    return (struct run){.launcher_setting = settings->launcher,
+                        .partition_setting = settings->partition,
+                        .constraint = settings->constraint ? settings->constraint : "",
+                        .build_setting = settings->build == BUILD_IN_JOB ? "job" : NULL,
+                        .time_setting = settings->time
+                                            ? g_intern_string(number_real(settings->seconds).text)
+                                            : NULL,
+                        .time_allowed = g_intern_string(number_real(allowed).text)};
+}
+
 bool request_check_builds(struct request *request, const struct run *run, GError **error) {
     const GPtrArray *points = request->plan->results->points;
     for (guint i = 0; i < points->len; i++)
         if (((const struct point *)points->pdata[i])->keys.imported)
             return bad_input(error, "imported = yes marks the points that `shoal import` makes of "
                                     "logs; take it out of the sweep");
-    if (!(request->manifests = manifests_open(request->folder, run, NULL, error)))
+    if (!(request->manifests =
+              manifests_open(request->folder, run ? run : &(struct run){0}, NULL, error)))
         return false;
+    for (guint i = 0; !run && i < request->partitions->len; i++) {
+        const struct machine *machine = target_at(request->targets, i)->machine;
+        const struct run asked =
+            request_of_partition(&g_array_index(request->partitions, struct partition, i));
+        manifests_add_machine(request->manifests, machine ? machine->name : NULL, &asked);
+    }
     if (request->preview)
         recall_partitions(request->manifests, request->preview);
     return manifests_check(request->manifests, points, error);

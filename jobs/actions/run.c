@@ -61,7 +61,7 @@ static bool prepare(struct request *request, const struct run *run, GError **err
 
 static int run_plan(struct request *request, const struct allocation *allocation) {
     g_autoptr(GError) error = NULL;
-    struct run run = {.launcher_setting = request->slurm.launcher,
+    struct run run = {.launcher_setting = target_at(request->targets, 0)->slurm.launcher,
                       .constraint = allocation->constraint};
     if (!runner_find_machine(&run, allocation, &error) || !prepare(request, &run, &error) ||
         !request_provenance(request, &run, &error))
@@ -85,8 +85,11 @@ int action_run(struct request *request) {
     g_autoptr(GError) error = NULL;
     struct allocation allocation;
     if (!allocation_find(&allocation, &error) ||
-        !request_plan(request, &allocation.capacity, DROPS_SHOWN, &error))
+        !request_target_here(request, &allocation, &error) ||
+        !targets_check_alike(request->targets, &error) ||
+        !request_plan(request, DROPS_SHOWN, &error))
         return error_report(error);
+    targets_print(request->targets, stderr);
     int code = EXIT_FINE;
     if (guard_split(&code))
         return run_plan(request, &allocation);
@@ -216,8 +219,11 @@ bool action_race(struct request *request, GPtrArray *commands, const GPtrArray *
     struct allocation allocation;
     request->path = g_build_filename(scratch, "results", NULL);
     if (!(request->sweep = race_sweep(commands, settings, scratch, error)) ||
-        !allocation_find(&allocation, error) ||
-        !request_plan(request, &allocation.capacity, commands->len, error) ||
+        !allocation_find(&allocation, error) || !request_target_named(request, error))
+        return false;
+    for (guint i = 0; i < request->targets->all->len; i++)
+        target_at(request->targets, i)->capacity = allocation.capacity;
+    if (!request_plan(request, commands->len, error) ||
         !check_alike(request->plan->results->experiments, commands->len, error) ||
         !prepare(request, &(struct run){.cpu = ""}, error))
         return false;

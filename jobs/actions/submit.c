@@ -2,11 +2,10 @@
  */
 #include "jobs/actions/actions.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "common/files.h"
-#include "common/number.h"
+#include "common/model/groups.h"
 #include "common/results/timings.h"
 #include "common/text.h"
 #include "jobs/launch/build.h"
@@ -17,32 +16,50 @@
 #include "jobs/slurm/submission.h"
 #include "jobs/status/advice.h"
 #include "jobs/store/provenance.h"
+#include "jobs/submit/sbatch.h"
 #include "jobs/submit/script.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/spawn.h"
 
+/* The jobs for one target. */
+struct batch {
+    const struct target *target;
+    const struct partition *partition;
+    GPtrArray *points, *missing; /* all that are for it, and those that need a job */
+    GArray *jobs;                /* struct packed_job */
+    char *number;                /* as in submission.h, once its files are written */
+    GPtrArray *scripts;          /* the paths of the jobs' scripts */
+};
+
 /* What one `shoal submit` adds to the queue. */
 struct submission {
     const struct request *request;
-    const struct partition *partition;
-    struct run run; /* what it asks of SLURM */
-
     GPtrArray *queue;      /* struct queued: the folder's jobs that are there already */
-    GArray *jobs;          /* struct packed_job */
+    GArray *batches;       /* struct batch */
+    guint jobs;            /* of all batches */
     size_t done, queued;   /* points that need no new job */
     size_t without_a_slot; /* points that need one, when max_jobs allows none */
     GError *hopeless;      /* about the points that get no job, since none could finish a launch */
-
-    char *number;       /* as in submission.h, once its files are written */
-    GPtrArray *scripts; /* the paths of the jobs' scripts, and last the report's */
+    char *report;          /* the path of its script */
 };
+
+static struct batch *batch_at(const struct submission *submission, guint index) {
+    return &g_array_index(submission->batches, struct batch, index);
+}
+
+static void batch_clear(struct batch *batch) {
+    g_ptr_array_unref(batch->points);
+    g_ptr_array_unref(batch->missing);
+    g_clear_pointer(&batch->jobs, g_array_unref);
+    g_clear_pointer(&batch->scripts, g_ptr_array_unref);
+    g_free(batch->number);
+}
 
 static void submission_clear(struct submission *submission) {
     g_clear_pointer(&submission->queue, g_ptr_array_unref);
-    g_clear_pointer(&submission->jobs, g_array_unref);
-    g_clear_pointer(&submission->scripts, g_ptr_array_unref);
+    g_clear_pointer(&submission->batches, g_array_unref);
     g_clear_error(&submission->hopeless);
-    g_free(submission->number);
+    g_free(submission->report);
 }
 
 typedef struct submission Submission;
@@ -79,46 +96,101 @@ static GPtrArray *builds_to_run(const GPtrArray *queue, const struct results *re
     return builds;
 }
 
+/* The report waits for all jobs, which SLURM can arrange only within a cluster. */
+static bool check_one_cluster(const struct submission *submission, const char *folder,
+                              GError **error) {
+    const GArray *partitions = submission->request->partitions;
+    const char *wanted = g_array_index(partitions, struct partition, 0).settings.clusters;
+    for (guint i = 1; i < partitions->len; i++)
+        if (g_array_index(partitions, struct partition, i).settings.clusters != wanted)
+            return bad_input(error, "The sweep's machines are in several clusters. Submit for one "
+                                    "machine, and when its jobs have ended, for the next.");
+    g_autofree char *cluster = submission_read_cluster(folder);
+    return !submission->queue->len || g_strcmp0(cluster, wanted) == 0 ||
+           bad_input(error,
+                     "%s has jobs on %s; let them end or `shoal cancel` them before you change the "
+                     "cluster",
+                     folder, cluster ? cluster : "this cluster");
+}
+
+static void find_missing(struct submission *submission, struct batch *batch,
+                         const struct schedule *schedule, GHashTable *holders) {
+    for (guint i = 0; i < batch->points->len; i++) {
+        struct point *point = batch->points->pdata[i];
+        if (!schedule_is_open(schedule, point))
+            submission->done++;
+        else if (g_hash_table_contains(holders, point))
+            submission->queued++;
+        else
+            g_ptr_array_add(batch->missing, point);
+    }
+    g_autoptr(GError) hopeless = NULL;
+    if (pack_remove_hopeless(batch->missing, schedule, batch->partition, &hopeless))
+        return;
+    if (submission->hopeless)
+        g_prefix_error(&submission->hopeless, "%s\n", hopeless->message);
+    else
+        submission->hopeless = g_steal_pointer(&hopeless);
+}
+
+/* The batches that need jobs share what max_jobs leaves. */
+static void pack_batches(struct submission *submission, const struct results *results,
+                         const struct schedule *schedule) {
+    uint64_t used = count_queued(submission->queue, false), needy = 0;
+    for (guint i = 0; i < submission->batches->len; i++)
+        needy += batch_at(submission, i)->missing->len > 0;
+    for (guint i = 0; i < submission->batches->len; i++) {
+        struct batch *batch = batch_at(submission, i);
+        const struct slurm_settings *settings = &batch->partition->settings;
+        const uint64_t left = settings->max_jobs - MIN(settings->max_jobs, used);
+        const uint64_t slots = batch->missing->len ? (left + needy - 1) / needy : 0;
+        needy -= batch->missing->len > 0;
+        if (slots == 0) {
+            submission->without_a_slot += batch->missing->len;
+            g_ptr_array_set_size(batch->missing, 0);
+        }
+        batch->jobs = pack_jobs(batch->missing, schedule, batch->partition, slots);
+        for (guint j = 0; j < batch->jobs->len; j++)
+            used += g_array_index(batch->jobs, struct packed_job, j).tasks->len;
+        g_autoptr(GPtrArray) builds =
+            batch->missing->len && settings->build == BUILD_IN_JOB &&
+                    !submission->request->has_no_build
+                ? builds_to_run(submission->queue, results, batch->missing)
+                : NULL;
+        if (builds && builds->len)
+            pack_add_build(batch->jobs, g_steal_pointer(&builds), batch->partition);
+        submission->jobs += batch->jobs->len;
+    }
+}
+
 /* `points` are among those of `results`. */
 static bool choose_jobs(struct submission *submission, const struct results *results,
                         const GPtrArray *points, GError **error) {
-    const struct partition *partition = submission->partition;
-    if (!(submission->queue = queue_read(results, error)))
+    const struct request *request = submission->request;
+    if (!(submission->queue = queue_read(results, error)) ||
+        !check_one_cluster(submission, results->folder, error))
         return false;
-    g_autofree char *cluster = submission_read_cluster(results->folder);
-    if (submission->queue->len && g_strcmp0(cluster, partition->settings.clusters)) {
-        bad_input(
-            error,
-            "%s has jobs on %s; let them end or `shoal cancel` them before you change the cluster",
-            results->folder, cluster ? cluster : "this cluster");
-        return false;
-    }
     g_autoptr(GHashTable) holders = queue_holders(submission->queue, results);
     g_autoptr(Schedule) schedule = schedule_create(results->points);
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (guint i = 0; i < points->len; i++) {
-        if (!schedule_is_open(schedule, points->pdata[i]))
-            submission->done++;
-        else if (g_hash_table_contains(holders, points->pdata[i]))
-            submission->queued++;
-        else
-            g_ptr_array_add(missing, points->pdata[i]);
+    submission->batches = g_array_new(false, false, sizeof(struct batch));
+    g_array_set_clear_func(submission->batches, (GDestroyNotify)batch_clear);
+    for (guint i = 0; i < request->partitions->len; i++) {
+        const struct target *target = target_at(request->targets, i);
+        struct batch batch = {target, &g_array_index(request->partitions, struct partition, i),
+                              target_points(target, points), .missing = g_ptr_array_new()};
+        find_missing(submission, &batch, schedule, holders);
+        g_array_append_val(submission->batches, batch);
     }
-    pack_remove_hopeless(missing, schedule, partition, &submission->hopeless);
-    const uint64_t most = partition->settings.max_jobs;
-    const uint64_t slots = most - MIN(most, count_queued(submission->queue, false));
-    if (slots == 0) {
-        submission->without_a_slot = missing->len;
-        g_ptr_array_set_size(missing, 0);
-    }
-    submission->jobs = pack_jobs(missing, schedule, partition, slots);
-    g_autoptr(GPtrArray) builds = missing->len && partition->settings.build == BUILD_IN_JOB &&
-                                          !submission->request->has_no_build
-                                      ? builds_to_run(submission->queue, results, missing)
-                                      : NULL;
-    if (builds && builds->len)
-        pack_add_build(submission->jobs, g_steal_pointer(&builds), partition);
+    pack_batches(submission, results, schedule);
     return true;
+}
+
+/* The report runs on the first machine without GPUs, if there is one. */
+static struct batch *batch_of_report(const struct submission *submission) {
+    for (guint i = 0; i < submission->batches->len; i++)
+        if (!batch_at(submission, i)->partition->capacity.gpus)
+            return batch_at(submission, i);
+    return batch_at(submission, 0);
 }
 
 /* Fails with what is hopeless. That comes last, so that the other points get their jobs. */
@@ -134,13 +206,21 @@ static void print_jobs(const struct submission *submission) {
     if (submission->done || submission->queued)
         printf("Points that need no new job: %zu done, %zu queued.\n", submission->done,
                submission->queued);
-    if (submission->jobs->len)
-        pack_print(submission->jobs, submission->partition);
+    struct bill bill = {0};
+    for (guint i = 0; i < submission->batches->len; i++) {
+        const struct batch *batch = batch_at(submission, i);
+        if (batch->jobs->len && batch->target->machine)
+            printf("On %s:\n", batch->target->capacity.name);
+        if (batch->jobs->len)
+            pack_print(batch->jobs, batch->partition, &bill);
+    }
+    if (bill.jobs)
+        pack_print_total(&bill, batch_of_report(submission)->partition);
 }
 
-bool submit_preview(const struct request *request, const struct partition *partition,
-                    const struct results *results, const GPtrArray *points, GError **error) {
-    g_auto(Submission) submission = {.request = request, .partition = partition};
+bool submit_preview(const struct request *request, const struct results *results,
+                    const GPtrArray *points, GError **error) {
+    g_auto(Submission) submission = {.request = request};
     if (!choose_jobs(&submission, results, points, error))
         return false;
     putchar('\n');
@@ -150,80 +230,56 @@ bool submit_preview(const struct request *request, const struct partition *parti
 
 /* ---- Their scripts ---- */
 
-/* Takes the text. */
-static bool write_script(struct submission *submission, const char *name, char *text,
-                         GError **error) {
-    char *path = submission_path(submission->request->folder->path, name, ".sbatch");
-    g_ptr_array_add(submission->scripts, path);
-    const bool written = text_write_file(path, text, strlen(text), error);
-    g_free(text);
-    return written;
+/* Takes the text, and returns the script's path. */
+static char *write_script(const char *folder, const char *name, char *text, GError **error) {
+    g_autofree char *path = submission_path(folder, name, ".sbatch"), *taken = text;
+    return text_write_file(path, taken, strlen(taken), error) ? g_steal_pointer(&path) : NULL;
 }
 
-/* Starts the folder's next submission, and writes its scripts and lists of points. */
-static bool write_files(struct submission *submission, GError **error) {
-    const struct partition *partition = submission->partition;
-    const char *folder = submission->request->folder->path;
-    struct run run = submission->run;
-    if (!request_provenance(submission->request, &run, error) ||
-        !(submission->number = submission_create(folder, &run, error)))
+/* Gives a batch the folder's next number, and writes its scripts and lists of points. */
+static bool write_batch(const struct request *request, struct batch *batch, GError **error) {
+    const char *folder = request->folder->path;
+    struct run run = request_of_partition(batch->partition);
+    if (!request_provenance(request, &run, error) ||
+        !(batch->number = submission_create(folder, &run, error)))
         return false;
-    const char *number = submission->number;
-    submission->scripts = g_ptr_array_new_with_free_func(g_free);
-    if (!submission_write_cluster(folder, partition->settings.clusters, error))
-        return false;
-    for (guint i = 0, count = 0; i < submission->jobs->len; i++) {
-        const struct packed_job *job = &g_array_index(submission->jobs, struct packed_job, i);
+    batch->scripts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0, count = 0; i < batch->jobs->len; i++) {
+        const struct packed_job *job = &g_array_index(batch->jobs, struct packed_job, i);
         g_autofree char *name =
-            job->is_build ? g_strconcat(number, "-build", NULL)
-                          : g_strdup_printf("%s-%u%s", number, ++count,
+            job->is_build ? g_strconcat(batch->number, "-build", NULL)
+                          : g_strdup_printf("%s-%u%s", batch->number, ++count,
                                             job->is_follow_up ? SUBMISSION_FOLLOW_UP : "");
         for (guint j = 0; j < job->tasks->len; j++) {
             g_autofree char *task = g_strdup_printf("%s-%u", name, j);
             if (!submission_write_points(folder, task, job->tasks->pdata[j], error))
                 return false;
         }
-        if (!write_script(submission, name, script_for_job(folder, name, job, partition), error))
+        g_ptr_array_add(
+            batch->scripts,
+            write_script(folder, name, script_for_job(folder, name, job, batch->partition), error));
+        if (!batch->scripts->pdata[i])
             return false;
     }
-    g_autofree char *name = g_strconcat(number, "-report", NULL);
-    return write_script(submission, name, script_for_report(folder, name, partition), error);
+    return true;
+}
+
+static bool write_files(struct submission *submission, GError **error) {
+    const char *folder = submission->request->folder->path;
+    const struct batch *of_report = batch_of_report(submission);
+    for (guint i = 0; i < submission->batches->len; i++) {
+        struct batch *batch = batch_at(submission, i);
+        if ((batch->jobs->len || batch == of_report) &&
+            !write_batch(submission->request, batch, error))
+            return false;
+    }
+    g_autofree char *name = g_strconcat(of_report->number, "-report", NULL);
+    return submission_write_cluster(folder, of_report->partition->settings.clusters, error) &&
+           (submission->report = write_script(
+                folder, name, script_for_report(folder, name, of_report->partition), error));
 }
 
 /* ---- sbatch ---- */
-
-/* sbatch may time out, or bury the id in notices, although the controller took the job. */
-static char *find_in_queue(const char *cluster, const char *folder, const char *script) {
-    g_autofree char *prefix = queue_name_prefix(folder);
-    g_autofree char *file = g_path_get_basename(script);
-    g_autofree char *name = g_strdup_printf("%s%.*s", prefix, (int)strcspn(file, "."), file);
-    g_autoptr(GPtrArray) jobs = slurm_list_jobs(cluster, "ijT", NULL);
-    for (guint i = 0; jobs && i < jobs->len; i++) {
-        char *const *job = jobs->pdata[i];
-        if (g_str_equal(job[1], name) && !g_str_equal(job[2], "COMPLETING"))
-            return g_strndup(job[0], strcspn(job[0], "_"));
-    }
-    return NULL;
-}
-
-/* `after` is a dependency, or NULL. A job whose dependency has failed would wait for ever. */
-static char *submit_script(const char *folder, const char *script, const char *after,
-                           GError **error) {
-    const char *const plain[] = {"sbatch", "--parsable", script, NULL};
-    const char *const waiting[] = {
-        "sbatch", "--parsable", "--kill-on-invalid-dep=yes", "--dependency", after, script, NULL};
-    g_autofree char *cluster = submission_read_cluster(folder);
-    g_autoptr(GError) refusal = NULL;
-    g_auto(GStrv) lines = slurm_call(cluster, after ? waiting : plain, &refusal);
-    char *id = lines ? slurm_find_job_id(lines) : NULL;
-    if (id || (id = find_in_queue(cluster, folder, script)))
-        message("Submitted job %s: jobs%s", id, strrchr(script, '/'));
-    else if (lines)
-        slurm_unclear("sbatch", lines, error);
-    else
-        g_propagate_error(error, g_steal_pointer(&refusal));
-    return id;
-}
 
 /* NULL for no builds. It takes the place of a dependency in `options`, so it includes that. */
 static char *after_builds(const GString *ids, const struct partition *partition) {
@@ -233,11 +289,33 @@ static char *after_builds(const GString *ids, const struct partition *partition)
                : NULL;
 }
 
+/* Adds the ids to `jobs`. `queued_builds` holds those of earlier submissions' builds. */
+static bool submit_batch(const struct batch *batch, const char *folder, const char *queued_builds,
+                         GString *jobs, GError **error) {
+    g_autoptr(GString) builds = g_string_new(queued_builds);
+    /* As soon as one job of a chain finishes the work, SLURM cancels all that follow it. */
+    g_autoptr(GString) chain = g_string_new(NULL);
+    for (guint i = 0; i < batch->jobs->len; i++) {
+        const struct packed_job *job = &g_array_index(batch->jobs, struct packed_job, i);
+        if (!job->is_follow_up)
+            g_string_truncate(chain, 0);
+        g_autofree char *built = after_builds(builds, batch->partition);
+        g_autofree char *after =
+            chain->len ? g_strconcat("afternotok", chain->str, built ? "," : NULL, built, NULL)
+                       : g_strdup(built);
+        g_autofree char *id = sbatch_submit(folder, batch->scripts->pdata[i], after, error);
+        if (!id)
+            return false;
+        g_string_append_printf(jobs, ":%s", id);
+        g_string_append_printf(job->is_build ? builds : chain, ":%s", id);
+    }
+    return true;
+}
+
 /* If sbatch refuses a job, those before it stay queued and still get their report. */
 static bool submit_scripts(const struct submission *submission, GError **error) {
     const char *folder = submission->request->folder->path;
     const bool with_report = !submission->request->has_no_report;
-    const GPtrArray *scripts = submission->scripts;
     g_autoptr(GString) jobs = g_string_new(NULL);
     g_autoptr(GString) builds = g_string_new(NULL);
     for (guint i = 0; i < submission->queue->len; i++) {
@@ -251,26 +329,11 @@ static bool submit_scripts(const struct submission *submission, GError **error) 
     if (with_report && !queue_cancel(submission->queue, folder, true, error))
         return false;
     g_autoptr(GError) refusal = NULL;
-    /* As soon as one job of a chain finishes the work, SLURM cancels all that follow it. */
-    g_autoptr(GString) chain = g_string_new(NULL);
-    for (guint i = 0; i < submission->jobs->len; i++) {
-        const struct packed_job *job = &g_array_index(submission->jobs, struct packed_job, i);
-        if (!job->is_follow_up)
-            g_string_truncate(chain, 0);
-        g_autofree char *built = after_builds(builds, submission->partition);
-        g_autofree char *after =
-            chain->len ? g_strconcat("afternotok", chain->str, built ? "," : NULL, built, NULL)
-                       : g_strdup(built);
-        g_autofree char *id = submit_script(folder, scripts->pdata[i], after, &refusal);
-        if (!id)
-            break;
-        g_string_append_printf(jobs, ":%s", id);
-        g_string_append_printf(job->is_build ? builds : chain, ":%s", id);
-    }
+    for (guint i = 0; i < submission->batches->len && !refusal; i++)
+        submit_batch(batch_at(submission, i), folder, builds->str, jobs, &refusal);
     g_autofree char *after = jobs->len ? g_strconcat("afterany", jobs->str, NULL) : NULL;
     if (with_report && after)
-        g_free(submit_script(folder, scripts->pdata[scripts->len - 1], after,
-                             refusal ? NULL : &refusal));
+        g_free(sbatch_submit(folder, submission->report, after, refusal ? NULL : &refusal));
     return !refusal || unfinished(error, "%s\n%s The same command submits what is still missing.",
                                   refusal->message,
                                   after ? "The jobs before that are queued."
@@ -279,9 +342,8 @@ static bool submit_scripts(const struct submission *submission, GError **error) 
 
 /* ---- The command ---- */
 
-static bool keep_dry_plan(const struct submission *submission, GError **error) {
-    const struct request *request = submission->request;
-    g_autofree char *path = submission_file(request->folder->path, submission->number, "");
+static bool keep_dry_plan(const struct request *request, const char *number, GError **error) {
+    g_autofree char *path = submission_file(request->folder->path, number, "");
     struct results plan = *request->plan->results;
     plan.folder = path;
     return files_make_folder(path, error) && catalogue_write(&plan, error);
@@ -291,30 +353,46 @@ static bool write_only(struct submission *submission, GError **error) {
     g_autoptr(GPtrArray) points = NULL;
     g_autoptr(Results) results = request_preview(submission->request, &points, error);
     if (!results || !choose_jobs(submission, results, points, error) ||
-        (submission->jobs->len == 0 && !check_hopeless(submission, error)) ||
-        !write_files(submission, error) || !keep_dry_plan(submission, error))
+        (!submission->jobs && !check_hopeless(submission, error)) ||
+        !write_files(submission, error))
         return false;
+    g_autoptr(GPtrArray) scripts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < submission->batches->len; i++) {
+        const char *number = batch_at(submission, i)->number;
+        if (number && !keep_dry_plan(submission->request, number, error))
+            return false;
+        if (number)
+            text_note(scripts, "%s/jobs/%s-*.sbatch", submission->request->path, number);
+    }
     print_jobs(submission);
     fflush(stdout);
-    message("Nothing was submitted or built. The scripts are %s/jobs/%s-*.sbatch.",
-            submission->request->path, submission->number);
+    g_autofree char *list = text_list(scripts, scripts->len);
+    message("Nothing was submitted or built. The scripts are %s.", list);
     return check_hopeless(submission, error);
 }
 
-/* Points of these labels that wait in the queue must not end up beside something else. */
+static bool name_binding(GString *name, const void *item, G_GNUC_UNUSED const void *context) {
+    const struct point *point = item;
+    group_name_add(name, KEY_NAME(label), point->keys.label);
+    group_name_add(name, KEY_NAME(machine), point_machine(point));
+    return true;
+}
+
+/* Points of these labels and machines that wait in the queue must not end up beside something else.
+ */
 static bool check_queued(const struct submission *submission, const GPtrArray *points,
                          GError **error) {
     const struct results *results = submission->request->folder->results;
-    g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL); /* which are interned */
-    for (guint i = 0; i < points->len; i++)
-        g_hash_table_add(labels, (char *)((const struct point *)points->pdata[i])->keys.label);
+    g_autoptr(Groups) bindings = groups_create(points, name_binding, NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
     g_autoptr(GHashTable) holders = queue_holders(submission->queue, results);
     g_autoptr(GHashTable) submissions =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)submitted_destroy);
     for (guint i = 0; i < results->points->len; i++) {
         const struct point *point = results->points->pdata[i];
         struct queued *job = g_hash_table_lookup(holders, point);
-        if (!job || !job->task || !g_hash_table_contains(labels, point->keys.label))
+        name_binding(g_string_truncate(name, 0), point, NULL);
+        if (!job || !job->task || !groups_named(bindings, name))
             continue;
         if (!g_hash_table_contains(submissions, job))
             g_hash_table_insert(submissions, job,
@@ -322,6 +400,24 @@ static bool check_queued(const struct submission *submission, const GPtrArray *p
         const struct submitted *submitted = g_hash_table_lookup(submissions, job);
         if (!submitted ||
             !manifests_check_queued(submission->request->manifests, point, submitted, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_slots(const struct submission *submission, GError **error) {
+    return !submission->without_a_slot ||
+           unfinished(error,
+                      "%zu points wait for a job, but max_jobs are queued already; submit "
+                      "again when some have ended.",
+                      submission->without_a_slot);
+}
+
+static bool note_inputs(const struct submission *submission, GError **error) {
+    for (guint i = 0; i < submission->batches->len; i++) {
+        const struct batch *batch = batch_at(submission, i);
+        if (batch->number &&
+            !manifests_submit(submission->request->manifests, batch->number, batch->points, error))
             return false;
     }
     return true;
@@ -335,24 +431,20 @@ static bool send_jobs(struct submission *submission, const GPtrArray *points, bo
         return false;
     print_jobs(submission);
     fflush(stdout);
-    if (submission->without_a_slot)
-        return unfinished(error,
-                          "%zu points wait for a job, but max_jobs are queued already; submit "
-                          "again when some have ended.",
-                          submission->without_a_slot);
+    if (!submission->jobs && !check_slots(submission, error))
+        return false;
     const bool lacks_report = !request->has_no_report && count_queued(submission->queue, false) &&
                               !count_queued(submission->queue, true);
-    if (!submission->jobs->len && !check_hopeless(submission, error))
+    if (!submission->jobs && !check_hopeless(submission, error))
         return false;
-    if (!submission->jobs->len && !lacks_report) {
+    if (!submission->jobs && !lacks_report) {
         message("Nothing to submit.");
         /* The report's own job may have been refused or cancelled. */
         return submission->queue->len || request->has_no_report ||
                request->write_report(request->path, error);
     }
-    if (!write_files(submission, error) ||
-        !manifests_submit(request->manifests, submission->number, points, error) ||
-        !submit_scripts(submission, error))
+    if (!write_files(submission, error) || !note_inputs(submission, error) ||
+        !submit_scripts(submission, error) || !check_slots(submission, error))
         return false;
     g_autofree char *status =
         spawn_join_words((const char *const[]){"shoal", "status", request->path, NULL});
@@ -392,30 +484,39 @@ static bool check_path(const char *folder, GError **error) {
                                              shown);
 }
 
-static bool builds_here(const struct request *request) {
-    if (request->has_no_build || request->slurm.build != BUILD_HERE)
-        return false;
-    g_autoptr(GPtrArray) builds = builds_of(request->plan->results->points, request->folder->path);
-    return builds->len;
+/* The planned points that have a build, and whose machine has it done where `submit` runs. */
+static GPtrArray *built_here(const struct request *request) {
+    GPtrArray *points = g_ptr_array_new();
+    for (guint i = 0; i < request->targets->all->len && !request->has_no_build; i++) {
+        const struct target *target = target_at(request->targets, i);
+        g_autoptr(GPtrArray) own = target_points(target, request->plan->results->points);
+        for (guint j = 0; j < own->len && target->slurm.build == BUILD_HERE; j++)
+            if (((const struct point *)own->pdata[j])->keys.build)
+                g_ptr_array_add(points, own->pdata[j]);
+    }
+    return points;
 }
 
-static bool build(const struct request *request, GError **error) {
+static bool build(const struct request *request, const GPtrArray *points, GError **error) {
     g_autoptr(Results) stored = results_load(request->folder->path, error);
     g_autoptr(GPtrArray) queue = stored ? queue_read(stored, error) : NULL;
-    g_autoptr(GPtrArray) builds =
-        queue ? builds_to_run(queue, stored, request->plan->results->points) : NULL;
+    g_autoptr(GPtrArray) builds = queue ? builds_to_run(queue, stored, points) : NULL;
     return builds && builds_run(request->folder, builds, error);
 }
 
 /* Points whose build has just failed are failed here, which starts no program, and not in a job
  * that may wait for hours. Returns the others. */
-static GPtrArray *fail_unbuilt(const struct request *request, GError **error) {
-    const GPtrArray *points = request->points;
-    g_autoptr(GPtrArray) built = g_ptr_array_new();
-    g_autoptr(GPtrArray) unbuilt = g_ptr_array_new();
-    for (guint i = 0; i < points->len; i++)
-        g_ptr_array_add(build_has_failed(points->pdata[i], request->folder->path) ? unbuilt : built,
-                        points->pdata[i]);
+static GPtrArray *fail_unbuilt(const struct request *request, const GPtrArray *tried,
+                               GError **error) {
+    g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < tried->len; i++)
+        if (build_has_failed(tried->pdata[i], request->folder->path))
+            g_hash_table_add(failed, ((struct point *)tried->pdata[i])->id);
+    g_autoptr(GPtrArray) built = g_ptr_array_new(), unbuilt = g_ptr_array_new();
+    for (guint i = 0; i < request->points->len; i++) {
+        struct point *point = request->points->pdata[i];
+        g_ptr_array_add(g_hash_table_contains(failed, point->id) ? unbuilt : built, point);
+    }
     if (unbuilt->len == 0)
         return g_steal_pointer(&built);
     struct run run = {0};
@@ -449,60 +550,46 @@ static void tell_guesses(const struct request *request) {
 }
 
 /* The notices about the partition and the plan are held back, so that a guess is told first. */
-static bool plan_and_open(struct request *request, bool is_dry, struct partition *partition,
-                          GError **error) {
+static bool plan_and_open(struct request *request, bool is_dry, GError **error) {
     static char notices[1 << 16];
     setvbuf(stderr, notices, _IOFBF, sizeof notices);
-    const bool is_open = partition_find(&request->slurm, is_dry, partition, error) &&
-                         request_plan(request, &partition->capacity, DROPS_SHOWN, error) &&
+    const bool is_open = request_target_slurm(request, is_dry, error) &&
+                         request_plan(request, DROPS_SHOWN, error) &&
                          check_path(request->path, error) && request_open_folder(request, error) &&
                          check_path(request->folder->path, error);
-    if (is_open)
+    if (is_open) {
         tell_guesses(request);
+        targets_print(request->targets, stderr);
+    }
     fflush(stderr);
     setvbuf(stderr, NULL, _IONBF, 0);
     return is_open;
 }
 
-static struct run request_of(const struct partition *partition) {
-    const struct slurm_settings *settings = &partition->settings;
-    const double allowed = fmin(partition_time_allowed(partition, 1), 1e9);
-    return (struct run){.launcher_setting = settings->launcher,
-                        .partition_setting = settings->partition,
-                        .constraint = settings->constraint ? settings->constraint : "",
-                        .build_setting = settings->build == BUILD_IN_JOB ? "job" : NULL,
-                        .time_setting = settings->time
-                                            ? g_intern_string(number_real(settings->seconds).text)
-                                            : NULL,
-                        .time_allowed = g_intern_string(number_real(allowed).text)};
-}
-
 int action_submit(struct request *request, bool is_dry, bool waits) {
     g_autoptr(GError) error = NULL;
-    g_auto(Partition) partition = {0};
     if (request->is_fresh && is_dry)
         bad_input(&error,
                   "a dry run sets nothing aside; `shoal plan --slurm --fresh` shows those jobs");
-    if (error || !plan_and_open(request, is_dry, &partition, &error) ||
+    if (error || !plan_and_open(request, is_dry, &error) ||
         !locks_wait(request->folder->locks, LOCK_SUBMIT, &error))
         return error_report(error);
 
-    const bool builds = !is_dry && builds_here(request);
+    g_autoptr(GPtrArray) builds = is_dry ? g_ptr_array_new() : built_here(request);
     int code = EXIT_FINE;
-    if (builds && guard_split(&code))
-        return build(request, &error) ? EXIT_FINE : error_report(error);
+    if (builds->len && guard_split(&code))
+        return build(request, builds, &error) ? EXIT_FINE : error_report(error);
     if (code != EXIT_FINE || guard_stop_is_asked())
         return code == EXIT_FINE ? EXIT_UNFINISHED : code;
 
-    g_auto(Submission) submission = {request, &partition, .run = request_of(&partition)};
-    if (!request_check_builds(request, &submission.run, &error))
+    g_auto(Submission) submission = {.request = request};
+    if (!request_check_builds(request, NULL, &error))
         return error_report(error);
     if (is_dry)
         return write_only(&submission, &error) ? EXIT_FINE : error_report(error);
     if (!request_store_points(request, &error))
         return error_report(error);
-    g_autoptr(GPtrArray) built =
-        builds ? fail_unbuilt(request, &error) : g_ptr_array_ref(request->points);
+    g_autoptr(GPtrArray) built = fail_unbuilt(request, builds, &error);
     if (!built || !send_jobs(&submission, built, waits, &error))
         return error_report(error);
     locks_release(request->folder->locks, LOCK_SUBMIT);

@@ -15,6 +15,10 @@ struct capacity {
 /* What `max` stands for in a key; 0 if that is no count of processors or nodes. */
 uint64_t capacity_max(const struct capacity *capacity, const char *key, bool smt);
 
+/* For a point with `gpus`, first settles its ranks, its nodes and the GPUs on each. */
+bool capacity_fit_gpus(const struct capacity *capacity, struct keys *keys, enum parallel parallel,
+                       GError **error);
+
 /* Settles a point's cores, ranks, threads, nodes and ranks_per_node, or says why it cannot run. */
 bool capacity_fit(const struct capacity *capacity, struct keys *keys, enum parallel parallel,
                   GError **error);

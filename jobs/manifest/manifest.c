@@ -13,6 +13,7 @@ static const struct {
 } kinds[ENTRY_KIND_COUNT] = {
     [ENTRY_FOLDER] = {"folder", "folder of "},
     [ENTRY_CPU] = {"cpu", "kind of CPU"},
+    [ENTRY_GPU] = {"gpu", "kind of GPU"},
     [ENTRY_PARTITION] = {"partition", "partition"},
     [ENTRY_CONSTRAINT] = {"constraint", "constraint"},
     [ENTRY_LAUNCHER] = {"launcher", "launcher"},

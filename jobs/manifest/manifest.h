@@ -11,6 +11,7 @@
 enum entry_kind {
     ENTRY_FOLDER,    /* of the sweep, by command */
     ENTRY_CPU,       /* its model */
+    ENTRY_GPU,       /* likewise */
     ENTRY_PARTITION, /* or a list of them, which count as one */
     ENTRY_CONSTRAINT,
     ENTRY_LAUNCHER,

@@ -10,6 +10,7 @@
 #include "common/unit.h"
 #include "jobs/allocation/launcher.h"
 #include "jobs/plan/idle.h"
+#include "jobs/plan/targets.h"
 #include "jobs/workloads/command_line.h"
 #include "jobs/workloads/placeholders.h"
 
@@ -279,7 +280,10 @@ bool checks_builds(const struct sweep_experiment *source, const GPtrArray *point
                         *command = filled_line(point->keys.command, point);
         g_autofree char *folder = placeholders_workdir(&point->keys, NULL);
         g_autofree char *variables = placeholders_build_variables(&point->keys);
-        char *how = g_strconcat(line, variables, "\n", modules, NULL);
+        /* What a job builds may suit only its own kind of node. */
+        const char *machine =
+            source->target->slurm.build == BUILD_IN_JOB ? point_machine(point) : NULL;
+        char *how = g_strconcat(line, variables, "\n", modules ? modules : "", "\n", machine, NULL);
         char *what = g_strconcat(point->experiment->workload, "\n", folder, "\n", command, NULL);
         const char *known = g_hash_table_lookup(builds, what);
         const bool clashes = known && !g_str_equal(known, how);

@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/expression/expression.h"
 #include "common/number.h"
+#include "jobs/plan/machines.h"
 #include "jobs/workloads/command_advice.h"
 #include "jobs/workloads/placeholders.h"
 
@@ -278,7 +279,7 @@ void idle_tell_keys(const struct sweep_experiment *source, const struct experime
     for (guint i = 0; i < source->entries->len; i++) {
         const struct ini_entry *entry = source->entries->pdata[i];
         g_autofree char *text = ini_without_comment(entry->text);
-        if (!*text)
+        if (!*text || entry->source == INI_MACHINE) /* which serves many sweeps */
             continue;
         const struct setting setting = {source, experiment, &first->keys, entry};
         g_autofree char *reason = why_idle(&setting);

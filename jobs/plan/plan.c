@@ -15,6 +15,7 @@
 #include "common/wrap.h"
 #include "jobs/plan/checks.h"
 #include "jobs/plan/product.h"
+#include "jobs/workloads/command_advice.h"
 #include "jobs/workloads/workloads.h"
 
 /* ---- An experiment's metrics ---- */
@@ -110,7 +111,8 @@ static void settle_role(struct column *column, const struct keys *request) {
     column->grows |=
         column->role == ROLE_PROBLEM && keys_are_zipped(request, column->name) &&
         (keys_are_zipped(request, KEY_NAME(nodes)) || keys_are_zipped(request, KEY_NAME(cores)) ||
-         keys_are_zipped(request, KEY_NAME(ranks)) || keys_are_zipped(request, KEY_NAME(threads)));
+         keys_are_zipped(request, KEY_NAME(ranks)) || keys_are_zipped(request, KEY_NAME(gpus)) ||
+         keys_are_zipped(request, KEY_NAME(threads)));
 }
 
 static void add_column(struct experiment *experiment, const char *key,
@@ -121,18 +123,27 @@ static void add_column(struct experiment *experiment, const char *key,
     column->is_shorthand = spec->shorthand;
 }
 
-/* With a column for each key and metric. `first` has only the keys that the sweep set. */
-static struct experiment *make_experiment(const struct sweep_experiment *source,
-                                          const struct point *first) {
+/* A param that a machine sets tells points apart only where it reaches their program. So a figure
+ * that is only for formulas can be corrected without a launch. */
+static enum role role_of_machines_param(const struct keys *keys, const char *key) {
+    if (!command_depends_on(keys, key))
+        return ROLE_MEASURING;
+    g_auto(Keys) at_launch = keys_copy(keys);
+    at_launch.build = NULL;
+    for (struct key variable = {0}; keys_next_in(keys, FAMILY_ENV, &variable);)
+        keys_set(&at_launch, variable.name, NULL);
+    return command_depends_on(&at_launch, key) ? ROLE_PROBLEM : ROLE_METHOD;
+}
+
+/* Adds a column for each key and metric. `first` has only the keys that the sweep set. */
+static void describe_experiment(struct experiment *experiment,
+                                const struct sweep_experiment *source, const struct point *first) {
     const struct record *request = first->request;
     /* Few sweeps have these, and the others' tables are not to get empty columns for them. */
     static const char *const only_if_set[] = {
         KEY_NAME(build),   KEY_NAME(words),      KEY_NAME(files),    KEY_STDIN,
         KEY_NAME(prepare), KEY_NAME(stop_after), KEY_NAME(imported), NULL};
     const struct description *description = source->description;
-    struct experiment *experiment =
-        experiment_create(source->section->name, description_workload(description),
-                          description_work_unit(description));
     for (const struct option_spec *const *table = source->tables; *table; table++)
         for (const struct option_spec *spec = *table; spec->name; spec++)
             if (!option_is_family(spec) && !spec->yields &&
@@ -142,6 +153,10 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
     for (size_t i = 0; i < record_size(request); i++)
         add_column(experiment, record_name_at(request, i),
                    options_find_key(source->tables, record_name_at(request, i)));
+    for (struct key key = {0}; keys_next_in(&first->keys, FAMILY_PARAM, &key);)
+        if (sweep_entry(source, key.name)->source == INI_MACHINE)
+            experiment_set_column(experiment, key.name,
+                                  role_of_machines_param(&first->keys, key.name), NULL);
     for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
         if (spec->type != OPTION_TEXT)
             experiment_set_metric(experiment, metric_of_spec(spec));
@@ -149,7 +164,6 @@ static struct experiment *make_experiment(const struct sweep_experiment *source,
     for (guint i = 0; i < experiment->columns->len; i++)
         settle_role(experiment->columns->pdata[i], &first->keys);
     declare_metrics(experiment, &first->keys);
-    return experiment;
 }
 
 /* ---- A point that two experiments ask for ---- */
@@ -232,7 +246,6 @@ static void identify(struct point *point) {
 /* The state of planning one experiment. */
 struct planner {
     struct plan *plan;
-    const struct sweep *sweep;
     const struct sweep_experiment *source;
     const struct capacity *capacity;
     struct experiment *experiment;
@@ -253,11 +266,32 @@ static void drop_point(const struct planner *planner, struct point *point, const
     point_destroy(point);
 }
 
-/* Sets a point's keys to those of one combination, and its request to the same. */
-static void fill_request(const struct planner *planner, const struct product *product, size_t index,
-                         struct point *point) {
-    const struct keys *keys = &point->keys;
+/* The keys of one combination. NULL if it is for another machine, which has a planner of its own.
+ */
+static struct point *combination(const struct planner *planner, const struct product *product,
+                                 size_t index) {
+    const struct machine *machine = planner->source->target->machine;
+    struct point *point = point_create(planner->experiment);
     product_fill(product, index, point);
+    if (machine && point->keys.machine && g_ascii_strcasecmp(point->keys.machine, machine->name))
+        g_clear_pointer(&point, point_destroy);
+    else if (machine)
+        point_ask(point, KEY_NAME(machine), machine->name);
+    return point;
+}
+
+/* Beside `nodes`, a bare `gpus = max` stands for the GPUs of those nodes. */
+static void take_gpus_of_nodes(const struct planner *planner, struct point *point) {
+    g_autofree char *text = ini_without_comment(sweep_entry(planner->source, KEY_NAME(gpus))->text);
+    if (point->keys.nodes && planner->capacity->gpus && g_ascii_strcasecmp(text, "max") == 0)
+        point_ask(point, KEY_NAME(gpus),
+                  number_count(point->keys.nodes * planner->capacity->gpus).text);
+}
+
+static void complete_request(const struct planner *planner, struct point *point) {
+    const struct keys *keys = &point->keys;
+    if (planner->source->target->slurm.has_gpus)
+        take_gpus_of_nodes(planner, point);
     if (!keys->workload || !strchr(keys->workload, '/'))
         point_ask(point, KEY_NAME(workload), description_workload(planner->source->description));
     spell_out_metrics(point);
@@ -272,7 +306,7 @@ static enum parallel complete_keys(const struct planner *planner, struct point *
         point_ask(point, KEY_NAME(bind), "none");
     keys_fill_defaults(keys, planner->source->tables);
     keys_unset(keys, &keys->output);
-    keys->sweep_dir = g_intern_string(planner->sweep->folder);
+    keys->sweep_dir = g_intern_string(planner->source->sweep->folder);
     return planner->source->workload->complete(planner->source->description, keys);
 }
 
@@ -374,16 +408,28 @@ static bool settle_points(const struct planner *planner, GPtrArray *points, GErr
     return fine && checks_builds(planner->source, planner->plan->results->points, error);
 }
 
+static bool fit_point(const struct planner *planner, struct point *point, GError **error) {
+    struct keys *keys = &point->keys;
+    const enum parallel parallel = complete_keys(planner, point);
+    if (planner->source->target->slurm.has_gpus &&
+        !capacity_fit_gpus(planner->capacity, keys, parallel, error))
+        return false;
+    if (keys->gpus_per_node && keys->ranks_per_gpu > 1) /* which `ranks` may have implied */
+        point_ask(point, KEY_NAME(ranks_per_gpu), number_count(keys->ranks_per_gpu).text);
+    return capacity_fit(planner->capacity, keys, parallel, error) && checks_binding(keys, error);
+}
+
 static bool add_points(const struct planner *planner, const struct product *product,
                        GError **error) {
     g_autoptr(GPtrArray) fitting = g_ptr_array_new_with_free_func((GDestroyNotify)point_destroy);
     for (size_t i = 0; i < product_size(product); i++) {
-        struct point *point = point_create(planner->experiment);
-        fill_request(planner, product, i, point);
+        struct point *point = combination(planner, product, i);
+        if (!point)
+            continue;
+        complete_request(planner, point);
         g_autoptr(GError) lack = NULL;
         bool is_excluded = false;
-        if (capacity_fit(planner->capacity, &point->keys, complete_keys(planner, point), &lack) &&
-            checks_binding(&point->keys, &lack)) {
+        if (fit_point(planner, point, &lack)) {
             g_ptr_array_add(fitting, point);
             continue;
         }
@@ -393,16 +439,16 @@ static bool add_points(const struct planner *planner, const struct product *prod
     return settle_points(planner, fitting, error);
 }
 
-/* Makes the experiment from its first point, and checks its keys on that one. */
+/* Describes the experiment by its first point, and checks its keys on that one. */
 static bool start_experiment(struct planner *planner, const struct product *product,
                              GError **error) {
-    struct point *first = point_create(NULL);
-    product_fill(product, 0, first);
+    struct point *first = NULL;
+    for (size_t i = 0; !first; i++)
+        first = combination(planner, product, i);
     if (options_find_key(planner->source->tables, ESTIMATE_KEY)->yields) /* not the driver's own */
         planner->estimate = g_intern_string(record_get(first->request, ESTIMATE_KEY));
-    fill_request(planner, product, 0, first);
-    planner->experiment = make_experiment(planner->source, first);
-    g_ptr_array_add(planner->plan->results->experiments, planner->experiment);
+    complete_request(planner, first);
+    describe_experiment(planner->experiment, planner->source, first);
     complete_keys(planner, first);
     resources_assume_one(&first->keys);
     const bool passed = checks_pass(planner->source, planner->experiment, &first->keys, error);
@@ -416,41 +462,55 @@ static bool plan_experiment(struct planner planner, const struct product *produc
     if (!start_experiment(&planner, product, error))
         return false;
     planner.seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const bool had_points = planner.experiment->points->len;
     const bool added = add_points(&planner, product, error);
     g_hash_table_unref(planner.seen);
     expression_destroy(planner.exclude);
-    if (planner.experiment->points->len == 0)
-        g_ptr_array_remove(planner.plan->results->experiments, planner.experiment);
-    else if (added)
+    if (added && !had_points && planner.experiment->points->len)
         checks_tell_notices(planner.source, planner.experiment, planner.capacity);
     return added;
 }
 
+static const struct sweep_experiment *source_at(const struct targets *targets, guint index) {
+    return &g_array_index(targets->experiments, struct sweep_experiment, index);
+}
+
 /* All lists are expanded first, so that a sweep past the limit is refused before any point is made.
- * An experiment that is not chosen has NULL. */
-static GPtrArray *expand_all(const struct sweep *sweep, const char *const *only,
-                             const struct capacity *capacity, GError **error) {
-    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
-    for (const char *const *name = only; name && *name; name++) {
-        struct ini_section *section = ini_need_experiment(sweep->ini, *name, error);
-        if (!section)
-            return NULL;
-        g_hash_table_add(chosen, section);
-    }
+ */
+static GPtrArray *expand_all(const struct targets *targets, GError **error) {
     g_autoptr(GPtrArray) products = g_ptr_array_new_with_free_func((GDestroyNotify)product_destroy);
     size_t room = POINT_LIMIT;
-    for (guint i = 0; i < sweep->experiments->len; i++) {
-        const struct sweep_experiment *source =
-            &g_array_index(sweep->experiments, struct sweep_experiment, i);
-        struct product *product = NULL;
-        if (!only || g_hash_table_contains(chosen, source->section)) {
-            if (!(product = product_create(source, capacity, room, error)))
-                return NULL;
-            room -= product_size(product);
-        }
+    for (guint i = 0; i < targets->experiments->len; i++) {
+        const struct sweep_experiment *source = source_at(targets, i);
+        struct product *product = product_create(source, &source->target->capacity, room, error);
+        if (!product)
+            return NULL;
+        room -= product_size(product);
         g_ptr_array_add(products, product);
     }
     return g_steal_pointer(&products);
+}
+
+/* A section is one experiment, whatever its machines. */
+static bool plan_all(struct plan *plan, const struct targets *targets, const GPtrArray *products,
+                     GError **error) {
+    GPtrArray *experiments = plan->results->experiments;
+    for (guint i = 0; i < products->len; i++) {
+        const struct sweep_experiment *source = source_at(targets, i);
+        if (i == 0 || source->section != source[-1].section)
+            g_ptr_array_add(experiments,
+                            experiment_create(source->section->name,
+                                              description_workload(source->description),
+                                              description_work_unit(source->description)));
+        const struct planner planner = {plan, source, &source->target->capacity,
+                                        .experiment = experiments->pdata[experiments->len - 1]};
+        if (!plan_experiment(planner, products->pdata[i], error))
+            return false;
+    }
+    for (guint i = experiments->len; i-- > 0;)
+        if (((const struct experiment *)experiments->pdata[i])->points->len == 0)
+            g_ptr_array_remove_index(experiments, i);
+    return true;
 }
 
 static void drop_clear(struct drop *drop) {
@@ -458,23 +518,15 @@ static void drop_clear(struct drop *drop) {
     g_free(drop->reason);
 }
 
-struct plan *plan_create(const struct sweep *sweep, const char *const *only,
-                         const struct capacity *capacity, const char *folder, GError **error) {
-    g_autoptr(GPtrArray) products = expand_all(sweep, only, capacity, error);
+struct plan *plan_create(const struct targets *targets, const char *folder, GError **error) {
+    g_autoptr(GPtrArray) products = expand_all(targets, error);
     if (!products)
         return NULL;
     g_autoptr(Plan) plan = g_new(struct plan, 1);
     *plan = (struct plan){results_create(folder), g_array_new(false, false, sizeof(struct drop))};
     g_array_set_clear_func(plan->drops, (GDestroyNotify)drop_clear);
-    for (guint i = 0; i < products->len; i++) {
-        const struct planner planner = {
-            .plan = plan,
-            .sweep = sweep,
-            .capacity = capacity,
-            .source = &g_array_index(sweep->experiments, struct sweep_experiment, i)};
-        if (products->pdata[i] && !plan_experiment(planner, products->pdata[i], error))
-            return NULL;
-    }
+    if (!plan_all(plan, targets, products, error))
+        return NULL;
     if (plan->results->points->len)
         return g_steal_pointer(&plan);
     const struct drop *first = &g_array_index(plan->drops, struct drop, 0);

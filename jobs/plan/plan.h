@@ -3,7 +3,7 @@
 
 #include "common/results/results.h"
 #include "jobs/allocation/capacity.h"
-#include "jobs/plan/sweep.h"
+#include "jobs/plan/targets.h"
 
 struct drop {
     char *title, *reason;
@@ -15,9 +15,8 @@ struct plan {
     GArray *drops;           /* struct drop */
 };
 
-/* `only` names the experiments to plan, or is NULL for all. Fails if no point is left. */
-struct plan *plan_create(const struct sweep *sweep, const char *const *only,
-                         const struct capacity *capacity, const char *folder, GError **error);
+/* Each target must have its capacity. Fails if no point is left. */
+struct plan *plan_create(const struct targets *targets, const char *folder, GError **error);
 void plan_destroy(struct plan *plan);
 
 typedef struct plan Plan;

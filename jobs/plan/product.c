@@ -113,8 +113,11 @@ static bool fill_block(const struct expansion *expansion, bool smt, struct block
     block->size = 1;
     for (guint i = 0; i < experiment->entries->len; i++) {
         const struct ini_entry *entry = experiment->entries->pdata[i];
+        const bool is_resource =
+            options_find_key(experiment->tables, entry->key)->role == ROLE_RESOURCE;
         g_autoptr(GPtrArray) values =
-            expand(experiment, entry, capacity_max(expansion->capacity, entry->key, smt), error);
+            expand(experiment, entry,
+                   is_resource ? capacity_max(expansion->capacity, entry->key, smt) : 0, error);
         if (!values)
             return false;
         if (values->len == 0)

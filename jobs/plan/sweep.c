@@ -164,20 +164,12 @@ static bool is_used(const struct sweep *sweep, const char *key) {
     return false;
 }
 
-static bool is_key_of_any_workload(const char *key) {
-    g_autoptr(GPtrArray) all = workloads_describe_all();
-    for (guint i = 0; i < all->len; i++)
-        if (options_find(description_keys(all->pdata[i]), key))
-            return true;
-    return false;
-}
-
 /* A file's defaults may serve workloads that this sweep does not use; a typed key must act. */
 static bool check_shared_keys(const struct sweep *sweep, const struct ini_section *shared,
                               GError **error) {
     for (guint i = 0; i < shared->entries->len; i++) {
         const struct ini_entry *entry = shared->entries->pdata[i];
-        if (!is_used(sweep, entry->key) && (is_typed(entry) || !is_key_of_any_workload(entry->key)))
+        if (!is_used(sweep, entry->key) && (is_typed(entry) || !workloads_have_key(entry->key)))
             return unknown_key(&g_array_index(sweep->experiments, struct sweep_experiment, 0),
                                entry, error);
     }

@@ -10,9 +10,10 @@ struct sweep_experiment {
     const struct ini_section *section;
     const struct workload *workload;
     const struct description *description;
-    const struct option_spec *tables[4];         /* its keys; ends with NULL */
+    const struct option_spec *tables[5];         /* its keys; ends with NULL */
     GPtrArray *entries;                          /* struct ini_entry, borrowed: each key's winner */
     bool is_one_of_several, has_other_workloads; /* in the same sweep */
+    const struct target *target;                 /* only in the copies that struct targets holds */
 };
 
 struct sweep {

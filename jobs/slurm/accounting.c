@@ -116,7 +116,7 @@ static void lower(struct record *partition, const char *field, uint64_t most, GP
 }
 
 static void apply(struct record *partition, const struct record *const sources[SOURCES],
-                  const struct record *qos) {
+                  const struct record *qos, bool has_gpus) {
     g_autoptr(GPtrArray) told = g_ptr_array_new_with_free_func(g_free);
     if (has_flag(qos, "PartitionTimeLimit"))
         record_set(partition, "MaxTime", "UNLIMITED");
@@ -134,6 +134,8 @@ static void apply(struct record *partition, const struct record *const sources[S
     lower(partition, "MaxNodes", most_of(sources, "node="), told);
     lower(partition, "MaxCPUs", most_of(sources, "cpu="), told);
     lower(partition, "MaxCPUsPerNode", count_of(sources, "MaxTRESPerNode", "cpu="), told);
+    if (has_gpus)
+        lower(partition, "MaxGPUs", most_of(sources, "gres/gpu="), told);
     g_autofree char *list = text_list(told, told->len);
     if (told->len)
         message("In partition %s, your QOS and account set %s.",
@@ -178,5 +180,5 @@ void accounting_limit_partition(struct record *partition, const struct record *c
     apply(partition,
           (const struct record *const[]){outranks ? of_job : of_partition,
                                          outranks ? of_partition : of_job, association},
-          of_job);
+          of_job, settings->has_gpus);
 }

@@ -202,6 +202,26 @@ static bool offers(const char *gres, const char *wanted) {
     return gres && strstr(gres, kind);
 }
 
+struct gpu_gres slurm_gpus_in(const char *gres, const char *type) {
+    g_autoptr(GRegex) form = g_regex_new(
+        "(?:^|,)gpu(?::(?!\\d+(?:$|[,(]))([^:,(]+))?(?::(\\d+))?(?=$|[,(])", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    struct gpu_gres gpus = {0};
+    for (g_regex_match(form, gres ? gres : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *own = g_match_info_fetch(match, 1), *count = g_match_info_fetch(match, 2);
+        if (type && g_strcmp0(type, own) != 0)
+            continue;
+        gpus.type = own && *own ? g_intern_string(own) : NULL;
+        gpus.count += count && *count ? g_ascii_strtoull(count, NULL, 10) : 1;
+    }
+    return gpus;
+}
+
+static uint64_t gpus_of(const struct record *node, const struct node_request *request) {
+    return slurm_gpus_in(record_get(node, "Gres"), request->gpu_type).count;
+}
+
 /* Leaves `names` NULL for no list. */
 static bool expand(const char *list, char ***names, GError **error) {
     enum { LARGEST_FILE = 1 << 24 };
@@ -245,7 +265,8 @@ static void add_node(struct nodes *nodes, const struct record *node,
     const uint64_t cores = slurm_tighter(for_jobs, request->most_cpus / per_core);
     const uint64_t threads = MAX(record_count(node, "ThreadsPerCore"), 1);
 
-    nodes->count++;
+    nodes->gpus =
+        nodes->count++ ? MIN(nodes->gpus, gpus_of(node, request)) : gpus_of(node, request);
     nodes->out_of_service += g_regex_match_simple("(^|\\+)(DOWN|DRAIN|FAIL|MAINT|INVAL)",
                                                   record_get(node, "State"), 0, 0) != 0;
     nodes->is_capped |= cores < for_jobs;
@@ -291,6 +312,7 @@ bool slurm_survey_nodes(const struct node_request *request, struct nodes *nodes,
             (!only || lists(only, node)) && !(except && lists(except, node)) &&
             meets(record_get(node, "AvailableFeatures"), request->constraint) &&
             offers(record_get(node, "Gres"), request->gres) &&
+            gpus_of(node, request) >= request->least_gpus &&
             record_count(node, "CPUTot") >= request->least_cpus)
             add_node(nodes, node, request);
     }

@@ -40,10 +40,19 @@ char *slurm_format_time(double seconds);
  * none, or more than one number could be it. */
 char *slurm_find_job_id(char *const *lines);
 
+/* The GPUs in a list of generic resources, such as gpu:a100:4(S:0-1),tmp:1T, which may be NULL.
+ * With a `type`, only those count. */
+struct gpu_gres {
+    uint64_t count;
+    const char *type; /* interned; NULL if the list names none */
+};
+
+struct gpu_gres slurm_gpus_in(const char *gres, const char *type);
+
 /* What jobs can have of some nodes. Each figure is that of the node with the least. */
 struct nodes {
     uint64_t count, out_of_service;
-    uint64_t cores, threads_per_core;
+    uint64_t cores, threads_per_core, gpus;
     uint64_t
         cpus_per_core; /* SLURM's CPUs are cores at some clusters, hardware threads at others */
     double memory;
@@ -57,9 +66,9 @@ struct node_request {
     const char *partition, *among; /* all the nodes of a partition, or else a list such as n[1-4] */
     const char *only, *except;     /* such lists, or files that hold one */
     const char *constraint;        /* one feature, or several joined by & or by | */
-    const char *gres;
+    const char *gres, *gpu_type;
     const char *reserved_cores; /* in place of the node's CoreSpecCount */
-    uint64_t least_cpus, most_cpus, threads_per_core;
+    uint64_t least_cpus, most_cpus, least_gpus, threads_per_core;
 };
 
 bool slurm_survey_nodes(const struct node_request *request, struct nodes *nodes, GError **error);

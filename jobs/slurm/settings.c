@@ -35,6 +35,8 @@ const struct option_spec slurm_keys[] = {
     {"cores_per_node", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, SETTING(cores_per_node), .min = 1,
      .max = 1e6,
      .help = "physical cores to use on a node; those of the partition's smallest unless set"},
+    {"gpus_per_node", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, SETTING(gpus_per_node), .min = 1,
+     .max = 1e6, .help = "GPUs to use on a node; those of the node with the fewest unless set"},
     {"max_jobs", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, SETTING(max_jobs), .fallback = "32",
      .min = 1, .max = 1e6,
      .help =
@@ -89,6 +91,7 @@ static const struct sbatch_flag {
     int has_value, letter;
     struct option_field field;
     const char *instead; /* for a flag that is refused */
+    enum { FOR_ANY_JOB, FOR_GPUS, COUNTS_GPUS /* in another way than by the node */ } use;
 } flags[] = {
     {"array", required_argument, 'a', .instead = "Shoal makes the arrays; see max_jobs"},
     {"nodes", required_argument, 'N', .instead = "each point's nodes decide that; see max_nodes"},
@@ -112,7 +115,15 @@ static const struct sbatch_flag {
     {"mincpus", required_argument, 0, SETTING(mincpus)},
     {"mem", required_argument, 0, SETTING(mem)},
     {"mem-per-cpu", required_argument, 0, SETTING(mem_per_cpu)},
-    {"mem-per-gpu", required_argument, 0, SETTING(mem_per_gpu)},
+    {"mem-per-gpu", required_argument, 0, SETTING(mem_per_gpu), .use = FOR_GPUS},
+    {"gpus-per-node", required_argument, 0, SETTING(gpus_flag), .use = FOR_GPUS},
+    {"cpus-per-gpu", required_argument, 0, .use = FOR_GPUS},
+    {"gpu-bind", required_argument, 0, .use = FOR_GPUS},
+    {"gpu-freq", required_argument, 0, .use = FOR_GPUS},
+    {"gpus", required_argument, 'G', .use = COUNTS_GPUS},
+    {"gpus-per-task", required_argument, 0, .use = COUNTS_GPUS},
+    {"gpus-per-socket", required_argument, 0, .use = COUNTS_GPUS},
+    {"ntasks-per-gpu", required_argument, 0, .use = COUNTS_GPUS},
     {"exclusive", optional_argument, 0, SETTING(exclusive_flag)},
     {"oversubscribe", no_argument, 's', SETTING(oversubscribe_flag)},
     {"ntasks", required_argument, 'n', SETTING(ntasks)},
@@ -140,6 +151,16 @@ static bool check_words(char *const *words, GError **error) {
     return true;
 }
 
+static bool take_flag(struct slurm_settings *settings, const struct sbatch_flag *flag,
+                      GError **error) {
+    const char *instead = flag->use == COUNTS_GPUS && settings->has_gpus
+                              ? "the key gpus decides that, and jobs ask by the node"
+                              : flag->instead;
+    if (flag->field.type != FIELD_NONE)
+        option_store(&(struct option_spec){.field = flag->field}, optarg ? optarg : "", settings);
+    return !instead || bad_input(error, "options cannot hold --%s: %s", flag->name, instead);
+}
+
 static bool read_flags(struct slurm_settings *settings, GError **error) {
     g_autofree char *line = g_strconcat("sbatch ", settings->options, NULL);
     g_auto(GStrv) words = spawn_split_words(line, error);
@@ -151,21 +172,40 @@ static bool read_flags(struct slurm_settings *settings, GError **error) {
 
     const int count = (int)g_strv_length(words);
     opterr = optind = 0;
-    for (int code; (code = getopt_long(count, words, letters, table, NULL)) != -1;) {
+    g_autoptr(GPtrArray) plain = g_ptr_array_new();
+    for (int code, at = 1; (code = getopt_long(count, words, letters, table, NULL)) != -1;) {
         const struct sbatch_flag *flag = flag_of(code);
-        if (flag && flag->instead)
-            return bad_input(error, "options cannot hold --%s: %s", flag->name, flag->instead);
-        if (flag)
-            option_store(&(struct option_spec){.field = flag->field}, optarg ? optarg : "",
-                         settings);
+        if (flag && !take_flag(settings, flag, error))
+            return false;
+        const bool is_for_gpus =
+            flag && (flag->use != FOR_ANY_JOB ||
+                     (g_str_equal(flag->name, "gres") && slurm_gpus_in(optarg, NULL).count));
+        for (; at < optind; at++)
+            if (!is_for_gpus)
+                g_ptr_array_add(plain, words[at]);
     }
+    g_ptr_array_add(plain, NULL);
+    g_autofree char *joined = spawn_join_words((const char *const *)plain->pdata);
+    settings->options_without_gpus = *joined ? g_intern_string(joined) : NULL;
     return true;
+}
+
+/* GPUs that `options` asks for by the node outrank the key. */
+static void take_gpu_flags(struct slurm_settings *settings) {
+    g_autofree char *gres = settings->gpus_flag ? g_strconcat("gpu:", settings->gpus_flag, NULL)
+                                                : g_strdup(settings->gres);
+    const struct gpu_gres gpus = slurm_gpus_in(gres, NULL);
+    settings->options_ask_for_gpus = gpus.count;
+    settings->gpu_type = gpus.type;
+    if (gpus.count)
+        settings->gpus_per_node = gpus.count;
 }
 
 static bool apply_options(struct slurm_settings *settings, GError **error) {
     const char *mem_key = g_steal_pointer(&settings->mem);
     if (!read_flags(settings, error))
         return false;
+    take_gpu_flags(settings);
     /* sbatch refuses two ways of asking for memory. */
     if (!settings->mem && !settings->mem_per_cpu && !settings->mem_per_gpu)
         settings->mem = mem_key;
@@ -205,9 +245,9 @@ static bool set_key(struct slurm_settings *settings, const struct option_spec *k
     return words;
 }
 
-bool slurm_settings_read(const struct ini_section *section, struct slurm_settings *settings,
-                         GError **error) {
-    *settings = (struct slurm_settings){.section = section};
+bool slurm_settings_read(const struct ini_section *section, bool has_gpus,
+                         struct slurm_settings *settings, GError **error) {
+    *settings = (struct slurm_settings){.section = section, .has_gpus = has_gpus};
     for (const struct option_spec *key = slurm_keys; key->name; key++)
         option_store(key, key->fallback, settings);
     for (guint i = 0; i < section->entries->len; i++) {

@@ -1,7 +1,7 @@
 /* manifests.csv has three sorts of row:
  *
  *     ID,KIND,NAME,VALUE,[traced]   an entry of the manifest with that id
- *     ID,point,POINT,LABEL,         a launch of that point was ok, and had that manifest.
+ *     ID,point,POINT,LABEL,MACHINE      a launch of that point was ok, and had that manifest.
  *                                   Without a POINT, the manifest holds the marks of any other
  * launch ,digest,STATE,DIGEST,         of a large file, so that no later run need read it
  *
@@ -21,7 +21,7 @@
 #define MANIFESTS_FILE "manifests.csv"
 #define POINT_ROW "point"
 #define DIGEST_ROW "digest"
-enum { ROW_ID, ROW_KIND, ROW_NAME, ROW_VALUE, ROW_TRACED, ROW_FIELDS };
+enum { ROW_ID, ROW_KIND, ROW_NAME, ROW_VALUE, ROW_LAST, ROW_FIELDS };
 
 /* What folders of formats 1 and 2 have instead. It is read, and never added to. A subject that
  * concerns one point alone ends in OF_POINT and the point's id. */
@@ -40,7 +40,9 @@ struct bindings {
     const struct folder *folder;
     struct row_file file;
     GHashTable *by_id;
-    GHashTable *by_label; /* all entries of the manifests that the label is bound to */
+    /* From a label to the entries that all its machines share, and to a table with all that it is
+     * bound to on each machine. */
+    GHashTable *shared, *by_label;
     struct manifest *of_all_labels;
     GHashTable *by_point; /* a point's id -> the manifest of its last good launch, borrowed */
     struct digests *digests;
@@ -88,6 +90,40 @@ static struct manifest *find_or_create(GHashTable *table, const char *key) {
     return manifest;
 }
 
+static GHashTable *table_of_texts(GDestroyNotify destroy_value) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_value);
+}
+
+/* What the label is bound to on this machine, or with "" on none. */
+static struct manifest *label_on(struct bindings *bindings, const char *label,
+                                 const char *machine) {
+    GHashTable *machines = g_hash_table_lookup(bindings->by_label, label);
+    if (!machines)
+        g_hash_table_insert(bindings->by_label, g_strdup(label),
+                            machines = table_of_texts((GDestroyNotify)manifest_destroy));
+    if (!g_hash_table_contains(machines, machine))
+        manifest_merge(find_or_create(machines, machine), find_or_create(bindings->shared, label));
+    return g_hash_table_lookup(machines, machine);
+}
+
+/* Each machine has its own nodes, programs and libraries, but all solve one problem. */
+static bool is_shared(enum entry_kind kind) {
+    return kind == ENTRY_INPUT || kind == ENTRY_FILE_LIST || kind == ENTRY_DERIVE ||
+           kind == ENTRY_FOLDER || entry_kind_is_mark(kind);
+}
+
+static void bind_label(struct bindings *bindings, const char *label, const char *machine,
+                       const struct manifest *manifest) {
+    manifest_merge(label_on(bindings, label, machine), manifest);
+    g_autoptr(GList) all = g_hash_table_get_values(g_hash_table_lookup(bindings->by_label, label));
+    all = g_list_prepend(all, find_or_create(bindings->shared, label));
+    for (guint i = 0; i < manifest->entries->len; i++) {
+        const struct manifest_entry *entry = manifest->entries->pdata[i];
+        for (const GList *each = all; each && is_shared(entry->kind); each = each->next)
+            manifest_set(each->data, *entry);
+    }
+}
+
 static bool take_row(void *data, const struct csv_row *row) {
     struct bindings *bindings = data;
     const char *word = row->fields[ROW_KIND], *name = row->fields[ROW_NAME];
@@ -99,12 +135,12 @@ static bool take_row(void *data, const struct csv_row *row) {
     struct manifest *manifest = find_or_create(bindings->by_id, row->fields[ROW_ID]);
     if (g_str_equal(word, POINT_ROW)) {
         g_hash_table_insert(bindings->by_point, g_strdup(name), manifest);
-        manifest_merge(find_or_create(bindings->by_label, value), manifest);
+        bind_label(bindings, value, row->fields[ROW_LAST], manifest);
         manifest_merge(bindings->of_all_labels, manifest);
         return true;
     }
     const struct manifest_entry entry = {entry_kind_of_word(word), name, value,
-                                         .is_traced = *row->fields[ROW_TRACED]};
+                                         .is_traced = *row->fields[ROW_LAST]};
     if (entry.kind != ENTRY_KIND_COUNT)
         manifest_set(manifest, entry);
     return entry.kind != ENTRY_KIND_COUNT;
@@ -148,7 +184,7 @@ static bool take_pin(void *data, const struct csv_row *row) {
     static const char content[] = "content of ", started[] = "files started" OF_POINT;
     struct bindings *bindings = data;
     const char *subject = row->fields[PIN_SUBJECT], *value = row->fields[PIN_VALUE];
-    struct manifest *label = find_or_create(bindings->by_label, row->fields[PIN_LABEL]);
+    struct manifest *label = label_on(bindings, row->fields[PIN_LABEL], "");
     const struct manifest_entry entry = entry_of_pin(subject, value);
     if (entry.name) {
         manifest_set(label, entry);
@@ -164,10 +200,6 @@ static bool take_pin(void *data, const struct csv_row *row) {
     return true;
 }
 
-static GHashTable *table_of_texts(GDestroyNotify destroy_value) {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, destroy_value);
-}
-
 struct bindings *bindings_open(const struct folder *folder, struct digests *digests,
                                GError **error) {
     g_autoptr(Bindings) bindings = g_new(struct bindings, 1);
@@ -175,7 +207,8 @@ struct bindings *bindings_open(const struct folder *folder, struct digests *dige
         .folder = folder,
         .file = {g_build_filename(folder->path, MANIFESTS_FILE, NULL), .fields = ROW_FIELDS},
         .by_id = table_of_texts((GDestroyNotify)manifest_destroy),
-        .by_label = table_of_texts((GDestroyNotify)manifest_destroy),
+        .shared = table_of_texts((GDestroyNotify)manifest_destroy),
+        .by_label = table_of_texts((GDestroyNotify)g_hash_table_unref),
         .of_all_labels = manifest_create(),
         .by_point = table_of_texts(NULL),
         .digests = digests};
@@ -191,6 +224,7 @@ void bindings_close(struct bindings *bindings) {
         return;
     g_free(bindings->file.path);
     g_hash_table_unref(bindings->by_id);
+    g_hash_table_unref(bindings->shared);
     g_hash_table_unref(bindings->by_label);
     manifest_destroy(bindings->of_all_labels);
     g_hash_table_unref(bindings->by_point);
@@ -201,13 +235,19 @@ static const char *label_of(const struct point *point) {
     return point->keys.label ? point->keys.label : "";
 }
 
+static const char *machine_of(const struct point *point) {
+    return point_machine(point) ? point_machine(point) : "";
+}
+
 bool bindings_exist(const struct bindings *bindings) {
     return g_hash_table_size(bindings->by_label);
 }
 
 const struct manifest *bindings_of_label(const struct bindings *bindings,
                                          const struct point *point) {
-    return g_hash_table_lookup(bindings->by_label, label_of(point));
+    GHashTable *machines = g_hash_table_lookup(bindings->by_label, label_of(point));
+    const struct manifest *own = machines ? g_hash_table_lookup(machines, machine_of(point)) : NULL;
+    return own ? own : g_hash_table_lookup(bindings->shared, label_of(point));
 }
 
 const struct manifest *bindings_of_point(const struct bindings *bindings,
@@ -225,7 +265,7 @@ const struct manifest *bindings_of_all_labels(const struct bindings *bindings) {
 
 void bindings_assume(struct bindings *bindings, const struct point *point,
                      struct manifest_entry entry) {
-    struct manifest *label = find_or_create(bindings->by_label, label_of(point));
+    struct manifest *label = label_on(bindings, label_of(point), machine_of(point));
     if (!manifest_find(label, &entry))
         manifest_set(label, entry);
 }
@@ -237,12 +277,12 @@ bool bindings_refresh(struct bindings *bindings, GError **error) {
 /* Recording */
 
 static void add_row(GString *rows, const char *id, const char *kind, const char *name,
-                    const char *value, bool is_traced) {
+                    const char *value, const char *last) {
     csv_add(rows, id);
     csv_add(rows, kind);
     csv_add(rows, name);
     csv_add(rows, value);
-    csv_add(rows, is_traced ? "traced" : NULL);
+    csv_add(rows, last);
     csv_end_row(rows);
 }
 
@@ -254,7 +294,7 @@ static GString *new_rows(const struct bindings *bindings, const char *id,
     const struct record *digests = bindings->digests->unsaved;
     for (size_t i = 0; i < record_size(digests); i++)
         add_row(rows, NULL, DIGEST_ROW, record_name_at(digests, i), record_value_at(digests, i),
-                false);
+                NULL);
 
     const struct manifest *stored = g_hash_table_lookup(bindings->by_id, id);
     const struct manifest *label = bindings_of_label(bindings, point);
@@ -266,11 +306,11 @@ static GString *new_rows(const struct bindings *bindings, const char *id,
         is_bound = is_bound && bound && bound->value == entry->value; /* a folder may move */
         if (!manifest_find(stored, entry))
             add_row(rows, id, entry_kind_word(entry->kind), entry->name, entry->value,
-                    entry->is_traced);
+                    entry->is_traced ? "traced" : NULL);
     }
     if (binding != BIND_NOTHING && !is_bound)
         add_row(rows, id, POINT_ROW, binding == BIND_POINT ? point->id : NULL, point->keys.label,
-                false);
+                point_machine(point));
     return rows;
 }
 

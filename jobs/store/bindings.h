@@ -20,8 +20,8 @@ bool bindings_refresh(struct bindings *bindings, GError **error);
 
 bool bindings_exist(const struct bindings *bindings);
 
-/* All that a point's label is bound to; the manifest of its last good launch; a manifest by its id.
- * Each is NULL if there is none. */
+/* All that a point's label is bound to on its machine; the manifest of its last good launch; a
+ * manifest by its id. Each is NULL if there is none. */
 const struct manifest *bindings_of_label(const struct bindings *bindings,
                                          const struct point *point);
 const struct manifest *bindings_of_point(const struct bindings *bindings,

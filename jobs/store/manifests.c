@@ -15,7 +15,8 @@ struct manifests {
     const struct submitted *submitted; /* NULL outside a submitted job */
     struct digests *digests;
     struct bindings *bindings;
-    GHashTable *traced; /* the points of which this run knows what they start */
+    GHashTable *traced;     /* the points of which this run knows what they start */
+    GHashTable *by_machine; /* an interned name -> the struct run that stands in for `run` */
     GHashTable *compilers, *mpis;
     struct kept_inputs kept;
 };
@@ -30,6 +31,7 @@ struct manifests *manifests_open(const struct folder *folder, const struct run *
                            submitted,
                            digests_create(),
                            .traced = g_hash_table_new(NULL, NULL),
+                           .by_machine = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                            .compilers = compilers_create(),
                            .kept.seen = g_hash_table_new(NULL, NULL),
                            .mpis = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
@@ -43,13 +45,24 @@ void manifests_close(struct manifests *manifests) {
     bindings_close(manifests->bindings);
     g_hash_table_unref(manifests->traced);
     g_hash_table_unref(manifests->compilers);
+    g_hash_table_unref(manifests->by_machine);
     g_hash_table_unref(manifests->mpis);
     g_hash_table_unref(manifests->kept.seen);
     digests_destroy(manifests->digests);
     g_free(manifests);
 }
 
+void manifests_add_machine(struct manifests *manifests, const char *machine,
+                           const struct run *run) {
+    g_hash_table_insert(manifests->by_machine, (char *)machine, g_memdup2(run, sizeof *run));
+}
+
 /* ---- Before a launch ---- */
+
+static const struct run *run_of(const struct manifests *manifests, const struct point *point) {
+    const struct run *own = g_hash_table_lookup(manifests->by_machine, point_machine(point));
+    return own ? own : &manifests->run;
+}
 
 static struct review review_of(const struct manifests *manifests, const struct point *point) {
     return (struct review){point, manifests->folder->path, manifests->digests,
@@ -102,7 +115,8 @@ static struct manifest *declared_now(const struct manifests *manifests, const st
     const bool is_known = environment || !is_hidden(point);
     struct manifest *manifest = manifest_create();
     if (manifests->has_run)
-        site_add_settings(manifest, &manifests->run, bindings_of_label(manifests->bindings, point));
+        site_add_settings(manifest, run_of(manifests, point),
+                          bindings_of_label(manifests->bindings, point));
     g_autoptr(Manifest) named =
         is_known ? manifest_of_keys(point, manifests->folder->path, environment) : NULL;
     if (named)
@@ -131,7 +145,7 @@ struct inspection *manifests_inspect(struct manifests *manifests, const struct p
     /* The launcher comes last: that is easily put right, and a changed file would then still stop.
      */
     g_autoptr(Manifest) launching = manifest_create();
-    site_add_launcher(launching, manifests->run.launcher_setting, launcher, point,
+    site_add_launcher(launching, run_of(manifests, point)->launcher_setting, launcher, point,
                       bindings_of_label(manifests->bindings, point));
     if (!check(manifests, point, manifest, error) || !check(manifests, point, traced, error) ||
         !check(manifests, point, launching, error))
@@ -285,6 +299,9 @@ bool manifests_record(struct manifests *manifests, struct inspection *inspection
     if (ran_well && inspection->trace)
         manifests_stop_tracing(manifests, point);
     forget_rules(inspection->manifest);
+    const char *gpu = record_get(launch->notes, GPU_MODEL_NOTE); /* which only the ranks can see */
+    if (gpu)
+        manifest_set(inspection->manifest, (struct manifest_entry){ENTRY_GPU, "", .value = gpu});
     add_used_files(manifests, inspection, launch);
     const struct manifest_entry *doubtful = written_mark(inspection->manifest, &inspection->review);
     if (!store_marks(manifests, inspection, error))
@@ -363,7 +380,7 @@ bool manifests_check_queued(const struct manifests *manifests, const struct poin
     g_autoptr(Manifest) all = declared_now(manifests, point, NULL);
     site_add_launcher(then, submitted_request(submitted)->launcher_setting, NULL, point,
                       review.label);
-    site_add_launcher(all, manifests->run.launcher_setting, NULL, point, review.label);
+    site_add_launcher(all, run_of(manifests, point)->launcher_setting, NULL, point, review.label);
     g_autoptr(Manifest) now = written_leave_out(all, &review);
     const struct manifest_entry *setting = manifest_first_change(then, now);
     const struct manifest_entry *entry =

@@ -12,6 +12,8 @@ struct manifests;
  * `submitted` is borrowed, and NULL outside a submitted job. */
 struct manifests *manifests_open(const struct folder *folder, const struct run *run,
                                  const struct submitted *submitted, GError **error);
+/* For a submission, whose machines each have their own settings. The name is interned, or NULL. */
+void manifests_add_machine(struct manifests *manifests, const char *machine, const struct run *run);
 void manifests_close(struct manifests *manifests);
 
 typedef struct manifests Manifests;

@@ -81,7 +81,7 @@ bool pack_remove_hopeless(GPtrArray *points, const struct schedule *schedule,
 
 /* The points that run in jobs of one shape. */
 struct job_group {
-    uint64_t nodes, cores;
+    uint64_t nodes, cores, gpus;
     GPtrArray *points;
     double seconds;
     bool is_mixed;
@@ -99,6 +99,8 @@ static gint compare_groups(gconstpointer a, gconstpointer b) {
     const struct job_group *left = a, *right = b;
     if (left->nodes != right->nodes)
         return left->nodes < right->nodes ? -1 : 1;
+    if (left->gpus != right->gpus)
+        return left->gpus < right->gpus ? -1 : 1;
     return (left->cores > right->cores) - (left->cores < right->cores);
 }
 
@@ -106,7 +108,11 @@ static struct job_group shape_of(const struct point *point, const struct partiti
     const struct capacity *capacity = &partition->capacity;
     const uint64_t per_core = point->keys.smt ? capacity->threads / capacity->cores : 1;
     const uint64_t workers = point->keys.ranks_per_node * point->keys.threads;
+    const struct slurm_settings *settings = &partition->settings;
+    const bool has_all_gpus =
+        settings->options_ask_for_gpus || (settings->has_gpus && settings->exclusive);
     return (struct job_group){.nodes = nodes_for(point, partition),
+                              .gpus = has_all_gpus ? capacity->gpus : point->keys.gpus_per_node,
                               .cores =
                                   partition->settings.exclusive
                                       ? capacity->cores
@@ -153,6 +159,7 @@ static void join_cheapest(GArray *groups) {
     struct job_group *small = group_at(groups, best), *large = group_at(groups, best + 1);
     g_ptr_array_extend(large->points, small->points, NULL, NULL);
     large->cores = MAX(small->cores, large->cores);
+    large->gpus = MAX(small->gpus, large->gpus);
     large->seconds += small->seconds;
     large->is_mixed = true;
     g_array_remove_index(groups, best);
@@ -309,8 +316,8 @@ static GPtrArray *no_tasks(void) {
 }
 
 static bool is_alike(const struct packed_job *a, const struct packed_job *b) {
-    return a->nodes == b->nodes && a->cores == b->cores && a->limit == b->limit &&
-           a->is_follow_up == b->is_follow_up;
+    return a->nodes == b->nodes && a->cores == b->cores && a->gpus == b->gpus &&
+           a->limit == b->limit && a->is_follow_up == b->is_follow_up;
 }
 
 /* A task that stands alone joins the array before it, if that asks for the same. */
@@ -350,6 +357,7 @@ static void add_jobs(GArray *jobs, const struct job_group *group, const struct s
             const struct packed_job job = {
                 .nodes = group->nodes,
                 .cores = group->cores,
+                .gpus = group->gpus,
                 .limit = before < wanted ? most : fmin(limit, most),
                 .is_mixed = group->is_mixed,
                 .is_follow_up = before > 0,
@@ -380,8 +388,10 @@ GArray *pack_jobs(const GPtrArray *points, const struct schedule *schedule,
 }
 
 void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *partition) {
+    /* It leaves the GPUs of its node to others, and most of the cores with them. */
+    const uint64_t share = MAX(partition->capacity.gpus, 1);
     const struct packed_job job = {.nodes = MAX(partition->min_nodes, 1),
-                                   .cores = partition->capacity.cores,
+                                   .cores = MAX(partition->capacity.cores / share, 1),
                                    .tasks = no_tasks(),
                                    .limit = partition->settings.seconds,
                                    .is_build = true};
@@ -419,7 +429,29 @@ static void print_with_remarks(const struct table *table, const GArray *jobs) {
     }
 }
 
-void pack_print(const GArray *jobs, const struct partition *partition) {
+static void add_row(struct table *table, const struct packed_job *job,
+                    const struct partition *partition, struct bill *bill) {
+    /* A whole node is charged whole, even where cores_per_node uses less of it. */
+    const uint64_t held =
+        job_is_exclusive(job, partition) ? MAX(job->cores, partition->widest) : job->cores;
+    const double hours = (double)(job->tasks->len * job->nodes) * job->limit / 3600;
+    g_autofree char *limit = slurm_format_time(job->limit);
+    table_add(table, cell_count(job->tasks->len));
+    table_add(table, cell_count(job->nodes));
+    table_add(table, cell_count(held));
+    table_add(table, job->is_build ? cell_text("build") : cell_count(points_of(job)));
+    table_add_text(table, limit);
+    table_add_printf(table, "%.1f", hours);
+    table_add_printf(table, "%.1f", hours * (double)held);
+    if (partition_asks_for_gpus(partition))
+        table_add_printf(table, "%.1f", hours * (double)job->gpus);
+    bill->jobs += job->tasks->len;
+    bill->node_hours += hours;
+    bill->core_hours += hours * (double)held;
+    bill->gpu_hours += hours * (double)job->gpus;
+}
+
+void pack_print(const GArray *jobs, const struct partition *partition, struct bill *bill) {
     static const struct table_column columns[] = {
         {.heading = "jobs"},       {.heading = "nodes"},
         {.heading = "cores each"}, {.heading = "points"},
@@ -427,29 +459,20 @@ void pack_print(const GArray *jobs, const struct partition *partition) {
         {.heading = "core-hours"}, {0}};
     g_autoptr(Table) table = table_create(NULL, NULL);
     table_add_columns(table, columns);
-    double core_hours =
-        (double)MAX(partition->min_nodes, 1) * pack_report_seconds(partition) / 3600;
-    double node_hours = core_hours / (double)MAX(partition->capacity.cores, 1);
-    guint total = 0;
-    for (guint i = 0; i < jobs->len; i++) {
-        const struct packed_job *job = &g_array_index(jobs, struct packed_job, i);
-        /* A whole node is charged whole, even where cores_per_node uses less of it. */
-        const uint64_t held =
-            partition->settings.exclusive ? MAX(job->cores, partition->widest) : job->cores;
-        const double hours = (double)(job->tasks->len * job->nodes) * job->limit / 3600;
-        g_autofree char *limit = slurm_format_time(job->limit);
-        table_add(table, cell_count(job->tasks->len));
-        table_add(table, cell_count(job->nodes));
-        table_add(table, cell_count(held));
-        table_add(table, job->is_build ? cell_text("build") : cell_count(points_of(job)));
-        table_add_text(table, limit);
-        table_add_printf(table, "%.1f", hours);
-        table_add_printf(table, "%.1f", hours * (double)held);
-        node_hours += hours;
-        core_hours += hours * (double)held;
-        total += job->tasks->len;
-    }
+    if (partition_asks_for_gpus(partition))
+        table_add_headings(table, "GPU-hours", NULL);
+    for (guint i = 0; i < jobs->len; i++)
+        add_row(table, &g_array_index(jobs, struct packed_job, i), partition, bill);
     print_with_remarks(table, jobs);
-    printf("%u job%s and one for the report: at most %.1f core-hours, or %.1f node-hours.\n", total,
-           text_plural(total), core_hours, node_hours);
+}
+
+void pack_print_total(const struct bill *bill, const struct partition *of_report) {
+    const double report =
+        (double)MAX(of_report->min_nodes, 1) * pack_report_seconds(of_report) / 3600;
+    printf("%u job%s and one for the report: at most %.1f core-hours, or %.1f node-hours",
+           bill->jobs, text_plural(bill->jobs), bill->core_hours + report,
+           bill->node_hours + report / (double)MAX(of_report->capacity.cores, 1));
+    if (bill->gpu_hours > 0)
+        printf(", and %.1f GPU-hours", bill->gpu_hours);
+    puts(".");
 }

@@ -8,6 +8,7 @@
 struct packed_job {
     uint64_t nodes;
     uint64_t cores;    /* physical, on each node */
+    uint64_t gpus;     /* likewise */
     GPtrArray *tasks;  /* for each, the array of its points */
     double limit;      /* seconds */
     bool is_mixed;     /* some of its points need less, but max_jobs allowed no more jobs */
@@ -31,5 +32,18 @@ void pack_add_build(GArray *jobs, GPtrArray *builds, const struct partition *par
 /* The time limit of the job that builds the report. */
 double pack_report_seconds(const struct partition *partition);
 
-/* Prints a table of the jobs, and the most that they can cost. */
-void pack_print(const GArray *jobs, const struct partition *partition);
+/* An exclusive job would be given its node's GPUs, which a build has no use for. */
+static inline bool job_is_exclusive(const struct packed_job *job,
+                                    const struct partition *partition) {
+    return partition->settings.exclusive && !(job->is_build && partition->capacity.gpus);
+}
+
+/* The most that jobs can cost. */
+struct bill {
+    guint jobs;
+    double node_hours, core_hours, gpu_hours;
+};
+
+/* Prints a table of the jobs, and adds them to the bill. The total includes the report's job. */
+void pack_print(const GArray *jobs, const struct partition *partition, struct bill *bill);
+void pack_print_total(const struct bill *bill, const struct partition *of_report);

@@ -102,6 +102,12 @@ static GPtrArray *choose(const GPtrArray *all, const struct record *config,
     return g_steal_pointer(&chosen);
 }
 
+static bool check_gpus_are_given(const struct slurm_settings *settings, const char *reason,
+                                 GError **error) {
+    return !settings->has_gpus || settings->gpus_per_node ||
+           bad_input(error, "%s, so set gpus_per_node in [slurm].", reason);
+}
+
 /* A cluster that hides its nodes still shows their number, and the sum of their CPUs. */
 static struct nodes private_nodes(const struct slurm_settings *settings, const struct record *shown,
                                   uint64_t most_cpus) {
@@ -115,6 +121,7 @@ static struct nodes private_nodes(const struct slurm_settings *settings, const s
                 record_get(shown, "PartitionName"), cpus);
     struct nodes nodes =
         slurm_assume_nodes(count, slurm_tighter(cores, most_cpus / per_core), per_core);
+    nodes.gpus = settings->gpus_per_node;
     nodes.is_capped = most_cpus && most_cpus < cpus;
     return nodes;
 }
@@ -122,16 +129,19 @@ static struct nodes private_nodes(const struct slurm_settings *settings, const s
 /* The nodes of one partition that the jobs would accept. */
 static bool survey(const struct slurm_settings *settings, struct record *shown,
                    const struct record *config, struct nodes *nodes, GError **error) {
-    struct node_request request = {.cluster = settings->clusters,
-                                   .partition = record_get(shown, "PartitionName"),
-                                   .only = settings->nodelist,
-                                   .except = settings->exclude,
-                                   .constraint = settings->constraint,
-                                   .gres = settings->gres,
-                                   .least_cpus = settings->mincpus,
-                                   .most_cpus = slurm_tighter(record_count(shown, "MaxCPUsPerNode"),
-                                                              record_count(shown, "MaxCPUs")),
-                                   .threads_per_core = settings->threads_per_core};
+    struct node_request request = {
+        .cluster = settings->clusters,
+        .partition = record_get(shown, "PartitionName"),
+        .only = settings->nodelist,
+        .except = settings->exclude,
+        .constraint = settings->constraint,
+        .gres = settings->gres,
+        .gpu_type = settings->gpu_type,
+        .least_gpus = settings->has_gpus ? MAX(settings->gpus_per_node, 1) : 0,
+        .least_cpus = settings->mincpus,
+        .most_cpus =
+            slurm_tighter(record_count(shown, "MaxCPUsPerNode"), record_count(shown, "MaxCPUs")),
+        .threads_per_core = settings->threads_per_core};
     *nodes = (struct nodes){0};
     if (record_is(shown, "Nodes", "(null)"))
         return true;
@@ -155,7 +165,7 @@ static bool survey(const struct slurm_settings *settings, struct record *shown,
             return false;
         }
         *nodes = private_nodes(settings, shown, request.most_cpus);
-        return true;
+        return check_gpus_are_given(settings, "This cluster hides its nodes (PrivateData)", error);
     }
     if (!settings->nodelist)
         return true;
@@ -178,8 +188,12 @@ static bool survey_all(const struct slurm_settings *settings, const GPtrArray *c
             return false;
         if (nodes.count == 0)
             continue;
+        const uint64_t most_gpus = record_count(chosen->pdata[i], "MaxGPUs");
+        nodes.gpus = slurm_tighter(settings->gpus_per_node ? settings->gpus_per_node : nodes.gpus,
+                                   most_gpus);
         if (all->count == 0)
             *all = nodes;
+        all->gpus = MIN(all->gpus, nodes.gpus);
         all->cores = MIN(all->cores, nodes.cores);
         all->most_cores = MAX(all->most_cores, nodes.most_cores);
         all->threads_per_core = MIN(all->threads_per_core, nodes.threads_per_core);
@@ -190,7 +204,8 @@ static bool survey_all(const struct slurm_settings *settings, const GPtrArray *c
         const uint64_t by_cpus =
             record_count(shown, "MaxCPUs") / (nodes.most_cores * nodes.cpus_per_core);
         const uint64_t most =
-            slurm_tighter(slurm_tighter(nodes.count, record_count(shown, "MaxNodes")), by_cpus);
+            slurm_tighter(slurm_tighter(nodes.count, record_count(shown, "MaxNodes")),
+                          slurm_tighter(by_cpus, most_gpus / MAX(nodes.gpus, 1)));
         struct member member = {g_intern_string(record_get(shown, "PartitionName")), 0, most};
         slurm_parse_time(record_get(shown, "MaxTime"), &member.max_time);
         g_array_append_val(limits->members, member);
@@ -250,6 +265,12 @@ static bool ask_limits(struct slurm_settings *settings, struct job_limits *limit
         .counts_memory = selection && strstr(selection, "MEMORY") &&
                          !megabytes_of(chosen, config, "MaxMemPerCPU"),
         .shared = find_shared(chosen)};
+    if (!survey_all(settings, chosen, config, limits, error))
+        return false;
+    if (limits->nodes.count || !settings->has_gpus || settings->gpus_per_node)
+        return true;
+    /* Without GPUs, the points that need one are dropped, and other machines still get theirs. */
+    settings->has_gpus = false;
     return survey_all(settings, chosen, config, limits, error);
 }
 
@@ -297,6 +318,9 @@ static bool settle_capacity(struct partition *partition, const struct job_limits
     const struct nodes *nodes = &limits->nodes;
     const struct slurm_settings *settings = &partition->settings;
     const char *name = settings->partition;
+    if (nodes->count == 0 && settings->has_gpus && !settings->constraint && !settings->options)
+        return bad_input(error, "%s: partition %s has no node with that many GPUs",
+                         slurm_settings_place(settings, SLURM_KEY(gpus_per_node)), name);
     if (nodes->count == 0) {
         const struct option_spec *key =
             settings->constraint ? SLURM_KEY(constraint) : SLURM_KEY(options);
@@ -321,6 +345,7 @@ static bool settle_capacity(struct partition *partition, const struct job_limits
                 "and the report with it; max_nodes avoids that.",
                 name, nodes->count - nodes->out_of_service);
     partition->capacity.cores = cores ? cores : nodes->cores;
+    partition->capacity.gpus = nodes->gpus;
     partition->min_nodes = limits->min_nodes;
     partition->max_array = limits->max_array;
     partition->is_capped = nodes->is_capped;
@@ -345,13 +370,17 @@ static void warn_of_sharing(const struct partition *partition, const struct job_
 }
 
 /* Takes the settings' word for it. */
-static void imagine(struct partition *partition, const char *reason) {
+static bool imagine(struct partition *partition, const char *reason, GError **error) {
+    if (!check_gpus_are_given(&partition->settings, reason, error))
+        return false;
     message("%s, so this plan rests on [slurm] alone.", reason);
     partition->capacity.nodes = partition->settings.max_nodes;
     partition->capacity.cores = partition->settings.cores_per_node;
+    partition->capacity.gpus = partition->settings.gpus_per_node;
     partition->cpus_per_core = 1;
     narrow(partition, 1, INFINITY);
     partition->max_array = 1001; /* SLURM's default */
+    return true;
 }
 
 static bool can_imagine(const struct slurm_settings *settings) {
@@ -369,8 +398,7 @@ static bool ask_slurm(struct partition *partition, GError **error) {
         }
         if (!can_imagine(&partition->settings))
             return bad_input(error, "%s; set max_nodes and cores_per_node in [slurm].", hidden);
-        imagine(partition, hidden);
-        return true;
+        return imagine(partition, hidden, error);
     }
     if (!settle_capacity(partition, &limits, error))
         return false;
@@ -394,8 +422,7 @@ bool partition_find(const struct slurm_settings *settings, bool may_imagine,
                          may_imagine
                              ? "To plan without it, set max_nodes and cores_per_node in [slurm]."
                              : "`shoal run` runs the sweep on this machine.");
-    imagine(partition, "SLURM is not here");
-    return true;
+    return imagine(partition, "SLURM is not here", error);
 }
 
 void partition_clear(struct partition *partition) {

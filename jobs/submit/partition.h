@@ -34,3 +34,7 @@ char *partition_names_for(const struct partition *partition, double limit);
 static inline bool partition_gives_whole_nodes(const struct partition *partition) {
     return partition->settings.exclusive && !partition->is_capped;
 }
+
+static inline bool partition_asks_for_gpus(const struct partition *partition) {
+    return partition->settings.has_gpus || partition->settings.options_ask_for_gpus;
+}

@@ -69,10 +69,10 @@ static GString *start_script(const char *purpose, const char *folder, const char
     return script;
 }
 
-static char *end_script(GString *script, const struct slurm_settings *settings, const char *command,
+static char *end_script(GString *script, const char *options, const char *command,
                         const char *folder, const char *rest) {
     g_string_append(script, "#SBATCH --requeue\n");
-    add_options(script, settings->options);
+    add_options(script, options);
     g_autofree char *shoal = files_beside_program("shoal");
     g_autofree char *line = spawn_join_words((const char *const[]){shoal, command, folder, NULL});
     g_string_append_printf(script, "\nexec %s%s\n", line, rest);
@@ -85,7 +85,7 @@ static void add_cpus(GString *script, const struct packed_job *job,
                      const struct partition *partition) {
     const struct slurm_settings *settings = &partition->settings;
     const uint64_t cpus = job->cores * partition->cpus_per_core;
-    if (partition_gives_whole_nodes(partition)) {
+    if (partition_gives_whole_nodes(partition) && job_is_exclusive(job, partition)) {
         g_string_append(script, "#SBATCH --exclusive\n");
         if (settings->cores_per_node)
             add_flag(script, "mincpus", number_count(cpus).text);
@@ -117,16 +117,20 @@ char *script_for_job(const char *folder, const char *name, const struct packed_j
     if (is_array)
         g_string_append_printf(script, "#SBATCH --array=0-%u\n", job->tasks->len - 1);
     add_flag(script, "nodes", number_count(job->nodes).text);
-    add_flag(script, "mem", settings->mem);
+    if (!job->is_build || !partition->capacity.gpus)
+        add_flag(script, "mem", settings->mem);
     add_cpus(script, job, partition);
+    if (job->gpus && !settings->options_ask_for_gpus)
+        add_flag(script, "gpus-per-node", number_count(job->gpus).text);
     g_autofree char *task =
         g_strdup_printf(is_array ? " \"%s-$SLURM_ARRAY_TASK_ID\"" : " %s-0", name);
-    return end_script(script, settings, "work", folder, task);
+    return end_script(script, job->is_build ? settings->options_without_gpus : settings->options,
+                      "work", folder, task);
 }
 
 char *script_for_report(const char *folder, const char *name, const struct partition *partition) {
     GString *script = start_script("Builds the report from whatever has been measured.", folder,
                                    name, "", pack_report_seconds(partition), partition);
     add_flag(script, "nodes", number_count(MAX(partition->min_nodes, 1)).text);
-    return end_script(script, &partition->settings, "report", folder, "");
+    return end_script(script, partition->settings.options_without_gpus, "report", folder, "");
 }

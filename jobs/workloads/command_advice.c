@@ -39,6 +39,19 @@ static bool is_in_formula(const struct keys *keys, const char *key) {
     return false;
 }
 
+static bool depends_on(const struct keys *keys, const char *key, unsigned depth) {
+    for (struct key formula = {0}; depth && keys_next_in(keys, FAMILY_DERIVE, &formula);)
+        if (strstr(formula.text, key_without_param(key)) && !g_str_equal(formula.member, key) &&
+            depends_on(keys, formula.member, depth - 1))
+            return true;
+    return command_uses(keys, key);
+}
+
+bool command_depends_on(const struct keys *keys, const char *key) {
+    enum { DEEPEST = 4 };
+    return depends_on(keys, key, DEEPEST);
+}
+
 bool command_computes_with(const struct keys *keys, const char *key) {
     const char *const conditions[] = {keys->require, keys->exclude, keys->baseline};
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)

@@ -10,6 +10,9 @@ void command_advise(const struct experiment *experiment, const char *const *envi
 /* Whether a placeholder anywhere, in a template too, stands for this key. */
 bool command_uses(const struct keys *keys, const char *key);
 
+/* The same, or the placeholder of a formula that names it. */
+bool command_depends_on(const struct keys *keys, const char *key);
+
 /* Whether a formula or a condition names it. */
 bool command_computes_with(const struct keys *keys, const char *key);
 

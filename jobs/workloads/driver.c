@@ -148,8 +148,9 @@ static bool stage(const struct point *point, struct invocation *invocation,
     g_ptr_array_add(words, path_of_point(point));
     for (size_t i = 0; i < record_size(point->request); i++) {
         const char *key = record_name_at(point->request, i);
-        const bool is_machine = point_machine(point) && g_str_equal(key, KEY_NAME(machine));
-        if (!key_is_kept_for_sweeps(key) && !is_machine && !g_strv_contains(settled, key))
+        const bool is_machines = point_machine(point) && (g_str_equal(key, KEY_NAME(machine)) ||
+                                                          family_member(FAMILY_PARAM, key));
+        if (!key_is_kept_for_sweeps(key) && !is_machines && !g_strv_contains(settled, key))
             add_key(words, key, record_value_at(point->request, i));
     }
     for (size_t i = 0; i < PASSED; i++)

@@ -301,16 +301,18 @@ char *placeholders_build_variables(const struct keys *keys) {
     return g_strjoinv("", (char **)lines->pdata);
 }
 
-/* Points share a build if its filled text, the variables that it sees, their modules and their
- * label are the same. No folder's path goes into its name, so that a study can be moved. */
-static char *build_name(const struct keys *keys) {
+/* Points share a build if its filled text, the variables that it sees, their modules, label
+ * and machine are the same. No folder's path goes into its name, so that a study can be moved. */
+static char *build_name(const struct point *point) {
+    const struct keys *keys = &point->keys;
     struct keys portable = *keys;
     portable.sweep_dir = "/";
     g_autofree char *line = placeholders_fill_known(keys->build, &portable, NULL);
     const char *modules = keys->modules, *label = keys->label;
     g_autofree char *variables = placeholders_build_variables(&portable);
     g_autofree char *text =
-        g_strconcat(line, "\n", modules ? modules : "", "\n", label ? label : "", variables, NULL);
+        g_strconcat(line, "\n", modules ? modules : "", "\n", label ? label : "", variables,
+                    point_machine(point) ? "\n" : NULL, point_machine(point), NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
     return g_strndup(hash, POINT_ID_SIZE - 1);
 }
@@ -335,7 +337,7 @@ static char *launch_dir_of(const struct point *point, const char *results, uint3
 }
 
 struct places *places_create(const struct point *point, const char *results, uint32_t round) {
-    g_autofree char *build = point->keys.build ? build_name(&point->keys) : NULL;
+    g_autofree char *build = point->keys.build ? build_name(point) : NULL;
     const struct places places = {round, launch_dir_of(point, results, round),
                                   build ? g_build_filename(results, "builds", build, NULL) : NULL};
     return g_memdup2(&places, sizeof places);

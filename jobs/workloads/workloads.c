@@ -36,3 +36,11 @@ struct description *workload_describe(const char *name, const char *folder, GErr
     }
     return description;
 }
+
+bool workloads_have_key(const char *key) {
+    g_autoptr(GPtrArray) all = workloads_describe_all();
+    for (guint i = 0; i < all->len; i++)
+        if (options_find(description_keys(all->pdata[i]), key))
+            return true;
+    return false;
+}

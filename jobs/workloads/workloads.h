@@ -13,3 +13,6 @@ struct description *workload_describe(const char *name, const char *folder, GErr
 
 /* Of every workload that has a name, the user's own program last. */
 GPtrArray *workloads_describe_all(void);
+
+/* Whether any of those has this key. */
+bool workloads_have_key(const char *key);

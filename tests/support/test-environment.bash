@@ -10,3 +10,5 @@ export G_SLICE=always-malloc LANG=C.UTF-8
 
 # Tests must not reach the job or the make that they are run from, nor depend on its locale.
 unset "${!SLURM_@}" "${!SBATCH_@}" "${!OMP_@}" "${!LC_@}" MAKEFLAGS MAKELEVEL MFLAGS ONLY NO_COLOR
+unset SHOAL_MACHINES
+export XDG_CONFIG_HOME=${BATS_RUN_TMPDIR:-$ROOT/build}/config # without the tester's machines.ini
