@@ -202,3 +202,9 @@ size_t text_whole_lines(const char *text, size_t length) {
         length--;
     return length;
 }
+
+char *text_capture(const char *pattern, const char *text) {
+    g_autoptr(GRegex) form = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(form, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}

@@ -38,5 +38,8 @@ void text_print_notes(const GPtrArray *notes);
 /* The text with control characters escaped, fit for one line of a terminal or a script. */
 char *text_one_line(const char *text);
 
+/* What a regular expression's first group matches first in a text, or NULL. */
+char *text_capture(const char *pattern, const char *text);
+
 /* The length of a text up to the end of its last whole line, which may be a carriage return. */
 size_t text_whole_lines(const char *text, size_t length);

@@ -1,11 +1,18 @@
-/* What shoal-place and the preloaded trace, drivers/rank/trace/, agree on. Each process that
- * starts MPI appends two ints to the file that the variable names: WORLD_STARTING, and after that
- * the size of MPI_COMM_WORLD or WORLD_UNKNOWN. */
+/* What Shoal and the preloaded trace, drivers/rank/trace/, agree on. A process that starts MPI
+ * appends an entry to the file of its host in a folder, before MPI_Init and again after it. If it
+ * sees that the launch is in vain, it ends there. */
 #pragma once
 
-#define WORLD_VARIABLE "SHOAL_WORLD"
+#include <stdbool.h>
+
+#define WORLD_FOLDER "SHOAL_WORLD"
+#define WORLD_RANKS "SHOAL_WORLD_RANKS"     /* how many there must be; unset for one */
+#define WORLD_LIBRARY "SHOAL_WORLD_LIBRARY" /* the real path of the MPI, if no other will do */
 
 enum { WORLD_STARTING = 0, WORLD_UNKNOWN = -1 };
 
-/* In the answer of `shoal-place --collect`, if the ranks were seen to form one run. */
-#define WORLD_SEEN "world_seen"
+struct world_entry {
+    int size; /* of MPI_COMM_WORLD, or one of the above */
+    bool has_stopped;
+    char library[1024], version[128]; /* each may be empty */
+};

@@ -4,12 +4,13 @@
 #include "drivers/harness/world.h"
 
 #include <inttypes.h>
+#include <mpi.h>
 #include <stdio.h>
 
 static const char usage[] =
     "Usage: LAUNCHER shoal-probe ranks=R\n\n"
     "Checks a launcher for `shoal`: prints the ranks and hosts that MPI has, and exits 1 if the\n"
-    "ranks are not R.\n";
+    "ranks are not R. With --version, it prints which MPI it loads.\n";
 
 static guint count_hosts(const struct world *world) {
     g_autoptr(RankReport) own = rank_report_create(world->rank);
@@ -21,6 +22,9 @@ static guint count_hosts(const struct world *world) {
 int main(int argc, char **argv) {
     if (argc == 2 && g_str_equal(argv[1], "--help"))
         return fputs(usage, stdout) < 0 ? EXIT_FAILED : EXIT_FINE;
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    if (argc == 2 && g_str_equal(argv[1], "--version"))
+        return MPI_Get_library_version(version, &(int){0}) || puts(version) < 0;
     uint64_t ranks = 0;
     if (argc != 2 || !g_str_has_prefix(argv[1], "ranks=") ||
         !number_parse_count(argv[1] + strlen("ranks="), &ranks) || ranks == 0) {

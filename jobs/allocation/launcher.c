@@ -8,6 +8,7 @@
 #include "common/error.h"
 #include "common/files.h"
 #include "jobs/system/guard.h"
+#include "jobs/system/mpi.h"
 #include "jobs/system/process.h"
 #include "jobs/system/spawn.h"
 
@@ -206,9 +207,30 @@ static char *probe(const struct launcher *launcher, const char *const *environme
                                                              : g_strdup("it started no MPI run");
 }
 
-/* The commands that a setting may stand for, in the order in which to try them. */
-static GPtrArray *commands_to_try(const char *setting, const struct allocation *allocation,
-                                  const char *const *environment) {
+/* Debian has one program under several names. */
+static void add_from_path(const char *const *environment, GPtrArray *commands) {
+    g_autofree char *last = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        for (const char *const *program = kinds[i].programs; *program; program++) {
+            g_autofree char *path = spawn_find_program(*program, environment, NULL);
+            if (!path || (last && files_are_one(last, path)))
+                continue;
+            g_ptr_array_add(commands, g_strdup(*program));
+            g_free(last);
+            last = g_steal_pointer(&path);
+        }
+}
+
+/* Whether the PATH leads to that launcher too, or to the system's choice among Debian's. */
+static bool is_on_path(const char *mpiexec, const char *const *environment) {
+    g_autofree char *mpirun = spawn_find_program("mpirun", environment, NULL);
+    g_autofree char *here = mpirun ? g_path_get_dirname(mpirun) : NULL;
+    g_autofree char *there = g_path_get_dirname(mpiexec);
+    return mpirun && (g_str_equal(there, "/usr/bin") || files_are_one(here, there));
+}
+
+GPtrArray *launcher_commands(const char *setting, const char *library,
+                             const struct allocation *allocation, const char *const *environment) {
     GPtrArray *commands = g_ptr_array_new_with_free_func(g_free);
     const bool is_auto = g_ascii_strcasecmp(setting, "auto") == 0;
     g_auto(GStrv) words = spawn_split_words(setting, NULL);
@@ -225,36 +247,46 @@ static GPtrArray *commands_to_try(const char *setting, const struct allocation *
     /* Outside a job, a sweep's srun is meant for when it is submitted, so it counts as `auto`. */
     if (own)
         own->add_commands(own->name, own->name, environment, commands);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        for (const char *const *program = kinds[i].programs; *program; program++) {
-            g_autofree char *path = spawn_find_program(*program, environment, NULL);
-            if (path)
-                g_ptr_array_add(commands, g_strdup(*program));
-        }
+    /* Another MPI than ours cannot be probed. Its own launcher is the likeliest to suit it. */
+    const bool is_other = library && !mpi_is_shoals(library, environment);
+    library = library ? library : mpi_library_of_shoal(environment);
+    const char *mpiexec = library ? mpi_launcher_of(library) : NULL;
+    if (mpiexec && (is_other || !is_on_path(mpiexec, environment)))
+        g_ptr_array_insert(commands, is_other ? 0 : -1,
+                           spawn_join_words((const char *[]){mpiexec, NULL}));
+    if (!mpiexec || !is_other)
+        add_from_path(environment, commands);
     return commands;
 }
 
-struct launcher *launcher_find(const char *setting, const struct allocation *allocation,
-                               const char *const *environment, GError **error) {
+struct launcher *launcher_create(const char *command, const struct allocation *allocation,
+                                 const char *const *environment, GError **error) {
     if (!allocation->cpus_per_core) {
         unfinished(error, "the scheduler did not describe the nodes of job %s", allocation->job);
         return NULL;
     }
-    g_autoptr(GPtrArray) commands = commands_to_try(setting, allocation, environment);
+    char **words = spawn_split_words(command, error);
+    if (!words)
+        return NULL;
+    /* Points run in folders of their own, where a relative path would lead elsewhere. */
+    if (strchr(words[0], '/')) {
+        g_autofree char *relative = words[0];
+        words[0] = g_canonicalize_filename(relative, NULL);
+    }
+    const struct launcher launcher = {g_strdup(command), words, kind_of(words[0], environment),
+                                      *allocation};
+    return g_memdup2(&launcher, sizeof launcher);
+}
+
+struct launcher *launcher_find(const char *setting, const struct allocation *allocation,
+                               const char *const *environment, GError **error) {
+    g_autoptr(GPtrArray) commands = launcher_commands(setting, NULL, allocation, environment);
     g_autoptr(GString) faults = g_string_new(commands->len ? "" : "no mpirun is on the PATH; ");
     for (guint i = 0; i < commands->len && !guard_stop_is_asked(); i++) {
-        g_autoptr(Launcher) launcher = g_new(struct launcher, 1);
-        *launcher = (struct launcher){.name = g_strdup(commands->pdata[i]),
-                                      .words = spawn_split_words(commands->pdata[i], error),
-                                      .allocation = *allocation};
-        if (!launcher->words)
+        g_autoptr(Launcher) launcher =
+            launcher_create(commands->pdata[i], allocation, environment, error);
+        if (!launcher)
             return NULL;
-        /* Points run in folders of their own, where a relative path would lead elsewhere. */
-        if (strchr(launcher->words[0], '/')) {
-            g_autofree char *relative = launcher->words[0];
-            launcher->words[0] = g_canonicalize_filename(relative, NULL);
-        }
-        launcher->kind = kind_of(launcher->words[0], environment);
         g_autofree char *fault = probe(launcher, environment);
         if (!fault)
             return g_steal_pointer(&launcher);

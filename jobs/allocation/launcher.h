@@ -11,8 +11,16 @@ struct rank_layout {
 
 struct launcher;
 
-/* `setting` is "auto" or a command with its flags. A launcher is taken only once it has started
- * two ranks of one MPI run; the error says what each one did instead. */
+/* The commands that a setting may stand for, in the order in which to try them. `setting` is "auto"
+ * or a command with its flags. `library` is the program's MPI, or NULL if that is unknown. */
+GPtrArray *launcher_commands(const char *setting, const char *library,
+                             const struct allocation *allocation, const char *const *environment);
+
+struct launcher *launcher_create(const char *command, const struct allocation *allocation,
+                                 const char *const *environment, GError **error);
+
+/* For Shoal's own MPI: the first of those commands that starts two ranks of one MPI run. The error
+ * says what each one did instead. */
 struct launcher *launcher_find(const char *setting, const struct allocation *allocation,
                                const char *const *environment, GError **error);
 void launcher_destroy(struct launcher *launcher);

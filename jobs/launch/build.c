@@ -207,7 +207,7 @@ static bool fail_if_overwritten(const struct manifest *products, const struct po
 
 static bool run_all(const struct folder *folder, GHashTable *used, const GPtrArray *builds,
                     GError **error) {
-    g_autoptr(Environments) environments = environments_create(NULL, NULL);
+    g_autoptr(Environments) environments = environments_create();
     g_autoptr(GPtrArray) products =
         g_ptr_array_new_with_free_func((GDestroyNotify)manifest_destroy);
     g_autoptr(GHashTable) makers = g_hash_table_new_full(NULL, NULL, NULL, g_free);

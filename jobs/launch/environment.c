@@ -1,10 +1,9 @@
-/* The environment that a list of modules gives, and the launcher that works in it. */
+/* The environment that a list of modules gives. */
 #include "jobs/launch/environment.h"
 
 #include <string.h>
 
 #include "common/error.h"
-#include "common/files.h"
 #include "common/number.h"
 #include "jobs/system/process.h"
 #include "jobs/workloads/placeholders.h"
@@ -13,32 +12,23 @@ enum { TIMEOUT_SECONDS = 120 };
 
 struct loaded_modules {
     char **environment;
-    struct launcher *launcher;
-    GError *environment_error, *launcher_error;
+    GError *error;
 };
 
 struct environments {
-    const struct allocation *allocation;
-    const char *launcher_setting;
     GHashTable *by_modules; /* -> struct loaded_modules */
-    GHashTable *mpi_of;     /* a program's path -> the name of its MPI library, or "" */
 };
 
 static void modules_destroy(struct loaded_modules *loaded) {
     g_strfreev(loaded->environment);
-    launcher_destroy(loaded->launcher);
-    g_clear_error(&loaded->environment_error);
-    g_clear_error(&loaded->launcher_error);
+    g_clear_error(&loaded->error);
     g_free(loaded);
 }
 
-struct environments *environments_create(const struct allocation *allocation,
-                                         const char *launcher_setting) {
+struct environments *environments_create(void) {
     struct environments *environments = g_new(struct environments, 1);
-    *environments = (struct environments){
-        allocation, launcher_setting,
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)modules_destroy),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    environments->by_modules =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)modules_destroy);
     return environments;
 }
 
@@ -46,7 +36,6 @@ void environments_destroy(struct environments *environments) {
     if (!environments)
         return;
     g_hash_table_unref(environments->by_modules);
-    g_hash_table_unref(environments->mpi_of);
     g_free(environments);
 }
 
@@ -95,13 +84,13 @@ static struct loaded_modules *modules_of(struct environments *environments,
     if (!loaded) {
         loaded = g_new0(struct loaded_modules, 1);
         g_auto(GStrv) base = launcher_environment();
-        loaded->environment = modules ? load_modules(modules, base, &loaded->environment_error)
-                                      : g_steal_pointer(&base);
+        loaded->environment =
+            modules ? load_modules(modules, base, &loaded->error) : g_steal_pointer(&base);
         g_hash_table_insert(environments->by_modules, g_strdup(modules ? modules : ""), loaded);
     }
     if (loaded->environment)
         return loaded;
-    g_propagate_error(error, g_error_copy(loaded->environment_error));
+    g_propagate_error(error, g_error_copy(loaded->error));
     return NULL;
 }
 
@@ -123,48 +112,4 @@ char **environments_of_point(struct environments *environments, const struct poi
         environment = g_environ_setenv(environment, key.member, value, true);
     }
     return environment;
-}
-
-const struct launcher *environments_launcher(struct environments *environments,
-                                             const struct point *point, GError **error) {
-    struct loaded_modules *loaded = modules_of(environments, point, error);
-    if (!loaded)
-        return NULL;
-    if (!loaded->launcher && !loaded->launcher_error)
-        loaded->launcher =
-            launcher_find(environments->launcher_setting, environments->allocation,
-                          (const char *const *)loaded->environment, &loaded->launcher_error);
-    if (!loaded->launcher)
-        g_propagate_error(error, g_error_copy(loaded->launcher_error));
-    return loaded->launcher;
-}
-
-static const char *mpi_library(struct environments *environments, const char *program,
-                               const char *const *environment) {
-    char *library = g_hash_table_lookup(environments->mpi_of, program);
-    if (library)
-        return library;
-    const char *const arguments[] = {"ldd", program, NULL};
-    g_autoptr(Process) ldd = process_run(&(struct process_request){
-        .arguments = arguments, .environment = environment, .timeout = TIMEOUT_SECONDS});
-    g_autoptr(GRegex) form = g_regex_new("\\blibmpi(ch)?\\.so[.0-9]*", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    library =
-        g_regex_match(form, ldd->out->str, 0, &match) ? g_match_info_fetch(match, 0) : g_strdup("");
-    g_hash_table_insert(environments->mpi_of, g_strdup(program), library);
-    return library;
-}
-
-bool environments_check_mpi(struct environments *environments, const struct point *point,
-                            const char *program, const char *const *environment, GError **error) {
-    if (keys_member(&point->keys, FAMILY_EXTRACT, "ranks") || point->keys.ranks == 1)
-        return true;
-    g_autofree char *probe = files_beside_program("shoal-probe");
-    const char *theirs = mpi_library(environments, program, environment);
-    const char *ours = mpi_library(environments, probe, environment);
-    return !*theirs || strcmp(theirs, ours) == 0 ||
-           failure(error,
-                   "%s uses %s, but Shoal and its launcher use %s; set launcher in [slurm], "
-                   "and extract.ranks to a regex that finds the program's rank count",
-                   program, theirs, *ours ? ours : "another MPI");
 }

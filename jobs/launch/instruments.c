@@ -5,7 +5,6 @@
 #include "common/gpu_pool.h"
 #include "common/load.h"
 #include "common/model/resources.h"
-#include "common/world.h"
 #include "jobs/launch/launch.h"
 #include "jobs/launch/stopping.h"
 #include "jobs/system/guard.h"
@@ -47,23 +46,6 @@ static bool needs_place(const struct attempt *attempt) {
            (attempt->allocation->job && !attempt->allocation->is_on_node);
 }
 
-/* Whether copies form one MPI run shows in a launch that is traced, unless the program says so.
- * It may be cut before it does. */
-static bool checks_world(const struct attempt *attempt) {
-    const struct keys *keys = &attempt->point->keys;
-    return attempt->inspection->trace && keys->ranks > 1 &&
-           (!keys_member(keys, FAMILY_EXTRACT, "ranks") || stopping_applies(keys, attempt->kind));
-}
-
-static void warn_of_unseen_world(const char *program) {
-    static GHashTable *warned;
-    warned = warned ? warned : g_hash_table_new(NULL, NULL);
-    if (g_hash_table_add(warned, (char *)g_intern_string(program)))
-        message("Shoal did not see %s start MPI, so nothing shows that its copies form one run; "
-                "extract.ranks = REGEX would check that",
-                program);
-}
-
 /* srun replaces the lists of GPUs, so one that the sweep sets is set again behind it. */
 static void keep_own_pool(struct attempt *attempt) {
     for (struct key key = {0}; keys_next_in(&attempt->point->keys, FAMILY_ENV, &key);) {
@@ -85,8 +67,6 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
         add_place_words(attempt, NULL, "placement", attempt->wrappers);
         if (attempt->point->keys.parallel == PARALLEL_POOL)
             g_ptr_array_add(attempt->wrappers, g_strdup("pool=yes"));
-        if (checks_world(attempt))
-            g_ptr_array_add(attempt->wrappers, g_strdup("check_world=yes"));
         if (stopping_applies(&attempt->point->keys, attempt->kind))
             g_ptr_array_add(attempt->wrappers, g_strdup("watched=yes"));
         g_ptr_array_add(attempt->wrappers, g_strdup("--"));
@@ -128,10 +108,6 @@ static bool collect_placement(struct attempt *attempt, GError **error) {
         if (isnan(attempt->seconds))
             return failure(error, "the launcher ended before all ranks of the program had");
     }
-    if (checks_world(attempt) && !record_get(answer, WORLD_SEEN) &&
-        !keys_member(&point->keys, FAMILY_EXTRACT, "ranks"))
-        warn_of_unseen_world(attempt->invocation.words->pdata[0]);
-    record_unset(answer, WORLD_SEEN);
     record_unset(answer, "program_seconds");
     for (size_t i = 0; i < record_size(answer); i++)
         if (!point_defines(point, record_name_at(answer, i)))
@@ -232,13 +208,12 @@ const struct stage ceiling_stage = {.after = add_ceiling};
 /* What starting and reaping a program costs on its own CPU, outside its own accounts. */
 static const double START_SECONDS = 1e-3;
 
-/* What srun starts is not our child, and other nodes are out of sight. There the ranks
- * measure for themselves: see drivers/rank/other_work.c. */
+/* What a launcher starts in a job may be the scheduler's child and not ours, and other nodes are
+ * out of sight. There the ranks measure for themselves: see drivers/rank/other_work.c. */
 static bool is_in_sight(const struct attempt *attempt) {
-    const char *launcher = attempt->launch->launcher;
+    const struct allocation *allocation = attempt->allocation;
     return attempt->point->keys.nodes <= 1 &&
-           (!attempt->allocation->job || attempt->allocation->is_on_node) &&
-           !(launcher && strstr(launcher, "srun"));
+           (!allocation->job || (allocation->is_on_node && !attempt->launch->launcher));
 }
 
 static bool start_watch(struct attempt *attempt, G_GNUC_UNUSED GError **error) {

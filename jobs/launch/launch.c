@@ -62,22 +62,14 @@ static bool add_launcher(struct attempt *attempt, GError **error) {
         launcher_add_lone_words(attempt->allocation, attempt->wrappers);
         return true;
     }
-    const struct launcher *launcher = environments_launcher(attempt->environments, point, error);
+    const struct launcher *launcher = mpi_choice_launcher(attempt->mpi, error);
     if (!launcher)
         return false;
     const struct rank_layout layout = {point->keys.nodes, point->keys.ranks,
                                        point->keys.ranks_per_node, point->keys.threads};
     launcher_add_words(launcher, &layout, attempt->wrappers);
     attempt->launch->launcher = g_intern_string(launcher_name(launcher));
-
-    /* The harness counts its ranks itself. */
-    const char *const *environment = (const char *const *)attempt->environment;
-    g_autofree char *program = attempt->workload->has_harness
-                                   ? NULL
-                                   : spawn_find_program(attempt->invocation.words->pdata[0],
-                                                        environment, attempt->invocation.workdir);
-    return !program ||
-           environments_check_mpi(attempt->environments, point, program, environment, error);
+    return true;
 }
 
 static GArray *outputs_of(const struct process *process) {
@@ -293,8 +285,10 @@ struct launch *attempt_run(struct attempt attempt, GString *log) {
                                              .words = g_ptr_array_new_with_free_func(g_free)};
 
     g_autoptr(GError) error = NULL;
-    if (!run_stages(&attempt, &error) &&
-        (guard_stop_is_asked() || (attempt.process && was_cut_short(&attempt, attempt.process)))) {
+    if ((!run_stages(&attempt, &error) &&
+         (guard_stop_is_asked() ||
+          (attempt.process && was_cut_short(&attempt, attempt.process)))) ||
+        !world_review(&attempt, &error)) {
         g_clear_pointer(&attempt.launch, launch_destroy);
     } else {
         if (error)

@@ -4,6 +4,7 @@
 
 #include "jobs/launch/copies.h"
 #include "jobs/launch/environment.h"
+#include "jobs/launch/world.h"
 #include "jobs/store/manifests.h"
 #include "jobs/workloads/workload.h"
 
@@ -17,6 +18,7 @@ struct attempt {
     double time_left; /* seconds until the job must stop */
     enum launch_kind kind;
     struct copies *copies;
+    struct mpi_choice *mpi;        /* NULL for a point without ranks */
     struct inspection *inspection; /* learns which files it uses and writes */
     GString *evidence;             /* gets its outputs, packed */
 
@@ -38,8 +40,9 @@ struct attempt {
     GPtrArray *scratch;      /* paths to remove at the end */
 };
 
-/* Whatever goes wrong makes a launch that is not ok. NULL means that it was cut short from outside
- * and says nothing about the point. `log` gets what is worth keeping, if anything. */
+/* Whatever goes wrong makes a launch that is not ok. NULL means that it was cut short from outside,
+ * or had the wrong launcher, and says nothing about the point. `log` gets what is worth keeping, if
+ * anything. */
 struct launch *attempt_run(struct attempt attempt, GString *log);
 
 /* ---- For the stages ---- */

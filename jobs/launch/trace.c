@@ -180,6 +180,8 @@ static bool start_trace(struct attempt *attempt, GError **error) {
     g_autofree char *folders = trace_folders_of(attempt);
     g_autoptr(Record) variables =
         variables_for(attempt->environment, preload, attempt->trace_path, folders);
+    if (!world_watch(attempt, variables, error))
+        return false;
     set_variables(attempt, variables);
     return true;
 }

@@ -3,8 +3,7 @@
 
 #include <stdlib.h>
 
-#include "common/files.h"
-#include "jobs/system/process.h"
+#include "jobs/system/mpi.h"
 #include "jobs/system/spawn.h"
 
 #define NONE "none"
@@ -19,9 +18,8 @@ static bool has_ranks(const struct point *point) {
 static struct manifest_entry entry_in_environment(enum entry_kind kind, const char *name,
                                                   const char *value, const struct point *point) {
     const struct keys *keys = &point->keys;
-    const bool has_own_paths =
-        kind == ENTRY_MPI &&
-        (keys_member(keys, FAMILY_ENV, "PATH") || keys_member(keys, FAMILY_ENV, "LD_LIBRARY_PATH"));
+    const bool has_own_paths = *name && (keys_member(keys, FAMILY_ENV, "PATH") ||
+                                         keys_member(keys, FAMILY_ENV, "LD_LIBRARY_PATH"));
     g_autofree char *whole = has_own_paths   ? g_strconcat(name, " of point ", point->id, NULL)
                              : keys->modules ? g_strconcat(name, " with ", keys->modules, NULL)
                                              : g_strdup(name);
@@ -75,41 +73,24 @@ static const char *with_real_name(const char *path) {
     return g_intern_string(whole);
 }
 
-/* A script links none, and then Shoal's own probe shows which one the environment offers. */
-static const char *find_library(const char *program, const char *const *environment) {
-    g_autofree char *probe = files_beside_program("shoal-probe");
-    const char *const arguments[] = {"ldd", program, probe, NULL};
-    g_autoptr(Process) ldd = process_run(&(struct process_request){
-        .arguments = arguments, .environment = environment, .timeout = 60});
-    g_autoptr(GRegex) form = g_regex_new(
-        "\\tlibmpi(?:ch|_cray|_gnu|_intel)?(?:_\\d+)?\\.so\\S* => (/.*) \\(", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *path =
-        g_regex_match(form, ldd->out->str, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    return with_real_name(path);
-}
-
+/* A script links none, and then Shoal's own shows which one the environment offers. */
 static void add_library(struct manifest *manifest, const struct manifest_entry *program,
-                        const struct point *point, const char *const *environment,
-                        GHashTable *known) {
+                        const struct point *point, const char *const *environment) {
+    const char *linked = mpi_library_of(program->path, environment);
+    const char *library = with_real_name(linked ? linked : mpi_library_of_shoal(environment));
     g_autofree char *name = g_strconcat("library for ", program->name, NULL);
-    struct manifest_entry entry = entry_in_environment(ENTRY_MPI, name, NULL, point);
-    g_autofree char *question = g_strconcat(entry.name, "\n", program->path, NULL);
-    if (!g_hash_table_contains(known, question))
-        g_hash_table_insert(known, g_strdup(question),
-                            (gpointer)find_library(program->path, environment));
-    if ((entry.value = g_hash_table_lookup(known, question)))
-        manifest_set(manifest, entry);
+    if (library)
+        manifest_set(manifest, entry_in_environment(ENTRY_MPI, name, library, point));
 }
 
 void site_add_mpi(struct manifest *manifest, const struct point *point,
-                  const char *const *environment, GHashTable *known) {
+                  const char *const *environment) {
     if (!has_ranks(point))
         return;
     for (guint i = manifest->entries->len; i-- > 0;) {
         const struct manifest_entry *entry = manifest->entries->pdata[i];
         if (entry->kind == ENTRY_PROGRAM)
-            add_library(manifest, entry, point, environment, known);
+            add_library(manifest, entry, point, environment);
     }
     g_autofree char *path = spawn_find_program("mpirun", environment, NULL);
     const char *mpirun = with_real_name(path);

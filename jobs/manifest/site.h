@@ -13,7 +13,6 @@ void site_add_settings(struct manifest *manifest, const struct run *run,
 void site_add_launcher(struct manifest *manifest, const char *setting, const char *launcher,
                        const struct point *point, const struct manifest *label);
 
-/* Adds the MPI that an environment gives to the manifest's programs, if the point has ranks.
- * `known` keeps what it has asked, as interned texts under keys that are to be freed. */
+/* Adds the MPI that an environment gives to the manifest's programs, if the point has ranks. */
 void site_add_mpi(struct manifest *manifest, const struct point *point,
-                  const char *const *environment, GHashTable *known);
+                  const char *const *environment);

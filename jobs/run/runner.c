@@ -24,6 +24,7 @@ struct runner {
     const struct runner_setup *setup;
     struct schedule *schedule;
     struct environments *environments;
+    struct mpi_choices *mpis;
     struct copies *copies;
     struct recorder *recorder;
     GHashTable *unconverted; /* from find_unconverted */
@@ -85,13 +86,13 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
 
     g_autoptr(Places) places = places_create(point, setup->folder->path, 0);
     g_auto(GStrv) environment = environments_of_point(runner->environments, point, places, NULL);
-    const struct launcher *launcher =
-        point->keys.parallel & PARALLEL_RANKS && !build_has_failed(point, setup->folder->path)
-            ? environments_launcher(runner->environments, point, NULL)
+    struct mpi_choice *mpi =
+        point->keys.parallel & PARALLEL_RANKS && environment
+            ? mpi_choices_get(runner->mpis, point, (const char *const *)environment)
             : NULL;
     g_autoptr(Inspection) inspection =
         manifests_inspect(setup->manifests, point, turn.kind, (const char *const *)environment,
-                          launcher ? launcher_name(launcher) : NULL, error);
+                          mpi_choice_probed_name(mpi), error);
     if (!inspection)
         return false;
     const struct attempt attempt = {setup->folder,
@@ -101,6 +102,7 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
                                     fmax(runner->deadline - now(), 1e-3),
                                     .kind = turn.kind,
                                     .copies = runner->copies,
+                                    .mpi = mpi,
                                     .inspection = inspection,
                                     .evidence = evidence};
     const char *started = provenance_now();
@@ -327,8 +329,9 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
         return false;
     g_autoptr(Schedule) schedule = schedule_create(setup->folder->results->points);
     const char *launcher = setup->run->launcher_setting;
-    g_autoptr(Environments) environments =
-        environments_create(setup->allocation, launcher ? launcher : "auto");
+    g_autoptr(Environments) environments = environments_create();
+    g_autoptr(MpiChoices) mpis = mpi_choices_create(launcher ? launcher : "auto", setup->allocation,
+                                                    environments, setup->folder, setup->manifests);
     g_autoptr(Copies) copies = copies_create(setup->folder, setup->run->id);
     g_autoptr(Recorder) recorder = recorder_create(setup->folder, setup->run);
     g_autoptr(GHashTable) unconverted = find_unconverted(setup->folder->results->points);
@@ -338,6 +341,7 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
     struct runner runner = {.setup = setup,
                             .schedule = schedule,
                             .environments = environments,
+                            .mpis = mpis,
                             .copies = copies,
                             .recorder = recorder,
                             .unconverted = unconverted,

@@ -17,24 +17,22 @@ struct manifests {
     struct bindings *bindings;
     GHashTable *traced;     /* the points of which this run knows what they start */
     GHashTable *by_machine; /* an interned name -> the struct run that stands in for `run` */
-    GHashTable *compilers, *mpis;
+    GHashTable *compilers;
     struct kept_inputs kept;
 };
 
 struct manifests *manifests_open(const struct folder *folder, const struct run *run,
                                  const struct submitted *submitted, GError **error) {
     g_autoptr(Manifests) manifests = g_new(struct manifests, 1);
-    *manifests =
-        (struct manifests){folder,
-                           run ? *run : (struct run){0},
-                           run != NULL,
-                           submitted,
-                           digests_create(),
-                           .traced = g_hash_table_new(NULL, NULL),
-                           .by_machine = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                           .compilers = compilers_create(),
-                           .kept.seen = g_hash_table_new(NULL, NULL),
-                           .mpis = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *manifests = (struct manifests){folder,
+                                    run ? *run : (struct run){0},
+                                    run != NULL,
+                                    submitted,
+                                    digests_create(),
+                                    .traced = g_hash_table_new(NULL, NULL),
+                                    .by_machine = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                    .compilers = compilers_create(),
+                                    .kept.seen = g_hash_table_new(NULL, NULL)};
     manifests->bindings = bindings_open(folder, manifests->digests, error);
     return manifests->bindings ? g_steal_pointer(&manifests) : NULL;
 }
@@ -46,7 +44,6 @@ void manifests_close(struct manifests *manifests) {
     g_hash_table_unref(manifests->traced);
     g_hash_table_unref(manifests->compilers);
     g_hash_table_unref(manifests->by_machine);
-    g_hash_table_unref(manifests->mpis);
     g_hash_table_unref(manifests->kept.seen);
     digests_destroy(manifests->digests);
     g_free(manifests);
@@ -122,7 +119,7 @@ static struct manifest *declared_now(const struct manifests *manifests, const st
     if (named)
         manifest_merge(manifest, named);
     if (is_known && (environment || !keys_member(&point->keys, FAMILY_ENV, "LD_LIBRARY_PATH")))
-        site_add_mpi(manifest, point, environment, manifests->mpis);
+        site_add_mpi(manifest, point, environment);
     hash_here(manifests, manifest);
     return manifest;
 }

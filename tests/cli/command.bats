@@ -90,14 +90,10 @@ INI
     run -1 own 'command=echo 1 ranks' 'extract.ranks=(\d+) ranks' "${keys[@]}"
     assert_line ' 1 of ... 2 ranks'
 
-    # A stand-in for another MPI's launcher, and one for another MPI's library.
+    # A stand-in for another MPI's launcher.
     printf '#!/bin/sh\n[ "$1" = -n ] || exit 0\nshift 2\n"$@"\n"$@"\nexit 0\n' >foreign && chmod +x foreign
     run -1 shoal run workload=ocean variant=mpi ranks=2 oversubscribe=yes slurm.launcher=./foreign --no-report
     assert_line 'separate runs ... one rank'
-    echo 'int other(void) { return 0; }' | cc -shared -xc - -o libmpich.so.12 -Wl,-soname,libmpich.so.12
-    echo 'int other(void); int main(void) { return other(); }' | cc -xc - -xnone ./libmpich.so.12 -o program
-    run -1 own command=./program "${keys[@]}"
-    assert_output 'uses libmpich.so.12'
 }
 
 @test "modules are loaded, and one that is not there fails its points" {

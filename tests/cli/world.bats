@@ -7,7 +7,7 @@ load ../support/sweep
 
 RANKS=(parallel=mpi ranks=2 oversubscribe=yes)
 
-# ./together runs its words. ./alone hides the launcher from them, as another MPI's would be hidden.
+# ./together runs its words. ./alone hides the launcher from them.
 setup() {
     enter_scratch
     printf '#!/bin/sh\nexport ASAN_OPTIONS=detect_leaks=0\necho "$LD_PRELOAD" >>preloaded\n"$@" | cat\n' >together
@@ -57,7 +57,7 @@ assert_is_checked() {
         int MPI_Init(void) { exit(1); }' | cc -shared -fPIC -xc - -o libbroken.so
     echo 'int MPI_Init(void); int main(void) { return MPI_Init(); }' | cc -xc - -xnone ./libbroken.so -o program
     run -1 own 'command=sh -c "./program | cat"' "${RANKS[@]}"
-    assert_line '2 copies ... MPI_Init failed'
+    assert_line 'did not form one run ... mpirun: MPI_Init failed'
 }
 
 @test "a lone tool before the program is fine, and only a point's first launch is checked" {

@@ -8,12 +8,10 @@
 #include "common/model/resources.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
-#include "common/world.h"
 #include "drivers/rank/clock.h"
 #include "drivers/rank/instruments.h"
 #include "drivers/rank/place/openmp.h"
 #include "drivers/rank/place/prompt_output.h"
-#include "drivers/rank/place/world.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -28,7 +26,7 @@
 struct place_options {
     const char *folder; /* in which each rank leaves its report, as there is no MPI */
     uint64_t working_set;
-    bool is_pool, checks_world, is_watched;
+    bool is_pool, is_watched;
 };
 
 struct placed_rank {
@@ -279,9 +277,6 @@ static bool run_program(const struct placed_rank *self, char **command, int *sta
     struct rank *rank = self->rank;
     command = take_variables(command);
     openmp_set_up(rank, command[0], self->options->is_pool);
-    g_autofree char *report = path_of(self->options->folder, self->origin.local_rank);
-    if (self->options->checks_world)
-        world_watch(report);
     g_autoptr(PromptOutput) output =
         self->options->is_watched ? prompt_output_begin(rank->keys->ranks, error) : NULL;
     if (self->options->is_watched && !output)
@@ -344,9 +339,6 @@ static const struct option_spec own_keys[] = {
      .help = "the bytes that all ranks together go over"},
     {"pool", OPTION_FLAG, .fallback = "no", .field = FIELD(struct place_options, is_pool),
      .help = "the program places its own workers, so OpenMP is to bind none"},
-    {"check_world", OPTION_FLAG, .fallback = "no",
-     .field = FIELD(struct place_options, checks_world),
-     .help = "have --collect fail if the trace sees MPI start with another number of ranks"},
     {"watched", OPTION_FLAG, .fallback = "no", .field = FIELD(struct place_options, is_watched),
      .help = "make the program write its output line by line"},
     {0},
@@ -371,14 +363,10 @@ static struct option_spec *borrow_launch_keys(void) {
 static bool collect(const struct keys *keys, const char *folder, GError **error) {
     g_autoptr(GPtrArray) reports = read_all_reports(folder, keys->ranks, error);
     g_autoptr(Record) columns = record_create();
-    bool is_world_seen = false;
     if (!reports || !check_nothing_left(reports, error) ||
-        !world_check(folder, keys->ranks, &is_world_seen, error) ||
         !instruments_combine(reports, keys, columns, error))
         return false;
     combine_children(reports, columns);
-    if (is_world_seen)
-        record_set(columns, WORLD_SEEN, "yes");
     g_autoptr(GString) line = g_string_new(NULL);
     csv_add_record(line, columns);
     csv_end_row(line);
