@@ -1,13 +1,12 @@
-/* The answers to --forecast: measured points, and the law beyond them in its band. */
+/* The answers to --forecast: measured points, and the trend beyond them in its band. */
 #include "analysis/charts/kinds.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
 #include "analysis/study/predictions.h"
-#include "common/statistics/law_fit.h"
 
 #include <math.h>
 
-enum { MOST_PANELS = 12, CURVE_POINTS = 40, MEASURED = 1, FORECAST = 2, DASHED = 2 };
+enum { MOST_PANELS = 12, CURVE_POINTS = 120, MEASURED = 1, FORECAST = 2, DASHED = 2 };
 
 /* Predictions that differ only in the key of the x axis. */
 struct panel {
@@ -17,19 +16,21 @@ struct panel {
 
 static GArray *find_panels(const struct section *section, const char *key, GArray *places) {
     GArray *panels = g_array_new(false, false, sizeof(struct panel));
-    for (guint i = 0; i < section->predictions->len; i++) {
+    for (guint i = 0; i < MIN(section->predictions->len, MOST_SHOWN_PREDICTIONS); i++) {
         const struct prediction *each = section->predictions->pdata[i];
-        if (!each->fit || !g_str_equal(each->fit->along[0], key))
+        if (!each->forecast || !g_str_equal(each->along[0], key))
             continue;
-        const struct law_fit *forecast = each->fit->laws;
+        const GArray *costs = each->forecast->costs;
+        const double least = g_array_index(costs, struct datum, 0).keys[0];
+        const double most = g_array_index(costs, struct datum, costs->len - 1).keys[0];
         struct panel *last =
             panels->len ? &g_array_index(panels, struct panel, panels->len - 1) : NULL;
-        if (last && last->first->fit == each->fit && last->first->target[1] == each->target[1])
+        if (last && last->first->forecast == each->forecast &&
+            last->first->target[1] == each->target[1])
             last->most = fmax(last->most, each->target[0]);
         else
-            g_array_append_val(panels,
-                               ((struct panel){each, fmin(forecast->least[0], each->target[0]),
-                                               fmax(forecast->most[0], each->target[0])}));
+            g_array_append_val(panels, ((struct panel){each, fmin(least, each->target[0]),
+                                                       fmax(most, each->target[0])}));
         if (panels->len <= MOST_PANELS)
             g_array_append_val(places, ((struct datum){.keys = {each->target[0]}}));
     }
@@ -38,7 +39,7 @@ static GArray *find_panels(const struct section *section, const char *key, GArra
 
 /* A law in two keys is shown with the points whose second key is nearest to the target's. */
 static double nearest_second(const struct prediction *prediction) {
-    const char *key = prediction->fit->along[1];
+    const char *key = prediction->along[1];
     double nearest = 0;
     for (guint i = 0; key && i < prediction->series->len; i++) {
         const double value = entry_number(prediction->series->pdata[i], key);
@@ -50,7 +51,7 @@ static double nearest_second(const struct prediction *prediction) {
 
 static char *panel_title(const struct prediction *prediction, double second) {
     GString *title = g_string_new(prediction->name);
-    const char *key = prediction->fit->along[1];
+    const char *key = prediction->along[1];
     if (key)
         g_string_append_printf(title, "%s%s=%s", title->len ? ", " : "", key_short_name(key),
                                key_value_text(prediction->target[1]).text);
@@ -63,20 +64,21 @@ static char *panel_title(const struct prediction *prediction, double second) {
 
 static void add_panel(struct curves *curves, const struct panel *panel, GArray *places) {
     const struct prediction *prediction = panel->first;
-    const struct fit *fit = prediction->fit;
     const double second = nearest_second(prediction);
     g_autofree char *title = panel_title(prediction, second);
     curves_begin_panel(curves, title);
     curves_begin_curve(curves, FORECAST, "forecast");
     for (int i = 0; i <= CURVE_POINTS; i++) {
         const double x = panel->least * pow(panel->most / panel->least, (double)i / CURVE_POINTS);
-        curves_add_point(curves, x, law_fit_at(fit->laws, (double[]){x, prediction->target[1]}));
+        curves_add_point(curves, x,
+                         forecast_at(prediction->forecast, (double[]){x, prediction->target[1]}));
     }
     curves_begin_curve(curves, MEASURED, "measured");
     for (guint i = 0; i < prediction->series->len; i++) {
         const struct entry *entry = prediction->series->pdata[i];
-        const double x = entry_number(entry, fit->along[0]);
-        if (x > 0 && (!fit->along[1] || entry_number(entry, fit->along[1]) == second)) {
+        const double x = entry_number(entry, prediction->along[0]);
+        if (x > 0 &&
+            (!prediction->along[1] || entry_number(entry, prediction->along[1]) == second)) {
             curves_add_point(curves, x, entry->value);
             g_array_append_val(places, ((struct datum){.keys = {x}}));
         }
@@ -100,7 +102,7 @@ static void chart_along(struct charts *charts, const struct section *section, co
         add_panel(curves, &g_array_index(panels, struct panel, p), places);
 
     g_string_append(chart->caption, "The dashed line is a forecast, not a measurement. Its band is "
-                                    "the 95% interval, which includes doubt about the law.");
+                                    "the 95% interval, which widens away from the points.");
     if (panels->len > MOST_PANELS)
         g_string_append_printf(chart->caption, " Only %d panels are drawn; forecast.csv has all.",
                                MOST_PANELS);

@@ -23,6 +23,7 @@
     ROW(FINDING_BEHAVIOUR, find_behaviour)                                                         \
     ROW(FINDING_CROSSING, find_crossings)                                                          \
     ROW(FINDING_SCALING_LAW, find_scaling_laws)                                                    \
+    ROW(FINDING_LIMITS, find_limits)                                                               \
     ROW(FINDING_GROWTH, find_growth)                                                               \
     ROW(FINDING_EFFICIENCY, find_efficiencies)                                                     \
     ROW(FINDING_OVERHEAD, find_overheads)                                                          \
@@ -134,7 +135,3 @@ const char *method_name(const struct finder *finder, const struct entry *entry, 
 
 /* The best of the entries but for one, which may be NULL. */
 const struct entry *entries_best(const GPtrArray *entries, const struct entry *but);
-
-/* Continues a sentence on a law of strong scaling with what it says about more processors. */
-struct fit;
-void finding_say_limits(struct finder *finder, const struct fit *fit);

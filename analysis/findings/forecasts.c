@@ -1,68 +1,64 @@
 /* Rules on what was not measured: the limits of scaling, and the targets of --forecast. */
 #include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/limits.h"
 #include "analysis/study/predictions.h"
+#include "analysis/study/speedup.h"
 #include "common/format.h"
 
 #include <math.h>
 
-static void say_count(struct finder *finder, const char *name, struct estimate count,
-                      const char *unit, const struct fit *fit) {
-    finding_say(finder, " about %s%s%s", format_whole(count.median).text, unit ? " " : "",
-                unit ? unit : "");
-    if (count.median > fit->last->cores)
-        finding_say(finder, ", which is beyond what was measured");
-    if (round(count.high) > round(count.low))
-        finding_say(finder, ". The interval is %s to %s", format_whole(count.low).text,
-                    format_whole(count.high).text);
-    finding_figure(finder, name, cell_estimate(CELL_WHOLE, count, NULL));
+/* ---- How far more processors will go ---- */
+
+static void say_count(struct finder *finder, const char *name, const struct scaling_limits *limits,
+                      struct estimate count) {
+    g_autofree char *interval = limit_interval_text(limits, count);
+    finding_say(finder, " at about %.0f %s (%s).", count.median,
+                processors_word(finder->section, count.median), interval);
+    finding_figure(finder, name, cell_count((uint64_t)count.median));
 }
 
-static void say_counts(struct finder *finder, const struct limits *limits, const struct fit *fit) {
-    const char *unit = fit->along[0];
-    const char *efficiency = limits->law == LAW_AMDAHL ? ", and efficiency" : ". Efficiency";
-    if (limits->half_at.high == 0 && fit->laws->knee.after == 0) {
-        finding_say(finder, "%s is below a half from the start", efficiency);
-        finding_figure(finder, "never_half_efficient", cell_flag(true));
-    } else if (limit_is_known(limits->half_at)) {
-        finding_say(finder, "%s falls to a half at", efficiency);
-        say_count(finder, "half_efficient_at", limits->half_at, unit, fit);
-    } else if (limits->half_at.low > fit->last->cores && isfinite(limits->half_at.low)) {
-        finding_say(finder, "%s stays above a half up to %s %s at least", efficiency,
-                    format_whole(limits->half_at.low).text, unit);
-        finding_figure(finder, "half_efficient_beyond",
-                       cell_number(CELL_WHOLE, limits->half_at.low));
+static void state_limits(struct finder *finder, const GPtrArray *series,
+                         const struct scaling_limits *limits) {
+    const struct section *section = finder->section;
+    const struct entry *last = entries_last(series);
+    g_autoptr(GPtrArray) naming = view_swept_but(finder->view, section->processors);
+    g_autofree char *name = entry_name(last, naming);
+    finding_say(finder, *name ? "For %s, the" : "%sThe", name);
+    finding_say(finder, " best speed-up on up to %.0f %s is forecast as %s", limits->reach,
+                processors_word(section, 2), gain_text(limits->speedup).text);
+    if (last->base_cores > 1)
+        finding_say(finder, ", relative to %.0f %s", last->base_cores, processors_word(section, 2));
+    finding_say(finder, ".");
+    finding_figure(finder, "most_speedup", cell_estimate(CELL_REAL, limits->speedup, NULL));
+    if (limit_is_stated(limits->half_at)) {
+        finding_say(finder, " Efficiency falls to a half");
+        say_count(finder, "half_efficient_at", limits, limits->half_at);
     }
-    if (limit_is_known(limits->best_at) && limits->best_at.low > fit->laws->least[0]) {
-        finding_say(finder, ". By this law, more %s stop paying at", unit);
-        say_count(finder, "best_at", limits->best_at, NULL, fit);
+    if (limit_is_stated(limits->best_at)) {
+        finding_say(finder, " More %s stop paying", processors_word(section, 2));
+        say_count(finder, "best_at", limits, limits->best_at);
     }
+    finding_end(finder, (struct support){last, .entries = series});
 }
 
-/* The cap is the inverse of the fraction, so one that may be near 0 supports none. */
-static void say_cap(struct finder *finder, const struct limits *limits, const struct fit *fit) {
-    const struct entry *base = fit->last->base ? fit->last->base : fit->first;
-    if (!(limits->serial_fraction.low > limits->serial_fraction.median / 2))
-        return;
-    finding_say(finder, ": that caps the speed-up");
-    if (base->cores > 1)
-        finding_say(finder, " over %g %s", base->cores, fit->along[0]);
-    finding_say(finder, " at %s", format_number(limits->most_speedup).text);
-    finding_figure(finder, "most_speedup", cell_real(limits->most_speedup));
-}
-
-void finding_say_limits(struct finder *finder, const struct fit *fit) {
-    const struct limits limits = fit_limits(fit);
-    if (limits.law == LAW_AMDAHL)
-        say_cap(finder, &limits, fit);
-    say_counts(finder, &limits, fit);
+void find_limits(struct finder *finder) {
+    const char *key = view_may_be_weak(finder->view) ? NULL : finder->section->processors;
+    g_autoptr(GPtrArray) all = view_series_along(finder->view, key);
+    struct scaling_limits limits;
+    for (guint i = 0, said = 0; i < all->len && said < MOST_FINDINGS_OF_RULE; i++)
+        if (g_ptr_array_find(finder->rivals, entries_last(all->pdata[i]), NULL) &&
+            series_limits(all->pdata[i], &limits)) {
+            state_limits(finder, all->pdata[i], &limits);
+            said++;
+        }
 }
 
 /* ---- The targets of --forecast ---- */
 
 static void state_forecast(struct finder *finder, const struct prediction *prediction) {
     const struct metric *metric = finder->view->metric;
-    const struct estimate hours = prediction->core_hours;
+    const struct estimate hours = prediction->hours;
     if (*prediction->name)
         finding_say(finder, "For %s, ", prediction->name);
     finding_say(finder, "%s %s at %s is forecast as %s (%s).", *prediction->name ? "the" : "The",
@@ -73,14 +69,14 @@ static void state_forecast(struct finder *finder, const struct prediction *predi
                       cell_estimate(CELL_QUANTITY, prediction->value, metric->unit));
     finding_figure_of(finder, prediction->place, "hours", cell_estimate(CELL_REAL, hours, NULL));
     if (!isnan(hours.median))
-        finding_say(finder, " One such run would cost %s %s (%s to %s).",
+        finding_say(finder, " One such %s would cost %s %s (%s to %s).",
+                    entry_measurement(entries_last(prediction->series), METRIC_TIMED_STEPS) ? "step"
+                                                                                            : "run",
                     format_number(hours.median).text, section_hours_name(finder->section),
                     format_number(hours.low).text, format_number(hours.high).text);
     if (prediction->next) {
-        finding_say(finder, " Measuring %s next would narrow the interval most, by about %s.",
-                    prediction->next, format_percent(prediction->narrowing).text);
+        finding_say(finder, " To narrow the interval, measure %s next.", prediction->next);
         finding_figure(finder, "next", cell_text(prediction->next));
-        finding_figure(finder, "narrowing", cell_share(prediction->narrowing));
     }
     finding_end(finder, (struct support){entries_last(prediction->series),
                                          .entries = prediction->series, .chart = "forecast"});
@@ -98,7 +94,7 @@ void find_forecasts(struct finder *finder) {
             missing++;
             declined = each;
         }
-        largest = each->fit ? each : largest;
+        largest = each->forecast ? each : largest;
         if (largest && (!next || !g_str_equal(next->name, each->name)) &&
             said++ < MOST_FINDINGS_OF_RULE)
             state_forecast(finder, g_steal_pointer(&largest));

@@ -195,8 +195,6 @@ static void say_scaling_law(struct finder *finder, const struct fit *fit) {
                     format_percent(limits.serial_fraction.high).text);
     else
         say_law(finder, fit);
-    if (!finder->section->weak)
-        finding_say_limits(finder, fit);
 }
 
 void find_scaling_laws(struct finder *finder) {
@@ -215,7 +213,7 @@ void find_scaling_laws(struct finder *finder) {
         if (fit_is_sound(fit)) {
             say_scaling_law(finder, fit);
         } else {
-            finding_say(finder, "there is no forecast along %s", unit);
+            finding_say(finder, "no law of scaling fits");
             say_objection(finder, fit);
         }
         end_series(finder, series, unit, !fit_is_sound(fit));

@@ -256,10 +256,6 @@ static bool has_room(const struct table *table) {
     return table_rows(table) < MOST_TABLE_ROWS;
 }
 
-static struct cell limit_cell(struct estimate cores) {
-    return limit_is_known(cores) ? cell_estimate(CELL_WHOLE, cores, NULL) : EMPTY_CELL;
-}
-
 static void add_limits(struct table *table, const struct fit *fit) {
     static const char *const names[] = {[LAW_PERFECT] = "Amdahl",
                                         [LAW_AMDAHL] = "Amdahl",
@@ -273,8 +269,6 @@ static void add_limits(struct table *table, const struct fit *fit) {
     table_add(table, limits.law == LAW_USL ? cell_share(limits.contention) : EMPTY_CELL);
     table_add(table, limits.law == LAW_USL ? cell_real(limits.coherence) : EMPTY_CELL);
     table_add(table, cell_share(fit->laws->scatter));
-    table_add(table, limit_cell(limits.half_at));
-    table_add(table, limit_cell(limits.best_at));
     table_add_text(table, fit_is_sound(fit) ? names[limits.law] : "poor fit");
 }
 
@@ -285,11 +279,10 @@ static struct table *scaling_table(const struct view *view) {
     struct table *table = table_begin(
         view, "scaling",
         "Amdahl's law or the Universal Scalability Law (USL), for each series whose likeliest law "
-        "is one of them. The misfit is the typical distance of the points from the likeliest law. "
-        "The core counts come from all the laws that fit.",
+        "is one of them. The misfit is the typical distance of the points from the likeliest law.",
         keys, all->len);
     table_add_headings(table, "Amdahl serial fraction", "USL contention", "USL coherence", "misfit",
-                       "50% efficient at", "fastest at", "verdict", NULL);
+                       "verdict", NULL);
     for (guint i = 0; i < all->len && has_room(table); i++) {
         const struct fit *fit = series_fit(all->pdata[i], processors);
         if (!fit->laws->draws)

@@ -18,29 +18,44 @@ static enum key_kind kind_of(const struct section *section, const char *name) {
                : KIND_SIZE;
 }
 
-static struct fit *fit_create(const GPtrArray *series, const struct metric *metric,
-                              const char *first, const char *second) {
+/* The caller frees its points. */
+static struct law_fit_data series_data(const GPtrArray *series, const struct metric *metric,
+                                       const char *first, const char *second) {
     const struct section *section = entries_first(series)->section;
-    g_autofree struct datum *points = g_new(struct datum, series->len);
+    struct datum *points = g_new(struct datum, series->len);
     for (guint i = 0; i < series->len; i++) {
         const struct entry *entry = series->pdata[i];
         /* A pooled interval is wide for want of launches, and would overstate the point's error. */
-        const struct estimate value = measurement_estimate(entry_measurement(entry, metric->name));
+        const struct estimate own = measurement_estimate(entry_measurement(entry, metric->name));
         points[i] =
             (struct datum){{entry_number(entry, first), second ? entry_number(entry, second) : 0},
-                           value.median,
-                           law_fit_error(value)};
+                           entry_estimate(entry, metric->name).median,
+                           law_fit_error(own)};
     }
-    const struct law_fit_data data = {{kind_of(section, first), kind_of(section, second)},
-                                      metric->better == BETTER_HIGHER,
-                                      points,
-                                      series->len};
+    return (struct law_fit_data){{kind_of(section, first), kind_of(section, second)},
+                                 metric->better == BETTER_HIGHER,
+                                 points,
+                                 series->len};
+}
+
+struct forecast *series_forecast(const GPtrArray *series, const struct metric *metric,
+                                 const char *first, const char *second) {
+    const struct law_fit_data data = series_data(series, metric, first, second);
+    struct forecast *forecast = forecast_create(&data);
+    g_free(data.points);
+    return forecast;
+}
+
+static struct fit *fit_create(const GPtrArray *series, const struct metric *metric,
+                              const char *first, const char *second) {
+    const struct law_fit_data data = series_data(series, metric, first, second);
     struct fit *fit = g_new(struct fit, 1);
     *fit = (struct fit){entries_first(series),
                         entries_last(series),
                         metric,
                         {first, second},
                         law_fit_create(&data)};
+    g_free(data.points);
     return fit;
 }
 

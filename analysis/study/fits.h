@@ -3,8 +3,8 @@
 
 #include "analysis/study/entry.h"
 #include "common/number.h"
+#include "common/statistics/forecast.h"
 #include "common/statistics/growth.h"
-#include "common/statistics/law_fit.h"
 
 /* A metric's forecast from a series, along one key or two. */
 struct fit {
@@ -24,6 +24,10 @@ const struct fit *series_fit(const GPtrArray *series, const char *name);
 static inline bool fit_is_sound(const struct fit *fit) {
     return fit->laws->verdict == FIT_SOUND;
 }
+
+/* Along one key or two; `second` may be NULL. */
+struct forecast *series_forecast(const GPtrArray *series, const struct metric *metric,
+                                 const char *first, const char *second);
 
 /* The series along a key, which may be NULL, that have two numbers or more of it.
  * Under strong scaling, those along the processors each solve one problem. */

@@ -86,8 +86,8 @@ static bool is_processors(const struct section *section, const char *name) {
     if (!section->processors || view_sweeps(section->objective, name))
         return false;
     if (!section_key(section, name))
-        return g_str_equal(name, KEY_NAME(cores)) &&
-               !g_str_equal(section->processors, KEY_NAME(nodes));
+        return g_str_equal(name, KEY_NAME(cores)) && !section_counts(section, KEY_NAME(nodes)) &&
+               !section_counts(section, KEY_NAME(gpus));
     bool same = section_key(section, name)->role == ROLE_RESOURCE;
     if (same && entries_count_numbers(entries, name) > 1)
         return true;
@@ -197,9 +197,6 @@ static bool targets_check(const struct targets *targets, const GPtrArray *sectio
 
 /* ---- The answers ---- */
 
-/* A further point is worth naming if it narrows the interval by this share. */
-static const double LEAST_NARROWING = 0.1;
-
 /* One target, as a section knows it. The processors come first. */
 struct question {
     size_t count;
@@ -216,6 +213,7 @@ static double key_value(const struct asked *asked) {
 static void prediction_destroy(struct prediction *prediction) {
     g_ptr_array_unref(prediction->series);
     record_destroy(prediction->keys);
+    forecast_unref(prediction->forecast);
     g_free(prediction->name);
     g_free(prediction->place);
     g_free(prediction->model);
@@ -225,7 +223,9 @@ static void prediction_destroy(struct prediction *prediction) {
 }
 
 const char *section_hours_name(const struct section *section) {
-    return g_strcmp0(section->processors, KEY_NAME(nodes)) == 0 ? "node-hours" : "core-hours";
+    if (section_counts(section, KEY_NAME(gpus)))
+        return "GPU-hours";
+    return section_counts(section, KEY_NAME(nodes)) ? "node-hours" : "core-hours";
 }
 
 static struct record *shared_keys(const GPtrArray *series) {
@@ -251,7 +251,7 @@ static struct prediction *begin(GPtrArray *series, const GPtrArray *naming,
                                       .keys = shared_keys(series),
                                       .name = entry_name(entries_first(series), naming),
                                       .value = NO_ESTIMATE,
-                                      .core_hours = NO_ESTIMATE};
+                                      .hours = NO_ESTIMATE};
     GString *place = g_string_new(NULL);
     for (const struct asked *at = question->asked; at < question->asked + question->count; at++) {
         const struct number_text typed = key_value_text(at->value);
@@ -291,89 +291,124 @@ static char *reduce(const GPtrArray *series, const struct question *question,
     return NULL;
 }
 
-static enum law_verdict try_fit(struct prediction *prediction, GPtrArray *series,
-                                const struct asked *first, const struct asked *second) {
-    const struct fit *fit = series_fit_metric(series, entries_first(series)->view->metric,
-                                              first->key, second ? second->key : NULL);
-    const double target[] = {key_value(first), second ? key_value(second) : 0};
-    const enum law_verdict verdict = law_fit_judge(fit->laws, target);
-    if (verdict == FIT_SOUND || !prediction->fit) {
-        prediction->fit = fit;
-        memcpy(prediction->target, target, sizeof target);
-        g_ptr_array_ref(series);
-        g_ptr_array_unref(prediction->series);
-        prediction->series = series;
+/* Takes the keys of the question that the series varies. Where it varies both, but the target lies
+ * on a line that was measured, that line is the better guide. */
+static void choose_series(struct prediction *prediction, const struct question *question) {
+    for (size_t k = 0; k < question->count; k++) {
+        prediction->along[k] = question->asked[k].key;
+        prediction->target[k] = key_value(&question->asked[k]);
     }
-    return verdict;
-}
-
-/* Where no law in two keys holds, the target may still lie on a line that was measured. */
-static enum law_verdict choose_fit(struct prediction *prediction, const struct question *question) {
-    const struct asked *asked = question->asked;
-    const bool two = question->count == LAW_KEYS;
-    const enum law_verdict verdict =
-        try_fit(prediction, prediction->series, &asked[0], two ? &asked[1] : NULL);
-    for (size_t k = 0; k < LAW_KEYS && two && verdict != FIT_SOUND; k++) {
+    for (size_t k = 0; k < LAW_KEYS && prediction->along[1]; k++) {
         g_autoptr(GPtrArray) line = g_ptr_array_new();
         for (guint i = 0; i < prediction->series->len; i++)
-            if (entry_number(prediction->series->pdata[i], asked[1 - k].key) ==
-                key_value(&asked[1 - k]))
+            if (entry_number(prediction->series->pdata[i], prediction->along[1 - k]) ==
+                prediction->target[1 - k])
                 g_ptr_array_add(line, prediction->series->pdata[i]);
-        if (line->len && try_fit(prediction, line, &asked[k], NULL) == FIT_SOUND)
-            return FIT_SOUND;
+        if (line->len < FIT_FEWEST)
+            continue;
+        g_ptr_array_unref(prediction->series);
+        prediction->series = g_steal_pointer(&line);
+        prediction->along[0] = prediction->along[k];
+        prediction->target[0] = prediction->target[k];
+        prediction->along[1] = NULL;
+        prediction->target[1] = 0;
     }
-    return verdict;
+}
+
+/* The targets of a series share its forecasts, which `made` keeps by name. */
+static struct forecast *forecast_of(const struct prediction *prediction,
+                                    const struct metric *metric, GHashTable *made) {
+    const char *const *along = prediction->along;
+    g_autofree char *name = g_strdup_printf("%p %s\n%s\n%s", prediction->series->pdata[0],
+                                            metric->name, along[0], along[1] ? along[1] : "");
+    struct forecast *forecast = g_hash_table_lookup(made, name);
+    if (!forecast) {
+        forecast = series_forecast(prediction->series, metric, along[0], along[1]);
+        g_hash_table_insert(made, g_steal_pointer(&name), forecast);
+    }
+    return forecast;
+}
+
+static const char *key_name(const struct prediction *prediction, size_t key) {
+    return prediction->along[key] ? key_short_name(prediction->along[key]) : "";
+}
+
+static char *place_text(const struct prediction *prediction, const double keys[LAW_KEYS]) {
+    GString *text = g_string_new(NULL);
+    for (size_t k = 0; k < LAW_KEYS && prediction->along[k]; k++)
+        g_string_append_printf(text, "%s%s=%s", k ? ", " : "", key_name(prediction, k),
+                               key_value_text(keys[k]).text);
+    return g_string_free(text, false);
+}
+
+static char *objection(const struct prediction *prediction, enum forecast_verdict verdict) {
+    const char *first = key_name(prediction, 0), *second = key_name(prediction, 1);
+    if (verdict == FORECAST_TOO_FEW && *second)
+        return g_strdup_printf("it takes %d values each of %s and %s, and %d points",
+                               FIT_FEWEST_OF_TWO, first, second, 2 * FIT_FEWEST_OF_TWO);
+    if (verdict == FORECAST_TOO_FEW)
+        return g_strdup_printf("it takes %d values of %s", FIT_FEWEST, first);
+    if (verdict == FORECAST_NOT_POSITIVE)
+        return g_strdup("a value is missing, zero, negative or out of all range");
+    if (verdict == FORECAST_POOR_FIT)
+        return g_strdup_printf("no law in both %s and %s fits the points", first, second);
+    return g_strdup_printf("so far from these points, the top of the interval would be over %d "
+                           "times its bottom",
+                           FORECAST_WIDEST);
 }
 
 static void set_hours(struct prediction *prediction, struct estimate seconds) {
     const char *processors = entries_first(prediction->series)->section->processors;
     const double hours = processors ? record_real(prediction->keys, processors) / 3600 : NAN;
-    prediction->core_hours = estimate_times(seconds, hours);
+    prediction->hours = estimate_times(seconds, hours);
 }
 
-static char *note_on(const struct prediction *prediction) {
-    g_autofree char *knee = fit_knee_text(prediction->fit);
+/* The model, the note and the next point, which is at most a doubling from the nearest. */
+static void explain(struct prediction *prediction) {
+    const struct forecast *forecast = prediction->forecast;
+    const struct law law = forecast_law(forecast, prediction->target);
+    g_autofree char *cost =
+        law_text(&law, (const char *[]){key_name(prediction, 0), key_name(prediction, 1)});
+    prediction->model = g_strdup_printf(forecast->rate ? "1/(%s)" : "%s", cost);
+
+    const double *origin = forecast_origin(forecast, prediction->target)->keys;
+    g_autofree char *place = place_text(prediction, origin);
     g_autofree char *doubts = entries_doubts(prediction->series, false);
-    g_autofree char *check = fit_check_text(prediction->fit);
-    GString *note = g_string_new(NULL);
-    if (knee)
-        g_string_append_printf(note, "%s, and only what follows was fitted; ", knee);
-    if (*doubts)
-        g_string_append_printf(note, "it rests on points marked %s; ", doubts);
-    return g_string_free(g_string_append(note, check ? check : "too few points to check it"),
-                         false);
-}
-
-static void forecast_target(struct prediction *prediction, const struct question *question) {
-    const enum law_verdict verdict = choose_fit(prediction, question);
-    const struct fit *fit = prediction->fit;
-    if (verdict != FIT_SOUND) {
-        prediction->note = fit_objection(g_steal_pointer(&prediction->fit), verdict);
-        return;
-    }
-    prediction->value = law_fit_at(fit->laws, prediction->target);
-    prediction->model = fit_law_text(fit);
-    prediction->note = note_on(prediction);
-
-    const struct fit *time = series_fit_metric(
-        prediction->series, fit->first->section->points->metric, fit->along[0], fit->along[1]);
-    if (!fit->first->at && law_fit_judge(time->laws, prediction->target) == FIT_SOUND)
-        set_hours(prediction, law_fit_at(time->laws, prediction->target));
+    prediction->note = g_strconcat("it starts from ", place,
+                                   *doubts ? ", and rests on points marked " : "", doubts, NULL);
 
     double next[LAW_KEYS];
-    prediction->narrowing = 1 - law_fit_next_point(fit->laws, prediction->target, next);
-    if (prediction->narrowing >= LEAST_NARROWING)
-        prediction->next = fit_place_text(fit, next);
+    for (size_t k = 0; k < LAW_KEYS; k++)
+        next[k] = fmin(prediction->target[k], 2 * origin[k]);
+    if (next[0] < prediction->target[0] || next[1] < prediction->target[1])
+        prediction->next = place_text(prediction, next);
+}
+
+static void forecast_target(struct prediction *prediction, GHashTable *made) {
+    const struct entry *first = entries_first(prediction->series);
+    struct forecast *forecast = forecast_of(prediction, first->view->metric, made);
+    const enum forecast_verdict verdict = forecast_judge(forecast, prediction->target);
+    if (verdict != FORECAST_SOUND) {
+        prediction->note = objection(prediction, verdict);
+        return;
+    }
+    prediction->forecast = forecast_ref(forecast);
+    prediction->value = forecast_at(forecast, prediction->target);
+    explain(prediction);
+    const struct forecast *time = forecast_of(prediction, first->section->points->metric, made);
+    if (!first->at && forecast_judge(time, prediction->target) == FORECAST_SOUND)
+        set_hours(prediction, forecast_at(time, prediction->target));
 }
 
 static struct prediction *predict(GPtrArray *series, const GPtrArray *naming,
-                                  const struct question *question) {
+                                  const struct question *question, GHashTable *made) {
     struct prediction *prediction = begin(series, naming, question);
     struct question reduced = {0};
     if ((prediction->note = reduce(series, question, &reduced)))
         return prediction;
     if (reduced.count) {
-        forecast_target(prediction, &reduced);
+        choose_series(prediction, &reduced);
+        forecast_target(prediction, made);
     } else {
         prediction->value = entries_first(series)->value;
         prediction->note = g_strdup("this point was measured");
@@ -384,6 +419,8 @@ static struct prediction *predict(GPtrArray *series, const GPtrArray *naming,
 
 static void predict_series(struct section *section, GPtrArray *series, const GPtrArray *naming,
                            const struct targets *targets) {
+    g_autoptr(GHashTable) made =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)forecast_unref);
     const size_t last = targets->count - 1;
     const size_t first =
         g_strcmp0(target_key(section, targets->names[last]), section->processors) == 0 ? last : 0;
@@ -403,7 +440,7 @@ static void predict_series(struct section *section, GPtrArray *series, const GPt
         if (second && question.asked[0].scale != 1 && section_key(section, second) &&
             section_key(section, second)->role == ROLE_RESOURCE)
             question.asked[0].scale = NAN;
-        g_ptr_array_add(section->predictions, predict(series, naming, &question));
+        g_ptr_array_add(section->predictions, predict(series, naming, &question, made));
     }
 }
 
@@ -412,17 +449,8 @@ static void predict_section(struct section *section, const struct targets *targe
     for (size_t k = 0; k < targets->count; k++)
         names_remove(naming, target_key(section, targets->names[k]));
     g_autoptr(GPtrArray) all = entries_split(section->objective->measured, naming);
-    GHashTable *kept = section->fits;
-    for (guint i = 0; i < all->len; i++) {
-        /* A fit is large, so those that are not shown go at once. */
-        const guint before = section->predictions->len;
-        g_autoptr(GHashTable) passing = before < MOST_SHOWN_PREDICTIONS ? NULL : fits_create();
-        section->fits = passing ? passing : kept;
+    for (guint i = 0; i < all->len; i++)
         predict_series(section, all->pdata[i], naming, targets);
-        for (guint p = before; passing && p < section->predictions->len; p++)
-            ((struct prediction *)section->predictions->pdata[p])->fit = NULL;
-    }
-    section->fits = kept;
 }
 
 bool predictions_make(const struct study *study, const char *const *texts, GError **error) {

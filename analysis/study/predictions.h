@@ -8,19 +8,19 @@
 enum { MOST_SHOWN_PREDICTIONS = 200 };
 
 struct prediction {
-    GPtrArray *series;                 /* the entries that it rests on */
-    struct record *keys;               /* that they share, and the target's */
-    char *name;                        /* of the series; may be "" */
-    char *place;                       /* "cores=256, size=1000000" */
-    struct estimate value, core_hours; /* NaN if there is no forecast */
-    char *model;                       /* NULL if there is none */
-    char *note;                        /* why there is no forecast, or what to bear in mind */
+    GPtrArray *series;            /* the entries that it rests on */
+    struct record *keys;          /* that they share, and the target's */
+    char *name;                   /* of the series; may be "" */
+    char *place;                  /* "cores=256, size=1000000" */
+    struct estimate value, hours; /* NaN if there is no forecast; see section_hours_name */
+    char *model;                  /* NULL if there is none */
+    char *note;                   /* why there is no forecast, or what to bear in mind */
 
-    /* Only for a forecast that is shown. */
-    const struct fit *fit;
-    double target[LAW_KEYS]; /* in the order of the fit's keys */
-    char *next;              /* the point to measure next; NULL if none would help */
-    double narrowing;        /* the share of the interval's width that it would take away */
+    /* Only with a forecast, and not for a point that was measured. */
+    struct forecast *forecast;
+    const char *along[LAW_KEYS]; /* its keys; the second may be NULL */
+    double target[LAW_KEYS];
+    char *next; /* the point to measure next; NULL if that is the target */
 };
 
 /* Sets each section's `predictions`. The texts are such as "cores=256,1024" or "size=1k..1M x4",
@@ -28,5 +28,5 @@ struct prediction {
  * has. */
 bool predictions_make(const struct study *study, const char *const *texts, GError **error);
 
-/* "core-hours", or "node-hours" where only nodes were counted. */
+/* "node-hours", "GPU-hours" or "core-hours", by what it counts as its processors. */
 const char *section_hours_name(const struct section *section);

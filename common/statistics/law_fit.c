@@ -311,9 +311,9 @@ static bool is_in_range(double key) {
     return key > 1e-20 && key < 1e20;
 }
 
-struct law_fit *law_fit_create(const struct law_fit_data *data) {
+GArray *law_fit_costs(const struct law_fit_data *data) {
     const bool two = data->kinds[1] != KIND_NONE;
-    g_autoptr(GArray) sorted = g_array_new(false, false, sizeof(struct datum));
+    GArray *sorted = g_array_new(false, false, sizeof(struct datum));
     for (size_t i = 0; i < data->count; i++) {
         struct datum point = data->points[i];
         point.value = data->rate ? 1 / point.value : point.value;
@@ -321,6 +321,27 @@ struct law_fit *law_fit_create(const struct law_fit_data *data) {
             g_array_append_val(sorted, point);
     }
     g_array_sort(sorted, smaller_first);
+    return sorted;
+}
+
+enum law_verdict law_fit_check(const enum key_kind kinds[LAW_KEYS], const GArray *costs) {
+    const struct datum *points = (const struct datum *)costs->data;
+    const size_t keys = kinds[1] == KIND_NONE ? 1 : 2;
+    const size_t fewest = keys == 1 ? FIT_FEWEST : FIT_FEWEST_OF_TWO;
+    for (size_t k = 0; k < keys; k++) {
+        g_autoptr(GArray) values = data_values(points, costs->len, k);
+        if (values->len < fewest || costs->len < keys * fewest)
+            return FIT_TOO_FEW;
+    }
+    for (size_t i = 0; i < costs->len; i++)
+        if (!(points[i].value > 1e-60 && points[i].value < 1e60))
+            return FIT_NOT_POSITIVE;
+    return FIT_SOUND;
+}
+
+struct law_fit *law_fit_create(const struct law_fit_data *data) {
+    const bool two = data->kinds[1] != KIND_NONE;
+    g_autoptr(GArray) sorted = law_fit_costs(data);
     const struct datum *costs = (const struct datum *)sorted->data;
     struct law_fit *laws =
         fit(data->kinds, costs, sorted->len, two ? FIT_FEWEST_OF_TWO : FIT_FEWEST);

@@ -15,7 +15,7 @@ enum { FIT_WIDEST = 10 };
 struct law_fit_data {
     enum key_kind kinds[LAW_KEYS];
     bool rate; /* higher is better, so that the laws describe the inverse */
-    const struct datum *points;
+    struct datum *points;
     size_t count;
 };
 
@@ -66,6 +66,13 @@ GArray *data_values(const struct datum *points, size_t count, size_t key);
 static inline double law_fit_error(struct estimate estimate) {
     return (estimate.high - estimate.low) / (4 * estimate.median);
 }
+
+/* The points as costs, in rising order of their keys, but for those with a key that is not
+ * positive. */
+GArray *law_fit_costs(const struct law_fit_data *data);
+
+/* Whether such costs are too few, out of range, or sound. */
+enum law_verdict law_fit_check(const enum key_kind kinds[LAW_KEYS], const GArray *costs);
 
 /* Never NULL. Points with a key that is not positive are passed over. The same data always gives
  * the same forecast. */

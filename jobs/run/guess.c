@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "common/model/groups.h"
-#include "common/statistics/law_fit.h"
+#include "common/statistics/forecast.h"
 
 struct guesses {
     GPtrArray *launched;
     GHashTable *series;    /* one key or two -> the struct groups of the series along them */
-    GHashTable *forecasts; /* a series -> struct law_fit */
+    GHashTable *forecasts; /* a series -> struct forecast */
 };
 
 struct guesses *guesses_create(const GPtrArray *points) {
@@ -18,7 +18,7 @@ struct guesses *guesses_create(const GPtrArray *points) {
     guesses->launched = g_ptr_array_new();
     guesses->series =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)groups_destroy);
-    guesses->forecasts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)law_fit_destroy);
+    guesses->forecasts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)forecast_unref);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < points->len; i++) {
         struct experiment *experiment = ((const struct point *)points->pdata[i])->experiment;
@@ -75,15 +75,15 @@ static GPtrArray *series_of(struct guesses *guesses, const struct point *point,
     return groups_named(all, name);
 }
 
-static struct law_fit *forecast_launches(const GPtrArray *series, const struct point *like,
-                                         const char *const along[LAW_KEYS]) {
+static struct forecast *forecast_launches(const GPtrArray *series, const struct point *like,
+                                          const char *const along[LAW_KEYS]) {
     g_autofree struct datum *data = g_new(struct datum, series->len);
     for (guint i = 0; i < series->len; i++) {
         const struct point *point = series->pdata[i];
         data[i] = place_of(point, along);
         data[i].value = point->spent / point->rounds;
     }
-    return law_fit_create(
+    return forecast_create(
         &(struct law_fit_data){.kinds = {kind_of(like, along[0]), kind_of(like, along[1])},
                                .points = data,
                                .count = series->len});
@@ -95,14 +95,14 @@ static double guess_along(struct guesses *guesses, const struct point *point, co
     GPtrArray *series = series_of(guesses, point, along);
     if (!series)
         return NAN;
-    struct law_fit *forecast = g_hash_table_lookup(guesses->forecasts, series);
+    struct forecast *forecast = g_hash_table_lookup(guesses->forecasts, series);
     if (!forecast) {
         forecast = forecast_launches(series, point, along);
         g_hash_table_insert(guesses->forecasts, series, forecast);
     }
     const struct datum place = place_of(point, along);
-    return law_fit_judge(forecast, place.keys) == FIT_SOUND
-               ? law_fit_at(forecast, place.keys).median
+    return forecast_judge(forecast, place.keys) == FORECAST_SOUND
+               ? forecast_at(forecast, place.keys).median
                : NAN;
 }
 

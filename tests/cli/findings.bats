@@ -9,10 +9,10 @@ report() {
     run cat report.md
 }
 
-@test "the table of laws is against the base that the speed-ups have" {
+@test "the table of limits is against the base that the speed-ups have" {
     report < <(LC_ALL=C awk 'BEGIN { print "variant,threads,seconds\nserial,1,8"
         for (p = 1; p <= 64; p *= 2) print "omp," p "," 0.5 + 9.5 / p }')
-    assert_output "| 13 | Amdahl |"
+    assert_output "| omp | 256 | 14.9 |"
 }
 
 @test "sizes in step with the cores are weak scaling" {

@@ -34,8 +34,8 @@ assert_near() {
     assert_equal "$(cells forecast.csv model variant=halo cores=256)" "64/cores + 16/cores^0.5"
     assert_equal "$(cells forecast.csv median variant=serial cores=256)" ""
     assert_equal "$(cells forecast.csv note variant=serial cores=256)" "only cores=1 was measured"
-    assert_contains "$(grep -m1 amdahl forecast.csv)" "without its largest point"
-    assert_contains "$(grep '^| amdahl | cores=1024' report.md)" "| 52.2 | cores=128 |"
+    assert_contains "$(grep -m1 amdahl forecast.csv)" "it starts from cores=64"
+    assert_contains "$(grep '^| amdahl | cores=1024' report.md)" "| 52.2 | 17.1–204 | cores=128 |"
 }
 
 @test "cores and size are forecast together, and along a measured line where they cannot be" {
@@ -70,13 +70,12 @@ INI
     assert_near 760 metric=rate
 }
 
-@test "a knee is named, and one at the end leaves the figures empty" {
+@test "a forecast goes on from a knee, and one at the end leaves the figures empty" {
     law variant,size,seconds 'for (n = 1; n <= 128; n *= 2) {
         print "early," n "," n * (n > 8 ? 3 : 1); print "late," n "," n * (n > 32 ? 3 : 1) }'
     forecast --forecast size=512
     assert_near 1536 variant=early
-    assert_contains "$(grep early forecast.csv)" "the law changes between size=8 and size=16"
-    assert_contains "$(grep late forecast.csv)" "seconds,,,,,\"the law changes between size=32 and size=64"
+    assert_contains "$(grep late forecast.csv)" "seconds,,,,,\"so far from these points"
 }
 
 @test "the chart draws the forecast dashed, in its band" {
@@ -106,11 +105,17 @@ INI
     [[ ! -e out ]]
 }
 
-@test "nodes and ranks are forecast as the cores that they hold" {
+@test "nodes and ranks are forecast as the cores that they hold, and priced in the unit of the study" {
     law nodes,ranks,seconds 'for (p = 4; p <= 512; p *= 2) print (p < 32 ? 1 : p / 32) "," p "," 32000 / p + 100'
     forecast --forecast nodes=64
     assert_near 115.6 nodes=64 ranks=2048
-    assert_output "caps the speed-up over 4 ranks at 81.0"
+    assert_output "on up to 2048 ranks is forecast as 70.1× ("
+    law nodes,ranks,seconds 'for (n = 1; n <= 8; n *= 2) print n "," 32 * n "," 7200 / n + 225'
+    forecast --forecast nodes=32
+    assert_output "would cost 4.00 node-hours ("
+    law gpus,seconds 'for (n = 1; n <= 8; n *= 2) print n "," 7200 / n + 225'
+    forecast --forecast gpus=32
+    assert_output "would cost 4.00 GPU-hours ("
     law ranks,threads,seconds 'for (r = 1; r <= 32; r *= 2) for (t = 1; t <= 4; t *= 4)
         print r "," t "," 1024 / (r * t) + 8 * t'
     forecast --forecast ranks=64

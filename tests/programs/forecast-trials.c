@@ -11,12 +11,12 @@ int main(int argc, char **argv) {
     if (argc != 4 || !number_parse_count(argv[1], &trials) ||
         !number_parse_count(argv[2], &launches) || !number_parse_count(argv[3], &seed))
         return EXIT_BAD_INPUT;
-    puts("law,class,target,error,coverage,width,declined,knees");
+    puts("law,class,target,error,coverage,declined");
     for (const struct truth *truth = truths; truth->name; truth++) {
         const struct trial trial = truth_try(truth, trials, launches, (guint32)seed);
-        printf("%s,%s,%g,%.2f,%.1f,%.3f,%.1f,%.1f\n", truth->name, classes[truth->class],
-               100 * truth->most_error, 100 * trial.error, 100 * trial.coverage, trial.width,
-               100 * trial.declined, 100 * trial.knees);
+        printf("%s,%s,%g,%.2f,%.1f,%.1f\n", truth->name, classes[truth->class],
+               100 * truth->most_error, 100 * trial.error, 100 * trial.coverage,
+               100 * trial.declined);
     }
     return EXIT_FINE;
 }

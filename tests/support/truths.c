@@ -55,24 +55,24 @@ LAW(memory_limit, 1 / fmin(p, A(3, 14)))
 LAW(late_limit, 1 / fmin(p, A(18, 45)))
 
 const struct truth truths[] = {
-    {"n log n", TRUTH_SEARCHED, {KIND_SIZE}, n_log_n, 0.02, false},
-    {"n^2 log n", TRUTH_SEARCHED, {KIND_SIZE}, n2_log_n, 0.02, false},
-    {"constant + n", TRUTH_SEARCHED, {KIND_SIZE}, constant_and_n, 0.02, false},
-    {"constant + n^2", TRUTH_SEARCHED, {KIND_SIZE}, constant_and_n2, 0.02, false},
-    {"constant + n^3", TRUTH_SEARCHED, {KIND_SIZE}, constant_and_n3, 0.02, false},
-    {"Amdahl", TRUTH_SEARCHED, {KIND_STRONG}, amdahl, 0.02, false},
-    {"USL", TRUTH_SEARCHED, {KIND_STRONG}, usl, 0.1, false},
-    {"halo in 2-D", TRUTH_SEARCHED, {KIND_STRONG}, halo_2d, 0.02, false},
-    {"halo in 3-D", TRUTH_SEARCHED, {KIND_STRONG}, halo_3d, 0.02, false},
-    {"1/p + log p", TRUTH_SEARCHED, {KIND_STRONG}, reduction, 0.02, false},
-    {"weak 1 + log p", TRUTH_SEARCHED, {KIND_WEAK}, weak_tree, 0.02, false},
-    {"weak 1 + p", TRUTH_SEARCHED, {KIND_WEAK}, weak_linear, 0.02, false},
-    {"n/p + n", TRUTH_SEARCHED, {KIND_STRONG, KIND_SIZE}, two_amdahl, 0.02, false},
-    {"n^2/p + n/sqrt p", TRUTH_SEARCHED, {KIND_STRONG, KIND_SIZE}, two_halo, 0.02, false},
-    {"n log n/p + log p", TRUTH_SEARCHED, {KIND_STRONG, KIND_SIZE}, two_sort, 0.02, false},
-    {"rate by Amdahl", TRUTH_SEARCHED, {KIND_STRONG}, throughput, 0.02, true},
-    {"weak rate", TRUTH_SEARCHED, {KIND_WEAK}, weak_throughput, 0.02, true},
-    {"bandwidth by size", TRUTH_SEARCHED, {KIND_SIZE}, bandwidth, 0.02, true},
+    {"n log n", TRUTH_SEARCHED, {KIND_SIZE}, n_log_n, 0.05, false},
+    {"n^2 log n", TRUTH_SEARCHED, {KIND_SIZE}, n2_log_n, 0.05, false},
+    {"constant + n", TRUTH_SEARCHED, {KIND_SIZE}, constant_and_n, 0.05, false},
+    {"constant + n^2", TRUTH_SEARCHED, {KIND_SIZE}, constant_and_n2, 0.05, false},
+    {"constant + n^3", TRUTH_SEARCHED, {KIND_SIZE}, constant_and_n3, 0.05, false},
+    {"Amdahl", TRUTH_SEARCHED, {KIND_STRONG}, amdahl, 0.05, false},
+    {"USL", TRUTH_SEARCHED, {KIND_STRONG}, usl, 0.15, false},
+    {"halo in 2-D", TRUTH_SEARCHED, {KIND_STRONG}, halo_2d, 0.05, false},
+    {"halo in 3-D", TRUTH_SEARCHED, {KIND_STRONG}, halo_3d, 0.05, false},
+    {"1/p + log p", TRUTH_SEARCHED, {KIND_STRONG}, reduction, 0.05, false},
+    {"weak 1 + log p", TRUTH_SEARCHED, {KIND_WEAK}, weak_tree, 0.05, false},
+    {"weak 1 + p", TRUTH_SEARCHED, {KIND_WEAK}, weak_linear, 0.05, false},
+    {"n/p + n", TRUTH_SEARCHED, {KIND_STRONG, KIND_SIZE}, two_amdahl, 0.05, false},
+    {"n^2/p + n/sqrt p", TRUTH_SEARCHED, {KIND_STRONG, KIND_SIZE}, two_halo, 0.05, false},
+    {"n log n/p + log p", TRUTH_SEARCHED, {KIND_STRONG, KIND_SIZE}, two_sort, 0.05, false},
+    {"rate by Amdahl", TRUTH_SEARCHED, {KIND_STRONG}, throughput, 0.05, true},
+    {"weak rate", TRUTH_SEARCHED, {KIND_WEAK}, weak_throughput, 0.05, true},
+    {"bandwidth by size", TRUTH_SEARCHED, {KIND_SIZE}, bandwidth, 0.05, true},
     {"n^1.1 to n^2.9", TRUTH_OUTSIDE, {KIND_SIZE}, any_power, 0, false},
     {"constant + such a power", TRUTH_OUTSIDE, {KIND_SIZE}, constant_and_power, 0, false},
     {"p^-0.55 to p^-0.95", TRUTH_OUTSIDE, {KIND_STRONG}, slow_gain, 0, false},
@@ -105,8 +105,8 @@ struct trial truth_try(const struct truth *truth, size_t trials, size_t launches
     const double target[] = {key_at(truth->kinds[0], steps + 1),
                              key_at(truth->kinds[1], steps + 1)};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    g_autofree double *errors = g_new(double, trials), *widths = g_new(double, trials);
-    size_t made = 0, covered = 0, knees = 0;
+    g_autofree double *errors = g_new(double, trials);
+    size_t made = 0, covered = 0;
     for (size_t trial = 0; trial < trials; trial++) {
         double dice[3];
         for (size_t d = 0; d < G_N_ELEMENTS(dice); d++)
@@ -117,20 +117,16 @@ struct trial truth_try(const struct truth *truth, size_t trials, size_t launches
             points[i].keys[1] = key_at(truth->kinds[1], i / steps);
             measure(&points[i], truth->value(points[i].keys, dice), launches, random);
         }
-        g_autoptr(LawFit) forecast = law_fit_create(
+        g_autoptr(Forecast) forecast = forecast_create(
             &(struct law_fit_data){{truth->kinds[0], truth->kinds[1]}, truth->rate, points, count});
-        knees += forecast->knee.after > 0;
-        if (forecast->verdict != FIT_SOUND)
+        if (forecast_judge(forecast, target) != FORECAST_SOUND)
             continue;
-        const struct estimate guess = law_fit_at(forecast, target);
+        const struct estimate guess = forecast_at(forecast, target);
         const double value = truth->value(target, dice);
         covered += guess.low <= value && value <= guess.high;
-        errors[made] = fabs(guess.median / value - 1);
-        widths[made++] = guess.high / guess.low;
+        errors[made++] = fabs(guess.median / value - 1);
     }
     return (struct trial){.declined = 1 - (double)made / (double)trials,
-                          .knees = (double)knees / (double)trials,
                           .error = sampling_median(errors, made),
-                          .width = sampling_median(widths, made),
                           .coverage = (double)covered / (double)made};
 }

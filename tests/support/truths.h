@@ -1,7 +1,7 @@
 /* Known laws with random weights, and how well they are forecast from noisy points. */
 #pragma once
 
-#include "common/statistics/law_fit.h"
+#include "common/statistics/forecast.h"
 
 enum truth_class {
     TRUTH_SEARCHED, /* a sum of the search's terms */
@@ -22,9 +22,9 @@ struct truth {
 extern const struct truth truths[];
 
 struct trial {
-    double declined, knees; /* shares of all trials */
-    double error, width;    /* medians, of those not declined; the width is top over bottom */
-    double coverage;        /* likewise a share of those */
+    double declined; /* a share of all trials */
+    double error;    /* the median, of those not declined */
+    double coverage; /* a share of those */
 };
 
 /* Seven doublings of each key (five of each of two), each launch off by 2%, and a forecast four

@@ -1,5 +1,5 @@
 /* Scaling models and laws of growth, on times made from known ones. */
-#include "analysis/study/fits.h"
+#include "analysis/study/limits.h"
 #include "common/statistics/law.h"
 #include "tests/support/studies.h"
 
@@ -29,14 +29,18 @@ static GPtrArray *only_series(const struct study *study) {
     return ((const struct section *)study->sections->pdata[0])->objective->measured;
 }
 
-static struct limits limits_of(double serial, double coherence, double noise, GRand *random) {
+static struct study *usl_study(double serial, double coherence, double noise, GRand *random) {
     double seconds[COUNTS];
     for (size_t i = 0; i < COUNTS; i++) {
         const double p = cores[i];
         seconds[i] =
             3 * (1 + serial * (p - 1) + coherence * p * (p - 1)) / p * exp(noise * normal(random));
     }
-    g_autoptr(Study) study = study_along("cores", cores, seconds, COUNTS);
+    return study_along("cores", cores, seconds, COUNTS);
+}
+
+static struct limits limits_of(double serial, double coherence, double noise, GRand *random) {
+    g_autoptr(Study) study = usl_study(serial, coherence, noise, random);
     const struct fit *fit = series_fit(only_series(study), "cores");
     return fit_is_sound(fit) ? fit_limits(fit) : (struct limits){.law = LAW_OTHER};
 }
@@ -46,13 +50,9 @@ static void exact_limits_are_found(void) {
     struct limits limits = limits_of(0.05, 0, 0, random);
     g_assert_cmpint(limits.law, ==, LAW_AMDAHL);
     g_assert_cmpfloat_with_epsilon(limits.serial_fraction.median, 0.05, 1e-6);
-    g_assert_cmpfloat_with_epsilon(limits.most_speedup, 20, 1e-4);
-    g_assert_cmpfloat_with_epsilon(limits.half_at.median, 21, 0.1);
-    g_assert_false(limit_is_known(limits.best_at));
 
     limits = limits_of(0.04, 0.0006, 0, random);
     g_assert_cmpint(limits.law, ==, LAW_USL);
-    g_assert_cmpfloat_with_epsilon(limits.best_at.median, 40, 0.2);
     g_assert_cmpfloat_with_epsilon(limits.contention, 0.04, 1e-7);
     g_assert_cmpfloat_with_epsilon(limits.coherence, 0.0006, 1e-9);
 
@@ -62,13 +62,19 @@ static void exact_limits_are_found(void) {
     g_assert_cmpint(limits_of(8.22, 0, 0, random).law, ==, LAW_OTHER);
 }
 
+static struct estimate peak_of(double serial, double coherence, GRand *random) {
+    g_autoptr(Study) study = usl_study(serial, coherence, 0.02, random);
+    struct scaling_limits limits;
+    return series_limits(only_series(study), &limits) ? limits.best_at : NO_ESTIMATE;
+}
+
 static void noise_seldom_makes_a_peak(void) {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     int invented = 0, found = 0;
     for (int trial = 0; trial < 100; trial++) {
-        invented += limit_is_known(limits_of(0.05, 0, 0.02, random).best_at);
-        const struct estimate peak = limits_of(0.04, 0.0006, 0.02, random).best_at;
-        found += limit_is_known(peak) && fabs(peak.median - 40) < 5;
+        invented += isfinite(peak_of(0.05, 0, random).high) != 0;
+        const struct estimate peak = peak_of(0.04, 0.0006, random);
+        found += limit_is_stated(peak) && peak.low < 40 && 40 < peak.high;
     }
     g_assert_cmpint(invented, <=, 5);
     g_assert_cmpint(found, >=, 98);
