@@ -58,7 +58,7 @@ static void fitted_speedup(const GPtrArray *series, const char *key, GArray *coo
         !fit_is_sound(series_fit(series, key)))
         return;
     const struct law_fit *laws = series_fit(series, key)->laws;
-    const double least = laws->least[0], most = laws->most[0];
+    const double least = laws->least, most = laws->most;
     for (int i = 0; i <= CURVE_POINTS; i++) {
         const double cores[LAW_KEYS] = {least * pow(most / least, (double)i / CURVE_POINTS)};
         append_pair(coordinates, cores[0], entry_cost(base) / law_value(&laws->best, cores));

@@ -31,7 +31,7 @@ static void say_law(struct finder *finder, const struct fit *fit) {
 }
 
 static void say_objection(struct finder *finder, const struct fit *fit) {
-    g_autofree char *objection = fit_objection(fit, fit->laws->verdict);
+    g_autofree char *objection = fit_objection(fit);
     finding_say(finder, ": %s", objection);
     finding_figure(finder, "objection", cell_text(objection));
 }
@@ -191,8 +191,7 @@ static void say_scaling_law(struct finder *finder, const struct fit *fit) {
                     share_text(limits.serial_fraction).text);
     else if (limits.law == LAW_PERFECT)
         finding_say(finder, "Amdahl's law finds no serial part up to %g %s: it is at most %s",
-                    fit->last->cores, fit->along[0],
-                    format_percent(limits.serial_fraction.high).text);
+                    fit->last->cores, fit->along, format_percent(limits.serial_fraction.high).text);
     else
         say_law(finder, fit);
 }

@@ -1,7 +1,6 @@
 /* The tables of what was not measured. */
 #include "analysis/report/forecasts.h"
 
-#include "analysis/report/tables.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/limits.h"
 #include "analysis/study/predictions.h"
@@ -66,7 +65,7 @@ static struct table *limits_table(const struct section *section) {
                                  {0}});
     table_add_headings(table, "50% efficient at", "95% interval", "fastest at", "95% interval",
                        NULL);
-    for (guint i = 0; i < MIN(all->len, MOST_TABLE_ROWS); i++) {
+    for (guint i = 0; i < MIN(all->len, MOST_SHOWN_PREDICTIONS); i++) {
         struct scaling_limits limits;
         if (!series_limits(all->pdata[i], &limits))
             continue;

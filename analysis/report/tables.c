@@ -324,30 +324,22 @@ static struct table *growth_table(const struct view *view) {
 }
 
 static void add_law(struct table *table, const struct fit *fit) {
-    const struct law_fit_check *check = &fit->laws->held_back;
-    g_autofree char *name = entry_title_but(fit->last, fit->along[0]);
+    g_autofree char *name = entry_title_but(fit->last, fit->along);
     g_autofree char *law = fit_is_sound(fit) ? fit_law_text(fit) : NULL;
-    g_autofree char *place =
-        isnan(check->expected.median) ? NULL : fit_place_text(fit, check->point.keys);
-    g_autofree char *note =
-        fit_is_sound(fit) ? fit_knee_text(fit) : fit_objection(fit, fit->laws->verdict);
+    g_autofree char *note = fit_is_sound(fit) ? fit_knee_text(fit) : fit_objection(fit);
     table_add_text(table, name);
     table_add_text(table, law);
-    table_add_text(table, place);
-    table_add(table, cell_quantity(check->expected.median, fit->metric->unit));
-    table_add(table, cell_quantity(place ? check->point.value : NAN, fit->metric->unit));
     table_add_text(table, note);
 }
 
 static struct table *laws_table(const struct view *view) {
     const char *processors = view->section->processors;
     g_autoptr(GPtrArray) none = g_ptr_array_new();
-    g_autofree char *caption = g_strdup_printf(
-        "the likeliest law for each series' %s%s%s. As a check, the largest point is held back and "
-        "forecast from the others.",
-        metric_title(view->metric), *view->metric->unit ? " in " : "", view->metric->unit);
+    g_autofree char *caption =
+        g_strdup_printf("the likeliest law for each series' %s%s%s.", metric_title(view->metric),
+                        *view->metric->unit ? " in " : "", view->metric->unit);
     struct table *table = table_begin(view, "laws", caption, none, 0);
-    table_add_headings(table, "series", "law", "held back", "forecast", "measured", "note", NULL);
+    table_add_headings(table, "series", "law", "note", NULL);
     g_autoptr(GPtrArray) all = view_series_along(view, processors);
     for (guint i = 0; i < MIN(all->len, MOST_TABLE_ROWS); i++)
         if (series_fit(all->pdata[i], processors)->laws->draws)

@@ -1,4 +1,4 @@
-/* The law of a series, which charts, tables, findings and forecasts have in common. */
+/* The law of a series, which charts, tables and findings have in common. */
 #include "analysis/study/fits.h"
 
 #include "analysis/study/axes.h"
@@ -46,14 +46,11 @@ struct forecast *series_forecast(const GPtrArray *series, const struct metric *m
     return forecast;
 }
 
-static struct fit *fit_create(const GPtrArray *series, const struct metric *metric,
-                              const char *first, const char *second) {
-    const struct law_fit_data data = series_data(series, metric, first, second);
+static struct fit *fit_create(const GPtrArray *series, const char *name) {
+    const struct metric *metric = entries_first(series)->view->metric;
+    const struct law_fit_data data = series_data(series, metric, name, NULL);
     struct fit *fit = g_new(struct fit, 1);
-    *fit = (struct fit){entries_first(series),
-                        entries_last(series),
-                        metric,
-                        {first, second},
+    *fit = (struct fit){entries_first(series), entries_last(series), metric, name,
                         law_fit_create(&data)};
     g_free(data.points);
     return fit;
@@ -68,21 +65,15 @@ GHashTable *fits_create(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)fit_destroy);
 }
 
-const struct fit *series_fit_metric(const GPtrArray *series, const struct metric *metric,
-                                    const char *first, const char *second) {
+const struct fit *series_fit(const GPtrArray *series, const char *name) {
     const struct entry *entry = entries_first(series);
-    g_autofree char *name = g_strdup_printf("%p %u %s\n%s\n%s", (const void *)entry, series->len,
-                                            metric->name, first, second ? second : "");
-    struct fit *fit = g_hash_table_lookup(entry->section->fits, name);
+    g_autofree char *id = g_strdup_printf("%p %u %s", (const void *)entry, series->len, name);
+    struct fit *fit = g_hash_table_lookup(entry->section->fits, id);
     if (!fit) {
-        fit = fit_create(series, metric, first, second);
-        g_hash_table_insert(entry->section->fits, g_steal_pointer(&name), fit);
+        fit = fit_create(series, name);
+        g_hash_table_insert(entry->section->fits, g_steal_pointer(&id), fit);
     }
     return fit;
-}
-
-const struct fit *series_fit(const GPtrArray *series, const char *name) {
-    return series_fit_metric(series, entries_first(series)->view->metric, name, NULL);
 }
 
 static bool solves_one_problem(const GPtrArray *series) {
@@ -106,123 +97,43 @@ GPtrArray *view_series_along(const struct view *view, const char *name) {
 
 /* ---- A fit in words ---- */
 
-static const char *key_name(const struct fit *fit, size_t key) {
-    return fit->along[key] ? key_short_name(fit->along[key]) : "";
-}
-
 struct number_text key_value_text(double value) {
     return value == floor(value) && value < 1e15 ? number_count((uint64_t)value)
                                                  : number_real(value);
-}
-
-char *fit_place_text(const struct fit *fit, const double keys[LAW_KEYS]) {
-    GString *text = g_string_new(NULL);
-    for (size_t k = 0; k < LAW_KEYS && fit->along[k]; k++)
-        g_string_append_printf(text, "%s%s=%s", k ? ", " : "", key_name(fit, k),
-                               key_value_text(keys[k]).text);
-    return g_string_free(text, false);
 }
 
 char *fit_law_text(const struct fit *fit) {
     if (!fit->laws->draws)
         return NULL;
     g_autofree char *law =
-        law_text(&fit->laws->best, (const char *[]){key_name(fit, 0), key_name(fit, 1)});
+        law_text(&fit->laws->best, (const char *[]){key_short_name(fit->along), ""});
     return fit->laws->rate ? g_strdup_printf("1/(%s)", law) : g_steal_pointer(&law);
 }
 
 char *fit_knee_text(const struct fit *fit) {
     const struct law_fit *laws = fit->laws;
-    const char *name = key_name(fit, laws->knee.key);
+    const char *name = key_short_name(fit->along);
     return laws->knee.after > 0 ? g_strdup_printf("the law changes between %s=%s and %s=%s", name,
                                                   key_value_text(laws->knee.before).text, name,
                                                   key_value_text(laws->knee.after).text)
                                 : NULL;
 }
 
-static char *miss_text(const struct fit *fit, const struct law_fit_check *check) {
-    g_autofree char *place = fit_place_text(fit, check->point.keys);
-    return g_strdup_printf("%s for %s, where %s was measured",
-                           format_value(check->expected.median, fit->metric->unit).text, place,
-                           format_value(check->point.value, fit->metric->unit).text);
-}
-
-char *fit_check_text(const struct fit *fit) {
-    const struct law_fit_check *check = &fit->laws->held_back;
-    if (isnan(check->expected.median))
-        return NULL;
-    g_autofree char *miss = miss_text(fit, check);
-    return g_strdup_printf("without its largest point, the fit gives %s", miss);
-}
-
-static char *too_few_text(const struct fit *fit) {
-    if (fit->along[1])
-        return g_strdup_printf("it takes %d values each of %s and %s, and %d points",
-                               FIT_FEWEST_OF_TWO, key_name(fit, 0), key_name(fit, 1),
-                               2 * FIT_FEWEST_OF_TWO);
-    return g_strdup_printf("it takes %d values of %s", FIT_FEWEST, key_name(fit, 0));
-}
-
-char *fit_objection(const struct fit *fit, enum law_verdict verdict) {
+char *fit_objection(const struct fit *fit) {
     g_autofree char *law = fit_law_text(fit), *knee = fit_knee_text(fit);
-    g_autofree char *miss =
-        verdict == FIT_POOR_FIT ? miss_text(fit, &fit->laws->worst) : fit_check_text(fit);
-    switch (verdict) {
-    case FIT_TOO_FEW:
-        return too_few_text(fit);
-    case FIT_NOT_POSITIVE:
-        return g_strdup("a value is missing, zero, negative or out of all range");
-    case FIT_POOR_FIT:
-        return g_strdup_printf("the nearest law, %s, is a poor fit: it gives %s", law, miss);
-    case FIT_LATE_KNEE:
+    if (fit->laws->verdict == FIT_LATE_KNEE)
         return g_strdup_printf("%s, and it takes %d values after that", knee,
                                FIT_FEWEST_AFTER_KNEE);
-    case FIT_FAILED_CHECK:
-        return g_strdup_printf("the nearest law, %s, fails its check: %s", law, miss);
-    case FIT_BEFORE_KNEE:
-        return g_strdup_printf("%s, and only what follows was fitted", knee);
-    default:
-        return g_strdup_printf(
-            "the laws that fit, such as %s, differ more than %d times so far out", law, FIT_WIDEST);
-    }
+    return g_strdup_printf("the nearest law, %s, gives %s for %s=%s, where %s was measured", law,
+                           format_value(fit->laws->worst.expected, fit->metric->unit).text,
+                           key_short_name(fit->along), key_value_text(fit->laws->worst.key).text,
+                           format_value(fit->laws->worst.measured, fit->metric->unit).text);
 }
 
-/* ---- What a law of strong scaling says about the use of more cores ---- */
-
-/* Counts are sought up to so many times the largest that was measured. */
-enum { HORIZON = 1 << 12, BISECTIONS = 14 };
+/* ---- The well-known laws of strong scaling ---- */
 
 static double cost_on(const struct law *law, double cores) {
     return law_value(law, (double[LAW_KEYS]){cores});
-}
-
-static bool rises(const struct law *law, double cores, G_GNUC_UNUSED double budget) {
-    return cost_on(law, cores * 1.001) > cost_on(law, cores / 1.001);
-}
-
-static bool overspends(const struct law *law, double cores, double budget) {
-    return cores * cost_on(law, cores) > budget;
-}
-
-/* Both conditions hold for good once they hold. */
-static struct estimate first_count(const struct law_fit *laws,
-                                   bool (*holds)(const struct law *, double, double), double budget,
-                                   double at_once) {
-    double counts[FIT_DRAWS];
-    for (size_t d = 0; d < FIT_DRAWS; d++) {
-        const struct law *law = law_fit_law(laws, d);
-        double low = laws->least[0], high = HORIZON * laws->most[0];
-        if (holds(law, low, budget) || !holds(law, high, budget)) {
-            counts[d] = holds(law, low, budget) ? at_once : INFINITY;
-            continue;
-        }
-        for (int i = 0; i < BISECTIONS; i++) {
-            const double middle = sqrt(low * high);
-            *(holds(law, middle, budget) ? &high : &low) = middle;
-        }
-        counts[d] = sqrt(low * high);
-    }
-    return law_fit_interval(counts);
 }
 
 static enum scaling_law name_law(const struct law_fit *laws) {
@@ -242,22 +153,16 @@ static double serial_fraction(const struct law *law, double cores) {
 
 struct limits fit_limits(const struct fit *fit) {
     const struct law_fit *laws = fit->laws;
-    const struct entry *base = fit->last->base ? fit->last->base : fit->first;
     double fractions[FIT_DRAWS];
     for (size_t d = 0; d < FIT_DRAWS; d++)
-        fractions[d] = fmax(0, serial_fraction(law_fit_law(laws, d), laws->most[0]));
+        fractions[d] = fmax(0, serial_fraction(&laws->draws[d], laws->most));
     const double single = cost_on(&laws->best, 1);
-    struct limits limits = {
-        .law = name_law(laws),
-        .serial_fraction = law_fit_interval(fractions),
-        .contention = 1 - law_weight(&laws->best, (struct factor){-1, 0}) / single,
-        .coherence = law_weight(&laws->best, (struct factor){1, 0}) / single,
-        .most_speedup = entry_cost(base) / law_weight(&laws->best, (struct factor){0, 0}),
-        .best_at = first_count(laws, rises, 0, laws->least[0]),
-        .half_at = first_count(
-            laws, overspends,
-            2 * entry_cost(base) * (fit->last->base ? fit->last->base_cores : base->cores), 0)};
-    limits.serial_fraction.median = serial_fraction(&laws->best, laws->most[0]);
+    struct limits limits = {.law = name_law(laws),
+                            .serial_fraction = law_fit_interval(fractions),
+                            .contention =
+                                1 - law_weight(&laws->best, (struct factor){-1, 0}) / single,
+                            .coherence = law_weight(&laws->best, (struct factor){1, 0}) / single};
+    limits.serial_fraction.median = serial_fraction(&laws->best, laws->most);
     return limits;
 }
 

@@ -1,4 +1,4 @@
-/* The law of a series, which charts, tables, findings and forecasts have in common. */
+/* The law of a series, which charts, tables and findings have in common. */
 #pragma once
 
 #include "analysis/study/entry.h"
@@ -6,26 +6,22 @@
 #include "common/statistics/forecast.h"
 #include "common/statistics/growth.h"
 
-/* A metric's forecast from a series, along one key or two. */
+/* The law of a series' own metric along one key. */
 struct fit {
     const struct entry *first, *last;
     const struct metric *metric;
-    const char *along[LAW_KEYS]; /* the second may be NULL */
+    const char *along;
     struct law_fit *laws;
 };
 
 /* Made once, and kept by the section. */
-const struct fit *series_fit_metric(const GPtrArray *series, const struct metric *metric,
-                                    const char *first, const char *second);
-
-/* Of the series' own metric, along one key. */
 const struct fit *series_fit(const GPtrArray *series, const char *name);
 
 static inline bool fit_is_sound(const struct fit *fit) {
     return fit->laws->verdict == FIT_SOUND;
 }
 
-/* Along one key or two; `second` may be NULL. */
+/* A forecast along one key or two; `second` may be NULL. */
 struct forecast *series_forecast(const GPtrArray *series, const struct metric *metric,
                                  const char *first, const char *second);
 
@@ -38,49 +34,32 @@ GHashTable *fits_create(void);
 
 /* ---- A fit in words ---- */
 
-/* "cores=256, size=1000000" */
-char *fit_place_text(const struct fit *fit, const double keys[LAW_KEYS]);
-
 /* The likeliest law, as arithmetic on the keys; NULL if there is none. */
 char *fit_law_text(const struct fit *fit);
 
 /* "the law changes between size=4 and size=8"; NULL if it does not. */
 char *fit_knee_text(const struct fit *fit);
 
-/* What a fit without the largest point made of that point; NULL if there was no check. */
-char *fit_check_text(const struct fit *fit);
-
-/* Why there is no forecast, for any verdict but the sound one. It names the nearest law and what
- * speaks against that. */
-char *fit_objection(const struct fit *fit, enum law_verdict verdict);
+/* What speaks against the nearest law of a fit that has draws, but is not sound. */
+char *fit_objection(const struct fit *fit);
 
 /* A key's value, with every digit of a whole one. */
 struct number_text key_value_text(double value);
 
-/* ---- What a law of strong scaling says about the use of more cores ---- */
+/* ---- The well-known laws of strong scaling ---- */
 
 enum scaling_law { LAW_PERFECT, LAW_AMDAHL, LAW_USL, LAW_OTHER };
 
-/* Core counts are infinite where the law never gets there. */
 struct limits {
     enum scaling_law law; /* the likeliest */
     struct estimate serial_fraction;
 
     /* Of the USL: time(p) = time(1) (1 + contention (p - 1) + coherence p (p - 1)) / p. */
     double contention, coherence;
-
-    double most_speedup;     /* by Amdahl's law, against the series' base */
-    struct estimate best_at; /* more cores make it worse */
-    struct estimate half_at; /* efficiency is down to a half; 0 if it is where the law begins */
 };
 
 /* Of a sound fit along the processors of a strong section. */
 struct limits fit_limits(const struct fit *fit);
-
-/* Whether the interval of such a count is narrow enough for the count to be stated. */
-static inline bool limit_is_known(struct estimate cores) {
-    return cores.low > 0 && cores.high < 4 * cores.low;
-}
 
 /* ---- How a metric grows with size ---- */
 
