@@ -20,7 +20,7 @@
 #define METRIC_ENERGY "energy_joules"
 #define METRIC_POWER "power_watts"
 #define ENERGY_NOTE "energy_note"
-#define ENERGY_NONE "none: "
+#define ENERGY_NONE "no energy figure: "
 
 /* Its texts are interned, and never NULL. */
 struct metric {

@@ -45,12 +45,14 @@ struct meter {
     GError *trouble;
     double shortest;
 
-    /* Reading takes time, so the counters see a longer span than the measured code takes. */
-    int64_t counted, measured;
+    /* Nanoseconds. The counters see a longer span than the measured code takes, since reading them
+     * takes time, and since they run on between short repetitions. */
+    int64_t counted, last_read;
+    int64_t measured, started;
     uint64_t periods;
 
     GThread *poller;
-    GMutex lock; /* over the counters and the two flags */
+    GMutex lock; /* over the counters, their span and the two flags */
     GCond closing;
     bool is_running, is_closing;
 };
@@ -155,11 +157,18 @@ static bool advance(const struct meter *meter, struct energy_counter *counter, G
     return true;
 }
 
-static void advance_all(struct meter *meter, bool runs_on) {
-    g_mutex_lock(&meter->lock);
+static void advance_all(struct meter *meter, GError **error) {
+    const int64_t now = clock_nanoseconds();
+    meter->counted += meter->is_running ? now - meter->last_read : 0;
+    meter->last_read = now;
     for (guint i = 0; i < meter->counters->len && !meter->trouble; i++)
-        advance(meter, &g_array_index(meter->counters, struct energy_counter, i), &meter->trouble);
-    meter->is_running = runs_on;
+        advance(meter, &g_array_index(meter->counters, struct energy_counter, i), error);
+}
+
+static void switch_meter(struct meter *meter, bool is_running) {
+    g_mutex_lock(&meter->lock);
+    advance_all(meter, &meter->trouble);
+    meter->is_running = is_running;
     g_mutex_unlock(&meter->lock);
 }
 
@@ -168,21 +177,19 @@ static void advance_all(struct meter *meter, bool runs_on) {
 static gpointer poll_counters(gpointer state) {
     const double most_watts = 2000;
     struct meter *meter = state;
+    double seconds = 1;
     g_mutex_lock(&meter->lock);
-    while (!meter->is_closing) {
-        double seconds = 1;
-        for (guint i = 0; i < meter->counters->len; i++) {
-            struct energy_counter *counter =
-                &g_array_index(meter->counters, struct energy_counter, i);
-            if (counter->range == 0)
-                continue;
-            if (meter->is_running)
-                advance(meter, counter, NULL);
+    for (guint i = 0; i < meter->counters->len; i++) {
+        const struct energy_counter *counter =
+            &g_array_index(meter->counters, struct energy_counter, i);
+        if (counter->range > 0)
             seconds = fmin(seconds, counter->range * parts[counter->part].unit / most_watts);
-        }
-        g_cond_wait_until(&meter->closing, &meter->lock,
-                          g_get_monotonic_time() + (gint64)(fmax(seconds, 0.01) * G_USEC_PER_SEC));
     }
+    const gint64 pause = (gint64)(fmax(seconds, 0.01) * G_USEC_PER_SEC);
+    while (!meter->is_closing)
+        if (!g_cond_wait_until(&meter->closing, &meter->lock, g_get_monotonic_time() + pause) &&
+            meter->is_running)
+            advance_all(meter, NULL);
     g_mutex_unlock(&meter->lock);
     return NULL;
 }
@@ -230,18 +237,18 @@ static void open_meter(const struct rank *rank, void *state) {
 
 static void start(G_GNUC_UNUSED const struct rank *rank, void *state) {
     struct meter *meter = state;
-    meter->counted -= clock_nanoseconds();
-    advance_all(meter, true);
-    meter->measured -= clock_nanoseconds();
+    switch_meter(meter, true);
+    meter->started = clock_nanoseconds();
 }
 
-static void stop(G_GNUC_UNUSED const struct rank *rank, void *state) {
+/* The counters cannot tell a short repetition from the pause after it, and each stop would add an
+ * error of one step. So then they run on, and give the mean power of both. */
+static void stop(const struct rank *rank, void *state) {
     struct meter *meter = state;
-    const int64_t now = clock_nanoseconds();
-    meter->counted += now;
-    meter->measured += now;
+    const int64_t period = clock_nanoseconds() - meter->started;
+    meter->measured += period;
     meter->periods++;
-    advance_all(meter, false);
+    switch_meter(meter, rank->is_driver && clock_seconds(period) < meter->shortest);
 }
 
 /* The mean of one period. Some CPUs have a counter for DRAM that always stands still. */

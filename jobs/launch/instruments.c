@@ -234,7 +234,7 @@ static const char *why_energy_is_void(const struct attempt *attempt) {
         return "stop_after ended the launch, so its energy is not that of a whole run";
     if (attempt->allocation->sharing != SHARING_UNKNOWN)
         return attempt->allocation->sharing == SHARING_ALLOWED
-                   ? "the job may share its nodes with others; ask for exclusive nodes"
+                   ? "the nodes may be shared with other jobs; ask for exclusive nodes"
                    : NULL;
     const double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
     const double other =

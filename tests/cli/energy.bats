@@ -44,7 +44,7 @@ is_about() {
 }
 
 has_none() {
-    assert_contains "$NOTE" "none: $1"
+    assert_contains "$NOTE" "no energy figure: $1"
     assert_equal "$(cells out/timings.csv status)" ok
     run -1 grep -E 'energy_joules|power_watts' out/timings.csv
 }

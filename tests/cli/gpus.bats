@@ -136,7 +136,7 @@ END
 
     driver '{"n"}' energy
     shoal run workload=./driver energy=yes rounds=1 repeat=1 --no-report -o metric
-    assert_contains "$(cells metric/timings.csv energy,energy_note)" '7:none: '
+    assert_contains "$(cells metric/timings.csv energy,energy_note)" '7:no energy figure'
     driver '{"n"}' energy_joules
     run -0 --separate-stderr ./driver energy=yes repeat=1
     assert_equal "$(first energy_joules)" 7
