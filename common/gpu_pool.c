@@ -8,6 +8,10 @@
 #include "common/files.h"
 #include "common/nvml.h"
 
+const char *const gpu_pool_variables[] = {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                                          "HIP_VISIBLE_DEVICES",  "GPU_DEVICE_ORDINAL",
+                                          "ZE_AFFINITY_MASK",     NULL};
+
 /* A machine's GPUs are those of the first vendor that has any, so graphics beside them are left
  * out. */
 static const struct gpu_vendor {
@@ -210,17 +214,9 @@ uint32_t gpu_pool_size(void) {
 /* SLURM may set every vendor's variable. AMD's runtime applies several in turn, each to what the
  * last has left, so only one may stay. */
 void gpu_pool_show(const struct gpu_pool *pool, const char *list) {
-    for (const struct gpu_vendor *vendor = vendors; vendor->name; vendor++)
-        for (const char *const *name = vendor->variables; *name; name++)
-            g_unsetenv(*name);
+    for (const char *const *name = gpu_pool_variables; *name; name++)
+        g_unsetenv(*name);
     g_setenv(pool->vendor->variables[0], list, true);
     for (const char *const *setting = pool->vendor->numbering; *setting; setting++)
         putenv((char *)*setting);
-}
-
-bool gpu_pool_is_variable(const char *name) {
-    const struct gpu_vendor *vendor = vendors;
-    while (vendor->name && !g_strv_contains(vendor->variables, name))
-        vendor++;
-    return vendor->name;
 }

@@ -37,5 +37,5 @@ uint32_t gpu_pool_size(void);
 /* Sets the environment so that a runtime which starts later sees only the entries in a list. */
 void gpu_pool_show(const struct gpu_pool *pool, const char *list);
 
-/* Whether an environment variable is one of those lists. */
-bool gpu_pool_is_variable(const char *name);
+/* The names of all vendors' lists, and NULL. */
+extern const char *const gpu_pool_variables[];

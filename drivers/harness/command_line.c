@@ -142,6 +142,7 @@ static void print_table(const struct description *description, const struct keys
     for (size_t i = 0; i < record_size(launch->notes); i++) {
         const char *name = record_name_at(launch->notes, i);
         const struct option_spec *metric = options_find(description_metrics(description), name);
+        metric = metric ? metric : options_find(standard_metrics, name);
         g_autofree char *value = with_unit(metric, record_value_at(launch->notes, i));
         if (is_news(metric, name, record_value_at(launch->notes, i)))
             print_row(name, g_strchomp(value));

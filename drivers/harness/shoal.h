@@ -75,9 +75,9 @@ struct shoal_variant {
 
 struct shoal_point;
 
-/* The value of one of the workload's keys, or of `variant`, `cores`, `ranks`, `threads` or `output`
- * (the folder for files). Unset, it is NULL, 0 or NaN; a word such as "auto" is 0 or NaN too.
- * A flag is the text "yes" or "no". Durations are in seconds. Any other name fails the launch. */
+/* The value of one of the workload's keys, or of `variant`, `cores`, `ranks`, `threads`, `gpus` or
+ * `output` (the folder for files). Unset, it is NULL, 0 or NaN; a word such as "auto" is 0 or NaN
+ * too. A flag is "yes" or "no". Durations are in seconds. Any other name fails the launch. */
 const char *shoal_text(const struct shoal_point *point, const char *key);
 uint64_t shoal_count(const struct shoal_point *point, const char *key);
 double shoal_real(const struct shoal_point *point, const char *key);

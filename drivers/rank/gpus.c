@@ -2,13 +2,14 @@
 #include "drivers/rank/gpus.h"
 
 #include "common/error.h"
+#include "common/model/launch.h"
 
 #include <inttypes.h>
 
 /* A rank's readings. The first four list the GPUs that it sees. */
 #define ENTRIES "gpu_entries"
 #define IDENTITIES "gpu_identities"
-#define MODEL "gpu_model"
+#define MODELS "gpu_models"
 #define NEAR_CPUS "gpu_near_cpus"
 #define POOL "gpu_pool"
 
@@ -69,7 +70,7 @@ void gpus_report(const struct gpu_choice *choice, const struct keys *keys,
     const uint32_t own = choice->origin.local_rank;
     record_set(readings, ENTRIES, LIST_OF(choice, own, entry));
     record_set(readings, IDENTITIES, LIST_OF(choice, own, identity));
-    record_set(readings, MODEL, LIST_OF(choice, own, model));
+    record_set(readings, MODELS, LIST_OF(choice, own, model));
     if (keys->gpu_bind == GPU_BIND_CLOSEST)
         record_set(readings, NEAR_CPUS, LIST_OF(choice, own, near_cpus));
     g_autofree char *pool =
@@ -206,7 +207,7 @@ static void describe(const GPtrArray *reports, const GPtrArray *hosts, struct re
     g_autoptr(GString) models = g_string_new(NULL);
     bool has_far = false;
     for (guint i = 0; i < reports->len; i++) {
-        const char *list = record_get(rank_report_at(reports, i)->readings, MODEL);
+        const char *list = record_get(rank_report_at(reports, i)->readings, MODELS);
         g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
         for (char **name = names; *name; name++)
             if (g_hash_table_add(seen, (char *)g_intern_string(*name)))
@@ -217,7 +218,7 @@ static void describe(const GPtrArray *reports, const GPtrArray *hosts, struct re
     g_string_append(placement, has_far ? " (far cores)" : "");
     record_set(columns, "gpu_placement", placement->str);
     if (models->len > 0)
-        record_set(columns, MODEL, models->str);
+        record_set(columns, GPU_MODEL_NOTE, models->str);
 }
 
 bool gpus_verify(const GPtrArray *reports, const struct keys *keys, struct record *columns,

@@ -46,16 +46,19 @@ static bool needs_place(const struct attempt *attempt) {
            (attempt->allocation->job && !attempt->allocation->is_on_node);
 }
 
-/* srun replaces the lists of GPUs, so one that the sweep sets is set again behind it. */
+/* srun sets every vendor's list of GPUs. One that the sweep sets is to be the pool, so it is set
+ * again behind the launcher, and the others are taken away. */
 static void keep_own_pool(struct attempt *attempt) {
-    for (struct key key = {0}; keys_next_in(&attempt->point->keys, FAMILY_ENV, &key);) {
-        if (!gpu_pool_is_variable(key.member))
-            continue;
-        g_ptr_array_add(attempt->wrappers, g_strdup("/usr/bin/env"));
-        g_ptr_array_add(
-            attempt->wrappers,
-            g_strconcat(key.member, "=", g_environ_getenv(attempt->environment, key.member), NULL));
-    }
+    const char *own = NULL;
+    for (const char *const *name = gpu_pool_variables; *name && !own; name++)
+        own = keys_member(&attempt->point->keys, FAMILY_ENV, *name) ? *name : NULL;
+    if (!own)
+        return;
+    g_ptr_array_add(attempt->wrappers, g_strdup("/usr/bin/env"));
+    for (const char *const *name = gpu_pool_variables; *name; name++)
+        g_ptr_array_add(attempt->wrappers, g_strconcat("-u", *name, NULL));
+    g_ptr_array_add(attempt->wrappers,
+                    g_strconcat(own, "=", g_environ_getenv(attempt->environment, own), NULL));
 }
 
 static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) {

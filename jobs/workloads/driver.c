@@ -155,9 +155,6 @@ static bool stage(const struct point *point, struct invocation *invocation,
     }
     for (size_t i = 0; i < PASSED; i++)
         add_key(words, settled[i], keys_get(&point->keys, settled[i]));
-    if (point->keys.gpus_per_node && point->keys.ranks_per_gpu &&
-        !record_get(point->request, KEY_NAME(ranks_per_gpu)))
-        add_key(words, KEY_NAME(ranks_per_gpu), number_count(point->keys.ranks_per_gpu).text);
     add_key(words, KEY_NAME(round), number_count(invocation->places->round).text);
     const bool wants_outputs = point->rounds == 0 || point_has_demands(point);
     /* A profile should see only the timed part. */

@@ -86,6 +86,14 @@ place() {
     assert_line 'gpus=5 was asked for, but the one rank has 4'
 }
 
+@test "a sweep gives GPUs to programs with and without MPI" {
+    pretend_gpus 10de
+    shoal run workload=command 'command=printenv CUDA_VISIBLE_DEVICES' parallel=serial,mpi gpus=2 \
+        'env.CUDA_VISIBLE_DEVICES="3,1"' rounds=1 --no-report -o out
+    assert_equal "$(cells out/timings.csv gpu_placement,gpu_model | sed 's/.*: //' | paste -sd /)" \
+        '{3,1}:Pretend 1/3,1:Pretend 1'
+}
+
 # driver KEY METRIC: a user's driver with these names. Each rank says what it sees as MPI starts.
 driver() {
     cat >driver.c <<END
