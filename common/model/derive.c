@@ -354,13 +354,20 @@ const struct extraction *derive_first_fault(const struct launch *launch, const s
     return NULL;
 }
 
+/* Whether a side metric is missing for a reason that is known, and with it what is derived from it.
+ */
+static bool lacks_side_metric(const struct launch *launch) {
+    return derive_first_fault(launch, NULL) ||
+           (record_get(launch->notes, ENERGY_NOTE) && !was_observed(launch, METRIC_POWER));
+}
+
 /* Fails if a formula gave nothing, or if `require` is missed or cannot be checked. */
 static bool check_strictly(const struct keys *keys, const struct launch *launch, GError **error) {
     g_autoptr(GArray) formulas = formulas_of(NULL, keys);
     for (guint i = 0; i < formulas->len; i++) {
         const struct formula *formula = &g_array_index(formulas, struct formula, i);
         if (was_observed(launch, formula->name) ||
-            (derive_first_fault(launch, NULL) && !is_essential(keys, formula->name)))
+            (lacks_side_metric(launch) && !is_essential(keys, formula->name)))
             continue;
         g_autoptr(GPtrArray) rows = rows_of(launch);
         const struct row *last = rows->pdata[rows->len - 1];

@@ -46,7 +46,7 @@ is_about() {
 has_none() {
     assert_contains "$NOTE" "no energy figure: $1"
     assert_equal "$(cells out/timings.csv status)" ok
-    run -1 grep -E 'energy_joules|power_watts' out/timings.csv
+    run -1 grep -E 'energy_joules|power_watts' <(head -n 1 out/timings.csv)
 }
 
 @test "RAPL: packages and DRAM count once, through several wraps" {
@@ -83,7 +83,7 @@ has_none() {
 }
 
 @test "a note stands in for a figure that would be wrong" {
-    measure true
+    measure true derive.product=power_watts*seconds
     has_none 'the machine has no counter'
     zone intel-rapl:0 package-0
     measure 'sleep 0.1'
