@@ -83,14 +83,25 @@ static struct number_text with_unit(struct number_text number, const char *prefi
     return number;
 }
 
+/* Before any other unit, a huge number has the prefix itself: "2.42G cells/s". */
+static bool is_huge(double value, const char *unit) {
+    return *unit && !takes_prefix(unit) && fabs(value) >= 1e6;
+}
+
 struct number_text format_value(double value, const char *unit) {
     if (!*unit && value == floor(value))
         return format_whole(value);
-    return takes_prefix(unit) ? format_prefixed(value, unit)
-                              : with_unit(format_number(value), "", unit);
+    if (takes_prefix(unit))
+        return format_prefixed(value, unit);
+    return with_unit(is_huge(value, unit) ? format_prefixed(value, "") : format_number(value), "",
+                     unit);
 }
 
 struct number_text format_interval(struct estimate value, const char *unit) {
+    if (is_huge(value.median, unit))
+        return with_unit(print(value.low, "%s%s%s", format_prefixed(value.low, "").text,
+                               value.low < 0 ? " to " : "–", format_prefixed(value.high, "").text),
+                         "", unit);
     const struct prefix prefix =
         takes_prefix(unit) ? prefix_for(value.median, unit) : (struct prefix){"", 1};
     /* Such a median is shown in full, and three digits could put it outside its interval. */
