@@ -211,7 +211,7 @@ static void add_metric(struct table *table, const struct entry *entry,
     table_add(table, isnan(value) ? cell_text(entry_note(entry, metric->name))
                                   : cell_quantity(value, metric->unit));
     table_add(table, cell_quantity(limit, metric->unit));
-    table_add(table, cell_share(value / limit));
+    table_add(table, value > limit ? cell_text("above it") : cell_share(value / limit));
 }
 
 /* Named times and sizes beside the timed part, such as a set-up, are listed without a chart. */
@@ -224,7 +224,8 @@ static bool is_cost(const struct section *section, const struct metric *metric) 
 }
 
 static struct table *metrics_table(const struct section *section) {
-    const struct view *points = section->points;
+    const bool has_times = section->points->measured->len || section->objective->is_table;
+    const struct view *points = has_times ? section->points : section->objective;
     g_autoptr(GPtrArray) keys = shown_keys(points, NULL), metrics = g_ptr_array_new();
     for (guint v = 0; v < section->views->len; v++) {
         const struct view *view = section->views->pdata[v];
