@@ -1,4 +1,4 @@
-/* Rules on causes that were measured: phases, ceilings, other work, profiles and CPU time. */
+/* Rules on causes that were measured: phases, ceilings, profiles and CPU time. */
 #include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
@@ -7,58 +7,35 @@
 #include <math.h>
 
 /* Less overhead than this share is not worth a sentence. */
-static const double LEAST_OVERHEAD = 0.05;
+static const double LEAST_OVERHEAD = 0.05, LEAST_LOSS = 0.02;
 
-/* The useful part's share, and the least and most that the parts' intervals allow. */
-static struct estimate useful_share(const struct stack *stack, const struct entry *entry) {
-    const struct estimate useful = entry_estimate(entry, stack->parts[0]->name);
-    struct estimate rest = {0, 0, 0};
-    for (guint p = 1; p < stack->count; p++) {
-        const struct estimate part = entry_estimate(entry, stack->parts[p]->name);
-        if (!isnan(part.median))
-            rest = (struct estimate){rest.median + part.median, rest.low + part.low,
-                                     rest.high + part.high};
-    }
-    return (struct estimate){useful.median / (useful.median + rest.median),
-                             useful.low / (useful.low + rest.high),
-                             useful.high / (useful.high + rest.low)};
-}
+/* A ceiling is measured too, so a run may pass it by a little. */
+static const double FAR_ABOVE = 1.1;
 
 static void find_overhead(struct finder *finder, const struct stack *stack) {
     const struct entry *worst = NULL;
     double shares[MOST_PARTS], least = 1 - LEAST_OVERHEAD;
     for (guint i = 0; i < finder->rivals->len; i++) {
         const struct entry *entry = finder->rivals->pdata[i];
-        if (stack_has_overhead(stack, entry, shares) && shares[0] < least &&
-            !(useful_share(stack, entry).high > 1 - LEAST_OVERHEAD)) {
+        if (stack_has_overhead(stack, entry, shares) && shares[0] < least) {
             worst = entry;
             least = shares[0];
         }
     }
     if (!worst || g_str_equal(stack->name, PROFILE_STACK) || !stack_shares(stack, worst, shares))
         return;
-    const struct estimate useful = useful_share(stack, worst);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
-    text_note(parts, "%s of its time is %s", share_text(useful).text,
-              metric_title(stack->parts[0]));
-    finding_figure_of(finder, stack->parts[0]->name, "share",
-                      cell_estimate(CELL_SHARE, useful, NULL));
-    for (guint p = 1; p < stack->count; p++) {
-        if (!(shares[p] >= 0.005))
-            continue;
-        text_note(parts, "%s %s", format_percent(shares[p]).text, metric_title(stack->parts[p]));
-        finding_figure_of(finder, stack->parts[p]->name, "share", cell_share(shares[p]));
-    }
-    g_autofree char *list = text_list(parts, MOST_PARTS);
-    const char *name = method_name(finder, worst, NULL);
-    const size_t samples = entry_sample_count(worst, stack->parts[0]->name);
-    const bool unsure = isnan(useful.low);
-    if (unsure)
-        finding_say(finder, "%s %s of %s have only %zu sample%s, by which %s.", finder->where,
-                    stack->name, name, samples, text_plural(samples), list);
-    else
-        finding_say(finder, "%s run that loses most to overhead is %s: %s.", finder->where, name,
-                    list);
+    guint largest = 1;
+    for (guint p = 2; p < stack->count; p++)
+        largest = shares[p] > shares[largest] ? p : largest;
+    finding_say(finder,
+                "%s run that loses most to overhead is %s: %s of its time is %s. Its largest loss "
+                "is %s, with %s.",
+                finder->where, method_name(finder, worst, NULL), format_percent(shares[0]).text,
+                metric_title(stack->parts[0]), metric_title(stack->parts[largest]),
+                format_percent(shares[largest]).text);
+    finding_figure_of(finder, stack->parts[0]->name, "share", cell_share(shares[0]));
+    finding_figure_of(finder, stack->parts[largest]->name, "share", cell_share(shares[largest]));
+    const bool unsure = entry_sample_count(worst, stack->parts[0]->name) < 2;
     finding_end(finder, (struct support){worst, .chart = stack->name, .lacks_interval = unsure,
                                          .is_minor = unsure});
 }
@@ -82,15 +59,27 @@ static void find_bound(struct finder *finder, const struct view *view) {
     if (!nearest)
         return;
     const double bound = entry_bound(nearest);
-    const struct estimate share = estimate_times(nearest->value, 1 / bound);
+    const struct estimate share = {most, nearest->value.low / bound, nearest->value.high / bound};
     g_autofree char *name = entry_title_but(nearest, NULL);
-    finding_say(finder, "The run that makes most of the %s is %s: %s, or %s of the %s of %s.",
-                metric_title(view->metric), name, value_text(nearest).text, share_text(share).text,
-                metric_title(section_bound_of(view->section, view->metric)),
-                format_value(bound, view->metric->unit).text);
+    const char *limit = metric_title(section_bound_of(view->section, view->metric));
+    const struct number_text bound_text = format_value(bound, view->metric->unit);
+    finding_say(finder, "The %s of %s is %s", metric_title(view->metric), name,
+                value_text(nearest).text);
+    if (most <= 1) {
+        finding_say(finder, ", or %s of its %s of %s.%s", share_text(share).text, limit,
+                    bound_text.text, view->measured->len > 1 ? " No other run comes nearer." : "");
+        finding_figure(finder, "share", cell_estimate(CELL_SHARE, share, NULL));
+    } else if (most > FAR_ABOVE && !(share.low <= 1)) {
+        finding_say(finder,
+                    ", which is well above its %s of %s. So the two do not measure the same "
+                    "traffic. Check the bytes and the working_set that the program states: it may "
+                    "move fewer bytes, or find most of them in a cache.",
+                    limit, bound_text.text);
+    } else {
+        finding_say(finder, ", so it reaches its %s of %s.", limit, bound_text.text);
+    }
     finding_figure(finder, "value", value_cell(nearest));
     finding_figure(finder, "bound", cell_quantity(bound, view->metric->unit));
-    finding_figure(finder, "share", cell_estimate(CELL_SHARE, share, NULL));
     finding_end(finder, (struct support){nearest, .chart = view_subject(view),
                                          .lacks_interval = isnan(share.low)});
 }
@@ -98,46 +87,6 @@ static void find_bound(struct finder *finder, const struct view *view) {
 void find_bounds(struct finder *finder) {
     for (guint v = 0; v < finder->section->views->len; v++)
         find_bound(finder, finder->section->views->pdata[v]);
-}
-
-void find_shared_cores(struct finder *finder) {
-    const GPtrArray *points = finder->section->points->measured;
-    guint shared = 0;
-    for (guint i = 0; i < points->len; i++)
-        shared += entry_is_oversubscribed(points->pdata[i]);
-    if (!shared)
-        return;
-    finding_say(finder,
-                "At %u of %u point%s the workers had to share cores, so those times say little "
-                "about scaling.",
-                shared, points->len, text_plural(points->len));
-    finding_figure(finder, "points", cell_count(shared));
-    finding_end(finder, (struct support){0});
-}
-
-void find_disturbed(struct finder *finder) {
-    const GPtrArray *points = finder->section->points->measured;
-    guint disturbed = 0;
-    double taken = 0, offered = 0;
-    for (guint i = 0; i < points->len; i++) {
-        const struct point *point = ((const struct entry *)points->pdata[i])->point;
-        if (!point_is_disturbed(point))
-            continue;
-        disturbed++;
-        taken += point->other_work;
-        offered += point->spent * (double)MAX(point->keys.cores, 1);
-    }
-    if (!disturbed)
-        return;
-    const double share = fmin(taken / offered, 1);
-    finding_say(finder,
-                "Other work took about %s of the cores' time at %u of %u point%s, which %s "
-                "marked disturbed.",
-                format_percent(share).text, disturbed, points->len, text_plural(points->len),
-                disturbed == 1 ? "is" : "are");
-    finding_figure(finder, "share", cell_share(share));
-    finding_figure(finder, "points", cell_count(disturbed));
-    finding_end(finder, (struct support){0});
 }
 
 /* ---- Why a program does not scale ---- */
@@ -196,38 +145,46 @@ static void explain_idle(struct finder *finder, G_GNUC_UNUSED const struct entry
 }
 
 static void explain_computation(struct finder *finder, const struct entry *entry) {
-    const double factor = 1 / profile_figure(entry, "computation_scaling");
-    finding_say(
-        finder,
-        "slower computation: the useful work takes %.2f times the core-seconds that the "
-        "base needs for as much, as when cores share memory bandwidth or repeat each other's work",
-        factor);
-    finding_figure(finder, "factor", cell_number(CELL_RATIO, factor));
+    const double scaling = profile_figure(entry, "computation_scaling");
+    finding_say(finder,
+                "most is lost to slower computation: the computation scaling is %s, so the same "
+                "work takes %.2f "
+                "times the core-seconds of the base. That happens when cores share memory "
+                "bandwidth or repeat each other's work",
+                format_percent(scaling).text, 1 / scaling);
+    finding_figure(finder, "computation_scaling", cell_share(scaling));
 }
 
-/* Each cause takes its share of the time that those before it have left. */
+/* By the part of the profile's stack that holds the loss. */
 static const struct cause {
-    const char *efficiency;
+    const char *part;
     void (*explain)(struct finder *finder, const struct entry *entry);
 } causes[] = {
-    {"communication_efficiency", explain_communication},
-    {"load_balance", explain_imbalance},
-    {"openmp_balance", explain_idle},
-    {"openmp_serialisation", explain_serial},
-    {"computation_scaling", explain_computation},
+    {"communication_core_seconds", explain_communication},
+    {"imbalance_core_seconds", explain_imbalance},
+    {"idle_core_seconds", explain_idle},
+    {"serial_core_seconds", explain_serial},
 };
 
-/* As a share of all workers' time. */
+/* As a share of all workers' time. The cause is NULL if it is useful time that the base did not
+ * need. */
 static double largest_loss(const struct entry *entry, const struct cause **largest) {
-    double left = 1, most = 0;
-    for (const struct cause *cause = causes; cause < causes + G_N_ELEMENTS(causes); cause++) {
-        const double lost = left * fmax(0, 1 - profile_figure(entry, cause->efficiency));
-        left -= lost;
-        if (lost > most) {
-            most = lost;
-            *largest = cause;
-        }
-    }
+    g_autoptr(GArray) stacks = section_stacks(entry->section);
+    const struct stack *stack = NULL;
+    for (guint i = 0; i < stacks->len; i++)
+        if (g_str_equal(g_array_index(stacks, struct stack, i).name, PROFILE_STACK))
+            stack = &g_array_index(stacks, struct stack, i);
+    double shares[MOST_PARTS];
+    const bool has_parts = stack && stack_has_overhead(stack, entry, shares);
+    double most =
+        (has_parts ? shares[0] : 1) * fmax(0, 1 - profile_figure(entry, "computation_scaling"));
+    *largest = NULL;
+    for (guint p = 1; has_parts && p < stack->count; p++)
+        for (const struct cause *cause = causes; cause < causes + G_N_ELEMENTS(causes); cause++)
+            if (g_str_equal(stack->parts[p]->name, cause->part) && shares[p] > most) {
+                most = shares[p];
+                *largest = cause;
+            }
     return most;
 }
 
@@ -259,17 +216,19 @@ void find_largest_loss(struct finder *finder) {
             most = loss;
         }
     }
-    if (!worst || (!cause && worst->point->keys.cores == 1))
+    if (!worst || (most < LEAST_LOSS && worst->point->keys.cores == 1))
         return;
     say_place(finder, worst);
-    if (cause && most >= 0.02) {
+    if (most < LEAST_LOSS) {
+        finding_say(finder, "the profile shows no loss that is worth naming");
+    } else if (cause) {
         finding_say(finder, "%s of the time is lost to ", format_percent(most).text);
-        finding_figure_of(finder, cause->efficiency, "loss", cell_share(most));
+        finding_figure_of(finder, cause->part, "loss", cell_share(most));
         cause->explain(finder, worst);
-        finding_say(finder, ".");
     } else {
-        finding_say(finder, "the profile shows no cause that loses 2%% of the time.");
+        explain_computation(finder, worst);
     }
+    finding_say(finder, ".");
     finding_end(finder, (struct support){worst, .chart = PROFILE_STACK});
 }
 

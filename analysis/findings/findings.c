@@ -81,6 +81,17 @@ void finding_say(struct finder *finder, const char *format, ...) {
     va_start(arguments, format);
     g_string_append_vprintf(finder->text, format, arguments);
     va_end(arguments);
+    if (finder->needs_capital)
+        finder->text->str[0] = g_ascii_toupper(finder->text->str[0]);
+    finder->needs_capital = false;
+}
+
+void finding_say_series(struct finder *finder, const GPtrArray *series, const char *along) {
+    g_autoptr(GPtrArray) keys = view_swept_but(entries_last(series)->view, along);
+    g_autofree char *name = entry_name(entries_last(series), keys);
+    if (*name)
+        finding_say(finder, "For %s, ", name);
+    finder->needs_capital = !*name;
 }
 
 void finding_figure_of(struct finder *finder, const char *of, const char *name, struct cell cell) {
@@ -102,33 +113,29 @@ static char *chart_name(const struct section *section, const struct support *sup
     return g_strjoin("-", section->slug, subject, axis, NULL);
 }
 
-static char *doubts_about(const struct support *support) {
-    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+static GPtrArray *entries_behind(const struct support *support) {
+    GPtrArray *entries = g_ptr_array_new();
     for (guint i = 0; support->entries && i < support->entries->len; i++)
         g_ptr_array_add(entries, support->entries->pdata[i]);
     if (support->subject)
         g_ptr_array_add(entries, (gpointer)support->subject);
     if (support->other)
         g_ptr_array_add(entries, (gpointer)support->other);
-    return entries_doubts(entries, support->is_paired);
+    return entries;
 }
 
 /* A rule's second finding ranks after every rule's first, and so on. One that is not sure waits one
  * such turn. */
 void finding_end(struct finder *finder, struct support support) {
-    char *doubts = doubts_about(&support);
-    if (support.lacks_interval)
-        finding_say(finder, " There are too few samples to say how sure that is.");
-    if (support.is_paired)
-        finding_say(finder, " The launches were paired.");
-    if (*doubts)
-        finding_say(finder, " This rests on points marked %s, so it may not hold.", doubts);
-
-    const int turn = finder->count++ + (support.lacks_interval || *doubts);
+    GPtrArray *entries = entries_behind(&support);
+    char *doubts = entries_doubts(entries, support.is_paired);
+    const bool has_one_sample = support.subject && support.subject->point->rounds < 2;
+    const int turn = finder->count++ + (support.lacks_interval || has_one_sample || *doubts);
     const struct finding finding = {.kind = finder->kind,
                                     .section = finder->section,
                                     .subject = support.subject,
                                     .other = support.other,
+                                    .entries = entries,
                                     .figures = g_array_copy(finder->figures),
                                     .text = g_strdup(finder->text->str),
                                     .chart = chart_name(finder->section, &support),
@@ -144,6 +151,7 @@ void finding_end(struct finder *finder, struct support support) {
 }
 
 static void finding_destroy(struct finding *finding) {
+    g_ptr_array_unref(finding->entries);
     g_array_unref(finding->figures);
     g_free(finding->text);
     g_free(finding->chart);
@@ -201,6 +209,18 @@ static void apply_rules(const struct section *section, GPtrArray *findings) {
     }
 }
 
+/* A remark about no point, such as that there are too few sizes, is made for one section only. */
+static void drop_repeated_remarks(GPtrArray *findings) {
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < findings->len; i++) {
+        const struct finding *finding = findings->pdata[i];
+        if (!finding->entries->len && !finding->chart && g_hash_table_contains(said, finding->text))
+            g_ptr_array_remove_index(findings, i--);
+        else
+            g_hash_table_add(said, finding->text);
+    }
+}
+
 static int by_rank(const void *left, const void *right) {
     const struct finding *a = *(struct finding *const *)left, *b = *(struct finding *const *)right;
     if (a->leads != b->leads)
@@ -233,6 +253,7 @@ GPtrArray *findings_of(const struct study *study) {
     GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_destroy);
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++)
         apply_rules(study->sections->pdata[s], findings);
+    drop_repeated_remarks(findings);
     choose_leading(findings);
     g_ptr_array_sort(findings, by_rank);
     return findings;

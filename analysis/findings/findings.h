@@ -1,8 +1,9 @@
 /* What a study shows: ranked findings, each with its figures and its sentence.
  *
  * A rule looks at one section and states what an interval supports. It names a cause only if that
- * was measured. To add one, write its function and give it a row in RULES. Its tests are a study of
- * known truth, and one on which it must stay silent. */
+ * was measured. Its figures are the values that the tables show, and by them the report finds the
+ * tables to cite. To add a rule, write its function and give it a row in RULES. Its tests are a
+ * study of known truth, and one on which it must stay silent. */
 #pragma once
 
 #include "analysis/study/study.h"
@@ -11,18 +12,20 @@
 /* The kind of finding and the function that finds it. The most telling come first. */
 #define RULES(ROW)                                                                                 \
     ROW(FINDING_FORECAST, find_forecasts)                                                          \
-    ROW(FINDING_DISTURBED, find_disturbed)                                                         \
-    ROW(FINDING_SHARED_CORES, find_shared_cores)                                                   \
     ROW(FINDING_UNKNOWN_SCALING, find_unknown_scaling)                                             \
     ROW(FINDING_UNEVEN_WORK, find_uneven_work)                                                     \
     ROW(FINDING_IDLE_THREADS, find_idle_threads)                                                   \
     ROW(FINDING_LARGEST_LOSS, find_largest_loss)                                                   \
     ROW(FINDING_PROFILE_GAP, find_profile_gaps)                                                    \
     ROW(FINDING_BEST, find_best)                                                                   \
+    ROW(FINDING_OUTLIERS, find_outliers)                                                           \
+    ROW(FINDING_ENERGY, find_energy)                                                               \
     ROW(FINDING_SLOWDOWN, find_slowdowns)                                                          \
+    ROW(FINDING_SUPERLINEAR, find_superlinear)                                                     \
     ROW(FINDING_BEHAVIOUR, find_behaviour)                                                         \
     ROW(FINDING_CROSSING, find_crossings)                                                          \
     ROW(FINDING_SCALING_LAW, find_scaling_laws)                                                    \
+    ROW(FINDING_FALL, find_falls)                                                                  \
     ROW(FINDING_LIMITS, find_limits)                                                               \
     ROW(FINDING_GROWTH, find_growth)                                                               \
     ROW(FINDING_EFFICIENCY, find_efficiencies)                                                     \
@@ -47,9 +50,10 @@ struct finding {
     /* The entry that it is about, or the last of a series; and what that is compared with. Either
      * may be NULL. */
     const struct entry *subject, *other;
-    GArray *figures; /* struct figure */
-    char *text;      /* one sentence or a few, with no word of which section it is about */
-    char *chart;     /* how the name of its chart begins; NULL if no chart shows it */
+    GPtrArray *entries; /* those two, and all others that it rests on */
+    GArray *figures;    /* struct figure */
+    char *text;         /* one sentence or a few, with no word of which section it is about */
+    char *chart;        /* how the name of its chart begins; NULL if no chart shows it */
 
     char *doubts;        /* the caveats of its points that may undo it; usually "" */
     bool lacks_interval; /* the samples are too few */
@@ -64,6 +68,14 @@ enum { MOST_LEADING_FINDINGS = 5 };
 
 /* An array of struct finding: those that lead first, and each part by rank. */
 GPtrArray *findings_of(const struct study *study);
+
+/* A caveat is said once, in a note to which the findings that it bears on point. */
+enum note { NOTE_DOUBTS, NOTE_FEW_SAMPLES, NOTE_SEPARATE_RUNS, NOTES };
+
+bool finding_has_note(const struct finding *finding, enum note note);
+
+/* What the note says below these findings; NULL if it is not needed. */
+char *note_text(enum note note, const GPtrArray *findings, const struct study *study);
 
 /* ---- For those who write rules ---- */
 
@@ -81,11 +93,12 @@ struct finder {
     const char *where; /* "At size=1024, the", or "The" */
 
     bool has_major; /* a finding of this section may lead */
+    int count;      /* the findings of this rule so far */
 
     /* Only for findings.c. */
     enum finding_kind kind;
-    int count; /* of this kind so far */
     GString *text;
+    bool needs_capital;
     GArray *figures;
     GPtrArray *findings;
 };
@@ -107,6 +120,10 @@ void finding_say(struct finder *finder, const char *format, ...) G_GNUC_PRINTF(2
 void finding_figure(struct finder *finder, const char *name, struct cell cell);
 void finding_figure_of(struct finder *finder, const char *of, const char *name, struct cell cell);
 void finding_end(struct finder *finder, struct support support);
+
+/* Opens with "For mpi, size=64, ". The only series has no name, and the next word gets a capital.
+ */
+void finding_say_series(struct finder *finder, const GPtrArray *series, const char *along);
 
 /* How many times as good the first is as the second, which is of the same view. The intervals of
  * so many comparisons hold together; with too few samples there is none. */

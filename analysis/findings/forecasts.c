@@ -22,10 +22,8 @@ static void state_limits(struct finder *finder, const GPtrArray *series,
                          const struct scaling_limits *limits) {
     const struct section *section = finder->section;
     const struct entry *last = entries_last(series);
-    g_autoptr(GPtrArray) naming = view_swept_but(finder->view, section->processors);
-    g_autofree char *name = entry_name(last, naming);
-    finding_say(finder, *name ? "For %s, the" : "%sThe", name);
-    finding_say(finder, " best speed-up on up to %.0f %s is forecast as %s", limits->reach,
+    finding_say_series(finder, series, section->processors);
+    finding_say(finder, "the best speed-up on up to %.0f %s is forecast as %s", limits->reach,
                 processors_word(section, 2), gain_text(limits->speedup).text);
     if (last->base_cores > 1)
         finding_say(finder, ", relative to %.0f %s", last->base_cores, processors_word(section, 2));

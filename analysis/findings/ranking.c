@@ -1,4 +1,4 @@
-/* Rules on which point is the best. */
+/* Rules on which point is the best, and which stand out. */
 #include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/outputs.h"
@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MOST_NAMED = 3 };
+enum { MOST_NAMED = 3, MOST_OUTLIERS = 10, FEWEST_ALIKE = 6 };
 
 static const struct entry *entries_worst(const GPtrArray *entries) {
     const struct entry *worst = entries_first(entries);
@@ -37,7 +37,7 @@ static GPtrArray *close_rivals(const struct finder *finder, const struct entry *
 static void say_value(struct finder *finder, const struct entry *best) {
     finding_say(finder, "%s, with %s", method_name(finder, best, NULL), value_text(best).text);
     finding_figure(finder, "value", value_cell(best));
-    if (!best->base || best->base == best || !view_has_speedups(best->view))
+    if (!best->base || best->base->point == best->point || !view_has_speedups(best->view))
         return;
     g_autofree char *base = entry_describe_base(best);
     finding_say(finder, ": a speed-up of %s over the base (%s)",
@@ -64,7 +64,7 @@ static void state_tie(struct finder *finder, const struct entry *best, const GPt
     finding_figure(finder, "ties", cell_count(close->len));
     const size_t samples = entry_sample_count(best, best->view->metric->name);
     finding_end(finder, (struct support){best, .entries = close, .chart = view_subject(best->view),
-                                         .is_paired = paired, .is_minor = samples < 2});
+                                         .is_paired = paired, .lacks_interval = samples < 2});
 }
 
 /* A point that a search left behind may have only two samples, so its interval says little. */
@@ -120,6 +120,65 @@ void find_best(struct finder *finder) {
         state_winner(finder, best);
 }
 
+/* The entries of another view for the rivals' points. */
+static GPtrArray *rivals_in(const struct finder *finder, const struct view *view) {
+    g_autoptr(GHashTable) points = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < finder->rivals->len; i++)
+        g_hash_table_add(points, (void *)((const struct entry *)finder->rivals->pdata[i])->point);
+    GPtrArray *rivals = g_ptr_array_new();
+    for (guint i = 0; i < view->measured->len; i++)
+        if (g_hash_table_contains(points, ((const struct entry *)view->measured->pdata[i])->point))
+            g_ptr_array_add(rivals, view->measured->pdata[i]);
+    return rivals;
+}
+
+/* The entry of the other's point, if the first clearly beats it by an interval; else NULL. */
+static const struct entry *beaten(const struct entry *best, const struct entry *other,
+                                  const GPtrArray *rivals) {
+    for (guint i = 0; i < rivals->len; i++) {
+        const struct entry *entry = rivals->pdata[i];
+        if (entry->point != other->point)
+            continue;
+        const struct estimate gain = entry_gain(best, entry, rivals->len - 1);
+        return !isnan(gain.low) && gain_is_clear(gain) ? entry : NULL;
+    }
+    return NULL;
+}
+
+static void say_costs(struct finder *finder, const struct entry *time, const struct entry *energy) {
+    const char *name = method_name(finder, time, NULL);
+    finding_say(finder, "%s, with %s and %s", name, value_text(time).text, value_text(energy).text);
+    finding_figure_of(finder, name, "time", value_cell(time));
+    finding_figure_of(finder, name, "energy", value_cell(energy));
+}
+
+/* Each of the two must clearly beat the other by its own measure. */
+void find_energy(struct finder *finder) {
+    const struct view *view = NULL;
+    for (guint v = 0; v < finder->section->views->len; v++) {
+        const struct view *each = finder->section->views->pdata[v];
+        view = g_str_equal(each->metric->name, METRIC_ENERGY) && !each->is_table ? each : view;
+    }
+    if (!view || !has_contest(finder))
+        return;
+    g_autoptr(GPtrArray) times = rivals_in(finder, finder->section->points);
+    g_autoptr(GPtrArray) energies = rivals_in(finder, view);
+    if (times->len < 2 || energies->len < 2)
+        return;
+    const struct entry *fastest = entries_best(times, NULL), *least = entries_best(energies, NULL);
+    const struct entry *slower = beaten(fastest, least, times),
+                       *more = beaten(least, fastest, energies);
+    if (!slower || !more)
+        return;
+    finding_say(finder, "%s fastest run is not the one that uses least energy. The fastest is ",
+                finder->where);
+    say_costs(finder, fastest, more);
+    finding_say(finder, ". The one with least energy is ");
+    say_costs(finder, slower, least);
+    finding_say(finder, ".");
+    finding_end(finder, (struct support){slower, fastest, .chart = view_subject(view)});
+}
+
 static const struct entry *find_method(const struct finder *finder, const GPtrArray *entries,
                                        const struct entry *like) {
     g_autofree char *wanted = entry_name(like, finder->method_keys);
@@ -152,6 +211,7 @@ static void say_crossing(struct finder *finder, const struct entry *old, const s
                 key_short_name(size), entry_key(old, size), key_short_name(size),
                 entry_key(best, size));
     finding_figure_of(finder, before, "leads_at", cell_real(entry_number(old, size)));
+    finding_figure_of(finder, after, "value", value_cell(best));
     finding_figure_of(finder, after, "overtakes_at", cell_real(entry_number(best, size)));
 }
 
@@ -189,6 +249,50 @@ void find_crossings(struct finder *finder) {
     finding_end(finder,
                 (struct support){entries_last(involved), entries_first(involved), involved,
                                  view_subject(finder->view), size, .lacks_interval = unsure});
+}
+
+/* Among many entries that are alike, such as a row for each host, those that are far from the
+ * median: by a tenth, by six times the typical distance, and with all of their interval. */
+static void state_outliers(struct finder *finder, const GPtrArray *series, const char *key) {
+    g_autofree double *values = g_new(double, series->len);
+    for (guint i = 0; i < series->len; i++)
+        values[i] = ((const struct entry *)series->pdata[i])->value.median;
+    const double typical = sampling_median(values, series->len);
+    for (guint i = 0; i < series->len; i++)
+        values[i] = fabs(values[i] / typical - 1);
+    const double spread = sampling_median(values, series->len);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free), found = g_ptr_array_new();
+    for (guint i = 0; i < series->len && spread < 0.05; i++) {
+        struct entry *entry = series->pdata[i];
+        if (!(fabs(entry->value.median / typical - 1) > fmax(0.1, 6 * spread)) ||
+            (entry->value.low <= typical && typical <= entry->value.high))
+            continue;
+        text_note(names, "%s (%s)", entry_key(entry, key), value_text(entry).text);
+        finding_figure_of(finder, entry_key(entry, key), "value", value_cell(entry));
+        g_ptr_array_add(found, entry);
+    }
+    if (!found->len)
+        return;
+    const struct view *view = entries_first(series)->view;
+    g_autofree char *list = text_list(names, MOST_OUTLIERS);
+    finding_say_series(finder, series, key);
+    finding_say(finder, "the %s is much the same for each %s, except for %s.",
+                metric_title(view->metric), key_short_name(key), list);
+    finding_end(finder, (struct support){entries_first(found), .entries = found,
+                                         .chart = view_subject(view)});
+}
+
+/* Along names, and not along numbers or methods, whose values are meant to differ. */
+void find_outliers(struct finder *finder) {
+    for (guint k = 0; k < finder->problem_keys->len; k++) {
+        const char *key = finder->problem_keys->pdata[k];
+        if (entries_count_numbers(finder->view->measured, key))
+            continue;
+        g_autoptr(GPtrArray) all = view_series(finder->view, key);
+        for (guint i = 0; i < all->len && finder->count < MOST_FINDINGS_OF_RULE; i++)
+            if (((const GPtrArray *)all->pdata[i])->len >= FEWEST_ALIKE)
+                state_outliers(finder, all->pdata[i], key);
+    }
 }
 
 static void state_range(struct finder *finder, const struct view *view) {

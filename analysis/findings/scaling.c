@@ -7,14 +7,6 @@
 
 #include <math.h>
 
-/* The only series of a nameless file would be called "timings". */
-static void say_series(struct finder *finder, const GPtrArray *series, const char *along) {
-    const struct section *section = finder->section;
-    g_autofree char *name = entry_title_but(entries_last(series), along);
-    const bool is_nameless = !*section->experiment->name && g_str_equal(name, section->title);
-    finding_say(finder, "For %s, ", is_nameless ? "this series" : name);
-}
-
 static void say_knee(struct finder *finder, const struct fit *fit) {
     g_autofree char *knee = fit_knee_text(fit);
     if (!knee)
@@ -74,13 +66,14 @@ void find_slowdowns(struct finder *finder) {
     for (guint i = 0; i < MIN(found->len, MOST_FINDINGS_OF_RULE); i++) {
         const struct slowdown *each = &g_array_index(found, struct slowdown, i);
         const struct entry *last = entries_last(each->series);
-        say_series(finder, each->series, unit);
+        finding_say_series(finder, each->series, unit);
         finding_say(finder,
-                    "more %s make it %s: with %g it is %s as %s as with %g (%s against %s).",
-                    processors_word(finder->section, 2), timed ? "slower" : "worse", last->cores,
-                    gain_text(each->loss).text, timed ? "slow" : "bad", each->best->cores,
-                    value_text(last).text, value_text(each->best).text);
+                    "more %s make it %s: with %.0f it is %s as %s as with %.0f (%s against %s).",
+                    processors_word(finder->section, 2), timed ? "slower" : "worse",
+                    each->best->cores, gain_text(each->loss).text, timed ? "fast" : "good",
+                    last->cores, value_text(each->best).text, value_text(last).text);
         finding_figure(finder, "slowdown", cell_estimate(CELL_RATIO, each->loss, NULL));
+        finding_figure(finder, "value", value_cell(last));
         finding_end(finder,
                     (struct support){last, each->best, .chart = view_subject(finder->view),
                                      .along = unit, .lacks_interval = isnan(each->loss.low),
@@ -100,83 +93,17 @@ static GPtrArray *rival_series(const struct finder *finder) {
     return all;
 }
 
-/* The entries have the same number of cores, and each has a base on fewer. */
-static void state_efficiencies(struct finder *finder, const GPtrArray *entries) {
-    const char *unit = finder->section->processors;
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free), used = g_ptr_array_new();
-    struct support support = {entries_first(entries), .entries = used, .chart = "efficiency",
-                              .along = unit, .is_paired = true};
-    for (guint i = 0; i < entries->len; i++) {
-        struct entry *entry = entries->pdata[i];
-        const char *name = finder->method_keys->len > 1 ? method_name(finder, entry, unit) : NULL;
-        text_note(parts, "%s%s%s", share_text(entry->efficiency).text, name ? " for " : "",
-                  name ? name : "");
-        finding_figure_of(finder, name, "efficiency",
-                          cell_estimate(CELL_SHARE, entry->efficiency, NULL));
-        g_ptr_array_add(used, entry);
-        g_ptr_array_add(used, (struct entry *)entry->base);
-        support.lacks_interval |= isnan(entry->efficiency.low);
-        support.is_paired &= entry->is_paired;
-    }
-    g_autofree char *list = text_list(parts, MOST_FINDINGS_OF_RULE);
-    finding_say(finder, "%s %s-scaling efficiency on %g %s is %s.", finder->where,
-                finder->section->weak ? "weak" : "strong", entries_first(entries)->cores,
-                processors_word(finder->section, entries_first(entries)->cores), list);
-    finding_end(finder, support);
-}
-
-void find_unknown_scaling(struct finder *finder) {
-    if (!view_may_be_weak(finder->view))
+/* Efficiency may be lost in other ways: against a faster base, before a knee, or in the noise. */
+static void say_small_fraction(struct finder *finder, const struct fit *fit, double most) {
+    const struct entry *last = fit->last;
+    finding_say(finder, "the serial fraction of Amdahl's law is too small to measure: at most %s",
+                format_percent(most).text);
+    if (!(last->efficiency.median < 0.9) || last->serial_fraction <= most)
         return;
-    finding_say(finder,
-                "The data look like weak scaling, in which the problem grows with the %s, but the "
-                "file does not say so. For an efficiency, add --weak or --strong.",
-                processors_word(finder->section, 2));
-    finding_end(finder, (struct support){0});
-}
-
-void find_uneven_work(struct finder *finder) {
-    const char *unit = finder->section->processors;
-    const struct entry *widest = NULL;
-    for (guint i = 0; i < finder->view->measured->len; i++) {
-        const struct entry *entry = finder->view->measured->pdata[i];
-        if (entry_has_uneven_work(entry) && (!widest || entry->cores >= widest->cores))
-            widest = entry;
-    }
-    if (!widest)
-        return;
-    const double share = entry_work_growth(widest) * widest->base_cores / widest->cores;
-    const struct estimate rate = estimate_times(entry_gain(widest, widest->base, 1), share);
-    finding_say(finder,
-                "The work of a core is not level, as weak scaling needs: on %g %s it is %s that on "
-                "%g. So the efficiency misleads. By its work, a core runs at %s of its rate on %g. "
-                "The declared work must be that of the whole run, and grow in step with the cores.",
-                widest->cores, processors_word(finder->section, widest->cores),
-                format_factor(share).text, widest->base_cores, share_text(rate).text,
-                widest->base_cores);
-    finding_figure(finder, "work_per_core", cell_number(CELL_RATIO, share));
-    finding_figure(finder, "rate_per_core", cell_estimate(CELL_SHARE, rate, NULL));
-    finding_end(finder, (struct support){.chart = "efficiency", .along = unit});
-}
-
-void find_efficiencies(struct finder *finder) {
-    const char *unit = finder->section->processors;
-    if (!view_sweeps(finder->view, unit) || view_may_be_weak(finder->view))
-        return;
-    g_autoptr(GPtrArray) counts = entries_split_by(finder->rivals, unit);
-    const GPtrArray *widest = counts->pdata[counts->len - 1];
-    g_autoptr(GPtrArray) scaled = g_ptr_array_new();
-    for (guint i = 0; i < widest->len; i++) {
-        struct entry *entry = widest->pdata[i];
-        if (entry->base && entry->cores > entry->base_cores && !isnan(entry->efficiency.median) &&
-            !entry_has_uneven_work(entry))
-            g_ptr_array_add(scaled, entry);
-    }
-    /* The finding on the best has its efficiency already. */
-    const bool is_said = !finder->section->weak && scaled->len == 1 &&
-                         scaled->pdata[0] == entries_best(finder->rivals, NULL);
-    if (scaled->len && !is_said)
-        state_efficiencies(finder, scaled);
+    finding_say(finder, ". That does not explain why efficiency is only %s on %.0f %s",
+                format_percent(last->efficiency.median).text, last->cores,
+                processors_word(finder->section, last->cores));
+    finding_figure(finder, "efficiency", cell_estimate(CELL_SHARE, last->efficiency, NULL));
 }
 
 /* A law's terms are not measured causes, so they get no names but Amdahl's own. */
@@ -190,8 +117,7 @@ static void say_scaling_law(struct finder *finder, const struct fit *fit) {
         finding_say(finder, "Amdahl's law fits, with a serial fraction of %s",
                     share_text(limits.serial_fraction).text);
     else if (limits.law == LAW_PERFECT)
-        finding_say(finder, "Amdahl's law finds no serial part up to %g %s: it is at most %s",
-                    fit->last->cores, fit->along, format_percent(limits.serial_fraction.high).text);
+        say_small_fraction(finder, fit, limits.serial_fraction.high);
     else
         say_law(finder, fit);
 }
@@ -208,7 +134,7 @@ void find_scaling_laws(struct finder *finder) {
         longest = MAX(longest, series->len);
         if (!fit->laws->draws)
             continue;
-        say_series(finder, series, unit);
+        finding_say_series(finder, series, unit);
         if (fit_is_sound(fit)) {
             say_scaling_law(finder, fit);
         } else {
@@ -276,7 +202,7 @@ void find_growth(struct finder *finder) {
         const struct growth growth = series_growth(series, size);
         if (isnan(growth.exponent.median) || ++long_ones > MOST_FINDINGS_OF_RULE)
             continue;
-        say_series(finder, series, size);
+        finding_say_series(finder, series, size);
         say_growth(finder, series, size, &growth);
         end_series(finder, series, size, growth.exponent.high - growth.exponent.low > 2);
     }

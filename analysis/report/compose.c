@@ -115,10 +115,11 @@ static void add_verification(struct document *document, const struct study *stud
             "Checksums that disagree (mismatch): %zu point%s. These are in no chart or fit.",
             disputed, text_plural(disputed));
     if (alone)
-        document_add(document, BLOCK_ITEM,
-                     "Compared only between launches, as no other point has the same problem: "
-                     "%zu point%s.",
-                     alone, text_plural(alone));
+        document_add(
+            document, BLOCK_ITEM,
+            "Compared at most with their own launches, as no other point has the same problem: "
+            "%zu point%s.",
+            alone, text_plural(alone));
     if (unchecked)
         document_add(document, BLOCK_ITEM, "Not compared, as they give no checksum: %zu point%s.",
                      unchecked, text_plural(unchecked));
@@ -416,22 +417,87 @@ static GPtrArray *order_figures(const struct charts *charts, const GPtrArray *fi
     return figures;
 }
 
-/* Those that lead, or the rest of one section's. `figures` may be empty. */
+/* Adds those that lead, or the rest of one section's. `items` gets the block of each. */
 static void add_findings(struct document *document, const struct study *study,
                          const struct section *section, const GPtrArray *findings,
-                         const GPtrArray *figures) {
+                         GHashTable *items) {
     const bool is_titled = !section && study->sections->len > 1;
     for (guint i = 0; i < findings->len; i++) {
-        const struct finding *finding = findings->pdata[i];
-        if (section ? finding->leads || finding->section != section : !finding->leads)
-            continue;
+        struct finding *finding = findings->pdata[i];
+        if (section ? !finding->leads && finding->section == section : finding->leads)
+            g_hash_table_insert(items, finding,
+                                document_add(document, BLOCK_ITEM, "%s%s%s",
+                                             is_titled ? finding->section->title : "",
+                                             is_titled ? ": " : "", finding->text));
+    }
+}
+
+/* Numbers those that are needed from 1. */
+static void add_notes(struct document *document, const struct study *study,
+                      const GPtrArray *findings, guint numbers[NOTES]) {
+    for (guint note = 0, count = 0; note < NOTES; note++) {
+        g_autofree char *text = note_text(note, findings, study);
+        numbers[note] = text ? ++count : 0;
+        if (text)
+            document_add(document, BLOCK_PARAGRAPH, "Note %u. %s", count, text);
+    }
+}
+
+/* To the last digit, so that it is the same number and does not only look it. */
+static bool cells_agree(const struct cell *a, const struct cell *b) {
+    if (g_strcmp0(a->text, b->text) != 0 || (a->kind == CELL_SHARE) != (b->kind == CELL_SHARE))
+        return false;
+    return a->kind == CELL_TEXT
+               ? b->kind == CELL_TEXT
+               : a->kind >= CELL_REAL && b->kind >= CELL_REAL && a->value.median == b->value.median;
+}
+
+static bool table_holds(const struct table *table, const struct cell *cell) {
+    for (guint c = 0; c < table->cells->len; c++)
+        if (cells_agree(cell, &g_array_index(table->cells, struct cell, c)))
+            return true;
+    return false;
+}
+
+/* For each of its figures, the first table of its section that holds it. */
+static void cite_tables(GPtrArray *places, const struct finding *finding,
+                        const struct document *document) {
+    g_autoptr(GArray) left = g_array_copy(finding->figures);
+    g_autofree char *prefix = g_strconcat(finding->section->slug, "-", NULL);
+    for (guint i = 0, number = 0; i < document->blocks->len; i++) {
+        const struct table *table = ((struct document_block *)document->blocks->pdata[i])->table;
+        const guint before = left->len;
+        number += table != NULL;
+        for (guint f = before; table && g_str_has_prefix(table->name, prefix) && f-- > 0;)
+            if (table_holds(table, &g_array_index(left, struct figure, f).cell))
+                g_array_remove_index(left, f);
+        if (left->len < before)
+            text_note(places, "Table %u", number);
+    }
+}
+
+/* Ends each item with "See Table 2, Figure 1 and note 1." Without `figures`, as in a terminal,
+ * only notes have numbers. */
+static void add_pointers(struct document *document, GHashTable *items, const GPtrArray *figures,
+                         const guint notes[NOTES]) {
+    GHashTableIter iterator;
+    void *finding = NULL, *item = NULL;
+    for (g_hash_table_iter_init(&iterator, items);
+         g_hash_table_iter_next(&iterator, &finding, &item);) {
+        g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
         guint index = 0;
-        g_autofree char *pointer =
-            g_ptr_array_find((GPtrArray *)figures, chart_of(finding, figures), &index)
-                ? g_strdup_printf(" See Figure %u.", index + 1)
-                : g_strdup("");
-        document_add(document, BLOCK_ITEM, "%s%s%s%s", is_titled ? finding->section->title : "",
-                     is_titled ? ": " : "", finding->text, pointer);
+        if (figures)
+            cite_tables(places, finding, document);
+        if (figures && g_ptr_array_find((GPtrArray *)figures, chart_of(finding, figures), &index))
+            text_note(places, "Figure %u", index + 1);
+        for (guint note = 0; note < NOTES; note++)
+            if (finding_has_note(finding, note))
+                text_note(places, "note %u", notes[note]);
+        if (!places->len)
+            continue;
+        struct document_block *block = item;
+        g_autofree char *text = block->text, *list = text_list(places, places->len);
+        block->text = g_strdup_printf("%s See %s.", text, list);
     }
 }
 
@@ -440,9 +506,12 @@ struct document *compose_report(const struct study *study, const char *name,
     struct document *document = document_create();
     g_autofree char *overview = overview_sentence(study);
     g_autoptr(GPtrArray) figures = order_figures(charts, findings);
+    g_autoptr(GHashTable) items = g_hash_table_new(NULL, NULL);
+    guint notes[NOTES];
     document_add(document, BLOCK_TITLE, REPORT_TITLE "%s", name);
     document_add(document, BLOCK_HEADING, "Findings");
-    add_findings(document, study, NULL, findings, figures);
+    add_findings(document, study, NULL, findings, items);
+    add_notes(document, study, findings, notes);
     if (figures->len)
         chart_add_figure(figures->pdata[0], document, study->sections->len > 1);
     document_add(document, BLOCK_PARAGRAPH, "%s", overview);
@@ -450,12 +519,13 @@ struct document *compose_report(const struct study *study, const char *name,
         const struct section *section = study->sections->pdata[s];
         document_add(document, BLOCK_HEADING, "%s", section->title);
         add_settings(document, section);
-        add_findings(document, study, section, findings, figures);
+        add_findings(document, study, section, findings, items);
         for (guint i = 1; i < figures->len; i++)
             if (((const struct chart *)figures->pdata[i])->section == section)
                 chart_add_figure(figures->pdata[i], document, false);
         add_section_tables(document, section);
     }
+    add_pointers(document, items, figures, notes);
     add_verification(document, study);
     add_steps(document, study);
     add_gaps(document, study, charts->trouble);
@@ -467,14 +537,21 @@ struct document *compose_report(const struct study *study, const char *name,
 
 struct document *compose_brief(const struct study *study, const GPtrArray *findings) {
     struct document *document = document_create();
-    g_autoptr(GPtrArray) no_figures = g_ptr_array_new();
+    g_autoptr(GPtrArray) leading = g_ptr_array_new();
+    g_autoptr(GHashTable) items = g_hash_table_new(NULL, NULL);
+    guint notes[NOTES];
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
         const struct section *section = study->sections->pdata[s];
         g_autofree char *base = base_sentence(section->objective);
         add_brief_tables(document, section, base);
     }
-    if (findings->len && ((const struct finding *)findings->pdata[0])->leads)
+    for (guint i = 0; i < findings->len; i++)
+        if (((const struct finding *)findings->pdata[i])->leads)
+            g_ptr_array_add(leading, findings->pdata[i]);
+    if (leading->len)
         document_add(document, BLOCK_HEADING, "Findings");
-    add_findings(document, study, NULL, findings, no_figures);
+    add_findings(document, study, NULL, leading, items);
+    add_notes(document, study, leading, notes);
+    add_pointers(document, items, NULL, notes);
     return document;
 }

@@ -126,3 +126,12 @@ report() {
     assert_line 'weak-scaling efficiency ... 50%'
     refute_output 'not level'
 }
+
+@test "points of separate runs are said not to be paired" {
+    local keys=(workload=command 'command=echo t 1{round}' 'extract.seconds=t (\S+)' rounds=6)
+    run -0 shoal run "${keys[@]}" variant=old,new -o together
+    refute_output 'not paired'
+    shoal run "${keys[@]}" variant=old -o apart --no-report
+    run -0 shoal run "${keys[@]}" variant=old,new -o apart
+    assert_line 'Note ... separate runs ... not paired'
+}

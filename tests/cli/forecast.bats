@@ -84,7 +84,7 @@ INI
     shoal report t.csv -o . --forecast cores=256
     grep -q stroke-dasharray charts/*-forecast.svg
     grep -q 'fill-opacity' charts/*-forecast.svg
-    assert_contains "$(grep 'is forecast as' report.md)" "See Figure 1."
+    assert_contains "$(grep 'is forecast as' report.md)" "Figure 1"
 }
 
 @test "a bad target is refused before anything is written" {

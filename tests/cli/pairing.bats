@@ -31,8 +31,7 @@ JOB
     assert_contains "$(cat duel.log)" '1 is paired'
     shoal report duel --baseline 'label = old'
     assert_contains "$(cells duel/summary.csv caveats label=new)" drifting
-    assert_contains "$(cat duel/report.md)" 'The launches were paired.'
-    run ! grep 'paired.*marked.*drifting' duel/report.md
+    run ! grep -e 'points marked.*drifting' -e 'not paired' duel/report.md
     LC_ALL=C awk -v low="$(cells duel/summary.csv speedup_low label=new)" -v high="$(cells duel/summary.csv speedup_high label=new)" \
         'BEGIN { exit !(0.92 < low && low < 1 / 1.05 && 1 / 1.05 < high && high < 0.985) }'
 }
@@ -98,7 +97,7 @@ JOB
     kill "$hog"
     assert_output 'Other work is using'
     assert_contains "$(cells out/summary.csv caveats)" disturbed
-    assert_contains "$(head -n 8 out/report.md)" 'Other work took'
+    assert_contains "$(head -n 9 out/report.md)" 'Other work took'
     assert_equal "$(cells out/summary.csv samples)" 3
 }
 

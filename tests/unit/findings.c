@@ -4,6 +4,7 @@
 #include "common/files.h"
 #include "common/statistics/behaviour.h"
 #include "common/text.h"
+#include "tests/support/claims.h"
 #include "tests/support/studies.h"
 
 #include <math.h>
@@ -69,6 +70,8 @@ static void assert_figures(const struct finding *finding, const char *expected) 
     "omp,4=2.875; omp,8=1.6875; omp,16=1.09375; omp,32=0.796875; omp,64=0.6484375"
 #define FROM_1_THREAD "omp,1=10; omp,2=5.25; " FROM_4_THREADS
 #define PHASES "cores,seconds,compute_seconds,wait_seconds; 1=4,4,0; "
+#define JOULES "cores,seconds,energy_joules; "
+#define HOSTS "host,seconds; a=1; b=1.01; c=0.99; d=1; e=1.02; "
 #define TWO_SIZES "variant,size,seconds; a,10=1; b,10=2; "
 
 static const struct example {
@@ -135,6 +138,9 @@ static const struct example {
     {"scaling/against-a-serial-base", FINDING_SCALING_LAW,
      "variant,threads,seconds; serial,1=8; " FROM_1_THREAD, 1, 0,
      .figures = "serial_fraction: 0.05"},
+    {"scaling/loss-that-is-not-serial", FINDING_SCALING_LAW,
+     "variant,threads,seconds; serial,1=7.9; omp,1=10; omp,2=5; omp,4=2.5; omp,8=1.25", 8, 0.001,
+     .figures = "efficiency: 0.79"},
     {"scaling/peak", FINDING_SCALING_LAW,
      "cores,seconds; 1=100; 2=51; 4=28; 8=19.5; 16=21.25; 32=34.125", 8, 0.001,
      .figures = "no serial_fraction"},
@@ -192,6 +198,34 @@ static const struct example {
     {"efficiency/one-count", FINDING_EFFICIENCY, "variant,cores,seconds; a,4=1; b,4=2", 8, 0.01,
      .figures = NULL},
 
+    {"fall/one-step", FINDING_FALL, "cores,seconds; 1=64; 2=32; 4=16.16; 8=15.09; 16=7.8", 8, 0.01,
+     .figures = "from: 0.99; to: 0.53", .subject = "cores = 8"},
+    {"fall/and-recovery", FINDING_FALL, "cores,seconds; 1=64; 2=32; 4=32; 8=8", 1, 0,
+     .figures = "from: 1; to: 0.5", .lacks_interval = true},
+    {"fall/gradual-and-weak", FINDING_FALL, "cores,size,seconds; 1,1=7; 2,2=8; 4,4=9; 8,8=10", 8,
+     0.001, .figures = "from: 1; to: 0.7"},
+    {"fall/within-noise", FINDING_FALL, "cores,seconds; 1=8; 2=4; 4=3", 3, 0.5, .figures = NULL},
+    {"fall/slight", FINDING_FALL, "cores,seconds; 1=8; 2=4.2; 4=2.4", 8, 0.01, .figures = NULL},
+
+    {"superlinear/cache", FINDING_SUPERLINEAR, "cores,seconds; 1=28; 2=14; 4=3; 8=2", 8, 0.001,
+     .figures = "efficiency: 2.33; no first", .subject = "cores = 4"},
+    {"superlinear/slow-base", FINDING_SUPERLINEAR,
+     "variant,threads,seconds; serial,1=16; omp,1=8; omp,2=4.2", 8, 0.001,
+     .figures = "efficiency: 1.9; first: 2"},
+    {"superlinear/within-noise", FINDING_SUPERLINEAR, "cores,seconds; 1=8; 2=3.3", 3, 0.5,
+     .figures = NULL},
+
+    {"energy/disagrees", FINDING_ENERGY, JOULES "1=8,400; 2=5,300; 4=4,500", 8, 0.001,
+     .figures = "time of cores=4: 4; energy of cores=4: 500; time of cores=2: 5; "
+                "energy of cores=2: 300"},
+    {"energy/agrees", FINDING_ENERGY, JOULES "1=8,400; 2=5,300", 8, 0.001, .figures = NULL},
+    {"energy/times-tie", FINDING_ENERGY, JOULES "2=4.01,300; 4=4,500", 8, 0.1, .figures = NULL},
+    {"energy/one-sample", FINDING_ENERGY, JOULES "2=5,300; 4=4,500", 1, 0, .figures = NULL},
+
+    {"outliers/two-hosts", FINDING_OUTLIERS, HOSTS "f=1.4; g=1.3", 8, 0.01,
+     .figures = "value of f: 1.4; value of g: 1.3; no value of a"},
+    {"outliers/none", FINDING_OUTLIERS, HOSTS "f=1.05", 8, 0.01, .figures = NULL},
+
     {"overhead/waiting", FINDING_OVERHEAD, PHASES "2=4,3,1", 8, 0.01,
      .figures = "share of compute_seconds: 0.75; share of wait_seconds: 0.25",
      .subject = "cores = 2"},
@@ -204,16 +238,13 @@ static const struct example {
     {"bound/ceiling", FINDING_BOUND,
      "variant,seconds,bytes,ceiling_bandwidth; a=2,4e9,8e9; b=4,4e9,8e9", 8, 0.001,
      .figures = "value: 2e9; bound: 8e9; share: 0.25"},
+    {"bound/passed", FINDING_BOUND, "variant,seconds,bytes,ceiling_bandwidth; a=1,3e9,1e9", 8,
+     0.001, .figures = "value: 3e9; bound: 1e9; no share"},
     {"bound/none", FINDING_BOUND, "variant,seconds,bytes; a=2,4e9", 8, 0.001, .figures = NULL},
 
     {"range/sizes", FINDING_RANGE, "size,seconds; 1=2; 2=3", 1, 0,
      .figures = "lowest: 2; highest: 3", .subject = "size = 1"},
     {"range/beside-a-winner", FINDING_RANGE, "variant,seconds; a=2; b=3", 8, 0.01, .figures = NULL},
-
-    {"shared-cores/one", FINDING_SHARED_CORES, "cores,seconds,oversubscribed; 1=2,no; 2=1,yes", 8,
-     0.01, .figures = "points: 1"},
-    {"shared-cores/none", FINDING_SHARED_CORES, "cores,seconds,oversubscribed; 1=2,no; 2=1,no", 8,
-     0.01, .figures = NULL},
 
     {"forecast/nothing-asked", FINDING_FORECAST, AMDAHL, 8, 0.01, .figures = NULL},
     {"behaviour/no-time-series", FINDING_BEHAVIOUR, AMDAHL, 8, 0.01, .figures = NULL},
@@ -242,8 +273,7 @@ static void try_example(gconstpointer data) {
         g_test_fail_printf("not about %s: %s", example->subject, finding->text);
 }
 
-/* The only test of wording: a sentence gives its finding's figures, and says how far to trust them.
- */
+/* The only test of wording: a sentence gives its finding's figures. */
 static void sentences_state_their_figures(void) {
     static const struct {
         enum finding_kind kind;
@@ -251,14 +281,12 @@ static void sentences_state_their_figures(void) {
     } cases[] = {
         {FINDING_BEST, "cores,seconds,oversubscribed; 1=2,no; 2=1,yes",
          "The fastest is cores=2, with 1.00 s: a speed-up of 2.00 over the base (cores=1, 2.00 s), "
-         "at 100% efficiency. It is 2.00× as fast as the next, cores=1. There are too few samples "
-         "to say how sure that is. This rests on points marked oversubscribed, so it may not "
-         "hold."},
+         "at 100% efficiency. It is 2.00× as fast as the next, cores=1."},
         {FINDING_LIMITS, "variant,threads,seconds; " FROM_4_THREADS,
          "on up to 256 threads is forecast as 5.35× (4.43 to 9.86), relative to 4 threads. "
          "Efficiency falls to a half at about 26 threads (19 to 30)."},
         {FINDING_GROWTH, "size,seconds; 100=1; 200=4; 400=16; 800=64",
-         "the growth of time with n = size is about n² (exponent 2.00)."},
+         "growth of time with n = size is about n² (exponent 2.00)."},
         {FINDING_GROWTH, "size,seconds; 10=1; 20=1.1; 40=0.9; 80=1", "It may be constant."},
         {FINDING_GROWTH, "size,seconds; 10=1; 20=2; 40=4; 80=24; 160=48; 320=96",
          "about n (exponent 1.00), apart from a jump of 3.00× between size=40 and size=80."},
@@ -293,6 +321,48 @@ static void drift_qualifies_a_finding(void) {
     g_assert_true(best->is_paired);
     g_assert_cmpstr(best->doubts, ==, "");
     g_assert_cmpstr(first_of(of_apart, FINDING_BEST)->doubts, ==, "drifting");
+}
+
+static guint count_in(const char *text, const char *part) {
+    g_auto(GStrv) pieces = g_strsplit(text, part, 0);
+    return g_strv_length(pieces) - 1;
+}
+
+static void a_caveat_is_said_once(void) {
+    g_autoptr(GString) points = g_string_new("experiment,cores,seconds,oversubscribed");
+    for (int i = 0; i < 6; i++)
+        g_string_append_printf(points, "; e%d,1=%d,no; e%d,2=1,yes", i, i + 2, i);
+    g_autoptr(Study) study = study_with(points->str, 1, 0);
+    g_autofree char *report = report_of(study);
+    g_assert_cmpuint(count_in(report, "The fastest is"), ==, 6);
+    g_assert_cmpuint(count_in(report, "note 1 and note 2."), >=, 6);
+    g_assert_cmpuint(count_in(report, "marked oversubscribed, so it may not hold"), ==, 1);
+    g_assert_cmpuint(count_in(report, "had to share cores"), ==, 1);
+    g_assert_cmpuint(count_in(report, "too few samples"), ==, 1);
+    g_assert_cmpuint(count_in(report, "to fit a law of scaling"), ==, 1);
+}
+
+/* Every study of the tests is checked in this way, so the check must be able to fail. */
+static void a_wrong_figure_is_noticed(void) {
+    static const char *const edits[][3] = {
+        {"with 1.00 s", "with 1.10 s", "1.10 s is in no table"},
+        {"with 1.00 s", "with 500 ms", "500 ms is in no table"}, /* that of another size */
+        {"speed-up of 1.50", "speed-up of 1.5", "1.5 is in no table"},
+        {"at 75%", "at 5%", "5% is in no table"},
+        {"1.50× as", "1.60× as", "1.60× is in no table"},
+        {"1.50× as", "1.50× (1.6 to 1.7) as", "outside its interval"},
+        {"See Table 1", "See Figure 1", "1.00 s is in no table"},
+    };
+    g_autoptr(Study) study =
+        study_with("size,cores,seconds; 1,1=0.9; 1,2=0.5; 3,1=1.5; 3,2=1", 1, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_autofree char *right = report_of(study);
+        g_autoptr(GString) report = g_string_new(right);
+        g_assert_cmpuint(g_string_replace(report, edits[i][0], edits[i][1], 1), ==, 1);
+        g_autofree char *fault = claims_check(report->str);
+        if (!fault || !strstr(fault, edits[i][2]))
+            g_test_fail_printf("%s gave: %s", edits[i][1], fault ? fault : "no fault");
+    }
 }
 
 static void five_lead_and_differ(void) {
@@ -392,6 +462,8 @@ int main(int argc, char **argv) {
     g_test_add_func("/findings/sentences", sentences_state_their_figures);
     g_test_add_func("/findings/forecast/cost", a_forecast_has_its_cost_and_next_point);
     g_test_add_func("/findings/behaviour/seeds", a_time_series_is_summed_up_over_seeds);
+    g_test_add_func("/findings/notes", a_caveat_is_said_once);
+    g_test_add_func("/findings/check", a_wrong_figure_is_noticed);
     g_test_add_func("/findings/drift", drift_qualifies_a_finding);
     g_test_add_func("/findings/leading", five_lead_and_differ);
     g_test_add_func("/findings/curves", curves_are_described);
