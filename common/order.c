@@ -2,22 +2,16 @@
 #include "common/order.h"
 
 #include "common/number.h"
+#include "common/text.h"
 
 #include <math.h>
 
 #define EARLY "[-.~]?(?:rc|alpha|beta|pre|dev)"
-
-/* The pattern is compiled when it is first used. */
-static GRegex *compiled(GRegex **regex, const char *pattern) {
-    if (!*regex)
-        *regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    return *regex;
-}
+#define ANY_CASE (G_REGEX_CASELESS | G_REGEX_RAW)
 
 /* Nobody writes decimals as 1.9 and 1.10, but some write 0.5 and 0.10. */
 bool texts_are_versions(const char *key, const GPtrArray *texts) {
-    static GRegex *named, *dotted;
-    if (g_regex_match(compiled(&named, "(?<!con|in)version$|(^|[._ ])(ver|release)$"), key, 0,
+    if (g_regex_match(text_regex("(?<!con|in)version$|(^|[._ ])(ver|release)$", ANY_CASE), key, 0,
                       NULL))
         return true;
     bool has_tens = false, has_units = false, has_nine = false, has_whole = false;
@@ -26,7 +20,7 @@ bool texts_are_versions(const char *key, const GPtrArray *texts) {
         if (!dot)
             continue;
         const char *minor = dot + 1;
-        if (!g_regex_match(compiled(&dotted, "^\\d+(\\.(0|[1-9]\\d?))+$"), text, 0, NULL))
+        if (!g_regex_match(text_regex("^\\d+(\\.(0|[1-9]\\d?))+$", ANY_CASE), text, 0, NULL))
             return false;
         const bool is_ten = g_str_equal(minor, "10") || g_str_equal(minor, "20");
         if (strchr(minor, '.'))
@@ -40,8 +34,7 @@ bool texts_are_versions(const char *key, const GPtrArray *texts) {
 }
 
 static bool is_early(const char *rest) {
-    static GRegex *early;
-    return g_regex_match(compiled(&early, "^" EARLY), rest, 0, NULL);
+    return g_regex_match(text_regex("^" EARLY, ANY_CASE), rest, 0, NULL);
 }
 
 /* In a name, a number with a point is a version, but not in tol0.25 or in alpha=1.25. */
@@ -88,10 +81,10 @@ int version_compare(const char *one, const char *other) {
  * keeps 64K apart from 1M, and the hashes of commits from each other. A date that starts with the
  * day is no number. */
 static char *family_of(const char *name) {
-    static GRegex *numbered;
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(compiled(&numbered, "^(\\D*+)(?!\\d\\d?[-/.]\\d\\d?[-/.]\\d{4})"
-                                           "\\d+(?:\\.\\d+)*(?:" EARLY "|([a-z0-9]*))"),
+    if (!g_regex_match(text_regex("^(\\D*+)(?!\\d\\d?[-/.]\\d\\d?[-/.]\\d{4})"
+                                  "\\d+(?:\\.\\d+)*(?:" EARLY "|([a-z0-9]*))",
+                                  ANY_CASE),
                        name, 0, &match))
         return g_strdup(name);
     g_autofree char *word = g_match_info_expand_references(match, "\\1\n\\2", NULL);

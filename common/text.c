@@ -208,3 +208,15 @@ char *text_capture(const char *pattern, const char *text) {
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(form, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
+
+const GRegex *text_regex(const char *pattern, GRegexCompileFlags flags) {
+    static GHashTable *known;
+    known = known ? known : g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(known, pattern))
+        g_hash_table_insert(known, (char *)pattern, g_regex_new(pattern, flags, 0, NULL));
+    return g_hash_table_lookup(known, pattern);
+}
+
+int text_compare(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}

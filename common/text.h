@@ -43,3 +43,9 @@ char *text_capture(const char *pattern, const char *text);
 
 /* The length of a text up to the end of its last whole line, which may be a carriage return. */
 size_t text_whole_lines(const char *text, size_t length);
+
+/* Compiles a pattern that is a constant, once. */
+const GRegex *text_regex(const char *pattern, GRegexCompileFlags flags);
+
+/* For sorting an array of texts by their bytes. */
+int text_compare(const void *left, const void *right);

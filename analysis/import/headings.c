@@ -3,20 +3,12 @@
 
 #include "common/csv.h"
 #include "common/number.h"
+#include "common/text.h"
 
 /* ---- The usual names ---- */
 
-static GRegex *compiled(const char *pattern) {
-    static GHashTable *known;
-    known = known ? known : g_hash_table_new(NULL, NULL);
-    if (!g_hash_table_contains(known, pattern))
-        g_hash_table_insert(known, (char *)pattern,
-                            g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL));
-    return g_hash_table_lookup(known, pattern);
-}
-
 bool has_match(const char *pattern, const char *text) {
-    return g_regex_match(compiled(pattern), text, 0, NULL);
+    return g_regex_match(text_regex(pattern, G_REGEX_CASELESS), text, 0, NULL);
 }
 
 /* These patterns see a heading's words, in lower case and each followed by a space. */
@@ -94,7 +86,8 @@ static const struct {
 
 /* "numThreads" gives "num threads ". */
 static char *words_of(const char *text) {
-    GRegex *gaps = compiled("(?-i)([^A-Za-z0-9\\x{80}-\\x{10FFFF}]|\\xA0)+|(?<=[a-z])(?=[A-Z])");
+    const GRegex *gaps =
+        text_regex("([^A-Za-z0-9\\x{80}-\\x{10FFFF}]|\\xA0)+|(?<=[a-z])(?=[A-Z])", 0);
     g_autofree char *ended = g_strconcat(text, " ", NULL);
     g_autofree char *words = g_regex_replace_literal(gaps, ended, -1, 0, " ", 0, NULL);
     return g_ascii_strdown(g_strchug(words), -1);

@@ -34,10 +34,6 @@ static bool has_file(const struct entry *entry, const char *suffix) {
     return files->len;
 }
 
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 GPtrArray *outputs_series_files(const struct section *section) {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < section->points->measured->len; i++) {
@@ -47,7 +43,7 @@ GPtrArray *outputs_series_files(const struct section *section) {
                 !g_ptr_array_find_with_equal_func(names, files->pdata[f], g_str_equal, NULL))
                 g_ptr_array_add(names, g_strdup(files->pdata[f]));
     }
-    g_ptr_array_sort(names, by_text);
+    g_ptr_array_sort(names, text_compare);
     return names;
 }
 
@@ -182,7 +178,7 @@ static int by_step(const void *left, const void *right) {
 GPtrArray *outputs_pictures(const struct entry *entry) {
     GPtrArray *pictures = g_ptr_array_new_with_free_func(picture_destroy);
     g_autoptr(GPtrArray) files = files_of(entry, ".ppm");
-    g_ptr_array_sort(files, by_text);
+    g_ptr_array_sort(files, text_compare);
     for (guint i = 0; i < files->len; i++) {
         const char *file = files->pdata[i];
         if (!g_regex_match_simple("-[0-9]+\\.ppm\\z", file, 0, 0))

@@ -7,6 +7,7 @@
 
 #include "common/model/groups.h"
 #include "common/number.h"
+#include "common/text.h"
 
 /* ---- Comparing answers ---- */
 
@@ -70,15 +71,13 @@ const char *point_checksum(const struct point *point) {
 /* A key's value without what only says where the program lies; NULL if that is all it says. In a
  * command, the first word and every absolute path lose their folders. */
 static char *without_folders(const char *key, const char *value) {
-    static GRegex *folders;
     if (strcmp(key, "env.PATH") == 0 || strcmp(key, "env.LD_LIBRARY_PATH") == 0 ||
         (strcmp(key, KEY_NAME(workdir)) == 0 && (*value == '/' || *value == '~')))
         return NULL;
     if (strcmp(key, KEY_NAME(command)) != 0 && strcmp(key, KEY_NAME(workload)) != 0)
         return g_strdup(value);
-    if (!folders)
-        folders = g_regex_new("^[^\\s'\"]*/|(?<=^\"|^')[^'\"]*/|(?<=[\\s'\"])[/~]([^\\s'\"]*/)?",
-                              G_REGEX_RAW, 0, NULL);
+    const GRegex *folders =
+        text_regex("^[^\\s'\"]*/|(?<=^\"|^')[^'\"]*/|(?<=[\\s'\"])[/~]([^\\s'\"]*/)?", G_REGEX_RAW);
     return g_regex_replace_literal(folders, value, -1, 0, "", 0, NULL);
 }
 

@@ -2,6 +2,7 @@
 #include "common/model/metric.h"
 
 #include "common/number.h"
+#include "common/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,10 +48,6 @@ enum better better_of_unit(const char *unit) {
     return is_time ? BETTER_LOWER : BETTER_UNJUDGED;
 }
 
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 /* name=value, sorted by name and parted by tabs. */
 const char *coordinates_intern(const struct record *coordinates) {
     const size_t count = record_size(coordinates);
@@ -61,7 +58,7 @@ const char *coordinates_intern(const struct record *coordinates) {
         parts[i] = g_strdelimit(
             g_strconcat(record_name_at(coordinates, i), "=", record_value_at(coordinates, i), NULL),
             "\t\r\n", ' ');
-    qsort(parts, count, sizeof *parts, by_text);
+    qsort(parts, count, sizeof *parts, text_compare);
     g_autofree char *text = g_strjoinv("\t", parts);
     return g_intern_string(text);
 }

@@ -9,6 +9,7 @@
 #include "common/files.h"
 #include "common/number.h"
 #include "common/reading/rules.h"
+#include "common/text.h"
 #include "jobs/logs/log_pattern.h"
 #include "jobs/system/digests.h"
 
@@ -66,9 +67,7 @@ static char *find_sign_of_failure(const GString *text) {
         "(?:\\*\\*\\* (?:JOB|STEP) \\S+ ON \\S+ CANCELLED AT|^srun: error: \\S+ tasks? [-\\d,]+: |"
         "^mpi(?:run|exec) (?:noticed that process rank|detected that one or more processes exited)|"
         "^MPI_ABORT was invoked|BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES).*";
-    static GRegex *regex;
-    if (!regex)
-        regex = g_regex_new(signs, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
+    const GRegex *regex = text_regex(signs, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match_full(regex, text->str, (gssize)text->len, 0, 0, &match, NULL))
         return NULL;

@@ -72,9 +72,7 @@ static char *source_of(const char *path, enum entry_kind kind) {
 
 /* Hidden folders hold the state of tools, such as .git, and so does Python's cache. */
 static bool is_users_small_file(const char *name, const char *path, const char *results) {
-    static GRegex *hidden;
-    if (!hidden)
-        hidden = g_regex_new("(^|/)(\\.[^./][^/]*|__pycache__)/", G_REGEX_RAW, 0, NULL);
+    const GRegex *hidden = text_regex("(^|/)(\\.[^./][^/]*|__pycache__)/", G_REGEX_RAW);
     struct stat about;
     return !g_regex_match(hidden, name, 0, NULL) && !trace_is_system(path) &&
            (!files_below(path, results) || g_str_has_prefix(name, IN_RESULTS)) &&

@@ -146,7 +146,7 @@ static struct target *keep_target(struct targets *targets, struct target *new, G
 
 static bool may_be_here(const struct target *target, const struct allocation *allocation) {
     const struct slurm_settings *slurm = &target->slurm;
-    if (!target->machine || !allocation || !allocation->partition)
+    if (!allocation || !allocation->partition)
         return true;
     return (!slurm->partition ||
             manifest_list_is_within(allocation->partition, slurm->partition)) &&
@@ -168,7 +168,7 @@ static bool add_experiment(struct targets *targets, const struct sweep_experimen
     g_autoptr(Target) target = target_create(&experiment, machine, error);
     if (!target)
         return false;
-    if (!may_be_here(target, allocation)) {
+    if (machine && !may_be_here(target, allocation)) {
         message("[%s] does not run on machine %s here, since this job is on other nodes "
                 "(partition %s).",
                 source->section->name, machine->name, allocation->partition);

@@ -284,10 +284,6 @@ bool placeholders_build_sees(const struct keys *keys, const char *variable) {
                 variable, G_REGEX_RAW, 0));
 }
 
-static gint by_text(gconstpointer left, gconstpointer right) {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 char *placeholders_build_variables(const struct keys *keys) {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     for (struct key key = {0}; keys_next_in(keys, FAMILY_ENV, &key);) {
@@ -296,7 +292,7 @@ char *placeholders_build_variables(const struct keys *keys) {
         g_autofree char *value = placeholders_fill_known(key.text, keys, NULL);
         g_ptr_array_add(lines, g_strconcat("\n", key.member, "=", value, NULL));
     }
-    g_ptr_array_sort(lines, by_text);
+    g_ptr_array_sort(lines, text_compare);
     g_ptr_array_add(lines, NULL);
     return g_strjoinv("", (char **)lines->pdata);
 }
