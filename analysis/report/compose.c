@@ -239,6 +239,15 @@ static void add_steps(struct document *document, const struct study *study) {
         document_add(document, BLOCK_ITEM, "%s", (const char *)notes->pdata[i]);
 }
 
+/* Beside a figure, the note names its source instead. */
+static void add_lacking_energy(struct document *document, const GPtrArray *launches) {
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new();
+    for (guint i = 0; i < launches->len; i++)
+        if (isnan(launch_value(launches->pdata[i], METRIC_POWER)))
+            g_ptr_array_add(lacking, launches->pdata[i]);
+    add_counted_notes(document, lacking, ENERGY_NOTE);
+}
+
 /* `trouble` says why charts are missing, and may be NULL. */
 static void add_gaps(struct document *document, const struct study *study, const char *trouble) {
     document_add(document, BLOCK_HEADING, "What failed or is missing");
@@ -248,6 +257,7 @@ static void add_gaps(struct document *document, const struct study *study, const
     add_reasons(document, launches, "counters_note", "The counters are unavailable");
     add_reasons(document, launches, "ceiling_note", "The bandwidth ceiling is unavailable");
     add_counted_notes(document, launches, EXTRACT_NOTE);
+    add_lacking_energy(document, launches);
     if (trouble)
         document_add(document, BLOCK_ITEM, "Charts are missing: %s.", trouble);
     if (study->sections->len > MOST_SECTIONS)

@@ -16,6 +16,7 @@ static const struct item {
     {"processor", OF_RUN(cpu)},
     {"topology", OF_RUN(topology)},
     {"GPU", FROM_NOTES, .note = GPU_MODEL_NOTE},
+    {"energy counters", FROM_NOTES, .note = ENERGY_NOTE},
     {"frequency governor", OF_RUN(governor)},
     {"system", OF_RUN(system)},
     {"partition", OF_RUN(partition)},

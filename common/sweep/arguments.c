@@ -28,8 +28,9 @@ static bool take_entry(const struct argument_reader *reader, const struct ini_en
     struct option_spec spec = *known;
     if (spec.type == OPTION_TEXT && entry->source == INI_TYPED)
         spec.shape = SHAPE_RAW;
-    const uint64_t max =
-        spec.role == ROLE_RESOURCE && spec.type == OPTION_COUNT ? reader->max_cores : 0;
+    const bool counts_cores = /* and not GPUs */
+        spec.role == ROLE_RESOURCE && spec.type == OPTION_COUNT && !spec.yields;
+    const uint64_t max = counts_cores ? reader->max_cores : 0;
     g_autoptr(GPtrArray) values = values_expand(&spec, entry, max, error);
     if (!values)
         return false;
