@@ -461,7 +461,8 @@ struct table *change_table_create(void) {
                                              {.name = "old_samples"},
                                              {.name = "new_samples"},
                                              {.name = "old_median", .heading = "old"},
-                                             {.name = "new_median", .heading = "new"},
+                                             {.name = "new_median"},
+                                             {.heading = "new"},
                                              {"ratio", "ratio", "ci_low", "ci_high", "interval"},
                                              {.name = "verdict", .heading = "verdict"},
                                              {.name = "regression"},
@@ -469,6 +470,12 @@ struct table *change_table_create(void) {
                                              {.name = "metric"},
                                              {0}});
     return table;
+}
+
+double change_adjusted(const struct change *change) {
+    const double old = measurement_median(change->before);
+    return change->is_paired && old > 0 ? old * change->ratio.median
+                                        : measurement_median(change->after);
 }
 
 void change_table_add(struct table *table, const struct change *change, const char *experiment,
@@ -481,6 +488,7 @@ void change_table_add(struct table *table, const struct change *change, const ch
     table_add(table, cell_count(change->after->samples->len));
     table_add(table, cell_quantity(measurement_median(change->before), metric->unit));
     table_add(table, cell_quantity(measurement_median(change->after), metric->unit));
+    table_add(table, cell_quantity(change_adjusted(change), metric->unit));
     table_add(table, cell_estimate(CELL_RATIO, change->ratio, NULL));
     table_add_text(table, verdict_name(change->verdict));
     table_add(table, cell_flag(change->regression));

@@ -54,6 +54,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_destroy)
 enum exit_code changes_print(const struct changes *changes, const struct comparison *comparison,
                              enum table_format format);
 
+/* The new value as people see it: the old median times the ratio. Between paired sides, that leaves
+ * out the drift which the new median has in it. */
+double change_adjusted(const struct change *change);
+
 /* The same table row by row, for changes that have no entries. */
 struct table *change_table_create(void);
 void change_table_add(struct table *table, const struct change *change, const char *experiment,

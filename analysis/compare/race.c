@@ -64,8 +64,8 @@ static char *sentence_of(const struct change *change, const char *name, const ch
     if (!isnan(change->ratio.low))
         g_string_append_printf(text, " (95%% interval %.3f to %.3f)", change->ratio.low,
                                change->ratio.high);
-    g_string_append_printf(text, ". The medians are %s and %s, after %u round%s.",
-                           format_value(measurement_median(change->after), unit).text,
+    g_string_append_printf(text, ". That is %s against %s, after %u round%s.",
+                           format_value(change_adjusted(change), unit).text,
                            format_value(measurement_median(change->before), unit).text, rounds,
                            text_plural(rounds));
     return g_string_free(text, false);

@@ -272,10 +272,11 @@ static void add_gaps(struct document *document, const struct study *study, const
 /* ---- Method, machine and reproduction ---- */
 
 static void add_method(struct document *document, const struct study *study) {
-    bool has_few = false, has_many = false;
+    bool has_few = false, has_many = false, is_adjusted = false;
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
         has_few |= entry->derived->pooled != NULL;
+        is_adjusted |= entry->derived->adjusted != NULL;
         has_many |= entry->point->rounds >= SAMPLING_FEWEST;
     }
     document_add(document, BLOCK_HEADING, "Method");
@@ -284,11 +285,19 @@ static void add_method(struct document *document, const struct study *study) {
                  "median of a point's samples. No outlier is dropped. Error bars are 95%% "
                  "confidence intervals for that median.");
     if (has_many)
-        document_add(document, BLOCK_PARAGRAPH,
-                     "From six samples on, an interval assumes no distribution. Where two points "
-                     "share six rounds of one run, a speed-up and its interval come from their "
-                     "ratios within those rounds. Otherwise the interval spans the extremes that "
-                     "the two points' own intervals allow.");
+        document_add(
+            document, BLOCK_PARAGRAPH,
+            "From six samples on, that interval assumes no distribution. A speed-up is the "
+            "ratio of the values shown. If two points share six rounds of one run, its "
+            "interval comes from their ratios within those rounds. Otherwise it comes "
+            "from t tests on the logarithms of their samples.");
+    if (is_adjusted)
+        document_add(
+            document, BLOCK_PARAGRAPH,
+            "A machine is slower in some rounds than in others. Shoal takes that out of the "
+            "medians of points that share rounds (median polish). So a value shown here may "
+            "differ from the plain median. In summary.csv and metrics.csv, `median` is the "
+            "plain one, and `adjusted` is the one shown.");
     if (has_few)
         document_add(document, BLOCK_PARAGRAPH,
                      "With two to five samples, an interval is Student's, on logarithms. It takes "

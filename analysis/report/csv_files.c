@@ -92,25 +92,16 @@ static void add_fields(struct table *table, const GPtrArray *names, const struct
 }
 
 static const struct table_column summary_columns[] = {
-    {.name = "samples"},
-    {.name = "median", .low_name = "ci_low", .high_name = "ci_high"},
-    {.name = "mean"},
-    {.name = "min"},
-    {.name = "max"},
-    {.name = "rate"},
-    {.name = "speedup"},
-    {.name = "efficiency"},
-    {.name = "base_cores"},
-    {.name = "base_seconds"},
-    {.name = "status"},
-    {.name = "speedup_low"},
-    {.name = "speedup_high"},
-    {.name = "serial_fraction"},
-    {.name = "base"},
-    {.name = "work"},
-    {.name = "checksum"},
-    {.name = "caveats"},
-    {0}};
+    {.name = "samples"},      {.name = "median", .low_name = "ci_low", .high_name = "ci_high"},
+    {.name = "mean"},         {.name = "min"},
+    {.name = "max"},          {.name = "rate"},
+    {.name = "speedup"},      {.name = "efficiency"},
+    {.name = "base_cores"},   {.name = "base_seconds"},
+    {.name = "status"},       {.name = "speedup_low"},
+    {.name = "speedup_high"}, {.name = "serial_fraction"},
+    {.name = "base"},         {.name = "work"},
+    {.name = "checksum"},     {.name = "caveats"},
+    {.name = "adjusted"},     {0}};
 
 static struct cell finite_cell(enum cell_kind kind, double value) {
     return isfinite(value) ? cell_number(kind, value) : EMPTY_CELL;
@@ -122,15 +113,15 @@ static void add_summary(struct table *table, const struct entry *entry,
     static const char *const base_kinds[] = {
         [BASE_SERIAL] = "serial", [BASE_FEWEST_CORES] = "fewest_cores", [BASE_CHOSEN] = "baseline"};
     const struct entry *base = scaled->base;
-    g_autoptr(GArray) array =
-        measurement_values(point_measurement(entry->point, METRIC_TIME, NULL));
+    const struct measurement *measured = point_measurement(entry->point, METRIC_TIME, NULL);
+    g_autoptr(GArray) array = measurement_values(measured);
     const double *times = doubles_of(array);
     const size_t count = array->len;
     g_autofree char *caveats = entry_caveats(entry);
 
     table_add(table,
               cell_count(count ? count : entry_sample_count(entry, point_objective(entry->point))));
-    table_add(table, cell_estimate(CELL_QUANTITY, entry_estimate(entry, METRIC_TIME), "s"));
+    table_add(table, cell_estimate(CELL_QUANTITY, entry_estimate_of(entry, measured), "s"));
     table_add(table, finite_cell(CELL_DURATION, count ? gsl_stats_mean(times, 1, count) : NAN));
     table_add(table, finite_cell(CELL_DURATION, count ? gsl_stats_min(times, 1, count) : NAN));
     table_add(table, finite_cell(CELL_DURATION, count ? gsl_stats_max(times, 1, count) : NAN));
@@ -148,6 +139,7 @@ static void add_summary(struct table *table, const struct entry *entry,
     table_add(table, cell_real(entry_estimate(entry, METRIC_WORK).median));
     table_add_text(table, point_checksum(entry->point));
     table_add_text(table, caveats);
+    table_add(table, cell_quantity(entry_adjusted(entry, measured).median, "s"));
 }
 
 /* Its notes and what it measured without coordinates: medians of numbers, the newest of texts. */
@@ -247,6 +239,7 @@ static void add_measurement(struct table *table, const struct entry *entry,
     table_add(table, cell_count(measurement->samples->len));
     table_add(table,
               cell_estimate(CELL_QUANTITY, entry_estimate_of(entry, measurement), metric->unit));
+    table_add(table, cell_quantity(entry_adjusted(entry, measurement).median, metric->unit));
 }
 
 /* A row for each point, coordinate and metric. */
@@ -257,6 +250,7 @@ static GString *metrics_to_csv(const struct study *study) {
         {.name = "better"},
         {.name = "samples"},
         {.name = "median", .low_name = "ci_low", .high_name = "ci_high"},
+        {.name = "adjusted"},
         {0}};
     g_autoptr(GHashTable) seen_keys = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) keys = key_names(study, seen_keys), names = coordinate_names(study);
@@ -375,7 +369,7 @@ const struct csv_file csv_files[] = {
     {"forecast.csv", forecast_to_csv, "experiment,.*,metric,median,low,high,model,note\\n", true},
     {"summary.csv", summary_to_csv, "(?s)experiment,.*?,rate,speedup,efficiency,base_cores,",
      false},
-    {"metrics.csv", metrics_to_csv, "(?s)experiment,.*?,better,samples,median,ci_low,ci_high\\n",
-     false},
+    {"metrics.csv", metrics_to_csv,
+     "(?s)experiment,.*?,better,samples,median,ci_low,ci_high(,adjusted)?\\n", false},
     {0},
 };

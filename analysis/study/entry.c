@@ -115,8 +115,15 @@ struct estimate entry_estimate_of(const struct entry *entry,
     return pooled ? pooled->estimate : measurement_estimate(measurement);
 }
 
+struct estimate entry_adjusted(const struct entry *entry, const struct measurement *measurement) {
+    const struct estimate plain = entry_estimate_of(entry, measurement);
+    GHashTable *all = entry->derived->adjusted;
+    const double *adjusted = all ? g_hash_table_lookup(all, measurement) : NULL;
+    return adjusted ? estimate_moved(plain, *adjusted) : plain;
+}
+
 struct estimate entry_estimate(const struct entry *entry, const char *metric) {
-    return entry_estimate_of(entry, entry_measurement(entry, metric));
+    return entry_adjusted(entry, entry_measurement(entry, metric));
 }
 
 size_t entry_sample_count(const struct entry *entry, const char *metric) {
@@ -160,16 +167,35 @@ struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *oth
     const struct measurement *others = entry_measurement(other, metric->name);
     if (!own || !others)
         return (struct ratio){.value = NO_ESTIMATE};
+    const bool is_positive = measurement_is_positive(own) && measurement_is_positive(others);
     struct ratio ratio = {0};
-    if ((measurement_has_few(own) || measurement_has_few(others)) && measurement_is_positive(own) &&
-        measurement_is_positive(others))
+    if ((measurement_has_few(own) || measurement_has_few(others)) && is_positive)
         ratio.value = ratio_of_estimates(estimate_among(other, others, comparisons),
                                          estimate_among(entry, own, comparisons));
     else
         ratio = ratio_of(others, own, comparisons);
     if (metric->better == BETTER_HIGHER)
         ratio.value = ratio_inverse(ratio.value);
+    const struct entry *above = metric->better == BETTER_HIGHER ? other : entry;
+    const struct entry *below = above == entry ? other : entry;
+    if (above->value.median > 0 && below->value.median > 0)
+        ratio.value = estimate_moved(ratio.value, above->value.median / below->value.median);
     return ratio;
+}
+
+bool entries_ran_apart(const struct entry *entry, const struct entry *other) {
+    const struct measurement *a = entry_measurement(entry, entry->view->metric->name),
+                             *b = entry_measurement(other, entry->view->metric->name);
+    if (!a || !b || !measurement_sample(a, 0)->pass || !measurement_sample(b, 0)->pass ||
+        g_strcmp0(entry->point->keys.machine, other->point->keys.machine) != 0)
+        return false;
+    if (MIN(a->samples->len, b->samples->len) >= SAMPLING_FEWEST)
+        return !ratio_of(a, b, 1).is_paired;
+    for (guint i = 0; i < a->samples->len; i++)
+        for (guint k = 0; k < b->samples->len; k++)
+            if (measurement_sample(a, i)->run == measurement_sample(b, k)->run)
+                return false;
+    return true;
 }
 
 const struct metric *section_bound_of(const struct section *section, const struct metric *metric) {

@@ -19,7 +19,9 @@ struct derived {
     struct record *shares;   /* keys such as "size per core"; NULL if there are none */
     GPtrArray *measurements; /* struct measurement: those that need a base */
     GHashTable *pooled;      /* measurement of few samples -> struct pooled; NULL if none has few */
-    bool shares_one_job;     /* it has several launches, all in one job of a scheduler */
+    GHashTable
+        *adjusted;       /* measurement -> its median less the drift, where that differs; or NULL */
+    bool shares_one_job; /* it has several launches, all in one job of a scheduler */
 };
 
 /* A point, or one row of its table. Numbers that are not known are NaN. */
@@ -92,10 +94,13 @@ double entry_cpu_cores(const struct entry *entry);
 /* All that its point has, and then the derived ones. The array borrows them. */
 GPtrArray *entry_measurements(const struct entry *entry);
 
-/* Of one of those, which may be NULL. With few samples the interval is pooled: see noise.h. */
+/* The plain median of one of those, which may be NULL. With few samples the interval is pooled. */
 struct estimate entry_estimate_of(const struct entry *entry, const struct measurement *measurement);
 
-/* Of any metric, in the entry's row. The measurement is NULL if there is none. */
+/* The same as tables, charts and findings show it: adjusted for drift. See noise.h for both. */
+struct estimate entry_adjusted(const struct entry *entry, const struct measurement *measurement);
+
+/* Of any metric, in the entry's row, and adjusted. The measurement is NULL if there is none. */
 const struct measurement *entry_measurement(const struct entry *entry, const char *metric);
 struct estimate entry_estimate(const struct entry *entry, const char *metric);
 size_t entry_sample_count(const struct entry *entry, const char *metric);
@@ -110,10 +115,13 @@ double entry_cost(const struct entry *entry);
 bool entry_beats(const struct entry *entry, const struct entry *other);
 
 /* How many times worse the entry is than the other in its view's metric: its time over the other's,
- * or the other's rate over its own. It is paired if it can be: see ratio_of. Where either has few
- * samples, it comes from their pooled intervals. */
+ * or the other's rate over its own, as those are shown. The interval is that of ratio_of, or where
+ * either has few samples, it comes from their pooled intervals. */
 struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *other,
                               size_t comparisons);
+
+/* Whether they ran on one machine, but not together. Its drift then shows in their ratio. */
+bool entries_ran_apart(const struct entry *entry, const struct entry *other);
 
 /* The metric that is declared as the upper limit of this one, or NULL. */
 const struct metric *section_bound_of(const struct section *section, const struct metric *metric);

@@ -181,7 +181,7 @@ struct growth series_growth(const GPtrArray *series, const char *key) {
         sizes[i] = entry_number(series->pdata[i], key);
         values[i] = ((const struct entry *)series->pdata[i])->value.median;
     }
-    struct growth growth = growth_of(sizes, values, series->len);
+    struct growth growth = growth_fit(sizes, values, series->len);
     growth.has_law &= !series_trails_work(series, key, &growth);
     return growth;
 }

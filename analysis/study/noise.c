@@ -1,8 +1,9 @@
-/* Which points share their noise, so that those with few launches get an interval. */
+/* Which points share their noise, and which share their drift. */
 #include "analysis/study/noise.h"
 
 #include "analysis/study/axes.h"
 #include "common/model/groups.h"
+#include "common/statistics/polish.h"
 #include "common/statistics/pooled.h"
 
 /* A measurement that shows noise, and the entry of its point. */
@@ -16,6 +17,7 @@ struct member {
 static bool name_pool(GString *name, const void *item, G_GNUC_UNUSED const void *context) {
     const struct member *member = item;
     group_name_add(name, member->measurement->metric, member->measurement->at);
+    group_name_add(name, KEY_NAME(machine), member->entry->point->keys.machine);
     group_name_add(name, SOURCE_KEY, member->entry->results->folder);
     group_name_add(name, KEY_NAME(imported), entry_is_imported(member->entry) ? "yes" : NULL);
     return true;
@@ -113,15 +115,50 @@ static void pool_section(const struct section *section) {
         pool_members(pools->all->pdata[p], left);
 }
 
+static gint most_samples_first(gconstpointer left, gconstpointer right) {
+    const guint a = (*(struct measurement *const *)left)->samples->len,
+                b = (*(struct measurement *const *)right)->samples->len;
+    return (a < b) - (a > b);
+}
+
+/* A round launches the points of a task side by side, so they meet the machine in one state. */
+static void adjust_task(const GPtrArray *entries) {
+    g_autoptr(GPtrArray) measurements = g_ptr_array_new();
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < entries->len; i++) {
+        const struct entry *entry = entries->pdata[i];
+        gpointer own = (gpointer)entry_measurement(entry, entry->view->metric->name);
+        if (entry_sample_count(entry, entry->view->metric->name) >= SAMPLING_FEWEST &&
+            measurement_is_positive(own) && g_hash_table_insert(owners, own, entry->derived))
+            g_ptr_array_add(measurements, own);
+    }
+    if (measurements->len < 2)
+        return;
+    g_ptr_array_sort(measurements, most_samples_first); /* stable */
+    g_autoptr(GArray) adjusted = polish_medians(measurements);
+    for (guint m = 0; m < measurements->len; m++) {
+        struct derived *derived = g_hash_table_lookup(owners, measurements->pdata[m]);
+        const double *value = &doubles_of(adjusted)[m];
+        if (*value == measurement_median(measurements->pdata[m]))
+            continue;
+        if (!derived->adjusted)
+            derived->adjusted = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        g_hash_table_insert(derived->adjusted, measurements->pdata[m],
+                            g_memdup2(value, sizeof *value));
+    }
+}
+
 static void estimate_again(const struct view *view) {
     for (guint i = 0; i < view->entries->len; i++) {
         struct entry *entry = view->entries->pdata[i];
-        if (entry->derived->pooled)
+        if (entry->derived->pooled || entry->derived->adjusted)
             entry->value = entry_estimate(entry, view->metric->name);
     }
 }
 
-void noise_pool(const GPtrArray *sections) {
+void noise_allow_for(const GPtrArray *sections, const GPtrArray *tasks) {
+    for (guint t = 0; t < tasks->len; t++)
+        adjust_task(tasks->pdata[t]);
     for (guint s = 0; s < sections->len; s++)
         if (has_few(sections->pdata[s]))
             pool_section(sections->pdata[s]);

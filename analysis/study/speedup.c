@@ -5,18 +5,14 @@
 #include "common/error.h"
 #include "common/expression/expression.h"
 #include "common/format.h"
-#include "common/model/groups.h"
 #include "common/statistics/law.h"
-#include "common/statistics/pooled.h"
 
 #include <math.h>
 
 /* ---- Which entries may be a base, and the best of them ---- */
 
-/* Entries whose values compare do one task. Under strong scaling that is a problem; under weak
- * scaling, a core's share of one. */
 struct bases {
-    struct groups *tasks;   /* the measured entries of all sections' objectives */
+    const struct groups *tasks;
     GHashTable *candidates; /* task, condition and keys -> struct candidates */
     GHashTable *conditions; /* each text of `baseline` -> its expression */
     size_t chosen;          /* series whose base a condition picked */
@@ -60,12 +56,16 @@ static bool name_task(GString *name, const void *item, G_GNUC_UNUSED const void 
     return true;
 }
 
-static struct bases bases_create(const GPtrArray *sections) {
+struct groups *speedups_find_tasks(const GPtrArray *sections) {
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     for (guint s = 0; s < sections->len; s++)
         g_ptr_array_extend(
             entries, ((const struct section *)sections->pdata[s])->objective->measured, NULL, NULL);
-    return (struct bases){.tasks = groups_create(entries, name_task, NULL),
+    return groups_create(entries, name_task, NULL);
+}
+
+static struct bases bases_create(const struct groups *tasks) {
+    return (struct bases){.tasks = tasks,
                           .candidates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                               (GDestroyNotify)candidates_destroy),
                           .conditions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
@@ -73,7 +73,6 @@ static struct bases bases_create(const GPtrArray *sections) {
 }
 
 static void bases_clear(struct bases *bases) {
-    groups_destroy(bases->tasks);
     g_hash_table_unref(bases->candidates);
     g_hash_table_unref(bases->conditions);
 }
@@ -107,9 +106,9 @@ static GPtrArray *method_keys(const struct section *section, bool with_variant) 
 static void append_choices(GArray *choices, const struct entry *entry, const GPtrArray *keys) {
     for (guint k = 0; k < keys->len; k++) {
         const char *name = keys->pdata[k], *value = entry_key(entry, name);
-        const bool always = g_str_equal(name, KEY_NAME(label)) ||
-                            g_str_equal(name, KEY_NAME(variant)) ||
-                            g_str_equal(name, KEY_NAME(imported));
+        const bool always =
+            g_str_equal(name, KEY_NAME(label)) || g_str_equal(name, KEY_NAME(variant)) ||
+            g_str_equal(name, KEY_NAME(machine)) || g_str_equal(name, KEY_NAME(imported));
         const GQuark choice = g_quark_from_string(!value && always ? "" : value);
         g_array_append_val(choices, choice);
     }
@@ -247,33 +246,11 @@ double entry_ideal(const struct entry *entry, double cores) {
            (entry->section->weak ? entry->cores : cores);
 }
 
-/* An interval that reaches 0 leaves the ratio without one. */
-static struct estimate quotient(struct estimate above, struct estimate below) {
-    const bool bounded = above.low > 0 && below.low > 0;
-    return (struct estimate){above.median / below.median, bounded ? above.low / below.high : NAN,
-                             bounded ? above.high / below.low : NAN};
-}
-
-/* How many times better the entry is than its base. */
-static struct ratio gain_over(const struct entry *entry, const struct entry *base) {
-    if (base->point == entry->point)
-        return (struct ratio){.value = {1, NAN, NAN}};
-    const bool is_rate = entry->view->metric->better == BETTER_HIGHER;
-    const struct entry *above = is_rate ? entry : base, *below = is_rate ? base : entry;
-    const char *metric = entry->view->metric->name;
-    const struct measurement *upper = entry_measurement(above, metric),
-                             *lower = entry_measurement(below, metric);
-    if (measurement_has_few(upper) || measurement_has_few(lower))
-        return (struct ratio){.value = ratio_of_estimates(below->value, above->value)};
-    struct ratio gain = {.value = quotient(above->value, below->value)};
-    gain.is_paired = ratio_of_pairs(lower, upper, 1, &gain.value);
-    return gain;
-}
-
 static void set_base(struct entry *entry, const struct entry *base, enum base_kind kind) {
     if (isnan(entry_cost(entry) + entry_cost(base)))
         return;
-    const struct ratio gain = gain_over(entry, base);
+    const struct ratio gain = base->point == entry->point ? (struct ratio){.value = {1, NAN, NAN}}
+                                                          : entry_cost_ratio(base, entry, 1);
     const struct estimate ratio = gain.value;
     entry->base = base;
     entry->base_cores = count_base(entry, base);
@@ -376,13 +353,13 @@ static bool set_view_bases(const struct view *view, struct bases *bases, GPtrArr
     return true;
 }
 
-bool speedups_find(const GPtrArray *sections, const char *required, GPtrArray *notes,
-                   GError **error) {
+bool speedups_find(const GPtrArray *sections, const struct groups *tasks, const char *required,
+                   GPtrArray *notes, GError **error) {
     for (guint s = 0; s < sections->len; s++) {
         struct section *section = sections->pdata[s];
         section->grows_by_rank = section->weak && grows_by_rank(section);
     }
-    struct bases bases = bases_create(sections);
+    struct bases bases = bases_create(tasks);
     bool done = true;
     for (guint s = 0; done && s < sections->len; s++)
         done = set_view_bases(((const struct section *)sections->pdata[s])->objective, &bases,
@@ -501,39 +478,14 @@ static bool has_hybrids(const struct view *view) {
     return false;
 }
 
-static bool share_a_run(const struct measurement *a, const struct measurement *b) {
-    for (guint i = 0; i < a->samples->len; i++)
-        for (guint k = 0; k < b->samples->len; k++)
-            if (measurement_sample(a, i)->run == measurement_sample(b, k)->run)
-                return true;
-    return false;
-}
-
-/* The speed-ups that have rounds enough to be paired, but not in common with their base; and those
- * of fewer rounds that have no run in common with it. */
 static size_t count_unpaired(const struct view *view) {
     size_t count = 0;
     for (guint i = 0; i < view->measured->len; i++) {
         const struct entry *entry = view->measured->pdata[i];
-        if (isnan(entry->speedup.low) || entry->is_paired)
-            continue;
-        const struct measurement *own = entry_measurement(entry, view->metric->name),
-                                 *base = entry_measurement(entry->base, view->metric->name);
-        const bool has_few = measurement_has_few(own) || measurement_has_few(base);
-        count += measurement_sample(own, 0)->pass && !(has_few && share_a_run(own, base));
+        count += !isnan(entry->speedup.low) && !entry->is_paired &&
+                 entries_ran_apart(entry, entry->base);
     }
     return count;
-}
-
-/* Whether a reader who divides the medians would get another speed-up than the table's. */
-static bool pairs_differ_from_medians(const struct view *view) {
-    for (guint i = 0; i < view->measured->len; i++) {
-        const struct entry *entry = view->measured->pdata[i];
-        if (entry->is_paired && fabs(log(entry_cost_ratio(entry->base, entry, 1).value.median *
-                                         entry_cost(entry) / entry_cost(entry->base))) > 0.02)
-            return true;
-    }
-    return false;
 }
 
 char *base_sentence(const struct view *view) {
@@ -558,9 +510,6 @@ char *base_sentence(const struct view *view) {
         g_string_append_printf(text, "%s relative to %s.",
                                text->len ? " For the other points it is" : "Speed-up is", bases);
     }
-    if (pairs_differ_from_medians(view))
-        g_string_append(text,
-                        " It is taken within each round, so it is not the ratio of the medians.");
     const size_t unpaired = count_unpaired(view);
     if (unpaired)
         g_string_append_printf(

@@ -2,11 +2,16 @@
 #pragma once
 
 #include "analysis/study/entry.h"
+#include "common/model/groups.h"
+
+/* The measured entries of all sections' objectives, by task. Entries whose values compare do one
+ * task. Under strong scaling that is a problem; under weak scaling, a core's share of one. */
+struct groups *speedups_find_tasks(const GPtrArray *sections);
 
 /* Fails on a `baseline` key that is no condition, or if `required`, the text of --baseline or
  * NULL, picks nothing. */
-bool speedups_find(const GPtrArray *sections, const char *required, GPtrArray *notes,
-                   GError **error);
+bool speedups_find(const GPtrArray *sections, const struct groups *tasks, const char *required,
+                   GPtrArray *notes, GError **error);
 
 /* Whether its speed-ups say anything: it has parallel runs with a base other than themselves, or
  * a base that the user chose. */

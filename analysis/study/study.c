@@ -33,6 +33,7 @@ static void derived_destroy(struct derived *derived) {
     record_destroy(derived->shares);
     g_ptr_array_unref(derived->measurements);
     g_clear_pointer(&derived->pooled, g_hash_table_unref);
+    g_clear_pointer(&derived->adjusted, g_hash_table_unref);
     g_free(derived);
 }
 
@@ -410,8 +411,9 @@ bool study_analyse(struct study *study, const char *objective, const char *basel
         name_section(section, titles, slugs);
         section_make_views(section, objective, study->notes);
     }
-    noise_pool(study->sections);
-    if (!speedups_find(study->sections, baseline, study->notes, error))
+    g_autoptr(Groups) tasks = speedups_find_tasks(study->sections);
+    noise_allow_for(study->sections, tasks->all);
+    if (!speedups_find(study->sections, tasks, baseline, study->notes, error))
         return false;
     profiles_compare_with_bases(study->sections);
     return true;

@@ -149,7 +149,7 @@ static struct growth growth_over(struct log_series series) {
 }
 
 /* A law speaks of large sizes, so the upper half may have one where the whole has none. */
-struct growth growth_of(const double *sizes, const double *values, size_t count) {
+struct growth growth_fit(const double *sizes, const double *values, size_t count) {
     g_autofree double *x = g_new0(double, count), *y = g_new0(double, count),
                       *n = g_new(double, count);
     size_t kept = 0;

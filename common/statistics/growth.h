@@ -24,4 +24,4 @@ struct growth {
 };
 
 /* The sizes rise. Points whose size or value is not positive are passed over. */
-struct growth growth_of(const double *sizes, const double *values, size_t count);
+struct growth growth_fit(const double *sizes, const double *values, size_t count);

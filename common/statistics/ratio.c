@@ -7,8 +7,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-/* A finished run's interval takes half the risk. The rest is for the rule that stopped the run. */
-static const double RISK = 0.05, FINISHED_RISK = 0.025, DRIFT_RISK = 0.01;
+static const double RISK = 0.05, DRIFT_RISK = 0.01;
 
 /* How two measurements are told apart: by logarithms if they are positive, else as they are. */
 struct scale {
@@ -35,20 +34,10 @@ static struct estimate scale_ratio(struct scale scale, struct estimate differenc
                              ratio_at(scale, difference.high)};
 }
 
-static guint hash_round(gconstpointer key) {
-    const struct sample *sample = key;
-    return sample->run * 65599 + sample->pass;
-}
-
-static gboolean is_same_round(gconstpointer left, gconstpointer right) {
-    const struct sample *a = left, *b = right;
-    return a->run == b->run && a->pass == b->pass;
-}
-
 /* New less old in each round that has both, oldest first. */
 static GArray *differences_of(const struct measurement *old, const struct measurement *new,
                               struct scale scale) {
-    g_autoptr(GHashTable) unpaired = g_hash_table_new(hash_round, is_same_round);
+    g_autoptr(GHashTable) unpaired = g_hash_table_new(sample_hash_round, sample_is_same_round);
     for (guint i = 0; i < old->samples->len; i++)
         if (measurement_sample(old, i)->pass)
             g_hash_table_add(unpaired, (gpointer)measurement_sample(old, i));
@@ -66,66 +55,29 @@ static GArray *differences_of(const struct measurement *old, const struct measur
     return differences;
 }
 
-/* Of the means of any two values, or of one with itself, the rank-th smallest, from 1. There are
- * too many to list, so this halves the range and counts. */
-static double walsh_average(const double *sorted, size_t count, size_t rank) {
-    enum { HALVINGS = 60 };
-    double low = sorted[0], high = sorted[count - 1];
-    for (int halving = 0; halving < HALVINGS && low < high; halving++) {
-        const double middle = (low + high) / 2;
-        size_t below = 0;
-        for (size_t i = 0, end = count; i < end; i++) {
-            while (end > i && sorted[i] + sorted[end - 1] > 2 * middle)
-                end--;
-            below += end - i;
-        }
-        *(below >= rank ? &high : &low) = middle;
-    }
-    return fabs(high) < 1e-15 * (sorted[count - 1] - sorted[0]) ? 0 : high;
+/* Student's interval from a few wild samples can reach far beyond anything that they allow. */
+static struct estimate within_reason(struct estimate shift, struct scale scale, double least,
+                                     double most) {
+    const double beyond = scale.is_log ? log(1.5) : INFINITY;
+    return (struct estimate){shift.median, fmax(shift.low, least - beyond),
+                             fmin(shift.high, most + beyond)};
 }
 
-/* Hodges and Lehmann's centre. The median would jump to either hump of two-humped differences. */
-static double centre_of(const double *sorted, size_t count) {
-    const size_t averages = count * (count + 1) / 2;
-    return (walsh_average(sorted, count, (averages + 1) / 2) +
-            walsh_average(sorted, count, averages / 2 + 1)) /
-           2;
-}
-
-/* The interval of Wilcoxon's signed-rank test, or Student's if the rounds are too few for ranks to
- * reach this risk. */
-static struct estimate shift_of(const double *sorted, size_t count, double risk) {
-    const size_t averages = count * (count + 1) / 2;
-    const double n = (double)count, centre = centre_of(sorted, count);
-    const double spread = sqrt(n * (n + 1) * (2 * n + 1) / 24);
-    const double rank = round((double)averages / 2 - gsl_cdf_ugaussian_Qinv(risk / 2) * spread);
-    if (rank >= 1)
-        return (struct estimate){centre, walsh_average(sorted, count, (size_t)rank),
-                                 walsh_average(sorted, count, averages + 1 - (size_t)rank)};
-    const double mean = gsl_stats_mean(sorted, 1, count);
+/* The median of the differences, which are oldest first, with the interval of the sign test. Where
+ * the rounds are too few for that to reach the risk, their extremes are joined with Student's. */
+static struct estimate paired_ratio(double *values, size_t count, struct scale scale, double risk) {
+    count = fold_reversed_rounds(values, count);
+    const double n = (double)count, widening = sqrt(drift_inflation(values, count, DRIFT_RISK));
+    const double mean = gsl_stats_mean(values, 1, count);
     const double reach =
-        gsl_cdf_tdist_Qinv(risk / 2, n - 1) * gsl_stats_sd(sorted, 1, count) / sqrt(n);
-    return (struct estimate){centre, fmin(centre, mean - reach), fmax(centre, mean + reach)};
-}
-
-bool ratio_of_pairs(const struct measurement *old, const struct measurement *new,
-                    size_t comparisons, struct estimate *ratio) {
-    const guint shorter = MIN(old->samples->len, new->samples->len);
-    if (shorter < SAMPLING_FEWEST)
-        return false;
-    const struct scale scale = scale_of(old, new);
-    g_autoptr(GArray) differences = differences_of(old, new, scale);
-    const size_t count = differences->len;
-    if (count < SAMPLING_FEWEST || 2 * count < shorter)
-        return false;
-    double *values = doubles_of(differences);
-    const double widening = sqrt(drift_inflation(values, count, DRIFT_RISK));
-    gsl_sort(values, 1, count);
-    struct estimate shift = shift_of(values, count, FINISHED_RISK / (double)comparisons);
+        gsl_cdf_tdist_Qinv(risk / 2, n - 1) * gsl_stats_sd(values, 1, count) / sqrt(n);
+    struct estimate shift = sampling_estimate_at(values, count, risk);
+    if (isnan(shift.low))
+        shift = estimate_holding(sampling_estimate(values, count),
+                                 (struct estimate){mean, mean - reach, mean + reach});
     shift.low = shift.median - widening * (shift.median - shift.low);
     shift.high = shift.median + widening * (shift.high - shift.median);
-    *ratio = scale_ratio(scale, shift);
-    return true;
+    return scale_ratio(scale, within_reason(shift, scale, values[0], values[count - 1]));
 }
 
 /* Each difference falls below the true median as a coin falls heads. This is the logarithm of how
@@ -150,7 +102,6 @@ struct estimate ratio_so_far(const struct measurement *old, const struct measure
     if (rank > 0) {
         shift.low = values[rank - 1];
         shift.high = values[count - rank];
-        shift.median = CLAMP(centre_of(values, count), shift.low, shift.high);
     }
     return scale_ratio(scale, shift);
 }
@@ -162,27 +113,29 @@ static const double UNPAIRED_DRIFT_RISK = 0.1;
 
 struct location {
     double mean, variance, freedom; /* the variance is the mean's */
+    double least, most;
 };
 
 /* The trimmed mean of the samples or of their logarithms, with its error from the winsorized
  * variance. Samples that drift count as fewer, and a lone one is exact. */
 static struct location locate(const struct measurement *measurement, double trim, bool logs) {
-    const double first = measurement_sample(measurement, 0)->value;
+    const double value = measurement_sample(measurement, 0)->value,
+                 first = logs ? log(value) : value;
     if (measurement->samples->len == 1)
-        return (struct location){logs ? log(first) : first, 0, INFINITY};
+        return (struct location){first, 0, INFINITY, first, first};
     g_autoptr(GArray) sorted = measurement_values(measurement);
     const size_t count = sorted->len, cut = (size_t)(trim * (double)count), kept = count - 2 * cut;
     const double inflation = measurement_inflation(measurement, UNPAIRED_DRIFT_RISK);
     g_autofree double *values = g_new(double, count);
     gsl_sort(doubles_of(sorted), 1, count);
     for (size_t i = 0; i < count; i++) {
-        const double value = g_array_index(sorted, double, CLAMP(i, cut, count - 1 - cut));
-        values[i] = logs ? log(value) : value;
+        const double each = g_array_index(sorted, double, CLAMP(i, cut, count - 1 - cut));
+        values[i] = logs ? log(each) : each;
     }
     return (struct location){gsl_stats_mean(values + cut, 1, kept),
                              inflation * gsl_stats_tss(values, 1, count) /
                                  (double)(kept * (kept - 1)),
-                             fmax((double)kept / inflation - 1, 2)};
+                             fmax((double)kept / inflation - 1, 2), values[0], values[count - 1]};
 }
 
 static struct estimate shift_between(struct location a, struct location b, double risk) {
@@ -212,21 +165,31 @@ static struct estimate unpaired_ratio(const struct measurement *old, const struc
         (old->samples->len < RATIO_FEWEST_SAMPLES && !is_old_exact))
         return (struct estimate){ratio, NAN, NAN};
     const double risk = RISK / 2 / (double)comparisons;
-    const struct estimate welch = shift_between(locate(old, 0, logs), locate(new, 0, logs), risk);
+    const struct location from = locate(old, 0, logs), to = locate(new, 0, logs);
+    const struct estimate welch = shift_between(from, to, risk);
     const struct estimate yuen =
         shift_between(locate(old, TRIM, logs), locate(new, TRIM, logs), risk);
-    const struct estimate joint = scale_ratio(
-        scale, (struct estimate){0, fmax(welch.low, yuen.low), fmin(welch.high, yuen.high)});
-    return (struct estimate){ratio, fmin(ratio, joint.low), fmax(ratio, joint.high)};
+    const struct estimate both = {0, fmax(welch.low, yuen.low), fmin(welch.high, yuen.high)};
+    struct estimate joint =
+        scale_ratio(scale, within_reason(both, scale, to.least - from.most, to.most - from.least));
+    joint = estimate_moved(joint, ratio);
+    /* Those tests are about means. Where the medians lie apart from them, as with two humps, the
+     * medians' own intervals must have their say. */
+    if (logs && fabs(log(ratio) - (both.low + both.high) / 2) > (both.high - both.low) / 4)
+        return estimate_holding(
+            joint, ratio_of_estimates(measurement_estimate(old), measurement_estimate(new)));
+    return joint;
 }
 
 struct ratio ratio_of(const struct measurement *old, const struct measurement *new,
                       size_t comparisons) {
-    struct ratio ratio = {0};
-    ratio.is_paired = ratio_of_pairs(old, new, comparisons, &ratio.value);
-    if (!ratio.is_paired)
-        ratio.value = unpaired_ratio(old, new, comparisons, false);
-    return ratio;
+    const struct scale scale = scale_of(old, new);
+    g_autoptr(GArray) differences = differences_of(old, new, scale);
+    if (differences->len < SAMPLING_FEWEST)
+        return (struct ratio){.value = unpaired_ratio(old, new, comparisons, false)};
+    return (struct ratio){
+        paired_ratio(doubles_of(differences), differences->len, scale, RISK / (double)comparisons),
+        .is_paired = true};
 }
 
 struct ratio ratio_to_reference(const struct measurement *old, const struct measurement *new,

@@ -19,18 +19,13 @@ struct ratio {
     bool is_paired;        /* it comes from the ratios within rounds, not from the two medians */
 };
 
-/* From pairs if there are enough, and else from the two medians. */
+/* The median ratio within rounds if the two share SAMPLING_FEWEST, and else that of the medians. */
 struct ratio ratio_of(const struct measurement *old, const struct measurement *new,
                       size_t comparisons);
 
 /* The same, but an old measurement of one sample is taken as exact. */
 struct ratio ratio_to_reference(const struct measurement *old, const struct measurement *new,
                                 size_t comparisons);
-
-/* From pairs alone, for a finished run. False if the two share fewer than SAMPLING_FEWEST rounds,
- * or fewer than half of the shorter one's. */
-bool ratio_of_pairs(const struct measurement *old, const struct measurement *new,
-                    size_t comparisons, struct estimate *ratio);
 
 /* This one holds however often it is looked at while rounds come in. It is wider for that, and has
  * no interval at first. */

@@ -40,8 +40,12 @@ static struct estimate estimate_at_rank(double *samples, size_t count, size_t ra
     return estimate;
 }
 
+struct estimate sampling_estimate_at(double *samples, size_t count, double risk) {
+    return estimate_at_rank(samples, count, interval_rank(count, risk));
+}
+
 struct estimate sampling_estimate(double *samples, size_t count) {
-    return estimate_at_rank(samples, count, interval_rank(count, RISK));
+    return sampling_estimate_at(samples, count, RISK);
 }
 
 enum { BATCHES = 4, FEWEST_IN_BATCH = 3 };
@@ -100,6 +104,33 @@ double drift_inflation(const double *samples, size_t count, double risk) {
         return 1;
     return fmin((double)count, fmax(by_neighbours(ranks, count, squares, risk / 2),
                                     by_batches(ranks, count, squares, risk / 2)));
+}
+
+size_t fold_reversed_rounds(double *values, size_t count) {
+    static const double risk = 1e-4;
+    const size_t couples = count / 2;
+    if (couples < SAMPLING_FEWEST)
+        return count;
+    g_autofree double *means = g_new(double, couples);
+    double within = 0;
+    for (size_t i = 0; i < couples; i++) {
+        means[i] = (values[2 * i] + values[2 * i + 1]) / 2;
+        within += pow(values[2 * i] - means[i], 2) / (double)couples;
+    }
+    const double between = fmax(gsl_stats_variance(means, 1, couples), 1e-12);
+    if (gsl_cdf_fdist_Q(within / between, (double)couples, (double)couples - 1) > risk)
+        return count;
+    memcpy(values, means, couples * sizeof *means);
+    return couples;
+}
+
+guint sample_hash_round(gconstpointer sample) {
+    return ((const struct sample *)sample)->run * 65599 + ((const struct sample *)sample)->pass;
+}
+
+gboolean sample_is_same_round(gconstpointer left, gconstpointer right) {
+    const struct sample *a = left, *b = right;
+    return a->run == b->run && a->pass == b->pass;
 }
 
 void measurement_destroy(struct measurement *measurement) {

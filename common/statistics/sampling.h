@@ -15,6 +15,10 @@ struct sample {
     uint32_t pass;
 };
 
+/* For hash tables of samples by their round. */
+guint sample_hash_round(gconstpointer sample);
+gboolean sample_is_same_round(gconstpointer left, gconstpointer right);
+
 /* The samples of one metric at one place in a point's table. */
 struct measurement {
     const char *metric, *at; /* interned */
@@ -42,9 +46,22 @@ static inline struct estimate estimate_times(struct estimate estimate, double fa
                              estimate.high * factor};
 }
 
-/* Both sort the samples. With none, everything is NaN. */
+/* The first, with its interval widened to hold the other's. If it has none, it gets none. */
+static inline struct estimate estimate_holding(struct estimate estimate, struct estimate other) {
+    return (struct estimate){estimate.median, other.low < estimate.low ? other.low : estimate.low,
+                             other.high > estimate.high ? other.high : estimate.high};
+}
+
+/* The same interval around another value, and widened to hold that. */
+static inline struct estimate estimate_moved(struct estimate estimate, double value) {
+    estimate.median = value;
+    return estimate_holding(estimate, (struct estimate){value, value, value});
+}
+
+/* These sort the samples. With none, everything is NaN. */
 double sampling_median(double *samples, size_t count);
 struct estimate sampling_estimate(double *samples, size_t count);
+struct estimate sampling_estimate_at(double *samples, size_t count, double risk);
 
 /* NULL if the array is empty. */
 static inline double *doubles_of(const GArray *array) {
@@ -67,6 +84,11 @@ struct estimate measurement_estimate(const struct measurement *measurement);
  * They are in the order in which they were taken. Independent ones get 1, but for a share `risk`.
  */
 double drift_inflation(const double *samples, size_t count, double risk);
+
+/* Every second round reverses the one before. If a launch's place in its round decides its time,
+ * the values of the two rounds lie on both sides of the truth, and none near it. Where that shows,
+ * each two are replaced by their mean. Returns how many values are left. */
+size_t fold_reversed_rounds(double *values, size_t count);
 
 /* As drift_inflation. Samples without a pass are in no known order, and get 1. */
 double measurement_inflation(const struct measurement *measurement, double risk);

@@ -93,13 +93,16 @@ report() {
     assert_output "In every setting, the count of sharks dies out at generation"
 }
 
-@test "a paired speed-up that is not the ratio of the medians says so" {
+@test "a speed-up is the ratio of the times shown, and the CSV files keep the plain median too" {
     local header=threads,round,seconds
     report < <(echo $header && printf '1,%s\n' 1,2 2,2 3,2 4,4 5,4 6,4 7,4 &&
         printf '2,%s\n' 1,1 2,1 3,1 4,1 5,2 6,2 7,2)
-    assert_output "so it is not the ratio of the medians"
+    assert_output "with 2.00 s: a speed-up of 2.00 over the base (threads=1, 4.00 s)"
+    assert_equal "$(cells summary.csv median,adjusted,base_seconds,speedup threads=2)" 1:2:4:2
+    assert_equal "$(cells metrics.csv median,adjusted threads=2)" 1:2
+    assert_output "may differ from the plain median"
     report < <(echo $header && printf '1,%s,2\n' {1..7} && printf '2,%s,1\n' {1..7})
-    refute_output "ratio of the medians"
+    refute_output "plain median"
 }
 
 @test "the sentence, the table and the chart give one serial fraction" {

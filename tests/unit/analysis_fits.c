@@ -87,7 +87,7 @@ static struct growth noisy_growth(struct factor law, double step, size_t count, 
         sizes[i] = round(1000 * pow(step, (double)i));
         seconds[i] = 1e-9 * factor_value(law, sizes[i]) * exp(0.02 * normal(random));
     }
-    return growth_of(sizes, seconds, count);
+    return growth_fit(sizes, seconds, count);
 }
 
 static bool names(struct growth growth, struct factor law) {
@@ -139,10 +139,10 @@ static void a_jump_hides_no_law(void) {
     static const double sizes[] = {32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384},
                         heap[] = {19, 45, 113, 274, 590, 1200, 13600, 25900, 47600, 155000},
                         list[] = {33, 101, 456, 7070, 37900, 125000};
-    const struct growth growth = growth_of(sizes, heap, G_N_ELEMENTS(heap));
+    const struct growth growth = growth_fit(sizes, heap, G_N_ELEMENTS(heap));
     g_assert_true(names(growth, (struct factor){1, 1}));
     g_assert_cmpfloat(growth.jump.after, ==, 2048);
-    g_assert_true(names(growth_of(sizes, list, G_N_ELEMENTS(list)), (struct factor){2, 0}));
+    g_assert_true(names(growth_fit(sizes, list, G_N_ELEMENTS(list)), (struct factor){2, 0}));
 }
 
 int main(int argc, char **argv) {

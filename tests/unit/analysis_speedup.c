@@ -1,5 +1,6 @@
 /* Bases, speed-ups and the sentences about them, on small tables with known answers. */
 #include "analysis/study/axes.h"
+#include "tests/support/machine.h"
 #include "tests/support/studies.h"
 
 #include <math.h>
@@ -106,15 +107,115 @@ static void analysis_changes_no_point(void) {
     g_assert_cmpuint(record_size(after), ==, record_size(before));
 }
 
-static void intervals_of_speedup_span_both_times(void) {
+static void an_unpaired_speedup_has_one_interval(void) {
     g_autoptr(GString) csv = g_string_new("threads,seconds\n");
     for (int i = 0; i < 6; i++)
         g_string_append_printf(csv, "1,%d\n2,%d\n", 100 + 4 * i, 50 + 2 * i);
     g_autoptr(Study) study = study_of(csv->str);
-    struct estimate speedup = point_of(study, "threads = 2")->speedup;
-    g_assert_cmpfloat(speedup.median, ==, 2);
-    g_assert_cmpfloat(speedup.low, ==, 100.0 / 60);
-    g_assert_cmpfloat(speedup.high, ==, 120.0 / 50);
+    const struct entry *entry = point_of(study, "threads = 2");
+    const struct estimate in_findings = entry_cost_ratio(entry->base, entry, 1).value;
+    const struct estimate in_compare =
+        ratio_to_reference(entry_measurement(entry, METRIC_TIME),
+                           entry_measurement(entry->base, METRIC_TIME), 1)
+            .value;
+    g_assert_cmpfloat(entry->speedup.median, ==, 2);
+    /* Welch's, with a t of 2.6338 and logarithms whose deviation is 0.06820. */
+    g_assert_cmpfloat_with_epsilon(log(entry->speedup.high / 2), 2.6338 * 0.06820 / sqrt(3), 1e-4);
+    g_assert_cmpmem(&entry->speedup, sizeof in_findings, &in_findings, sizeof in_findings);
+    g_assert_cmpmem(&entry->speedup, sizeof in_compare, &in_compare, sizeof in_compare);
+}
+
+/* The second run is twice as slow, and the third three times. No round has both 1 and 4 threads. */
+static void drift_cancels_through_rounds_that_some_points_share(void) {
+    static const struct {
+        int threads, first, last;
+    } points[] = {{1, 1, 7}, {2, 1, 20}, {4, 8, 13}, {8, 14, 16}};
+    for (int is_rate = 0; is_rate < 2; is_rate++) {
+        g_autoptr(GString) csv =
+            g_string_new(is_rate ? "threads,round,GB/s\n" : "threads,round,seconds\n");
+        for (size_t p = 0; p < G_N_ELEMENTS(points); p++)
+            for (int round = points[p].first; round <= points[p].last; round++) {
+                const double time = 8.0 / points[p].threads * (round > 13 ? 3 : round > 7 ? 2 : 1);
+                g_string_append_printf(csv, "%d,%d,%.12f\n", points[p].threads, round,
+                                       is_rate ? 24 / time : time);
+            }
+        g_autoptr(Study) study = study_of(csv->str);
+        for (int threads = 2; threads <= 8; threads *= 2) {
+            g_autofree char *name = g_strdup_printf("threads = %d", threads);
+            const struct entry *entry = point_of(study, name);
+            g_assert_cmpfloat_with_epsilon(entry->speedup.median,
+                                           entry_cost(entry->base) / entry_cost(entry), 1e-9);
+            g_assert_cmpint(entry->is_paired, ==, threads == 2);
+            /* Three launches are too few to adjust. */
+            g_assert_cmpfloat_with_epsilon(entry->speedup.median, threads < 8 ? threads : 16 / 3.0,
+                                           1e-9);
+        }
+        /* The point with the most samples keeps its median. */
+        g_assert_cmpfloat_with_epsilon(point_of(study, "threads = 2")->value.median,
+                                       is_rate ? 3 : 8, 1e-9);
+    }
+}
+
+/* On so many threads the true speed-up is as many. The last point is the one to judge. On the
+ * machine "lopsided", only that has a second hump: 40% of its launches take half as long again. */
+static struct study *simulate(const char *kind, int points, int rounds, bool is_paired,
+                              guint32 seed) {
+    const bool is_lopsided = g_str_equal(kind, "lopsided");
+    g_autoptr(Machine) machine = machine_create(is_lopsided ? "steady" : kind, seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(~seed);
+    g_autoptr(GString) csv =
+        g_string_new(is_paired ? "threads,seconds,round\n" : "threads,seconds\n");
+    for (int round = 1; round <= rounds; round++)
+        for (int turn = 1; turn <= points; turn++) {
+            const int threads = round % 2 ? turn : points + 1 - turn;
+            /* That hump moves the median up by 0.967 deviations of 3%. */
+            const double hump = !is_lopsided || threads < points
+                                    ? 1
+                                    : (g_rand_double(random) < 0.4 ? 1.5 : 1) / exp(0.029);
+            g_string_append_printf(csv, "%d,%.6f", threads, hump * machine_next(machine) / threads);
+            g_string_append_printf(csv, is_paired ? ",%d\n" : "\n", round);
+        }
+    return study_of(csv->str);
+}
+
+/* `-m slow` runs more trials, and `--verbose` shows the figures. */
+static void speedups_are_unbiased_and_covered(void) {
+    static const struct {
+        const char *kind;
+        int points, rounds;
+        bool is_paired;
+        double typical_error;
+    } cases[] = {{"steady", 2, 6, true, 0.02},        {"steady", 6, 20, true, 0.012},
+                 {"drifting", 2, 20, true, 0.01},     {"drifting", 6, 20, true, 0.015},
+                 {"humped", 2, 20, true, 0.015},      {"humped", 6, 20, true, 0.04},
+                 {"alternating", 2, 21, true, 0.003}, {"lopsided", 2, 40, true, 0.025},
+                 {"lopsided", 6, 40, true, 0.025},    {"steady", 2, 6, false, 0.02},
+                 {"humped", 2, 20, false, 0.07},      {"lopsided", 2, 40, false, 0.025}};
+    const int trials = g_test_slow() ? 2000 : 100;
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        g_autofree double *errors = g_new(double, trials), *sizes = g_new(double, trials);
+        int covered = 0;
+        for (int seed = 0; seed < trials; seed++) {
+            g_autoptr(Study) study = simulate(cases[c].kind, cases[c].points, cases[c].rounds,
+                                              cases[c].is_paired, (guint32)seed);
+            const struct entry *last = entries_last(
+                ((const struct section *)study->sections->pdata[0])->objective->measured);
+            g_assert_cmpfloat(last->speedup.median, ==,
+                              last->base->value.median / last->value.median);
+            errors[seed] = log(last->efficiency.median);
+            sizes[seed] = fabs(errors[seed]);
+            covered += last->efficiency.low <= 1 && 1 <= last->efficiency.high;
+        }
+        const double bias = sampling_median(errors, (size_t)trials),
+                     error = sampling_median(sizes, (size_t)trials);
+        g_test_message("%s, %d points, %d %s rounds: bias %.2f%%, error %.2f%%, %.1f%% covered",
+                       cases[c].kind, cases[c].points, cases[c].rounds,
+                       cases[c].is_paired ? "paired" : "unpaired", 100 * bias, 100 * error,
+                       100.0 * covered / trials);
+        g_assert_cmpfloat(fabs(bias), <, 0.6 * cases[c].typical_error);
+        g_assert_cmpfloat(error, <, cases[c].typical_error);
+        g_assert_cmpint(covered, >=, trials * (g_test_slow() ? 90 : 87) / 100);
+    }
 }
 
 static void keys_that_follow_others_make_no_axis(void) {
@@ -142,7 +243,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/speedup/weak", weak_scaling_compares_shares);
     g_test_add_func("/speedup/mismatch", a_wrong_answer_is_no_base);
     g_test_add_func("/speedup/const", analysis_changes_no_point);
-    g_test_add_func("/speedup/intervals", intervals_of_speedup_span_both_times);
+    g_test_add_func("/speedup/intervals", an_unpaired_speedup_has_one_interval);
+    g_test_add_func("/speedup/drift", drift_cancels_through_rounds_that_some_points_share);
+    g_test_add_func("/speedup/coverage", speedups_are_unbiased_and_covered);
     g_test_add_func("/speedup/axes", keys_that_follow_others_make_no_axis);
     g_test_add_func("/speedup/gaps", a_report_says_what_could_not_be_measured);
     return g_test_run();

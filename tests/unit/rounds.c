@@ -134,27 +134,30 @@ static void drift_is_marked_and_widens_the_interval(void) {
     }
 }
 
-/* Six pairs take Student's interval, and ten Wilcoxon's, whose table leaves out the 5 smallest and
- * largest of the 55 means at a two-sided 2.5%. Of 1 to 10, the sixth smallest is 2.5. */
+/* The sign test takes the extremes of six pairs, and leaves out one at each end of ten. Six are too
+ * few for ten comparisons, which take Student's t of 4.7733. */
 static void paired_intervals_are_those_of_the_tables(void) {
     g_autoptr(GArray) before = g_array_new(false, false, sizeof(struct sample)),
                       after = g_array_copy(before);
     const struct measurement old = {.samples = before}, new = {.samples = after};
     static const double steps[] = {3, 6, 1, 5, 2, 4, 10, 7, 9, 8};
-    struct estimate ratio = {0};
+    struct ratio ratio = {0};
     for (uint32_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         const double level = i % 2 ? 7 : 1;
         g_array_append_vals(before, &(struct sample){level, 0, i + 1}, 1);
         g_array_append_vals(after, &(struct sample){level * exp(steps[i] / 100), 0, i + 1}, 1);
-        g_assert_cmpint(ratio_of_pairs(&old, &new, 1, &ratio), ==, i >= 5);
-        if (i == 5)
-            g_assert_cmpfloat_with_epsilon(100 * log(ratio.high), 3.5 + 3.1634 * sqrt(3.5 / 6),
-                                           1e-3);
+        ratio = ratio_of(&old, &new, 1);
+        g_assert_cmpint(ratio.is_paired, ==, i >= 5);
+        if (i == 5) {
+            g_assert_cmpfloat_with_epsilon(100 * log(ratio.value.high), 6, 1e-6);
+            g_assert_cmpfloat_with_epsilon(100 * log(ratio_of(&old, &new, 10).value.high),
+                                           3.5 + 4.7733 * sqrt(3.5 / 6), 1e-3);
+        }
         g_assert_cmpint(isnan(ratio_so_far(&old, &new, 1).low) != 0, ==, i < 8);
     }
-    g_assert_cmpfloat_with_epsilon(100 * log(ratio.median), 5.5, 1e-6);
-    g_assert_cmpfloat_with_epsilon(100 * log(ratio.low), 2.5, 1e-6);
-    g_assert_cmpfloat_with_epsilon(100 * log(ratio.high), 8.5, 1e-6);
+    g_assert_cmpfloat_with_epsilon(100 * log(ratio.value.median), 5.5, 1e-6);
+    g_assert_cmpfloat_with_epsilon(100 * log(ratio.value.low), 2, 1e-6);
+    g_assert_cmpfloat_with_epsilon(100 * log(ratio.value.high), 9, 1e-6);
 }
 
 /* With no threshold a race of equals goes on to its budget, looking all the way. */
