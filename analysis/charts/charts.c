@@ -182,7 +182,8 @@ static bool add_stand_ins(struct chart *chart, GHashTable *known) {
 static const char *const companions[] = {".dat",        ".svg",        ".pdf",        ".png",
                                          ".column.pdf", ".column.svg", ".column.png", NULL};
 static const char *const *const pictures = companions + 1;
-static const struct generated_kind chart_files = {"charts", ".gp", "#", companions, ".column.pdf"};
+static const struct generated_kind chart_files = {"charts", ".gp", "#", companions,
+                                                  .telltale = ".column.pdf"};
 
 enum { MOST_AT_ONCE = 8 };
 

@@ -61,7 +61,8 @@ static char *stamp_start(const struct generated *files, const char *name) {
 static char *stamped(const struct generated *files, const char *name, const char *text) {
     g_autofree char *start = stamp_start(files, name);
     g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    return g_strdup_printf("%s%s%.16s\n", text, start, sum);
+    return g_strdup_printf("%s%s%.16s%s\n", text, start, sum,
+                           files->kind->comment_end ? files->kind->comment_end : "");
 }
 
 enum authorship { UNSTAMPED, EDITED, UNTOUCHED };
@@ -165,6 +166,11 @@ bool generated_put(struct generated *files, const char *name, const char *text, 
            (clear(files, name, old, error) && text_write_file(path, new, strlen(new), error));
 }
 
+bool generated_remove(const struct generated *files, const char *name, GError **error) {
+    g_autofree char *text = read_or_null(files, name);
+    return !text || authorship(files, name, text) == UNSTAMPED || clear(files, name, text, error);
+}
+
 bool generated_sweep(struct generated *files, GError **error) {
     g_autoptr(GDir) dir = g_dir_open(files->folder, 0, error);
     if (!dir)
@@ -173,10 +179,7 @@ bool generated_sweep(struct generated *files, GError **error) {
         if (!g_str_has_suffix(file, files->kind->extension))
             continue;
         g_autofree char *name = g_strndup(file, strlen(file) - strlen(files->kind->extension));
-        if (g_hash_table_contains(files->current, name))
-            continue;
-        g_autofree char *text = read_or_null(files, name);
-        if (text && authorship(files, name, text) != UNSTAMPED && !clear(files, name, text, error))
+        if (!g_hash_table_contains(files->current, name) && !generated_remove(files, name, error))
             return false;
     }
     return true;

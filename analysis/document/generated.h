@@ -1,8 +1,8 @@
 /* Generated files, and how Shoal tells its own from a user's of the same name.
  *
- * Users may edit those in charts/ and tables/. Each ends with a stamp that holds its name and
- * checksum. So the next report knows which files are its own to replace or remove, and which were
- * edited: those move to edited/. */
+ * Users may edit the proposal, and those in charts/ and tables/. Each ends with a stamp that holds
+ * its name and checksum. So the next report knows which files are its own to replace or remove, and
+ * which were edited: those move to edited/. */
 #pragma once
 
 #include <glib.h>
@@ -18,6 +18,7 @@ struct generated_kind {
     const char *comment;           /* what starts the stamp's line */
     const char *const *companions; /* the extensions of files that belong to each; ends with NULL */
     const char *telltale;          /* one of those that only Shoal would make; may be NULL */
+    const char *comment_end;       /* what ends the stamp's line; may be NULL */
 };
 
 /* Fails if putting NAME would replace a file that Shoal did not write. It makes no folder. */
@@ -42,6 +43,9 @@ char *generated_path(const struct generated *files, const char *name, const char
 
 /* Writes NAME.EXTENSION. If that changes it, its companions go. */
 bool generated_put(struct generated *files, const char *name, const char *text, GError **error);
+
+/* Clears away NAME.EXTENSION, if an earlier report put it here. */
+bool generated_remove(const struct generated *files, const char *name, GError **error);
 
 /* Clears away what an earlier report put here and this one did not. */
 bool generated_sweep(struct generated *files, GError **error);

@@ -4,6 +4,7 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
 #include "analysis/study/predictions.h"
+#include "analysis/study/prices.h"
 #include "common/table/writers.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -364,7 +365,55 @@ static GString *forecast_to_csv(const struct study *study) {
     return out;
 }
 
+static void add_prices(struct table *table, const GPtrArray *keys, const struct section *section,
+                       const struct production *production, bool has_gpus) {
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) all = view_series(section->objective, section->processors);
+    for (guint i = 0; i < all->len; i++)
+        g_hash_table_add(chosen, (struct entry *)series_choice(all->pdata[i], production));
+    for (guint i = 0; i < section->objective->entries->len; i++) {
+        const struct entry *entry = section->objective->entries->pdata[i];
+        const struct price price = price_of(entry, production);
+        g_autoptr(GArray) start = point_cells(keys, entry);
+        add_cells(table, start);
+        table_add(table, finite_cell(CELL_SHARE, entry->efficiency.median));
+        table_add(table, cell_real(price.hours.median));
+        table_add(table, cell_estimate(CELL_REAL, price_in(&price, UNIT_NODES), NULL));
+        table_add(table, cell_flag(g_hash_table_contains(chosen, entry)));
+        if (has_gpus)
+            table_add(table, cell_real(price_in(&price, UNIT_GPUS).median));
+    }
+}
+
+/* A row for each point of the sections that --production can price. */
+static GString *proposal_to_csv(const struct study *study) {
+    if (study->production.factor == 0)
+        return NULL;
+    bool has_gpus = false;
+    for (guint i = 0; i < study->points->len; i++)
+        has_gpus |= price_of(study->points->pdata[i], &study->production).counts[UNIT_GPUS] > 0;
+    const struct table_column fixed[] = {
+        {.name = "efficiency"},
+        {.name = "hours"},
+        {.name = "node_hours", .low_name = "node_hours_low", .high_name = "node_hours_high"},
+        {.name = "chosen"},
+        {.name = has_gpus ? "gpu_hours" : NULL},
+        {0}};
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) keys = key_names(study, seen);
+    g_autoptr(Table) table = point_table(keys, fixed);
+    table_add_columns(table, fixed);
+    GString *out = g_string_new(NULL);
+    for (guint s = 0; s < study->sections->len; s++)
+        if (!price_obstacle(study->sections->pdata[s]))
+            add_prices(table, keys, study->sections->pdata[s], &study->production, has_gpus);
+    table_flush_csv(table, out);
+    return out;
+}
+
 const struct csv_file csv_files[] = {
+    {"proposal.csv", proposal_to_csv, "experiment,.*,node_hours_low,node_hours_high,chosen\\b",
+     true},
     {"calls.csv", calls_to_csv, "experiment,.*,function,site,calls,seconds,bytes\\n", true},
     {"forecast.csv", forecast_to_csv, "experiment,.*,metric,median,low,high,model,note\\n", true},
     {"summary.csv", summary_to_csv, "(?s)experiment,.*?,rate,speedup,efficiency,base_cores,",

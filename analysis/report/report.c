@@ -6,7 +6,9 @@
 #include "analysis/findings/findings.h"
 #include "analysis/report/compose.h"
 #include "analysis/report/csv_files.h"
+#include "analysis/report/proposal.h"
 #include "analysis/study/predictions.h"
+#include "analysis/study/prices.h"
 #include "analysis/study/study.h"
 #include "common/error.h"
 #include "common/files.h"
@@ -20,7 +22,8 @@
 #include <unistd.h>
 
 static const char *const no_companions[] = {NULL};
-static const struct generated_kind table_files = {"tables", ".tex", "%", no_companions, NULL};
+static const struct generated_kind table_files = {"tables", ".tex", "%",
+                                                  .companions = no_companions};
 
 static char *study_name(const char *const *sources) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -108,12 +111,12 @@ static bool write_report(const struct study *study, const char *name, const char
                          GError **error) {
     g_autoptr(Charts) charts = charts_choose(study);
     g_autoptr(GPtrArray) findings = findings_of(study);
-    if (!check_optional_files(study, folder, error) ||
+    if (!check_optional_files(study, folder, error) || !proposal_check(study, folder, error) ||
         !check_tables(study, findings, charts, folder, error) ||
         !charts_draw(charts, folder, error) || !write_csv_files(study, folder, error))
         return false;
     g_autoptr(Document) document = compose_report(study, name, findings, charts);
-    if (!write_tables(document, folder, error) ||
+    if (!write_tables(document, folder, error) || !proposal_write(study, charts, folder, error) ||
         !write_file(folder, "report.md", document_to_markdown(document), error) ||
         !write_file(folder, "report.html", document_to_html(document, folder), error))
         return false;
@@ -123,9 +126,13 @@ static bool write_report(const struct study *study, const char *name, const char
     g_autoptr(Document) brief = compose_brief(study, findings);
     study_print_notes(study);
     document_print(brief);
+    if (study->production.factor > 0)
+        proposal_print(study);
     if (charts->trouble)
         message("Charts are missing: %s.", charts->trouble);
     message("%s\nThe report is %s", overview, path);
+    if (study->production.factor > 0)
+        message("The proposal is beside it, in proposal.md, proposal.tex and proposal.csv.");
     return true;
 }
 
@@ -154,7 +161,7 @@ static int take_turn(const char *folder) {
 
 static bool analyse(struct study *study, const struct report_request *request, GError **error) {
     return study_analyse(study, request->objective, request->baseline, error) &&
-           predictions_make(study, request->forecast, error);
+           predictions_make(study, request->forecast, error) && prices_check(study, error);
 }
 
 static bool read_in_place(struct study *study, const char *folder, GError **error) {
@@ -197,6 +204,7 @@ bool report_make(const struct report_request *request, GError **error) {
     g_autofree char *name = study_name(request->sources), *quoted = g_shell_quote(first);
     study->command =
         request->command ? g_strdup(request->command) : g_strconcat("shoal report ", quoted, NULL);
+    study->production = request->production;
     bool in_place = !request->sources[1] && g_file_test(first, G_FILE_TEST_IS_DIR) &&
                     (!request->output || files_are_one(first, request->output));
     return (in_place ? report_in_place : report_elsewhere)(request, study, name, error);

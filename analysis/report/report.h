@@ -1,7 +1,7 @@
 /* From results to summary.csv, charts, tables and reports. */
 #pragma once
 
-#include "analysis/import/import.h"
+#include "analysis/study/study.h"
 
 /* Writes timings.csv and all of the report into a results folder, prints the tables of points on
  * stdout and says on stderr where the report is. Fails only if it cannot read or write. */
@@ -19,6 +19,7 @@ struct report_request {
     const char *const *forecast; /* texts such as "cores=256,1024"; likewise */
     struct import_options import;
     const char *command; /* that makes this report again; may be NULL */
+    struct production production;
 };
 
 bool report_make(const struct report_request *request, GError **error);

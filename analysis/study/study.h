@@ -7,6 +7,13 @@
 /* Only so many sections get charts and tables of their own. The CSV files have them all. */
 enum { MOST_SECTIONS = 50 };
 
+/* The work that a proposal prices. */
+struct production {
+    double factor;           /* times the work that was measured; 0 for no proposal */
+    double efficiency;       /* the least of a job to ask for */
+    uint64_t cores_per_node; /* for points that have no count of nodes; may be 0 */
+};
+
 struct study {
     GPtrArray *sources;  /* struct results */
     GPtrArray *sections; /* struct section */
@@ -15,6 +22,7 @@ struct study {
     GHashTable *derived; /* point -> struct derived */
     GHashTable *by_name; /* of the sections */
     char *command;       /* that reports on it */
+    struct production production;
 };
 
 struct study *study_create(void);

@@ -2,6 +2,7 @@
 #include "analysis/report/report.h"
 #include "cli/shoal/commands.h"
 #include "common/error.h"
+#include "common/number.h"
 
 static char *command_line(char **argv) {
     GString *line = g_string_new("shoal");
@@ -13,11 +14,41 @@ static char *command_line(char **argv) {
     return g_string_free(line, false);
 }
 
+static bool read_production(struct production *production, const char *factor,
+                            const char *efficiency, const char *cores, GError **error) {
+    uint64_t whole = 0;
+    *production = (struct production){.efficiency = 0.7};
+    if (!factor)
+        return !(efficiency || cores) ||
+               bad_input(error, "--%s is for a proposal; add --production FACTOR",
+                         efficiency ? "efficiency" : "cores-per-node");
+    if (number_parse_count(factor, &whole))
+        production->factor = (double)whole;
+    else
+        number_parse_real(factor, &production->factor);
+    if (!(production->factor > 0 && production->factor < 1e30))
+        return bad_input(error,
+                         "--production: expected how many times the measured work is to be done, "
+                         "such as 5000, not \"%s\"",
+                         factor);
+    if (efficiency && !(number_parse_percent(efficiency, &production->efficiency) &&
+                        production->efficiency > 0 && production->efficiency <= 1))
+        return bad_input(error,
+                         "--efficiency: expected a percentage above 0%% and up to 100%%, such as "
+                         "70%%, not \"%s\"",
+                         efficiency);
+    return !cores ||
+           (number_parse_count(cores, &production->cores_per_node) && production->cores_per_node) ||
+           bad_input(error, "--cores-per-node: expected a whole number, such as 128, not \"%s\"",
+                     cores);
+}
+
 int command_report(int argc, char **argv) {
     g_auto(ImportOptions) import = {0};
     g_auto(GStrv) forecast = NULL;
     g_autofree char *output = NULL, *baseline = NULL, *objective = NULL,
                     *command = command_line(argv);
+    g_autofree char *factor = NULL, *efficiency = NULL, *cores = NULL;
     const GOptionEntry flags[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the report into this folder",
          "DIR"},
@@ -27,6 +58,12 @@ int command_report(int argc, char **argv) {
          "The metric that speed-up and findings go by", "NAME"},
         {"forecast", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &forecast,
          "Forecast at cores=256,1024; for one key or two", "KEY=VALUES"},
+        {"production", 0, 0, G_OPTION_ARG_FILENAME, &factor,
+         "Write a proposal for this multiple of the work", "FACTOR"},
+        {"efficiency", 0, 0, G_OPTION_ARG_FILENAME, &efficiency,
+         "The least that its job may have (70%)", "PERCENT"},
+        {"cores-per-node", 0, 0, G_OPTION_ARG_FILENAME, &cores,
+         "For its node-hours, if a file has only cores", "N"},
         {0},
     };
     const struct usage usage = {
@@ -42,10 +79,12 @@ int command_report(int argc, char **argv) {
     g_autofree const char **sources = flags_parse(&usage, argc, argv, &error);
     if (sources && !*sources)
         bad_input(&error, "name a results folder or a file of times; see shoal report --help");
-    if (!sources || error)
+    struct production production;
+    if (!sources || error || !read_production(&production, factor, efficiency, cores, &error))
         return error_report(error);
 
     struct report_request request = {
-        sources, output, baseline, objective, (const char *const *)forecast, import, command};
+        sources, output,  baseline,  objective, (const char *const *)forecast,
+        import,  command, production};
     return report_make(&request, &error) ? EXIT_FINE : error_report(error);
 }

@@ -353,7 +353,7 @@ static const char *latex_for(gunichar c) {
     return NULL;
 }
 
-static void append_latex(GString *out, const char *text) {
+void latex_append(GString *out, const char *text) {
     for (; *text; text = g_utf8_next_char(text)) {
         const char *latex = latex_for(g_utf8_get_char(text));
         if (latex)
@@ -364,7 +364,7 @@ static void append_latex(GString *out, const char *text) {
 }
 
 static void set_latex_cell(GString *out, const struct table_part *part, guint i, const char *text) {
-    append_latex(out, text);
+    latex_append(out, text);
     g_string_append(out, i + 1 < part->slots->len ? " & " : " \\\\\n");
 }
 
@@ -386,7 +386,7 @@ static void write_latex(GString *out, const struct text_grid *grid) {
     g_autoptr(GString) parts = g_string_new(NULL);
     set_parts(grid, ARTICLE_WIDTH, type_width, set_latex, parts);
     const bool is_whole = strstr(parts->str, "\\noindent") == g_strrstr(parts->str, "\\noindent");
-    append_latex(g_string_append(out, "% "), grid->table->caption);
+    latex_append(g_string_append(out, "% "), grid->table->caption);
     g_string_append_printf(out,
                            "\n%s{\\footnotesize\\setlength{\\tabcolsep}{0.45em}"
                            "\\renewcommand{\\arraystretch}{1.1}%%\n%s}%%\n",

@@ -22,5 +22,6 @@ void table_print(const struct table *table, enum table_format format);
  * first, and forgets them. Call it after every few rows, and at the end. */
 void table_flush_csv(struct table *table, GString *out);
 
-/* Appends one line of text so that Markdown reads none of it as markup. */
+/* These append one line of text so that none of it is read as markup. */
 void markdown_append(GString *out, const char *text, bool starts_line);
+void latex_append(GString *out, const char *text);
