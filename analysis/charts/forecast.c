@@ -20,17 +20,18 @@ static GArray *find_panels(const struct section *section, const char *key, GArra
         const struct prediction *each = section->predictions->pdata[i];
         if (!each->forecast || !g_str_equal(each->along[0], key))
             continue;
-        const GArray *costs = each->forecast->costs;
-        const double least = g_array_index(costs, struct datum, 0).keys[0];
-        const double most = g_array_index(costs, struct datum, costs->len - 1).keys[0];
+        /* With two keys the target may lie straight above its origin, and the line needs a length.
+         */
+        const double origin = forecast_origin(each->forecast, each->target)->keys[0];
+        const double least = each->along[1] ? origin / 1.4 : origin;
         struct panel *last =
             panels->len ? &g_array_index(panels, struct panel, panels->len - 1) : NULL;
         if (last && last->first->forecast == each->forecast &&
             last->first->target[1] == each->target[1])
-            last->most = fmax(last->most, each->target[0]);
+            last->most = fmax(origin, each->target[0]);
         else
             g_array_append_val(panels, ((struct panel){each, fmin(least, each->target[0]),
-                                                       fmax(most, each->target[0])}));
+                                                       fmax(origin, each->target[0])}));
         if (panels->len <= MOST_PANELS)
             g_array_append_val(places, ((struct datum){.keys = {each->target[0]}}));
     }
