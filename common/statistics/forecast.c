@@ -112,27 +112,72 @@ static double fit_whole(struct forecast *forecast, const enum key_kind kinds[LAW
     return sqrt(squares / (double)(count - forecast->law.count));
 }
 
+/* The trend may be right where a law is followed, so the interval leans towards it. */
+static void lean_towards(struct forecast *forecast, const struct law *trend) {
+    const double *last = costs_of(forecast)[forecast->costs->len - 1].keys;
+    const double twice[LAW_KEYS] = {2 * last[0], 2 * last[1]};
+    const double gap = law_change(trend, last, twice) - law_change(&forecast->law, last, twice);
+    widen(forecast, -gap, gap);
+}
+
+/* A series that has just surprised its trend may do so again. */
+static void allow_for_miss(struct forecast *forecast, enum key_kind kind,
+                           const struct datum *points, size_t count) {
+    const double step = doublings_between(points[count - 1].keys, points[count - 2].keys, 1);
+    const double miss = trend_miss(kind, points, count, 1) / fmax(1, error_growth(step));
+    widen(forecast, miss, miss);
+}
+
 /* The law stays only if it fits closely and the trend has done clearly worse. With fewer than three
  * points to spare, some law fits by chance, so it must fit better still. */
-static void choose_law(struct forecast *forecast, enum key_kind kind, double scatter) {
+static void choose_in_one_key(struct forecast *forecast, enum key_kind kind, double scatter) {
     const size_t count = forecast->costs->len;
-    const struct datum *points = costs_of(forecast), *last = &points[count - 1];
+    const struct datum *points = costs_of(forecast);
     const struct law trend = trend_of(kind, points, count);
     const double spare = fmin(1, (double)(count - forecast->law.count) / 3);
     if (scatter < CLOSE_SCATTER * spare * spare &&
         trend_miss(kind, points, count, 2) > 2 * scatter) {
-        /* The trend may still be right, so the interval leans towards it. */
-        const double twice[LAW_KEYS] = {2 * last->keys[0]};
-        const double gap =
-            law_change(&trend, last->keys, twice) - law_change(&forecast->law, last->keys, twice);
-        widen(forecast, -gap, gap);
-        return;
+        lean_towards(forecast, &trend);
+    } else {
+        forecast->law = trend;
+        allow_for_miss(forecast, kind, points, count);
     }
-    /* A series that has just surprised its trend may do so again. */
-    const double step = doublings_between(last->keys, last[-1].keys, 1);
-    const double miss = trend_miss(kind, points, count, 1) / fmax(1, error_growth(step));
-    forecast->law = trend;
-    widen(forecast, miss, miss);
+}
+
+/* The points that differ from the last one only in this key, which becomes their first. */
+static GArray *last_line(const struct forecast *forecast, size_t key) {
+    const struct datum *last = &costs_of(forecast)[forecast->costs->len - 1];
+    GArray *line = g_array_new(false, false, sizeof(struct datum));
+    for (const struct datum *point = costs_of(forecast); point <= last; point++)
+        if (point->keys[1 - key] == last->keys[1 - key])
+            g_array_append_val(line, ((struct datum){{point->keys[key]}, .value = point->value}));
+    return line;
+}
+
+/* The trend is the product of those along each key. Points that lie on no grid have only the law.
+ */
+static void choose_in_two_keys(struct forecast *forecast, const enum key_kind kinds[LAW_KEYS],
+                               double scatter) {
+    struct law along[LAW_KEYS], trend = {0};
+    for (size_t k = 0; k < LAW_KEYS; k++) {
+        g_autoptr(GArray) line = last_line(forecast, k);
+        if (line->len < FIT_FEWEST_OF_TWO) {
+            forecast->verdict = scatter <= POOR_SCATTER ? FORECAST_SOUND : FORECAST_POOR_FIT;
+            return;
+        }
+        along[k] = trend_of(kinds[k], (const struct datum *)line->data, line->len);
+        allow_for_miss(forecast, kinds[k], (const struct datum *)line->data, line->len);
+    }
+    for (; trend.count < along[0].count * along[1].count; trend.count++) {
+        const size_t a = trend.count % along[0].count, b = trend.count / along[0].count;
+        trend.terms[trend.count] =
+            (struct term){{along[0].terms[a].factors[0], along[1].terms[b].factors[0]}};
+        trend.weights[trend.count] = along[0].weights[a] * along[1].weights[b];
+    }
+    if (scatter < CLOSE_SCATTER)
+        lean_towards(forecast, &trend);
+    else
+        forecast->law = trend;
 }
 
 struct forecast *forecast_create(const struct law_fit_data *data) {
@@ -149,9 +194,9 @@ struct forecast *forecast_create(const struct law_fit_data *data) {
     }
     const double scatter = fit_whole(forecast, data->kinds);
     if (forecast->keys == 1)
-        choose_law(forecast, data->kinds[0], scatter);
-    else if (!(scatter <= POOR_SCATTER))
-        forecast->verdict = FORECAST_POOR_FIT;
+        choose_in_one_key(forecast, data->kinds[0], scatter);
+    else
+        choose_in_two_keys(forecast, data->kinds, scatter);
     return forecast;
 }
 

@@ -10,7 +10,7 @@ enum forecast_verdict {
     FORECAST_SOUND,
     FORECAST_TOO_FEW,      /* see FIT_FEWEST */
     FORECAST_NOT_POSITIVE, /* a value is zero, negative or out of all range */
-    FORECAST_POOR_FIT,     /* no law in two keys comes near the points */
+    FORECAST_POOR_FIT,     /* the points of two keys lie on no grid, and near no law */
     FORECAST_TOO_WIDE,     /* of one target, and so only from forecast_judge */
 };
 

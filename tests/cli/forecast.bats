@@ -43,6 +43,10 @@ assert_near() {
         print p "," n "," n * n / p / 1000 + n / 100'
     forecast --forecast n=1e4 --forecast cores=64
     assert_near 1662.5 threads=64 n=10000
+    law threads,n,seconds 'for (p = 1; p <= 16; p *= 2) for (n = 100; n <= 1600; n *= 2)
+        print p "," n "," n * (1 / p + 0.1) * (n < 800 && p > 2 ? 1.5 : 1)'
+    forecast --forecast n=3200 --forecast cores=32
+    assert_near 420 threads=32 n=3200
     law cores,size,seconds 'for (p = 1; p <= 16; p *= 2) for (n = 100; n <= 200; n *= 2)
         print p "," n "," n / p + 1'
     forecast --forecast cores=50 --forecast size=200,800
