@@ -18,9 +18,9 @@ struct scaling_limits {
  * as far as the reach. */
 bool series_limits(const GPtrArray *series, struct scaling_limits *limits);
 
-/* Whether such a count lies within the reach, and so may be stated. */
+/* Whether such a count lies above one and within the reach, and so may be stated. */
 static inline bool limit_is_stated(struct estimate count) {
-    return count.median > 0 && isfinite(count.median);
+    return count.median > 1 && isfinite(count.median);
 }
 
 /* The interval of a count that is stated: "24 to 60", or "24 to over 128". */

@@ -359,7 +359,7 @@ static char *objection(const struct prediction *prediction, enum forecast_verdic
 
 static void set_hours(struct prediction *prediction, struct estimate seconds) {
     const char *processors = entries_first(prediction->series)->section->processors;
-    const double hours = processors ? record_real(prediction->keys, processors) / 3600 : NAN;
+    const double hours = processors ? ceil(record_real(prediction->keys, processors)) / 3600 : NAN;
     prediction->hours = estimate_times(seconds, hours);
 }
 
