@@ -1,8 +1,10 @@
 /* Charts with a row for each point: a quantity as bars, and the parts of a whole as a stack. */
 #include "analysis/charts/kinds.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/outliers.h"
 #include "common/format.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum { MOST_ROWS = 40, LONGEST_NAME = 48, LONGEST_VALUE = 20 };
@@ -20,6 +22,8 @@ static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wante
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < rows->len; i++)
         g_ptr_array_add(names, entry_title_but(rows->pdata[i], NULL));
+    const int above = chart->own && chart->own->xlabel ? 16 : 0;
+    chart_set_label(chart, "row_heading", 'x', NULL);
     chart_set_number(chart, "row_count", rows->len);
     chart_set_texts(chart, "row_name", names, LONGEST_NAME);
     chart_set_texts(chart, "row_value", values, LONGEST_VALUE);
@@ -27,11 +31,12 @@ static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wante
     const guint panels = rows->len > MOST_COLUMN_ROWS ? 2 : 1;
     const guint rows_a_panel[FORMS] = {rows->len, (rows->len + panels - 1) / panels};
     const int right = texts_width(values, LONGEST_VALUE) + 20;
-    struct chart_layout layouts[FORMS] = {
-        {1, 1, BARS_WIDTH, (int)rows->len * ROW_HEIGHT + 8, texts_width(names, LONGEST_NAME) + 24,
-         right + 8, 10, .beneath = 52},
-        {panels, 1, COLUMN_WIDTH - 14 - right,
-         (int)rows_a_panel[FORM_COLUMN] * COLUMN_ROW_HEIGHT + 8, 14, right, 4, .beneath = 44}};
+    struct chart_layout layouts[FORMS] = {{1, 1, BARS_WIDTH, (int)rows->len * ROW_HEIGHT + 8,
+                                           texts_width(names, LONGEST_NAME) + 24, right + 8,
+                                           above + 10, .beneath = 52},
+                                          {panels, 1, COLUMN_WIDTH - 14 - right,
+                                           (int)rows_a_panel[FORM_COLUMN] * COLUMN_ROW_HEIGHT + 8,
+                                           14, right, above + 4, .beneath = 44}};
     g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
     for (enum form form = 0; form < FORMS; form++) {
         g_autofree char *ticks = axis ? axis_commands(axis, 'x', layouts[form].width) : NULL;
@@ -41,19 +46,19 @@ static void lay_out_rows(struct chart *chart, const GPtrArray *rows, guint wante
     }
     chart_lay_out(chart, layouts, legend);
     if (wanted > rows->len)
-        g_string_append_printf(chart->caption,
-                               " %u of %u points are drawn; metrics.csv has them all.", rows->len,
-                               wanted);
+        g_string_append_printf(
+            chart->caption,
+            " %u of %u points are drawn, among them the extremes; metrics.csv has them all.",
+            rows->len, wanted);
 }
 
 void chart_bars(struct charts *charts, const struct view *view, const struct quantity *quantity) {
     g_autoptr(GPtrArray) known = quantity_entries(quantity, view);
     if (!known->len)
         return;
-    g_autoptr(GPtrArray) rows = thinned(known, MOST_ROWS);
+    g_autoptr(GPtrArray) rows = entries_thinned(known, MOST_ROWS);
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    struct chart *chart =
-        charts_add(charts, view->section, quantity->subject, "bars", quantity->name);
+    struct chart *chart = charts_add_of(charts, view, quantity->subject, "bars", quantity->name);
     struct chart_axis axis = axis_create(quantity->notation);
 
     chart_begin_block(chart, quantity->name, "row\tvalue\tlow\thigh\tcolour");
@@ -67,10 +72,11 @@ void chart_bars(struct charts *charts, const struct view *view, const struct qua
             axis_include(&axis, row[column]);
         g_ptr_array_add(values, g_strdup(notation_format(quantity->notation, value.median).text));
     }
-    axis.log = quantity->may_be_log && axis_spans(&axis, 50);
+    caption_bars(chart->caption, quantity, known);
+    axis.log = chart_is_log(chart, 'y', quantity->may_be_log && axis_spans(&axis, 50),
+                            axis_spans(&axis, 1));
     chart_set_number(chart, "as_bars", !axis.log);
-    chart_set_text(chart, "x_label", quantity->label, LONGEST_LABEL);
-    caption_bars(chart->caption, quantity, rows);
+    chart_set_label(chart, "x_label", 'y', quantity->label);
     lay_out_rows(chart, rows, known->len, values, NULL, &axis);
 }
 
@@ -88,11 +94,29 @@ static void caption_stack(GString *caption, const struct stack *stack, const GPt
         largest = shares[p] > shares[largest] ? p : largest;
     g_autofree char *name = entry_title_but(worst, NULL);
     g_string_append_printf(caption,
-                           "All but %s is overhead. It is largest for %s, where %s of the time "
+                           "Each part's share of the time. All but %s is overhead. The overhead is "
+                           "largest for %s, where %s of the time "
                            "goes to %s.",
                            metric_title(stack->parts[0]), name,
                            format_percent(shares[largest]).text,
                            metric_title(stack->parts[largest]));
+}
+
+static struct number_text sum_text(const GArray *timers, const struct entry *entry) {
+    const char *unit = g_array_index(timers, struct timer, 0).metric->unit;
+    return format_value(timers_sum(timers, entry), number_unit_seconds(unit) > 0 ? "s" : unit);
+}
+
+static void caption_timers(GString *caption, const struct stack *stack, const GPtrArray *rows) {
+    double shares[MOST_PARTS];
+    stack_shares(stack, entries_last(rows), shares);
+    const guint largest = (guint)gsl_stats_max_index(shares, 1, stack->count);
+    g_autofree char *name = entry_title_but(entries_last(rows), NULL);
+    g_string_append_printf(caption,
+                           "Each timer's share of their sum, which stands on the right. For %s, "
+                           "the largest is %s, with %s.",
+                           name, stack_part_title(stack, largest),
+                           format_percent(shares[largest]).text);
 }
 
 /* With too many rows, whole problems go, the largest last: every series keeps all its counts. */
@@ -100,34 +124,34 @@ static GPtrArray *stack_rows(const struct view *view, const GPtrArray *known) {
     g_autoptr(GPtrArray) rows = g_ptr_array_copy((GPtrArray *)known, NULL, NULL);
     for (guint k = 0; k < view->swept->len && rows->len > MOST_ROWS; k++) {
         const char *name = view->swept->pdata[k];
-        if (section_key(view->section, name)->role != ROLE_PROBLEM)
+        if (view->chart || section_key(view->section, name)->role != ROLE_PROBLEM)
             continue;
         g_autoptr(GPtrArray) groups = entries_split_by(rows, name);
         g_ptr_array_unref(rows);
         rows = g_ptr_array_ref(groups->pdata[groups->len - 1]);
     }
-    return thinned(rows, MOST_ROWS);
+    return entries_thinned(rows, MOST_ROWS);
 }
 
-void chart_stack(struct charts *charts, const struct section *section, const struct stack *stack) {
+void chart_stack(struct charts *charts, const struct view *view, const struct stack *stack) {
     /* Dark and light in turn, so that the order survives in grey. */
     static const char *const colours[MOST_PARTS] = {"#332288", "#CC6677", "#DDCC77", "#117733",
                                                     "#88CCEE", "#882255", "#44AA99", "#999933"};
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    g_autoptr(GPtrArray) known = stack_entries(stack, view->measured);
+    if (!known->len)
+        return;
     double row[1 + MOST_PARTS];
-    for (guint i = 0; i < section->points->measured->len; i++)
-        if (stack_shares(stack, section->points->measured->pdata[i], row + 1))
-            g_ptr_array_add(known, section->points->measured->pdata[i]);
-
-    g_autoptr(GPtrArray) rows = stack_rows(section->points, known), legend = g_ptr_array_new();
+    g_autoptr(GPtrArray) rows = stack_rows(view, known), legend = g_ptr_array_new();
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) columns = g_string_new("row");
     g_autofree char *subject = name_to_slug(stack->name);
-    struct chart *chart = charts_add(charts, section, subject, "stack", stack->name);
+    struct chart *chart = charts_add_of(charts, view, subject, "stack", "where the time goes");
+    chart_set_label(chart, "x_label", 'y',
+                    stack->timers ? "share of the timers' sum" : "share of the time");
     for (guint p = 0; p < stack->count; p++) {
-        g_autofree char *column = name_to_slug(metric_title(stack->parts[p]));
+        g_autofree char *column = name_to_slug(stack_part_title(stack, p));
         chart_set_style(chart, p + 1, (struct style){colours[p], 1, 0});
-        g_ptr_array_add(legend, (char *)metric_title(stack->parts[p]));
+        g_ptr_array_add(legend, (char *)stack_part_title(stack, p));
         g_string_append_printf(columns, "\t%s", column);
     }
     chart_begin_block(chart, "shares of the whole", columns->str);
@@ -138,11 +162,13 @@ void chart_stack(struct charts *charts, const struct section *section, const str
         stack_shares(stack, rows->pdata[i], row + 1);
         chart_add_row(chart, row, 1 + stack->count);
         has_aside |= !isnan(aside);
-        g_ptr_array_add(values, isnan(aside) ? g_strdup("")
-                                             : g_strjoin(" ", metric_title(stack->aside),
-                                                         format_percent(aside).text, NULL));
+        g_ptr_array_add(values, stack->timers
+                                    ? g_strdup(sum_text(stack->timers, rows->pdata[i]).text)
+                                : isnan(aside) ? g_strdup("")
+                                               : g_strjoin(" ", metric_title(stack->aside),
+                                                           format_percent(aside).text, NULL));
     }
-    caption_stack(chart->caption, stack, rows);
+    (stack->timers ? caption_timers : caption_stack)(chart->caption, stack, rows);
     if (has_aside && *metric_help(stack->aside))
         g_string_append_printf(chart->caption, " The %s is %s.", metric_title(stack->aside),
                                metric_help(stack->aside));

@@ -7,21 +7,27 @@
 
 #include <math.h>
 
+enum { LONGEST_LABEL = 40, LONGEST_OWN_TEXT = 200 };
 enum { LONGEST_TITLE = 64, LONGEST_LEGEND = 42, PANEL_TITLE_LINE = 38, PANEL_TITLE_LINES = 3 };
 enum { TITLE_HEIGHT = 34, LINE_HEIGHT = 16, LEGEND_ROW = 18 };
 
 /* The text height of a LaTeX article, less room for a caption. */
 enum { COLUMN_HEIGHT = 700 };
 
-struct chart *chart_create(const char *name, const char *script, const char *title) {
+struct chart *chart_create(const char *name, const char *script, const char *title,
+                           const struct own_chart *own) {
     struct chart *chart = g_new(struct chart, 1);
     *chart = (struct chart){.name = g_strdup(name),
+                            .own = own,
                             .script = script,
                             .caption = g_string_new(NULL),
                             .settings = g_string_new(NULL),
                             .data = g_string_new(NULL)};
     chart_set_text(chart, "name", name, G_MAXINT);
-    chart_set_text(chart, "heading", title, LONGEST_TITLE);
+    if (own && own->title)
+        chart_set_text(chart, "heading", own->title, LONGEST_OWN_TEXT);
+    else
+        chart_set_text(chart, "heading", title, LONGEST_TITLE);
     return chart;
 }
 
@@ -60,6 +66,23 @@ void chart_set_text(struct chart *chart, const char *name, const char *text, siz
     g_string_append_printf(chart->settings, "%s = ", name);
     append_quoted(chart->settings, text, longest);
     g_string_append_c(chart->settings, '\n');
+}
+
+void chart_set_label(struct chart *chart, const char *name, char letter, const char *text) {
+    const char *own = !chart->own ? NULL : letter == 'x' ? chart->own->xlabel : chart->own->ylabel;
+    if (own || text)
+        chart_set_text(chart, name, own ? own : text, own ? LONGEST_OWN_TEXT : LONGEST_LABEL);
+}
+
+bool chart_is_log(struct chart *chart, char letter, bool usual, bool is_possible) {
+    if (!chart->own || !chart->own->log)
+        return usual && is_possible;
+    const bool is_wanted = letter == 'x' ? chart->own->log_x : chart->own->log_y;
+    if (is_wanted && !is_possible)
+        g_string_append_printf(
+            chart->caption, " The %c axis is not logarithmic, as not all its values are above 0.",
+            letter);
+    return is_wanted && is_possible;
 }
 
 /* gnuplot has no empty arrays. */
@@ -358,29 +381,31 @@ static void add_key_ticks(GString *ticks, const double *values, guint count, boo
     }
 }
 
+/* Whether a logarithmic scale spreads a key's values more evenly. */
+static bool suits_log(const double *values, guint count) {
+    return values[count - 1] >= 4 * values[0] &&
+           widest_gap(values, count, true) < widest_gap(values, count, false);
+}
+
 /* As axis_commands, for a swept key, with ticks at its values (doubles, ascending) if they are few.
- * The scale is logarithmic if that spreads them more evenly. It also sets x_low, x_high and x_log.
- */
-static char *axis_commands_for_key(const GArray *array, int pixels, bool *log) {
+ * It also sets x_low, x_high and x_log. */
+static char *axis_commands_for_key(const GArray *array, int pixels, bool log) {
     const double *values = doubles_of(array);
     guint count = array->len;
     double least = values[0], most = values[count - 1];
-    *log = least > 1e-100 && most >= 4 * least &&
-           widest_gap(values, count, true) < widest_gap(values, count, false);
-
-    double span = position(most, *log) - position(least, *log);
-    double margin = span > 0 ? 0.05 * span : fmax(1, fabs(most) / 10);
-    double low = *log ? least / pow(10, margin) : least - margin;
-    double high = *log ? most * pow(10, margin) : most + margin;
+    double span = position(most, log) - position(least, log);
+    double margin = span > 0 ? 0.05 * span : log ? 0.3 : fmax(1, fabs(most) / 10);
+    double low = log ? least / pow(10, margin) : least - margin;
+    double high = log ? most * pow(10, margin) : most + margin;
     g_autoptr(GString) ticks = g_string_new(NULL);
-    if (count <= (*log ? 24 : 12))
-        add_key_ticks(ticks, values, count, *log, pixels / (span + 2 * margin));
-    else if (*log)
+    if (count <= (log ? 24 : 12))
+        add_key_ticks(ticks, values, count, log, pixels / (span + 2 * margin));
+    else if (log)
         add_log_ticks(ticks, NOTATION_PLAIN, low, high, MAX(4, pixels / 64));
     else
         add_linear_ticks(ticks, NOTATION_PLAIN, low, high, MAX(5, pixels / 56));
-    g_autofree char *axis = commands('x', *log, low, high, ticks);
-    return g_strdup_printf("x_low = %.6e; x_high = %.6e; x_log = %d; %s", low, high, *log, axis);
+    g_autofree char *axis = commands('x', log, low, high, ticks);
+    return g_strdup_printf("x_low = %.6e; x_high = %.6e; x_log = %d; %s", low, high, log, axis);
 }
 
 /* Curves */
@@ -481,11 +506,14 @@ void curves_finish(struct curves *curves, const struct curve_axes *axes) {
     struct chart *chart = curves->chart;
     const guint panels = curves->titles->len;
     struct chart_layout layouts[FORMS];
-    bool x_log = false, wide = false, is_shifted = false;
+    const double *x_values = doubles_of(axes->x_values);
+    const bool x_log =
+        chart_is_log(chart, 'x', suits_log(x_values, axes->x_values->len), x_values[0] > 1e-100);
+    bool wide = false, is_shifted = false;
     chart_set_panels(chart, curves->titles, layouts);
     g_autoptr(GPtrArray) x_axes = g_ptr_array_new_with_free_func(g_free);
     for (enum form form = 0; form < FORMS; form++) {
-        g_ptr_array_add(x_axes, axis_commands_for_key(axes->x_values, layouts[form].width, &x_log));
+        g_ptr_array_add(x_axes, axis_commands_for_key(axes->x_values, layouts[form].width, x_log));
         layouts[form].commands = x_axes->pdata[form];
     }
 
@@ -497,19 +525,20 @@ void curves_finish(struct curves *curves, const struct curve_axes *axes) {
         axis_include(&all, axis->most);
         wide |= axis_spans(axes->one_scale ? &all : axis, x_log ? 8 : 30);
     }
+    const bool y_log = chart_is_log(chart, 'y', axes->may_be_log && wide, axis_spans(&all, 1));
     g_autoptr(GPtrArray) y_axes = g_ptr_array_new_with_free_func(g_free);
     g_autofree double *shifts = g_new0(double, curves->styles->len);
     for (guint p = 0; p < panels; p++) {
         struct chart_axis axis =
             axes->one_scale ? all : g_array_index(curves->y_axes, struct chart_axis, p);
-        axis.log = axes->may_be_log && wide && axis_spans(&all, 1);
+        axis.log = y_log;
         g_ptr_array_add(y_axes, axis_commands(&axis, 'y', layouts[FORM_COLUMN].height + 50));
         is_shifted |= shift_curves(curves, p, &axis, shifts);
     }
 
     g_array_append_val(curves->starts, curves->styles->len);
-    chart_set_text(chart, "x_label", axes->x_label, LONGEST_LABEL);
-    chart_set_text(chart, "y_label", axes->y_label, LONGEST_LABEL);
+    chart_set_label(chart, "x_label", 'x', axes->x_label);
+    chart_set_label(chart, "y_label", 'y', axes->y_label);
     chart_set_commands(chart, "y_axis", y_axes);
     chart_set_numbers(chart, "first_curve", curves->starts);
     chart_set_numbers(chart, "curve_style", curves->styles);

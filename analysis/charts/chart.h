@@ -2,12 +2,14 @@
 #pragma once
 
 #include "common/number.h"
+#include "common/results/own_charts.h"
 #include "common/statistics/sampling.h"
 
 struct chart {
-    const struct section *section;
-    char *name;         /* of its files */
-    const char *script; /* "lines" stands for lines.gp */
+    const struct section *section; /* NULL for a user's own chart */
+    const struct own_chart *own;   /* NULL for any other */
+    char *name;                    /* of its files */
+    const char *script;            /* "lines" stands for lines.gp */
     GString *caption, *settings, *data;
     int width;   /* in pixels */
     bool raster; /* it is made of pictures */
@@ -15,7 +17,9 @@ struct chart {
     bool drawn;
 };
 
-struct chart *chart_create(const char *name, const char *script, const char *title);
+/* What `own` says, if it is not NULL, outranks the title and all later labels and scales. */
+struct chart *chart_create(const char *name, const char *script, const char *title,
+                           const struct own_chart *own);
 void chart_destroy(struct chart *chart);
 
 /* These define gnuplot variables. Texts are cut to `longest` characters, and stay text whatever
@@ -25,6 +29,13 @@ void chart_set_text(struct chart *chart, const char *name, const char *text, siz
 void chart_set_texts(struct chart *chart, const char *name, const GPtrArray *texts, size_t longest);
 void chart_set_numbers(struct chart *chart, const char *name, const GArray *numbers); /* guint */
 void chart_set_reals(struct chart *chart, const char *name, const double *numbers, guint count);
+
+/* Sets x_label or y_label to the user's label for `letter`, 'x' or 'y', or else to the text. */
+void chart_set_label(struct chart *chart, const char *name, char letter, const char *text);
+
+/* Whether that axis is logarithmic: as the user asks, or else as `usual`. The caption says so if
+ * the user's wish is not possible. */
+bool chart_is_log(struct chart *chart, char letter, bool usual, bool is_possible);
 
 /* An array of commands for `eval`. They must hold nothing from users. */
 void chart_set_commands(struct chart *chart, const char *name, const GPtrArray *commands);
@@ -38,9 +49,6 @@ char *chart_script(const struct chart *chart);
 
 /* What a character takes at most, on average, in pixels. */
 enum { CHARACTER_WIDTH = 7 };
-
-/* Of an axis, in characters. */
-enum { LONGEST_LABEL = 40 };
 
 /* The width of the longest text, cut to `longest` characters. */
 int texts_width(const GPtrArray *texts, size_t longest);

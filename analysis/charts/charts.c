@@ -60,7 +60,8 @@ struct style other_style(guint index) {
     /* Paul Tol's muted colours, dark and light in turn. */
     static const char *const colours[PALETTE_SIZE] = {"#332288", "#CC6677", "#117733", "#88CCEE",
                                                       "#882255", "#999933", "#AA4499", "#44AA99"};
-    return (struct style){colours[index % PALETTE_SIZE], 1, markers[index % PALETTE_SIZE]};
+    return (struct style){colours[index % PALETTE_SIZE], 1,
+                          markers[(index + index / PALETTE_SIZE) % PALETTE_SIZE]};
 }
 
 struct charts *charts_create(const struct study *study) {
@@ -89,25 +90,47 @@ void charts_destroy(struct charts *charts) {
     g_free(charts);
 }
 
+static struct chart *add_chart(struct charts *charts, const char *stem, const char *script,
+                               const char *heading, const struct own_chart *own) {
+    g_autofree char *name = g_strdup(stem);
+    for (unsigned copy = 2; g_hash_table_contains(charts->names, name); copy++) {
+        g_free(name);
+        name = g_strdup_printf("%s-%u", stem, copy);
+    }
+    struct chart *chart = chart_create(name, script, heading, own);
+    g_hash_table_add(charts->names, chart->name);
+    g_ptr_array_add(charts->all, chart);
+    return chart;
+}
+
 struct chart *charts_add(struct charts *charts, const struct section *section, const char *subject,
                          const char *script, const char *title) {
     g_autofree char *name = g_strdup_printf("%s-%s", section->slug, subject);
-    for (unsigned copy = 2; g_hash_table_contains(charts->names, name); copy++) {
-        g_free(name);
-        name = g_strdup_printf("%s-%s-%u", section->slug, subject, copy);
-    }
     g_autofree char *heading = g_strdup_printf("%s: %s", section->title, title);
-    struct chart *chart = chart_create(name, script, heading);
-    g_hash_table_add(charts->names, chart->name);
-    g_ptr_array_add(charts->all, chart);
+    struct chart *chart = add_chart(charts, name, script, heading, NULL);
     chart->section = section;
     return chart;
 }
 
+struct chart *charts_add_of(struct charts *charts, const struct view *view, const char *subject,
+                            const char *script, const char *title) {
+    if (!view->chart)
+        return charts_add(charts, view->section, subject, script, title);
+    const char *name = view->chart->name;
+    const bool is_plain =
+        g_regex_match_simple("^\\w[\\w-]{0,79}$", name, G_REGEX_RAW, 0) && g_str_is_ascii(name);
+    g_autofree char *stem = is_plain ? g_strdup(name) : name_to_slug(name);
+    return add_chart(charts, stem, script, title, view->chart);
+}
+
 void chart_add_figure(const struct chart *chart, struct document *document, bool is_titled) {
-    struct document_block *figure =
-        document_add(document, BLOCK_FIGURE, "%s%s%s", is_titled ? chart->section->title : "",
-                     is_titled ? ": " : "", chart->caption->str);
+    const char *title = chart->own ? chart->own->title : is_titled ? chart->section->title : NULL;
+    const char *mark = !title                                                  ? ""
+                       : !chart->own                                           ? ": "
+                       : g_regex_match_simple("[.?!]$", title, G_REGEX_RAW, 0) ? " "
+                                                                               : ". ";
+    struct document_block *figure = document_add(document, BLOCK_FIGURE, "%s%s%s",
+                                                 title ? title : "", mark, chart->caption->str);
     figure->chart = g_strdup(chart->name);
     figure->raster = chart->raster;
     figure->width = chart->width;

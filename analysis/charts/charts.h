@@ -6,7 +6,7 @@
 #include "analysis/study/study.h"
 
 struct charts {
-    GPtrArray *all;       /* struct chart, section by section */
+    GPtrArray *all;       /* struct chart: the user's own, and then section by section */
     GHashTable *names;    /* of the charts */
     GHashTable *variants; /* workload -> the names of its variants, in the order of their colours */
     char *trouble;        /* why charts were not drawn, or NULL */
@@ -22,6 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Charts, charts_destroy)
 /* Adds a chart called SECTION-`subject`, with a number if that is taken. */
 struct chart *charts_add(struct charts *charts, const struct section *section, const char *subject,
                          const char *script, const char *title);
+
+/* Likewise for a view, or under the user's name if it is that of a user's chart. */
+struct chart *charts_add_of(struct charts *charts, const struct view *view, const char *subject,
+                            const char *script, const char *title);
 
 enum { PALETTE_SIZE = 8 };
 

@@ -6,27 +6,16 @@
 #include "analysis/study/fits.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
+#include "analysis/study/timers.h"
 #include "common/format.h"
 
 #include <math.h>
 
-enum { MOST_AXES = 3, MOST_METRICS = 32, CURVE_POINTS = 48 };
-
-static struct estimate value_of(const struct entry *entry) {
-    return entry->value;
-}
+enum { MOST_METRICS = 32, CURVE_POINTS = 48 };
 
 static struct estimate rate_of(const struct entry *entry) {
     const struct estimate rate = entry_rate(entry);
     return rate.median > 0 ? rate : (struct estimate){NAN, NAN, NAN};
-}
-
-static struct estimate speedup_of(const struct entry *entry) {
-    return entry->speedup;
-}
-
-static struct estimate efficiency_of(const struct entry *entry) {
-    return entry->efficiency;
 }
 
 static struct estimate fraction_of(const struct entry *entry) {
@@ -37,15 +26,6 @@ static struct estimate bound_share_of(const struct entry *entry) {
     const double bound = entry_bound(entry);
     return (struct estimate){entry->value.median / bound, entry->value.low / bound,
                              entry->value.high / bound};
-}
-
-static double ideal_speedup(const struct entry *entry, double cores) {
-    return cores / entry->base_cores;
-}
-
-static double ideal_efficiency(G_GNUC_UNUSED const struct entry *entry,
-                               G_GNUC_UNUSED double cores) {
-    return 1;
 }
 
 static void append_pair(GArray *coordinates, double x, double y) {
@@ -73,52 +53,16 @@ static void bounds(const GPtrArray *series, const char *key, GArray *coordinates
     }
 }
 
-static const struct quantity efficiency = {
-    .subject = "efficiency",
-    .name = "efficiency",
-    .label = "efficiency",
-    .remark = "What is missing from 100% is the share of the cores that is wasted.",
-    .notation = NOTATION_PERCENT,
-    .one_scale = true,
-    .of = efficiency_of,
-    .ideal = ideal_efficiency,
-};
-
 static const struct quantity serial_fraction = {
     .subject = "serial_fraction",
     .name = "serial fraction",
     .label = "serial fraction",
-    .remark = "This is Karp and Flatt's measure: level if a serial part limits the speed-up, "
-              "rising if overhead does.",
+    .remark =
+        "This is the Karp-Flatt metric. A level line means that a serial part limits the speed-up. "
+        "A rising line means that overhead grows.",
     .notation = NOTATION_PERCENT,
     .of = fraction_of,
 };
-
-/* The numeric coordinates and keys that get an x axis, the most telling first. */
-static GPtrArray *find_axes(const struct view *view) {
-    static const char *const unordered[] = {KEY_NAME(label), KEY_NAME(variant), SEED_KEY, NULL};
-    GPtrArray *axes = g_ptr_array_new(), *lesser = g_ptr_array_new();
-    int coordinates = 0;
-    for (guint k = 0; k < view->swept->len; k++) {
-        char *name = view->swept->pdata[k];
-        size_t count = entries_count_numbers(view->measured, name);
-        bool chief = g_str_equal(name, SIZE_KEY) || g_strcmp0(name, view->section->processors) == 0;
-        bool shape = !chief && g_str_equal(name, KEY_NAME(threads)) &&
-                     view_sweeps(view, view->section->processors);
-        if (count < 2 || shape || g_strv_contains(unordered, name))
-            continue;
-        if (is_coordinate(name))
-            g_ptr_array_insert(axes, coordinates++, name);
-        else if (chief || count > 2)
-            g_ptr_array_add(count > 2 ? axes : lesser, name);
-    }
-    /* Two sizes make a poor chart beside a better one, but two core counts are all a laptop has. */
-    if (axes->len)
-        names_remove(lesser, SIZE_KEY);
-    g_ptr_array_extend_and_steal(axes, lesser);
-    g_ptr_array_set_size(axes, (int)MIN(axes->len, MOST_AXES));
-    return axes;
-}
 
 /* Against a key, or as bars if there is none. */
 static void plot(struct charts *charts, const struct view *view, const struct quantity *quantity,
@@ -131,14 +75,7 @@ static void plot(struct charts *charts, const struct view *view, const struct qu
 
 static void plot_scaling(struct charts *charts, const struct view *view, const char *key) {
     bool by_cores = key && g_strcmp0(key, view->section->processors) == 0;
-    const char *name = view->section->weak ? "scaled speed-up" : "speed-up";
-    struct quantity speedup = {.subject = "speedup",
-                               .name = name,
-                               .label = name,
-                               .may_be_log = true,
-                               .one_scale = true,
-                               .of = speedup_of,
-                               .ideal = ideal_speedup};
+    struct quantity speedup = speedup_quantity(view->section);
     if (by_cores && !view->section->weak) {
         speedup.remark = "The nearer a line stays to the dashed one, the better it scales.";
         speedup.companion = fitted_speedup;
@@ -147,7 +84,7 @@ static void plot_scaling(struct charts *charts, const struct view *view, const c
     plot(charts, view, &speedup, key);
     if (!by_cores)
         return;
-    chart_lines(charts, view, &efficiency, key);
+    chart_lines(charts, view, &efficiency_quantity, key);
     if (entries_count_numbers(view->measured, key) > 3)
         chart_lines(charts, view, &serial_fraction, key);
 }
@@ -157,25 +94,19 @@ static void plot_values(struct charts *charts, const struct view *view, const GP
                         guint most) {
     const struct metric *metric = view->metric, *bound = section_bound_of(view->section, metric);
     const char *name = metric_title(metric);
-    const enum notation notation = notation_of_unit(metric->unit);
     g_autofree char *subject = name_to_slug(*metric->label ? metric->label : metric->name);
     g_autofree char *label = view_axis_label(view);
     g_autofree char *remark =
         bound && *metric_help(bound)
             ? g_strdup_printf("The %s is %s.", metric_title(bound), metric_help(bound))
             : NULL;
-    const struct quantity values = {.subject = subject,
-                                    .name = name,
-                                    .label = label,
-                                    .unit = metric->unit,
-                                    .remark = remark,
-                                    .notation = notation,
-                                    .may_be_log = true,
-                                    .has_guides = view == view->section->objective,
-                                    .of = value_of,
-                                    .ideal = entry_ideal,
-                                    .companion = bound ? bounds : NULL,
-                                    .companion_name = bound ? metric_title(bound) : NULL};
+    struct quantity values = values_quantity(metric, label);
+    values.subject = subject;
+    values.remark = remark;
+    values.has_guides = view == view->section->objective;
+    values.ideal = view == view->section->objective ? entry_ideal : NULL;
+    values.companion = bound ? bounds : NULL;
+    values.companion_name = bound ? metric_title(bound) : NULL;
     const bool has_named_rows = view->is_table && !(axes->len && is_coordinate(axes->pdata[0]));
     if (has_named_rows || (!axes->len && (!bound || metric->charted)))
         chart_bars(charts, view, &values);
@@ -185,11 +116,17 @@ static void plot_values(struct charts *charts, const struct view *view, const GP
         return;
     g_autofree char *share = g_strdup_printf("%s as a share of the %s", name, metric_title(bound));
     g_autofree char *share_subject = name_to_slug(metric_title(bound));
+    g_autofree char *reading = g_strconcat(
+        remark ? remark : "",
+        " A run far above 100% moves fewer bytes than it states, or finds them in a cache.", NULL);
+    bool is_above = false;
+    for (guint i = 0; i < view->measured->len; i++)
+        is_above |= bound_share_of(view->measured->pdata[i]).median > 1;
     chart_bars(charts, view,
                &(struct quantity){.subject = share_subject,
                                   .name = share,
                                   .label = share,
-                                  .remark = remark,
+                                  .remark = is_above ? reading : remark,
                                   .notation = NOTATION_PERCENT,
                                   .of = bound_share_of});
 }
@@ -197,27 +134,27 @@ static void plot_values(struct charts *charts, const struct view *view, const GP
 /* Where the work is the same all along the axis, the rate has the shape of the speed-up. That
  * compares variants only if they share a serial base. */
 static void plot_rate(struct charts *charts, const struct section *section, bool own_bases) {
-    g_autoptr(GPtrArray) axes = find_axes(section->points);
+    g_autoptr(GPtrArray) axes = view_axes(section->points);
     const char *chief = axes->len ? axes->pdata[0] : NULL;
     const bool is_problem = chief && section_key(section, chief)->role == ROLE_PROBLEM;
     if (!chief || !(section->weak || own_bases || is_problem))
         return;
     const char *unit = section_work_unit(section);
     g_autofree char *label = g_strdup_printf("%s/s", *unit ? unit : "work");
-    const struct quantity rate = {.subject = "rate",
-                                  .name = "rate",
-                                  .label = label,
-                                  .is_count = true,
-                                  .remark = is_problem ? "Where a line is level, the time is in "
-                                                         "proportion to the work."
-                                                       : NULL,
-                                  .may_be_log = true,
-                                  .of = rate_of};
+    const struct quantity rate = {
+        .subject = "rate",
+        .name = "rate",
+        .label = label,
+        .is_count = true,
+        .remark =
+            is_problem ? "A level line means that twice the work takes twice the time." : NULL,
+        .may_be_log = true,
+        .of = rate_of};
     chart_lines(charts, section->points, &rate, chief);
 }
 
 static void plot_objective(struct charts *charts, const struct view *view) {
-    g_autoptr(GPtrArray) axes = find_axes(view);
+    g_autoptr(GPtrArray) axes = view_axes(view);
     const char *processors = view->section->processors, *chief = axes->len ? axes->pdata[0] : NULL;
     const bool by_cores =
         processors && g_ptr_array_find_with_equal_func(axes, processors, g_str_equal, NULL);
@@ -233,10 +170,13 @@ static void plot_metrics(struct charts *charts, const struct section *section) {
     plot_objective(charts, section->objective);
     g_autoptr(GArray) stacks = section_stacks(section);
     for (guint i = 0; i < stacks->len; i++)
-        chart_stack(charts, section, &g_array_index(stacks, struct stack, i));
+        chart_stack(charts, section->points, &g_array_index(stacks, struct stack, i));
+    g_autoptr(GArray) timers = section_timers(section);
+    const struct stack own = stack_of_timers(timers);
+    chart_stack(charts, section->points, &own);
     chart_ranks(charts, section);
     for (guint v = 1; v < MIN(section->views->len, MOST_METRICS); v++) {
-        g_autoptr(GPtrArray) axes = find_axes(section->views->pdata[v]);
+        g_autoptr(GPtrArray) axes = view_axes(section->views->pdata[v]);
         plot_values(charts, section->views->pdata[v], axes, 1);
     }
 }
@@ -250,6 +190,8 @@ static void plot_outputs(struct charts *charts, const struct section *section) {
 
 struct charts *charts_choose(const struct study *study) {
     struct charts *charts = charts_create(study);
+    for (guint c = 0; study->own_charts && c < study->own_charts->len; c++)
+        chart_own(charts, study, study->own_charts->pdata[c]);
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
         const struct section *section = study->sections->pdata[s];
         chart_forecasts(charts, section);

@@ -8,7 +8,7 @@
 void chart_lines(struct charts *charts, const struct view *view, const struct quantity *quantity,
                  const char *key);
 void chart_bars(struct charts *charts, const struct view *view, const struct quantity *quantity);
-void chart_stack(struct charts *charts, const struct section *section, const struct stack *stack);
+void chart_stack(struct charts *charts, const struct view *view, const struct stack *stack);
 void chart_ranks(struct charts *charts, const struct section *section);
 void chart_heat_map(struct charts *charts, const struct view *view);
 
@@ -18,3 +18,6 @@ void chart_pictures(struct charts *charts, const struct section *section);
 
 /* The answers to --forecast. */
 void chart_forecasts(struct charts *charts, const struct section *section);
+
+/* What a [chart NAME] section asks for. If nothing can be drawn, a note of the study says why. */
+void chart_own(struct charts *charts, const struct study *study, const struct own_chart *chart);

@@ -2,6 +2,7 @@
 #include "analysis/charts/kinds.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/fits.h"
+#include "analysis/study/outliers.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -45,8 +46,8 @@ static void choose_line_keys(struct panels *panels, const GPtrArray *entries, bo
     const struct section *section = entries_first(entries)->section;
     for (guint k = 0; k < panels->panel_keys->len;) {
         char *name = panels->panel_keys->pdata[k];
-        bool fitting = problems ? panels->line_keys->len == 0
-                                : section_key(section, name)->role != ROLE_PROBLEM;
+        const struct column *key = section_key(section, name);
+        bool fitting = problems ? panels->line_keys->len == 0 : !key || key->role != ROLE_PROBLEM;
         g_ptr_array_add(panels->line_keys, name);
         g_autoptr(GPtrArray) lines = fitting ? entries_split(entries, panels->line_keys) : NULL;
         if (lines && lines->len <= (panels->line_keys->len > 1 ? 6 : PALETTE_SIZE)) {
@@ -60,9 +61,7 @@ static void choose_line_keys(struct panels *panels, const GPtrArray *entries, bo
 
 /* Colour goes by variant, and lines of one variant differ in their dashes and markers. */
 static void choose_styles(struct panels *panels, const struct charts *charts) {
-    bool by_variant =
-        panels->lines->len == 1 ||
-        g_ptr_array_find_with_equal_func(panels->line_keys, KEY_NAME(variant), g_str_equal, NULL);
+    bool by_variant = panels->lines->len == 1 || names_hold(panels->line_keys, KEY_NAME(variant));
     const char *previous = NULL;
     for (guint i = 0, repeat = 0; i < panels->lines->len; i++) {
         const struct entry *entry = entries_first(panels->lines->pdata[i]);
@@ -91,7 +90,7 @@ static void fill_panels(struct panels *panels, const GPtrArray *entries, guint m
         g_ptr_array_add(whole ? full : partial, groups->pdata[i]);
     }
 
-    g_autoptr(GPtrArray) shown = thinned(full, most);
+    g_autoptr(GPtrArray) shown = groups_thinned(full, entries, most);
     panels->wanted = full->len;
     for (guint i = 0; i < shown->len; i++)
         g_ptr_array_add(panels->panels, g_ptr_array_ref(shown->pdata[i]));
@@ -121,8 +120,14 @@ static struct panels *panels_create(const struct charts *charts, const GPtrArray
         .styles = g_array_new(false, false, sizeof(struct style)),
         .panels = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
     };
-    choose_line_keys(panels, entries, false);
-    choose_line_keys(panels, entries, true);
+    const GPtrArray *named = entries_first(entries)->view->named;
+    for (guint k = 0; k < named->len; k++)
+        if (names_remove(panels->panel_keys, named->pdata[k]))
+            g_ptr_array_add(panels->line_keys, named->pdata[k]);
+    if (!panels->line_keys->len) {
+        choose_line_keys(panels, entries, false);
+        choose_line_keys(panels, entries, true);
+    }
     panels->lines = entries_split(entries, panels->line_keys);
     choose_styles(panels, charts);
     fill_panels(panels, entries, most);
@@ -148,10 +153,12 @@ static guint panels_line_of(const struct panels *panels, const struct entry *ent
 
 /* Guides on a chart against size: the laws of growth that are nearest to its series */
 
-enum { MOST_GUIDES = 4, MOST_SERIES = 48, GUIDE_POINTS = 12 };
+enum { MOST_SERIES = 48, GUIDE_POINTS = 12 };
 
 struct guides {
     const char *key;
+    const struct quantity *quantity;
+    bool is_own; /* the user named the laws */
     struct factor laws[MOST_GUIDES];
     guint count, first_style;
 };
@@ -174,10 +181,14 @@ static guint place_of(const struct guides *guides, struct factor law) {
     return place;
 }
 
-/* There are none unless the key is the view's size. */
-static struct guides guides_find(const struct view *view, const char *key) {
-    struct guides guides = {.key = key};
-    if (g_strcmp0(key, view_size_key(view)) != 0 || view->metric->better == BETTER_HIGHER)
+/* Unless the user names them, there are none where the key is not the view's size. */
+static struct guides guides_find(const struct view *view, const struct quantity *quantity,
+                                 const char *key) {
+    struct guides guides = {key, quantity, .is_own = view->chart};
+    for (; view->chart && guides.count < view->chart->law_count; guides.count++)
+        guides.laws[guides.count] = view->chart->laws[guides.count];
+    if (!quantity->has_guides || g_strcmp0(key, view_size_key(view)) != 0 ||
+        view->metric->better == BETTER_HIGHER)
         return guides;
     g_autoptr(GPtrArray) all = view_series_along(view, key);
     for (guint i = 0; all->len <= MOST_SERIES && i < all->len && guides.count < MOST_GUIDES; i++) {
@@ -202,24 +213,41 @@ static void draw_guide(const struct guides *guides, struct curves *curves, guint
     const double most = entry_number(entries_last(series), guides->key);
     const double least = entry_number(entries_middle(series), guides->key);
     const double weight =
-        entries_last(series)->value.median / 2 / factor_value(guides->laws[g], most);
+        guides->quantity->of(entries_last(series)).median / 2 / factor_value(guides->laws[g], most);
     curves_begin_curve(curves, guides->first_style + g, "guide");
     for (int step = 0; step <= GUIDE_POINTS; step++) {
         const double x = least * pow(most / least, (double)step / GUIDE_POINTS);
-        curves_add_point(curves, x,
-                         (struct estimate){weight * factor_value(guides->laws[g], x), NAN, NAN});
+        const double y = weight * factor_value(guides->laws[g], x);
+        if (y > 0) /* log n is 0 at 1 */
+            curves_add_point(curves, x, (struct estimate){y, NAN, NAN});
     }
 }
 
-/* Draws each law once in the current panel, beneath the end of a series that follows it. */
+/* How much more or less a law rises than the upper half of a series, as a logarithm. It is NaN if
+ * either has no such slope. */
+static double distance(const struct guides *guides, guint g, const GPtrArray *series) {
+    const struct entry *from = entries_middle(series), *to = entries_last(series);
+    const double least = entry_number(from, guides->key), most = entry_number(to, guides->key);
+    const double rise = guides->quantity->of(to).median / guides->quantity->of(from).median;
+    return least > 0 && most > least ? fabs(log(rise * factor_value(guides->laws[g], least) /
+                                                factor_value(guides->laws[g], most)))
+                                     : NAN;
+}
+
+/* Draws each law once in the current panel, beneath the end of the series that follows it best. */
 static void guides_draw(const struct guides *guides, struct curves *curves,
                         const GPtrArray *all_series) {
-    bool is_drawn[MOST_GUIDES + 1] = {false};
-    for (guint i = 0; guides->count && i < all_series->len; i++) {
-        const guint g = place_of(guides, nearest_law(all_series->pdata[i], guides->key));
-        if (g < guides->count && !is_drawn[g])
-            draw_guide(guides, curves, g, all_series->pdata[i]);
-        is_drawn[g] = true;
+    for (guint g = 0; g < guides->count; g++) {
+        const GPtrArray *best = NULL;
+        for (guint i = 0; i < all_series->len; i++) {
+            const GPtrArray *series = all_series->pdata[i];
+            if ((guides->is_own || place_of(guides, nearest_law(series, guides->key)) == g) &&
+                !isnan(distance(guides, g, series)) &&
+                (!best || distance(guides, g, series) < distance(guides, g, best)))
+                best = series;
+        }
+        if (best)
+            draw_guide(guides, curves, g, best);
     }
 }
 
@@ -286,10 +314,13 @@ static void add_series(struct curves *curves, const struct plot *plot, const GPt
     /* The step is small on a linear axis and on a logarithmic one. */
     const double step = series->len > MOST_PLACES ? (last - first) / MOST_PLACES : 0;
     const double factor = first > 0 ? pow(last / first, 1.0 / MOST_PLACES) : INFINITY;
+    g_autoptr(GPtrArray) outliers = step > 0 ? entries_outliers(series) : g_ptr_array_new();
+    g_ptr_array_set_size(outliers, (int)MIN(outliers->len, MOST_PLACES));
     double drawn = NAN;
     for (guint i = 0; i < series->len; i++) {
         const double x = entry_number(series->pdata[i], plot->key);
-        if (step > 0 && x < last && x < drawn + step && x < fabs(drawn) * factor)
+        if (step > 0 && x < last && x < drawn + step && x < fabs(drawn) * factor &&
+            !g_ptr_array_find(outliers, series->pdata[i], NULL))
             continue;
         struct estimate y = plot->quantity->of(series->pdata[i]);
         if (is_dense(plot))
@@ -366,15 +397,17 @@ static void write_caption(GString *caption, const struct plot *plot, const GPtrA
 
 static void add_page(struct charts *charts, struct plot *plot, const GPtrArray *entries,
                      guint first, guint end) {
-    const struct section *section = entries_first(entries)->section;
+    const struct view *view = entries_first(entries)->view;
+    const struct section *section = view->section;
     const struct quantity *quantity = plot->quantity;
     const struct column *key = section_key(section, plot->key);
-    const char *x_name = section_counts(section, key->name) ? processors_word(section, 2)
-                                                            : key_short_name(key->name);
-    g_autofree char *slug = name_to_slug(key_short_name(key->name));
+    const char *unit = key ? key->unit : "";
+    const char *x_name = section_counts(section, plot->key) ? processors_word(section, 2)
+                                                            : key_short_name(plot->key);
+    g_autofree char *slug = name_to_slug(key_short_name(plot->key));
     g_autofree char *subject = g_strdup_printf("%s-%s", quantity->subject, slug);
     g_autofree char *title = g_strdup_printf("%s against %s", quantity->name, x_name);
-    struct chart *chart = charts_add(charts, section, subject, "lines", title);
+    struct chart *chart = charts_add_of(charts, view, subject, "lines", title);
     g_autoptr(Curves) curves = curves_create(chart, quantity->notation);
 
     plot->companions = has_companions(plot, first, end);
@@ -391,8 +424,8 @@ static void add_page(struct charts *charts, struct plot *plot, const GPtrArray *
             add_series(curves, plot, lines->pdata[i]);
     }
     write_caption(chart->caption, plot, entries, plot->panels->panels->pdata[end - 1]);
-    g_autofree char *x_label = *key->unit && !g_str_equal(key->unit, x_name)
-                                   ? g_strdup_printf("%s (%s)", x_name, key->unit)
+    g_autofree char *x_label = *unit && !g_str_equal(unit, x_name)
+                                   ? g_strdup_printf("%s (%s)", x_name, unit)
                                    : g_strdup(x_name);
     curves_finish(curves, &(struct curve_axes){x_label, quantity->label, plot->x_values,
                                                quantity->may_be_log, quantity->one_scale});
@@ -433,10 +466,8 @@ void chart_lines(struct charts *charts, const struct view *view, const struct qu
     g_autoptr(GPtrArray) all_series = view_series(view, key);
     for (guint i = 0; i < all_series->len; i++)
         plot.longest = MAX(plot.longest, ((const GPtrArray *)all_series->pdata[i])->len);
-    plot.ideal = quantity->ideal && g_strcmp0(key, view->section->processors) == 0 &&
-                 view == view->section->objective;
-    if (quantity->has_guides)
-        plot.guides = guides_find(view, key);
+    plot.ideal = quantity->ideal && section_counts(view->section, key);
+    plot.guides = guides_find(view, quantity, key);
 
     guint count = panels->panels->len, pages = (count + PANELS_A_PAGE - 1) / PANELS_A_PAGE;
     for (guint page = 0; page < pages; page++)

@@ -68,8 +68,9 @@ static void say_ends(GString *caption, const struct time_series *table, const ch
         text_note(parts, "%s from %s to %s", table->names[s], format_whole(first[s]).text,
                   format_whole(last[s]).text);
     g_autofree char *list = text_list(parts, 3);
-    g_string_printf(caption, "By %s %s, the run%s%s takes %s.", table->names[0],
-                    format_whole(last[0]).text, *title ? " with " : "", title, list);
+    g_string_printf(caption, "From %s %s to %s%s%s, the curves go as follows: %s.", table->names[0],
+                    format_whole(first[0]).text, format_whole(last[0]).text, *title ? " with " : "",
+                    title, list);
 }
 
 static void add_panel(struct series_plot *plot, const GPtrArray *seeds, const char *file,
@@ -247,6 +248,20 @@ static void add_sheet(struct chart *chart, const GPtrArray *entries, const GPtrA
         g_string_append_printf(chart->caption, " %u of %u steps are drawn.", shown->len, all->len);
 }
 
+/* "The ocean after 0, 100 and 1000 generations" */
+static void say_steps(GString *caption, const struct entry *entry, const GPtrArray *pictures,
+                      guint most) {
+    g_autoptr(GPtrArray) shown = thinned(pictures, most),
+                         steps = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < shown->len; i++)
+        g_ptr_array_add(
+            steps, g_strdup(number_count(((const struct picture *)shown->pdata[i])->step).text));
+    g_autofree char *list = text_list(steps, most), *step = step_name_of(entry->section);
+    const char *workload = entry->section->experiment->workload;
+    g_string_printf(caption, "The %s after %s %ss",
+                    entry->point->keys.command ? "program's state" : workload, list, step);
+}
+
 /* Each variant shows its last point that has pictures, which is the one on the most cores. */
 static struct chart *chart_problem(struct charts *charts, const struct entry *first) {
     g_autoptr(GPtrArray) own = outputs_pictures(first);
@@ -280,16 +295,16 @@ static struct chart *chart_problem(struct charts *charts, const struct entry *fi
     struct chart *chart = charts_add(charts, first->section, "pictures", "pictures",
                                      *problem ? problem : "step by step");
     chart->raster = true;
+    say_steps(chart->caption, first, drawn->pdata[0],
+              entries->len > 1 ? ROW_PICTURES : MOST_PICTURES);
+    g_string_append_printf(chart->caption, "%s%s.", *problem ? ", with " : "", problem);
     if (differing->len)
-        g_string_printf(chart->caption, "The pictures of %s differ from those of %s.", others,
-                        name);
+        g_string_append_printf(chart->caption, " The pictures of %s differ from those of %s.",
+                               others, name);
     else if (compared > 1)
-        g_string_printf(chart->caption,
-                        "All %u points drew identical pictures: Shoal compared them byte for byte.",
-                        compared);
-    else
-        g_string_printf(chart->caption, "Read from left to right, this is how the run%s%s went.",
-                        *problem ? " with " : "", problem);
+        g_string_append_printf(
+            chart->caption,
+            " All %u points drew identical pictures: Shoal compared them byte for byte.", compared);
     add_sheet(chart, entries, drawn);
     return chart;
 }

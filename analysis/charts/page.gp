@@ -70,6 +70,7 @@ row_y(row) = row < first_row(p) || row > last_row(p) ? NaN : row
 thickness(share) = is_column ? 0.5 * share : share
 name_rows = "set yrange [p * rows_a_panel + 0.5:first_row(p) - (is_column ? 0.8 : 0.5)]; \
     set for [i = first_row(p):last_row(p)] label row_value[i] at graph 1, first i left offset 0.7, 0; \
+    if (exists('row_heading')) { set label row_heading at graph 0, graph 1 left offset 0, 0.6 }; \
     if (is_column) { set for [i = first_row(p):last_row(p)] label row_name[i] \
         at graph 0, first i - 0.44 left offset 0.3, 0 front } \
     else { set for [i = 1:row_count] label row_name[i] at graph 0, first i right offset -1, 0 }"

@@ -27,6 +27,16 @@ struct quantity {
     const char *companion_name;
 };
 
+/* Those that users can name too. `label` is borrowed. */
+extern const struct quantity efficiency_quantity;
+struct quantity speedup_quantity(const struct section *section);
+struct quantity values_quantity(const struct metric *metric, const char *label);
+
+enum { MOST_AXES = 3 };
+
+/* The numeric coordinates and keys that get an x axis, the most telling first. */
+GPtrArray *view_axes(const struct view *view);
+
 /* The measured entries for which the quantity is known. */
 GPtrArray *quantity_entries(const struct quantity *quantity, const struct view *view);
 

@@ -2,7 +2,6 @@
 
 set xrange [0:100]
 set xtics 25 format "%g%%"
-x_label = "share of the time"
 unset ytics
 legend_keys = legend_boxes
 up_to(part) = 100 * (sum [i = 1:part] column(i + 1))

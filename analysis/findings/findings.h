@@ -20,6 +20,7 @@
     ROW(FINDING_BEST, find_best)                                                                   \
     ROW(FINDING_OUTLIERS, find_outliers)                                                           \
     ROW(FINDING_ENERGY, find_energy)                                                               \
+    ROW(FINDING_TIMER, find_growing_timer)                                                         \
     ROW(FINDING_SLOWDOWN, find_slowdowns)                                                          \
     ROW(FINDING_SUPERLINEAR, find_superlinear)                                                     \
     ROW(FINDING_BEHAVIOUR, find_behaviour)                                                         \

@@ -1,6 +1,7 @@
 /* Rules on which point is the best, and which stand out. */
 #include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/outliers.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
 #include "common/format.h"
@@ -251,20 +252,18 @@ void find_crossings(struct finder *finder) {
                                  view_subject(finder->view), size, .lacks_interval = unsure});
 }
 
-/* Among many entries that are alike, such as a row for each host, those that are far from the
- * median: by a tenth, by six times the typical distance, and with all of their interval. */
+/* Among many entries that are alike, such as a row for each host, the outliers that are a tenth
+ * from the median, and with all of their interval beside it. */
 static void state_outliers(struct finder *finder, const GPtrArray *series, const char *key) {
     g_autofree double *values = g_new(double, series->len);
     for (guint i = 0; i < series->len; i++)
         values[i] = ((const struct entry *)series->pdata[i])->value.median;
     const double typical = sampling_median(values, series->len);
-    for (guint i = 0; i < series->len; i++)
-        values[i] = fabs(values[i] / typical - 1);
-    const double spread = sampling_median(values, series->len);
+    g_autoptr(GPtrArray) outliers = entries_outliers(series);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free), found = g_ptr_array_new();
-    for (guint i = 0; i < series->len && spread < 0.05; i++) {
-        struct entry *entry = series->pdata[i];
-        if (!(fabs(entry->value.median / typical - 1) > fmax(0.1, 6 * spread)) ||
+    for (guint i = 0; i < outliers->len; i++) {
+        struct entry *entry = outliers->pdata[i];
+        if (!(fabs(entry->value.median / typical - 1) > 0.1) ||
             (entry->value.low <= typical && typical <= entry->value.high))
             continue;
         text_note(names, "%s (%s)", entry_key(entry, key), value_text(entry).text);

@@ -5,8 +5,10 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
 #include "analysis/study/fits.h"
+#include "analysis/study/outliers.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
+#include "analysis/study/timers.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -50,23 +52,26 @@ static GPtrArray *shown_keys(const struct view *view, const char *but) {
     return keys;
 }
 
-/* For a table with a row for each point, also the keys that change along with those: a problem that
- * is zipped or grows, and the nodes, GPUs and cores that a count stands for. */
-static GPtrArray *point_keys(const struct view *view) {
-    const struct section *section = view->section;
-    GPtrArray *keys = shown_keys(view, NULL);
-    const bool is_coarse = section_counts(section, KEY_NAME(nodes));
+/* Of a key that only changes along with the swept ones: whether a reader needs it too. Those are a
+ * problem that is zipped or grows, and the nodes, GPUs and cores that a count stands for. */
+static bool is_worth_showing(const struct section *section, const struct column *key) {
     const char *cores = varies(section, KEY_NAME(cores)) ? KEY_NAME(cores) : KEY_NAME(ranks);
-    for (guint k = 0; k < section->experiment->columns->len; k++) {
-        const struct column *key = section->experiment->columns->pdata[k];
-        const bool is_chosen =
-            section_requests(section, key) || !g_hash_table_size(section->requested);
-        const bool is_wanted = (key->role == ROLE_PROBLEM && (is_chosen || key->grows)) ||
-                               g_str_equal(key->name, KEY_NAME(nodes)) ||
-                               g_str_equal(key->name, KEY_NAME(gpus)) ||
-                               (is_coarse && g_str_equal(key->name, cores));
-        if (is_wanted && section_varies(section, key) &&
-            !g_ptr_array_find_with_equal_func(keys, key->name, g_str_equal, NULL))
+    if (key->role == ROLE_RESOURCE)
+        return g_str_equal(key->name, KEY_NAME(nodes)) || g_str_equal(key->name, KEY_NAME(gpus)) ||
+               (section_counts(section, KEY_NAME(nodes)) && g_str_equal(key->name, cores));
+    const bool is_chosen = section_requests(section, key) || !g_hash_table_size(section->requested);
+    return (is_chosen || key->grows) && !g_str_equal(key->name, KEY_NAME(command)) &&
+           (key->role == ROLE_PROBLEM ||
+            entries_count_numbers(section->points->entries, key->name) > 1);
+}
+
+/* For a table with a row for each point. */
+static GPtrArray *point_keys(const struct view *view) {
+    GPtrArray *keys = shown_keys(view, NULL);
+    for (guint k = 0; k < view->section->experiment->columns->len; k++) {
+        const struct column *key = view->section->experiment->columns->pdata[k];
+        if (section_varies(view->section, key) && !names_hold(keys, key->name) &&
+            is_worth_showing(view->section, key))
             g_ptr_array_add(keys, key->name);
     }
     return keys;
@@ -108,7 +113,7 @@ static void add_speedup(struct table *table, const struct entry *entry, bool bri
     table_add_text(table, base);
 }
 
-/* Points that never ran are only counted. A program's long table is sampled evenly, since its
+/* Points that never ran are only counted. A long table is thinned, since its
  * first rows say little of the rest. */
 static GPtrArray *shown_entries(const struct view *view, bool brief, GString *remarks) {
     enum { BRIEF_ROWS = 24 };
@@ -122,9 +127,10 @@ static GPtrArray *shown_entries(const struct view *view, bool brief, GString *re
             g_ptr_array_add(started, entry);
     }
     g_autoptr(GPtrArray) groups = entries_split(started, view->swept);
-    for (guint g = 0; g < groups->len && (view->is_table || sorted->len < MOST_TABLE_ROWS); g++)
+    for (guint g = 0; g < groups->len; g++)
         g_ptr_array_extend(sorted, groups->pdata[g], NULL, NULL);
-    GPtrArray *rows = thinned(sorted, brief && view->is_table ? BRIEF_ROWS : MOST_TABLE_ROWS);
+    GPtrArray *rows =
+        entries_thinned(sorted, brief && view->is_table ? BRIEF_ROWS : MOST_TABLE_ROWS);
     const guint pending = view->entries->len - started->len - skipped;
     if (skipped)
         g_string_append_printf(remarks, " Not shown: %u skipped.", skipped);
@@ -141,7 +147,8 @@ static struct table *values_table(const struct view *view, bool brief) {
     const char *work_unit = section_work_unit(view->section);
     g_autoptr(GString) caption = g_string_new(NULL), remarks = g_string_new(NULL);
     g_autoptr(GPtrArray) keys = point_keys(view), rows = shown_entries(view, brief, remarks);
-    g_string_printf(caption, "median %s", metric_title(metric));
+    g_autofree char *quantity = metric_with_unit(metric);
+    g_string_printf(caption, "median %s", quantity);
     const bool has_samples = count_samples(caption, rows, metric->name);
     g_string_append(caption, remarks->str);
     g_autofree char *slug = name_to_slug(metric->name);
@@ -177,17 +184,20 @@ static struct table *values_table(const struct view *view, bool brief) {
 
 static struct table *stack_table(const struct section *section, const struct stack *stack) {
     const struct view *view = section->points;
-    g_autoptr(GPtrArray) keys = shown_keys(view, NULL), known = g_ptr_array_new();
+    g_autoptr(GPtrArray) keys = point_keys(view), known = g_ptr_array_new();
     double shares[MOST_PARTS];
     for (guint i = 0; i < view->measured->len; i++)
-        if (stack_has_overhead(stack, view->measured->pdata[i], shares))
+        if ((stack->timers ? stack_shares : stack_has_overhead)(stack, view->measured->pdata[i],
+                                                                shares))
             g_ptr_array_add(known, view->measured->pdata[i]);
     g_autofree char *subject = name_to_slug(stack->name);
-    g_autoptr(GString) caption = g_string_new("where the time of the parallel runs goes");
-    const bool has_samples = count_samples(caption, known, stack->parts[0]->name);
+    g_autoptr(GString) caption =
+        g_string_new(stack->timers ? "each of the program's timers as a share of their sum."
+                                   : "where the time of the parallel runs goes, in shares of it");
+    const bool has_samples = !stack->timers && count_samples(caption, known, stack->parts[0]->name);
     struct table *table = table_begin(view, subject, caption->str, keys, known->len);
     for (guint p = 0; p < stack->count; p++)
-        table_add_column(table, NULL, metric_title(stack->parts[p]));
+        table_add_column(table, NULL, stack_part_title(stack, p));
     table_add_headings(table, stack->aside ? metric_title(stack->aside) : "", "samples", NULL);
     for (guint i = 0; i < MIN(known->len, MOST_TABLE_ROWS); i++) {
         const struct entry *entry = known->pdata[i];
@@ -196,8 +206,8 @@ static struct table *stack_table(const struct section *section, const struct sta
         for (guint p = 0; p < stack->count; p++)
             table_add(table, cell_share(shares[p]));
         table_add(table, cell_share(stack_aside(stack, entry)));
-        const size_t samples = entry_sample_count(entry, stack->parts[0]->name);
-        table_add(table, has_samples ? cell_count(samples) : EMPTY_CELL);
+        table_add(table, has_samples ? cell_count(entry_sample_count(entry, stack->parts[0]->name))
+                                     : EMPTY_CELL);
     }
     return table;
 }
@@ -224,9 +234,10 @@ static bool is_cost(const struct section *section, const struct metric *metric) 
 }
 
 static struct table *metrics_table(const struct section *section) {
+    enum { MOST_NAMED_METRICS = 6 };
     const bool has_times = section->points->measured->len || section->objective->is_table;
     const struct view *points = has_times ? section->points : section->objective;
-    g_autoptr(GPtrArray) keys = shown_keys(points, NULL), metrics = g_ptr_array_new();
+    g_autoptr(GPtrArray) keys = point_keys(points), metrics = g_ptr_array_new();
     for (guint v = 0; v < section->views->len; v++) {
         const struct view *view = section->views->pdata[v];
         if (!view->is_table && (v > 0 || section_bound_of(section, view->metric)))
@@ -237,12 +248,16 @@ static struct table *metrics_table(const struct section *section) {
             !g_ptr_array_find(metrics, section_metric_at(section, m), NULL))
             g_ptr_array_add(metrics, (struct metric *)section_metric_at(section, m));
     const guint rows = metrics->len ? points->measured->len : 0;
-    struct table *table =
-        table_begin(points, "metrics", "what else was measured, as medians.", keys, rows);
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    for (guint m = 0; m < metrics->len; m++)
+        g_ptr_array_add(titles, metric_with_unit(metrics->pdata[m]));
+    g_autofree char *list = text_list(titles, MOST_NAMED_METRICS);
+    g_autofree char *caption = g_strdup_printf("median %s.", list);
+    struct table *table = table_begin(points, "metrics", caption, keys, rows);
     for (guint m = 0; m < metrics->len; m++) {
         const struct metric *bound = section_bound_of(section, metrics->pdata[m]);
         const char *limit = bound ? metric_title(bound) : "";
-        g_autofree char *share = g_strconcat("of the ", limit, NULL);
+        g_autofree char *share = g_strconcat("share of the ", limit, NULL);
         table_add_headings(table, metric_title(metrics->pdata[m]), limit, share, NULL);
     }
     for (guint i = 0; i < MIN(rows, MOST_TABLE_ROWS); i++) {
@@ -470,6 +485,9 @@ void add_section_tables(struct document *document, const struct section *section
     g_autoptr(GArray) stacks = section_stacks(section);
     for (guint i = 0; i < stacks->len; i++)
         document_add_table(document, stack_table(section, &g_array_index(stacks, struct stack, i)));
+    g_autoptr(GArray) timers = section_timers(section);
+    const struct stack own = stack_of_timers(timers);
+    document_add_table(document, stack_table(section, &own));
     add_efficiency_trees(document, section);
     document_add_table(document, sites_table(section));
     if (!section_is_for_outputs(section))

@@ -11,16 +11,19 @@ static GPtrArray *no_groups(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
 }
 
+bool names_hold(const GPtrArray *keys, const char *name) {
+    return name && g_ptr_array_find_with_equal_func((GPtrArray *)keys, name, g_str_equal, NULL);
+}
+
 const char *entry_choice(const struct entry *entry, const char *name) {
     const bool counts = section_counts(entry->section, name) ||
                         g_str_equal(name, KEY_NAME(nodes)) ||
                         g_str_equal(name, KEY_NAME(ranks_per_node));
     const bool shapes =
         !counts && (g_str_equal(name, KEY_NAME(threads)) || g_str_equal(name, KEY_NAME(ranks)));
-    if ((counts && entry->parallel == PARALLEL_SERIAL) ||
-        (shapes && entry->parallel != PARALLEL_HYBRID))
-        return NULL;
-    return entry_key(entry, name);
+    const bool is_no_choice = (counts && entry->parallel == PARALLEL_SERIAL) ||
+                              (shapes && entry->parallel != PARALLEL_HYBRID);
+    return is_no_choice && !names_hold(entry->view->named, name) ? NULL : entry_key(entry, name);
 }
 
 static bool name_choice(GString *name, const void *entry, const void *key) {
@@ -83,7 +86,7 @@ bool names_remove(GPtrArray *keys, const char *name) {
 }
 
 bool view_sweeps(const struct view *view, const char *name) {
-    return name && g_ptr_array_find_with_equal_func(view->swept, name, g_str_equal, NULL);
+    return names_hold(view->swept, name);
 }
 
 const char *view_common_value(const struct view *view, const char *name) {
@@ -120,7 +123,7 @@ size_t entries_count_numbers(const GPtrArray *entries, const char *name) {
 
 char *entry_name(const struct entry *entry, const GPtrArray *keys) {
     static const char *const plain[] = {KEY_NAME(variant), KEY_NAME(parallel), KEY_NAME(label),
-                                        SOURCE_KEY, NULL};
+                                        SOURCE_KEY,        SECTION_KEY,        NULL};
     GString *name = g_string_new(NULL);
     for (guint k = 0; k < keys->len; k++) {
         const char *key = keys->pdata[k], *choice = entry_choice(entry, key);
@@ -135,6 +138,13 @@ char *entry_name(const struct entry *entry, const GPtrArray *keys) {
         g_string_append(name, choice);
     }
     return g_string_free(name, false);
+}
+
+char *entry_place(const struct entry *entry, const char *name) {
+    return section_counts(entry->section, name)
+               ? g_strdup_printf("on %.0f %s", entry->cores,
+                                 processors_word(entry->section, entry->cores))
+               : g_strdup_printf("at %s=%s", key_short_name(name), entry_key(entry, name));
 }
 
 char *entry_title_but(const struct entry *entry, const char *name) {
@@ -369,6 +379,73 @@ void view_find_coordinates(struct section *section, struct view *view) {
         }
     }
     g_ptr_array_extend_and_steal(view->swept, g_steal_pointer(&names));
+}
+
+static void add_new(GPtrArray *keys, const char *name) {
+    if (!names_hold(keys, name))
+        g_ptr_array_add(keys, (char *)g_intern_string(name));
+}
+
+/* With `is_all`, also those that only follow from the swept ones. */
+static GPtrArray *keys_of_sections(const struct view *view, bool is_all) {
+    GPtrArray *keys = g_ptr_array_new();
+    const struct section *section = NULL;
+    for (guint i = 0; i < view->entries->len; i++) {
+        const struct entry *entry = view->entries->pdata[i];
+        for (size_t c = 0; entry->at && c < record_size(entry->coordinates); c++) {
+            g_autofree char *name =
+                g_strconcat(COORDINATE_PREFIX, record_name_at(entry->coordinates, c), NULL);
+            add_new(keys, name);
+        }
+        if (entry->section == section)
+            continue;
+        section = entry->section;
+        for (guint k = 0; k < section->points->swept->len; k++)
+            add_new(keys, section->points->swept->pdata[k]);
+        for (guint k = 0; is_all && k < section->experiment->columns->len; k++)
+            add_new(keys, ((const struct column *)section->experiment->columns->pdata[k])->name);
+    }
+    add_new(keys, SECTION_KEY);
+    return keys;
+}
+
+GPtrArray *view_all_keys(const struct view *view) {
+    return keys_of_sections(view, true);
+}
+
+/* The number among the keys with which `x` changes, as nodes do with cores; or NULL. */
+static const char *find_stand_in(const struct view *view, const GPtrArray *keys, const char *x) {
+    for (guint k = 0; x && !names_hold(keys, x) && k < keys->len; k++) {
+        g_autoptr(GPtrArray) others = g_ptr_array_copy((GPtrArray *)keys, NULL, NULL);
+        g_ptr_array_remove_index(others, k);
+        g_autoptr(GPtrArray) groups = entries_split(view->entries, others);
+        if (entries_count_numbers(view->entries, keys->pdata[k]) > 1 && refine(&groups, x))
+            return keys->pdata[k];
+    }
+    return NULL;
+}
+
+/* Entries that differ in anything but x, and in what it stands for, are never joined by a line. */
+void view_find_swept(struct view *view, const char *x) {
+    g_autoptr(GPtrArray) keys = keys_of_sections(view, false);
+    names_remove(view->named, x);
+    g_ptr_array_extend(view->swept, view->named, NULL, NULL);
+    if (x)
+        g_ptr_array_add(view->named, (char *)x);
+    const char *stand_in = find_stand_in(view, keys, x);
+    g_autoptr(GPtrArray) groups = entries_split(view->entries, view->swept);
+    for (guint k = 0; k < keys->len; k++)
+        if (keys->pdata[k] != stand_in && g_strcmp0(keys->pdata[k], x) != 0 &&
+            refine(&groups, keys->pdata[k]))
+            g_ptr_array_add(view->swept, keys->pdata[k]);
+    if (x) {
+        refine(&groups, x);
+        g_ptr_array_add(view->swept, (char *)x);
+    }
+    if (stand_in && refine(&groups, stand_in))
+        g_ptr_array_add(view->swept, (char *)stand_in);
+    for (guint i = 0; i < groups->len; i++)
+        g_ptr_array_extend(view->measured, groups->pdata[i], NULL, NULL);
 }
 
 /* Sizes are whole numbers, and a sweep of them covers a wide range. */

@@ -17,6 +17,12 @@ void section_find_processors(struct section *section);
 void section_find_swept(struct section *section);
 void view_find_coordinates(struct section *section, struct view *view);
 
+/* Sets `swept` and `measured` of the view of a user's chart. `x` may be NULL. */
+void view_find_swept(struct view *view, const char *x);
+
+/* Of such a view, all keys and coordinates: first those that its sections swept. */
+GPtrArray *view_all_keys(const struct view *view);
+
 /* The swept key or coordinate that is the problem's size, or NULL. */
 const char *view_size_key(const struct view *view);
 
@@ -27,6 +33,9 @@ const char *view_common_value(const struct view *view, const char *name);
 
 /* The swept keys but for one, which may be NULL. */
 GPtrArray *view_swept_but(const struct view *view, const char *name);
+
+/* `name` may be NULL. */
+bool names_hold(const GPtrArray *keys, const char *name);
 
 /* Removes a name from a list of keys and says whether it was there. */
 bool names_remove(GPtrArray *keys, const char *name);
@@ -63,6 +72,9 @@ size_t entries_count_numbers(const GPtrArray *entries, const char *name);
 
 /* "mpi, size=1024, cores=4", or "" if it makes none of these choices. */
 char *entry_name(const struct entry *entry, const GPtrArray *keys);
+
+/* "on 64 nodes" or "at size=1024". The entry must have the key. */
+char *entry_place(const struct entry *entry, const char *name);
 
 /* By all that its view swept but `name`, which may be NULL. Never empty. */
 char *entry_title_but(const struct entry *entry, const char *name);

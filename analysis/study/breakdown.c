@@ -2,6 +2,7 @@
 #include "analysis/study/breakdown.h"
 
 #include "analysis/study/speedup.h"
+#include "common/format.h"
 
 #include <math.h>
 
@@ -33,15 +34,82 @@ static bool median_shares(const struct stack *stack, const struct entry *entry,
     return true;
 }
 
+double timer_seconds(const struct timer *timer, const struct entry *entry) {
+    const double unit = number_unit_seconds(timer->metric->unit);
+    const struct measurement *own = point_measurement(entry->point, timer->metric->name, timer->at);
+    return fmax(0, entry_estimate_of(entry, own).median * (unit > 0 ? unit : 1));
+}
+
+double timers_sum(const GArray *timers, const struct entry *entry) {
+    double sum = 0;
+    for (guint t = 0; t < timers->len; t++)
+        sum += timer_seconds(&g_array_index(timers, struct timer, t), entry);
+    return sum;
+}
+
+struct stack stack_of_timers(const GArray *timers) {
+    return (struct stack){"timers", .count = MIN(timers->len, MOST_PARTS), .timers = timers};
+}
+
+const char *stack_part_title(const struct stack *stack, guint part) {
+    if (!stack->timers)
+        return metric_title(stack->parts[part]);
+    return part + 1 == stack->count && stack->count < stack->timers->len
+               ? "the rest"
+               : g_array_index(stack->timers, struct timer, part).title;
+}
+
+static double shown_percent(double share) {
+    return g_ascii_strtod(format_percent(share).text, NULL);
+}
+
+/* 33.5%, 33.5% and 33% would be shown as 34, 34 and 33. So the share that was nearest to being
+ * rounded the other way is moved just far enough for that. */
+static void balance_rounding(double *shares, guint count) {
+    for (guint turn = 0; turn < count; turn++) {
+        double excess = -100;
+        for (guint p = 0; p < count; p++)
+            excess += shown_percent(shares[p]);
+        if (!(fabs(excess) > 0.5))
+            return;
+        const double sign = copysign(1, excess);
+        guint nearest = 0;
+        for (guint p = 1; p < count; p++)
+            if (sign * (shown_percent(shares[p]) - 100 * shares[p]) >
+                sign * (shown_percent(shares[nearest]) - 100 * shares[nearest]))
+                nearest = p;
+        shares[nearest] = fmax(0, shown_percent(shares[nearest]) - sign * 0.501) / 100;
+    }
+}
+
 bool stack_shares(const struct stack *stack, const struct entry *entry, double shares[MOST_PARTS]) {
-    const bool is_by_launch = median_shares(stack, entry, shares);
+    if (stack->timers) {
+        memset(shares, 0, sizeof(double[MOST_PARTS]));
+        for (guint t = 0; t < stack->timers->len; t++)
+            shares[MIN(t, MOST_PARTS - 1)] +=
+                timer_seconds(&g_array_index(stack->timers, struct timer, t), entry);
+    } else if (!median_shares(stack, entry, shares)) {
+        for (guint p = 0; p < stack->count; p++)
+            shares[p] = entry_estimate(entry, stack->parts[p]->name).median;
+    }
     double total = 0;
     for (guint p = 0; p < stack->count; p++)
-        total += shares[p] =
-            fmax(0, is_by_launch ? shares[p] : entry_estimate(entry, stack->parts[p]->name).median);
+        total += shares[p] = fmax(0, shares[p]);
     for (guint p = 0; p < stack->count; p++)
         shares[p] /= total;
-    return total > 0 && isfinite(total);
+    if (!(total > 0 && isfinite(total)))
+        return false;
+    balance_rounding(shares, stack->count);
+    return true;
+}
+
+GPtrArray *stack_entries(const struct stack *stack, const GPtrArray *entries) {
+    GPtrArray *known = g_ptr_array_new();
+    double shares[MOST_PARTS];
+    for (guint i = 0; i < entries->len; i++)
+        if (stack_shares(stack, entries->pdata[i], shares))
+            g_ptr_array_add(known, entries->pdata[i]);
+    return known;
 }
 
 bool stack_has_overhead(const struct stack *stack, const struct entry *entry,

@@ -21,6 +21,7 @@ struct view *view_create(const struct section *section, const struct metric *met
                           .metric = metric,
                           .entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_destroy),
                           .swept = g_ptr_array_new(),
+                          .named = g_ptr_array_new(),
                           .measured = g_ptr_array_new()};
     return view;
 }
@@ -29,6 +30,7 @@ void view_destroy(struct view *view) {
     g_ptr_array_unref(view->entries);
     g_ptr_array_unref(view->swept);
     g_ptr_array_unref(view->measured);
+    g_ptr_array_unref(view->named);
     g_free(view);
 }
 
@@ -57,6 +59,8 @@ const char *entry_key(const struct entry *entry, const char *name) {
                             : keys_get(&entry->point->keys, name);
     if (!value && entry->derived->shares)
         value = record_get(entry->derived->shares, name);
+    if (entry->view->chart && g_str_equal(name, SECTION_KEY))
+        value = entry->section->title;
     return value && *value ? value : NULL;
 }
 
@@ -64,6 +68,15 @@ double entry_number(const struct entry *entry, const char *name) {
     const char *text = entry_key(entry, name);
     double value = NAN;
     return text && number_parse_real(text, &value) ? value : NAN;
+}
+
+bool chart_picks(const struct own_chart *chart, const struct entry *entry, const char *at) {
+    if (!chart || !chart->condition)
+        return true;
+    struct keys keys = entry->point->keys;
+    g_autoptr(Record) coordinates = coordinates_record(at);
+    keys.experiment = g_intern_string(entry->section->experiment->name);
+    return expression_holds(chart->condition, &(struct scope){&keys, coordinates, NULL, 0}, NULL);
 }
 
 double entry_cpu_cores(const struct entry *entry) {
@@ -205,6 +218,13 @@ const struct metric *section_bound_of(const struct section *section, const struc
     return NULL;
 }
 
+const struct metric *section_metric_called(const struct section *section, const char *name) {
+    for (guint m = 0; m < section->experiment->metrics->len; m++)
+        if (g_ascii_strcasecmp(section_metric_at(section, m)->name, name) == 0)
+            return section_metric_at(section, m);
+    return NULL;
+}
+
 double entry_bound(const struct entry *entry) {
     const struct metric *bound = section_bound_of(entry->section, entry->view->metric);
     const double value = bound ? entry_estimate(entry, bound->name).median : NAN;
@@ -221,6 +241,12 @@ const char *key_short_name(const char *name) {
 
 const char *metric_title(const struct metric *metric) {
     return *metric->label ? metric->label : key_short_name(metric->name);
+}
+
+char *metric_with_unit(const struct metric *metric) {
+    return *metric->unit && !g_str_equal(metric->unit, "s")
+               ? g_strdup_printf("%s (%s)", metric_title(metric), metric->unit)
+               : g_strdup(metric_title(metric));
 }
 
 const char *metric_help(const struct metric *metric) {

@@ -4,11 +4,15 @@
 
 #include "common/model/checksums.h"
 #include "common/model/resources.h"
+#include "common/results/own_charts.h"
 #include "common/results/results.h"
 #include "common/statistics/ratio.h"
 
 /* Among a section's columns, the coordinates of tables are called "coordinate.bytes". */
 #define COORDINATE_PREFIX "coordinate."
+
+/* Its title serves as a key of an entry, where a chart joins several sections. */
+#define SECTION_KEY "experiment"
 
 enum base_kind { BASE_NONE, BASE_SERIAL, BASE_FEWEST_CORES, BASE_CHOSEN };
 
@@ -54,6 +58,10 @@ struct view {
     GPtrArray *entries;  /* struct entry; a point that lacks the metric has one too */
     GPtrArray *swept;    /* the names of the fewest keys and coordinates that tell them apart */
     GPtrArray *measured; /* the entries that have a value to trust, sorted by those */
+
+    /* Only in the view of a user's own chart. */
+    const struct own_chart *chart;
+    GPtrArray *named; /* the keys of its `lines`, and then its `x` */
 };
 
 /* An experiment of all sources, or its strong or its weak half if it has both. */
@@ -73,8 +81,9 @@ struct section {
     const struct view *objective;
     const char *baseline; /* from --baseline, in place of its points' own; or NULL */
 
-    GHashTable *fits;       /* see fits.h */
-    GPtrArray *predictions; /* see predictions.h */
+    const GPtrArray *own_charts; /* the study's; may be NULL */
+    GHashTable *fits;            /* see fits.h */
+    GPtrArray *predictions;      /* see predictions.h */
 };
 
 struct view *view_create(const struct section *section, const struct metric *metric);
@@ -86,6 +95,9 @@ struct entry *view_add_entry(struct view *view, const struct entry *like, const 
 /* The value of a key or coordinate: NULL, or NaN, if it has none. */
 const char *entry_key(const struct entry *entry, const char *name);
 double entry_number(const struct entry *entry, const char *name);
+
+/* Whether the `where` of a chart, which may be NULL, holds for its point in the row `at`. */
+bool chart_picks(const struct own_chart *chart, const struct entry *entry, const char *at);
 
 /* Its CPU cores, also where its section counts nodes or GPUs. If they are not known, its `cores`.
  */
@@ -157,6 +169,9 @@ static inline const struct metric *section_metric_at(const struct section *secti
     return &g_array_index(section->experiment->metrics, struct metric, index);
 }
 
+/* The metric that a user means by a name in any letter case, or NULL. */
+const struct metric *section_metric_called(const struct section *section, const char *name);
+
 /* What the work counts, or "". */
 static inline const char *section_work_unit(const struct section *section) {
     return experiment_metric(section->experiment, METRIC_WORK)->unit;
@@ -171,6 +186,10 @@ const char *key_short_name(const char *name);
 
 /* What to call it in a sentence. */
 const char *metric_title(const struct metric *metric);
+
+/* "bandwidth (GB/s)". Seconds are left out, since each time is written in the unit that suits it.
+ */
+char *metric_with_unit(const struct metric *metric);
 
 /* What one of Shoal's own metrics is, or "". */
 const char *metric_help(const struct metric *metric);

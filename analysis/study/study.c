@@ -59,6 +59,7 @@ void study_destroy(struct study *study) {
     g_ptr_array_unref(study->notes);
     g_hash_table_unref(study->derived);
     g_hash_table_unref(study->by_name);
+    g_clear_pointer(&study->own_charts, g_ptr_array_unref);
     g_free(study->command);
     g_free(study);
 }
@@ -408,6 +409,7 @@ bool study_analyse(struct study *study, const char *objective, const char *basel
     for (guint s = 0; s < study->sections->len; s++) {
         struct section *section = study->sections->pdata[s];
         section->baseline = g_intern_string(baseline);
+        section->own_charts = study->own_charts;
         name_section(section, titles, slugs);
         section_make_views(section, objective, study->notes);
     }

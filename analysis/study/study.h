@@ -23,6 +23,7 @@ struct study {
     GHashTable *by_name; /* of the sections */
     char *command;       /* that reports on it */
     struct production production;
+    GPtrArray *own_charts; /* struct own_chart; may be NULL, and is set before the analysis */
 };
 
 struct study *study_create(void);

@@ -43,6 +43,7 @@ struct ini *ini_create(void) {
     ini->by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ini_section_destroy);
     ini->experiments = g_ptr_array_new();
+    ini->charts = g_ptr_array_new();
     ini->defaults = add_section(ini, "defaults", INI_COMMAND_LINE);
     ini->slurm = add_section(ini, "slurm", INI_COMMAND_LINE);
     return ini;
@@ -52,6 +53,7 @@ void ini_destroy(struct ini *ini) {
     if (!ini)
         return;
     g_ptr_array_unref(ini->experiments);
+    g_ptr_array_unref(ini->charts);
     g_hash_table_unref(ini->by_name);
     g_free(ini);
 }
@@ -69,7 +71,7 @@ struct ini_section *ini_add_experiment(struct ini *ini, const char *name, const 
 
 struct ini_section *ini_need_experiment(const struct ini *ini, const char *name, GError **error) {
     struct ini_section *section = ini_section(ini, name);
-    if (section && section != ini->defaults && section != ini->slurm)
+    if (g_ptr_array_find(ini->experiments, section, NULL))
         return section;
     g_autofree const char **names = g_new0(const char *, ini->experiments->len + 1);
     for (guint i = 0; i < ini->experiments->len; i++) {
@@ -162,6 +164,13 @@ static void add_section_text(GString *text, const struct ini_section *section) {
     }
 }
 
+char *ini_charts_to_text(const struct ini *ini) {
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < ini->charts->len; i++)
+        add_section_text(text, ini->charts->pdata[i]);
+    return g_string_free(text, false);
+}
+
 char *ini_to_text(const struct ini *ini) {
     GString *text = g_string_new(NULL);
     if (ini->defaults->entries->len)
@@ -170,7 +179,17 @@ char *ini_to_text(const struct ini *ini) {
         add_section_text(text, ini->experiments->pdata[i]);
     if (ini->slurm->entries->len)
         add_section_text(text, ini->slurm);
+    for (guint i = 0; i < ini->charts->len; i++)
+        add_section_text(text, ini->charts->pdata[i]);
     return g_string_free(text, false);
+}
+
+const char *ini_chart_name(const struct ini_section *section) {
+    const size_t length = strlen("chart");
+    const char *name = section->name;
+    return g_ascii_strncasecmp(name, "chart", length) == 0 && g_ascii_isspace(name[length])
+               ? name + length + strspn(name + length, " \t")
+               : NULL;
 }
 
 /* ---- Reading files as people type them ---- */
@@ -320,6 +339,16 @@ static bool read_text(struct reader *reader, const char *text, GError **error) {
     return true;
 }
 
+/* Without `y` such a section stays an experiment, as it was before there were charts. */
+static struct ini *with_charts_apart(struct ini *ini) {
+    for (guint i = 0; i < ini->experiments->len;)
+        if (ini_chart_name(ini->experiments->pdata[i]) && find(ini->experiments->pdata[i], "y"))
+            g_ptr_array_add(ini->charts, g_ptr_array_steal_index(ini->experiments, i));
+        else
+            i++;
+    return ini;
+}
+
 static void source_clear(struct source *source) {
     g_free(source->path);
     g_free(source->place);
@@ -349,11 +378,11 @@ struct ini *ini_read(const char *path, GError **error) {
         if (!read_text(&reader, text, error))
             return NULL;
     }
-    return g_steal_pointer(&ini);
+    return with_charts_apart(g_steal_pointer(&ini));
 }
 
 struct ini *ini_parse(const char *name, const char *text, GError **error) {
     g_autoptr(Ini) ini = ini_create();
     struct reader reader = {.ini = ini, .source = 1, .name = name, .section = ini->defaults};
-    return read_text(&reader, text, error) ? g_steal_pointer(&ini) : NULL;
+    return read_text(&reader, text, error) ? with_charts_apart(g_steal_pointer(&ini)) : NULL;
 }

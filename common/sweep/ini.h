@@ -27,6 +27,7 @@ struct ini {
     struct ini_section *defaults; /* with the keys above the first section */
     struct ini_section *slurm;
     GPtrArray *experiments; /* struct ini_section */
+    GPtrArray *charts;      /* likewise: those called [chart NAME] that set `y` */
     GHashTable *by_name;    /* in lower case -> struct ini_section */
 };
 
@@ -63,6 +64,12 @@ char *ini_without_comment(const char *text);
 
 /* The whole as one file, which includes nothing. */
 char *ini_to_text(const struct ini *ini);
+
+/* The same for its charts alone. */
+char *ini_charts_to_text(const struct ini *ini);
+
+/* The NAME of a section [chart NAME]; NULL for any other. */
+const char *ini_chart_name(const struct ini_section *section);
 
 /* Reads a file and those that it includes. */
 struct ini *ini_read(const char *path, GError **error);
