@@ -421,14 +421,15 @@ static struct chart *chart_of(const struct finding *finding, const GPtrArray *fi
     return second_best;
 }
 
-/* The charts that were drawn, in the order of their numbers. The first opens the report: it shows
- * the most telling finding that can be seen in a chart. */
+/* The charts that were drawn, in the order of their numbers. The user's own open the report, or
+ * else the chart of the most telling finding that can be seen in one. */
 static GPtrArray *order_figures(const struct charts *charts, const GPtrArray *findings) {
     GPtrArray *figures = g_ptr_array_new();
     for (guint i = 0; i < charts->all->len; i++)
         if (((const struct chart *)charts->all->pdata[i])->drawn)
             g_ptr_array_add(figures, charts->all->pdata[i]);
-    struct chart *opening = NULL;
+    struct chart *first = figures->len ? figures->pdata[0] : NULL;
+    struct chart *opening = first && first->own ? first : NULL;
     for (guint i = 0; !opening && i < findings->len; i++)
         opening = chart_of(findings->pdata[i], figures);
     if (opening && g_ptr_array_remove(figures, opening))
@@ -531,8 +532,9 @@ struct document *compose_report(const struct study *study, const char *name,
     document_add(document, BLOCK_HEADING, "Findings");
     add_findings(document, study, NULL, findings, items);
     add_notes(document, study, findings, notes);
-    if (figures->len)
-        chart_add_figure(figures->pdata[0], document, study->sections->len > 1);
+    for (guint i = 0; i < figures->len; i++)
+        if (i == 0 || ((const struct chart *)figures->pdata[i])->own)
+            chart_add_figure(figures->pdata[i], document, study->sections->len > 1);
     document_add(document, BLOCK_PARAGRAPH, "%s", overview);
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
         const struct section *section = study->sections->pdata[s];

@@ -159,8 +159,18 @@ static int take_turn(const char *folder) {
     return descriptor;
 }
 
+static bool read_charts(struct study *study, const char *sweep, GError **error) {
+    if (!sweep)
+        return (study->own_charts = own_charts_load(study->sources, study->notes));
+    g_autoptr(Ini) ini = ini_read(sweep, error);
+    if (ini && !ini->charts->len)
+        return bad_input(error, "--sweep: %s has no section [chart NAME] that sets y", sweep);
+    return ini && (study->own_charts = own_charts_read(ini, study->sources, error));
+}
+
 static bool analyse(struct study *study, const struct report_request *request, GError **error) {
-    return study_analyse(study, request->objective, request->baseline, error) &&
+    return read_charts(study, request->sweep, error) &&
+           study_analyse(study, request->objective, request->baseline, error) &&
            predictions_make(study, request->forecast, error) && prices_check(study, error);
 }
 

@@ -18,6 +18,7 @@ struct report_request {
     const char *objective;      /* likewise */
     const char *const *forecast; /* texts such as "cores=256,1024"; likewise */
     struct import_options import;
+    const char *sweep;   /* a file whose charts replace those of the sources; may be NULL */
     const char *command; /* that makes this report again; may be NULL */
     struct production production;
 };

@@ -46,7 +46,7 @@ static bool read_production(struct production *production, const char *factor,
 int command_report(int argc, char **argv) {
     g_auto(ImportOptions) import = {0};
     g_auto(GStrv) forecast = NULL;
-    g_autofree char *output = NULL, *baseline = NULL, *objective = NULL,
+    g_autofree char *output = NULL, *baseline = NULL, *objective = NULL, *sweep = NULL,
                     *command = command_line(argv);
     g_autofree char *factor = NULL, *efficiency = NULL, *cores = NULL;
     const GOptionEntry flags[] = {
@@ -58,6 +58,8 @@ int command_report(int argc, char **argv) {
          "The metric that speed-up and findings go by", "NAME"},
         {"forecast", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &forecast,
          "Forecast at cores=256,1024; for one key or two", "KEY=VALUES"},
+        {"sweep", 0, 0, G_OPTION_ARG_FILENAME, &sweep, "Draw this file's [chart NAME] sections",
+         "FILE"},
         {"production", 0, 0, G_OPTION_ARG_FILENAME, &factor,
          "Write a proposal for this multiple of the work", "FACTOR"},
         {"efficiency", 0, 0, G_OPTION_ARG_FILENAME, &efficiency,
@@ -84,7 +86,7 @@ int command_report(int argc, char **argv) {
         return error_report(error);
 
     struct report_request request = {
-        sources, output,  baseline,  objective, (const char *const *)forecast,
-        import,  command, production};
+        sources, output, baseline, objective, (const char *const *)forecast,
+        import,  sweep,  command,  production};
     return report_make(&request, &error) ? EXIT_FINE : error_report(error);
 }
