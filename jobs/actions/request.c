@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/model/derive.h"
+#include "common/results/own_charts.h"
 #include "common/results/rereading.h"
 #include <math.h>
 
@@ -75,11 +76,20 @@ bool request_target_named(struct request *request, GError **error) {
     return find_targets(request, false, NULL, error);
 }
 
+/* With --only, a chart may be about experiments that were not planned. */
+static bool check_charts(const struct request *request, GError **error) {
+    g_autoptr(GPtrArray) planned = g_ptr_array_new();
+    g_ptr_array_add(planned, request->plan->results);
+    g_autoptr(GPtrArray) charts =
+        own_charts_read(request->sweep->ini, request->only ? NULL : planned, error);
+    return charts;
+}
+
 bool request_plan(struct request *request, size_t drops_shown, GError **error) {
     request->plan = plan_create(request->targets, request->path, error);
     if (request->plan && drops_shown)
         plan_print_drops(request->plan, drops_shown, stderr);
-    return request->plan;
+    return request->plan && check_charts(request, error);
 }
 
 /* A job that is waiting holds no lock yet, and would find its folder gone. */
@@ -232,6 +242,9 @@ bool request_store_points(struct request *request, GError **error) {
     if (preview &&
         !(accept_corrected(request->manifests, request->plan->results->points, preview, error) &&
           rereading_save(request->folder->path, preview->unsaved_readings, error)))
+        return false;
+    const struct sweep *sweep = request->sweep;
+    if (sweep->path && !own_charts_save(request->folder->path, sweep->name, sweep->ini, error))
         return false;
     request->points =
         folder_add_plan(request->folder, request->plan->results, request->sweep->ini, error);

@@ -11,6 +11,7 @@
 #include "common/files.h"
 #include "common/keys.h"
 #include "common/model/metric.h"
+#include "common/results/own_charts.h"
 #include "common/text.h"
 #include "jobs/slurm/settings.h"
 #include "jobs/workloads/workloads.h"
@@ -39,6 +40,7 @@ static void print_shared_keys(bool is_markdown) {
     } parts[] = {{"Keys of every workload", launch_keys},
                  {"Keys of a sweep", sweep_keys},
                  {"Keys of [slurm]", slurm_keys},
+                 {"Keys of [chart NAME]", chart_keys},
                  {"What Shoal itself measures", standard_metrics}};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         printf(is_markdown ? "\n## %s\n\n" : "\n%s:\n", parts[i].title);

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 #include "common/keys.h"
+#include "common/results/own_charts.h"
 #include "common/sweep/arguments.h"
 #include "common/sweep/ini.h"
 #include "common/sweep/values.h"
@@ -66,6 +67,10 @@ static bool unknown_key(const struct sweep_experiment *experiment, const struct 
     if (options_find(slurm_keys, entry->key) && !g_str_equal(entry->key, KEY_NAME(build)))
         return bad_input(error, "%s: %s belongs in [slurm], or on the command line as slurm.%s",
                          entry->place, entry->key, entry->key);
+    if (ini_chart_name(experiment->section) && options_find(chart_keys, entry->key))
+        return bad_input(error,
+                         "%s: [%s] does not say what to draw; add a line such as y = seconds",
+                         experiment->section->place, experiment->section->name);
     g_autofree char *hint = options_suggest(experiment->tables, entry->key);
     return bad_input(error, "%s: unknown key \"%s\" for workload %s%s", entry->place, entry->key,
                      description_workload(experiment->description), hint);
