@@ -150,6 +150,10 @@ BARE := $(filter-out %-profile.so,$(PRELOADED))
 $(BARE): LINK_FLAGS += -nostdlib -Wl,-z,noseparate-code
 $(BARE): LINK_LIBS = -lgcc
 
+all: $(BUILD)/lib/shoal/remote-shell
+$(BUILD)/lib/shoal/remote-shell: jobs/remote-shell.sh
+	@mkdir -p $(@D) && cp $< $@
+
 # What an outside driver builds against: shoal.h, libshoal.so and shoal.pc. They lie in $(BUILD) as
 # they do in an installed prefix, and shoal.pc finds the others from where it is.
 

@@ -10,9 +10,12 @@ ifeq ($(shell command -v $(firstword $(CC))),)
 override CC := $(or $(wildcard $(CONDA_FOLDER)/bin/$(CC)),$(CC))
 endif
 
+# What only the tests use, and must not be on the PATH.
+export TEST_TOOLS ?= $(dir $(CONDA_FOLDER))test-tools
+
 MPICC ?= mpicc
 SETTINGS = $(foreach name,PATH CC CPPFLAGS LDFLAGS MPICC MPI_CFLAGS MPI_LIBS WITH_LIKWID \
-    WITH_NCURSES CONDA_FOLDER,$(name)=$(call quoted,$($(name))))
+    WITH_NCURSES CONDA_FOLDER TEST_TOOLS,$(name)=$(call quoted,$($(name))))
 dependencies = $(SETTINGS) mk/dependencies.sh $(1)
 ask = $(shell $(call dependencies,$(1)))
 

@@ -52,6 +52,11 @@ has_modules() {
     [[ -n ${MODULESHOME-} || -r /etc/profile.d/modules.sh || -r /etc/profile.d/lmod.sh ]]
 }
 
+# Grid Engine is only unpacked, so nothing else brings its libraries.
+has_grid_engine_libraries() {
+    (($(ldconfig -p | grep -cE 'lib(jemalloc\.so\.2|db-5\.3\.so|tirpc\.so\.3) ') >= 3))
+}
+
 has_arm_compiler() {
     CC=aarch64-linux-gnu-gcc CPPFLAGS='' has_header stdio.h
 }

@@ -40,8 +40,8 @@ fi
 umask 022
 mkdir -p "$PREFIX/share/shoal"
 for program in "${@:3}"; do put "$program" "bin/${program##*/}"; done
-for file in "$2"/{include/shoal.h,lib/libshoal.so.1,lib/pkgconfig/shoal.pc,lib/shoal/*.so}; do
-    [[ $file == *'*.so' ]] || put "$file" "${file#"$2"/}"
+for file in "$2"/{include/shoal.h,lib/libshoal.so.1,lib/pkgconfig/shoal.pc,lib/shoal/*}; do
+    [[ $file == *'*' ]] || put "$file" "${file#"$2"/}"
 done
 echo lib/libshoal.so >>"$PREFIX/$MANIFEST"
 ln -sf libshoal.so.1 "$PREFIX/lib/libshoal.so"

@@ -64,6 +64,24 @@ install_with_conda() {
     echo "    export PATH=\"\$PATH:$CONDA_FOLDER/bin\""
 }
 
+# Installed, Debian's MPICH would become the default mpicc, and Grid Engine would start daemons.
+fetch_test_tools() {
+    local folder package
+    mkdir -p "$TEST_TOOLS"
+    if [[ $CONDA && ! -e $TEST_TOOLS/mpich/bin/python ]]; then
+        echo "setup: installing MPICH and mpi4py into $TEST_TOOLS"
+        "$CONDA" create --yes --quiet --prefix "$TEST_TOOLS/mpich" --override-channels \
+            --channel conda-forge mpich mpi4py </dev/null >/dev/null
+    fi
+    if [[ $route == apt && ! -e $TEST_TOOLS/gridengine ]]; then
+        echo "setup: unpacking Grid Engine into $TEST_TOOLS"
+        folder=$(mktemp -d -p "$TEST_TOOLS")
+        (cd "$folder" && apt-get -qq download gridengine-{common,client,exec,master})
+        for package in "$folder"/*.deb; do dpkg-deb --extract "$package" "$folder/all"; done
+        mv "$folder/all" "$TEST_TOOLS/gridengine" && rm -r "$folder"
+    fi
+}
+
 CONDA=$(type -P micromamba mamba conda "${MAMBA_EXE-}" "${CONDA_EXE-}" | head -n 1) || true
 if [[ -n ${SETUP_WITH-} ]]; then
     route=$SETUP_WITH
@@ -90,4 +108,5 @@ elif ((${#packages[@]})); then
     "install_with_$route" "${packages[@]}"
     rm "$LOG"
 fi
+[[ " $* " != *' test '* ]] || fetch_test_tools
 check build "$@" 2>&1 | sed '/^note:/d' >&2

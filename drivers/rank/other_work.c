@@ -1,5 +1,5 @@
-/* Other work on a rank's CPUs. `shoal` measures that itself, but cannot see what srun starts or
- * what runs on other nodes. So in a job each rank does too. */
+/* Other work on a rank's CPUs. `shoal` measures that itself, but cannot see what a scheduler
+ * starts or what runs on other nodes. So in a job each rank does too. */
 #include "common/load.h"
 #include "common/model/point.h"
 #include "drivers/rank/instruments.h"
@@ -7,7 +7,9 @@
 #include <math.h>
 
 static bool is_wanted(const struct rank *rank) {
-    return g_getenv("SLURM_JOB_ID") && !binding_is_simulated(rank->binding);
+    const bool is_in_job = g_getenv("SLURM_JOB_ID") || g_getenv("PBS_JOBID") ||
+                           g_getenv("SGE_JOB_SPOOL_DIR") || g_getenv("FLUX_ENCLOSING_ID");
+    return is_in_job && !binding_is_simulated(rank->binding);
 }
 
 static void start(G_GNUC_UNUSED const struct rank *rank, void *state) {

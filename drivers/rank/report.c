@@ -57,6 +57,19 @@ static bool from_pals(struct origin *origin) {
            read_variable("PALS_LOCAL_SIZE", &origin->local_size);
 }
 
+/* No variable gives the ranks on a node. Flux deals out blocks, and the first may be one larger. */
+static bool from_flux(struct origin *origin) {
+    uint32_t nodes = 0;
+    if (!read_variable("FLUX_TASK_RANK", &origin->rank) ||
+        !read_variable("FLUX_JOB_SIZE", &origin->size) ||
+        !read_variable("FLUX_TASK_LOCAL_ID", &origin->local_rank) ||
+        !read_variable("FLUX_JOB_NNODES", &nodes) || nodes == 0)
+        return false;
+    const uint32_t least = origin->size / nodes;
+    origin->local_size = least + (origin->rank < origin->size % nodes * (least + 1));
+    return true;
+}
+
 /* What is typed into the shell of `srun -n 4 --pty bash` inherits its variables, but runs once. */
 static bool is_in_interactive_step(void) {
     uint32_t task = 0;
@@ -82,8 +95,11 @@ struct origin origin_from_environment(void) {
         const char *name;
         bool (*read)(struct origin *origin);
     } launchers[] = {
-        {"Open MPI's mpirun", from_open_mpi}, {"MPICH's mpiexec", from_hydra},
-        {"PALS's mpiexec", from_pals},        {"srun", from_srun},
+        {"Open MPI's mpirun", from_open_mpi},
+        {"MPICH's mpiexec", from_hydra},
+        {"PALS's mpiexec", from_pals},
+        {"flux run", from_flux},
+        {"srun", from_srun},
         {"a PMI launcher", from_pmi},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(launchers); i++) {

@@ -70,7 +70,7 @@ static int run_plan(struct request *request, const struct allocation *allocation
 
     /* So that `shoal cancel` knows the job, unless that is somebody's interactive session. */
     g_autofree char *prefix = queue_name_prefix(folder->path);
-    if (allocation->job && allocation->is_on_node && !allocation->is_in_step)
+    if (allocation->is_slurm_batch)
         run.batch_of = g_intern_string(prefix);
     const struct runner_setup setup = {folder, request->manifests, .allocation = allocation};
     const int code = measure(setup, &run, request->points);

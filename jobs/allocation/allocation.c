@@ -2,12 +2,16 @@
 #include "jobs/allocation/allocation.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 #include "common/error.h"
+#include "common/files.h"
 #include "common/gpu_pool.h"
 #include "common/machine.h"
 #include "common/number.h"
+#include "common/text.h"
 #include "jobs/slurm/commands.h"
+#include "jobs/system/process.h"
 
 /* ---- This machine ---- */
 
@@ -34,6 +38,20 @@ static bool machine_describe(struct allocation *allocation, G_GNUC_UNUSED GError
     return true;
 }
 
+/* ---- Any job ---- */
+
+/* `cause` may be NULL. */
+static void tell_unknown_limit(const char *cause) {
+    message("This job's time limit is unknown, so it may end in mid-launch%s%s", cause ? ": " : ".",
+            cause ? cause : "");
+}
+
+/* A scheduler's CPUs are cores at some clusters, and hardware threads at others. They are threads
+ * if this node shows fewer cores than the job has CPUs. */
+static uint64_t guess_cpus_per_core(const struct allocation *allocation, struct machine_cpus here) {
+    return here.cores && allocation->cpus > here.cores ? here.threads / here.cores : 1;
+}
+
 /* ---- A SLURM job ---- */
 
 /* Sets the deadline, the sharing and the constraint, if SLURM answers. */
@@ -42,7 +60,7 @@ static void slurm_ask_queue(struct allocation *allocation) {
      */
     const char *const arguments[] = {"squeue", "--noheader",    "--format=%A %L %h %f",
                                      "--jobs", allocation->job, NULL};
-    const double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+    const double now = spawn_clock();
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) lines = slurm_call(NULL, arguments, &error);
     for (char **line = lines; line && *line; line++) {
@@ -56,8 +74,7 @@ static void slurm_ask_queue(struct allocation *allocation) {
         allocation->constraint = g_intern_string(g_str_equal(fields[3], "(null)") ? "" : fields[3]);
         return;
     }
-    message("This job's time limit is unknown, so it may end in mid-launch%s%s", error ? ": " : ".",
-            error ? error->message : "");
+    tell_unknown_limit(error ? error->message : NULL);
 }
 
 /* Each kind of node has a line such as "Nodes=n1 CPU_IDs=0-3 GRES=gpu:a100:2(IDX:0-1)". No variable
@@ -111,6 +128,7 @@ static bool slurm_enter(struct allocation *allocation) {
                                       .deadline = INFINITY,
                                       .is_on_node = g_getenv("SLURMD_NODENAME") != NULL,
                                       .is_in_step = g_getenv("SLURM_STEP_ID") != NULL};
+    allocation->is_slurm_batch = allocation->is_on_node && !allocation->is_in_step;
     g_auto(GStrv) groups = g_strsplit(cpus, ",", -1); /* 96(x3),48 */
     for (char **group = groups; *group; group++)
         allocation->cpus = MIN(allocation->cpus, MAX(g_ascii_strtoull(*group, NULL, 10), 1));
@@ -118,16 +136,20 @@ static bool slurm_enter(struct allocation *allocation) {
     return true;
 }
 
-/* SLURM's CPUs are cores at some clusters, and hardware threads at others. They are threads if
- * this node shows fewer cores than the job has CPUs. */
 static struct nodes slurm_private_nodes(const struct allocation *allocation,
                                         struct machine_cpus here) {
-    const uint64_t per_core =
-        here.cores && allocation->cpus > here.cores ? here.threads / here.cores : 1;
+    const uint64_t per_core = guess_cpus_per_core(allocation, here);
     if (!allocation->is_on_node)
         message("This cluster hides its nodes (PrivateData), so each CPU of the job is taken for a "
                 "core.");
     return slurm_assume_nodes(allocation->nodes, MAX(allocation->cpus / per_core, 1), per_core);
+}
+
+static const char *slurm_host_names(const char *hosts) {
+    const char *const arguments[] = {"scontrol", "show", "hostnames", hosts, NULL};
+    g_auto(GStrv) lines = slurm_call(NULL, arguments, NULL);
+    g_autofree char *names = lines ? g_strjoinv(",", lines) : NULL;
+    return g_intern_string(names);
 }
 
 static bool slurm_describe(struct allocation *allocation, GError **error) {
@@ -146,6 +168,7 @@ static bool slurm_describe(struct allocation *allocation, GError **error) {
             return unfinished(error, "%s", refusal->message);
         nodes = slurm_private_nodes(allocation, here);
     }
+    allocation->host_names = allocation->nodes > 2 ? slurm_host_names(allocation->hosts) : NULL;
     allocation->cpus_per_core = nodes.cpus_per_core;
     allocation->cores = allocation->cpus / nodes.cpus_per_core;
     const uint64_t cpus = MIN(allocation->cpus, nodes.cores * nodes.cpus_per_core);
@@ -176,23 +199,227 @@ static char **slurm_clean(char **environment) {
     if (slurm_gpus())
         environment = g_environ_setenv(environment, "SLURM_GPUS_PER_NODE",
                                        number_count(slurm_gpus()).text, true);
+    if (g_getenv("SLURM_STEP_ID"))
+        environment = g_environ_setenv(environment, "SLURM_OVERLAP", "1", true);
     /* mpirun takes the job's tasks for its slots, though a task may hold many CPUs. */
     const char *cpus = g_getenv("SLURM_JOB_CPUS_PER_NODE");
     return cpus ? g_environ_setenv(environment, "SLURM_TASKS_PER_NODE", cpus, true) : environment;
 }
 
+/* ---- What PBS, Grid Engine and Flux share ---- */
+
+static bool enter_on_node(struct allocation *allocation, const char *job) {
+    *allocation = (struct allocation){
+        .job = job, .nodes = 1, .cpus = 1, .deadline = INFINITY, .is_on_node = true};
+    return job;
+}
+
+/* What a scheduler's command prints. */
+static char *ask(const char *const *arguments, GError **error) {
+    enum { TIMEOUT_SECONDS = 90 };
+    g_autoptr(Process) process =
+        process_run(&(struct process_request){.arguments = arguments, .timeout = TIMEOUT_SECONDS});
+    if (process_succeeded(process))
+        return g_strdup(g_strstrip(process->out->str));
+    g_autofree char *cause = process_cause(process);
+    unfinished(error, "%s failed: %s", arguments[0], cause);
+    return NULL;
+}
+
+/* The seconds in "3600" or "01:00:00" after a pattern; infinite without such a time or a text. */
+static double seconds_after(const char *pattern, const char *text) {
+    g_autofree char *whole = g_strconcat(pattern, "(\\d[\\d:.]*)", NULL);
+    g_autofree char *time = text ? text_capture(whole, text) : NULL;
+    g_auto(GStrv) parts = g_strsplit(time ? time : "inf", ":", -1);
+    double seconds = 0;
+    for (char **part = parts; *part; part++)
+        seconds = seconds * 60 + g_ascii_strtod(*part, NULL);
+    return seconds;
+}
+
+/* Of a file that the scheduler wrote when it started the job. */
+static double age_of(const char *path) {
+    struct stat about;
+    return stat(path, &about) == 0 ? fmax(difftime(time(NULL), about.st_mtime), 0) : 0;
+}
+
+/* Each line has a host, and then its slots unless that is one. A host may come again. Gives the
+ * slots in all, or 0 after an error. */
+static uint64_t read_host_file(struct allocation *allocation, const char *path, GError **error) {
+    enum { LARGEST_FILE = 1 << 26 };
+    g_autofree char *text = text_read_file(path, LARGEST_FILE, error);
+    if (!text)
+        return 0;
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autoptr(Record) hosts = record_create();
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) words = g_strsplit(g_strstrip(*line), " ", 3);
+        if (words[0])
+            record_set_count(hosts, words[0],
+                             record_count(hosts, words[0]) +
+                                 (words[1] ? MAX(strtoull(words[1], NULL, 10), 1) : 1));
+    }
+    if (!record_size(hosts))
+        return bad_input(error, "%s, which should list this job's nodes, is empty", path);
+    g_autoptr(GString) names = g_string_new(NULL);
+    uint64_t all = 0, fewest = UINT64_MAX;
+    for (size_t i = 0; i < record_size(hosts); i++) {
+        const char *name = record_name_at(hosts, i);
+        g_string_append_printf(names, "%s%s", i ? "," : "", name);
+        all += record_count(hosts, name);
+        fewest = MIN(fewest, record_count(hosts, name));
+    }
+    allocation->hosts = allocation->host_names = g_intern_string(names->str);
+    allocation->nodes = record_size(hosts);
+    allocation->cpus = allocation->slots = fewest;
+    return all;
+}
+
+/* Apart from their CPUs, all nodes are taken to be like this one. */
+static bool describe_like_here(struct allocation *allocation) {
+    const struct machine_cpus here = machine_cpus();
+    allocation->has_slow_cores = here.has_slow_cores;
+    allocation->cpus_per_core = guess_cpus_per_core(allocation, here);
+    allocation->cores = allocation->cpus / allocation->cpus_per_core;
+    allocation->capacity = (struct capacity){.name = "the allocation",
+                                             .nodes = allocation->nodes,
+                                             .cores = allocation->cores,
+                                             .threads = allocation->cpus,
+                                             .gpus = gpu_pool_size(),
+                                             .memory = machine_memory(),
+                                             .is_here = true};
+    return true;
+}
+
+/* Many an mpirun was built without these schedulers, and would try ssh. What the site has set
+ * stays. */
+static char **use_remote_shell(char **environment) {
+    static const struct {
+        const char *program, *method;
+    } variables[] = {{"OMPI_MCA_plm_rsh_agent", NULL},
+                     {"PRTE_MCA_plm_ssh_agent", NULL},
+                     {"HYDRA_LAUNCHER_EXEC", "HYDRA_LAUNCHER"},
+                     {"I_MPI_HYDRA_BOOTSTRAP_EXEC", "I_MPI_HYDRA_BOOTSTRAP"}};
+    g_autofree char *shell = files_beside_program("../lib/shoal/remote-shell");
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        const char *method = variables[i].method;
+        if (!method || !g_getenv(method))
+            environment = g_environ_setenv(environment, variables[i].program, shell, false);
+        if (method)
+            environment = g_environ_setenv(environment, method, "rsh", false);
+    }
+    return environment;
+}
+
+/* ---- A PBS job ---- */
+
+static bool pbs_enter(struct allocation *allocation) {
+    return enter_on_node(allocation, g_getenv("PBS_NODEFILE") ? g_getenv("PBS_JOBID") : NULL);
+}
+
+/* The file has a line for each of `mpiprocs`, which may be fewer than the CPUs. The server hears of
+ * the time used only every few minutes. */
+static bool pbs_describe(struct allocation *allocation, GError **error) {
+    const char *path = g_getenv("PBS_NODEFILE"), *threads = g_getenv("NCPUS");
+    const uint64_t lines = read_host_file(allocation, path, error);
+    if (!lines)
+        return false;
+    g_autoptr(GError) trouble = NULL;
+    g_autofree char *job = ask((const char *[]){"qstat", "-f", allocation->job, NULL}, &trouble);
+    g_autofree char *cpus = job ? text_capture("Resource_List.ncpus = (\\d+)", job) : NULL;
+    allocation->cpus =
+        MAX(allocation->slots, cpus      ? allocation->slots * strtoull(cpus, NULL, 10) / lines
+                               : threads ? strtoull(threads, NULL, 10)
+                                         : 0);
+    const double used = seconds_after("resources_used.walltime = ", job);
+    allocation->deadline = spawn_clock() + seconds_after("Resource_List.walltime = ", job) -
+                           fmax(age_of(path), isinf(used) ? 0 : used);
+    if (trouble)
+        tell_unknown_limit(trouble->message);
+    return describe_like_here(allocation);
+}
+
+static char **pbs_clean(char **environment) {
+    return g_getenv("PBS_NODEFILE") ? use_remote_shell(environment) : environment;
+}
+
+/* ---- A Grid Engine job ---- */
+
+static bool grid_engine_enter(struct allocation *allocation) {
+    return enter_on_node(allocation, g_getenv("SGE_JOB_SPOOL_DIR") ? g_getenv("JOB_ID") : NULL);
+}
+
+/* A job without a parallel environment has one slot. Both the job and its queue may have a hard
+ * limit, and a soft one at which it is told to stop. */
+static bool grid_engine_describe(struct allocation *allocation, GError **error) {
+    const char *hosts = g_getenv("PE_HOSTFILE");
+    if (hosts && !read_host_file(allocation, hosts, error))
+        return false;
+    g_autoptr(GError) trouble = NULL;
+    g_autofree char *job = ask((const char *[]){"qstat", "-j", allocation->job, NULL}, &trouble);
+    g_autofree char *instance = g_strjoin("@", g_getenv("QUEUE"), g_get_host_name(), NULL);
+    g_autofree char *queue = ask((const char *[]){"qconf", "-sq", instance, NULL}, NULL);
+    g_autofree char *config = g_build_filename(g_getenv("SGE_JOB_SPOOL_DIR"), "config", NULL);
+    const double limit =
+        fmin(fmin(seconds_after("^hard resource_list:.*\\bh_rt=", job),
+                  seconds_after("^hard resource_list:.*\\bs_rt=", job)),
+             fmin(seconds_after("^h_rt +", queue), seconds_after("^s_rt +", queue)));
+    allocation->deadline = spawn_clock() + limit - age_of(config);
+    if (trouble && isinf(limit))
+        tell_unknown_limit(trouble->message);
+    return describe_like_here(allocation);
+}
+
+static char **grid_engine_clean(char **environment) {
+    return g_getenv("PE_HOSTFILE") ? use_remote_shell(environment) : environment;
+}
+
+/* ---- A Flux instance, as `flux batch` or `flux alloc` starts it ---- */
+
+/* A task of `flux run` has only what it was given on its node. */
+static bool flux_enter(struct allocation *allocation) {
+    const bool is_inside =
+        enter_on_node(allocation, g_getenv("FLUX_JOB_ID") ? NULL : g_getenv("FLUX_ENCLOSING_ID"));
+    allocation->launcher = "flux";
+    return is_inside;
+}
+
+/* Flux confines a batch script to the job's cores on its node. */
+static bool flux_describe(struct allocation *allocation, GError **error) {
+    g_autofree char *size = ask((const char *[]){"flux", "getattr", "size", NULL}, error);
+    if (!size)
+        return false;
+    g_autofree char *hosts = ask((const char *[]){"flux", "getattr", "hostlist", NULL}, NULL);
+    g_autoptr(GError) trouble = NULL;
+    g_autofree char *left = ask((const char *[]){"flux", "job", "timeleft", NULL}, &trouble);
+    allocation->nodes = MAX(strtoull(size, NULL, 10), 1);
+    allocation->hosts = g_intern_string(hosts);
+    allocation->cpus = machine_cpus().threads;
+    if (trouble)
+        tell_unknown_limit(trouble->message);
+    else if (seconds_after("^", left) < UINT_MAX) /* which stands for no limit */
+        allocation->deadline = spawn_clock() + seconds_after("^", left);
+    return describe_like_here(allocation);
+}
+
 /* ---- The table ---- */
 
-/* We are in the first that can be entered, so this machine comes last. */
+/* We are in the first that can be entered, so this machine comes last. SLURM comes first,
+ * since it may set PBS's variables too, and Flux hides it from an instance within its job. */
 static const struct allocation_kind {
-    /* False if we are not in one. Else it sets all but `capacity` and what is known of cores. */
+    /* False if we are not in one. Else it sets what it can without fail. */
     bool (*enter)(struct allocation *allocation);
-    bool (*describe)(struct allocation *allocation, GError **error); /* sets those */
+    bool (*describe)(struct allocation *allocation, GError **error); /* sets the rest */
     char **(*clean)(char **environment);                             /* may be NULL */
     const char *requeue_variable; /* set only in a job that was requeued; may be NULL */
+    const char *name, *command; /* by which a site is known to have another scheduler than SLURM */
 } kinds[] = {
-    {slurm_enter, slurm_describe, slurm_clean, "SLURM_RESTART_COUNT"},
-    {machine_enter, machine_describe, NULL, NULL},
+    {slurm_enter, slurm_describe, slurm_clean, .requeue_variable = "SLURM_RESTART_COUNT"},
+    {flux_enter, flux_describe, .name = "Flux", .command = "flux"},
+    {pbs_enter, pbs_describe, pbs_clean, .name = "PBS", .command = "pbsnodes"},
+    {grid_engine_enter, grid_engine_describe, grid_engine_clean, .name = "Grid Engine",
+     .command = "qconf"},
+    {machine_enter, .describe = machine_describe},
 };
 
 bool allocation_find(struct allocation *allocation, GError **error) {
@@ -222,6 +449,15 @@ bool allocation_was_requeued(void) {
         if (kinds[i].requeue_variable && g_getenv(kinds[i].requeue_variable))
             return true;
     return false;
+}
+
+const char *allocation_other_scheduler(void) {
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_autofree char *path = kinds[i].command ? g_find_program_in_path(kinds[i].command) : NULL;
+        if (path)
+            return kinds[i].name;
+    }
+    return NULL;
 }
 
 char **allocation_clean_environment(char **environment) {

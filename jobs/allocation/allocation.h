@@ -12,12 +12,16 @@ struct allocation {
         *constraint;      /* the same; "" for no constraint, NULL if that is unknown */
     const char *launcher; /* the scheduler's own, such as "srun", or NULL */
     enum sharing sharing;
+    /* The hosts with commas between them, if an mpirun may have to be told of them. */
+    const char *host_names;
+    uint64_t slots; /* on a node, as mpirun counts them, if it is always told; else 0 */
     uint64_t nodes;
     uint64_t cpus, cores;     /* the scheduler's CPUs and physical cores, of the node with fewest */
     uint64_t cpus_per_core;   /* 0 if the scheduler did not say */
     double deadline;          /* in seconds of the monotonic clock; infinite if there is none */
     bool is_on_node;          /* and not, as after salloc, on a login node */
     bool is_in_step;          /* as under srun --pty */
+    bool is_slurm_batch;      /* so that `shoal cancel` may end it */
     bool has_slow_cores;      /* beside faster ones, on the node that we are on */
     struct capacity capacity; /* what a sweep is planned for */
 };
@@ -33,6 +37,9 @@ struct allocation allocation_of_machine(void);
 
 /* Whether we are in a job that has been started before. It asks no scheduler. */
 bool allocation_was_requeued(void);
+
+/* "PBS", if the commands of such a scheduler are installed here; else NULL. It runs none. */
+const char *allocation_other_scheduler(void);
 
 /* Takes an environment, and returns it without what a job's own shape would force on the launches
  * in it. */

@@ -75,6 +75,28 @@ static void add_srun_commands(const char *command, const char *program,
         g_ptr_array_add(commands, g_strconcat(command, " --mpi=pmi2", NULL));
 }
 
+/* ---- flux run ---- */
+
+/* With whole nodes, ranks see all the job's CPUs and GPUs. Only the first form lets them outnumber
+ * the cores. */
+static void add_flux_words(G_GNUC_UNUSED const struct launcher *launcher,
+                           const struct rank_layout *layout, GPtrArray *words) {
+    add(words, "--nodes=%" PRIu64 " --exclusive -o cpu-affinity=off", layout->nodes);
+    if (layout->ranks == layout->nodes * layout->ranks_per_node)
+        add(words, "--tasks-per-node=%" PRIu64, layout->ranks_per_node);
+    else
+        add(words, "--ntasks=%" PRIu64, layout->ranks);
+}
+
+/* Open MPI 5 needs the plug-in flux-pmix. */
+static void add_flux_commands(const char *command, const char *program,
+                              G_GNUC_UNUSED const char *const *environment, GPtrArray *commands) {
+    const char *verb = g_str_equal(command, program) ? " run" : "";
+    g_ptr_array_add(commands, g_strconcat(command, verb, NULL));
+    if (!strstr(command, "pmi="))
+        g_ptr_array_add(commands, g_strconcat(command, verb, " -o pmi=pmix", NULL));
+}
+
 /* ---- The mpiruns ---- */
 
 /* The MPI standard's one flag, which is all that we know of a user's own launcher. */
@@ -84,9 +106,25 @@ static void add_standard_words(G_GNUC_UNUSED const struct launcher *launcher,
 }
 
 static bool names_hosts(char *const *words) {
-    while (*words && !g_regex_match_simple("^--?(H|host|hostfile|machinefile)$", *words, 0, 0))
+    while (*words && !g_regex_match_simple("^--?(H|hosts?|f|hostfile|machinefile)$", *words, 0, 0))
         words++;
     return *words;
+}
+
+/* "n1:2,n2:1", or NULL where mpirun does right by itself. Under SLURM it finds the nodes, but fills
+ * one after the other, which may leave the last empty. */
+static char *ranks_by_host(const struct launcher *launcher, const struct rank_layout *layout) {
+    const struct allocation *allocation = &launcher->allocation;
+    const bool fills_all = layout->ranks > (layout->nodes - 1) * layout->ranks_per_node;
+    if (!allocation->host_names || names_hosts(launcher->words) ||
+        (fills_all && !allocation->slots))
+        return NULL;
+    g_auto(GStrv) names = g_strsplit(allocation->host_names, ",", -1);
+    GString *list = g_string_new(NULL);
+    for (uint64_t i = 0; i < layout->nodes && names[i]; i++)
+        g_string_append_printf(list, "%s%s:%" PRIu64, i ? "," : "", names[i],
+                               layout->ranks / layout->nodes + (i < layout->ranks % layout->nodes));
+    return g_string_free(list, false);
 }
 
 /* Ranks that Open MPI takes to be oversubscribed yield the CPU while they wait, which changes their
@@ -95,18 +133,29 @@ static void add_open_mpi_words(const struct launcher *launcher, const struct ran
                                GPtrArray *words) {
     add_standard_words(launcher, layout, words);
     add(words, "--bind-to none%s", geteuid() == 0 ? " --allow-run-as-root" : "");
-    if (layout->ranks_per_node > launcher->allocation.cpus || names_hosts(launcher->words))
+    const struct allocation *allocation = &launcher->allocation;
+    if (layout->ranks_per_node > allocation->cpus || names_hosts(launcher->words))
         add(words, "--oversubscribe");
-    else if (layout->ranks_per_node > launcher->allocation.cores)
+    else if (allocation->slots && layout->ranks_per_node > allocation->slots)
+        add(words, "--oversubscribe --mca mpi_yield_when_idle 0"); /* they do have a CPU each */
+    else if (layout->ranks_per_node > allocation->cores)
         add(words, "--use-hwthread-cpus");
-    if (launcher->allocation.job)
+    g_autofree char *hosts = ranks_by_host(launcher, layout);
+    if (hosts)
+        add(words, "--host %s --map-by slot", hosts);
+    else if (allocation->job)
         add(words, "--map-by ppr:%" PRIu64 ":node", layout->ranks_per_node);
 }
 
 static void add_hydra_words(const struct launcher *launcher, const struct rank_layout *layout,
                             GPtrArray *words) {
     add_standard_words(launcher, layout, words);
-    if (launcher->allocation.job)
+    g_autofree char *hosts = ranks_by_host(launcher, layout);
+    if (hosts && layout->nodes == 1) /* Intel's would take the count for a part of the name */
+        *strrchr(hosts, ':') = '\0';
+    if (hosts)
+        add(words, "-hosts %s", hosts);
+    else if (launcher->allocation.job)
         add(words, "-ppn %" PRIu64, layout->ranks_per_node);
 }
 
@@ -124,12 +173,14 @@ static const struct launcher_kind {
     /* A scheduler's launcher is known by its name, and works only in that scheduler's jobs. */
     const char *name;
     const char *without_mpi; /* its flags for a program that has no ranks */
+    bool hides_nodes;        /* from an mpirun */
     /* Adds the forms of `command` that are worth trying, the best first. */
     void (*add_commands)(const char *command, const char *program, const char *const *environment,
                          GPtrArray *commands);
 } kinds[] = {
     {add_srun_words, .name = "srun", .without_mpi = "--mpi=none",
      .add_commands = add_srun_commands},
+    {add_flux_words, .name = "flux", .hides_nodes = true, .add_commands = add_flux_commands},
     {add_open_mpi_words, .version = "Open MPI|OpenRTE",
      .programs = {"mpirun", "mpiexec", "mpirun.openmpi"}},
     {add_hydra_words, .version = "HYDRA|Intel", .programs = {"mpirun.mpich"}},
@@ -247,6 +298,8 @@ GPtrArray *launcher_commands(const char *setting, const char *library,
     /* Outside a job, a sweep's srun is meant for when it is submitted, so it counts as `auto`. */
     if (own)
         own->add_commands(own->name, own->name, environment, commands);
+    if (own && own->hides_nodes && allocation->nodes > 1)
+        return commands;
     /* Another MPI than ours cannot be probed. Its own launcher is the likeliest to suit it. */
     const bool is_other = library && !mpi_is_shoals(library, environment);
     library = library ? library : mpi_library_of_shoal(environment);

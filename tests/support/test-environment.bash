@@ -9,6 +9,7 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=^openib,ofi,uct OMPI_MCA_mpi_yield_when_idl
 export G_SLICE=always-malloc LANG=C.UTF-8
 
 # Tests must not reach the job or the make that they are run from, nor depend on its locale.
+unset "${!PBS_@}" "${!FLUX_@}" SGE_JOB_SPOOL_DIR PE_HOSTFILE
 unset "${!SLURM_@}" "${!SBATCH_@}" "${!OMP_@}" "${!LC_@}" MAKEFLAGS MAKELEVEL MFLAGS ONLY NO_COLOR
 unset SHOAL_MACHINES
 export XDG_CONFIG_HOME=${BATS_RUN_TMPDIR:-$ROOT/build}/config # without the tester's machines.ini

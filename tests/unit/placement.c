@@ -212,6 +212,7 @@ static void test_reports_as_text(void) {
     g_assert_null(rank_report_from_text("rank=1,state=bound,host=n,given=0\n"));
 }
 
+#define FLUX "FLUX_JOB_SIZE=11 FLUX_JOB_NNODES=3 "
 #define SRUN "SLURM_STEP_NUM_TASKS=11 SLURM_STEP_TASKS_PER_NODE=4(x2),3 SLURM_LOCALID=1 "
 
 static void test_origins(void) {
@@ -220,6 +221,8 @@ static void test_origins(void) {
     } cases[] = {
         {"", "0/1 0/1"},
         {"SLURM_PROCID=0 SLURM_LOCALID=0 SLURM_NODEID=0 SLURM_NTASKS=8", "0/1 0/1"},
+        {FLUX "FLUX_TASK_RANK=7 FLUX_TASK_LOCAL_ID=3", "7/11 3/4"},
+        {FLUX "FLUX_TASK_RANK=8 FLUX_TASK_LOCAL_ID=0", "8/11 0/3"},
         {SRUN "SLURM_PROCID=5 SLURM_NODEID=1", "5/11 1/4"},
         {SRUN "SLURM_PROCID=9 SLURM_NODEID=2 PMI_RANK=9 PMI_SIZE=11", "9/11 1/3"},
         {SRUN "SLURM_PROCID=0 SLURM_NODEID=0 SLURM_PTY_PORT=9 SLURM_TASK_PID=0", "0/1 0/1"},

@@ -221,7 +221,8 @@ static void combine_children(const GPtrArray *reports, struct record *columns) {
 static bool check_origin(const struct origin *origin, uint64_t ranks, GError **error) {
     if (!origin->launcher && ranks > 1)
         return failure(error,
-                       "ranks=%" PRIu64 ", but no launcher that Shoal knows (srun, Open MPI's, "
+                       "ranks=%" PRIu64
+                       ", but no launcher that Shoal knows (srun, flux, Open MPI's, "
                        "MPICH's or PALS) started this process",
                        ranks);
     if (origin->size != 0 && origin->size != ranks)

@@ -109,7 +109,8 @@ static int start_mpi(const char *name, init_function *ours, int *argc, char ***a
     unsetenv(WORLD_FOLDER); /* what this process starts is no rank */
 
     /* A script may run a tool alone on purpose, and must then hide the launcher from it. */
-    const bool is_rank = getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("SLURM_PROCID");
+    const bool is_rank = getenv("PMIX_RANK") || getenv("PMI_RANK") || getenv("SLURM_PROCID") ||
+                         getenv("FLUX_TASK_RANK");
     const int ranks = count_of(getenv(WORLD_RANKS));
     const char *expected = getenv(WORLD_LIBRARY);
     struct world_entry entry = {.size = WORLD_STARTING};
