@@ -8,6 +8,7 @@
 #include "common/error.h"
 #include "common/number.h"
 #include "common/text.h"
+#include "jobs/allocation/allocation.h"
 #include "jobs/slurm/accounting.h"
 #include "jobs/slurm/commands.h"
 
@@ -417,6 +418,12 @@ bool partition_find(const struct slurm_settings *settings, bool may_imagine,
         partition->settings.seconds = DEFAULT_SECONDS;
     if (slurm_is_installed())
         return ask_slurm(partition, error);
+    const char *other = allocation_other_scheduler();
+    if (other && !may_imagine)
+        return bad_input(error,
+                         "This site has %s, and `shoal submit` works only with SLURM. Put `shoal "
+                         "run` into a job script of your own: see schedulers.md in the manual.",
+                         other);
     if (!may_imagine || !can_imagine(settings))
         return bad_input(error, "SLURM is not here: sbatch is not on the PATH. %s",
                          may_imagine
