@@ -50,3 +50,16 @@ static inline bool trace_is_interpreter(const char *program) {
             return strspn(name + length, "0123456789.") == strlen(name + length);
     return false;
 }
+
+/* How a container's image starts. Apptainer opens it in a way that the library cannot see. */
+#define TRACE_IMAGE_START "#!/usr/bin/env run-singularity"
+
+/* The words after "apptainer exec" or "apptainer run", among which is its image; else NULL. */
+static inline char *const *trace_container_words(char *const *words) {
+    const char *name = !*words ? "" : strrchr(*words, '/') ? strrchr(*words, '/') + 1 : *words;
+    if (strcmp(name, "apptainer") != 0 && strcmp(name, "singularity") != 0)
+        return NULL;
+    while (*words && strcmp(*words, "exec") != 0 && strcmp(*words, "run") != 0)
+        words++;
+    return *words ? words + 1 : NULL;
+}

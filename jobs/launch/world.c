@@ -273,7 +273,7 @@ static void give_up(const struct attempt *attempt, GError **error) {
         g_string_append_printf(faults, "%s: %s; ", record_name_at(choice->faults, i),
                                record_value_at(choice->faults, i));
     g_clear_error(error);
-    failure(error, "the ranks did not form one run of %s (%sset launcher in [slurm] to that MPI's)",
+    failure(error, "the ranks did not form one run of %s (%slauncher in [slurm] can name another)",
             choice->name ? choice->name : "MPI", faults->str);
     record_destroy(choice->faults);
     choice->faults = record_create();

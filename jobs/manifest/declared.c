@@ -85,6 +85,16 @@ static bool is_wrapper(const char *program) {
     return g_strv_contains(wrappers, name);
 }
 
+static void add_image(const struct listing *listing, const char *line, char *const *words) {
+    for (words = trace_container_words(words); words && *words; words++) {
+        g_autofree char *path = g_canonicalize_filename(*words, listing->workdir);
+        g_autofree char *shown =
+            strstr(line, *words) ? g_strdup(*words) : portable(listing, *words);
+        if (files_start_with(path, TRACE_IMAGE_START))
+            add_program(listing, shown, listing->keys->workdir, path);
+    }
+}
+
 /* The program that these words of a line start, and what that runs if it is a known wrapper or an
  * interpreter. Any other argument may be a file that the program writes. */
 static void add_step(const struct listing *listing, const char *line, char **words) {
@@ -100,6 +110,7 @@ static void add_step(const struct listing *listing, const char *line, char **wor
                                 add_program(listing, shown, listing->keys->workdir, path);
         if (!is_program && word != words)
             continue;
+        add_image(listing, line, word);
         if (wants_script || !(is_wrapper(*word) || trace_is_interpreter(*word)))
             return;
         wants_script = trace_is_interpreter(*word);

@@ -13,8 +13,8 @@ static bool has_ranks(const struct point *point) {
     return point->keys.parallel & PARALLEL_RANKS;
 }
 
-/* A sweep may well compare the MPIs that its own modules or variables give. Its name is interned.
- */
+/* A sweep may well compare the MPIs that its own modules or variables give. Only a setting, which
+ * has no name, is the same for all. The entry's name is interned. */
 static struct manifest_entry entry_in_environment(enum entry_kind kind, const char *name,
                                                   const char *value, const struct point *point) {
     const struct keys *keys = &point->keys;

@@ -290,6 +290,19 @@ static void report_self(char *const *arguments) {
         add_folders(script, (size_t)(strrchr(script, '/') + 1 - script));
 }
 
+static void report_image(char *const *words) {
+    for (words = trace_container_words(words); words && *words; words++) {
+        char start[sizeof TRACE_IMAGE_START] = "";
+        const int file = (int)syscall(SYS_openat, AT_FDCWD, *words, O_RDONLY | O_NONBLOCK);
+        if (file < 0)
+            continue;
+        (void)!pread(file, start, sizeof start - 1, 0);
+        close(file);
+        if (strcmp(start, TRACE_IMAGE_START) == 0)
+            report(TRACE_PROGRAM, *words);
+    }
+}
+
 /* The variable may travel to another machine, where the same path in /proc is some other file. */
 static bool is_trace(const char *path) {
     static const char expected[] = "/memfd:" TRACE_MEMORY;
@@ -315,6 +328,7 @@ __attribute__((constructor)) static void start(int argc, char **argv) {
         add_folders(watched, strlen(watched));
     looks_left = *trace_path ? MOST_LOOKS : 0;
     report_self(argv + (argc > 0));
+    report_image(argv);
     struct walk walk = {.kind = TRACE_LIBRARY_LINKED};
     dl_iterate_phdr(report_object, &walk);
     linked_objects = walk.count;
