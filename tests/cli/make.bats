@@ -13,6 +13,7 @@ setup() {
     touch drivers/harness/shoal.h
     echo '{ local: *; };' >drivers/harness/shoal.map
     cp "$ROOT/common/embedded.h" common
+    install -D -t jobs "$ROOT/jobs/remote-shell.sh"
     printf '#!/bin/sh\necho "$@" >asked\n' >tools/micromamba
     chmod +x tools/micromamba
     export PATH=$PWD/tools:$PATH SETUP_WITH=conda CONDA_FOLDER=$PWD/conda

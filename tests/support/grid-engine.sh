@@ -41,7 +41,7 @@ be_master() {
     for folder in bin utilbin lib; do ln -s "$UNPACKED/lib/gridengine" "$SGE_ROOT/$folder/$arch"; done
     ln -s "$share/util" "$SGE_ROOT"
     echo login >"$common/act_qmaster"
-    sed "s|/var/spool/gridengine|$SGE_ROOT|; s|/usr/sbin|$SGE_ROOT/bin|; s/sgeadmin/none/" \
+    sed "s|/var/spool/gridengine|$SGE_ROOT|; s|/usr/sbin|$SGE_ROOT/bin|; s/sgeadmin/$(id -un)/" \
         "$share/default-bootstrap" >"$common/bootstrap"
     sed -E "s|/var/spool/gridengine|$SGE_ROOT|; s/^(min_[ug]id).*/\1 0/; s|/usr/bin/mail|/bin/true|
         s/^login_shells.*/login_shells none/; s/00:00:40/00:00:01/" \
