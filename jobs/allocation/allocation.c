@@ -199,7 +199,7 @@ static char **slurm_clean(char **environment) {
     if (slurm_gpus())
         environment = g_environ_setenv(environment, "SLURM_GPUS_PER_NODE",
                                        number_count(slurm_gpus()).text, true);
-    if (g_getenv("SLURM_STEP_ID"))
+    if (g_getenv("SLURM_STEP_ID")) /* or an mpirun's srun would wait for that step to end */
         environment = g_environ_setenv(environment, "SLURM_OVERLAP", "1", true);
     /* mpirun takes the job's tasks for its slots, though a task may hold many CPUs. */
     const char *cpus = g_getenv("SLURM_JOB_CPUS_PER_NODE");
