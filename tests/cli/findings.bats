@@ -6,6 +6,7 @@ load ../support/common
 report() {
     cat >t.csv
     PATH=$BIN shoal report t.csv -o . "$@" >/dev/null
+    check_reports
     run cat report.md
 }
 

@@ -24,6 +24,7 @@ finish_and_check() {
 
 teardown() {
     rm -f hold-*
+    check_reports
 }
 
 @test "Ctrl-C" {

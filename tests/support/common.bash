@@ -17,6 +17,19 @@ setup() {
     enter_scratch
 }
 
+# The findings of every report that a test has made must agree with the tables that they cite. A
+# file with a teardown of its own calls this last, as does a helper that writes over its reports.
+check_reports() {
+    local reports
+    # A test may have changed the PATH, or left a folder that cannot be read.
+    mapfile -d '' reports < <(command -p find "$BATS_TEST_TMPDIR" -name report.md -type f -print0 2>/dev/null)
+    ((${#reports[@]} == 0)) || "$BIN/../tests/programs/check-claims" "${reports[@]}"
+}
+
+teardown() {
+    check_reports
+}
+
 fail() {
     printf '%s\n' "$@" >&2
     return 1

@@ -78,7 +78,7 @@ reset_cluster() {
     local node
     cluster thaw
     for node in n1 n2 n3; do cluster revive-node "$node"; done
-    wait_until 60 cancel_everything
+    wait_until 60 cancel_everything && check_reports
 }
 
 setup_file() {

@@ -6,6 +6,7 @@
 #include "analysis/report/compose.h"
 #include "analysis/report/csv_files.h"
 #include "common/expression/expression.h"
+#include "tests/support/claims.h"
 
 #include <math.h>
 
@@ -22,10 +23,24 @@ struct study *study_try(const char *csv, const struct import_options *options, G
     return g_steal_pointer(&study);
 }
 
+/* A simulation makes thousands of studies that are alike, so a test's first few stand for all. */
+static void check_findings(const struct study *study) {
+    enum { MOST_CHECKED = 30 };
+    static const char *test;
+    static int count;
+    count = test == g_intern_string(g_test_get_path()) ? count + 1 : 0;
+    test = g_intern_string(g_test_get_path());
+    g_autofree char *report = count < MOST_CHECKED ? report_of(study) : NULL;
+    g_autofree char *fault = report ? claims_check(report) : NULL;
+    if (fault)
+        g_test_fail_printf("%s", fault);
+}
+
 struct study *study_of(const char *csv) {
     g_autoptr(GError) error = NULL;
     struct study *study = study_try(csv, NULL, &error);
     g_assert_no_error(error);
+    check_findings(study);
     return study;
 }
 

@@ -6,7 +6,7 @@
 /* Read and analysed; NULL and the error if it is refused. `options` may be NULL. */
 struct study *study_try(const char *csv, const struct import_options *options, GError **error);
 
-/* The same for a file that must be accepted. */
+/* The same for a file that must be accepted. Its findings must agree with its tables. */
 struct study *study_of(const char *csv);
 
 /* The objective's entry for the one point that meets a condition such as "variant = mpi and cores =

@@ -7,6 +7,7 @@ setup() {
 
 teardown() {
     pane kill-server 2>/dev/null || true
+    check_reports
 }
 
 pane() {
