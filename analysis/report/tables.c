@@ -297,8 +297,10 @@ static struct table *scaling_table(const struct view *view) {
         "Amdahl's law or the Universal Scalability Law (USL), for each series whose likeliest law "
         "is one of them. The misfit is the typical distance of the points from the likeliest law.",
         keys, all->len);
-    table_add_headings(table, "Amdahl serial fraction", "USL contention", "USL coherence", "misfit",
-                       "verdict", NULL);
+    table_add_columns(
+        table, (const struct table_column[]){
+                   {.heading = "Amdahl serial fraction", .interval_heading = "95% interval"}, {0}});
+    table_add_headings(table, "USL contention", "USL coherence", "misfit", "verdict", NULL);
     for (guint i = 0; i < all->len && has_room(table); i++) {
         const struct fit *fit = series_fit(all->pdata[i], processors);
         if (!fit->laws->draws)
