@@ -96,12 +96,12 @@ const struct option_spec sweep_keys[] = {
     {"objective", OPTION_TEXT, ROLE_MEASURING, SHAPE_SINGLE, KEY(objective),
      .help = "the metric that stopping, speed-up, findings and compare go by; seconds unless set"},
     {"derive.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
-     .help = "a metric worked out from keys and metrics; from keys alone, a placeholder too"},
+     .help = "a formula over keys and metrics; one that uses only keys is also a placeholder"},
     {"unit.", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE,
      .help = "the unit of a metric, a coordinate or a key; printed units are converted to it"},
     {"better.", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE, .choices = "lower|higher",
-     .help =
-         "which way a metric is better; a rate higher, a time or an objective lower unless set"},
+     .help = "which way a metric is better; unless set, higher for a rate, and lower for a time or "
+             "the objective"},
     {"require", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(require),
      .help = "a condition on keys and metrics; a launch that misses it fails"},
     {"profile", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .max = 1e6, .choices = "yes|no",
@@ -109,14 +109,14 @@ const struct option_spec sweep_keys[] = {
      .help = "add launches that show where the time goes in MPI and OpenMP; yes is 3, or with auto "
              "rounds 1 if a launch takes over a minute"},
     {"build", OPTION_TEXT, ROLE_METHOD, SHAPE_RAW, KEY(build),
-     .help = "commands, parted by &&, that build the program, best into {build_dir}"},
+     .help = "commands that build the program, joined by &&; let them write into {build_dir}"},
     {"template.", OPTION_TEXT, ROLE_PROBLEM,
      .help = "a file that is filled in and written to the launch's folder as NAME"},
     {"files", OPTION_TEXT, ROLE_PROBLEM, SHAPE_LIST, KEY(files),
      .help = "files, folders or patterns that appear in the launch's folder"},
     {KEY_STDIN, OPTION_TEXT, ROLE_PROBLEM, KEY(stdin_file), .help = "a file for standard input"},
     {"prepare", OPTION_TEXT, ROLE_PROBLEM, SHAPE_RAW, KEY(prepare),
-     .help = "commands, parted by &&, that run before each launch, untimed"},
+     .help = "commands that run untimed before each launch, joined by &&"},
     {"keep", OPTION_FLAG, ROLE_MEASURING, SHAPE_SINGLE, KEY(keep),
      .help = "keep each launch's folder; unless set, it stays after a failure, or if it only "
              "receives the command's output"},
@@ -141,16 +141,17 @@ const struct option_spec command_keys[] = {
     {"seed", OPTION_COUNT, ROLE_PROBLEM, .help = "its random seed"},
     {"param.", OPTION_TEXT, ROLE_PROBLEM, .help = "a key of your own, {NAME} in the command"},
     {"methods", OPTION_TEXT, ROLE_MEASURING, SHAPE_LIST, KEY(methods),
-     .help = "those of the param and env keys and workdir that must not change the answer"},
+     .help =
+         "the keys that must not change the answer; it may name param keys, env keys and workdir"},
     {"words", OPTION_TEXT, ROLE_METHOD, SHAPE_LIST, KEY(words),
-     .help = "the params that become several words where their placeholder stands alone"},
+     .help = "params whose value is split into several arguments, such as compiler flags"},
     {"extract.", OPTION_TEXT, ROLE_MEASURING, SHAPE_RAW,
-     .help = "a regex whose group gives seconds, checksum, work, ranks, a metric or a word; "
-             "further, named groups are coordinates"},
+     .help = "a regex whose group gives seconds, checksum, work, ranks, a metric or a word; named "
+             "groups are the coordinates of a table"},
     {"reduce.", OPTION_CHOICE, ROLE_MEASURING, SHAPE_SINGLE,
      .choices = "last|first|min|max|sum|mean|median|each",
-     .help = "what to make of several matches at one coordinate; the last unless set; each makes "
-             "every match of seconds a repetition"},
+     .help = "how to combine several matches; last unless set; with each, every match of seconds "
+             "is a repetition"},
     {"stop_after", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .min = 1, .choices = "steady",
      KEY(stop_after),
      .help = "with reduce.seconds = each, ends the program after that many timed repetitions, or "
@@ -164,8 +165,8 @@ const struct option_spec command_keys[] = {
     {"tolerance", OPTION_REAL, ROLE_MEASURING, SHAPE_SINGLE, KEY(tolerance),
      .help = "compare checksums as numbers, within this share of the largest"},
     {"workdir", OPTION_TEXT, ROLE_PROBLEM, KEY(workdir),
-     .help = "where the command runs; the sweep file's folder, or with files or a template the "
-             "launch's"},
+     .help = "where the command runs; unless set, the sweep file's folder, or the launch's folder "
+             "if there are files or a template"},
     {"imported", OPTION_FLAG, ROLE_METHOD, KEY(imported),
      .help = "set by `shoal import` on the points that it makes of logs"},
     {0},

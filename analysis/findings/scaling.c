@@ -18,7 +18,8 @@ static void say_knee(struct finder *finder, const struct fit *fit) {
 
 static void say_law(struct finder *finder, const struct fit *fit) {
     g_autofree char *law = fit_law_text(fit);
-    finding_say(finder, "the likeliest law of its %s is %s", metric_title(fit->metric), law);
+    finding_say(finder, "the likeliest law of the %s%s%s is %s", metric_title(fit->metric),
+                *fit->metric->unit ? " in " : "", fit->metric->unit, law);
     finding_figure(finder, "law", cell_text(law));
 }
 

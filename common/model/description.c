@@ -50,7 +50,7 @@ void description_add_variant(struct description *description, const struct varia
                              bool is_default) {
     if (description->variants->len == 0) {
         const struct option_spec key = {"variant", OPTION_CHOICE, ROLE_METHOD,
-                                        .help = "the algorithm; in a sweep, all stands for each"};
+                                        .help = "the algorithm; in a sweep, all lists every one"};
         g_array_prepend_val(description->keys, key);
     }
     const struct variant_info copy = {keep(description, variant->name),

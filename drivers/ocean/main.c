@@ -17,7 +17,7 @@ static const struct shoal_metric metrics[] = {
     {"setup_seconds", SHOAL_REAL, .unit = "s", .label = "set-up time",
      .help = "the time to draw generation 0, outside the timed part"},
     {"checksum_seconds", SHOAL_REAL, .unit = "s", .label = "checksum time",
-     .help = "the time to count and checksum the last generation, likewise"},
+     .help = "the time to count and checksum the last generation, outside the timed part"},
     {"rank_columns", SHOAL_COUNT, .label = "columns of ranks",
      .help = "the columns that the ranks stood in; 1 for strips"},
     {0},

@@ -34,7 +34,8 @@ const struct option_spec slurm_keys[] = {
      .help = "the most nodes for one point; as many as the partition allows unless set"},
     {"cores_per_node", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, SETTING(cores_per_node), .min = 1,
      .max = 1e6,
-     .help = "physical cores to use on a node; those of the partition's smallest unless set"},
+     .help = "physical cores to use on a node; unless set, as many as the partition's smallest "
+             "node has"},
     {"gpus_per_node", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, SETTING(gpus_per_node), .min = 1,
      .max = 1e6, .help = "GPUs to use on a node; those of the node with the fewest unless set"},
     {"max_jobs", OPTION_COUNT, ROLE_RESOURCE, SHAPE_SINGLE, SETTING(max_jobs), .fallback = "32",
