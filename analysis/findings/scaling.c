@@ -171,6 +171,13 @@ static void say_exponent(struct finder *finder, struct estimate exponent) {
     finding_figure(finder, "exponent", cell_estimate(CELL_EXPONENT, exponent, NULL));
 }
 
+static bool ends_on_highest_rate(const GPtrArray *series) {
+    for (guint i = 0; i < series->len; i++)
+        if (entry_rate(series->pdata[i]).median > entry_rate(entries_last(series)).median)
+            return false;
+    return true;
+}
+
 static void say_growth(struct finder *finder, const GPtrArray *series, const char *key,
                        const struct growth *growth) {
     const char *title = metric_title(finder->view->metric), *size = key_short_name(key);
@@ -184,7 +191,7 @@ static void say_growth(struct finder *finder, const GPtrArray *series, const cha
     say_exponent(finder, exponent);
     if (*exceptions)
         finding_say(finder, ", apart from %s", exceptions);
-    if (series_trails_work(series, key, growth)) {
+    if (series_trails_work(series, key, growth) && ends_on_highest_rate(series)) {
         const double work = series_work_power(series, key);
         finding_say(finder, ". The work grows faster (exponent %.2f), so the rate is still rising",
                     work);

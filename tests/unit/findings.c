@@ -178,6 +178,10 @@ static const struct example {
     {"growth/trails-its-work", FINDING_GROWTH,
      "size,seconds,work; 64=26,4096; 128=56,16384; 256=91,65536; 512=270,262144", 8, 0.05,
      .figures = "work_exponent: 2; order: no clear law"},
+    {"growth/rate-has-fallen", FINDING_GROWTH,
+     "size,seconds,work; 64=1,4096; 128=2,16384; 256=4,65536; 512=80,262144; 1024=160,1048576; "
+     "2048=320,4194304",
+     8, 0.01, .figures = "no work_exponent"},
     {"growth/exponential", FINDING_GROWTH,
      "size,seconds; 2=4; 4=16; 8=256; 12=4096; 16=65536; 24=16777216", 8, 0.001,
      .figures = "order: no clear law", .is_minor = true},
