@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/error.h"
 #include "common/files.h"
@@ -281,6 +282,9 @@ static bool describe_like_here(struct allocation *allocation) {
     allocation->has_slow_cores = here.has_slow_cores;
     allocation->cpus_per_core = guess_cpus_per_core(allocation, here);
     allocation->cores = allocation->cpus / allocation->cpus_per_core;
+    const uint64_t held = allocation->cores * here.threads / here.cores;
+    allocation->sharing =
+        held < (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) ? SHARING_ALLOWED : SHARING_NONE;
     allocation->capacity = (struct capacity){.name = "the allocation",
                                              .nodes = allocation->nodes,
                                              .cores = allocation->cores,
