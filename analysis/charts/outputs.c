@@ -60,7 +60,8 @@ static void add_table(struct series_plot *plot, const struct time_series *table)
     }
 }
 
-static void say_ends(GString *caption, const struct time_series *table, const char *title) {
+static void say_ends(GString *caption, const struct time_series *table, const char *name,
+                     const char *title) {
     const guint columns = g_strv_length(table->names);
     const double *first = doubles_of(table->numbers), *last = first + table->numbers->len - columns;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
@@ -68,7 +69,7 @@ static void say_ends(GString *caption, const struct time_series *table, const ch
         text_note(parts, "%s from %s to %s", table->names[s], format_whole(first[s]).text,
                   format_whole(last[s]).text);
     g_autofree char *list = text_list(parts, 3);
-    g_string_printf(caption, "From %s %s to %s%s%s, the curves go as follows: %s.", table->names[0],
+    g_string_printf(caption, "The %s from %s %s to %s%s%s: %s.", name, table->names[0],
                     format_whole(first[0]).text, format_whole(last[0]).text, *title ? " with " : "",
                     title, list);
 }
@@ -84,7 +85,7 @@ static void add_panel(struct series_plot *plot, const GPtrArray *seeds, const ch
         if (!plot->curves) {
             g_autofree char *run = outputs_title(seeds->pdata[i]);
             begin_chart(plot, seeds->pdata[i], table, has_seeds);
-            say_ends(plot->curves->chart->caption, table, run);
+            say_ends(plot->curves->chart->caption, table, plot->name, run);
         }
         if (!has_panel)
             curves_begin_panel(plot->curves, title);
@@ -125,8 +126,8 @@ static bool draw_series(struct charts *charts, const struct section *section, co
 
     GString *caption = curves->chart->caption;
     if (is_log)
-        g_string_assign(caption,
-                        "The same runs on a logarithmic axis, which shows how they start.");
+        g_string_printf(caption, "The %s on a logarithmic axis, which shows how the runs start.",
+                        name);
     else if (all->len > settings->len)
         g_string_append_printf(caption,
                                " Each seed%s has its own thin lines. Where they lie together, "

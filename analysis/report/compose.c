@@ -428,8 +428,9 @@ static GPtrArray *order_figures(const struct charts *charts, const GPtrArray *fi
     for (guint i = 0; i < charts->all->len; i++)
         if (((const struct chart *)charts->all->pdata[i])->drawn)
             g_ptr_array_add(figures, charts->all->pdata[i]);
-    struct chart *first = figures->len ? figures->pdata[0] : NULL;
-    struct chart *opening = first && first->own ? first : NULL;
+    if (figures->len && ((const struct chart *)figures->pdata[0])->own)
+        return figures;
+    struct chart *opening = NULL;
     for (guint i = 0; !opening && i < findings->len; i++)
         opening = chart_of(findings->pdata[i], figures);
     if (opening && g_ptr_array_remove(figures, opening))

@@ -193,7 +193,7 @@ static struct table *stack_table(const struct section *section, const struct sta
     g_autofree char *subject = name_to_slug(stack->name);
     g_autoptr(GString) caption =
         g_string_new(stack->timers ? "each of the program's timers as a share of their sum."
-                                   : "where the time of the parallel runs goes, in shares of it");
+                                   : "each part's share of the time of the parallel runs");
     const bool has_samples = !stack->timers && count_samples(caption, known, stack->parts[0]->name);
     struct table *table = table_begin(view, subject, caption->str, keys, known->len);
     for (guint p = 0; p < stack->count; p++)

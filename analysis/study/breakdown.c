@@ -70,7 +70,7 @@ static void balance_rounding(double *shares, guint count) {
         double excess = -100;
         for (guint p = 0; p < count; p++)
             excess += shown_percent(shares[p]);
-        if (!(fabs(excess) > 0.5))
+        if (excess > -0.55 && excess < 0.45) /* the sum, in tenths, rounds to 100 */
             return;
         const double sign = copysign(1, excess);
         guint nearest = 0;

@@ -217,8 +217,8 @@ static double count_base(const struct entry *entry, const struct entry *base) {
         return entry_number(base, KEY_NAME(gpus));
     if (!section_counts(entry->section, KEY_NAME(nodes)))
         return entry_cpu_cores(base);
-    const bool is_whole =
-        section_counts(base->section, KEY_NAME(nodes)) && entry_cpu_cores(base) > 1;
+    const bool is_whole = section_counts(base->section, KEY_NAME(nodes)) &&
+                          (entry_cpu_cores(base) > 1 || base->point->keys.gpus);
     return is_whole ? base->cores : entry_cpu_cores(base) * entry->cores / entry_cpu_cores(entry);
 }
 
@@ -259,7 +259,8 @@ static void set_base(struct entry *entry, const struct entry *base, enum base_ki
     entry->is_paired = gain.is_paired;
     entry->speedup = estimate_times(ratio, growth);
     entry->efficiency = estimate_times(ratio, isnan(growth) ? 1 : growth / more_cores);
-    if (!entry->section->weak && more_cores > 1)
+    if (!entry->section->weak && more_cores > 1 &&
+        entry->point->keys.machine == base->point->keys.machine)
         entry->serial_fraction = karp_flatt(ratio.median, entry->cores, entry->base_cores);
 }
 
@@ -426,6 +427,8 @@ char *entry_describe_base(const struct entry *entry) {
             !(keys->len && g_str_equal(name, keys->pdata[0])))
             g_ptr_array_add(keys, name);
     }
+    if (view_sweeps(entry->view, KEY_NAME(machine)) && !names_hold(keys, KEY_NAME(machine)))
+        g_ptr_array_add(keys, (char *)KEY_NAME(machine));
     if (section->processors)
         g_ptr_array_add(keys, (char *)section->processors);
     g_autofree char *name = entry_name(base, keys);

@@ -38,7 +38,8 @@ static void add_timers(GArray *timers, const struct metric *metric, const GPtrAr
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < points->len; i++) {
         const struct entry *entry = points->pdata[i];
-        for (guint m = 0; m < entry->point->measurements->len; m++) {
+        for (guint m = 0;
+             m < entry->point->measurements->len && (chart || timers->len <= MOST_TIMERS); m++) {
             const struct measurement *each = entry->point->measurements->pdata[m];
             if (each->metric != metric->name || g_hash_table_contains(seen, each->at) ||
                 !chart_picks(chart, entry, each->at))
