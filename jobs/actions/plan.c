@@ -166,7 +166,7 @@ static bool print_plan(struct request *request, bool is_for_slurm, bool is_csv, 
     struct allocation allocation;
     if (!(is_for_slurm ? request_target_slurm(request, true, error)
                        : allocation_find(&allocation, error) &&
-                             request_target_here(request, &allocation, error)) ||
+                             request_target_here(request, &allocation, true, error)) ||
         !request_plan(request, is_csv ? SIZE_MAX : 0, error))
         return false;
     g_autoptr(GError) apart = NULL;

@@ -44,11 +44,14 @@ static bool find_targets(struct request *request, bool takes_default,
 }
 
 bool request_target_here(struct request *request, const struct allocation *allocation,
-                         GError **error) {
-    if (!find_targets(request, true, allocation, error))
+                         bool takes_default, GError **error) {
+    if (!find_targets(request, takes_default, allocation, error))
         return false;
-    for (guint i = 0; i < request->targets->all->len; i++)
-        target_at(request->targets, i)->capacity = allocation->capacity;
+    for (guint i = 0; i < request->targets->all->len; i++) {
+        struct target *target = target_at(request->targets, i);
+        target->capacity = allocation->capacity;
+        target->capacity.gpus = target->slurm.has_gpus ? allocation_gpus(allocation) : 0;
+    }
     return true;
 }
 

@@ -39,7 +39,7 @@ bool request_read(struct request *request, const char *const *operands, GError *
 /* These find the targets, with their capacities: for launches that start here, for jobs, and for
  * launches that are made elsewhere, as far as the sweep names a machine for them. */
 bool request_target_here(struct request *request, const struct allocation *allocation,
-                         GError **error);
+                         bool takes_default, GError **error);
 bool request_target_slurm(struct request *request, bool may_imagine, GError **error);
 bool request_target_named(struct request *request, GError **error);
 

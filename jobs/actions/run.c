@@ -85,7 +85,7 @@ int action_run(struct request *request) {
     g_autoptr(GError) error = NULL;
     struct allocation allocation;
     if (!allocation_find(&allocation, &error) ||
-        !request_target_here(request, &allocation, &error) ||
+        !request_target_here(request, &allocation, true, &error) ||
         !targets_check_alike(request->targets, &error) ||
         !request_plan(request, DROPS_SHOWN, &error))
         return error_report(error);
@@ -219,11 +219,9 @@ bool action_race(struct request *request, GPtrArray *commands, const GPtrArray *
     struct allocation allocation;
     request->path = g_build_filename(scratch, "results", NULL);
     if (!(request->sweep = race_sweep(commands, settings, scratch, error)) ||
-        !allocation_find(&allocation, error) || !request_target_named(request, error))
-        return false;
-    for (guint i = 0; i < request->targets->all->len; i++)
-        target_at(request->targets, i)->capacity = allocation.capacity;
-    if (!request_plan(request, commands->len, error) ||
+        !allocation_find(&allocation, error) ||
+        !request_target_here(request, &allocation, false, error) ||
+        !request_plan(request, commands->len, error) ||
         !check_alike(request->plan->results->experiments, commands->len, error) ||
         !prepare(request, &(struct run){.cpu = ""}, error))
         return false;

@@ -33,7 +33,6 @@ static bool machine_describe(struct allocation *allocation, G_GNUC_UNUSED GError
                           .nodes = 1,
                           .cores = allocation->cores,
                           .threads = allocation->cpus,
-                          .gpus = gpu_pool_size(),
                           .memory = machine_memory(),
                           .is_here = true};
     return true;
@@ -178,7 +177,6 @@ static bool slurm_describe(struct allocation *allocation, GError **error) {
         .nodes = allocation->nodes,
         .cores = MAX(cpus / nodes.cpus_per_core, 1),
         .threads = MAX(cpus * nodes.threads_per_core / nodes.cpus_per_core, 1),
-        .gpus = slurm_gpus(),
         .memory = allocation->is_on_node ? fmin(nodes.memory, machine_memory()) : nodes.memory,
         .is_here = allocation->is_on_node};
     return true;
@@ -289,7 +287,6 @@ static bool describe_like_here(struct allocation *allocation) {
                                              .nodes = allocation->nodes,
                                              .cores = allocation->cores,
                                              .threads = allocation->cpus,
-                                             .gpus = gpu_pool_size(),
                                              .memory = machine_memory(),
                                              .is_here = true};
     return true;
@@ -446,6 +443,10 @@ struct allocation allocation_of_machine(void) {
     machine_enter(&allocation);
     machine_describe(&allocation, NULL);
     return allocation;
+}
+
+uint64_t allocation_gpus(const struct allocation *allocation) {
+    return allocation->job && g_getenv("SLURM_JOB_ID") ? slurm_gpus() : gpu_pool_size();
 }
 
 bool allocation_was_requeued(void) {

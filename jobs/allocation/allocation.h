@@ -35,6 +35,9 @@ struct allocation allocation_current(void);
 /* This machine, even inside a job. */
 struct allocation allocation_of_machine(void);
 
+/* The GPUs of a node. `capacity` leaves them out, since finding them may take seconds. */
+uint64_t allocation_gpus(const struct allocation *allocation);
+
 /* Whether we are in a job that has been started before. It asks no scheduler. */
 bool allocation_was_requeued(void);
 
