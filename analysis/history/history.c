@@ -12,6 +12,7 @@
 #include "common/statistics/steps.h"
 #include "common/text.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 enum { MOST_NAMED = 5, MOST_REGRESSIONS = 10, MOST_CHARTS = 100 };
@@ -22,14 +23,16 @@ struct level {
     double value;     /* the median of their medians */
 };
 
+/* Whether the present is worse than the best by more than the threshold. */
+enum health { HEALTH_FINE, HEALTH_UNCONFIRMED, HEALTH_REGRESSED, HEALTHS };
+
 /* One point's values over the runs. */
 struct timeline {
     char *title;
     GPtrArray *entries; /* struct entry of the objective: one for each run that measured it */
     GArray *levels;     /* struct level */
     struct level best, present; /* two of those levels, or where it creeps, two shorter stretches */
-    bool has_regressed;         /* the present is worse than the best by more than the threshold */
-    bool is_in_doubt;           /* or else the last run is, but that may yet be a bad night */
+    enum health health;
 };
 
 struct history {
@@ -39,12 +42,16 @@ struct history {
     GHashTable *run_of; /* struct point -> the index of its run */
     GPtrArray *timelines;
     GPtrArray *notes; /* sentences: the doubts, then the counts and the regressions */
-    size_t steps, regressions;
+    size_t steps, healths[HEALTHS];
     size_t judged; /* the timelines that are long enough to show a step */
 };
 
 static const struct level *timeline_level(const struct timeline *timeline, guint index) {
     return &g_array_index(timeline->levels, struct level, index);
+}
+
+static guint level_runs(struct level level) {
+    return level.end - level.first;
 }
 
 static const struct entry *timeline_entry(const struct timeline *timeline, guint index) {
@@ -69,6 +76,9 @@ static const char *level_name(const struct history *history, const struct timeli
 
 /* No machine repeats a run more closely than this share. */
 static const double RESOLUTION = 0.001;
+
+/* Of a false regression, in all timelines together. */
+static const double RISK = 0.05;
 
 /* How many times worse the second value is. Where one is 0 or below, that is 1 plus the loss as a
  * share of the first. A run's value has no interval: the steps have allowed for the noise. */
@@ -110,7 +120,7 @@ static void find_levels(struct timeline *timeline, double threshold) {
         const struct level level = level_of(timeline, first, g_array_index(ends, guint, i));
         struct level *last =
             i ? &g_array_index(timeline->levels, struct level, timeline->levels->len - 1) : NULL;
-        const bool is_stray = level.end - level.first == 1 && i + 1 < ends->len;
+        const bool is_stray = level_runs(level) == 1 && i + 1 < ends->len;
         if (last && (is_stray || ratio_verdict(worsening(timeline, last->value, level.value),
                                                RATIO_NEGLIGIBLE, threshold) == VERDICT_SAME))
             *last = level_of(timeline, last->first, level.end);
@@ -135,49 +145,82 @@ static double jitter_of(const struct timeline *timeline) {
     return normal_scale * sampling_median(changes, count);
 }
 
-static void keep_better(const struct timeline *timeline, struct level *best, struct level other) {
-    if (worsening(timeline, best->value, other.value).median < 1)
-        *best = other;
+static bool is_worse(const struct timeline *timeline, double before, double after, double share) {
+    return ratio_is_regression(worsening(timeline, before, after), share);
 }
 
-/* A slow creep has no step, so the last few runs are also set against the best few. Mere wandering
- * does not take those as far apart as this. */
-static void find_creep(struct timeline *timeline, double threshold, double jitter) {
-    enum { STRETCH = 3, CREEP_JITTERS = 6 };
-    const guint count = timeline->entries->len;
-    const struct level last = level_of(timeline, count - STRETCH, count);
-    struct level best = level_of(timeline, 0, STRETCH);
-    for (guint first = 1; first + STRETCH < count; first++)
-        keep_better(timeline, &best, level_of(timeline, first, first + STRETCH));
-    if (ratio_is_regression(worsening(timeline, best.value, last.value),
-                            threshold + CREEP_JITTERS * jitter)) {
+/* How many of the level's runs are nearer to `value` than to `other`. */
+static guint count_nearer(const struct timeline *timeline, struct level level, double value,
+                          double other) {
+    guint count = 0;
+    for (guint i = level.first; i < level.end; i++)
+        count +=
+            fabs(timeline_value(timeline, i) - value) < fabs(timeline_value(timeline, i) - other);
+    return count;
+}
+
+/* The chance that a level is only odd nights of the other, going by how often that has such nights.
+ * A single run may always be one. */
+static double chance_of_luck(const struct timeline *timeline, struct level level,
+                             struct level other) {
+    const guint own = count_nearer(timeline, level, level.value, other.value);
+    const double odd = count_nearer(timeline, other, level.value, other.value);
+    return own < 2 ? 1 : gsl_cdf_binomial_Q(own - 1, odd / level_runs(other), level_runs(level));
+}
+
+/* Keeps the two if they show more than is known so far. A few good runs amid worse ones are a lucky
+ * spell, and set no standard. */
+static void judge_levels(struct timeline *timeline, struct level best, struct level present,
+                         double threshold, double risk) {
+    if (!is_worse(timeline, best.value, present.value, threshold))
+        return;
+    const bool is_confirmed = (best.first == 0 || level_runs(best) >= SAMPLING_FEWEST) &&
+                              chance_of_luck(timeline, present, best) < risk &&
+                              chance_of_luck(timeline, best, present) < risk;
+    const enum health health = is_confirmed ? HEALTH_REGRESSED : HEALTH_UNCONFIRMED;
+    if (health > timeline->health ||
+        (health == timeline->health && is_worse(timeline, best.value, timeline->best.value, 0))) {
+        timeline->health = health;
         timeline->best = best;
-        timeline->present = last;
-        timeline->has_regressed = true;
+        timeline->present = present;
     }
 }
 
+/* A slow creep has no step, so the last few runs are also set against each earlier stretch. Mere
+ * wandering does not take those as far apart as this. */
+static void find_creep(struct timeline *timeline, double threshold, double risk) {
+    enum { STRETCH = 3 };
+    const guint count = timeline->entries->len;
+    const struct level last = level_of(timeline, count - STRETCH, count);
+    judge_levels(timeline, level_of(timeline, 0, STRETCH), last, threshold, risk);
+    for (guint first = 1; first + SAMPLING_FEWEST <= last.first; first++)
+        judge_levels(timeline, level_of(timeline, first, first + SAMPLING_FEWEST), last, threshold,
+                     risk);
+}
+
 /* Fills in all that follows from its entries. */
-static void timeline_judge(struct timeline *timeline, double threshold) {
-    enum { FEWEST_FOR_JITTER = 8, DOUBT_JITTERS = 4 };
+static void timeline_judge(struct timeline *timeline, double threshold, double risk) {
+    enum { FEWEST_FOR_JITTER = 8, DOUBT_JITTERS = 4, CREEP_JITTERS = 6 };
     const guint count = timeline->entries->len;
     find_levels(timeline, threshold);
-    timeline->best = *timeline_level(timeline, 0);
-    timeline->present = *timeline_level(timeline, timeline->levels->len - 1);
-    for (guint i = 1; i < timeline->levels->len; i++)
-        keep_better(timeline, &timeline->best, *timeline_level(timeline, i));
-    timeline->has_regressed = ratio_is_regression(
-        worsening(timeline, timeline->best.value, timeline->present.value), threshold);
-    const double jitter = count < FEWEST_FOR_JITTER ? 0 : jitter_of(timeline);
-    if (!timeline->has_regressed && count >= FEWEST_FOR_JITTER)
-        find_creep(timeline, threshold, jitter);
-    if (timeline->has_regressed || count < 2)
+    const guint last = timeline->levels->len - 1;
+    const struct level present = *timeline_level(timeline, last);
+    for (guint i = 0; i < last; i++) {
+        const struct level best = *timeline_level(timeline, i);
+        judge_levels(timeline, best, present, threshold, risk);
+        /* An odd last run does not excuse the level before it. */
+        if (level_runs(present) == 1 && is_worse(timeline, best.value, present.value, threshold))
+            judge_levels(timeline, best, *timeline_level(timeline, last - 1), threshold, risk);
+    }
+    if (timeline->health == HEALTH_REGRESSED || count < STEPS_FEWEST_RUNS)
         return;
-    const struct level earlier = level_of(timeline, MIN(timeline->best.first, count - 2),
-                                          MIN(timeline->best.end, count - 1));
-    timeline->is_in_doubt =
-        ratio_is_regression(worsening(timeline, earlier.value, timeline_value(timeline, count - 1)),
-                            threshold + DOUBT_JITTERS * jitter);
+    const double jitter = count < FEWEST_FOR_JITTER ? 0 : jitter_of(timeline);
+    if (count >= FEWEST_FOR_JITTER)
+        find_creep(timeline, threshold + CREEP_JITTERS * jitter, risk);
+    if (level_runs(present) > 1)
+        judge_levels(timeline, level_of(timeline, present.first, count - 1),
+                     level_of(timeline, count - 1, count), threshold + DOUBT_JITTERS * jitter,
+                     risk);
 }
 
 /* ---- The runs, and a timeline for each point ---- */
@@ -248,18 +291,16 @@ static GArray *find_runs(const struct study *study, const char *const *sources,
 }
 
 /* By its label if that tells it from the others, else by its source, else by both. */
-static char *name_run(const GArray *runs, guint index, const char *const *sources) {
+static char *name_run(const GArray *runs, guint index, const char *const *sources,
+                      GHashTable *repeated) {
     const struct history_run *run = &g_array_index(runs, struct history_run, index);
-    size_t with_label = 0, in_source = 0;
-    for (guint i = 0; i < runs->len; i++) {
-        with_label += g_str_equal(g_array_index(runs, struct history_run, i).label, run->label);
-        in_source += g_array_index(runs, struct history_run, i).source == run->source;
-    }
-    if (*run->label && with_label == 1)
+    if (*run->label && !g_hash_table_contains(repeated, run->label))
         return g_strdup(run->label);
+    const bool is_alone = (index == 0 || run[-1].source != run->source) &&
+                          (index + 1 == runs->len || run[1].source != run->source);
     g_autofree char *source = source_name(sources, run->source);
-    return in_source == 1 || !*run->label ? g_steal_pointer(&source)
-                                          : g_strconcat(source, "/", run->label, NULL);
+    return is_alone || !*run->label ? g_steal_pointer(&source)
+                                    : g_strconcat(source, "/", run->label, NULL);
 }
 
 /* A method or a path that changes only along with the run is what the runs differ in. A problem or
@@ -335,11 +376,7 @@ static void add_timelines(struct history *history, const struct view *view) {
                                       .entries = g_ptr_array_ref(groups->pdata[g]),
                                       .levels = g_array_new(false, false, sizeof(struct level))};
         g_ptr_array_sort_with_data(timeline->entries, by_run, history);
-        timeline_judge(timeline, history->threshold);
         note_checksums(history, timeline);
-        history->steps += timeline->levels->len - 1;
-        history->regressions += timeline->has_regressed;
-        history->judged += timeline->entries->len >= STEPS_FEWEST_RUNS;
         g_ptr_array_add(history->timelines, timeline);
     }
 }
@@ -358,8 +395,7 @@ static void note_timelines(struct history *history, const char *what, const GPtr
 }
 
 static void note_doubts(struct history *history) {
-    g_autoptr(GPtrArray) scant = g_ptr_array_new(), absent = g_ptr_array_new(),
-                         doubted = g_ptr_array_new();
+    g_autoptr(GPtrArray) scant = g_ptr_array_new(), absent = g_ptr_array_new();
     size_t disturbed = 0;
     for (guint c = 0; c < history->timelines->len; c++) {
         struct timeline *timeline = history->timelines->pdata[c];
@@ -367,45 +403,55 @@ static void note_doubts(struct history *history) {
             g_ptr_array_add(scant, timeline);
         if (history_run(history, entries_last(timeline->entries)) + 1 < history->names->len)
             g_ptr_array_add(absent, timeline);
-        if (timeline->is_in_doubt)
-            g_ptr_array_add(doubted, timeline);
         for (guint i = 0; i < timeline->entries->len; i++)
             disturbed += entry_is_disturbed(timeline_entry(timeline, i));
     }
     note_timelines(history, "Not judged, for want of three runs", scant);
     note_timelines(history, "Failed or missing in the last run", absent);
-    note_timelines(history, "Worse in the last run, but it takes more runs to tell that from noise",
-                   doubted);
     if (disturbed)
         text_note(history->notes, "Disturbed by other work on the cores: %zu of the values.",
                   disturbed);
 }
 
-static void note_regression(struct history *history, const struct timeline *timeline) {
+static void note_health(struct history *history, const struct timeline *timeline) {
     const struct view *view = timeline_entry(timeline, 0)->view;
     const struct level *best = &timeline->best, *last = &timeline->present;
-    text_note(
-        history->notes, "Regression: %s%s%s has been at %s since %s, and was at %s from %s.",
-        view->section->title, *timeline->title ? ", " : "", timeline->title,
-        format_value(last->value, view->metric->unit).text, level_name(history, timeline, last),
-        format_value(best->value, view->metric->unit).text, level_name(history, timeline, best));
+    const struct number_text now = format_value(last->value, view->metric->unit),
+                             then = format_value(best->value, view->metric->unit);
+    g_autofree char *name =
+        g_strconcat(view->section->title, *timeline->title ? ", " : "", timeline->title, NULL);
+    if (timeline->health == HEALTH_REGRESSED)
+        text_note(history->notes, "Regression: %s has been at %s since %s, and was at %s from %s.",
+                  name, now.text, level_name(history, timeline, last), then.text,
+                  level_name(history, timeline, best));
+    else
+        text_note(
+            history->notes,
+            "Not confirmed yet: %s is at %s for %u run%s from %s, and was at %s for %u from %s. "
+            "That may be chance.",
+            name, now.text, level_runs(*last), text_plural(level_runs(*last)),
+            level_name(history, timeline, last), then.text, level_runs(*best),
+            level_name(history, timeline, best));
 }
 
 static void note_verdict(struct history *history) {
     text_note(history->notes, "%u point%s over %u run%s: %zu step%s.", history->timelines->len,
               text_plural(history->timelines->len), history->names->len,
               text_plural(history->names->len), history->steps, text_plural(history->steps));
-    size_t named = 0;
-    for (guint c = 0; c < history->timelines->len; c++) {
-        const struct timeline *timeline = history->timelines->pdata[c];
-        if (timeline->has_regressed && named++ < MOST_REGRESSIONS)
-            note_regression(history, timeline);
+    for (enum health health = HEALTH_UNCONFIRMED; health < HEALTHS; health++) {
+        size_t named = 0;
+        for (guint c = 0; c < history->timelines->len; c++) {
+            const struct timeline *timeline = history->timelines->pdata[c];
+            if (timeline->health == health && named++ < MOST_REGRESSIONS)
+                note_health(history, timeline);
+        }
+        if (named > MOST_REGRESSIONS)
+            text_note(history->notes, "%zu more %s.", named - MOST_REGRESSIONS,
+                      health == HEALTH_REGRESSED ? "have regressed" : "are not confirmed");
     }
-    if (named > MOST_REGRESSIONS)
-        text_note(history->notes, "%zu more have regressed.", named - MOST_REGRESSIONS);
     if (!history->judged)
         text_note(history->notes, "Nothing was tested. For two runs, use `shoal compare`.");
-    else if (!named)
+    else if (!history->healths[HEALTH_REGRESSED])
         text_note(history->notes,
                   "No point is known to stand more than %g%% worse than at its best.",
                   100 * history->threshold);
@@ -437,10 +483,24 @@ struct history *history_find(const struct study *study, const char *const *sourc
         .timelines = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_destroy),
         .notes = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GArray) runs = find_runs(study, sources, history->run_of);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal),
+                          repeated = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < runs->len; i++) {
+        char *label = (char *)g_array_index(runs, struct history_run, i).label;
+        if (!g_hash_table_add(seen, label))
+            g_hash_table_add(repeated, label);
+    }
     for (guint i = 0; i < runs->len; i++)
-        g_ptr_array_add(history->names, name_run(runs, i, sources));
+        g_ptr_array_add(history->names, name_run(runs, i, sources, repeated));
     for (guint s = 0; s < study->sections->len; s++)
         add_timelines(history, ((const struct section *)study->sections->pdata[s])->objective);
+    for (guint c = 0; c < history->timelines->len; c++) {
+        struct timeline *timeline = history->timelines->pdata[c];
+        timeline_judge(timeline, threshold, RISK / history->timelines->len);
+        history->steps += timeline->levels->len - 1;
+        history->healths[timeline->health]++;
+        history->judged += timeline->entries->len >= STEPS_FEWEST_RUNS;
+    }
     note_doubts(history);
     note_verdict(history);
     return history;
@@ -472,7 +532,14 @@ static void add_step(struct table *table, const struct history *history,
     table_add(table, cell_quantity(before, metric->unit));
     table_add(table, cell_quantity(after, metric->unit));
     table_add(table, before > 0 ? cell_real(after / before) : EMPTY_CELL);
-    table_add_text(table, verdict_name(ratio_verdict(worsening(timeline, before, after), 0, 0)));
+    const struct level to = *timeline_level(timeline, level);
+    const bool is_unconfirmed =
+        level_runs(to) == 1 || level_runs(*timeline_level(timeline, level - 1)) == 1 ||
+        (timeline->health == HEALTH_UNCONFIRMED && to.first == timeline->present.first);
+    table_add_text(table,
+                   is_unconfirmed
+                       ? "unconfirmed"
+                       : verdict_name(ratio_verdict(worsening(timeline, before, after), 0, 0)));
 }
 
 /* Machines always get the metric's name, and people only if it is not the time. */
@@ -498,11 +565,15 @@ static struct table *history_table(const struct history *history) {
     return table;
 }
 
-enum exit_code history_print(const struct history *history, enum table_format format) {
+enum exit_code history_print(const struct history *history, enum table_format format,
+                             bool is_strict) {
     g_autoptr(Table) table = history_table(history);
     table_print(table, format);
     text_print_notes(history->notes);
-    return history->regressions ? EXIT_FAILED : EXIT_FINE;
+    const size_t doubted = is_strict ? history->healths[HEALTH_UNCONFIRMED] : 0;
+    if (doubted)
+        message("--strict: %zu point%s may have regressed.", doubted, text_plural(doubted));
+    return history->healths[HEALTH_REGRESSED] || doubted ? EXIT_FAILED : EXIT_FINE;
 }
 
 /* ---- A chart of each timeline, and a page that shows them ---- */
@@ -543,8 +614,9 @@ static struct chart *chart_timeline(struct charts *charts, const struct history 
     for (guint i = 0; i < timeline->levels->len; i++) {
         const struct level *level = timeline_level(timeline, i);
         g_autofree char *legend =
-            g_strdup_printf("%s from %s", format_value(level->value, unit).text,
-                            level_name(history, timeline, level));
+            g_strdup_printf("%s from %s%s", format_value(level->value, unit).text,
+                            level_name(history, timeline, level),
+                            i && level_runs(*level) == 1 ? " (unconfirmed)" : "");
         curves_add_style(curves, (struct style){other_style(i).colour, 1, 0}, legend);
     }
     curves_begin_panel(curves, "");

@@ -17,8 +17,10 @@ void history_destroy(struct history *history);
 typedef struct history History;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_destroy)
 
-/* Prints a row for each step on stdout, and what they come to on stderr. */
-enum exit_code history_print(const struct history *history, enum table_format format);
+/* Prints a row for each step on stdout, and what they come to on stderr. If `is_strict`, a
+ * regression that is not confirmed fails too. */
+enum exit_code history_print(const struct history *history, enum table_format format,
+                             bool is_strict);
 
 /* Writes history.html and charts/ into a folder, and says so on stderr. */
 bool history_write_pages(const struct history *history, const char *folder, GError **error);

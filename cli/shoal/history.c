@@ -8,7 +8,10 @@
 
 int command_history(int argc, char **argv) {
     g_autofree char *output = NULL;
+    gboolean is_strict = false;
     const GOptionEntry flags[] = {
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &is_strict,
+         "Also fail on a step that is not confirmed yet", NULL},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Chart each point over time there",
          "DIR"},
         {0},
@@ -19,7 +22,7 @@ int command_history(int argc, char **argv) {
             "Finds where each point's value stepped, and names the first run after each step.\n"
             "Each source is one run, in the order given. If a source holds several labels,\n"
             "each label is a run. Exits 1 if a point is worse than its best earlier level by\n"
-            "more than the threshold.",
+            "more than the threshold. A step that only the latest run shows is not confirmed.",
         .flags = {flags},
         .example = "shoal history nightly/* -o history"};
     g_auto(Judging) judging = {0};
@@ -35,6 +38,6 @@ int command_history(int argc, char **argv) {
         study ? history_find(study, judging.sources, judging.threshold, &error) : NULL;
     if (!history)
         return error_report(error);
-    const int code = (int)history_print(history, judging.format);
+    const int code = (int)history_print(history, judging.format, is_strict);
     return !output || history_write_pages(history, output, &error) ? code : error_report(error);
 }

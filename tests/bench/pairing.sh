@@ -28,6 +28,16 @@ for kind in drifting alternating humped "$ROOT"/tests/data/traces/*.txt; do
     target=()
     [[ $kind != drifting ]] || target=(at-least 90)
     figure "$name: 5% caught in 40 rounds, %" "$(share duels.txt ^slower)" "${target[@]}"
+    for ((seed = 1; seed <= TRIALS; seed++)); do
+        rm -rf speedup
+        replayed "$kind" "$seed" speedup 1,0.9,0.7,0.5 rounds=20 'baseline=t = 1' --no-report 2>speedup.log
+        PATH=$BIN shoal report speedup >>speedup.log 2>&1
+        cells speedup/summary.csv speedup,speedup_low,speedup_high param.t=0.5 |
+            LC_ALL=C awk -F : '{ print 100 * log($1 / 2), ($2 <= 2 && 2 <= $3 ? "covered" : "missed") }'
+    done >speedups.txt
+    figure "$name: bias of a speed-up among four points, %" \
+        "$(LC_ALL=C awk '{ sum += $1 } END { print (sum < 0 ? -sum : sum) / NR }' speedups.txt)" at-most 1
+    figure "$name: its coverage, %" "$(share speedups.txt covered)" at-least 90
 done
 
 for ((seed = 1; seed <= TRIALS; seed++)); do
@@ -41,6 +51,14 @@ for ((seed = 1; seed <= TRIALS; seed++)); do
 done >history.txt
 figure 'flat series of 30 runs with a step, %' "$(share history.txt alarm)" at-most 5
 figure '10% steps placed within one run, %' "$(share history.txt placed)" at-least 95
+
+for ((seed = 1; seed <= TRIALS; seed++)); do
+    suite "$seed" 1 | shoal history - >/dev/null 2>&1 || printf 'alarm '
+    suite "$seed" 1.1 >suite.csv
+    shoal history suite.csv 2>&1 | grep -c '^Regression: timings, name=b1 ' || true
+done >suites.txt
+figure 'flat suites of 20 with odd nights that fail, %' "$(share suites.txt alarm)" at-most 5
+figure '10% steps in such a suite confirmed after four nights, %' "$(share suites.txt '1$')" at-least 90
 
 field=1$(printf ',1.08%04d' {1..63})
 for ((seed = 1; seed <= TRIALS; seed++)); do

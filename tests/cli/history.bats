@@ -54,8 +54,49 @@ took='extract.seconds=took (\S+) s'
     assert_output 'since n23'
     printf '%s\n' label,size,seconds a,1,1 b,1,1.02 c,1,1.3 a,2,1 b,2,1 >short.csv
     run -0 shoal history short.csv
-    assert_output 'to tell that from noise (1 point)'
+    assert_output 'Not confirmed yet'
     grep -q 'missing in the last run (1 point): .*size=2' <<<"$output"
+}
+
+# series VALUE...: a history with a run for each.
+series() { printf '%s\n' "$@" | awk 'BEGIN { print "label,seconds" } { print "n" NR "," $1 }' >t.csv; }
+
+@test "a step that rests on one run, or on nights like earlier odd ones, fails only with --strict" {
+    local calm=(1 1 1 1 1 1)
+    series "${calm[@]}" 1.25
+    run -0 --separate-stderr shoal history t.csv --csv
+    assert_equal "$(cells - label,verdict <<<"$output")" n7:unconfirmed
+    assert_stderr 'Not confirmed yet'
+    run -1 shoal history t.csv --strict
+    series "${calm[@]}" 1.25 1.25
+    run -1 shoal history t.csv
+    series "${calm[@]}" 1.25 1.25 1.25 2
+    run -1 shoal history t.csv
+    assert_output 'since n7'
+    series 0.8 "${calm[@]}"
+    run -0 shoal history t.csv
+    series "${calm[@]}" 0.8 0.8 0.8 "${calm[@]}"
+    run -0 shoal history t.csv
+    series 1 1 1.25 1 1 1.25 1 1 1.25 1 1 1.25 1 1 1.25 1.25
+    run -0 shoal history t.csv
+    series "${calm[@]}" 1.25 "${calm[@]}" 1.25 1.25
+    run -1 shoal history t.csv
+    awk -F , 'NR == 1 { print "size," $0; next } { for (size = 1; size <= 20; size++) print size "," $1 "," (size > 1 ? 1 : $2) }' t.csv >many.csv
+    run -0 shoal history many.csv
+    run -1 shoal history many.csv --strict
+    series "${calm[@]}"
+    run -0 shoal history t.csv --strict
+}
+
+@test "flat suites with odd nights seldom fail, and a step in one of their points does" {
+    local seed alarms=0
+    for seed in {1..20}; do
+        suite "$seed" 1 | shoal history - >/dev/null 2>&1 || ((++alarms))
+    done
+    ((alarms <= 1))
+    suite 1 1.2 >t.csv
+    run -1 shoal history t.csv
+    assert_output 'Regression: timings, name=b1 has been'
 }
 
 @test "a changed checksum is named, and the point is still followed" {

@@ -30,3 +30,21 @@ nights() {
         "$REPLAY" nightly "$1" "1.$((night >= $3))" | awk -v night="$night" '{ print "solve,n" night "," $2 }'
     done
 }
+
+# suite SEED FACTOR: a CSV file of 20 benchmarks over 30 nights. Each has its own noise of 0.3% to 2%, and one
+# night in 40 is up to 30% slower. In the last four nights, the first takes FACTOR times as long.
+suite() {
+    LC_ALL=C awk -v state="$1" -v factor="$2" '
+        function uniform() { return (state = state * 48271 % 2147483647) / 2147483647 }
+        BEGIN {
+            print "name,label,seconds"
+            for (b = 1; b <= 20; b++) {
+                noise = 0.003 + 0.017 * uniform()
+                for (night = 1; night <= 30; night++) {
+                    time = exp(2 * noise * (uniform() + uniform() + uniform() - 1.5))
+                    if (uniform() < 1 / 40) time *= 1 + 0.3 * uniform()
+                    print "b" b ",n" night "," time * (b == 1 && night > 26 ? factor : 1)
+                }
+            }
+        }'
+}
