@@ -190,7 +190,8 @@ static void say_growth(struct finder *finder, const GPtrArray *series, const cha
     finding_figure(finder, "order", cell_text(law));
     say_exponent(finder, exponent);
     if (*exceptions)
-        finding_say(finder, ", apart from %s", exceptions);
+        finding_say(finder, "%s %s",
+                    growth->has_law ? ", apart from" : ". That exponent leaves out", exceptions);
     if (series_trails_work(series, key, growth) && ends_on_highest_rate(series)) {
         const double work = series_work_power(series, key);
         finding_say(finder, ". The work grows faster (exponent %.2f), so the rate is still rising",

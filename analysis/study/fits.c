@@ -168,11 +168,15 @@ struct limits fit_limits(const struct fit *fit) {
 
 /* ---- How a metric grows with size ---- */
 
-double series_work_power(const GPtrArray *series, const char *key) {
+/* The exponent of a metric from the first entry to the last. */
+static double chord_of(const GPtrArray *series, const char *key, const char *metric) {
     const struct entry *first = entries_first(series), *last = entries_last(series);
-    return log(entry_estimate(last, METRIC_WORK).median /
-               entry_estimate(first, METRIC_WORK).median) /
+    return log(entry_estimate(last, metric).median / entry_estimate(first, metric).median) /
            log(entry_number(last, key) / entry_number(first, key));
+}
+
+double series_work_power(const GPtrArray *series, const char *key) {
+    return chord_of(series, key, METRIC_WORK);
 }
 
 struct growth series_growth(const GPtrArray *series, const char *key) {
@@ -189,7 +193,7 @@ struct growth series_growth(const GPtrArray *series, const char *key) {
 bool series_trails_work(const GPtrArray *series, const char *key, const struct growth *growth) {
     const double work = series_work_power(series, key);
     return view_is_time(entries_first(series)->view) && growth->exponent.high < work &&
-           growth->exponent.median < work - 0.25;
+           fmax(growth->exponent.median, chord_of(series, key, METRIC_TIME)) < work - 0.25;
 }
 
 char *growth_text(const struct growth *growth) {

@@ -105,8 +105,9 @@ static const double LEAST_NOISE = 0.003;
 /* Taken for a point whose error is not known. */
 static const double USUAL_NOISE = 0.01;
 
-/* The scatter of a poor fit, unless noise explains it. */
-static const double POOR_SCATTER = 0.15;
+/* A law that misses a point by this share would contradict the table, however noisy that point is.
+ */
+static const double POOR_MISS = 0.1;
 
 /* A knee near the end that is this likely leaves nothing to go on. */
 static const double LATE_KNEE_CHANCE = 0.25;
@@ -223,7 +224,7 @@ struct law_fit *law_fit_create(const struct law_fit_data *data) {
     if (chance > LATE_KNEE_CHANCE) {
         laws->verdict = FIT_LATE_KNEE;
         tail = late;
-    } else if (laws->scatter > fmax(POOR_SCATTER, 2 * noise)) {
+    } else if (fabs(laws->worst.expected / laws->worst.measured - 1) > POOR_MISS) {
         laws->verdict = FIT_POOR_FIT;
     }
     laws->knee.before = tail->before;
