@@ -4,15 +4,6 @@
 
 #include <math.h>
 
-static bool share_a_run(const struct entry *entry, const struct entry *other) {
-    const GPtrArray *launches = entry->point->launches;
-    const struct launch *last = point_last_launch(other->point);
-    for (guint i = 0; last && i < launches->len; i++)
-        if (g_strcmp0(((const struct launch *)launches->pdata[i])->run, last->run) == 0)
-            return entry->results == other->results;
-    return !last;
-}
-
 /* Whether it compares points that no run measured together. */
 static bool spans_runs(const struct finding *finding) {
     bool compares = finding->kind == FINDING_BEST;
@@ -22,7 +13,7 @@ static bool spans_runs(const struct finding *finding) {
     }
     for (guint i = 1; compares && !finding->is_paired && i < finding->entries->len; i++) {
         const struct entry *first = finding->entries->pdata[0], *each = finding->entries->pdata[i];
-        if (!share_a_run(first, each) && !share_a_run(each, first))
+        if (entries_ran_apart(first, each))
             return true;
     }
     return false;

@@ -80,11 +80,10 @@ static void state_winner(struct finder *finder, const struct entry *best) {
     const struct view *view = finder->view;
     const struct entry *second = entries_best(finder->rivals, best),
                        *worst = entries_worst(finder->rivals);
-    const size_t comparisons = finder->rivals->len - 1;
-    const struct estimate gain = entry_gain(best, second, comparisons);
+    const struct estimate gain = entry_gain(best, second, 1);
     say_value(finder, best);
     if (view_is_time(view) && !view_has_speedups(view) && worst != second) {
-        const struct estimate most = entry_gain(best, worst, comparisons);
+        const struct estimate most = entry_gain(best, worst, 1);
         const char *name = method_name(finder, worst, NULL);
         finding_say(finder, "; the slowest, %s, takes %s as long", name, gain_text(most).text);
         finding_figure_of(finder, name, "gain_over_slowest", cell_estimate(CELL_RATIO, most, NULL));

@@ -57,9 +57,8 @@ void find_slowdowns(struct finder *finder) {
     for (guint i = 0; i < all->len; i++) {
         const GPtrArray *series = all->pdata[i];
         const struct entry *best = entries_best(series, NULL);
-        const struct slowdown slowdown = {
-            series, best, entry_gain(best, entries_last(series), all->len * (series->len - 1))};
-        if (gain_is_clear(slowdown.loss))
+        const struct slowdown slowdown = {series, best, entry_gain(best, entries_last(series), 1)};
+        if (gain_is_clear(entry_gain(best, entries_last(series), all->len * (series->len - 1))))
             g_array_append_val(found, slowdown);
     }
     g_array_sort(found, worse_first);

@@ -199,9 +199,10 @@ struct ratio entry_cost_ratio(const struct entry *entry, const struct entry *oth
 bool entries_ran_apart(const struct entry *entry, const struct entry *other) {
     const struct measurement *a = entry_measurement(entry, entry->view->metric->name),
                              *b = entry_measurement(other, entry->view->metric->name);
-    if (!a || !b || !measurement_sample(a, 0)->pass || !measurement_sample(b, 0)->pass ||
-        g_strcmp0(entry->point->keys.machine, other->point->keys.machine) != 0)
+    if (!a || !b || g_strcmp0(entry->point->keys.machine, other->point->keys.machine) != 0)
         return false;
+    if (!measurement_sample(a, 0)->pass || !measurement_sample(b, 0)->pass)
+        return entry->results != other->results;
     if (MIN(a->samples->len, b->samples->len) >= SAMPLING_FEWEST)
         return !ratio_of(a, b, 1).is_paired;
     for (guint i = 0; i < a->samples->len; i++)
