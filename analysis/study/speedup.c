@@ -106,9 +106,9 @@ static GPtrArray *method_keys(const struct section *section, bool with_variant) 
 static void append_choices(GArray *choices, const struct entry *entry, const GPtrArray *keys) {
     for (guint k = 0; k < keys->len; k++) {
         const char *name = keys->pdata[k], *value = entry_key(entry, name);
-        const bool always =
-            g_str_equal(name, KEY_NAME(label)) || g_str_equal(name, KEY_NAME(variant)) ||
-            g_str_equal(name, KEY_NAME(machine)) || g_str_equal(name, KEY_NAME(imported));
+        const bool always = g_str_equal(name, KEY_NAME(label)) ||
+                            g_str_equal(name, KEY_NAME(variant)) ||
+                            g_str_equal(name, KEY_NAME(imported));
         const GQuark choice = g_quark_from_string(!value && always ? "" : value);
         g_array_append_val(choices, choice);
     }
@@ -116,6 +116,9 @@ static void append_choices(GArray *choices, const struct entry *entry, const GPt
 
 static int by_preference(const void *left, const void *right) {
     const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
+    const struct keys *one = &a->point->keys, *other = &b->point->keys;
+    if (one->gpus != other->gpus)
+        return one->gpus > other->gpus ? 1 : -1;
     const double left_cores = entry_cpu_cores(a), right_cores = entry_cpu_cores(b);
     const int by_cores = (left_cores > right_cores) - (left_cores < right_cores);
     return by_cores ? by_cores : entry_beats(b, a) - entry_beats(a, b);
@@ -150,9 +153,18 @@ static const struct candidates *candidates_for(struct bases *bases, const GPtrAr
     return found;
 }
 
+static bool names_machine(const struct expression *condition, const struct entry *entry) {
+    g_autoptr(GArray) mentions =
+        expression_mentions(condition, &(struct scope){.keys = &entry->point->keys});
+    for (guint i = 0; i < mentions->len; i++)
+        if (g_str_equal(g_array_index(mentions, struct mention, i).name, KEY_NAME(machine)))
+            return true;
+    return false;
+}
+
 /* Of the task's entries that meet the condition: the most like this one in its method, then on the
- * fewest cores, then the best. Without a condition, the best serial one of the same method. NULL if
- * there is none. */
+ * fewest cores, then the best. Without a condition, the best serial one of the same method. Only a
+ * condition that names the machine may pick another's. NULL if there is none. */
 static const struct entry *find_base(struct bases *bases, const struct entry *entry,
                                      const struct expression *condition) {
     guint limit = condition ? G_MAXUINT : 1; /* of the differences in method */
@@ -162,14 +174,18 @@ static const struct entry *find_base(struct bases *bases, const struct entry *en
     g_autoptr(GArray) choices = g_array_new(false, false, sizeof(GQuark));
     append_choices(choices, entry, keys);
     const GQuark *own = &g_array_index(choices, GQuark, 0);
+    const char *machine = entry->point->keys.machine;
+    const bool may_cross = condition && names_machine(condition, entry);
     const struct entry *best = NULL;
     for (guint i = 0; i < candidates->entries->len && limit > 0; i++) {
+        const struct entry *candidate = candidates->entries->pdata[i];
         const GQuark *other = &g_array_index(candidates->choices, GQuark, (size_t)i * keys->len);
         guint differences = 0;
         for (guint k = 0; k < keys->len && differences < limit; k++)
             differences += own[k] != other[k] && own[k] && other[k];
-        if (differences < limit) {
-            best = candidates->entries->pdata[i];
+        if (differences < limit &&
+            (may_cross || g_strcmp0(candidate->point->keys.machine, machine) == 0)) {
+            best = candidate;
             limit = differences;
         }
     }
@@ -421,9 +437,11 @@ char *entry_describe_base(const struct entry *entry) {
         g_ptr_array_add(keys, (char *)KEY_NAME(variant));
     else if (section_key(section, KEY_NAME(parallel)))
         g_ptr_array_add(keys, (char *)KEY_NAME(parallel));
-    for (guint k = 0; k < entry->view->swept->len && entry->base_kind == BASE_CHOSEN; k++) {
+    for (guint k = 0; k < entry->view->swept->len; k++) {
         char *name = entry->view->swept->pdata[k];
-        if (section_key(section, name)->role == ROLE_METHOD &&
+        const bool is_choice =
+            entry->base_kind == BASE_CHOSEN && section_key(section, name)->role == ROLE_METHOD;
+        if ((is_choice || g_str_equal(name, KEY_NAME(machine))) &&
             !(keys->len && g_str_equal(name, keys->pdata[0])))
             g_ptr_array_add(keys, name);
     }

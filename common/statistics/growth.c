@@ -19,6 +19,10 @@ static const struct {
 /* A smaller jump is just a bend. */
 static const double LEAST_JUMP = 1.5;
 
+/* The few points of half a series allow some law too easily, unless their interval is this narrow.
+ */
+static const double WIDEST_OF_HALF = 0.35;
+
 static const double RISK = 0.05;
 
 enum extra { EXTRA_NONE, EXTRA_FIXED, EXTRA_JUMP };
@@ -168,5 +172,6 @@ struct growth growth_fit(const double *sizes, const double *values, size_t count
     struct growth upper =
         growth_over((struct log_series){n + small, x + small, y + small, kept - small, 1});
     upper.from = n[small];
-    return upper.has_law ? upper : whole;
+    return upper.has_law && upper.exponent.high - upper.exponent.low < WIDEST_OF_HALF ? upper
+                                                                                      : whole;
 }

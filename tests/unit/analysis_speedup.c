@@ -52,18 +52,36 @@ static void another_label_is_no_base(void) {
     assert_scaling(study, "cores = 4", 6, 1.5, 0.75);
 }
 
+static struct study *study_against(const char *csv, const char *baseline) {
+    struct study *study = study_create();
+    study_add(study,
+              import_text("t.csv", g_strdup(csv), &(struct import_options){0}, study->notes, NULL));
+    study->command = g_strdup("");
+    g_assert_true(study_analyse(study, NULL, baseline, NULL));
+    return study;
+}
+
 static void a_baseline_picks_the_base(void) {
     const char *csv = "variant,size,seconds\nlist,1,4\nheap,1,2\nlist,2,16\nheap,2,4\nheap,3,7\n";
-    g_autoptr(Study) chosen = study_create();
-    g_autoptr(GError) error = NULL;
-    study_add(chosen, import_text("t.csv", g_strdup(csv), &(struct import_options){0},
-                                  chosen->notes, &error));
-    chosen->command = g_strdup("");
-    g_assert_true(study_analyse(chosen, NULL, "variant = list", &error));
+    g_autoptr(Study) chosen = study_against(csv, "variant = list");
     g_assert_cmpfloat(point_of(chosen, "variant = heap and size = 2")->speedup.median, ==, 4);
     g_assert_null(point_of(chosen, "size = 3")->base);
     assert_says(chosen, "the baseline \"variant = list\" picks");
     assert_says(chosen, "picks no point of the same problem for 1 of 5 series");
+}
+
+static void each_machine_has_its_own_base(void) {
+    g_autoptr(Study) cpus =
+        study_of("variant,machine,cores,seconds\nserial,old,1,80\nmpi,old,4,25\n"
+                 "mpi,new,8,6\nmpi,new,16,4\n");
+    assert_scaling(cpus, "cores = 4", 80, 3.2, 0.8);
+    assert_scaling(cpus, "cores = 16", 6, 1.5, 0.75);
+    assert_says(cpus, "base (mpi, machine=new, cores=8, 6.00 s)");
+    const char *csv = "machine,gpus,seconds\na100,1,8\na100,4,2.5\nv100,2,10\nv100,4,8\n";
+    g_autoptr(Study) silent = study_against(csv, "gpus = 1");
+    assert_scaling(silent, "machine = v100 and gpus = 4", 10, 1.25, 0.625);
+    g_autoptr(Study) asked = study_against(csv, "machine = v100");
+    assert_scaling(asked, "machine = a100 and gpus = 4", 10, 4, 2);
 }
 
 static void weak_scaling_compares_shares(void) {
@@ -240,6 +258,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/speedup/fewest-cores", without_a_serial_run_it_is_the_fewest_cores);
     g_test_add_func("/speedup/label", another_label_is_no_base);
     g_test_add_func("/speedup/baseline", a_baseline_picks_the_base);
+    g_test_add_func("/speedup/machines", each_machine_has_its_own_base);
     g_test_add_func("/speedup/weak", weak_scaling_compares_shares);
     g_test_add_func("/speedup/mismatch", a_wrong_answer_is_no_base);
     g_test_add_func("/speedup/const", analysis_changes_no_point);
