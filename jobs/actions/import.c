@@ -156,6 +156,20 @@ static void add_settings(GStrvBuilder *operands, const struct import *import,
     }
 }
 
+static bool check_gpus_are_known(const struct targets *targets, GError **error) {
+    for (guint i = 0; i < targets->experiments->len; i++) {
+        const struct sweep_experiment *each =
+            &g_array_index(targets->experiments, struct sweep_experiment, i);
+        const struct ini_entry *gpus = sweep_entry(each, KEY_NAME(gpus));
+        if (gpus && strcasestr(gpus->text, "max") && !each->target->slurm.gpus_per_node)
+            return bad_input(error,
+                             "%s: logs do not say how many GPUs max stands for; set "
+                             "slurm.gpus_per_node",
+                             gpus->place);
+    }
+    return true;
+}
+
 /* The logs may come from any machine. */
 static bool plan_points(const struct import *import, const char *const *operands,
                         const struct sweep_experiment *experiment, GError **error) {
@@ -183,7 +197,7 @@ static bool plan_points(const struct import *import, const char *const *operands
                                              gpus,
                                              .memory = INFINITY};
     }
-    return request_plan(request, 0, error);
+    return check_gpus_are_known(request->targets, error) && request_plan(request, 0, error);
 }
 
 static bool refuse_ambiguous(const struct log_file *log, const GPtrArray *points, GError **error) {

@@ -260,7 +260,8 @@ bool request_provenance(const struct request *request, struct run *run, GError *
     g_autofree char *typed = spawn_join_words(request->typed);
     g_autofree char *command = g_strconcat("shoal ", typed, NULL);
     provenance_of_request(run, command, request->sweep->folder);
-    return (run->sweep = folder_keep_sweep(request->folder, request->sweep->ini, error));
+    g_autofree char *text = targets_sweep_text(request->targets);
+    return (run->sweep = folder_keep_sweep(request->folder, text, error));
 }
 
 static bool has_rejected(const GPtrArray *points) {

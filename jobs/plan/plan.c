@@ -135,6 +135,19 @@ static enum role role_of_machines_param(const struct keys *keys, const char *key
     return command_depends_on(&at_launch, key) ? ROLE_PROBLEM : ROLE_METHOD;
 }
 
+/* A machine's variables say how to run there, so its points solve the same problems as others'. */
+static void describe_machines_keys(struct experiment *experiment,
+                                   const struct sweep_experiment *source, const struct keys *keys) {
+    for (guint i = 0; i < source->entries->len; i++) {
+        const struct ini_entry *entry = source->entries->pdata[i];
+        if (entry->source == INI_MACHINE && family_member(FAMILY_ENV, entry->key))
+            experiment_set_column(experiment, entry->key, ROLE_METHOD, NULL);
+        if (entry->source == INI_MACHINE && family_member(FAMILY_PARAM, entry->key))
+            experiment_set_column(experiment, entry->key, role_of_machines_param(keys, entry->key),
+                                  NULL);
+    }
+}
+
 /* Adds a column for each key and metric. `first` has only the keys that the sweep set. */
 static void describe_experiment(struct experiment *experiment,
                                 const struct sweep_experiment *source, const struct point *first) {
@@ -153,14 +166,11 @@ static void describe_experiment(struct experiment *experiment,
     for (size_t i = 0; i < record_size(request); i++)
         add_column(experiment, record_name_at(request, i),
                    options_find_key(source->tables, record_name_at(request, i)));
-    for (struct key key = {0}; keys_next_in(&first->keys, FAMILY_PARAM, &key);)
-        if (sweep_entry(source, key.name)->source == INI_MACHINE)
-            experiment_set_column(experiment, key.name,
-                                  role_of_machines_param(&first->keys, key.name), NULL);
     for (const struct option_spec *spec = description_metrics(description); spec->name; spec++)
         if (spec->type != OPTION_TEXT)
             experiment_set_metric(experiment, metric_of_spec(spec));
     source->workload->declare(experiment, &first->keys);
+    describe_machines_keys(experiment, source, &first->keys);
     for (guint i = 0; i < experiment->columns->len; i++)
         settle_role(experiment->columns->pdata[i], &first->keys);
     declare_metrics(experiment, &first->keys);

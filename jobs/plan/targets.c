@@ -321,17 +321,45 @@ bool targets_check_alike(const struct targets *targets, GError **error) {
     return true;
 }
 
+/* Of a machine's two targets, only the first counts. */
+static bool brings_machine(const struct targets *targets, guint index) {
+    const struct machine *machine = target_at(targets, index)->machine;
+    for (guint i = 0; i < index; i++)
+        if (target_at(targets, i)->machine == machine)
+            return false;
+    return machine;
+}
+
 void targets_print(const struct targets *targets, FILE *out) {
-    g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < targets->all->len; i++) {
-        const struct target *target = target_at(targets, i);
-        const struct machine *machine = target->machine;
-        if (!machine || !g_hash_table_add(told, (gpointer)machine))
+        if (!brings_machine(targets, i))
             continue;
-        const struct ini_entry *partition = ini_get(target->section, "partition");
+        const struct machine *machine = target_at(targets, i)->machine;
+        const struct ini_entry *partition = ini_get(target_at(targets, i)->section, "partition");
         const bool is_moved =
             ini_get(machine->slurm, "partition") && partition->source != INI_MACHINE;
         fprintf(out, "machine  %s, from %s%s%s\n", machine->name, machine->path,
                 is_moved ? ", but with the partition from " : "", is_moved ? partition->place : "");
     }
+}
+
+static void add_comments(GString *text, const char *prefix, const struct ini_section *section) {
+    for (guint i = 0; i < section->entries->len; i++) {
+        const struct ini_entry *entry = section->entries->pdata[i];
+        g_string_append_printf(text, "; %s%s = %s\n", prefix, entry->key, entry->text);
+    }
+}
+
+char *targets_sweep_text(const struct targets *targets) {
+    g_autofree char *sweep = ini_to_text(targets->sweep->ini);
+    GString *text = g_string_new(sweep);
+    for (guint i = 0; i < targets->all->len; i++) {
+        if (!brings_machine(targets, i))
+            continue;
+        const struct machine *machine = target_at(targets, i)->machine;
+        g_string_append_printf(text, "\n; From machines.ini:\n; [%s]\n", machine->name);
+        add_comments(text, "slurm.", machine->slurm);
+        add_comments(text, "", machine->keys);
+    }
+    return g_string_free(text, false);
 }

@@ -49,3 +49,6 @@ bool targets_check_alike(const struct targets *targets, GError **error);
 
 /* A line for each machine, with the file that it is from. */
 void targets_print(const struct targets *targets, FILE *out);
+
+/* The sweep as one file, with the sections of its machines as comments. */
+char *targets_sweep_text(const struct targets *targets);

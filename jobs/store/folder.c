@@ -233,9 +233,7 @@ struct results *folder_preview(const char *path, bool is_fresh, const struct res
 }
 
 /* Named by its content, so that running a sweep again adds no file. */
-const char *folder_keep_sweep(const struct folder *folder, const struct ini *sweep,
-                              GError **error) {
-    g_autofree char *text = ini_to_text(sweep);
+const char *folder_keep_sweep(const struct folder *folder, const char *text, GError **error) {
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
     g_autofree char *name = g_strdup_printf("sweeps/%.8s.ini", hash);
     g_autofree char *path = g_build_filename(folder->path, name, NULL);

@@ -35,7 +35,7 @@ struct results *folder_preview(const char *path, bool is_fresh, const struct res
                                const struct ini *sweep, GPtrArray **points, GError **error);
 
 /* Keeps the sweep as it is run, and returns its path within the folder, interned. */
-const char *folder_keep_sweep(const struct folder *folder, const struct ini *sweep, GError **error);
+const char *folder_keep_sweep(const struct folder *folder, const char *text, GError **error);
 
 /* Renames a results folder, if there is one, to make way for a fresh one. */
 bool folder_set_aside(const char *path, GError **error);

@@ -16,6 +16,7 @@ timeout    = 1m
 [New]
 param.peak = 40 ; GB/s
 param.arch = avx512
+env.OWN    = 1
 timeout    = 2m
 INI
     cat >study.ini <<'INI'
@@ -45,6 +46,7 @@ planned() {
     assert_equal "$(sorted launched)" 'ours avx2 ours avx512'
     assert_equal "$(cells results/study/timings.csv machine,share | sort | xargs)" 'New:0.2 old:0.8'
     grep -Eq '^\| item +\| old +\| New +\|' results/study/report.md
+    grep -qx '; param.arch = avx512' results/study/sweeps/*.ini
 }
 
 @test "a machine's figure that only formulas use is corrected without a launch" {
