@@ -18,6 +18,7 @@
     ROW(FINDING_LARGEST_LOSS, find_largest_loss)                                                   \
     ROW(FINDING_PROFILE_GAP, find_profile_gaps)                                                    \
     ROW(FINDING_BEST, find_best)                                                                   \
+    ROW(FINDING_MACHINES, find_machines)                                                           \
     ROW(FINDING_OUTLIERS, find_outliers)                                                           \
     ROW(FINDING_ENERGY, find_energy)                                                               \
     ROW(FINDING_TIMER, find_growing_timer)                                                         \

@@ -120,6 +120,42 @@ void find_best(struct finder *finder) {
         state_winner(finder, best);
 }
 
+static void state_machines(struct finder *finder, const GPtrArray *bests, const char *unit) {
+    const struct entry *best = entries_best(bests, NULL), *next = entries_best(bests, best);
+    const struct estimate gain = entry_gain(best, next, bests->len - 1);
+    g_autofree char *place = entry_place(best, unit);
+    finding_say(finder, "%s best machine %s is %s%s, with %s. It is %s as %s as %s, with %s.",
+                finder->where, place, gain_is_clear(gain) ? "" : "not certain. In front is ",
+                entry_key(best, KEY_NAME(machine)), value_text(best).text, gain_text(gain).text,
+                view_is_time(finder->view) ? "fast" : "good", entry_key(next, KEY_NAME(machine)),
+                value_text(next).text);
+    finding_figure(finder, "value", value_cell(best));
+    finding_figure(finder, "gain", cell_estimate(CELL_RATIO, gain, NULL));
+    finding_end(finder, (struct support){best, next, .chart = view_subject(finder->view),
+                                         .lacks_interval = isnan(gain.low)});
+}
+
+/* Like with like: on the most processors that two machines have been measured with. */
+void find_machines(struct finder *finder) {
+    const char *unit = finder->section->processors;
+    if (!view_sweeps(finder->view, KEY_NAME(machine)) || !view_sweeps(finder->view, unit))
+        return;
+    g_autoptr(GPtrArray) counts = entries_split_by(finder->rivals, unit);
+    for (guint i = counts->len; i-- > 0;) {
+        g_autoptr(GPtrArray) machines = entries_split_by(counts->pdata[i], KEY_NAME(machine));
+        g_autoptr(GPtrArray) bests = g_ptr_array_new();
+        for (guint m = 0; m < machines->len; m++) {
+            const struct entry *best = entries_best(machines->pdata[m], NULL);
+            if (entry_key(best, KEY_NAME(machine)) && best->value.median > 0 && best->cores > 0)
+                g_ptr_array_add(bests, (struct entry *)best);
+        }
+        if (bests->len > 1) {
+            state_machines(finder, bests, unit);
+            return;
+        }
+    }
+}
+
 /* The entries of another view for the rivals' points. */
 static GPtrArray *rivals_in(const struct finder *finder, const struct view *view) {
     g_autoptr(GHashTable) points = g_hash_table_new(NULL, NULL);

@@ -71,6 +71,7 @@ static void assert_figures(const struct finding *finding, const char *expected) 
 #define FROM_1_THREAD "omp,1=10; omp,2=5.25; " FROM_4_THREADS
 #define PHASES "cores,seconds,compute_seconds,wait_seconds; 1=4,4,0; "
 #define JOULES "cores,seconds,energy_joules; "
+#define MACHINES "machine,nodes,seconds; a,1=9; a,2=5; b,1=4; "
 #define HOSTS "host,seconds; a=1; b=1.01; c=0.99; d=1; e=1.02; "
 #define TWO_SIZES "variant,size,seconds; a,10=1; b,10=2; "
 
@@ -221,6 +222,11 @@ static const struct example {
      .figures = "efficiency: 1.9; first: 2"},
     {"superlinear/within-noise", FINDING_SUPERLINEAR, "cores,seconds; 1=8; 2=3.3", 3, 0.5,
      .figures = NULL},
+
+    {"machines/by-node", FINDING_MACHINES, MACHINES "b,2=2; a,4=2.5", 8, 0.001,
+     .figures = "value: 2; gain: 2.5", .subject = "machine = b and nodes = 2"},
+    {"machines/none-alike", FINDING_MACHINES, "machine,nodes,seconds; a,1=9; a,2=5; b,4=1; b,8=1",
+     8, 0.001, .figures = NULL},
 
     {"energy/disagrees", FINDING_ENERGY, JOULES "1=8,400; 2=5,300; 4=4,500", 8, 0.001,
      .figures = "time of cores=4: 4; energy of cores=4: 500; time of cores=2: 5; "
