@@ -2,6 +2,7 @@
 #include "analysis/history/history.h"
 
 #include "analysis/charts/charts.h"
+#include "analysis/history/timeline.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/study.h"
 #include "common/files.h"
@@ -12,28 +13,12 @@
 #include "common/statistics/steps.h"
 #include "common/text.h"
 
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 enum { MOST_NAMED = 5, MOST_REGRESSIONS = 10, MOST_CHARTS = 100 };
 
-/* The runs of a timeline between two steps. */
-struct level {
-    guint first, end; /* among its entries */
-    double value;     /* the median of their medians */
-};
-
-/* Whether the present is worse than the best by more than the threshold. */
-enum health { HEALTH_FINE, HEALTH_UNCONFIRMED, HEALTH_REGRESSED, HEALTHS };
-
-/* One point's values over the runs. */
-struct timeline {
-    char *title;
-    GPtrArray *entries; /* struct entry of the objective: one for each run that measured it */
-    GArray *levels;     /* struct level */
-    struct level best, present; /* two of those levels, or where it creeps, two shorter stretches */
-    enum health health;
-};
+/* Of a false regression, in all timelines together. */
+static const double RISK = 0.05;
 
 struct history {
     const struct study *study;
@@ -46,22 +31,6 @@ struct history {
     size_t judged; /* the timelines that are long enough to show a step */
 };
 
-static const struct level *timeline_level(const struct timeline *timeline, guint index) {
-    return &g_array_index(timeline->levels, struct level, index);
-}
-
-static guint level_runs(struct level level) {
-    return level.end - level.first;
-}
-
-static const struct entry *timeline_entry(const struct timeline *timeline, guint index) {
-    return timeline->entries->pdata[index];
-}
-
-static double timeline_value(const struct timeline *timeline, guint index) {
-    return timeline_entry(timeline, index)->value.median;
-}
-
 static guint history_run(const struct history *history, const struct entry *entry) {
     return GPOINTER_TO_UINT(g_hash_table_lookup(history->run_of, entry->point));
 }
@@ -70,157 +39,6 @@ static guint history_run(const struct history *history, const struct entry *entr
 static const char *level_name(const struct history *history, const struct timeline *timeline,
                               const struct level *level) {
     return history->names->pdata[history_run(history, timeline_entry(timeline, level->first))];
-}
-
-/* ---- The levels of one timeline ---- */
-
-/* No machine repeats a run more closely than this share. */
-static const double RESOLUTION = 0.001;
-
-/* Of a false regression, in all timelines together. */
-static const double RISK = 0.05;
-
-/* How many times worse the second value is. Where one is 0 or below, that is 1 plus the loss as a
- * share of the first. A run's value has no interval: the steps have allowed for the noise. */
-static struct estimate worsening(const struct timeline *timeline, double before, double after) {
-    const bool is_rate = timeline_entry(timeline, 0)->view->metric->better == BETTER_HIGHER;
-    const double good = is_rate ? after : before, bad = is_rate ? before : after;
-    const double ratio = good == bad           ? 1
-                         : good > 0 && bad > 0 ? bad / good
-                                               : 1 + (bad - good) / fabs(before);
-    return (struct estimate){ratio, ratio, ratio};
-}
-
-static struct level level_of(const struct timeline *timeline, guint first, guint end) {
-    g_autofree double *medians = g_new(double, end - first);
-    for (guint i = first; i < end; i++)
-        medians[i - first] = timeline_value(timeline, i);
-    return (struct level){first, end, sampling_median(medians, end - first)};
-}
-
-static GArray *find_steps(const struct timeline *timeline) {
-    const guint count = timeline->entries->len;
-    g_autofree double *values = g_new(double, count);
-    double least = INFINITY, largest = 0;
-    for (guint i = 0; i < count; i++) {
-        values[i] = timeline_value(timeline, i);
-        least = fmin(least, values[i]);
-        largest = fmax(largest, fabs(values[i]));
-    }
-    for (guint i = 0; least > 0 && i < count; i++)
-        values[i] = log(values[i]);
-    return steps_find(values, count, RESOLUTION * (least > 0 ? 1 : largest));
-}
-
-/* One run between two steps is no level. Nor is a change too small to matter. */
-static void find_levels(struct timeline *timeline, double threshold) {
-    g_autoptr(GArray) ends = find_steps(timeline);
-    g_array_append_val(ends, timeline->entries->len);
-    for (guint i = 0, first = 0; i < ends->len; first = g_array_index(ends, guint, i++)) {
-        const struct level level = level_of(timeline, first, g_array_index(ends, guint, i));
-        struct level *last =
-            i ? &g_array_index(timeline->levels, struct level, timeline->levels->len - 1) : NULL;
-        const bool is_stray = level_runs(level) == 1 && i + 1 < ends->len;
-        if (last && (is_stray || ratio_verdict(worsening(timeline, last->value, level.value),
-                                               RATIO_NEGLIGIBLE, threshold) == VERDICT_SAME))
-            *last = level_of(timeline, last->first, level.end);
-        else
-            g_array_append_val(timeline->levels, level);
-    }
-}
-
-/* The standard deviation of the changes from run to run, as shares, unswayed by steps or a trend.
- */
-static double jitter_of(const struct timeline *timeline) {
-    static const double normal_scale = 1.4826;
-    const guint count = timeline->entries->len - 1;
-    g_autofree double *changes = g_new(double, count);
-    for (guint i = 0; i < count; i++)
-        changes[i] =
-            worsening(timeline, timeline_value(timeline, i), timeline_value(timeline, i + 1))
-                .median;
-    const double usual = sampling_median(changes, count);
-    for (guint i = 0; i < count; i++)
-        changes[i] = fabs(changes[i] - usual);
-    return normal_scale * sampling_median(changes, count);
-}
-
-static bool is_worse(const struct timeline *timeline, double before, double after, double share) {
-    return ratio_is_regression(worsening(timeline, before, after), share);
-}
-
-/* How many of the level's runs are nearer to `value` than to `other`. */
-static guint count_nearer(const struct timeline *timeline, struct level level, double value,
-                          double other) {
-    guint count = 0;
-    for (guint i = level.first; i < level.end; i++)
-        count +=
-            fabs(timeline_value(timeline, i) - value) < fabs(timeline_value(timeline, i) - other);
-    return count;
-}
-
-/* The chance that a level is only odd nights of the other, going by how often that has such nights.
- * A single run may always be one. */
-static double chance_of_luck(const struct timeline *timeline, struct level level,
-                             struct level other) {
-    const guint own = count_nearer(timeline, level, level.value, other.value);
-    const double odd = count_nearer(timeline, other, level.value, other.value);
-    return own < 2 ? 1 : gsl_cdf_binomial_Q(own - 1, odd / level_runs(other), level_runs(level));
-}
-
-/* Keeps the two if they show more than is known so far. A few good runs amid worse ones are a lucky
- * spell, and set no standard. */
-static void judge_levels(struct timeline *timeline, struct level best, struct level present,
-                         double threshold, double risk) {
-    if (!is_worse(timeline, best.value, present.value, threshold))
-        return;
-    const bool is_confirmed = (best.first == 0 || level_runs(best) >= SAMPLING_FEWEST) &&
-                              chance_of_luck(timeline, present, best) < risk &&
-                              chance_of_luck(timeline, best, present) < risk;
-    const enum health health = is_confirmed ? HEALTH_REGRESSED : HEALTH_UNCONFIRMED;
-    if (health > timeline->health ||
-        (health == timeline->health && is_worse(timeline, best.value, timeline->best.value, 0))) {
-        timeline->health = health;
-        timeline->best = best;
-        timeline->present = present;
-    }
-}
-
-/* A slow creep has no step, so the last few runs are also set against each earlier stretch. Mere
- * wandering does not take those as far apart as this. */
-static void find_creep(struct timeline *timeline, double threshold, double risk) {
-    enum { STRETCH = 3 };
-    const guint count = timeline->entries->len;
-    const struct level last = level_of(timeline, count - STRETCH, count);
-    judge_levels(timeline, level_of(timeline, 0, STRETCH), last, threshold, risk);
-    for (guint first = 1; first + SAMPLING_FEWEST <= last.first; first++)
-        judge_levels(timeline, level_of(timeline, first, first + SAMPLING_FEWEST), last, threshold,
-                     risk);
-}
-
-/* Fills in all that follows from its entries. */
-static void timeline_judge(struct timeline *timeline, double threshold, double risk) {
-    enum { FEWEST_FOR_JITTER = 8, DOUBT_JITTERS = 4, CREEP_JITTERS = 6 };
-    const guint count = timeline->entries->len;
-    find_levels(timeline, threshold);
-    const guint last = timeline->levels->len - 1;
-    const struct level present = *timeline_level(timeline, last);
-    for (guint i = 0; i < last; i++) {
-        const struct level best = *timeline_level(timeline, i);
-        judge_levels(timeline, best, present, threshold, risk);
-        /* An odd last run does not excuse the level before it. */
-        if (level_runs(present) == 1 && is_worse(timeline, best.value, present.value, threshold))
-            judge_levels(timeline, best, *timeline_level(timeline, last - 1), threshold, risk);
-    }
-    if (timeline->health == HEALTH_REGRESSED || count < STEPS_FEWEST_RUNS)
-        return;
-    const double jitter = count < FEWEST_FOR_JITTER ? 0 : jitter_of(timeline);
-    if (count >= FEWEST_FOR_JITTER)
-        find_creep(timeline, threshold + CREEP_JITTERS * jitter, risk);
-    if (level_runs(present) > 1)
-        judge_levels(timeline, level_of(timeline, present.first, count - 1),
-                     level_of(timeline, count - 1, count), threshold + DOUBT_JITTERS * jitter,
-                     risk);
 }
 
 /* ---- The runs, and a timeline for each point ---- */
@@ -536,10 +354,9 @@ static void add_step(struct table *table, const struct history *history,
     const bool is_unconfirmed =
         level_runs(to) == 1 || level_runs(*timeline_level(timeline, level - 1)) == 1 ||
         (timeline->health == HEALTH_UNCONFIRMED && to.first == timeline->present.first);
-    table_add_text(table,
-                   is_unconfirmed
-                       ? "unconfirmed"
-                       : verdict_name(ratio_verdict(worsening(timeline, before, after), 0, 0)));
+    table_add_text(table, is_unconfirmed ? "unconfirmed"
+                                         : verdict_name(ratio_verdict(
+                                               timeline_worsening(timeline, before, after), 0, 0)));
 }
 
 /* Machines always get the metric's name, and people only if it is not the time. */
