@@ -186,6 +186,18 @@ bool key_is_kept_for_sweeps(const char *name) {
     return spec && !spec->yields;
 }
 
+bool key_yields(const char *name) {
+    const struct option_spec *spec =
+        options_find_key((const struct option_spec *const[]){launch_keys, sweep_keys, NULL}, name);
+    return spec && spec->yields;
+}
+
+bool keys_hide(const struct keys *keys, const char *name) {
+    return (keys_member(keys, FAMILY_PARAM, name) || keys_member(keys, FAMILY_EXTRACT, name) ||
+            keys_member(keys, FAMILY_DERIVE, name)) &&
+           key_yields(name);
+}
+
 /* ---- The rows that have a field ---- */
 
 struct fields {

@@ -88,6 +88,11 @@ extern const struct option_spec sweep_keys[], command_keys[];
 /* Whether it is one of sweep_keys, and no driver may have a key or metric of that name. */
 bool key_is_kept_for_sweeps(const char *name);
 
+/* Whether it is a key of Shoal's that a user's own of that name outranks; and whether these keys
+ * have a param or a metric that does so. */
+bool key_yields(const char *name);
+bool keys_hide(const struct keys *keys, const char *name);
+
 /* With no key set. */
 struct keys keys_create(void);
 struct keys keys_copy(const struct keys *keys);

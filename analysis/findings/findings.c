@@ -197,8 +197,7 @@ static void apply_rules(const struct section *section, GPtrArray *findings) {
                             .figures = figures,
                             .findings = findings};
     if (!finder.view->measured->len) {
-        finding_say(&finder, "No point has a %s that can be charted.",
-                    metric_title(finder.view->metric));
+        finding_say(&finder, "No point has a value for the %s.", metric_title(finder.view->metric));
         finding_end(&finder, (struct support){0});
         return;
     }

@@ -121,10 +121,23 @@ static char *name_run(const GArray *runs, guint index, const char *const *source
                                     : g_strconcat(source, "/", run->label, NULL);
 }
 
+/* Staff may name the machine, as the default, in the course of a history. */
+static bool has_one_machine(const GPtrArray *entries) {
+    const char *first = NULL;
+    for (guint i = 0; i < entries->len; i++) {
+        const char *own = point_machine(((const struct entry *)entries->pdata[i])->point);
+        if (own && first && own != first)
+            return false;
+        first = own ? own : first;
+    }
+    return first;
+}
+
 /* A method or a path that changes only along with the run is what the runs differ in. A problem or
  * a resource that does so starts another timeline. */
 static GPtrArray *timeline_keys(const struct view *view, const GPtrArray *entries) {
-    static const char *const of_run[] = {KEY_NAME(label), SOURCE_KEY, NULL};
+    const char *const of_run[] = {KEY_NAME(label), SOURCE_KEY,
+                                  has_one_machine(entries) ? KEY_NAME(machine) : NULL, NULL};
     static const char *const paths[] = {KEY_NAME(command), KEY_NAME(workdir), NULL};
     const struct section *section = view->section;
     GPtrArray *keys = g_ptr_array_new();

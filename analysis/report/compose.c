@@ -377,7 +377,8 @@ static bool is_telling(const struct section *section, const struct column *key) 
             !record_size(point->request));
 }
 
-/* A point may lack one of Shoal's keys for want of a use, but one of the user's for its machine. */
+/* A point may have no use for a key such as `threads`. But a param or `gpus` may be one machine's.
+ */
 static void add_settings(struct document *document, const struct section *section) {
     const GPtrArray *entries = section->points->entries;
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
@@ -387,7 +388,8 @@ static void add_settings(struct document *document, const struct section *sectio
         bool shared = is_telling(section, key);
         for (guint i = 0; shared && i < entries->len; i++) {
             const char *own = entry_choice(entries->pdata[i], key->name);
-            shared = own ? !value || g_str_equal(own, value) : !strchr(key->name, '.');
+            shared = own ? !value || g_str_equal(own, value)
+                         : !strchr(key->name, '.') && !key_yields(key->name);
             value = own ? own : value;
         }
         if (shared && value)

@@ -360,6 +360,8 @@ static bool find_key(const struct keys *keys, const char *name, struct value *va
     for (size_t i = 0; i < folded; i++)
         key[i] = g_ascii_tolower(key[i]);
     const char *text = keys_get(keys, key);
+    if (text && keys_hide(keys, key))
+        text = NULL;
     const bool has_case = !text || name[folded] || g_str_equal(key, KEY_NAME(label));
     if (!text && !(text = keys_member(keys, FAMILY_PARAM, name)))
         return false;

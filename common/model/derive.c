@@ -363,6 +363,10 @@ static bool lacks_side_metric(const struct launch *launch) {
 
 /* Fails if a formula gave nothing, or if `require` is missed or cannot be checked. */
 static bool check_strictly(const struct keys *keys, const struct launch *launch, GError **error) {
+    const char *energy = record_get(launch->notes, ENERGY_NOTE);
+    if (energy && keys->objective && metric_is_energy(keys->objective) &&
+        !was_observed(launch, keys->objective))
+        return failure(error, "the objective is %s, and there is %s", keys->objective, energy);
     g_autoptr(GArray) formulas = formulas_of(NULL, keys);
     for (guint i = 0; i < formulas->len; i++) {
         const struct formula *formula = &g_array_index(formulas, struct formula, i);

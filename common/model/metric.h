@@ -63,3 +63,7 @@ struct observation {
     double value;
     bool is_derived; /* it is worked out anew from the others, and not stored */
 };
+
+static inline bool metric_is_energy(const char *name) {
+    return g_str_equal(name, METRIC_ENERGY) || g_str_equal(name, METRIC_POWER);
+}

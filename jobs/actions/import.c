@@ -125,8 +125,9 @@ static bool has_key(const struct import *import, const struct sweep_experiment *
 }
 
 /* The keys that make the sweep's points those of the logs. Lists that `zip` pairs stay as they are.
- * A sweep that serves only to read logs need not say how their program is started. */
-static void add_settings(GStrvBuilder *operands, const struct import *import,
+ * A sweep that serves only to read logs need not say how their program is started. Returns whether
+ * only their nodes are counted. */
+static bool add_settings(GStrvBuilder *operands, const struct import *import,
                          const struct sweep_experiment *experiment) {
     const struct ini_entry *zip = sweep_entry(experiment, KEY_NAME(zip));
     g_auto(GStrv) zipped = g_strsplit_set(zip ? zip->text : "", ", \t", -1);
@@ -148,12 +149,7 @@ static void add_settings(GStrvBuilder *operands, const struct import *import,
         g_strv_builder_add(operands, !has_threads             ? "parallel=mpi"
                                      : has_nodes || has_ranks ? "parallel=hybrid"
                                                               : "parallel=openmp");
-    if (has_nodes && !has_ranks && !target_at(import->request->targets, 0)->slurm.cores_per_node) {
-        message(
-            "Nothing says how many ranks a node had, so each counts as one. To change that, set "
-            "ranks_per_node, and import with --fresh.");
-        g_strv_builder_add(operands, "ranks_per_node=1");
-    }
+    return has_nodes && !has_ranks;
 }
 
 static bool check_gpus_are_known(const struct targets *targets, GError **error) {
@@ -175,13 +171,10 @@ static bool plan_points(const struct import *import, const char *const *operands
                         const struct sweep_experiment *experiment, GError **error) {
     enum { ANY = 4096 };
     struct request *request = import->request;
-    if (!request_target_named(request, error))
-        return false;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)operands);
-    add_settings(builder, import, experiment);
+    const bool has_only_nodes = add_settings(builder, import, experiment);
     g_auto(GStrv) all = g_strv_builder_end(builder);
-    g_clear_pointer(&request->targets, targets_destroy);
     g_clear_pointer(&request->sweep, sweep_destroy);
     if (!request_read(request, (const char *const *)all, error) ||
         !request_target_named(request, error))
@@ -196,6 +189,12 @@ static bool plan_points(const struct import *import, const char *const *operands
                                              8 * cores,
                                              gpus,
                                              .memory = INFINITY};
+        target->capacity.hides_cores =
+            has_only_nodes && !target->slurm.cores_per_node && !target->slurm.has_gpus;
+        if (target->capacity.hides_cores)
+            message("Nothing says how many ranks a node%s%s had, so each counts as one. To change "
+                    "that, set ranks_per_node, and import with --fresh.",
+                    target->machine ? " of " : "", target->machine ? target->machine->name : "");
     }
     return check_gpus_are_known(request->targets, error) && request_plan(request, 0, error);
 }

@@ -216,6 +216,8 @@ static void print_jobs(const struct submission *submission) {
     }
     if (bill.jobs)
         pack_print_total(&bill, batch_of_report(submission)->partition);
+    if (bill.jobs && submission->without_a_slot)
+        printf("Points that max_jobs leaves no job for: %zu.\n", submission->without_a_slot);
 }
 
 bool submit_preview(const struct request *request, const struct results *results,
@@ -408,9 +410,10 @@ static bool check_queued(const struct submission *submission, const GPtrArray *p
 static bool check_slots(const struct submission *submission, GError **error) {
     return !submission->without_a_slot ||
            unfinished(error,
-                      "%zu points wait for a job, but max_jobs are queued already; submit "
+                      "%zu point%s for a job, but max_jobs are queued already; submit "
                       "again when some have ended.",
-                      submission->without_a_slot);
+                      submission->without_a_slot,
+                      submission->without_a_slot == 1 ? " waits" : "s wait");
 }
 
 static bool note_inputs(const struct submission *submission, GError **error) {
@@ -444,7 +447,7 @@ static bool send_jobs(struct submission *submission, const GPtrArray *points, bo
                request->write_report(request->path, error);
     }
     if (!write_files(submission, error) || !note_inputs(submission, error) ||
-        !submit_scripts(submission, error) || !check_slots(submission, error))
+        !submit_scripts(submission, error))
         return false;
     g_autofree char *status =
         spawn_join_words((const char *const[]){"shoal", "status", request->path, NULL});
@@ -593,7 +596,9 @@ int action_submit(struct request *request, bool is_dry, bool waits) {
     if (!built || !send_jobs(&submission, built, waits, &error))
         return error_report(error);
     locks_release(request->folder->locks, LOCK_SUBMIT);
-    const int refused = check_hopeless(&submission, &error) ? EXIT_FINE : error_report(error);
+    const int refused = check_hopeless(&submission, &error) && check_slots(&submission, &error)
+                            ? EXIT_FINE
+                            : error_report(error);
     code = waits                               ? wait_for_points(request)
            : built->len < request->points->len ? EXIT_FAILED
                                                : EXIT_FINE;

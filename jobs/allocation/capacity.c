@@ -29,6 +29,15 @@ static uint64_t ranks_asked(const struct keys *keys, enum parallel parallel) {
     return keys->cores / resources_threads(keys, parallel);
 }
 
+uint64_t capacity_gpus_for(const struct capacity *capacity, const struct keys *keys,
+                           enum parallel parallel) {
+    if (!(parallel & PARALLEL_RANKS))
+        return capacity->gpus;
+    const uint64_t all = (keys->nodes ? keys->nodes : capacity->nodes) * capacity->gpus;
+    const uint64_t ranks = ranks_asked(keys, parallel);
+    return ranks ? MIN(divide_up(ranks, MAX(keys->ranks_per_gpu, 1)), all) : all;
+}
+
 static bool spread_over_nodes(const struct capacity *capacity, struct keys *keys,
                               enum parallel parallel, GError **error) {
     const uint64_t gpus = keys->gpus, asked = ranks_asked(keys, parallel);
@@ -60,7 +69,9 @@ bool capacity_fit_gpus(const struct capacity *capacity, struct keys *keys, enum 
     if (!capacity->gpus)
         return bad_input(error, "it needs a GPU, and %s has none", capacity->name);
     keys->gpus_per_node = keys->gpus;
-    if (parallel & PARALLEL_RANKS && !spread_over_nodes(capacity, keys, parallel, error))
+    if (!(parallel & PARALLEL_RANKS))
+        keys_unset(keys, &keys->ranks_per_gpu);
+    else if (!spread_over_nodes(capacity, keys, parallel, error))
         return false;
     return keys->gpus_per_node <= capacity->gpus ||
            bad_input(error, "it needs %" PRIu64 " GPUs on one node, and %s has %" PRIu64,
@@ -74,7 +85,9 @@ bool capacity_fit(const struct capacity *capacity, struct keys *keys, enum paral
     const uint64_t threads = resources_threads(keys, parallel);
     const uint64_t asked_nodes = has_ranks ? keys->nodes : 1;
     const uint64_t asked_per_node = has_ranks ? keys->ranks_per_node : 0;
-    const uint64_t per_node = asked_per_node ? asked_per_node : MAX(room / threads, 1);
+    const uint64_t per_node = asked_per_node          ? asked_per_node
+                              : capacity->hides_cores ? 1
+                                                      : MAX(room / threads, 1);
 
     if (has_ranks && (asked_nodes || asked_per_node) && !keys->cores && !keys->ranks)
         keys->ranks = MAX(asked_nodes, 1) * per_node;

@@ -122,7 +122,8 @@ static bool check_expression(const struct sweep_experiment *source, const struct
     for (guint i = 0; mentions && i < mentions->len; i++) {
         const struct mention *mention = &g_array_index(mentions, struct mention, i);
         g_autofree char *name = ini_key(mention->name);
-        const struct option_spec *spec = options_find_key(source->tables, name);
+        const struct option_spec *spec =
+            keys_hide(keys, name) ? NULL : options_find_key(source->tables, name);
         const bool is_known = scope_knows(&scope, mention->name) ||
                               (is_measured && g_str_has_prefix(name, "counter."));
         if (is_inherited && (!is_known || (spec && spec->type == OPTION_CHOICE)))

@@ -62,6 +62,16 @@ static char *idle_count(const struct setting *setting) {
                           "use for it");
 }
 
+static char *idle_without_gpus(const struct setting *setting) {
+    const bool is_for_gpus =
+        is(setting, KEY_NAME(ranks_per_gpu)) || is(setting, KEY_NAME(gpu_bind));
+    if (!is_for_gpus || !options_find_key(setting->source->tables, setting->entry->key)->yields)
+        return NULL;
+    if (!sweep_entry(setting->source, KEY_NAME(gpus)))
+        return sweep_entry(setting->source, KEY_NAME(machine)) ? NULL : g_strdup("gpus is not set");
+    return is_known_anywhere(setting, setting->entry->key) ? NULL : g_strdup("it has no ranks");
+}
+
 /* ---- The program ---- */
 
 /* A workload takes out of a point the keys that it has no use for. */
@@ -242,8 +252,8 @@ static char *idle_limit(const struct setting *setting) {
 
 static char *why_idle(const struct setting *setting) {
     static char *(*const rules[])(const struct setting *) = {
-        idle_count,   idle_dropped, idle_placeholder, idle_words, idle_input,
-        idle_reading, idle_metric,  idle_exclude,     idle_limit};
+        idle_count, idle_without_gpus, idle_dropped, idle_placeholder, idle_words,
+        idle_input, idle_reading,      idle_metric,  idle_exclude,     idle_limit};
     char *reason = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && !reason; i++)
         reason = rules[i](setting);

@@ -37,7 +37,16 @@ static const struct machine *named(const struct machines *machines, const char *
 
 /* ---- Reading the files ---- */
 
-/* Adds the entries of a section that the machine has no value for yet. */
+const char *machines_joiner(const char *key) {
+    return g_str_equal(key, KEY_NAME(modules)) ? ", " : g_str_equal(key, "options") ? " " : NULL;
+}
+
+char *machines_join(const struct ini_entry *first, const char *text) {
+    g_autofree char *start = ini_without_comment(first->text);
+    return g_strconcat(start, *text ? machines_joiner(first->key) : "", text, NULL);
+}
+
+/* Its entries outrank those that the machine has so far. */
 static bool add_entries(struct machine *machine, const struct ini_section *section, bool is_slurm,
                         GError **error) {
     for (guint i = 0; i < section->entries->len; i++) {
@@ -45,8 +54,14 @@ static bool add_entries(struct machine *machine, const struct ini_section *secti
         const bool has_prefix = g_str_has_prefix(entry->key, SLURM_PREFIX);
         struct ini_section *target = is_slurm || has_prefix ? machine->slurm : machine->keys;
         const char *key = entry->key + (has_prefix ? strlen(SLURM_PREFIX) : 0);
-        if (!g_str_equal(key, default_key.name) && !ini_get(target, key) &&
-            !ini_set(target, key, entry->text, entry->place, INI_MACHINE, error))
+        struct ini_entry *earlier = (struct ini_entry *)ini_get(target, key);
+        g_autofree char *text = earlier && machines_joiner(key)
+                                    ? machines_join(earlier, entry->text)
+                                    : g_strdup(entry->text);
+        if (earlier)
+            g_ptr_array_remove(target->entries, earlier);
+        if (!g_str_equal(key, default_key.name) &&
+            !ini_set(target, key, text, entry->place, INI_MACHINE, error))
             return false;
     }
     return true;
@@ -72,6 +87,10 @@ static bool take_default(struct machines *machines, const struct ini_section *se
 static bool read_file(struct machines *machines, const char *path, GError **error) {
     g_autoptr(Ini) ini = ini_read(path, error);
     const char *default_name = NULL;
+    const struct ini_entry *stray = ini ? ini_get(ini->defaults, default_key.name) : NULL;
+    if (stray)
+        return bad_input(error, "%s: write default = yes in the section of that machine",
+                         stray->place);
     for (guint i = 0; ini && i < ini->experiments->len; i++) {
         const struct ini_section *section = ini->experiments->pdata[i];
         if (!take_default(machines, section, &default_name, error))
@@ -83,9 +102,9 @@ static bool read_file(struct machines *machines, const char *path, GError **erro
                                     ini_section_create(section->name, section->place),
                                     ini_section_create(section->name, section->place)};
         g_ptr_array_add(machines->all, machine);
-        if (!add_entries(machine, section, false, error) ||
+        if (!add_entries(machine, ini->slurm, true, error) ||
             !add_entries(machine, ini->defaults, false, error) ||
-            !add_entries(machine, ini->slurm, true, error))
+            !add_entries(machine, section, false, error))
             return false;
     }
     return ini;
@@ -175,4 +194,8 @@ const struct machine *machines_find(const struct machines *machines, const char 
 
 const char *machines_default(const struct machines *machines) {
     return machines->default_name;
+}
+
+bool machines_has(const struct machines *machines, const char *name) {
+    return name ? named(machines, name) != NULL : machines->all->len > 0;
 }

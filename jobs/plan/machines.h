@@ -24,3 +24,11 @@ const struct machine *machines_find(const struct machines *machines, const char 
 
 /* The name of the one that has `default = yes`, or NULL. */
 const char *machines_default(const struct machines *machines);
+
+/* Whether a file names this machine, or with NULL any. */
+bool machines_has(const struct machines *machines, const char *name);
+
+/* `modules` and `options` add up, where other keys replace each other. The first function gives
+ * what parts their items, or NULL for any other key. The second puts an entry before a text. */
+const char *machines_joiner(const char *key);
+char *machines_join(const struct ini_entry *first, const char *text);

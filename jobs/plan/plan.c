@@ -290,21 +290,19 @@ static struct point *combination(const struct planner *planner, const struct pro
     return point;
 }
 
-/* Beside `nodes`, a bare `gpus = max` stands for the GPUs of those nodes. */
-static void take_gpus_of_nodes(const struct planner *planner, struct point *point) {
-    g_autofree char *text = ini_without_comment(sweep_entry(planner->source, KEY_NAME(gpus))->text);
-    if (point->keys.nodes && planner->capacity->gpus && g_ascii_strcasecmp(text, "max") == 0)
-        point_ask(point, KEY_NAME(gpus),
-                  number_count(point->keys.nodes * planner->capacity->gpus).text);
+static bool is_judged_by_energy(const struct point *point) {
+    const char *objective = point->keys.objective;
+    return objective && metric_is_energy(objective) && !point_defines(point, objective);
 }
 
 static void complete_request(const struct planner *planner, struct point *point) {
     const struct keys *keys = &point->keys;
-    if (planner->source->target->slurm.has_gpus)
-        take_gpus_of_nodes(planner, point);
     if (!keys->workload || !strchr(keys->workload, '/'))
         point_ask(point, KEY_NAME(workload), description_workload(planner->source->description));
     spell_out_metrics(point);
+    if (is_judged_by_energy(point) && !keys_get(keys, KEY_NAME(energy)) &&
+        options_find_key(planner->source->tables, KEY_NAME(energy))->yields)
+        point_ask(point, KEY_NAME(energy), "yes");
     point_ask(point, KEY_NAME(output), NULL);
     if (planner->estimate)
         point_ask(point, ESTIMATE_KEY, NULL);
@@ -418,14 +416,25 @@ static bool settle_points(const struct planner *planner, GPtrArray *points, GErr
     return fine && checks_builds(planner->source, planner->plan->results->points, error);
 }
 
+static bool fit_gpus(const struct planner *planner, struct point *point, enum parallel parallel,
+                     GError **error) {
+    struct keys *keys = &point->keys;
+    g_autofree char *text = ini_without_comment(sweep_entry(planner->source, KEY_NAME(gpus))->text);
+    if (planner->capacity->gpus && g_ascii_strcasecmp(text, "max") == 0)
+        point_ask(point, KEY_NAME(gpus),
+                  number_count(capacity_gpus_for(planner->capacity, keys, parallel)).text);
+    if (!capacity_fit_gpus(planner->capacity, keys, parallel, error))
+        return false;
+    if (keys->ranks_per_gpu > 1) /* which `ranks` may have implied */
+        point_ask(point, KEY_NAME(ranks_per_gpu), number_count(keys->ranks_per_gpu).text);
+    return true;
+}
+
 static bool fit_point(const struct planner *planner, struct point *point, GError **error) {
     struct keys *keys = &point->keys;
     const enum parallel parallel = complete_keys(planner, point);
-    if (planner->source->target->slurm.has_gpus &&
-        !capacity_fit_gpus(planner->capacity, keys, parallel, error))
+    if (planner->source->target->slurm.has_gpus && !fit_gpus(planner, point, parallel, error))
         return false;
-    if (keys->gpus_per_node && keys->ranks_per_gpu > 1) /* which `ranks` may have implied */
-        point_ask(point, KEY_NAME(ranks_per_gpu), number_count(keys->ranks_per_gpu).text);
     return capacity_fit(planner->capacity, keys, parallel, error) && checks_binding(keys, error);
 }
 
@@ -514,8 +523,11 @@ static bool plan_all(struct plan *plan, const struct targets *targets, const GPt
                                               description_work_unit(source->description)));
         const struct planner planner = {plan, source, &source->target->capacity,
                                         .experiment = experiments->pdata[experiments->len - 1]};
-        if (!plan_experiment(planner, products->pdata[i], error))
-            return false;
+        if (plan_experiment(planner, products->pdata[i], error))
+            continue;
+        if (source->target->machine && targets->all->len > 1)
+            g_prefix_error(error, "For machine %s: ", source->target->machine->name);
+        return false;
     }
     for (guint i = experiments->len; i-- > 0;)
         if (((const struct experiment *)experiments->pdata[i])->points->len == 0)

@@ -31,8 +31,7 @@ static bool has_counts(const struct sweep_experiment *experiment) {
 /* The machine's modules are loaded before the sweep's own. */
 static void merge_modules(struct targets *targets, struct sweep_experiment *experiment,
                           const struct ini_entry *first, const struct ini_entry *own) {
-    g_autofree char *list = ini_without_comment(first->text);
-    g_autofree char *both = g_strconcat(list, *own->text ? ", " : "", own->text, NULL);
+    g_autofree char *both = machines_join(first, own->text);
     struct ini_section *section = ini_section_create("", own->place);
     ini_set(section, own->key, both, own->place, own->source, NULL);
     g_ptr_array_add(targets->merged, section);
@@ -49,10 +48,13 @@ static void add_machine_entries(struct targets *targets, struct sweep_experiment
         const struct ini_entry *own = sweep_entry(experiment, entry->key);
         const bool is_count =
             g_str_equal(entry->key, KEY_NAME(cores)) || g_str_equal(entry->key, KEY_NAME(ranks));
-        if (own && g_str_equal(entry->key, KEY_NAME(modules)))
+        const struct option_spec *spec = options_find_key(experiment->tables, entry->key);
+        if (spec && !spec->yields && key_yields(entry->key))
+            message("%s: %s does not apply to [%s], whose driver has its own key of that name.",
+                    entry->place, entry->key, experiment->section->name);
+        else if (own && machines_joiner(entry->key))
             merge_modules(targets, experiment, entry, own);
-        else if (!own && !(is_count && had_counts) &&
-                 options_find_key(experiment->tables, entry->key))
+        else if (!own && !(is_count && had_counts) && spec)
             g_ptr_array_add(experiment->entries, entry);
     }
 }
@@ -76,13 +78,18 @@ static struct keys constants_of(const struct sweep_experiment *experiment,
     return keys;
 }
 
+/* `below` holds what the entries outrank or add to, and may be NULL. */
 static bool add_filled(struct ini_section *section, const struct ini_section *from,
-                       const struct keys *constants, GError **error) {
+                       const struct ini_section *below, const struct keys *constants,
+                       GError **error) {
     for (guint i = 0; from && i < from->entries->len; i++) {
         const struct ini_entry *entry = from->entries->pdata[i];
         if (ini_get(section, entry->key))
             continue;
-        g_autofree char *text = ini_without_comment(entry->text);
+        const struct ini_entry *first =
+            below && machines_joiner(entry->key) ? ini_get(below, entry->key) : NULL;
+        g_autofree char *own = ini_without_comment(entry->text);
+        g_autofree char *text = first ? machines_join(first, own) : g_strdup(own);
         g_autofree char *filled = placeholders_fill(text, constants, &(struct places){0}, NULL);
         if (!filled)
             return bad_input(error,
@@ -113,9 +120,9 @@ static struct target *target_create(const struct sweep_experiment *experiment,
     *target = (struct target){
         machine,
         .section = ini_section_create(own->name, machine ? machine->slurm->place : own->place)};
-    return add_filled(target->section, own, &constants, error) &&
-                   add_filled(target->section, machine ? machine->slurm : NULL, &constants,
-                              error) &&
+    const struct ini_section *below = machine ? machine->slurm : NULL;
+    return add_filled(target->section, own, below, &constants, error) &&
+                   add_filled(target->section, below, NULL, &constants, error) &&
                    slurm_settings_read(target->section, gpus && *gpus->text, &target->slurm, error)
                ? g_steal_pointer(&target)
                : NULL;
@@ -205,7 +212,11 @@ static bool add_unnamed(struct targets *targets, const struct sweep_experiment *
                         const char *default_name, const struct allocation *allocation,
                         GError **error) {
     const guint before = targets->experiments->len;
-    if (default_name && options_find_key(source->tables, KEY_NAME(machine))->yields) {
+    if (default_name && !options_find_key(source->tables, KEY_NAME(machine))->yields) {
+        message("The default machine %s does not apply to [%s], whose driver has its own key "
+                "`machine`. Set the partition and the account in [slurm].",
+                default_name, source->section->name);
+    } else if (default_name) {
         const struct machine *machine = machines_find(targets->machines, default_name, "", error);
         if (!machine || !add_experiment(targets, source, machine, allocation, error))
             return false;
@@ -214,21 +225,26 @@ static bool add_unnamed(struct targets *targets, const struct sweep_experiment *
            add_experiment(targets, source, NULL, allocation, error);
 }
 
-/* A default that staff have set since a study began would have all its points measured again. */
+/* A study stays on the machine on which it began, or on none. Else all its points would be measured
+ * again whenever staff change the default. */
 static const char *default_for(const struct machines *machines,
                                const struct target_choice *choice) {
-    const char *name = choice->takes_default ? machines_default(machines) : NULL;
-    if (!name || !choice->results || !results_exist(choice->results))
+    if (!choice->takes_default || !machines_has(machines, NULL))
+        return NULL;
+    const char *name = machines_default(machines);
+    g_autoptr(Results) stored =
+        choice->results && results_exist(choice->results) ? results_create(choice->results) : NULL;
+    if (!stored || !catalogue_read(stored, NULL) || stored->points->len == 0)
         return name;
-    g_autoptr(Results) stored = results_create(choice->results);
-    if (!catalogue_read(stored, NULL) || stored->points->len == 0)
-        return name;
-    for (guint i = 0; i < stored->points->len; i++)
-        if (g_strcmp0(point_machine(stored->points->pdata[i]), name) == 0)
-            return name;
     const char *earlier = point_machine(stored->points->pdata[0]);
-    message("%s was begun %s%s, so the default machine %s does not apply.", choice->results,
-            earlier ? "on machine " : "without a machine", earlier ? earlier : "", name);
+    for (guint i = 0; i < stored->points->len; i++)
+        if (point_machine(stored->points->pdata[i]) == name)
+            return name;
+    if (earlier && !machines_has(machines, earlier))
+        return name;
+    message("%s was begun %s%s, and goes on so. To change that, give machine=%s.", choice->results,
+            earlier ? "on machine " : "without a machine", earlier ? earlier : "",
+            name ? name : "none");
     return earlier;
 }
 

@@ -131,7 +131,7 @@ static char *value_of(const char *name, const struct keys *keys, const struct pl
     if (g_str_equal(key, KEY_NAME(workdir)) && !is_derived &&
         !placeholders_name(keys->workdir, key, keys))
         return placeholders_workdir(keys, places);
-    if (keys_get(keys, key))
+    if (keys_get(keys, key) && !(is_derived && keys_hide(keys, key)))
         return g_strdup(keys_get(keys, key));
     if (g_str_equal(key, "launch_dir") || g_str_equal(key, KEY_NAME(round)) ||
         (g_str_equal(key, "build_dir") && keys->build))

@@ -113,3 +113,9 @@ has_none() {
     assert_equal "$(cells out/timings.csv energy_note variant=3 | grep -c RAPL)" 2
     [[ -n $(find out -name '*energy*.svg' -size +0) ]]
 }
+
+@test "an objective of energy turns it on, and fails at once without a figure" {
+    run -1 faked shoal run workload=command command=true objective=energy_joules --no-report
+    assert_output 'the objective is energy_joules, and there is no energy figure'
+    assert_equal "$(cells results/command/timings.csv status)" failed
+}

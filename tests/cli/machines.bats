@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# machines.ini, the key `machine`, and plans for GPUs. No scheduler is asked here.
+# machines.ini and the key `machine`. No scheduler is asked here.
 
 load ../support/common
 load ../support/sweep
@@ -29,13 +29,6 @@ rounds   = 1
 extract.rate = rate (\d+)
 derive.share = rate / peak
 INI
-}
-
-# The points of `plan --slurm --csv` for nodes of 8 cores and 4 GPUs, where there is no SLURM.
-planned() {
-    printf '%s\n' '[slurm]' max_nodes=2 cores_per_node=8 gpus_per_node=4 '[gpu]' \
-        workload=command command=true parallel=mpi >gpu.ini
-    PATH=$BIN "$BIN/shoal" plan gpu.ini --slurm --csv "${@:2}" 2>notices | cells - "$1" | xargs
 }
 
 @test "each machine gives its keys and gets its build, and the report a column" {
@@ -94,11 +87,15 @@ planned() {
     shoal run sweep.ini --no-report
     printf '%s\n' '[cpu]' 'default = yes' 'env.A = 1' >machines.ini
     run shoal run sweep.ini --no-report
-    assert_output 'default machine cpu does not apply'
+    assert_output 'was begun without a machine'
     assert_each_ran_once
     assert_equal "$(shoal plan sweep.ini --fresh --csv size=1 | cells - machine)" cpu
     run -0 shoal plan sweep.ini --fresh --csv machine=none
     refute_output machine
+    shoal run sweep.ini --fresh --no-report
+    sed -i /default/d machines.ini
+    run -0 shoal plan sweep.ini
+    assert_output '0 to run, 4 done'
 }
 
 @test "a driver works on a machine, and its formulas have the machine's figures" {
@@ -111,6 +108,30 @@ planned() {
     own 'command=echo {machine} {gpus}' param.machine=mine param.gpus=3 'extract.n=mine (\d)' \
         'require=gpus = 3'
     assert_equal "$(cells results/command/timings.csv param.machine,param.gpus,n)" mine:3:3
+    printf '%s\n' '[cpu]' 'default = yes' 'energy = yes' >machines.ini
+    own --fresh 'command=echo {machine} 3' param.machine=x,y 'exclude=machine = y' \
+        'extract.energy=(\d)' 'derive.twice=energy * 2'
+    assert_equal "$(cells results/command/timings.csv machine,param.machine,twice)" cpu:x:6
+}
+
+@test "a history goes on when its machine gets a name" {
+    local night
+    for night in 1 2 3 4 5 6; do
+        ((night < 4)) || printf '%s\n' '[cpu]' 'default = yes' >machines.ini
+        echo "took $((night < 4 ? 1 : 9))" >log
+        own -o "night$night" 'command=cat log' 'extract.seconds=took (\d)'
+    done
+    run -1 shoal history night?
+    assert_output '1 point over 6 runs'
+}
+
+@test "logs of a machine with GPUs have a rank for each" {
+    printf '%s\n' '[cpu]' '[gpu]' 'gpus = max' 'slurm.gpus_per_node = 2' >machines.ini
+    printf '%s\n' 'workload = command' 'extract.seconds = (\d)' >old.ini
+    echo 3 | tee {cpu,gpu}-{1,2}.out
+    shoal import old.ini '{machine}-{nodes}.out' --no-report
+    assert_equal "$(cells results/old/timings.csv machine,nodes,ranks | sort | xargs)" \
+        'cpu:1:1 cpu:2:2 gpu:1:2 gpu:2:4'
 }
 
 @test "run refuses machines of different partitions, which it would measure on one" {
@@ -130,19 +151,10 @@ planned() {
     refuses 'machines.ini:2 ... acount ... account' "${sweep[@]}"
     printf '%s\n' '[a100]' 'default = yes' '[b]' 'default = yes' >machines.ini
     refuses 'machines.ini:4 ... a100 ... default' "${sweep[@]}"
+    printf '%s\n' 'default = a100' '[a100]' >machines.ini
+    refuses 'machines.ini:1 ... default = yes' "${sweep[@]}"
     echo '[a100]' >machines.ini
     refuses 'placeholder in [slurm]' "${sweep[@]}" gpus=1,2 'slurm.options=--gres=gpu:{gpus}'
     refuses 'placeholder in [slurm]' "${sweep[@]}" param.p=a,b 'slurm.partition={p}'
     refuses '--gpus-per-task ... gpus' "${sweep[@]}" gpus=1 slurm.options=--gpus-per-task=1
-}
-
-@test "GPUs settle the ranks and the nodes" {
-    assert_equal "$(planned gpus,ranks,nodes gpus=1,4,5,max)" '1:1:1 4:4:1 5:5:2 8:8:2'
-    assert_equal "$(planned gpus,ranks,nodes gpus=max nodes=1,2)" '4:4:1 8:8:2'
-    assert_equal "$(planned gpus,ranks,nodes gpus=2 ranks=2,3,6)" '2:2:1 2:6:1'
-    assert_contains "$(<notices)" '3 ranks are not 1 for each of 2 GPUs'
-    assert_equal "$(planned gpus,ranks,nodes gpus=2,4,5 ranks_per_gpu=4)" '2:8:1 4:16:2'
-    assert_equal "$(planned gpus,threads,nodes gpus=4 parallel=hybrid threads=2,4)" '4:2:1 4:4:2'
-    assert_equal "$(planned gpus,ranks gpus=4,5 parallel=serial)" '4:1'
-    assert_contains "$(<notices)" 'needs 5 GPUs on one node'
 }

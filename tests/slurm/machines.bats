@@ -84,3 +84,33 @@ flags_of() {
     assert_status 2
     assert_output 'it needs a GPU, and the partition has none'
 }
+
+# The points of `plan --slurm --csv` for nodes of 8 cores and 4 GPUs, with SLURM out of sight.
+planned() {
+    printf '%s\n' '[slurm]' max_nodes=2 cores_per_node=8 gpus_per_node=4 '[gpu]' \
+        workload=command command=true parallel=mpi >gpu.ini
+    in_cluster env PATH="$BIN" "$BIN/shoal" plan gpu.ini --slurm --csv "${@:2}" 2>notices | cells - "$1" | xargs
+}
+
+@test "modules and options add up" {
+    printf '%s\n' 'modules = site' 'slurm.options = --mail-type=END' '[a]' 'modules = cuda ; new' \
+        'slurm.options = --gres=gpu:a100:2' >machines.ini
+    local sweep=(workload=command command=true machine=a slurm.max_nodes=1 slurm.cores_per_node=2)
+    assert_equal "$(shoal plan --csv "${sweep[@]}" modules=own | cells - modules)" site,cuda,own
+    in_cluster env PATH="$BIN" "$BIN/shoal" submit --dry-run "${sweep[@]}" slurm.options=--nice=5
+    assert_equal "$(grep -E -e '--(mail|gres|nice)' results/command/jobs/001-1.sbatch | xargs)" \
+        '#SBATCH --mail-type=END #SBATCH --gres=gpu:a100:2 #SBATCH --nice=5'
+}
+
+@test "GPUs settle the ranks and the nodes" {
+    assert_equal "$(planned gpus,ranks,nodes gpus=1,4,5,max)" '1:1:1 4:4:1 5:5:2 8:8:2'
+    assert_equal "$(planned gpus,ranks,nodes gpus=max nodes=1,2)" '4:4:1 8:8:2'
+    assert_equal "$(planned gpus,ranks,nodes gpus=max cores=2,8,16)" '2:2:1 8:8:2 8:16:2'
+    assert_equal "$(planned gpus,cores gpus=max parallel=openmp cores=2 ranks_per_gpu=1,2)" 4:2
+    assert_equal "$(planned gpus,ranks,nodes gpus=2 ranks=2,3,6)" '2:2:1 2:6:1'
+    assert_contains "$(<notices)" '3 ranks are not 1 for each of 2 GPUs'
+    assert_equal "$(planned gpus,ranks,nodes gpus=2,4,5 ranks_per_gpu=4)" '2:8:1 4:16:2'
+    assert_equal "$(planned gpus,threads,nodes gpus=4 parallel=hybrid threads=2,4)" '4:2:1 4:4:2'
+    assert_equal "$(planned gpus,ranks gpus=4,5 parallel=serial)" '4:1'
+    assert_contains "$(<notices)" 'needs 5 GPUs on one node'
+}
