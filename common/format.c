@@ -69,8 +69,7 @@ struct number_text format_prefixed(double value, const char *unit) {
                  prefix.name, unit);
 }
 
-/* Only seconds and bytes take prefixes: "1.20 kMB/s" would help nobody. */
-static bool takes_prefix(const char *unit) {
+bool unit_takes_prefix(const char *unit) {
     return g_str_equal(unit, "s") || g_str_equal(unit, "B") || g_str_equal(unit, "B/s");
 }
 
@@ -83,32 +82,46 @@ static struct number_text with_unit(struct number_text number, const char *prefi
     return number;
 }
 
-/* Before any other unit, a huge number has the prefix itself: "2.42G cells/s". */
+/* Before any other unit, a huge number has the prefix itself: "2.42G cells/s". A rate of things
+ * that are spelt out has one from 1000 on, so that all of a column look alike. */
 static bool is_huge(double value, const char *unit) {
-    return *unit && !takes_prefix(unit) && fabs(value) >= 1e6;
+    const bool is_spelt_rate = strspn(unit, "abcdefghijklmnopqrstuvwxyz") > 2 && strchr(unit, '/');
+    return *unit && !unit_takes_prefix(unit) && fabs(value) >= (is_spelt_rate ? 1e3 : 1e6);
 }
 
 struct number_text format_value(double value, const char *unit) {
     if (!*unit && value == floor(value))
         return format_whole(value);
-    if (takes_prefix(unit))
+    if (unit_takes_prefix(unit))
         return format_prefixed(value, unit);
     return with_unit(is_huge(value, unit) ? format_prefixed(value, "") : format_number(value), "",
                      unit);
 }
 
 struct number_text format_interval(struct estimate value, const char *unit) {
+    if (value.low == value.high)
+        return format_value(value.low, unit);
+    /* Ends that would look the same are rounded outwards. */
+    const double digit = pow(10, decade(value.high) - 2);
+    if (three_digits(value.low) == three_digits(value.high))
+        value = (struct estimate){value.median, floor(value.low / digit) * digit,
+                                  ceil(value.high / digit) * digit};
+    const char *dash = value.low < 0 ? " to " : "–";
     if (is_huge(value.median, unit))
-        return with_unit(print(value.low, "%s%s%s", format_prefixed(value.low, "").text,
-                               value.low < 0 ? " to " : "–", format_prefixed(value.high, "").text),
+        return with_unit(print(value.low, "%s%s%s", format_prefixed(value.low, "").text, dash,
+                               format_prefixed(value.high, "").text),
                          "", unit);
     const struct prefix prefix =
-        takes_prefix(unit) ? prefix_for(value.median, unit) : (struct prefix){"", 1};
+        unit_takes_prefix(unit) ? prefix_for(value.median, unit) : (struct prefix){"", 1};
+    if (unit_takes_prefix(unit) &&
+        (value.high >= 1e4 * prefix.factor || value.low < 0.1 * prefix.factor) &&
+        prefix_for(value.low, unit).factor < prefix_for(value.high, unit).factor)
+        return print(value.low, "%s%s%s", format_value(value.low, unit).text, dash,
+                     format_value(value.high, unit).text);
     /* Such a median is shown in full, and three digits could put it outside its interval. */
     if (prefix.factor == 1 && fabs(value.median) >= 1000 && value.median == floor(value.median))
         value = (struct estimate){value.median, floor(value.low), ceil(value.high)};
-    return with_unit(print(value.low, "%s%s%s", format_number(value.low / prefix.factor).text,
-                           value.low < 0 ? " to " : "–",
+    return with_unit(print(value.low, "%s%s%s", format_number(value.low / prefix.factor).text, dash,
                            format_number(value.high / prefix.factor).text),
                      prefix.name, unit);
 }
@@ -118,6 +131,11 @@ struct number_text format_tick(double value, const char *unit) {
         return print(value, "%.5g", value);
     struct prefix prefix = prefix_for(value, unit);
     return print(value, "%.4g%s%s%s", value / prefix.factor, *unit ? " " : "", prefix.name, unit);
+}
+
+const char *name_as_singular(const char *name) {
+    g_autofree char *text = g_strconcat(g_str_has_suffix(name, "s") ? "value of " : "", name, NULL);
+    return g_intern_string(text);
 }
 
 char *name_to_slug(const char *name) {

@@ -73,6 +73,7 @@ void chart_bars(struct charts *charts, const struct view *view, const struct qua
         g_ptr_array_add(values, g_strdup(notation_format(quantity->notation, value.median).text));
     }
     caption_bars(chart->caption, quantity, known);
+    chart_add_hint(chart, quantity->remark);
     axis.log = chart_is_log(chart, 'y', quantity->may_be_log && axis_spans(&axis, 50),
                             axis_spans(&axis, 1));
     chart_set_number(chart, "as_bars", !axis.log);
@@ -112,11 +113,11 @@ static void caption_timers(GString *caption, const struct stack *stack, const GP
     stack_shares(stack, entries_last(rows), shares);
     const guint largest = (guint)gsl_stats_max_index(shares, 1, stack->count);
     g_autofree char *name = entry_title_but(entries_last(rows), NULL);
-    g_string_append_printf(caption,
-                           "Each timer's share of their sum, which stands on the right. For %s, "
-                           "the largest is %s, with %s.",
-                           name, stack_part_title(stack, largest),
-                           format_percent(shares[largest]).text);
+    g_string_append_printf(
+        caption,
+        "A bar shows how the time divides among the timers, with their sum on its right. For %s, "
+        "the largest is %s, with %s.",
+        name, stack_part_title(stack, largest), format_percent(shares[largest]).text);
 }
 
 /* With too many rows, whole problems go, the largest last: every series keeps all its counts. */

@@ -21,6 +21,7 @@ struct chart *chart_create(const char *name, const char *script, const char *tit
                             .own = own,
                             .script = script,
                             .caption = g_string_new(NULL),
+                            .hints = g_ptr_array_new(),
                             .settings = g_string_new(NULL),
                             .data = g_string_new(NULL)};
     chart_set_text(chart, "name", name, G_MAXINT);
@@ -35,6 +36,7 @@ void chart_destroy(struct chart *chart) {
     if (!chart)
         return;
     g_string_free(chart->caption, true);
+    g_ptr_array_unref(chart->hints);
     g_string_free(chart->settings, true);
     g_string_free(chart->data, true);
     g_free(chart->name);
@@ -72,6 +74,11 @@ void chart_set_label(struct chart *chart, const char *name, char letter, const c
     const char *own = !chart->own ? NULL : letter == 'x' ? chart->own->xlabel : chart->own->ylabel;
     if (own || text)
         chart_set_text(chart, name, own ? own : text, own ? LONGEST_OWN_TEXT : LONGEST_LABEL);
+}
+
+void chart_add_hint(struct chart *chart, const char *sentence) {
+    if (sentence)
+        g_ptr_array_add(chart->hints, (char *)g_intern_string(sentence));
 }
 
 bool chart_is_log(struct chart *chart, char letter, bool usual, bool is_possible) {
@@ -502,7 +509,7 @@ static bool shift_curves(const struct curves *curves, guint panel, const struct 
     return count > 0;
 }
 
-void curves_finish(struct curves *curves, const struct curve_axes *axes) {
+bool curves_finish(struct curves *curves, const struct curve_axes *axes) {
     struct chart *chart = curves->chart;
     const guint panels = curves->titles->len;
     struct chart_layout layouts[FORMS];
@@ -545,7 +552,9 @@ void curves_finish(struct curves *curves, const struct curve_axes *axes) {
     chart_set_reals(chart, "curve_shift", shifts, curves->styles->len);
     chart_lay_out(chart, layouts, curves->legend);
     if (is_shifted)
-        g_string_append(chart->caption, " Lines whose error bars meet are moved a little apart.");
+        chart_add_hint(chart,
+                       "In all charts, lines whose error bars meet are moved a little apart.");
     if (!axes->one_scale && panels > 1)
         g_string_append(chart->caption, " Each panel has its own scale.");
+    return x_log && y_log;
 }

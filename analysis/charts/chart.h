@@ -11,8 +11,9 @@ struct chart {
     char *name;                    /* of its files */
     const char *script;            /* "lines" stands for lines.gp */
     GString *caption, *settings, *data;
-    int width;   /* in pixels */
-    bool raster; /* it is made of pictures */
+    GPtrArray *hints; /* interned sentences on how to read it, which a report says only once */
+    int width;        /* in pixels */
+    bool raster;      /* it is made of pictures */
     bool has_thin_lines;
     bool drawn;
 };
@@ -21,6 +22,9 @@ struct chart {
 struct chart *chart_create(const char *name, const char *script, const char *title,
                            const struct own_chart *own);
 void chart_destroy(struct chart *chart);
+
+/* The sentence may be NULL. */
+void chart_add_hint(struct chart *chart, const char *sentence);
 
 /* These define gnuplot variables. Texts are cut to `longest` characters, and stay text whatever
  * they hold. */
@@ -145,5 +149,5 @@ struct curve_axes {
     bool may_be_log, one_scale;
 };
 
-/* Writes the chart's settings. */
-void curves_finish(struct curves *curves, const struct curve_axes *axes);
+/* Writes the chart's settings. Returns whether both axes are logarithmic. */
+bool curves_finish(struct curves *curves, const struct curve_axes *axes);

@@ -123,14 +123,27 @@ struct chart *charts_add_of(struct charts *charts, const struct view *view, cons
     return add_chart(charts, stem, script, title, view->chart);
 }
 
+static bool is_said(const struct document *document, const char *sentence) {
+    for (guint i = 0; i < document->blocks->len; i++) {
+        const struct document_block *block = document->blocks->pdata[i];
+        if (block->kind == BLOCK_FIGURE && strstr(block->text, sentence))
+            return true;
+    }
+    return false;
+}
+
 void chart_add_figure(const struct chart *chart, struct document *document, bool is_titled) {
     const char *title = chart->own ? chart->own->title : is_titled ? chart->section->title : NULL;
     const char *mark = !title                                                  ? ""
                        : !chart->own                                           ? ": "
                        : g_regex_match_simple("[.?!]$", title, G_REGEX_RAW, 0) ? " "
                                                                                : ". ";
-    struct document_block *figure = document_add(document, BLOCK_FIGURE, "%s%s%s",
-                                                 title ? title : "", mark, chart->caption->str);
+    g_autoptr(GString) caption = g_string_new(chart->caption->str);
+    for (guint i = 0; i < chart->hints->len; i++)
+        if (!is_said(document, chart->hints->pdata[i]))
+            g_string_append_printf(caption, " %s", (const char *)chart->hints->pdata[i]);
+    struct document_block *figure =
+        document_add(document, BLOCK_FIGURE, "%s%s%s", title ? title : "", mark, caption->str);
     figure->chart = g_strdup(chart->name);
     figure->raster = chart->raster;
     figure->width = chart->width;

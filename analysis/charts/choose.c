@@ -22,8 +22,12 @@ static struct estimate fraction_of(const struct entry *entry) {
     return (struct estimate){entry->serial_fraction > 1 ? NAN : entry->serial_fraction, NAN, NAN};
 }
 
+static bool is_far_above(const struct entry *entry) {
+    return entry->value.median > FAR_ABOVE * entry_bound(entry);
+}
+
 static struct estimate bound_share_of(const struct entry *entry) {
-    const double bound = entry_bound(entry);
+    const double bound = is_far_above(entry) ? NAN : entry_bound(entry);
     return (struct estimate){entry->value.median / bound, entry->value.low / bound,
                              entry->value.high / bound};
 }
@@ -82,7 +86,7 @@ static void plot_scaling(struct charts *charts, const struct view *view, const c
         speedup.companion_name = "fitted";
     }
     plot(charts, view, &speedup, key);
-    if (!by_cores)
+    if (!by_cores || view_may_be_weak(view))
         return;
     chart_lines(charts, view, &efficiency_quantity, key);
     if (entries_count_numbers(view->measured, key) > 3)
@@ -116,12 +120,13 @@ static void plot_values(struct charts *charts, const struct view *view, const GP
         return;
     g_autofree char *share = g_strdup_printf("%s as a share of the %s", name, metric_title(bound));
     g_autofree char *share_subject = name_to_slug(metric_title(bound));
-    g_autofree char *reading = g_strconcat(
-        remark ? remark : "",
-        " A run far above 100% moves fewer bytes than it states, or finds them in a cache.", NULL);
+    g_autofree char *reading = g_strconcat(remark ? remark : "",
+                                           " A run far above it is left out: it moves fewer bytes "
+                                           "than it states, or finds them in a cache.",
+                                           NULL);
     bool is_above = false;
     for (guint i = 0; i < view->measured->len; i++)
-        is_above |= bound_share_of(view->measured->pdata[i]).median > 1;
+        is_above |= is_far_above(view->measured->pdata[i]);
     chart_bars(charts, view,
                &(struct quantity){.subject = share_subject,
                                   .name = share,

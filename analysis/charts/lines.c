@@ -199,12 +199,15 @@ static struct guides guides_find(const struct view *view, const struct quantity 
     return guides;
 }
 
-static void guides_add_styles(struct guides *guides, struct curves *curves) {
+static void guides_add_styles(struct guides *guides, struct curves *curves, int first_dash) {
     guides->first_style = curves->style_count + 1;
     for (guint g = 0; g < guides->count; g++) {
         g_autofree char *law = factor_text(guides->laws[g], "n");
         g_autofree char *name = g_strconcat("like ", law, NULL);
-        curves_add_style(curves, (struct style){"#777777", 2 + (int)g, 0}, name);
+        curves_add_style(
+            curves,
+            (struct style){"#777777", DASHED + (first_dash - DASHED + (int)g) % MOST_GUIDES, 0},
+            name);
     }
 }
 
@@ -234,18 +237,29 @@ static double distance(const struct guides *guides, guint g, const GPtrArray *se
                                      : NAN;
 }
 
-/* Draws each law once in the current panel, beneath the end of the series that follows it best. */
+/* The series nearest to a guide, or NULL. With `has_law`, the report must give it that law. */
+static const GPtrArray *follower(const struct guides *guides, guint g, const GPtrArray *all_series,
+                                 bool has_law) {
+    const GPtrArray *best = NULL;
+    for (guint i = 0; i < all_series->len; i++) {
+        const GPtrArray *series = all_series->pdata[i];
+        if ((!has_law || place_of(guides, nearest_law(series, guides->key)) == g) &&
+            !isnan(distance(guides, g, series)) &&
+            (!best || distance(guides, g, series) < distance(guides, g, best)))
+            best = series;
+    }
+    return best;
+}
+
+/* Draws each law once in the current panel, beneath the end of the series that follows it best. A
+ * series' law is that of its values, and says nothing of a speed-up, which has no unit. */
 static void guides_draw(const struct guides *guides, struct curves *curves,
                         const GPtrArray *all_series) {
     for (guint g = 0; g < guides->count; g++) {
-        const GPtrArray *best = NULL;
-        for (guint i = 0; i < all_series->len; i++) {
-            const GPtrArray *series = all_series->pdata[i];
-            if ((guides->is_own || place_of(guides, nearest_law(series, guides->key)) == g) &&
-                !isnan(distance(guides, g, series)) &&
-                (!best || distance(guides, g, series) < distance(guides, g, best)))
-                best = series;
-        }
+        const GPtrArray *best =
+            guides->quantity->unit ? follower(guides, g, all_series, true) : NULL;
+        if (!best && guides->is_own)
+            best = follower(guides, g, all_series, false);
         if (best)
             draw_guide(guides, curves, g, best);
     }
@@ -314,7 +328,8 @@ static void add_series(struct curves *curves, const struct plot *plot, const GPt
     /* The step is small on a linear axis and on a logarithmic one. */
     const double step = series->len > MOST_PLACES ? (last - first) / MOST_PLACES : 0;
     const double factor = first > 0 ? pow(last / first, 1.0 / MOST_PLACES) : INFINITY;
-    g_autoptr(GPtrArray) outliers = step > 0 ? entries_outliers(series) : g_ptr_array_new();
+    g_autoptr(GPtrArray) outliers =
+        step > 0 ? series_outliers(series, plot->key) : g_ptr_array_new();
     g_ptr_array_set_size(outliers, (int)MIN(outliers->len, MOST_PLACES));
     double drawn = NAN;
     for (guint i = 0; i < series->len; i++) {
@@ -346,7 +361,7 @@ static void add_styles(struct curves *curves, struct plot *plot) {
     }
     if (plot->ideal)
         plot->ideal_style = curves_add_style(curves, (struct style){"#8A8A8A", DASHED, 0}, "ideal");
-    guides_add_styles(&plot->guides, curves);
+    guides_add_styles(&plot->guides, curves, plot->ideal ? DOTTED : DASHED);
     if (!plot->companions)
         return;
     curves_add_style(curves, (struct style){"#444444", DOTTED, 0}, plot->quantity->companion_name);
@@ -373,23 +388,14 @@ static bool has_companions(const struct plot *plot, guint first, guint end) {
 static void write_caption(GString *caption, const struct plot *plot, const GPtrArray *entries,
                           const GPtrArray *panel) {
     g_autofree char *title = entry_name(entries_first(panel), plot->panels->panel_keys);
-    bool intervals = false, shared = false;
-    for (guint i = 0; i < entries->len; i++) {
+    bool intervals = false;
+    for (guint i = 0; i < entries->len; i++)
         intervals |= !isnan(plot->quantity->of(entries->pdata[i]).low);
-        shared |= entry_is_oversubscribed(entries->pdata[i]);
-    }
     caption_lines(caption, plot->quantity, panel, title, plot->panels->line_keys, plot->key);
-    if (plot->guides.count)
-        g_string_append_printf(caption,
-                               " A line that runs parallel to a grey guide grows like it, with "
-                               "n = %s.",
-                               key_short_name(plot->key));
     if (plot->longest > MOST_PLACES)
         g_string_append(caption, " Of points that lie very close, only some are drawn.");
     if (intervals && is_dense(plot))
         g_string_append(caption, " The intervals are in metrics.csv.");
-    if (shared)
-        g_string_append(caption, " At some points the workers had to share cores.");
     if (plot->panels->wanted > plot->panels->panels->len)
         g_string_append_printf(caption, " %u of %u panels are drawn; metrics.csv has all points.",
                                plot->panels->panels->len, plot->panels->wanted);
@@ -427,8 +433,14 @@ static void add_page(struct charts *charts, struct plot *plot, const GPtrArray *
     g_autofree char *x_label = *unit && !g_str_equal(unit, x_name)
                                    ? g_strdup_printf("%s (%s)", x_name, unit)
                                    : g_strdup(x_name);
-    curves_finish(curves, &(struct curve_axes){x_label, quantity->label, plot->x_values,
-                                               quantity->may_be_log, quantity->one_scale});
+    chart_add_hint(chart, quantity->remark);
+    const bool is_log =
+        curves_finish(curves, &(struct curve_axes){x_label, quantity->label, plot->x_values,
+                                                   quantity->may_be_log, quantity->one_scale});
+    g_autofree char *hint = g_strdup_printf(
+        "A line that %s a grey guide grows with %s as the guide does.",
+        is_log ? "runs parallel to" : "stays a constant multiple of", size_as_n(plot->key));
+    chart_add_hint(chart, plot->guides.count ? hint : NULL);
 }
 
 static int ascending(const void *left, const void *right) {

@@ -85,16 +85,22 @@ static char *key_called(const struct view *view, const char *name) {
     return NULL;
 }
 
-static void draw(struct charts *charts, const struct view *view, const char *x) {
+static void draw(struct charts *charts, const struct view *view, const char *x, GPtrArray *notes) {
     g_autofree char *label = view_axis_label(view);
     const struct quantity quantity =
         asks_for(view->chart, view->section, "speedup")      ? speedup_quantity(view->section)
         : asks_for(view->chart, view->section, "efficiency") ? efficiency_quantity
                                                              : values_quantity(view->metric, label);
-    if (x && entries_count_numbers(view->measured, x))
+    if (x && entries_count_numbers(view->measured, x)) {
         chart_lines(charts, view, &quantity, x);
-    else
-        chart_bars(charts, view, &quantity);
+        return;
+    }
+    chart_bars(charts, view, &quantity);
+    if (view->chart->law_count || view->chart->log_x)
+        text_note(notes,
+                  "[chart %s] is drawn as bars, without guides or log = x. These need an x that is "
+                  "a number.",
+                  view->chart->name);
 }
 
 /* Returns why it is not drawn, or NULL. */
@@ -112,11 +118,12 @@ static char *add_chart(struct charts *charts, const struct study *study,
     g_autoptr(GArray) timers = timers_of_chart(chart, points);
     if (chart->stack)
         add_timed(view, points, timers, seen);
+    if (chart->stack && timers->len < 2 && (view->entries->len || !chart->where))
+        return g_strdup("a stack takes several parts of the time, or a metric with a coordinate; a "
+                        "total, such as seconds, is no part");
     if (!view->entries->len)
         return g_strdup_printf("no point%s%s has measured %s", chart->where ? " with " : "",
                                chart->where ? chart->where : "", chart->y);
-    if (chart->stack && timers->len < 2)
-        return g_strdup("a stack takes several metrics, or one with a coordinate");
 
     g_auto(GStrv) names = g_strsplit(chart->lines ? chart->lines : "", ",", -1);
     for (char **name = names; *name; name++) {
@@ -136,7 +143,7 @@ static char *add_chart(struct charts *charts, const struct study *study,
         g_autoptr(GPtrArray) axes = view_axes(view);
         for (guint k = 0; k < view->named->len; k++)
             names_remove(axes, view->named->pdata[k]);
-        draw(charts, view, x || !axes->len ? x : axes->pdata[0]);
+        draw(charts, view, x || !axes->len ? x : axes->pdata[0], study->notes);
     }
     return charts->all->len > before ? NULL : g_strdup_printf("its points have no %s", chart->y);
 }

@@ -148,12 +148,12 @@ static void say_range(GString *caption, const struct quantity *quantity, const G
     const char *least = value_text(quantity, low), *most = value_text(quantity, high);
     g_autofree char *low_name = entry_name(low, keys), *high_name = entry_name(high, keys);
     if (g_str_equal(least, most)) {
-        g_string_append_printf(caption, " %s is %s%s.", quantity->name, least,
+        g_string_append_printf(caption, " %s is %s%s.", name_as_singular(quantity->name), least,
                                entries->len > 1 ? " for all" : "");
         return;
     }
     g_string_append_printf(
-        caption, " %s ranges from %s (%s) to %s (%s)%s.", quantity->name, least,
+        caption, " %s ranges from %s (%s) to %s (%s)%s.", name_as_singular(quantity->name), least,
         *low_name ? low_name : "serial", most, *high_name ? high_name : "serial",
         quantity->of(low).high >= quantity->of(high).low ? ", but the error bars overlap" : "");
 }
@@ -169,11 +169,12 @@ static void say_line(GString *caption, const struct quantity *quantity, const GP
     const double first = quantity->of(entries_first(line)).median;
     const double last = quantity->of(entries_last(line)).median;
     if (line->len > 1 && lie_together(quantity, line)) {
-        g_string_append_printf(caption, " %s stays level, at about %s.", quantity->name,
+        g_string_append_printf(caption, " %s stays level, at about %s.",
+                               name_as_singular(quantity->name),
                                value_text(quantity, entries_last(line)));
         return;
     }
-    g_string_append_printf(caption, " %s %s", quantity->name,
+    g_string_append_printf(caption, " %s %s", name_as_singular(quantity->name),
                            line->len == 1 ? "is"
                            : last > first ? "rises from"
                            : last < first ? "falls from"
@@ -191,11 +192,6 @@ static void say_line(GString *caption, const struct quantity *quantity, const GP
         }
     }
     g_string_append_c(caption, '.');
-}
-
-static void add_remark(GString *caption, const struct quantity *quantity) {
-    if (quantity->remark)
-        g_string_append_printf(caption, " %s", quantity->remark);
 }
 
 /* Lines are compared at the last place that two of them reach. If they do not differ there, the
@@ -224,10 +220,8 @@ void caption_lines(GString *caption, const struct quantity *quantity, const GPtr
                                    title);
         say_line(g_string_append(caption, *name || *title ? "the" : "The"), quantity, line, x_key);
     }
-    add_remark(caption, quantity);
 }
 
 void caption_bars(GString *caption, const struct quantity *quantity, const GPtrArray *rows) {
     say_range(g_string_append(caption, "The"), quantity, rows, entries_first(rows)->view->swept);
-    add_remark(caption, quantity);
 }

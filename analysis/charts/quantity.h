@@ -10,7 +10,7 @@ struct quantity {
     const char *name;    /* for the title */
     const char *label;   /* for the axis */
     const char *unit;    /* for the caption; may be NULL */
-    const char *remark;  /* for the caption; may be NULL */
+    const char *remark;  /* a hint for the caption; may be NULL */
     enum notation notation;
     bool is_count; /* of what its label names, which then follows each figure of the caption */
     bool may_be_log;

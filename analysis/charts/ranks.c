@@ -63,7 +63,7 @@ static void say_best(GString *caption, const GPtrArray *panel, const char *title
     g_string_append_printf(caption,
                            "The lighter a cell, the nearer it is to the best of its panel. The "
                            "best %s%s%s is %s, with ranks=%s and threads=%s.",
-                           metric_title(best->view->metric), *title ? " at " : "", title,
+                           metric_title(best->view->metric), *title ? " for " : "", title,
                            format_value(best->value.median, best->view->metric->unit).text,
                            entry_key(best, KEY_NAME(ranks)), entry_key(best, KEY_NAME(threads)));
 }

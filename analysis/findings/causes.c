@@ -9,9 +9,6 @@
 /* Less overhead than this share is not worth a sentence. */
 static const double LEAST_OVERHEAD = 0.05, LEAST_LOSS = 0.02;
 
-/* A ceiling is measured too, so a run may pass it by a little. */
-static const double FAR_ABOVE = 1.1;
-
 static void find_overhead(struct finder *finder, const struct stack *stack) {
     const struct entry *worst = NULL;
     double shares[MOST_PARTS], least = 1 - LEAST_OVERHEAD;

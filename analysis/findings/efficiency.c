@@ -159,6 +159,11 @@ void find_falls(struct finder *finder) {
         say_efficiency(finder, "from", fall->from);
         finding_say(finder, " to ");
         say_efficiency(finder, "to", fall->to);
+        const struct entry *last = entries_last(fall->series);
+        if (last != fall->to && !isnan(last->efficiency.median) && !entry_has_uneven_work(last)) {
+            finding_say(finder, ", and ends at ");
+            say_efficiency(finder, "last", last);
+        }
         finding_say(finder, ".");
         finding_end(finder,
                     (struct support){fall->to, fall->from, .chart = "efficiency", .along = along,

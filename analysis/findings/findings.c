@@ -37,6 +37,12 @@ struct number_text gain_text(struct estimate gain) {
                          format_number(gain.high));
 }
 
+const char *gain_words(const struct view *view) {
+    return view_is_time(view)                      ? "as fast as"
+           : view->metric->better == BETTER_HIGHER ? "as high as"
+                                                   : "lower than";
+}
+
 struct number_text share_text(struct estimate share) {
     return with_interval(format_percent(share.median), format_percent(share.low),
                          format_percent(share.high));

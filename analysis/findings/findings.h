@@ -139,6 +139,9 @@ bool gain_is_clear(struct estimate gain);
 struct number_text gain_text(struct estimate gain);
 struct number_text share_text(struct estimate share);
 
+/* What follows a gain in a sentence, such as "as fast as". */
+const char *gain_words(const struct view *view);
+
 /* An entry's value with its unit. */
 struct number_text value_text(const struct entry *entry);
 struct cell value_cell(const struct entry *entry);

@@ -1,5 +1,6 @@
 /* The caveats of a report's findings. Each is said once, in a note to which findings point. */
 #include "analysis/findings/findings.h"
+#include "analysis/study/speedup.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -23,6 +24,20 @@ bool finding_has_note(const struct finding *finding, enum note note) {
     if (note == NOTE_DOUBTS)
         return *finding->doubts;
     return note == NOTE_FEW_SAMPLES ? finding->lacks_interval : spans_runs(finding);
+}
+
+static bool has_unpaired_speedups(const struct study *study) {
+    for (guint s = 0; s < study->sections->len; s++) {
+        const struct view *view = ((const struct section *)study->sections->pdata[s])->objective;
+        const guint count = view_has_speedups(view) ? view->measured->len : 0;
+        for (guint i = 0; i < count; i++) {
+            const struct entry *entry = view->measured->pdata[i];
+            if (!isnan(entry->speedup.low) && !entry->is_paired &&
+                entries_ran_apart(entry, entry->base))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* These are said even if no finding rests on such points. */
@@ -71,13 +86,14 @@ char *note_text(enum note note, const GPtrArray *findings, const struct study *s
                       "A finding with this note rests on points marked %s, so it may not hold.",
                       doubts);
         describe_crowding(study, sentences);
-    } else if (is_cited) {
-        text_note(sentences, "%s",
-                  note == NOTE_FEW_SAMPLES
-                      ? "A finding with this note has too few samples to say how sure it is."
-                      : "A finding with this note compares points from separate runs, which are "
-                        "not paired. If the machine was slower in one run, that looks like a "
-                        "difference between the points, and no interval shows it.");
+    } else if (note == NOTE_FEW_SAMPLES && is_cited) {
+        text_note(sentences, "A finding with this note has too few samples to say how sure it is.");
+    } else if (note == NOTE_SEPARATE_RUNS && (is_cited || has_unpaired_speedups(study))) {
+        text_note(
+            sentences,
+            "%s points from separate runs, which are not paired. If the machine was slower in one "
+            "run, that looks like a difference between the points, and no interval shows it.",
+            is_cited ? "A finding with this note compares" : "Some speed-ups compare");
     }
     g_ptr_array_add(sentences, NULL);
     return sentences->len > 1 ? g_strjoinv(" ", (char **)sentences->pdata) : NULL;

@@ -4,12 +4,13 @@
 #include "analysis/study/outliers.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
+#include "analysis/study/timers.h"
 #include "common/format.h"
 #include "common/reading/repetitions.h"
 
 #include <math.h>
 
-enum { MOST_NAMED = 3, MOST_OUTLIERS = 10, FEWEST_ALIKE = 6 };
+enum { MOST_NAMED = 3, MOST_OUTLIERS = 10, FEWEST_ALIKE = 3 };
 
 static const struct entry *entries_worst(const GPtrArray *entries) {
     const struct entry *worst = entries_first(entries);
@@ -20,7 +21,12 @@ static const struct entry *entries_worst(const GPtrArray *entries) {
 }
 
 static bool has_contest(const struct finder *finder) {
-    return finder->rivals->len > 1 && !finder->section->weak;
+    return finder->rivals->len > 1 && !finder->section->weak && !view_may_be_weak(finder->view);
+}
+
+/* A reader who sees two intervals that do not meet must not be told of a tie. */
+static bool lie_apart(const struct entry *a, const struct entry *b) {
+    return a->value.high < b->value.low || b->value.high < a->value.low;
 }
 
 /* The rivals that the best does not clearly beat. */
@@ -29,7 +35,8 @@ static GPtrArray *close_rivals(const struct finder *finder, const struct entry *
     for (guint i = 0; i < finder->rivals->len; i++) {
         struct entry *rival = finder->rivals->pdata[i];
         const struct estimate gain = entry_gain(best, rival, finder->rivals->len - 1);
-        if (rival != best && !entry_is_outrun(rival) && gain.median > 0 && !gain_is_clear(gain))
+        if (rival != best && !entry_is_outrun(rival) && gain.median > 0 && !gain_is_clear(gain) &&
+            !lie_apart(best, rival))
             g_ptr_array_add(close, rival);
     }
     return close;
@@ -50,6 +57,23 @@ static void say_value(struct finder *finder, const struct entry *best) {
     }
 }
 
+/* Among speed-ups, the worst is mostly the base, which has been named. */
+static void say_worst(struct finder *finder, const struct entry *best) {
+    const struct entry *worst = entries_worst(finder->rivals);
+    if (view_has_speedups(finder->view) || worst == entries_best(finder->rivals, best))
+        return;
+    const char *name = method_name(finder, worst, NULL);
+    const struct estimate most = entry_gain(best, worst, 1);
+    finding_say(finder, " The %s is %s, with %s", view_is_time(finder->view) ? "slowest" : "worst",
+                name, value_text(worst).text);
+    finding_figure_of(finder, name, "worst", value_cell(worst));
+    if (view_is_time(finder->view) && most.median > 0) {
+        finding_say(finder, ", or %s as long as the fastest", gain_text(most).text);
+        finding_figure_of(finder, name, "gain_over_slowest", cell_estimate(CELL_RATIO, most, NULL));
+    }
+    finding_say(finder, ".");
+}
+
 static void state_tie(struct finder *finder, const struct entry *best, const GPtrArray *close) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     bool paired = true;
@@ -62,6 +86,8 @@ static void state_tie(struct finder *finder, const struct entry *best, const GPt
     finding_say(finder, "not certain. In front is ");
     say_value(finder, best);
     finding_say(finder, ". It cannot be told from %s.", list);
+    if (!g_ptr_array_find((GPtrArray *)close, entries_worst(finder->rivals), NULL))
+        say_worst(finder, best);
     finding_figure(finder, "ties", cell_count(close->len));
     const size_t samples = entry_sample_count(best, best->view->metric->name);
     finding_end(finder, (struct support){best, .entries = close, .chart = view_subject(best->view),
@@ -78,22 +104,16 @@ static void state_search(struct finder *finder, const struct entry *best, guint 
 
 static void state_winner(struct finder *finder, const struct entry *best) {
     const struct view *view = finder->view;
-    const struct entry *second = entries_best(finder->rivals, best),
-                       *worst = entries_worst(finder->rivals);
+    const struct entry *second = entries_best(finder->rivals, best);
     const struct estimate gain = entry_gain(best, second, 1);
     say_value(finder, best);
-    if (view_is_time(view) && !view_has_speedups(view) && worst != second) {
-        const struct estimate most = entry_gain(best, worst, 1);
-        const char *name = method_name(finder, worst, NULL);
-        finding_say(finder, "; the slowest, %s, takes %s as long", name, gain_text(most).text);
-        finding_figure_of(finder, name, "gain_over_slowest", cell_estimate(CELL_RATIO, most, NULL));
-    }
     if (gain.median > 0) {
-        finding_say(finder, ". It is %s as %s as the next, %s", gain_text(gain).text,
-                    view_is_time(view) ? "fast" : "good", method_name(finder, second, NULL));
+        finding_say(finder, ". %s is %s %s the next, %s", view_is_time(view) ? "It" : "Its value",
+                    gain_text(gain).text, gain_words(view), method_name(finder, second, NULL));
         finding_figure(finder, "gain", cell_estimate(CELL_RATIO, gain, NULL));
     }
     finding_say(finder, ".");
+    say_worst(finder, best);
     finding_end(finder, (struct support){best, second, .chart = view_subject(view),
                                          .lacks_interval = isnan(gain.low),
                                          .is_paired = entry_cost_ratio(best, second, 1).is_paired});
@@ -111,7 +131,9 @@ void find_best(struct finder *finder) {
     if (view_is_time(finder->view))
         finding_say(finder, "%s fastest is ", finder->where);
     else
-        finding_say(finder, "%s best in %s is ", finder->where, metric_title(finder->view->metric));
+        finding_say(finder, "%s point with the %s %s is ", finder->where,
+                    finder->view->metric->better == BETTER_HIGHER ? "highest" : "lowest",
+                    metric_title(finder->view->metric));
     if (close->len)
         state_tie(finder, best, close);
     else if (left->len < finder->rivals->len)
@@ -124,11 +146,11 @@ static void state_machines(struct finder *finder, const GPtrArray *bests, const 
     const struct entry *best = entries_best(bests, NULL), *next = entries_best(bests, best);
     const struct estimate gain = entry_gain(best, next, bests->len - 1);
     g_autofree char *place = entry_place(best, unit);
-    finding_say(finder, "%s best machine %s is %s%s, with %s. It is %s as %s as %s, with %s.",
-                finder->where, place, gain_is_clear(gain) ? "" : "not certain. In front is ",
-                entry_key(best, KEY_NAME(machine)), value_text(best).text, gain_text(gain).text,
-                view_is_time(finder->view) ? "fast" : "good", entry_key(next, KEY_NAME(machine)),
-                value_text(next).text);
+    finding_say(
+        finder, "%s best machine %s is %s%s, with %s. That is %s %s %s, with %s.", finder->where,
+        place, gain_is_clear(gain) || lie_apart(best, next) ? "" : "not certain. In front is ",
+        entry_key(best, KEY_NAME(machine)), value_text(best).text, gain_text(gain).text,
+        gain_words(finder->view), entry_key(next, KEY_NAME(machine)), value_text(next).text);
     finding_figure(finder, "value", value_cell(best));
     finding_figure(finder, "gain", cell_estimate(CELL_RATIO, gain, NULL));
     finding_end(finder, (struct support){best, next, .chart = view_subject(finder->view),
@@ -287,14 +309,14 @@ void find_crossings(struct finder *finder) {
                                  view_subject(finder->view), size, .lacks_interval = unsure});
 }
 
-/* Among many entries that are alike, such as a row for each host, the outliers that are a tenth
+/* Among entries that are alike, such as a row for each host, the outliers that are a tenth
  * from the median, and with all of their interval beside it. */
 static void state_outliers(struct finder *finder, const GPtrArray *series, const char *key) {
     g_autofree double *values = g_new(double, series->len);
     for (guint i = 0; i < series->len; i++)
         values[i] = ((const struct entry *)series->pdata[i])->value.median;
     const double typical = sampling_median(values, series->len);
-    g_autoptr(GPtrArray) outliers = entries_outliers(series);
+    g_autoptr(GPtrArray) outliers = series_outliers(series, key);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free), found = g_ptr_array_new();
     for (guint i = 0; i < outliers->len; i++) {
         struct entry *entry = outliers->pdata[i];
@@ -311,7 +333,7 @@ static void state_outliers(struct finder *finder, const GPtrArray *series, const
     g_autofree char *list = text_list(names, MOST_OUTLIERS);
     finding_say_series(finder, series, key);
     finding_say(finder, "the %s is much the same for each %s, except for %s.",
-                metric_title(view->metric), key_short_name(key), list);
+                name_as_singular(metric_title(view->metric)), key_short_name(key), list);
     finding_end(finder, (struct support){entries_first(found), .entries = found,
                                          .chart = view_subject(view)});
 }
@@ -336,7 +358,7 @@ static void state_range(struct finder *finder, const struct view *view) {
     const struct entry *low = rising ? best : worst, *high = rising ? worst : best;
     g_autofree char *low_name = entry_title_but(low, NULL),
                     *high_name = entry_title_but(high, NULL);
-    const char *title = metric_title(view->metric);
+    const char *title = name_as_singular(metric_title(view->metric));
     if (view->entries->len == 1 && view_is_time(view))
         finding_say(finder, "%s takes %s.",
                     repetitions_are_printed(&low->point->keys) ? "The median step" : "The program",
@@ -362,9 +384,14 @@ void find_ranges(struct finder *finder) {
         return;
     if (!has_contest(finder) || finder->view->is_table)
         state_range(finder, finder->view);
+    /* The least and the most of different timers say nothing that their shares do not. */
+    g_autoptr(GArray) timers = section_timers(finder->section);
+    const struct metric *stacked =
+        timers->len ? g_array_index(timers, struct timer, 0).metric : NULL;
     for (guint v = 0; v < finder->section->views->len; v++) {
         const struct view *view = finder->section->views->pdata[v];
-        if (view != finder->view && view->measured->len && view->metric->charted &&
+        if (view != finder->view && !(view->is_table && view->metric == stacked) &&
+            view->measured->len && view->metric->charted &&
             (view->is_table || view->metric->better != BETTER_UNJUDGED))
             state_range(finder, view);
     }

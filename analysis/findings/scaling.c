@@ -18,8 +18,11 @@ static void say_knee(struct finder *finder, const struct fit *fit) {
 
 static void say_law(struct finder *finder, const struct fit *fit) {
     g_autofree char *law = fit_law_text(fit);
-    finding_say(finder, "the likeliest law of the %s%s%s is %s", metric_title(fit->metric),
-                *fit->metric->unit ? " in " : "", fit->metric->unit, law);
+    const char *unit = fit->metric->unit;
+    finding_say(finder, "the %s is best described by %s",
+                name_as_singular(metric_title(fit->metric)), law);
+    if (*unit && !g_str_has_prefix(law, "a constant"))
+        finding_say(finder, ", in %s", g_str_equal(unit, "s") ? "seconds" : unit);
     finding_figure(finder, "law", cell_text(law));
 }
 
@@ -41,7 +44,7 @@ static void end_series(struct finder *finder, const GPtrArray *series, const cha
 
 struct slowdown {
     const GPtrArray *series;
-    const struct entry *best;
+    const struct entry *best, *worse; /* NULL if there is none */
     struct estimate loss;
 };
 
@@ -50,34 +53,50 @@ static int worse_first(const void *left, const void *right) {
     return (a->loss.median < b->loss.median) - (a->loss.median > b->loss.median);
 }
 
+/* The largest clear one, from any count to a higher one. */
+static struct slowdown largest_slowdown(const GPtrArray *series, size_t comparisons) {
+    struct slowdown most = {series, .loss.median = 1};
+    const struct entry *best = entries_first(series);
+    for (guint i = 1; i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        if (entry_beats(entry, best))
+            best = entry;
+        else if (entry_cost(entry) / entry_cost(best) > most.loss.median &&
+                 gain_is_clear(entry_gain(best, entry, comparisons)))
+            most = (struct slowdown){series, best, entry, entry_gain(best, entry, 1)};
+    }
+    return most;
+}
+
 void find_slowdowns(struct finder *finder) {
-    const char *unit = finder->section->weak ? NULL : finder->section->processors;
+    const bool is_weak = finder->section->weak || view_may_be_weak(finder->view);
+    const char *unit = is_weak ? NULL : finder->section->processors;
     g_autoptr(GPtrArray) all = view_series_along(finder->view, unit);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct slowdown));
     for (guint i = 0; i < all->len; i++) {
         const GPtrArray *series = all->pdata[i];
-        const struct entry *best = entries_best(series, NULL);
-        const struct slowdown slowdown = {series, best, entry_gain(best, entries_last(series), 1)};
-        if (gain_is_clear(entry_gain(best, entries_last(series), all->len * (series->len - 1))))
+        const struct slowdown slowdown = largest_slowdown(series, all->len * (series->len - 1));
+        if (slowdown.worse)
             g_array_append_val(found, slowdown);
     }
     g_array_sort(found, worse_first);
     const bool timed = view_is_time(finder->view);
     for (guint i = 0; i < MIN(found->len, MOST_FINDINGS_OF_RULE); i++) {
         const struct slowdown *each = &g_array_index(found, struct slowdown, i);
-        const struct entry *last = entries_last(each->series);
+        const struct entry *worse = each->worse;
         finding_say_series(finder, each->series, unit);
-        finding_say(finder,
-                    "more %s make it %s: with %.0f it is %s as %s as with %.0f (%s against %s).",
-                    processors_word(finder->section, 2), timed ? "slower" : "worse",
-                    each->best->cores, gain_text(each->loss).text, timed ? "fast" : "good",
-                    last->cores, value_text(each->best).text, value_text(last).text);
+        finding_say(finder, "more %s %s it %s: with %.0f it is %s %s with %.0f (%s against %s).",
+                    processors_word(finder->section, 2),
+                    worse == entries_last(each->series) ? "make" : "can make",
+                    timed ? "slower" : "worse", each->best->cores, gain_text(each->loss).text,
+                    gain_words(finder->view), worse->cores, value_text(each->best).text,
+                    value_text(worse).text);
         finding_figure(finder, "slowdown", cell_estimate(CELL_RATIO, each->loss, NULL));
-        finding_figure(finder, "value", value_cell(last));
-        finding_end(finder,
-                    (struct support){last, each->best, .chart = view_subject(finder->view),
-                                     .along = unit, .lacks_interval = isnan(each->loss.low),
-                                     .is_paired = entry_cost_ratio(each->best, last, 1).is_paired});
+        finding_figure(finder, "value", value_cell(worse));
+        finding_end(finder, (struct support){worse, each->best, .chart = view_subject(finder->view),
+                                             .along = unit, .lacks_interval = isnan(each->loss.low),
+                                             .is_paired =
+                                                 entry_cost_ratio(each->best, worse, 1).is_paired});
     }
 }
 
@@ -114,8 +133,8 @@ static void say_scaling_law(struct finder *finder, const struct fit *fit) {
         finding_figure(finder, "serial_fraction",
                        cell_estimate(CELL_SHARE, limits.serial_fraction, NULL));
     if (limits.law == LAW_AMDAHL)
-        finding_say(finder, "Amdahl's law fits, with a serial fraction of %s",
-                    share_text(limits.serial_fraction).text);
+        finding_say(finder, "Amdahl's law fits, with a serial fraction of %s of the time on one %s",
+                    share_text(limits.serial_fraction).text, processors_word(finder->section, 1));
     else if (limits.law == LAW_PERFECT)
         say_small_fraction(finder, fit, limits.serial_fraction.high);
     else
@@ -179,12 +198,12 @@ static bool ends_on_highest_rate(const GPtrArray *series) {
 
 static void say_growth(struct finder *finder, const GPtrArray *series, const char *key,
                        const struct growth *growth) {
-    const char *title = metric_title(finder->view->metric), *size = key_short_name(key);
+    const char *title = metric_title(finder->view->metric);
     const struct estimate exponent = growth->exponent;
     const bool is_level = exponent.low <= 0 && exponent.high >= 0 && fabs(exponent.median) < 0.1;
     g_autofree char *law = growth_text(growth),
                     *exceptions = growth_exceptions(growth, finder->view, key);
-    finding_say(finder, "the growth of %s with n = %s %s %s", title, size,
+    finding_say(finder, "the growth of %s with %s %s %s", title, size_as_n(key),
                 growth->has_law ? "is" : "follows", law);
     finding_figure(finder, "order", cell_text(law));
     say_exponent(finder, exponent);
@@ -205,7 +224,7 @@ void find_growth(struct finder *finder) {
     const char *size = view_size_key(finder->view);
     g_autoptr(GPtrArray) all = view_series_along(finder->view, size);
     guint long_ones = 0;
-    for (guint i = 0; i < all->len; i++) {
+    for (guint i = 0; i < all->len && long_ones < MOST_TABLE_ROWS; i++) {
         const GPtrArray *series = all->pdata[i];
         const struct growth growth = series_growth(series, size);
         if (isnan(growth.exponent.median) || ++long_ones > MOST_FINDINGS_OF_RULE)

@@ -441,29 +441,43 @@ static GPtrArray *order_figures(const struct charts *charts, const GPtrArray *fi
     return figures;
 }
 
-/* Adds those that lead, or the rest of one section's. `items` gets the block of each. */
-static void add_findings(struct document *document, const struct study *study,
-                         const struct section *section, const GPtrArray *findings,
-                         GHashTable *items) {
-    const bool is_titled = !section && study->sections->len > 1;
-    for (guint i = 0; i < findings->len; i++) {
-        struct finding *finding = findings->pdata[i];
-        if (section ? !finding->leads && finding->section == section : finding->leads)
-            g_hash_table_insert(items, finding,
-                                document_add(document, BLOCK_ITEM, "%s%s%s",
-                                             is_titled ? finding->section->title : "",
-                                             is_titled ? ": " : "", finding->text));
-    }
+static bool cite_note(const GPtrArray *findings, enum note note) {
+    for (guint i = 0; i < findings->len; i++)
+        if (finding_has_note(findings->pdata[i], note))
+            return true;
+    return false;
 }
 
-/* Numbers those that are needed from 1. */
-static void add_notes(struct document *document, const struct study *study,
-                      const GPtrArray *findings, guint numbers[NOTES]) {
-    for (guint note = 0, count = 0; note < NOTES; note++) {
-        g_autofree char *text = note_text(note, findings, study);
-        numbers[note] = text ? ++count : 0;
-        if (text)
-            document_add(document, BLOCK_PARAGRAPH, "Note %u. %s", count, text);
+/* Adds those that lead, or the rest of one section's. `items` gets the block of each. A note
+ * follows the first list that cites it, and gets the next number. One that none cites follows the
+ * leaders. */
+static void add_findings(struct document *document, const struct study *study,
+                         const struct section *section, const GPtrArray *findings,
+                         GHashTable *items, guint numbers[NOTES]) {
+    const bool is_titled = !section && study->sections->len > 1;
+    g_autoptr(GPtrArray) listed = g_ptr_array_new();
+    for (guint i = 0; i < findings->len; i++) {
+        struct finding *finding = findings->pdata[i];
+        if (section ? finding->leads || finding->section != section : !finding->leads)
+            continue;
+        g_ptr_array_add(listed, finding);
+        g_hash_table_insert(items, finding,
+                            document_add(document, BLOCK_ITEM, "%s%s%s",
+                                         is_titled ? finding->section->title : "",
+                                         is_titled ? ": " : "", finding->text));
+    }
+    guint count = 0;
+    for (enum note note = 0; note < NOTES; note++)
+        count += numbers[note] > 0;
+    for (enum note note = 0; note < NOTES; note++) {
+        const bool is_due = !numbers[note] && cite_note(listed, note);
+        g_autofree char *text = is_due || (!section && !cite_note(findings, note))
+                                    ? note_text(note, findings, study)
+                                    : NULL;
+        if (is_due)
+            document_add(document, BLOCK_PARAGRAPH, "Note %u. %s", numbers[note] = ++count, text);
+        else if (text)
+            document_add(document, BLOCK_PARAGRAPH, "%s", text);
     }
 }
 
@@ -531,11 +545,10 @@ struct document *compose_report(const struct study *study, const char *name,
     g_autofree char *overview = overview_sentence(study);
     g_autoptr(GPtrArray) figures = order_figures(charts, findings);
     g_autoptr(GHashTable) items = g_hash_table_new(NULL, NULL);
-    guint notes[NOTES];
+    guint notes[NOTES] = {0};
     document_add(document, BLOCK_TITLE, REPORT_TITLE "%s", name);
     document_add(document, BLOCK_HEADING, "Findings");
-    add_findings(document, study, NULL, findings, items);
-    add_notes(document, study, findings, notes);
+    add_findings(document, study, NULL, findings, items, notes);
     for (guint i = 0; i < figures->len; i++)
         if (i == 0 || ((const struct chart *)figures->pdata[i])->own)
             chart_add_figure(figures->pdata[i], document, study->sections->len > 1);
@@ -544,7 +557,7 @@ struct document *compose_report(const struct study *study, const char *name,
         const struct section *section = study->sections->pdata[s];
         document_add(document, BLOCK_HEADING, "%s", section->title);
         add_settings(document, section);
-        add_findings(document, study, section, findings, items);
+        add_findings(document, study, section, findings, items, notes);
         for (guint i = 1; i < figures->len; i++)
             if (((const struct chart *)figures->pdata[i])->section == section)
                 chart_add_figure(figures->pdata[i], document, false);
@@ -564,7 +577,7 @@ struct document *compose_brief(const struct study *study, const GPtrArray *findi
     struct document *document = document_create();
     g_autoptr(GPtrArray) leading = g_ptr_array_new();
     g_autoptr(GHashTable) items = g_hash_table_new(NULL, NULL);
-    guint notes[NOTES];
+    guint notes[NOTES] = {0};
     for (guint s = 0; s < MIN(study->sections->len, MOST_SECTIONS); s++) {
         const struct section *section = study->sections->pdata[s];
         g_autofree char *base = base_sentence(section->objective);
@@ -575,8 +588,7 @@ struct document *compose_brief(const struct study *study, const GPtrArray *findi
             g_ptr_array_add(leading, findings->pdata[i]);
     if (leading->len)
         document_add(document, BLOCK_HEADING, "Findings");
-    add_findings(document, study, NULL, leading, items);
-    add_notes(document, study, leading, notes);
+    add_findings(document, study, NULL, leading, items, notes);
     add_pointers(document, items, NULL, notes);
     return document;
 }

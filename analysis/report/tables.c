@@ -142,12 +142,18 @@ static GPtrArray *shown_entries(const struct view *view, bool brief, GString *re
     return rows;
 }
 
+/* Seconds and bytes are left out, since each cell has the unit that suits it. */
+static char *caption_name(const struct metric *metric) {
+    return unit_takes_prefix(metric->unit) ? g_strdup(metric_title(metric))
+                                           : metric_with_unit(metric);
+}
+
 static struct table *values_table(const struct view *view, bool brief) {
     const struct metric *metric = view->metric;
     const char *work_unit = section_work_unit(view->section);
     g_autoptr(GString) caption = g_string_new(NULL), remarks = g_string_new(NULL);
     g_autoptr(GPtrArray) keys = point_keys(view), rows = shown_entries(view, brief, remarks);
-    g_autofree char *quantity = metric_with_unit(metric);
+    g_autofree char *quantity = caption_name(metric);
     g_string_printf(caption, "median %s", quantity);
     const bool has_samples = count_samples(caption, rows, metric->name);
     g_string_append(caption, remarks->str);
@@ -191,9 +197,9 @@ static struct table *stack_table(const struct section *section, const struct sta
                                                                 shares))
             g_ptr_array_add(known, view->measured->pdata[i]);
     g_autofree char *subject = name_to_slug(stack->name);
-    g_autoptr(GString) caption =
-        g_string_new(stack->timers ? "each of the program's timers as a share of their sum."
-                                   : "each part's share of the time of the parallel runs");
+    g_autoptr(GString) caption = g_string_new(
+        stack->timers ? "the share of each of the program's timers. Together they make 100%."
+                      : "each part's share of the time of the parallel runs");
     const bool has_samples = !stack->timers && count_samples(caption, known, stack->parts[0]->name);
     struct table *table = table_begin(view, subject, caption->str, keys, known->len);
     for (guint p = 0; p < stack->count; p++)
@@ -250,7 +256,7 @@ static struct table *metrics_table(const struct section *section) {
     const guint rows = metrics->len ? points->measured->len : 0;
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     for (guint m = 0; m < metrics->len; m++)
-        g_ptr_array_add(titles, metric_with_unit(metrics->pdata[m]));
+        g_ptr_array_add(titles, caption_name(metrics->pdata[m]));
     g_autofree char *list = text_list(titles, MOST_NAMED_METRICS);
     g_autofree char *caption = g_strdup_printf("median %s.", list);
     struct table *table = table_begin(points, "metrics", caption, keys, rows);
@@ -268,45 +274,37 @@ static struct table *metrics_table(const struct section *section) {
     return table;
 }
 
-static bool has_room(const struct table *table) {
-    return table_rows(table) < MOST_TABLE_ROWS;
-}
-
-static void add_limits(struct table *table, const struct fit *fit) {
-    static const char *const names[] = {[LAW_PERFECT] = "Amdahl",
-                                        [LAW_AMDAHL] = "Amdahl",
-                                        [LAW_USL] = "USL",
-                                        [LAW_OTHER] = "another law"};
-    const struct limits limits =
-        fit_is_sound(fit) ? fit_limits(fit) : (struct limits){.law = LAW_OTHER};
-    const bool is_amdahl = limits.law == LAW_PERFECT || limits.law == LAW_AMDAHL;
-    table_add(table,
-              is_amdahl ? cell_estimate(CELL_SHARE, limits.serial_fraction, NULL) : EMPTY_CELL);
-    table_add(table, limits.law == LAW_USL ? cell_share(limits.contention) : EMPTY_CELL);
-    table_add(table, limits.law == LAW_USL ? cell_real(limits.coherence) : EMPTY_CELL);
+static void add_limits(struct table *table, const struct fit *fit, const GPtrArray *keys) {
+    const struct limits limits = fit_limits(fit);
+    if (limits.law == LAW_OTHER)
+        return;
+    const bool is_usl = limits.law == LAW_USL;
+    add_choices(table, fit->first, keys);
+    table_add(table, is_usl ? EMPTY_CELL : cell_estimate(CELL_SHARE, limits.serial_fraction, NULL));
+    table_add(table, is_usl ? cell_share(limits.contention) : EMPTY_CELL);
+    table_add(table, is_usl ? cell_real(limits.coherence) : EMPTY_CELL);
     table_add(table, cell_share(fit->laws->scatter));
-    table_add_text(table, fit_is_sound(fit) ? names[limits.law] : "poor fit");
+    table_add_text(table, is_usl ? "USL" : "Amdahl");
 }
 
 static struct table *scaling_table(const struct view *view) {
     const char *processors = view->section->processors;
     g_autoptr(GPtrArray) keys = shown_keys(view, processors);
     g_autoptr(GPtrArray) all = view_series_along(view, view->section->weak ? NULL : processors);
-    struct table *table = table_begin(
-        view, "scaling",
+    g_autofree char *caption = g_strdup_printf(
         "Amdahl's law or the Universal Scalability Law (USL), for each series whose likeliest law "
-        "is one of them. The misfit is the typical distance of the points from the likeliest law.",
-        keys, all->len);
+        "is one of them. The serial fraction is a share of the time on one %s. The misfit is the "
+        "typical distance of the points from the law.",
+        processors_word(view->section, 1));
+    struct table *table = table_begin(view, "scaling", caption, keys, all->len);
     table_add_columns(
         table, (const struct table_column[]){
                    {.heading = "Amdahl serial fraction", .interval_heading = "95% interval"}, {0}});
-    table_add_headings(table, "USL contention", "USL coherence", "misfit", "verdict", NULL);
-    for (guint i = 0; i < all->len && has_room(table); i++) {
+    table_add_headings(table, "USL contention", "USL coherence", "misfit", "law", NULL);
+    for (guint i = 0; i < MIN(all->len, MOST_TABLE_ROWS); i++) {
         const struct fit *fit = series_fit(all->pdata[i], processors);
-        if (!fit->laws->draws)
-            continue;
-        add_choices(table, fit->first, keys);
-        add_limits(table, fit);
+        if (fit->laws->draws && fit_is_sound(fit))
+            add_limits(table, fit, keys);
     }
     return table;
 }
@@ -315,17 +313,17 @@ static struct table *growth_table(const struct view *view) {
     const char *size = view_size_key(view);
     g_autoptr(GPtrArray) keys = shown_keys(view, size), all = view_series_along(view, size);
     g_autofree char *caption = g_strdup_printf(
-        "how %s grows with n = %s. The exponent is the slope on logarithmic axes. A law is named "
+        "how %s grows with %s. The exponent is the slope on logarithmic axes. A law is named "
         "only if its own slope lies in the interval: that of n log n is a little above 1.",
-        metric_title(view->metric), size ? key_short_name(size) : "");
+        metric_title(view->metric), size ? size_as_n(size) : "");
     struct table *table = table_begin(view, "growth", caption, keys, all->len);
     table_add_columns(table, (const struct table_column[]){
                                  {.heading = "sizes"},
                                  {.heading = "exponent", .interval_heading = "95% interval"},
                                  {.heading = "law"},
-                                 {.heading = "apart from"},
+                                 {.heading = "the exponent leaves out"},
                                  {0}});
-    for (guint i = 0; i < all->len && has_room(table); i++) {
+    for (guint i = 0; i < all->len && table_rows(table) < MOST_TABLE_ROWS; i++) {
         const GPtrArray *series = all->pdata[i];
         const struct growth growth = series_growth(series, size);
         if (isnan(growth.exponent.median))
@@ -343,7 +341,7 @@ static struct table *growth_table(const struct view *view) {
 
 static void add_law(struct table *table, const struct fit *fit) {
     g_autofree char *name = entry_title_but(fit->last, fit->along);
-    g_autofree char *law = fit_is_sound(fit) ? fit_law_text(fit) : NULL;
+    g_autofree char *law = fit_is_sound(fit) ? fit_law_text(fit) : g_strdup("none fits");
     g_autofree char *note = fit_is_sound(fit) ? fit_knee_text(fit) : fit_objection(fit);
     table_add_text(table, name);
     table_add_text(table, law);

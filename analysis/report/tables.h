@@ -2,10 +2,7 @@
 #pragma once
 
 #include "analysis/document/document.h"
-#include "analysis/study/entry.h"
-
-/* A table in the report shows no more rows than this. */
-enum { MOST_TABLE_ROWS = 200 };
+#include "analysis/study/study.h"
 
 void add_section_tables(struct document *document, const struct section *section);
 

@@ -31,6 +31,7 @@ void view_destroy(struct view *view) {
     g_ptr_array_unref(view->swept);
     g_ptr_array_unref(view->measured);
     g_ptr_array_unref(view->named);
+    g_clear_pointer(&view->outliers, g_ptr_array_unref);
     g_free(view);
 }
 
@@ -223,7 +224,7 @@ const struct metric *section_metric_called(const struct section *section, const 
     for (guint m = 0; m < section->experiment->metrics->len; m++)
         if (g_ascii_strcasecmp(section_metric_at(section, m)->name, name) == 0)
             return section_metric_at(section, m);
-    return NULL;
+    return g_ascii_strcasecmp(name, "time") == 0 ? section->points->metric : NULL;
 }
 
 double entry_bound(const struct entry *entry) {

@@ -58,6 +58,7 @@ struct view {
     GPtrArray *entries;  /* struct entry; a point that lacks the metric has one too */
     GPtrArray *swept;    /* the names of the fewest keys and coordinates that tell them apart */
     GPtrArray *measured; /* the entries that have a value to trust, sorted by those */
+    GPtrArray *outliers; /* among those; NULL until outliers.c needs them */
 
     /* Only in the view of a user's own chart. */
     const struct own_chart *chart;
@@ -140,6 +141,9 @@ const struct metric *section_bound_of(const struct section *section, const struc
 
 /* That metric's value for the entry, if it is positive; else NaN. */
 double entry_bound(const struct entry *entry);
+
+/* A ceiling is measured too, so a run may pass it by a little. */
+static const double FAR_ABOVE = 1.1;
 
 static inline bool view_is_time(const struct view *view) {
     return g_str_equal(view->metric->name, METRIC_TIME);

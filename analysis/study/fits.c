@@ -105,6 +105,11 @@ struct number_text key_value_text(double value) {
 char *fit_law_text(const struct fit *fit) {
     if (!fit->laws->draws)
         return NULL;
+    const double constant = law_weight(&fit->laws->best, (struct factor){0, 0});
+    if (constant > 0 && fit->laws->best.count == 1)
+        return g_strconcat(
+            "a constant ",
+            format_value(fit->laws->rate ? 1 / constant : constant, fit->metric->unit).text, NULL);
     g_autofree char *law =
         law_text(&fit->laws->best, (const char *[]){key_short_name(fit->along), ""});
     return fit->laws->rate ? g_strdup_printf("1/(%s)", law) : g_steal_pointer(&law);
@@ -122,7 +127,7 @@ char *fit_knee_text(const struct fit *fit) {
 char *fit_objection(const struct fit *fit) {
     g_autofree char *law = fit_law_text(fit), *knee = fit_knee_text(fit);
     if (fit->laws->verdict == FIT_LATE_KNEE)
-        return g_strdup_printf("%s, and it takes %d values after that", knee,
+        return g_strdup_printf("%s, and a new law would need %d points from there on", knee,
                                FIT_FEWEST_AFTER_KNEE);
     return g_strdup_printf("the nearest law, %s, gives %s for %s=%s, where %s was measured", law,
                            format_value(fit->laws->worst.expected, fit->metric->unit).text,
@@ -168,15 +173,11 @@ struct limits fit_limits(const struct fit *fit) {
 
 /* ---- How a metric grows with size ---- */
 
-/* The exponent of a metric from the first entry to the last. */
-static double chord_of(const GPtrArray *series, const char *key, const char *metric) {
-    const struct entry *first = entries_first(series), *last = entries_last(series);
-    return log(entry_estimate(last, metric).median / entry_estimate(first, metric).median) /
-           log(entry_number(last, key) / entry_number(first, key));
-}
-
 double series_work_power(const GPtrArray *series, const char *key) {
-    return chord_of(series, key, METRIC_WORK);
+    const struct entry *first = entries_first(series), *last = entries_last(series);
+    return log(entry_estimate(last, METRIC_WORK).median /
+               entry_estimate(first, METRIC_WORK).median) /
+           log(entry_number(last, key) / entry_number(first, key));
 }
 
 struct growth series_growth(const GPtrArray *series, const char *key) {
@@ -193,7 +194,12 @@ struct growth series_growth(const GPtrArray *series, const char *key) {
 bool series_trails_work(const GPtrArray *series, const char *key, const struct growth *growth) {
     const double work = series_work_power(series, key);
     return view_is_time(entries_first(series)->view) && growth->exponent.high < work &&
-           fmax(growth->exponent.median, chord_of(series, key, METRIC_TIME)) < work - 0.25;
+           growth->exponent.median < work - 0.25;
+}
+
+const char *size_as_n(const char *key) {
+    g_autofree char *text = g_strconcat("n = ", key_short_name(key), NULL);
+    return g_str_equal(text, "n = n") ? "n" : g_intern_string(text);
 }
 
 char *growth_text(const struct growth *growth) {

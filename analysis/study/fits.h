@@ -73,6 +73,9 @@ double series_work_power(const GPtrArray *series, const char *key);
  * series has no law. */
 bool series_trails_work(const GPtrArray *series, const char *key, const struct growth *growth);
 
+/* "n = size", or "n" if that is the key's name. */
+const char *size_as_n(const char *key);
+
 /* "about n log n", or "no clear law". */
 char *growth_text(const struct growth *growth);
 

@@ -49,20 +49,7 @@ static int farthest_first(const void *left, const void *right) {
     return (a->off < b->off) - (a->off > b->off);
 }
 
-GPtrArray *entries_outliers(const GPtrArray *entries) {
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct outlier));
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (guint i = 0; i < entries->len; i++)
-        if (isfinite(((const struct entry *)entries->pdata[i])->value.median))
-            g_ptr_array_add(known, entries->pdata[i]);
-    const struct view *view = known->len ? entries_first(known)->view : NULL;
-    for (guint k = 0; view && k < view->swept->len; k++) {
-        g_autoptr(GPtrArray) others = view_swept_but(view, view->swept->pdata[k]);
-        g_autoptr(GPtrArray) all = entries_split(known, others);
-        for (guint s = 0; s < all->len; s++)
-            if (((const GPtrArray *)all->pdata[s])->len >= FEWEST)
-                add_outliers(found, all->pdata[s], view->swept->pdata[k]);
-    }
+static GPtrArray *by_distance(GArray *found) {
     g_array_sort(found, farthest_first);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GPtrArray *outliers = g_ptr_array_new();
@@ -72,14 +59,37 @@ GPtrArray *entries_outliers(const GPtrArray *entries) {
     return outliers;
 }
 
-/* `holders` leads from an entry to the item that holds it, and is NULL if the items are entries. A
+GPtrArray *series_outliers(const GPtrArray *series, const char *key) {
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct outlier));
+    add_outliers(found, series, key);
+    return by_distance(found);
+}
+
+/* Along any key. They are found once, since each chart and table of a large view asks for them. */
+static GPtrArray *view_outliers(const struct view *view) {
+    if (view->outliers)
+        return view->outliers;
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct outlier));
+    for (guint k = 0; k < view->swept->len; k++) {
+        g_autoptr(GPtrArray) others = view_swept_but(view, view->swept->pdata[k]);
+        g_autoptr(GPtrArray) all = entries_split(view->measured, others);
+        for (guint s = 0; s < all->len; s++)
+            if (((const GPtrArray *)all->pdata[s])->len >= FEWEST)
+                add_outliers(found, all->pdata[s], view->swept->pdata[k]);
+    }
+    return ((struct view *)view)->outliers = by_distance(found);
+}
+
+/* `holders` leads from an entry to the item that holds it, which may be itself. A
  * quarter of the room is left to the others, so that the outliers have something to stand out from.
  */
 static GPtrArray *thinned_around(const GPtrArray *items, const GPtrArray *entries,
                                  GHashTable *holders, guint most) {
     if (items->len <= most)
         return thinned(items, most);
-    g_autoptr(GPtrArray) wanted = entries_outliers(entries), others = g_ptr_array_new();
+    g_autoptr(GPtrArray) wanted = g_ptr_array_copy(view_outliers(entries_first(entries)->view),
+                                                   NULL, NULL),
+                         others = g_ptr_array_new();
     for (int sign = -1; sign <= 1; sign += 2) {
         struct entry *extreme = entries_first(entries);
         for (guint i = 1; i < entries->len; i++)
@@ -90,9 +100,8 @@ static GPtrArray *thinned_around(const GPtrArray *items, const GPtrArray *entrie
     }
     g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < wanted->len && g_hash_table_size(kept) < most - most / 4; i++)
-        if (!holders || g_hash_table_contains(holders, wanted->pdata[i]))
-            g_hash_table_add(kept, holders ? g_hash_table_lookup(holders, wanted->pdata[i])
-                                           : wanted->pdata[i]);
+        if (g_hash_table_contains(holders, wanted->pdata[i]))
+            g_hash_table_add(kept, g_hash_table_lookup(holders, wanted->pdata[i]));
     for (guint i = 0; i < items->len; i++)
         if (!g_hash_table_contains(kept, items->pdata[i]))
             g_ptr_array_add(others, items->pdata[i]);
@@ -106,7 +115,10 @@ static GPtrArray *thinned_around(const GPtrArray *items, const GPtrArray *entrie
 }
 
 GPtrArray *entries_thinned(const GPtrArray *entries, guint most) {
-    return thinned_around(entries, entries, NULL, most);
+    g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < entries->len; i++)
+        g_hash_table_add(holders, entries->pdata[i]);
+    return thinned_around(entries, entries, holders, most);
 }
 
 GPtrArray *groups_thinned(const GPtrArray *groups, const GPtrArray *entries, guint most) {

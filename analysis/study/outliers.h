@@ -3,8 +3,8 @@
 
 #include "analysis/study/entry.h"
 
-/* Of entries in the order of their view, those that stand out, the most striking first. */
-GPtrArray *entries_outliers(const GPtrArray *entries);
+/* Those that stand out along the key, the most striking first. */
+GPtrArray *series_outliers(const GPtrArray *series, const char *key);
 
 /* As `thinned`, but the outliers stay, and so do the least and the largest value. */
 GPtrArray *entries_thinned(const GPtrArray *entries, guint most);

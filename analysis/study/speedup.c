@@ -397,7 +397,7 @@ bool speedups_find(const GPtrArray *sections, const struct groups *tasks, const 
 }
 
 /* Without a key that shows it, the sign is that each series takes from 0.8 to 2 times as long on
- * the most processors as its base does on half of them or fewer. */
+ * the most processors as its base does on less than half of them, and is nowhere much faster. */
 bool view_may_be_weak(const struct view *view) {
     double widest = 0;
     bool is_level = false;
@@ -406,8 +406,10 @@ bool view_may_be_weak(const struct view *view) {
         const enum weakness weakness = entry->point->experiment->weakness;
         if (weakness == WEAKNESS_SUSPECTED)
             return true;
+        if (entry->cores > entry->base_cores && entry->speedup.median > 1.5)
+            return false;
         if (weakness == WEAKNESS_KNOWN || !view_is_time(view) || !entry->base ||
-            !(entry->cores >= fmax(widest, 2 * entry->base_cores)))
+            !(entry->cores >= widest && entry->cores > 2 * entry->base_cores))
             continue;
         const double time = 1 / entry->speedup.median;
         is_level = (is_level || entry->cores > widest) && time > 0.8 && time < 2;
@@ -499,16 +501,6 @@ static bool has_hybrids(const struct view *view) {
     return false;
 }
 
-static size_t count_unpaired(const struct view *view) {
-    size_t count = 0;
-    for (guint i = 0; i < view->measured->len; i++) {
-        const struct entry *entry = view->measured->pdata[i];
-        count += !isnan(entry->speedup.low) && !entry->is_paired &&
-                 entries_ran_apart(entry, entry->base);
-    }
-    return count;
-}
-
 char *base_sentence(const struct view *view) {
     if (!view_has_speedups(view))
         return NULL;
@@ -531,13 +523,6 @@ char *base_sentence(const struct view *view) {
         g_string_append_printf(text, "%s relative to %s.",
                                text->len ? " For the other points it is" : "Speed-up is", bases);
     }
-    const size_t unpaired = count_unpaired(view);
-    if (unpaired)
-        g_string_append_printf(
-            text,
-            " %zu point%s did not run in the same rounds as the base, so those ratios are not "
-            "paired, and a change in the machine would show in them.",
-            unpaired, text_plural(unpaired));
     if (has_uneven_bases(view))
         g_string_append_printf(
             text,
@@ -545,8 +530,7 @@ char *base_sentence(const struct view *view) {
             "speed-ups of different series. Set a baseline to give them one base.",
             unit);
     if (view_may_be_weak(view))
-        g_string_append(text, " These figures hold only if all runs solved the same problem, and "
-                              "the data suggest that it grew. Say which with --weak or --strong.");
+        g_string_append(text, " These figures hold only if all runs solved the same problem.");
     if (view->section->weak && view->metric->better == BETTER_HIGHER)
         g_string_append_printf(text,
                                " The problem grows with the %s. Shoal takes the rate to be that "

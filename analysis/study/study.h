@@ -4,8 +4,9 @@
 #include "analysis/import/import.h"
 #include "analysis/study/entry.h"
 
-/* Only so many sections get charts and tables of their own. The CSV files have them all. */
-enum { MOST_SECTIONS = 50 };
+/* Only so many sections get charts and tables of their own, and a table has only so many rows. The
+ * CSV files have them all. */
+enum { MOST_SECTIONS = 50, MOST_TABLE_ROWS = 200 };
 
 /* The work that a proposal prices. */
 struct production {

@@ -19,7 +19,8 @@ static bool has_name(const char *pattern, const char *name) {
 }
 
 static bool is_total(const char *name) {
-    return has_name("^((total|overall|sum|all)([ _]?(run|wall)?[ _]?(time|seconds))?|loop)$", name);
+    return has_name(
+        "^((total|overall|sum|all)([ _]?(run|wall)?[ _]?(time|seconds))?|loop|seconds)$", name);
 }
 
 static int heaviest_first(const void *left, const void *right) {
@@ -31,8 +32,7 @@ static GArray *no_timers(void) {
     return g_array_new(false, false, sizeof(struct timer));
 }
 
-/* Adds a timer for each row that the metric has at these points, but for a row that is their total.
- */
+/* Adds a timer for each row that the metric has at these points, but for a total. */
 static void add_timers(GArray *timers, const struct metric *metric, const GPtrArray *points,
                        const struct own_chart *chart) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -50,7 +50,7 @@ static void add_timers(GArray *timers, const struct metric *metric, const GPtrAr
                                : strchr(each->at, '\t') ? row
                                                         : strchr(row, '=') + 1;
             const struct timer timer = {metric, each->at, g_intern_string(name), 0};
-            if (!row || !is_total(name))
+            if (!is_total(row ? name : metric->name))
                 g_array_append_val(timers, timer);
         }
     }
@@ -113,7 +113,7 @@ static bool may_be_timer(const struct metric *metric, const GPtrArray *points, b
             (is_time || (seconds != floor(seconds) &&
                          seconds != timer_seconds(&timer, points->pdata[i ? 0 : points->len - 1])));
     }
-    return is_part && !is_total(metric->name);
+    return is_part;
 }
 
 static GArray *recognised(const struct section *section) {

@@ -172,11 +172,29 @@ static bool read_entry(struct own_chart *chart, const struct ini_entry *entry,
     return false;
 }
 
+static bool list_holds(const char *list, const char *name) {
+    g_auto(GStrv) items = g_strsplit(list ? list : "", ",", -1);
+    for (char **item = items; *item; item++)
+        if (g_ascii_strcasecmp(key_without_param(*item), key_without_param(name)) == 0)
+            return true;
+    return false;
+}
+
 static bool check_together(const struct own_chart *chart, const struct ini_section *section,
                            GError **error) {
     const char *place = ini_get(section, "y")->place;
     if (!chart->y || (strchr(chart->y, ',') && !chart->stack))
         return bad_input(error, "%s: y takes one metric; to stack several, add stack = yes", place);
+    if (chart->stack && (list_holds(chart->y, "speedup") || list_holds(chart->y, "efficiency")))
+        return bad_input(error,
+                         "%s: speedup and efficiency are no parts of the time; remove stack = yes",
+                         place);
+    if (list_holds(chart->log, "none") && (chart->log_x || chart->log_y))
+        return bad_input(error, "%s: log: write either none or the axes",
+                         ini_get(section, "log")->place);
+    if (chart->x && list_holds(chart->lines, chart->x))
+        return bad_input(error, "%s: %s is x, so it cannot make lines too; remove it here",
+                         ini_get(section, "lines")->place, chart->x);
     return !chart->stack || !(chart->law_count || chart->log_x || chart->log_y) ||
            bad_input(error, "%s: a stack shows shares, so it has no guides and no log; remove them",
                      ini_get(section, chart->law_count ? "guides" : "log")->place);
@@ -187,6 +205,7 @@ GPtrArray *own_charts_read(const struct ini *sweep, const GPtrArray *sources, GE
     g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal),
                           metrics = g_hash_table_new(g_str_hash, g_str_equal);
     struct vocabulary names = {sources ? keys : NULL, sources ? metrics : NULL};
+    add_name(metrics, "time");
     add_name(metrics, "speedup");
     add_name(metrics, "efficiency");
     for (guint s = 0; sweep->charts->len && sources && s < sources->len; s++) {

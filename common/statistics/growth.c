@@ -134,12 +134,13 @@ static struct line best_line(struct log_series *series) {
 
 static struct growth growth_over(struct log_series series) {
     const struct line line = best_line(&series);
-    const double slope = line.unknowns[SLOPE], extra = exp(line.unknowns[EXTRA]);
+    const double slope = line.unknowns[SLOPE];
     const double reach = fmax(gsl_cdf_tdist_Qinv(RISK / 2, line.freedom) * line.error, line.bend);
     struct growth growth = {.exponent = {slope, slope - reach, slope + reach},
-                            .fixed = line.extra == EXTRA_FIXED ? extra : 0};
+                            .fixed = line.extra == EXTRA_FIXED ? exp(line.unknowns[EXTRA]) : 0};
     if (line.extra == EXTRA_JUMP)
-        growth.jump = (struct jump){series.sizes[series.gap - 1], series.sizes[series.gap], extra};
+        growth.jump = (struct jump){series.sizes[series.gap - 1], series.sizes[series.gap],
+                                    exp(excess_rise(&series, series.gap, 0))};
     double nearest = reach + 0.005; /* exponents are shown to two places */
     for (size_t i = 0; i < G_N_ELEMENTS(LAWS); i++) {
         const double distance = fabs(LAWS[i].law.power + LAWS[i].law.logs * line.log_slope - slope);

@@ -19,7 +19,8 @@ struct growth {
 
     /* The value jumps between two sizes, as where a cache ends. All are 0 if it does not. */
     struct jump {
-        double before, after, factor;
+        double before, after;
+        double factor; /* the ratio of the two values */
     } jump;
 };
 

@@ -124,6 +124,8 @@ char *cell_interval_to_text(const struct cell *cell) {
         return g_strdup(format_interval(cell->value, cell->text ? cell->text : "").text);
     g_autofree char *low = number_to_text(cell->kind, cell->value.low, NULL);
     g_autofree char *high = number_to_text(cell->kind, cell->value.high, NULL);
+    if (g_str_equal(low, high))
+        return g_steal_pointer(&low);
     /* Beside an exponent, a dash could be read as a minus. */
     return g_strconcat(low, cell->kind == CELL_EXPONENT ? " to " : "–", high, NULL);
 }

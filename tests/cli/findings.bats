@@ -78,8 +78,8 @@ report() {
     report <<<$'threads,seconds\n1,1\n2,4.61\n4,6.415\n8,7.3175\n16,7.769'
     refute_output "822%"
     report <<<$'ranks,seconds\n1,80\n4,24\n16,8\n64,3\n256,1.25'
-    assert_output "| another law |"
-    refute_output "USL coherence"
+    assert_output "| 64/ranks + 16/ranks^0.5 |"
+    refute_output "USL"
 }
 
 @test "time series are described for each setting, over its seeds" {

@@ -63,6 +63,9 @@ EOF
     refused $'y = part\ntitel = a' 's.ini:12: unknown key "titel" in [chart c]; did you mean "title"?'
     refused $'y = part\nguides = 2^n' 's.ini:12: guides: "2^n" is no law'
     refused 'y = part, seconds' 'add stack = yes'
+    refused $'y = time\nlog = none, x' 's.ini:12: log: write either none or the axes'
+    refused $'y = part\nx = n\nlines = n' 's.ini:13: n is x, so it cannot make lines too'
+    refused $'y = speedup\nstack = yes' 'no parts of the time'
     refused 'x = n' 's.ini:10: [chart c] does not say what to draw'
     sweep <<<$'[chart speed]\nparam.n = 32'
     run -0 shoal plan s.ini
@@ -97,6 +100,27 @@ EOF
     printf '%s\n' ranks,seconds,user_time,system_time 1,10,9,1 4,4,9,6 >t.csv
     run -0 undrawn report t.csv -o r
     [[ $output != *timers* && ! -e r/charts/timings-timers.dat ]]
+}
+
+@test "a guide goes to the series of its law, and what a chart cannot draw is said" {
+    # b is n log n, but for a jump; the end of a, which is n with a jump, rises more like n log n.
+    LC_ALL=C awk 'BEGIN { print "variant,size,seconds,solve_time"; for (n = 16; n <= 65536; n *= 2)
+        print "a," n "," n * (n > 9000 ? 1.6 : 1) "," n "\nb," n "," 9 * n * log(n) * (n > 9000 ? 3 : 1) "," 2 * n }' >t.csv
+    printf '%s\n' '[chart law]' 'y = time' 'log = none' 'guides = n log n' '[chart bars]' 'y = time' \
+        'x = variant' 'guides = n' '[chart whole]' 'y = seconds, solve_time' 'stack = yes' >c.ini
+    run -0 undrawn report t.csv -o r --sweep c.ini
+    assert_line '[chart bars] is drawn as bars, without guides'
+    assert_line '[chart whole] is not drawn ... a total, such as seconds, is no part'
+    assert_equal "$(awk '$1 == 65536 { printf "%.2e", $2; exit }' r/charts/law.dat)" 9.81e+06
+}
+
+@test "a hint is in one caption only, and a run far above its ceiling gets no share" {
+    needs gnuplot
+    printf '%s\n' experiment,variant,cores,seconds,bytes,ceiling_bandwidth {a,b},x,{1\,8,2\,4},, \
+        c,near,1,2,1e9,1e9 c,far,1,1,3.09e9,1e9 >t.csv
+    run -0 shoal report t.csv -o r
+    assert_equal "$(grep -c 'The nearer a line stays' r/report.md)" 1
+    assert_contains "$(<r/report.md)" 'share of the ceiling is 50%'
 }
 
 @test "shares add up to 100% as they are shown" {

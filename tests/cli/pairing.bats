@@ -50,7 +50,7 @@ JOB
     assert_stderr 'not paired'
     assert_equal "$(cells - regression metric=seconds <<<"$output")" yes
     run -0 shoal report out --baseline 'label = a'
-    assert_line '1 point ... not ... same rounds'
+    assert_equal "$(grep -c 'not paired' out/report.md)" 1
 }
 
 @test "the points without a label can be picked" {

@@ -33,6 +33,8 @@ assert_positive() {
     assert_equal "$(printf %.4f "$(cells results/study/summary.csv speedup experiment=strong ranks=2)")" \
         "$(awk "BEGIN { printf \"%.4f\", ${speeds[1]} / ${speeds[0]} }")"
     assert_contains "$(<results/study/report.md)" 'same checksum'
+    assert_contains "$(<results/study/report.md)" '| Pair | Neigh |'
+    assert_equal "$(grep -c '^- .*timer ranges' results/study/report.md)" 0
 }
 
 @test "HPC Challenge runs from a template, and is read from its file" {

@@ -26,10 +26,10 @@ outrun() {
     run -0 search variant=a,b,c
     assert_equal "$(outrun)" 'b c'
     run -0 search variant=a,b,c objective=joules
-    assert_output 'best in joules is c'
+    assert_output 'lowest joules is c'
     assert_equal "$(outrun) $(cells out/summary.csv samples | xargs)" 'b 6 2 6'
     run -0 search variant=a,b,c objective=joules better.joules=higher
-    assert_output 'best in joules is a'
+    assert_output 'highest joules is a'
 }
 
 @test "a search goes on when its winner is dropped, or meets a better rival" {

@@ -73,6 +73,7 @@ static void assert_figures(const struct finding *finding, const char *expected) 
 #define JOULES "cores,seconds,energy_joules; "
 #define MACHINES "machine,nodes,seconds; a,1=9; a,2=5; b,1=4; "
 #define HOSTS "host,seconds; a=1; b=1.01; c=0.99; d=1; e=1.02; "
+#define LEVEL "cores,seconds; 1=4; 4=5; 16=7"
 #define TWO_SIZES "variant,size,seconds; a,10=1; b,10=2; "
 
 static const struct example {
@@ -99,10 +100,20 @@ static const struct example {
      .figures = "gain: 5", .subject = "algorithm = merge and n = 99"},
     {"best/in-doubt", FINDING_BEST, "cores,seconds,oversubscribed; 1=2,no; 2=1,yes", 8, 0.01,
      .figures = "speedup: 2; efficiency: 1", .doubts = "oversubscribed"},
+    {"best/and-a-slow-one", FINDING_BEST, "variant,seconds; a=2; b=2; c=3", 8, 0.1,
+     .figures = "ties: 1; worst of c: 3"},
+    {"best/may-be-weak", FINDING_BEST, LEVEL, 8, 0.01, .figures = NULL},
     {"best/no-rivals", FINDING_BEST, "size,seconds; 1=2; 2=3", 8, 0.01, .figures = NULL},
 
     {"slowdown/one-variant", FINDING_SLOWDOWN, "variant,cores,seconds; a,1=8; a,2=4; b,1=8; b,2=16",
      8, 0.001, .figures = "slowdown: 2", .subject = "variant = b and cores = 2"},
+    {"slowdown/on-the-way", FINDING_SLOWDOWN, "cores,seconds; 1=3; 2=15; 4=8; 64=1", 8, 0.001,
+     .figures = "slowdown: 5", .subject = "cores = 2"},
+    {"slowdown/back-to-the-base", FINDING_SLOWDOWN, "cores,seconds; 1=8; 4=2; 64=9", 8, 0.001,
+     .figures = "slowdown: 4.5"},
+    {"slowdown/may-be-weak", FINDING_SLOWDOWN, LEVEL, 8, 0.01, .figures = NULL},
+    {"unknown-scaling/one-doubling", FINDING_UNKNOWN_SCALING, "cores,seconds; 1=10; 2=9", 8, 0.01,
+     .figures = NULL},
     {"slowdown/level", FINDING_SLOWDOWN, "cores,seconds; 1=8; 2=4; 4=4; 8=4", 8, 0.05,
      .figures = NULL},
     {"slowdown/weak", FINDING_SLOWDOWN, "cores,size,seconds; 1,10=4; 2,20=5; 4,40=6", 8, 0.01,
@@ -186,6 +197,9 @@ static const struct example {
      "size,seconds,work; 64=1,4096; 128=2,16384; 256=4,65536; 512=80,262144; 1024=160,1048576; "
      "2048=320,4194304",
      8, 0.01, .figures = "no work_exponent"},
+    {"growth/jumps-and-trails", FINDING_GROWTH,
+     "size,seconds,work; 1=1,1; 2=2,4; 4=64,16; 8=128,64; 16=256,256; 32=512,1024", 8, 0.01,
+     .figures = "order: no clear law"},
     {"growth/exponential", FINDING_GROWTH,
      "size,seconds; 2=4; 4=16; 8=256; 12=4096; 16=65536; 24=16777216", 8, 0.001,
      .figures = "order: no clear law", .is_minor = true},
@@ -207,7 +221,7 @@ static const struct example {
      .figures = NULL},
 
     {"fall/one-step", FINDING_FALL, "cores,seconds; 1=64; 2=32; 4=16.16; 8=15.09; 16=7.8", 8, 0.01,
-     .figures = "from: 0.99; to: 0.53", .subject = "cores = 8"},
+     .figures = "from: 0.99; to: 0.53; last: 0.513", .subject = "cores = 8"},
     {"fall/and-recovery", FINDING_FALL, "cores,seconds; 1=64; 2=32; 4=32; 8=8", 1, 0,
      .figures = "from: 1; to: 0.5", .lacks_interval = true},
     {"fall/gradual-and-weak", FINDING_FALL, "cores,size,seconds; 1,1=7; 2,2=8; 4,4=9; 8,8=10", 8,
@@ -237,6 +251,8 @@ static const struct example {
 
     {"outliers/two-hosts", FINDING_OUTLIERS, HOSTS "f=1.4; g=1.3", 8, 0.01,
      .figures = "value of f: 1.4; value of g: 1.3; no value of a"},
+    {"outliers/among-three", FINDING_OUTLIERS, "host,seconds; a=1; b=1.4; c=1.01", 8, 0.01,
+     .figures = "value of b: 1.4"},
     {"outliers/none", FINDING_OUTLIERS, HOSTS "f=1.05", 8, 0.01, .figures = NULL},
 
     {"overhead/waiting", FINDING_OVERHEAD, PHASES "2=4,3,1", 8, 0.01,
@@ -302,7 +318,10 @@ static void sentences_state_their_figures(void) {
          "growth of time with n = size is about n² (exponent 2.00)."},
         {FINDING_GROWTH, "size,seconds; 10=1; 20=1.1; 40=0.9; 80=1", "It may be constant."},
         {FINDING_GROWTH, "size,seconds; 10=1; 20=2; 40=4; 80=24; 160=48; 320=96",
-         "about n (exponent 1.00), apart from a jump of 3.00× between size=40 and size=80."},
+         "about n (exponent 1.00), apart from a jump of 6.00× between size=40 and size=80."},
+        {FINDING_GROWTH, "n,seconds; 100=1; 200=4; 400=16; 800=64", "with n is about n²"},
+        {FINDING_SCALING_LAW, "cores,size,seconds; 1,1=0.4; 2,2=0.4; 4,4=0.4; 8,8=0.4",
+         "The time is best described by a constant 400 ms."},
         {FINDING_CROSSING, TWO_SIZES "a,99=9; b,99=5",
          "b overtakes a between size=10 and size=99."},
         {FINDING_RANGE, "variant,seconds; a=55", "The program takes 55.0 s."},
@@ -314,6 +333,15 @@ static void sentences_state_their_figures(void) {
         if (!strstr(text, cases[i].text))
             g_test_fail_printf("no \"%s\" in: %s", cases[i].text, text);
     }
+}
+
+/* Allowing for all eight comparisons, 64 nodes would be a tie too. */
+static void intervals_that_part_are_no_tie(void) {
+    g_autoptr(Study) study = study_of(
+        "nodes,seconds\n1,770\n1,790\n2,388\n2,394\n4,198\n4,202\n8,102\n8,104\n16,56\n16,58\n"
+        "32,32\n32,33\n64,21.6\n64,22\n128,14\n128,15.2\n256,10.8\n256,11.6\n");
+    g_autoptr(GPtrArray) findings = findings_of(study);
+    assert_figures(first_of(findings, FINDING_BEST), "ties: 1");
 }
 
 /* Two variants drift alike, and the second has its rounds so much later. */
@@ -353,6 +381,16 @@ static void a_caveat_is_said_once(void) {
     g_assert_cmpuint(count_in(report, "had to share cores"), ==, 1);
     g_assert_cmpuint(count_in(report, "too few samples"), ==, 1);
     g_assert_cmpuint(count_in(report, "to fit a law of scaling"), ==, 1);
+}
+
+/* Five winners lead, and only the sixth has too few samples. */
+static void a_note_follows_the_findings_that_cite_it(void) {
+    g_autoptr(GString) csv = g_string_new("experiment,variant,seconds\nlast,a,1\nlast,b,2\n");
+    for (int i = 0; i < 30; i++)
+        g_string_append_printf(csv, "e%d,a,1\ne%d,b,2\n", i % 5, i % 5);
+    g_autoptr(Study) study = study_of(csv->str);
+    g_autofree char *report = report_of(study);
+    g_assert_true(strstr(report, "Note 1.") > strstr(report, "## last"));
 }
 
 /* Every study of the tests is checked in this way, so the check must be able to fail. */
@@ -475,7 +513,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/findings/sentences", sentences_state_their_figures);
     g_test_add_func("/findings/forecast/cost", a_forecast_has_its_cost_and_next_point);
     g_test_add_func("/findings/behaviour/seeds", a_time_series_is_summed_up_over_seeds);
+    g_test_add_func("/findings/best/parted", intervals_that_part_are_no_tie);
     g_test_add_func("/findings/notes", a_caveat_is_said_once);
+    g_test_add_func("/findings/notes-place", a_note_follows_the_findings_that_cite_it);
     g_test_add_func("/findings/check", a_wrong_figure_is_noticed);
     g_test_add_func("/findings/drift", drift_qualifies_a_finding);
     g_test_add_func("/findings/leading", five_lead_and_differ);

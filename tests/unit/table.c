@@ -30,6 +30,20 @@ static void people_and_machines_get_their_columns(void) {
                    "| a | 1.23 ms | 1.00–2.00 ms | slow |\n");
 }
 
+static void intervals_can_be_read(void) {
+    static const struct {
+        struct estimate seconds;
+        const char *text;
+    } cases[] = {{{762e-6, 316e-6, 0.328}, "316 µs–328 ms"},
+                 {{900, 899.6, 900.4}, "899–901 s"},
+                 {{2, 2, 2}, "2.00 s"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const struct cell cell = cell_estimate(CELL_QUANTITY, cases[i].seconds, "s");
+        g_autofree char *text = cell_interval_to_text(&cell);
+        g_assert_cmpstr(text, ==, cases[i].text);
+    }
+}
+
 static void each_kind_has_both_forms(void) {
     const struct {
         struct cell cell;
@@ -40,6 +54,7 @@ static void each_kind_has_both_forms(void) {
         {cell_real(12.0123), "12.0123", "12.0"},
         {cell_number(CELL_WHOLE, 20.6), "20.6", "21"},
         {cell_quantity(12, "GFLOP/s"), "12", "12.0 GFLOP/s"},
+        {cell_quantity(717524, "atom steps/s"), "717524", "718k atom steps/s"},
         {cell_number(CELL_PREFIXED, 26.5e6), "26500000", "26.5M"},
         {cell_number(CELL_DURATION, 750), "750", "12.5 min"},
         {cell_number(CELL_BYTES, 3072), "3072", "3.00 KiB"},
@@ -93,6 +108,7 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/table/columns", people_and_machines_get_their_columns);
     g_test_add_func("/table/kinds", each_kind_has_both_forms);
+    g_test_add_func("/table/intervals", intervals_can_be_read);
     g_test_add_func("/table/text", text_stays_text);
     g_test_add_func("/table/flush", a_flushed_table_holds_no_rows);
     return g_test_run();
