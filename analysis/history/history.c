@@ -251,7 +251,11 @@ static void note_health(struct history *history, const struct timeline *timeline
                              then = format_value(best->value, view->metric->unit);
     g_autofree char *name =
         g_strconcat(view->section->title, *timeline->title ? ", " : "", timeline->title, NULL);
-    if (timeline->health == HEALTH_REGRESSED)
+    if (timeline->health == HEALTH_REGRESSED && timeline->creeps)
+        text_note(history->notes, "Regression: %s has crept from %s around %s to %s since %s.",
+                  name, then.text, level_name(history, timeline, best), now.text,
+                  level_name(history, timeline, last));
+    else if (timeline->health == HEALTH_REGRESSED)
         text_note(history->notes, "Regression: %s has been at %s since %s, and was at %s from %s.",
                   name, now.text, level_name(history, timeline, last), then.text,
                   level_name(history, timeline, best));
@@ -283,8 +287,7 @@ static void note_verdict(struct history *history) {
     if (!history->judged)
         text_note(history->notes, "Nothing was tested. For two runs, use `shoal compare`.");
     else if (!history->healths[HEALTH_REGRESSED])
-        text_note(history->notes,
-                  "No point is known to stand more than %g%% worse than at its best.",
+        text_note(history->notes, "No regression of more than %g%% is confirmed.",
                   100 * history->threshold);
 }
 
@@ -350,22 +353,20 @@ void history_destroy(struct history *history) {
 /* ---- The listing ---- */
 
 static void add_step(struct table *table, const struct history *history,
-                     const struct timeline *timeline, guint level) {
+                     const struct timeline *timeline, struct level from, struct level to) {
     const struct view *view = timeline_entry(timeline, 0)->view;
     const struct metric *metric = view->metric;
-    const double before = timeline_level(timeline, level - 1)->value;
-    const double after = timeline_level(timeline, level)->value;
+    const double before = from.value, after = to.value;
     table_add_text(table, view->section->experiment->name);
     table_add_text(table, timeline->title);
     table_add_text(table, metric->name);
     table_add_text(table, g_str_equal(metric->name, METRIC_TIME) ? NULL : metric->name);
-    table_add_text(table, level_name(history, timeline, timeline_level(timeline, level)));
+    table_add_text(table, level_name(history, timeline, &to));
     table_add(table, cell_quantity(before, metric->unit));
     table_add(table, cell_quantity(after, metric->unit));
     table_add(table, before > 0 ? cell_real(after / before) : EMPTY_CELL);
-    const struct level to = *timeline_level(timeline, level);
     const bool is_unconfirmed =
-        level_runs(to) == 1 || level_runs(*timeline_level(timeline, level - 1)) == 1 ||
+        level_runs(to) == 1 || level_runs(from) == 1 ||
         (timeline->health == HEALTH_UNCONFIRMED && to.first == timeline->present.first);
     table_add_text(table, is_unconfirmed ? "unconfirmed"
                                          : verdict_name(ratio_verdict(
@@ -390,7 +391,10 @@ static struct table *history_table(const struct history *history) {
     for (guint c = 0; c < history->timelines->len; c++) {
         const struct timeline *timeline = history->timelines->pdata[c];
         for (guint level = 1; level < timeline->levels->len; level++)
-            add_step(table, history, timeline, level);
+            add_step(table, history, timeline, *timeline_level(timeline, level - 1),
+                     *timeline_level(timeline, level));
+        if (timeline->creeps)
+            add_step(table, history, timeline, timeline->best, timeline->present);
     }
     return table;
 }

@@ -120,10 +120,22 @@ static void find_creep(struct timeline *timeline, double threshold, double risk)
     enum { STRETCH = 3 };
     const guint count = timeline->entries->len;
     const struct level last = level_of(timeline, count - STRETCH, count);
+    const struct timeline by_steps = *timeline;
     judge_levels(timeline, level_of(timeline, 0, STRETCH), last, threshold, risk);
     for (guint first = 1; first + SAMPLING_FEWEST <= last.first; first++)
         judge_levels(timeline, level_of(timeline, first, first + SAMPLING_FEWEST), last, threshold,
                      risk);
+    if (timeline->health == by_steps.health)
+        return;
+    /* A step that was in doubt says best where the change came. */
+    if (by_steps.health == HEALTH_UNCONFIRMED && level_runs(by_steps.present) > 1) {
+        timeline->best = by_steps.best;
+        timeline->present = by_steps.present;
+        return;
+    }
+    timeline->creeps = true;
+    if (!is_worse(timeline, timeline->best.value, timeline_value(timeline, last.first), threshold))
+        timeline->present = level_of(timeline, last.first + 1, count);
 }
 
 void timeline_judge(struct timeline *timeline, double threshold, double risk) {

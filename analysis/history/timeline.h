@@ -19,6 +19,7 @@ struct timeline {
     GArray *levels;     /* struct level */
     struct level best, present; /* two of those levels, or where it creeps, two shorter stretches */
     enum health health;
+    bool creeps;
 };
 
 static inline const struct level *timeline_level(const struct timeline *timeline, guint index) {

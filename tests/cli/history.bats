@@ -131,3 +131,14 @@ series() { printf '%s\n' "$@" | awk 'BEGIN { print "label,seconds" } { print "n"
     assert_output 'since 1.10'
     run -0 shoal history v1.{13..6}.csv
 }
+
+@test "a regression's sentence names the runs that its table does" {
+    write() { printf '%s\n' "$@" | awk 'BEGIN { print "label,seconds" } { print "n" NR "," $1 }'; }
+    write 1 1 1 1 1 0.5 0.5 0.5 0.5 0.5 1 1 1 1 1 1 1 1 1 1 >back.csv
+    run -1 shoal history back.csv
+    assert_line 'Regression ... since n11 ... from n6.'
+    write 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1.5 3 >late.csv
+    run -1 --separate-stderr shoal history late.csv --csv
+    assert_equal "$(cells - label,after verdict=slower <<<"$output")" n19:2.25
+    assert_stderr 'since n19'
+}
