@@ -43,13 +43,22 @@ static void state_limits(struct finder *finder, const GPtrArray *series,
 void find_limits(struct finder *finder) {
     const char *key = view_may_be_weak(finder->view) ? NULL : finder->section->processors;
     g_autoptr(GPtrArray) all = view_series_along(finder->view, key);
+    const GPtrArray *unsteady = NULL;
     struct scaling_limits limits;
-    for (guint i = 0, said = 0; i < all->len && said < MOST_FINDINGS_OF_RULE; i++)
-        if (g_ptr_array_find(finder->rivals, entries_last(all->pdata[i]), NULL) &&
-            series_limits(all->pdata[i], &limits)) {
+    for (guint i = 0; i < all->len && finder->count < MOST_FINDINGS_OF_RULE; i++) {
+        if (!g_ptr_array_find(finder->rivals, entries_last(all->pdata[i]), NULL))
+            continue;
+        if (series_limits(all->pdata[i], &limits))
             state_limits(finder, all->pdata[i], &limits);
-            said++;
-        }
+        else if (limits.is_withheld && !unsteady)
+            unsteady = all->pdata[i];
+    }
+    if (!unsteady)
+        return;
+    finding_say_series(finder, unsteady, key);
+    finding_say(finder, "the limits of scaling are not forecast, since the last points follow no "
+                        "steady trend.");
+    finding_end(finder, (struct support){.is_minor = true});
 }
 
 /* ---- The targets of --forecast ---- */
@@ -99,9 +108,10 @@ void find_forecasts(struct finder *finder) {
     }
     if (!declined)
         return;
-    finding_say(finder, "%u of %u target%s %s no forecast. For %s%s%s, %s.", missing, all->len,
-                text_plural(all->len), missing == 1 ? "has" : "have", declined->name,
+    finding_say(finder, "There is no forecast for %s%s%s: %s.", declined->name,
                 *declined->name ? " at " : "", declined->place, declined->note);
+    if (missing > 1)
+        finding_say(finder, " In all, %u of the %u targets have none.", missing, all->len);
     finding_figure(finder, "declined", cell_count(missing));
     finding_end(finder, (struct support){.is_minor = said > 0});
 }

@@ -35,7 +35,7 @@ static struct table *forecast_table(const struct section *section, bool brief) {
                              : cell_estimate(CELL_QUANTITY, prediction->value, metric->unit));
         table_add(table, cell_estimate(CELL_REAL, prediction->hours, NULL));
         table_add_text(table, brief ? NULL : prediction->next);
-        table_add_text(table, brief && !isnan(prediction->value.median) ? NULL : prediction->note);
+        table_add_text(table, brief && prediction->forecast ? NULL : prediction->note);
     }
     return table;
 }
@@ -55,7 +55,7 @@ static struct table *limits_table(const struct section *section) {
     g_autofree char *name = g_strconcat(section->slug, "-limits", NULL);
     g_autofree char *caption = g_strdup_printf(
         "%s: the limits of scaling, in %s. They are forecasts, and go up to %d times the most that "
-        "were measured. A count that would lie beyond that is left out.",
+        "were measured. A count is left out if it would lie beyond that, or was measured.",
         section->title, processors_word(section, 2), LIMITS_REACH);
     struct table *table = table_create(name, caption);
     table_add_columns(table, (const struct table_column[]){

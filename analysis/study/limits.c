@@ -64,21 +64,42 @@ static void find_half(struct scaling_limits *limits, const GArray *curve, double
     }
 }
 
+/* What the points show is not forecast. Efficiency falls to a half between the last that has as
+ * much and the next, and a series that is past its fastest point needs no forecast of that. */
+static void heed_points(struct scaling_limits *limits, const GPtrArray *series) {
+    const struct entry *last = entries_last(series);
+    double from = 0, to = 0;
+    for (guint i = 0; i < series->len; i++) {
+        const struct entry *entry = series->pdata[i];
+        limits->speedup.low = fmax(limits->speedup.low, entry->speedup.median);
+        if (entry_beats(entry, last))
+            limits->best_at = NO_ESTIMATE;
+        if (entry->efficiency.median >= 0.5) {
+            from = entry->cores;
+            to = entry == last ? INFINITY : ((const struct entry *)series->pdata[i + 1])->cores;
+        }
+    }
+    const struct estimate half = limits->half_at;
+    limits->half_at = (struct estimate){CLAMP(half.median, from, to), CLAMP(half.low, from, to),
+                                        CLAMP(half.high, from, to)};
+}
+
 bool series_limits(const GPtrArray *series, struct scaling_limits *limits) {
     const struct entry *last = entries_last(series);
+    *limits = (struct scaling_limits){.reach = LIMITS_REACH * last->cores};
     if (last->section->weak || !(last->speedup.median > 0 && last->base_cores > 0))
         return false;
-    *limits = (struct scaling_limits){.reach = LIMITS_REACH * last->cores};
     g_autoptr(Forecast) forecast =
         series_forecast(series, last->view->metric, last->section->processors, NULL);
-    if (forecast_judge(forecast, (double[LAW_KEYS]){limits->reach}) != FORECAST_SOUND)
+    if (forecast_judge(forecast, (double[LAW_KEYS]){limits->reach}) != FORECAST_SOUND) {
+        limits->is_withheld = forecast->verdict == FORECAST_SOUND;
         return false;
-    const double base_cost = last->speedup.median * entry_cost(last);
-    g_autoptr(GArray) curve = speedup_curve(series, forecast, base_cost, limits->reach);
+    }
+    g_autoptr(GArray) curve =
+        speedup_curve(series, forecast, last->speedup.median * entry_cost(last), limits->reach);
     find_best(limits, curve);
     find_half(limits, curve, last->base_cores);
-    for (guint i = 0; i < series->len; i++)
-        limits->speedup.low = fmax(limits->speedup.low, base_cost / entry_cost(series->pdata[i]));
+    heed_points(limits, series);
     return true;
 }
 

@@ -10,8 +10,9 @@ enum { LIMITS_REACH = 4 };
 struct scaling_limits {
     double reach;            /* in processors */
     struct estimate speedup; /* the best within it */
-    struct estimate best_at; /* more processors stop paying */
+    struct estimate best_at; /* more processors stop paying; NaN if the points show that */
     struct estimate half_at; /* efficiency falls below a half for good; 0 if it starts there */
+    bool is_withheld;        /* the interval at the reach would be too wide to say anything */
 };
 
 /* Of a series along the processors. False if it is not one of strong scaling, or has no forecast

@@ -256,7 +256,9 @@ static struct prediction *begin(GPtrArray *series, const GPtrArray *naming,
     for (const struct asked *at = question->asked; at < question->asked + question->count; at++) {
         const struct number_text typed = key_value_text(at->value);
         const char *key = at->key && !isnan(at->scale) ? at->key : at->name;
-        const struct number_text value = isnan(at->scale) ? typed : key_value_text(key_value(at));
+        /* So many cores take whole nodes. */
+        const struct number_text value =
+            isnan(at->scale) || at->scale == 1 ? typed : key_value_text(ceil(key_value(at) - 1e-9));
         record_set(prediction->keys, key, value.text);
         if (g_ascii_strcasecmp(key_short_name(key), key_short_name(at->name)) != 0)
             record_set(prediction->keys, at->name, typed.text);
@@ -352,14 +354,13 @@ static char *objection(const struct prediction *prediction, enum forecast_verdic
         return g_strdup("a value is missing, zero, negative or out of all range");
     if (verdict == FORECAST_POOR_FIT)
         return g_strdup_printf("no law in both %s and %s fits the points", first, second);
-    return g_strdup_printf("so far from these points, the top of the interval would be over %d "
-                           "times its bottom",
-                           FORECAST_WIDEST);
+    return g_strdup(verdict == FORECAST_UNSTEADY ? "the last points follow no steady trend"
+                                                 : "it lies too far from the measured points");
 }
 
 static void set_hours(struct prediction *prediction, struct estimate seconds) {
     const char *processors = entries_first(prediction->series)->section->processors;
-    const double hours = processors ? ceil(record_real(prediction->keys, processors)) / 3600 : NAN;
+    const double hours = processors ? record_real(prediction->keys, processors) / 3600 : NAN;
     prediction->hours = estimate_times(seconds, hours);
 }
 
@@ -400,19 +401,31 @@ static void forecast_target(struct prediction *prediction, GHashTable *made) {
         set_hours(prediction, forecast_at(time, prediction->target));
 }
 
+static const struct entry *measured_at(const GPtrArray *series, const struct question *question) {
+    for (guint i = 0; i < series->len; i++) {
+        bool is_there = true;
+        for (const struct asked *at = question->asked; at < question->asked + question->count; at++)
+            is_there &= entry_number(series->pdata[i], at->key) == key_value(at);
+        if (is_there)
+            return series->pdata[i];
+    }
+    return NULL;
+}
+
 static struct prediction *predict(GPtrArray *series, const GPtrArray *naming,
                                   const struct question *question, GHashTable *made) {
     struct prediction *prediction = begin(series, naming, question);
     struct question reduced = {0};
     if ((prediction->note = reduce(series, question, &reduced)))
         return prediction;
-    if (reduced.count) {
+    const struct entry *measured = measured_at(series, &reduced);
+    if (measured) {
+        prediction->value = measured->value;
+        prediction->note = g_strdup("this point was measured");
+        set_hours(prediction, entry_estimate(measured, METRIC_TIME));
+    } else {
         choose_series(prediction, &reduced);
         forecast_target(prediction, made);
-    } else {
-        prediction->value = entries_first(series)->value;
-        prediction->note = g_strdup("this point was measured");
-        set_hours(prediction, entry_estimate(entries_first(series), METRIC_TIME));
     }
     return prediction;
 }

@@ -254,9 +254,16 @@ struct estimate forecast_at(const struct forecast *forecast, const double keys[L
     return forecast->rate ? ratio_inverse(cost) : cost;
 }
 
-enum forecast_verdict forecast_judge(const struct forecast *forecast, const double keys[LAW_KEYS]) {
-    if (forecast->verdict != FORECAST_SOUND)
-        return forecast->verdict;
+static bool is_too_wide(const struct forecast *forecast, const double keys[LAW_KEYS]) {
     const struct estimate cost = forecast_cost(forecast, keys);
-    return cost.high / cost.low <= FORECAST_WIDEST ? FORECAST_SOUND : FORECAST_TOO_WIDE;
+    return !(cost.high / cost.low <= FORECAST_WIDEST);
+}
+
+enum forecast_verdict forecast_judge(const struct forecast *forecast, const double keys[LAW_KEYS]) {
+    if (forecast->verdict != FORECAST_SOUND || !is_too_wide(forecast, keys))
+        return forecast->verdict;
+    struct forecast steady = *forecast;
+    steady.faster = DRIFT_FASTER;
+    steady.slower = DRIFT_SLOWER;
+    return is_too_wide(&steady, keys) ? FORECAST_TOO_WIDE : FORECAST_UNSTEADY;
 }

@@ -11,7 +11,8 @@ enum forecast_verdict {
     FORECAST_TOO_FEW,      /* see FIT_FEWEST */
     FORECAST_NOT_POSITIVE, /* a value is zero, negative or out of all range */
     FORECAST_POOR_FIT,     /* the points of two keys lie on no grid, and near no law */
-    FORECAST_TOO_WIDE,     /* of one target, and so only from forecast_judge */
+    FORECAST_TOO_WIDE,     /* this and the next are of one target, and so from forecast_judge */
+    FORECAST_UNSTEADY,     /* too wide, but only because the last points break their trend */
 };
 
 struct forecast {

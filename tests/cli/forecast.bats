@@ -79,7 +79,10 @@ INI
         print "early," n "," n * (n > 8 ? 3 : 1); print "late," n "," n * (n > 32 ? 3 : 1) }'
     forecast --forecast size=512
     assert_near 1536 variant=early
-    assert_contains "$(grep late forecast.csv)" "seconds,,,,,\"so far from these points"
+    assert_contains "$(grep late forecast.csv)" "seconds,,,,,the last points follow no steady trend"
+    assert_contains "$(cat report.md)" "There is no forecast for late at size=512: the last"
+    forecast --forecast size=1M
+    assert_contains "$(grep early forecast.csv)" "it lies too far from the measured points"
 }
 
 @test "the chart draws the forecast dashed, in its band" {

@@ -65,7 +65,7 @@ static void bad_series_are_declined(void) {
     g_autoptr(Forecast) zero = OF(KIND_SIZE, true, 0, 1, 2, 3, 4);
     g_assert_cmpint(zero->verdict, ==, FORECAST_NOT_POSITIVE);
     g_autoptr(Forecast) wild = OF(KIND_SIZE, false, 1e-59, 1e59, 1e-59, 1e59, 1);
-    g_assert_cmpint(forecast_judge(wild, (double[LAW_KEYS]){32}), ==, FORECAST_TOO_WIDE);
+    g_assert_cmpint(forecast_judge(wild, (double[LAW_KEYS]){32}), ==, FORECAST_UNSTEADY);
 }
 
 static void noisy_laws_are_forecast(void) {
