@@ -270,6 +270,29 @@ static bool fills_nodes(const struct section *section) {
     return most > 0;
 }
 
+/* Whether the nodes alone tell the jobs of each series apart, and some job leaves its nodes emptier
+ * than the first does. The cores are then no measure of a job's size. */
+static bool spreads_over_nodes(const struct section *section) {
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    for (guint k = 0; k < section->experiment->columns->len; k++) {
+        const struct column *key = section->experiment->columns->pdata[k];
+        if (section_varies(section, key) && key->role != ROLE_RESOURCE &&
+            !(section->weak && key->grows))
+            g_ptr_array_add(keys, key->name);
+    }
+    g_autoptr(GPtrArray) all = entries_split(section->points->entries, keys);
+    bool spreads = false;
+    for (guint s = 0; s < all->len; s++) {
+        g_autoptr(GPtrArray) jobs = entries_split_by(all->pdata[s], KEY_NAME(nodes));
+        if (jobs->len < ((const GPtrArray *)all->pdata[s])->len)
+            return false;
+        const double first = cores_per_node(entries_first(jobs->pdata[0]));
+        for (guint j = 1; j < jobs->len; j++)
+            spreads |= cores_per_node(entries_first(jobs->pdata[j])) < first;
+    }
+    return spreads;
+}
+
 /* A sweep says so by its lists. A foreign file, or a sweep that also lists cores, shows it. */
 static bool goes_by_nodes(const struct section *section) {
     const size_t counts = count_values(section, KEY_NAME(nodes));
@@ -277,7 +300,7 @@ static bool goes_by_nodes(const struct section *section) {
     if (counts < 2 || (!is_asked && g_hash_table_size(section->requested)))
         return false;
     if (!is_asked || asks_for(section, KEY_NAME(cores)) || asks_for(section, KEY_NAME(ranks)))
-        return fills_nodes(section);
+        return fills_nodes(section) || spreads_over_nodes(section);
     return !asks_for(section, KEY_NAME(ranks_per_node)) ||
            count_values(section, KEY_NAME(ranks_per_node)) <= counts;
 }

@@ -411,7 +411,10 @@ bool view_may_be_weak(const struct view *view) {
         if (weakness == WEAKNESS_KNOWN || !view_is_time(view) || !entry->base ||
             !(entry->cores >= widest && entry->cores > 2 * entry->base_cores))
             continue;
-        const double time = 1 / entry->speedup.median;
+        /* The same ranks on more nodes are expected to take about as long. */
+        const bool is_spread = section_counts(view->section, KEY_NAME(nodes)) &&
+                               entry_cpu_cores(entry) == entry_cpu_cores(entry->base);
+        const double time = is_spread ? NAN : 1 / entry->speedup.median;
         is_level = (is_level || entry->cores > widest) && time > 0.8 && time < 2;
         widest = entry->cores;
     }

@@ -30,6 +30,14 @@ static void a_study_that_begins_inside_a_node_counts_its_ranks(void) {
     assert_holds(report_of(study), "| 8 | 2 |");
 }
 
+static void nodes_that_are_left_emptier_are_still_counted(void) {
+    g_autoptr(Study) last = study_of("nodes,ranks,seconds\n1,128,100\n8,1024,14\n16,1024,10\n");
+    assert_scaling(last, "nodes = 16", "nodes", 10, 0.625);
+    g_autoptr(Study) fixed = study_of("nodes,ranks,seconds\n1,128,90\n2,128,95\n4,128,90\n");
+    assert_scaling(fixed, "nodes = 4", "nodes", 1, 0.25);
+    assert_holds(report_of(fixed), "efficiency on 4 nodes is 25%");
+}
+
 static void a_serial_base_is_a_part_of_a_node(void) {
     g_autoptr(Study) study = study_of("variant,nodes,cores,seconds\n"
                                       "serial,1,1,800\nmpi,1,10,100\nmpi,2,20,80\n");
@@ -68,6 +76,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/processors/nodes", whole_nodes_are_counted_as_nodes);
     g_test_add_func("/processors/inside-a-node",
                     a_study_that_begins_inside_a_node_counts_its_ranks);
+    g_test_add_func("/processors/emptier", nodes_that_are_left_emptier_are_still_counted);
     g_test_add_func("/processors/serial", a_serial_base_is_a_part_of_a_node);
     g_test_add_func("/processors/machines", each_machine_is_a_series_with_its_own_base);
     g_test_add_func("/processors/gpus", gpus_are_counted_whatever_drives_them);
