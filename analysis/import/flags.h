@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* What a user may say of a file. The lists end with NULL, and may be NULL. */
 struct import_options {
@@ -10,10 +11,10 @@ struct import_options {
     char **keys, **metrics, **ignored;
     bool is_weak, is_strong; /* with neither, it is worked out */
     char decimal;            /* '.' or ','; 0 works it out */
+    uint64_t cores_per_node; /* gives nodes to points that have only cores; may be 0 */
 };
 
-/* Adds --column, --key, --metric, --ignore, --decimal, --weak and --strong, which fill `options`.
- */
+/* Adds the flags that fill `options`. */
 void import_add_flags(GOptionContext *context, struct import_options *options);
 
 void import_options_clear(struct import_options *options);

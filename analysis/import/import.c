@@ -8,6 +8,7 @@
 
 #include "analysis/import/formats.h"
 #include "common/error.h"
+#include "common/number.h"
 #include "common/text.h"
 
 static const struct file_format {
@@ -20,6 +21,24 @@ static const struct file_format {
     {NULL, table_read, guess_schema},
 };
 
+static void count_nodes(struct results *results, uint64_t cores_per_node, GPtrArray *notes) {
+    bool is_used = false;
+    for (guint i = 0; i < results->points->len; i++) {
+        struct point *point = results->points->pdata[i];
+        const uint64_t cores = MAX(point->keys.cores, MAX(point->keys.ranks, point->keys.threads));
+        if (point->keys.nodes || !cores)
+            continue;
+        keys_set(&point->keys, KEY_NAME(nodes),
+                 number_count((cores - 1) / cores_per_node + 1).text);
+        experiment_set_column(point->experiment, KEY_NAME(nodes), ROLE_RESOURCE, NULL);
+        is_used = true;
+    }
+    if (!is_used)
+        text_note(notes,
+                  "%s: --cores-per-node has no effect, since no point has cores but no nodes.",
+                  results->folder);
+}
+
 struct results *import_text(const char *path, char *text, const struct import_options *options,
                             GPtrArray *notes, GError **error) {
     const struct file_format *format = formats;
@@ -31,13 +50,23 @@ struct results *import_text(const char *path, char *text, const struct import_op
         !schema_start(&schema, sheet, error))
         return NULL;
     format->fill_schema(&schema);
-    return points_build(&schema, error);
+    struct results *results = points_build(&schema, error);
+    if (results && options->cores_per_node)
+        count_nodes(results, options->cores_per_node, notes);
+    return results;
 }
 
 struct results *import_path(const char *path, const struct import_options *options,
                             GPtrArray *notes, GError **error) {
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        if (options->is_weak || options->is_strong || options->cores_per_node || options->columns ||
+            options->keys || options->metrics || options->ignored || options->decimal)
+            text_note(
+                notes, "%s: the flags for reading a file have no effect on a results folder.%s",
+                path,
+                options->is_weak ? " In place of --weak, set scaling = weak in its sweep." : "");
         return results_load(path, error);
+    }
     const bool is_piped = g_str_equal(path, "-");
     char *text =
         text_read_file(is_piped ? "/dev/stdin" : path, (uint64_t)sheet_most_bytes(), error);
@@ -55,6 +84,10 @@ static gboolean take_flag(const char *flag, const char *value, void *data, GErro
         return has_match("^(point|comma|[.,])$", value) ||
                bad_input(error, "%s %s: write point or comma", flag, value);
     }
+    if (g_str_has_suffix(flag, "node"))
+        return (number_parse_count(value, &options->cores_per_node) && options->cores_per_node) ||
+               bad_input(error, "%s: expected a whole number, such as 128, not \"%s\"", flag,
+                         value);
     char ***list = g_str_has_suffix(flag, "column")   ? &options->columns
                    : g_str_has_suffix(flag, "key")    ? &options->keys
                    : g_str_has_suffix(flag, "metric") ? &options->metrics
@@ -89,6 +122,8 @@ void import_add_flags(GOptionContext *context, struct import_options *options) {
         {"ignore", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag, "Pass over this column", "HEADING"},
         {"decimal", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag,
          "The decimal mark, where a file leaves it in doubt", "point|comma"},
+        {"cores-per-node", 0, RAW, G_OPTION_ARG_CALLBACK, take_flag,
+         "Count nodes, where a file has only cores", "N"},
         {"weak", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_scaling,
          "In this file, the problem grows with the processors", NULL},
         {"strong", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_scaling,

@@ -376,7 +376,7 @@ static void add_prices(struct table *table, const GPtrArray *keys, const struct 
         const struct price price = price_of(entry, production);
         g_autoptr(GArray) start = point_cells(keys, entry);
         add_cells(table, start);
-        table_add(table, finite_cell(CELL_SHARE, entry->efficiency.median));
+        table_add(table, finite_cell(CELL_SHARE, price.efficiency));
         table_add(table, cell_real(price.hours.median));
         table_add(table, cell_estimate(CELL_REAL, price_in(&price, UNIT_NODES), NULL));
         table_add(table, cell_flag(g_hash_table_contains(chosen, entry)));

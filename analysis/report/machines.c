@@ -43,11 +43,13 @@ static bool name_machine(GString *name, const void *entry, G_GNUC_UNUSED const v
     return true;
 }
 
+/* The run of an imported log is the import, which says nothing of where the log was written. */
 static GPtrArray *launches_of(const GPtrArray *entries) {
     GPtrArray *launches = g_ptr_array_new();
     for (guint i = 0; i < entries->len; i++)
-        g_ptr_array_extend(launches, ((const struct entry *)entries->pdata[i])->point->launches,
-                           NULL, NULL);
+        if (!entry_is_imported(entries->pdata[i]))
+            g_ptr_array_extend(launches, ((const struct entry *)entries->pdata[i])->point->launches,
+                               NULL, NULL);
     return launches;
 }
 
@@ -83,9 +85,9 @@ static char *values_of(const struct item *item, const GPtrArray *structs) {
 }
 
 /* A text or NULL for each item. */
-static GPtrArray *describe(const struct study *study, const GPtrArray *entries, bool is_alone) {
+static GPtrArray *describe(const struct study *study, const GPtrArray *entries, bool has_all) {
     g_autoptr(GPtrArray) launches = launches_of(entries);
-    g_autoptr(GPtrArray) runs = is_alone ? study_runs(study) : runs_of(study, launches);
+    g_autoptr(GPtrArray) runs = has_all ? study_runs(study) : runs_of(study, launches);
     GPtrArray *column = g_ptr_array_new_with_free_func(g_free);
     for (const struct item *item = items; item < items + G_N_ELEMENTS(items); item++)
         g_ptr_array_add(column, values_of(item, item->source == FROM_RUNS ? runs : launches));
@@ -107,18 +109,24 @@ void add_machines(struct document *document, const struct study *study) {
     g_autoptr(GPtrArray) columns =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     const bool is_alone = machines->all->len == 1;
+    bool has_logs = false;
+    for (guint i = 0; i < study->points->len; i++)
+        has_logs |= entry_is_imported(study->points->pdata[i]);
     struct table *table = table_create("machine", "Where and with what the times were taken.");
     table_add_headings(table, "item", NULL);
     for (guint m = 0; m < machines->all->len; m++) {
         const GPtrArray *entries = machines->all->pdata[m];
         const char *name = machine_of(entries->pdata[0]);
         table_add_headings(table, name ? name : is_alone ? "value" : "no machine named", NULL);
-        g_ptr_array_add(columns, describe(study, entries, is_alone));
+        g_ptr_array_add(columns, describe(study, entries, is_alone && !has_logs));
     }
     for (size_t item = 0; item < G_N_ELEMENTS(items); item++)
         add_item(table, columns, item);
     document_add(document, BLOCK_HEADING, is_alone ? "The machine" : "The machines");
-    if (!table_rows(table))
+    if (has_logs)
+        document_add(document, BLOCK_PARAGRAPH,
+                     "It is not known where or when the imported logs were measured.");
+    else if (!table_rows(table))
         document_add(document, BLOCK_PARAGRAPH, "The data do not say where they were measured.");
     document_add_table(document, table);
 }

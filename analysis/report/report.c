@@ -111,12 +111,16 @@ static bool write_report(const struct study *study, const char *name, const char
                          GError **error) {
     g_autoptr(Charts) charts = charts_choose(study);
     g_autoptr(GPtrArray) findings = findings_of(study);
+    const guint in_report = charts->all->len;
+    proposal_add_charts(study, charts);
     if (!check_optional_files(study, folder, error) || !proposal_check(study, folder, error) ||
         !check_tables(study, findings, charts, folder, error) ||
-        !charts_draw(charts, folder, error) || !write_csv_files(study, folder, error))
+        !charts_draw(charts, folder, error) || !write_csv_files(study, folder, error) ||
+        !proposal_write(study, charts, folder, error))
         return false;
+    g_ptr_array_set_size(charts->all, (int)in_report);
     g_autoptr(Document) document = compose_report(study, name, findings, charts);
-    if (!write_tables(document, folder, error) || !proposal_write(study, charts, folder, error) ||
+    if (!write_tables(document, folder, error) ||
         !write_file(folder, "report.md", document_to_markdown(document), error) ||
         !write_file(folder, "report.html", document_to_html(document, folder), error))
         return false;
@@ -174,8 +178,10 @@ static bool analyse(struct study *study, const struct report_request *request, G
            predictions_make(study, request->forecast, error) && prices_check(study, error);
 }
 
-static bool read_in_place(struct study *study, const char *folder, GError **error) {
-    struct results *results = results_load(folder, error);
+static bool read_in_place(struct study *study, const struct report_request *request,
+                          GError **error) {
+    const char *folder = request->sources[0];
+    struct results *results = import_path(folder, &request->import, study->notes, error);
     if (results)
         study_add(study, results);
     return results && report_check_folder(folder, true, error) && timings_save(results, error);
@@ -185,7 +191,7 @@ static bool report_in_place(const struct report_request *request, struct study *
                             const char *name, GError **error) {
     const char *folder = request->sources[0];
     int turn = take_turn(folder);
-    bool done = read_in_place(study, folder, error) && analyse(study, request, error) &&
+    bool done = read_in_place(study, request, error) && analyse(study, request, error) &&
                 write_report(study, name, folder, error);
     if (turn >= 0)
         close(turn);

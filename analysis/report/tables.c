@@ -65,8 +65,7 @@ static bool is_worth_showing(const struct section *section, const struct column 
             entries_count_numbers(section->points->entries, key->name) > 1);
 }
 
-/* For a table with a row for each point. */
-static GPtrArray *point_keys(const struct view *view) {
+GPtrArray *point_keys(const struct view *view) {
     GPtrArray *keys = shown_keys(view, NULL);
     for (guint k = 0; k < view->section->experiment->columns->len; k++) {
         const struct column *key = view->section->experiment->columns->pdata[k];

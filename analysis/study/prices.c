@@ -1,6 +1,7 @@
 /* What the production work would cost at each point, and which job to ask for. */
 #include "analysis/study/prices.h"
 
+#include "analysis/study/axes.h"
 #include "analysis/study/speedup.h"
 #include "common/error.h"
 
@@ -11,19 +12,39 @@ static double resource(const struct entry *entry, const char *name) {
     return count > 0 ? count : NAN;
 }
 
+static bool is_compared(const struct entry *entry) {
+    bool is = entry->base != entry;
+    for (guint i = 0; !is && i < entry->view->measured->len; i++) {
+        const struct entry *other = entry->view->measured->pdata[i];
+        is = other != entry && other->base == entry;
+    }
+    return is;
+}
+
 struct price price_of(const struct entry *entry, const struct production *production) {
     const double cores =
         section_counts_cores(entry->section) ? entry->cores : resource(entry, KEY_NAME(cores));
-    struct price price = {
-        {resource(entry, KEY_NAME(gpus)), resource(entry, KEY_NAME(nodes)), cores}, NO_ESTIMATE};
-    if (isnan(price.counts[UNIT_NODES]) && production->cores_per_node)
-        price.counts[UNIT_NODES] = ceil(cores / (double)production->cores_per_node);
-    if (entry_is_ok(entry))
-        price.hours = estimate_times(entry_estimate(entry, METRIC_TIME), production->factor / 3600);
-    return price;
+    const struct estimate time =
+        entry_is_ok(entry) ? entry_estimate(entry, METRIC_TIME) : NO_ESTIMATE;
+    return (struct price){
+        {resource(entry, KEY_NAME(gpus)), resource(entry, KEY_NAME(nodes)), cores},
+        estimate_times(time, production->factor / 3600),
+        is_compared(entry) ? entry->efficiency.median : NAN};
+}
+
+static bool has_status(const struct section *section, enum status status) {
+    for (guint i = 0; i < section->points->entries->len; i++)
+        if (entry_status(section->points->entries->pdata[i]) == status)
+            return true;
+    return false;
 }
 
 const char *price_obstacle(const struct section *section) {
+    if (!has_status(section, STATUS_OK))
+        return has_status(section, STATUS_MISMATCH)
+                   ? "the checksums disagree, so no time can be trusted. The report without "
+                     "--production says whose"
+                   : "every point has failed, or has not run";
     if (!section->points->measured->len)
         return "no point has a time, and a rate alone does not say how long the work takes. If a "
                "file has a column of times, name it with --column seconds=HEADING";
@@ -43,13 +64,47 @@ const struct entry *series_choice(const GPtrArray *series, const struct producti
     const struct entry *chosen = NULL;
     for (guint i = 0; i < series->len; i++) {
         const struct entry *entry = series->pdata[i];
-        /* Rounding must not turn away a job that is exactly as efficient as asked. */
-        if (entry->efficiency.median + 1e-9 >= production->efficiency &&
-            price_of(entry, production).hours.median > 0 &&
+        const struct price price = price_of(entry, production);
+        if (is_efficient(price.efficiency, production) && price.hours.median > 0 &&
             (!chosen || entry->cores > chosen->cores))
             chosen = entry;
     }
     return chosen;
+}
+
+/* The work that its chosen job does in an hour, on any scale; 0 if it has none. */
+static double series_pace(const GPtrArray *series, const struct production *production) {
+    const struct entry *chosen = series_choice(series, production);
+    return chosen ? (chosen->section->weak ? chosen->cores : 1) /
+                        price_of(chosen, production).hours.median
+                  : 0;
+}
+
+GPtrArray *section_best_series(const struct section *section, const struct production *production) {
+    enum { MOST_PROBLEMS = 6 };
+    g_autoptr(GPtrArray) keys = view_swept_but(section->objective, section->processors);
+    g_autoptr(GPtrArray) apart = g_ptr_array_new();
+    for (guint k = 0; k < keys->len; k++) {
+        const struct column *key = section_key(section, keys->pdata[k]);
+        if ((key->role != ROLE_METHOD && key->role != ROLE_RESOURCE) ||
+            g_str_equal(key->name, KEY_NAME(machine)) || g_str_equal(key->name, SOURCE_KEY))
+            g_ptr_array_add(apart, key->name);
+    }
+    g_autoptr(GPtrArray) problems = entries_split(section->objective->measured, apart);
+    GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint p = problems->len; p-- > 0 && found->len < MOST_PROBLEMS;) {
+        g_autoptr(GPtrArray) all = entries_split(problems->pdata[p], keys);
+        GPtrArray *best = NULL;
+        for (guint s = 0; s < all->len; s++) {
+            GPtrArray *series = all->pdata[s];
+            if (series->len > 1 && entries_last(series)->base != entries_last(series) &&
+                (!best || series_pace(series, production) > series_pace(best, production)))
+                best = series;
+        }
+        if (best)
+            g_ptr_array_insert(found, 0, g_ptr_array_ref(best));
+    }
+    return found;
 }
 
 bool prices_check(const struct study *study, GError **error) {

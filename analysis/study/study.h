@@ -10,9 +10,8 @@ enum { MOST_SECTIONS = 50, MOST_TABLE_ROWS = 200 };
 
 /* The work that a proposal prices. */
 struct production {
-    double factor;           /* times the work that was measured; 0 for no proposal */
-    double efficiency;       /* the least of a job to ask for */
-    uint64_t cores_per_node; /* for points that have no count of nodes; may be 0 */
+    double factor;     /* times the work that was measured; 0 for no proposal */
+    double efficiency; /* the least of a job to ask for */
 };
 
 struct study {

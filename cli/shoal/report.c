@@ -15,13 +15,12 @@ static char *command_line(char **argv) {
 }
 
 static bool read_production(struct production *production, const char *factor,
-                            const char *efficiency, const char *cores, GError **error) {
+                            const char *efficiency, GError **error) {
     uint64_t whole = 0;
     *production = (struct production){.efficiency = 0.7};
     if (!factor)
-        return !(efficiency || cores) ||
-               bad_input(error, "--%s is for a proposal; add --production FACTOR",
-                         efficiency ? "efficiency" : "cores-per-node");
+        return !efficiency ||
+               bad_input(error, "--efficiency is for a proposal; add --production FACTOR");
     if (number_parse_count(factor, &whole))
         production->factor = (double)whole;
     else
@@ -37,10 +36,7 @@ static bool read_production(struct production *production, const char *factor,
                          "--efficiency: expected a percentage above 0%% and up to 100%%, such as "
                          "70%%, not \"%s\"",
                          efficiency);
-    return !cores ||
-           (number_parse_count(cores, &production->cores_per_node) && production->cores_per_node) ||
-           bad_input(error, "--cores-per-node: expected a whole number, such as 128, not \"%s\"",
-                     cores);
+    return true;
 }
 
 int command_report(int argc, char **argv) {
@@ -48,7 +44,7 @@ int command_report(int argc, char **argv) {
     g_auto(GStrv) forecast = NULL;
     g_autofree char *output = NULL, *baseline = NULL, *objective = NULL, *sweep = NULL,
                     *command = command_line(argv);
-    g_autofree char *factor = NULL, *efficiency = NULL, *cores = NULL;
+    g_autofree char *factor = NULL, *efficiency = NULL;
     const GOptionEntry flags[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the report into this folder",
          "DIR"},
@@ -64,8 +60,6 @@ int command_report(int argc, char **argv) {
          "Write a proposal for this multiple of the work", "FACTOR"},
         {"efficiency", 0, 0, G_OPTION_ARG_FILENAME, &efficiency,
          "The least that its job may have (70%)", "PERCENT"},
-        {"cores-per-node", 0, 0, G_OPTION_ARG_FILENAME, &cores,
-         "For its node-hours, if a file has only cores", "N"},
         {0},
     };
     const struct usage usage = {
@@ -82,7 +76,7 @@ int command_report(int argc, char **argv) {
     if (sources && !*sources)
         bad_input(&error, "name a results folder or a file of times; see shoal report --help");
     struct production production;
-    if (!sources || error || !read_production(&production, factor, efficiency, cores, &error))
+    if (!sources || error || !read_production(&production, factor, efficiency, &error))
         return error_report(error);
 
     struct report_request request = {

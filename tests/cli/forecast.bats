@@ -120,6 +120,12 @@ INI
     law nodes,ranks,seconds 'for (n = 1; n <= 8; n *= 2) print n "," 32 * n "," 7200 / n + 225'
     forecast --forecast nodes=32
     assert_output "would cost 4.00 node-hours ("
+    forecast --forecast ranks=128,1000
+    assert_equal "$(cells forecast.csv nodes | xargs)" "4 32"
+    assert_equal "$(cells forecast.csv median nodes=4)/$(cells forecast.csv low nodes=4)" 2025/
+    law cores,seconds 'for (n = 1; n <= 8; n *= 2) print 32 * n "," 7200 / n + 225'
+    forecast --forecast nodes=32 --cores-per-node 32
+    assert_output "would cost 4.00 node-hours ("
     law gpus,seconds 'for (n = 1; n <= 8; n *= 2) print n "," 7200 / n + 225'
     forecast --forecast gpus=32
     assert_output "would cost 4.00 GPU-hours ("
