@@ -64,21 +64,25 @@ static void find_half(struct scaling_limits *limits, const GArray *curve, double
     }
 }
 
-/* What the points show is not forecast. Efficiency falls to a half between the last that has as
- * much and the next, and a series that is past its fastest point needs no forecast of that. */
+/* No forecast may go against the points. Efficiency falls to a half between the last that has as
+ * much and the next. In a series that is past its fastest point, the best count lies around that.
+ */
 static void heed_points(struct scaling_limits *limits, const GPtrArray *series) {
-    const struct entry *last = entries_last(series);
+    const struct entry *last = entries_last(series), *fastest = last;
     double from = 0, to = 0;
     for (guint i = 0; i < series->len; i++) {
         const struct entry *entry = series->pdata[i];
         limits->speedup.low = fmax(limits->speedup.low, entry->speedup.median);
-        if (entry_beats(entry, last))
-            limits->best_at = NO_ESTIMATE;
+        fastest = entry_beats(entry, fastest) ? entry : fastest;
         if (entry->efficiency.median >= 0.5) {
             from = entry->cores;
             to = entry == last ? INFINITY : ((const struct entry *)series->pdata[i + 1])->cores;
         }
     }
+    const struct estimate best = limits->best_at;
+    if (fastest != last &&
+        !(best.low <= fastest->cores && fastest->cores <= best.high && best.median < last->cores))
+        limits->best_at = NO_ESTIMATE;
     const struct estimate half = limits->half_at;
     limits->half_at = (struct estimate){CLAMP(half.median, from, to), CLAMP(half.low, from, to),
                                         CLAMP(half.high, from, to)};

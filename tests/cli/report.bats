@@ -48,6 +48,7 @@ two_sizes() {
 @test "the report finds the models, and says what is wrong" {
     run cat "$MADE/report.md"
     assert_output "For openmp, size=10000, Amdahl's law fits, with a serial fraction of 5.0%"
+    assert_output "More cores stop paying at about 64 cores ("
     assert_output "cores make it slower: with 64 it is"
     assert_output "is about n² (exponent"
     assert_output "| failed | rank 3 ended with &lt;signal 9&gt; |"

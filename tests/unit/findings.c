@@ -137,7 +137,7 @@ static const struct example {
      "variant,threads,seconds; serial,1=4; " FROM_1_THREAD, 1, 0,
      .figures = "most_speedup: 7.45; no half_efficient_at"},
     {"limits/peak", FINDING_LIMITS, "cores,seconds; 1=100; 2=51; 4=28; 8=19.5; 16=21.25; 32=34.125",
-     8, 0.001, .figures = "most_speedup: 5.13; no best_at"},
+     8, 0.001, .figures = "most_speedup: 5.13; best_at: 8"},
     {"limits/peak-ahead", FINDING_LIMITS,
      "cores,seconds; 1=100.1; 2=50.2; 4=25.4; 8=13.3; 16=7.85; 24=6.567", 1, 0,
      .figures = "best_at: 31"},
