@@ -59,7 +59,8 @@ place() {
     assert_line 'ZE_AFFINITY_MASK=3 ... ZE_ENABLE_PCI_ID_DEVICE_ORDER=1' "$(<seen.1)"
     unset HWLOC_XMLFILE CUDA_VISIBLE_DEVICES
     pretend_nvml
-    run -0 place 2 gpus=2
+    # On the real machine hwloc loads its plug-ins, and one of those leaks.
+    ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 run -0 place 2 gpus=2
     assert_output 'gpu_placement=0-1,gpu_model=Stand-in'
     assert_equal "$(<seen.1)" 'CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=1'
 }
