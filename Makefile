@@ -93,7 +93,7 @@ $(BUILD)/gen/build_info.c: FORCE $(CONFIGURED)
 # The archive that every program and test links with. SHARED_OBJECTS may also go into libshoal.so.
 
 RANK_OBJECTS := $(filter-out \
-    $(call objects,$(addprefix drivers/rank/,lines/% place/% profile/% trace/%)), \
+    $(call objects,$(addprefix drivers/rank/,lines/% place/% profile/% sampler/% trace/%)), \
     $(call objects,drivers/rank/%))
 SHARED_OBJECTS := $(call objects,common/% drivers/harness/%) $(RANK_OBJECTS) $(BUILD)/gen/build_info.o
 $(SHARED_OBJECTS): private OBJECT_CFLAGS += -fPIC -fno-semantic-interposition
@@ -140,17 +140,28 @@ $(foreach name,lines profile trace,$(call preloaded_objects,$(name))): \
 
 all: $(PRELOADED)
 $(PRELOADED): LINK_FLAGS = $(PRELOADED_FLAGS) -shared
-$(BUILD)/lib/shoal/libshoal-profile.so: LINK_LIBS = -Wl,-z,defs -ldl
 $(PRELOADED): $(BUILD)/lib/shoal/libshoal-%.so: $$(call preloaded_objects,$$*) $(SOURCE_LIST)
+	$(link)
+
+PROFILER := $(BUILD)/lib/shoal/libshoal-profile.so
+MPI3_PROFILER := $(PROFILER:.so=-mpi3.so)
+MPI3_EXPORTS := drivers/rank/profile/mpi3.map
+all: $(MPI3_PROFILER)
+$(PROFILER) $(MPI3_PROFILER): LINK_LIBS = -Wl,-z,defs -ldl -pthread
+$(MPI3_PROFILER): LINK_FLAGS = $(PRELOADED_FLAGS) -shared -Wl,--version-script,$(MPI3_EXPORTS)
+$(MPI3_PROFILER): $(call preloaded_objects,profile) $(MPI3_EXPORTS) $(SOURCE_LIST)
 	$(link)
 
 # As small as can be, since each page of them is loaded into every process. Without the C library
 # here, they ask for no version of one.
-BARE := $(filter-out %-profile.so,$(PRELOADED))
+BARE := $(filter-out $(PROFILER),$(PRELOADED))
 $(BARE): LINK_FLAGS += -nostdlib -Wl,-z,noseparate-code
 $(BARE): LINK_LIBS = -lgcc
 
-all: $(BUILD)/lib/shoal/remote-shell
+all: $(BUILD)/lib/shoal/sampler $(BUILD)/lib/shoal/remote-shell
+$(BUILD)/lib/shoal/sampler: $(call objects,drivers/rank/sampler/%) $(LIBRARY)
+	$(link)
+
 $(BUILD)/lib/shoal/remote-shell: jobs/remote-shell.sh
 	@mkdir -p $(@D) && cp $< $@
 

@@ -1,6 +1,7 @@
 /* Charts with a row for each point: a quantity as bars, and the parts of a whole as a stack. */
 #include "analysis/charts/kinds.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/functions.h"
 #include "analysis/study/outliers.h"
 #include "common/format.h"
 
@@ -134,28 +135,35 @@ static GPtrArray *stack_rows(const struct view *view, const GPtrArray *known) {
     return entries_thinned(rows, MOST_ROWS);
 }
 
-void chart_stack(struct charts *charts, const struct view *view, const struct stack *stack) {
+/* Starts the data: a column for each part of the legend. */
+static void begin_parts(struct chart *chart, const GPtrArray *legend, const char *title) {
     /* Dark and light in turn, so that the order survives in grey. */
     static const char *const colours[MOST_PARTS] = {"#332288", "#CC6677", "#DDCC77", "#117733",
                                                     "#88CCEE", "#882255", "#44AA99", "#999933"};
+    g_autoptr(GString) columns = g_string_new("row");
+    for (guint p = 0; p < legend->len; p++) {
+        g_autofree char *column = name_to_slug(legend->pdata[p]);
+        chart_set_style(chart, p + 1, (struct style){colours[p], 1, 0});
+        g_string_append_printf(columns, "\t%s", column);
+    }
+    chart_begin_block(chart, title, columns->str);
+}
+
+void chart_stack(struct charts *charts, const struct view *view, const struct stack *stack) {
     g_autoptr(GPtrArray) known = stack_entries(stack, view->measured);
     if (!known->len)
         return;
     double row[1 + MOST_PARTS];
     g_autoptr(GPtrArray) rows = stack_rows(view, known), legend = g_ptr_array_new();
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GString) columns = g_string_new("row");
     g_autofree char *subject = name_to_slug(stack->name);
     struct chart *chart = charts_add_of(charts, view, subject, "stack", "where the time goes");
     chart_set_label(chart, "x_label", 'y',
                     stack->timers ? "share of the timers' sum" : "share of the time");
-    for (guint p = 0; p < stack->count; p++) {
-        g_autofree char *column = name_to_slug(stack_part_title(stack, p));
-        chart_set_style(chart, p + 1, (struct style){colours[p], 1, 0});
+    chart_set_number(chart, "as_shares", true);
+    for (guint p = 0; p < stack->count; p++)
         g_ptr_array_add(legend, (char *)stack_part_title(stack, p));
-        g_string_append_printf(columns, "\t%s", column);
-    }
-    chart_begin_block(chart, "shares of the whole", columns->str);
+    begin_parts(chart, legend, "shares of the whole");
     bool has_aside = false;
     for (guint i = 0; i < rows->len; i++) {
         const double aside = stack_aside(stack, rows->pdata[i]);
@@ -174,4 +182,85 @@ void chart_stack(struct charts *charts, const struct view *view, const struct st
         g_string_append_printf(chart->caption, " The %s is %s.", metric_title(stack->aside),
                                metric_help(stack->aside));
     lay_out_rows(chart, rows, known->len, values, legend, NULL);
+}
+
+static bool has_part(const GArray *parts, const struct function_cost *cost) {
+    const struct functions known = {.costs = (GArray *)parts};
+    return functions_find(&known, cost);
+}
+
+/* Those with the largest part of any point's time. The last part of the chart is the rest. */
+static GArray *chief_functions(const GPtrArray *profiles) {
+    GArray *parts = g_array_new(false, false, sizeof(struct function_cost));
+    while (parts->len < MOST_PARTS - 1) {
+        const struct function_cost *next = NULL;
+        double most = 0.01;
+        for (guint i = 0; i < profiles->len; i++) {
+            const struct functions *functions = profiles->pdata[i];
+            for (guint f = 0; f < functions->costs->len; f++) {
+                const struct function_cost *cost = function_at(functions, f);
+                if (cost->seconds > most * functions->all && !has_part(parts, cost) &&
+                    !g_str_equal(cost->function, OTHER_FUNCTIONS)) {
+                    next = cost;
+                    most = cost->seconds / functions->all;
+                }
+            }
+        }
+        if (!next)
+            break;
+        g_array_append_vals(parts, next, 1);
+    }
+    return parts;
+}
+
+/* A long name goes without its outer namespaces. */
+static const char *legend_name(const struct function_cost *cost) {
+    enum { LONGEST = 28 };
+    const char *name = cost->file ? cost->function : function_title(cost);
+    while (strlen(name) > LONGEST && strstr(name, "::"))
+        name = strstr(name, "::") + strlen("::");
+    return name;
+}
+
+void chart_functions(struct charts *charts, const struct section *section) {
+    g_autoptr(GPtrArray) known = profile_entries(section, METRIC_FUNCTION_SAMPLES);
+    g_autoptr(GPtrArray) rows = stack_rows(section->points, known), legend = g_ptr_array_new();
+    g_autoptr(GPtrArray) profiles =
+                             g_ptr_array_new_with_free_func((GDestroyNotify)functions_destroy),
+                         values = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < rows->len; i++)
+        g_ptr_array_add(profiles,
+                        functions_of(((const struct entry *)rows->pdata[i])->point, NULL, 1));
+    g_autoptr(GArray) parts = chief_functions(profiles);
+    if (!parts->len)
+        return;
+    struct chart *chart =
+        charts_add_of(charts, section->points, "functions", "stack", "core-seconds by function");
+    chart_set_label(chart, "x_label", 'y', "core-seconds");
+    chart_set_number(chart, "as_shares", false);
+    for (guint p = 0; p < parts->len; p++)
+        g_ptr_array_add(legend,
+                        (char *)legend_name(&g_array_index(parts, struct function_cost, p)));
+    g_ptr_array_add(legend, (char *)"the rest");
+    begin_parts(chart, legend, "core-seconds");
+    struct chart_axis axis = axis_create(NOTATION_PLAIN);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct functions *functions = profiles->pdata[i];
+        double row[1 + MOST_PARTS] = {i + 1}, rest = functions->all;
+        for (guint p = 0; p < parts->len; p++) {
+            const struct function_cost *own =
+                functions_find(functions, &g_array_index(parts, struct function_cost, p));
+            rest -= row[1 + p] = own ? own->seconds : 0;
+        }
+        row[legend->len] = fmax(0, rest);
+        chart_add_row(chart, row, 1 + legend->len);
+        axis_include(&axis, functions->all);
+        g_ptr_array_add(values, g_strdup(format_number(functions->all).text));
+    }
+    g_string_append_printf(
+        chart->caption,
+        "All workers' time by function, with the sum on the right. Under perfect "
+        "scaling, the bars would %s.",
+        section->weak ? "grow in step with the problem" : "be equally long for one problem");
+    lay_out_rows(chart, rows, known->len, values, legend, &axis);
 }

@@ -179,6 +179,7 @@ static void plot_metrics(struct charts *charts, const struct section *section) {
     g_autoptr(GArray) timers = section_timers(section);
     const struct stack own = stack_of_timers(timers);
     chart_stack(charts, section->points, &own);
+    chart_functions(charts, section);
     chart_ranks(charts, section);
     for (guint v = 1; v < MIN(section->views->len, MOST_METRICS); v++) {
         g_autoptr(GPtrArray) axes = view_axes(section->views->pdata[v]);

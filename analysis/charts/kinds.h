@@ -9,6 +9,7 @@ void chart_lines(struct charts *charts, const struct view *view, const struct qu
                  const char *key);
 void chart_bars(struct charts *charts, const struct view *view, const struct quantity *quantity);
 void chart_stack(struct charts *charts, const struct view *view, const struct stack *stack);
+void chart_functions(struct charts *charts, const struct section *section);
 void chart_ranks(struct charts *charts, const struct section *section);
 void chart_heat_map(struct charts *charts, const struct view *view);
 

@@ -1,10 +1,12 @@
-# A row for each point, with the shares of its parts end to end.
+# A row for each point, with its parts end to end.
 
-set xrange [0:100]
-set xtics 25 format "%g%%"
+if (as_shares) {
+    set xrange [0:100]
+    set xtics 25 format "%g%%"
+}
 unset ytics
 legend_keys = legend_boxes
-up_to(part) = 100 * (sum [i = 1:part] column(i + 1))
+up_to(part) = (as_shares ? 100 : 1) * (sum [i = 1:part] column(i + 1))
 
 do for [format in formats] {
     eval begin_file

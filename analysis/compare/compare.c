@@ -2,8 +2,10 @@
 #include "analysis/compare/compare.h"
 
 #include "analysis/study/axes.h"
+#include "analysis/study/functions.h"
 #include "common/error.h"
 #include "common/expression/expression.h"
+#include "common/format.h"
 #include "common/model/checksums.h"
 #include "common/model/groups.h"
 #include "common/text.h"
@@ -394,6 +396,46 @@ static bool check_units(const GArray *changes, GError **error) {
     return true;
 }
 
+static int largest_change_first(const void *left, const void *right) {
+    const struct function_cost *a = left, *b = right;
+    return (fabs(a->lost) < fabs(b->lost)) - (fabs(a->lost) > fabs(b->lost));
+}
+
+/* Names the functions whose change goes the way of the whole, and is a tenth of it or more. */
+static void note_functions(struct changes *changes, const struct change *change) {
+    enum { MOST_FUNCTIONS = 3 };
+    g_autoptr(Functions) functions = functions_of(change->new->point, change->old->point, 1);
+    const double sign = change->verdict == VERDICT_SLOWER ? 1 : -1, whole = sign * functions->lost;
+    g_array_sort(functions->costs, largest_change_first);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; whole > 0 && i < functions->costs->len && parts->len < MOST_FUNCTIONS; i++) {
+        const struct function_cost *cost = function_at(functions, i);
+        const double part = sign * cost->lost / whole;
+        if (cost->is_clear && part >= 0.1)
+            text_note(parts, "%s from %s to %s (%s of the difference)", function_title(cost),
+                      format_number(cost->before).text, format_number(cost->seconds).text,
+                      part < 1 ? format_percent(part).text : "all");
+    }
+    g_autofree char *title = entry_title_but(change->new, NULL),
+                    *list = text_list(parts, MOST_FUNCTIONS);
+    text_note(changes->notes, "%s is %s. %s%s.", title, verdict_name(change->verdict),
+              parts->len ? "In core-seconds, the profiles show "
+                         : "The profiles show no function that clearly accounts for it",
+              list);
+}
+
+/* For the first few points that have changed, and have profiles on both sides. */
+static void explain_changes(struct changes *changes, enum verdict verdict) {
+    for (guint i = 0, said = 0; i < changes->pairs->len && said < MOST_NAMED; i++) {
+        const struct change *change = &g_array_index(changes->pairs, struct change, i);
+        if (change->verdict != verdict || change->after->at ||
+            !point_has_functions(change->old->point) || !point_has_functions(change->new->point))
+            continue;
+        note_functions(changes, change);
+        said++;
+    }
+}
+
 struct changes *changes_find(const struct comparison *comparison, GError **error) {
     const double threshold = comparison->threshold;
     g_autoptr(Changes) changes = g_new0(struct changes, 1);
@@ -420,6 +462,8 @@ struct changes *changes_find(const struct comparison *comparison, GError **error
     for (guint i = 0; i < others->len; i++)
         judge(&g_array_index(others, struct change, i), others->len, threshold, false);
     note_points(changes, "Without an interval, which takes three samples", scant);
+    explain_changes(changes, VERDICT_SLOWER);
+    explain_changes(changes, VERDICT_FASTER);
     return g_steal_pointer(&changes);
 }
 

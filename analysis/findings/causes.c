@@ -1,4 +1,4 @@
-/* Rules on causes that were measured: phases, ceilings, profiles and CPU time. */
+/* Rules on causes that were measured: phases, ceilings and CPU time. */
 #include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Less overhead than this share is not worth a sentence. */
-static const double LEAST_OVERHEAD = 0.05, LEAST_LOSS = 0.02;
+static const double LEAST_OVERHEAD = 0.05;
 
 static void find_overhead(struct finder *finder, const struct stack *stack) {
     const struct entry *worst = NULL;
@@ -86,170 +86,6 @@ void find_bounds(struct finder *finder) {
         find_bound(finder, finder->section->views->pdata[v]);
 }
 
-/* ---- Why a program does not scale ---- */
-
-/* "MPI_Allreduce (cg.c:141)" */
-static void say_costliest_site(struct finder *finder, const struct entry *entry) {
-    g_autoptr(GArray) sites = profile_sites(entry->point);
-    if (!sites->len) {
-        finding_say(finder, "MPI");
-        return;
-    }
-    const struct call_site *site = &g_array_index(sites, struct call_site, 0);
-    finding_say(finder, "%s (%s)", site->function, site->site);
-    finding_figure_of(finder, site->function, "site", cell_text(site->site));
-}
-
-/* A rank is named only if it was the busiest in most launches. */
-static void say_busiest_rank(struct finder *finder, const struct entry *entry) {
-    g_autoptr(GArray) ranks = measurement_values(entry_measurement(entry, "busiest_rank"));
-    const double rank = profile_figure(entry, "busiest_rank");
-    guint votes = 0;
-    for (guint i = 0; i < ranks->len; i++)
-        votes += doubles_of(ranks)[i] == rank;
-    if (2 * votes <= ranks->len) {
-        finding_say(finder, "the busiest rank");
-        return;
-    }
-    finding_say(finder, "rank %.0f", rank);
-    finding_figure(finder, "busiest_rank", cell_number(CELL_WHOLE, rank));
-}
-
-static void explain_imbalance(struct finder *finder, const struct entry *entry) {
-    const double factor = 1 / profile_figure(entry, "load_balance");
-    finding_say(finder, "uneven work: ");
-    say_busiest_rank(finder, entry);
-    finding_say(finder, " computes %.*f times the mean, and the others wait in ",
-                factor < 1.2 ? 2 : 1, factor);
-    say_costliest_site(finder, entry);
-    finding_figure(finder, "factor", cell_number(CELL_RATIO, factor));
-}
-
-static void explain_communication(struct finder *finder, const struct entry *entry) {
-    finding_say(finder, "communication: even the busiest rank spends that long in MPI, and the "
-                        "costliest call is ");
-    say_costliest_site(finder, entry);
-}
-
-static void explain_serial(struct finder *finder, G_GNUC_UNUSED const struct entry *entry) {
-    finding_say(finder, "serial code: threads are idle outside OpenMP's parallel regions");
-}
-
-static void explain_idle(struct finder *finder, G_GNUC_UNUSED const struct entry *entry) {
-    finding_say(finder,
-                "uneven work among threads: inside parallel regions they wait at barriers and "
-                "locks, or for the runtime");
-}
-
-static void explain_computation(struct finder *finder, const struct entry *entry) {
-    const double scaling = profile_figure(entry, "computation_scaling");
-    finding_say(finder,
-                "most is lost to slower computation: the computation scaling is %s, so the same "
-                "work takes %.2f "
-                "times the core-seconds of the base. That happens when cores share memory "
-                "bandwidth or repeat each other's work",
-                format_percent(scaling).text, 1 / scaling);
-    finding_figure(finder, "computation_scaling", cell_share(scaling));
-}
-
-/* By the part of the profile's stack that holds the loss. */
-static const struct cause {
-    const char *part;
-    void (*explain)(struct finder *finder, const struct entry *entry);
-} causes[] = {
-    {"communication_core_seconds", explain_communication},
-    {"imbalance_core_seconds", explain_imbalance},
-    {"idle_core_seconds", explain_idle},
-    {"serial_core_seconds", explain_serial},
-};
-
-/* As a share of all workers' time. The cause is NULL if it is useful time that the base did not
- * need. */
-static double largest_loss(const struct entry *entry, const struct cause **largest) {
-    g_autoptr(GArray) stacks = section_stacks(entry->section);
-    const struct stack *stack = NULL;
-    for (guint i = 0; i < stacks->len; i++)
-        if (g_str_equal(g_array_index(stacks, struct stack, i).name, PROFILE_STACK))
-            stack = &g_array_index(stacks, struct stack, i);
-    double shares[MOST_PARTS];
-    const bool has_parts = stack && stack_has_overhead(stack, entry, shares);
-    double most =
-        (has_parts ? shares[0] : 1) * fmax(0, 1 - profile_figure(entry, "computation_scaling"));
-    *largest = NULL;
-    for (guint p = 1; has_parts && p < stack->count; p++)
-        for (const struct cause *cause = causes; cause < causes + G_N_ELEMENTS(causes); cause++)
-            if (g_str_equal(stack->parts[p]->name, cause->part) && shares[p] > most) {
-                most = shares[p];
-                *largest = cause;
-            }
-    return most;
-}
-
-/* "At 64 cores, ", or "At 4 cores (mpi, size=1024), ". */
-static void say_place(struct finder *finder, const struct entry *entry) {
-    g_autoptr(GPtrArray) keys = view_swept_but(entry->view, entry->section->processors);
-    g_autofree char *name = entry_name(entry, keys);
-    finding_say(finder, "At %.0f %s%s%s%s, ", entry->cores,
-                processors_word(entry->section, entry->cores), *name ? " (" : "", name,
-                *name ? ")" : "");
-}
-
-/* On the most cores. */
-void find_largest_loss(struct finder *finder) {
-    const struct section *section = finder->section;
-    g_autoptr(GPtrArray) profiled = profile_entries(section, "parallel_efficiency");
-    const struct entry *worst = NULL;
-    const struct cause *cause = NULL;
-    double most = 0;
-    for (guint i = 0; i < profiled->len; i++) {
-        const struct entry *entry = profiled->pdata[i];
-        const struct cause *own = NULL;
-        const double loss = largest_loss(entry, &own);
-        const uint64_t cores = entry->point->keys.cores;
-        if (!worst || cores > worst->point->keys.cores ||
-            (cores == worst->point->keys.cores && loss > most)) {
-            worst = entry;
-            cause = own;
-            most = loss;
-        }
-    }
-    if (!worst || (most < LEAST_LOSS && worst->point->keys.cores == 1))
-        return;
-    say_place(finder, worst);
-    if (most < LEAST_LOSS) {
-        finding_say(finder, "the profile shows no loss that is worth naming");
-    } else if (cause) {
-        finding_say(finder, "%s of the time is lost to ", format_percent(most).text);
-        finding_figure_of(finder, cause->part, "loss", cell_share(most));
-        cause->explain(finder, worst);
-    } else {
-        explain_computation(finder, worst);
-    }
-    finding_say(finder, ".");
-    finding_end(finder, (struct support){worst, .chart = PROFILE_STACK});
-}
-
-void find_profile_gaps(struct finder *finder) {
-    const struct section *section = finder->section;
-    const GPtrArray *entries = section->points->entries;
-    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < entries->len && g_hash_table_size(said) < MOST_FINDINGS_OF_RULE; i++) {
-        const char *note = entry_note(entries->pdata[i], "profile_note");
-        if (!note || !g_hash_table_add(said, (char *)note))
-            continue;
-        size_t others = 0;
-        for (guint j = i + 1; j < entries->len; j++)
-            others += g_strcmp0(entry_note(entries->pdata[j], "profile_note"), note) == 0;
-        g_autofree char *name = entry_title_but(entries->pdata[i], NULL);
-        finding_say(finder, "The profile of %s", name);
-        if (others)
-            finding_say(finder, " and of %zu more point%s", others, text_plural(others));
-        finding_say(finder, " is not complete: %s.", note);
-        finding_figure_of(finder, note, "points", cell_count(others + 1));
-        finding_end(finder, (struct support){0});
-    }
-}
-
 /* The cores that a rank kept busy, as the median over the rounds; NaN if they are too short to
  * tell. */
 static double busy_cores(const struct entry *entry) {
@@ -282,7 +118,7 @@ void find_idle_threads(struct finder *finder) {
     if (!widest)
         return;
     const struct keys *keys = &widest->point->keys;
-    say_place(finder, widest);
+    finding_say_place(finder, widest);
     finding_say(finder,
                 "%s was given %s threads but kept only one core busy (%.2f by its CPU time). %s%s.",
                 keys->ranks > 1 ? "each rank" : "the program", number_count(keys->threads).text,

@@ -92,6 +92,14 @@ void finding_say(struct finder *finder, const char *format, ...) {
     finder->needs_capital = false;
 }
 
+void finding_say_place(struct finder *finder, const struct entry *entry) {
+    g_autoptr(GPtrArray) keys = view_swept_but(entry->view, entry->section->processors);
+    g_autofree char *name = entry_name(entry, keys);
+    finding_say(finder, "At %.0f %s%s%s%s, ", entry->cores,
+                processors_word(entry->section, entry->cores), *name ? " (" : "", name,
+                *name ? ")" : "");
+}
+
 void finding_say_series(struct finder *finder, const GPtrArray *series, const char *along) {
     g_autoptr(GPtrArray) keys = view_swept_but(entries_last(series)->view, along);
     g_autofree char *name = entry_name(entries_last(series), keys);

@@ -16,6 +16,7 @@
     ROW(FINDING_UNEVEN_WORK, find_uneven_work)                                                     \
     ROW(FINDING_IDLE_THREADS, find_idle_threads)                                                   \
     ROW(FINDING_LARGEST_LOSS, find_largest_loss)                                                   \
+    ROW(FINDING_FUNCTION, find_losing_function)                                                    \
     ROW(FINDING_PROFILE_GAP, find_profile_gaps)                                                    \
     ROW(FINDING_BEST, find_best)                                                                   \
     ROW(FINDING_MACHINES, find_machines)                                                           \
@@ -126,6 +127,9 @@ void finding_end(struct finder *finder, struct support support);
 /* Opens with "For mpi, size=64, ". The only series has no name, and the next word gets a capital.
  */
 void finding_say_series(struct finder *finder, const GPtrArray *series, const char *along);
+
+/* Opens with "At 64 cores, ", or "At 4 cores (mpi, size=1024), ". */
+void finding_say_place(struct finder *finder, const struct entry *entry);
 
 /* How many times as good the first is as the second, which is of the same view. The intervals of
  * so many comparisons hold together; with too few samples there is none. */

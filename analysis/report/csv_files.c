@@ -3,6 +3,7 @@
 
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
+#include "analysis/study/functions.h"
 #include "analysis/study/predictions.h"
 #include "analysis/study/prices.h"
 #include "common/table/writers.h"
@@ -285,7 +286,7 @@ static GString *metrics_to_csv(const struct study *study) {
     return out;
 }
 
-/* A row for each point and place from which it called MPI. */
+/* A row for each point and place from which it called MPI or opened a parallel region. */
 static GString *calls_to_csv(const struct study *study) {
     static const struct table_column fixed[] = {{.name = "function"}, {.name = "site"},
                                                 {.name = "calls"},    {.name = "seconds"},
@@ -299,7 +300,10 @@ static GString *calls_to_csv(const struct study *study) {
         const struct entry *entry = study->points->pdata[i];
         if (!entry->point->profiles)
             continue;
-        g_autoptr(GArray) sites = profile_sites(entry->point), start = point_cells(keys, entry);
+        g_autoptr(GArray) sites = profile_sites(entry->point, SITES_OF_MPI),
+                          regions = profile_sites(entry->point, SITES_OF_REGIONS),
+                          start = point_cells(keys, entry);
+        g_array_append_vals(sites, regions->data, regions->len);
         for (guint s = 0; s < sites->len; s++) {
             const struct call_site *site = &g_array_index(sites, struct call_site, s);
             add_cells(table, start);
@@ -311,6 +315,45 @@ static GString *calls_to_csv(const struct study *study) {
         }
         out = out ? out : g_string_new(NULL);
         table_flush_csv(table, out);
+    }
+    return out;
+}
+
+static void add_functions(struct table *table, const GPtrArray *keys, const GPtrArray *series,
+                          GString *out) {
+    for (guint i = 0; i < series->len; i++) {
+        g_autoptr(Functions) functions = entry_functions(series->pdata[i], series);
+        g_autoptr(GArray) start = point_cells(keys, series->pdata[i]);
+        for (guint row = 0; row < functions->costs->len; row++) {
+            const struct function_cost *cost = function_at(functions, row);
+            add_cells(table, start);
+            table_add_text(table, cost->function);
+            table_add_text(table, cost->file);
+            table_add(table, cell_real(cost->seconds));
+            table_add(table, cell_share(function_share(functions, cost)));
+            table_add(table, cell_real(cost->lost));
+        }
+        table_flush_csv(table, out);
+    }
+}
+
+/* A row for each profiled point and function. A point has rows in each of its experiments, since
+ * its base may differ among them. */
+static GString *functions_to_csv(const struct study *study) {
+    static const struct table_column fixed[] = {{.name = "function"},          {.name = "file"},
+                                                {.name = "core_seconds"},      {.name = "share"},
+                                                {.name = "lost_core_seconds"}, {0}};
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) keys = key_names(study, seen);
+    g_autoptr(Table) table = point_table(keys, fixed);
+    table_add_columns(table, fixed);
+    GString *out = NULL;
+    for (guint s = 0; s < study->sections->len; s++) {
+        g_autoptr(GPtrArray) all = section_function_series(study->sections->pdata[s]);
+        for (guint i = 0; i < all->len; i++) {
+            out = out ? out : g_string_new(NULL);
+            add_functions(table, keys, all->pdata[i], out);
+        }
     }
     return out;
 }
@@ -415,6 +458,8 @@ const struct csv_file csv_files[] = {
     {"proposal.csv", proposal_to_csv, "experiment,.*,node_hours_low,node_hours_high,chosen\\b",
      true},
     {"calls.csv", calls_to_csv, "experiment,.*,function,site,calls,seconds,bytes\\n", true},
+    {"functions.csv", functions_to_csv, "experiment,.*,core_seconds,share,lost_core_seconds\\n",
+     true},
     {"forecast.csv", forecast_to_csv, "experiment,.*,metric,median,low,high,model,note\\n", true},
     {"summary.csv", summary_to_csv, "(?s)experiment,.*?,rate,speedup,efficiency,base_cores,",
      false},

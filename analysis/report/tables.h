@@ -1,4 +1,4 @@
-/* The tables of a section: its values, its laws and forecasts, and its profiles. */
+/* The tables of a section: its values, its laws, and the parts of its time. */
 #pragma once
 
 #include "analysis/document/document.h"

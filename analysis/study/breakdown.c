@@ -227,7 +227,7 @@ static gint costliest_first(gconstpointer left, gconstpointer right) {
     return (a->seconds < b->seconds) - (a->seconds > b->seconds);
 }
 
-GArray *profile_sites(const struct point *point) {
+GArray *profile_sites(const struct point *point, enum site_kind kind) {
     GArray *sites = g_array_new(false, false, sizeof(struct call_site));
     for (guint i = 0; point->profiles && i < point->measurements->len; i++) {
         const struct measurement *each = point->measurements->pdata[i];
@@ -238,9 +238,29 @@ GArray *profile_sites(const struct point *point) {
             g_intern_string(record_get(at, "function")), g_intern_string(record_get(at, "site")),
             median_at(point, "site_calls", each->at), measurement_estimate(each).median,
             median_at(point, "site_bytes", each->at)};
-        if (site.function && site.site)
+        if (site.function && site.site &&
+            g_str_equal(site.function, REGION_FUNCTION) == (kind == SITES_OF_REGIONS))
             g_array_append_val(sites, site);
     }
     g_array_sort(sites, costliest_first);
     return sites;
+}
+
+/* The rounds must show it too, since a profile's launch may just have been slow. A time that is one
+ * step's stands for all steps, but not all of those were seen in a launch that was cut. */
+bool profile_outlasts_time(const struct entry *entry) {
+    const double most = 0.8;
+    const struct point *point = entry->point;
+    const double steps = profile_figure(entry, METRIC_TIMED_STEPS);
+    const double timed =
+        profile_figure(entry, METRIC_TIME) *
+        (steps > 0 ? steps / (1 - fmax(0, profile_figure(entry, METRIC_SLOW_SHARE))) : 1);
+    bool outlasts = point_defines(point, METRIC_TIME) &&
+                    timed < most * profile_figure(entry, "profile_seconds");
+    for (guint i = 0; outlasts && i < point->launches->len; i++) {
+        const struct launch *launch = point->launches->pdata[i];
+        outlasts =
+            !launch_was_cut(launch) && !(launch_is_sample(launch) && timed >= most * launch->wall);
+    }
+    return outlasts;
 }

@@ -59,11 +59,17 @@ double profile_figure(const struct entry *entry, const char *metric);
 /* The section's measured points that have this metric. */
 GPtrArray *profile_entries(const struct section *section, const char *metric);
 
-/* Medians over the launches. `seconds` is a rank's mean; the other two are sums over the ranks. */
+/* Medians over the launches. `seconds` is a rank's mean, or for a region a thread's mean idle
+ * time. The other two are sums over the ranks. */
 struct call_site {
     const char *function, *site; /* interned */
     double calls, seconds, bytes;
 };
 
+enum site_kind { SITES_OF_MPI, SITES_OF_REGIONS, SITE_KINDS };
+
 /* An array of struct call_site, the costliest first. */
-GArray *profile_sites(const struct point *point);
+GArray *profile_sites(const struct point *point, enum site_kind kind);
+
+/* Whether the program times only a part of its run, and its profile covers much more than that. */
+bool profile_outlasts_time(const struct entry *entry);

@@ -90,6 +90,16 @@ void launch_judge_ending(struct launch *launch) {
     launch->cause = launch->status == STATUS_OK ? NULL : g_strdup(launch->fault);
 }
 
+void launch_note_profile(struct launch *launch, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *before = record_get(launch->notes, PROFILE_NOTE);
+    g_autofree char *note = g_strjoin("; ", before ? before : text, before ? text : NULL, NULL);
+    record_set(launch->notes, PROFILE_NOTE, note);
+}
+
 const struct extraction *launch_extraction(const struct launch *launch, const char *name) {
     for (guint i = 0; i < launch->extractions->len; i++)
         if (g_array_index(launch->extractions, struct extraction, i).name == name)

@@ -137,6 +137,9 @@ static inline bool launch_ended_well(const struct launch *launch) {
            !launch->fault;
 }
 
+/* Adds a clause to its PROFILE_NOTE. */
+void launch_note_profile(struct launch *launch, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Both are NULL if there is none. `name` is interned. */
 const struct extraction *launch_extraction(const struct launch *launch, const char *name);
 const struct extraction *launch_first_unkept(const struct launch *launch);

@@ -22,6 +22,17 @@
 #define ENERGY_NOTE "energy_note"
 #define ENERGY_NONE "no energy figure: "
 
+/* Of a launch under the profiler. Among the call sites, this function is OpenMP's region. */
+#define METRIC_FUNCTIONS "function_seconds"
+#define METRIC_SERIAL_FUNCTIONS "serial_function_seconds"
+#define METRIC_FUNCTION_SAMPLES "function_samples"
+#define REGION_FUNCTION "omp parallel"
+
+/* The rows of METRIC_FUNCTIONS that are no function have no file. The last is the only one that is
+ * not sampled. */
+#define OTHER_FUNCTIONS "(other functions)"
+#define NOT_SAMPLED "(idle or in the kernel)"
+
 /* Its texts are interned, and never NULL. */
 struct metric {
     const char *name, *unit;

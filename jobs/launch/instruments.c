@@ -72,6 +72,9 @@ static bool bind_program(struct attempt *attempt, G_GNUC_UNUSED GError **error) 
             g_ptr_array_add(attempt->wrappers, g_strdup("pool=yes"));
         if (stopping_applies(&attempt->point->keys, attempt->kind))
             g_ptr_array_add(attempt->wrappers, g_strdup("watched=yes"));
+        if (attempt->kind == LAUNCH_PROFILE)
+            g_ptr_array_add(attempt->wrappers,
+                            g_strconcat("program=", attempt->invocation.words->pdata[0], NULL));
         g_ptr_array_add(attempt->wrappers, g_strdup("--"));
     } else {
         attempt->is_pinned = attempt->point->keys.bind != BIND_NONE;

@@ -55,23 +55,6 @@ static bool add_program(struct attempt *attempt, GError **error) {
     return attempt->workload->stage(attempt->point, &attempt->invocation, error);
 }
 
-/* Before a program that has ranks, or that must get to a compute node. */
-static bool add_launcher(struct attempt *attempt, GError **error) {
-    const struct point *point = attempt->point;
-    if (!(point->keys.parallel & PARALLEL_RANKS)) {
-        launcher_add_lone_words(attempt->allocation, attempt->wrappers);
-        return true;
-    }
-    const struct launcher *launcher = mpi_choice_launcher(attempt->mpi, error);
-    if (!launcher)
-        return false;
-    const struct rank_layout layout = {point->keys.nodes, point->keys.ranks,
-                                       point->keys.ranks_per_node, point->keys.threads};
-    launcher_add_words(launcher, &layout, attempt->wrappers);
-    attempt->launch->launcher = g_intern_string(launcher_name(launcher));
-    return true;
-}
-
 static GArray *outputs_of(const struct process *process) {
     const struct output streams[] = {
         {FROM_STDOUT, g_string_new_len(process->out->str, (gssize)process->out->len),
@@ -124,7 +107,6 @@ static bool collect(struct attempt *attempt, GError **error) {
 }
 
 static const struct stage program_stage = {.before = add_program};
-static const struct stage launcher_stage = {.before = add_launcher};
 static const struct stage execute_stage = {.before = execute};
 static const struct stage collect_stage = {.after = collect};
 

@@ -4,7 +4,6 @@
 
 #include "jobs/launch/copies.h"
 #include "jobs/launch/environment.h"
-#include "jobs/launch/world.h"
 #include "jobs/store/manifests.h"
 #include "jobs/workloads/workload.h"
 
@@ -55,8 +54,12 @@ struct stage {
     void (*tidy)(const struct attempt *attempt);
 };
 
-extern const struct stage build_stage, folder_stage, prepare_stage, place_stage, placement_stage,
-    trace_stage, profile_stage, ceiling_stage, load_start_stage, load_stop_stage;
+extern const struct stage build_stage, folder_stage, prepare_stage, launcher_stage, place_stage,
+    placement_stage, trace_stage, profile_stage, ceiling_stage, load_start_stage, load_stop_stage;
+
+/* After a launch, whose `error` may be set already, and is replaced if the ranks were not one run.
+ * False if the launch is to be repeated with another launcher. */
+bool world_review(struct attempt *attempt, GError **error);
 
 /* A path that all nodes see, and that nothing has yet; its folder may be missing too. Whatever is
  * there at the end is removed. The same name gives the same path. */

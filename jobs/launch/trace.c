@@ -6,6 +6,7 @@
 #include "common/files.h"
 #include "common/trace.h"
 #include "jobs/launch/launch.h"
+#include "jobs/launch/world.h"
 #include "jobs/system/spawn.h"
 
 #include <fcntl.h>

@@ -179,6 +179,33 @@ const char *mpi_choice_probed_name(const struct mpi_choice *choice) {
                : NULL;
 }
 
+bool mpi_choice_lacks_large_counts(const struct mpi_choice *choice) {
+    static const char name[] = "\0PMPI_Send_c";
+    g_autoptr(GMappedFile) file =
+        choice && choice->library ? g_mapped_file_new(choice->library, false, NULL) : NULL;
+    return file && !memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), name,
+                           sizeof name);
+}
+
+/* Before a program that has ranks, or that must get to a compute node. */
+static bool add_launcher(struct attempt *attempt, GError **error) {
+    const struct point *point = attempt->point;
+    if (!(point->keys.parallel & PARALLEL_RANKS)) {
+        launcher_add_lone_words(attempt->allocation, attempt->wrappers);
+        return true;
+    }
+    const struct launcher *launcher = mpi_choice_launcher(attempt->mpi, error);
+    if (!launcher)
+        return false;
+    const struct rank_layout layout = {point->keys.nodes, point->keys.ranks,
+                                       point->keys.ranks_per_node, point->keys.threads};
+    launcher_add_words(launcher, &layout, attempt->wrappers);
+    attempt->launch->launcher = g_intern_string(launcher_name(launcher));
+    return true;
+}
+
+const struct stage launcher_stage = {.before = add_launcher};
+
 /* ---- What the program's own run shows ---- */
 
 /* The harness counts its ranks itself. */

@@ -29,9 +29,8 @@ const struct launcher *mpi_choice_launcher(const struct mpi_choice *choice, GErr
 /* The launcher's name if a probe has chosen it; else NULL, as for no choice. */
 const char *mpi_choice_probed_name(const struct mpi_choice *choice);
 
+/* Whether its MPI is known, and is older than MPI 4. `choice` may be NULL. */
+bool mpi_choice_lacks_large_counts(const struct mpi_choice *choice);
+
 /* Adds the variables that make the trace look at MPI_Init: see common/world.h. */
 bool world_watch(struct attempt *attempt, struct record *variables, GError **error);
-
-/* After a launch, whose `error` may be set already, and is replaced if the ranks were not one run.
- * False if the launch is to be repeated with another launcher. */
-bool world_review(struct attempt *attempt, GError **error);

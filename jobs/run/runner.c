@@ -7,6 +7,7 @@
 #include "common/model/search.h"
 #include "jobs/launch/build.h"
 #include "jobs/launch/launch.h"
+#include "jobs/launch/world.h"
 #include "jobs/run/progress.h"
 #include "jobs/run/schedule.h"
 #include "jobs/store/provenance.h"

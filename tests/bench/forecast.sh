@@ -67,10 +67,6 @@ hold_back() {
         }' "$1.medians" >>claims
 }
 
-median() {
-    sort -g | awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
-}
-
 # judge_series FILE: holds back the two largest points of each series.
 judge_series() {
     local -x LC_ALL=C

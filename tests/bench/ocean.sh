@@ -13,10 +13,6 @@ rate() {
     cell "$1" rate "${@:2}"
 }
 
-median() {
-    LC_ALL=C sort -g | awk '{ values[NR] = $0 } END { print values[int((NR + 1) / 2)] }'
-}
-
 # once KEY=VALUE...: the rows of one repetition.
 once() {
     shoal ocean repeat=1 warmup=0 inspect=no "$@"

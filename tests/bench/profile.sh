@@ -9,18 +9,6 @@ preload=(env "LD_PRELOAD=$BIN/../lib/shoal/libshoal-profile.so" "SHOAL_PROFILE=$
 for program in known calls; do mpicc -g -O2 -fopenmp "$sources/$program.c" -o $program; done
 cp "$sources/uneven.lmp" .
 
-calculate() {
-    awk "BEGIN { print $1 }"
-}
-
-distance() {
-    calculate "sqrt(($1 - ($2)) ^ 2)"
-}
-
-median() {
-    sort -g | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'
-}
-
 added=$(for _ in 1 2 3; do
     calculate "$("${preload[@]}" ./calls 1000000) - $(./calls 1000000)"
 done | median)

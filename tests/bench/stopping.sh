@@ -34,19 +34,19 @@ liquid full 'extract.seconds=Loop time of (\S+)'
 truth=$(cell full speedup ranks=2)
 figure 'speed-up of full runs from 1 rank to 2' "$truth"
 
-distance() {
+error_percent() {
     LC_ALL=C awk "BEGIN { print 100 * sqrt(($(cell "$1" speedup ranks=2) / $truth - 1) ^ 2) }"
 }
 
 each=('extract.seconds=^ +\d+ +(\S+) *$' reduce.seconds=each)
 liquid cut "${each[@]}" warmup=10 stop_after=300
-figure 'percent from that, after 3,000 of 48,000 steps' "$(distance cut)" at-most 3
+figure 'percent from that, after 3,000 of 48,000 steps' "$(error_percent cut)" at-most 3
 figure 'share of the core-seconds' "$(ratio "$(core_seconds cut)" "$(core_seconds full)")" at-most 0.1
 
 # This launches nothing: the stored output of the full runs tells where the rule would have cut them.
 cp -r full steady
 liquid steady "${each[@]}" warmup=10 stop_after=steady
-figure 'percent from that, with stop_after = steady' "$(distance steady)" at-most 3
+figure 'percent from that, with stop_after = steady' "$(error_percent steady)" at-most 3
 for ranks in 1 2; do
     figure "share of the steps that it takes, with ranks = $ranks" \
         "$(ratio "$(cell steady timed_steps ranks=$ranks)" 4800)"
@@ -57,4 +57,4 @@ cp -r full early && cp -r full late
 liquid early "${each[@]}" warmup=10 stop_after=2300
 liquid late "${each[@]}" warmup=2300
 figure 'percent between the speed-ups of the two halves of the full runs' \
-    "$(truth=$(cell late speedup ranks=2) distance early)"
+    "$(truth=$(cell late speedup ranks=2) error_percent early)"

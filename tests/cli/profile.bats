@@ -5,9 +5,8 @@
 
 load ../support/sweep
 load ../support/common
-
-SOURCES=$ROOT/tests/programs/profiled
-export OMP_WAIT_POLICY=passive
+load ../support/mpich
+load ../support/profile
 
 setup_file() {
     mpicc -g -O2 -fopenmp "$SOURCES/known.c" -o "$BATS_FILE_TMPDIR/known"
@@ -16,28 +15,6 @@ setup_file() {
 setup() {
     enter_scratch
     cp "$BATS_FILE_TMPDIR/known" .
-}
-
-# profile COMMAND [key=value...]. The report's charts are left out, since they cost the most.
-profile() {
-    mkdir -p no-charts && ln -sf "$(type -P false)" no-charts/gnuplot
-    PATH=$PWD/no-charts:$PATH run -0 shoal run workload=command "command=$1" "${@:2}" rounds=1 \
-        profile=yes oversubscribe=yes -o results
-}
-
-figure() {
-    cells results/summary.csv "$@"
-}
-
-# assert_near ACTUAL EXPECTED TOLERANCE
-assert_near() {
-    awk -v a="$1" -v b="$2" -v most="$3" 'BEGIN { exit a == "" || b == "" || (a - b) ^ 2 > most ^ 2 }' ||
-        fail "expected $2 ± $3, got: $1"
-}
-
-# assert_finding PARTS: as assert_line. Findings exist only as sentences in the report.
-assert_finding() {
-    assert_line "$1" "$(<results/report.md)"
 }
 
 # Writes ./script, which keeps what its program prints in own-NAME, or own-NAME.profiled.
@@ -58,10 +35,6 @@ assert_as_measured() {
         assert_near "$(figure "$metric" "param.name=$1")" \
             "$(sed -n "s/^$metric //p" "own-$1.profiled" | sort -n | sed -n 2p)" 0.02 || return
     done
-}
-
-line_of() {
-    grep -n -m 1 "$2" "$SOURCES/$1" | cut -d : -f 1
 }
 
 @test "a hybrid program behind a script has the figures that it measures of itself" {
@@ -198,7 +171,7 @@ TABLE
     echo '#include <omp.h>
         int main(void) { omp_set_max_active_levels(2);
             _Pragma("omp parallel") _Pragma("omp parallel") omp_get_level(); }' >nested.c
-    echo 'int MPI_Init(void) { return 0; }' >stub.c
+    echo 'int MPI_Init(void) { return 0; } int PMPI_Initialized(void) { return 0; }' >stub.c
     echo 'int MPI_Init(void); int main(void) { return MPI_Init(); }' >foreign.c
     gcc -static static.c -o static && gcc plain.c -o plain
     gcc -fopenmp early.c -o early && gcc -fopenmp nested.c -o nested
@@ -214,7 +187,7 @@ static linked statically
 plain saw no OpenMP region
 early ended early
 nested nests parallel regions
-foreign another MPI
+foreign neither Open MPI
 TABLE
 }
 
@@ -271,4 +244,157 @@ C
     run -0 shoal run "workload=$BIN/../tests/programs/null" variant=openmp cores=4 sleep=0.2 poll=yes \
         warmup=0 repeat=1 rounds=1 profile=yes oversubscribe=yes -o results
     holds "$(figure useful_core_seconds) >= 0.199 && $(figure openmp_balance) < 0.27"
+}
+
+@test "ordered loops and dependences are waits, and the worst region is named" {
+    needs clang
+    cat >waits.c <<'C'
+#include <stddef.h>
+#include <unistd.h>
+int main(int argc, char **argv) {
+    int x = 0;
+    if (*argv[1] == 'o') {
+#pragma omp parallel for ordered schedule(static, 1)
+        for (size_t i = 0; i < (size_t)argc; i++)
+            if (i == 0) {
+#pragma omp ordered
+                usleep(200000);
+            }
+        return 0;
+    }
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    {
+        volatile int has_begun = 0;
+#pragma omp task depend(out : x) shared(has_begun)
+        has_begun = 1, usleep(200000);
+        while (!has_begun)
+            usleep(100);
+        if (*argv[1] == 't') {
+#pragma omp taskwait depend(in : x)
+        } else {
+#pragma omp task depend(in : x) if (0)
+            x++;
+        }
+    }
+}
+C
+    gcc -g -fopenmp waits.c -o gcc && clang -g -fopenmp waits.c -o clang
+    PROFILES=1 profile './{cc} {wait}' param.cc=gcc,clang param.wait=ordered,taskwait,undeferred \
+        parallel=openmp threads=2
+    assert_equal "$(figure openmp_balance | awk '$1 < 0.7' | wc -l)" 6
+    assert_equal "$(column_of results/calls.csv site 'function=omp parallel' | xargs -n 1 | sort | uniq -c | xargs)" \
+        '4 waits.c:14 2 waits.c:6'
+    assert_finding 'The worst region is at waits.c:'
+}
+
+@test "MPICH is timed with no rebuild, large counts too, and mpi4py finds only what its MPI has" {
+    needs "$MPICH/bin/mpicc"
+    cat >large.c <<'C'
+#include <mpi.h>
+#include <unistd.h>
+int main(void) {
+    int rank, sums[2] = {0};
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    usleep(rank ? 0 : 200000);
+    MPI_Allgatherv_c(MPI_IN_PLACE, 0, MPI_INT, sums, (MPI_Count[]){1, 1}, (MPI_Aint[]){0, 1}, MPI_INT, MPI_COMM_WORLD);
+    MPI_Send_c(sums, 2, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+    return MPI_Finalize();
+}
+C
+    MPICH_CC=cc "$MPICH/bin/mpicc" -g large.c "-Wl,-rpath,$MPICH/lib" -o large
+    PROFILES=1 profile ./large parallel=mpi ranks=2
+    holds "$(figure load_balance) < 0.7"
+    assert_equal "$(cells results/calls.csv bytes function=MPI_Allgatherv site=large.c:8)" 16
+    assert_equal "$(cells results/calls.csv bytes function=MPI_Send)" 0
+
+    echo '#include <dlfcn.h>
+        #include <mpi.h>
+        int main(void) { MPI_Init(0, 0); MPI_Finalize();
+            return !dlsym(RTLD_DEFAULT, "MPI_Send_c") != !dlsym(RTLD_DEFAULT, "PMPI_Send_c"); }' >asks.c
+    mpicc -D_GNU_SOURCE asks.c -ldl -o asks && rm -r results
+    PROFILES=1 profile ./asks parallel=mpi ranks=1
+    assert_equal "$(figure load_balance)" 1
+}
+
+@test "a thread that listens is no loss, stubs are no MPI, and workers beside OpenMP get a note" {
+    cat >threads.c <<'C'
+#include <mpi.h>
+#include <pthread.h>
+#include <time.h>
+#include <unistd.h>
+static void *listen_or_work(void *works) {
+    if (!works)
+        MPI_Recv(NULL, 0, MPI_INT, 0, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (const clock_t end = clock() + CLOCKS_PER_SEC / 5; works && clock() < end;) {}
+    return NULL;
+}
+int main(int argc, char **argv) {
+    pthread_t other;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &argc);
+#pragma omp parallel
+    usleep(1000);
+    pthread_create(&other, NULL, listen_or_work, *argv[1] == 'w' ? argv : NULL);
+    usleep(200000);
+    if (*argv[1] != 'w')
+        MPI_Send(NULL, 0, MPI_INT, 0, 7, MPI_COMM_WORLD);
+    pthread_join(other, NULL);
+    return MPI_Finalize();
+}
+C
+    mpicc -fopenmp threads.c -o threads
+    PROFILES=1 profile './threads {does}' param.does=listens,works parallel=hybrid ranks=1 threads=2
+    holds "$(figure communication_efficiency param.does=listens) > 0.7"
+    holds "$(figure parallel_efficiency param.does=listens) > 0.35"
+    assert_equal "$(figure parallel_efficiency param.does=works)" ''
+    assert_contains "$(figure profile_note param.does=works)" "not OpenMP's"
+
+    echo 'void mpi_init_(int *error) { *error = 0; }' >stub.c
+    echo 'void mpi_init_(int *); int main(int n) { mpi_init_(&n); _Pragma("omp parallel") n++; }' >sequential.c
+    gcc -shared -fPIC stub.c -o stub.so && gcc -w -fopenmp sequential.c "$PWD/stub.so" -o sequential
+    rm -r results
+    PROFILES=1 profile ./sequential parallel=openmp threads=2
+    holds "$(figure openmp_balance) > 0"
+}
+
+@test "MPI_Pcontrol sets the span, and without it a long set-up explains nothing" {
+    cat >solver.c <<'C'
+#include <mpi.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+void read_mesh(void) {
+    while (clock() < CLOCKS_PER_SEC / 2)
+        for (volatile int i = 0; i < 100000; i++) {}
+}
+int main(int argc, char **argv) {
+    int rank;
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    const int marks = *argv[1] == 'a' || (*argv[1] == 's' && rank);
+    if (!rank)
+        read_mesh();
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (marks)
+        MPI_Pcontrol(1);
+    usleep(50000);
+    if (marks)
+        MPI_Pcontrol(0);
+    MPI_Barrier(MPI_COMM_WORLD);
+    printf("took 0.05\n");
+    return MPI_Finalize();
+}
+C
+    mpicc solver.c -o solver
+    PROFILES=1 profile './solver {ranks_mark}' param.ranks_mark=all,some parallel=mpi ranks=2
+    assert_equal "$(figure communication_efficiency param.ranks_mark=all)" 1
+    assert_equal "$(column_of results/calls.csv function param.ranks_mark=all)" ''
+    assert_equal "$(column_of results/functions.csv file param.ranks_mark=all function=read_mesh)" ''
+    assert_contains "$(figure profile_note param.ranks_mark=some)" 'only some ranks call MPI_Pcontrol'
+
+    rm -r results
+    PROFILES=1 profile './solver none' parallel=mpi ranks=2 'extract.seconds=took (\S+)'
+    assert_finding 'the profile covers ... own time is 50.0 ms ... MPI_Pcontrol(1)'
+    run ! assert_finding 'is lost to'
 }

@@ -1,7 +1,7 @@
 /* profile-merge RANKS FILE: prints the seconds that it takes, without the network, to merge that
  * many ranks' call sites and to make the figures of their totals, which it writes to FILE. */
 #include "drivers/rank/profile/sites.h"
-#include "jobs/launch/profile.h"
+#include "jobs/profile/figures.h"
 
 #include <stdio.h>
 
@@ -28,8 +28,9 @@ int main(int argc, char **argv) {
         sites_merge(&all, &own);
     g_autoptr(ProfiledProgram) program = profile_file_read(argv[2], NULL);
     g_autoptr(Launch) launch = launch_create(1, STATUS_OK);
+    g_autoptr(Symbols) symbols = symbols_create();
     if (program)
-        profile_observe(program, &(struct keys){0}, launch);
+        profile_observe(program, &(struct keys){0}, symbols, launch);
     printf("%g\n", (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
     return !program || sites_at(&all, (struct code_place){1, "/bin/made", 5})->calls != ranks;
 }

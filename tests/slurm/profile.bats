@@ -27,6 +27,8 @@ INI
     assert_equal "$(cells results/metrics.csv rank metric=rank_seconds | paste -sd ' ')" \
         "$(seq -s ' ' 0 $((RANKS - 1)))"
     assert_equal "$(cells results/calls.csv calls function=MPI_Allreduce)" $((4 * RANKS))
+    assert_equal "$(cells results/summary.csv profile_note 2>/dev/null)" ''
+    holds "$(cells results/functions.csv share 'function=(waiting in MPI)') > 0.8"
 }
 
 @test "ranks that srun starts on three nodes are all in the profile" {

@@ -47,6 +47,19 @@ ratio() {
     is_number "$1" && is_number "$2" && LC_ALL=C awk -v a="$1" -v b="$2" 'BEGIN { print a / b }'
 }
 
+calculate() {
+    LC_ALL=C awk "BEGIN { print $1 }"
+}
+
+distance() {
+    is_number "$1" && calculate "sqrt(($1 - ($2)) ^ 2)"
+}
+
+median() {
+    LC_ALL=C sort -g |
+        LC_ALL=C awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
+}
+
 # figure TEXT VALUE [at-least|at-most TARGET]: after a miss the script goes on, and make fails at its end.
 figure() {
     is_number "$2"

@@ -1,6 +1,6 @@
 /* The profiler's table of call sites, and the figures that follow from its file. */
-#include "jobs/launch/profile.h"
 #include "drivers/rank/profile/sites.h"
+#include "jobs/profile/figures.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -38,8 +38,9 @@ static struct launch *observe(const char *text, int ranks, int threads) {
                                                         : PARALLEL_SERIAL};
     struct launch *launch = launch_create(1, STATUS_OK);
     launch->elapsed = 11;
+    g_autoptr(Symbols) symbols = symbols_create();
     if (program)
-        profile_observe(program, &keys, launch);
+        profile_observe(program, &keys, symbols, launch);
     else
         record_set(launch->notes, PROFILE_NOTE, error->message);
     return launch;
@@ -112,7 +113,7 @@ static void assert_blind(const char *text, int ranks, int threads, const char *c
 static void test_blind(void) {
     assert_blind("", 1, 1, "linked statically");
     assert_blind("event=start,model=mpi\n", 2, 1, "without calling MPI_Finalize");
-    assert_blind("event=blind,cause=other-mpi\n", 2, 1, "another MPI");
+    assert_blind("event=blind,cause=other-mpi\n", 2, 1, "neither Open MPI");
     g_autoptr(GString) file = begin_run(false, 1);
     add_rank(file, (double[]){10, 0, 0, 0, 0, 0}, 0, 0);
     g_string_append(file, "event=end\n");

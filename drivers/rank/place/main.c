@@ -8,6 +8,7 @@
 #include "common/model/resources.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
+#include "drivers/rank/child.h"
 #include "drivers/rank/clock.h"
 #include "drivers/rank/instruments.h"
 #include "drivers/rank/place/openmp.h"
@@ -16,15 +17,12 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 struct place_options {
     const char *folder; /* in which each rank leaves its report, as there is no MPI */
+    const char *program;
     uint64_t working_set;
     bool is_pool, is_watched;
 };
@@ -129,74 +127,28 @@ static GPtrArray *read_all_reports(const char *folder, uint64_t ranks, GError **
 #define PEAK_MEMORY "peak_memory"
 #define LEFT_RUNNING "left_running"
 
-/* What the child tells its parent, in memory that they share until the program replaces it. */
-struct departure {
-    int64_t time;
-    int error_number;
-};
-
-/* The child reads the clock itself, so that the time of the fork is left out. */
-_Noreturn static void become(char **command, pid_t parent, const sigset_t *mask,
-                             struct departure *departure) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    departure->time = clock_nanoseconds();
-    if (getppid() == parent)
-        execvp(command[0], command);
-    departure->error_number = errno;
-    _exit(EXIT_FAILED);
-}
-
-/* Launchers signal the process that they started, and mean the program. */
-static void await(pid_t child, const sigset_t *signals, int *status, struct rusage *usage) {
-    while (wait4(child, status, WNOHANG, usage) == 0) {
-        const int number = sigwaitinfo(signals, NULL);
-        if (number > 0 && number != SIGCHLD)
-            kill(child, number);
-    }
-}
-
-/* Gives its wait status. Its CPU time and memory include those of its own children. After
- * posix_spawn, Linux would count all of this process's memory into the program's peak. */
+/* Gives its wait status. Its CPU time and memory include those of its own children. */
 static bool run_child(char **command, struct rank *rank, int *status, GError **error) {
-    static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    struct departure *departure =
-        mmap(NULL, sizeof *departure, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (departure == MAP_FAILED)
-        return failure(error, "cannot run %s: %s", command[0], g_strerror(errno));
-    sigset_t signals, mask;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++)
-        sigaddset(&signals, watched[i]);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &signals, &mask);
-
     g_autoptr(GArray) instruments = leftovers_children();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    const pid_t parent = getpid(), child = fork();
-    struct rusage usage = {0};
-    if (child == 0)
-        become(command, parent, &mask, departure);
-    if (child < 0)
-        departure->error_number = errno;
-    else
-        await(child, &signals, status, &usage);
-    const double seconds = clock_seconds(clock_nanoseconds() - departure->time);
+    struct child child;
+    if (!child_start(&child, command, error))
+        return false;
+    while (!child_await(&child, -1, -1))
+        continue;
+    const double seconds = clock_seconds(clock_nanoseconds() - child.departure->time);
     const struct leftovers left = leftovers_await(seconds, instruments);
-    const int error_number = departure->error_number;
-    munmap(departure, sizeof *departure);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
-
-    if (error_number != 0)
-        return failure(error, "cannot run %s: %s", command[0], g_strerror(error_number));
-    rank->child_seconds = usage_cpu_seconds(&usage) + left.cpu_seconds;
+    if (!child_finish(&child, error))
+        return false;
+    *status = child.status;
+    rank->child_seconds = usage_cpu_seconds(&child.usage) + left.cpu_seconds;
     struct record *readings = rank->report->readings;
     if (*status == 0 && *left.fault)
         record_set(readings, LEFT_RUNNING, left.fault);
     record_set_real(readings, PROGRAM_SECONDS, round((seconds + left.seconds) * 1e9) / 1e9);
     record_set_real(readings, CPU_SECONDS, rank->child_seconds);
     record_set_count(readings, PEAK_MEMORY,
-                     MAX((uint64_t)usage.ru_maxrss * 1024, left.peak_memory));
+                     MAX((uint64_t)child.usage.ru_maxrss * 1024, left.peak_memory));
     return true;
 }
 
@@ -277,7 +229,8 @@ static bool run_program(const struct placed_rank *self, char **command, int *sta
                         GError **error) {
     struct rank *rank = self->rank;
     command = take_variables(command);
-    openmp_set_up(rank, command[0], self->options->is_pool);
+    openmp_set_up(rank, self->options->program ? self->options->program : command[0],
+                  self->options->is_pool);
     g_autoptr(PromptOutput) output =
         self->options->is_watched ? prompt_output_begin(rank->keys->ranks, error) : NULL;
     if (self->options->is_watched && !output)
@@ -336,6 +289,8 @@ static const char example[] = "\nExample:\n    shoal-place record=notes threads=
 static const struct option_spec own_keys[] = {
     {"record", OPTION_TEXT, .shape = SHAPE_RAW, .field = FIELD(struct place_options, folder),
      .help = "a new folder for this launch, which all nodes share"},
+    {"program", OPTION_TEXT, .shape = SHAPE_RAW, .field = FIELD(struct place_options, program),
+     .help = "the program to place, if PROGRAM is only a wrapper that starts it"},
     {"working_set", OPTION_COUNT, .min = 1, .field = FIELD(struct place_options, working_set),
      .help = "the bytes that all ranks together go over"},
     {"pool", OPTION_FLAG, .fallback = "no", .field = FIELD(struct place_options, is_pool),
@@ -416,9 +371,5 @@ int main(int argc, char **argv) {
         g_prefix_error(&error, "shoal-place: ");
         return error_report(error);
     }
-    if (!WIFSIGNALED(status))
-        return WEXITSTATUS(status);
-    signal(WTERMSIG(status), SIG_DFL);
-    raise(WTERMSIG(status));
-    return EXIT_FAILED;
+    return child_pass_on(status);
 }

@@ -1,5 +1,7 @@
 /* OpenMP under gcc's libgomp, which has no interface for tools: the calls that gcc generates are
- * intercepted. */
+ * intercepted. So are the few waits of LLVM's runtime that it does not report. */
+#include "drivers/rank/profile/gomp.h"
+
 #include "drivers/rank/profile/interpose.h"
 #include "drivers/rank/profile/output.h"
 #include "drivers/rank/profile/timers.h"
@@ -78,6 +80,10 @@ static const struct runtime *runtime_of(const void *code) {
     return runtime;
 }
 
+void gomp_meet(const void *code) {
+    runtime_of(code);
+}
+
 static word call(const void *code, enum gomp_entry entry, const word arguments[MAX_ARGUMENTS]) {
     return interpose_call(runtime_of(code)->entries[entry], names[entry], arguments);
 }
@@ -114,7 +120,7 @@ static word fork_team(const void *caller, word arguments[MAX_ARGUMENTS], enum go
     output_start_openmp();
     const struct region region = {
         entry == ENTRY_GOMP_parallel_reductions ? *(const word *)arguments[1] : 0, body,
-        (void *)arguments[1], timers_open_region()};
+        (void *)arguments[1], timers_open_region((const void *)((word)body + 1))};
     arguments[0] = (word)run_region;
     arguments[1] = (word)&region;
     const word result = call(body, entry, arguments);
@@ -166,14 +172,17 @@ static body_function stand_in_for(body_function body) {
     return body;
 }
 
-/* A loop of tasks ends by waiting for them. */
+/* A loop of tasks ends by waiting for them. A task that runs at once first waits for those that it
+ * depends on. */
 static word make_tasks(const void *caller, word arguments[MAX_ARGUMENTS], enum gomp_entry entry) {
+    enum { FLAGS = 6, HAS_DEPEND = 8 };
     (void)caller;
     const body_function body = (body_function)arguments[0];
     if (runtime_of(body)->is_timed_here)
         arguments[0] = (word)stand_in_for(body);
-    return entry == ENTRY_GOMP_task ? call(body, entry, arguments)
-                                    : wait_in(body, arguments, entry);
+    return entry == ENTRY_GOMP_task && !(arguments[FLAGS] & HAS_DEPEND)
+               ? call(body, entry, arguments)
+               : wait_in(body, arguments, entry);
 }
 
 #define ENTRY(name, count, handler) INTERPOSE(name, count, handler, ENTRY_##name)

@@ -1,6 +1,7 @@
 /* OpenMP under LLVM's and Intel's runtimes, through the standard's interface for tools, OMPT. gcc
  * has no omp-tools.h, so the little that is needed is declared here, with the standard's numbers.
  */
+#include "drivers/rank/profile/gomp.h"
 #include "drivers/rank/profile/interpose.h"
 #include "drivers/rank/profile/output.h"
 #include "drivers/rank/profile/timers.h"
@@ -39,9 +40,11 @@ static PER_THREAD int64_t asked_for_mutex;
 #define UNUSED __attribute__((unused))
 
 static void begin_region(UNUSED union tool_data *task, UNUSED const void *frame,
-                         union tool_data *region) {
+                         union tool_data *region, UNUSED unsigned threads, UNUSED int flags,
+                         const void *caller) {
     output_start_openmp();
-    region->is_outermost = timers_open_region();
+    gomp_meet(caller);
+    region->is_outermost = timers_open_region(caller);
 }
 
 static void end_region(const union tool_data *region) {

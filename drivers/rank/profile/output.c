@@ -77,8 +77,10 @@ static void write_site(FILE *file, const struct program_totals *program, const s
     fprintf(file,
             "event=site,function=%s,calls=%" PRId64 ",nanoseconds=%" PRId64 ",bytes=%" PRId64
             ",address=%" PRIu64,
-            program->functions[place.function], site->calls, site->time, site->bytes,
-            place.address);
+            place.function == FUNCTION_REGION || !program->functions
+                ? "omp parallel"
+                : program->functions[place.function],
+            site->calls, site->time, site->bytes, place.address);
     if (place.object)
         write_text(file, "object", place.object);
     fputc('\n', file);
@@ -90,18 +92,20 @@ void output_program(const struct program_totals *program) {
         return;
     write_text(file, "name", program_invocation_short_name);
     fprintf(file, ",model=%s,ranks=%zu\n",
-            program->sites ? "mpi"
-            : has_openmp   ? "openmp"
-                           : "none",
+            program->functions ? "mpi"
+            : has_openmp       ? "openmp"
+                               : "none",
             program->ranks);
     for (const struct totals *rank = program->totals; rank < program->totals + program->ranks;
          rank++)
         fprintf(file,
                 "event=rank,span=%" PRId64 ",mpi_outside=%" PRId64 ",mpi_inside=%" PRId64
-                ",regions=%" PRId64 ",teams=%" PRId64 ",useful=%" PRId64 ",threads=%" PRId64
+                ",regions=%" PRId64 ",teams=%" PRId64 ",useful=%" PRId64 ",other_cpu=%" PRId64
+                ",other_mpi=%" PRId64 ",controlled=%" PRId64 ",threads=%" PRId64
                 ",repetitions=%" PRId64 ",obscure=%" PRId64 "\n",
                 rank->span, rank->mpi_outside, rank->mpi_inside, rank->regions, rank->teams,
-                rank->useful, rank->threads, rank->repetitions, rank->is_obscure);
+                rank->useful, rank->other_cpu, rank->other_mpi, rank->is_controlled, rank->threads,
+                rank->repetitions, rank->is_obscure);
     for (size_t i = 0; program->sites && i < SITE_SLOTS + MAX_FUNCTIONS; i++)
         if (program->sites->slots[i].calls)
             write_site(file, program, &program->sites->slots[i]);
@@ -121,15 +125,16 @@ __attribute__((constructor)) static void begin_process(void) {
         timeout = strtol(seconds, NULL, 10);
     const int number = errno;
     ticks_start();
-    timers_start(false);
+    timers_begin();
     errno = number;
 }
 
 __attribute__((destructor)) static void end_process(void) {
-    if (!writes_at_exit)
+    if (!writes_at_exit || getpid() != process)
         return;
-    const struct totals totals = timers_read();
-    output_program(&(struct program_totals){.ranks = 1, .totals = &totals});
+    const struct totals totals = timers_finish();
+    output_program(
+        &(struct program_totals){1, &totals, .sites = has_openmp ? sites_locate_own() : NULL});
 }
 
 /* AddressSanitizer would refuse to start behind a preloaded library, for fear of one that replaces

@@ -1,4 +1,4 @@
-/* The launch's one file, which $SHOAL_PROFILE names and jobs/launch/profile.c reads. Each line
+/* The launch's one file, which $SHOAL_PROFILE names and jobs/profile/totals.c reads. Each line
  * is a CSV row of name=value cells, and `event` says what it is:
  *
  *   start    a process began to use MPI or OpenMP, so a `program` is due
@@ -15,8 +15,8 @@
 struct program_totals {
     size_t ranks;
     const struct totals *totals;  /* of each rank */
-    const struct sites *sites;    /* NULL without MPI */
-    const char *const *functions; /* their names, by number */
+    const struct sites *sites;    /* may be NULL */
+    const char *const *functions; /* the names of MPI's, by number; NULL without MPI */
 };
 
 /* Whether a profile is asked of this process. If not, the library only passes calls on. */

@@ -1,6 +1,6 @@
 #include "drivers/rank/profile/sites.h"
 
-#include "drivers/rank/profile/timers.h"
+#include "drivers/rank/profile/ticks.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -11,6 +11,8 @@
 
 /* A key is the function, the object counted from 1, and the address. It is 0 in a free slot. */
 enum { FUNCTION_SHIFT = 56, OBJECT_SHIFT = 50, MAX_PROBES = 32 };
+
+static struct sites own;
 
 /* 0 if there is no room for it. */
 static uint64_t object_number(struct sites *sites, const char *path) {
@@ -40,8 +42,12 @@ static struct site *find(struct sites *sites, uint64_t function, uint64_t object
     return unknown;
 }
 
-struct site *sites_of_caller(struct sites *own, uint8_t function, const void *caller) {
-    return find(own, function, 0, (uintptr_t)caller);
+struct site *sites_of_caller(uint8_t function, const void *caller) {
+    return find(&own, function, 0, (uintptr_t)caller);
+}
+
+void sites_forget_own(void) {
+    memset(own.slots, 0, sizeof own.slots);
 }
 
 struct site *sites_at(struct sites *sites, struct code_place place) {
@@ -65,14 +71,15 @@ static void add(struct site *into, const struct site *from, double unit) {
     into->bytes += from->bytes;
 }
 
-void sites_locate(struct sites *into, const struct sites *own) {
+const struct sites *sites_locate_own(void) {
+    static struct sites located;
     const double tick = ticks_nanoseconds();
     const struct link_map *named = NULL;
     char path[PATH_MAX];
     for (size_t i = 0; i < SITE_SLOTS + MAX_FUNCTIONS; i++) {
-        if (!own->slots[i].calls)
+        if (!own.slots[i].calls)
             continue;
-        const struct code_place raw = sites_place(own, &own->slots[i]);
+        const struct code_place raw = sites_place(&own, &own.slots[i]);
         struct code_place place = {.function = raw.function};
         Dl_info info;
         struct link_map *object = NULL;
@@ -83,8 +90,9 @@ void sites_locate(struct sites *into, const struct sites *own) {
             if (named)
                 place = (struct code_place){raw.function, path, raw.address - object->l_addr};
         }
-        add(sites_at(into, place), &own->slots[i], tick);
+        add(sites_at(&located, place), &own.slots[i], tick);
     }
+    return &located;
 }
 
 void sites_merge(struct sites *into, const struct sites *from) {

@@ -1,10 +1,13 @@
-/* Totals for each place that calls MPI, in a table of fixed size. */
+/* Totals for each place that calls MPI or opens a parallel region, in a table of fixed size. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdint.h>
 
 enum { SITE_SLOTS = 2048, MAX_FUNCTIONS = 256, MAX_OBJECTS = 32, MAX_OBJECT_PATH = 1024 };
+
+/* The function of a parallel region. Its time is what the team's threads spent idle, summed. */
+enum { FUNCTION_REGION = MAX_FUNCTIONS - 1 };
 
 struct site {
     _Atomic uint64_t key;
@@ -25,11 +28,13 @@ struct code_place {
     uint64_t address;   /* within the object, if there is one; 0 if unknown */
 };
 
-/* Both find or make a site. Threads may call the first at once. */
-struct site *sites_of_caller(struct sites *own, uint8_t function, const void *caller);
+/* Both find or make a site, the first in the process's own table. Threads may call that at once. */
+struct site *sites_of_caller(uint8_t function, const void *caller);
 struct site *sites_at(struct sites *sites, struct code_place place);
 struct code_place sites_place(const struct sites *sites, const struct site *site);
 
-/* Adds the process's own table to `into`, by object and offset: addresses differ between ranks. */
-void sites_locate(struct sites *into, const struct sites *own);
+void sites_forget_own(void);
+
+/* The process's own table by object and offset, as addresses differ between ranks. Call it once. */
+const struct sites *sites_locate_own(void);
 void sites_merge(struct sites *into, const struct sites *from);

@@ -1,38 +1,42 @@
 /* Where the time of one process goes, as running totals. */
 #pragma once
 
+#include "drivers/rank/profile/ticks.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdint.h>
 
-/* A cheap clock. Asking the system for the time twice would be half of what an MPI call may cost.
- */
-void ticks_start(void);
-int64_t ticks_now(void);
-
-/* The length of a tick, as measured since the start. */
-double ticks_nanoseconds(void);
-
-/* In nanoseconds. All other times here are ticks. */
+/* In nanoseconds. All other times here are ticks. The known threads are the main one, the one that
+ * started MPI, and those of OpenMP. */
 struct totals {
     int64_t span;
-    int64_t mpi_outside, mpi_inside; /* while any thread was in MPI, outside and inside regions */
+    int64_t mpi_outside, mpi_inside; /* while a known thread was in MPI, outside and in regions */
     int64_t regions;                 /* the length of the outermost parallel regions */
     int64_t teams;                   /* the same, each times its number of threads */
     int64_t useful;                  /* what those threads spent neither waiting nor in MPI */
+    int64_t other_cpu, other_mpi;    /* all other threads' CPU time, and their time in MPI */
     int64_t threads;                 /* of the largest team; 0 if there was no region */
-    int64_t repetitions; /* that the totals are made of; 0 if they cover the whole span */
-    int64_t is_obscure;  /* OpenMP was used in a way that these totals cannot hold */
+    int64_t repetitions;   /* that the totals are made of; 0 if they cover the whole span */
+    int64_t is_controlled; /* the program has called MPI_Pcontrol */
+    int64_t is_obscure;    /* OpenMP was used in a way that these totals cannot hold */
 };
 
-/* Starts the span, or starts it again. Unless `is_mpi_concurrent`, one thread is in MPI at a time.
- */
+/* For the main thread, as the process starts. */
+void timers_begin(void);
+
+/* For the thread that has started MPI: the span starts again. Unless `is_mpi_concurrent`, one
+ * thread is in MPI at a time. */
 void timers_start(bool is_mpi_concurrent);
-struct totals timers_read(void);
+
+/* Ends the span. */
+struct totals timers_finish(void);
 void timers_set_obscure(void);
 
-/* Once a repetition has been marked, only repetitions count. True at the start of the first. */
-bool timers_mark_repetition(bool is_running);
+/* Once a repetition has been marked, only repetitions count. */
+void timers_mark_repetition(bool is_running);
+
+/* MPI_Pcontrol. If a program's first call turns the profile on, the span starts there. */
+void timers_control(bool is_on);
 bool timers_are_running(void);
 
 /* Adds to a total that only threads in MPI touch, and returns what it was. */
@@ -47,8 +51,9 @@ struct mpi_visit timers_enter_mpi(void);
 int64_t timers_leave_mpi(struct mpi_visit visit); /* returns the length of the visit */
 
 /* For the thread that meets a parallel region. A region inside another counts as the work of that
- * thread: then the first returns false, and the second is not called. */
-bool timers_open_region(void);
+ * thread: then the first returns false, and the second is not called. `place` is like a return
+ * address. */
+bool timers_open_region(const void *place);
 void timers_close_region(void);
 
 /* For each thread as it starts on a region. */

@@ -1,5 +1,4 @@
-/* What the library itself asks of the program's MPI, which it is not linked with. This needs mpi.h,
- * whose prototypes the wrappers in calls.c must not see. */
+/* What the library itself asks of the program's MPI, which it is not linked with. */
 #pragma once
 
 #include "drivers/rank/profile/interpose.h"
@@ -20,13 +19,19 @@ struct payload {
     uint8_t count, type, other;
 };
 
-/* After MPI_Init, called from `caller`. False if this MPI is not the kind that Shoal was built
- * with; then the other functions must not be called. */
+/* How one of a function's names takes its arguments. */
+struct convention {
+    int fortran_count; /* of its arguments; 0 if it is for C */
+    bool is_large;     /* its counts have 64 bits, as in MPI_Send_c */
+};
+
+/* After MPI_Init, called from `caller`. False if that was a stub's, or if the MPI is of no known
+ * kind; then the other functions must not be called. */
 bool world_start(const void *caller);
 
 /* For a call that has succeeded. */
-int64_t world_bytes(struct payload payload, const word arguments[MAX_ARGUMENTS], bool is_fortran);
+int64_t world_bytes(struct payload payload, const word arguments[MAX_ARGUMENTS],
+                    struct convention convention);
 
 /* Before MPI_Finalize: brings all ranks' totals to the first, which writes them. */
-void world_finish(const struct totals *totals, const struct sites *own,
-                  const char *const *functions);
+void world_finish(const struct totals *totals, const char *const *functions);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/world.h"
+#include "drivers/rank/mpi_kinds.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -37,14 +38,12 @@ static void *find(const char *name, const void *ours) {
     return NULL;
 }
 
-/* MPI_COMM_WORLD is a variable's address in Open MPI, and a number in MPICH's family and in the
- * standard ABI. Another MPI would abort on any of these, so for it the answer is 0. */
+/* An MPI of no known kind would abort on any handle, so for it the answer is 0. */
 static uintptr_t world_of(void *library) {
-    enum { MPICH_WORLD = 0x44000000, STANDARD_WORLD = 0x101 };
-    return dlsym(library, "ompi_mpi_comm_world")    ? (uintptr_t)find("ompi_mpi_comm_world", NULL)
-           : dlsym(library, "MPIR_Dup_fn")          ? MPICH_WORLD
-           : dlsym(library, "PMPI_Abi_get_version") ? STANDARD_WORLD
-                                                    : 0;
+    const struct mpi_kind *kind = mpi_kinds;
+    while (kind->mark && !dlsym(library, kind->mark))
+        kind++;
+    return kind->world.variable ? (uintptr_t)find(kind->world.variable, NULL) : kind->world.number;
 }
 
 /* A process may hold several MPIs, or stubs, so all is asked of one. NULL if none is real. */

@@ -1,14 +1,15 @@
-/* From the totals that the preloaded library leaves to a launch's observations. */
+/* The totals that the preloaded library leaves of a launch. */
 #pragma once
 
-#include "common/keys.h"
-#include "common/model/launch.h"
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* Times are seconds. drivers/rank/profile/timers.h says what each is. */
 struct profile_rank {
-    double span, mpi_outside, mpi_inside, regions, teams, useful;
+    double span, mpi_outside, mpi_inside, regions, teams, useful, other_cpu, other_mpi;
     uint64_t threads, repetitions;
-    bool is_obscure;
+    bool is_controlled, is_obscure;
 };
 
 /* Summed over the ranks. */
@@ -36,11 +37,13 @@ void profiled_program_destroy(struct profiled_program *program);
 typedef struct profiled_program ProfiledProgram;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfiledProgram, profiled_program_destroy)
 
-/* However many ranks and call sites a program has, a launch stores only this many groups of ranks,
- * and this many sites and one more for each function. */
-enum { PROFILE_RANK_GROUPS = 64, PROFILE_SITES = 200 };
+/* Of its longest rank. */
+double profiled_span(const struct profiled_program *program);
 
-/* Observes what can be said of a program at the point with these keys. The launch's note tells what
- * cannot. */
-void profile_observe(const struct profiled_program *program, const struct keys *keys,
-                     struct launch *launch);
+/* Of its largest team; 0 without OpenMP. */
+uint64_t profiled_threads(const struct profiled_program *program);
+
+static inline struct profile_rank *profiled_rank(const struct profiled_program *program,
+                                                 guint rank) {
+    return &g_array_index(program->ranks, struct profile_rank, rank);
+}
