@@ -70,6 +70,8 @@ const struct option_spec sweep_keys[] = {
              "driver"},
     {"machine", OPTION_TEXT, ROLE_RESOURCE, .yields = true, KEY(machine),
      .help = "a section of machines.ini, whose keys apply where the sweep sets none"},
+    {"hosts", OPTION_CHOICE, ROLE_RESOURCE, SHAPE_SINGLE, .choices = "each|pairs", .yields = true,
+     KEY(hosts), .help = "run the point on every node, or on pairs of nodes, at the same time"},
     {"zip", OPTION_TEXT, ROLE_MEASURING, SHAPE_LIST, KEY(zip),
      .help = "keys whose lists are paired instead of crossed"},
     {"exclude", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(exclude),
@@ -104,10 +106,13 @@ const struct option_spec sweep_keys[] = {
              "the objective"},
     {"require", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, KEY(require),
      .help = "a condition on keys and metrics; a launch that misses it fails"},
+    {"expect", OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, .yields = true, KEY(expect),
+     .help = "a condition on the medians; a point that misses it keeps its samples, and the run "
+             "exits 1"},
     {"profile", OPTION_COUNT, ROLE_MEASURING, SHAPE_SINGLE, .max = 1e6, .choices = "yes|no",
      KEY(profile),
-     .help = "add launches that show where the time goes in MPI and OpenMP; yes is 3, or with auto "
-             "rounds 1 if a launch takes over a minute"},
+     .help = "add launches that show where the time goes, by function, MPI call and region; yes is "
+             "3, or with auto rounds 1 if a launch takes over a minute"},
     {"build", OPTION_TEXT, ROLE_METHOD, SHAPE_RAW, KEY(build),
      .help = "commands that build the program, joined by &&; let them write into {build_dir}"},
     {"template.", OPTION_TEXT, ROLE_PROBLEM,

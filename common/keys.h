@@ -14,6 +14,7 @@ enum parallel {
 };
 enum bind { BIND_COMPACT, BIND_SPREAD, BIND_NONE };
 enum gpu_bind { GPU_BIND_CLOSEST, GPU_BIND_NONE };
+enum hosts { HOSTS_UNSET, HOSTS_EACH, HOSTS_PAIRS };
 enum scaling { SCALING_STRONG, SCALING_WEAK };
 enum search_mode { SEARCH_UNSET, SEARCH_BEST, SEARCH_OFF };
 enum keep { KEEP_UNSET, KEEP_NO, KEEP_YES };
@@ -41,6 +42,7 @@ struct keys {
     uint64_t gpus, ranks_per_gpu;
     uint64_t gpus_per_node; /* worked out, and only if `gpus` is not a driver's own key */
     enum gpu_bind gpu_bind;
+    enum hosts hosts; /* see point_has_hosts */
 
     /* Which points there are, and when each has launches enough. */
     const char *zip, *exclude, *baseline, *objective;
@@ -51,7 +53,7 @@ struct keys {
 
     /* What a launch measures, checks and keeps. */
     uint64_t repeat, warmup;
-    const char *counters, *from, *require, *watch, *package, *output;
+    const char *counters, *from, *require, *expect, *watch, *package, *output;
     const char *profile; /* see keys_profiles */
     uint64_t stop_after; /* 0 is `steady` if keys_has it */
     double tolerance;

@@ -114,7 +114,7 @@ run-fuzzer-%: $(BUILD)/%/fuzzer FORCE
 # make bench: runs tests/bench/*.sh, and ends with each figure beside its target. It fails if one is
 # missed.
 
-bench: needs-bench all $(TEST_PROGRAMS)
+bench: needs-bench all $(TEST_PROGRAMS) $(BUILD)/tests/hosts
 	@rm -rf $(BUILD)/bench && mkdir $(BUILD)/bench
 	@$(EXPORT_BIN) status=0; \
 	for script in $(call chosen,tests/bench/*.sh); do \

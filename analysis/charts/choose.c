@@ -111,6 +111,7 @@ static void plot_values(struct charts *charts, const struct view *view, const GP
     values.ideal = view == view->section->objective ? entry_ideal : NULL;
     values.companion = bound ? bounds : NULL;
     values.companion_name = bound ? metric_title(bound) : NULL;
+    chart_hosts(charts, view, subject);
     const bool has_named_rows = view->is_table && !(axes->len && is_coordinate(axes->pdata[0]));
     if (has_named_rows || (!axes->len && (!bound || metric->charted)))
         chart_bars(charts, view, &values);

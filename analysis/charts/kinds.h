@@ -11,6 +11,7 @@ void chart_bars(struct charts *charts, const struct view *view, const struct qua
 void chart_stack(struct charts *charts, const struct view *view, const struct stack *stack);
 void chart_functions(struct charts *charts, const struct section *section);
 void chart_ranks(struct charts *charts, const struct section *section);
+void chart_hosts(struct charts *charts, const struct view *view, const char *subject);
 void chart_heat_map(struct charts *charts, const struct view *view);
 
 /* From what the points left in their output folders. */

@@ -8,6 +8,7 @@
 #include "common/format.h"
 #include "common/model/checksums.h"
 #include "common/model/groups.h"
+#include "common/model/hosts.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -278,14 +279,28 @@ static void note_points(struct changes *changes, const char *what, const GPtrArr
                   entries->len > MOST_NAMED ? "; and more" : "");
 }
 
-/* Of the new point's objective in the old point's table. */
-static size_t count_rows(const struct entry *old, const struct entry *new) {
-    size_t rows = 0;
+/* The hosts, or else the rows of the objective, that only the old point has; or NULL. A pair whose
+ * nodes have other partners now is no loss. */
+static char *lost_rows_of(const struct entry *old, const struct entry *new) {
+    g_autoptr(GPtrArray) hosts = point_gone_hosts(old->point, new->point);
+    if (hosts->len || (point_has_hosts(old->point) && old->point->keys.hosts == HOSTS_PAIRS))
+        return hosts->len ? text_list(hosts, hosts->len) : NULL;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
     for (guint m = 0; m < old->point->measurements->len; m++) {
         const struct measurement *each = old->point->measurements->pdata[m];
-        rows += each->at && each->metric == new->section->objective->metric->name;
+        if (each->at && each->metric == new->section->objective->metric->name &&
+            !is_usable(point_measurement(new->point, each->metric, each->at)))
+            g_ptr_array_add(rows, coordinates_title(each->at));
     }
-    return rows;
+    return rows->len ? text_list(rows, MOST_NAMED) : NULL;
+}
+
+/* Returns `is_fault`. */
+static bool add_gap(struct changes *changes, const struct entry *entry, bool is_fault,
+                    const char *what, const char *detail) {
+    g_autofree char *text = g_strconcat(what, detail, NULL);
+    g_array_append_vals(changes->gaps, &(struct gap){entry, g_intern_string(text), is_fault}, 1);
+    return is_fault;
 }
 
 /* The points that get a note, by the reason. */
@@ -297,7 +312,8 @@ static bool add_point(struct changes *changes, struct entry *old, struct entry *
     const bool has_failed = !entry_is_ok(new) && entry_status(new) != STATUS_SKIPPED;
     if (!old) {
         g_ptr_array_add(remarks[ADDED], new);
-        return has_failed;
+        return add_gap(changes, new, has_failed, "only in the new results, where it is ",
+                       status_name(entry_status(new)));
     }
     const guint known = changes->pairs->len;
     const size_t lacking =
@@ -307,9 +323,13 @@ static bool add_point(struct changes *changes, struct entry *old, struct entry *
         const bool is_fault = has_failed || (entry_is_ok(old) && !(entry_is_ok(new) && lacking));
         /* A point that was too slow to run, and now runs, has not regressed. */
         changes->undecided += !is_fault && entry_is_ok(new) && entry_status(old) != STATUS_SKIPPED;
-        return is_fault;
+        return add_gap(changes, new, is_fault,
+                       entry_is_ok(new) ? "one side has no value" : "its new status is ",
+                       entry_is_ok(new) ? NULL : status_name(entry_status(new)));
     }
-    const bool lost_rows = count_rows(old, new) > changes->pairs->len - known;
+    g_autofree char *lost_rows = lost_rows_of(old, new), *title = entry_title_but(new, NULL);
+    if (lost_rows && add_gap(changes, new, true, "gone from the new results: ", lost_rows))
+        text_note(changes->notes, "Gone from %s: %s.", title, lost_rows);
     const bool applies[REMARKS] = {[UNEVEN] = lacking || lost_rows,
                                    [ALTERED] = entry_checksum_changed(old, new),
                                    [DISTURBED] = entry_is_disturbed(old) || entry_is_disturbed(new),
@@ -317,7 +337,8 @@ static bool add_point(struct changes *changes, struct entry *old, struct entry *
     for (size_t r = 0; r < REMARKS; r++)
         if (applies[r])
             g_ptr_array_add(remarks[r], new);
-    return lost_rows || applies[ALTERED];
+    return (applies[ALTERED] && add_gap(changes, new, true, "the checksum changed", NULL)) ||
+           lost_rows;
 }
 
 static void add_points(struct changes *changes, const struct matches *matches) {
@@ -333,7 +354,9 @@ static void add_points(struct changes *changes, const struct matches *matches) {
     for (guint i = 0; i < matches->old->len; i++)
         if (!g_hash_table_contains(matched, matches->old->pdata[i]))
             g_ptr_array_add(remarks[GONE], matches->old->pdata[i]);
-    changes->faults += remarks[GONE]->len;
+    for (guint i = 0; i < remarks[GONE]->len; i++)
+        changes->faults +=
+            add_gap(changes, remarks[GONE]->pdata[i], true, "only in the old results", NULL);
     g_autofree char *untimed = g_strdup_printf("Not compared, for want of a %s on one side",
                                                objective_title(matches->new));
     const char *const texts[REMARKS] = {[GONE] = "Only in the old results",
@@ -441,6 +464,7 @@ struct changes *changes_find(const struct comparison *comparison, GError **error
     g_autoptr(Changes) changes = g_new0(struct changes, 1);
     GArray *pairs = changes->pairs = g_array_new(false, false, sizeof(struct change));
     GArray *others = changes->others = g_array_new(false, false, sizeof(struct change));
+    changes->gaps = g_array_new(false, false, sizeof(struct gap));
     changes->notes = g_ptr_array_new_with_free_func(g_free);
     if (!match(changes, comparison, error) || !check_units(pairs, error) ||
         !check_units(others, error))
@@ -472,6 +496,7 @@ void changes_destroy(struct changes *changes) {
         return;
     g_array_unref(changes->pairs);
     g_array_unref(changes->others);
+    g_array_unref(changes->gaps);
     g_ptr_array_unref(changes->notes);
     g_free(changes);
 }
@@ -554,55 +579,99 @@ static struct table *changes_table(const struct changes *changes) {
     return table;
 }
 
-static void tell_pairing(const struct changes *changes) {
+static void tell_pairing(const struct changes *changes, GPtrArray *notes) {
     const size_t unpaired =
         changes->pairs->len - changes->untested - changes->paired - changes->exact;
     if (changes->exact)
-        message("%zu %s one old value, which is taken as exact.", changes->exact,
-                changes->exact == 1 ? "has" : "have");
+        text_note(notes, "%zu %s one old value, which is taken as exact.", changes->exact,
+                  changes->exact == 1 ? "has" : "have");
     if (changes->paired)
-        message("%zu %s paired, round by round.", changes->paired,
-                changes->paired == 1 ? "is" : "are");
+        text_note(notes, "%zu %s paired, round by round.", changes->paired,
+                  changes->paired == 1 ? "is" : "are");
     if (unpaired)
-        message("%zu %s not paired, which takes six rounds of one run. A change in the machine "
-                "between the two sides would look like one in the program.",
-                unpaired, unpaired == 1 ? "is" : "are");
+        text_note(notes,
+                  "%zu %s not paired, which takes six rounds of one run. A change in the machine "
+                  "between the two sides would look like one in the program.",
+                  unpaired, unpaired == 1 ? "is" : "are");
 }
 
-enum exit_code changes_print(const struct changes *changes, const struct comparison *comparison,
-                             enum table_format format) {
-    g_autoptr(Table) table = changes_table(changes);
-    table_print(table, format);
-    text_print_notes(changes->notes);
+static enum exit_code tell_verdict(const struct changes *changes,
+                                   const struct comparison *comparison, GPtrArray *notes) {
     const size_t *counts = changes->verdicts;
-    message("%u point%s: %zu faster, %zu slower, %zu same, %zu inconclusive.", changes->pairs->len,
-            text_plural(changes->pairs->len), counts[VERDICT_FASTER], counts[VERDICT_SLOWER],
-            counts[VERDICT_SAME], counts[VERDICT_INCONCLUSIVE]);
-    tell_pairing(changes);
+    text_note(notes, "%u point%s: %zu faster, %zu slower, %zu same, %zu inconclusive.",
+              changes->pairs->len, text_plural(changes->pairs->len), counts[VERDICT_FASTER],
+              counts[VERDICT_SLOWER], counts[VERDICT_SAME], counts[VERDICT_INCONCLUSIVE]);
+    tell_pairing(changes, notes);
     size_t worse = 0;
     for (guint i = 0; i < changes->others->len; i++)
         worse += g_array_index(changes->others, struct change, i).verdict == VERDICT_SLOWER;
     if (worse)
-        message("Other metrics got worse in %zu row%s. Only the objective decides the exit code; "
-                "--objective NAME chooses it.",
-                worse, text_plural(worse));
+        text_note(notes,
+                  "Other metrics got worse in %zu row%s. Only the objective decides the exit code; "
+                  "--objective NAME chooses it.",
+                  worse, text_plural(worse));
     if (changes->regressions)
-        message("Regression: %zu point%s slowed down by more than %g%%.", changes->regressions,
-                text_plural(changes->regressions), 100 * comparison->threshold);
+        text_note(notes, "Regression: %zu point%s slowed down by more than %g%%.",
+                  changes->regressions, text_plural(changes->regressions),
+                  100 * comparison->threshold);
     else if (changes->untested == changes->pairs->len)
-        message("Nothing was tested: no point has enough samples, so no slowdown could show.");
+        text_note(notes,
+                  "Nothing was tested: no point has enough samples, so no slowdown could show.");
     else
-        message("No slowdown clears the threshold of %g%%.", 100 * comparison->threshold);
+        text_note(notes, "No slowdown clears the threshold of %g%%.", 100 * comparison->threshold);
     const bool has_faults = comparison->is_strict && changes->faults;
     if (has_faults)
-        message("--strict: %zu point%s failed, went missing or gave another checksum.",
-                changes->faults, text_plural(changes->faults));
+        text_note(notes, "--strict: %zu point%s failed, went missing or gave another checksum.",
+                  changes->faults, text_plural(changes->faults));
     if (changes->regressions || has_faults)
         return EXIT_FAILED;
     if (!comparison->is_strict || !changes->undecided)
         return EXIT_FINE;
-    message("--strict: for %zu point%s, a slowdown of over %g%% is neither shown nor ruled out. "
-            "Measure more rounds, or raise --threshold.",
-            changes->undecided, text_plural(changes->undecided), 100 * comparison->threshold);
+    text_note(notes,
+              "--strict: for %zu point%s, a slowdown of over %g%% is neither shown nor ruled out. "
+              "Measure more rounds, or raise --threshold.",
+              changes->undecided, text_plural(changes->undecided), 100 * comparison->threshold);
     return EXIT_UNFINISHED;
+}
+
+char *change_text(const struct change *change) {
+    const struct cell ratio = cell_estimate(CELL_RATIO, change->ratio, NULL);
+    g_autofree char *times = cell_to_text(&ratio), *interval = cell_interval_to_text(&ratio);
+    const char *unit = change->metric->unit;
+    GString *text = g_string_new(verdict_name(change->verdict));
+    g_string_append_printf(text, ": from %s to %s",
+                           format_value(measurement_median(change->before), unit).text,
+                           format_value(change_adjusted(change), unit).text);
+    if (*times)
+        g_string_append_printf(text, *interval ? ", a ratio of %s (%s)" : ", a ratio of %s", times,
+                               interval);
+    return g_string_free(text, false);
+}
+
+static void add_tests(struct gate *gate, const struct changes *changes, bool is_strict) {
+    for (guint i = 0; i < changes->pairs->len; i++) {
+        const struct change *change = change_at(changes, i);
+        const enum result result = change->regression                  ? RESULT_FAILED
+                                   : is_strict && change->is_undecided ? RESULT_UNDECIDED
+                                   : isnan(change->ratio.low)          ? RESULT_SKIPPED
+                                                                       : RESULT_PASSED;
+        g_autofree char *title = title_of(change), *text = change->verdict != VERDICT_SAME || result
+                                                               ? change_text(change)
+                                                               : NULL;
+        gate_add_test(gate, change->new->section->experiment->name, title, result, text);
+    }
+    for (guint i = 0; i < changes->gaps->len; i++) {
+        const struct gap *gap = &g_array_index(changes->gaps, struct gap, i);
+        g_autofree char *title = entry_title_but(gap->entry, NULL);
+        gate_add_test(gate, gap->entry->section->experiment->name, title,
+                      is_strict && gap->is_fault ? RESULT_FAILED : RESULT_SKIPPED, gap->what);
+    }
+}
+
+enum exit_code changes_print(const struct changes *changes, const struct comparison *comparison,
+                             enum gate_format format) {
+    g_auto(Gate) gate = gate_create("compare", changes_table(changes));
+    gate_add_notes(&gate, changes->notes);
+    add_tests(&gate, changes, comparison->is_strict);
+    return gate_print(&gate, format, tell_verdict(changes, comparison, gate.notes));
 }

@@ -4,7 +4,7 @@
 #include "analysis/study/study.h"
 #include "common/error.h"
 #include "common/statistics/ratio.h"
-#include "common/table/writers.h"
+#include "common/table/gate.h"
 
 /* Of one metric of a point, in one row of its table if it has one. */
 struct change {
@@ -18,9 +18,17 @@ struct change {
     bool is_undecided; /* a regression is neither shown nor ruled out */
 };
 
+/* A point that could not be compared, or not wholly. */
+struct gap {
+    const struct entry *entry;
+    const char *what; /* interned */
+    bool is_fault;    /* --strict objects to it */
+};
+
 struct changes {
     GArray *pairs;    /* struct change, for the objective wherever both have it */
     GArray *others;   /* the same for the other metrics that are charted and judged */
+    GArray *gaps;     /* struct gap */
     GPtrArray *notes; /* sentences on what was not compared */
     size_t verdicts[VERDICTS], regressions; /* of `pairs` */
     size_t untested;                        /* pairs with too few samples for an interval */
@@ -52,11 +60,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_destroy)
 
 /* Prints a row for each change on stdout, and what they come to on stderr. */
 enum exit_code changes_print(const struct changes *changes, const struct comparison *comparison,
-                             enum table_format format);
+                             enum gate_format format);
 
 /* The new value as people see it: the old median times the ratio. Between paired sides, that leaves
  * out the drift which the new median has in it. */
 double change_adjusted(const struct change *change);
+
+/* "slower: 1.250 times the old value (1.200 to 1.300), from 1.00 s to 1.25 s" */
+char *change_text(const struct change *change);
 
 /* The same table row by row, for changes that have no entries. */
 struct table *change_table_create(void);

@@ -3,6 +3,7 @@
 
 #include "analysis/compare/compare.h"
 #include "common/format.h"
+#include "common/text.h"
 #include "common/wrap.h"
 
 #include <math.h>
@@ -71,21 +72,22 @@ static char *sentence_of(const struct change *change, const char *name, const ch
     return g_string_free(text, false);
 }
 
-/* Returns whether it has something to compare. */
-static bool check_point(const struct race *race, const struct point *point) {
-    g_autofree char *raw = name_of(race, point), *name = text_one_line(raw);
+/* Returns whether it has something to compare. If not, that is a test's result. */
+static bool check_point(struct gate *gate, const struct race *race, const struct point *point) {
+    g_autofree char *name = name_of(race, point);
     const enum status status = point_status(point);
-    if (status == STATUS_PENDING)
-        return false;
-    if (status != STATUS_OK)
-        message("'%s' is out of the race: %s.", name,
-                status == STATUS_MISMATCH ? "its checksums disagree"
-                                          : point_deciding_launch(point)->cause);
-    else if (!point_measurement(point, point_objective(point), NULL))
-        message("'%s' gives no single value of %s, which a race needs.", name,
-                point_objective(point));
-    else
+    if (status == STATUS_OK && point_measurement(point, point_objective(point), NULL))
         return true;
+    if (status == STATUS_OK)
+        text_note(gate->notes, "'%s' gives no single value of %s, which a race needs.", name,
+                  point_objective(point));
+    else if (status != STATUS_PENDING)
+        text_note(gate->notes, "'%s' is out of the race: %s.", name,
+                  status == STATUS_MISMATCH ? "its checksums disagree"
+                                            : point_deciding_launch(point)->cause);
+    gate_add_test(gate, "race", name, RESULT_FAILED,
+                  status == STATUS_PENDING ? "it was not launched"
+                                           : gate->notes->pdata[gate->notes->len - 1]);
     return false;
 }
 
@@ -95,19 +97,19 @@ struct race_tally {
     double round_seconds;
 };
 
-/* Adds rows to the table, or without one prints sentences. */
-static void add_results(struct table *table, const struct race *race, guint index,
+/* As text, the results are sentences and no table. */
+static void add_results(struct gate *gate, bool is_text, const struct race *race, guint index,
                         struct race_tally *tally) {
     const struct point *first = race_point(race, 0, index);
     g_autofree char *first_name = name_of(race, first);
-    const bool has_first = check_point(race, first);
+    const bool has_first = check_point(gate, race, first);
     tally->failed += !has_first;
     tally->disturbed += point_is_disturbed(first);
     tally->round_seconds += first->spent / MAX(first->rounds, 1);
     for (guint c = 1; c < race->experiments->len; c++) {
         const struct point *point = race_point(race, c, index);
         const struct race_result result = race_result(race, c, index);
-        if (!check_point(race, point) || !has_first || !result.other) {
+        if (!check_point(gate, race, point) || !has_first || !result.other) {
             tally->failed++;
             continue;
         }
@@ -115,8 +117,14 @@ static void add_results(struct table *table, const struct race *race, guint inde
         g_autofree char *name = name_of(race, point),
                         *sentence = sentence_of(&change, name, first_name);
         g_autofree char *line = text_one_line(sentence);
-        if (table)
-            change_table_add(table, &change, "race", name, true);
+        gate_add_test(gate, "race", name,
+                      !race->is_gate        ? RESULT_PASSED
+                      : change.regression   ? RESULT_FAILED
+                      : change.is_undecided ? RESULT_UNDECIDED
+                                            : RESULT_PASSED,
+                      sentence);
+        if (!is_text)
+            change_table_add(gate->rows, &change, "race", name, true);
         else
             wrap_print(stdout, "", line, 0, wrap_width_of(stdout));
         tally->open += change.verdict == VERDICT_INCONCLUSIVE;
@@ -129,31 +137,31 @@ static void add_results(struct table *table, const struct race *race, guint inde
     }
 }
 
-enum exit_code race_print(const struct race *race, enum table_format format) {
-    g_autoptr(Table) table = format == TABLE_TEXT ? NULL : change_table_create();
+enum exit_code race_print(const struct race *race, enum gate_format format) {
+    g_auto(Gate) gate = gate_create("race", change_table_create());
     struct race_tally tally = {0};
     for (guint p = 0; p < race_points(race); p++)
-        add_results(table, race, p, &tally);
-    if (table)
-        table_print(table, format);
-    fflush(stdout);
+        add_results(&gate, format == GATE_TEXT, race, p, &tally);
     if (tally.disturbed)
-        message("The race was disturbed by other work on its cores.");
+        text_note(gate.notes, "The race was disturbed by other work on its cores.");
     const bool is_undecided = race->is_gate && tally.undecided;
     const char *limit = tally.was_capped ? "`rounds`" : "--budget";
     if (is_undecided)
-        message("Undecided: a slowdown of over %g%% is neither shown nor ruled out. To go on for "
-                "longer, raise %s.",
-                100 * race->threshold, limit);
+        text_note(gate.notes,
+                  "Undecided: a slowdown of over %g%% is neither shown nor ruled out. To go on for "
+                  "longer, raise %s.",
+                  100 * race->threshold, limit);
     else if (tally.open && !race->is_gate)
-        message("The race ended undecided. To go on for longer, raise %s.", limit);
+        text_note(gate.notes, "The race ended undecided. To go on for longer, raise %s.", limit);
     if (tally.lacks_interval)
-        message("Even a large difference takes about ten rounds to be sure, which is %s here.",
-                number_duration(10 * tally.round_seconds).text);
+        text_note(gate.notes,
+                  "Even a large difference takes about ten rounds to be sure, which is %s here.",
+                  number_duration(10 * tally.round_seconds).text);
     const bool has_regressed = race->is_gate && tally.regressions;
     if (has_regressed)
-        message("Regression: slower by more than %g%%.", 100 * race->threshold);
-    if (tally.failed || has_regressed)
-        return EXIT_FAILED;
-    return is_undecided ? EXIT_UNFINISHED : EXIT_FINE;
+        text_note(gate.notes, "Regression: slower by more than %g%%.", 100 * race->threshold);
+    return gate_print(&gate, format,
+                      tally.failed || has_regressed ? EXIT_FAILED
+                      : is_undecided                ? EXIT_UNFINISHED
+                                                    : EXIT_FINE);
 }

@@ -3,7 +3,7 @@
 
 #include "common/error.h"
 #include "common/model/race.h"
-#include "common/table/writers.h"
+#include "common/table/gate.h"
 
 /* As text, it is a sentence for each point. Any other format has the table of `shoal compare`. */
-enum exit_code race_print(const struct race *race, enum table_format format);
+enum exit_code race_print(const struct race *race, enum gate_format format);

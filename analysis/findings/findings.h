@@ -11,6 +11,8 @@
 
 /* The kind of finding and the function that finds it. The most telling come first. */
 #define RULES(ROW)                                                                                 \
+    ROW(FINDING_HOSTS, find_hosts)                                                                 \
+    ROW(FINDING_MISSES, find_misses)                                                               \
     ROW(FINDING_FORECAST, find_forecasts)                                                          \
     ROW(FINDING_UNKNOWN_SCALING, find_unknown_scaling)                                             \
     ROW(FINDING_UNEVEN_WORK, find_uneven_work)                                                     \

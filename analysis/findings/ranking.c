@@ -1,6 +1,7 @@
 /* Rules on which point is the best, and which stand out. */
 #include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
+#include "analysis/study/hosts.h"
 #include "analysis/study/outliers.h"
 #include "analysis/study/outputs.h"
 #include "analysis/study/speedup.h"
@@ -309,7 +310,7 @@ void find_crossings(struct finder *finder) {
                                  view_subject(finder->view), size, .lacks_interval = unsure});
 }
 
-/* Among entries that are alike, such as a row for each host, the outliers that are a tenth
+/* Among entries that are alike, such as a row for each disk, the outliers that are a tenth
  * from the median, and with all of their interval beside it. */
 static void state_outliers(struct finder *finder, const GPtrArray *series, const char *key) {
     g_autofree double *values = g_new(double, series->len);
@@ -338,11 +339,13 @@ static void state_outliers(struct finder *finder, const GPtrArray *series, const
                                          .chart = view_subject(view)});
 }
 
-/* Along names, and not along numbers or methods, whose values are meant to differ. */
+/* Along names, and not along numbers or methods, whose values are meant to differ. Hosts have
+ * a rule of their own. */
 void find_outliers(struct finder *finder) {
     for (guint k = 0; k < finder->problem_keys->len; k++) {
         const char *key = finder->problem_keys->pdata[k];
-        if (entries_count_numbers(finder->view->measured, key))
+        if (entries_count_numbers(finder->view->measured, key) ||
+            g_strcmp0(key, view_host_key(finder->view)) == 0)
             continue;
         g_autoptr(GPtrArray) all = view_series(finder->view, key);
         for (guint i = 0; i < all->len && finder->count < MOST_FINDINGS_OF_RULE; i++)

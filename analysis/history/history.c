@@ -15,7 +15,7 @@
 
 #include <math.h>
 
-enum { MOST_NAMED = 5, MOST_REGRESSIONS = 10, MOST_CHARTS = 100 };
+enum { MOST_NAMED = 5, MOST_HOSTS = 50, MOST_REGRESSIONS = 10, MOST_CHARTS = 100 };
 
 /* Of a false regression, in all timelines together. */
 static const double RISK = 0.05;
@@ -66,15 +66,19 @@ static int by_letters(const char *one, const char *other) {
 }
 
 /* The places of the names in the order of time, which is the order given. But a shell's pattern and
- * a sorted file put v1.10 before v1.9, so an alphabetical order gives way to the natural one. */
+ * a sorted file put v1.10 before v1.9, so an alphabetical order gives way to the natural one. So
+ * does any order of the names that commits(FROM..TO) gives. */
 static GArray *order_in_time(const GPtrArray *names) {
-    bool by_bytes = true, by_locale = true;
+    bool by_bytes = true, by_locale = true, are_commits = true;
+    for (guint i = 0; i < names->len; i++)
+        are_commits &= g_regex_match(text_regex("^\\d+-g[0-9a-f]+$", G_REGEX_RAW), names->pdata[i],
+                                     0, NULL) != 0;
     for (guint i = 1; i < names->len; i++) {
         by_bytes &= strcmp(names->pdata[i - 1], names->pdata[i]) < 0;
         by_locale &= by_letters(names->pdata[i - 1], names->pdata[i]) <= 0;
     }
     GArray *order = natural_order(names, true);
-    for (guint i = 0; !by_bytes && !by_locale && i < order->len; i++)
+    for (guint i = 0; !by_bytes && !by_locale && !are_commits && i < order->len; i++)
         g_array_index(order, guint, i) = i;
     return order;
 }
@@ -219,10 +223,16 @@ static void note_timelines(struct history *history, const char *what, const GPtr
         text_note(names, "%s%s%s", timeline_entry(timeline, 0)->section->title,
                   *timeline->title ? ": " : "", timeline->title);
     }
-    g_autofree char *list = text_list(names, MOST_NAMED);
+    const bool are_hosts =
+        timelines->len && point_has_hosts(timeline_entry(timelines->pdata[0], 0)->point);
+    g_autofree char *list = text_list(names, are_hosts ? MOST_HOSTS : MOST_NAMED);
     if (timelines->len)
         text_note(history->notes, "%s (%u point%s): %s.", what, timelines->len,
                   text_plural(timelines->len), list);
+}
+
+static bool is_absent(const struct history *history, const struct timeline *timeline) {
+    return history_run(history, entries_last(timeline->entries)) + 1 < history->names->len;
 }
 
 static void note_doubts(struct history *history) {
@@ -232,7 +242,7 @@ static void note_doubts(struct history *history) {
         struct timeline *timeline = history->timelines->pdata[c];
         if (timeline->entries->len < STEPS_FEWEST_RUNS)
             g_ptr_array_add(scant, timeline);
-        if (history_run(history, entries_last(timeline->entries)) + 1 < history->names->len)
+        if (is_absent(history, timeline))
             g_ptr_array_add(absent, timeline);
         for (guint i = 0; i < timeline->entries->len; i++)
             disturbed += entry_is_disturbed(timeline_entry(timeline, i));
@@ -244,7 +254,8 @@ static void note_doubts(struct history *history) {
                   disturbed);
 }
 
-static void note_health(struct history *history, const struct timeline *timeline) {
+static void note_health(const struct history *history, const struct timeline *timeline,
+                        GPtrArray *notes) {
     const struct view *view = timeline_entry(timeline, 0)->view;
     const struct level *best = &timeline->best, *last = &timeline->present;
     const struct number_text now = format_value(last->value, view->metric->unit),
@@ -252,16 +263,16 @@ static void note_health(struct history *history, const struct timeline *timeline
     g_autofree char *name =
         g_strconcat(view->section->title, *timeline->title ? ", " : "", timeline->title, NULL);
     if (timeline->health == HEALTH_REGRESSED && timeline->creeps)
-        text_note(history->notes, "Regression: %s has crept from %s around %s to %s since %s.",
-                  name, then.text, level_name(history, timeline, best), now.text,
+        text_note(notes, "Regression: %s has crept from %s around %s to %s since %s.", name,
+                  then.text, level_name(history, timeline, best), now.text,
                   level_name(history, timeline, last));
     else if (timeline->health == HEALTH_REGRESSED)
-        text_note(history->notes, "Regression: %s has been at %s since %s, and was at %s from %s.",
-                  name, now.text, level_name(history, timeline, last), then.text,
+        text_note(notes, "Regression: %s has been at %s since %s, and was at %s from %s.", name,
+                  now.text, level_name(history, timeline, last), then.text,
                   level_name(history, timeline, best));
     else
         text_note(
-            history->notes,
+            notes,
             "Not confirmed yet: %s is at %s for %u run%s from %s, and was at %s for %u from %s. "
             "That may be chance.",
             name, now.text, level_runs(*last), text_plural(level_runs(*last)),
@@ -278,7 +289,7 @@ static void note_verdict(struct history *history) {
         for (guint c = 0; c < history->timelines->len; c++) {
             const struct timeline *timeline = history->timelines->pdata[c];
             if (timeline->health == health && named++ < MOST_REGRESSIONS)
-                note_health(history, timeline);
+                note_health(history, timeline, history->notes);
         }
         if (named > MOST_REGRESSIONS)
             text_note(history->notes, "%zu more %s.", named - MOST_REGRESSIONS,
@@ -399,15 +410,38 @@ static struct table *history_table(const struct history *history) {
     return table;
 }
 
-enum exit_code history_print(const struct history *history, enum table_format format,
+static void add_test(struct gate *gate, const struct history *history,
+                     const struct timeline *timeline, bool is_strict) {
+    const struct section *section = timeline_entry(timeline, 0)->section;
+    g_autoptr(GPtrArray) said = g_ptr_array_new_with_free_func(g_free);
+    enum result result = RESULT_SKIPPED;
+    if (timeline->health != HEALTH_FINE) {
+        note_health(history, timeline, said);
+        result = timeline->health == HEALTH_REGRESSED || is_strict ? RESULT_FAILED : RESULT_PASSED;
+    } else if (is_absent(history, timeline)) {
+        text_note(said, "It has failed or is missing in the last run.");
+    } else if (timeline->entries->len < STEPS_FEWEST_RUNS) {
+        text_note(said, "It has fewer than three runs.");
+    } else {
+        result = RESULT_PASSED;
+    }
+    gate_add_test(gate, section->experiment->name,
+                  *timeline->title ? timeline->title : section->title, result,
+                  said->len ? said->pdata[0] : NULL);
+}
+
+enum exit_code history_print(const struct history *history, enum gate_format format,
                              bool is_strict) {
-    g_autoptr(Table) table = history_table(history);
-    table_print(table, format);
-    text_print_notes(history->notes);
+    g_auto(Gate) gate = gate_create("history", history_table(history));
+    gate_add_notes(&gate, history->notes);
+    for (guint i = 0; i < history->timelines->len; i++)
+        add_test(&gate, history, history->timelines->pdata[i], is_strict);
     const size_t doubted = is_strict ? history->healths[HEALTH_UNCONFIRMED] : 0;
     if (doubted)
-        message("--strict: %zu point%s may have regressed.", doubted, text_plural(doubted));
-    return history->healths[HEALTH_REGRESSED] || doubted ? EXIT_FAILED : EXIT_FINE;
+        text_note(gate.notes, "--strict: %zu point%s may have regressed.", doubted,
+                  text_plural(doubted));
+    return gate_print(&gate, format,
+                      history->healths[HEALTH_REGRESSED] || doubted ? EXIT_FAILED : EXIT_FINE);
 }
 
 /* ---- A chart of each timeline, and a page that shows them ---- */

@@ -4,7 +4,7 @@
 
 #include "analysis/study/study.h"
 #include "common/error.h"
-#include "common/table/writers.h"
+#include "common/table/gate.h"
 
 struct history;
 
@@ -19,7 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_destroy)
 
 /* Prints a row for each step on stdout, and what they come to on stderr. If `is_strict`, a
  * regression that is not confirmed fails too. */
-enum exit_code history_print(const struct history *history, enum table_format format,
+enum exit_code history_print(const struct history *history, enum gate_format format,
                              bool is_strict);
 
 /* Writes history.html and charts/ into a folder, and says so on stderr. */

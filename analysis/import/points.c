@@ -99,6 +99,17 @@ static void set_notes(struct launch *launch, const struct point *point, const st
     }
 }
 
+/* A note that only the launches of a point with `hosts` have; or NULL. */
+static const char *note_of_hosts(const struct schema *schema, const struct point *point,
+                                 const char *name, guint row) {
+    for (guint c = 0; point_has_hosts(point) && c < schema->count; c++) {
+        const struct schema_column *column = &schema->columns[c];
+        if (column->use == USE_NOTE && g_str_equal(column->name, name))
+            return *field_text(column->field, row) ? field_text(column->field, row) : NULL;
+    }
+    return NULL;
+}
+
 /* The rows of one launch give one sample of each metric. */
 static void add_samples(const struct sampler *sampler, struct point *point, const guint *rows,
                         guint count) {
@@ -107,18 +118,23 @@ static void add_samples(const struct sampler *sampler, struct point *point, cons
     if (sampler->derives)
         derive_observations(point->experiment, &point->keys, sampler->launch, NULL);
     struct sample sample = origin_of(sampler->schema, rows[0]);
+    const char *host = note_of_hosts(sampler->schema, point, HOST_NOTE, rows[0]);
+    const bool leads = !host || note_of_hosts(sampler->schema, point, WHOLE_ROUND_NOTE, rows[0]);
     for (guint i = 0; i < sampler->launch->observations->len; i++) {
         const struct observation *each =
             &g_array_index(sampler->launch->observations, struct observation, i);
         if (each->is_derived)
             experiment_meet_metric(point->experiment, each->metric);
         sample.value = each->value;
-        point_add_sample(point, each->metric, each->at, sample);
+        if (host)
+            point_add_sample(point, each->metric, coordinates_with_host(each->at, host), sample);
+        if (!host || (leads && !each->at))
+            point_add_sample(point, each->metric, each->at, sample);
     }
     const bool is_profile = own[TIMINGS_LAUNCH] && own[TIMINGS_ROUND] &&
                             *field_text(own[TIMINGS_LAUNCH], rows[0]) &&
                             !*field_text(own[TIMINGS_ROUND], rows[0]);
-    ++*(is_profile ? &point->profiles : &point->rounds);
+    *(is_profile ? &point->profiles : &point->rounds) += leads;
     if (!own[TIMINGS_ELAPSED] || !own[TIMINGS_OTHER_WORK])
         return;
     /* A folder's file tells how each launch went, and a report's caveats rest on that. */
@@ -126,9 +142,9 @@ static void add_samples(const struct sampler *sampler, struct point *point, cons
     const GArray *observations = sampler->launch->observations;
     g_array_append_vals(launch->observations, observations->data, observations->len);
     launch->elapsed = fmax(0, field_number(own[TIMINGS_ELAPSED], rows[0]));
-    point->spent += is_profile ? 0 : launch->elapsed;
+    point->spent += is_profile || !leads ? 0 : launch->elapsed;
     launch->other_work = field_number(own[TIMINGS_OTHER_WORK], rows[0]);
-    point->other_work += isnan(launch->other_work) ? 0 : launch->other_work;
+    point->other_work += isnan(launch->other_work) || !leads ? 0 : launch->other_work;
     set_notes(launch, point, sampler->schema, rows, count);
     g_ptr_array_add(point->launches, launch);
 }

@@ -154,6 +154,7 @@ static void add_caveats(struct document *document, const struct study *study) {
         const char *text;
     } caveats[] = {
         {entry_is_unfinished, "Unfinished, with fewer launches than the sweep asks for"},
+        {entry_is_unexpected, "Unexpected, with a median that misses `expect`"},
         {missed_precision, "Imprecise, with an interval wider than the precision asked for"},
         {lacks_interval, "Without an interval, which takes two samples"},
         {shares_one_job, "Measured in one job, so the interval leaves out the variation between "

@@ -4,6 +4,7 @@
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
 #include "analysis/study/functions.h"
+#include "analysis/study/hosts.h"
 #include "analysis/study/predictions.h"
 #include "analysis/study/prices.h"
 #include "common/table/writers.h"
@@ -152,6 +153,10 @@ static struct record *measured_of(const struct entry *entry) {
         const struct launch *launch = point->launches->pdata[i];
         if (launch->status == STATUS_OK)
             record_merge(measured, launch->notes);
+    }
+    if (point_has_hosts(point)) { /* these are of one host only */
+        record_unset(measured, HOST_NOTE);
+        record_unset(measured, "placement");
     }
     for (size_t i = 0; i < record_size(measured); i++) {
         const double median = entry_note_median(entry, record_name_at(measured, i));
@@ -358,6 +363,56 @@ static GString *functions_to_csv(const struct study *study) {
     return out;
 }
 
+static void add_outliers(struct table *table, const GPtrArray *keys, const GPtrArray *coordinates,
+                         const struct view *view) {
+    g_autoptr(GArray) values = view_host_values(view);
+    for (guint i = 0; i < values->len; i++) {
+        const struct host_value *value = &g_array_index(values, struct host_value, i);
+        if (!value->stands_out)
+            continue;
+        g_autoptr(GArray) start = point_cells(keys, value->entry);
+        g_autoptr(Record) row = coordinates_record(value->entry->at);
+        add_cells(table, start);
+        add_fields(table, coordinates, row);
+        table_add_text(table, value->host);
+        table_add_text(table, view->metric->name);
+        table_add(table, cell_real(value->entry->value.median));
+        table_add(table, cell_real(value->typical));
+        table_add(table, cell_real(value->ratio));
+    }
+}
+
+/* A row for each host or pair that stands out, in each metric. */
+static GString *outliers_to_csv(const struct study *study) {
+    static const struct table_column fixed[] = {{.name = "host"},   {.name = "metric"},
+                                                {.name = "median"}, {.name = "typical"},
+                                                {.name = "ratio"},  {0}};
+    g_autoptr(GPtrArray) views = g_ptr_array_new();
+    for (guint s = 0; s < study->sections->len; s++) {
+        const GPtrArray *own = ((const struct section *)study->sections->pdata[s])->views;
+        for (guint v = 0; v < own->len; v++)
+            if (view_host_key(own->pdata[v]))
+                g_ptr_array_add(views, own->pdata[v]);
+    }
+    if (!views->len)
+        return NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) keys = key_names(study, seen), coordinates = coordinate_names(study);
+    for (guint v = 0; v < views->len; v++) {
+        const char *key = view_host_key(views->pdata[v]);
+        names_remove(is_coordinate(key) ? coordinates : keys,
+                     is_coordinate(key) ? key_short_name(key) : key);
+    }
+    g_autoptr(Table) table = point_table(keys, fixed);
+    add_user_columns(table, coordinates, fixed, seen, COORDINATE_PREFIX);
+    table_add_columns(table, fixed);
+    for (guint v = 0; v < views->len; v++)
+        add_outliers(table, keys, coordinates, views->pdata[v]);
+    GString *out = g_string_new(NULL);
+    table_flush_csv(table, out);
+    return out;
+}
+
 /* Sets in `names` each key that any prediction has. A coordinate goes without its prefix if no
  * other column has that name. */
 static struct table *forecast_columns(const struct study *study, struct record *names) {
@@ -460,6 +515,7 @@ const struct csv_file csv_files[] = {
     {"calls.csv", calls_to_csv, "experiment,.*,function,site,calls,seconds,bytes\\n", true},
     {"functions.csv", functions_to_csv, "experiment,.*,core_seconds,share,lost_core_seconds\\n",
      true},
+    {"outliers.csv", outliers_to_csv, "experiment,(.*,)?host,metric,median,typical,ratio\\n", true},
     {"forecast.csv", forecast_to_csv, "experiment,.*,metric,median,low,high,model,note\\n", true},
     {"summary.csv", summary_to_csv, "(?s)experiment,.*?,rate,speedup,efficiency,base_cores,",
      false},

@@ -1,6 +1,7 @@
 /* The tables of a section: its values, its laws, and the parts of its time. */
 #include "analysis/report/tables.h"
 
+#include "analysis/report/acceptance.h"
 #include "analysis/report/forecasts.h"
 #include "analysis/report/profiles.h"
 #include "analysis/study/axes.h"
@@ -370,6 +371,7 @@ static void add_values(struct document *document, const struct section *section,
 }
 
 void add_section_tables(struct document *document, const struct section *section) {
+    add_acceptance_tables(document, section);
     add_values(document, section, false);
     document_add_table(document, scaling_table(section->objective));
     document_add_table(document, growth_table(section->objective));

@@ -495,3 +495,9 @@ const char *view_size_key(const struct view *view) {
     }
     return NULL;
 }
+
+char *entry_row_name(const struct entry *entry, const char *at) {
+    g_autofree char *point = entry_name(entry, entry->section->points->swept),
+                    *row = coordinates_title(at);
+    return g_strconcat(point, *point && *row ? ", " : "", row, NULL);
+}

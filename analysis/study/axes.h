@@ -79,6 +79,9 @@ char *entry_place(const struct entry *entry, const char *name);
 /* By all that its view swept but `name`, which may be NULL. Never empty. */
 char *entry_title_but(const struct entry *entry, const char *name);
 
+/* Its point's name, and then a row of that point, which may be NULL. Both may be "". */
+char *entry_row_name(const struct entry *entry, const char *at);
+
 /* With its section's title in front. */
 char *entry_full_title(const struct entry *entry);
 

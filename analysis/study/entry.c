@@ -2,6 +2,7 @@
 #include "analysis/study/entry.h"
 
 #include "common/machine.h"
+#include "common/model/expect.h"
 #include "common/model/metric.h"
 #include "common/number.h"
 #include "common/statistics/pooled.h"
@@ -375,6 +376,15 @@ bool entry_rests_on_one_job(const struct entry *entry) {
     return entry->derived->shares_one_job && entry->point->rounds < SAMPLING_FEWEST;
 }
 
+bool entry_is_unexpected(const struct entry *entry) {
+    for (guint i = 0; i < entry->derived->misses->len; i++) {
+        const char *at = g_array_index(entry->derived->misses, struct miss, i).at;
+        if (!entry->at || !at || at == entry->at)
+            return true;
+    }
+    return false;
+}
+
 char *entry_caveats(const struct entry *entry) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     if (entry_is_unfinished(entry))
@@ -383,6 +393,8 @@ char *entry_caveats(const struct entry *entry) {
         g_strv_builder_add(builder, "outrun");
     else if (entry_is_imprecise(entry))
         g_strv_builder_add(builder, "imprecise");
+    if (entry_is_unexpected(entry))
+        g_strv_builder_add(builder, "unexpected");
     if (entry_is_too_short(entry))
         g_strv_builder_add(builder, "too short");
     if (entry_is_oversubscribed(entry))

@@ -25,6 +25,7 @@ struct derived {
     GHashTable *pooled;      /* measurement of few samples -> struct pooled; NULL if none has few */
     GHashTable
         *adjusted;       /* measurement -> its median less the drift, where that differs; or NULL */
+    GArray *misses;      /* struct miss, of `expect` */
     bool shares_one_job; /* it has several launches, all in one job of a scheduler */
 };
 
@@ -251,6 +252,9 @@ static inline bool entry_is_outrun(const struct entry *entry) {
 static inline bool entry_is_imported(const struct entry *entry) {
     return entry->point->keys.imported;
 }
+
+/* Whether it misses `expect`. */
+bool entry_is_unexpected(const struct entry *entry);
 
 /* Whether it has few launches, all in one job. Its interval then looks better than it is. */
 bool entry_rests_on_one_job(const struct entry *entry);

@@ -8,6 +8,8 @@
 #include "analysis/study/speedup.h"
 #include "common/error.h"
 #include "common/format.h"
+#include "common/model/expect.h"
+#include "common/model/hosts.h"
 #include "common/model/metric.h"
 #include "common/text.h"
 
@@ -31,6 +33,7 @@ static void section_destroy(struct section *section) {
 
 static void derived_destroy(struct derived *derived) {
     record_destroy(derived->shares);
+    g_array_unref(derived->misses);
     g_ptr_array_unref(derived->measurements);
     g_clear_pointer(&derived->pooled, g_hash_table_unref);
     g_clear_pointer(&derived->adjusted, g_hash_table_unref);
@@ -129,7 +132,7 @@ static bool shares_one_job(const struct results *results, const struct point *po
             return false;
         job = own;
     }
-    return job && point->rounds > 1 && !point->keys.imported;
+    return job && point->rounds > 1 && !point->keys.imported && !point_has_hosts(point);
 }
 
 static void add_point(struct study *study, struct section *section, const struct results *results,
@@ -140,6 +143,7 @@ static void add_point(struct study *study, struct section *section, const struct
     if (is_new) {
         like.derived = g_new0(struct derived, 1);
         like.derived->shares_one_job = shares_one_job(results, point);
+        like.derived->misses = point_misses(point);
         like.derived->measurements =
             g_ptr_array_new_with_free_func((GDestroyNotify)measurement_destroy);
         g_hash_table_insert(study->derived, (gpointer)point, like.derived);
@@ -435,14 +439,23 @@ static void add_count(GPtrArray *parts, size_t count, const char *what) {
         text_note(parts, "%zu %s", count, what);
 }
 
+static size_t count_samples(const struct entry *entry) {
+    g_autoptr(GArray) hosts = point_hosts(entry->point);
+    size_t of_hosts = 0;
+    for (guint i = 0; i < hosts->len; i++)
+        of_hosts += g_array_index(hosts, struct host_state, i).samples;
+    return of_hosts ? of_hosts
+                    : MAX(entry_sample_count(entry, METRIC_TIME),
+                          entry_sample_count(entry, entry->section->objective->metric->name));
+}
+
 char *overview_sentence(const struct study *study) {
     size_t by_status[STATUS_MISMATCH + 1] = {0}, unfinished = 0, imprecise = 0, samples = 0;
     size_t disturbed = 0, outrun = 0, in_one_job = 0;
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
         by_status[entry_status(entry)]++;
-        samples += MAX(entry_sample_count(entry, METRIC_TIME),
-                       entry_sample_count(entry, entry->section->objective->metric->name));
+        samples += count_samples(entry);
         unfinished += entry_is_unfinished(entry);
         disturbed += entry_is_disturbed(entry);
         in_one_job += entry_is_ok(entry) && entry_rests_on_one_job(entry);

@@ -8,6 +8,7 @@
 #include "common/files.h"
 #include "common/number.h"
 #include "common/sweep/arguments.h"
+#include "jobs/actions/suite.h"
 #include "jobs/system/guard.h"
 
 #include <string.h>
@@ -24,25 +25,72 @@
      "Set the stored results aside, and start anew", NULL}
 // clang-format on
 
-/* `usage` has the command's summary, example and own flags. */
-static bool parse_sweep(struct usage usage, int argc, char **argv, struct request *request,
-                        GError **error) {
+/* What a command does with a sweep, and its flags. */
+struct sweep_action {
+    int (*act)(struct request *request, const struct sweep_action *action);
+    gboolean is_for_slurm, is_csv, is_dry;
+    gboolean waits; /* for the jobs; those of a suite are all submitted first */
+};
+
+static int act_on_sweep(const struct sweep_action *action, struct request *request,
+                        const char *const *operands) {
+    g_autoptr(GError) error = NULL;
+    return request_read(request, operands, &error) ? action->act(request, action)
+                                                   : error_report(error);
+}
+
+static int act_on_suite(const struct sweep_action *action, struct request *request,
+                        const struct suite *suite, const char **operands) {
+    g_autofree int *codes = g_new(int, suite->sweeps->len);
+    guint index = 0;
+    if (suite_split(suite, &index, codes)) {
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+        g_ptr_array_add(own, suite->sweeps->pdata[index]);
+        for (const char **operand = operands; *operand; operand++)
+            if (!g_file_test(*operand, G_FILE_TEST_EXISTS))
+                g_ptr_array_add(own, (char *)*operand);
+        g_ptr_array_add(own, NULL);
+        g_free(request->path);
+        request->path = g_strdup(suite->folders->pdata[index]);
+        struct sweep_action at_once = *action;
+        at_once.waits = false;
+        return act_on_sweep(&at_once, request, (const char *const *)own->pdata);
+    }
+    for (guint i = 0; action->waits && !action->is_dry && i < suite->sweeps->len; i++)
+        if (results_exist(suite->folders->pdata[i]))
+            codes[i] = exit_code_worse(
+                codes[i], action_await(suite->folders->pdata[i], request->has_no_report));
+    return suite_summarise(suite, codes, !action->is_dry);
+}
+
+/* `usage` has the command's summary, example and own flags, which fill `action`. */
+static int act_on_sweeps(struct usage usage, int argc, char **argv, struct request *request,
+                         const struct sweep_action *action) {
     const GOptionEntry shared[] = {
         OUTPUT_FLAGS(request),
         {"no-build", 0, 0, G_OPTION_ARG_NONE, &request->has_no_build, "Use the builds as they are",
          NULL},
         {0},
     };
-    usage.operands = "[FILE.ini] [[SECTION.]key=value ...]";
+    usage.operands = "[FILE.ini|FOLDER ...] [[SECTION.]key=value ...]";
     usage.flags[1] = shared;
     request->typed = (const char *const *)argv;
     request->write_report = report_folder;
-    g_autofree const char **operands = flags_parse(&usage, argc, argv, error);
+    g_autoptr(GError) error = NULL;
+    g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
+    g_auto(Suite) suite = {0};
     if (operands && !*operands)
-        return bad_input(
-            error, "shoal %s: name a sweep file, or give keys such as workload=ocean; see --help",
-            argv[0]);
-    return operands && request_read(request, operands, error);
+        bad_input(&error,
+                  "shoal %s: name a sweep file, or give keys such as workload=ocean; see --help",
+                  argv[0]);
+    else if (operands && suite_find(&suite, operands, request->path, &error) && suite.sweeps->len &&
+             action->is_csv)
+        bad_input(&error, "shoal %s: --csv takes one sweep, since each has its own columns",
+                  argv[0]);
+    if (error || !suite.sweeps)
+        return error_report(error);
+    return suite.sweeps->len ? act_on_suite(action, request, &suite, operands)
+                             : act_on_sweep(action, request, operands);
 }
 
 /* --fresh sets a results folder aside with all that it holds. */
@@ -51,14 +99,29 @@ static bool check_output(const struct request *request, GError **error) {
            report_check_folder(request->path, !request->has_no_report, error);
 }
 
+static int plan_sweep(struct request *request, const struct sweep_action *action) {
+    return action_plan(request, action->is_for_slurm, action->is_csv);
+}
+
+static int run_sweep(struct request *request, G_GNUC_UNUSED const struct sweep_action *action) {
+    g_autoptr(GError) error = NULL;
+    return check_output(request, &error) ? action_run(request) : error_report(error);
+}
+
+static int submit_sweep(struct request *request, const struct sweep_action *action) {
+    g_autoptr(GError) error = NULL;
+    return check_output(request, &error) ? action_submit(request, action->is_dry, action->waits)
+                                         : error_report(error);
+}
+
 int command_plan(int argc, char **argv) {
     g_auto(Request) request = {0};
-    gboolean is_for_slurm = false, is_csv = false;
+    struct sweep_action action = {plan_sweep, .is_dry = true};
     const GOptionEntry flags[] = {
-        {"slurm", 0, 0, G_OPTION_ARG_NONE, &is_for_slurm,
+        {"slurm", 0, 0, G_OPTION_ARG_NONE, &action.is_for_slurm,
          "Plan as `shoal submit` would, with its jobs", NULL},
-        {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print a row for each point, and only that",
-         NULL},
+        {"csv", 0, 0, G_OPTION_ARG_NONE, &action.is_csv,
+         "Print a row for each point, and only that", NULL},
         {"no-report", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &request.has_no_report, NULL,
          NULL},
         {0},
@@ -67,10 +130,7 @@ int command_plan(int argc, char **argv) {
         .summary = "Lists a sweep's points, what is dropped and why, and the cost. Runs nothing.",
         .flags = {flags},
         .example = "shoal plan sweep.ini --slurm"};
-    g_autoptr(GError) error = NULL;
-    return parse_sweep(usage, argc, argv, &request, &error)
-               ? action_plan(&request, is_for_slurm, is_csv)
-               : error_report(error);
+    return act_on_sweeps(usage, argc, argv, &request, &action);
 }
 
 int command_run(int argc, char **argv) {
@@ -85,18 +145,15 @@ int command_run(int argc, char **argv) {
                    "report. Points that are done are not run again.",
         .flags = {flags},
         .example = "shoal run sweep.ini cores=1,2 -o results/try"};
-    g_autoptr(GError) error = NULL;
-    return parse_sweep(usage, argc, argv, &request, &error) && check_output(&request, &error)
-               ? action_run(&request)
-               : error_report(error);
+    return act_on_sweeps(usage, argc, argv, &request, &(struct sweep_action){.act = run_sweep});
 }
 
 int command_submit(int argc, char **argv) {
     g_auto(Request) request = {0};
-    gboolean waits = false, is_dry = false;
+    struct sweep_action action = {.act = submit_sweep};
     const GOptionEntry flags[] = {
-        {"wait", 0, 0, G_OPTION_ARG_NONE, &waits, "Return when the jobs have ended", NULL},
-        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry,
+        {"wait", 0, 0, G_OPTION_ARG_NONE, &action.waits, "Return when the jobs have ended", NULL},
+        {"dry-run", 0, 0, G_OPTION_ARG_NONE, &action.is_dry,
          "Show the jobs and write their scripts, but submit none", NULL},
         {"no-report", 0, 0, G_OPTION_ARG_NONE, &request.has_no_report,
          "Queue no job for the report", NULL},
@@ -107,10 +164,7 @@ int command_submit(int argc, char **argv) {
                    "the report.",
         .flags = {flags},
         .example = "shoal submit sweep.ini slurm.max_nodes=4 --wait"};
-    g_autoptr(GError) error = NULL;
-    return parse_sweep(usage, argc, argv, &request, &error) && check_output(&request, &error)
-               ? action_submit(&request, is_dry, waits)
-               : error_report(error);
+    return act_on_sweeps(usage, argc, argv, &request, &action);
 }
 
 /* The pattern is the operand after the sweep file. A key=value has neither a wildcard nor a
@@ -185,7 +239,8 @@ static bool read_limits(struct race *race, const char *threshold, const char *bu
 }
 
 int command_race(int argc, char **argv) {
-    g_autofree char *threshold = NULL, *budget = NULL;
+    g_autofree char *threshold = NULL, *budget = NULL, *format_name = NULL;
+    enum gate_format format = GATE_TEXT;
     g_autoptr(GPtrArray) commands = g_ptr_array_new(), settings = g_ptr_array_new();
     struct race race = {0};
     gboolean is_csv = false;
@@ -194,7 +249,7 @@ int command_race(int argc, char **argv) {
          "TIME"},
         {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &threshold,
          "Exit 1 if slower by more; 3 if undecided", "SHARE"},
-        {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print the CSV of `shoal compare`", NULL},
+        FORMAT_FLAGS(&format_name, &is_csv),
         {0},
     };
     const struct usage usage = {
@@ -207,7 +262,8 @@ int command_race(int argc, char **argv) {
         .example = "shoal race './old 1000' './new 1000'"};
     g_autoptr(GError) error = NULL;
     g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
-    if (!operands || !read_limits(&race, threshold, budget, &error))
+    if (!operands || !read_limits(&race, threshold, budget, &error) ||
+        !gate_format_parse(format_name, is_csv, &format, &error))
         return error_report(error);
     for (const char **operand = operands; *operand; operand++)
         g_ptr_array_add(g_regex_match_simple("^[\\w.]+=", *operand, G_REGEX_RAW, 0) ? settings
@@ -226,7 +282,6 @@ int command_race(int argc, char **argv) {
         g_auto(Request) request = {0};
         const bool has_ended = action_race(&request, commands, settings, scratch, &race, &error);
         const int stopped = has_ended ? EXIT_FINE : error_report(error);
-        const enum table_format format = is_csv ? TABLE_CSV : TABLE_TEXT;
         const int verdict = race.experiments ? (int)race_print(&race, format) : EXIT_FINE;
         code = stopped ? stopped : verdict;
     }
@@ -246,20 +301,24 @@ static const char *parse_folder(const struct usage *usage, int argc, char **argv
 }
 
 int command_status(int argc, char **argv) {
+    g_autofree char *format_name = NULL;
     gboolean is_csv = false;
-    const GOptionEntry flags[] = {
-        {"csv", 0, 0, G_OPTION_ARG_NONE, &is_csv, "Print a row for each point", NULL},
-        {0},
-    };
+    const GOptionEntry flags[] = {FORMAT_FLAGS(&format_name, &is_csv), {0}};
     const struct usage usage = {
-        .operands = "DIR",
-        .summary = "Shows which points are done, running, pending or failed, and why.\n"
+        .operands = "DIR|FILE.ini ...",
+        .summary = "Shows which points are done, running, pending, failed or unexpected, and why.\n"
                    "Exits 0 if all are done, 3 if some are not finished, else 1.",
         .flags = {flags},
         .example = "shoal status results/quick"};
     g_autoptr(GError) error = NULL;
-    const char *folder = parse_folder(&usage, argc, argv, &error);
-    return folder ? action_status(folder, is_csv) : error_report(error);
+    g_autofree const char **operands = flags_parse(&usage, argc, argv, &error);
+    enum gate_format format = GATE_TEXT;
+    if (operands && !*operands)
+        bad_input(&error, "shoal status: name a results folder, such as results/quick");
+    g_autoptr(GPtrArray) folders = !error && gate_format_parse(format_name, is_csv, &format, &error)
+                                       ? suite_find_results(operands, &error)
+                                       : NULL;
+    return folders ? action_status(folders, format) : error_report(error);
 }
 
 int command_cancel(int argc, char **argv) {

@@ -19,22 +19,22 @@ bool threshold_parse(const char *text, double *threshold, GError **error) {
 
 bool judging_parse(struct judging *judging, struct usage usage, int argc, char **argv,
                    GError **error) {
-    g_autofree char *threshold = NULL;
+    g_autofree char *threshold = NULL, *format = NULL;
     gboolean csv = false;
     const GOptionEntry shared[] = {
         {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &threshold,
          "What counts as a regression: 5% unless set", "SHARE"},
         {"objective", 0, 0, G_OPTION_ARG_FILENAME, &judging->objective,
          "The metric that decides the exit code", "NAME"},
-        {"csv", 0, 0, G_OPTION_ARG_NONE, &csv, "Print CSV instead of a table", NULL},
+        FORMAT_FLAGS(&format, &csv),
         {0},
     };
     usage.flags[1] = shared;
     usage.import = &judging->import;
     if (!(judging->sources = flags_parse(&usage, argc, argv, error)))
         return false;
-    judging->format = csv ? TABLE_CSV : TABLE_TEXT;
-    return threshold_parse(threshold ? threshold : "5%", &judging->threshold, error);
+    return gate_format_parse(format, csv, &judging->format, error) &&
+           threshold_parse(threshold ? threshold : "5%", &judging->threshold, error);
 }
 
 void judging_clear(struct judging *judging) {

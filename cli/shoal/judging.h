@@ -3,14 +3,20 @@
 
 #include "analysis/study/study.h"
 #include "cli/shoal/commands.h"
-#include "common/table/writers.h"
+#include "common/table/gate.h"
+
+// clang-format off
+#define FORMAT_FLAGS(name, is_csv) \
+    {"format", 0, 0, G_OPTION_ARG_FILENAME, name, "text, csv, json, junit or markdown", "FORMAT"}, \
+    {"csv", 0, 0, G_OPTION_ARG_NONE, is_csv, "The same as --format csv", NULL}
+// clang-format on
 
 struct judging {
     struct import_options import;
     const char **sources; /* ends with NULL */
     char *objective;
     double threshold;
-    enum table_format format;
+    enum gate_format format;
 };
 
 /* For a command that reads results. `usage` has its summary, example and own flags. */

@@ -467,12 +467,8 @@ static const struct expression *arithmetic_of(const struct expression *side, boo
                                                                                       : NULL;
 }
 
-static bool compare(const struct expression *node, const struct scope *scope, GError **error) {
-    struct value sides[2] = {0};
-    /* `label = ""` picks the points that have no label. */
-    if (operand(node, 0)->kind == NODE_WORD && g_strcmp0(operand(node, 1)->text, "") == 0 &&
-        !scope_knows(scope, operand(node, 0)->text))
-        return node->equal;
+static bool find_sides(const struct expression *node, const struct scope *scope,
+                       struct value sides[2], GError **error) {
     for (guint i = 0; i < 2; i++) {
         const struct expression *side = operand(node, i);
         const struct expression *formula = arithmetic_of(side, i == 0, scope);
@@ -485,6 +481,17 @@ static bool compare(const struct expression *node, const struct scope *scope, GE
         else if (formula)
             sides[i].number = number;
     }
+    return true;
+}
+
+static bool compare(const struct expression *node, const struct scope *scope, GError **error) {
+    struct value sides[2] = {0};
+    /* `label = ""` picks the points that have no label. */
+    if (operand(node, 0)->kind == NODE_WORD && g_strcmp0(operand(node, 1)->text, "") == 0 &&
+        !scope_knows(scope, operand(node, 0)->text))
+        return node->equal;
+    if (!find_sides(node, scope, sides, error))
+        return false;
     const struct value left = sides[0], right = sides[1];
     if (!isnan(left.number) && !isnan(right.number))
         return left.number < right.number   ? node->less
@@ -550,4 +557,49 @@ char *expression_describe_values(const struct expression *expression, const stru
                                               : number_real((double)value.number).text);
     }
     return g_string_free(text, false);
+}
+
+static const char *value_text(struct value value) {
+    g_autofree char *number = g_strdup_printf("%.5Lg", value.number);
+    return g_intern_string(isnan(value.number) && value.text ? value.text : number);
+}
+
+/* In `180 <= bandwidth`, the value is on the right. */
+static struct shortfall shortfall_of(const struct expression *node, const struct scope *scope) {
+    static const char *const relations[2][2][2] = {/* by less, equal and greater */
+                                                   {{"", "above "}, {"", "at least "}},
+                                                   {{"below ", "other than "}, {"at most ", ""}}};
+    long double number = 0;
+    const guint own =
+        operand(node, 0)->kind == NODE_NUMBER ||
+        (operand(node, 0)->kind == NODE_WORD && number_of_text(operand(node, 0)->text, &number));
+    const struct expression *side = operand(node, own);
+    g_autofree char *values =
+        expression_describe_values(side->kind == NODE_WORD ? node : side, scope);
+    g_autofree char *what = side->text && side->kind != NODE_CALL
+                                ? g_strdup(side->text)
+                                : g_strconcat("the formula of ", values, NULL);
+    struct value sides[2] = {0};
+    if (!find_sides(node, scope, sides, NULL))
+        return (struct shortfall){g_intern_string(what), "without a value", "a number"};
+    g_autofree char *bound = g_strconcat(
+        relations[own ? node->greater : node->less][node->equal][own ? node->less : node->greater],
+        value_text(sides[!own]), NULL);
+    return (struct shortfall){g_intern_string(what), value_text(sides[own]),
+                              g_intern_string(bound)};
+}
+
+static void add_shortfalls(const struct expression *node, const struct scope *scope, GArray *all) {
+    if (expression_holds(node, scope, NULL))
+        return;
+    if (node->kind == NODE_COMPARISON)
+        g_array_append_vals(all, (struct shortfall[]){shortfall_of(node, scope)}, 1);
+    for (guint i = 0; node->kind != NODE_COMPARISON && i < node->operands->len; i++)
+        add_shortfalls(operand(node, i), scope, all);
+}
+
+GArray *expression_shortfalls(const struct expression *condition, const struct scope *scope) {
+    GArray *all = g_array_new(false, false, sizeof(struct shortfall));
+    add_shortfalls(condition, scope, all);
+    return all;
 }

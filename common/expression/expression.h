@@ -1,4 +1,4 @@
-/* The one language of `exclude`, `baseline`, `require` and `derive.`: arithmetic, such as
+/* The one language of `exclude`, `baseline`, `require`, `expect` and `derive.`: arithmetic, such as
  * `round(cbrt(size / ranks))`, and conditions, such as `variant = list and size / cores > 1e5`. */
 #pragma once
 
@@ -39,6 +39,14 @@ bool expression_value(const struct expression *formula, const struct scope *scop
 
 /* "residual = 0.1, gflops = 13": what its names stand for. */
 char *expression_describe_values(const struct expression *expression, const struct scope *scope);
+
+/* A comparison that is false: "rate", "151.2" and "at least 180". The texts are interned. */
+struct shortfall {
+    const char *what, *value, *bound;
+};
+
+/* An array of struct shortfall: why a condition does not hold. It is empty if it does. */
+GArray *expression_shortfalls(const struct expression *condition, const struct scope *scope);
 
 /* A use of a name. In `variant = list`, `list` is the word. */
 struct mention {

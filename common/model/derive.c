@@ -248,8 +248,30 @@ static bool knows_more(const struct expression *condition, const struct scope *s
     return false;
 }
 
+/* The table comes first, since outside it the b of `a != b` would pass for a mere word. */
+bool derive_judge_rows(const struct expression *condition, const struct keys *keys,
+                       const struct launch *launch, row_judge *judge_row, void *context) {
+    g_autoptr(GPtrArray) rows = rows_of(launch);
+    const struct scope plain = scope_of(keys, rows->pdata[0]);
+    bool was_judged = false;
+    for (guint r = 1; r < rows->len; r++) {
+        const struct row *row = rows->pdata[r];
+        inherit(row, rows->pdata[0]);
+        const struct scope scope = scope_of(keys, row);
+        if (!knows_more(condition, &scope, &plain) || !knows_all(condition, &scope))
+            continue;
+        was_judged = true;
+        if (!judge_row(condition, &scope, row->at, context))
+            return true;
+    }
+    if (was_judged || !knows_all(condition, &plain))
+        return was_judged;
+    judge_row(condition, &plain, NULL, context);
+    return true;
+}
+
 static bool check_row(const struct expression *condition, const struct scope *scope, const char *at,
-                      GError **error) {
+                      void *error) {
     g_autoptr(GError) fault = NULL;
     if (expression_holds(condition, scope, &fault))
         return true;
@@ -259,30 +281,14 @@ static bool check_row(const struct expression *condition, const struct scope *sc
                    fault ? fault->message : "not met", at ? " at " : "", place, numbers);
 }
 
-/* The table comes first, since outside it the b of `a != b` would pass for a mere word. Says in
- * `was_checked` whether any row has all that the condition names. */
+/* Says in `was_checked` whether any row has all that the condition names. `error` may not be NULL.
+ */
 static bool check_requirement(const struct keys *keys, const struct launch *launch,
                               bool *was_checked, GError **error) {
     const char *text = keys->require;
     g_autoptr(Expression) condition = text ? expression_parse_condition(text, error) : NULL;
-    if (!condition)
-        return !text;
-    g_autoptr(GPtrArray) rows = rows_of(launch);
-    const struct scope plain = scope_of(keys, rows->pdata[0]);
-    for (guint r = 1; r < rows->len; r++) {
-        const struct row *row = rows->pdata[r];
-        inherit(row, rows->pdata[0]);
-        const struct scope scope = scope_of(keys, row);
-        if (!knows_more(condition, &scope, &plain) || !knows_all(condition, &scope))
-            continue;
-        *was_checked = true;
-        if (!check_row(condition, &scope, row->at, error))
-            return false;
-    }
-    if (*was_checked || !knows_all(condition, &plain))
-        return true;
-    *was_checked = true;
-    return check_row(condition, &plain, NULL, error);
+    *was_checked = condition && derive_judge_rows(condition, keys, launch, check_row, error);
+    return !*error;
 }
 
 static bool was_observed(const struct launch *launch, const char *metric) {

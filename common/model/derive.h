@@ -23,6 +23,13 @@ void launch_judge_new(struct launch *launch, const struct experiment *experiment
 void launch_judge(struct launch *launch, const struct experiment *experiment,
                   const struct keys *keys);
 
+/* Calls `judge_row` for each row of a launch that has all that the condition names, until that
+ * returns false. Returns whether there was any. */
+typedef bool row_judge(const struct expression *condition, const struct scope *scope,
+                       const char *at, void *context);
+bool derive_judge_rows(const struct expression *condition, const struct keys *keys,
+                       const struct launch *launch, row_judge *judge_row, void *context);
+
 /* Whether it fails its launch. A side metric that is missing does not: one that is not the time,
  * the checksum or the count of ranks, and that neither the objective nor `require` needs. */
 bool extraction_is_fatal(const struct extraction *extraction, const struct keys *keys);

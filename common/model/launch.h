@@ -13,6 +13,10 @@
 #define UNSTEADY_NOTE "steady_note"
 /* Among the notes: the partition that its job got. */
 #define PARTITION_NOTE "partition"
+/* Among the notes of a point with `hosts`: its host or pair; and in the launch that stands for its
+ * round, the seconds of the whole round. */
+#define HOST_NOTE "host"
+#define WHOLE_ROUND_NOTE "round_seconds"
 /* Among the notes: the model of its GPUs. */
 #define GPU_MODEL_NOTE "gpu_model"
 

@@ -74,6 +74,19 @@ struct record *coordinates_record(const char *at) {
     return coordinates;
 }
 
+const char *coordinates_with_host(const char *at, const char *host) {
+    g_autoptr(Record) coordinates = coordinates_record(at);
+    record_set(coordinates, HOST_COORDINATE, host);
+    return coordinates_intern(coordinates);
+}
+
+const char *coordinates_without_host(const char *at, const char **host) {
+    g_autoptr(Record) coordinates = coordinates_record(at);
+    *host = g_intern_string(record_get(coordinates, HOST_COORDINATE));
+    record_unset(coordinates, HOST_COORDINATE);
+    return coordinates_intern(coordinates);
+}
+
 char *coordinates_title(const char *at) {
     return g_strdelimit(g_strdup(at ? at : ""), "\t", ' ');
 }

@@ -66,6 +66,11 @@ enum better better_of_unit(const char *unit);
 const char *coordinates_intern(const struct record *coordinates);
 struct record *coordinates_record(const char *at);
 
+/* The same with the coordinate `host` added, or taken away. `host` then gets it, or NULL. */
+#define HOST_COORDINATE "host"
+const char *coordinates_with_host(const char *at, const char *host);
+const char *coordinates_without_host(const char *at, const char **host);
+
 /* "kernel=Triad rank=3" */
 char *coordinates_title(const char *at);
 

@@ -98,21 +98,31 @@ void point_add_sample(struct point *point, const char *metric, const char *at,
     g_array_append_val(measurement->samples, sample);
 }
 
-static void add_samples(struct point *point, const struct launch *launch) {
+/* With a host, at its coordinate. Without, a host's launch gives only what has no coordinates. */
+static void add_samples(struct point *point, const struct launch *launch, const char *host) {
+    const char *place = host ? coordinates_with_host(NULL, host) : NULL;
+    const bool takes_table = host || !point_host_of(point, launch);
     struct sample sample = {NAN, g_quark_from_string(launch->run), launch->pass};
-    sample.value = launch_value(launch, METRIC_TIME);
-    point_add_sample(point, METRIC_TIME, NULL, sample);
-    sample.value = launch_value(launch, METRIC_WORK);
-    point_add_sample(point, METRIC_WORK, NULL, sample);
     const char *declared = NULL;
+    bool has_timed_table = false;
+    for (guint i = 0; host && i < launch->observations->len; i++)
+        has_timed_table |= g_str_equal(
+            g_array_index(launch->observations, struct observation, i).metric, METRIC_TIME);
+    sample.value = has_timed_table ? NAN : launch_value(launch, METRIC_TIME);
+    point_add_sample(point, METRIC_TIME, place, sample);
+    sample.value = launch_value(launch, METRIC_WORK);
+    point_add_sample(point, METRIC_WORK, place, sample);
     for (guint i = 0; i < launch->observations->len; i++) {
         const struct observation *each =
             &g_array_index(launch->observations, struct observation, i);
         if (point->experiment && each->metric != declared)
             experiment_meet_metric(point->experiment, declared = each->metric);
         sample.value = each->value;
-        if (each->at || g_strcmp0(each->metric, METRIC_WORK) != 0)
-            point_add_sample(point, each->metric, each->at, sample);
+        if (each->at && takes_table)
+            point_add_sample(point, each->metric,
+                             host ? coordinates_with_host(each->at, host) : each->at, sample);
+        else if (!each->at && g_strcmp0(each->metric, METRIC_WORK) != 0)
+            point_add_sample(point, each->metric, place, sample);
     }
 }
 
@@ -171,7 +181,7 @@ static bool has_counted(const struct point *point, const struct launch *launch) 
  * mended program makes it good. */
 static void note_missed(struct point *point, const struct launch *launch) {
     if (!point->missed && launch_ended_well(launch) && !point->keys.imported &&
-        launch->status == STATUS_FAILED && has_counted(point, launch))
+        !point_has_hosts(point) && launch->status == STATUS_FAILED && has_counted(point, launch))
         point->missed = launch;
     else if (point->missed && launch_is_sample(launch) && point->rounds == 0 &&
              launch->manifest != point->missed->manifest)
@@ -204,14 +214,19 @@ void point_add_launch(struct point *point, struct launch *launch) {
     show_words(launch);
     hold_back_rejected(point, launch);
     note_missed(point, launch);
-    if (launch->status == STATUS_OK) {
-        add_samples(point, launch);
+    const char *host = point_host_of(point, launch);
+    if (launch->status != STATUS_OK)
+        launch_forget_all(launch);
+    else if (host)
+        add_samples(point, launch, host);
+    if (launch->status == STATUS_OK && (!host || point_counts_launch(point, launch))) {
+        add_samples(point, launch, NULL);
         point->rounds += launch->kind == LAUNCH_ROUND;
         point->profiles += launch->kind == LAUNCH_PROFILE;
-        point->spent += launch->kind == LAUNCH_ROUND ? launch->elapsed - launch->spare : 0;
+        point->spent += host ? record_real(launch->notes, WHOLE_ROUND_NOTE)
+                        : launch->kind == LAUNCH_ROUND ? launch->elapsed - launch->spare
+                                                       : 0;
         point->other_work += isnan(launch->other_work) ? 0 : launch->other_work;
-    } else {
-        launch_forget_all(launch);
     }
     g_ptr_array_add(point->launches, launch);
 }
@@ -320,8 +335,9 @@ const struct launch *point_last_launch(const struct point *point) {
 }
 
 const struct launch *point_deciding_launch(const struct point *point) {
-    /* Logs are no tries at one launch, so a bad one takes nothing from the others. */
-    for (guint i = point->keys.imported ? point->launches->len : 0; i-- > 0;)
+    /* Logs and hosts are no tries at one launch, so a bad one takes nothing from the others. */
+    const bool are_apart = point->keys.imported || point_has_hosts(point);
+    for (guint i = are_apart ? point->launches->len : 0; i-- > 0;)
         if (launch_is_sample(point->launches->pdata[i]))
             return point->launches->pdata[i];
     const struct launch *last = point_last_launch(point);
@@ -409,4 +425,19 @@ const char *point_machine(const struct point *point) {
     const struct column *column =
         point->keys.machine ? experiment_column(point->experiment, KEY_NAME(machine)) : NULL;
     return column && column->role == ROLE_RESOURCE ? point->keys.machine : NULL;
+}
+
+bool point_has_hosts(const struct point *point) {
+    const struct column *column =
+        point->keys.hosts ? experiment_column(point->experiment, KEY_NAME(hosts)) : NULL;
+    return column && column->role == ROLE_RESOURCE;
+}
+
+const char *point_host_of(const struct point *point, const struct launch *launch) {
+    return point_has_hosts(point) ? record_get(launch->notes, HOST_NOTE) : NULL;
+}
+
+bool point_counts_launch(const struct point *point, const struct launch *launch) {
+    return launch_is_sample(launch) &&
+           (!point_host_of(point, launch) || record_get(launch->notes, WHOLE_ROUND_NOTE));
 }

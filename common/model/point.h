@@ -123,3 +123,11 @@ char *point_title(const struct point *point);
 
 /* Its section of machines.ini; NULL if it has none, or if `machine` is its driver's own key. */
 const char *point_machine(const struct point *point);
+
+/* Whether it runs on each host or on pairs, and `hosts` is not its driver's own key. hosts.h has
+ * the rest. The second is NULL for any other point. */
+bool point_has_hosts(const struct point *point);
+const char *point_host_of(const struct point *point, const struct launch *launch);
+
+/* Whether a launch is a sample of the point as a whole, and not only of one host. */
+bool point_counts_launch(const struct point *point, const struct launch *launch);

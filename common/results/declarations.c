@@ -8,9 +8,11 @@
  *   in:PLACE:NAME:WORKLOAD            each experiment that holds it
  *   set:KEY:VALUE                     each key that has no column
  *   asked:KEY[:VALUE]                 its request; the value if it is not the resolved one
- *   launch:STATUS:CAUSE:LOG           each launch that is not ok, and the last that is */
+ *   launch:STATUS:CAUSE:LOG           each launch that is not ok, and the last that is
+ *   launch:STATUS:CAUSE:LOG:HOST      with `hosts`, after those: a host's last launch, unless ok */
 #include "common/results/declarations.h"
 
+#include "common/model/hosts.h"
 #include "common/model/search.h"
 #include "common/number.h"
 
@@ -46,13 +48,22 @@ static void add_experiment(GString *cell, const struct experiment *experiment, g
 }
 
 static void add_launches(GString *cell, const struct point *point) {
+    const struct launch *deciding = point_deciding_launch(point);
     for (guint i = 0; i < point->launches->len; i++) {
         const struct launch *launch = point->launches->pdata[i];
-        if (launch->status != STATUS_OK)
+        if (launch->status != STATUS_OK && !point_host_of(point, launch))
             add_item(cell, "launch", status_name(launch->status),
                      launch->cause ? launch->cause : "", launch->log, NULL);
-        else if (launch == point_deciding_launch(point))
+        else if (launch->status == STATUS_OK && launch == deciding)
             add_item(cell, "launch", status_name(STATUS_OK), NULL);
+    }
+    g_autoptr(GArray) hosts = point_hosts(point);
+    for (guint i = 0; i < hosts->len; i++) {
+        const struct host_state *host = &g_array_index(hosts, struct host_state, i);
+        if (host->last->status != STATUS_OK)
+            add_item(cell, "launch", status_name(host->last->status),
+                     host->last->cause ? host->last->cause : "",
+                     host->last->log ? host->last->log : "", host->name, NULL);
     }
 }
 
@@ -205,6 +216,8 @@ static void read_launches(struct point *point, const GArray *items) {
                 launch->ending = ENDING_OUTRUN;
             launch->fault = *item->fields[1] ? g_strdup(item->fields[1]) : NULL;
             launch->log = *item->fields[2] ? g_strdup(item->fields[2]) : NULL;
+            if (*item->fields[3])
+                record_set(launch->notes, HOST_NOTE, item->fields[3]);
             point_add_launch(point, launch);
         }
         for (guint moved = 0; status == STATUS_OK && moved < good; moved++)

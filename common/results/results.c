@@ -54,7 +54,7 @@ void results_add_point(struct results *results, struct point *point) {
 uint32_t results_next_round(const struct point *point) {
     for (guint i = point->launches->len; i-- > 0;) {
         const struct launch *launch = point->launches->pdata[i];
-        if (launch_is_sample(launch))
+        if (point_counts_launch(point, launch))
             return launch->round + 1;
     }
     return 1;

@@ -2,6 +2,7 @@
 #include "common/results/timings.h"
 
 #include "common/csv.h"
+#include "common/model/hosts.h"
 #include "common/results/declarations.h"
 #include "common/text.h"
 
@@ -320,7 +321,14 @@ static void add_launches(struct timings_writer *writer, const struct point *poin
         if (launch->status == STATUS_OK && (writer->is_whole || launch->kind == LAUNCH_ROUND))
             add_launch(writer, point, launch, i + 1, point->mismatch ? STATUS_MISMATCH : STATUS_OK);
     }
-    if (status == STATUS_OK || status == STATUS_MISMATCH)
+    g_autoptr(GArray) hosts = point_hosts(point);
+    for (guint i = 0; i < hosts->len; i++) {
+        const struct launch *last = g_array_index(hosts, struct host_state, i).last;
+        if (last->status != STATUS_OK && last->status != STATUS_PENDING)
+            add_launch(writer, point, last, 0, last->status);
+    }
+    if (status == STATUS_OK || status == STATUS_MISMATCH ||
+        (hosts->len && status != STATUS_PENDING))
         return;
     g_autoptr(Launch) none = launch_create(0, status);
     const struct launch *deciding = point_deciding_launch(point);

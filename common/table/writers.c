@@ -2,6 +2,7 @@
 #include "common/table/writers.h"
 
 #include "common/csv.h"
+#include "common/number.h"
 #include "common/wrap.h"
 
 static void add_csv_cell(GString *out, const struct cell *cell) {
@@ -43,6 +44,51 @@ static void write_csv(GString *out, const struct table *table) {
         }
         csv_end_row(out);
     }
+}
+
+void json_append(GString *out, const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_string_append_c(out, '"');
+    for (const char *c = valid; *c; c++)
+        if ((unsigned char)*c < ' ')
+            g_string_append_printf(out, "\\u%04x", *c);
+        else
+            g_string_append_printf(out, strchr("\"\\", *c) ? "\\%c" : "%c", *c);
+    g_string_append_c(out, '"');
+}
+
+static void add_json_field(GString *out, const char *name, struct cell cell) {
+    json_append(g_string_append(out, out->str[out->len - 1] == '{' ? "" : ", "), name);
+    g_string_append(out, ": ");
+    if (cell.kind == CELL_TEXT)
+        json_append(out, cell.text);
+    else
+        g_string_append(out, cell.kind == CELL_FLAG    ? (cell.count ? "true" : "false")
+                             : cell.kind == CELL_COUNT ? number_count(cell.count).text
+                             : cell.kind >= CELL_REAL && isfinite(cell.value.median)
+                                 ? number_real(cell.value.median).text
+                                 : "null");
+}
+
+static void write_json(GString *out, const struct table *table) {
+    g_string_append_c(out, '[');
+    for (size_t row = 0; row < table_rows(table); row++) {
+        g_string_append(out, row ? ",\n{" : "\n{");
+        for (guint c = 0; c < table->columns->len; c++) {
+            const struct table_column *column = table_column(table, c);
+            const struct cell *cell = table_cell(table, row, c);
+            if (column->name)
+                add_json_field(out, column->name, *cell);
+            if (column->low_name) {
+                add_json_field(out, column->low_name,
+                               cell_real(cell->kind >= CELL_REAL ? cell->value.low : NAN));
+                add_json_field(out, column->high_name,
+                               cell_real(cell->kind >= CELL_REAL ? cell->value.high : NAN));
+            }
+        }
+        g_string_append_c(out, '}');
+    }
+    g_string_append_c(out, ']');
 }
 
 /* What people see of a table: a text in each place, and the headings as row 0. */
@@ -399,6 +445,7 @@ static const struct {
     void (*write_texts)(GString *out, const struct text_grid *grid);
 } writers[] = {
     [TABLE_CSV] = {.write_cells = write_csv},
+    [TABLE_JSON] = {.write_cells = write_json},
     [TABLE_TEXT] = {.write_texts = write_text},
     [TABLE_MARKDOWN] = {.write_texts = write_markdown},
     [TABLE_LATEX] = {.write_texts = write_latex},

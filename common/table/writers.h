@@ -5,6 +5,7 @@
 
 enum table_format {
     TABLE_CSV,
+    TABLE_JSON, /* an array with an object for each row; an empty cell is null */
     TABLE_TEXT, /* aligned columns, which fit the terminal if standard output is one */
     TABLE_MARKDOWN,
     TABLE_LATEX, /* it needs no package, and fits the text width of an article */
@@ -24,4 +25,5 @@ void table_flush_csv(struct table *table, GString *out);
 
 /* These append one line of text so that none of it is read as markup. */
 void markdown_append(GString *out, const char *text, bool starts_line);
+void json_append(GString *out, const char *text); /* with its quotes */
 void latex_append(GString *out, const char *text);

@@ -2,6 +2,7 @@
  * returns the exit code, and has reported any error. */
 #pragma once
 
+#include "common/table/gate.h"
 #include "jobs/actions/request.h"
 #include "jobs/run/race.h"
 
@@ -30,7 +31,10 @@ bool action_race(struct request *request, GPtrArray *commands, const GPtrArray *
 
 /* ---- Results folders ---- */
 
-int action_status(const char *folder, bool is_csv);
+int action_status(const GPtrArray *folders, enum gate_format format);
+
+/* Returns once its jobs have ended. */
+int action_await(const char *folder, bool has_no_report);
 int action_cancel(const char *folder);
 bool action_drop(const char *path, const char *condition, bool is_dry, report_writer *write_report,
                  GError **error);

@@ -107,9 +107,9 @@ static struct record *place(const struct doctor *doctor, GPtrArray *launch, cons
 static struct diagnosis check_binding(struct doctor *doctor) {
     g_autoptr(GPtrArray) launch = g_ptr_array_new_with_free_func(g_free);
     if (doctor->launcher)
-        launcher_add_words(doctor->launcher, &(struct rank_layout){1, 2, 2, 1}, launch);
+        launcher_add_words(doctor->launcher, &(struct rank_layout){1, 2, 2, 1, NULL}, launch);
     else
-        launcher_add_lone_words(&doctor->allocation, launch);
+        launcher_add_lone_words(&doctor->allocation, NULL, launch);
     const char *const keys[] = {doctor->launcher ? "ranks=2" : "threads=2", "oversubscribe=yes",
                                 NULL};
     g_autoptr(GError) error = NULL;
@@ -179,7 +179,7 @@ static struct diagnosis check_counters(struct doctor *doctor) {
     g_autofree char *key = g_strconcat("counters=", group, NULL);
     g_autofree char *whole_group = g_strconcat("counter.", group, NULL);
     g_autoptr(GPtrArray) launch = g_ptr_array_new_with_free_func(g_free);
-    launcher_add_lone_words(&doctor->allocation, launch);
+    launcher_add_lone_words(&doctor->allocation, NULL, launch);
     g_autoptr(GError) error = NULL;
     g_autoptr(Record) notes = place(doctor, launch, (const char *[]){key, NULL}, &error);
     if (!error && !record_is(notes, whole_group, "unavailable"))

@@ -1,31 +1,67 @@
 /* The commands that take a results folder: `status`, `cancel` and `drop`. */
 #include "common/expression/expression.h"
 #include "common/results/timings.h"
-#include "common/table/writers.h"
 #include "common/text.h"
 #include "common/wrap.h"
 #include "jobs/actions/actions.h"
+#include "jobs/actions/suite.h"
 #include "jobs/slurm/queue.h"
 #include "jobs/status/advice.h"
 #include "jobs/store/drop.h"
 
-int action_status(const char *folder, bool is_csv) {
+/* What `status` has found in its folders. */
+struct survey {
+    GPtrArray *results, *states; /* of each folder that could be read */
+    GPtrArray *faults;           /* why the others could not */
+    int code;
+};
+
+static void survey_folder(struct survey *survey, const char *folder, bool prints) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Results) results = results_load(folder, &error);
-    if (!results)
-        return error_report(error);
+    struct results *results = results_load(folder, &error);
+    if (!results) {
+        text_note(survey->faults, "%s", error->message);
+        survey->code = exit_code_worse(survey->code, error_report(error));
+        return;
+    }
     g_autoptr(GPtrArray) queue = queue_read(results, &error);
     if (!queue)
         message("This is what the folder alone shows, since %s", error->message);
-    g_autoptr(GArray) entries = status_of_points(results, results->points, queue);
-    g_autoptr(Table) table = is_csv ? status_table(results->points, entries) : NULL;
-    if (table) {
-        table_print(table, TABLE_CSV);
-    } else {
+    GArray *entries = status_of_points(results, results->points, queue);
+    if (prints) {
         status_print(entries, queue);
         advice_print(results, entries, stdout);
     }
-    return (int)status_exit_code(entries);
+    g_ptr_array_add(survey->results, results);
+    g_ptr_array_add(survey->states, entries);
+    survey->code = exit_code_worse(survey->code, (int)status_exit_code(entries));
+}
+
+int action_status(const GPtrArray *folders, enum gate_format format) {
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)results_destroy),
+                         states = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                         faults = g_ptr_array_new_with_free_func(g_free);
+    struct survey survey = {results, states, faults, EXIT_FINE};
+    const bool are_several = folders->len > 1;
+    for (guint i = 0; i < folders->len; i++) {
+        if (are_several && format == GATE_TEXT)
+            printf("%s== %s\n", i ? "\n" : "", (const char *)folders->pdata[i]);
+        fflush(stdout);
+        survey_folder(&survey, folders->pdata[i], format == GATE_TEXT);
+    }
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(struct status_entry));
+    for (guint i = 0; i < states->len; i++)
+        g_array_append_vals(all, ((GArray *)states->pdata[i])->data,
+                            ((GArray *)states->pdata[i])->len);
+    g_autofree char *tally = status_tally(all);
+    if (format == GATE_TEXT && are_several)
+        printf("\nIn %u folder%s, %s.\n", results->len, text_plural(results->len), tally);
+    if (format == GATE_TEXT || !(results->len || are_several))
+        return survey.code;
+    g_auto(Gate) gate = status_gate(all, are_several);
+    for (guint i = 0; i < faults->len; i++)
+        gate_add_test(&gate, "results", "unreadable", RESULT_FAILED, faults->pdata[i]);
+    return (int)gate_print(&gate, format, (enum exit_code)survey.code);
 }
 
 int action_cancel(const char *folder) {

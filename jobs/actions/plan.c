@@ -49,7 +49,8 @@ static struct cost cost_if_open(const struct schedule *schedule, const struct po
     return schedule_is_open(schedule, point) ? cost : (struct cost){.each = cost.each};
 }
 
-static void add_cost(GString *text, const struct schedule *schedule, const GPtrArray *points) {
+static void add_cost(GString *text, const struct schedule *schedule, const GPtrArray *points,
+                     uint64_t all_nodes) {
     static const char *const sources[] = {[COST_MEASURED] = "measurements",
                                           [COST_FORECAST] = "a forecast",
                                           [COST_ESTIMATE] = "`estimate`",
@@ -64,9 +65,12 @@ static void add_cost(GString *text, const struct schedule *schedule, const GPtrA
         launches += cost.launches;
         by_source[cost.source] += cost.launches;
         seconds += cost.seconds;
-        node_seconds += cost.seconds * (double)point->keys.nodes;
-        core_seconds += cost.seconds * (double)point->keys.cores;
-        gpu_seconds += point->keys.gpus_per_node ? cost.seconds * (double)point->keys.gpus : 0;
+        const double held =
+            cost.seconds *
+            (point_has_hosts(point) ? (double)all_nodes / (double)point->keys.nodes : 1);
+        node_seconds += held * (double)point->keys.nodes;
+        core_seconds += held * (double)point->keys.cores;
+        gpu_seconds += point->keys.gpus_per_node ? held * (double)point->keys.gpus : 0;
     }
     if (launches == 0)
         return;
@@ -158,7 +162,7 @@ static void print_points(const struct request *request, const struct results *re
     g_string_printf(total, "\n%u point%s for %s: %u to run, %u done; %u dropped.", points->len,
                     text_plural(points->len), where, open, points->len - open,
                     request->plan->drops->len);
-    add_cost(total, schedule, points);
+    add_cost(total, schedule, points, target_at(request->targets, 0)->capacity.nodes);
     print_row("", total->str);
 }
 

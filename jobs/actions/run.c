@@ -26,6 +26,7 @@ static void print_untold_failures(const GArray *states, const struct run *run) {
             g_array_append_vals(untold, entry, 1);
     }
     status_print_state(untold, STATE_FAILED, stderr);
+    status_print_state(states, STATE_UNEXPECTED, stderr);
 }
 
 /* Runs the points and tells how they stand. */

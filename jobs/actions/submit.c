@@ -456,24 +456,32 @@ static bool send_jobs(struct submission *submission, const GPtrArray *points, bo
     return true;
 }
 
-static int wait_for_points(const struct request *request) {
-    struct results *results = request->folder->results;
+/* `path` is the folder as the user named it. */
+static int wait_for_points(struct results *results, const GPtrArray *points, const char *path,
+                           bool has_no_report) {
     message("Waiting for the jobs. Ctrl-C leaves them running.");
     g_autoptr(GPtrArray) queue = queue_wait(results);
     g_autoptr(GError) error = NULL;
     if (!results_read_launches(results, &error) ||
-        (request->has_no_report && !timings_save(results, &error)))
+        (has_no_report && !timings_save(results, &error)))
         return error_report(error);
-    g_autoptr(GArray) entries = status_of_points(results, request->points, queue);
-    status_print_state(entries, STATE_PENDING, stderr);
-    status_print_state(entries, STATE_FAILED, stderr);
+    g_autoptr(GArray) entries = status_of_points(results, points, queue);
+    for (enum state state = STATE_DONE; state < STATES; state++)
+        status_print_state(entries, state, stderr);
     g_autofree char *tally = status_tally(entries);
-    g_autofree char *report = g_build_filename(request->path, "report.html", NULL);
+    g_autofree char *report = g_build_filename(path, "report.html", NULL);
     message("%s.", tally);
     advice_print(results, entries, stderr);
-    if (!request->has_no_report && g_file_test(report, G_FILE_TEST_EXISTS))
+    if (!has_no_report && g_file_test(report, G_FILE_TEST_EXISTS))
         message("The report is %s", report);
     return (int)status_exit_code(entries);
+}
+
+int action_await(const char *folder, bool has_no_report) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Results) results = results_load(folder, &error);
+    return results ? wait_for_points(results, results->points, folder, has_no_report)
+                   : error_report(error);
 }
 
 /* An #SBATCH line cannot hold a line break, and a backslash in a log's path turns off the %a that
@@ -599,7 +607,8 @@ int action_submit(struct request *request, bool is_dry, bool waits) {
     const int refused = check_hopeless(&submission, &error) && check_slots(&submission, &error)
                             ? EXIT_FINE
                             : error_report(error);
-    code = waits                               ? wait_for_points(request)
+    code = waits ? wait_for_points(request->folder->results, request->points, request->path,
+                                   request->has_no_report)
            : built->len < request->points->len ? EXIT_FAILED
                                                : EXIT_FINE;
     return refused == EXIT_FINE ? code : refused;

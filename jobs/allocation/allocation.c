@@ -288,7 +288,8 @@ static bool describe_like_here(struct allocation *allocation) {
                                              .cores = allocation->cores,
                                              .threads = allocation->cpus,
                                              .memory = machine_memory(),
-                                             .is_here = true};
+                                             .is_here = true,
+                                             .hides_hosts = true};
     return true;
 }
 
@@ -447,6 +448,27 @@ struct allocation allocation_of_machine(void) {
 
 uint64_t allocation_gpus(const struct allocation *allocation) {
     return allocation->job && g_getenv("SLURM_JOB_ID") ? slurm_gpus() : gpu_pool_size();
+}
+
+char **allocation_host_names(const struct allocation *allocation) {
+    const char *names = allocation->host_names ? allocation->host_names
+                        : allocation->hosts && !allocation->capacity.hides_hosts
+                            ? slurm_host_names(allocation->hosts)
+                            : g_get_host_name();
+    if (!names)
+        message("SLURM does not name the nodes of this job, so `hosts` cannot use them.");
+    return g_strsplit(names ? names : "", ",", -1);
+}
+
+struct record *allocation_absent_hosts(const struct allocation *allocation) {
+    g_autoptr(GError) error = NULL;
+    struct record *nodes = slurm_node_states(allocation->partition, allocation->constraint, &error);
+    g_auto(GStrv) ours = nodes ? allocation_host_names(allocation) : NULL;
+    for (char **name = ours; name && *name; name++)
+        record_unset(nodes, *name);
+    if (error)
+        message("It is unknown which nodes are untested: %s", error->message);
+    return nodes;
 }
 
 bool allocation_was_requeued(void) {

@@ -38,6 +38,11 @@ struct allocation allocation_of_machine(void);
 /* The GPUs of a node. `capacity` leaves them out, since finding them may take seconds. */
 uint64_t allocation_gpus(const struct allocation *allocation);
 
+char **allocation_host_names(const struct allocation *allocation);
+
+/* The other nodes of a SLURM job's partition, each with why it may be missing. NULL if unknown. */
+struct record *allocation_absent_hosts(const struct allocation *allocation);
+
 /* Whether we are in a job that has been started before. It asks no scheduler. */
 bool allocation_was_requeued(void);
 

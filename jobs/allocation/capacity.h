@@ -10,6 +10,7 @@ struct capacity {
     uint64_t gpus;           /* of a node */
     double memory;           /* bytes of a node */
     bool is_here;            /* whether its CPU is the one that we run on */
+    bool hides_hosts;        /* so a launch cannot be sent to one of them */
     bool hides_cores;        /* so a node has one rank, unless the point says otherwise */
 };
 

@@ -59,6 +59,8 @@ static void add_srun_words(const struct launcher *launcher, const struct rank_la
     if (layout->ranks == layout->nodes * layout->ranks_per_node)
         add(words, "--ntasks-per-node=%" PRIu64, layout->ranks_per_node);
     add(words, "--distribution=block,NoPack --cpu-bind=none --kill-on-bad-exit=1 --export=ALL");
+    if (layout->hosts)
+        add(words, "--nodelist=%s", layout->hosts);
     if (allocation->is_in_step)
         add(words, "--overlap");
 }
@@ -116,10 +118,11 @@ static bool names_hosts(char *const *words) {
 static char *ranks_by_host(const struct launcher *launcher, const struct rank_layout *layout) {
     const struct allocation *allocation = &launcher->allocation;
     const bool fills_all = layout->ranks > (layout->nodes - 1) * layout->ranks_per_node;
-    if (!allocation->host_names || names_hosts(launcher->words) ||
-        (fills_all && !allocation->slots))
+    if (!layout->hosts && (!allocation->host_names || names_hosts(launcher->words) ||
+                           (fills_all && !allocation->slots)))
         return NULL;
-    g_auto(GStrv) names = g_strsplit(allocation->host_names, ",", -1);
+    g_auto(GStrv) names =
+        g_strsplit(layout->hosts ? layout->hosts : allocation->host_names, ",", -1);
     GString *list = g_string_new(NULL);
     for (uint64_t i = 0; i < layout->nodes && names[i]; i++)
         g_string_append_printf(list, "%s%s:%" PRIu64, i ? "," : "", names[i],
@@ -215,13 +218,14 @@ void launcher_add_words(const struct launcher *launcher, const struct rank_layou
     launcher->kind->add_words(launcher, layout, words);
 }
 
-void launcher_add_lone_words(const struct allocation *allocation, GPtrArray *words) {
+void launcher_add_lone_words(const struct allocation *allocation, const char *host,
+                             GPtrArray *words) {
     if (allocation->is_on_node)
         return;
     const struct launcher own = {.kind = kind_named(allocation->launcher),
                                  .allocation = *allocation};
     add(words, "%s %s", own.kind->name, own.kind->without_mpi);
-    own.kind->add_words(&own, &(struct rank_layout){1, 1, 1, 1}, words);
+    own.kind->add_words(&own, &(struct rank_layout){1, 1, 1, 1, host}, words);
 }
 
 char **launcher_environment(void) {
@@ -242,7 +246,7 @@ char **launcher_environment(void) {
 static char *probe(const struct launcher *launcher, const char *const *environment) {
     const uint64_t nodes = MIN(launcher->allocation.nodes, 2);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    launcher_add_words(launcher, &(struct rank_layout){nodes, 2, 2 / nodes, 1}, words);
+    launcher_add_words(launcher, &(struct rank_layout){nodes, 2, 2 / nodes, 1, NULL}, words);
     g_ptr_array_add(words, files_beside_program("shoal-probe"));
     add(words, "ranks=2");
     g_ptr_array_add(words, NULL);
@@ -357,6 +361,10 @@ void launcher_destroy(struct launcher *launcher) {
     g_free(launcher->name);
     g_strfreev(launcher->words);
     g_free(launcher);
+}
+
+bool launcher_can_choose_hosts(const struct launcher *launcher) {
+    return launcher->kind->add_words != add_standard_words && !names_hosts(launcher->words);
 }
 
 const char *launcher_name(const struct launcher *launcher) {

@@ -7,6 +7,7 @@
 
 struct rank_layout {
     uint64_t nodes, ranks, ranks_per_node, threads;
+    const char *hosts; /* "n1,n2"; NULL for any */
 };
 
 struct launcher;
@@ -28,6 +29,9 @@ void launcher_destroy(struct launcher *launcher);
 typedef struct launcher Launcher;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launcher, launcher_destroy)
 
+/* Whether it heeds the `hosts` of a layout. */
+bool launcher_can_choose_hosts(const struct launcher *launcher);
+
 /* "srun --mpi=pmix" */
 const char *launcher_name(const struct launcher *launcher);
 
@@ -35,8 +39,10 @@ const char *launcher_name(const struct launcher *launcher);
 void launcher_add_words(const struct launcher *launcher, const struct rank_layout *layout,
                         GPtrArray *words);
 
-/* The same for a program without ranks: none, unless it must get from a login node to a node. */
-void launcher_add_lone_words(const struct allocation *allocation, GPtrArray *words);
+/* The same for a program without ranks: none, unless it must get from a login node to a node.
+ * `host` may be NULL. */
+void launcher_add_lone_words(const struct allocation *allocation, const char *host,
+                             GPtrArray *words);
 
 /* Our environment, without what a job's own shape would force on the steps in it, with the MPIs'
  * own binding off, and with Shoal's own programs at the end of the PATH. */

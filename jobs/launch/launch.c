@@ -18,8 +18,8 @@
 /* ---- What the stages share ---- */
 
 const char *attempt_scratch(struct attempt *attempt, const char *name) {
-    g_autofree char *output = results_output_folder(attempt->folder->results, attempt->point);
-    g_autofree char *path = g_strdup_printf("%s/%s-%u", output, name, attempt->launch->round);
+    g_autofree char *path =
+        g_strdup_printf("%s/%s-%u", attempt->invocation.output, name, attempt->launch->round);
     guint index = attempt->scratch->len;
     if (!g_ptr_array_find_with_equal_func(attempt->scratch, path, g_str_equal, &index)) {
         files_remove_tree(path); /* of a launch that never finished */
@@ -178,7 +178,8 @@ static void write_log(const struct attempt *attempt) {
         return;
     g_autofree char *title = point_title(attempt->point);
     g_autofree char *heading =
-        g_strdup_printf("=== %s, round %u: %s\n", title, attempt->launch->round,
+        g_strdup_printf("=== %s%s%s, round %u: %s\n", title, attempt->host ? " on " : "",
+                        attempt->host ? attempt->host : "", attempt->launch->round,
                         is_ok ? "ok" : attempt->launch->cause);
     g_string_prepend(attempt->log, heading);
     if (!process)
@@ -252,7 +253,8 @@ static void tidy(struct attempt *attempt) {
 
 struct launch *attempt_run(struct attempt attempt, GString *log) {
     const struct point *point = attempt.point;
-    g_autofree char *output = results_output_folder(attempt.folder->results, point);
+    g_autofree char *of_point = results_output_folder(attempt.folder->results, point);
+    g_autofree char *output = g_build_filename(of_point, attempt.host, NULL);
     attempt.workload = workload_of(point);
     attempt.launch = launch_create(results_next_round(point), STATUS_OK);
     attempt.launch->kind = attempt.kind;
@@ -260,6 +262,8 @@ struct launch *attempt_run(struct attempt attempt, GString *log) {
     attempt.wrappers = g_ptr_array_new_with_free_func(g_free);
     attempt.scratch = g_ptr_array_new_with_free_func(g_free);
     struct places *places = places_create(point, attempt.folder->path, attempt.launch->round);
+    if (attempt.host)
+        places_set_host(places, attempt.host);
     attempt.invocation = (struct invocation){.places = places,
                                              .workdir = placeholders_workdir(&point->keys, places),
                                              .output = output,

@@ -16,6 +16,8 @@ struct attempt {
     const struct point *point;
     double time_left; /* seconds until the job must stop */
     enum launch_kind kind;
+    const char *host;  /* of a point with `hosts`: "n1" or "n1+n2". Else NULL */
+    const char *nodes; /* the same for a launcher, "n1,n2"; NULL where there is no choice */
     struct copies *copies;
     struct mpi_choice *mpi;        /* NULL for a point without ranks */
     struct inspection *inspection; /* learns which files it uses and writes */

@@ -92,12 +92,16 @@ static const struct probe *probe_for(struct mpi_choices *choices, const struct p
         plain = value ? g_environ_setenv(plain, paths[i], value, true) : plain;
         g_string_append_printf(key, "\n%s", value ? value : "");
     }
+    /* A node that is to be tested may hang, so then the probe stays on the first. */
+    struct allocation allocation = *choices->allocation;
+    allocation.nodes = point_has_hosts(point) ? 1 : allocation.nodes;
+    g_string_append_printf(key, "\n%d", allocation.nodes > 1);
     struct probe *probe = g_hash_table_lookup(choices->probes, key->str);
     if (probe)
         return probe;
     probe = g_new0(struct probe, 1);
-    probe->launcher = launcher_find(choices->setting, choices->allocation,
-                                    (const char *const *)plain, &probe->error);
+    probe->launcher =
+        launcher_find(choices->setting, &allocation, (const char *const *)plain, &probe->error);
     probe->name = mpi_name_of_shoal((const char *const *)plain);
     g_hash_table_insert(choices->probes, g_strdup(key->str), probe);
     return probe;
@@ -191,14 +195,20 @@ bool mpi_choice_lacks_large_counts(const struct mpi_choice *choice) {
 static bool add_launcher(struct attempt *attempt, GError **error) {
     const struct point *point = attempt->point;
     if (!(point->keys.parallel & PARALLEL_RANKS)) {
-        launcher_add_lone_words(attempt->allocation, attempt->wrappers);
+        launcher_add_lone_words(attempt->allocation, attempt->nodes, attempt->wrappers);
         return true;
     }
     const struct launcher *launcher = mpi_choice_launcher(attempt->mpi, error);
     if (!launcher)
         return false;
     const struct rank_layout layout = {point->keys.nodes, point->keys.ranks,
-                                       point->keys.ranks_per_node, point->keys.threads};
+                                       point->keys.ranks_per_node, point->keys.threads,
+                                       attempt->nodes};
+    if (attempt->nodes && !launcher_can_choose_hosts(launcher))
+        return failure(error,
+                       "hosts cannot tell %s which nodes to use; set launcher to srun or an mpirun "
+                       "without hosts",
+                       launcher_name(launcher));
     launcher_add_words(launcher, &layout, attempt->wrappers);
     attempt->launch->launcher = g_intern_string(launcher_name(launcher));
     return true;

@@ -109,7 +109,8 @@ static bool check_expression(const struct sweep_experiment *source, const struct
                              const struct vocabulary *vocabulary, const char *key, const char *text,
                              GError **error) {
     const bool is_formula = family_member(FAMILY_DERIVE, key);
-    const bool is_measured = is_formula || g_str_equal(key, KEY_NAME(require));
+    const bool is_measured =
+        is_formula || g_str_equal(key, KEY_NAME(require)) || g_str_equal(key, KEY_NAME(expect));
     /* Defaults that experiments of several workloads inherit may name what this one lacks. */
     const bool is_inherited =
         !is_measured && source->has_other_workloads && !ini_get(source->section, key);
@@ -158,7 +159,10 @@ static bool check_names(const struct sweep_experiment *source, const struct expe
     for (size_t i = 0; i < G_N_ELEMENTS(settings) && !metric; i++)
         if (!source->is_one_of_several || ini_get(source->section, key))
             metric = family_member(settings[i], key);
-    if (!metric && !derived && !g_strv_contains(conditions, key))
+    const bool is_condition =
+        g_strv_contains(conditions, key) ||
+        (g_str_equal(key, KEY_NAME(expect)) && sweep_sets_shoals(source, key));
+    if (!metric && !derived && !is_condition)
         return true;
     g_auto(Vocabulary) vocabulary = vocabulary_of(experiment, keys, key);
     if (!metric)
@@ -231,12 +235,37 @@ static bool check_unit(const struct sweep_experiment *source, const struct keys 
                      name, own->unit, unit);
 }
 
+/* All hosts run at once, and their names are a coordinate. */
+static bool check_hosts(const struct experiment *experiment, const struct keys *keys,
+                        GError **error) {
+    if (keys->hosts == HOSTS_PAIRS && !(keys->parallel & PARALLEL_RANKS) && keys->command)
+        return bad_input(error, "hosts = pairs needs a program with ranks; set parallel = mpi");
+    if (keys_profiles(keys, 1))
+        return bad_input(error, "hosts and profile do not go together; use two sections");
+    if (experiment_column(experiment, HOST_COORDINATE) ||
+        experiment_metric(experiment, HOST_COORDINATE) ||
+        keys_member(keys, FAMILY_PARAM, HOST_COORDINATE))
+        return bad_input(error,
+                         "hosts gives the coordinate host; choose another name for your own");
+    for (struct key key = {0}; keys_next_in(keys, FAMILY_FROM, &key);)
+        if (!g_str_has_prefix(key.text, "/dev/std") &&
+            !placeholders_name(key.text, "launch_dir", keys) &&
+            !placeholders_name(keys->workdir ? keys->workdir : "", "launch_dir", keys) &&
+            (keys->workdir || !placeholders_has_inputs(keys)))
+            return bad_input(
+                error, "with hosts, all launches would write %s at once; put it in {launch_dir}",
+                key.text);
+    return true;
+}
+
 static bool check_key(const struct sweep_experiment *source, const struct experiment *experiment,
                       const struct keys *keys, const char *key, GError **error) {
     if (source->workload->check && !source->workload->check(key, keys, error))
         return false;
     if (!keys_get(keys, key))
         return true;
+    if (g_str_equal(key, KEY_NAME(hosts)) && sweep_sets_shoals(source, key))
+        return check_hosts(experiment, keys, error);
     if (family_member(FAMILY_ENV, key))
         return check_variable(family_member(FAMILY_ENV, key), error);
     const char *unit_of = family_member(FAMILY_UNIT, key);

@@ -191,7 +191,8 @@ static bool must_agree(const char *key, const struct point *other) {
 }
 
 static bool is_added(const struct point *point, const char *key) {
-    static const char *const keys[] = {KEY_NAME(profile), KEY_NAME(watch), KEY_NAME(keep), NULL};
+    static const char *const keys[] = {KEY_NAME(profile), KEY_NAME(watch), KEY_NAME(keep),
+                                       KEY_NAME(expect), NULL};
     return point_is_on_demand(point, key) || g_strv_contains(keys, key) ||
            family_member(FAMILY_DERIVE, key) || family_member(FAMILY_UNIT, key);
 }
@@ -430,9 +431,30 @@ static bool fit_gpus(const struct planner *planner, struct point *point, enum pa
     return true;
 }
 
+/* A pair has a rank on each node, unless the point says otherwise. */
+static bool fit_hosts(const struct planner *planner, struct keys *keys, enum parallel parallel,
+                      GError **error) {
+    const struct capacity *whole = &planner->source->target->capacity;
+    const uint64_t nodes = keys->hosts == HOSTS_PAIRS ? 2 : 1;
+    if (whole->hides_hosts && whole->nodes > 1)
+        return bad_input(error, "hosts works on several nodes only under SLURM");
+    if (nodes > 1 && !(parallel & PARALLEL_RANKS))
+        return bad_input(error, "a pair of hosts needs a program with ranks");
+    if (whole->nodes < nodes)
+        return bad_input(error, "it needs a pair of nodes, and %s has one", whole->name);
+    if (keys->nodes && keys->nodes != nodes)
+        return bad_input(error, "hosts sets the nodes of a launch, so leave nodes out");
+    if (nodes > 1 && !keys->cores && !keys->ranks && !keys->ranks_per_node && !keys->gpus)
+        keys->ranks_per_node = 1;
+    keys->nodes = nodes > 1 ? nodes : keys->nodes;
+    return true;
+}
+
 static bool fit_point(const struct planner *planner, struct point *point, GError **error) {
     struct keys *keys = &point->keys;
     const enum parallel parallel = complete_keys(planner, point);
+    if (point_has_hosts(point) && !fit_hosts(planner, keys, parallel, error))
+        return false;
     if (planner->source->target->slurm.has_gpus && !fit_gpus(planner, point, parallel, error))
         return false;
     return capacity_fit(planner->capacity, keys, parallel, error) && checks_binding(keys, error);
@@ -494,6 +516,18 @@ static const struct sweep_experiment *source_at(const struct targets *targets, g
     return &g_array_index(targets->experiments, struct sweep_experiment, index);
 }
 
+/* What one launch may use. With `hosts`, `max` stands for a node or a pair. */
+static struct capacity capacity_of(const struct sweep_experiment *source) {
+    struct capacity capacity = source->target->capacity;
+    if (sweep_sets_shoals(source, KEY_NAME(hosts))) {
+        g_autofree char *kind = g_ascii_strdown(sweep_entry(source, KEY_NAME(hosts))->text, -1),
+                        *word = ini_without_comment(kind);
+        capacity.nodes = MIN(capacity.nodes, strstr(word, "pairs") ? 2U : 1U);
+        capacity.name = capacity.nodes > 1 ? "a pair of hosts" : "a host";
+    }
+    return capacity;
+}
+
 /* All lists are expanded first, so that a sweep past the limit is refused before any point is made.
  */
 static GPtrArray *expand_all(const struct targets *targets, GError **error) {
@@ -501,7 +535,8 @@ static GPtrArray *expand_all(const struct targets *targets, GError **error) {
     size_t room = POINT_LIMIT;
     for (guint i = 0; i < targets->experiments->len; i++) {
         const struct sweep_experiment *source = source_at(targets, i);
-        struct product *product = product_create(source, &source->target->capacity, room, error);
+        const struct capacity capacity = capacity_of(source);
+        struct product *product = product_create(source, &capacity, room, error);
         if (!product)
             return NULL;
         room -= product_size(product);
@@ -521,7 +556,8 @@ static bool plan_all(struct plan *plan, const struct targets *targets, const GPt
                             experiment_create(source->section->name,
                                               description_workload(source->description),
                                               description_work_unit(source->description)));
-        const struct planner planner = {plan, source, &source->target->capacity,
+        const struct capacity capacity = capacity_of(source);
+        const struct planner planner = {plan, source, &capacity,
                                         .experiment = experiments->pdata[experiments->len - 1]};
         if (plan_experiment(planner, products->pdata[i], error))
             continue;

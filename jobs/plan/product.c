@@ -7,6 +7,7 @@
 #include "common/number.h"
 #include "common/sweep/values.h"
 #include "common/text.h"
+#include "jobs/plan/commits.h"
 #include "jobs/workloads/placeholders.h"
 
 struct axis {
@@ -33,7 +34,15 @@ static void axis_destroy(struct axis *axis) {
 
 static GPtrArray *expand(const struct sweep_experiment *experiment, const struct ini_entry *entry,
                          uint64_t max, GError **error) {
-    return values_expand(options_find_key(experiment->tables, entry->key), entry, max, error);
+    const struct option_spec *spec = options_find_key(experiment->tables, entry->key);
+    g_autofree char *range =
+        g_str_equal(entry->key, KEY_NAME(label)) ? commits_range(entry->text) : NULL;
+    if (!range)
+        return values_expand(spec, entry, max, error);
+    GPtrArray *commits = commits_list(range, experiment->sweep->folder, error);
+    if (!commits)
+        g_prefix_error(error, "%s: ", entry->place);
+    return commits;
 }
 
 /* The keys that `zip` names, in full. */

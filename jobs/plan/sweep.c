@@ -288,3 +288,7 @@ const char *sweep_place(const struct sweep_experiment *experiment, const char *k
     const struct ini_entry *entry = sweep_entry(experiment, key);
     return entry ? entry->place : experiment->section->place;
 }
+
+bool sweep_sets_shoals(const struct sweep_experiment *experiment, const char *key) {
+    return sweep_entry(experiment, key) && options_find_key(experiment->tables, key)->yields;
+}

@@ -36,5 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_destroy)
 /* NULL if the experiment does not set the key. */
 const struct ini_entry *sweep_entry(const struct sweep_experiment *experiment, const char *key);
 
+/* Whether it sets this key of Shoal's, and not its driver's key of the same name. */
+bool sweep_sets_shoals(const struct sweep_experiment *experiment, const char *key);
+
 /* Where the key is set, or else where the experiment starts. */
 const char *sweep_place(const struct sweep_experiment *experiment, const char *key);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "common/model/hosts.h"
 #include "common/statistics/sampling.h"
 
 /* The longest that a launch has run in vain since the last sample. A crash tells nothing. */
@@ -38,6 +39,14 @@ static struct cost time_one_launch(const struct point *point, double forecast) {
     while (isnan(known[cost.source]))
         cost.source++;
     cost.each = cost.allowed = fmin(known[cost.source], timeout);
+    /* With `hosts` a launch is a round, and a host that hangs tells nothing. */
+    if (point_has_hosts(point)) {
+        const double waves = point->keys.hosts == HOSTS_PAIRS ? MOST_MATCHINGS : 1;
+        cost.each = cost.allowed =
+            cost.source == COST_MEASURED ? known[COST_MEASURED] : waves * cost.each;
+        cost.needed = cost.source < COST_TIMEOUT ? cost.each : 0;
+        return cost;
+    }
     if (bound > cost.each)
         return bounded_cost(bound, timeout);
     /* A timeout is only the most that a launch can take, so it keeps none from starting. */

@@ -96,16 +96,21 @@ static void tell_trouble(struct progress *progress, const struct point *point, c
                         (launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT);
     g_autofree char *title = point_title(point);
     progress_wipe(progress);
-    message("%s%-7s%s  %s: %s", is_red ? "\033[31m" : "", status_name(launch->status),
-            is_red ? "\033[0m" : "", title, launch->cause);
+    const char *host = point_host_of(point, launch);
+    message("%s%-7s%s  %s%s%s: %s", is_red ? "\033[31m" : "", status_name(launch->status),
+            is_red ? "\033[0m" : "", title, host ? " on " : "", host ? host : "", launch->cause);
     if (launch->log)
         message("         see %s/%s", folder, launch->log);
 }
 
 void progress_end_launch(struct progress *progress, const struct point *point, const char *folder) {
     const struct launch *launch = point_last_launch(point);
-    progress->launches++;
-    progress->launched += launch->elapsed;
+    const bool is_of_host = point_host_of(point, launch),
+               leads = point_counts_launch(point, launch);
+    progress->launches += !is_of_host || leads;
+    progress->launched += !is_of_host ? launch->elapsed
+                          : leads     ? record_real(launch->notes, WHOLE_ROUND_NOTE)
+                                      : 0;
     if (!progress->tells_trouble)
         return;
     if (launch->status != STATUS_OK)

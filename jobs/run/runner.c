@@ -10,6 +10,7 @@
 #include "jobs/launch/world.h"
 #include "jobs/run/progress.h"
 #include "jobs/run/schedule.h"
+#include "jobs/run/waves.h"
 #include "jobs/store/provenance.h"
 #include "jobs/store/recorder.h"
 #include "jobs/system/guard.h"
@@ -79,9 +80,32 @@ static bool check_converted(const struct runner *runner, const struct point *poi
                launch->converted);
 }
 
-/* Leaves `launch` NULL if it was cut short. */
-static bool launch_point(struct runner *runner, struct turn turn, struct launch **launch,
-                         GString *log, GString *evidence, GError **error) {
+/* Hosts are launched alike, so what is found of one launch holds for all. */
+static bool note_origin(const struct runner *runner, struct turn turn,
+                        struct inspection *inspection, const GArray *outcomes, const char *started,
+                        GError **error) {
+    const struct runner_setup *setup = runner->setup;
+    struct launch *last = g_array_index(outcomes, struct outcome, outcomes->len - 1).launch;
+    if (!check_converted(runner, turn.point, last, error) ||
+        !manifests_record(setup->manifests, inspection, last, error))
+        return false;
+    for (guint i = 0; i < outcomes->len; i++) {
+        struct launch *launch = g_array_index(outcomes, struct outcome, i).launch;
+        launch->started = started;
+        launch->manifest = last->manifest;
+        if (setup->run->partition && !point_defines(turn.point, PARTITION_NOTE))
+            record_set(launch->notes, PARTITION_NOTE, setup->run->partition);
+        if (turn.kind == LAUNCH_ROUND) {
+            launch->pass = runner->progress.round;
+            point_note_demands(turn.point, launch);
+        }
+    }
+    return true;
+}
+
+/* Adds no outcome if it was cut short. Clears `has_work` if there was nothing to launch. */
+static bool launch_point(struct runner *runner, struct turn turn, GArray *outcomes, bool *has_work,
+                         GError **error) {
     const struct runner_setup *setup = runner->setup;
     const struct point *point = turn.point;
 
@@ -96,61 +120,59 @@ static bool launch_point(struct runner *runner, struct turn turn, struct launch 
                           mpi_choice_probed_name(mpi), error);
     if (!inspection)
         return false;
-    const struct attempt attempt = {setup->folder,
-                                    setup->allocation,
-                                    runner->environments,
-                                    point,
-                                    fmax(runner->deadline - now(), 1e-3),
-                                    .kind = turn.kind,
-                                    .copies = runner->copies,
-                                    .mpi = mpi,
-                                    .inspection = inspection,
-                                    .evidence = evidence};
+    struct attempt attempt = {setup->folder,
+                              setup->allocation,
+                              runner->environments,
+                              point,
+                              fmax(runner->deadline - now(), 1e-3),
+                              .kind = turn.kind,
+                              .copies = runner->copies,
+                              .mpi = mpi,
+                              .inspection = inspection};
     const char *started = provenance_now();
     locks_set_running(setup->folder->locks, point, true);
-    *launch = attempt_run(attempt, log);
+    bool is_cut_short = false;
+    if (point_has_hosts(point)) {
+        *has_work = waves_run(attempt, setup->run, outcomes);
+    } else {
+        struct outcome *outcome = outcomes_add(outcomes);
+        attempt.evidence = outcome->evidence;
+        is_cut_short = !(outcome->launch = attempt_run(attempt, outcome->log));
+    }
     locks_set_running(setup->folder->locks, point, false);
-    if (inspection->is_spoilt) {
+    if (inspection->is_spoilt)
         manifests_stop_tracing(setup->manifests, point);
-        g_clear_pointer(launch, launch_destroy);
-    }
-    if (!*launch)
-        return true;
-    (*launch)->started = started;
-    if (setup->run->partition && !point_defines(point, PARTITION_NOTE))
-        record_set((*launch)->notes, PARTITION_NOTE, setup->run->partition);
-    if (turn.kind == LAUNCH_ROUND) {
-        (*launch)->pass = runner->progress.round;
-        point_note_demands(point, *launch);
-    }
-    if (check_converted(runner, point, *launch, error) &&
-        manifests_record(setup->manifests, inspection, *launch, error))
-        return true;
-    g_clear_pointer(launch, launch_destroy);
-    return false;
+    if (inspection->is_spoilt || is_cut_short)
+        g_array_set_size(outcomes, 0);
+    return !outcomes->len || note_origin(runner, turn, inspection, outcomes, started, error);
 }
 
 /* Gives a point its turn, and says in `again` whether it may have another. */
 static bool take_turn(struct runner *runner, struct turn turn, bool *again, GError **error) {
     struct point *point = turn.point;
     g_autofree char *too_large = schedule_is_too_large(runner->schedule, point);
-    g_autoptr(GString) log = g_string_new(NULL), evidence = g_string_new(NULL);
-    struct launch *launch = too_large ? unlaunched(point, ENDING_SKIPPED, too_large) : NULL;
-    if (!launch && !schedule_has_time(runner->schedule, point, runner->deadline - now())) {
+    g_autoptr(GArray) outcomes = outcomes_create();
+    if (too_large) {
+        outcomes_add(outcomes)->launch = unlaunched(point, ENDING_SKIPPED, too_large);
+    } else if (!schedule_has_time(runner->schedule, point, runner->deadline - now())) {
         runner->is_out_of_time = true;
         return true;
     }
-    if (!launch && !launch_point(runner, turn, &launch, log, evidence, error))
-        return false;
     *again = true;
-    if (!launch)
-        return true;
-    if (!recorder_add(runner->recorder, point, launch, log->len ? log : NULL, evidence, error))
+    if (!too_large && !launch_point(runner, turn, outcomes, again, error))
         return false;
-    schedule_note_launches(runner->schedule, point);
-    runner->is_out_of_time |= launch->status == STATUS_PENDING;
-    progress_end_launch(&runner->progress, point, runner->setup->folder->path);
-    *again = launch->status == STATUS_OK;
+    for (guint i = 0; i < outcomes->len; i++) {
+        struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
+        if (!recorder_add(runner->recorder, point, g_steal_pointer(&outcome->launch),
+                          outcome->log->len ? outcome->log : NULL, outcome->evidence, error))
+            return false;
+        const enum status status = point_last_launch(point)->status;
+        runner->is_out_of_time |= status == STATUS_PENDING;
+        progress_end_launch(&runner->progress, point, runner->setup->folder->path);
+        *again = status == STATUS_OK || (point_has_hosts(point) && !too_large);
+    }
+    if (outcomes->len)
+        schedule_note_launches(runner->schedule, point);
     return true;
 }
 
@@ -360,7 +382,7 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
 
 bool runner_find_machine(struct run *run, const struct allocation *allocation, GError **error) {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    launcher_add_lone_words(allocation, words);
+    launcher_add_lone_words(allocation, NULL, words);
     run->partition = g_intern_string(allocation->partition);
     if (words->len == 0) {
         provenance_of_machine(run);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/model/groups.h"
+#include "common/model/hosts.h"
 #include "common/number.h"
 #include "jobs/run/guess.h"
 
@@ -14,6 +15,9 @@ bool schedule_needs_launch(const struct point *point) {
 }
 
 bool schedule_needs_round(const struct point *point) {
+    if (point_has_hosts(point))
+        return !point_is_finished(point) || point_has_demands(point) ||
+               point_has_host_behind(point);
     const struct launch *last = point_last_launch(point);
     const bool is_settled = last && last->status == STATUS_SKIPPED && point->rounds;
     return !last || (last->status != STATUS_OK && last->kind == LAUNCH_ROUND && !is_settled) ||

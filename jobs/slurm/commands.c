@@ -249,6 +249,11 @@ static bool serves(const struct record *node, const char *partition) {
            !strstr(record_get(node, "State"), "FUTURE");
 }
 
+static bool is_out_of_service(const struct record *node) {
+    return g_regex_match_simple("(^|\\+)(DOWN|DRAIN|FAIL|MAINT|INVAL)", record_get(node, "State"),
+                                0, 0);
+}
+
 static void add_node(struct nodes *nodes, const struct record *node,
                      const struct node_request *request) {
     const uint64_t cpus = MAX(record_count(node, "CPUTot"), 1);
@@ -267,8 +272,7 @@ static void add_node(struct nodes *nodes, const struct record *node,
 
     nodes->gpus =
         nodes->count++ ? MIN(nodes->gpus, gpus_of(node, request)) : gpus_of(node, request);
-    nodes->out_of_service += g_regex_match_simple("(^|\\+)(DOWN|DRAIN|FAIL|MAINT|INVAL)",
-                                                  record_get(node, "State"), 0, 0) != 0;
+    nodes->out_of_service += is_out_of_service(node);
     nodes->is_capped |= cores < for_jobs;
     nodes->most_cores = MAX(nodes->most_cores, cores);
     nodes->cores = MIN(nodes->cores, cores);
@@ -317,6 +321,22 @@ bool slurm_survey_nodes(const struct node_request *request, struct nodes *nodes,
             add_node(nodes, node, request);
     }
     return shown;
+}
+
+struct record *slurm_node_states(const char *partition, const char *constraint, GError **error) {
+    static const char *const needed[] = {"NodeName", "State", "AvailableFeatures", NULL};
+    g_autoptr(GPtrArray) shown = slurm_show(NULL, "node", NULL, needed, error);
+    struct record *states = shown ? record_create() : NULL;
+    for (guint i = 0; shown && partition && i < shown->len; i++) {
+        const struct record *node = shown->pdata[i];
+        g_autofree char *text = g_strconcat(
+            is_out_of_service(node) ? "its state is " : "it was not in the job, and its state is ",
+            record_get(node, "State"), NULL);
+        if (serves(node, partition) && meets(record_get(node, "AvailableFeatures"),
+                                             constraint && *constraint ? constraint : NULL))
+            record_set(states, record_get(node, "NodeName"), text);
+    }
+    return states;
 }
 
 struct nodes slurm_assume_nodes(uint64_t count, uint64_t cores, uint64_t cpus_per_core) {

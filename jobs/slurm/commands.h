@@ -73,5 +73,9 @@ struct node_request {
 
 bool slurm_survey_nodes(const struct node_request *request, struct nodes *nodes, GError **error);
 
-/* The same where they are private: `count` nodes that are taken to be as the other figures say. */
+/* For each node of a partition that has the features, a clause on its state. */
+struct record *slurm_node_states(const char *partition, const char *constraint, GError **error);
+
+/* As slurm_survey_nodes, where they are private: `count` nodes that are taken to be as the other
+ * figures say. */
 struct nodes slurm_assume_nodes(uint64_t count, uint64_t cores, uint64_t cpus_per_core);

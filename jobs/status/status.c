@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "common/model/checksums.h"
+#include "common/model/expect.h"
+#include "common/model/hosts.h"
 #include "common/results/timings.h"
 #include "common/text.h"
 #include "common/wrap.h"
@@ -13,7 +15,7 @@
 #include "jobs/store/locks.h"
 
 static const char *state_name(enum state state) {
-    static const char *const names[] = {"done", "running", "pending", "failed"};
+    static const char *const names[] = {"done", "running", "pending", "failed", "unexpected"};
     return names[state];
 }
 
@@ -56,6 +58,26 @@ static char *why_pending(const struct status_sources *sources, const struct stat
                                : "in no job or run; run or submit the sweep again");
 }
 
+static void add_line(struct status_entry *entry, const char *head, const char *text) {
+    g_autofree char *before = entry->cause;
+    entry->cause = text ? g_strconcat(before ? before : "", before ? "\n" : "", head, text, NULL)
+                        : g_steal_pointer(&before);
+}
+
+/* What is amiss in a point that has samples. */
+static void add_shortcomings(struct status_entry *entry) {
+    g_autoptr(GArray) misses = point_misses(entry->point);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (guint i = 0; i < misses->len; i++) {
+        g_autofree char *text = miss_text(&g_array_index(misses, struct miss, i));
+        g_string_append_printf(lines, i ? "\n%s" : "%s", text);
+    }
+    add_line(entry, "", misses->len ? lines->str : NULL);
+    entry->state = misses->len && entry->state == STATE_DONE ? STATE_UNEXPECTED : entry->state;
+    g_autofree char *untested = point_describe_hosts(entry->point, true);
+    add_line(entry, "untested: ", untested);
+}
+
 static struct status_entry entry_of(const struct status_sources *sources,
                                     const struct point *point) {
     const struct launch *last = point_deciding_launch(point);
@@ -64,16 +86,19 @@ static struct status_entry entry_of(const struct status_sources *sources,
         sources->holders ? g_hash_table_lookup(sources->holders, point) : NULL;
     const bool is_open = schedule_is_open(sources->schedule, point);
     /* A failure counts until a job that has yet to start is there to try again. */
-    const bool has_failed = (status == STATUS_FAILED || status == STATUS_TIMEOUT) &&
+    g_autofree char *hosts = point_describe_hosts(point, false);
+    const bool has_failed = (hosts ? !point->rounds || point_is_finished(point)
+                                   : status == STATUS_FAILED || status == STATUS_TIMEOUT) &&
                             !(holder && strcmp(holder->state, "PENDING") == 0);
-    struct status_entry entry = {point, STATE_DONE,
+    struct status_entry entry = {point, sources->results->folder, STATE_DONE,
                                  .job = holder && is_open ? g_strdup(holder->id) : NULL};
     if (is_open && locks_is_running(sources->locks, point)) {
         entry.state = STATE_RUNNING;
     } else if (has_failed) {
         entry.state = STATE_FAILED;
-        entry.cause = g_strdup(last->cause);
-        entry.log = last->log ? g_build_filename(sources->results->folder, last->log, NULL) : NULL;
+        const char *log = hosts ? "logs" : last->log;
+        entry.cause = g_strdup(hosts ? hosts : last->cause);
+        entry.log = log ? g_build_filename(sources->results->folder, log, NULL) : NULL;
     } else if (is_open) {
         entry.state = STATE_PENDING;
         entry.log = holder ? NULL : g_strdup(g_hash_table_lookup(sources->logs, point));
@@ -86,6 +111,8 @@ static struct status_entry entry_of(const struct status_sources *sources,
     } else if (status == STATUS_SKIPPED) {
         entry.cause = g_strdup(last->cause);
     }
+    if (status == STATUS_OK && (entry.state == STATE_DONE || entry.state == STATE_FAILED))
+        add_shortcomings(&entry);
     return entry;
 }
 
@@ -123,15 +150,26 @@ char *status_tally(const GArray *entries) {
     GString *tally = g_string_new(NULL);
     g_string_printf(tally, "%u point%s", entries->len, text_plural(entries->len));
     for (enum state state = STATE_DONE; state < STATES; state++)
-        g_string_append_printf(tally, "%s %zu %s", state == STATE_DONE ? ":" : ",",
-                               count_state(entries, state), state_name(state));
+        if (state != STATE_UNEXPECTED || count_state(entries, state))
+            g_string_append_printf(tally, "%s %zu %s", state == STATE_DONE ? ":" : ",",
+                                   count_state(entries, state), state_name(state));
     return g_string_free(tally, false);
+}
+
+char *status_short_tally(const GArray *entries) {
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(g_free);
+    for (enum state state = STATE_DONE; state < STATES; state++)
+        if (count_state(entries, state))
+            text_note(parts, "%zu %s", count_state(entries, state), state_name(state));
+    return text_list(parts, parts->len);
 }
 
 enum exit_code status_exit_code(const GArray *entries) {
     if (count_state(entries, STATE_RUNNING) || count_state(entries, STATE_PENDING))
         return EXIT_UNFINISHED;
-    return count_state(entries, STATE_FAILED) ? EXIT_FAILED : EXIT_FINE;
+    return count_state(entries, STATE_FAILED) || count_state(entries, STATE_UNEXPECTED)
+               ? EXIT_FAILED
+               : EXIT_FINE;
 }
 
 /* ---- For people ---- */
@@ -139,7 +177,7 @@ enum exit_code status_exit_code(const GArray *entries) {
 /* What goes on in another line is indented further than the row's own text. */
 static void print_row(const char *state, int indent, const char *text, FILE *out) {
     enum { MARGIN = 13 };
-    g_autofree char *head = g_strdup_printf("%-*s", indent, state);
+    g_autofree char *head = g_strdup_printf("%-*s  ", indent - 2, state);
     wrap_print(out, head, text, MARGIN, wrap_width_of(out));
 }
 
@@ -153,8 +191,9 @@ static void print_group(const GPtrArray *group, FILE *out) {
     }
     if (group->len > SHOWN)
         fprintf(out, "%-7s  and %u more\n", state_name(first->state), group->len - SHOWN);
-    if (first->cause)
-        print_row("", CAUSE, first->cause, out);
+    g_auto(GStrv) lines = g_strsplit(first->cause ? first->cause : "", "\n", -1);
+    for (char **line = lines; *line; line++)
+        print_row("", CAUSE, *line, out);
     if (first->log)
         fprintf(out, "           see %s\n", first->log);
 }
@@ -165,7 +204,8 @@ void status_print_state(const GArray *entries, enum state state, FILE *out) {
     g_autoptr(GHashTable) by_cause = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < entries->len; i++) {
         struct status_entry *entry = &g_array_index(entries, struct status_entry, i);
-        if (entry->state != state)
+        if (entry->state != state ||
+            (state == STATE_DONE && !(entry->cause && point_has_hosts(entry->point))))
             continue;
         g_autofree char *cause = g_strconcat(entry->cause ? entry->cause : "", entry->log, NULL);
         GPtrArray *group = g_hash_table_lookup(by_cause, cause);
@@ -193,7 +233,7 @@ void status_print(const GArray *entries, const GPtrArray *queue) {
                                                 has_reason ? queued->reason : "");
         wrap_print(stdout, "job      ", text, 11, wrap_width_of(stdout));
     }
-    for (enum state state = STATE_RUNNING; state < STATES; state++)
+    for (enum state state = STATE_DONE; state < STATES; state++)
         status_print_state(entries, state, stdout);
     g_autofree char *tally = status_tally(entries);
     printf("%s.\n", tally);
@@ -217,7 +257,22 @@ void status_add_keys(struct table *table, const GPtrArray *keys, const struct po
         table_add_text(table, keys_get(&point->keys, keys->pdata[k]));
 }
 
-struct table *status_table(const GPtrArray *points, const GArray *entries) {
+static void add_test(struct gate *gate, const struct status_entry *entry, bool names_folder) {
+    static const enum result results[STATES] = {RESULT_PASSED, RESULT_UNDECIDED, RESULT_UNDECIDED,
+                                                RESULT_FAILED, RESULT_FAILED};
+    const struct point *point = entry->point;
+    g_autofree char *title = point_title(point),
+                    *experiment =
+                        g_strconcat(names_folder ? entry->folder : "", names_folder ? ": " : "",
+                                    point->experiment->name, NULL);
+    const char *keys = strstr(title + MIN(strlen(point->experiment->name), strlen(title)), ": ");
+    const bool is_skipped = entry->state == STATE_DONE && point_status(point) == STATUS_SKIPPED;
+    gate_add_test(gate, experiment, keys ? keys + 2 : title,
+                  is_skipped ? RESULT_SKIPPED : results[entry->state],
+                  entry->state == STATE_RUNNING ? "it is running" : entry->cause);
+}
+
+struct gate status_gate(const GArray *entries, bool names_folders) {
     static const struct table_column state_columns[] = {{.name = "state"},
                                                         {.name = "status"},
                                                         {.name = "samples"},
@@ -225,9 +280,16 @@ struct table *status_table(const GPtrArray *points, const GArray *entries) {
                                                         {.name = "cause"},
                                                         {.name = "log"},
                                                         {0}};
+    g_autoptr(GPtrArray) points = g_ptr_array_new();
+    for (guint i = 0; i < entries->len; i++)
+        g_ptr_array_add(points,
+                        (struct point *)g_array_index(entries, struct status_entry, i).point);
     g_autoptr(GPtrArray) keys = timings_key_columns(points);
     struct table *table = status_table_of_keys(keys);
     table_add_columns(table, state_columns);
+    if (names_folders)
+        table_add_column(table, "results", NULL);
+    struct gate gate = gate_create("status", table);
     for (guint i = 0; i < points->len; i++) {
         const struct point *point = points->pdata[i];
         status_add_keys(table, keys, point);
@@ -239,6 +301,9 @@ struct table *status_table(const GPtrArray *points, const GArray *entries) {
         table_add_text(table, entry->job);
         table_add_text(table, entry->cause);
         table_add_text(table, entry->log);
+        if (names_folders)
+            table_add_text(table, entry->folder);
+        add_test(&gate, entry, names_folders);
     }
-    return table;
+    return gate;
 }

@@ -262,7 +262,7 @@ bool folder_set_aside(const char *path, GError **error) {
     g_autofree char *aside = NULL;
     for (unsigned number = 1; !aside || g_file_test(aside, G_FILE_TEST_EXISTS); number++) {
         g_free(aside);
-        aside = g_strdup_printf("%s.old-%u", real, number);
+        aside = g_strdup_printf("%s" SET_ASIDE_MARK "%u", real, number);
     }
     if (rename(real, aside) != 0)
         return bad_input(error, "cannot set %s aside as %s: %s", path, aside, g_strerror(errno));

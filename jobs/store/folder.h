@@ -37,5 +37,8 @@ struct results *folder_preview(const char *path, bool is_fresh, const struct res
 /* Keeps the sweep as it is run, and returns its path within the folder, interned. */
 const char *folder_keep_sweep(const struct folder *folder, const char *text, GError **error);
 
+/* Between the name of a folder that was set aside and its number. */
+#define SET_ASIDE_MARK ".old-"
+
 /* Renames a results folder, if there is one, to make way for a fresh one. */
 bool folder_set_aside(const char *path, GError **error);

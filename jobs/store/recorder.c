@@ -68,7 +68,9 @@ static bool append(const struct recorder *recorder, const char *name, int *file,
 static char *keep_log(struct recorder *recorder, const struct point *point,
                       const struct launch *launch, const GString *log) {
     if (launch->status != STATUS_OK && recorder->own_logs++ < OWN_LOGS) {
-        g_autofree char *name = g_strdup_printf("logs/%s.log", point->id);
+        const char *host = point_host_of(point, launch);
+        g_autofree char *name =
+            g_strdup_printf("logs/%s%s%s.log", point->id, host ? "-" : "", host ? host : "");
         int file = -1;
         const bool written = append(recorder, name, &file, log);
         return file >= 0 && close(file) == 0 && written ? g_steal_pointer(&name) : NULL;

@@ -10,7 +10,8 @@
 #include "jobs/slurm/commands.h"
 
 static uint64_t nodes_for(const struct point *point, const struct partition *partition) {
-    return MAX(MAX(point->keys.nodes, partition->min_nodes), 1);
+    const uint64_t all = point_has_hosts(point) ? partition->in_service : 0;
+    return MAX(MAX(point->keys.nodes, partition->min_nodes), MAX(all, 1));
 }
 
 /* The most that a job of so many nodes may ask for. */

@@ -345,6 +345,7 @@ static bool settle_capacity(struct partition *partition, const struct job_limits
         message("Partition %s has %" PRIu64 " nodes in service. A job that needs more will wait, "
                 "and the report with it; max_nodes avoids that.",
                 name, nodes->count - nodes->out_of_service);
+    partition->in_service = MIN(partition->capacity.nodes, nodes->count - nodes->out_of_service);
     partition->capacity.cores = cores ? cores : nodes->cores;
     partition->capacity.gpus = nodes->gpus;
     partition->min_nodes = limits->min_nodes;
@@ -375,7 +376,7 @@ static bool imagine(struct partition *partition, const char *reason, GError **er
     if (!check_gpus_are_given(&partition->settings, reason, error))
         return false;
     message("%s, so this plan rests on [slurm] alone.", reason);
-    partition->capacity.nodes = partition->settings.max_nodes;
+    partition->capacity.nodes = partition->in_service = partition->settings.max_nodes;
     partition->capacity.cores = partition->settings.cores_per_node;
     partition->capacity.gpus = partition->settings.gpus_per_node;
     partition->cpus_per_core = 1;

@@ -103,6 +103,27 @@ static void add_cpus(GString *script, const struct packed_job *job,
         add_flag(script, "cpus-per-task", number_count(each).text);
 }
 
+/* A job that tests hosts outlives a node that dies. It does not wait for the last few of many,
+ * which may be drained by then, unless a point needs them all. */
+static void add_nodes(GString *script, const struct packed_job *job) {
+    enum { SPARED_OF = 50 };
+    uint64_t fewest = job->nodes - job->nodes / SPARED_OF;
+    bool has_hosts = false;
+    for (guint t = 0; t < job->tasks->len && !job->is_build; t++) {
+        const GPtrArray *points = job->tasks->pdata[t];
+        for (guint i = 0; i < points->len; i++) {
+            has_hosts |= point_has_hosts(points->pdata[i]);
+            fewest = MAX(fewest, ((const struct point *)points->pdata[i])->keys.nodes);
+        }
+    }
+    g_autofree char *range =
+        g_strjoin("-", number_count(fewest).text, number_count(job->nodes).text, NULL);
+    add_flag(script, "nodes",
+             has_hosts && fewest < job->nodes ? range : number_count(job->nodes).text);
+    if (has_hosts)
+        g_string_append(script, "#SBATCH --no-kill\n");
+}
+
 char *script_for_job(const char *folder, const char *name, const struct packed_job *job,
                      const struct partition *partition) {
     const struct slurm_settings *settings = &partition->settings;
@@ -116,7 +137,7 @@ char *script_for_job(const char *folder, const char *name, const struct packed_j
         folder, name, is_array ? "-%a" : "-0", job->limit, partition);
     if (is_array)
         g_string_append_printf(script, "#SBATCH --array=0-%u\n", job->tasks->len - 1);
-    add_flag(script, "nodes", number_count(job->nodes).text);
+    add_nodes(script, job);
     if (!job->is_build || !partition->capacity.gpus)
         add_flag(script, "mem", settings->mem);
     add_cpus(script, job, partition);

@@ -62,6 +62,26 @@ static int relay_signals(pid_t worker, const sigset_t *signals) {
     return EXIT_UNFINISHED;
 }
 
+pid_t guard_fork(void) {
+    fflush(NULL);
+    const pid_t front = getpid(), worker = fork();
+    if (worker != 0)
+        return worker;
+    setsid();
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, ULTIMATUM);
+    if (getppid() != front)
+        raise(ULTIMATUM);
+    /* A closed terminal or a file size limit is then an error of one write, not the end. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    return 0;
+}
+
+void guard_end(pid_t worker) {
+    kill(worker, ULTIMATUM);
+}
+
 bool guard_split(int *exit_code) {
     sigset_t signals = guard_stop_signals();
     sigaddset(&signals, SIGCHLD);
@@ -71,9 +91,7 @@ bool guard_split(int *exit_code) {
     signal(SIGCHLD, SIG_DFL);
     signal(ULTIMATUM, take_ultimatum);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    fflush(NULL);
-
-    const pid_t front = getpid(), worker = fork();
+    const pid_t worker = guard_fork();
     if (worker < 0) {
         message("cannot start a process: %s", g_strerror(errno));
         *exit_code = EXIT_UNFINISHED;
@@ -85,14 +103,6 @@ bool guard_split(int *exit_code) {
             sigprocmask(SIG_UNBLOCK, &signals, NULL);
         return false;
     }
-    setsid();
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_PDEATHSIG, ULTIMATUM);
-    if (getppid() != front)
-        raise(ULTIMATUM);
-    /* A closed terminal or a file size limit is then an error of one write, not the end. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
     return true;
 }
 

@@ -25,3 +25,8 @@ bool guard_stop_is_asked(void);
 
 /* Sleeps, but no longer than until a stop is asked, and returns whether one is. */
 bool guard_pause(double seconds);
+
+/* Under a guard: forks a further worker, which is under a guard of its own. The second function
+ * asks that to stop, and makes sure that it does. */
+pid_t guard_fork(void);
+void guard_end(pid_t worker);

@@ -72,7 +72,7 @@ static char *error_on_stdout(const GString *out) {
 }
 
 static char *best_words(const GString *out, char *const *lines) {
-    const char *own = NULL, *crash = NULL, *last = "";
+    const char *own = NULL, *crash = NULL, *last = "", *of_srun = "";
     bool in_boilerplate = false;
     for (char *const *line = lines; *line; line++) {
         if (g_str_has_prefix(*line, "shoal-") && strstr(*line, ": "))
@@ -80,7 +80,10 @@ static char *best_words(const GString *out, char *const *lines) {
         if (!crash && (strstr(*line, "exited on signal") || g_str_has_prefix(*line, "srun: error")))
             crash = *line;
         in_boilerplate |= *last && (g_str_has_prefix(*line, "-----") || crash);
-        if (!in_boilerplate && **line && **line != '-')
+        /* srun's own lines race with the program's. */
+        if (g_str_has_prefix(*line, "srun: "))
+            of_srun = crash ? crash : *line;
+        else if (!in_boilerplate && **line && **line != '-')
             last = *line;
     }
     if (own || (crash && strstr(crash, "signal")))
@@ -89,7 +92,7 @@ static char *best_words(const GString *out, char *const *lines) {
     words = words ? words : words_of_hydra(out, last);
     if (!words && (!*last || g_str_has_prefix(*lines, "-----")))
         words = error_on_stdout(out);
-    return words ? words : g_strdup(last);
+    return words ? words : g_strdup(*last ? last : of_srun);
 }
 
 char *last_words(const GString *out, const GString *err) {
@@ -361,6 +364,12 @@ struct process *process_run(const struct process_request *request) {
             close(watch.files[i].fd);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return process;
+}
+
+void process_forget_supervisors(void) {
+    close(usual_supervisor);
+    close(keeping_supervisor);
+    usual_supervisor = keeping_supervisor = -1;
 }
 
 void process_end_kept(void) {

@@ -52,6 +52,10 @@ struct process {
  * it was to be kept. */
 struct process *process_run(const struct process_request *request);
 void process_end_kept(void);
+
+/* After guard_fork, in the new worker. */
+void process_forget_supervisors(void);
+
 void process_destroy(struct process *process);
 
 typedef struct process Process;

@@ -339,6 +339,11 @@ struct places *places_create(const struct point *point, const char *results, uin
     return g_memdup2(&places, sizeof places);
 }
 
+void places_set_host(struct places *places, const char *host) {
+    g_autofree char *shared = places->launch_dir;
+    places->launch_dir = g_build_filename(shared, host, NULL);
+}
+
 void places_destroy(struct places *places) {
     if (!places)
         return;

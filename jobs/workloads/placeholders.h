@@ -13,6 +13,8 @@ struct places {
 
 /* `results` is the results folder. */
 struct places *places_create(const struct point *point, const char *results, uint32_t round);
+/* Hosts that run at once get a folder each. */
+void places_set_host(struct places *places, const char *host);
 void places_destroy(struct places *places);
 
 typedef struct places Places;

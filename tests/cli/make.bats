@@ -11,7 +11,7 @@ setup() {
         tee {cli/{shoal,play},drivers/rank/place}/main.c examples/heat.c >drivers/other.c
     echo 'int unused;' | tee drivers/rank/{profile,trace}/unused.c >drivers/harness/unused.c
     touch drivers/harness/shoal.h
-    echo '{ local: *; };' >drivers/harness/shoal.map
+    echo '{ local: *; };' | tee drivers/rank/profile/mpi3.map >drivers/harness/shoal.map
     cp "$ROOT/common/embedded.h" common
     install -D -t jobs "$ROOT/jobs/remote-shell.sh"
     printf '#!/bin/sh\necho "$@" >asked\n' >tools/micromamba

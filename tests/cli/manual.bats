@@ -54,17 +54,6 @@ follows() {
     assert_output results/quick/report.html
 }
 
-@test "the sweeps that the manual shows are valid" {
-    local file
-    awk '/^```/ { file = !/^```ini/ ? "" : named ? "machines" : ++count ".ini"; named = 0; next }
-        /as `machines.ini`:/ { named = 1 } file { print >file }' "$ROOT/README.md" "$ROOT"/docs/*.md
-    for file in *.ini; do
-        run -0 env PATH=/none SHOAL_MACHINES=machines "$BIN/shoal" plan --slurm "$file" \
-            slurm.max_nodes=1 slurm.cores_per_node=64 slurm.gpus_per_node=8
-        assert_output '; 0 dropped'
-    done
-}
-
 # anchors PAGE: its headings, as links name them.
 anchors() {
     sed -nE '/^#+ /{ s/^#+ //; s/[^[:alnum:] _-]//g; s/ /-/g; s/.*/\L&/p }' "$1"

@@ -68,17 +68,28 @@ assert_positive() {
     assert_contains "$(<results/study/report.md)" 'same checksum'
 }
 
-@test "two git revisions are built apart, and the checkout is left alone" {
+@test "a range of commits is built apart, history names the one with the step, and the checkout is left alone" {
     needs git
     git init -q . && touch Makefile
-    local version
-    for version in 1 2; do
-        echo "int puts(const char *); int main(void) { puts(\"took $version s\"); }" >solver.c
-        git add . && git -c user.name=test -c user.email=test commit -qm "$version"
+    local seconds n=0
+    for seconds in 9 1 1 1 2 2 2; do
+        echo "int puts(const char *); int main(void) { puts(\"took $seconds s, $((++n))\"); }" >solver.c
+        git add . && git -c user.name=test -c user.email=test commit -qm "$n"
     done
     cook revisions 'extract.seconds=took (\S+) s'
-    assert_equal "$(cells results/study/summary.csv median | xargs)" '1 2'
+    assert_equal "$(cells results/study/summary.csv median | xargs)" '1 1 1 2 2 2'
     [[ ! -e solver ]]
+    run -1 --separate-stderr shoal history results/study --csv
+    assert_equal "$(git rev-parse "$(cells - label <<<"$output")")" "$(git rev-parse HEAD~2)"
+    refuses 'no commit in HEAD..HEAD~2' shoal plan study.ini 'label=commits(HEAD..HEAD~2)'
+    refuses 'git cannot list nosuch..HEAD' shoal plan study.ini 'label=commits(nosuch..HEAD)'
+}
+
+@test "the acceptance test measures the one node that there is, and drops the pairs" {
+    cook acceptance node.param.megabytes=4
+    assert_line 'dropped ... link ... pair of nodes'
+    assert_positive 1 median metric=bandwidth "host=$(hostname)" better=higher
+    assert_positive 1 median metric=arithmetic "host=$(hostname)" unit=GFLOP/s
 }
 
 @test "a recipe whose program is missing names the package, and an edited input is kept" {

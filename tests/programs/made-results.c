@@ -1,5 +1,8 @@
 /* made-results FOLDER: a results folder from formulas, with all that a small machine cannot measure
- * (96 cores, counters) and every way in which a point can go wrong. Each median is exact. */
+ * (96 cores, counters) and every way in which a point can go wrong. Each median is exact.
+ *
+ * made-results FOLDER NODES: an acceptance test of so many nodes instead, with 2% of noise and 1%
+ * of spread. n7 and n42 are 10% slow, and so is the link between n1 and n334. */
 #include "common/error.h"
 #include "common/files.h"
 #include "common/model/resources.h"
@@ -7,6 +10,8 @@
 #include "common/results/journal.h"
 #include "common/results/results.h"
 #include "common/text.h"
+#include "jobs/run/waves.h"
+#include "tests/support/studies.h"
 
 #include <math.h>
 
@@ -175,20 +180,71 @@ static void add_experiments(struct maker *maker) {
     add(maker, (struct made){PARALLEL_THREADS, 800, 1, 4, .checksum = "bad"});
 }
 
+static void add_host_launch(struct maker *maker, const struct point *point, const char *host,
+                            uint32_t round, bool leads) {
+    g_autoptr(GRand) own = g_rand_new_with_seed(g_str_hash(host)),
+                     now = g_rand_new_with_seed(g_str_hash(host) * 31 + round);
+    const bool is_slow = g_regex_match_simple("\\bn(7|42)\\b|^n1\\+n334$", host, 0, 0);
+    struct launch *launch = launch_create(round, STATUS_OK);
+    const struct repetition repetition = {
+        (is_slow ? 1.1 : 1) * exp(0.01 * normal(own) + 0.02 * normal(now)), NAN};
+    g_array_append_val(launch->repetitions, repetition);
+    launch->pass = round;
+    record_set(launch->notes, HOST_NOTE, host);
+    if (leads)
+        record_set(launch->notes, WHOLE_ROUND_NOTE, "1");
+    journal_format_launch(maker->journal, point, launch);
+    launch_destroy(launch);
+}
+
+static void add_hosts(struct maker *maker, char *const *hosts, enum hosts kind) {
+    const char *name = kind == HOSTS_EACH ? "each" : "pairs";
+    begin(maker, name);
+    experiment_set_column(maker->experiment, "hosts", ROLE_RESOURCE, NULL);
+    struct point *point = point_create(maker->experiment);
+    hash(point->problem, g_strdup(name));
+    hash(point->id, g_strdup(point->problem));
+    point_ask(point, "hosts", name);
+    keys_set(&point->keys, "workload", "model");
+    point->keys.rounds = 6;
+    point->slot = maker->results->points->len + 1;
+    results_add_point(maker->results, point);
+    g_autoptr(GPtrArray) waves = waves_of(hosts, NULL, kind);
+    for (uint32_t round = 1; round <= point->keys.rounds; round++)
+        for (guint w = 0; w < waves->len; w++) {
+            const GPtrArray *wave = waves->pdata[w];
+            for (guint i = 0; i < wave->len; i++)
+                add_host_launch(maker, point, wave->pdata[i], round,
+                                w + 1 == waves->len && i + 1 == wave->len);
+        }
+}
+
+static void add_acceptance(struct maker *maker, guint nodes) {
+    g_auto(GStrv) hosts = g_new0(char *, nodes + 1);
+    for (guint i = 0; i < nodes; i++)
+        hosts[i] = g_strdup_printf("n%u", i + 1);
+    add_hosts(maker, hosts, HOSTS_EACH);
+    add_hosts(maker, hosts, HOSTS_PAIRS);
+}
+
 int main(int argc, char **argv) {
-    if (argc != 2)
+    if (argc != 2 && argc != 3)
         return EXIT_BAD_INPUT;
     g_autoptr(Results) results = results_create(argv[1]);
     g_autoptr(GString) journal = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
     journal_format_run(journal, &(struct run){"made", .command = "made-results",
                                               .cpu = "Imaginary 96-core processor"});
-    add_experiments(&(struct maker){results, NULL, journal});
+    if (argc == 3)
+        add_acceptance(&(struct maker){results, NULL, journal},
+                       (guint)g_ascii_strtoull(argv[2], NULL, 10));
+    else
+        add_experiments(&(struct maker){results, NULL, journal});
 
     g_autofree char *launches = g_build_filename(argv[1], RESULTS_JOURNALS, NULL);
     g_autofree char *outputs = results_output_folder(results, results->points->pdata[0]);
     bool written = write_file(launches, "made.csv", journal->str, &error) &&
                    results_mark(argv[1], &error) && catalogue_write(results, &error) &&
-                   write_outputs(outputs, &error);
+                   (argc == 3 || write_outputs(outputs, &error));
     return written ? EXIT_FINE : error_report(error);
 }

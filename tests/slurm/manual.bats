@@ -22,3 +22,14 @@ END
         [[ -s $folder/report.html ]]
     done
 }
+
+@test "the sweeps that the manual shows are valid" {
+    local file
+    awk '/^```/ { file = !/^```ini/ ? "" : named ? "machines" : ++count ".ini"; named = 0; next }
+        /as `machines.ini`:/ { named = 1 } file { print >file }' "$ROOT/README.md" "$ROOT"/docs/*.md
+    for file in *.ini; do
+        run -0 in_cluster env PATH=/none SHOAL_MACHINES=machines "$BIN/shoal" plan --slurm "$file" \
+            slurm.max_nodes=1 slurm.cores_per_node=64 slurm.gpus_per_node=8
+        assert_output '; 0 dropped'
+    done
+}

@@ -72,7 +72,7 @@ static void assert_figures(const struct finding *finding, const char *expected) 
 #define PHASES "cores,seconds,compute_seconds,wait_seconds; 1=4,4,0; "
 #define JOULES "cores,seconds,energy_joules; "
 #define MACHINES "machine,nodes,seconds; a,1=9; a,2=5; b,1=4; "
-#define HOSTS "host,seconds; a=1; b=1.01; c=0.99; d=1; e=1.02; "
+#define DISKS "disk,seconds; a=1; b=1.01; c=0.99; d=1; e=1.02; "
 #define LEVEL "cores,seconds; 1=4; 4=5; 16=7"
 #define TWO_SIZES "variant,size,seconds; a,10=1; b,10=2; "
 
@@ -252,11 +252,14 @@ static const struct example {
     {"energy/times-tie", FINDING_ENERGY, JOULES "2=4.01,300; 4=4,500", 8, 0.1, .figures = NULL},
     {"energy/one-sample", FINDING_ENERGY, JOULES "2=5,300; 4=4,500", 1, 0, .figures = NULL},
 
-    {"outliers/two-hosts", FINDING_OUTLIERS, HOSTS "f=1.4; g=1.3", 8, 0.01,
+    {"outliers/two-disks", FINDING_OUTLIERS, DISKS "f=1.4; g=1.3", 8, 0.01,
      .figures = "value of f: 1.4; value of g: 1.3; no value of a"},
-    {"outliers/among-three", FINDING_OUTLIERS, "host,seconds; a=1; b=1.4; c=1.01", 8, 0.01,
+    {"outliers/among-three", FINDING_OUTLIERS, "disk,seconds; a=1; b=1.4; c=1.01", 8, 0.01,
      .figures = "value of b: 1.4"},
-    {"outliers/none", FINDING_OUTLIERS, HOSTS "f=1.05", 8, 0.01, .figures = NULL},
+    {"outliers/none", FINDING_OUTLIERS, DISKS "f=1.05", 8, 0.01, .figures = NULL},
+
+    {"hosts/two-slow", FINDING_HOSTS, "host,seconds; a=1; b=1.01; c=0.99; d=1; e=1; f=1.4; g=1.3",
+     8, 0.01, .figures = "seconds of f: 1.4; seconds of g: 1.3; no seconds of b"},
 
     {"overhead/waiting", FINDING_OVERHEAD, PHASES "2=4,3,1", 8, 0.01,
      .figures = "share of compute_seconds: 0.75; share of wait_seconds: 0.25",
