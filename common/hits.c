@@ -77,7 +77,7 @@ static void merge(struct hit_table *into, const struct hit_table *from) {
 
 /* ---- A node's file: the totals, and for each object its name and its hits ---- */
 
-#define HIT_TYPE "(ttttt)"
+#define HIT_TYPE "(tttttt)"
 #define FILE_TYPE "(ttdddddsa(aya" HIT_TYPE "))"
 #define SUFFIX ".hits"
 
@@ -125,7 +125,7 @@ static struct hit_table *read_file(const char *path, GError **error) {
         const GQuark quark = g_quark_from_string(object);
         for (gsize i = 0; i < count; i++)
             hit_table_add(table, (struct hit){quark, all[i].offset, all[i].count, all[i].of_main,
-                                              all[i].of_first});
+                                              all[i].worker, all[i].lead});
     }
     return table;
 }
@@ -175,28 +175,38 @@ struct hit_table *hit_table_load(const char *folder, GError **error) {
 
 /* MPI includes the libraries through which it drives the network. Python's packages add a digest
  * to the name of a library that they bring along. */
-static const struct {
-    const char *objects, *symbols;
-} owners[] = {
-    [OWNER_SYSTEM] = {.objects = "^(\\[vdso\\]$|lib(c|pthread|rt)[-.])"},
-    [OWNER_MPI] = {"^(mca_\\w+\\.so|lib(mpi(ch|fort|cxx|_\\w+)?|open-(pal|rte)|mca_\\w+|pmi[x2]?"
-                   "|fabric|\\w+-fi|uc[cmpst](_\\w+)?|psm\\w*|cxi|hcoll|ibverbs|mlx\\d|xpmem)[-.])",
-                   "^(P?MPI[A-Z]*_|(ompi|opal|mca|ofi|uc[pt])_)"},
-    [OWNER_OPENMP] = {"^lib(gomp|omp|iomp5|nvomp|craymp)[-.]", "^(GOMP_|gomp_|(_Z.*)?__kmpc?_)"},
-    [OWNER_PROFILER] = {.objects = "^libshoal-profile"},
+static const char mpi_objects[] =
+    "^(mca_\\w+\\.so|lib(mpi(ch|fort|cxx)?"
+    "(_(abi|cxx|mpifh|usempi|gtl|aocc|amd|cray|gnu|ibm|intel|nvidia|pgi)\\w*)?"
+    "|open-(pal|rte)|mca_\\w+|pmi[x2]?|fabric|\\w+-fi|uc[cmpst](_\\w+)?"
+    "|psm(\\d|_infinipath)|cxi|hcoll|ibverbs|mlx\\d|xpmem)[-.])";
+
+static const char *const objects_of[] = {
+    [OWNER_SYSTEM] = "^(\\[vdso\\]$|lib(c|pthread|rt)[-.])",
+    [OWNER_MPI] = mpi_objects,
+    [OWNER_OPENMP] = "^lib(gomp|omp|iomp5|nvomp|craymp)[-.]",
+    [OWNER_PROFILER] = "^libshoal-profile",
 };
 
 enum code_owner owner_of_object(const char *path) {
     g_autofree char *name = g_path_get_basename(path);
-    for (enum code_owner owner = OWNER_SYSTEM; owner < G_N_ELEMENTS(owners); owner++)
-        if (g_regex_match(text_regex(owners[owner].objects, G_REGEX_RAW), name, 0, NULL))
+    for (enum code_owner owner = OWNER_SYSTEM; owner < G_N_ELEMENTS(objects_of); owner++)
+        if (g_regex_match(text_regex(objects_of[owner], G_REGEX_RAW), name, 0, NULL))
             return owner;
     return OWNER_PROGRAM;
 }
 
-enum code_owner owner_of_symbol(const char *symbol) {
-    for (enum code_owner owner = OWNER_MPI; owner <= OWNER_OPENMP; owner++)
-        if (g_regex_match(text_regex(owners[owner].symbols, G_REGEX_RAW), symbol, 0, NULL))
-            return owner;
+enum code_owner owner_of_symbol(const char *symbol, const char **proof) {
+    static const struct {
+        enum code_owner owner;
+        const char *symbols, *proof;
+    } runtimes[] = {{OWNER_MPI, "^(P?MPI[A-Z]*_|(ompi|opal|mca|ofi|uc[pt])_)", "PMPI_Finalize"},
+                    {OWNER_OPENMP, "^(GOMP|gomp)_", "gomp_team_start"},
+                    {OWNER_OPENMP, "^(_Z.*)?__kmpc?_", "__kmpc_fork_call"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(runtimes); i++)
+        if (g_regex_match(text_regex(runtimes[i].symbols, G_REGEX_RAW), symbol, 0, NULL)) {
+            *proof = runtimes[i].proof;
+            return runtimes[i].owner;
+        }
     return OWNER_PROGRAM;
 }

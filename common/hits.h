@@ -16,13 +16,19 @@ struct hit {
     uint64_t object; /* a GQuark: a path that can be read here, or else only a name */
     uint64_t offset; /* in that file; 0 for anywhere in it */
     uint64_t count;
-    uint64_t of_main, of_first; /* those in main threads, and those in the first rank */
+    uint64_t of_main; /* those in main threads */
+    /* A rank, or in a program of one rank a thread, that has at least `lead` more of the count than
+     * all others together. So a sum needs no list of the workers. */
+    uint64_t worker, lead;
 };
 
 static inline void hit_add(struct hit *sum, const struct hit *hit) {
     sum->count += hit->count;
     sum->of_main += hit->of_main;
-    sum->of_first += hit->of_first;
+    const bool is_same = sum->worker == hit->worker;
+    sum->worker = hit->lead > sum->lead ? hit->worker : sum->worker;
+    sum->lead =
+        is_same ? sum->lead + hit->lead : MAX(sum->lead, hit->lead) - MIN(sum->lead, hit->lead);
 }
 
 struct hit_table {
@@ -51,8 +57,9 @@ bool hit_table_save(const struct hit_table *table, const char *folder, const cha
 /* Those of all hosts, with one hit for each address, in the order of the files and offsets. */
 struct hit_table *hit_table_load(const char *folder, GError **error);
 
-/* Whose code a library holds, or a function of a static program is. */
+/* Whose code a library holds, or a function of a static program is. A symbol's name means nothing
+ * unless its file also defines the one that `*proof` gets. */
 enum code_owner { OWNER_PROGRAM, OWNER_SYSTEM, OWNER_MPI, OWNER_OPENMP, OWNER_PROFILER };
 
 enum code_owner owner_of_object(const char *path);
-enum code_owner owner_of_symbol(const char *symbol);
+enum code_owner owner_of_symbol(const char *symbol, const char **proof);

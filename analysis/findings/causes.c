@@ -2,6 +2,7 @@
 #include "analysis/findings/findings.h"
 #include "analysis/study/axes.h"
 #include "analysis/study/breakdown.h"
+#include "analysis/study/functions.h"
 #include "common/format.h"
 
 #include <math.h>
@@ -101,8 +102,16 @@ static double busy_cores(const struct entry *entry) {
     return sampling_median(busy, count);
 }
 
-/* A program that keeps far less than one core busy is waiting, which more threads may well help.
- * So is one whose profile shows several threads at work. */
+/* It has timed OpenMP's regions, or has sampled workers whose CPU time nobody waited for. */
+static bool profile_knows_better(const struct entry *entry) {
+    g_autoptr(Functions) functions =
+        point_has_functions(entry->point) ? functions_of(entry->point, NULL, 1) : NULL;
+    return !isnan(profile_figure(entry, "openmp_efficiency")) ||
+           (functions &&
+            functions->sampled * (double)entry->point->keys.threads > 1.15 * functions->all);
+}
+
+/* A program that keeps far less than one core busy is waiting, which more threads may well help. */
 void find_idle_threads(struct finder *finder) {
     const struct section *section = finder->section;
     const struct entry *widest = NULL;
@@ -111,8 +120,7 @@ void find_idle_threads(struct finder *finder) {
         const double threads = (double)entry->point->keys.threads;
         const double busy =
             threads > (widest ? (double)widest->point->keys.threads : 1) ? busy_cores(entry) : NAN;
-        if (busy > 0.2 && busy < 1.15 &&
-            !(profile_figure(entry, "openmp_efficiency") * threads > 1.15))
+        if (busy > 0.2 && busy < 1.15 && !profile_knows_better(entry))
             widest = entry;
     }
     if (!widest)

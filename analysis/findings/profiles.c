@@ -243,9 +243,9 @@ static void say_serial_function(struct finder *finder, const struct functions *f
             continue;
         finding_say(finder,
                     " The costliest function that only one %s runs is %s, with %s core-seconds.",
-                    entry->parallel == PARALLEL_HYBRID  ? "rank, or one thread of each,"
-                    : entry->parallel == PARALLEL_RANKS ? "rank"
-                                                        : "thread",
+                    entry->point->keys.threads <= 1 ? "rank"
+                    : entry->point->keys.ranks <= 1 ? "thread"
+                                                    : "rank, or one thread of each,",
                     function_title(cost), core_seconds(finder, cost, "serial", cost->seconds).text);
         return;
     }

@@ -9,7 +9,7 @@ struct function_cost {
     const char *file;     /* NULL for a row that is no function, such as the waits in MPI */
     double seconds;
     double least, most, variance; /* over the launches; and of `seconds`, by the count of samples */
-    bool is_serial;               /* only the main threads run it, or only the first rank */
+    bool is_serial;               /* only the main threads run it, or only one worker */
 
     /* Against the base. */
     double before, lost;

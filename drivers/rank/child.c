@@ -23,11 +23,11 @@ _Noreturn static void become(const struct child *child, char **command, pid_t pa
 
 /* After posix_spawn, Linux would count all of this process's memory into the program's peak. */
 bool child_start(struct child *child, char **command, GError **error) {
-    static const int watched[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    static const int unwatched[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++)
-        sigaddset(&signals, watched[i]);
+    sigfillset(&signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(unwatched); i++)
+        sigdelset(&signals, unwatched[i]);
     *child =
         (struct child){.name = command[0],
                        .departure = mmap(NULL, sizeof *child->departure, PROT_READ | PROT_WRITE,
@@ -43,18 +43,31 @@ bool child_start(struct child *child, char **command, GError **error) {
     return true;
 }
 
-/* Launchers signal the process that they started, and mean the program. */
+static bool descends_from_us(pid_t process) {
+    while (process > 1 && process != getpid()) {
+        g_autofree char *path = g_strdup_printf("/proc/%d/stat", process), *stat = NULL;
+        const char *name_end =
+            g_file_get_contents(path, &stat, NULL, NULL) ? strrchr(stat, ')') : NULL;
+        process = name_end ? (pid_t)g_ascii_strtoll(name_end + strlen(") S "), NULL, 10) : 0;
+    }
+    return process == getpid();
+}
+
+/* Launchers signal the process that they started, and mean the program. What the program sends to
+ * its own group has reached it already. */
 bool child_await(struct child *child, int file, int milliseconds) {
     struct pollfd files[] = {{child->signals, .events = POLLIN}, {file, .events = POLLIN}};
     poll(files, G_N_ELEMENTS(files), milliseconds);
     for (struct signalfd_siginfo info; read(child->signals, &info, sizeof info) > 0;)
-        if (info.ssi_signo != SIGCHLD)
+        if (info.ssi_signo != SIGCHLD && !descends_from_us((pid_t)info.ssi_pid))
             kill(child->id, (int)info.ssi_signo);
     return wait4(child->id, &child->status, WNOHANG, &child->usage) != 0;
 }
 
 bool child_finish(struct child *child, GError **error) {
     const int error_number = child->departure->error_number;
+    for (struct signalfd_siginfo info; read(child->signals, &info, sizeof info) > 0;)
+        continue; /* they were meant for the program */
     munmap(child->departure, sizeof *child->departure);
     close(child->signals);
     sigprocmask(SIG_SETMASK, &child->mask, NULL);

@@ -26,7 +26,7 @@ struct child {
     struct rusage usage;
 };
 
-/* SIGCHLD is blocked from here to child_finish. */
+/* Signals are blocked from here to child_finish. */
 bool child_start(struct child *child, char **command, GError **error);
 
 /* Whether it has ended. Also returns when `file` can be read, after so many milliseconds, and after

@@ -24,7 +24,7 @@ static char *rewritten(char *text, const struct rewrite *rules) {
 /* A machine that runs C++ has its library. */
 static char *from_cxx(const char *symbol) {
     static const struct rewrite rules[] = {
-        {"\\(anonymous namespace\\)::|\\[abi:\\w+\\]", ""},
+        {"\\(anonymous namespace\\)::|\\[abi:\\w+\\]|::h[0-9a-f]{16}$", ""},
         {"(?<!operator|operator<)(<(?:[^<>]++|(?1))*>)", "<>"},
         {"(?<!operator)(\\((?:[^()]++|(?1))*\\))( const| volatile| &&?)*", ""},
         {"^.* (?=\\S*operator)|^(?!.*operator).* ", ""}, /* the type that a template returns */
@@ -42,15 +42,20 @@ static char *from_cxx(const char *symbol) {
 }
 
 char *demangled(const char *symbol) {
-    /* What a compiler splits off or copies has a suffix: ._omp_fn.0, .omp_outlined, .cold. */
+    /* What a compiler splits off or copies has a suffix: ._omp_fn.0, .omp_outlined, .cold. Other
+     * dots are part of the name, as in Go and in Fortran's submodules. */
     static const struct rewrite suffixes[] = {
-        {"[.@].*|^__omp_outlined.*", ""},
+        {"(@|^__omp_outlined|\\.(_?omp_\\w+|cold|part|isra|constprop|lto_priv|localalias|llvm|__"
+         "uniq"
+         "|specialized|(simd)?clone|extracted|default|(arch_|avx|sse|fma)\\w*|[A-Z]|DIR|\\d+)\\b)."
+         "*",
+         ""},
         {"^L_(\\w+?)_\\d+__par_\\w+$", "\\1"}, /* Intel's classic compilers */
         {0}};
     static const struct rewrite fortran[] = {
-        {"^__(\\w+?)_MOD_(\\w+)$", "\\1::\\2"},        /* gfortran */
-        {"^([a-z]\\w*?)_mp_(\\w+)_$", "\\1::\\2"},     /* Intel */
-        {"^_QM([a-z]\\w*?)P([a-z]\\w*)$", "\\1::\\2"}, /* flang */
+        {"^__(\\w+?)(?:\\.\\w+?)?_MOD_(\\w+)$", "\\1::\\2"}, /* gfortran */
+        {"^([a-z]\\w*?)_mp_(\\w+)_$", "\\1::\\2"},           /* Intel */
+        {"^_QM([a-z]\\w*?)P([a-z]\\w*)$", "\\1::\\2"},       /* flang */
         {"^_QP(\\w+)$|^([a-z][a-z0-9_]*[a-z0-9])_$|^(MAIN)__$", "\\1\\2\\3"},
         {0}};
     g_autofree char *stem = rewritten(g_strdup(symbol), suffixes);

@@ -224,16 +224,16 @@ static bool sees_threads(const struct profiled_program *program, uint64_t thread
                             "several at once, or exits inside one");
         return false;
     }
-    if (threads_given == 1 || profiled_threads(program) > 0) {
-        const bool has_others = has_other_workers(program, threads_given);
-        if (has_others)
-            launch_note_profile(launch, "the threads were not timed: some that work are not "
-                                        "OpenMP's, as in a BLAS with POSIX threads");
-        return !has_others;
-    }
-    launch_note_profile(
-        launch, "the threads were not timed: the profiler saw no OpenMP region, so the program has "
-                "none, links OpenMP statically, or starts threads in another way");
+    const bool has_others = has_other_workers(program, threads_given);
+    if (has_others)
+        launch_note_profile(launch, "the threads were not timed: some that work are not OpenMP's, "
+                                    "as in a BLAS with POSIX threads");
+    else if (threads_given > 1 && !profiled_threads(program))
+        launch_note_profile(
+            launch, "the threads were not timed: the profiler saw no OpenMP region, so the program "
+                    "has none, links OpenMP statically, or starts threads in another way");
+    else
+        return true;
     return false;
 }
 
@@ -245,19 +245,15 @@ static bool is_a_bystander(const struct profiled_program *program, double elapse
            !profiled_rank(program, 0)->repetitions && span < elapsed / 2 && elapsed - span > 0.25;
 }
 
-/* Ranks whose spans cover different parts of the program cannot be compared. */
-static bool has_one_span(const struct profiled_program *program, struct launch *launch) {
+const char *profile_span_fault(const struct profiled_program *program) {
     guint controlled = 0;
     for (guint i = 0; i < program->ranks->len; i++)
         controlled += profiled_rank(program, i)->is_controlled;
-    const char *fault = !controlled                        ? NULL
-                        : controlled < program->ranks->len ? "only some ranks call MPI_Pcontrol"
-                        : profiled_span(program) < 1e-3
-                            ? "MPI_Pcontrol leaves less than a millisecond to profile"
-                            : NULL;
-    if (fault)
-        launch_note_profile(launch, "%s", fault);
-    return !fault;
+    return !controlled                        ? NULL
+           : controlled < program->ranks->len ? "only some ranks call MPI_Pcontrol"
+           : profiled_span(program) < 1e-3
+               ? "MPI_Pcontrol leaves less than a millisecond to profile"
+               : NULL;
 }
 
 void profile_observe(const struct profiled_program *program, const struct keys *keys,
@@ -281,8 +277,10 @@ void profile_observe(const struct profiled_program *program, const struct keys *
             number_duration(launch->elapsed).text);
         return;
     }
-    if (!has_one_span(program, launch))
+    if (profile_span_fault(program)) {
+        launch_note_profile(launch, "%s", profile_span_fault(program));
         return;
+    }
     if (program->others)
         launch_note_profile(
             launch, "the launch ran %u parallel programs, and only the longest, %s, is shown",

@@ -2,6 +2,7 @@
 
 #include "common/format.h"
 #include "common/model/resources.h"
+#include "jobs/profile/figures.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -20,8 +21,11 @@ static struct function_name name_of(const struct hit *hit, enum code_owner owner
     if (*object == '(')
         return (struct function_name){.function = g_intern_string(object)};
     const struct function_name name = symbols_name_function(symbols, object, hit->offset);
+    const char *proof = NULL;
     if (name.symbol && owner == OWNER_PROGRAM)
-        owner = owner_of_symbol(name.symbol);
+        owner = owner_of_symbol(name.symbol, &proof);
+    if (proof && !symbols_define(symbols, object, proof))
+        owner = OWNER_PROGRAM;
     return groups[owner] ? (struct function_name){.function = g_intern_string(groups[owner])}
                          : name;
 }
@@ -68,13 +72,14 @@ static const char *coordinates_of(const char *function, const char *file) {
     return coordinates_intern(coordinates);
 }
 
-/* In a pool, each worker is a main thread. */
+/* Whether one worker has 95% of its samples, or the main threads have. But in a pool of processes,
+ * each worker is a main thread. */
 static bool is_serial(const struct hit *sum, const struct keys *keys) {
     enum { FEWEST = 20 };
-    const uint64_t alone =
-        MAX(keys->threads > 1 && keys->parallel != PARALLEL_POOL ? sum->of_main : 0,
-            keys->ranks > 1 ? sum->of_first : 0);
-    return alone >= FEWEST && (double)alone > 0.95 * (double)sum->count;
+    const bool has_teams = keys->threads > 1 && keys->parallel != PARALLEL_POOL;
+    return sum->count >= FEWEST &&
+           ((has_teams && 20 * sum->of_main > 19 * sum->count) ||
+            (MAX(keys->ranks, keys->threads) > 1 && 10 * sum->lead > 9 * sum->count));
 }
 
 /* The figures are those of one repetition. */
@@ -119,6 +124,21 @@ static bool is_whole(const struct hit_table *table, struct launch *launch) {
     return false;
 }
 
+/* A script may run several programs. The library picks one of them, and the sampler sees all. */
+static void note_other_span(double span, const struct profiled_program *program,
+                            struct launch *launch) {
+    if (span > 1.25 * profiled_span(program) + 0.1)
+        launch_note_profile(launch,
+                            "the efficiencies are those of %s alone, and the functions of "
+                            "the whole launch, which is much longer",
+                            program->name);
+    else if (span < 0.8 * profiled_span(program) - 0.1)
+        launch_note_profile(launch,
+                            "the efficiencies are those of %s, and the functions those of "
+                            "the launch's MPI program",
+                            program->name);
+}
+
 void functions_observe(const struct hit_table *table, const struct profiled_program *program,
                        const struct keys *keys, struct symbols *symbols, struct launch *launch) {
     if (table->ranks != MAX(keys->ranks, 1)) {
@@ -129,13 +149,15 @@ void functions_observe(const struct hit_table *table, const struct profiled_prog
         return;
     }
     launch_observe(launch, "node_memory", NULL, round(fmax(table->memory, table->largest)));
-    if (!is_whole(table, launch))
+    if ((program && profile_span_fault(program)) || !is_whole(table, launch))
         return;
     const uint64_t repetitions = program ? profiled_rank(program, 0)->repetitions : 0;
     const bool is_marked = table->marked == table->ranks;
     if (program && (program->has_mpi || repetitions) && !is_marked)
         launch_note_profile(launch, "the functions cover the whole launch, since the program could "
                                     "not reach the sampler through /proc");
+    else if (program && !isnan(launch_value(launch, "profile_seconds")))
+        note_other_span(table->span, program, launch);
     g_autoptr(GPtrArray) rows = rows_of(table, symbols);
     observe_rows(rows, table->span, is_marked ? (double)MAX(repetitions, 1) : 1, keys, launch);
 }

@@ -3,7 +3,6 @@
 #include "jobs/profile/demangle.h"
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <string.h>
 
 struct symbols {
@@ -41,12 +40,14 @@ struct object {
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file cannot be read */
     GArray *symbols;     /* struct symbol: its functions, by address */
+    GHashTable *texts;   /* their names, as a set */
 };
 
 static void object_destroy(void *data) {
     struct object *object = data;
     dwfl_end(object->session);
     g_array_unref(object->symbols);
+    g_hash_table_unref(object->texts);
     g_free(object);
 }
 
@@ -66,8 +67,10 @@ static void list_symbols(struct object *object) {
         symbol.text =
             dwfl_module_getsym_info(object->module, i, &entry, &symbol.start, NULL, NULL, NULL);
         symbol.size = entry.st_size;
-        if (symbol.text && symbol.size && GELF_ST_TYPE(entry.st_info) == STT_FUNC)
-            g_array_append_val(object->symbols, symbol);
+        if (!symbol.text || !symbol.size || GELF_ST_TYPE(entry.st_info) != STT_FUNC)
+            continue;
+        g_array_append_val(object->symbols, symbol);
+        g_hash_table_add(object->texts, (char *)symbol.text);
     }
     g_array_sort(object->symbols, by_start);
 }
@@ -80,7 +83,8 @@ static struct object *object_at(struct symbols *symbols, const char *path) {
         return object;
     object = g_new(struct object, 1);
     *object = (struct object){g_intern_string(path), dwfl_begin(&callbacks),
-                              .symbols = g_array_new(false, false, sizeof(struct symbol))};
+                              .symbols = g_array_new(false, false, sizeof(struct symbol)),
+                              .texts = g_hash_table_new(g_str_hash, g_str_equal)};
     if (object->session && g_path_is_absolute(path)) {
         object->module = dwfl_report_elf(object->session, path, path, -1, 0, true);
         dwfl_report_end(object->session, NULL, NULL);
@@ -186,6 +190,10 @@ struct function_name symbols_name_function(struct symbols *symbols, const char *
     return symbol ? name_of(file, symbol) : name_by_object(object);
 }
 
+bool symbols_define(struct symbols *symbols, const char *object, const char *symbol) {
+    return g_hash_table_contains(object_at(symbols, object)->texts, symbol);
+}
+
 /* ---- Calls ---- */
 
 static char *name_by_line(const struct object *object, uint64_t address) {
@@ -224,6 +232,11 @@ static const GDestroyNotify object_destroy = NULL;
 struct function_name symbols_name_function(G_GNUC_UNUSED struct symbols *symbols,
                                            const char *object, G_GNUC_UNUSED uint64_t offset) {
     return name_by_object(object);
+}
+
+bool symbols_define(G_GNUC_UNUSED struct symbols *symbols, G_GNUC_UNUSED const char *object,
+                    G_GNUC_UNUSED const char *symbol) {
+    return false;
 }
 
 char *symbols_name_call(G_GNUC_UNUSED struct symbols *symbols, const char *object,

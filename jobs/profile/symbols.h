@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* What this build of Shoal cannot name, or NULL. */
@@ -29,3 +30,5 @@ struct function_name {
  * compiler has split off, has the name of its function. */
 struct function_name symbols_name_function(struct symbols *symbols, const char *object,
                                            uint64_t offset);
+
+bool symbols_define(struct symbols *symbols, const char *object, const char *symbol);

@@ -60,6 +60,41 @@ of() {
     holds "$(of share '(waiting in OpenMP)') > 0.9"
 }
 
+@test "a function that only one worker runs is found on any rank and in any thread, whatever its name" {
+    cat >lone.c <<'C'
+#include <mpi.h>
+#include <pthread.h>
+#include <time.h>
+#define SPIN(name) void *name(void *none) { struct timespec t[2]; clock_gettime(CLOCK_THREAD_CPUTIME_ID, t); \
+    do { for (volatile int i = 0; i < 100000; i++) {} clock_gettime(CLOCK_THREAD_CPUTIME_ID, t + 1); } \
+    while ((t[1].tv_sec - t[0].tv_sec) * 1e9 + t[1].tv_nsec - t[0].tv_nsec < 1e8); return none; }
+SPIN(opal_opacity) SPIN(MPI_pack_halo)
+void *both(void *none) { return opal_opacity(MPI_pack_halo(none)); }
+int main(int argc, char **argv) {
+    int rank = 0;
+    pthread_t other;
+    if (*argv[1] == 't')
+        return pthread_create(&other, 0, both, 0) || MPI_pack_halo(0) || pthread_join(other, 0);
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    rank ? both(0) : MPI_pack_halo(0);
+    return MPI_Finalize();
+}
+C
+    mpicc -g lone.c -o lone -pthread
+    profile './lone {how}' param.how=mpi,threads parallel=mpi,threads zip=param.how,parallel cores=2
+    assert_equal "$(cells results/metrics.csv function metric=serial_function_seconds | xargs)" \
+        'opal_opacity opal_opacity'
+    assert_equal "$(of file MPI_pack_halo | xargs)" 'lone.c lone.c'
+}
+
+@test "a script of several programs gets a note that the functions cover more than the efficiencies" {
+    printf '%s\n' '#!/bin/sh' './shares openmp 2 1 20 1' 'sleep 0.4' >both
+    chmod +x both
+    profile ./both parallel=openmp threads=2
+    assert_contains "$(figure profile_note)" 'those of shares alone'
+}
+
 @test "a driver's functions are those of one timed repetition" {
     run -0 shoal run workload=ocean variant=serial size=512 steps=100 repeat=20 rounds=1 profile=1 -o results
     holds "$(cells results/metrics.csv median metric=function_samples) > 10"
@@ -125,5 +160,8 @@ C
             return faults != 0; }' >polls.c
     gcc polls.c -o polls
     run -0 "$sampler" . ./polls
+    # shellcheck disable=SC2016 # the dollars are for that shell
+    run -0 setsid -w "$sampler" . bash -c 'trap "echo got" USR1 ALRM; kill -USR1 0; kill -ALRM 0; sleep 0.2'
+    assert_equal "$(xargs <<<"$output")" 'got got'
     run -7 "$sampler" missing sh -c 'exit 7'
 }

@@ -6,9 +6,9 @@ load ../support/common
 setup() {
     enter_scratch
     cp -R "$ROOT/Makefile" "$ROOT/mk" .
-    mkdir -p cli/{shoal,play} common drivers/{harness,rank/{place,profile,trace}} examples tools
+    mkdir -p cli/{shoal,play} common drivers/{harness,rank/{place,profile,sampler,trace}} examples tools
     echo 'int main(void) { return 0; }' |
-        tee {cli/{shoal,play},drivers/rank/place}/main.c examples/heat.c >drivers/other.c
+        tee {cli/{shoal,play},drivers/rank/{place,sampler}}/main.c examples/heat.c >drivers/other.c
     echo 'int unused;' | tee drivers/rank/{profile,trace}/unused.c >drivers/harness/unused.c
     touch drivers/harness/shoal.h
     echo '{ local: *; };' | tee drivers/rank/profile/mpi3.map >drivers/harness/shoal.map

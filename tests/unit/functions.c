@@ -30,6 +30,9 @@ static void names_are_those_of_the_source(void) {
         {"_Znwm", "operator new"},
         {"_ZZ4mainENKUliE_clEi", "main::{lambda#1}::operator()"},
         {"_Zbroken", "_Zbroken"},
+        {"__phys.impl_MOD_helper1", "phys::helper1"},
+        {"_ZN1r5plain17hb83ef540e2cc2d14E", "r::plain"},
+        {"main.partition", "main.partition"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *name = demangled(names[i][0]);
@@ -44,9 +47,12 @@ static void runtimes_are_told_from_programs(void) {
     g_assert_cmpint(owner_of_object("/lib/libc-2.28.so"), ==, OWNER_SYSTEM);
     g_assert_cmpint(owner_of_object("/libmpi.so/libmpfr.so.6"), ==, OWNER_PROGRAM);
     g_assert_cmpint(owner_of_object("/lib/libcblas.so"), ==, OWNER_PROGRAM);
-    g_assert_cmpint(owner_of_symbol("gomp_team_barrier_wait_end"), ==, OWNER_OPENMP);
-    g_assert_cmpint(owner_of_symbol("MPIDI_CH3I_Progress"), ==, OWNER_MPI);
-    g_assert_cmpint(owner_of_symbol("mpi_halo_swap"), ==, OWNER_PROGRAM);
+    g_assert_cmpint(owner_of_object("/app/libmpi_helpers.so"), ==, OWNER_PROGRAM);
+    g_assert_cmpint(owner_of_object("/app/libpsmile.so"), ==, OWNER_PROGRAM);
+    const char *proof = NULL;
+    g_assert_cmpint(owner_of_symbol("gomp_team_barrier_wait_end", &proof), ==, OWNER_OPENMP);
+    g_assert_cmpint(owner_of_symbol("MPIDI_CH3I_Progress", &proof), ==, OWNER_MPI);
+    g_assert_cmpint(owner_of_symbol("mpi_halo_swap", &proof), ==, OWNER_PROGRAM);
 }
 
 /* Three ranks on two nodes, each with one hot address and many cold ones of its own. */

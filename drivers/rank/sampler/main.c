@@ -1,7 +1,6 @@
 /* sampler FOLDER PROGRAM [WORD ...]: runs one rank of a profile's launch, watches it from outside,
  * and adds what it saw to its node's file in FOLDER. Nothing that goes wrong here harms the
- * program.
- */
+ * program. */
 #include "common/error.h"
 #include "common/load.h"
 #include "drivers/rank/child.h"
@@ -20,16 +19,15 @@ enum { WAKE_MILLISECONDS = 20 };
 struct sampler {
     struct events *events; /* NULL if the kernel refuses */
     GHashTable *maps;
-    bool is_first_rank;
+    struct origin origin;
 
     const struct marks *marks; /* NULL if there is no room for them */
     uint64_t marks_read;
     enum mark_kind state; /* the last mark */
     int64_t since;
 
-    struct hit_table *table; /* of the present span */
-    struct hit_table
-        *longest; /* of the spans that have ended, in a script that runs several programs */
+    /* Of the present span, and of the longest that has ended: a script may run several programs. */
+    struct hit_table *table, *longest;
 };
 
 /* ---- The span ---- */
@@ -88,9 +86,10 @@ static void count_events(struct sampler *self) {
             maps_follow(self->maps, event);
         } else if (is_running(self)) {
             struct hit hit = maps_locate(self->maps, event);
-            hit.count = 1;
+            hit.count = hit.lead = 1;
             hit.of_main = event->thread == event->process;
-            hit.of_first = self->is_first_rank;
+            hit.worker = self->origin.size == 1 || !self->origin.launcher ? event->thread
+                                                                          : self->origin.rank;
             hit_table_add(self->table, hit);
         }
     }
@@ -123,7 +122,7 @@ static bool run(const char *folder, char **command, int *status, GError **error)
     g_autoptr(GError) refusal = NULL, trouble = NULL;
     g_autoptr(Events) events = events_open(&refusal);
     g_autoptr(GHashTable) maps = maps_create();
-    struct sampler self = {events, maps, origin_from_environment().rank == 0, share_marks(),
+    struct sampler self = {events, maps, origin_from_environment(), share_marks(),
                            .table = hit_table_create()};
     struct child child;
     bool has_run = child_start(&child, command, error);

@@ -44,8 +44,16 @@ static void add_map(struct sampled_process *process, const struct event *event) 
     g_autofree char *name = g_str_has_prefix(event->path, "//") ? g_strdup("(generated code)")
                             : is_same_here(event)               ? g_strdup(event->path)
                                                                 : g_path_get_basename(event->path);
-    const struct map map = {event->address, event->length, event->offset, g_quark_from_string(name),
-                            owner_of_object(name)};
+    struct map map = {event->address, event->length, event->offset, g_quark_from_string(name),
+                      owner_of_object(name)};
+    /* Open MPI polls its sockets through libevent, which other programs use for their own ends. */
+    for (guint i = 0; strstr(event->path, "/libevent") && i < process->maps->len; i++) {
+        const struct map *other = &g_array_index(process->maps, struct map, i);
+        if (other->owner == OWNER_MPI) {
+            map.object = other->object;
+            map.owner = OWNER_MPI;
+        }
+    }
     /* A compiler that works at run time maps the same pages again and again. */
     for (guint i = process->maps->len; i-- > 0;) {
         const struct map *old = &g_array_index(process->maps, struct map, i);
