@@ -35,7 +35,8 @@ static void say_outliers(struct finder *finder, const struct view *view,
             continue;
         const struct cell ratio = cell_number(CELL_RATIO, value->ratio);
         g_autofree char *text = cell_to_text(&ratio), *row = entry_name(value->entry, others);
-        text_note(parts, "%s (%s%s%s)", value->host, text, *row ? " at " : "", row);
+        text_note(parts, "%s (%s%s%s%s)", value->host, text, *row ? " at " : "", row,
+                  value->is_worse ? "" : ", which is better");
         finding_figure_of(finder, value->host, view->metric->name, ratio);
         verdicts->subject = verdicts->subject ? verdicts->subject : value->entry;
     }

@@ -235,11 +235,29 @@ static bool is_absent(const struct history *history, const struct timeline *time
     return history_run(history, entries_last(timeline->entries)) + 1 < history->names->len;
 }
 
+/* A commit that does not build may be the one that brought the step. */
+static void add_blind_steps(const struct history *history, const struct timeline *timeline,
+                            GPtrArray *parts) {
+    for (guint l = 1; l < timeline->levels->len; l++) {
+        const guint first = timeline_level(timeline, l)->first;
+        const guint missing = history_run(history, timeline_entry(timeline, first - 1)) + 1,
+                    run = history_run(history, timeline_entry(timeline, first));
+        g_autofree char *part =
+            g_strconcat(history->names->pdata[run], " may have come as early as ",
+                        history->names->pdata[MIN(missing, run)], NULL);
+        if (missing < run && parts->len <= MOST_NAMED &&
+            !g_ptr_array_find_with_equal_func(parts, part, g_str_equal, NULL))
+            g_ptr_array_add(parts, g_steal_pointer(&part));
+    }
+}
+
 static void note_doubts(struct history *history) {
     g_autoptr(GPtrArray) scant = g_ptr_array_new(), absent = g_ptr_array_new();
+    g_autoptr(GPtrArray) blind = g_ptr_array_new_with_free_func(g_free);
     size_t disturbed = 0;
     for (guint c = 0; c < history->timelines->len; c++) {
         struct timeline *timeline = history->timelines->pdata[c];
+        add_blind_steps(history, timeline, blind);
         if (timeline->entries->len < STEPS_FEWEST_RUNS)
             g_ptr_array_add(scant, timeline);
         if (is_absent(history, timeline))
@@ -249,6 +267,8 @@ static void note_doubts(struct history *history) {
     }
     note_timelines(history, "Not judged, for want of three runs", scant);
     note_timelines(history, "Failed or missing in the last run", absent);
+    for (guint i = 0; i < blind->len; i++)
+        text_note(history->notes, "The step at %s, which has no value.", (char *)blind->pdata[i]);
     if (disturbed)
         text_note(history->notes, "Disturbed by other work on the cores: %zu of the values.",
                   disturbed);
@@ -377,8 +397,9 @@ static void add_step(struct table *table, const struct history *history,
     table_add(table, cell_quantity(after, metric->unit));
     table_add(table, before > 0 ? cell_real(after / before) : EMPTY_CELL);
     const bool is_unconfirmed =
-        level_runs(to) == 1 || level_runs(from) == 1 ||
-        (timeline->health == HEALTH_UNCONFIRMED && to.first == timeline->present.first);
+        !to.is_sure &&
+        (level_runs(to) == 1 || level_runs(from) == 1 ||
+         (timeline->health == HEALTH_UNCONFIRMED && to.first == timeline->present.first));
     table_add_text(table, is_unconfirmed ? "unconfirmed"
                                          : verdict_name(ratio_verdict(
                                                timeline_worsening(timeline, before, after), 0, 0)));

@@ -9,6 +9,9 @@
 /* No machine repeats a run more closely than this share. */
 static const double RESOLUTION = 0.001;
 
+/* The last runs that stand for the present, where there is no step. */
+enum { STRETCH = 3 };
+
 struct estimate timeline_worsening(const struct timeline *timeline, double before, double after) {
     const bool is_rate = timeline_entry(timeline, 0)->view->metric->better == BETTER_HIGHER;
     const double good = is_rate ? after : before, bad = is_rate ? before : after;
@@ -22,7 +25,7 @@ static struct level level_of(const struct timeline *timeline, guint first, guint
     g_autofree double *medians = g_new(double, end - first);
     for (guint i = first; i < end; i++)
         medians[i - first] = timeline_value(timeline, i);
-    return (struct level){first, end, sampling_median(medians, end - first)};
+    return (struct level){first, end, .value = sampling_median(medians, end - first)};
 }
 
 static GArray *find_steps(const struct timeline *timeline) {
@@ -39,21 +42,53 @@ static GArray *find_steps(const struct timeline *timeline) {
     return steps_find(values, count, RESOLUTION * (least > 0 ? 1 : largest));
 }
 
-/* One run between two steps is no level. Nor is a change too small to matter. */
+/* Runs that share their rounds, as the commits of one sweep do, have met the same machine. So two
+ * of them tell a step by themselves. Without such rounds, there is no interval. */
+static struct estimate paired_worsening(const struct timeline *timeline, guint before,
+                                        guint after) {
+    const struct metric *metric = timeline_entry(timeline, 0)->view->metric;
+    const struct measurement *old =
+                                 entry_measurement(timeline_entry(timeline, before), metric->name),
+                             *new =
+                                 entry_measurement(timeline_entry(timeline, after), metric->name);
+    if (!old || !new || !measurement_sample(old, 0)->pass)
+        return NO_ESTIMATE;
+    const struct ratio ratio = ratio_of(old, new, timeline->entries->len - 1);
+    return !ratio.is_paired                  ? NO_ESTIMATE
+           : metric->better == BETTER_HIGHER ? ratio_inverse(ratio.value)
+                                             : ratio.value;
+}
+
+/* One run between two steps is no level, unless both are sure. Nor is a change too small to matter.
+ */
 static void find_levels(struct timeline *timeline, double threshold) {
-    g_autoptr(GArray) ends = find_steps(timeline);
-    g_array_append_val(ends, timeline->entries->len);
-    for (guint i = 0, first = 0; i < ends->len; first = g_array_index(ends, guint, i++)) {
-        const struct level level = level_of(timeline, first, g_array_index(ends, guint, i));
+    const guint count = timeline->entries->len;
+    g_autoptr(GArray) steps = find_steps(timeline);
+    g_autofree bool *is_step = g_new0(bool, count + 1), *is_sure = g_new0(bool, count + 1);
+    for (guint i = 0; i < steps->len; i++)
+        is_step[g_array_index(steps, guint, i)] = true;
+    for (guint i = 1; i < count; i++) {
+        const enum verdict verdict =
+            ratio_verdict(paired_worsening(timeline, i - 1, i), RATIO_NEGLIGIBLE, threshold);
+        is_sure[i] = verdict == VERDICT_FASTER || verdict == VERDICT_SLOWER;
+    }
+    for (guint first = 0, end = 1; first < count; first = end++) {
+        while (end < count && !is_step[end] && !is_sure[end])
+            end++;
+        struct level level = level_of(timeline, first, end);
         struct level *last =
-            i ? &g_array_index(timeline->levels, struct level, timeline->levels->len - 1) : NULL;
-        const bool is_stray = level_runs(level) == 1 && i + 1 < ends->len;
-        if (last &&
+            first ? &g_array_index(timeline->levels, struct level, timeline->levels->len - 1)
+                  : NULL;
+        const bool is_stray = level_runs(level) == 1 && end < count;
+        level.is_sure = is_sure[first];
+        if (last && !level.is_sure &&
             (is_stray || ratio_verdict(timeline_worsening(timeline, last->value, level.value),
-                                       RATIO_NEGLIGIBLE, threshold) == VERDICT_SAME))
-            *last = level_of(timeline, last->first, level.end);
-        else
+                                       RATIO_NEGLIGIBLE, threshold) == VERDICT_SAME)) {
+            last->value = level_of(timeline, last->first, end).value;
+            last->end = end;
+        } else {
             g_array_append_val(timeline->levels, level);
+        }
     }
 }
 
@@ -102,9 +137,13 @@ static void judge_levels(struct timeline *timeline, struct level best, struct le
                          double threshold, double risk) {
     if (!is_worse(timeline, best.value, present.value, threshold))
         return;
-    const bool is_confirmed = (best.first == 0 || level_runs(best) >= SAMPLING_FEWEST) &&
-                              chance_of_luck(timeline, present, best) < risk &&
-                              chance_of_luck(timeline, best, present) < risk;
+    const bool is_confirmed =
+        (present.is_sure &&
+         ratio_is_regression(paired_worsening(timeline, best.end - 1, present.end - 1),
+                             threshold)) ||
+        ((best.first == 0 || level_runs(best) >= SAMPLING_FEWEST) &&
+         chance_of_luck(timeline, present, best) < risk &&
+         chance_of_luck(timeline, best, present) < risk);
     const enum health health = is_confirmed ? HEALTH_REGRESSED : HEALTH_UNCONFIRMED;
     if (health > timeline->health ||
         (health == timeline->health && is_worse(timeline, best.value, timeline->best.value, 0))) {
@@ -117,7 +156,6 @@ static void judge_levels(struct timeline *timeline, struct level best, struct le
 /* A slow creep has no step, so the last few runs are also set against each earlier stretch. Mere
  * wandering does not take those as far apart as this. */
 static void find_creep(struct timeline *timeline, double threshold, double risk) {
-    enum { STRETCH = 3 };
     const guint count = timeline->entries->len;
     const struct level last = level_of(timeline, count - STRETCH, count);
     const struct timeline by_steps = *timeline;
@@ -154,7 +192,7 @@ void timeline_judge(struct timeline *timeline, double threshold, double risk) {
     if (timeline->health == HEALTH_REGRESSED || count < STEPS_FEWEST_RUNS)
         return;
     const double jitter = count < FEWEST_FOR_JITTER ? 0 : jitter_of(timeline);
-    if (count >= FEWEST_FOR_JITTER)
+    if (count >= FEWEST_FOR_JITTER && !(present.is_sure && level_runs(present) < STRETCH))
         find_creep(timeline, threshold + CREEP_JITTERS * jitter, risk);
     if (level_runs(present) > 1)
         judge_levels(timeline, level_of(timeline, present.first, count - 1),

@@ -7,6 +7,7 @@
 struct level {
     guint first, end; /* among its entries */
     double value;     /* the median of their medians */
+    bool is_sure;     /* rounds that its first run shares with the one before show the step */
 };
 
 /* Whether the present is worse than the best by more than the threshold. */

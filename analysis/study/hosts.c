@@ -3,6 +3,7 @@
 #include "analysis/study/axes.h"
 #include "common/model/hosts.h"
 
+#include <float.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
@@ -44,7 +45,7 @@ static void summarise(const struct entry *entry, double *mean, double *variance)
         measurement_values(entry_measurement(entry, entry->view->metric->name));
     double *logs = doubles_of(values);
     for (guint i = 0; i < values->len; i++)
-        logs[i] = log(logs[i] > 0 ? logs[i] : entry->value.median);
+        logs[i] = log(logs[i] > 0 ? logs[i] : fmax(entry->value.median, DBL_MIN));
     gsl_sort(logs, 1, values->len);
     *mean = gsl_stats_trmean_from_sorted_data(values->len < 5 ? 0.34 : 0.2, logs, 1, values->len);
     *variance = values->len > 1 ? gsl_stats_variance(logs, 1, values->len) / values->len : NAN;
@@ -79,7 +80,7 @@ static void add_series(GArray *all, const GPtrArray *series, const char *key, do
     size_t samples = SIZE_MAX;
     for (guint i = 0; i < count; i++) {
         const struct entry *entry = series->pdata[i];
-        if (!(entry->value.median > 0) || !entry_key(entry, key))
+        if (!(entry->value.median >= 0) || !entry_key(entry, key))
             return;
         summarise(entry, &means[i], &variances[i]);
         medians[i] = entry->value.median;
@@ -93,7 +94,7 @@ static void add_series(GArray *all, const GPtrArray *series, const char *key, do
         are_pairs && count <= FEW_PAIRS ? MIN(count, FEWEST_FOR_SPREAD - 1) : count;
     const double limits[] = {limit_of(means, variances, for_spread, samples, RISK_BETTER / tests),
                              limit_of(means, variances, for_spread, samples, RISK_WORSE / tests)};
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; typical > 0 && i < count; i++) {
         const struct entry *entry = series->pdata[i];
         struct host_value value = {entry, g_intern_string(entry_key(entry, key)), typical,
                                    .ratio = entry->value.median / typical};

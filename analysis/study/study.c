@@ -451,11 +451,14 @@ static size_t count_samples(const struct entry *entry) {
 
 char *overview_sentence(const struct study *study) {
     size_t by_status[STATUS_MISMATCH + 1] = {0}, unfinished = 0, imprecise = 0, samples = 0;
-    size_t disturbed = 0, outrun = 0, in_one_job = 0;
+    size_t disturbed = 0, outrun = 0, in_one_job = 0, with_failed_hosts = 0, unexpected = 0;
     for (guint i = 0; i < study->points->len; i++) {
         const struct entry *entry = study->points->pdata[i];
         by_status[entry_status(entry)]++;
         samples += count_samples(entry);
+        g_autofree char *failed_hosts = point_describe_hosts(entry->point, false);
+        with_failed_hosts += failed_hosts && entry_is_ok(entry);
+        unexpected += entry_is_unexpected(entry);
         unfinished += entry_is_unfinished(entry);
         disturbed += entry_is_disturbed(entry);
         in_one_job += entry_is_ok(entry) && entry_rests_on_one_job(entry);
@@ -476,6 +479,10 @@ char *overview_sentence(const struct study *study) {
     g_string_printf(text, "%u point%s from %zu sample%s%s%s.", study->points->len,
                     text_plural(study->points->len), samples, text_plural(samples),
                     parts->len ? ": " : "", list);
+    if (with_failed_hosts)
+        g_string_append_printf(text, " %zu had hosts that failed.", with_failed_hosts);
+    if (unexpected)
+        g_string_append_printf(text, " %zu missed what is expected.", unexpected);
     if (disturbed)
         g_string_append_printf(text, " %zu %s disturbed by other work on %s cores.", disturbed,
                                disturbed == 1 ? "was" : "were", disturbed == 1 ? "its" : "their");

@@ -52,6 +52,10 @@ static GHashTable *gather_medians(const struct point *point, GPtrArray *hosts) {
         if (medians && !medians->words->len)
             g_array_append_vals(medians->words, launch->words->data, launch->words->len);
     }
+    for (guint i = 0; has_hosts && i < hosts->len; i++) {
+        const struct word host = {g_intern_string(HOST_COORDINATE), .text = hosts->pdata[i]};
+        g_array_append_val(medians_of(by_host, hosts, host.text)->words, host);
+    }
     return by_host;
 }
 

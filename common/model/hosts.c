@@ -42,10 +42,14 @@ GArray *point_hosts(const struct point *point) {
     return hosts;
 }
 
-bool host_is_behind(const struct point *point, const struct host_state *host) {
+bool host_lacks_samples(const struct point *point, const struct host_state *host) {
     const uint64_t enough = point->keys.rounds ? point->keys.rounds : SAMPLING_FEWEST;
+    return !host || host->last->status != STATUS_OK || host->samples < MIN(point->rounds, enough);
+}
+
+static bool host_is_behind(const struct point *point, const struct host_state *host) {
     return host->has_failed && host->last->status != STATUS_SKIPPED &&
-           (host->last->status != STATUS_OK || host->samples < MIN(point->rounds, enough));
+           host_lacks_samples(point, host);
 }
 
 bool point_has_host_behind(const struct point *point) {
@@ -114,4 +118,10 @@ GPtrArray *point_gone_hosts(const struct point *old, const struct point *new) {
     add_measured_nodes(old, seen, gone);
     hosts_sort(gone);
     return gone;
+}
+
+guint point_count_nodes(const struct point *point) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    add_measured_nodes(point, seen, NULL);
+    return g_hash_table_size(seen);
 }

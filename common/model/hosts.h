@@ -29,8 +29,10 @@ struct host_state {
 /* An array of struct host_state, in the order in which they first came. */
 GArray *point_hosts(const struct point *point);
 
-/* Whether it has failed, and has not yet made up for that. */
-bool host_is_behind(const struct point *point, const struct host_state *host);
+/* Whether it has fewer than the others, or its last launch gave none. `host` may be NULL. */
+bool host_lacks_samples(const struct point *point, const struct host_state *host);
+
+/* Whether one has failed, and has not yet made up for that. */
 bool point_has_host_behind(const struct point *point);
 
 /* "n3 and n7: exit code 1; n9: ...", of the hosts whose last launch was skipped, or else of those
@@ -39,3 +41,6 @@ char *point_describe_hosts(const struct point *point, bool untested);
 
 /* The nodes that have a sample in the old point, alone or in a pair, and none in the new. */
 GPtrArray *point_gone_hosts(const struct point *old, const struct point *new);
+
+/* Of those that have a sample. */
+guint point_count_nodes(const struct point *point);

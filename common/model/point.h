@@ -21,6 +21,7 @@ struct point {
     bool mismatch;                 /* its problem has more than one answer */
     enum standing standing;        /* from searches_judge */
     bool is_unchanged;             /* what produced its last launch, as this command has found */
+    bool has_new_hosts;            /* this command has more nodes than it was measured on */
     GSList *accepted; /* the attempts that were rejected when they were new, and later accepted */
 
     /* Kept by point_add_launch and point_add_sample. */

@@ -2,10 +2,12 @@
  */
 #include "jobs/actions/actions.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "common/files.h"
 #include "common/model/groups.h"
+#include "common/model/hosts.h"
 #include "common/results/timings.h"
 #include "common/text.h"
 #include "jobs/launch/build.h"
@@ -115,8 +117,13 @@ static bool check_one_cluster(const struct submission *submission, const char *f
 
 static void find_missing(struct submission *submission, struct batch *batch,
                          const struct schedule *schedule, GHashTable *holders) {
+    bool leaves_hosts = false;
     for (guint i = 0; i < batch->points->len; i++) {
         struct point *point = batch->points->pdata[i];
+        const struct partition *partition = batch->partition;
+        point->has_new_hosts =
+            point_has_hosts(point) && point_count_nodes(point) < partition->in_service;
+        leaves_hosts |= point_has_hosts(point) && partition->in_service < partition->all_in_service;
         if (!schedule_is_open(schedule, point))
             submission->done++;
         else if (g_hash_table_contains(holders, point))
@@ -124,6 +131,11 @@ static void find_missing(struct submission *submission, struct batch *batch,
         else
             g_ptr_array_add(batch->missing, point);
     }
+    if (leaves_hosts)
+        message("A job may have %" PRIu64 " of the %" PRIu64
+                " nodes in service, by max_nodes or the "
+                "partition's limit. So `hosts` leaves the others untested.",
+                batch->partition->in_service, batch->partition->all_in_service);
     g_autoptr(GError) hopeless = NULL;
     if (pack_remove_hopeless(batch->missing, schedule, batch->partition, &hopeless))
         return;
@@ -461,6 +473,8 @@ static int wait_for_points(struct results *results, const GPtrArray *points, con
                            bool has_no_report) {
     message("Waiting for the jobs. Ctrl-C leaves them running.");
     g_autoptr(GPtrArray) queue = queue_wait(results);
+    for (guint i = 0; i < points->len; i++)
+        ((struct point *)points->pdata[i])->has_new_hosts = false;
     g_autoptr(GError) error = NULL;
     if (!results_read_launches(results, &error) ||
         (has_no_report && !timings_save(results, &error)))

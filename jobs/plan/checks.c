@@ -57,6 +57,8 @@ static struct vocabulary vocabulary_of(const struct experiment *experiment, cons
                    itself);
     for (const struct option_spec *spec = standard_metrics; is_measured && spec->name; spec++)
         add_metric(vocabulary.metrics, spec->name, itself);
+    if (keys->hosts && g_str_equal(key, KEY_NAME(expect)))
+        keys_set(&vocabulary.keys, HOST_COORDINATE, "1");
     return vocabulary;
 }
 

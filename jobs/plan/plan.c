@@ -441,7 +441,7 @@ static bool fit_hosts(const struct planner *planner, struct keys *keys, enum par
     if (nodes > 1 && !(parallel & PARALLEL_RANKS))
         return bad_input(error, "a pair of hosts needs a program with ranks");
     if (whole->nodes < nodes)
-        return bad_input(error, "it needs a pair of nodes, and %s has one", whole->name);
+        return bad_input(error, "it needs a pair of nodes, and %s gives one", whole->name);
     if (keys->nodes && keys->nodes != nodes)
         return bad_input(error, "hosts sets the nodes of a launch, so leave nodes out");
     if (nodes > 1 && !keys->cores && !keys->ranks && !keys->ranks_per_node && !keys->gpus)

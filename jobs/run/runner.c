@@ -132,8 +132,10 @@ static bool launch_point(struct runner *runner, struct turn turn, GArray *outcom
     const char *started = provenance_now();
     locks_set_running(setup->folder->locks, point, true);
     bool is_cut_short = false;
-    if (point_has_hosts(point)) {
+    /* A failed build is no host's fault. */
+    if (point_has_hosts(point) && !build_has_failed(point, setup->folder->path)) {
         *has_work = waves_run(attempt, setup->run, outcomes);
+        turn.point->has_new_hosts &= *has_work;
     } else {
         struct outcome *outcome = outcomes_add(outcomes);
         attempt.evidence = outcome->evidence;
@@ -169,7 +171,7 @@ static bool take_turn(struct runner *runner, struct turn turn, bool *again, GErr
         const enum status status = point_last_launch(point)->status;
         runner->is_out_of_time |= status == STATUS_PENDING;
         progress_end_launch(&runner->progress, point, runner->setup->folder->path);
-        *again = status == STATUS_OK || (point_has_hosts(point) && !too_large);
+        *again = status == STATUS_OK || point_host_of(point, point_last_launch(point));
     }
     if (outcomes->len)
         schedule_note_launches(runner->schedule, point);
@@ -258,9 +260,12 @@ static bool run_claimable(struct runner *runner, GPtrArray *waiting, GError **er
 static bool run_all(struct runner *runner, const GPtrArray *points, GError **error) {
     enum { JOB_PATIENCE = 10 }; /* seconds, enough for a cancelled job to let go */
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    for (guint i = 0; i < points->len; i++)
-        if (schedule_needs_launch(points->pdata[i]) || point_is_decided(points->pdata[i]))
-            g_ptr_array_add(waiting, points->pdata[i]);
+    for (guint i = 0; i < points->len; i++) {
+        struct point *point = points->pdata[i];
+        point->has_new_hosts = point_has_hosts(point); /* until a turn finds none */
+        if (schedule_needs_launch(point) || point_is_decided(point))
+            g_ptr_array_add(waiting, point);
+    }
     for (uint64_t waited = 0;; waited++) {
         if (!run_claimable(runner, waiting, error))
             return false;

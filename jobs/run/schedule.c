@@ -16,7 +16,7 @@ bool schedule_needs_launch(const struct point *point) {
 
 bool schedule_needs_round(const struct point *point) {
     if (point_has_hosts(point))
-        return !point_is_finished(point) || point_has_demands(point) ||
+        return !point_is_finished(point) || point_has_demands(point) || point->has_new_hosts ||
                point_has_host_behind(point);
     const struct launch *last = point_last_launch(point);
     const bool is_settled = last && last->status == STATUS_SKIPPED && point->rounds;

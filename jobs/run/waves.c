@@ -270,27 +270,40 @@ static bool has_answer(const struct launch *launch) {
     return launch_is_sample(launch) && launch->checksum;
 }
 
-/* A host that computes another answer than most is faulty, and the others' times stay good. The
- * first pass finds the only answer that can have a majority. */
-static void fail_dissenters(const struct point *point, const GArray *outcomes) {
+/* The one that most hosts give, or NULL. The first pass finds the only one that can be it. */
+static const char *usual_answer(const GArray *outcomes, double tolerance) {
     const char *answer = NULL;
     guint lead = 0, votes = 0, voters = 0;
-    for (int pass = 0; pass < 3; pass++)
+    for (int pass = 0; pass < 2; pass++)
         for (guint i = 0; i < outcomes->len; i++) {
-            struct launch *launch = outcome_at(outcomes, i)->launch;
+            const struct launch *launch = outcome_at(outcomes, i)->launch;
             if (!has_answer(launch))
                 continue;
             answer = pass == 0 && !lead ? launch->checksum : answer;
-            const bool agrees = checksums_agree(answer, launch->checksum, point->keys.tolerance);
-            lead = pass > 0 ? lead : agrees ? lead + 1 : lead - 1;
+            const bool agrees = checksums_agree(answer, launch->checksum, tolerance);
+            lead = agrees ? lead + 1 : lead - 1;
             votes += pass == 1 && agrees;
             voters += pass == 1;
-            if (pass < 2 || agrees || 2 * votes <= voters)
-                continue;
-            launch->fault = g_strdup_printf("its checksum is %s, and that of most hosts %s",
-                                            launch->checksum, answer);
-            launch_judge(launch, point->experiment, &point->keys);
         }
+    return 2 * votes > voters ? g_intern_string(answer) : NULL;
+}
+
+/* A host that computes another answer than most is faulty, and the others' times stay good. Once
+ * the point has an answer, that stands for the majority. */
+static void fail_dissenters(const struct point *point, const GArray *outcomes) {
+    const double tolerance = point->keys.tolerance;
+    const char *answer =
+        point_checksum(point) ? point_checksum(point) : usual_answer(outcomes, tolerance);
+    for (guint i = 0; i < outcomes->len; i++) {
+        struct launch *launch = outcome_at(outcomes, i)->launch;
+        if (!has_answer(launch) || (answer && checksums_agree(answer, launch->checksum, tolerance)))
+            continue;
+        launch->fault =
+            g_strdup_printf("its checksum is %s, and %s%s", launch->checksum,
+                            answer ? "that of most hosts " : "no majority of the hosts agrees",
+                            answer ? answer : "");
+        launch_judge(launch, point->experiment, &point->keys);
+    }
 }
 
 static double rank_of(const struct launch *launch, const struct point *point) {
@@ -335,7 +348,7 @@ static void add_untested(const struct round *round, const struct record *absent)
 static bool is_due(const struct round *round, const struct host_state *host, bool for_all) {
     if (host && host->last->status != STATUS_OK && host->last->run == round->run->id)
         return false;
-    return for_all || (host && host_is_behind(round->attempt.point, host));
+    return for_all || host_lacks_samples(round->attempt.point, host);
 }
 
 bool waves_run(struct attempt attempt, const struct run *run, GArray *outcomes) {

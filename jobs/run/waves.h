@@ -24,5 +24,5 @@ GPtrArray *waves_of(char *const *hosts, const struct record *absent, enum hosts 
 
 /* Adds the round's outcomes, with the one that stands for the point last; or none, if the round is
  * to be repeated. A host that has failed in this run gets no launch, and once the point is
- * finished, only those that are behind do. False if that leaves none. */
+ * finished, only those that lack samples do. False if that leaves none. */
 bool waves_run(struct attempt attempt, const struct run *run, GArray *outcomes);

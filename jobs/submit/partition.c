@@ -345,7 +345,8 @@ static bool settle_capacity(struct partition *partition, const struct job_limits
         message("Partition %s has %" PRIu64 " nodes in service. A job that needs more will wait, "
                 "and the report with it; max_nodes avoids that.",
                 name, nodes->count - nodes->out_of_service);
-    partition->in_service = MIN(partition->capacity.nodes, nodes->count - nodes->out_of_service);
+    partition->all_in_service = nodes->count - nodes->out_of_service;
+    partition->in_service = MIN(partition->capacity.nodes, partition->all_in_service);
     partition->capacity.cores = cores ? cores : nodes->cores;
     partition->capacity.gpus = nodes->gpus;
     partition->min_nodes = limits->min_nodes;

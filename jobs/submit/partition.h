@@ -10,11 +10,11 @@ struct partition {
     GArray *members; /* the limits of each that `partition` lists; none if SLURM does not tell */
     struct capacity capacity;
     uint64_t min_nodes;
-    uint64_t in_service;    /* of the nodes that a job may have */
-    uint64_t widest;        /* the cores of its largest node */
-    uint64_t cpus_per_core; /* how many of SLURM's CPUs make a physical core */
-    uint64_t max_array;     /* tasks in an array; 0 if there are no arrays */
-    bool is_capped;         /* MaxCPUsPerNode keeps a job from whole nodes, so it asks for CPUs */
+    uint64_t in_service, all_in_service; /* of the nodes that a job may have, and of all */
+    uint64_t widest;                     /* the cores of its largest node */
+    uint64_t cpus_per_core;              /* how many of SLURM's CPUs make a physical core */
+    uint64_t max_array;                  /* tasks in an array; 0 if there are no arrays */
+    bool is_capped; /* MaxCPUsPerNode keeps a job from whole nodes, so it asks for CPUs */
 };
 
 /* Asks SLURM. Where that is not installed, `may_imagine` takes the settings' word for it. */

@@ -114,6 +114,20 @@ sweep() {
     [[ ! -e late ]]
 }
 
+@test "a shipped workload takes hosts and expect, and the report's last words tell of a miss" {
+    run -1 shoal run workload=ocean size=64 steps=2 rounds=1 repeat=1 hosts=each 'expect=seconds > 100'
+    assert_line "at host=$(hostname), seconds is"
+    assert_line '1 ok. 1 missed what is expected'
+    run -0 shoal run workload=ocean size=64 steps=2 rounds=1 repeat=1 hosts=each --no-report \
+        "expect=host = $(hostname) or seconds > 100"
+}
+
+@test "a host that measures 0 stands out, and hides no other" {
+    printf '%s\n' 'host,rate (GB/s)' a,100 b,101 c,99 d,100 e,100 f,100 g,70 h,0 >rates.csv
+    run -0 shoal report rates.csv -o out
+    assert_line 'h (0 ... g (0.7 ... --exclude=g,h '
+}
+
 @test "keys that cannot go with hosts are refused" {
     refuses 'hosts = pairs needs ... parallel = mpi' own command=true hosts=pairs
     refuses 'hosts and profile' own command=true hosts=each profile=yes

@@ -50,6 +50,21 @@ rates() {
     assert_line 'untested: n3 ... DRAIN'
     assert_equal "$(rates)" 'n1=100 n2=100'
     assert_line 'Untested: n3' "$(<results/nodes/report.md)"
+
+    : >started
+    run -0 in_cluster shoal submit nodes.ini --wait
+    assert_equal "$(sorted started)" 'n3 n3'
+    refute_output untested
+    run -0 in_cluster shoal submit nodes.ini
+    assert_output 'Nothing to submit'
+    run -0 in_cluster shoal plan --slurm nodes.ini slurm.partition=short -o short
+    assert_output 'may have 1 of the 3 nodes'
+}
+
+@test "a run on more nodes than before launches the new ones" {
+    run -0 in_cluster salloc -Q -w n1,n3 --exclusive shoal run nodes.ini --no-report
+    run -0 on_all nodes.ini
+    assert_equal "$(sorted started)" 'n1 n1 n2 n2 n3 n3'
 }
 
 @test "a node that fails or gives another answer costs the others nothing, and only it is tried again" {
@@ -73,6 +88,18 @@ rates() {
     run -1 on_all nodes.ini --fresh
     assert_line 'failed ... on n1 ... checksum is 2, and that of most hosts 1'
     assert_equal "$(rates)" 'n2=100 n3=100'
+    echo answer=3 >do-n2
+    run -1 on_all nodes.ini --fresh --no-report
+    assert_line 'on n2 ... checksum is 3, and no majority'
+    rm do-n[12]
+    run -0 on_all nodes.ini --no-report
+}
+
+@test "a build that fails is no node's fault, and counts no longer once it is mended" {
+    run -1 in_cluster shoal submit nodes.ini 'build=ls mended' --wait --no-report
+    touch mended
+    run -0 in_cluster shoal submit nodes.ini 'build=ls mended' --wait
+    assert_equal "$(rates)" 'n1=100 n2=100 n3=100'
 }
 
 @test "where all nodes fail alike, the cause is told once" {
