@@ -12,11 +12,15 @@ static const char usage[] =
     "Checks a launcher for `shoal`: prints the ranks and hosts that MPI has, and exits 1 if the\n"
     "ranks are not R. With --version, it prints which MPI it loads.\n";
 
+/* Only rank 0 learns it. */
 static guint count_hosts(const struct world *world) {
     g_autoptr(RankReport) own = rank_report_create(world->rank);
     g_autoptr(GPtrArray) reports = world_share(world, own);
     g_autoptr(GPtrArray) hosts = rank_reports_by_host(reports);
-    return hosts->len;
+    g_autoptr(Sums) sums = sums_create();
+    sums_add(sums, "hosts", hosts->len);
+    world_reduce(world, sums);
+    return (guint)sums_number(sums, "hosts");
 }
 
 int main(int argc, char **argv) {

@@ -42,6 +42,8 @@ $(filter $(BUILD)/tests/profile% $(BUILD)/tests/programs/profile%,$(ALL_UNIT_TES
 $(BUILD)/libprofile.a: $(call preloaded_objects,profile) $(SOURCE_LIST)
 	$(archive)
 
+$(BUILD)/tests/programs/many-ranks: $(call objects,drivers/rank/place/records.c)
+
 # This test counts allocations, and makes them fail.
 $(BUILD)/tests/game_memory: LINK_FLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 

@@ -49,13 +49,38 @@ static bool check_memory(const struct measuring *self, double memory, GError **e
                      number_bytes(needed).text, g_get_host_name(), number_bytes(at_hand).text);
 }
 
-/* Tells all ranks where the threads are now. */
+/* Tells the ranks of each node where the threads are now. */
 static bool share_placement(struct measuring *self, GError **error) {
     const bool fine = team_check(self->team, error) &&
                       binding_report(self->rank->binding, self->rank->report, error);
     if (!world_agree(self->world, fine, error))
         return false;
     share_reports(self);
+    return true;
+}
+
+/* Rank 0 gets the sums of all nodes. */
+static struct sums *sum_up(const struct measuring *self) {
+    struct sums *sums = sums_create();
+    if (self->world->leads_node) {
+        instruments_sum_up(self->rank->peers, &self->ours, sums);
+        team_sum_up_phases(self->rank->peers, sums);
+    }
+    world_reduce(self->world, sums);
+    return sums;
+}
+
+static bool verify_places(const struct measuring *self, GError **error) {
+    g_autoptr(Sums) sums = sum_up(self);
+    g_autoptr(Record) columns = record_create();
+    const bool fine = self->world->rank != 0 ||
+                      (placement_conclude(sums, self->keys, self->launch->notes, error) &&
+                       gpus_conclude(sums, &self->ours, columns, error));
+    if (!world_agree(self->world, fine, error))
+        return false;
+    double nodes = self->world->rank == 0 ? sums_number(sums, SUM_OF_NODES) : 0;
+    world_maximum(self->world, &nodes, 1);
+    self->keys->nodes = (uint64_t)nodes;
     return true;
 }
 
@@ -75,14 +100,8 @@ static bool take_places(struct measuring *self, const struct gpu_choice *gpus, d
     binding_choose(rank->binding, rank->peers, rank->report);
     instruments_open(rank);
     self->team = team_create(rank->binding, (uint32_t)self->keys->threads, error);
-    g_autoptr(Record) columns = record_create();
-    if (!world_agree(self->world, self->team != NULL, error) || !share_placement(self, error) ||
-        !placement_verify(rank->peers, self->keys, self->launch->notes, error) ||
-        !gpus_verify(rank->peers, &self->ours, columns, error))
-        return false;
-    g_autoptr(GPtrArray) hosts = rank_reports_by_host(rank->peers);
-    self->keys->nodes = hosts->len;
-    return true;
+    return world_agree(self->world, self->team != NULL, error) && share_placement(self, error) &&
+           verify_places(self, error);
 }
 
 /* Follows each call into the driver, on every rank. */
@@ -173,7 +192,8 @@ static bool wants_more(const struct measuring *self, int64_t start, double lacki
 }
 
 static bool repeat(struct measuring *self, GError **error) {
-    double lacking = rank_reports_maximum(self->rank->peers, SECONDS_WANTED);
+    double lacking = fmax(record_real(self->rank->report->readings, SECONDS_WANTED), 0);
+    world_maximum(self->world, &lacking, 1);
     const int64_t start = clock_nanoseconds();
     do {
         if (!begin_repetition(self, error))
@@ -257,14 +277,16 @@ static bool combine_reports(struct measuring *self, GError **error) {
         return false;
     if (self->keys->inspect == INSPECT_YES && instruments_have_benchmark(self->rank))
         run_benchmarks(self);
-    team_combine_phases(self->rank->peers, self->launch->notes);
+    g_autoptr(Sums) sums = sum_up(self);
+    team_conclude_phases(sums, self->launch->notes);
     g_autoptr(Record) columns = record_create();
-    const bool fine = instruments_combine(self->rank->peers, &self->ours, columns, error);
+    const bool fine =
+        self->world->rank != 0 || instruments_conclude(sums, &self->ours, columns, error);
     for (size_t i = 0; i < record_size(columns); i++)
         if (!workload_has_name(self->workload, record_name_at(columns, i)))
             record_set(self->launch->notes, record_name_at(columns, i),
                        record_value_at(columns, i));
-    return fine;
+    return world_agree(self->world, fine, error);
 }
 
 struct launch *measure(const struct hosted_workload *workload, const struct world *world,

@@ -192,16 +192,22 @@ void team_report_phases(const struct team *team, struct record *readings) {
         record_set_count(readings, phase_names[phase], (uint64_t)spent[phase]);
 }
 
-void team_combine_phases(const GPtrArray *reports, struct record *columns) {
-    const double workers = rank_reports_sum(reports, WORKERS);
+void team_sum_up_phases(const GPtrArray *node, struct sums *sums) {
+    sums_add(sums, WORKERS, rank_reports_sum(node, WORKERS));
+    sums_raise(sums, SLOWEST, rank_reports_maximum(node, SLOWEST));
+    for (size_t phase = 0; phase < G_N_ELEMENTS(phase_names); phase++)
+        sums_add(sums, phase_names[phase], rank_reports_sum(node, phase_names[phase]));
+}
+
+void team_conclude_phases(const struct sums *sums, struct record *columns) {
+    const double workers = sums_number(sums, WORKERS);
     if (!(workers > 0))
         return;
     for (size_t phase = 0; phase < G_N_ELEMENTS(phase_names); phase++)
-        record_set_real(
-            columns, phase_names[phase],
-            clock_seconds((int64_t)(rank_reports_sum(reports, phase_names[phase]) / workers)));
-    const double slowest = rank_reports_maximum(reports, SLOWEST);
-    const double mean = rank_reports_sum(reports, phase_names[PHASE_COMPUTE]) / workers;
+        record_set_real(columns, phase_names[phase],
+                        clock_seconds((int64_t)(sums_number(sums, phase_names[phase]) / workers)));
+    const double slowest = sums_number(sums, SLOWEST);
+    const double mean = sums_number(sums, phase_names[PHASE_COMPUTE]) / workers;
     if (mean > 0)
         record_set_real(columns, "imbalance", round((slowest / mean - 1) * 1e4) / 1e4);
 }

@@ -31,6 +31,7 @@ struct shoal_probe *team_probe(struct team *team, bool with_phases);
 /* Fails if the kernel has run more threads than it was asked to. */
 bool team_check(const struct team *team, GError **error);
 
-/* Adds this rank's phase times to its readings, and combines those of all ranks. */
+/* Adds this rank's phase times to its readings, sums up those of a node, and concludes from all. */
 void team_report_phases(const struct team *team, struct record *readings);
-void team_combine_phases(const GPtrArray *reports, struct record *columns);
+void team_sum_up_phases(const GPtrArray *node, struct sums *sums);
+void team_conclude_phases(const struct sums *sums, struct record *columns);

@@ -5,24 +5,36 @@
 
 #include <mpi.h>
 
+/* The ranks whose hosts' names hash alike, and the first of each such group. */
+static MPI_Comm node, leaders;
+
 struct world world_start(bool with_mpi) {
     if (!with_mpi)
-        return (struct world){.allows_threads = true, .size = 1};
+        return (struct world){.allows_threads = true, .leads_node = true, .size = 1};
     int level = 0;
     int rank = 0;
     int size = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    int local_rank = 0;
+    MPI_Comm_split(MPI_COMM_WORLD, (int)(g_str_hash(g_get_host_name()) / 2), rank, &node);
+    MPI_Comm_rank(node, &local_rank);
+    MPI_Comm_split(MPI_COMM_WORLD, local_rank == 0 ? 0 : MPI_UNDEFINED, rank, &leaders);
     return (struct world){.has_mpi = true,
+                          .leads_node = local_rank == 0,
                           .allows_threads = level >= MPI_THREAD_FUNNELED,
                           .rank = (uint32_t)rank,
                           .size = (uint32_t)size};
 }
 
 void world_finish(const struct world *world) {
-    if (world->has_mpi)
-        MPI_Finalize();
+    if (!world->has_mpi)
+        return;
+    MPI_Comm_free(&node);
+    if (world->leads_node)
+        MPI_Comm_free(&leaders);
+    MPI_Finalize();
 }
 
 bool world_agree(const struct world *world, bool fine, GError **error) {
@@ -71,22 +83,43 @@ void world_maximum(const struct world *world, double *values, int count) {
 }
 
 GPtrArray *world_share(const struct world *world, const struct rank_report *own) {
-    GPtrArray *reports = rank_reports_create();
     g_autofree char *text = rank_report_to_text(own);
-    if (world->size == 1) {
-        g_ptr_array_add(reports, rank_report_from_text(text));
-        return reports;
-    }
-    const int size = (int)strlen(text) + 1;
-    g_autofree int *sizes = g_new(int, world->size);
-    g_autofree int *offsets = g_new0(int, world->size + 1);
-    MPI_Allgather(&size, 1, MPI_INT, sizes, 1, MPI_INT, MPI_COMM_WORLD);
-    for (uint32_t rank = 0; rank < world->size; rank++)
+    if (world->size == 1)
+        return rank_reports_from_text(text);
+    const int size = (int)strlen(text);
+    int ranks = 0;
+    MPI_Comm_size(node, &ranks);
+    g_autofree int *sizes = g_new(int, (size_t)ranks), *offsets = g_new0(int, (size_t)ranks + 1);
+    MPI_Allgather(&size, 1, MPI_INT, sizes, 1, MPI_INT, node);
+    for (int rank = 0; rank < ranks; rank++)
         offsets[rank + 1] = offsets[rank] + sizes[rank];
 
-    g_autofree char *texts = g_malloc((size_t)offsets[world->size]);
-    MPI_Allgatherv(text, size, MPI_CHAR, texts, sizes, offsets, MPI_CHAR, MPI_COMM_WORLD);
-    for (uint32_t rank = 0; rank < world->size; rank++)
-        g_ptr_array_add(reports, rank_report_from_text(texts + offsets[rank]));
-    return reports;
+    g_autofree char *texts = g_malloc0((size_t)offsets[ranks] + 1);
+    MPI_Allgatherv(text, size, MPI_CHAR, texts, sizes, offsets, MPI_CHAR, node);
+    return rank_reports_from_text(texts);
+}
+
+static void send_sums(G_GNUC_UNUSED void *context, uint32_t to, GBytes *bytes) {
+    MPI_Send(g_bytes_get_data(bytes, NULL), (int)g_bytes_get_size(bytes), MPI_BYTE, (int)to, 0,
+             leaders);
+}
+
+static GBytes *receive_sums(G_GNUC_UNUSED void *context, uint32_t from) {
+    MPI_Status status;
+    int size = 0;
+    MPI_Probe((int)from, 0, leaders, &status);
+    MPI_Get_count(&status, MPI_BYTE, &size);
+    void *data = g_malloc((size_t)size);
+    MPI_Recv(data, size, MPI_BYTE, (int)from, 0, leaders, MPI_STATUS_IGNORE);
+    return g_bytes_new_take(data, (size_t)size);
+}
+
+void world_reduce(const struct world *world, struct sums *sums) {
+    if (world->size == 1 || !world->leads_node)
+        return;
+    int place = 0, count = 0;
+    MPI_Comm_rank(leaders, &place);
+    MPI_Comm_size(leaders, &count);
+    sums_reduce(sums, (uint32_t)place, (uint32_t)count,
+                &(struct sums_post){send_sums, .receive = receive_sums});
 }

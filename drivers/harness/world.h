@@ -2,10 +2,12 @@
 #pragma once
 
 #include "drivers/rank/report.h"
+#include "drivers/rank/sums.h"
 
 struct world {
     bool has_mpi;
     bool allows_threads; /* beside the one that calls MPI */
+    bool leads_node;
     uint32_t rank, size;
 };
 
@@ -25,5 +27,8 @@ void world_rest(const struct world *world);
 /* Replaces each value with the largest that any rank has in that position. */
 void world_maximum(const struct world *world, double *values, int count);
 
-/* Every rank's report, in rank order. */
+/* The reports of this node's ranks, in their order. Rarely, another node's are among them. */
 GPtrArray *world_share(const struct world *world, const struct rank_report *own);
+
+/* Rank 0 is left with the sums of all ranks that lead a node. */
+void world_reduce(const struct world *world, struct sums *sums);

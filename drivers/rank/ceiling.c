@@ -95,13 +95,17 @@ static void benchmark(const struct rank *rank) {
         record_set(rank->report->readings, NOTE, error->message);
 }
 
+static void sum_up(const GPtrArray *node, G_GNUC_UNUSED const struct keys *keys,
+                   struct sums *sums) {
+    sums_note(sums, NOTE, rank_reports_find(node, NOTE));
+    sums_add(sums, BANDWIDTH, fmax(rank_reports_maximum(node, BANDWIDTH), 0));
+}
+
 /* The sum over the nodes, or why there is none. Neither, if no node has tried. */
-static bool combine(const GPtrArray *reports, G_GNUC_UNUSED const struct keys *keys,
-                    struct record *columns, G_GNUC_UNUSED GError **error) {
-    const char *note = rank_reports_find(reports, NOTE);
-    double sum = 0;
-    for (guint i = 0; i < reports->len; i++)
-        sum += fmax(record_real(rank_report_at(reports, i)->readings, BANDWIDTH), 0);
+static bool conclude(const struct sums *sums, G_GNUC_UNUSED const struct keys *keys,
+                     struct record *columns, G_GNUC_UNUSED GError **error) {
+    const char *note = sums_text(sums, NOTE);
+    const double sum = sums_number(sums, BANDWIDTH);
     if (note)
         record_set(columns, NOTE, note);
     else if (sum > 0)
@@ -112,5 +116,6 @@ static bool combine(const GPtrArray *reports, G_GNUC_UNUSED const struct keys *k
 const struct instrument ceiling_instrument = {
     .is_wanted = is_wanted,
     .benchmark = benchmark,
-    .combine = combine,
+    .sum_up = sum_up,
+    .conclude = conclude,
 };

@@ -378,35 +378,60 @@ static bool add_sockets(struct counter_sum *total, const GPtrArray *host, const 
     return true;
 }
 
+/* Each metric has these among the sums, and the list of metrics is under the prefix. */
+enum part { PART_SUM, PART_NUMBERS, PART_CPUS, PART_SOCKET_SUM, PART_SOCKET_NUMBERS, PARTS };
+
+static const char *part_name(const char *name, enum part part) {
+    g_autofree char *text = g_strdup_printf("%s %d", name, part);
+    return g_intern_string(text);
+}
+
+static void sum_up_metric(const GPtrArray *node, const char *name, struct sums *sums) {
+    struct counter_sum all = {0}, sockets = {0};
+    for (guint i = 0; i < node->len; i++)
+        add_rank(&all, node->pdata[i], name);
+    const bool is_separable = add_sockets(&sockets, node, name);
+    const double parts[PARTS] = {all.sum, (double)all.numbers, (double)all.cpus, sockets.sum,
+                                 is_separable ? (double)sockets.numbers : NAN};
+    sums_list(sums, COUNTER_PREFIX, name);
+    for (enum part part = 0; part < PARTS; part++)
+        sums_add(sums, part_name(name, part), parts[part]);
+}
+
+/* A rank has metrics, or a note, or neither if another rank counted for it. */
+static void sum_up(const GPtrArray *node, const struct keys *keys, struct sums *sums) {
+    if (!keys->counters)
+        return;
+    const struct record *first = rank_report_at(node, 0)->readings;
+    sums_note(sums, NOTE, rank_reports_find(node, NOTE));
+    sums_add(sums, COUNTERS_SHARED,
+             record_get(first, COUNTERS_SHARED) ? record_flag(first, COUNTERS_SHARED) : NAN);
+    for (size_t i = 0; i < record_size(first); i++)
+        if (g_str_has_prefix(record_name_at(first, i), COUNTER_PREFIX))
+            sum_up_metric(node, record_name_at(first, i), sums);
+}
+
 /* NULL with the value, or why there is none. */
-static const char *combine_metric(const GPtrArray *reports, const GPtrArray *hosts,
-                                  const char *name, double *value) {
-    struct counter_sum total = {0};
-    for (guint i = 0; i < reports->len; i++)
-        add_rank(&total, reports->pdata[i], name);
-    const bool sums = is(adds_up, name);
-    if (total.cpus > 1 && record_flag(rank_report_at(reports, 0)->readings, COUNTERS_SHARED) &&
-        !is(from_core_counters, name)) {
-        total = (struct counter_sum){0};
-        bool separable = sums;
-        for (guint i = 0; i < hosts->len && separable; i++)
-            separable = add_sockets(&total, hosts->pdata[i], name);
-        if (!separable)
-            return "may come from counters that the workers share, and cannot be combined";
-    }
-    if (total.numbers == 0 || fabs(total.sum) > 1e300)
+static const char *conclude_metric(const struct sums *sums, const char *name, double *value) {
+    const bool is_amount = is(adds_up, name);
+    const bool is_shared = sums_number(sums, part_name(name, PART_CPUS)) > 1 &&
+                           sums_number(sums, COUNTERS_SHARED) > 0 && !is(from_core_counters, name);
+    const double sum = sums_number(sums, part_name(name, is_shared ? PART_SOCKET_SUM : PART_SUM));
+    const double numbers =
+        sums_number(sums, part_name(name, is_shared ? PART_SOCKET_NUMBERS : PART_NUMBERS));
+    if (is_shared && (!is_amount || isnan(numbers)))
+        return "may come from counters that the workers share, and cannot be combined";
+    if (numbers == 0 || fabs(sum) > 1e300)
         return "has no value in LIKWID's output";
-    *value = sums ? total.sum : total.sum / (double)total.numbers;
+    *value = is_amount ? sum : sum / numbers;
     return NULL;
 }
 
-static const char *find_trouble(const GPtrArray *reports, const struct record *columns) {
+static const char *find_trouble(const struct sums *sums, const struct record *columns) {
     if (record_flag(columns, OVERSUBSCRIBED))
         return "counters belong to CPUs, which these workers share";
-    const char *note = rank_reports_find(reports, NOTE);
-    if (note || record_get(rank_report_at(reports, 0)->readings, COUNTERS_SHARED))
-        return note;
-    return "the counters were not read";
+    const char *note = sums_text(sums, NOTE);
+    return note || !isnan(sums_number(sums, COUNTERS_SHARED)) ? note : "the counters were not read";
 }
 
 /* LIKWID prints no more digits than this, and sums would grow false ones. */
@@ -416,14 +441,13 @@ static void set_rounded(struct record *columns, const char *name, double value) 
                     strtod(g_ascii_formatd(text, sizeof text, "%.10g", value), NULL));
 }
 
-/* A rank has metrics, or a note, or neither if another rank counted for it. Amounts and their rates
- * are summed over the workers, and the rest averaged. Where nothing was counted, the group's name
- * stands for its metrics. */
-static bool combine(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                    G_GNUC_UNUSED GError **error) {
+/* Amounts and their rates are summed over the workers, and the rest averaged. Where nothing was
+ * counted, the group's name stands for its metrics. */
+static bool conclude(const struct sums *sums, const struct keys *keys, struct record *columns,
+                     G_GNUC_UNUSED GError **error) {
     if (!keys->counters)
         return true;
-    const char *trouble = find_trouble(reports, columns);
+    const char *trouble = find_trouble(sums, columns);
     if (trouble) {
         g_autofree char *name =
             g_strdelimit(g_strconcat(COUNTER_PREFIX, keys->counters, NULL), "=", ' ');
@@ -431,15 +455,12 @@ static bool combine(const GPtrArray *reports, const struct keys *keys, struct re
         record_set(columns, NOTE, trouble);
         return true;
     }
-    g_autoptr(GPtrArray) hosts = rank_reports_by_host(reports);
+    g_autoptr(GPtrArray) names = sums_items(sums, COUNTER_PREFIX);
     g_autoptr(GString) note = g_string_new(NULL);
-    const struct record *first = rank_report_at(reports, 0)->readings;
-    for (size_t i = 0; i < record_size(first); i++) {
-        const char *name = record_name_at(first, i);
-        if (!g_str_has_prefix(name, COUNTER_PREFIX))
-            continue;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
         double value = 0;
-        const char *reason = combine_metric(reports, hosts, name, &value);
+        const char *reason = conclude_metric(sums, name, &value);
         if (!reason) {
             set_rounded(columns, name, value);
             continue;
@@ -461,5 +482,6 @@ const struct instrument counters_instrument = {
     .start = start_region,
     .stop = stop_region,
     .close = close_counters,
-    .combine = combine,
+    .sum_up = sum_up,
+    .conclude = conclude,
 };

@@ -298,36 +298,35 @@ static const struct record *readings_of(const GPtrArray *host) {
     return NULL;
 }
 
-/* NULL if the host has a figure that can be added to those from `source`. */
-static const char *reason_against(const struct record *readings, const char *source) {
-    if (!readings)
-        return "the ranks of a node were ended before they could tell";
-    if (record_get(readings, ENERGY_NOTE))
-        return record_get(readings, ENERGY_NOTE);
-    return record_is(readings, SOURCE, source) ? NULL : "the nodes have different counters";
+static void sum_up(const GPtrArray *node, const struct keys *keys, struct sums *sums) {
+    if (!keys->energy)
+        return;
+    const struct record *readings = readings_of(node);
+    const char *reason = readings ? record_get(readings, ENERGY_NOTE)
+                                  : "the ranks of a node were ended before they could tell";
+    sums_note(sums, ENERGY_NOTE, reason);
+    if (reason)
+        return;
+    sums_list(sums, SOURCE, record_get(readings, SOURCE));
+    sums_add(sums, METRIC_ENERGY, record_real(readings, METRIC_ENERGY));
+    sums_add(sums, METRIC_POWER, record_real(readings, METRIC_POWER));
 }
 
-static bool combine(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                    G_GNUC_UNUSED GError **error) {
+static bool conclude(const struct sums *sums, const struct keys *keys, struct record *columns,
+                     G_GNUC_UNUSED GError **error) {
     if (!keys->energy)
         return true;
-    g_autoptr(GPtrArray) hosts = rank_reports_by_host(reports);
-    const char *source = rank_reports_find(reports, SOURCE);
-    double joules = 0, watts = 0;
-    for (guint i = 0; i < hosts->len; i++) {
-        const struct record *readings = readings_of(hosts->pdata[i]);
-        const char *reason = reason_against(readings, source);
-        if (reason) {
-            g_autofree char *note = g_strconcat(ENERGY_NONE, reason, NULL);
-            record_set(columns, ENERGY_NOTE, note);
-            return true;
-        }
-        joules += record_real(readings, METRIC_ENERGY);
-        watts += record_real(readings, METRIC_POWER);
+    g_autoptr(GPtrArray) sources = sums_items(sums, SOURCE);
+    const char *reason = sums_text(sums, ENERGY_NOTE);
+    if (reason || sources->len != 1) {
+        g_autofree char *note =
+            g_strconcat(ENERGY_NONE, reason ? reason : "the nodes have different counters", NULL);
+        record_set(columns, ENERGY_NOTE, note);
+        return true;
     }
-    record_set_real(columns, METRIC_ENERGY, joules);
-    record_set_real(columns, METRIC_POWER, watts);
-    record_set(columns, ENERGY_NOTE, source);
+    record_set_real(columns, METRIC_ENERGY, sums_number(sums, METRIC_ENERGY));
+    record_set_real(columns, METRIC_POWER, sums_number(sums, METRIC_POWER));
+    record_set(columns, ENERGY_NOTE, sources->pdata[0]);
     return true;
 }
 
@@ -339,5 +338,6 @@ const struct instrument energy_instrument = {
     .start = start,
     .stop = stop,
     .close = close_meter,
-    .combine = combine,
+    .sum_up = sum_up,
+    .conclude = conclude,
 };

@@ -202,46 +202,61 @@ static bool is_far(const struct rank_report *report) {
     return !hwloc_bitmap_iszero(near) && !hwloc_bitmap_isincluded(cpus, near);
 }
 
-static void describe(const GPtrArray *reports, const GPtrArray *hosts, struct record *columns) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) models = g_string_new(NULL);
-    bool has_far = false;
-    for (guint i = 0; i < reports->len; i++) {
-        const char *list = record_get(rank_report_at(reports, i)->readings, MODELS);
+#define PLACEMENT "gpu_placement"
+#define FAULT "gpus.fault"
+#define COUNT "gpus.count"
+#define RANKS "gpus.ranks"
+#define FAR "gpus.far"
+
+void gpus_sum_up(const GPtrArray *node, const struct keys *keys, struct sums *sums) {
+    g_autoptr(GError) fault = NULL;
+    uint64_t count = 0;
+    if (!keys->gpus || !check_host(node, MAX(keys->ranks_per_gpu, 1), &count, &fault)) {
+        sums_note(sums, FAULT, fault ? fault->message : NULL);
+        return;
+    }
+    sums_add(sums, COUNT, (double)count);
+    sums_add(sums, RANKS, node->len);
+    sums_note(sums, POOL, rank_reports_find(node, POOL));
+    placement_add_layout(node, ENTRIES, PLACEMENT, sums);
+    for (guint i = 0; i < node->len; i++) {
+        const char *list = record_get(rank_report_at(node, i)->readings, MODELS);
         g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
         for (char **name = names; *name; name++)
-            if (g_hash_table_add(seen, (char *)g_intern_string(*name)))
-                add_item(models, *name);
-        has_far |= is_far(rank_report_at(reports, i));
+            sums_list(sums, MODELS, *name);
+        sums_raise(sums, FAR, is_far(rank_report_at(node, i)));
     }
-    g_autoptr(GString) placement = placement_describe(hosts, ENTRIES);
-    g_string_append(placement, has_far ? " (far cores)" : "");
-    record_set(columns, "gpu_placement", placement->str);
-    if (models->len > 0)
-        record_set(columns, GPU_MODEL_NOTE, models->str);
 }
 
-bool gpus_verify(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                 GError **error) {
+static bool check_count(const struct sums *sums, const struct keys *keys, GError **error) {
+    const double ranks = sums_number(sums, RANKS), count = sums_number(sums, COUNT);
+    if (ranks != (double)keys->ranks || count == (double)keys->gpus)
+        return true;
+    if (ranks == 1)
+        return failure(error, "gpus=%" PRIu64 " was asked for, but the one rank has %.0f: %s",
+                       keys->gpus, count, sums_text(sums, POOL));
+    return failure(error,
+                   "gpus=%" PRIu64 " was asked for, but the %.0f ranks are on %.0f; each GPU needs "
+                   "ranks_per_gpu=%" PRIu64 " of them, on one node",
+                   keys->gpus, ranks, count, MAX(keys->ranks_per_gpu, 1));
+}
+
+bool gpus_conclude(const struct sums *sums, const struct keys *keys, struct record *columns,
+                   GError **error) {
     if (!keys->gpus)
         return true;
-    g_autoptr(GPtrArray) hosts = rank_reports_by_host(reports);
-    const uint64_t ranks_per_gpu = MAX(keys->ranks_per_gpu, 1);
-    uint64_t count = 0;
-    for (guint i = 0; i < hosts->len; i++)
-        if (!check_host(hosts->pdata[i], ranks_per_gpu, &count, error))
-            return false;
-    if (reports->len == keys->ranks && count != keys->gpus) {
-        const char *pool = rank_reports_find(reports, POOL);
-        return reports->len == 1
-                   ? failure(error,
-                             "gpus=%" PRIu64 " was asked for, but the one rank has %" PRIu64 ": %s",
-                             keys->gpus, count, pool)
-                   : failure(error,
-                             "gpus=%" PRIu64 " was asked for, but the %u ranks are on %" PRIu64
-                             "; each GPU needs ranks_per_gpu=%" PRIu64 " of them, on one node",
-                             keys->gpus, reports->len, count, ranks_per_gpu);
-    }
-    describe(reports, hosts, columns);
+    if (sums_text(sums, FAULT))
+        return failure(error, "%s", sums_text(sums, FAULT));
+    if (!check_count(sums, keys, error))
+        return false;
+    g_autoptr(GString) placement = sums_describe_layouts(sums, PLACEMENT),
+                       models = g_string_new(NULL);
+    g_string_append(placement, sums_number(sums, FAR) > 0 ? " (far cores)" : "");
+    record_set(columns, PLACEMENT, placement->str);
+    g_autoptr(GPtrArray) names = sums_items(sums, MODELS);
+    for (guint i = 0; i < names->len; i++)
+        add_item(models, names->pdata[i]);
+    if (models->len > 0)
+        record_set(columns, GPU_MODEL_NOTE, models->str);
     return true;
 }

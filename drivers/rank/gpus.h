@@ -29,8 +29,9 @@ void gpus_draw_near(const struct gpu_choice *choice, const struct keys *keys,
 /* Adds what the rank sees to the readings of its report. */
 void gpus_report(const struct gpu_choice *choice, const struct keys *keys, struct record *readings);
 
-/* Takes the reports of one host or of all ranks. Fails if a GPU has more ranks than planned, or if
- * all ranks together have another number of GPUs. Sets the columns `gpu_placement` and `gpu_model`.
- */
-bool gpus_verify(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                 GError **error);
+void gpus_sum_up(const GPtrArray *node, const struct keys *keys, struct sums *sums);
+
+/* On the sums of one node or of all. Fails if a GPU has more ranks than planned, or if all ranks
+ * together have another number of GPUs. Sets the columns `gpu_placement` and `gpu_model`. */
+bool gpus_conclude(const struct sums *sums, const struct keys *keys, struct record *columns,
+                   GError **error);

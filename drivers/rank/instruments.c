@@ -1,8 +1,9 @@
 /* The table of instruments, and the rank that they measure. */
 #include "drivers/rank/instruments.h"
 
-static const struct instrument placement_instrument = {.combine = placement_verify};
-static const struct instrument gpus_instrument = {.combine = gpus_verify};
+const struct instrument placement_instrument = {.sum_up = placement_sum_up,
+                                                .conclude = placement_conclude};
+const struct instrument gpus_instrument = {.sum_up = gpus_sum_up, .conclude = gpus_conclude};
 
 /* They start from the top and stop from the bottom, so the lowest is nearest to what it measures.
  */
@@ -63,18 +64,14 @@ static bool is_wanted(const struct instrument *instrument, const struct rank *ra
     return !instrument->is_wanted || instrument->is_wanted(rank);
 }
 
-bool instruments_open(struct rank *rank) {
-    bool has_opened = false;
+void instruments_open(struct rank *rank) {
     for (size_t i = 0; i < INSTRUMENTS; i++) {
         if (!is_wanted(instruments[i], rank))
             continue;
         rank->states[i] = g_malloc0(MAX(instruments[i]->state_size, 1));
-        if (instruments[i]->open) {
+        if (instruments[i]->open)
             instruments[i]->open(rank, rank->states[i]);
-            has_opened = true;
-        }
     }
-    return has_opened;
 }
 
 void instruments_start(const struct rank *rank, enum period period) {
@@ -110,10 +107,29 @@ void instruments_benchmark(const struct rank *rank) {
             instruments[i]->benchmark(rank);
 }
 
-bool instruments_combine(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                         GError **error) {
+static void sum_up(const struct instrument *instrument, const GPtrArray *reports,
+                   const struct keys *keys, struct sums *sums) {
+    g_autoptr(GPtrArray) nodes = rank_reports_by_host(reports);
+    for (guint i = 0; i < nodes->len; i++)
+        instrument->sum_up(nodes->pdata[i], keys, sums);
+}
+
+void instruments_sum_up(const GPtrArray *reports, const struct keys *keys, struct sums *sums) {
     for (size_t i = 0; i < INSTRUMENTS; i++)
-        if (instruments[i]->combine && !instruments[i]->combine(reports, keys, columns, error))
+        sum_up(instruments[i], reports, keys, sums);
+}
+
+bool instruments_conclude(const struct sums *sums, const struct keys *keys, struct record *columns,
+                          GError **error) {
+    for (size_t i = 0; i < INSTRUMENTS; i++)
+        if (!instruments[i]->conclude(sums, keys, columns, error))
             return false;
     return true;
+}
+
+bool instrument_judge(const struct instrument *instrument, const GPtrArray *reports,
+                      const struct keys *keys, struct record *columns, GError **error) {
+    g_autoptr(Sums) sums = sums_create();
+    sum_up(instrument, reports, keys, sums);
+    return instrument->conclude(sums, keys, columns, error);
 }

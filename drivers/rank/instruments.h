@@ -11,7 +11,7 @@ struct rank {
     const struct gpu_choice *gpus; /* NULL without any */
     struct binding *binding;
     struct rank_report *report;
-    GPtrArray *peers;     /* the latest reports of at least this node's ranks, in one order */
+    GPtrArray *peers;     /* the latest reports of this node's ranks, in their order */
     double child_seconds; /* the CPU time of the child, once it has ended */
     double working_set;   /* the bytes that all ranks together go over; 0 if unknown */
     void **states;        /* of each instrument that is open */
@@ -47,7 +47,7 @@ enum period {
 /* The calls come in this order, and any may be NULL. The first five cannot fail: they put what they
  * find, or why they found nothing, into the readings of the rank's report. */
 struct instrument {
-    bool (*is_wanted)(const struct rank *rank); /* if not, it gets only `combine` */
+    bool (*is_wanted)(const struct rank *rank); /* if not, it gets only the last two */
     enum period period;
     size_t state_size; /* the state starts as zeros */
 
@@ -61,21 +61,31 @@ struct instrument {
      * this, and only on the rank that leads each node. */
     void (*benchmark)(const struct rank *rank);
 
-    /* Makes columns of the reports of all ranks, or fails the launch. It may read the columns of
-     * the rows above its own. */
-    bool (*combine)(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                    GError **error);
+    /* Adds what the reports of one node's ranks come to. */
+    void (*sum_up)(const GPtrArray *node, const struct keys *keys, struct sums *sums);
+
+    /* Makes columns of the sums of all nodes, or fails the launch. It may read the columns of the
+     * rows above its own. */
+    bool (*conclude)(const struct sums *sums, const struct keys *keys, struct record *columns,
+                     GError **error);
 };
 
-extern const struct instrument other_work_instrument, counters_instrument, energy_instrument,
-    ceiling_instrument;
+extern const struct instrument placement_instrument, gpus_instrument, other_work_instrument,
+    counters_instrument, energy_instrument, ceiling_instrument;
 
-/* Each makes that call of all instruments. The first says whether any had something to open. */
-bool instruments_open(struct rank *rank);
+/* Each makes that call of all instruments. */
+void instruments_open(struct rank *rank);
 void instruments_start(const struct rank *rank, enum period period);
 void instruments_stop(const struct rank *rank, enum period period);
 void instruments_close(struct rank *rank);
 bool instruments_have_benchmark(const struct rank *rank);
 void instruments_benchmark(const struct rank *rank);
-bool instruments_combine(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                         GError **error);
+bool instruments_conclude(const struct sums *sums, const struct keys *keys, struct record *columns,
+                          GError **error);
+
+/* The reports may be of several nodes. */
+void instruments_sum_up(const GPtrArray *reports, const struct keys *keys, struct sums *sums);
+
+/* The last two calls of one instrument, on the reports at hand. */
+bool instrument_judge(const struct instrument *instrument, const GPtrArray *reports,
+                      const struct keys *keys, struct record *columns, GError **error);

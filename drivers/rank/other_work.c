@@ -26,10 +26,15 @@ static void stop(const struct rank *rank, void *state) {
     load_destroy(load);
 }
 
+static void sum_up(const GPtrArray *node, G_GNUC_UNUSED const struct keys *keys,
+                   struct sums *sums) {
+    sums_add(sums, RANKS_OTHER_WORK, rank_reports_sum(node, RANKS_OTHER_WORK));
+}
+
 /* Ranks that shared cores took time from each other. */
-static bool combine(const GPtrArray *reports, G_GNUC_UNUSED const struct keys *keys,
-                    struct record *columns, G_GNUC_UNUSED GError **error) {
-    const double sum = rank_reports_sum(reports, RANKS_OTHER_WORK);
+static bool conclude(const struct sums *sums, G_GNUC_UNUSED const struct keys *keys,
+                     struct record *columns, G_GNUC_UNUSED GError **error) {
+    const double sum = sums_number(sums, RANKS_OTHER_WORK);
     if (!isnan(sum) && !record_flag(columns, OVERSUBSCRIBED))
         record_set_real(columns, RANKS_OTHER_WORK, round(sum * 1e4) / 1e4);
     return true;
@@ -41,5 +46,6 @@ const struct instrument other_work_instrument = {
     .state_size = sizeof(struct load *),
     .start = start,
     .stop = stop,
-    .combine = combine,
+    .sum_up = sum_up,
+    .conclude = conclude,
 };

@@ -247,36 +247,21 @@ static size_t add_range(GString *out, char *const *words) {
     return count;
 }
 
-static char *describe_layout(const GPtrArray *host, const char *reading) {
+void placement_add_layout(const GPtrArray *node, const char *reading, const char *name,
+                          struct sums *sums) {
     g_autoptr(GString) all = g_string_new(NULL);
-    for (guint i = 0; i < host->len; i++) {
-        const struct rank_report *report = rank_report_at(host, i);
+    for (guint i = 0; i < node->len; i++) {
+        const struct rank_report *report = rank_report_at(node, i);
         g_string_append_printf(all, "%s%s", i > 0 ? " " : "",
                                reading ? record_get(report->readings, reading) : report->cpus);
     }
     g_auto(GStrv) words = g_strsplit(all->str, " ", -1);
-    GString *out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; words[i];) {
         g_string_append(out, i > 0 ? "," : "");
         i += add_range(out, words + i);
     }
-    return g_string_free(out, false);
-}
-
-/* Hosts whose workers lie alike. */
-struct host_kind {
-    char *layout;
-    const char *first, *last;
-    guint hosts;
-};
-
-static void add_kind(GString *out, const struct host_kind *kind) {
-    g_string_append_printf(out, "%s%s", out->len > 0 ? "; " : "", kind->first);
-    if (kind->hosts == 2)
-        g_string_append_printf(out, ",%s", kind->last);
-    else if (kind->hosts > 2)
-        g_string_append_printf(out, "..%s (%u hosts)", kind->last, kind->hosts);
-    g_string_append_printf(out, ": %s", kind->layout);
+    sums_add_layout(sums, name, rank_report_at(node, 0)->host, out->str);
 }
 
 static bool mixes_cores(const GPtrArray *host) {
@@ -285,48 +270,6 @@ static bool mixes_cores(const GPtrArray *host) {
         if (!record_is(rank_report_at(host, i)->readings, CORE_KIND, first))
             return true;
     return g_strcmp0(first, CPUS_MIXED) == 0;
-}
-
-GString *placement_describe(const GPtrArray *hosts, const char *reading) {
-    enum { MOST_KINDS = 8 };
-    struct host_kind kinds[MOST_KINDS] = {0};
-    guint left_out = 0;
-    for (guint i = 0; i < hosts->len; i++) {
-        const GPtrArray *host = hosts->pdata[i];
-        g_autofree char *layout = describe_layout(host, reading);
-        size_t k = 0;
-        while (k < MOST_KINDS && kinds[k].layout && !g_str_equal(kinds[k].layout, layout))
-            k++;
-        if (k == MOST_KINDS) {
-            left_out++;
-            continue;
-        }
-        kinds[k].last = rank_report_at(host, 0)->host;
-        if (kinds[k].hosts++ == 0) {
-            kinds[k].first = kinds[k].last;
-            kinds[k].layout = g_steal_pointer(&layout);
-        }
-    }
-
-    GString *out = g_string_new(NULL);
-    for (size_t k = 0; k < MOST_KINDS && kinds[k].layout; k++) {
-        add_kind(out, &kinds[k]);
-        g_free(kinds[k].layout);
-    }
-    if (left_out > 0)
-        g_string_append_printf(out, "; other layouts on %u more", left_out);
-    return out;
-}
-
-static char *describe_hosts(const GPtrArray *hosts) {
-    bool simulated = false, mixed = false;
-    for (guint i = 0; i < hosts->len; i++) {
-        simulated |= rank_report_at(hosts->pdata[i], 0)->is_simulated;
-        mixed |= mixes_cores(hosts->pdata[i]);
-    }
-    GString *out = placement_describe(hosts, NULL);
-    g_string_append(out, simulated ? " (simulated)" : "");
-    return g_string_free(g_string_append(out, mixed ? PLACEMENT_MIXED_CORES : ""), false);
 }
 
 /* ---- Whether each had a core, on the hosts that were asked for ---- */
@@ -428,35 +371,41 @@ static bool check_core_each(const GPtrArray *host, GError **error) {
                    rank_report_at(host, 0)->host, workers->len, quota, quota == 1 ? "" : "s");
 }
 
-static bool check_hosts(const GPtrArray *hosts, const struct keys *keys, GError **error) {
-    const uint64_t nodes = keys->nodes;
-    if (nodes != 0 && nodes != hosts->len)
-        return failure(error, "nodes=%" PRIu64 " was asked for, but the ranks are on %u", nodes,
-                       hosts->len);
-    const uint64_t most = keys->ranks_per_node;
-    for (guint i = 0; most != 0 && i < hosts->len; i++) {
-        const GPtrArray *host = hosts->pdata[i];
-        if (host->len > most)
-            return failure(error, "ranks_per_node=%" PRIu64 " was asked for, but %s has %u", most,
-                           rank_report_at(host, 0)->host, host->len);
-    }
-    return true;
+#define PLACEMENT "placement"
+#define SIMULATED "placement.simulated"
+#define MIXED "placement.mixed"
+#define CROWDED "placement.crowded"
+#define SHARING "placement.sharing"
+
+void placement_sum_up(const GPtrArray *node, const struct keys *keys, struct sums *sums) {
+    const struct rank_report *first = rank_report_at(node, 0);
+    g_autoptr(GError) crowded = NULL, sharing = NULL;
+    if (keys->ranks_per_node != 0 && node->len > keys->ranks_per_node)
+        failure(&crowded, "ranks_per_node=%" PRIu64 " was asked for, but %s has %u",
+                keys->ranks_per_node, first->host, node->len);
+    check_core_each(node, &sharing);
+    sums_add(sums, SUM_OF_NODES, 1);
+    sums_note(sums, CROWDED, crowded ? crowded->message : NULL);
+    sums_note(sums, SHARING, sharing ? sharing->message : NULL);
+    sums_raise(sums, SIMULATED, first->is_simulated);
+    sums_raise(sums, MIXED, mixes_cores(node));
+    placement_add_layout(node, NULL, PLACEMENT, sums);
 }
 
-bool placement_verify(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                      GError **error) {
-    g_autoptr(GPtrArray) hosts = rank_reports_by_host(reports);
-    if (!check_hosts(hosts, keys, error))
-        return false;
-    const bool may_share = keys->oversubscribe;
-    bool shared = false;
-    for (guint i = 0; i < hosts->len && !shared; i++)
-        shared = !check_core_each(hosts->pdata[i], may_share ? NULL : error);
-    if (shared && !may_share)
-        return false;
+bool placement_conclude(const struct sums *sums, const struct keys *keys, struct record *columns,
+                        GError **error) {
+    const double nodes = sums_number(sums, SUM_OF_NODES);
+    if (keys->nodes != 0 && (double)keys->nodes != nodes)
+        return failure(error, "nodes=%" PRIu64 " was asked for, but the ranks are on %.0f",
+                       keys->nodes, nodes);
+    const char *crowded = sums_text(sums, CROWDED), *sharing = sums_text(sums, SHARING);
+    if (crowded || (sharing && !keys->oversubscribe))
+        return failure(error, "%s", crowded ? crowded : sharing);
 
-    g_autofree char *description = describe_hosts(hosts);
-    record_set(columns, "placement", description);
-    record_set(columns, OVERSUBSCRIBED, shared ? "yes" : "no");
+    g_autoptr(GString) description = sums_describe_layouts(sums, PLACEMENT);
+    g_string_append(description, sums_number(sums, SIMULATED) > 0 ? " (simulated)" : "");
+    g_string_append(description, sums_number(sums, MIXED) > 0 ? PLACEMENT_MIXED_CORES : "");
+    record_set(columns, PLACEMENT, description->str);
+    record_set(columns, OVERSUBSCRIBED, sharing ? "yes" : "no");
     return true;
 }

@@ -1,10 +1,11 @@
 /* Where the workers of a launch run. Each rank binds its threads and reads back where they are, and
- * the reports of all ranks are then checked together. */
+ * the reports of each node's ranks are then checked together. */
 #pragma once
 
 #include "common/keys.h"
 #include "drivers/rank/cpus.h"
 #include "drivers/rank/report.h"
+#include "drivers/rank/sums.h"
 
 struct binding;
 
@@ -49,9 +50,12 @@ bool binding_report(const struct binding *binding, struct rank_report *report, G
 /* All the CPUs in the reports of one host. */
 hwloc_bitmap_t placement_cpus(const GPtrArray *host);
 
-/* A reading of each rank, or with NULL its CPUs, in the form of `placement` below. It takes the
- * reports by host. */
-GString *placement_describe(const GPtrArray *hosts, const char *reading);
+/* Adds the layout of a reading of each rank, or with NULL of its CPUs, in the form below. */
+void placement_add_layout(const GPtrArray *node, const char *reading, const char *name,
+                          struct sums *sums);
+
+/* Among the sums. */
+#define SUM_OF_NODES "nodes"
 
 /* The column that says whether workers shared a core. */
 #define OVERSUBSCRIBED "oversubscribed"
@@ -60,5 +64,6 @@ GString *placement_describe(const GPtrArray *hosts, const char *reading);
  * core or exceed a CPU quota without `oversubscribe`. Sets that column, and `placement` to each
  * host's workers by rank and thread: "node1..node64 (64 hosts): 0-31". There `0-6:2` is every
  * second CPU, `3*2` two workers on one, and `{0-7}` a worker that is free to move among those. */
-bool placement_verify(const GPtrArray *reports, const struct keys *keys, struct record *columns,
-                      GError **error);
+bool placement_conclude(const struct sums *sums, const struct keys *keys, struct record *columns,
+                        GError **error);
+void placement_sum_up(const GPtrArray *node, const struct keys *keys, struct sums *sums);

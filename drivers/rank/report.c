@@ -116,7 +116,7 @@ struct origin origin_from_environment(void) {
 
 static const struct option_spec fields[] = {
     {"rank", OPTION_COUNT, REPORT(rank)},
-    {"state", OPTION_CHOICE, .fallback = "started", .choices = "started|bound|ready",
+    {"state", OPTION_CHOICE, .fallback = "started", .choices = "started|bound|ended",
      REPORT(state)},
     {"host", OPTION_TEXT, REPORT(host)},
     {"given", OPTION_TEXT, REPORT(given)},
@@ -153,13 +153,9 @@ char *rank_report_to_text(const struct rank_report *report) {
     return g_string_free(line, false);
 }
 
-struct rank_report *rank_report_from_text(const char *text) {
-    g_autoptr(CsvReader) reader = csv_reader_create("a rank's report", text, strlen(text), ',');
-    struct csv_row row;
-    if (!csv_read(reader, &row, NULL))
-        return NULL;
+static struct rank_report *report_of(const struct csv_row *row) {
     g_autoptr(RankReport) report = g_new0(struct rank_report, 1);
-    report->readings = csv_row_record(&row, 0);
+    report->readings = csv_row_record(row, 0);
     options_fill(fields, report->readings, report);
     for (const struct option_spec *field = fields; field->name; field++)
         record_unset(report->readings, field->name);
@@ -170,6 +166,24 @@ struct rank_report *rank_report_from_text(const char *text) {
 
 GPtrArray *rank_reports_create(void) {
     return g_ptr_array_new_with_free_func((GDestroyNotify)rank_report_destroy);
+}
+
+static int by_rank(const void *left, const void *right) {
+    const struct rank_report *a = *(void *const *)left, *b = *(void *const *)right;
+    return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+GPtrArray *rank_reports_from_text(const char *text) {
+    g_autoptr(CsvReader) reader = csv_reader_create("a rank's report", text, strlen(text), ',');
+    g_autoptr(GPtrArray) reports = rank_reports_create();
+    for (struct csv_row row; csv_read(reader, &row, NULL);) {
+        struct rank_report *report = report_of(&row);
+        if (!report)
+            return NULL;
+        g_ptr_array_add(reports, report);
+    }
+    g_ptr_array_sort(reports, by_rank); /* stable */
+    return reports->len ? g_steal_pointer(&reports) : NULL;
 }
 
 GPtrArray *rank_reports_by_host(const GPtrArray *reports) {

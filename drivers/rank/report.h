@@ -12,8 +12,7 @@ struct origin {
 
 struct origin origin_from_environment(void);
 
-/* How far a rank has come. Ranks without MPI wait for each other by this. */
-enum rank_state { RANK_STARTED, RANK_BOUND, RANK_READY };
+enum rank_state { RANK_STARTED, RANK_BOUND, RANK_ENDED };
 
 /* Texts are interned, and sets of CPUs are written as cpus_to_text does. */
 struct rank_report {
@@ -38,9 +37,11 @@ void rank_report_destroy(struct rank_report *report);
 typedef struct rank_report RankReport;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RankReport, rank_report_destroy)
 
-/* A report travels as one line of CSV. Text that holds no report gives NULL. */
+/* A report travels as one line of CSV. */
 char *rank_report_to_text(const struct rank_report *report);
-struct rank_report *rank_report_from_text(const char *text);
+
+/* From such lines, in the order of the ranks. NULL unless each holds a report. */
+GPtrArray *rank_reports_from_text(const char *text);
 
 /* An empty array that owns its reports. */
 GPtrArray *rank_reports_create(void);

@@ -146,7 +146,10 @@ series() { printf '%s\n' "$@" | awk 'BEGIN { print "label,seconds" } { print "n"
 @test "labels that share their rounds show each step, also of one run, and a gap before a step is told" {
     local sweep=(workload=command 'command=cat {label}.txt' 'extract.seconds=(\S+)' rounds=6 --no-report)
     local label=0 seconds
-    for seconds in 1 1 2 2 - 4 4 9 19 1 3; do echo "$seconds" >"c$((++label)).txt"; done
+    for seconds in 1 1 2 2 - 4 4 9 19 1 3; do
+        ((++label))
+        echo "$seconds" >"c$label.txt"
+    done
     run -1 shoal run "${sweep[@]}" "label=$(seq -s , -f c%g 10)" -o ten
     run -0 --separate-stderr shoal history ten --csv
     assert_equal "$(cells - label verdict=slower <<<"$output" | xargs)" 'c3 c6 c8 c9'

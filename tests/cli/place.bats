@@ -124,7 +124,7 @@ assert_workers_are_placed() {
     sums_hold 'v["program_seconds"] >= 0.2 && v["cpu_seconds"] < 0.1' record=small
     sums_hold 'v["peak_memory"] > 1e5 && v["peak_memory"] < 2^26' record=small
     sums_hold 'v["peak_memory"] >= 2^26 && v["peak_memory"] < 2^27' record=large ranks=2
-    sum=$(grep -oh 'cpu_seconds=[^,]*' large/*.rank | awk -F= '{ sum += $2 } END { print sum }')
+    sum=$(grep -oh 'cpu_seconds=[^,]*' large/*.node | awk -F= '{ sum += $2 } END { print sum }')
     sums_hold "$sum > 0.01 && (v[\"cpu_seconds\"] - $sum) ^ 2 < 1e-8" record=large ranks=2
 }
 
@@ -185,12 +185,27 @@ assert_workers_are_placed() {
     assert_output 'rank 1 of 2 did not report'
     run -1 shoal-place --collect nodes=2 record=a
     assert_output 'nodes=2 was asked for, but the ranks are on 1'
-    sed 's/host=/host=other/' a/*.rank >other && mv other a/other.0.rank
+    sed 's/host=/host=other/' a/*.node >other && mv other a/other.node
     run -1 shoal-place --collect ranks=2 record=a
     assert_output 'rank 0 reported twice'
-    : >a/other.0.rank
+    : >a/other.node
     run -1 shoal-place --collect record=a
-    assert_output 'other.0.rank is damaged'
+    assert_output 'other.node is damaged'
+}
+
+@test "a rank that ends before the others have met it fails them at once" {
+    PALS_RANKID=1 PALS_LOCAL_RANKID=1 PALS_LOCAL_SIZE=2 shoal-place ranks=2 oversubscribe=yes record=a -- \
+        touch started 2>said 3>&- &
+    mkdir a && touch "a/$(hostname).node"
+    PALS_RANKID=0 PALS_LOCAL_RANKID=0 PALS_LOCAL_SIZE=2 run -1 shoal-place ranks=2 oversubscribe=yes record=a -- true
+    wait $! || assert_equal $? 1
+    assert_contains "$(<said)" 'another rank'
+    [[ ! -e started ]]
+}
+
+@test "the sums of made-up nodes come to one line, by the tree and by the files" {
+    run -0 "$BIN/../tests/programs/many-ranks" 1300 records
+    assert_output ' n1..n13 (13 hosts): 0-99'
 }
 
 @test "a bad command line exits 2, and neither program passes for a workload" {

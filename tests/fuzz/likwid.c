@@ -14,7 +14,8 @@ static void read_metrics(const char *output, uint32_t cpus) {
     g_ptr_array_add(reports, report);
     g_ptr_array_add(reports, report);
     g_autoptr(Record) columns = record_create();
-    counters_instrument.combine(reports, &(struct keys){.counters = "GROUP"}, columns, NULL);
+    instrument_judge(&counters_instrument, reports, &(struct keys){.counters = "GROUP"}, columns,
+                     NULL);
     for (size_t i = 0; i < record_size(columns); i++) {
         const char *value = record_value_at(columns, i);
         double number = 0;

@@ -27,6 +27,19 @@ on_nodes() {
     assert_output 'placement=n1,n2: 0,2; n3: 0 (simulated)'
 }
 
+@test "64 ranks on three nodes are verified, and leave one file for each node" {
+    export OMPI_MCA_mpi_yield_when_idle=1
+    run -0 on_nodes -N3 -n64 --overcommit shoal-place ranks=64 oversubscribe=yes record=a -- true
+    assert_equal "$(echo a/*)" 'a/n1.node a/n2.node a/n3.node'
+    run -0 shoal-place --collect ranks=64 nodes=3 oversubscribe=yes record=a
+    assert_line 'placement= ... n1 ... n3: ... oversubscribed=yes ... program_seconds='
+    local placement=${output#*placement=}
+    run -0 --separate-stderr on_nodes --mpi=pmix -N3 -n64 --overcommit shoal-ocean variant=mpi size=128 steps=2 \
+        repeat=1 warmup=0 oversubscribe=yes
+    assert_equal "$(cells - placement nodes=3 ranks=64 oversubscribed=yes <<<"$output")" "${placement%%\"*}"
+    holds "$(cells - compute_seconds <<<"$output") > 0"
+}
+
 @test "doctor asks sbatch without submitting, and tries srun inside a job" {
     # LIKWID's programs sleep for seconds, and are not what this is about.
     mkdir quick && ln -s "$(type -P false)" quick/likwid-bench && cp -P quick/likwid-{bench,perfctr}

@@ -23,8 +23,8 @@ static struct record *add_rank(GPtrArray *reports, const char *name, const char 
 
 static void assert_fact(const GPtrArray *reports, const char *name, const char *expected) {
     g_autoptr(Record) columns = record_create();
-    g_assert_true(
-        counters_instrument.combine(reports, &(struct keys){.counters = "GROUP"}, columns, NULL));
+    g_assert_true(instrument_judge(&counters_instrument, reports,
+                                   &(struct keys){.counters = "GROUP"}, columns, NULL));
     g_assert_cmpstr(record_get(columns, name), ==, expected);
     if (g_strcmp0(expected, "unavailable") == 0)
         g_assert_nonnull(record_get(columns, "counters_note"));

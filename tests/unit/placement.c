@@ -1,7 +1,7 @@
 /* Binding and its check, on a pretend machine of two sockets, four cores each, two threads a core.
  * As Linux would have it, CPUs 0-7 are the cores' first threads and 8-15 their second. */
-#include "drivers/rank/placement.h"
 #include "common/number.h"
+#include "drivers/rank/instruments.h"
 
 #include <unistd.h>
 
@@ -80,12 +80,13 @@ static void test_layouts(void) {
         g_autoptr(GPtrArray) reports = place(cases[i].given, &keys);
         g_autoptr(Record) columns = record_create();
         g_autoptr(GError) error = NULL;
-        g_assert_cmpint(placement_verify(reports, &keys, columns, &error), ==, !cases[i].shared);
+        g_assert_cmpint(instrument_judge(&placement_instrument, reports, &keys, columns, &error),
+                        ==, !cases[i].shared);
         if (cases[i].shared)
             g_assert_true(g_str_has_prefix(error->message, "workers share a core on n: rank "));
 
         keys.oversubscribe = true;
-        g_assert_true(placement_verify(reports, &keys, columns, NULL));
+        g_assert_true(instrument_judge(&placement_instrument, reports, &keys, columns, NULL));
         g_autofree char *expected = g_strdup_printf("n: %s (simulated)", cases[i].layout);
         g_assert_cmpstr(record_get(columns, "placement"), ==, expected);
         g_assert_cmpint(record_flag(columns, "oversubscribed"), ==, cases[i].shared);
@@ -122,7 +123,7 @@ static void test_kinds_of_core(void) {
         g_auto(Keys) keys = parse_keys(cases[i][1]);
         g_autoptr(GPtrArray) reports = place(cases[i][0], &keys);
         g_autoptr(Record) columns = record_create();
-        g_assert_true(placement_verify(reports, &keys, columns, NULL));
+        g_assert_true(instrument_judge(&placement_instrument, reports, &keys, columns, NULL));
         g_assert_cmpstr(record_get(columns, "placement"), ==, cases[i][2]);
     }
     unlink(path);
@@ -167,7 +168,7 @@ static void assert_verdict(const GPtrArray *reports, const char *text, const cha
     g_auto(Keys) keys = parse_keys(text);
     g_autoptr(Record) columns = record_create();
     g_autoptr(GError) error = NULL;
-    const bool fine = placement_verify(reports, &keys, columns, &error);
+    const bool fine = instrument_judge(&placement_instrument, reports, &keys, columns, &error);
     g_assert_cmpstr(fine ? record_get(columns, "placement") : error->message, ==, expected);
 }
 
@@ -201,7 +202,8 @@ static void test_reports_as_text(void) {
     g_autoptr(GPtrArray) reports = place("0-3 4-7", &keys);
     record_set(rank_report_at(reports, 1)->readings, "note", "a \"b\",\nc=d");
     g_autofree char *text = rank_report_to_text(reports->pdata[1]);
-    g_autoptr(RankReport) report = rank_report_from_text(text);
+    g_autoptr(GPtrArray) read = rank_reports_from_text(text);
+    const struct rank_report *report = rank_report_at(read, 0);
     g_assert_cmpuint(report->rank, ==, 1);
     g_assert_cmpint(report->state, ==, RANK_BOUND);
     g_assert_cmpstr(report->given, ==, "4-7");
@@ -209,7 +211,7 @@ static void test_reports_as_text(void) {
     g_assert_true(report->is_simulated);
     g_assert_cmpuint(record_size(report->readings), ==, 1);
     g_assert_cmpstr(record_get(report->readings, "note"), ==, "a \"b\",\nc=d");
-    g_assert_null(rank_report_from_text("rank=1,state=bound,host=n,given=0\n"));
+    g_assert_null(rank_reports_from_text("rank=1,state=bound,host=n,given=0\n"));
 }
 
 #define FLUX "FLUX_JOB_SIZE=11 FLUX_JOB_NNODES=3 "

@@ -2,7 +2,6 @@
  * have. */
 #include "common/csv.h"
 #include "common/error.h"
-#include "common/files.h"
 #include "common/leftovers.h"
 #include "common/load.h"
 #include "common/model/resources.h"
@@ -11,17 +10,18 @@
 #include "drivers/rank/child.h"
 #include "drivers/rank/clock.h"
 #include "drivers/rank/instruments.h"
+#include "drivers/rank/place/meeting.h"
 #include "drivers/rank/place/openmp.h"
 #include "drivers/rank/place/prompt_output.h"
+#include "drivers/rank/place/records.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 struct place_options {
-    const char *folder; /* in which each rank leaves its report, as there is no MPI */
+    const char *folder; /* in which each node leaves its reports, as there is no MPI */
     const char *program;
     uint64_t working_set;
     bool is_pool, is_watched;
@@ -31,94 +31,8 @@ struct placed_rank {
     struct rank *rank;
     struct origin origin;
     const struct place_options *options;
+    const struct meeting *meeting;
 };
-
-/* ---- The folder of reports ---- */
-
-enum { TIMEOUT_SECONDS = 120 };
-
-/* By host and local rank, which is how neighbours can find it. */
-static char *path_of(const char *folder, uint32_t local_rank) {
-    g_autofree char *host = g_strdelimit(g_strdup(g_get_host_name()), "/", '_');
-    return g_strdup_printf("%s/%s.%u.rank", folder, host, local_rank);
-}
-
-/* Writes this rank's file, whole or not at all. It need not outlive a crash, and waiting for the
- * disk would count as the program's time. */
-static bool publish(const struct placed_rank *self, GError **error) {
-    g_autofree char *path = path_of(self->options->folder, self->origin.local_rank);
-    g_autofree char *draft = g_strconcat(path, ".new", NULL);
-    g_autofree char *line = rank_report_to_text(self->rank->report);
-    return (g_file_set_contents_full(draft, line, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL) &&
-            rename(draft, path) == 0) ||
-           failure(error, "cannot write %s: %s", path, g_strerror(errno));
-}
-
-/* NULL if there is no such file, or no report in it. */
-static struct rank_report *read_report(const char *path) {
-    g_autofree char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? rank_report_from_text(text) : NULL;
-}
-
-/* Waits until all ranks of this node have come as far as this one, and makes them its peers. */
-static bool meet_node(const struct placed_rank *self, GError **error) {
-    if (!publish(self, error))
-        return false;
-    const gint64 start = g_get_monotonic_time();
-    g_autoptr(GPtrArray) reports = rank_reports_create();
-    while (reports->len < self->origin.local_size) {
-        g_autofree char *path = path_of(self->options->folder, reports->len);
-        g_autoptr(RankReport) report = read_report(path);
-        const gint64 waited = g_get_monotonic_time() - start;
-        if (report && report->state >= self->rank->report->state)
-            g_ptr_array_add(reports, g_steal_pointer(&report));
-        else if (waited < TIMEOUT_SECONDS * G_TIME_SPAN_SECOND)
-            g_usleep((gulong)CLAMP(waited / 16, 200, 50000));
-        else
-            return failure(error, "only %u of the %u ranks on %s had started after %d s",
-                           reports->len, self->origin.local_size, g_get_host_name(),
-                           TIMEOUT_SECONDS);
-    }
-    rank_set_peers(self->rank, g_steal_pointer(&reports));
-    return true;
-}
-
-static bool enter_report(GPtrArray *reports, const char *path, GError **error) {
-    g_autoptr(RankReport) report = read_report(path);
-    if (!report)
-        return failure(error, "%s is damaged", path);
-    const uint64_t rank = report->rank;
-    if (rank >= reports->len)
-        return failure(error, "rank %" PRIu64 " reported, but ranks=%u", rank, reports->len);
-    if (reports->pdata[rank])
-        return failure(
-            error, "rank %" PRIu64 " reported twice: the launcher started copies, not ranks", rank);
-    reports->pdata[rank] = g_steal_pointer(&report);
-    return true;
-}
-
-/* The reports of all ranks, in order; fails unless each has said where it is, once. */
-static GPtrArray *read_all_reports(const char *folder, uint64_t ranks, GError **error) {
-    g_autoptr(GPtrArray) paths = files_list(folder, ".rank", error);
-    if (!paths)
-        return NULL;
-    g_autoptr(GPtrArray) reports = rank_reports_create();
-    g_ptr_array_set_size(reports, (gint)ranks);
-    for (guint i = 0; i < paths->len; i++)
-        if (!enter_report(reports, paths->pdata[i], error))
-            return NULL;
-    for (guint rank = 0; rank < reports->len; rank++) {
-        const struct rank_report *report = reports->pdata[rank];
-        if (report && report->state >= RANK_BOUND)
-            continue;
-        failure(error,
-                "rank %u of %u did not report where it ran; it did not start, or its node does not "
-                "share %s",
-                rank, reports->len, folder);
-        return NULL;
-    }
-    return g_steal_pointer(&reports);
-}
 
 /* ---- The program, as a child ---- */
 
@@ -152,20 +66,27 @@ static bool run_child(char **command, struct rank *rank, int *status, GError **e
     return true;
 }
 
+/* The longest time, the sum of the CPU times and the largest memory. */
+static void sum_up_children(const GPtrArray *node, struct sums *sums) {
+    sums_note(sums, LEFT_RUNNING, rank_reports_find(node, LEFT_RUNNING));
+    sums_add(sums, CPU_SECONDS, rank_reports_sum(node, CPU_SECONDS));
+    sums_raise(sums, PROGRAM_SECONDS, rank_reports_maximum(node, PROGRAM_SECONDS));
+    sums_raise(sums, PEAK_MEMORY, rank_reports_maximum(node, PEAK_MEMORY));
+}
+
 /* A rank does not fail for this itself, since srun may drop the last words of a step that fails. */
-static bool check_nothing_left(const GPtrArray *reports, GError **error) {
-    const char *fault = rank_reports_find(reports, LEFT_RUNNING);
+static bool check_nothing_left(const struct sums *sums, GError **error) {
+    const char *fault = sums_text(sums, LEFT_RUNNING);
     return !fault || failure(error, "%s", fault);
 }
 
-/* The longest time, the sum of the CPU times and the largest memory. */
-static void combine_children(const GPtrArray *reports, struct record *columns) {
-    const double cpu = rank_reports_sum(reports, CPU_SECONDS);
+static void conclude_children(const struct sums *sums, struct record *columns) {
+    const double cpu = sums_number(sums, CPU_SECONDS);
     if (isnan(cpu)) /* a rank never saw its program end */
         return;
-    record_set_real(columns, PROGRAM_SECONDS, rank_reports_maximum(reports, PROGRAM_SECONDS));
+    record_set_real(columns, PROGRAM_SECONDS, sums_number(sums, PROGRAM_SECONDS));
     record_set_real(columns, CPU_SECONDS, round(cpu * 1e6) / 1e6);
-    record_set_real(columns, PEAK_MEMORY, rank_reports_maximum(reports, PEAK_MEMORY));
+    record_set_real(columns, PEAK_MEMORY, sums_number(sums, PEAK_MEMORY));
 }
 
 /* ---- One rank ---- */
@@ -184,29 +105,28 @@ static bool check_origin(const struct origin *origin, uint64_t ranks, GError **e
            failure(error, "%s does not say which ranks share a node", origin->launcher);
 }
 
-/* Only its neighbours can tell a rank whether the CPUs that it was given are its own. */
-static bool choose_cpus(const struct placed_rank *self, GError **error) {
-    struct rank *rank = self->rank;
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, rank->report);
-    const bool is_alone = self->origin.local_size == 1 || rank->keys->bind == BIND_NONE;
-    if (!is_alone && !meet_node(self, error))
-        return false;
-    binding_choose(rank->binding, is_alone ? alone : rank->peers, rank->report);
-    return true;
+/* Waits until all ranks of this node have come as far as this one, and makes them its peers. */
+static bool meet_node(const struct placed_rank *self, GError **error) {
+    GPtrArray *reports = meeting_exchange(self->meeting, self->rank->report, error);
+    rank_set_peers(self->rank, reports);
+    return reports;
 }
 
-/* A program that cannot pass is better not started. Only this node can be checked yet. */
+/* Only its neighbours can tell a rank whether the CPUs that it was given are its own. A program
+ * that cannot pass is better not started, though only this node can be checked yet. */
 static bool take_place(const struct placed_rank *self, GError **error) {
     struct rank *rank = self->rank;
-    if (!choose_cpus(self, error))
+    if (!meet_node(self, error))
         return false;
+    binding_choose(rank->binding, rank->peers, rank->report);
     binding_bind_process(rank->binding);
     const struct keys rules = {.oversubscribe = rank->keys->oversubscribe};
     g_autoptr(Record) columns = record_create();
     return binding_report(rank->binding, rank->report, error) && meet_node(self, error) &&
-           placement_verify(rank->peers, &rules, columns, error) &&
-           gpus_verify(rank->peers, rank->keys, columns, error);
+           instrument_judge(&placement_instrument, rank->peers, &rules, columns, error) &&
+           instrument_judge(&gpus_instrument, rank->peers, rank->keys, columns, error) &&
+           (self->origin.local_rank != 0 ||
+            records_begin(self->options->folder, rank->peers, error));
 }
 
 /* Shoal puts `/usr/bin/env NAME=VALUE ...` before a program to preload a library. We do that work
@@ -224,7 +144,7 @@ static char **take_variables(char **command) {
     return command;
 }
 
-/* One rank may open an instrument for the whole node, so the others wait for it. */
+/* One rank makes the node's record, and may open an instrument for all, so the others wait. */
 static bool run_program(const struct placed_rank *self, char **command, int *status,
                         GError **error) {
     struct rank *rank = self->rank;
@@ -235,9 +155,8 @@ static bool run_program(const struct placed_rank *self, char **command, int *sta
         self->options->is_watched ? prompt_output_begin(rank->keys->ranks, error) : NULL;
     if (self->options->is_watched && !output)
         return false;
-    const bool has_opened = instruments_open(rank);
-    rank->report->state = RANK_READY;
-    if (has_opened && !meet_node(self, error))
+    instruments_open(rank);
+    if (!meet_node(self, error))
         return false;
     instruments_start(rank, PERIOD_LAUNCH);
     instruments_start(rank, PERIOD_REPETITION);
@@ -255,22 +174,22 @@ static bool run_rank(const struct keys *keys, const struct place_options *option
                      int *status, GError **error) {
     const struct origin origin = origin_from_environment();
     if (!check_origin(&origin, keys->ranks, error) ||
-        (!options->is_pool && !openmp_check_limit(keys->threads, error)) ||
-        !files_make_folder(options->folder, error))
+        (!options->is_pool && !openmp_check_limit(keys->threads, error)))
         return false;
-    g_autofree char *path = path_of(options->folder, origin.local_rank);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return failure(error, "%s holds this rank's record already: each launch needs a new folder",
-                       options->folder);
     g_autoptr(GpuChoice) gpus = gpus_choose(keys, &origin, keys->ranks > 1);
     g_autoptr(Rank) rank = rank_create(keys, origin.rank, NULL, gpus, error);
-    const struct placed_rank self = {rank, origin, options};
-    if (!rank || !take_place(&self, error))
+    g_autofree char *name = g_canonicalize_filename(options->folder, NULL);
+    g_autoptr(Meeting) meeting = rank ? meeting_join(name, &origin, error) : NULL;
+    const struct placed_rank self = {rank, origin, options, meeting};
+    if (!meeting || !take_place(&self, error))
         return false;
     rank->working_set = (double)options->working_set;
+    if (!(command ? run_program(&self, command, status, error) : meet_node(&self, error)))
+        return false;
     if (!command)
         instruments_benchmark(rank);
-    return (!command || run_program(&self, command, status, error)) && publish(&self, error);
+    rank->report->state = RANK_ENDED;
+    return records_finish(options->folder, rank->report, error);
 }
 
 /* ---- The command line ---- */
@@ -316,13 +235,24 @@ static struct option_spec *borrow_launch_keys(void) {
     return (struct option_spec *)(void *)g_array_free(table, false);
 }
 
+struct collection {
+    const struct keys *keys;
+    struct sums *sums;
+};
+
+static void collect_node(const GPtrArray *node, void *context) {
+    const struct collection *collection = context;
+    instruments_sum_up(node, collection->keys, collection->sums);
+    sum_up_children(node, collection->sums);
+}
+
 static bool collect(const struct keys *keys, const char *folder, GError **error) {
-    g_autoptr(GPtrArray) reports = read_all_reports(folder, keys->ranks, error);
+    g_autoptr(Sums) sums = sums_create();
     g_autoptr(Record) columns = record_create();
-    if (!reports || !check_nothing_left(reports, error) ||
-        !instruments_combine(reports, keys, columns, error))
+    if (!records_read(folder, keys->ranks, collect_node, &(struct collection){keys, sums}, error) ||
+        !check_nothing_left(sums, error) || !instruments_conclude(sums, keys, columns, error))
         return false;
-    combine_children(reports, columns);
+    conclude_children(sums, columns);
     g_autoptr(GString) line = g_string_new(NULL);
     csv_add_record(line, columns);
     csv_end_row(line);
@@ -368,7 +298,9 @@ int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     int status = 0;
     if (!act(argv + (argc > 0), &status, &error)) {
-        g_prefix_error(&error, "shoal-place: ");
+        /* Shoal takes a line that starts like this for the cause of a failed launch. */
+        if (!g_str_has_prefix(error->message, MEETING_BROKEN))
+            g_prefix_error(&error, "shoal-place: ");
         return error_report(error);
     }
     return child_pass_on(status);
