@@ -85,7 +85,8 @@ const struct option_spec sweep_keys[] = {
     {"precision", OPTION_REAL, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "0.02", .max = 1,
      KEY(precision), .help = "how near the median its 95% interval should lie: 0.02 or 2%"},
     {"budget", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, .fallback = "10", KEY(budget),
-     .help = "the time that auto rounds may spend on a point"},
+     .help = "the time that auto rounds may spend on a point, with what Shoal takes to read and "
+             "store them"},
     {"timeout", OPTION_DURATION, ROLE_MEASURING, SHAPE_SINGLE, .min = 0.001, KEY(timeout),
      .help = "a launch that takes longer is killed and fails"},
     {ESTIMATE_KEY, OPTION_TEXT, ROLE_MEASURING, SHAPE_PHRASE, .yields = true,

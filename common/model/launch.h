@@ -102,6 +102,7 @@ struct launch {
     char *log;          /* relative to the folder */
     double elapsed;     /* wall seconds, start-up included */
     double wall;        /* those of the user's program alone; else NaN */
+    double own_cpu;     /* the seconds that Shoal took to read it and to store the one before */
     double spare;       /* of `elapsed`, the steps beyond those that `stop_after` asks for */
     double other_work;  /* CPU seconds that others took of its cores; NaN if unknown */
     bool has_old_clock; /* its repetition includes the start of the launcher and the binding */

@@ -50,7 +50,7 @@ void point_clear_launches(struct point *point) {
     point->served = record_create();
     point->missed = NULL;
     point->rounds = point->profiles = 0;
-    point->spent = point->other_work = 0;
+    point->spent = point->own_cpu = point->other_work = 0;
 }
 
 static guint hash_measurement(gconstpointer key) {
@@ -226,6 +226,7 @@ void point_add_launch(struct point *point, struct launch *launch) {
         point->spent += host ? record_real(launch->notes, WHOLE_ROUND_NOTE)
                         : launch->kind == LAUNCH_ROUND ? launch->elapsed - launch->spare
                                                        : 0;
+        point->own_cpu += launch->own_cpu;
         point->other_work += isnan(launch->other_work) ? 0 : launch->other_work;
     }
     g_ptr_array_add(point->launches, launch);
@@ -363,7 +364,8 @@ struct stopping_rule point_stopping_rule_for(const struct point *point, double e
     const bool is_long = !keys->rounds && each > SAMPLING_LONG_LAUNCH;
     return (struct stopping_rule){.rounds = keys->rounds,
                                   .precision = keys->precision,
-                                  .budget = is_long ? keys->budget - each + 1 : keys->budget,
+                                  .budget =
+                                      keys->budget - point->own_cpu - (is_long ? each - 1 : 0),
                                   .is_long = is_long};
 }
 

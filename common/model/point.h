@@ -22,6 +22,7 @@ struct point {
     enum standing standing;        /* from searches_judge */
     bool is_unchanged;             /* what produced its last launch, as this command has found */
     bool has_new_hosts;            /* this command has more nodes than it was measured on */
+    double unbooked_cpu;           /* the seconds that storing its last launch took, in this run */
     GSList *accepted; /* the attempts that were rejected when they were new, and later accepted */
 
     /* Kept by point_add_launch and point_add_sample. */
@@ -33,6 +34,7 @@ struct point {
     uint32_t rounds;             /* launches that are ok, and not profiles */
     uint32_t profiles;
     double spent;      /* the wall seconds of those rounds, as far as `stop_after` needs them */
+    double own_cpu;    /* the seconds that Shoal took for them, which count against `budget` too */
     double other_work; /* the CPU seconds that others took of its cores meanwhile */
 };
 

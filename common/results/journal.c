@@ -66,6 +66,7 @@ static const struct option_spec named_fields[] = {
     {"@evidence_length", .fallback = "0", .field = FIELD(struct launch, evidence_length)},
     {"@wall", .field = FIELD(struct launch, wall)},
     {"@spare", .fallback = "0", .field = FIELD(struct launch, spare)},
+    {"@own_cpu", .fallback = "0", .field = FIELD(struct launch, own_cpu)},
     {"@other_work", .field = FIELD(struct launch, other_work)},
     {"@run", .field = FIELD(struct launch, run)},
     {0},

@@ -4,7 +4,8 @@
  * as a jump that is large beside the changes from run to run.
  *
  * Steps are added one by one, more than are likely, since one that is missing hides the others.
- * Then the weakest is taken away until all that are left pass their test. */
+ * Then the weakest is taken away until all that are left pass their test. That costs the square of
+ * the steps for each run, so a long series is searched in windows that overlap by half. */
 #include "common/statistics/steps.h"
 
 #include <gsl/gsl_cdf.h>
@@ -15,13 +16,14 @@
 /* The test is approximate, and this level keeps its false alarms below 5%. */
 static const double RISK = 0.004;
 
-enum { SPARE_STEPS = 3 };
+enum { SPARE_STEPS = 3, WINDOW = 200 };
 
 struct step_series {
     guint count;
     const double *sums;       /* sums[i] is that of the first i values */
     double squares, products; /* of all values, and of all neighbours */
     double least_variance;
+    guint places; /* for a step, in all windows */
 };
 
 static double sum_of(const struct step_series *series, guint first, guint end) {
@@ -69,7 +71,7 @@ static double deviance(const struct step_series *series, const GArray *steps) {
 /* What the last of so many steps must gain: a t test, corrected for all the places that it had. */
 static double hurdle(const struct step_series *series, guint steps) {
     const double n = series->count, freedom = n - steps - 1;
-    const double t = gsl_cdf_tdist_Qinv(RISK / 2 / (n - 1), freedom);
+    const double t = gsl_cdf_tdist_Qinv(RISK / 2 / series->places, freedom);
     return n * log(1 + t * t / freedom);
 }
 
@@ -127,13 +129,10 @@ static double *without_spikes(const double *values, guint count, double resoluti
     return calm;
 }
 
-GArray *steps_find(const double *values, guint count, double resolution) {
+static GArray *find_in_window(const double *calm, guint count, guint places, double resolution) {
     GArray *steps = g_array_new(false, false, sizeof(guint));
-    if (count < STEPS_FEWEST_RUNS || !(resolution > 0))
-        return steps;
-    g_autofree double *calm = without_spikes(values, count, resolution);
     g_autofree double *sums = g_new0(double, count + 1);
-    struct step_series series = {count, sums, 0, 0, resolution * resolution};
+    struct step_series series = {count, sums, 0, 0, resolution * resolution, places};
     for (guint i = 1; i < count; i++) { /* less the first, lest the sums lose their digits */
         const double value = calm[i] - calm[0];
         sums[i + 1] = sums[i] + value;
@@ -146,5 +145,27 @@ GArray *steps_find(const double *values, guint count, double resolution) {
     }
     while (steps->len && remove_weakest(&series, steps))
         ;
+    return steps;
+}
+
+/* A window is trusted with its middle, and a little more, since two may place one step apart. */
+GArray *steps_find(const double *values, guint count, double resolution) {
+    enum { SLACK = 10, APART = 3 };
+    GArray *steps = g_array_new(false, false, sizeof(guint));
+    if (count < STEPS_FEWEST_RUNS || !(resolution > 0))
+        return steps;
+    g_autofree double *calm = without_spikes(values, count, resolution);
+    for (guint start = 0, end = 0, earliest = 0; end < count; start += WINDOW / 2) {
+        end = MIN(start + WINDOW, count);
+        const guint latest = end < count ? end - WINDOW / 4 : count;
+        g_autoptr(GArray) found = find_in_window(calm + start, end - start, count - 1, resolution);
+        for (guint i = 0; i < found->len; i++) {
+            const guint step = start + g_array_index(found, guint, i);
+            if (step >= earliest && step < latest)
+                g_array_append_val(steps, step);
+        }
+        earliest = MAX(latest - MIN(latest, SLACK),
+                       steps->len ? g_array_index(steps, guint, steps->len - 1) + APART : 0);
+    }
     return steps;
 }

@@ -80,6 +80,10 @@ static bool check_converted(const struct runner *runner, const struct point *poi
                launch->converted);
 }
 
+static double cpu_seconds(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
 /* Hosts are launched alike, so what is found of one launch holds for all. */
 static bool note_origin(const struct runner *runner, struct turn turn,
                         struct inspection *inspection, const GArray *outcomes, const char *started,
@@ -131,6 +135,7 @@ static bool launch_point(struct runner *runner, struct turn turn, GArray *outcom
                               .inspection = inspection};
     const char *started = provenance_now();
     locks_set_running(setup->folder->locks, point, true);
+    const double before = cpu_seconds();
     bool is_cut_short = false;
     /* A failed build is no host's fault. */
     if (point_has_hosts(point) && !build_has_failed(point, setup->folder->path)) {
@@ -141,6 +146,9 @@ static bool launch_point(struct runner *runner, struct turn turn, GArray *outcom
         attempt.evidence = outcome->evidence;
         is_cut_short = !(outcome->launch = attempt_run(attempt, outcome->log));
     }
+    if (outcomes->len && !is_cut_short && turn.kind == LAUNCH_ROUND)
+        g_array_index(outcomes, struct outcome, outcomes->len - 1).launch->own_cpu =
+            floor(1e3 * (cpu_seconds() - before + point->unbooked_cpu)) / 1e3;
     locks_set_running(setup->folder->locks, point, false);
     if (inspection->is_spoilt)
         manifests_stop_tracing(setup->manifests, point);
@@ -163,6 +171,7 @@ static bool take_turn(struct runner *runner, struct turn turn, bool *again, GErr
     *again = true;
     if (!too_large && !launch_point(runner, turn, outcomes, again, error))
         return false;
+    const double before_storing = cpu_seconds();
     for (guint i = 0; i < outcomes->len; i++) {
         struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
         if (!recorder_add(runner->recorder, point, g_steal_pointer(&outcome->launch),
@@ -175,6 +184,7 @@ static bool take_turn(struct runner *runner, struct turn turn, bool *again, GErr
     }
     if (outcomes->len)
         schedule_note_launches(runner->schedule, point);
+    point->unbooked_cpu = cpu_seconds() - before_storing;
     return true;
 }
 

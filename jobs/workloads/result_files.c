@@ -5,20 +5,20 @@
 #include "common/number.h"
 #include "common/order.h"
 #include "common/text.h"
-#include "jobs/system/digests.h"
 #include "jobs/workloads/placeholders.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST = 1 << 30 };
+enum { LARGEST = 1 << 30, END_BYTES = 1 << 16 };
 
 struct file_state {
     struct stat about;
-    const char *digest;
+    GBytes *ends;
     volatile char *page; /* see set_mark; NULL for an empty file */
     char mark;
 };
@@ -44,7 +44,37 @@ static void set_mark(struct file_state *state, const char *path) {
 static void state_destroy(struct file_state *state) {
     if (state->page)
         munmap((void *)state->page, 1);
+    g_bytes_unref(state->ends);
     g_free(state);
+}
+
+/* Adds as many of the bytes as the file still has. It is read and not mapped, since a program that
+ * still runs may truncate it. */
+static bool append_range(GString *text, const char *path, off_t start, off_t length) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    size_t filled = text->len;
+    g_string_set_size(text, filled + (size_t)length);
+    ssize_t got = 1;
+    while (filled < text->len &&
+           (got = pread(file, text->str + filled, text->len - filled, start)) > 0) {
+        filled += (size_t)got;
+        start += got;
+    }
+    g_string_truncate(text, filled);
+    close(file);
+    return got >= 0;
+}
+
+/* The start and the end of a file's first `size` bytes. They stand for all of those, so that a
+ * launch costs the same however long the log has become. NULL if it cannot be read. */
+static GBytes *ends_of(const char *path, off_t size) {
+    const off_t each = MIN(size, END_BYTES);
+    g_autoptr(GString) ends = g_string_new(NULL);
+    return append_range(ends, path, 0, each) && append_range(ends, path, size - each, each)
+               ? g_string_free_to_bytes(g_steal_pointer(&ends))
+               : NULL;
 }
 
 /* Whether it is still the same file, is longer, and was never truncated. */
@@ -76,8 +106,7 @@ static void note_file(GHashTable *states, const char *path) {
     if (g_hash_table_contains(states, path))
         return;
     struct file_state state = {0};
-    if (!is_file(path, &state.about) ||
-        !(state.digest = digest_of_file(path, MIN((uint64_t)state.about.st_size, LARGEST))))
+    if (!is_file(path, &state.about) || !(state.ends = ends_of(path, state.about.st_size)))
         return;
     set_mark(&state, path);
     wait_for_next_tick(&state.about);
@@ -104,28 +133,24 @@ bool result_files_note(const struct keys *keys, struct invocation *invocation, G
     return fine;
 }
 
-/* Says in `is_written` whether the launch has touched the file. It is read and not mapped, since a
- * program that still runs may truncate it. */
+/* Says in `is_written` whether the launch has touched the file. */
 static bool append_new_part(GString *text, const char *path, const struct file_state *earlier,
                             bool is_running, bool *is_written, GError **error) {
     struct stat about;
     if (!is_file(path, &about) || (earlier && changed_at(&about) == changed_at(&earlier->about)))
         return true;
-    if (text->len + (size_t)about.st_size > LARGEST)
+    g_autoptr(GBytes) ends =
+        has_grown(earlier, &about) ? ends_of(path, earlier->about.st_size) : NULL;
+    const off_t kept = ends && g_bytes_equal(ends, earlier->ends) ? earlier->about.st_size : 0;
+    const size_t before = text->len;
+    if (before + (size_t)(about.st_size - kept) > LARGEST)
         return failure(error, "%s is larger than the limit of %s", path,
                        number_bytes(LARGEST).text);
-    g_autofree char *bytes = NULL;
-    gsize length = 0;
-    if (!g_file_get_contents(path, &bytes, &length, error))
-        return false;
-    const size_t old = has_grown(earlier, &about) ? (size_t)earlier->about.st_size : 0;
-    const char *start = old ? digest_of_file(path, old) : NULL;
-    if (old && !start)
-        return failure(error, "cannot read %s", path);
-    const size_t kept = old && old < length && start == earlier->digest ? old : 0;
-    const size_t added = is_running ? text_whole_lines(bytes + kept, length - kept) : length - kept;
-    g_string_append_len(text, bytes + kept, (gssize)added);
-    if (!is_running)
+    if (!append_range(text, path, kept, about.st_size - kept))
+        return failure(error, "cannot read %s: %s", path, g_strerror(errno));
+    if (is_running)
+        g_string_truncate(text, before + text_whole_lines(text->str + before, text->len - before));
+    else
         g_string_append_c(text, '\n');
     return *is_written = true;
 }

@@ -4,12 +4,12 @@
 . "$(dirname "$0")/../support/bench.bash"
 
 for _ in {1..15}; do
-    for ranks in 1000 10000; do "$BIN/../tests/programs/many-ranks" $ranks records >>$ranks; done
+    for ranks in 1000 10000; do "$BIN/../tests/programs/many-ranks" $ranks records >>$ranks.txt; done
 done
 
 # growth FIELD
 growth() {
-    ratio "$(cut -d ' ' -f "$1" 10000 | median)" "$(cut -d ' ' -f "$1" 1000 | median)"
+    ratio "$(cut -d ' ' -f "$1" 10000.txt | median)" "$(cut -d ' ' -f "$1" 1000.txt | median)"
 }
 
 figure "rank 0's CPU time, 10,000 ranks over 1,000" "$(growth 1)" at-most 1.2

@@ -46,6 +46,20 @@ static void flat_courses_stay_flat_and_steps_are_placed(void) {
     }
 }
 
+static void a_long_series_has_each_step_once_wherever_it_lies(void) {
+    enum { RUNS = 700 };
+    for (guint period = 48; period <= 52; period++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(period);
+        double values[RUNS];
+        for (guint i = 0; i < RUNS; i++)
+            values[i] = (i / period % 2 ? 0.1 : 0) + g_rand_double_range(random, 0, 0.02);
+        g_autoptr(GArray) steps = steps_find(values, RUNS, 0.001);
+        g_assert_cmpuint(steps->len, ==, (RUNS - 1) / period);
+        for (guint i = 0; i < steps->len; i++)
+            g_assert_true(is_near(steps, i, (i + 1) * period));
+    }
+}
+
 static void clean_steps_show_in_few_runs(void) {
     g_autoptr(GArray) last = steps_find((double[]){0, 0, 0, 0.2}, 4, 0.001);
     g_autoptr(GArray) none = steps_find((double[]){3, 3, 3, 3, 3}, 5, 0.001);
@@ -59,5 +73,6 @@ int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/steps/rates", flat_courses_stay_flat_and_steps_are_placed);
     g_test_add_func("/steps/clean", clean_steps_show_in_few_runs);
+    g_test_add_func("/steps/long", a_long_series_has_each_step_once_wherever_it_lies);
     return g_test_run();
 }
