@@ -405,7 +405,8 @@ static void sum_up(const GPtrArray *node, const struct keys *keys, struct sums *
     const struct record *first = rank_report_at(node, 0)->readings;
     sums_note(sums, NOTE, rank_reports_find(node, NOTE));
     sums_add(sums, COUNTERS_SHARED,
-             record_get(first, COUNTERS_SHARED) ? (double)record_flag(first, COUNTERS_SHARED) : NAN);
+             record_get(first, COUNTERS_SHARED) ? (double)record_flag(first, COUNTERS_SHARED)
+                                                : NAN);
     for (size_t i = 0; i < record_size(first); i++)
         if (g_str_has_prefix(record_name_at(first, i), COUNTER_PREFIX))
             sum_up_metric(node, record_name_at(first, i), sums);

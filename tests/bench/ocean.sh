@@ -2,6 +2,7 @@
 # The ocean's speed and memory: 100 generations with the default parameters, unless said otherwise.
 # The points of a ratio are in one sweep, whose rounds take them in turn, so that noise hits both.
 # BASELINE, the absolute path of a shoal-ocean built from commit 86e955f, adds the gains over it.
+# RELEASE, one built from 945e7a5, adds those of the loop without sharks.
 
 # shellcheck source=../support/bench.bash
 . "$(dirname "$0")/../support/bench.bash"
@@ -116,13 +117,12 @@ INI
             "$(cells "choice-$1/summary.csv" rate | LC_ALL=C sort -g | tail -n 1)")" at-least 0.95
 }
 
-# against_baseline SIZE REPEAT ISA: launches of this driver and of $BASELINE, in turns.
-against_baseline() {
-    local point=(size="$1" repeat="$2" isa="$3" inspect=no) round target=1
-    [[ $3 != avx512 ]] || target=1.25
-    figure "bits ($3) over BASELINE, $1^2" "$(for ((round = 0; round < 3 * ROUNDS; round++)); do
-        ratio "$(shoal ocean "${point[@]}" | rate_of)" "$("$BASELINE" "${point[@]}" | rate_of)"
-    done | median)" at-least $target
+# against DRIVER TARGET ROUNDS KEY=VALUE...: launches of this driver and of $BASELINE or $RELEASE, in turns.
+against() {
+    local point=("${@:4}" inspect=no) round
+    figure "over $1, ${*:4}" "$(for ((round = 0; round < $3; round++)); do
+        ratio "$(shoal ocean "${point[@]}" | rate_of)" "$("${!1}" "${point[@]}" | rate_of)"
+    done | median)" at-least "$2"
 }
 
 # Each launch is new, so the set-up includes the first touch of its memory.
@@ -156,12 +156,18 @@ choice 1024 rounds=$((3 * ROUNDS)) repeat=5
 choice 4096 rounds="$ROUNDS" repeat=2
 choice 16384 rounds="$ROUNDS" repeat=1 warmup=0 steps=64
 
-if [[ -n ${BASELINE-} ]]; then
-    for each in $(printf '%s\n' "$isa" "$best_isa" | uniq); do
-        against_baseline 1024 10 "$each"
-        against_baseline 8192 1 "$each"
-    done
-fi
+for each in $(printf '%s\n' "$isa" "$best_isa" | uniq); do
+    target=1
+    [[ $each != avx512 ]] || target=1.25
+    if [[ -n ${BASELINE-} ]]; then
+        against BASELINE $target $((3 * ROUNDS)) isa="$each" size=1024 repeat=10
+        against BASELINE $target $((3 * ROUNDS)) isa="$each" size=8192 repeat=1
+    fi
+    if [[ -n ${RELEASE-} ]]; then
+        against RELEASE 1.8 "$ROUNDS" isa="$each" size=1024 steps=10000 repeat=1
+        against RELEASE 1 $((3 * ROUNDS)) isa="$each" size=1024 repeat=10
+    fi
+done
 
 # One CPU of each core that this script may use.
 mapfile -t cpus < <(lscpu --parse=CPU,CORE | awk -F, '!/^#/ && !seen[$2]++ { print $1 }' |
@@ -180,3 +186,4 @@ bandwidth=$(shoal ocean size=16384 steps=0 repeat=1 warmup=0 ceiling=yes | cells
 figure 'plain, instructions a cell' "$(instructions_a_cell plain 8)"
 figure 'bytes, instructions a cell' "$(instructions_a_cell bytes 100)"
 figure 'bits, instructions a cell' "$(instructions_a_cell bits 100)"
+"$BIN/../tests/programs/ocean-balance"

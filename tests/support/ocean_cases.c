@@ -77,6 +77,24 @@ static uint32_t pick_width(uint64_t *state, uint32_t widest) {
     return unit * units + pick(state, 0, 2) - 1;
 }
 
+static struct ocean_case answered(struct ocean_model model, uint64_t steps) {
+    const struct ocean_params reference = {
+        model, &ocean_serial, ocean_stencil_find("plain", "auto"), 1, 1, OCEAN_STRIPS};
+    return run(&reference, steps);
+}
+
+struct ocean_case ocean_case_of_colonies(uint64_t seed, uint32_t widest, uint32_t tallest) {
+    uint64_t state = seed;
+    struct ocean_model model = {.seed = mix(~seed), .fish_breeding_age = 2, .fish_lifespan = 10};
+    model.width = pick(&state, widest / 2, widest);
+    model.height = pick(&state, tallest / 2, tallest);
+    model.fish = pick(&state, 0, 1) ? 0.5 : 0.2;
+    model.sharks = pick(&state, 4, 12) / 100.0;
+    model.shark_breeding_age = 1;
+    model.shark_lifespan = (uint8_t)pick(&state, 2, 8);
+    return answered(model, pick(&state, 33, 70));
+}
+
 struct ocean_case ocean_case_random(uint64_t seed, uint32_t widest, uint32_t tallest) {
     uint64_t state = seed;
     struct ocean_model model = {.seed = mix(~seed)};
@@ -91,10 +109,7 @@ struct ocean_case ocean_case_random(uint64_t seed, uint32_t widest, uint32_t tal
     model.shark_breeding_age = (uint8_t)pick(&state, 1, latest);
     model.fish_lifespan = (uint8_t)pick(&state, 1, OCEAN_MAX_AGE);
     model.shark_lifespan = (uint8_t)pick(&state, 1, OCEAN_MAX_AGE);
-
-    const struct ocean_params reference = {
-        model, &ocean_serial, ocean_stencil_find("plain", "auto"), 1, 1, OCEAN_STRIPS};
-    return run(&reference, pick(&state, 0, 40));
+    return answered(model, pick(&state, 0, 40));
 }
 
 bool ocean_case_holds(const struct ocean_case *known, struct ocean_params params) {

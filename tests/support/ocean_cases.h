@@ -28,6 +28,10 @@ bool ocean_case_is_small(const struct ocean_case *known);
 /* A random shape, mix and set of ages, with the answer that serial `plain` gives. */
 struct ocean_case ocean_case_random(uint64_t seed, uint32_t widest, uint32_t tallest);
 
+/* The same where a few colonies of sharks spread, die out and cross rows that have long had none.
+ */
+struct ocean_case ocean_case_of_colonies(uint64_t seed, uint32_t widest, uint32_t tallest);
+
 /* Runs a case with all of `params` but its model. Says on stderr how the answer differs. */
 bool ocean_case_holds(const struct ocean_case *known, struct ocean_params params);
 

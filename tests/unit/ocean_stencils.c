@@ -221,12 +221,33 @@ static void check_random_oceans(uint64_t seeds, uint32_t widest, uint32_t talles
 
 static void test_random_small(void) {
     check_random_oceans(SANITIZED ? 50 : 200, 600, 12);
+    check_random_oceans(SANITIZED ? 100 : 1500, 6, 17); /* in which single rows lack sharks */
 }
 
 /* Wide enough for several runs of columns, and tall enough for several bands. */
 static void test_random_large(void) {
     check_random_oceans(8, 50000, 4);
     check_random_oceans(3, 5000, 120);
+}
+
+static uint64_t after_sharks_are_put_back(const struct ocean_stencil *stencil) {
+    struct ocean_model model = defaults;
+    model.width = 4;
+    model.height = 40;
+    model.sharks = 0;
+    struct ocean *ocean = create(stencil, model);
+    ocean_advance(ocean, 5, NULL);
+    ocean_write_row(ocean, 20, (const int8_t[]){-1, -1, -1, -1});
+    ocean_advance(ocean, 3, NULL);
+    g_assert_cmpuint(ocean_count(ocean, NULL).sharks, >, 0);
+    const uint64_t checksum = ocean_checksum(ocean);
+    ocean_destroy(ocean);
+    return checksum;
+}
+
+static void test_sharks_put_back(const void *stencil) {
+    g_assert_cmphex(after_sharks_are_put_back(stencil), ==,
+                    after_sharks_are_put_back(ocean_stencil_find("plain", "auto")));
 }
 
 static void test_view(void) {
@@ -260,6 +281,7 @@ int main(int argc, char **argv) {
         add_for(i, stencils[i], "every-age", test_every_age);
         add_for(i, stencils[i], "chance", test_chance);
         add_for(i, stencils[i], "full-and-empty-starts", test_full_and_empty_starts);
+        add_for(i, stencils[i], "sharks-put-back", test_sharks_put_back);
         add_for(i, stencils[i], "vectors", test_vectors);
     }
     g_test_add_func("/ocean/random/small", test_random_small);

@@ -48,15 +48,16 @@ static void check_random_oceans(const struct split *split) {
     const struct ocean_stencil *stencils[MOST_STENCILS];
     size_t count = ocean_stencils_here(stencils);
     stencils[count++] = &ocean_bits_wide;
-    for (uint64_t i = 0; i < 15; i++) {
+    for (uint64_t i = 0; i < 15 + count; i++) {
         const uint64_t seed = i << 16 | split->ranks << 8 | split->threads;
         const uint32_t widest = split->decomposition == OCEAN_BLOCKS ? 150 << i % 4 : 100;
-        const struct ocean_case known = ocean_case_random(seed, widest, i % 3 ? 80 : 10);
+        const struct ocean_case known = i < 15 ? ocean_case_random(seed, widest, i % 3 ? 80 : 10)
+                                               : ocean_case_of_colonies(seed, 150, 120);
         struct ocean_params params = params_for(split, &known, stencils[i % count]);
         const uint64_t deepest = ocean_deepest_halo(&params, split->ranks);
         if (deepest == 0)
             continue;
-        params.halo = 1 + (uint32_t)(mix(seed) % deepest);
+        params.halo = 1 + (uint32_t)(mix(seed) % (i < 15 ? deepest : MIN(deepest, 6)));
         g_assert_true(ocean_case_holds(&known, params));
     }
 }

@@ -17,9 +17,9 @@ static bool create_strips(struct ocean *ocean) {
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t first = part_start(rows, count, i), end = part_start(rows, count, i + 1);
+        ocean->strip_count++;
         if (!strip_init(&ocean->strips[i], &ocean->params, window, top + first, end - first))
             return false;
-        ocean->strip_count++;
     }
     return true;
 }
@@ -187,7 +187,9 @@ void ocean_read(struct ocean *ocean, const struct ocean_view *view, int8_t *cell
 
 void ocean_write_row(struct ocean *ocean, uint64_t y, const int8_t *cells) {
     int64_t row = 0;
-    const struct strip *strip = find_row(ocean, y, &row);
-    if (strip)
-        strip->stencil->write(&strip->grid, strip->generation, row, cells);
+    struct strip *strip = find_row(ocean, y, &row);
+    if (!strip)
+        return;
+    strip->stencil->write(&strip->grid, strip->generation, row, cells);
+    strip_expect_sharks(strip);
 }

@@ -77,4 +77,6 @@ void sides_trade(struct ocean *ocean, struct probe *probe) {
     ocean->params.variant->network->trade_sides(ocean->link, sent, received);
     probe_thread_ends(probe, 0);
     copy_sides(ocean, RECEIVED, probe);
+    for (uint32_t i = 0; i < ocean->strip_count; i++)
+        strip_expect_sharks(&ocean->strips[i]);
 }

@@ -15,6 +15,9 @@
 
 enum side { ABOVE, BELOW, SIDES };
 
+/* Of some rows, as a round begins. Where sharks have just left, the older face still shows them. */
+enum __attribute__((packed)) sharks { SHARKS_MAYBE, SHARKS_JUST_LEFT, SHARKS_GONE };
+
 struct strip {
     struct signal begun; /* the latest round whose edges are out */
 
@@ -26,6 +29,9 @@ struct strip {
     uint64_t round;
     int64_t depth; /* the round's generations */
     int64_t front; /* the row that the interior has come to */
+
+    enum sharks *in_shelves, in_ghosts[SIDES]; /* a shelf is a few of its own rows */
+    uint64_t next_look; /* the generation from which shelves with sharks are looked at again */
 
     unsigned char *memory;
     unsigned char *edges; /* [round % 2][side] */
@@ -43,7 +49,7 @@ static inline size_t edge_bytes(struct row_layout layout, size_t depth) {
 /* The bytes that a strip holds besides its own rows. */
 size_t strip_overhead(struct row_layout layout, uint32_t width, uint32_t halo);
 
-/* Reserves the memory and leaves it untouched. False if there is none. */
+/* Reserves the memory and leaves it untouched. False if there is none; release it even so. */
 bool strip_init(struct strip *strip, const struct ocean_params *params, struct window window,
                 uint64_t top, uint64_t rows);
 void strip_release(struct strip *strip);
@@ -51,6 +57,9 @@ void strip_release(struct strip *strip);
 /* Draws generation 0, but for the margins. The thread that does this first decides where the pages
  * lie. */
 void strip_reset(struct strip *strip);
+
+/* To be called when cells have been written from outside. */
+void strip_expect_sharks(struct strip *strip);
 
 /* The cells of a row from its first own one on, valid until the next call. */
 const int8_t *strip_read(struct strip *strip, int64_t row);

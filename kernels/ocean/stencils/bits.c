@@ -7,7 +7,7 @@
 
 enum {
     WALKS_COLUMNS = VECTOR_REGISTERS >= 32,
-    TILE_ROWS = WALKS_COLUMNS ? 16 : 128, /* few enough for the next column to find them in cache */
+    TILE_ROWS = WALKS_COLUMNS ? 32 : 128, /* few enough for the next column to find them in cache */
     RUN_BLOCKS = 16384 / BLOCK_CELLS,     /* of a row; few enough for their sums to stay in cache */
     CACHE_LINE = 64,
 };
@@ -21,7 +21,15 @@ struct tile {
     const uint64_t *keys; /* of each row's draws */
     const struct milestones *milestones;
     int terms;
+    size_t planes; /* that are computed: all, or those of the fish */
 };
+
+INLINE void step_cursor(const struct tile *tile, struct cursor *at) {
+    if (tile->planes == PLANES)
+        step_block(at, tile->milestones, tile->terms);
+    else
+        step_fish_block(at, tile->milestones, tile->terms);
+}
 
 /* Starts a walk at the top, with the sums of that row and the one above, for so many blocks. */
 INLINE struct cursor start_walk(const struct tile *tile, size_t block, size_t blocks,
@@ -39,7 +47,7 @@ INLINE struct cursor start_walk(const struct tile *tile, size_t block, size_t bl
     };
     for (size_t i = 0; i < blocks; i++) {
         UNROLLED
-        for (size_t plane = 0; plane < PLANES; plane++) {
+        for (size_t plane = 0; plane < tile->planes; plane++) {
             above[i].of[plane] = sum_row(at.here - at.pitch + plane * at.stride + i);
             here[i].of[plane] = sum_row(at.here + plane * at.stride + i);
         }
@@ -56,10 +64,10 @@ INLINE void move_down(struct cursor *at) {
 
 /* The hardware loses track of so many streams, so the walks fetch what lies some rows ahead. */
 
-INLINE void prefetch_planes(const struct cursor *at, const bits *planes, size_t rows) {
+INLINE void prefetch_planes(const struct tile *tile, const struct cursor *at) {
     UNROLLED
-    for (size_t plane = 0; plane < PLANES; plane++)
-        __builtin_prefetch(planes + rows * at->pitch + plane * at->stride);
+    for (size_t plane = 0; plane < tile->planes; plane++)
+        __builtin_prefetch(at->below + at->pitch + plane * at->stride);
 }
 
 INLINE void prefetch_ages(const struct cursor *at, size_t rows) {
@@ -71,9 +79,9 @@ INLINE void prefetch_ages(const struct cursor *at, size_t rows) {
 INLINE void step_run(const struct tile *tile, struct cursor at, size_t blocks) {
     const bits *const end = at.here + blocks;
     do {
-        prefetch_planes(&at, at.below, 1);
+        prefetch_planes(tile, &at);
         prefetch_ages(&at, 1);
-        step_block(&at, tile->milestones, tile->terms);
+        step_cursor(tile, &at);
         at.here++, at.below++, at.next++, at.ages++, at.sums_above++, at.sums_here++;
     } while (at.here != end);
 }
@@ -95,18 +103,16 @@ INLINE void walk_rows(const struct tile *tile) {
             at.dice = dice_at(tile->keys[row], places);
             step_run(tile, at, blocks);
             if (start + blocks == tile->blocks)
-                close_torus(at.next - start, window.width);
+                close_torus(at.next - start, window.width, tile->planes);
         }
     }
 }
 
-/* The planes straight below came into cache with the last column; those to their east did not. */
+/* Fetching the planes ahead too costs 4% on Ice Lake. */
 INLINE void step_down(const struct tile *tile, struct cursor *at, struct dice dice) {
-    prefetch_planes(at, at->below + 1, 2);
-    prefetch_planes(at, at->next, 2);
-    prefetch_ages(at, 2);
+    prefetch_ages(at, 3);
     at->dice = dice;
-    step_block(at, tile->milestones, tile->terms);
+    step_cursor(tile, at);
     move_down(at);
 }
 
@@ -126,11 +132,11 @@ INLINE void walk_columns(const struct tile *tile) {
     }
     for (size_t row = 0; row < tile->rows; row++)
         close_torus(planes_of(tile->grid, tile->generation, tile->first + (int64_t)row),
-                    window.width);
+                    window.width, tile->planes);
 }
 
 INLINE void step_band(const struct grid *band, uint64_t generation, int64_t first, int64_t end,
-                      int terms) {
+                      int terms, size_t planes) {
     const struct grid grid = *band; /* a copy, which no store to a plane can be feared to change */
     const struct ocean_model *model = &grid.model;
     const struct milestones milestones = {
@@ -143,8 +149,9 @@ INLINE void step_band(const struct grid *band, uint64_t generation, int64_t firs
         const size_t rows = at_most((size_t)(end - first), TILE_ROWS);
         uint64_t keys[TILE_ROWS];
         for (size_t row = 0; row < rows; row++)
-            keys[row] = row_key(key, grid_y(&grid, first + (int64_t)row));
-        const struct tile tile = {&grid, generation, first, rows, blocks, keys, &milestones, terms};
+            keys[row] = planes == PLANES ? row_key(key, grid_y(&grid, first + (int64_t)row)) : 0;
+        const struct tile tile = {&grid, generation,  first, rows,  blocks,
+                                  keys,  &milestones, terms, planes};
         if (WALKS_COLUMNS)
             walk_columns(&tile);
         else
@@ -160,13 +167,22 @@ static bool ages_fit(const struct ocean_model *model, int terms) {
 }
 
 /* The loop is compiled for a few lengths of milestone, so that short ones pay for no padding. */
-static void step(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
+INLINE void step_planes(const struct grid *grid, uint64_t generation, int64_t first, int64_t end,
+                        size_t planes) {
     if (ages_fit(&grid->model, 2))
-        step_band(grid, generation, first, end, 2);
+        step_band(grid, generation, first, end, 2, planes);
     else if (ages_fit(&grid->model, 3))
-        step_band(grid, generation, first, end, 3);
+        step_band(grid, generation, first, end, 3, planes);
     else
-        step_band(grid, generation, first, end, AGE_BITS);
+        step_band(grid, generation, first, end, AGE_BITS, planes);
+}
+
+static void step(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
+    step_planes(grid, generation, first, end, PLANES);
+}
+
+static void step_fish(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
+    step_planes(grid, generation, first, end, FISH_PLANES);
 }
 
 const struct ocean_stencil STENCIL_FOR(bits, BUILD) = {
@@ -179,4 +195,7 @@ const struct ocean_stencil STENCIL_FOR(bits, BUILD) = {
     .read = read_row,
     .copy_words = copy_words,
     .step = step,
+    .has_sharks = has_sharks,
+    .step_fish = step_fish,
+    .clear_sharks = clear_sharks,
 };

@@ -45,13 +45,14 @@ INLINE counts pack(counts all, counts breeding) {
 }
 
 INLINE void sum_columns(const struct ocean_model *model, const bytes *const rows[3], size_t vectors,
-                        struct column_sums *sums) {
+                        bool with_sharks, struct column_sums *sums) {
     const int8_t young_fish = (int8_t)(model->fish_breeding_age - 1);
     const int8_t young_shark = (int8_t)(1 - model->shark_breeding_age);
     for (size_t i = 0; i < vectors + 2; i++) {
         const bytes column[3] = {(rows[0] - 1)[i], (rows[1] - 1)[i], (rows[2] - 1)[i]};
         sums->fish[i] = pack(count_above(column, 0), count_above(column, young_fish));
-        sums->sharks[i] = pack(count_below(column, 0), count_below(column, young_shark));
+        if (with_sharks)
+            sums->sharks[i] = pack(count_below(column, 0), count_below(column, young_shark));
     }
 }
 
@@ -81,6 +82,14 @@ INLINE bytes next_cells(const struct ocean_model *model, bytes cell, counts fish
            (shark_lives & (cell - 1));
 }
 
+/* The same where sharks play no part. */
+INLINE bytes next_fish(const struct ocean_model *model, bytes cell, counts square) {
+    const bytes fish = (bytes)(square & 15), is_empty = cell == 0;
+    const bytes born = is_empty & (fish > 3) & ~(square < 3 << 4);
+    const bytes lives = ~is_empty & (cell < (int8_t)model->fish_lifespan) & ~(fish == 9);
+    return (born | lives) & (cell + 1);
+}
+
 /* Gives each cell of a run a copy of the byte that holds its bit of doom. */
 INLINE void draw_run(uint64_t key, struct window window, size_t start, size_t vectors,
                      octets *doom) {
@@ -92,7 +101,7 @@ INLINE void draw_run(uint64_t key, struct window window, size_t start, size_t ve
     }
 }
 
-static void step_row(const struct grid *grid, uint64_t generation, int64_t row) {
+INLINE void step_row(const struct grid *grid, uint64_t generation, int64_t row, bool with_sharks) {
     const struct ocean_model model = grid->model;
     const size_t total = divide_up(grid->window.width, VECTOR_BYTES);
     bytes *next = cells_of(grid, generation, row);
@@ -106,19 +115,38 @@ static void step_row(const struct grid *grid, uint64_t generation, int64_t row) 
                                       cells_of(grid, generation - 1, row + 1) + start};
         struct column_sums sums;
         octets doom[RUN_VECTORS];
-        sum_columns(&model, rows, vectors, &sums);
-        draw_run(key, window, start, vectors, doom);
-        for (size_t i = 0; i < vectors; i++)
+        sum_columns(&model, rows, vectors, with_sharks, &sums);
+        if (with_sharks)
+            draw_run(key, window, start, vectors, doom);
+        for (size_t i = 0; i < vectors; i++) {
+            const counts fish = sum_square(&sums.fish[i + 1]);
             next[start + i] =
-                next_cells(&model, rows[1][i], sum_square(&sums.fish[i + 1]),
-                           sum_square(&sums.sharks[i + 1]), (bytes)(doom[i] & OWN_BITS));
+                with_sharks ? next_cells(&model, rows[1][i], fish, sum_square(&sums.sharks[i + 1]),
+                                         (bytes)(doom[i] & OWN_BITS))
+                            : next_fish(&model, rows[1][i], fish);
+        }
     }
     close_torus((int8_t *)next, grid->window.width);
 }
 
 static void step(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
     for (int64_t row = first; row < end; row++)
-        step_row(grid, generation, row);
+        step_row(grid, generation, row, true);
+}
+
+static void step_fish(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
+    for (int64_t row = first; row < end; row++)
+        step_row(grid, generation, row, false);
+}
+
+static bool has_sharks(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
+    uint8_t any = 0;
+    for (int64_t row = first; row < end && any <= INT8_MAX; row++) {
+        const uint8_t *cells = (const uint8_t *)cells_of(grid, generation, row);
+        for (uint32_t x = 0; x < grid->window.width; x++)
+            any |= cells[x];
+    }
+    return any > INT8_MAX;
 }
 
 static void write_row(const struct grid *grid, uint64_t generation, int64_t row,
@@ -149,4 +177,6 @@ const struct ocean_stencil STENCIL_FOR(bytes, BUILD) = {
     .read = read_row,
     .copy_words = copy_words,
     .step = step,
+    .has_sharks = has_sharks,
+    .step_fish = step_fish,
 };

@@ -7,7 +7,7 @@
 
 #include "kernels/ocean/stencils/ageing.h"
 
-enum plane { FISH, BREEDING_FISH, SHARKS, BREEDING_SHARKS, PLANES };
+enum plane { FISH, BREEDING_FISH, SHARKS, BREEDING_SHARKS, PLANES, FISH_PLANES = SHARKS };
 
 /* From a block of one plane to the same block of the next, in vectors. */
 INLINE size_t plane_stride(uint32_t width) {
@@ -24,21 +24,21 @@ INLINE bits *planes_of(const struct grid *grid, uint64_t generation, int64_t row
 }
 
 /* For a row of so many whole words, and `ragged` cells more. */
-INLINE void copy_ends(bits *planes, size_t stride, size_t whole, uint32_t ragged) {
+INLINE void copy_ends(bits *planes, size_t stride, size_t whole, uint32_t ragged, size_t count) {
     UNROLLED
-    for (size_t plane = 0; plane < PLANES; plane++) {
+    for (size_t plane = 0; plane < count; plane++) {
         uint32_t *words = (uint32_t *)(planes + plane * stride);
         words[-1] = ragged ? words[whole] << (WORD_CELLS - ragged) : words[whole - 1];
         words[whole] = (words[whole] & ((UINT32_C(1) << ragged) - 1)) | words[0] << ragged;
     }
 }
 
-/* Whole words get a copy of their own, which is nothing but moves. */
-INLINE void close_torus(bits *planes, uint32_t width) {
+/* Of the first `count` planes. Whole words get a copy of their own, which is nothing but moves. */
+INLINE void close_torus(bits *planes, uint32_t width, size_t count) {
     if (width % WORD_CELLS == 0)
-        copy_ends(planes, plane_stride(width), width / WORD_CELLS, 0);
+        copy_ends(planes, plane_stride(width), width / WORD_CELLS, 0, count);
     else
-        copy_ends(planes, plane_stride(width), width / WORD_CELLS, width % WORD_CELLS);
+        copy_ends(planes, plane_stride(width), width / WORD_CELLS, width % WORD_CELLS, count);
 }
 
 /* Cells move in and out eight at a time, as the bytes of a word: a byte of each plane. */
@@ -99,7 +99,7 @@ static void write_row(const struct grid *grid, uint64_t generation, int64_t row,
             memcpy(&eight, cells + x, width - x);
         write_eight(&model, planes, plane_stride(width), ages, x, eight);
     }
-    close_torus(planes, width);
+    close_torus(planes, width, PLANES);
 }
 
 static void read_row(const struct grid *grid, uint64_t generation, int64_t row, int8_t *cells) {
@@ -127,5 +127,25 @@ static void copy_words(const struct grid *grid, uint64_t generation, int64_t row
         for (size_t bit = 0; bit < AGE_BITS; bit++, packed += sizeof(uint32_t))
             copy_packed(age_byte(ages, bit, x), packed, sizeof(uint32_t), packing);
     }
-    close_torus(planes, width);
+    close_torus(planes, width, PLANES);
+}
+
+static bool has_sharks(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
+    const size_t words = divide_up(grid->window.width, WORD_CELLS);
+    uint32_t any = 0;
+    for (int64_t row = first; row < end && !any; row++) {
+        const uint32_t *sharks = (const uint32_t *)(planes_of(grid, generation, row) +
+                                                    SHARKS * plane_stride(grid->window.width));
+        for (size_t word = 0; word < words; word++)
+            any |= sharks[word];
+    }
+    return any;
+}
+
+/* Both planes, and the word before them that closes the torus. */
+static void clear_sharks(const struct grid *grid, uint64_t generation, int64_t first, int64_t end) {
+    const size_t stride = plane_stride(grid->window.width);
+    for (int64_t row = first; row < end; row++)
+        memset((uint32_t *)(planes_of(grid, generation, row) + SHARKS * stride) - 1, 0,
+               sizeof(uint32_t) + (PLANES - SHARKS) * stride * sizeof(bits));
 }

@@ -65,3 +65,23 @@ INLINE void step_block(struct cursor *at, const struct milestones *milestones, i
         is_shark & (at->here[BREEDING_SHARKS * at->stride] |
                     reaches(at->ages, &milestones->shark_breeds, terms));
 }
+
+/* The same where sharks play no part, which needs half of the planes and no draws. */
+INLINE void step_fish_block(struct cursor *at, const struct milestones *milestones, int terms) {
+    const struct square fish = count_square(&at->sums_above->of[FISH], &at->sums_here->of[FISH],
+                                            sum_row(at->below + FISH * at->stride));
+    const bits was_fish = at->here[FISH * at->stride];
+    const bits lives = GATE(FIRST_ALONE, was_fish, at_least(&fish, 9),
+                            reaches(at->ages, &milestones->fish_dies, terms));
+    const bits room = at_least(&fish, 4) & ~was_fish;
+    grow_older(at->ages, was_fish);
+
+    const struct square breeding =
+        count_square(&at->sums_above->of[BREEDING_FISH], &at->sums_here->of[BREEDING_FISH],
+                     sum_row(at->below + BREEDING_FISH * at->stride));
+    const bits is_fish = lives | (room & at_least(&breeding, 3));
+    at->next[FISH * at->stride] = is_fish;
+    at->next[BREEDING_FISH * at->stride] =
+        is_fish &
+        (at->here[BREEDING_FISH * at->stride] | reaches(at->ages, &milestones->fish_breeds, terms));
+}

@@ -57,6 +57,12 @@ struct ocean_stencil {
 
     /* Computes this generation of the rows from `first` up to `end`. */
     void (*step)(const struct grid *grid, uint64_t generation, int64_t first, int64_t end);
+
+    /* A stencil may lack these. The second is `step` for rows that the sharks cannot
+     * reach. It may leave alone what the new face holds of sharks, and the third clears that. */
+    bool (*has_sharks)(const struct grid *grid, uint64_t generation, int64_t first, int64_t end);
+    void (*step_fish)(const struct grid *grid, uint64_t generation, int64_t first, int64_t end);
+    void (*clear_sharks)(const struct grid *grid, uint64_t generation, int64_t first, int64_t end);
 };
 
 static inline size_t row_bytes(struct row_layout layout) {
