@@ -98,9 +98,12 @@ RANK_OBJECTS := $(filter-out \
 SHARED_OBJECTS := $(call objects,common/% drivers/harness/%) $(RANK_OBJECTS) $(BUILD)/gen/build_info.o
 $(SHARED_OBJECTS): private OBJECT_CFLAGS += -fPIC -fno-semantic-interposition
 
+# A sanitizer's build that tests only a part of the tree names the starts of those paths in PARTS.
+in_parts = $(if $(PARTS),$(filter $(foreach part,$(PARTS),$(BUILD)/obj/$(part)% $(BUILD)/$(part)%),$(1)),$(1))
+
 LIBRARY := $(BUILD)/libshoal.a
-$(LIBRARY): $(KERNEL_OBJECTS) $(SHARED_OBJECTS) $(BUILD)/gen/embedded.o $(SOURCE_LIST) \
-    $(call objects,analysis/% jobs/% $(if $(NCURSES),cli/terminal/%))
+$(LIBRARY): $(SOURCE_LIST) $(call in_parts,$(KERNEL_OBJECTS) $(SHARED_OBJECTS) $(BUILD)/gen/embedded.o \
+    $(call objects,analysis/% jobs/% $(if $(NCURSES),cli/terminal/%)))
 	$(archive)
 
 # Programs. Each drivers/NAME.c, drivers/NAME/ or cli/NAME/ is shoal-NAME, but for those left out here.

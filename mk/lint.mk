@@ -8,7 +8,7 @@ FILES ?= $(wildcard $(SOURCE_FOLDERS))
 LINTED := $(if $(filter lint% format,$(MAKECMDGOALS)), \
     $(shell find $(FILES) -type f ! -path 'tests/data/*' ! -path 'tests/fuzz/*/*'))
 LINTED_C := $(filter %.c %.h %.cc %.cpp,$(LINTED))
-LINTED_SHELL := $(filter %.sh %.bash %.bats %.sbatch .ci/run,$(LINTED))
+LINTED_SHELL := $(filter %.sh %.bash %.bats %.sbatch .ci/run %/gnuplot,$(LINTED))
 LINTED_UNITS := $(filter-out $(UNBUILT_TESTS) $(UNBUILT_PROGRAMS:%=cli/%%), \
     $(filter %.c,$(LINTED)))
 
@@ -28,7 +28,7 @@ lint-shell: needs-lint
 # clang-tidy also counts aloud what it hides in system headers, so only a failure shows its output.
 $(BUILD)/lint/%.ok: %.c .clang-tidy $(CONFIGURED) | needs-lint
 	@mkdir -p $(@D)
-	@$(COMPILE) $(OBJECT_CFLAGS) -g0 -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) -S $< -o /dev/null
+	@$(COMPILE) $(OBJECT_CFLAGS) -fsyntax-only -Werror -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
 	@$(CLANG_TIDY) --quiet $< -- $(SOURCE_FLAGS) $(OBJECT_CFLAGS) >$@.log 2>&1 || \
 	    { cat $@.log; exit 1; }
 	@mv $@.log $@

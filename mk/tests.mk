@@ -22,7 +22,8 @@ TEST_SUPPORT := $(BUILD)/libsupport.a
 $(BUILD)/obj/tests/%.o $(BUILD)/lint/tests/%.ok: OBJECT_CFLAGS += -Wno-conversion -Wno-sign-conversion
 
 # The tests of the game also call the part of shoal-play that reads and writes saved games and maps.
-$(TEST_SUPPORT): $(SOURCE_LIST) $(call objects,$(wildcard tests/support/*.c) cli/play/files.c)
+$(TEST_SUPPORT): $(SOURCE_LIST) \
+    $(call in_parts,$(call objects,$(wildcard tests/support/*.c) cli/play/files.c))
 	$(archive)
 
 $(ALL_UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(TEST_SUPPORT) $(LIBRARY)
@@ -50,15 +51,20 @@ $(BUILD)/tests/game_memory: LINK_FLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=
 # make test, and make test-unit
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(call chosen,tests/unit/*.c))
-BATS_TESTS := $(call chosen,tests/*/*.bats)
+BATS_TESTS := $(call chosen,tests/slurm/*.bats) $(call chosen,tests/cli/*.bats)
+
+# These go first, or they would be left to run alone.
+LONGEST_TESTS := %/ocean_variants %/ocean_stencils \
+    $(addprefix tests/cli/,$(addsuffix .bats,profile manual play recovery stopping))
+longest_first = $(filter $(LONGEST_TESTS),$(1)) $(filter-out $(LONGEST_TESTS),$(1))
 
 # These test the build, the manual and the tools of the tests, where a sanitizer has nothing to see.
 # Under qemu, its shadow memory would fill the real one.
 UNSANITIZED_TESTS := $(addprefix tests/cli/,$(addsuffix %,make extending manual tooling \
     ocean-processors))
 ifneq ($(findstring -fsanitize=address,$(CFLAGS)),)
-BATS_TESTS := $(filter-out $(UNSANITIZED_TESTS) tests/slurm/%,$(BATS_TESTS)) \
-    $(filter tests/slurm/submit.bats,$(BATS_TESTS))
+BATS_TESTS := $(filter tests/slurm/submit.bats,$(BATS_TESTS)) \
+    $(filter-out $(UNSANITIZED_TESTS) tests/slurm/%,$(BATS_TESTS))
 SANITIZER_HOOKS := $(call objects,tests/sanitizer/%)
 $(PROGRAMS) $(ALL_UNIT_TESTS) $(TEST_PROGRAMS): $(SANITIZER_HOOKS)
 export SANITIZED := yes
@@ -70,14 +76,14 @@ test-unit: needs-test unit-programs
 
 test-programs: unit-programs $(if $(BATS_TESTS),all $(TEST_PROGRAMS))
 test: needs-test test-programs
-	@$(EXPORT_BIN) tests/support/run.sh $(UNIT_TESTS) $(BATS_TESTS)
+	@$(EXPORT_BIN) tests/support/run.sh $(call longest_first,$(BATS_TESTS) $(UNIT_TESTS))
 
 # make test-sanitized: the unit tests and those of the commands under ASan and UBSan, and the snakes'
 # unit tests under TSan. With ONLY_BUILD=yes, it and `make fuzz` run nothing.
 
 # The arguments of a make that builds with sanitizers: $(call sanitized,FOLDER,SANITIZERS)
 sanitized = BUILD=$(BUILD)/$(1) KERNEL_CFLAGS= \
-    CFLAGS='-DSANITIZED -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$(2)'
+    CFLAGS='-DSANITIZED -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all -fsanitize=$(2)'
 
 test-sanitized: test-address test-thread
 
@@ -86,7 +92,7 @@ test-address:
 
 test-thread:
 	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(call sanitized,thread,thread) ONLY=snakes \
-	    $(if $(ONLY_BUILD),unit-programs,test-unit)
+	    PARTS='kernels/snakes/ gen/snakes tests/support/replay' $(if $(ONLY_BUILD),unit-programs,test-unit)
 
 # make fuzz [FUZZ_SECONDS=N]: libFuzzer on each tests/fuzz/NAME.c, under ASan and UBSan. It starts
 # from the files in tests/fuzz/NAME/, or else in tests/data/ and configs/, and takes words from
@@ -96,11 +102,12 @@ FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 30
 # With FUZZ_RUNS=N it tries that many inputs from a fixed seed instead, and keeps no corpus.
 FUZZ_LIMIT = $(if $(FUZZ_RUNS),-seed=1 -runs=$(FUZZ_RUNS),-max_total_time=$(FUZZ_SECONDS))
+FUZZED_PARTS := common/ analysis/ drivers/rank/ kernels/game/ cli/play/ tests/support/ gen/
 FUZZ_NAMES := $(basename $(notdir $(call chosen,tests/fuzz/*.c)))
 
 fuzz: needs-fuzz
 	@$(MAKE) $(call sanitized,fuzz,fuzzer-no-link$(comma)address$(comma)undefined) \
-	    CC=$(FUZZ_CC) $(if $(ONLY_BUILD),$(FUZZ_NAMES:%=$(BUILD)/fuzz/%/fuzzer),run-fuzzers)
+	    PARTS='$(FUZZED_PARTS)' CC=$(FUZZ_CC) $(if $(ONLY_BUILD),$(FUZZ_NAMES:%=$(BUILD)/fuzz/%/fuzzer),run-fuzzers)
 
 run-fuzzers: $(FUZZ_NAMES:%=run-fuzzer-%)
 	$(if $^,,$(error no fuzzer matches "$(ONLY)"))

@@ -136,6 +136,7 @@ sweep() {
 }
 
 @test "of many hosts, the report names the slow nodes and the slow link, also from a copy of timings.csv" {
+    draw_charts
     "$BIN/../tests/programs/made-results" made 1000
     run -0 shoal report made
     assert_line 'each: ... n7 (1.1 ... n42 (1.0 ... --exclude=n7,n42 to'

@@ -44,6 +44,7 @@ timings=results/command/timings.csv
 }
 
 @test "gcc against clang is one chart" {
+    draw_charts
     needs gcc clang
     echo 'int puts(const char *); int main(void) { puts("sum 42"); }' >solver.c
     gcc solver.c -o solver-gcc && clang solver.c -o solver-clang

@@ -4,6 +4,7 @@
 
 load ../support/common
 load ../support/harness
+draw_charts
 
 # Runs it with only these programs at hand, and joins each finding's lines.
 doctor_with() {

@@ -101,6 +101,7 @@ has_none() {
 }
 
 @test "energy costs a finished sweep one more launch, and can be its objective" {
+    draw_charts
     zone intel-rapl:0 package-0
     echo 'sleep 0.1; f=/sys/class/powercap/intel-rapl:0/energy_uj
         echo $(($(cat $f) + $1 * 1000000)) >$f.new; mv $f.new $f' >script

@@ -86,6 +86,7 @@ INI
 }
 
 @test "the chart draws the forecast dashed, in its band" {
+    draw_charts
     needs gnuplot
     law cores,seconds 'for (p = 1; p <= 64; p *= 2) print p "," 1 + 64 / p'
     shoal report t.csv -o . --forecast cores=256

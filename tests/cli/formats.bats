@@ -11,6 +11,7 @@ setup() {
 }
 
 @test "every column of every stored row reads as it did" {
+    draw_charts
     rm stored/timings.csv
     run -0 shoal report stored
     local column

@@ -23,6 +23,7 @@ of() {
 }
 
 @test "the function that grows is named, with its file, in a table and in a chart" {
+    draw_charts
     run -0 shoal run workload=command 'command=./shares openmp {threads} 50 200 150' parallel=openmp \
         threads=1,2 rounds=1 profile=1 oversubscribe=yes -o results
     assert_near "$(of share read_mesh threads=1)" 0.125 0.05

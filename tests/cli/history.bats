@@ -19,6 +19,7 @@ took='extract.seconds=took (\S+) s'
 }
 
 @test "history follows its sources, passes a slowdown that was mended or lasted one night, and charts" {
+    draw_charts
     needs gnuplot
     local night=0 seconds
     echo 'took 3 s' >2.txt

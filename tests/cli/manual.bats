@@ -4,6 +4,7 @@
 
 load ../support/common
 load ../support/manual
+draw_charts
 
 @test "the key reference is that of the option tables; make docs renews it" {
     diff "$ROOT/docs/keys.md" <(shoal list --markdown)

@@ -9,6 +9,7 @@ metrics=results/command/metrics.csv
 timings=results/command/timings.csv
 
 @test "a table gives each coordinate its samples, interval, unit and derived metrics" {
+    draw_charts
     cat >table.ini <<'INI'
 workload = command
 command  = printf '%s\n' '8 bytes in 2.{round} usec' '1024 bytes in 4 usec'

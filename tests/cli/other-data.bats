@@ -4,9 +4,9 @@ load ../support/common
 
 SAMPLES=$BATS_TEST_DIRNAME/../fuzz/csv
 
-# report FILE [FLAG...], without gnuplot, since drawing is what takes the time.
+# report FILE [FLAG...]
 report() {
-    PATH=$BIN shoal report "$@" -o out
+    shoal report "$@" -o out
 }
 
 # table TEXT [FLAG...]

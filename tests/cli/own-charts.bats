@@ -1,6 +1,7 @@
 # [chart NAME] sections, and what the charts of a report keep.
 
 load ../support/common
+draw_charts
 
 # Reports without gnuplot, which is quicker. The scripts and their data are still written.
 undrawn() { PATH=$BIN shoal "$@"; }

@@ -38,6 +38,7 @@ END
 }
 
 @test "from a moved prefix: init, make, a new variant with MPI, and a chart" {
+    draw_charts
     # Not through make, which would build again if it had been given other flags.
     mkdir built && ln -s "$BIN"/../{include,lib} built && touch built/shoal.1
     env -C "$ROOT" mk/install.sh "$PWD/first" "$PWD/built" "$BIN"/shoal*

@@ -71,6 +71,7 @@ assert_openmp() {
 }
 
 @test "the report names the rank and the line, and colours the tree" {
+    draw_charts
     run -0 shoal run workload=command 'command=./known mpi none 0 5 0 150 0' parallel=mpi ranks=1,3 \
         rounds=1 profile=yes oversubscribe=yes -o results
     assert_equal "$(figure busiest_rank ranks=3)" 0

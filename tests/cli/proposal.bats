@@ -110,6 +110,7 @@ INI
 }
 
 @test "the LaTeX compiles with its chart, whatever the names hold" {
+    draw_charts
     needs gnuplot pdflatex pdftotext
     local name='[a]_&%$#{\input}é鯊'
     printf '%s\n' variant,nodes,seconds "$name,1,8" "$name,2,5" b,1,9 b,2,6 >t.csv

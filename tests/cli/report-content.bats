@@ -1,6 +1,7 @@
 # What the report's charts, captions and tables say, and what they leave out.
 
 load ../support/common
+draw_charts
 
 # Drawing is what takes the time.
 without_gnuplot() {

@@ -2,6 +2,7 @@
 
 load ../support/common
 load ../support/terminal
+draw_charts
 
 setup_file() {
     export MADE=$BATS_FILE_TMPDIR/made

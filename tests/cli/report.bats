@@ -1,6 +1,7 @@
 # shoal report, on a folder made from formulas and on CSV files.
 
 load ../support/common
+draw_charts
 
 setup_file() {
     export MADE=$BATS_FILE_TMPDIR/made

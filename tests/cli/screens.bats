@@ -80,6 +80,7 @@ END
 }
 
 @test "completion offers race its keys, and takes no metric or example for a key" {
+    draw_charts
     . "$ROOT/share/completion.bash"
     _shoal_words shoal race '' | grep -qx objective=
     assert_equal "$(_shoal_words shoal run '' | grep _seconds)" ''

@@ -1,6 +1,7 @@
 # Shoal as a stranger gets it: installed from the tarball, its source deleted and its prefix moved.
 
 load ../support/slurm
+draw_charts
 
 # The objects of this build are lent to the unpacked source to save time. A source or header that
 # the tarball lacks still fails it.

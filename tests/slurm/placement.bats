@@ -41,6 +41,7 @@ on_nodes() {
 }
 
 @test "doctor asks sbatch without submitting, and tries srun inside a job" {
+    draw_charts
     # LIKWID's programs sleep for seconds, and are not what this is about.
     mkdir quick && ln -s "$(type -P false)" quick/likwid-bench && cp -P quick/likwid-{bench,perfctr}
     PATH=$PWD/quick:$PATH

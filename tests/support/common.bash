@@ -6,7 +6,13 @@ bats_require_minimum_version 1.5.0
 
 # shellcheck source=test-environment.bash
 . "$(dirname "${BASH_SOURCE[0]}")/test-environment.bash"
-PATH=$BIN:$PATH
+UNDRAWN=$ROOT/tests/support/undrawn
+PATH=$BIN:$UNDRAWN:${PATH//"$UNDRAWN:"/}
+
+# Drawing is most of a report's time, so only a test or a file that calls this gets the real gnuplot.
+draw_charts() {
+    PATH=${PATH//"$UNDRAWN:"/}
+}
 
 # A file with a setup of its own calls this first.
 enter_scratch() {

@@ -3,11 +3,9 @@
 SOURCES=$ROOT/tests/programs/profiled
 export OMP_WAIT_POLICY=passive
 
-# profile COMMAND [key=value...], with $PROFILES launches. The report's charts are left out, since
-# they cost the most.
+# profile COMMAND [key=value...], with $PROFILES launches.
 profile() {
-    mkdir -p no-charts && ln -sf "$(type -P false)" no-charts/gnuplot
-    PATH=$PWD/no-charts:$PATH run -0 shoal run workload=command "command=$1" "${@:2}" rounds=1 \
+    run -0 shoal run workload=command "command=$1" "${@:2}" rounds=1 \
         "profile=${PROFILES-yes}" oversubscribe=yes -o results
 }
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # run.sh TEST...: runs GLib test programs and .bats files under prove, and ends with their total.
-# Files that mostly wait, and the unit tests, run beside the others, up to TEST_JOBS in all. Each
+# Most of them mostly wait, so TEST_JOBS files run side by side, in the order given. Each
 # file may take TEST_SECONDS. FILTER picks bats tests by name.
 set -uo pipefail
 
@@ -59,8 +59,7 @@ export TALLY=$folder/tally
 touch "$TALLY" "$TALLY.skips"
 
 prove --norc --timer --failures --comments --formatter TAP::Formatter::File --exec "$0 --one" \
-    --jobs "${TEST_JOBS:-4}" --rules 'seq=tests/cli/{play,recovery,watch}.bats' \
-    --rules 'seq=tests/cli/*' --rules 'seq=**/tests/*' --rules 'par=**' "$@"
+    --jobs "${TEST_JOBS:-6}" "$@"
 status=$?
 sed 's/^ok [0-9]* /skipped: /' "$TALLY.skips"
 awk '{ passed += $1; failed += $2; skipped += $3 }

@@ -76,6 +76,7 @@ static void each_kind_has_both_forms(void) {
 static void text_stays_text(void) {
     static const char *const expected[] = {
         [TABLE_CSV] = "\"'=<b>|$x,\"\"\n\"",
+        [TABLE_JSON] = "\"=<b>|$x,\\\"\\u000a\"",
         [TABLE_TEXT] = "=<b>|$x,\"\\n",
         [TABLE_MARKDOWN] = "=&lt;b&gt;\\|\\$x,\"\\\\n",
         [TABLE_LATEX] = ("=\\textless{}b\\textgreater{}\\textbar{}\\$x,\\texttt{\\char34}"
