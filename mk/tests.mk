@@ -102,7 +102,7 @@ FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 30
 # With FUZZ_RUNS=N it tries that many inputs from a fixed seed instead, and keeps no corpus.
 FUZZ_LIMIT = $(if $(FUZZ_RUNS),-seed=1 -runs=$(FUZZ_RUNS),-max_total_time=$(FUZZ_SECONDS))
-FUZZED_PARTS := common/ analysis/ drivers/rank/ kernels/game/ cli/play/ tests/support/ gen/
+FUZZED_PARTS := common/ analysis/ drivers/rank/ kernels/game/ kernels/queue/ cli/play/ tests/support/ gen/
 FUZZ_NAMES := $(basename $(notdir $(call chosen,tests/fuzz/*.c)))
 
 fuzz: needs-fuzz

@@ -4,7 +4,7 @@
  *   key:NAME:ROLE:UNIT:GROWS
  *   metric:NAME:UNIT:BETTER:CHARTED:LABEL:STACK:BOUNDS:FORMULA
  *   note:NAME
- *   point:PROBLEM:SPENT               and after it, of the row's point,
+ *   point:PROBLEM:SPENT[:OWN_CPU]     and after it, of the row's point,
  *   in:PLACE:NAME:WORKLOAD            each experiment that holds it
  *   set:KEY:VALUE                     each key that has no column
  *   asked:KEY[:VALUE]                 its request; the value if it is not the resolved one
@@ -68,7 +68,8 @@ static void add_launches(GString *cell, const struct point *point) {
 }
 
 static void add_point(GString *cell, const struct point *point, GHashTable *columns) {
-    add_item(cell, "point", point->problem, number_real(point->spent).text, NULL);
+    add_item(cell, "point", point->problem, number_real(point->spent).text,
+             point->own_cpu > 0 ? number_real(point->own_cpu).text : NULL, NULL);
     for (struct key each = {0}; keys_next(&point->keys, &each);) {
         const char *key = each.name;
         if (!g_hash_table_contains(columns, key))
@@ -235,6 +236,7 @@ static void read_point(struct point *point, const GArray *items, bool takes_prob
                 g_strlcpy(point->problem, name, sizeof point->problem);
             if (point->spent == 0) /* or else its rows, which may be filtered, have told */
                 point->spent = g_ascii_strtod(value, NULL);
+            point->own_cpu = g_ascii_strtod(item->fields[2], NULL);
         } else if (g_str_equal(item->kind, "set")) {
             keys_set(&point->keys, name, value);
         } else if (g_str_equal(item->kind, "asked")) {

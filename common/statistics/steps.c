@@ -5,7 +5,7 @@
  *
  * Steps are added one by one, more than are likely, since one that is missing hides the others.
  * Then the weakest is taken away until all that are left pass their test. That costs the square of
- * the steps for each run, so a long series is searched in windows that overlap by half. */
+ * the steps, so a long series with many is searched in windows that overlap by half. */
 #include "common/statistics/steps.h"
 
 #include <gsl/gsl_cdf.h>
@@ -16,7 +16,7 @@
 /* The test is approximate, and this level keeps its false alarms below 5%. */
 static const double RISK = 0.004;
 
-enum { SPARE_STEPS = 3, WINDOW = 200 };
+enum { SPARE_STEPS = 3, WINDOW = 200, MOST_AT_ONCE = 12 };
 
 struct step_series {
     guint count;
@@ -129,6 +129,7 @@ static double *without_spikes(const double *values, guint count, double resoluti
     return calm;
 }
 
+/* NULL if the series is long, and has too many. */
 static GArray *find_in_window(const double *calm, guint count, guint places, double resolution) {
     GArray *steps = g_array_new(false, false, sizeof(guint));
     g_autofree double *sums = g_new0(double, count + 1);
@@ -140,6 +141,10 @@ static GArray *find_in_window(const double *calm, guint count, guint places, dou
         series.products += value * (calm[i - 1] - calm[0]);
     }
     for (guint spare = 0; spare < SPARE_STEPS && steps->len < count / 3;) {
+        if (count > WINDOW && steps->len == MOST_AT_ONCE) {
+            g_array_unref(steps);
+            return NULL;
+        }
         const double gain = add_best(&series, steps);
         spare = gain > hurdle(&series, steps->len) ? 0 : spare + 1;
     }
@@ -148,24 +153,36 @@ static GArray *find_in_window(const double *calm, guint count, guint places, dou
     return steps;
 }
 
-/* A window is trusted with its middle, and a little more, since two may place one step apart. */
-GArray *steps_find(const double *values, guint count, double resolution) {
+static guint last_of(const GArray *steps) {
+    return steps->len ? g_array_index(steps, guint, steps->len - 1) : 0;
+}
+
+/* A window is trusted with its middle. It also looks a little further back, since two windows may
+ * place one step apart; then the step that is nearest to the last one is the same. */
+static GArray *find_by_windows(const double *calm, guint count, double resolution) {
     enum { SLACK = 10, APART = 3 };
     GArray *steps = g_array_new(false, false, sizeof(guint));
-    if (count < STEPS_FEWEST_RUNS || !(resolution > 0))
-        return steps;
-    g_autofree double *calm = without_spikes(values, count, resolution);
-    for (guint start = 0, end = 0, earliest = 0; end < count; start += WINDOW / 2) {
+    for (guint start = 0, end = 0; end < count; start += WINDOW / 2) {
         end = MIN(start + WINDOW, count);
-        const guint latest = end < count ? end - WINDOW / 4 : count;
+        const guint earliest = start ? start + WINDOW / 4 - SLACK : 0, known = last_of(steps),
+                    latest = end < count ? end - WINDOW / 4 : count;
         g_autoptr(GArray) found = find_in_window(calm + start, end - start, count - 1, resolution);
+        bool has_met_known = !known;
         for (guint i = 0; i < found->len; i++) {
             const guint step = start + g_array_index(found, guint, i);
-            if (step >= earliest && step < latest)
+            const bool is_known = step <= known || (!has_met_known && step < known + APART);
+            has_met_known |= step + APART > known;
+            if (!is_known && step >= earliest && step < latest)
                 g_array_append_val(steps, step);
         }
-        earliest = MAX(latest - MIN(latest, SLACK),
-                       steps->len ? g_array_index(steps, guint, steps->len - 1) + APART : 0);
     }
     return steps;
+}
+
+GArray *steps_find(const double *values, guint count, double resolution) {
+    if (count < STEPS_FEWEST_RUNS || !(resolution > 0))
+        return g_array_new(false, false, sizeof(guint));
+    g_autofree double *calm = without_spikes(values, count, resolution);
+    GArray *steps = find_in_window(calm, count, count - 1, resolution);
+    return steps ? steps : find_by_windows(calm, count, resolution);
 }

@@ -18,7 +18,7 @@ struct world world_start(bool with_mpi) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     int local_rank = 0;
-    MPI_Comm_split(MPI_COMM_WORLD, (int)(g_str_hash(g_get_host_name()) / 2), rank, &node);
+    MPI_Comm_split(MPI_COMM_WORLD, (int)(g_str_hash(g_get_host_name()) & G_MAXINT), rank, &node);
     MPI_Comm_rank(node, &local_rank);
     MPI_Comm_split(MPI_COMM_WORLD, local_rank == 0 ? 0 : MPI_UNDEFINED, rank, &leaders);
     return (struct world){.has_mpi = true,

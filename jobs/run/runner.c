@@ -15,6 +15,7 @@
 #include "jobs/store/recorder.h"
 #include "jobs/system/guard.h"
 #include "jobs/system/process.h"
+#include "jobs/system/spawn.h"
 #include "jobs/workloads/placeholders.h"
 
 #include <fcntl.h>
@@ -34,10 +35,6 @@ struct runner {
     double deadline;
     bool is_out_of_time; /* for some point; shorter ones may still fit */
 };
-
-static double now(void) {
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}
 
 static struct launch *unlaunched(const struct point *point, enum ending ending, const char *why) {
     struct launch *launch = launch_create(results_next_round(point), STATUS_SKIPPED);
@@ -128,14 +125,14 @@ static bool launch_point(struct runner *runner, struct turn turn, GArray *outcom
                               setup->allocation,
                               runner->environments,
                               point,
-                              fmax(runner->deadline - now(), 1e-3),
+                              fmax(runner->deadline - spawn_clock(), 1e-3),
                               .kind = turn.kind,
                               .copies = runner->copies,
                               .mpi = mpi,
                               .inspection = inspection};
     const char *started = provenance_now();
     locks_set_running(setup->folder->locks, point, true);
-    const double before = cpu_seconds();
+    const double cpu_before = cpu_seconds(), before = spawn_clock();
     bool is_cut_short = false;
     /* A failed build is no host's fault. */
     if (point_has_hosts(point) && !build_has_failed(point, setup->folder->path)) {
@@ -146,9 +143,13 @@ static bool launch_point(struct runner *runner, struct turn turn, GArray *outcom
         attempt.evidence = outcome->evidence;
         is_cut_short = !(outcome->launch = attempt_run(attempt, outcome->log));
     }
-    if (outcomes->len && !is_cut_short && turn.kind == LAUNCH_ROUND)
-        g_array_index(outcomes, struct outcome, outcomes->len - 1).launch->own_cpu =
-            floor(1e3 * (cpu_seconds() - before + point->unbooked_cpu)) / 1e3;
+    if (outcomes->len && !is_cut_short && turn.kind == LAUNCH_ROUND) {
+        struct launch *last = g_array_index(outcomes, struct outcome, outcomes->len - 1).launch;
+        /* What we do while the program runs has its time already. */
+        const double own =
+            CLAMP(spawn_clock() - before - last->elapsed, 0, cpu_seconds() - cpu_before);
+        last->own_cpu = floor(1e3 * (own + point->unbooked_cpu)) / 1e3;
+    }
     locks_set_running(setup->folder->locks, point, false);
     if (inspection->is_spoilt)
         manifests_stop_tracing(setup->manifests, point);
@@ -164,7 +165,7 @@ static bool take_turn(struct runner *runner, struct turn turn, bool *again, GErr
     g_autoptr(GArray) outcomes = outcomes_create();
     if (too_large) {
         outcomes_add(outcomes)->launch = unlaunched(point, ENDING_SKIPPED, too_large);
-    } else if (!schedule_has_time(runner->schedule, point, runner->deadline - now())) {
+    } else if (!schedule_has_time(runner->schedule, point, runner->deadline - spawn_clock())) {
         runner->is_out_of_time = true;
         return true;
     }
@@ -374,8 +375,8 @@ bool runner_run(const struct runner_setup *setup, const GPtrArray *points, GErro
     g_autoptr(Recorder) recorder = recorder_create(setup->folder, setup->run);
     g_autoptr(GHashTable) unconverted = find_unconverted(setup->folder->results->points);
     const double deadline =
-        setup->allocation->deadline - job_reserve(setup->allocation->deadline - now());
-    const double time_limit = fmin(deadline - now(), race ? race->budget : INFINITY);
+        setup->allocation->deadline - job_reserve(setup->allocation->deadline - spawn_clock());
+    const double time_limit = fmin(deadline - spawn_clock(), race ? race->budget : INFINITY);
     struct runner runner = {.setup = setup,
                             .schedule = schedule,
                             .environments = environments,

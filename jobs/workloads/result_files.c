@@ -97,9 +97,17 @@ static void wait_for_next_tick(const struct stat *about) {
         g_usleep((gulong)MIN(left, tick));
 }
 
-/* A pattern may match a folder too, or a pipe, which would make us wait for ever. */
+/* A pattern may match a folder too, or a pipe, which would make us wait for ever. NFS asks what
+ * other nodes have written only when a file is opened. */
 static bool is_file(const char *path, struct stat *about) {
-    return stat(path, about) == 0 && S_ISREG(about->st_mode);
+    if (stat(path, about) != 0 || !S_ISREG(about->st_mode))
+        return false;
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        fstat(file, about);
+        close(file);
+    }
+    return true;
 }
 
 static void note_file(GHashTable *states, const char *path) {

@@ -144,3 +144,17 @@ INI
     assert_equal "$(cells results/queue/metrics.csv median metric=each)" \
         "$(awk -v work="$(cells results/queue/summary.csv work)" 'BEGIN { print work / 100 }')"
 }
+
+@test "Shoal's own time for a long table counts against the budget, also in a copy of timings.csv" {
+    run -0 shoal run workload=command "command=sh -c 'shuf -n 10000 -r -i 1000-1300 | cat -n'" budget=0.2s \
+        'extract.latency=(?<row>\d+)\t(\d+)' objective=latency -o results --no-report
+    # What all but the last launch took, which must have left some of the budget.
+    local took rounds
+    read -r rounds took < <(awk -F , '$2 == "launch" { sum += last; n++; last = $7
+        if (match($0, /@own_cpu=[0-9.]+/)) last += substr($0, RSTART + 9, RLENGTH - 9) }
+        END { print n, sum }' results/launches/*)
+    grep -q @own_cpu= results/launches/*
+    holds "$rounds == 6 || $took < 0.2"
+    run -0 shoal report results/timings.csv -o copy
+    refute_output unfinished
+}

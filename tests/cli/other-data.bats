@@ -313,7 +313,7 @@ unit.Rate = MB/s
 objective = latency
 INI
     shoal run s.ini -o in --no-report
-    PATH=$BIN shoal report in
+    shoal report in
     cp in/timings.csv copy.csv
     run -0 report copy.csv
     refute_output copy.csv:
@@ -338,7 +338,7 @@ INI
 
 # The folder `in` and a copy of its timings.csv give the same summary, findings and caveats.
 assert_copy_is_like_folder() {
-    PATH=$BIN shoal report in
+    shoal report in
     cp in/timings.csv copy.csv
     run -0 report copy.csv
     diff in/summary.csv out/summary.csv

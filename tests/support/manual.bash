@@ -53,6 +53,7 @@ loose_form() {
         { is_finding = 0; print }' |
         sed -E 's/0x[0-9a-f]+/N/g; s/[-+]?[0-9][0-9.,]*(e[-+][0-9]+)?[kMGT]?/N/g
             s/N ?([nµm]?s|min|[kKMGT]i?B)\b/N/g; s/N ?– ?N/N/g; s/N (point|sample|round)s/N \1/g
+            s/\((one repetition|median of N repetitions, N to N)\)/(REPETITIONS)/
             s/\b(faster|slower|same|inconclusive)\b/VERDICT/g
             s/ +(imprecise|disturbed|drifting)\b,?//g; s/ +note$//; s/(: N ok\.).*/\1/
             s/ +/ /g; s/^ //'

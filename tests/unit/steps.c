@@ -60,6 +60,16 @@ static void a_long_series_has_each_step_once_wherever_it_lies(void) {
     }
 }
 
+static void two_bad_runs_at_the_seam_of_two_windows_end(void) {
+    enum { RUNS = 700 };
+    double values[RUNS];
+    for (guint i = 0; i < RUNS; i++)
+        values[i] =
+            (i == 149 || i == 150 || (i >= 300 && i / 25 % 2) ? 0.5 : 0) + 0.002 * sin(i * i);
+    g_autoptr(GArray) steps = steps_find(values, RUNS, 0.001);
+    g_assert_cmpmem(steps->data, 3 * sizeof(guint), ((guint[]){149, 151, 325}), 3 * sizeof(guint));
+}
+
 static void clean_steps_show_in_few_runs(void) {
     g_autoptr(GArray) last = steps_find((double[]){0, 0, 0, 0.2}, 4, 0.001);
     g_autoptr(GArray) none = steps_find((double[]){3, 3, 3, 3, 3}, 5, 0.001);
@@ -74,5 +84,6 @@ int main(int argc, char **argv) {
     g_test_add_func("/steps/rates", flat_courses_stay_flat_and_steps_are_placed);
     g_test_add_func("/steps/clean", clean_steps_show_in_few_runs);
     g_test_add_func("/steps/long", a_long_series_has_each_step_once_wherever_it_lies);
+    g_test_add_func("/steps/seam", two_bad_runs_at_the_seam_of_two_windows_end);
     return g_test_run();
 }

@@ -34,6 +34,7 @@ static struct sockaddr_un address_of(const char *name) {
     return address;
 }
 
+/* Only the first rank gives up, since only it can tell why. */
 static int with_timeout(int end) {
     setsockopt(end, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = TIMEOUT_SECONDS},
                sizeof(struct timeval));
@@ -43,11 +44,13 @@ static int with_timeout(int end) {
 /* Such a socket has no permissions, so each end checks the other's user. Takes the socket. */
 static void keep_if_ours(struct meeting *meeting, int end) {
     struct ucred peer = {0};
-    if (getsockopt(end, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
-        peer.uid == geteuid())
-        g_array_append_vals(meeting->sockets, &(int){with_timeout(end)}, 1);
-    else
+    if (getsockopt(end, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+        peer.uid != geteuid()) {
         close(end);
+        return;
+    }
+    const int kept = meeting->is_first ? with_timeout(end) : end;
+    g_array_append_val(meeting->sockets, kept);
 }
 
 static bool receive_ranks(struct meeting *meeting, const struct sockaddr_un *address,

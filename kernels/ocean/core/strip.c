@@ -148,9 +148,9 @@ static void review_shelves(struct strip *strip) {
     const bool looks = strip->generation >= strip->next_look;
     for (int64_t row = 0; row < strip->rows; row += SHELF_ROWS) {
         enum sharks *shelf = &strip->in_shelves[row / SHELF_ROWS];
-        if (*shelf != SHARKS_MAYBE)
+        if (*shelf == SHARKS_JUST_LEFT)
             *shelf = SHARKS_GONE;
-        else if (looks)
+        else if (*shelf == SHARKS_MAYBE && looks)
             *shelf = look_for_sharks(strip, row, smaller(row + SHELF_ROWS, strip->rows));
     }
     strip->next_look = looks ? strip->generation + LOOK_GENERATIONS : strip->next_look;
