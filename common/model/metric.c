@@ -48,6 +48,13 @@ enum better better_of_unit(const char *unit) {
     return is_time ? BETTER_LOWER : BETTER_UNJUDGED;
 }
 
+/* A table may have a million rows, and the memory of g_intern_string grows as their square. */
+const char *coordinates_from_text(const char *text) {
+    static GStringChunk *known;
+    known = known ? known : g_string_chunk_new(1 << 16);
+    return *text ? g_string_chunk_insert_const(known, text) : NULL;
+}
+
 /* name=value, sorted by name and parted by tabs. */
 const char *coordinates_intern(const struct record *coordinates) {
     const size_t count = record_size(coordinates);
@@ -60,7 +67,7 @@ const char *coordinates_intern(const struct record *coordinates) {
             "\t\r\n", ' ');
     qsort(parts, count, sizeof *parts, text_compare);
     g_autofree char *text = g_strjoinv("\t", parts);
-    return g_intern_string(text);
+    return coordinates_from_text(text);
 }
 
 struct record *coordinates_record(const char *at) {

@@ -64,6 +64,7 @@ enum better better_of_unit(const char *unit);
 /* Coordinates say where in a program's table a value stands: at bytes=1024, or at kernel=Triad
  * and rank=3. They are one interned text, so equal ones are the same pointer. NULL is none. */
 const char *coordinates_intern(const struct record *coordinates);
+const char *coordinates_from_text(const char *text); /* a stored copy of such a text */
 struct record *coordinates_record(const char *at);
 
 /* The same with the coordinate `host` added, or taken away. `host` then gets it, or NULL. */

@@ -194,7 +194,7 @@ static void read_observations(const char *const *fields, size_t count, struct la
     for (size_t i = 0; i < count; i++) {
         const char *equals = strrchr(fields[i], '=');
         if (g_str_has_prefix(fields[i], "@at=")) {
-            at = fields[i][strlen("@at=")] ? g_intern_string(fields[i] + strlen("@at=")) : NULL;
+            at = coordinates_from_text(fields[i] + strlen("@at="));
         } else if (g_str_has_prefix(fields[i], VALUE_PREFIX) && equals) {
             const char *start = fields[i] + strlen(VALUE_PREFIX);
             g_autofree char *metric = g_strndup(start, (size_t)(equals - start));
