@@ -62,7 +62,8 @@ static bool is_worth_showing(const struct section *section, const struct column 
         return g_str_equal(key->name, KEY_NAME(nodes)) || g_str_equal(key->name, KEY_NAME(gpus)) ||
                (section_counts(section, KEY_NAME(nodes)) && g_str_equal(key->name, cores));
     const bool is_chosen = section_requests(section, key) || !g_hash_table_size(section->requested);
-    return (is_chosen || key->grows) && !g_str_equal(key->name, KEY_NAME(command)) &&
+    return (is_chosen || (key->grows && section->weak)) &&
+           !g_str_equal(key->name, KEY_NAME(command)) &&
            (key->role == ROLE_PROBLEM ||
             entries_count_numbers(section->points->entries, key->name) > 1);
 }

@@ -139,3 +139,14 @@ report() {
     run -0 shoal run "${keys[@]}" variant=old,new -o apart
     assert_line 'Note ... separate runs ... not paired'
 }
+
+@test "a key that weak scaling multiplies has a column only under weak scaling" {
+    local sweep=(workload=ocean variant=openmp steps=2 rounds=1 repeat=1 oversubscribe=yes --no-report)
+    shoal run "${sweep[@]}" size=32,64 -o strong
+    run -0 shoal report strong
+    assert_line 'size ... median'
+    refute_output height
+    shoal run "${sweep[@]}" size=32 threads=1,2 scaling=weak -o weak
+    run -0 shoal report weak
+    assert_line 'height ... median'
+}
