@@ -43,22 +43,43 @@ static void check_vectors(const struct split *split, bool everything) {
 
 extern const struct ocean_stencil ocean_bits_wide; /* walks down columns on any processor */
 
+enum { RANDOM_OCEANS = 15 }; /* those after them are colonies */
+
+static uint64_t seed_of(const struct split *split, uint64_t i) {
+    return i << 16 | split->ranks << 8 | split->threads;
+}
+
+/* Working out the answers is most of this test's time, so the ranks share that. */
+static struct ocean_case *make_oceans(const struct split *split, size_t count) {
+    struct ocean_case *oceans = g_new0(struct ocean_case, count);
+    int rank = 0;
+    if (split->ranks > 1)
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (size_t i = rank; i < count; i += split->ranks) {
+        const uint32_t widest = split->decomposition == OCEAN_BLOCKS ? 150 << i % 4 : 100;
+        oceans[i] = i < RANDOM_OCEANS
+                        ? ocean_case_random(seed_of(split, i), widest, i % 3 ? 80 : 10)
+                        : ocean_case_of_colonies(seed_of(split, i), 150, 120);
+    }
+    for (size_t i = 0; split->ranks > 1 && i < count; i++)
+        MPI_Bcast(&oceans[i], sizeof *oceans, MPI_BYTE, (int)(i % split->ranks), MPI_COMM_WORLD);
+    return oceans;
+}
+
 /* With any halo that the strips allow, down to strips of one row and threads without any. */
 static void check_random_oceans(const struct split *split) {
     const struct ocean_stencil *stencils[MOST_STENCILS];
     size_t count = ocean_stencils_here(stencils);
     stencils[count++] = &ocean_bits_wide;
-    for (uint64_t i = 0; i < 15 + count; i++) {
-        const uint64_t seed = i << 16 | split->ranks << 8 | split->threads;
-        const uint32_t widest = split->decomposition == OCEAN_BLOCKS ? 150 << i % 4 : 100;
-        const struct ocean_case known = i < 15 ? ocean_case_random(seed, widest, i % 3 ? 80 : 10)
-                                               : ocean_case_of_colonies(seed, 150, 120);
-        struct ocean_params params = params_for(split, &known, stencils[i % count]);
+    g_autofree struct ocean_case *oceans = make_oceans(split, RANDOM_OCEANS + count);
+    for (size_t i = 0; i < RANDOM_OCEANS + count; i++) {
+        struct ocean_params params = params_for(split, &oceans[i], stencils[i % count]);
         const uint64_t deepest = ocean_deepest_halo(&params, split->ranks);
         if (deepest == 0)
             continue;
-        params.halo = 1 + (uint32_t)(mix(seed) % (i < 15 ? deepest : MIN(deepest, 6)));
-        g_assert_true(ocean_case_holds(&known, params));
+        params.halo = 1 + (uint32_t)(mix(seed_of(split, i)) %
+                                     (i < RANDOM_OCEANS ? deepest : MIN(deepest, 6)));
+        g_assert_true(ocean_case_holds(&oceans[i], params));
     }
 }
 
