@@ -66,7 +66,7 @@ enum exit_code changes_print(const struct changes *changes, const struct compari
  * out the drift which the new median has in it. */
 double change_adjusted(const struct change *change);
 
-/* "slower: 1.250 times the old value (1.200 to 1.300), from 1.00 s to 1.25 s" */
+/* "slower: from 1.00 s to 1.25 s, a ratio of 1.250", and its interval in brackets. */
 char *change_text(const struct change *change);
 
 /* The same table row by row, for changes that have no entries. */

@@ -55,7 +55,7 @@ static void say_absent(struct finder *finder, struct verdicts *verdicts) {
         g_autoptr(GArray) hosts = point_hosts(point);
         for (guint h = 0; h < hosts->len; h++) {
             const struct host_state *host = &g_array_index(hosts, struct host_state, h);
-            if (host->last->status == STATUS_FAILED || host->last->status == STATUS_TIMEOUT)
+            if (status_is_failure(host->last->status))
                 g_hash_table_add(verdicts->bad, (char *)host->name);
         }
         for (int untested = 0; untested <= 1; untested++) {

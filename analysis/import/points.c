@@ -11,10 +11,6 @@
 
 enum { MOST_POINTS = 100000, MOST_FAILURES = 1000000 /* each becomes a launch */ };
 
-static bool is_failure(enum status status) {
-    return status == STATUS_FAILED || status == STATUS_TIMEOUT;
-}
-
 /* ---- Samples ---- */
 
 /* What is needed to make samples of rows. */
@@ -215,7 +211,7 @@ static void take_rows(const struct sampler *sampler, struct point *point, guint 
     for (guint i = 0; i < count; i++) {
         const enum status status = schema->statuses[rows[i]];
         point->mismatch |= status == STATUS_MISMATCH;
-        if (is_failure(status))
+        if (status_is_failure(status))
             point_add_launch(point, launch_create(0, status));
         if ((status == STATUS_OK || status == STATUS_MISMATCH) &&
             (schema->sheet->has_gaps || !isnan(field_number(schema->sheet->measure, rows[i]))))
@@ -225,7 +221,7 @@ static void take_rows(const struct sampler *sampler, struct point *point, guint 
         struct launch *launch = launch_create(1, STATUS_OK);
         /* A point's status is that of its last launch. */
         g_autoptr(Launch) failed =
-            schema->ends_with_state && is_failure(last)
+            schema->ends_with_state && status_is_failure(last)
                 ? g_ptr_array_steal_index(point->launches, point->launches->len - 1)
                 : NULL;
         g_ptr_array_add(point->launches, launch);
@@ -550,7 +546,7 @@ static bool check_measure(const struct sheet *sheet, guint row, GError **error) 
 static bool check_rows(const struct schema *schema, GError **error) {
     const struct sheet *sheet = schema->sheet;
     for (guint row = 0, failures = 0; row < sheet->rows; row++) {
-        failures += is_failure(schema->statuses[row]);
+        failures += status_is_failure(schema->statuses[row]);
         if (failures > MOST_FAILURES)
             return bad_input(error, "%s:%u: more than the limit of a million rows that failed",
                              sheet->path, sheet_line(sheet, row));

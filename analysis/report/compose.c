@@ -142,7 +142,7 @@ static bool shares_one_job(const struct entry *entry) {
 static bool had_failures(const struct entry *entry) {
     for (guint i = 0; i < entry->point->launches->len; i++) {
         const struct launch *launch = entry->point->launches->pdata[i];
-        if (launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT)
+        if (status_is_failure(launch->status))
             return true;
     }
     return false;

@@ -59,11 +59,9 @@ static GHashTable *gather_medians(const struct point *point, GPtrArray *hosts) {
     return by_host;
 }
 
-/* A driver may have a key of that name. */
 static const char *expectation_of(const struct point *point) {
-    const struct column *column =
-        point->keys.expect ? experiment_column(point->experiment, KEY_NAME(expect)) : NULL;
-    return column && column->role == ROLE_MEASURING ? point->keys.expect : NULL;
+    const char *text = point->keys.expect;
+    return text && point_key_has_role(point, KEY_NAME(expect), ROLE_MEASURING) ? text : NULL;
 }
 
 GArray *point_misses(const struct point *point) {

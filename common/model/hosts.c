@@ -17,10 +17,6 @@ void hosts_sort(GPtrArray *names) {
     g_ptr_array_sort(names, by_name);
 }
 
-static bool is_failure(const struct launch *launch) {
-    return launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT;
-}
-
 GArray *point_hosts(const struct point *point) {
     GArray *hosts = g_array_new(false, false, sizeof(struct host_state));
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
@@ -36,7 +32,7 @@ GArray *point_hosts(const struct point *point) {
         struct host_state *host = &g_array_index(
             hosts, struct host_state, GPOINTER_TO_UINT(g_hash_table_lookup(places, first.name)));
         host->samples += launch_is_sample(launch);
-        host->has_failed |= is_failure(launch) || launch->status == STATUS_PENDING;
+        host->has_failed |= status_is_failure(launch->status) || launch->status == STATUS_PENDING;
         host->last = launch;
     }
     return hosts;
@@ -70,7 +66,8 @@ static char *cause_of(const struct host_state *host) {
 
 static bool name_by_cause(GString *name, const void *state, const void *untested) {
     const struct host_state *host = state;
-    if (*(const bool *)untested ? host->last->status != STATUS_SKIPPED : !is_failure(host->last))
+    if (*(const bool *)untested ? host->last->status != STATUS_SKIPPED
+                                : !status_is_failure(host->last->status))
         return false;
     g_autofree char *cause = cause_of(host);
     group_name_add(name, "cause", cause);

@@ -32,6 +32,10 @@ enum status {
 const char *status_name(enum status status);
 bool status_from_name(const char *name, enum status *status);
 
+static inline bool status_is_failure(enum status status) {
+    return status == STATUS_FAILED || status == STATUS_TIMEOUT;
+}
+
 struct repetition {
     double seconds;
     double work; /* NaN if the program declares none */

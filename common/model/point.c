@@ -429,10 +429,13 @@ const char *point_machine(const struct point *point) {
     return column && column->role == ROLE_RESOURCE ? point->keys.machine : NULL;
 }
 
+bool point_key_has_role(const struct point *point, const char *key, enum role role) {
+    const struct column *column = experiment_column(point->experiment, key);
+    return column && column->role == role;
+}
+
 bool point_has_hosts(const struct point *point) {
-    const struct column *column =
-        point->keys.hosts ? experiment_column(point->experiment, KEY_NAME(hosts)) : NULL;
-    return column && column->role == ROLE_RESOURCE;
+    return point->keys.hosts && point_key_has_role(point, KEY_NAME(hosts), ROLE_RESOURCE);
 }
 
 const char *point_host_of(const struct point *point, const struct launch *launch) {

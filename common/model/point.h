@@ -127,6 +127,9 @@ char *point_title(const struct point *point);
 /* Its section of machines.ini; NULL if it has none, or if `machine` is its driver's own key. */
 const char *point_machine(const struct point *point);
 
+/* Tells a key of Shoal's from a driver's key of the same name. */
+bool point_key_has_role(const struct point *point, const char *key, enum role role);
+
 /* Whether it runs on each host or on pairs, and `hosts` is not its driver's own key. hosts.h has
  * the rest. The second is NULL for any other point. */
 bool point_has_hosts(const struct point *point);

@@ -140,7 +140,7 @@ static bool are_failures_few(const GPtrArray *points) {
     unsigned failures = 0;
     for (guint i = 0; i < points->len && failures < FAILURES_KEPT; i++) {
         const enum status status = point_status(points->pdata[i]);
-        failures += status == STATUS_FAILED || status == STATUS_TIMEOUT;
+        failures += status_is_failure(status);
     }
     return failures < FAILURES_KEPT;
 }

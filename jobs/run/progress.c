@@ -92,8 +92,7 @@ void progress_start_launch(struct progress *progress, const struct rounds *round
 
 static void tell_trouble(struct progress *progress, const struct point *point, const char *folder) {
     const struct launch *launch = point_last_launch(point);
-    const bool is_red = progress->has_colour &&
-                        (launch->status == STATUS_FAILED || launch->status == STATUS_TIMEOUT);
+    const bool is_red = progress->has_colour && status_is_failure(launch->status);
     g_autofree char *title = point_title(point);
     progress_wipe(progress);
     const char *host = point_host_of(point, launch);

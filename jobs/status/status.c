@@ -87,9 +87,9 @@ static struct status_entry entry_of(const struct status_sources *sources,
     const bool is_open = schedule_is_open(sources->schedule, point);
     /* A failure counts until a job that has yet to start is there to try again. */
     g_autofree char *hosts = point_describe_hosts(point, false);
-    const bool has_failed = (hosts ? !point->rounds || point_is_finished(point)
-                                   : status == STATUS_FAILED || status == STATUS_TIMEOUT) &&
-                            !(holder && strcmp(holder->state, "PENDING") == 0);
+    const bool has_failed =
+        (hosts ? !point->rounds || point_is_finished(point) : status_is_failure(status)) &&
+        !(holder && strcmp(holder->state, "PENDING") == 0);
     struct status_entry entry = {point, sources->results->folder, STATE_DONE,
                                  .job = holder && is_open ? g_strdup(holder->id) : NULL};
     if (is_open && locks_is_running(sources->locks, point)) {

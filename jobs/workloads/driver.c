@@ -150,10 +150,9 @@ static bool stage(const struct point *point, struct invocation *invocation,
         const char *key = record_name_at(point->request, i);
         const bool is_machines = point_machine(point) && (g_str_equal(key, KEY_NAME(machine)) ||
                                                           family_member(FAMILY_PARAM, key));
-        const struct column *column = experiment_column(point->experiment, key);
         const bool is_acceptance =
             (point_has_hosts(point) && g_str_equal(key, KEY_NAME(hosts))) ||
-            (g_str_equal(key, KEY_NAME(expect)) && column && column->role == ROLE_MEASURING);
+            (g_str_equal(key, KEY_NAME(expect)) && point_key_has_role(point, key, ROLE_MEASURING));
         if (!key_is_kept_for_sweeps(key) && !is_machines && !is_acceptance &&
             !g_strv_contains(settled, key))
             add_key(words, key, record_value_at(point->request, i));
